@@ -1,0 +1,129 @@
+# `make help` lists the targets.
+PREFIX ?= /usr/local
+BUILD ?= build
+CFLAGS ?= -O2 -g
+# For the tool and its tests, but not the launcher, whose size is the floor of every memory reading.
+SANITIZE ?=
+
+LIBRARIES = glib-2.0 libconfig hwloc libdw libelf sqlite3 jansson
+# Expanded when first used, which may be after `deps` has installed them.
+library_flags = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
+LIBRARY_FLAGS = $(eval LIBRARY_FLAGS := $(library_flags))$(LIBRARY_FLAGS)
+LIBRARY_LIBS = $(shell pkg-config --libs $(LIBRARIES)) -lpfm -liberty -lm
+WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat-security
+LANGUAGE = -std=gnu11 -D_GNU_SOURCE -I. $(WARNINGS)
+PATHS = -DLAUNCHER_PATH='"$(BUILD)/launcher"'
+
+sources_in = $(sort $(shell find $(1) -name '*.c'))
+objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
+LAUNCHER_SOURCES := $(call sources_in,runners/process/launcher)
+CORE_SOURCES := $(filter-out $(LAUNCHER_SOURCES),$(call sources_in,matrix runners reports))
+CLI_SOURCES := $(call sources_in,cli)
+SUPPORT_SOURCES := $(call sources_in,tests/support)
+BENCH_SOURCES := $(call sources_in,tests/bench)
+TEST_SOURCES := $(filter-out tests/programs/% $(BENCH_SOURCES) $(SUPPORT_SOURCES),$(call sources_in,tests))
+SOURCES := $(LAUNCHER_SOURCES) $(CORE_SOURCES) $(CLI_SOURCES) $(SUPPORT_SOURCES) $(TEST_SOURCES) $(BENCH_SOURCES)
+CORE := $(call objects_of,$(CORE_SOURCES))
+
+# `make -j deps demo` must not compile before the packages are there.
+AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
+BUILD_PACKAGES = gcc make pkg-config libc6-dev libglib2.0-dev libconfig-dev libhwloc-dev libpfm4-dev \
+	libdw-dev libelf-dev libiberty-dev libsqlite3-dev libjansson-dev
+TEST_PACKAGES = check g++ gfortran clang lld llvm libclang-rt-dev cmark-gfm
+LINT_PACKAGES = clang-format clang-tidy shellcheck
+BENCH_PACKAGES = hyperfine linux-perf
+REAL_PACKAGES = gcc-11 gcc-12 clang-19 lld-19 llvm-19 libclang-rt-19-dev duktape-dev
+wanted_if = $(if $(filter $(1),$(MAKECMDGOALS)),$(2))
+# Alone, `deps` installs for all of the everyday targets; with others, only what those need.
+PACKAGES = $(BUILD_PACKAGES) \
+	$(if $(filter-out deps,$(MAKECMDGOALS)),,$(TEST_PACKAGES) $(LINT_PACKAGES)) \
+	$(call wanted_if,check check-sanitizers check-real bench lint,$(TEST_PACKAGES)) \
+	$(call wanted_if,lint,$(LINT_PACKAGES)) $(call wanted_if,bench,$(BENCH_PACKAGES)) \
+	$(call wanted_if,check-real bench,$(REAL_PACKAGES))
+
+.PHONY: all help deps demo check check-sanitizers check-real bench lint lint-format lint-warnings \
+	lint-includes lint-scripts programs format install uninstall clean
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/optmatrix ## build the tool
+
+help: ## show this list
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 18
+
+deps: ## install the Debian packages that are missing
+	@sh .ci/install-packages $(sort $(PACKAGES))
+
+demo: $(BUILD)/optmatrix ## find the regression in configs/mcf
+	@$(BUILD)/optmatrix run configs/mcf/mcf.cfg
+
+check: $(BUILD)/optmatrix $(BUILD)/tests ## run the tests
+	@$(BUILD)/tests
+
+check-sanitizers: | $(AFTER_DEPS) ## run the tests under ASan and UBSan
+	G_SLICE=always-malloc $(MAKE) BUILD=$(BUILD)/sanitized \
+		SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all' check
+
+check-real: $(BUILD)/optmatrix $(BUILD)/tests ## run the large experiments and check their answers
+	@$(BUILD)/tests real
+
+bench: $(BUILD)/optmatrix $(BUILD)/bench ## measure accuracy and cost; ONLY=name for one part
+	@$(BUILD)/bench $(ONLY)
+
+$(BUILD)/objects/%.o: %.c Makefile | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) $(PATHS) $(LIBRARY_FLAGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZE) -MMD -MP -c $< -o $@
+
+$(BUILD)/launcher: $(LAUNCHER_SOURCES) $(wildcard runners/process/launcher/*.h) Makefile | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) $(CPPFLAGS) $(filter-out -fsanitize%,$(CFLAGS) $(LDFLAGS)) $(LAUNCHER_SOURCES) -o $@
+
+$(BUILD)/objects/runners/process/launcher.o: $(BUILD)/launcher
+
+LINK = $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) $^ $(LIBRARY_LIBS) $(LDLIBS) -o $@
+$(BUILD)/optmatrix: $(call objects_of,$(CLI_SOURCES)) $(CORE)
+	$(LINK)
+$(BUILD)/tests: $(call objects_of,$(TEST_SOURCES) $(SUPPORT_SOURCES)) $(CORE)
+	$(LINK) $(shell pkg-config --libs check)
+$(BUILD)/bench: $(call objects_of,$(BENCH_SOURCES) $(SUPPORT_SOURCES)) $(CORE)
+	$(LINK)
+
+programs: $(BUILD)/optmatrix $(BUILD)/tests $(BUILD)/bench
+
+ALL_C = $(shell find matrix runners reports cli tests configs -name '*.[ch]')
+TIDY := $(addprefix tidy/,$(SOURCES))
+.PHONY: $(TIDY)
+
+lint: lint-format lint-includes lint-scripts lint-warnings $(TIDY) ## format, warnings, clang-tidy, includes
+
+lint-format: | $(AFTER_DEPS)
+	@clang-format --dry-run --Werror $(ALL_C)
+
+lint-includes:
+	@sh .ci/check-includes
+
+lint-scripts: | $(AFTER_DEPS)
+	@shellcheck .ci/*
+
+lint-warnings: | $(AFTER_DEPS)
+	@$(MAKE) -s BUILD=$(BUILD)/strict-gcc CC=gcc CFLAGS='-O2 -Werror' programs
+	@$(MAKE) -s BUILD=$(BUILD)/strict-clang CC=clang CFLAGS='-O2 -Werror' programs
+
+$(TIDY): tidy/%: | $(AFTER_DEPS)
+	@clang-tidy --quiet $* -- $(LANGUAGE) $(PATHS) $(LIBRARY_FLAGS) -fno-caret-diagnostics
+
+format: ## rewrite the sources in the project's style
+	clang-format -i $(ALL_C)
+
+install: $(BUILD)/optmatrix ## install under DESTDIR and PREFIX
+	install -D -m 755 $(BUILD)/optmatrix "$(DESTDIR)$(PREFIX)/bin/optmatrix"
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/optmatrix" README.md
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/optmatrix/docs" docs/*.md
+
+uninstall: ## undo install
+	rm -f "$(DESTDIR)$(PREFIX)/bin/optmatrix"
+	rm -rf "$(DESTDIR)$(PREFIX)/share/doc/optmatrix"
+
+clean: ## remove what was built
+	rm -rf $(BUILD)
+
+-include $(patsubst %.o,%.d,$(call objects_of,$(SOURCES)))

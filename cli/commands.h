@@ -1,0 +1,20 @@
+// The commands. Each gets the arguments from its own name on, and returns the exit code. When it
+// sets `error`, main prints that and picks the code.
+#pragma once
+
+#include <glib.h>
+
+typedef enum {
+    EXIT_DONE = 0,
+    EXIT_REGRESSION = 1,
+    EXIT_BAD_INPUT = 2,
+    EXIT_CELL_FAILED = 3,
+    EXIT_CANNOT_GO_ON = 4,
+    EXIT_SIGNAL_BASE = 128,
+} ExitCode;
+
+ExitCode command_run(char **arguments, GError **error);
+ExitCode command_compare(char **arguments, GError **error);
+ExitCode command_plan(char **arguments, GError **error);
+ExitCode command_report(char **arguments, GError **error);
+ExitCode command_doctor(char **arguments, GError **error);

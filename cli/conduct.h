@@ -1,0 +1,10 @@
+// What `run` and `compare` do once they have an experiment: measure it, write the reports, print
+// the summary and choose the exit code.
+#pragma once
+
+#include "cli/commands.h"
+#include "cli/options.h"
+
+// `arguments` are the command's, for the record.
+ExitCode conduct_experiment(const Experiment *experiment, const RunOptions *options,
+                            char **arguments, GError **error);

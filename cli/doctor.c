@@ -1,0 +1,61 @@
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "cli/terminal.h"
+#include "matrix/error.h"
+#include "runners/build/checkup.h"
+#include "runners/machine/host.h"
+#include "runners/perf/events.h"
+
+static void print_items(const GPtrArray *items)
+{
+    g_autoptr(Document) document = document_new();
+    g_autofree char *cpu = host_cpu_name("/");
+    g_autofree char *kernel = host_kernel();
+    document_paragraph(document, say(document, "%s, %s", cpu, kernel));
+    Block *table = document_table(document, "lll");
+    block_add(table, "", "check", "finding", NULL);
+    for (guint i = 0; i < items->len; i++) {
+        const CheckupItem *item = items->pdata[i];
+        block_add(table,
+                  item->remedy ? tone(document, TONE_BAD, "warn") : tone(document, TONE_GOOD, "ok"),
+                  item->topic, item->finding, NULL);
+        if (item->remedy && *item->remedy)
+            block_add(table, "", "", code(document, say(document, "$ %s", item->remedy)), NULL);
+    }
+    document_paragraph(document,
+                       "optmatrix changes no setting, and measures whatever is marked here.");
+    terminal_print_document(document);
+}
+
+ExitCode command_doctor(char **arguments, GError **error)
+{
+    g_autofree char *cpus = NULL;
+    const GOptionEntry entries[] = {
+        {"cpus", 0, 0, G_OPTION_ARG_FILENAME, &cpus,
+         "CPUs to look at (the one that a run would choose)", "LIST"},
+        {0},
+    };
+    const Usage usage = {
+        NULL,
+        "Says what this machine can measure, what may spoil it, and the command that mends each.",
+        "Examples:\n"
+        "  optmatrix doctor\n"
+        "  optmatrix doctor --cpus 3\n",
+        entries, NULL};
+    g_auto(GStrv) operands = options_parse(&usage, arguments, error);
+    if (!operands ||
+        (operands[0] && !fail_input(error, "doctor takes no operand, so not '%s'", operands[0])))
+        return EXIT_BAD_INPUT;
+    g_autoptr(Topology) topology = topology_load(error);
+    g_autoptr(GArray) load = host_sample_load();
+    g_autoptr(Pinning) pinning = topology ? pinning_new(topology, cpus, load, error) : NULL;
+    if (!pinning)
+        return EXIT_CANNOT_GO_ON;
+
+    g_autoptr(GPtrArray) items = checkup_new();
+    checkup_machine(items, "/", pinning);
+    events_checkup(items);
+    compilers_checkup(items);
+    print_items(items);
+    return EXIT_DONE;
+}

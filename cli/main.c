@@ -1,0 +1,90 @@
+#include "cli/commands.h"
+#include "cli/terminal.h"
+#include "matrix/error.h"
+#include "matrix/version.h"
+#include "matrix/words.h"
+#include "runners/process/interrupt.h"
+
+#include <locale.h>
+#include <stdio.h>
+#include <string.h>
+
+static const struct {
+    const char *name;
+    ExitCode (*run)(char **arguments, GError **error);
+} commands[] = {
+    {"run", command_run},       {"compare", command_compare}, {"plan", command_plan},
+    {"report", command_report}, {"doctor", command_doctor},
+};
+
+static const char usage[] =
+    "optmatrix builds a program under every combination of compiler options, measures\n"
+    "the builds against each other, and says which regressed and in which function.\n"
+    "\n"
+    "Usage:\n"
+    "  optmatrix run FILE                          an experiment file\n"
+    "  optmatrix compare VARIANT... -- SOURCE...   one shot; the first is the baseline\n"
+    "  optmatrix compare --prebuilt EXE...         binaries built elsewhere\n"
+    "  optmatrix plan FILE                         the cells and their commands\n"
+    "  optmatrix report DIR [--format F]           stored results: text, md or json\n"
+    "  optmatrix doctor                            what this machine can measure\n"
+    "  optmatrix COMMAND --help\n"
+    "  optmatrix --version\n"
+    "\n"
+    "Examples:\n"
+    "  optmatrix compare --run '{exe} 1000' 'gcc -O2' 'gcc -O3' -- *.c\n"
+    "  optmatrix run configs/mcf/mcf.cfg\n"
+    "  optmatrix report optmatrix-out/mcf --format md\n"
+    "\n"
+    "Exit codes: 0 done; 1 a regression, under --fail-on-regression; 2 bad usage or\n"
+    "input; 3 some cell failed; 4 the tool could not go on; 128+N signal N.\n";
+
+static ExitCode dispatch(char **arguments, GError **error)
+{
+    char *as_option[] = {arguments[1], "--help", NULL};
+    if (strcmp(arguments[0], "help") == 0 && arguments[1])
+        arguments = as_option;
+    const char *name = arguments[0];
+    const char *names[G_N_ELEMENTS(commands) + 1] = {NULL};
+    for (gsize i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (strcmp(name, commands[i].name) == 0)
+            return commands[i].run(arguments, error);
+        names[i] = commands[i].name;
+    }
+    if (strcmp(name, "--version") == 0) {
+        (void)puts("optmatrix " OPTMATRIX_VERSION);
+    } else if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, name)) {
+        (void)fputs(usage, stdout);
+    } else {
+        g_autofree char *advice = word_suggest(name, names);
+        fail_input(error, "unknown command '%s'; %s", name, advice);
+    }
+    return EXIT_DONE;
+}
+
+static int exit_code_of(const GError *error)
+{
+    if (g_error_matches(error, OPTMATRIX_ERROR, ERROR_INTERRUPTED))
+        return EXIT_SIGNAL_BASE + interrupt_signal();
+    return g_error_matches(error, OPTMATRIX_ERROR, ERROR_INPUT) || error->domain == G_OPTION_ERROR
+               ? EXIT_BAD_INPUT
+               : EXIT_CANNOT_GO_ON;
+}
+
+int main(int argc, char **argv)
+{
+    // Only the character set: numbers keep their dot.
+    (void)setlocale(LC_CTYPE, "C.UTF-8");
+    if (argc < 2) {
+        (void)fputs(usage, stderr);
+        return EXIT_BAD_INPUT;
+    }
+    g_autoptr(GError) error = NULL;
+    const ExitCode code = dispatch(argv + 1, &error);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && !error)
+        fail_errno(&error, "cannot write the output");
+    if (!error)
+        return (int)code;
+    terminal_print_line("optmatrix: ", error->message);
+    return exit_code_of(error);
+}

@@ -1,0 +1,32 @@
+// Option parsing, and the options that `run`, `compare` and `plan` share.
+#pragma once
+
+#include "matrix/experiment/experiment.h"
+
+enum { MEASURE_OPTION_COUNT = 9 };
+
+typedef struct {
+    char *out;
+    char *jobs;
+    gboolean fail_on_regression;
+    char *measure[MEASURE_OPTION_COUNT]; // as typed, in the order of measure_keys
+} RunOptions;
+
+void run_options_clear(RunOptions *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunOptions, run_options_clear)
+
+typedef struct {
+    const char *operands; // for the usage line
+    const char *summary, *examples;
+    const GOptionEntry *entries; // the command's own; may be NULL
+    RunOptions *shared;          // NULL for a command without them
+} Usage;
+
+// Returns the operands. --help prints and exits.
+char **options_parse(const Usage *usage, char **arguments, GError **error);
+// Options win over the file.
+gboolean run_options_apply(const RunOptions *options, Experiment *experiment, GError **error);
+char *run_options_folder(const RunOptions *options, const Experiment *experiment);
+// Reads the one operand as an experiment file, and applies the options.
+Experiment *run_options_read_file(const RunOptions *options, char **operands, char **only,
+                                  GError **error);

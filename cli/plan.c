@@ -1,0 +1,65 @@
+#include "runners/campaign/plan.h"
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "matrix/experiment/command.h"
+#include "matrix/words.h"
+#include "runners/build/steps.h"
+
+#include <stdio.h>
+
+static void print_cell(const Workload *workload, const char *id, gboolean is_baseline,
+                       const Build *build)
+{
+    printf("\n# %s%s\n", id, is_baseline ? " (baseline)" : "");
+    if (build->finished) {
+        printf("# %s: %s\n", status_names[build->status], build->detail);
+        return;
+    }
+    g_autofree char *folder = word_quote(build->folder);
+    g_autofree char *script = steps_script(build, STAGE_INSTRUMENT);
+    g_autofree char *run = command_for_script(workload->run, workload->dir);
+    printf("B=%s; mkdir -p \"$B\"\n%s%s\n", folder, script, run);
+}
+
+static void print_plan(const Plan *plan)
+{
+    const Experiment *experiment = plan->experiment;
+    const Grid *grid = experiment->grid;
+    for (guint i = 0; i < experiment->workloads->len; i++) {
+        const Workload *workload = experiment->workloads->pdata[i];
+        g_autofree char *root = word_quote(workload->root);
+        printf("%s# Workload %s: %u cell%s\ncd %s\n", i ? "\n" : "", workload->name,
+               grid->cells->len, grid->cells->len == 1 ? "" : "s", root);
+        for (guint cell = 0; cell < grid->cells->len; cell++)
+            print_cell(workload, grid_cell(grid, cell)->id, cell == grid->baseline,
+                       plan_builds(plan, i)[cell]);
+    }
+}
+
+ExitCode command_plan(char **arguments, GError **error)
+{
+    g_auto(RunOptions) options = {0};
+    g_auto(GStrv) only = NULL;
+    const GOptionEntry entries[] = {
+        {"only", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &only,
+         "Keep the cells that match; may be repeated", "SELECTOR"},
+        {0},
+    };
+    const Usage usage = {
+        "FILE",
+        "Checks an experiment file, and prints its cells with their exact commands.\n"
+        "It takes the options of 'run', and builds nothing.",
+        "Examples:\n"
+        "  optmatrix plan configs/mcf/mcf.cfg\n"
+        "  optmatrix plan bench.cfg --only lto=on,pgo=on\n",
+        entries, &options};
+    g_auto(GStrv) operands = options_parse(&usage, arguments, error);
+    g_autoptr(Experiment) experiment =
+        operands ? run_options_read_file(&options, operands, only, error) : NULL;
+    g_autofree char *folder = experiment ? run_options_folder(&options, experiment) : NULL;
+    g_autoptr(Plan) plan = experiment ? plan_new(experiment, folder, error) : NULL;
+    if (!plan)
+        return EXIT_BAD_INPUT;
+    print_plan(plan);
+    return EXIT_DONE;
+}

@@ -1,0 +1,15 @@
+// What depends on whether a person is watching: colour, width, and progress that rewrites itself.
+#pragma once
+
+#include "reports/document/render.h"
+#include "runners/progress.h"
+
+// Prints to stdout as text.
+void terminal_print_document(const Document *document);
+// Prints one line to stderr, with no control character of `text` getting through.
+void terminal_print_line(const char *prefix, const char *text);
+
+// Progress on stderr: one line with the time left on a terminal, plain lines elsewhere.
+Progress *terminal_progress_new(void);
+// Also wipes the line.
+void terminal_progress_free(Progress *progress);

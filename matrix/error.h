@@ -1,0 +1,22 @@
+// The one error domain. A failed build, a crash or a wrong answer is a result, not an error:
+// a GError means that the tool cannot go on.
+#pragma once
+
+#include <glib.h>
+
+#define OPTMATRIX_ERROR optmatrix_error_quark()
+
+typedef enum {
+    ERROR_INPUT,       // the user can mend it; nothing was run
+    ERROR_SYSTEM,      // the machine let us down
+    ERROR_INTERRUPTED, // a signal asked us to stop
+} ErrorKind;
+
+GQuark optmatrix_error_quark(void);
+
+// Both return FALSE, so that a caller can fail in one statement.
+gboolean fail_input(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+// Appends the text of errno.
+gboolean fail_errno(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+// Starts a pending error's message with where the input came from, such as "a.cfg:3".
+gboolean fail_at(GError **error, const char *origin);

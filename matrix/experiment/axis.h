@@ -1,0 +1,36 @@
+// One question an experiment asks ("lto?") and the answers to try.
+// A cell picks exactly one level from every axis.
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+    char *name;      // as reports print it: "thin"
+    char **flags;    // already split into words; may be empty
+    char **compiler; // replaces the experiment's, or NULL
+    char *prebuilt;  // a program built elsewhere, or NULL
+    char *origin;    // "file:line" for errors, or NULL
+} Level;
+
+typedef struct {
+    char *name;
+    GPtrArray *levels; // Level
+} Axis;
+
+Level *level_new(const char *name);
+void level_free(Level *level);
+
+Axis *axis_new(const char *name);
+void axis_free(Axis *axis);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Axis, axis_free)
+
+// The level belongs to the axis, and has no flags yet.
+Level *axis_add_level(Axis *axis, const char *name);
+const Level *axis_level(const Axis *axis, guint index);
+// Refuses two levels of one name or one meaning.
+gboolean axis_check_twins(const Axis *axis, GError **error);
+
+// Takes the compiler from the leading words of `command`, and the flags from the rest.
+gboolean level_set_command(Level *level, const char *command, GError **error);
+// Refuses flags that would fight with the tool's own, such as -o.
+gboolean flags_check(const char *const *flags, GError **error);

@@ -1,0 +1,27 @@
+// All that the user asked for, whether in a file or on the command line.
+#pragma once
+
+#include "matrix/experiment/grid.h"
+#include "matrix/experiment/measure.h"
+#include "matrix/experiment/workload.h"
+
+typedef struct {
+    char *name;           // names the default results folder
+    char *title;          // may be NULL
+    Level *common;        // the compiler and flags that every cell starts from
+    GPtrArray *workloads; // Workload
+    Grid *grid;
+    Measure measure;
+} Experiment;
+
+Experiment *experiment_new(const char *name);
+void experiment_free(Experiment *experiment);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Experiment, experiment_free)
+
+// `only` holds selectors, or is NULL. Errors start with the file and line.
+Experiment *experiment_read(const char *path, const char *const *only, GError **error);
+
+// One axis, `variant`, and one workload in the current folder, which the caller completes.
+// Without `sources` the variants are programs built elsewhere.
+Experiment *experiment_from_variants(const char *const *variants, const char *const *sources,
+                                     GError **error);

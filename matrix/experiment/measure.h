@@ -1,0 +1,32 @@
+// How to measure: the `measure` group of an experiment file, and the options of the same names.
+#pragma once
+
+#include <glib.h>
+
+typedef enum { METHOD_AUTO, METHOD_LOCKSTEP, METHOD_SOLO, METHOD_IDENTICAL } Method;
+typedef enum { METRIC_TIME, METRIC_COMPILE_TIME, METRIC_EVENT } MetricKind;
+
+typedef struct {
+    char *metric;
+    double threshold_percent;
+    Method method;
+    guint rounds;          // 0: until every verdict is settled
+    double budget_seconds; // 0: scale with the length of a round
+    double timeout_seconds;
+    char *cpus;            // NULL: choose one
+    char **events;         // NULL: the default set
+    gboolean check_layout; // relink at other addresses before calling a small change real
+    GHashTable *origins;   // key to "file:line" or "--option", for mistakes found on the machine
+} Measure;
+
+extern const char *const measure_keys[];
+extern const char *const method_names[];
+
+void measure_init(Measure *measure);
+void measure_clear(Measure *measure);
+// `key` is one of measure_keys. An error starts with `origin`.
+gboolean measure_set(Measure *measure, const char *key, const char *text, const char *origin,
+                     GError **error);
+// Borrowed; NULL for a default.
+const char *measure_origin(const Measure *measure, const char *key);
+MetricKind metric_kind(const char *metric);

@@ -1,0 +1,104 @@
+#include "matrix/experiment/recipe.h"
+
+#include "matrix/words.h"
+
+#include <string.h>
+
+// Returns whether the flag was about PGO.
+static gboolean absorb_pgo_flag(Recipe *recipe, const char *flag)
+{
+    const char *value = strchr(flag, '=');
+    g_autofree char *name = g_strndup(flag, strcspn(flag, "="));
+    const gboolean front_end = strcmp(name, "-fprofile-instr-use") == 0;
+    if (front_end || strcmp(name, "-fprofile-use") == 0) {
+        recipe->pgo = value ? PGO_GIVEN : PGO_TRAINED;
+        recipe->front_end = front_end;
+        g_free(recipe->profile);
+        recipe->profile = value ? g_canonicalize_filename(value + 1, recipe->workload->root) : NULL;
+    } else if (strcmp(flag, "-fno-profile-use") == 0) {
+        recipe->pgo = PGO_OFF;
+    } else if (strcmp(flag, "-fprofile-partial-training") == 0) {
+        recipe->partial = TRUE;
+    } else {
+        return FALSE;
+    }
+    return TRUE;
+}
+
+static void absorb_level(Recipe *recipe, GStrvBuilder *flags, const Level *level)
+{
+    if (level->prebuilt)
+        recipe->prebuilt = level->prebuilt;
+    if (level->compiler)
+        recipe->compiler = level;
+    for (char **flag = level->flags; *flag; flag++) {
+        if (strcmp(*flag, "-flto=thin") == 0)
+            recipe->lto = LTO_THIN;
+        else if (strcmp(*flag, "-flto") == 0 || g_str_has_prefix(*flag, "-flto="))
+            recipe->lto = LTO_FULL;
+        else if (strcmp(*flag, "-fno-lto") == 0)
+            recipe->lto = LTO_OFF;
+        if (!absorb_pgo_flag(recipe, *flag))
+            g_strv_builder_add(flags, *flag);
+    }
+}
+
+Recipe *recipe_new(const Experiment *experiment, const Workload *workload, guint cell)
+{
+    Recipe *recipe = g_new0(Recipe, 1);
+    recipe->workload = workload;
+    recipe->debug_info = metric_kind(experiment->measure.metric) != METRIC_COMPILE_TIME;
+    g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
+    absorb_level(recipe, flags, experiment->common);
+    const Grid *grid = experiment->grid;
+    for (guint axis = 0; axis < grid->axes->len; axis++)
+        absorb_level(recipe, flags,
+                     axis_level(grid_axis(grid, axis), (guint)grid_cell(grid, cell)->levels[axis]));
+    recipe->flags = g_strv_builder_end(flags);
+    recipe->partial &= recipe->pgo != PGO_OFF;
+    return recipe;
+}
+
+void recipe_free(Recipe *recipe)
+{
+    g_strfreev(recipe->flags);
+    g_free(recipe->profile);
+    g_free(recipe);
+}
+
+gboolean recipe_has_flag(const Recipe *recipe, const char *flag)
+{
+    return g_strv_contains(WORDS(recipe->flags), flag);
+}
+
+const char *recipe_flag_value(const Recipe *recipe, const char *prefix)
+{
+    const char *value = NULL;
+    for (char **flag = recipe->flags; *flag; flag++)
+        if (g_str_has_prefix(*flag, prefix))
+            value = *flag + strlen(prefix);
+    return value;
+}
+
+gboolean recipe_uses_native(const Recipe *recipe)
+{
+    for (char **flag = recipe->flags; *flag; flag++)
+        if (g_str_has_prefix(*flag, "-m") && g_str_has_suffix(*flag, "=native"))
+            return TRUE;
+    return FALSE;
+}
+
+char *recipe_describe(const Recipe *recipe)
+{
+    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+    g_strv_builder_addv(all, (const char **)recipe->compiler->compiler);
+    g_strv_builder_addv(all, (const char **)recipe->flags);
+    g_autofree char *use = g_strconcat(recipe->front_end ? "-fprofile-instr-use" : "-fprofile-use",
+                                       recipe->profile ? "=" : NULL, recipe->profile, NULL);
+    if (recipe->pgo != PGO_OFF)
+        g_strv_builder_add(all, use);
+    if (recipe->partial)
+        g_strv_builder_add(all, "-fprofile-partial-training");
+    g_auto(GStrv) words = g_strv_builder_end(all);
+    return words_join(WORDS(words));
+}

@@ -1,0 +1,82 @@
+#include "matrix/experiment/selector.h"
+
+#include "matrix/error.h"
+#include "matrix/words.h"
+
+#include <string.h>
+
+// Names are matched as typed, and failing that without the spaces around them.
+static int find_name(const GPtrArray *names, const char *name)
+{
+    g_autofree char *bare = g_strstrip(g_strdup(name));
+    guint index = 0;
+    if (g_ptr_array_find_with_equal_func((GPtrArray *)names, name, g_str_equal, &index) ||
+        g_ptr_array_find_with_equal_func((GPtrArray *)names, bare, g_str_equal, &index))
+        return (int)index;
+    return NO_INDEX;
+}
+
+static char *suggest(GPtrArray *names, const char *name)
+{
+    g_ptr_array_add(names, NULL);
+    return word_suggest(name, WORDS(names->pdata));
+}
+
+static gboolean parse_pair(const Grid *grid, char *pair, int *selector, GError **error)
+{
+    char *level_name = strchr(pair, '=');
+    if (!level_name)
+        return fail_input(error, "'%s' is not axis=level (a comma inside a level is written \\,)",
+                          pair);
+    *level_name++ = '\0';
+
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint i = 0; i < grid->axes->len; i++)
+        g_ptr_array_add(names, grid_axis(grid, i)->name);
+    const int index = find_name(names, pair);
+    if (index == NO_INDEX) {
+        g_autofree char *advice = suggest(names, pair);
+        return fail_input(error, "there is no axis '%s'; %s", pair, advice);
+    }
+    const Axis *axis = grid_axis(grid, (guint)index);
+    if (selector[index] != NO_INDEX)
+        return fail_input(error, "axis '%s' is named twice, but a cell has one level of each",
+                          axis->name);
+
+    g_ptr_array_set_size(names, 0);
+    for (guint i = 0; i < axis->levels->len; i++)
+        g_ptr_array_add(names, axis_level(axis, i)->name);
+    selector[index] = find_name(names, level_name);
+    if (selector[index] == NO_INDEX) {
+        g_autofree char *advice = suggest(names, level_name);
+        return fail_input(error, "axis '%s' has no level '%s'; %s", axis->name, level_name, advice);
+    }
+    return TRUE;
+}
+
+int *selector_parse(const Grid *grid, const char *text, GError **error)
+{
+    g_autofree int *selector = g_new(int, grid->axes->len);
+    for (guint i = 0; i < grid->axes->len; i++)
+        selector[i] = NO_INDEX;
+    g_auto(GStrv) pairs = g_regex_split_simple("(?<!\\\\),", text, 0, 0);
+    if (!pairs[0]) {
+        fail_input(error, "the selector is empty; write axis=level");
+        return NULL;
+    }
+    for (char **escaped = pairs; *escaped; escaped++) {
+        g_autoptr(GString) pair = g_string_new(*escaped);
+        g_string_replace(pair, "\\,", ",", 0);
+        if (!parse_pair(grid, pair->str, selector, error))
+            return NULL;
+    }
+    return g_steal_pointer(&selector);
+}
+
+gboolean selector_matches(const Grid *grid, const int *selector, const int *levels)
+{
+    for (guint i = 0; i < grid->axes->len; i++)
+        if (selector[i] != NO_INDEX && selector[i] != levels[i])
+            return FALSE;
+    return TRUE;
+}

@@ -1,0 +1,9 @@
+// "lto=on,pgo=off": levels that a cell must all have. Parsed, it is one level for each axis,
+// NO_INDEX where any will do.
+#pragma once
+
+#include "matrix/experiment/grid.h"
+
+// Free the result with g_free.
+int *selector_parse(const Grid *grid, const char *text, GError **error);
+gboolean selector_matches(const Grid *grid, const int *selector, const int *levels);

@@ -1,0 +1,156 @@
+#include "matrix/experiment/setting.h"
+
+#include "matrix/error.h"
+#include "matrix/words.h"
+
+SettingFile *setting_file_read(const char *path, GError **error)
+{
+    SourceText *source = source_text_read(path, error);
+    if (!source)
+        return NULL;
+    g_autoptr(SettingFile) file = g_new0(SettingFile, 1);
+    file->source = source;
+    config_init(&file->config);
+    if (!config_read_string(&file->config, source->text->str)) {
+        fail_input(error, "%s: %s",
+                   source_text_origin(source, (guint)config_error_line(&file->config)),
+                   config_error_text(&file->config));
+        return NULL;
+    }
+    config_setting_set_hook(config_root_setting(&file->config), source);
+    return g_steal_pointer(&file);
+}
+
+void setting_file_free(SettingFile *file)
+{
+    config_destroy(&file->config);
+    source_text_free(file->source);
+    g_free(file);
+}
+
+const char *setting_origin(const config_setting_t *setting)
+{
+    const SourceText *source = config_setting_get_hook(config_root_setting(setting->config));
+    return source_text_origin(source, config_setting_source_line(setting));
+}
+
+gboolean setting_error(GError **error, const config_setting_t *setting, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return fail_input(error, "%s: %s", setting_origin(setting), cause);
+}
+
+const config_setting_t *setting_place(const config_setting_t *group, const char *key)
+{
+    const config_setting_t *member = config_setting_get_member(group, key);
+    return member ? member : group;
+}
+
+guint setting_count(const config_setting_t *setting)
+{
+    return (guint)config_setting_length(setting);
+}
+
+static gboolean is_sequence(const config_setting_t *setting)
+{
+    return config_setting_is_array(setting) || config_setting_is_list(setting);
+}
+
+gboolean setting_check_group(const config_setting_t *setting, const char *what,
+                             const char *const *known, GError **error)
+{
+    if (!config_setting_is_group(setting))
+        return setting_error(error, setting, "%s must be a group: { key = value; ... }", what);
+    for (guint i = 0; known && i < setting_count(setting); i++) {
+        const config_setting_t *member = config_setting_get_elem(setting, i);
+        const char *key = config_setting_name(member);
+        if (!g_strv_contains(known, key)) {
+            g_autofree char *advice = word_suggest(key, known);
+            return setting_error(error, member, "unknown key '%s' in %s; %s", key, what, advice);
+        }
+    }
+    return TRUE;
+}
+
+gboolean setting_string(const config_setting_t *group, const char *key, char **text, GError **error)
+{
+    const config_setting_t *member = config_setting_get_member(group, key);
+    if (!member)
+        return TRUE;
+    if (config_setting_type(member) != CONFIG_TYPE_STRING)
+        return setting_error(error, member, "'%s' must be one string in double quotes", key);
+    g_free(*text);
+    *text = g_strdup(config_setting_get_string(member));
+    return TRUE;
+}
+
+gboolean setting_strings(const config_setting_t *group, const char *key, char ***texts,
+                         GError **error)
+{
+    const config_setting_t *member = config_setting_get_member(group, key);
+    if (!member)
+        return TRUE;
+    const guint count = is_sequence(member) ? setting_count(member) : 1;
+    g_auto(GStrv) found = g_new0(char *, count + 1);
+    for (guint i = 0; i < count; i++) {
+        const config_setting_t *item =
+            is_sequence(member) ? config_setting_get_elem(member, i) : member;
+        if (config_setting_type(item) != CONFIG_TYPE_STRING)
+            return setting_error(error, member, "'%s' must be a string or a list of strings", key);
+        found[i] = g_strdup(config_setting_get_string(item));
+    }
+    g_strfreev(*texts);
+    *texts = g_steal_pointer(&found);
+    return TRUE;
+}
+
+gboolean setting_words(const config_setting_t *group, const char *key, char ***words,
+                       GError **error)
+{
+    g_auto(GStrv) texts = NULL;
+    if (!setting_strings(group, key, &texts, error))
+        return FALSE;
+    if (!texts)
+        return TRUE;
+    g_autofree char *joined = g_strjoinv(" ", texts);
+    g_strfreev(*words);
+    *words = words_split(joined, error);
+    return *words || fail_at(error, setting_origin(setting_place(group, key)));
+}
+
+static gboolean append_scalar(GString *text, const config_setting_t *setting)
+{
+    switch (config_setting_type(setting)) {
+    case CONFIG_TYPE_STRING:
+        g_string_append(text, config_setting_get_string(setting));
+        return TRUE;
+    case CONFIG_TYPE_INT:
+    case CONFIG_TYPE_INT64:
+        g_string_append_printf(text, "%lld", config_setting_get_int64(setting));
+        return TRUE;
+    case CONFIG_TYPE_FLOAT:
+        g_string_append_printf(text, "%.15g", config_setting_get_float(setting));
+        return TRUE;
+    default:
+        return FALSE;
+    }
+}
+
+char *setting_as_text(const config_setting_t *setting, GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    gboolean valid = is_sequence(setting) || append_scalar(text, setting);
+    for (guint i = 0; valid && i < setting_count(setting); i++) {
+        g_string_append(text, i ? "," : "");
+        valid = append_scalar(text, config_setting_get_elem(setting, i));
+    }
+    if (!valid) {
+        setting_error(error, setting, "'%s' must be a number or a string",
+                      config_setting_name(setting));
+        return NULL;
+    }
+    return g_strdup(text->str);
+}

@@ -1,0 +1,17 @@
+// An experiment file made safe for libconfig, which silently joins strings that lack a comma,
+// drops all that follows an open comment, wraps large integers, and exits on a bad @include.
+// What is harmless (a BOM, CRLF, a trailing comma) is mended; the rest is refused by name.
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+    GString *text;      // includes are spliced in and comments are gone
+    GPtrArray *origins; // "file:line" for each line of `text`
+} SourceText;
+
+SourceText *source_text_read(const char *path, GError **error);
+// Borrowed. Lines count from 1.
+const char *source_text_origin(const SourceText *source, guint line);
+void source_text_free(SourceText *source);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SourceText, source_text_free)

@@ -1,0 +1,176 @@
+#include "matrix/experiment/workload.h"
+
+#include "matrix/error.h"
+#include "matrix/experiment/command.h"
+#include "matrix/words.h"
+
+#include <glob.h>
+#include <string.h>
+
+static gboolean has_ending(const char *path, const char *endings)
+{
+    const char *dot = strrchr(path, '.');
+    g_auto(GStrv) list = g_strsplit(endings, " ", -1);
+    return dot && g_strv_contains(WORDS(list), dot + 1);
+}
+
+Language source_language(const char *path)
+{
+    if (has_ending(path, "c i s S"))
+        return LANGUAGE_C;
+    if (has_ending(path, "cc cpp cxx c++ cp C CPP ii"))
+        return LANGUAGE_CXX;
+    if (has_ending(path, "f for f90 f95 f03 f08 F FOR F90 F95 F03 F08"))
+        return LANGUAGE_FORTRAN;
+    return LANGUAGE_NONE;
+}
+
+Workload *workload_new(const char *name, const char *root)
+{
+    Workload *workload = g_new0(Workload, 1);
+    workload->name = g_utf8_make_valid(name, -1);
+    workload->root = g_strdup(root);
+    workload->dir = g_strdup(root);
+    workload->sources = g_new0(char *, 1);
+    workload->libs = g_new0(char *, 1);
+    workload->run = g_strdup("{exe}");
+    return workload;
+}
+
+void workload_free(Workload *workload)
+{
+    g_free(workload->name);
+    g_free(workload->root);
+    g_free(workload->dir);
+    g_strfreev(workload->sources);
+    g_strfreev(workload->libs);
+    g_strfreev(workload->train);
+    g_free(workload->run);
+    g_free(workload->expect);
+    g_free(workload->check);
+    g_free(workload);
+}
+
+static void append_word(char ***list, const char *word)
+{
+    const guint count = *list ? g_strv_length(*list) : 0;
+    *list = g_renew(char *, *list, count + 2);
+    (*list)[count] = g_strdup(word);
+    (*list)[count + 1] = NULL;
+}
+
+static gboolean add_source(Workload *workload, GHashTable *seen, const char *path, GError **error)
+{
+    // "*" and "*.[ch]" sweep up headers, which are found through the sources anyway.
+    if (has_ending(path, "h hh hpp hxx H inc") ||
+        !g_hash_table_add(seen, g_canonicalize_filename(path, workload->root)))
+        return TRUE;
+    if (source_language(path) == LANGUAGE_NONE && !has_ending(path, "o a so"))
+        return fail_input(error, "'%s' is not a C, C++, Fortran, assembly or object file", path);
+    g_autofree char *operand = g_strconcat(strchr("-@", *path) ? "./" : "", path, NULL);
+    append_word(&workload->sources, operand);
+    return TRUE;
+}
+
+static gboolean add_matches(Workload *workload, GHashTable *seen, const char *pattern,
+                            GError **error)
+{
+    g_autofree char *literal = g_canonicalize_filename(pattern, workload->root);
+    if (g_file_test(literal, G_FILE_TEST_IS_REGULAR))
+        return add_source(workload, seen, pattern, error);
+
+    const gboolean absolute = g_path_is_absolute(pattern);
+    g_autoptr(GString) full = g_string_new(NULL);
+    for (const char *c = workload->root; !absolute && *c; c++)
+        g_string_append_printf(full, "%s%c", strchr("*?[]{}\\", *c) ? "\\" : "", *c);
+    g_string_append_printf(full, "%s%s", absolute ? "" : "/", pattern);
+
+    glob_t found;
+    gboolean ok = glob(full->str, GLOB_BRACE, NULL, &found) == 0 ||
+                  fail_input(error, "no file matches '%s' in %s", pattern, workload->root);
+    const gsize skip = absolute ? 0 : strlen(workload->root) + 1;
+    for (gsize i = 0; ok && i < found.gl_pathc; i++)
+        ok = add_source(workload, seen, found.gl_pathv[i] + skip, error);
+    globfree(&found);
+    return ok;
+}
+
+gboolean workload_set_sources(Workload *workload, const char *const *globs, GError **error)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (; *globs; globs++)
+        if (!add_matches(workload, seen, *globs, error))
+            return FALSE;
+    for (char **source = workload->sources; *source; source++)
+        if (source_language(*source) != LANGUAGE_NONE)
+            return TRUE;
+    return fail_input(error, "there is no source file to compile");
+}
+
+static gboolean set_path(const Workload *workload, char **path, const char *text, GFileTest kind,
+                         GError **error)
+{
+    g_autoptr(GString) expanded = g_string_new(text);
+    g_string_replace(expanded, "{dir}", workload->dir, 0);
+    g_free(*path);
+    *path = g_canonicalize_filename(expanded->str, workload->root);
+    return g_file_test(*path, kind) ||
+           fail_input(error, "there is no %s '%s'", kind == G_FILE_TEST_IS_DIR ? "folder" : "file",
+                      *path);
+}
+
+static gboolean set_command(char **command, const char *text, CommandRole role, GError **error)
+{
+    g_free(*command);
+    *command = g_strstrip(g_strdup(text));
+    return command_check(*command, role, error);
+}
+
+gboolean workload_set(Workload *workload, const char *key, const char *text, GError **error)
+{
+    if (strcmp(key, "run") == 0)
+        return set_command(&workload->run, text, COMMAND_RUNS_EXE, error);
+    if (strcmp(key, "check") == 0)
+        return set_command(&workload->check, text, COMMAND_CHECKS_OUTPUT, error);
+    if (strcmp(key, "dir") == 0)
+        return set_path(workload, &workload->dir, text, G_FILE_TEST_IS_DIR, error);
+    if (strcmp(key, "expect") == 0)
+        return set_path(workload, &workload->expect, text, G_FILE_TEST_IS_REGULAR, error);
+    if (strcmp(key, "train") == 0) {
+        append_word(&workload->train, text);
+        return command_check(text, COMMAND_TRAINS, error);
+    }
+    if (strcmp(key, "libs") == 0) {
+        g_strfreev(workload->libs);
+        workload->libs = words_split(text, error);
+        return workload->libs != NULL;
+    }
+    g_assert(strcmp(key, "tolerance") == 0);
+    char *end = NULL;
+    workload->tolerance = g_ascii_strtod(text, &end);
+    return (end != text && !*end && workload->tolerance >= 0 && workload->tolerance < 1) ||
+           fail_input(error, "tolerance must be a fraction below 1, such as 1e-6, not '%s'", text);
+}
+
+gboolean workload_check(const Workload *workload, GError **error)
+{
+    if (workload->check && workload->unchecked)
+        return fail_input(error, "give --check or --no-check, not both");
+    if ((workload->check || workload->unchecked) && (workload->expect || workload->tolerance > 0))
+        return fail_input(error, "'%s' has no effect beside 'check'; give one or the other",
+                          workload->expect ? "expect" : "tolerance");
+    return TRUE;
+}
+
+char *workload_describe_check(const Workload *workload)
+{
+    if (workload->unchecked)
+        return NULL;
+    if (workload->check)
+        return g_strdup_printf("pass the check %s", workload->check);
+    g_autofree char *file = workload->expect ? g_path_get_basename(workload->expect) : NULL;
+    const char *model = file ? file : "the baseline's";
+    if (workload->tolerance > 0)
+        return g_strdup_printf("match %s within a relative %g", model, workload->tolerance);
+    return g_strdup_printf("equal %s", model);
+}

@@ -1,0 +1,35 @@
+// A program with its training run, its measured run, and the way to tell a right answer.
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+    char *name;
+    char *root;     // absolute; sources and flags are relative to it, and compilers run in it
+    char *dir;      // absolute; what {dir} stands for
+    char **sources; // globs expanded; empty for programs built elsewhere
+    char **libs;
+    char **train; // NULL to train on `run`
+    char *run;
+    char *expect;     // an absolute path, or NULL to expect the baseline's output
+    char *check;      // a command that judges the output, or NULL
+    double tolerance; // relative; 0 for an exact match
+    gboolean unchecked;
+} Workload;
+
+typedef enum { LANGUAGE_NONE, LANGUAGE_C, LANGUAGE_CXX, LANGUAGE_FORTRAN } Language;
+
+// LANGUAGE_NONE for what only the linker reads. Assembly goes to the C driver.
+Language source_language(const char *path);
+
+Workload *workload_new(const char *name, const char *root);
+void workload_free(Workload *workload);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workload, workload_free)
+
+gboolean workload_set_sources(Workload *workload, const char *const *globs, GError **error);
+// Takes the text of `run`, `train` (adds one), `libs`, `dir`, `expect`, `check` or `tolerance`.
+gboolean workload_set(Workload *workload, const char *key, const char *text, GError **error);
+// Refuses ways of checking the output that contradict each other.
+gboolean workload_check(const Workload *workload, GError **error);
+// "must equal the baseline's", for reports.
+char *workload_describe_check(const Workload *workload);

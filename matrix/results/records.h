@@ -1,0 +1,136 @@
+// The raw facts of a run, one struct for each table of the store. There are no verdicts here, so
+// a better analysis applies to old results. A string may be NULL, and is never owned by a record.
+#pragma once
+
+#include "matrix/experiment/measure.h"
+
+typedef enum {
+    STATUS_PENDING, // built, but the run stopped before its output was checked
+    STATUS_OK,
+    STATUS_BUILD_FAILED,
+    STATUS_NO_PROFILE,
+    STATUS_CRASHED,
+    STATUS_TIMEOUT,
+    STATUS_WRONG_OUTPUT,
+    STATUS_SKIPPED,
+} Status;
+
+typedef enum { TRIAL_CHECK, TRIAL_SOLO, TRIAL_LOCKSTEP } TrialKind;
+
+// The layout check races each cell with its code moved by 0, 16, 32 and 48 bytes.
+enum { AS_BUILT = -1, SHIFT_COUNT = 4, SHIFT_STEP_BYTES = 16 };
+
+extern const char *const status_names[];
+extern const char *const trial_kind_names[];
+
+typedef struct {
+    const char *fingerprint; // an unfinished run resumes only while this stays the same
+    const char *name, *title, *version, *invocation, *started;
+    int finished;
+    int baseline;
+    const char *metric;
+    double threshold_percent;
+    Method method;
+    int rounds;
+    int check_layout;
+    const char *cpu, *cpus, *kernel, *system;
+    int cpu_count;
+    int memory_node;     // -1 when memory was not bound
+    const char *sampler; // "cycles", "cpu-clock" or "none"
+    int samples_kernel;
+} RunRecord;
+
+typedef struct {
+    int axis;
+    const char *axis_name, *name;
+} LevelRecord;
+
+typedef struct {
+    const char *id;
+    const char *levels; // indexes, such as "1 0"
+} CellRecord;
+
+// Something about the machine that can spoil a measurement.
+typedef struct {
+    const char *topic, *problem, *remedy;
+} Condition;
+
+typedef struct {
+    const char *name;
+    const char *missing; // why it could not be counted
+} EventRecord;
+
+typedef struct {
+    const char *name, *root, *dir, *run;
+    const char *train;       // NULL when PGO trains on `run`
+    const char *check;       // what the output had to do; NULL when unchecked
+    const char *solo_reason; // set when lockstep was tried and went wrong
+    double budget_seconds;   // 0 for none
+    double spent_seconds;
+} WorkloadRecord;
+
+// How one cell of one workload was built, and whether it works.
+typedef struct {
+    Status status;
+    const char *detail;
+    const char *log, *log_tail;
+    const char *digest; // of the loaded code, data and libraries; NULL when unknown
+    const char *exe;
+    const char *compiler, *compiler_version; // NULL for a program built elsewhere
+    const char *native;                      // what -march=native meant
+    const char *flags, *commands;
+    int trained;
+    double compile_seconds; // NAN when unknown
+    double text_bytes;      // likewise
+} Outcome;
+
+// One run of one cell. Trials are paired when they share a heat.
+typedef struct {
+    TrialKind kind;
+    int shift; // an index, or AS_BUILT
+    int round, heat;
+    gint64 wall_ns, user_ns, system_ns;
+    gint64 waiting_ns; // asleep or blocked, as opposed to preempted
+    gint64 max_rss_bytes;
+    double metric_count; // NAN unless the metric is an event
+    int threads;         // the most in one process; only a check run looks
+    int escaped;         // a process left its process group; likewise
+} Trial;
+
+typedef struct {
+    int heat, event;
+    gint64 value, enabled_ns, running_ns;
+} Count;
+
+// The samples that fell in one source function within one symbol. A row without samples records
+// another body of a function that has some.
+typedef struct {
+    const char *object, *symbol;
+    const char *host, *host_file; // the source function whose body the symbol is
+    const char *function, *file;  // the innermost one; no file means no debug information
+    int in_program;               // as opposed to a library, another program or the kernel
+    int inlined, cold;
+    gint64 samples;
+} ProfileRow;
+
+typedef struct {
+    int shift;
+    int moved_bytes;
+    const char *problem;
+} ShiftRecord;
+
+static inline gint64 trial_cpu_ns(const Trial *trial)
+{
+    return trial->user_ns + trial->system_ns;
+}
+
+static inline gboolean status_is_failure(Status status)
+{
+    return status != STATUS_OK && status != STATUS_SKIPPED && status != STATUS_PENDING;
+}
+
+// An event that shared its counter ran only part of the time.
+static inline double count_scaled(const Count *count)
+{
+    return (double)count->value * (double)count->enabled_ns / (double)MAX(count->running_ns, 1);
+}

@@ -1,0 +1,186 @@
+#include "matrix/results/results.h"
+
+#include <math.h>
+#include <string.h>
+
+static WorkloadResults *workload_results_new(guint cell_count)
+{
+    WorkloadResults *workload = g_new0(WorkloadResults, 1);
+    workload->cell_count = cell_count;
+    workload->cells = g_new0(CellResults, cell_count);
+    for (guint i = 0; i < cell_count; i++)
+        workload->cells[i] = (CellResults){
+            .outcome = {.compile_seconds = NAN, .text_bytes = NAN},
+            .trials = g_array_new(FALSE, FALSE, sizeof(Trial)),
+            .counts = g_array_new(FALSE, FALSE, sizeof(Count)),
+            .profile = g_array_new(FALSE, FALSE, sizeof(ProfileRow)),
+            .shifts = g_array_new(FALSE, FALSE, sizeof(ShiftRecord)),
+        };
+    return workload;
+}
+
+static void workload_results_free(gpointer data)
+{
+    WorkloadResults *workload = data;
+    for (guint i = 0; i < workload->cell_count; i++) {
+        g_array_unref(workload->cells[i].trials);
+        g_array_unref(workload->cells[i].counts);
+        g_array_unref(workload->cells[i].profile);
+        g_array_unref(workload->cells[i].shifts);
+    }
+    g_free(workload->cells);
+    g_free(workload);
+}
+
+Results *results_new(void)
+{
+    Results *results = g_new0(Results, 1);
+    results->strings = g_string_chunk_new(1 << 16);
+    results->grid = grid_new();
+    results->conditions = g_array_new(FALSE, FALSE, sizeof(Condition));
+    results->events = g_array_new(FALSE, FALSE, sizeof(EventRecord));
+    results->workloads = g_ptr_array_new_with_free_func(workload_results_free);
+    return results;
+}
+
+void results_free(Results *results)
+{
+    g_ptr_array_unref(results->workloads);
+    g_array_unref(results->events);
+    g_array_unref(results->conditions);
+    grid_free(results->grid);
+    g_string_chunk_free(results->strings);
+    g_free(results);
+}
+
+// Programs and compilers print any bytes; from here on all text is UTF-8.
+static void adopt_text(Results *results, const Table *table, void *record)
+{
+    for (const Field *field = table->fields; field->name; field++) {
+        const char **text = G_STRUCT_MEMBER_P(record, field->offset);
+        if (field->type != FIELD_TEXT || !*text)
+            continue;
+        g_autofree char *mended =
+            g_utf8_validate(*text, -1, NULL) ? NULL : g_utf8_make_valid(*text, -1);
+        *text = g_string_chunk_insert_const(results->strings, mended ? mended : *text);
+    }
+}
+
+static gboolean add_level(Grid *grid, const LevelRecord *level)
+{
+    if (!level->axis_name || !level->name || grid->cells->len)
+        return FALSE;
+    if (level->axis == (int)grid->axes->len)
+        g_ptr_array_add(grid->axes, axis_new(level->axis_name));
+    return level->axis >= 0 && level->axis < (int)grid->axes->len &&
+           axis_add_level(grid->axes->pdata[level->axis], level->name);
+}
+
+static gboolean add_cell(Grid *grid, const CellRecord *cell)
+{
+    g_autofree int *levels = g_new0(int, grid->axes->len + 1);
+    char *next = (char *)cell->levels;
+    for (guint axis = 0; axis < grid->axes->len; axis++) {
+        levels[axis] = next ? (int)strtol(next, &next, 10) : NO_INDEX;
+        if (levels[axis] < 0 || levels[axis] >= (int)grid_axis(grid, axis)->levels->len)
+            return FALSE;
+    }
+    grid_add_cell(grid, levels);
+    return grid->axes->len > 0;
+}
+
+static gboolean add_to_cell(CellResults *cell, TableId table, const void *record)
+{
+    switch (table) {
+    case TABLE_OUTCOMES:
+        cell->outcome = *(const Outcome *)record;
+        return TRUE;
+    case TABLE_TRIALS:
+        g_array_append_vals(cell->trials, record, 1);
+        return TRUE;
+    case TABLE_COUNTS:
+        g_array_append_vals(cell->counts, record, 1);
+        return TRUE;
+    case TABLE_PROFILES: {
+        const ProfileRow *row = record;
+        g_array_append_vals(cell->profile, record, 1);
+        return row->object && row->symbol && row->host && row->function;
+    }
+    default:
+        g_array_append_vals(cell->shifts, record, 1);
+        return TRUE;
+    }
+}
+
+static gboolean add_to_workload(Results *results, TableId table, Place place, const void *record)
+{
+    if (table == TABLE_WORKLOADS && place.workload == results->workloads->len)
+        g_ptr_array_add(results->workloads, workload_results_new(results->grid->cells->len));
+    if (place.workload >= results->workloads->len)
+        return FALSE;
+    WorkloadResults *workload = results->workloads->pdata[place.workload];
+    if (table != TABLE_WORKLOADS)
+        return place.cell < workload->cell_count &&
+               add_to_cell(&workload->cells[place.cell], table, record);
+    workload->record = *(const WorkloadRecord *)record;
+    return workload->record.name && workload->record.run &&
+           (guint)results->run.baseline < workload->cell_count;
+}
+
+gboolean results_add(Results *results, TableId table, Place place, const void *original)
+{
+    g_autofree void *record = g_memdup2(original, tables[table].record_size);
+    adopt_text(results, &tables[table], record);
+    switch (table) {
+    case TABLE_RUNS:
+        results->run = *(const RunRecord *)record;
+        return results->run.metric != NULL;
+    case TABLE_LEVELS:
+        return add_level(results->grid, record);
+    case TABLE_CELLS:
+        return add_cell(results->grid, record);
+    case TABLE_CONDITIONS:
+        g_array_append_vals(results->conditions, record, 1);
+        return TRUE;
+    case TABLE_EVENTS:
+        g_array_append_vals(results->events, record, 1);
+        return ((const EventRecord *)record)->name != NULL;
+    default:
+        return add_to_workload(results, table, place, record);
+    }
+}
+
+guint *workload_results_twins(const WorkloadResults *workload)
+{
+    guint *twins = g_new0(guint, workload->cell_count);
+    g_autoptr(GHashTable) first = g_hash_table_new(NULL, NULL);
+    for (guint cell = 0; cell < workload->cell_count; cell++) {
+        const char *digest = workload->cells[cell].outcome.digest;
+        const guint known = GPOINTER_TO_UINT(g_hash_table_lookup(first, digest));
+        twins[cell] = known ? known - 1 : cell;
+        if (digest && !known)
+            g_hash_table_insert(first, (gpointer)digest, GUINT_TO_POINTER(cell + 1));
+    }
+    return twins;
+}
+
+int workload_results_baseline(const WorkloadResults *workload, guint baseline)
+{
+    if (workload->cells[baseline].outcome.status == STATUS_OK)
+        return (int)baseline;
+    for (guint cell = 0; cell < workload->cell_count; cell++)
+        if (workload->cells[cell].outcome.status == STATUS_OK)
+            return (int)cell;
+    return NO_INDEX;
+}
+
+gboolean results_have_failure(const Results *results)
+{
+    for (guint i = 0; i < results->workloads->len; i++) {
+        const WorkloadResults *workload = results->workloads->pdata[i];
+        for (guint cell = 0; cell < workload->cell_count; cell++)
+            if (status_is_failure(workload->cells[cell].outcome.status))
+                return TRUE;
+    }
+    return FALSE;
+}

@@ -1,0 +1,47 @@
+// One run's records in memory, the same whether they were just measured or loaded from the store.
+// Cells with identical binaries are twins: only the first of them has readings.
+#pragma once
+
+#include "matrix/experiment/grid.h"
+#include "matrix/results/tables.h"
+
+typedef struct {
+    Outcome outcome;
+    GArray *trials;  // Trial, by heat
+    GArray *counts;  // Count
+    GArray *profile; // ProfileRow
+    GArray *shifts;  // ShiftRecord
+} CellResults;
+
+typedef struct {
+    WorkloadRecord record;
+    CellResults *cells; // one for each cell of the grid
+    guint cell_count;
+} WorkloadResults;
+
+typedef struct {
+    GStringChunk *strings; // owns the text of every record; equal strings share an address
+    RunRecord run;
+    Grid *grid;
+    GArray *conditions;   // Condition
+    GArray *events;       // EventRecord
+    GPtrArray *workloads; // WorkloadResults
+} Results;
+
+// Where a record belongs. A table's scope says which parts count.
+typedef struct {
+    guint workload, cell;
+} Place;
+
+Results *results_new(void);
+void results_free(Results *results);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Results, results_free)
+
+// Copies the record and its text. FALSE when it refers to something that is not there.
+gboolean results_add(Results *results, TableId table, Place place, const void *record);
+
+// For each cell, the twin that holds its readings, which may be itself. Free with g_free.
+guint *workload_results_twins(const WorkloadResults *workload);
+// The baseline or, when that does not work, the first cell that does; else NO_INDEX.
+int workload_results_baseline(const WorkloadResults *workload, guint baseline);
+gboolean results_have_failure(const Results *results);

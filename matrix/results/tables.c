@@ -1,0 +1,144 @@
+#include "matrix/results/tables.h"
+
+const char *const status_names[] = {"pending",      "ok",      "build-failed",
+                                    "no-profile",   "crashed", "timeout",
+                                    "wrong-output", "skipped", NULL};
+const char *const trial_kind_names[] = {"check", "solo", "lockstep", NULL};
+
+// clang-format off
+#define TYPE_OF(member) _Generic((member), int: FIELD_INT, gint64: FIELD_INT64, \
+                                 double: FIELD_DOUBLE, const char *: FIELD_TEXT)
+#define PLAIN(Record, member) {#member, TYPE_OF((Record){0}.member), offsetof(Record, member), NULL}
+#define NAMED(Record, member, names) {#member, FIELD_NAMED, offsetof(Record, member), names}
+// clang-format on
+
+static const Field run_fields[] = {
+    PLAIN(RunRecord, fingerprint),
+    PLAIN(RunRecord, name),
+    PLAIN(RunRecord, title),
+    PLAIN(RunRecord, version),
+    PLAIN(RunRecord, invocation),
+    PLAIN(RunRecord, started),
+    PLAIN(RunRecord, finished),
+    PLAIN(RunRecord, baseline),
+    PLAIN(RunRecord, metric),
+    PLAIN(RunRecord, threshold_percent),
+    NAMED(RunRecord, method, method_names),
+    PLAIN(RunRecord, rounds),
+    PLAIN(RunRecord, check_layout),
+    PLAIN(RunRecord, cpu),
+    PLAIN(RunRecord, cpus),
+    PLAIN(RunRecord, kernel),
+    PLAIN(RunRecord, system),
+    PLAIN(RunRecord, cpu_count),
+    PLAIN(RunRecord, memory_node),
+    PLAIN(RunRecord, sampler),
+    PLAIN(RunRecord, samples_kernel),
+    {0},
+};
+
+static const Field level_fields[] = {
+    PLAIN(LevelRecord, axis),
+    PLAIN(LevelRecord, axis_name),
+    PLAIN(LevelRecord, name),
+    {0},
+};
+
+static const Field cell_fields[] = {PLAIN(CellRecord, id), PLAIN(CellRecord, levels), {0}};
+
+static const Field condition_fields[] = {
+    PLAIN(Condition, topic),
+    PLAIN(Condition, problem),
+    PLAIN(Condition, remedy),
+    {0},
+};
+
+static const Field event_fields[] = {PLAIN(EventRecord, name), PLAIN(EventRecord, missing), {0}};
+
+static const Field workload_fields[] = {
+    PLAIN(WorkloadRecord, name),
+    PLAIN(WorkloadRecord, root),
+    PLAIN(WorkloadRecord, dir),
+    {"run_command", FIELD_TEXT, offsetof(WorkloadRecord, run), NULL},
+    PLAIN(WorkloadRecord, train),
+    PLAIN(WorkloadRecord, check),
+    PLAIN(WorkloadRecord, solo_reason),
+    PLAIN(WorkloadRecord, budget_seconds),
+    PLAIN(WorkloadRecord, spent_seconds),
+    {0},
+};
+
+static const Field outcome_fields[] = {
+    NAMED(Outcome, status, status_names),
+    PLAIN(Outcome, detail),
+    PLAIN(Outcome, log),
+    PLAIN(Outcome, log_tail),
+    PLAIN(Outcome, digest),
+    PLAIN(Outcome, exe),
+    PLAIN(Outcome, compiler),
+    PLAIN(Outcome, compiler_version),
+    PLAIN(Outcome, native),
+    PLAIN(Outcome, flags),
+    PLAIN(Outcome, commands),
+    PLAIN(Outcome, trained),
+    PLAIN(Outcome, compile_seconds),
+    PLAIN(Outcome, text_bytes),
+    {0},
+};
+
+static const Field trial_fields[] = {
+    NAMED(Trial, kind, trial_kind_names),
+    PLAIN(Trial, shift),
+    PLAIN(Trial, round),
+    PLAIN(Trial, heat),
+    PLAIN(Trial, wall_ns),
+    PLAIN(Trial, user_ns),
+    PLAIN(Trial, system_ns),
+    PLAIN(Trial, waiting_ns),
+    PLAIN(Trial, max_rss_bytes),
+    PLAIN(Trial, metric_count),
+    PLAIN(Trial, threads),
+    PLAIN(Trial, escaped),
+    {0},
+};
+
+static const Field count_fields[] = {
+    PLAIN(Count, heat),       PLAIN(Count, event),      PLAIN(Count, value),
+    PLAIN(Count, enabled_ns), PLAIN(Count, running_ns), {0},
+};
+
+static const Field profile_fields[] = {
+    PLAIN(ProfileRow, object),
+    PLAIN(ProfileRow, symbol),
+    PLAIN(ProfileRow, host),
+    PLAIN(ProfileRow, host_file),
+    PLAIN(ProfileRow, function),
+    PLAIN(ProfileRow, file),
+    PLAIN(ProfileRow, in_program),
+    PLAIN(ProfileRow, inlined),
+    PLAIN(ProfileRow, cold),
+    PLAIN(ProfileRow, samples),
+    {0},
+};
+
+static const Field shift_fields[] = {
+    PLAIN(ShiftRecord, shift),
+    PLAIN(ShiftRecord, moved_bytes),
+    PLAIN(ShiftRecord, problem),
+    {0},
+};
+
+const Table tables[TABLE_COUNT] = {
+    [TABLE_RUNS] = {"runs", SCOPE_RUN, TRUE, sizeof(RunRecord), run_fields},
+    [TABLE_LEVELS] = {"levels", SCOPE_RUN, FALSE, sizeof(LevelRecord), level_fields},
+    [TABLE_CELLS] = {"cells", SCOPE_RUN, FALSE, sizeof(CellRecord), cell_fields},
+    [TABLE_CONDITIONS] = {"conditions", SCOPE_RUN, FALSE, sizeof(Condition), condition_fields},
+    [TABLE_EVENTS] = {"events", SCOPE_RUN, FALSE, sizeof(EventRecord), event_fields},
+    [TABLE_WORKLOADS] = {"workloads", SCOPE_WORKLOAD, TRUE, sizeof(WorkloadRecord),
+                         workload_fields},
+    [TABLE_OUTCOMES] = {"outcomes", SCOPE_CELL, TRUE, sizeof(Outcome), outcome_fields},
+    [TABLE_TRIALS] = {"trials", SCOPE_CELL, FALSE, sizeof(Trial), trial_fields},
+    [TABLE_COUNTS] = {"counts", SCOPE_CELL, FALSE, sizeof(Count), count_fields},
+    [TABLE_PROFILES] = {"profiles", SCOPE_CELL, FALSE, sizeof(ProfileRow), profile_fields},
+    [TABLE_SHIFTS] = {"shifts", SCOPE_CELL, FALSE, sizeof(ShiftRecord), shift_fields},
+};

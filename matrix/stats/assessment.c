@@ -1,0 +1,139 @@
+#include "matrix/stats/assessment.h"
+
+#include "matrix/stats/fit.h"
+#include "matrix/stats/layout.h"
+#include "matrix/stats/soundness.h"
+
+static gboolean works(const Assessment *assessment, guint cell)
+{
+    return assessment->workload->cells[cell].outcome.status == STATUS_OK;
+}
+
+static guint count_races(const Assessment *assessment)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < assessment->comparisons->len; i++) {
+        const Pair *pair = &assessment_comparison(assessment, i)->pair;
+        const gsize a = assessment->twins[pair->base], b = assessment->twins[pair->cell];
+        if (a != b)
+            g_hash_table_add(
+                seen, GSIZE_TO_POINTER(MAX(a, b) * assessment->workload->cell_count + MIN(a, b)));
+    }
+    return g_hash_table_size(seen);
+}
+
+static void list_comparisons(Assessment *assessment)
+{
+    g_autoptr(GArray) pairs = grid_pairs(assessment->results->grid, (guint)assessment->baseline);
+    for (guint i = 0; i < pairs->len; i++) {
+        const Comparison comparison = {.pair = g_array_index(pairs, Pair, i)};
+        if (works(assessment, comparison.pair.base) && works(assessment, comparison.pair.cell))
+            g_array_append_val(assessment->comparisons, comparison);
+    }
+}
+
+Assessment *assessment_new(const Results *results, guint workload)
+{
+    Assessment *assessment = g_new0(Assessment, 1);
+    assessment->results = results;
+    assessment->workload = results->workloads->pdata[workload];
+    assessment->baseline =
+        workload_results_baseline(assessment->workload, (guint)results->run.baseline);
+    assessment->twins = workload_results_twins(assessment->workload);
+    assessment->comparisons = g_array_new(FALSE, FALSE, sizeof(Comparison));
+    assessment->relative = g_new0(double, assessment->workload->cell_count);
+    if (assessment->baseline != NO_INDEX)
+        list_comparisons(assessment);
+    assessment->races = count_races(assessment);
+    assessment->judge =
+        judge_new(results->run.threshold_percent, assessment->races, (guint)results->run.rounds);
+    assessment_update(assessment);
+    return assessment;
+}
+
+void assessment_free(Assessment *assessment)
+{
+    judge_free(assessment->judge);
+    g_array_unref(assessment->comparisons);
+    g_free(assessment->relative);
+    g_free(assessment->twins);
+    g_free(assessment);
+}
+
+const CellResults *assessment_readings(const Assessment *assessment, guint cell)
+{
+    return &assessment->workload->cells[assessment->twins[cell]];
+}
+
+Series assessment_series(const Assessment *assessment, Method method, int shift)
+{
+    Series series = {TRIAL_SOLO, shift, QUANTITY_WALL};
+    if (method == METHOD_LOCKSTEP)
+        series = (Series){TRIAL_LOCKSTEP, shift, QUANTITY_CPU};
+    if (metric_kind(assessment->results->run.metric) == METRIC_EVENT)
+        series.quantity = QUANTITY_COUNT;
+    return series;
+}
+
+Judgement assessment_judge(const Assessment *assessment, guint base, guint cell)
+{
+    if (assessment->twins[base] == assessment->twins[cell])
+        return (Judgement){.ratio = 1, .low = 1, .high = 1, .verdict = VERDICT_SAME};
+    const Series series = assessment_series(assessment, assessment->method, AS_BUILT);
+    const CellResults *base_readings = assessment_readings(assessment, base);
+    g_autoptr(GArray) ratios =
+        series_log_ratios(base_readings, assessment_readings(assessment, cell), series);
+    const guint fixed = (guint)assessment->results->run.rounds;
+    if (fixed && ratios->len > fixed)
+        g_array_set_size(ratios, fixed);
+    return judge_decide(assessment->judge,
+                        values_estimate(ratios, series_resolution(base_readings, series)));
+}
+
+static void judge_all(Assessment *assessment)
+{
+    assessment->method = assessment->solo.cause == SOLO_NOT ? METHOD_LOCKSTEP : METHOD_SOLO;
+    for (guint i = 0; i < assessment->comparisons->len; i++) {
+        Comparison *comparison = assessment_comparison(assessment, i);
+        const Pair pair = comparison->pair;
+        const gboolean twins = assessment->twins[pair.base] == assessment->twins[pair.cell];
+        *comparison = (Comparison){.pair = pair,
+                                   .method = twins ? METHOD_IDENTICAL : assessment->method,
+                                   .judgement = assessment_judge(assessment, pair.base, pair.cell)};
+    }
+}
+
+void assessment_update(Assessment *assessment)
+{
+    assessment->solo = soundness_of_workload(assessment);
+    judge_all(assessment);
+    if (assessment->method == METHOD_LOCKSTEP) {
+        const SoloReason reason = soundness_cross_check(assessment);
+        if (reason.cause != SOLO_NOT && assessment->results->run.method == METHOD_AUTO) {
+            assessment->solo = reason;
+            judge_all(assessment);
+        }
+    }
+    fit_cells(assessment);
+    layout_assess(assessment);
+}
+
+const Comparison *assessment_find(const Assessment *assessment, guint base, guint cell)
+{
+    guint low = 0, high = assessment->comparisons->len;
+    while (low < high) {
+        const guint middle = (low + high) / 2;
+        if (assessment_comparison(assessment, middle)->pair.cell < cell)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (; low < assessment->comparisons->len; low++) {
+        const Comparison *comparison = assessment_comparison(assessment, low);
+        if (comparison->pair.cell != cell)
+            break;
+        if (comparison->pair.base == base)
+            return comparison;
+    }
+    return NULL;
+}

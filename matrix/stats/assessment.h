@@ -1,0 +1,95 @@
+// What a workload's readings show at this moment. It is a pure function of the records, so the
+// stopping rule during a run and a report made years later come to the same verdicts.
+#pragma once
+
+#include "matrix/stats/judge.h"
+#include "matrix/stats/series.h"
+
+typedef enum {
+    SOLO_NOT, // lockstep is in use
+    SOLO_ASKED,
+    SOLO_EVENT, // the metric is a count that stopping the program would disturb
+    SOLO_SEVERAL_CPUS,
+    SOLO_LOCKSTEP_BROKE, // the workload's record says how
+    SOLO_WAITS,          // figure: the share of wall time
+    SOLO_PARALLEL,       // figure: CPU time over wall time
+    SOLO_THREADS,        // figure: how many
+    SOLO_ESCAPES,        // a process leaves its group, and so cannot be stopped with it
+    SOLO_EVICTION,       // figure: CPU time in lockstep over that alone
+    SOLO_DISAGREES,      // `cell` against `base`; figure: their ratio in lockstep
+} SoloCause;
+
+typedef struct {
+    SoloCause cause;
+    guint base, cell;
+    double figure;
+} SoloReason;
+
+typedef enum { CROSS_AGREES, CROSS_SUSPECT, CROSS_DISAGREES } Agreement;
+
+typedef enum {
+    LAYOUT_NOT_NEEDED,
+    LAYOUT_IMPOSSIBLE, // see `problem`
+    LAYOUT_UNCHECKED,  // needed, but not raced
+    LAYOUT_UNDECIDED,
+    LAYOUT_SURVIVES,
+    LAYOUT_EXPLAINS,
+} LayoutState;
+
+typedef struct {
+    LayoutState state;
+    const char *problem;
+    Judgement average; // over the shifts
+    double min, max;
+} Layout;
+
+typedef struct {
+    Pair pair;
+    Method method;
+    Judgement judgement;
+    guint solo_rounds;
+    Agreement agreement; // of lockstep with the solo rounds
+    Layout layout;
+} Comparison;
+
+typedef struct {
+    const Results *results;
+    const WorkloadResults *workload;
+    int baseline; // or its stand-in; NO_INDEX when no cell works
+    guint *twins;
+    guint races; // comparisons between different binaries, each pair once
+    Judge *judge;
+    Method method; // lockstep or solo
+    SoloReason solo;
+    GArray *comparisons; // Comparison, between cells that work; sorted by `pair.cell`
+    double *relative;    // the metric of each cell over the baseline's; NAN when unknown
+    int fastest;         // NO_INDEX when nothing is known
+} Assessment;
+
+// Borrows `results`.
+Assessment *assessment_new(const Results *results, guint workload);
+void assessment_free(Assessment *assessment);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Assessment, assessment_free)
+
+// Takes in new trials. A change of any cell's status calls for a new assessment instead.
+void assessment_update(Assessment *assessment);
+
+// The readings of a cell, which its twin may hold.
+const CellResults *assessment_readings(const Assessment *assessment, guint cell);
+// The series that a method judges.
+Series assessment_series(const Assessment *assessment, Method method, int shift);
+// Any two working cells, on the rounds they happened to share.
+Judgement assessment_judge(const Assessment *assessment, guint base, guint cell);
+// Borrowed; NULL when there is no such comparison.
+const Comparison *assessment_find(const Assessment *assessment, guint base, guint cell);
+
+static inline Comparison *assessment_comparison(const Assessment *assessment, guint index)
+{
+    return &g_array_index(assessment->comparisons, Comparison, index);
+}
+
+static inline gboolean comparison_is_regression(const Comparison *comparison)
+{
+    return comparison->pair.neighbours && comparison->judgement.verdict == VERDICT_SLOWER &&
+           comparison->layout.state != LAYOUT_EXPLAINS;
+}

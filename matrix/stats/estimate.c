@@ -1,0 +1,80 @@
+#include "matrix/stats/estimate.h"
+
+#include <math.h>
+
+static int compare_doubles(const void *a, const void *b)
+{
+    const double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+GArray *values_new(void)
+{
+    return g_array_sized_new(FALSE, FALSE, sizeof(double), 16);
+}
+
+double values_median(GArray *values)
+{
+    if (values->len == 0)
+        return NAN;
+    g_array_sort(values, compare_doubles);
+    return (g_array_index(values, double, (values->len - 1) / 2) +
+            g_array_index(values, double, values->len / 2)) /
+           2;
+}
+
+// Towards a fifth from each end. A short series is left whole: with two degrees of freedom no
+// difference could ever be settled.
+static guint trimmed_from_each_end(guint count)
+{
+    return count < 8 ? 0 : (count - 3) / 5;
+}
+
+// Tukey and McLaughlin's trimmed mean, whose error comes from the winsorised variance.
+Estimate values_estimate(GArray *values, double resolution)
+{
+    const guint count = values->len, cut = trimmed_from_each_end(count), kept = count - 2 * cut;
+    Estimate estimate = {.count = count, .mean = NAN, .error = NAN};
+    if (count == 0)
+        return estimate;
+    g_array_sort(values, compare_doubles);
+    const double *sorted = &g_array_index(values, double, 0);
+    const double least = sorted[cut], most = sorted[count - 1 - cut];
+
+    double sum = 0, squares = 0;
+    for (guint i = cut; i < count - cut; i++)
+        sum += sorted[i];
+    estimate.mean = sum / kept;
+    if (count == 1)
+        return estimate;
+    const double winsorised_mean = (sum + cut * (least + most)) / count;
+    for (guint i = 0; i < count; i++)
+        squares += pow(CLAMP(sorted[i], least, most) - winsorised_mean, 2);
+    estimate.freedom = kept - 1;
+    estimate.error = fmax(sqrt(squares / kept / estimate.freedom), resolution / sqrt(count));
+    return estimate;
+}
+
+// P(|T| < sqrt(freedom) tan(angle)), by the finite series for a whole number of degrees.
+static double central_probability(double angle, guint freedom)
+{
+    const gboolean odd = freedom % 2 == 1;
+    const double cosine = cos(angle);
+    double term = odd ? cosine : 1, sum = 0;
+    for (guint power = odd ? 1 : 0; power + 2 <= freedom; power += 2) {
+        sum += term;
+        term *= cosine * cosine * (power + 1) / (power + 2);
+    }
+    return odd ? (angle + sin(angle) * sum) * 2 / G_PI : sin(angle) * sum;
+}
+
+double student_critical(double alpha, guint freedom)
+{
+    freedom = CLAMP(freedom, 1, 1000);
+    double low = 0, high = G_PI / 2;
+    for (int halvings = 0; halvings < 44; halvings++) {
+        const double middle = (low + high) / 2;
+        *(central_probability(middle, freedom) < 1 - alpha ? &low : &high) = middle;
+    }
+    return sqrt(freedom) * tan(high);
+}

@@ -1,0 +1,20 @@
+// Robust summaries of a sample, and Student's t.
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+    guint count;
+    double mean;  // trimmed; NAN for no values
+    double error; // its standard error; NAN for fewer than two
+    guint freedom;
+} Estimate;
+
+GArray *values_new(void);
+// These two sort `values`, which are doubles.
+double values_median(GArray *values);
+// The spread is taken to be at least `resolution`: equal readings of a coarse count prove little.
+Estimate values_estimate(GArray *values, double resolution);
+
+// The t that is exceeded in size with probability `alpha`.
+double student_critical(double alpha, guint freedom);

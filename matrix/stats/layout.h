@@ -1,0 +1,10 @@
+// Layout luck: unchanged code can run 10% faster or slower at another address. A small difference
+// counts only if it is still there on average once both cells are shifted.
+#pragma once
+
+#include "matrix/stats/assessment.h"
+
+// Sets every comparison's `layout`.
+void layout_assess(Assessment *assessment);
+// Whether more rounds are unlikely to change the answer.
+gboolean layout_is_settled(const Comparison *comparison);

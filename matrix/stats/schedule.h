@@ -1,0 +1,21 @@
+// The stopping rule: which cells race next, and how. It reads only the assessment, so a resumed
+// run carries on where it was, and simulations exercise the real thing.
+#pragma once
+
+#include "matrix/stats/assessment.h"
+
+typedef enum { PHASE_VERDICTS, PHASE_LAYOUT } Phase;
+
+typedef struct {
+    Method method;
+    GPtrArray *heats; // GArray of cells that hold readings; each pair in doubt shares one
+    guint in_doubt;   // comparisons
+} Round;
+
+// NULL when the phase has nothing left to learn. A lockstep heat has at most `heat_size` cells.
+Round *schedule_round(const Assessment *assessment, Phase phase, guint heat_size);
+void round_free(Round *round);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Round, round_free)
+
+// Whether some verdict still awaits the layout check, for which time must be kept.
+gboolean schedule_needs_layout(const Assessment *assessment);

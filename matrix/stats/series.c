@@ -1,0 +1,97 @@
+#include "matrix/stats/series.h"
+
+#include <math.h>
+
+// A count of nothing has no logarithm; half an event keeps it apart from a count of one.
+#define LEAST_COUNT 0.5
+
+double trial_value(const Trial *trial, Quantity quantity)
+{
+    const double wall_ns = (double)MAX(trial->wall_ns, 1);
+    const double cpu_ns = (double)MAX(trial_cpu_ns(trial), 1);
+    switch (quantity) {
+    case QUANTITY_WALL:
+        return wall_ns / 1e9;
+    case QUANTITY_CPU:
+        return cpu_ns / 1e9;
+    case QUANTITY_COUNT:
+        return trial->metric_count;
+    case QUANTITY_RSS:
+        return (double)trial->max_rss_bytes;
+    case QUANTITY_WAITING_SHARE:
+        return (double)trial->waiting_ns / wall_ns;
+    case QUANTITY_CPU_SHARE:
+        return cpu_ns / wall_ns;
+    case QUANTITY_USER_SHARE:
+        return (double)trial->user_ns / cpu_ns;
+    }
+    return NAN;
+}
+
+static gboolean belongs(const Trial *trial, Series series)
+{
+    return trial->kind == series.kind && trial->shift == series.shift &&
+           !isnan(trial_value(trial, series.quantity));
+}
+
+GArray *series_values(const CellResults *cell, Series series)
+{
+    GArray *values = values_new();
+    for (guint i = 0; i < cell->trials->len; i++) {
+        const Trial *trial = &g_array_index(cell->trials, Trial, i);
+        if (belongs(trial, series))
+            g_array_append_vals(values, &(double){trial_value(trial, series.quantity)}, 1);
+    }
+    return values;
+}
+
+double series_median(const CellResults *cell, Series series)
+{
+    g_autoptr(GArray) values = series_values(cell, series);
+    return values_median(values);
+}
+
+double series_typical(const CellResults *cell, Quantity quantity)
+{
+    const double solo = series_median(cell, (Series){TRIAL_SOLO, AS_BUILT, quantity});
+    return isnan(solo) ? series_median(cell, (Series){TRIAL_CHECK, AS_BUILT, quantity}) : solo;
+}
+
+static int compare_heats(const void *a, const void *b)
+{
+    return ((const Trial *)a)->heat - ((const Trial *)b)->heat;
+}
+
+static double positive_value(const Trial *trial, Quantity quantity)
+{
+    const double value = trial_value(trial, quantity);
+    return quantity == QUANTITY_COUNT ? fmax(value, LEAST_COUNT) : value;
+}
+
+GArray *series_log_ratios(const CellResults *base, const CellResults *cell, Series series)
+{
+    // The baseline of a large matrix is in a great many heats, so walk the shorter list.
+    const gboolean swapped = cell->trials->len > base->trials->len;
+    const GArray *few = swapped ? base->trials : cell->trials;
+    const GArray *many = swapped ? cell->trials : base->trials;
+    GArray *ratios = values_new();
+    int last_round = -1;
+    for (guint i = 0; i < few->len; i++) {
+        const Trial *trial = &g_array_index(few, Trial, i);
+        if (!belongs(trial, series) || trial->round == last_round)
+            continue;
+        const Trial *other = bsearch(trial, many->data, many->len, sizeof(Trial), compare_heats);
+        if (!other || !belongs(other, series))
+            continue;
+        const double ratio =
+            log(positive_value(trial, series.quantity) / positive_value(other, series.quantity));
+        g_array_append_vals(ratios, &(double){swapped ? -ratio : ratio}, 1);
+        last_round = trial->round;
+    }
+    return ratios;
+}
+
+double series_resolution(const CellResults *base, Series series)
+{
+    return series.quantity == QUANTITY_COUNT ? 1 / fmax(series_median(base, series), 1) : 0;
+}

@@ -1,0 +1,35 @@
+// From stored trials to the numbers that the judge reads.
+#pragma once
+
+#include "matrix/results/results.h"
+#include "matrix/stats/estimate.h"
+
+typedef enum {
+    QUANTITY_WALL,
+    QUANTITY_CPU,
+    QUANTITY_COUNT,
+    QUANTITY_RSS,
+    QUANTITY_WAITING_SHARE, // of wall time
+    QUANTITY_CPU_SHARE,     // likewise; above 1 when several cores worked
+    QUANTITY_USER_SHARE,    // of CPU time
+} Quantity;
+
+typedef struct {
+    TrialKind kind;
+    int shift;
+    Quantity quantity;
+} Series;
+
+// Times are in seconds.
+double trial_value(const Trial *trial, Quantity quantity);
+// Doubles, in the order in which they were measured.
+GArray *series_values(const CellResults *cell, Series series);
+// NAN when there is no such trial.
+double series_median(const CellResults *cell, Series series);
+// The median of the cell's solo rounds, else its check run; else NAN.
+double series_typical(const CellResults *cell, Quantity quantity);
+
+// log(cell / base) for each round in which the two shared a heat.
+GArray *series_log_ratios(const CellResults *base, const CellResults *cell, Series series);
+// The smallest step that such a log ratio can take.
+double series_resolution(const CellResults *base, Series series);

@@ -1,0 +1,153 @@
+#include "matrix/stats/soundness.h"
+
+#include <math.h>
+#include <string.h>
+
+// A wait must be able to tip a verdict, and be more than a process takes to start and end.
+#define LEAST_WAITING_SHARE 0.005
+#define LEAST_WAITING_SECONDS 0.0003
+#define PARALLEL_CPU_SHARE 1.05
+// CPU time in lockstep over CPU time alone: worth more solo rounds, and proven too much.
+#define SUSPECT_INFLATION 1.15
+#define TOLERATED_INFLATION 1.05
+// Solo rounds are too few to have a spread worth the name, so a wide gap is suspect in itself.
+#define SUSPECT_GAP 0.08
+
+// These follow the clock, and so gain from lockstep as time does.
+static gboolean is_clock_like(const char *event)
+{
+    g_autofree char *name = g_ascii_strdown(event, (gssize)strcspn(event, ":"));
+    return g_strv_contains(
+        (const char *[]){"cycles", "cpu-cycles", "task-clock", "cpu-clock", NULL}, name);
+}
+
+static SoloReason soundness_of_cell(const Assessment *assessment, guint cell)
+{
+    const RunRecord *run = &assessment->results->run;
+    const CellResults *readings = &assessment->workload->cells[cell];
+    Series solo = {TRIAL_SOLO, AS_BUILT, QUANTITY_WAITING_SHARE};
+    const double waiting = series_median(readings, solo);
+    if (metric_kind(run->metric) != METRIC_EVENT &&
+        waiting > fmax(LEAST_WAITING_SHARE, run->threshold_percent / 200) &&
+        waiting * series_typical(readings, QUANTITY_WALL) > LEAST_WAITING_SECONDS)
+        return (SoloReason){SOLO_WAITS, cell, cell, waiting};
+    solo.quantity = QUANTITY_CPU_SHARE;
+    const double cpu_share = series_median(readings, solo);
+    if (cpu_share > PARALLEL_CPU_SHARE)
+        return (SoloReason){SOLO_PARALLEL, cell, cell, cpu_share};
+
+    if (metric_kind(run->metric) == METRIC_COMPILE_TIME || readings->trials->len == 0)
+        return (SoloReason){SOLO_NOT, 0, 0, 0};
+    const Trial *check = &g_array_index(readings->trials, Trial, 0);
+    if (check->escaped)
+        return (SoloReason){SOLO_ESCAPES, cell, cell, 0};
+    if (check->threads > 1 && run->method == METHOD_AUTO)
+        return (SoloReason){SOLO_THREADS, cell, cell, check->threads};
+    return (SoloReason){SOLO_NOT, 0, 0, 0};
+}
+
+SoloReason soundness_of_workload(const Assessment *assessment)
+{
+    const RunRecord *run = &assessment->results->run;
+    SoloReason reason = {SOLO_NOT, 0, 0, 0};
+    if (run->method == METHOD_SOLO)
+        reason.cause = SOLO_ASKED;
+    else if (run->cpu_count > 1)
+        reason.cause = SOLO_SEVERAL_CPUS;
+    else if (assessment->workload->record.solo_reason)
+        reason.cause = SOLO_LOCKSTEP_BROKE;
+    else if (run->method == METHOD_AUTO && metric_kind(run->metric) == METRIC_EVENT &&
+             !is_clock_like(run->metric))
+        reason.cause = SOLO_EVENT;
+    for (guint cell = 0; cell < assessment->workload->cell_count && reason.cause == SOLO_NOT;
+         cell++)
+        if (assessment->workload->cells[cell].outcome.status == STATUS_OK)
+            reason = soundness_of_cell(assessment, cell);
+    return reason;
+}
+
+// Each solo run against the lockstep run next to it, so that drift cancels.
+static Estimate estimate_inflation(const CellResults *cell)
+{
+    g_autoptr(GArray) ratios = values_new();
+    for (guint i = 0; i < cell->trials->len; i++) {
+        const Trial *solo = &g_array_index(cell->trials, Trial, i);
+        if (solo->kind != TRIAL_SOLO || solo->shift != AS_BUILT)
+            continue;
+        const Trial *next = i + 1 < cell->trials->len ? solo + 1 : solo;
+        const Trial *beside = next->kind == TRIAL_LOCKSTEP && next->shift == AS_BUILT ? next
+                              : i > 0                                                 ? solo - 1
+                                                                                      : solo;
+        if (beside->kind != TRIAL_LOCKSTEP)
+            continue;
+        const double ratio =
+            log(trial_value(beside, QUANTITY_CPU) / trial_value(solo, QUANTITY_CPU));
+        g_array_append_val(ratios, ratio);
+    }
+    return values_estimate(ratios, 0);
+}
+
+static Agreement judge_inflation(Estimate inflation, guint cells)
+{
+    if (inflation.count < 3 || inflation.mean < log(SUSPECT_INFLATION))
+        return CROSS_AGREES;
+    const double margin = student_critical(0.02 / cells, inflation.freedom) * inflation.error;
+    return inflation.mean - margin > log(TOLERATED_INFLATION) ? CROSS_DISAGREES : CROSS_SUSPECT;
+}
+
+static Agreement judge_agreement(const Assessment *assessment, Estimate lockstep, Estimate solo)
+{
+    const double gap = fabs(lockstep.mean - solo.mean), error = hypot(lockstep.error, solo.error);
+    if (lockstep.count < 2 || solo.count < 2 ||
+        gap < assessment->results->run.threshold_percent / 100)
+        return CROSS_AGREES;
+    if (gap < 2 * error)
+        return gap > SUSPECT_GAP ? CROSS_SUSPECT : CROSS_AGREES;
+    const double welch = pow(error, 4) / (pow(lockstep.error, 4) / lockstep.freedom +
+                                          pow(solo.error, 4) / solo.freedom + 1e-300);
+    // The solo rounds are looked at again and again, even when the judged rounds are fixed.
+    const double alpha = 0.002 / assessment->races;
+    return gap > student_critical(alpha, (guint)welch) * error ? CROSS_DISAGREES : CROSS_SUSPECT;
+}
+
+static void cross_check_pair(const Assessment *assessment, Comparison *comparison)
+{
+    // Waiting is ruled out by now, so CPU time is wall time without the other users of the core.
+    Series solo = assessment_series(assessment, METHOD_LOCKSTEP, AS_BUILT);
+    solo.kind = TRIAL_SOLO;
+    const CellResults *base = assessment_readings(assessment, comparison->pair.base);
+    g_autoptr(GArray) ratios =
+        series_log_ratios(base, assessment_readings(assessment, comparison->pair.cell), solo);
+    comparison->solo_rounds = ratios->len;
+    comparison->agreement = judge_agreement(assessment, comparison->judgement.estimate,
+                                            values_estimate(ratios, series_resolution(base, solo)));
+}
+
+SoloReason soundness_cross_check(Assessment *assessment)
+{
+    SoloReason reason = {SOLO_NOT, 0, 0, 0};
+    const guint cells = assessment->workload->cell_count;
+    g_autofree Agreement *inflated = g_new0(Agreement, cells);
+    for (guint cell = 0; cell < cells; cell++) {
+        if (assessment->workload->cells[cell].outcome.status != STATUS_OK)
+            continue;
+        const Estimate inflation = estimate_inflation(&assessment->workload->cells[cell]);
+        inflated[cell] = judge_inflation(inflation, cells);
+        if (inflated[cell] == CROSS_DISAGREES)
+            reason = (SoloReason){SOLO_EVICTION, cell, cell, exp(inflation.mean)};
+    }
+    for (guint i = 0; i < assessment->comparisons->len; i++) {
+        Comparison *comparison = assessment_comparison(assessment, i);
+        const Pair *pair = &comparison->pair;
+        if (comparison->method == METHOD_IDENTICAL)
+            continue;
+        cross_check_pair(assessment, comparison);
+        if (comparison->agreement == CROSS_DISAGREES && reason.cause == SOLO_NOT)
+            reason =
+                (SoloReason){SOLO_DISAGREES, pair->base, pair->cell, comparison->judgement.ratio};
+        comparison->agreement =
+            MAX(comparison->agreement, MAX(inflated[assessment->twins[pair->base]],
+                                           inflated[assessment->twins[pair->cell]]));
+    }
+    return reason;
+}

@@ -1,0 +1,17 @@
+// SQL for any table of matrix/results/tables.h. NAN and a NULL string are both SQL's NULL.
+#pragma once
+
+#include "matrix/results/results.h"
+
+#include <sqlite3.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
+
+void rows_append_schema(GString *sql, const Table *table);
+sqlite3_stmt *rows_prepare_insert(sqlite3 *db, const Table *table);
+gboolean rows_insert(sqlite3_stmt *insert, const Table *table, gint64 run, Place place,
+                     const void *record);
+// The rows of one run, in the order in which they were added.
+sqlite3_stmt *rows_select(sqlite3 *db, const Table *table, gint64 run);
+// The record borrows its text from `select` until the next step.
+gboolean rows_read(sqlite3_stmt *select, const Table *table, Place *place, void *record);

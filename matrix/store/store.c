@@ -1,0 +1,202 @@
+#include "matrix/store/store.h"
+
+#include "matrix/error.h"
+#include "matrix/store/rows.h"
+
+enum { APPLICATION_ID = 0x6f70746d /* "optm" */, BUSY_TIMEOUT_MS = 30000 };
+
+struct Store {
+    char *path;
+    sqlite3 *db;
+    sqlite3_stmt *inserts[TABLE_COUNT];
+    gboolean writing;
+    gint64 run;
+    Results *results;
+    char *failure; // the first since the last commit
+};
+
+static gboolean fail_sqlite(const Store *store, GError **error)
+{
+    const int code = sqlite3_errcode(store->db);
+    const gboolean bad_file =
+        code == SQLITE_NOTADB || code == SQLITE_CORRUPT || code == SQLITE_ERROR;
+    g_set_error(error, OPTMATRIX_ERROR, bad_file ? ERROR_INPUT : ERROR_SYSTEM, "%s: %s",
+                store->path, sqlite3_errmsg(store->db));
+    return FALSE;
+}
+
+// -1 when the query fails.
+static gint64 query_number(const Store *store, const char *sql)
+{
+    g_autoptr(sqlite3_stmt) statement = NULL;
+    if (sqlite3_prepare_v2(store->db, sql, -1, &statement, NULL) != SQLITE_OK ||
+        sqlite3_step(statement) != SQLITE_ROW)
+        return -1;
+    return sqlite3_column_int64(statement, 0);
+}
+
+static gboolean create_schema(const Store *store, GError **error)
+{
+    g_autoptr(GString) sql = g_string_new("BEGIN;");
+    for (int table = 0; table < TABLE_COUNT; table++)
+        rows_append_schema(sql, &tables[table]);
+    g_string_append_printf(sql, "PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT;",
+                           APPLICATION_ID, STORE_FORMAT);
+    return sqlite3_exec(store->db, sql->str, NULL, NULL, NULL) == SQLITE_OK ||
+           fail_sqlite(store, error);
+}
+
+static gboolean check_format(const Store *store, StoreMode mode, GError **error)
+{
+    g_autoptr(sqlite3_stmt) probe = NULL;
+    if (sqlite3_prepare_v2(store->db, "SELECT * FROM sqlite_master", -1, &probe, NULL) != SQLITE_OK)
+        return fail_sqlite(store, error);
+    if (mode == STORE_WRITE && query_number(store, "SELECT count(*) FROM sqlite_master") == 0)
+        return create_schema(store, error);
+    if (query_number(store, "PRAGMA application_id") != APPLICATION_ID)
+        return fail_input(error, "%s is not an optmatrix database", store->path);
+    const gint64 format = query_number(store, "PRAGMA user_version");
+    return format == STORE_FORMAT ||
+           fail_input(error, "%s has format %d, but this optmatrix reads up to %d; upgrade it",
+                      store->path, (int)format, STORE_FORMAT);
+}
+
+Store *store_open(const char *folder, StoreMode mode, GError **error)
+{
+    g_autoptr(Store) store = g_new0(Store, 1);
+    store->path = g_build_filename(folder, "results.db", NULL);
+    if (mode == STORE_READ && !g_file_test(store->path, G_FILE_TEST_IS_REGULAR)) {
+        fail_input(error, "'%s' is not a results folder: it has no results.db", folder);
+        return NULL;
+    }
+    // Even a reader asks to write, so that it can roll back what a killed run left half done.
+    const int flags = SQLITE_OPEN_READWRITE | (mode == STORE_WRITE ? SQLITE_OPEN_CREATE : 0);
+    if (sqlite3_open_v2(store->path, &store->db, flags, NULL) != SQLITE_OK) {
+        fail_sqlite(store, error);
+        return NULL;
+    }
+    sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS);
+    if (!check_format(store, mode, error))
+        return NULL;
+    // WAL commits each reading without a wait for the disk, whose work would disturb the next.
+    store->writing = mode == STORE_WRITE;
+    if (store->writing)
+        sqlite3_exec(store->db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL", NULL,
+                     NULL, NULL);
+    return g_steal_pointer(&store);
+}
+
+void store_close(Store *store)
+{
+    for (int table = 0; table < TABLE_COUNT; table++)
+        sqlite3_finalize(store->inserts[table]);
+    // At rest it is one plain file, which can be mailed, or read from a read-only folder.
+    if (store->writing) {
+        sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
+        sqlite3_exec(store->db, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);
+    }
+    sqlite3_close(store->db);
+    g_clear_pointer(&store->results, results_free);
+    g_free(store->failure);
+    g_free(store->path);
+    g_free(store);
+}
+
+static void set_current_run(Store *store, gint64 run)
+{
+    g_clear_pointer(&store->results, results_free);
+    store->results = results_new();
+    store->run = run;
+}
+
+static gboolean load_table(Store *store, TableId table, GError **error)
+{
+    g_autoptr(sqlite3_stmt) select = rows_select(store->db, &tables[table], store->run);
+    if (!select)
+        return fail_sqlite(store, error);
+    g_autofree void *record = g_malloc0(tables[table].record_size);
+    int step = 0;
+    while ((step = sqlite3_step(select)) == SQLITE_ROW) {
+        Place place = {0};
+        if (!rows_read(select, &tables[table], &place, record) ||
+            !results_add(store->results, table, place, record))
+            return fail_input(error, "%s is damaged: a row of '%s' makes no sense", store->path,
+                              tables[table].name);
+    }
+    return step == SQLITE_DONE || fail_sqlite(store, error);
+}
+
+gboolean store_load_latest(Store *store, GError **error)
+{
+    // One transaction, so that a run still being measured is seen at one moment.
+    sqlite3_exec(store->db, "BEGIN", NULL, NULL, NULL);
+    set_current_run(store, query_number(store, "SELECT max(run) FROM runs"));
+    gboolean ok = store->run > 0 || fail_input(error, "%s holds no readings yet", store->path);
+    for (int table = 0; ok && table < TABLE_COUNT; table++)
+        ok = load_table(store, (TableId)table, error);
+    sqlite3_exec(store->db, "COMMIT", NULL, NULL, NULL);
+    store->results->grid->baseline = (guint)store->results->run.baseline;
+    return ok && (store->results->workloads->len ||
+                  fail_input(error, "%s is damaged: it has no workload", store->path));
+}
+
+gboolean store_can_resume(Store *store, const char *fingerprint)
+{
+    char *sql = sqlite3_mprintf(
+        "SELECT NOT finished AND fingerprint = %Q FROM runs ORDER BY run DESC", fingerprint);
+    const gboolean can = query_number(store, sql) == 1;
+    sqlite3_free(sql);
+    return can;
+}
+
+void store_start_run(Store *store, const RunRecord *run, const Grid *grid)
+{
+    set_current_run(store, query_number(store, "SELECT max(run) FROM runs") + 1);
+    store_put(store, TABLE_RUNS, (Place){0}, run);
+    for (guint axis = 0; axis < grid->axes->len; axis++)
+        for (guint level = 0; level < grid_axis(grid, axis)->levels->len; level++)
+            store_put(store, TABLE_LEVELS, (Place){0},
+                      &(LevelRecord){(int)axis, grid_axis(grid, axis)->name,
+                                     grid_level_name(grid, axis, (int)level)});
+    for (guint cell = 0; cell < grid->cells->len; cell++) {
+        g_autoptr(GString) levels = g_string_new(NULL);
+        for (guint axis = 0; axis < grid->axes->len; axis++)
+            g_string_append_printf(levels, "%s%d", axis ? " " : "",
+                                   grid_cell(grid, cell)->levels[axis]);
+        store_put(store, TABLE_CELLS, (Place){0},
+                  &(CellRecord){grid_cell(grid, cell)->id, levels->str});
+    }
+    store->results->grid->baseline = (guint)run->baseline;
+}
+
+const Results *store_results(const Store *store)
+{
+    return store->results;
+}
+
+void store_put(Store *store, TableId table, Place place, const void *record)
+{
+    const gboolean fits = results_add(store->results, table, place, record);
+    g_assert(fits);
+    if (store->failure)
+        return;
+    if (sqlite3_get_autocommit(store->db))
+        sqlite3_exec(store->db, "BEGIN", NULL, NULL, NULL);
+    if (!store->inserts[table])
+        store->inserts[table] = rows_prepare_insert(store->db, &tables[table]);
+    if (!store->inserts[table] ||
+        !rows_insert(store->inserts[table], &tables[table], store->run, place, record))
+        store->failure = g_strdup(sqlite3_errmsg(store->db));
+}
+
+gboolean store_commit(Store *store, GError **error)
+{
+    if (store->failure) {
+        sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
+        g_set_error(error, OPTMATRIX_ERROR, ERROR_SYSTEM, "%s: %s", store->path, store->failure);
+        return FALSE;
+    }
+    return sqlite3_get_autocommit(store->db) ||
+           sqlite3_exec(store->db, "COMMIT", NULL, NULL, NULL) == SQLITE_OK ||
+           fail_sqlite(store, error);
+}

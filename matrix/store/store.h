@@ -1,0 +1,28 @@
+// results.db: every run ever made in a results folder, as raw records.
+// A store has one current run, whose records it also keeps in memory.
+#pragma once
+
+#include "matrix/results/results.h"
+
+enum { STORE_FORMAT = 1 };
+
+typedef struct Store Store;
+typedef enum { STORE_READ, STORE_WRITE } StoreMode;
+
+// `folder` must exist. Writing creates the database when there is none.
+Store *store_open(const char *folder, StoreMode mode, GError **error);
+void store_close(Store *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
+
+// Makes the latest run the current one. An empty store is an input error.
+gboolean store_load_latest(Store *store, GError **error);
+// Whether the latest run is unfinished and has this fingerprint.
+gboolean store_can_resume(Store *store, const char *fingerprint);
+// Makes a new run the current one.
+void store_start_run(Store *store, const RunRecord *run, const Grid *grid);
+// Borrowed; it changes with every put.
+const Results *store_results(const Store *store);
+
+// Records reach the disk together, at the next commit, which also reports any failure.
+void store_put(Store *store, TableId table, Place place, const void *record);
+gboolean store_commit(Store *store, GError **error);

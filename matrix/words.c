@@ -1,0 +1,111 @@
+#include "matrix/words.h"
+
+#include "matrix/error.h"
+
+#include <string.h>
+
+// Word processors and web pages put these into flags, and the compiler's complaint is obscure.
+static gboolean check_typography(const char *word, GError **error)
+{
+    static const struct {
+        const char *text, *name;
+        gboolean anywhere;
+    } intruders[] = {
+        {"\u00a0", "a no-break space", TRUE},    {"\u2013", "an en dash for '-'", FALSE},
+        {"\u2014", "an em dash for '-'", FALSE}, {"\u2212", "a minus sign for '-'", FALSE},
+        {"\u201c", "a curly quote", FALSE},      {"\u2018", "a curly quote", FALSE},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(intruders); i++) {
+        const char *found = strstr(word, intruders[i].text);
+        if (found && (found == word || intruders[i].anywhere))
+            return fail_input(error, "'%s' has %s; retype it", word, intruders[i].name);
+    }
+    return TRUE;
+}
+
+char **words_split(const char *text, GError **error)
+{
+    if (text[strspn(text, " \t\n")] == '\0')
+        return g_new0(char *, 1);
+    g_auto(GStrv) words = NULL;
+    if (!g_shell_parse_argv(text, NULL, &words, NULL)) {
+        fail_input(error, "cannot split '%s' into words: is a quote left open?", text);
+        return NULL;
+    }
+    for (char **word = words; *word; word++)
+        if (!check_typography(*word, error))
+            return NULL;
+    return g_steal_pointer(&words);
+}
+
+char *word_quote(const char *word)
+{
+    gboolean plain = *word != '\0';
+    for (const char *c = word; plain && *c; c++)
+        plain = g_ascii_isalnum(*c) || strchr("-_=+./:,@%", *c);
+    return plain ? g_strdup(word) : g_shell_quote(word);
+}
+
+char *words_join(const char *const *words)
+{
+    GString *text = g_string_new(NULL);
+    for (const char *const *word = words; *word; word++) {
+        g_autofree char *quoted = word_quote(*word);
+        g_string_append_printf(text, "%s%s", word == words ? "" : " ", quoted);
+    }
+    return g_string_free(text, FALSE);
+}
+
+char *word_as_file_name(const char *word)
+{
+    char *name =
+        g_strcanon(g_strndup(word, 64), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_+.", '_');
+    if (*name == '.')
+        *name = '_';
+    return name;
+}
+
+// Edit distance without regard to case, in which swapping two letters is one slip.
+static gsize slips_between(const char *a, const char *b)
+{
+    const gsize rows = strlen(a) + 1, columns = strlen(b) + 1;
+    g_autofree gsize *cost = g_new0(gsize, rows * columns);
+    for (gsize i = 0; i < rows; i++)
+        for (gsize j = 0; j < columns; j++) {
+            gsize *here = &cost[i * columns + j];
+            if (i == 0 || j == 0) {
+                *here = i + j;
+                continue;
+            }
+            const gboolean differs = g_ascii_tolower(a[i - 1]) != g_ascii_tolower(b[j - 1]);
+            *here = MIN(MIN(*(here - 1), *(here - columns)) + 1, *(here - columns - 1) + differs);
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                *here = MIN(*here, *(here - 2 * columns - 2) + 1);
+        }
+    return cost[rows * columns - 1];
+}
+
+const char *word_nearest(const char *word, const char *const *known)
+{
+    const char *nearest = NULL;
+    gsize fewest = MAX(strlen(word), 3) / 3 + 1;
+    for (; *known; known++) {
+        const gsize slips = slips_between(word, *known);
+        if (slips < fewest) {
+            fewest = slips;
+            nearest = *known;
+        }
+    }
+    return nearest;
+}
+
+char *word_suggest(const char *word, const char *const *known)
+{
+    const char *nearest = word_nearest(word, known);
+    if (nearest)
+        return g_strdup_printf("did you mean '%s'?", nearest);
+    if (!*known)
+        return g_strdup("there is none to choose from");
+    g_autofree char *all = g_strjoinv("', '", (char **)known);
+    return g_strdup_printf("choose from '%s'", all);
+}

@@ -1,0 +1,20 @@
+// Lists of words as a shell sees them, and help with a mistyped one. Callers own every result.
+#pragma once
+
+#include <glib.h>
+
+// For a GStrv that is only read.
+#define WORDS(list) ((const char *const *)(list))
+
+// Splits as a shell would, without expanding anything. Blank text is an empty list.
+char **words_split(const char *text, GError **error);
+// Quotes only where a shell would need it.
+char *word_quote(const char *word);
+char *words_join(const char *const *words);
+// `word` with whatever is awkward in a file name replaced.
+char *word_as_file_name(const char *word);
+
+// Borrowed from `known`; NULL when nothing is close.
+const char *word_nearest(const char *word, const char *const *known);
+// "did you mean 'x'?", or the whole choice when nothing is close.
+char *word_suggest(const char *word, const char *const *known);

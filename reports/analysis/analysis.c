@@ -1,0 +1,225 @@
+#include "reports/analysis/analysis.h"
+
+#include <math.h>
+#include <string.h>
+
+static MetricKind kind_of(const Analysis *analysis)
+{
+    return metric_kind(analysis->results->run.metric);
+}
+
+static double measure_baseline(const Analysis *analysis)
+{
+    const Assessment *assessment = analysis->assessment;
+    if (assessment->baseline == NO_INDEX)
+        return NAN;
+    const CellResults *readings = assessment_readings(assessment, (guint)assessment->baseline);
+    const Series solo = assessment_series(assessment, METHOD_SOLO, AS_BUILT);
+    return kind_of(analysis) == METRIC_COMPILE_TIME ? series_median(readings, solo)
+                                                    : series_typical(readings, solo.quantity);
+}
+
+Analysis *analysis_new(const Results *results, guint workload)
+{
+    Analysis *analysis = g_new0(Analysis, 1);
+    analysis->results = results;
+    analysis->workload = results->workloads->pdata[workload];
+    analysis->assessment = assessment_new(results, workload);
+    analysis->steps = steps_find(analysis->assessment);
+    analysis->regressions = causes_find(analysis->assessment, analysis->steps, SHOWS_LOSS);
+    analysis->lucky_losses = causes_find(analysis->assessment, analysis->steps, SHOWS_LUCKY_LOSS);
+    analysis->gains = causes_find(analysis->assessment, analysis->steps, SHOWS_GAIN);
+    analysis->baseline_value = measure_baseline(analysis);
+    return analysis;
+}
+
+void analysis_free(Analysis *analysis)
+{
+    g_ptr_array_unref(analysis->gains);
+    g_ptr_array_unref(analysis->lucky_losses);
+    g_ptr_array_unref(analysis->regressions);
+    g_ptr_array_unref(analysis->steps);
+    assessment_free(analysis->assessment);
+    g_free(analysis);
+}
+
+GPtrArray *analyses_new(const Results *results)
+{
+    GPtrArray *analyses = g_ptr_array_new_with_free_func((GDestroyNotify)analysis_free);
+    for (guint i = 0; i < results->workloads->len; i++)
+        g_ptr_array_add(analyses, analysis_new(results, i));
+    return analyses;
+}
+
+const char *analysis_cell_id(const Analysis *analysis, guint cell)
+{
+    return grid_cell(analysis->results->grid, cell)->id;
+}
+
+const Outcome *analysis_outcome(const Analysis *analysis, guint cell)
+{
+    return &analysis->workload->cells[cell].outcome;
+}
+
+// A cell that failed has no figures, whatever was read before it did.
+static double typical(const Analysis *analysis, guint cell, TrialKind kind, Quantity quantity)
+{
+    const CellResults *readings = assessment_readings(analysis->assessment, cell);
+    if (analysis_outcome(analysis, cell)->status != STATUS_OK)
+        return NAN;
+    return kind == TRIAL_CHECK ? series_median(readings, (Series){TRIAL_CHECK, AS_BUILT, quantity})
+                               : series_typical(readings, quantity);
+}
+
+// When the compiler is what is timed, only the check runs the program.
+static TrialKind program_runs(const Analysis *analysis)
+{
+    return kind_of(analysis) == METRIC_COMPILE_TIME ? TRIAL_CHECK : TRIAL_SOLO;
+}
+
+double analysis_metric(const Analysis *analysis, guint cell)
+{
+    // A ratio to a count of nothing is only nominal.
+    if (analysis->baseline_value == 0)
+        return typical(analysis, cell, TRIAL_SOLO, QUANTITY_COUNT);
+    return analysis->baseline_value * analysis->assessment->relative[cell];
+}
+
+double analysis_seconds(const Analysis *analysis, guint cell)
+{
+    return kind_of(analysis) == METRIC_TIME
+               ? analysis_metric(analysis, cell)
+               : typical(analysis, cell, program_runs(analysis), QUANTITY_WALL);
+}
+
+double analysis_cpu_seconds(const Analysis *analysis, guint cell)
+{
+    return analysis_seconds(analysis, cell) *
+           typical(analysis, cell, program_runs(analysis), QUANTITY_CPU_SHARE);
+}
+
+double analysis_compile_seconds(const Analysis *analysis, guint cell)
+{
+    return kind_of(analysis) == METRIC_COMPILE_TIME
+               ? analysis_metric(analysis, cell)
+               : analysis_outcome(analysis, cell)->compile_seconds;
+}
+
+double analysis_rss_bytes(const Analysis *analysis, guint cell)
+{
+    return typical(analysis, cell, program_runs(analysis), QUANTITY_RSS);
+}
+
+double analysis_profiled_seconds(const Analysis *analysis, guint cell)
+{
+    double seconds = typical(analysis, cell, TRIAL_SOLO, QUANTITY_CPU);
+    if (kind_of(analysis) != METRIC_EVENT) {
+        // Unless it waits or has several cores, all of its time is on the CPU.
+        const double cores = fmax(1, typical(analysis, cell, TRIAL_SOLO, QUANTITY_CPU_SHARE));
+        const double awake = 1 - typical(analysis, cell, TRIAL_SOLO, QUANTITY_WAITING_SHARE);
+        seconds = analysis_metric(analysis, cell) *
+                  (analysis->assessment->method == METHOD_LOCKSTEP ? 1 : cores * awake);
+    }
+    return seconds * (analysis->results->run.samples_kernel
+                          ? 1
+                          : typical(analysis, cell, TRIAL_SOLO, QUANTITY_USER_SHARE));
+}
+
+Counted analysis_counter(const Analysis *analysis, guint cell, guint event)
+{
+    const GArray *counts = assessment_readings(analysis->assessment, cell)->counts;
+    g_autoptr(GArray) values = values_new();
+    g_autoptr(GArray) shares = values_new();
+    for (guint i = 0; i < counts->len && analysis_outcome(analysis, cell)->status == STATUS_OK;
+         i++) {
+        const Count *count = &g_array_index(counts, Count, i);
+        if (count->event != (int)event)
+            continue;
+        g_array_append_vals(values, &(double){count_scaled(count)}, 1);
+        g_array_append_vals(
+            shares, &(double){(double)count->running_ns / (double)MAX(count->enabled_ns, 1)}, 1);
+    }
+    return (Counted){values_median(values), values_median(shares)};
+}
+
+double analysis_ipc(const Analysis *analysis, guint cell)
+{
+    const GArray *events = analysis->results->events;
+    for (guint i = 0; i < events->len; i++) {
+        const char *name = g_array_index(events, EventRecord, i).name;
+        if (!g_str_has_prefix(name, "instructions"))
+            continue;
+        // Only counts with the same modifiers belong together.
+        for (guint j = 0; j < events->len; j++) {
+            const char *other = g_array_index(events, EventRecord, j).name;
+            other += g_str_has_prefix(other, "cpu-") ? strlen("cpu-") : 0;
+            if (g_str_has_prefix(other, "cycles") &&
+                strcmp(other + strlen("cycles"), name + strlen("instructions")) == 0)
+                return analysis_counter(analysis, cell, i).value /
+                       analysis_counter(analysis, cell, j).value;
+        }
+    }
+    return NAN;
+}
+
+static gboolean is_tied(const Analysis *analysis, guint fastest, guint cell)
+{
+    const Assessment *assessment = analysis->assessment;
+    const Comparison *planned = assessment_find(assessment, fastest, cell);
+    planned = planned ? planned : assessment_find(assessment, cell, fastest);
+    if (planned && planned->layout.state == LAYOUT_EXPLAINS)
+        return TRUE;
+    const Judgement direct = assessment_judge(assessment, fastest, cell);
+    if (verdict_is_change(direct.verdict) || direct.verdict == VERDICT_SAME)
+        return direct.verdict != VERDICT_SLOWER;
+    // In a large matrix the two may have shared few heats, or none, but both met the baseline.
+    const Comparison *best = assessment_find(assessment, (guint)assessment->baseline, fastest);
+    const Comparison *other = assessment_find(assessment, (guint)assessment->baseline, cell);
+    return !((other ? other->judgement.low : 1) > (best ? best->judgement.high : 1));
+}
+
+GArray *analysis_ties(const Analysis *analysis)
+{
+    GArray *ties = g_array_new(FALSE, FALSE, sizeof(guint));
+    const int fastest = analysis->assessment->fastest;
+    for (guint cell = 0; fastest != NO_INDEX && cell < analysis->workload->cell_count; cell++)
+        if ((int)cell != fastest && analysis_outcome(analysis, cell)->status == STATUS_OK &&
+            is_tied(analysis, (guint)fastest, cell))
+            g_array_append_val(ties, cell);
+    return ties;
+}
+
+const Comparison *analysis_lead(const Analysis *analysis)
+{
+    const GPtrArray *in_order[] = {analysis->regressions, analysis->lucky_losses, analysis->gains};
+    for (gsize i = 0; i < G_N_ELEMENTS(in_order); i++)
+        if (in_order[i]->len)
+            return ((const Cause *)in_order[i]->pdata[0])->strongest;
+    return NULL;
+}
+
+static void add_to_focus(const Analysis *analysis, GArray *cells, guint cell)
+{
+    enum { MOST_CELLS = 4 };
+    const guint *twins = analysis->assessment->twins;
+    for (guint i = 0; i < cells->len; i++)
+        if (twins[g_array_index(cells, guint, i)] == twins[cell])
+            return;
+    if (cells->len < MOST_CELLS && analysis_outcome(analysis, cell)->status == STATUS_OK)
+        g_array_append_val(cells, cell);
+}
+
+GArray *analysis_focus(const Analysis *analysis)
+{
+    GArray *cells = g_array_new(FALSE, FALSE, sizeof(guint));
+    const Comparison *lead = analysis_lead(analysis);
+    for (guint i = 0; lead && i < MAX(analysis->regressions->len, 1); i++) {
+        const Comparison *comparison =
+            i ? ((const Cause *)analysis->regressions->pdata[i])->strongest : lead;
+        add_to_focus(analysis, cells, comparison->pair.base);
+        add_to_focus(analysis, cells, comparison->pair.cell);
+    }
+    for (guint cell = 0; !lead && cell < analysis->workload->cell_count; cell++)
+        add_to_focus(analysis, cells, cell);
+    return cells;
+}

@@ -1,0 +1,48 @@
+// All that the pages and the JSON say about one workload, worked out once.
+#pragma once
+
+#include "reports/analysis/causes.h"
+
+typedef struct {
+    const Results *results;
+    const WorkloadResults *workload;
+    Assessment *assessment;
+    GPtrArray *steps;
+    GPtrArray *regressions, *lucky_losses, *gains; // Cause
+    double baseline_value;                         // of the metric, from solo runs
+} Analysis;
+
+// Borrows `results`.
+Analysis *analysis_new(const Results *results, guint workload);
+void analysis_free(Analysis *analysis);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Analysis, analysis_free)
+// Analysis, one for each workload.
+GPtrArray *analyses_new(const Results *results);
+
+// A cell's figures, NAN where unknown. The one that is the metric is the baseline's times the
+// judged ratio, so that no figure contradicts a verdict.
+double analysis_metric(const Analysis *analysis, guint cell);
+double analysis_seconds(const Analysis *analysis, guint cell);
+double analysis_cpu_seconds(const Analysis *analysis, guint cell);
+double analysis_compile_seconds(const Analysis *analysis, guint cell);
+double analysis_rss_bytes(const Analysis *analysis, guint cell);
+// The time that the cell's profile accounts for: not sleep, nor the kernel if it was not sampled.
+double analysis_profiled_seconds(const Analysis *analysis, guint cell);
+
+typedef struct {
+    double value;   // the median of the solo runs, scaled up if it ran part of the time
+    double running; // that part
+} Counted;
+
+Counted analysis_counter(const Analysis *analysis, guint cell, guint event);
+double analysis_ipc(const Analysis *analysis, guint cell);
+
+// guint: the cells not shown to be slower than the fastest, in the grid's order.
+GArray *analysis_ties(const Analysis *analysis);
+// The comparison that the report is chiefly about; NULL when nothing differs.
+const Comparison *analysis_lead(const Analysis *analysis);
+// guint: the few working cells that get tables and commands of their own. They are those of the
+// chief findings or, failing that, the first that differ.
+GArray *analysis_focus(const Analysis *analysis);
+const char *analysis_cell_id(const Analysis *analysis, guint cell);
+const Outcome *analysis_outcome(const Analysis *analysis, guint cell);

@@ -1,0 +1,251 @@
+#include "reports/analysis/causes.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_CAUSES_IN_A_STEP = 6, MOST_IN_AN_OUTLINE = 2 };
+#define SAME_CAUSE_FRACTION (1.0 / 3)
+
+Showing comparison_showing(const Comparison *comparison)
+{
+    const gboolean luck = comparison->layout.state == LAYOUT_EXPLAINS;
+    switch (comparison->judgement.verdict) {
+    case VERDICT_SLOWER:
+        return luck ? SHOWS_LUCKY_LOSS : SHOWS_LOSS;
+    case VERDICT_FASTER:
+        return luck ? SHOWS_NOTHING : SHOWS_GAIN;
+    case VERDICT_SAME:
+        return SHOWS_NOTHING;
+    default:
+        return SHOWS_DOUBT;
+    }
+}
+
+double comparison_strength(const Comparison *comparison)
+{
+    const Judgement *judged = &comparison->judgement;
+    return judged->ratio > 1 ? log(judged->low) : -log(judged->high);
+}
+
+gboolean comparison_shares_cause(const Comparison *strongest, const Comparison *other)
+{
+    return comparison_showing(other) == comparison_showing(strongest) &&
+           fabs(other->judgement.estimate.mean) >=
+               fabs(strongest->judgement.estimate.mean) * SAME_CAUSE_FRACTION;
+}
+
+// A level counts as needed only when the effect is shown to be missing without it.
+static gboolean leaves_room(const Comparison *strongest, const Comparison *other)
+{
+    const double least = exp(strongest->judgement.estimate.mean * SAME_CAUSE_FRACTION);
+    return comparison_showing(other) == SHOWS_DOUBT &&
+           !(least > 1 ? other->judgement.high < least : other->judgement.low > least);
+}
+
+static void step_free(gpointer data)
+{
+    g_ptr_array_unref(((Step *)data)->comparisons);
+    g_free(data);
+}
+
+static int compare_steps(gconstpointer a, gconstpointer b)
+{
+    const Step *x = *(Step *const *)a, *y = *(Step *const *)b;
+    return x->axis != y->axis ? (int)x->axis - (int)y->axis
+           : x->to != y->to   ? x->to - y->to
+                              : x->from - y->from;
+}
+
+GPtrArray *steps_find(const Assessment *assessment)
+{
+    const Grid *grid = assessment->results->grid;
+    GPtrArray *steps = g_ptr_array_new_with_free_func(step_free);
+    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < assessment->comparisons->len; i++) {
+        Comparison *comparison = assessment_comparison(assessment, i);
+        const Pair *pair = &comparison->pair;
+        if (!pair->neighbours)
+            continue;
+        const int from = grid_cell(grid, pair->base)->levels[pair->axis];
+        const int to = grid_cell(grid, pair->cell)->levels[pair->axis];
+        gpointer key =
+            GSIZE_TO_POINTER(((gsize)to * grid->axes->len + (gsize)pair->axis) * 2 + (from > 0));
+        Step *step = g_hash_table_lookup(known, key);
+        if (!step) {
+            step = g_new0(Step, 1);
+            *step = (Step){(guint)pair->axis, from, to, g_ptr_array_new()};
+            g_ptr_array_add(steps, step);
+            g_hash_table_insert(known, key, step);
+        }
+        g_ptr_array_add(step->comparisons, comparison);
+    }
+    g_ptr_array_sort(steps, compare_steps);
+    return steps;
+}
+
+static void cause_free(gpointer data)
+{
+    Cause *cause = data;
+    g_ptr_array_unref(cause->levels);
+    g_ptr_array_unref(cause->echoes);
+    g_free(cause);
+}
+
+static gboolean lies_within(const Grid *grid, const Cause *cause, const Comparison *comparison,
+                            int but_for_axis)
+{
+    const int *levels = grid_cell(grid, comparison->pair.cell)->levels;
+    for (guint axis = 0; axis < grid->axes->len; axis++) {
+        const gboolean *allowed = cause->levels->pdata[axis];
+        if (allowed && (int)axis != but_for_axis && !allowed[levels[axis]])
+            return FALSE;
+    }
+    return TRUE;
+}
+
+// Admits every level of one axis against which nothing in the region so far speaks.
+static void widen(const Grid *grid, Cause *cause, guint axis, gboolean exact)
+{
+    const guint count = grid_axis(grid, axis)->levels->len;
+    gboolean *allowed = cause->levels->pdata[axis];
+    g_autofree gboolean *opposed = g_new0(gboolean, count);
+    gboolean any_opposed = FALSE;
+    for (guint i = 0; i < cause->step->comparisons->len; i++) {
+        const Comparison *other = cause->step->comparisons->pdata[i];
+        if (!lies_within(grid, cause, other, (int)axis))
+            continue;
+        const int level = grid_cell(grid, other->pair.cell)->levels[axis];
+        const gboolean fits =
+            exact ? comparison_showing(other) == comparison_showing(cause->strongest)
+                  : comparison_shares_cause(cause->strongest, other) ||
+                        leaves_room(cause->strongest, other);
+        opposed[level] |= !fits;
+        any_opposed |= !fits;
+        allowed[level] = !opposed[level];
+    }
+    if (!any_opposed)
+        g_clear_pointer(&cause->levels->pdata[axis], g_free);
+}
+
+static Cause *grow_cause(const Grid *grid, const Step *step, const Comparison *seed, gboolean exact)
+{
+    Cause *cause = g_new0(Cause, 1);
+    *cause = (Cause){step, seed, 0, g_ptr_array_new_with_free_func(g_free), g_ptr_array_new()};
+    for (guint axis = 0; axis < grid->axes->len; axis++) {
+        gboolean *allowed =
+            axis == step->axis ? NULL : g_new0(gboolean, grid_axis(grid, axis)->levels->len);
+        if (allowed)
+            allowed[grid_cell(grid, seed->pair.cell)->levels[axis]] = TRUE;
+        g_ptr_array_add(cause->levels, allowed);
+    }
+    for (guint axis = 0; axis < grid->axes->len; axis++)
+        if (axis != step->axis)
+            widen(grid, cause, axis, exact);
+    return cause;
+}
+
+static int compare_strengths(gconstpointer a, gconstpointer b)
+{
+    const double x = comparison_strength(*(Comparison *const *)a),
+                 y = comparison_strength(*(Comparison *const *)b);
+    return (x < y) - (x > y);
+}
+
+// Returns whether all were covered.
+static gboolean cover_step(const Grid *grid, const Step *step, Showing showing, gboolean exact,
+                           GPtrArray *causes)
+{
+    g_autoptr(GPtrArray) left = g_ptr_array_new();
+    for (guint i = 0; i < step->comparisons->len; i++)
+        if (comparison_showing(step->comparisons->pdata[i]) == showing)
+            g_ptr_array_add(left, step->comparisons->pdata[i]);
+    g_ptr_array_sort(left, compare_strengths);
+    for (int most = exact ? MOST_IN_AN_OUTLINE : MOST_CAUSES_IN_A_STEP; left->len && most > 0;
+         most--) {
+        Cause *cause = grow_cause(grid, step, left->pdata[0], exact);
+        g_ptr_array_add(causes, cause);
+        guint kept = 0;
+        for (guint i = 0; i < left->len; i++)
+            if (!lies_within(grid, cause, left->pdata[i], NO_INDEX))
+                left->pdata[kept++] = left->pdata[i];
+        cause->members = left->len - kept;
+        g_ptr_array_set_size(left, (int)kept);
+    }
+    return left->len == 0;
+}
+
+GPtrArray *causes_outline(const Assessment *assessment, const Step *step, Showing showing)
+{
+    g_autoptr(GPtrArray) causes = g_ptr_array_new_with_free_func(cause_free);
+    return cover_step(assessment->results->grid, step, showing, TRUE, causes)
+               ? g_steal_pointer(&causes)
+               : NULL;
+}
+
+// The cells that have the effect, as text. `level` stands for the step's own.
+static char *region_of(const Grid *grid, const Cause *cause, int level)
+{
+    GString *text = g_string_new(NULL);
+    for (guint axis = 0; axis < grid->axes->len; axis++) {
+        const gboolean *allowed = cause->levels->pdata[axis];
+        if (axis == cause->step->axis)
+            g_string_append_printf(text, "%d ", level);
+        for (guint i = 0; allowed && i < grid_axis(grid, axis)->levels->len; i++)
+            if (allowed[i])
+                g_string_append_printf(text, "%u ", i);
+        g_string_append_c(text, ';');
+    }
+    return g_string_free(text, FALSE);
+}
+
+// A loss that came in with one compiler version is still there in the next. Returns the first
+// level of the unbroken run that has it.
+static int level_of_onset(const Assessment *assessment, const Cause *cause)
+{
+    const Grid *grid = assessment->results->grid;
+    const Pair *pair = &cause->strongest->pair;
+    int level = cause->step->to;
+    for (guint cell = pair->cell; cause->step->from == 0 && level > 1; level--) {
+        const int before = grid_find_with(grid, cell, cause->step->axis, level - 1);
+        const Comparison *last_step =
+            before == NO_INDEX ? NULL : assessment_find(assessment, (guint)before, cell);
+        const Comparison *earlier =
+            last_step ? assessment_find(assessment, pair->base, (guint)before) : NULL;
+        if (!earlier || !comparison_shares_cause(cause->strongest, earlier) ||
+            comparison_shares_cause(cause->strongest, last_step))
+            break;
+        cell = (guint)before;
+    }
+    return level;
+}
+
+static int compare_causes(gconstpointer a, gconstpointer b)
+{
+    return compare_strengths(&(*(Cause *const *)a)->strongest, &(*(Cause *const *)b)->strongest);
+}
+
+GPtrArray *causes_find(const Assessment *assessment, const GPtrArray *steps, Showing showing)
+{
+    const Grid *grid = assessment->results->grid;
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    for (guint i = 0; i < steps->len; i++)
+        cover_step(grid, steps->pdata[i], showing, FALSE, all);
+    g_ptr_array_sort(all, compare_causes);
+
+    GPtrArray *causes = g_ptr_array_new_with_free_func(cause_free);
+    g_autoptr(GHashTable) by_region = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < all->len; i++) {
+        Cause *cause = all->pdata[i];
+        g_autofree char *region = region_of(grid, cause, level_of_onset(assessment, cause));
+        Cause *known = g_hash_table_lookup(by_region, region);
+        if (known) {
+            g_ptr_array_add(known->echoes, (gpointer)cause->strongest);
+            known->members += cause->members;
+            cause_free(cause);
+        } else {
+            g_ptr_array_add(causes, cause);
+            g_hash_table_insert(by_region, g_steal_pointer(&region), cause);
+        }
+    }
+    return causes;
+}

@@ -1,0 +1,43 @@
+// From many comparisons to few causes. A step is one change of level, such as pgo=off to pgo=on,
+// made in every context that the other axes give; a cause is a step with the smallest set of other
+// levels that its effect needs.
+#pragma once
+
+#include "matrix/stats/assessment.h"
+
+typedef struct {
+    guint axis;
+    int from, to;
+    GPtrArray *comparisons; // Comparison, one for each context
+} Step;
+
+typedef enum {
+    SHOWS_LOSS,
+    SHOWS_LUCKY_LOSS, // slower as built, but only by alignment
+    SHOWS_GAIN,
+    SHOWS_NOTHING, // the same, or faster only by alignment
+    SHOWS_DOUBT,
+    SHOWING_COUNT,
+} Showing;
+
+typedef struct {
+    const Step *step;
+    const Comparison *strongest;
+    guint members;     // comparisons that show it
+    GPtrArray *levels; // for each other axis a gboolean for each level; NULL where any will do
+    GPtrArray *echoes; // Comparison: the same cause, seen along another step
+} Cause;
+
+Showing comparison_showing(const Comparison *comparison);
+// The end of the interval nearest to no change, as a distance from it.
+double comparison_strength(const Comparison *comparison);
+// Whether `other` shows what `strongest` does, at a third of its size or more.
+gboolean comparison_shares_cause(const Comparison *strongest, const Comparison *other);
+
+// Step, by axis and level. They borrow from `assessment`, and causes borrow from them.
+GPtrArray *steps_find(const Assessment *assessment);
+// Cause, strongest first, one for each cause however many steps reveal it.
+GPtrArray *causes_find(const Assessment *assessment, const GPtrArray *steps, Showing showing);
+// Cause: exactly where one step shows something, of whatever size. NULL when that is too scattered
+// to put into words.
+GPtrArray *causes_outline(const Assessment *assessment, const Step *step, Showing showing);

@@ -1,0 +1,40 @@
+#include "reports/analysis/effects.h"
+
+#include <math.h>
+
+static double text_bytes(const Analysis *analysis, guint cell)
+{
+    return analysis_outcome(analysis, cell)->text_bytes;
+}
+
+static double mean_ratio(const Analysis *analysis, const Step *step,
+                         double (*figure)(const Analysis *, guint))
+{
+    double sum = 0;
+    for (guint i = 0; i < step->comparisons->len; i++) {
+        const Comparison *comparison = step->comparisons->pdata[i];
+        sum += log(figure ? figure(analysis, comparison->pair.cell) /
+                                figure(analysis, comparison->pair.base)
+                          : comparison->judgement.ratio);
+    }
+    return exp(sum / step->comparisons->len);
+}
+
+Effect effect_of(const Analysis *analysis, const Step *step)
+{
+    Effect effect = {.metric = mean_ratio(analysis, step, NULL),
+                     .compile = mean_ratio(analysis, step, analysis_compile_seconds),
+                     .text = mean_ratio(analysis, step, text_bytes),
+                     .memory = mean_ratio(analysis, step, analysis_rss_bytes)};
+    for (guint i = 0; i < step->comparisons->len; i++) {
+        const Comparison *comparison = step->comparisons->pdata[i];
+        Spread *spread = &effect.by_showing[comparison_showing(comparison)];
+        const double ratio = comparison->judgement.ratio;
+        spread->least = spread->count ? fmin(spread->least, ratio) : ratio;
+        spread->most = spread->count++ ? fmax(spread->most, ratio) : ratio;
+        const LayoutState state = comparison->layout.state;
+        effect.unchecked +=
+            state != LAYOUT_NOT_NEEDED && state != LAYOUT_SURVIVES && state != LAYOUT_EXPLAINS;
+    }
+    return effect;
+}

@@ -1,0 +1,18 @@
+// What one step does over all of its contexts, to the metric and to the costs beside it.
+#pragma once
+
+#include "reports/analysis/analysis.h"
+
+typedef struct {
+    guint count;
+    double least, most; // ratios
+} Spread;
+
+typedef struct {
+    Spread by_showing[SHOWING_COUNT];
+    guint unchecked; // changes small enough to be layout luck, and not shown to be more
+    // Geometric means of cell over base; NAN where unknown.
+    double metric, compile, text, memory;
+} Effect;
+
+Effect effect_of(const Analysis *analysis, const Step *step);

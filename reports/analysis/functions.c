@@ -1,0 +1,227 @@
+#include "reports/analysis/functions.h"
+
+#include "reports/analysis/symbols.h"
+
+#include <math.h>
+#include <string.h>
+
+// Hundreds of functions are tested at once, and samples are not quite independent.
+#define STANDARD_ERRORS 4.0
+#define LEAST_SHARE_OF_TIME 0.005
+#define LEAST_SHARE_FOR_KIND 0.01
+// How far the inlined or cold fraction of a function's samples must move.
+#define LEAST_MOVE 0.3
+
+const char *const change_names[] = {"inlined", "outlined", "clones", "cold", "new", "gone", NULL};
+
+typedef struct {
+    double samples, seconds;
+} Totals;
+
+static void function_free(gpointer data)
+{
+    FunctionChange *function = data;
+    g_ptr_array_unref(function->base.symbols);
+    g_ptr_array_unref(function->base.bodies);
+    g_ptr_array_unref(function->cell.symbols);
+    g_ptr_array_unref(function->cell.bodies);
+    g_free(function);
+}
+
+// Equal strings of the results share an address. Two statics of one name differ in their files.
+static guint hash_function(gconstpointer data)
+{
+    const FunctionChange *function = data;
+    return g_direct_hash(function->name) * 31 + g_direct_hash(function->file);
+}
+
+static gboolean same_function(gconstpointer a, gconstpointer b)
+{
+    const FunctionChange *x = a, *y = b;
+    return x->name == y->name && x->file == y->file;
+}
+
+static FunctionSide *side_of(GHashTable *functions, const char *name, const char *file,
+                             gboolean is_base)
+{
+    const FunctionChange key = {.name = name, .file = file};
+    FunctionChange *function = g_hash_table_lookup(functions, &key);
+    if (!function) {
+        function = g_memdup2(&key, sizeof key);
+        function->base = (FunctionSide){.symbols = g_ptr_array_new(), .bodies = g_ptr_array_new()};
+        function->cell = (FunctionSide){.symbols = g_ptr_array_new(), .bodies = g_ptr_array_new()};
+        g_hash_table_add(functions, function);
+    }
+    return is_base ? &function->base : &function->cell;
+}
+
+static void add_once(GPtrArray *names, const char *name)
+{
+    if (!g_ptr_array_find(names, name, NULL))
+        g_ptr_array_add(names, (gpointer)name);
+}
+
+static int compare_rows(gconstpointer a, gconstpointer b)
+{
+    const ProfileRow *x = a, *y = b;
+    return (x->samples < y->samples) - (x->samples > y->samples);
+}
+
+// Programs built in two folders, or from two copies of the source, spell one file in two ways.
+static const char *common_spelling(const ProfileRow *other_rows, guint count, const char *name,
+                                   const char *file)
+{
+    const char *base = strrchr(file, '/') ? strrchr(file, '/') + 1 : file, *found = NULL;
+    for (const ProfileRow *row = other_rows; row < other_rows + count; row++) {
+        const char *other = row->function == name ? row->file
+                            : row->host == name   ? row->host_file
+                                                  : NULL;
+        if (other == file)
+            return file;
+        if (other && strcmp(strrchr(other, '/') ? strrchr(other, '/') + 1 : other, base) == 0)
+            found = other;
+    }
+    return found ? found : file;
+}
+
+// A copy, hottest first. If either side lacks debug information, both are read by symbol alone.
+static GArray *prepare_rows(const GArray *profile, gboolean by_source, const GArray *spelled_like)
+{
+    GArray *rows = g_array_sized_new(FALSE, FALSE, sizeof(ProfileRow), profile->len);
+    for (guint i = 0; i < profile->len; i++) {
+        ProfileRow row = g_array_index(profile, ProfileRow, i);
+        if (!by_source) {
+            row.function = row.host;
+            row.file = row.host_file = NULL;
+            row.inlined = FALSE;
+        } else if (spelled_like && row.file && row.host_file) {
+            const ProfileRow *others = &g_array_index(spelled_like, ProfileRow, 0);
+            row.file = common_spelling(others, spelled_like->len, row.function, row.file);
+            row.host_file = common_spelling(others, spelled_like->len, row.host, row.host_file);
+        }
+        g_array_append_val(rows, row);
+    }
+    g_array_sort(rows, compare_rows);
+    return rows;
+}
+
+static void tally(GHashTable *functions, const GArray *rows, gboolean is_base)
+{
+    for (guint i = 0; i < rows->len; i++) {
+        const ProfileRow *row = &g_array_index(rows, ProfileRow, i);
+        FunctionSide *host = side_of(functions, row->host, row->host_file, is_base);
+        host->hosted_samples += row->samples;
+        if (row->in_program && !strstr(row->symbol, ".cold"))
+            add_once(host->bodies, row->symbol);
+        if (row->samples == 0)
+            continue;
+        FunctionSide *side = side_of(functions, row->function, row->file, is_base);
+        side->samples += row->samples;
+        side->inlined_samples += row->inlined ? row->samples : 0;
+        side->cold_samples += row->cold ? row->samples : 0;
+        add_once(side->symbols, row->symbol);
+        if (row->inlined && !side->inlined_in)
+            side->inlined_in = row->symbol;
+    }
+}
+
+// How much a fraction of the function's samples rose; 0 unless that is large and beyond chance.
+static double rise(const FunctionChange *function, gint64 base_part, gint64 cell_part)
+{
+    const double before = (double)function->base.samples, after = (double)function->cell.samples;
+    const double move = (double)cell_part / after - (double)base_part / before;
+    const double pooled = (double)(base_part + cell_part) / (before + after);
+    const double error = sqrt(pooled * (1 - pooled) * (1 / before + 1 / after));
+    return fabs(move) >= LEAST_MOVE && fabs(move) > STANDARD_ERRORS * error ? move : 0;
+}
+
+static guint classify(const FunctionChange *function, Totals base, Totals cell)
+{
+    const FunctionSide *before = &function->base, *after = &function->cell;
+    guint changes = 0;
+    if (function->name[0] == '[')
+        return 0;
+    if (function->beyond_noise && before->samples + before->hosted_samples == 0)
+        changes |= CHANGE_NEW;
+    if (function->beyond_noise && after->samples + after->hosted_samples == 0)
+        changes |= CHANGE_GONE;
+    if (before->bodies->len && after->bodies->len && before->bodies->len != after->bodies->len &&
+        fmax((double)before->hosted_samples / base.samples,
+             (double)after->hosted_samples / cell.samples) >= LEAST_SHARE_FOR_KIND)
+        changes |= CHANGE_CLONES;
+    if (!before->samples || !after->samples ||
+        fmax((double)before->samples / base.samples, (double)after->samples / cell.samples) <
+            LEAST_SHARE_FOR_KIND)
+        return changes;
+    const double inlining = rise(function, before->inlined_samples, after->inlined_samples);
+    changes |= inlining > 0 ? CHANGE_INLINED : inlining < 0 ? CHANGE_OUTLINED : 0;
+    return changes |
+           (rise(function, before->cold_samples, after->cold_samples) > 0 ? CHANGE_COLD : 0);
+}
+
+// Sets the side's time, and returns its variance.
+static double set_seconds(FunctionSide *side, Totals totals)
+{
+    side->seconds = totals.seconds * (double)side->samples / totals.samples;
+    const double share = ((double)side->samples + 1) / (totals.samples + 2);
+    return totals.seconds * totals.seconds * share * (1 - share) / totals.samples;
+}
+
+static void weigh(FunctionChange *function, Totals base, Totals cell, const Judgement *judged)
+{
+    const double variance = set_seconds(&function->base, base) + set_seconds(&function->cell, cell);
+    const double ratio_error = function->cell.seconds * judged->estimate.error;
+    const double change = fabs(function->cell.seconds - function->base.seconds);
+    function->beyond_noise =
+        change > STANDARD_ERRORS * sqrt(variance + ratio_error * ratio_error) &&
+        change > LEAST_SHARE_OF_TIME * base.seconds;
+    function->changes = classify(function, base, cell);
+}
+
+static int compare_sizes(gconstpointer a, gconstpointer b)
+{
+    const FunctionChange *x = *(FunctionChange *const *)a, *y = *(FunctionChange *const *)b;
+    const double p = fabs(x->cell.seconds - x->base.seconds),
+                 q = fabs(y->cell.seconds - y->base.seconds);
+    const int by_name = strcmp(x->name, y->name);
+    return p != q ? (p < q) - (p > q) : by_name ? by_name : g_strcmp0(x->file, y->file);
+}
+
+GPtrArray *functions_compare(const Analysis *analysis, const Comparison *comparison)
+{
+    const Pair *pair = &comparison->pair;
+    const GArray *before = profile_of_cell(analysis, pair->base),
+                 *after = profile_of_cell(analysis, pair->cell);
+    const Totals base = {(double)profile_samples(before),
+                         analysis_profiled_seconds(analysis, pair->base)};
+    Totals cell = {(double)profile_samples(after), analysis_profiled_seconds(analysis, pair->cell)};
+    if (metric_kind(analysis->results->run.metric) != METRIC_EVENT)
+        cell.seconds *= comparison->judgement.ratio * analysis_metric(analysis, pair->base) /
+                        analysis_metric(analysis, pair->cell);
+    GPtrArray *changed = g_ptr_array_new_with_free_func(function_free);
+    if (comparison->method == METHOD_IDENTICAL || !base.samples || !cell.samples ||
+        !isfinite(base.seconds + cell.seconds))
+        return changed;
+
+    const gboolean by_source = profile_has_debug_info(before) && profile_has_debug_info(after);
+    const gboolean prebuilt = !analysis_outcome(analysis, pair->base)->compiler;
+    g_autoptr(GArray) base_rows = prepare_rows(before, by_source, NULL);
+    g_autoptr(GArray) cell_rows = prepare_rows(after, by_source, prebuilt ? base_rows : NULL);
+    g_autoptr(GHashTable) functions =
+        g_hash_table_new_full(hash_function, same_function, function_free, NULL);
+    tally(functions, base_rows, TRUE);
+    tally(functions, cell_rows, FALSE);
+
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, functions);
+    for (gpointer data; g_hash_table_iter_next(&each, &data, NULL);) {
+        FunctionChange *function = data;
+        weigh(function, base, cell, &comparison->judgement);
+        if (function->beyond_noise || function->changes) {
+            g_ptr_array_add(changed, function);
+            g_hash_table_iter_steal(&each);
+        }
+    }
+    g_ptr_array_sort(changed, compare_sizes);
+    return changed;
+}

@@ -1,0 +1,37 @@
+// What changed between two profiles, by source function and in time. Percentages would mislead,
+// and so would symbols: a function that is no longer inlined is a new symbol but no new cost.
+#pragma once
+
+#include "reports/analysis/analysis.h"
+
+typedef enum {
+    CHANGE_INLINED = 1 << 0,
+    CHANGE_OUTLINED = 1 << 1,
+    CHANGE_CLONES = 1 << 2,
+    CHANGE_COLD = 1 << 3,
+    CHANGE_NEW = 1 << 4,
+    CHANGE_GONE = 1 << 5,
+} Change;
+
+// By bit, ended by NULL.
+extern const char *const change_names[];
+
+typedef struct {
+    double seconds;
+    gint64 samples, inlined_samples, cold_samples;
+    gint64 hosted_samples;  // in its bodies, with whatever was inlined there
+    GPtrArray *symbols;     // where its samples fell, hottest first
+    GPtrArray *bodies;      // its own symbols, sampled or not, less cold parts
+    const char *inlined_in; // the symbol with most of its inlined samples
+} FunctionSide;
+
+typedef struct {
+    const char *name, *file; // the results'; `file` may be NULL
+    FunctionSide base, cell;
+    gboolean beyond_noise; // the change in time
+    guint changes;         // Change
+} FunctionChange;
+
+// FunctionChange for each function that changed beyond sampling error, in time or in kind; largest
+// first. The cell's total is the base's times the judged ratio.
+GPtrArray *functions_compare(const Analysis *analysis, const Comparison *comparison);

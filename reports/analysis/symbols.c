@@ -1,0 +1,73 @@
+#include "reports/analysis/symbols.h"
+
+#include <string.h>
+
+const GArray *profile_of_cell(const Analysis *analysis, guint cell)
+{
+    static const GArray none = {NULL, 0};
+    return analysis_outcome(analysis, cell)->status == STATUS_OK
+               ? assessment_readings(analysis->assessment, cell)->profile
+               : &none;
+}
+
+gint64 profile_samples(const GArray *profile)
+{
+    gint64 samples = 0;
+    for (guint i = 0; i < profile->len; i++)
+        samples += g_array_index(profile, ProfileRow, i).samples;
+    return samples;
+}
+
+gboolean profile_has_debug_info(const GArray *profile)
+{
+    gboolean sampled = FALSE;
+    for (guint i = 0; i < profile->len; i++) {
+        const ProfileRow *row = &g_array_index(profile, ProfileRow, i);
+        if (row->in_program && row->file)
+            return TRUE;
+        sampled |= row->in_program;
+    }
+    return !sampled;
+}
+
+static int compare_identities(gconstpointer a, gconstpointer b)
+{
+    const SymbolShare *x = a, *y = b;
+    const int by_name = strcmp(x->name, y->name), by_object = strcmp(x->object, y->object);
+    return by_name ? by_name : by_object ? by_object : g_strcmp0(x->file, y->file);
+}
+
+static int compare_samples(gconstpointer a, gconstpointer b)
+{
+    const SymbolShare *x = a, *y = b;
+    return (x->samples < y->samples) - (x->samples > y->samples);
+}
+
+GArray *symbols_of_cell(const Analysis *analysis, guint cell)
+{
+    const GArray *profile = profile_of_cell(analysis, cell);
+    GArray *symbols = g_array_new(FALSE, FALSE, sizeof(SymbolShare));
+    for (guint i = 0; i < profile->len; i++) {
+        const ProfileRow *row = &g_array_index(profile, ProfileRow, i);
+        if (row->samples > 0)
+            g_array_append_vals(
+                symbols,
+                &(SymbolShare){row->object, row->symbol, row->host_file, row->samples, 0, 0}, 1);
+    }
+    g_array_sort(symbols, compare_identities);
+
+    const double total = (double)profile_samples(profile),
+                 seconds = analysis_profiled_seconds(analysis, cell);
+    guint kept = 0;
+    for (guint i = 0; i < symbols->len; i++) {
+        SymbolShare symbol = g_array_index(symbols, SymbolShare, i);
+        if (kept &&
+            compare_identities(&symbol, &g_array_index(symbols, SymbolShare, kept - 1)) == 0)
+            symbol.samples += g_array_index(symbols, SymbolShare, --kept).samples;
+        symbol.share = (double)symbol.samples / total;
+        symbol.seconds = symbol.share * seconds;
+        g_array_index(symbols, SymbolShare, kept++) = symbol;
+    }
+    g_array_sort(g_array_set_size(symbols, kept), compare_samples);
+    return symbols;
+}

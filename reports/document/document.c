@@ -1,0 +1,109 @@
+#include "reports/document/document.h"
+
+#include <string.h>
+
+static void block_free(gpointer data)
+{
+    Block *block = data;
+    g_ptr_array_unref(block->texts);
+    g_free(block);
+}
+
+Document *document_new(void)
+{
+    Document *document = g_new0(Document, 1);
+    *document = (Document){g_string_chunk_new(1 << 14), g_ptr_array_new_with_free_func(block_free)};
+    return document;
+}
+
+void document_free(Document *document)
+{
+    g_ptr_array_unref(document->blocks);
+    g_string_chunk_free(document->strings);
+    g_free(document);
+}
+
+const char *say(Document *document, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return g_string_chunk_insert(document->strings, text);
+}
+
+const char *code(Document *document, const char *text)
+{
+    g_autofree char *one_line = g_strdup(*text ? text : "\"\"");
+    for (char *c = one_line; *c; c++)
+        if (g_ascii_iscntrl(*c))
+            *c = ' ';
+    return say(document, "%c%s%c", MARK_CODE, one_line, MARK_CODE_END);
+}
+
+const char *tone(Document *document, Tone kind, const char *text)
+{
+    return say(document, "%c%s%c", kind, text, MARK_TONE_END);
+}
+
+const char *say_list(Document *document, const GPtrArray *items, const char *conjunction,
+                     guint most)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < items->len && i < most; i++) {
+        if (i > 0)
+            g_string_append_printf(text, i + 1 < items->len ? ", " : " %s ", conjunction);
+        g_string_append(text, items->pdata[i]);
+    }
+    if (items->len > most)
+        g_string_append_printf(text, " %s %u more", conjunction, items->len - most);
+    return say(document, "%s", text->str);
+}
+
+static Block *add_block(Document *document, BlockKind kind, const char *style, const char *text)
+{
+    Block *block = g_new0(Block, 1);
+    *block = (Block){.kind = kind, .style = style, .texts = g_ptr_array_new()};
+    g_ptr_array_add(document->blocks, block);
+    block_add(block, text, NULL);
+    return block;
+}
+
+void document_heading(Document *document, int level, const char *text)
+{
+    add_block(document, BLOCK_HEADING, NULL, text)->level = level;
+}
+
+Block *document_paragraph(Document *document, const char *first_line)
+{
+    return add_block(document, BLOCK_PARAGRAPH, NULL, first_line);
+}
+
+Block *document_list(Document *document)
+{
+    return add_block(document, BLOCK_LIST, NULL, NULL);
+}
+
+void document_code(Document *document, const char *language, const char *text)
+{
+    add_block(document, BLOCK_CODE, language, text);
+}
+
+Block *document_table(Document *document, const char *alignment)
+{
+    return add_block(document, BLOCK_TABLE, alignment, NULL);
+}
+
+void block_add(Block *block, ...)
+{
+    va_list texts;
+    va_start(texts, block);
+    for (const char *text; (text = va_arg(texts, const char *));)
+        g_ptr_array_add(block->texts, (gpointer)text);
+    va_end(texts);
+}
+
+gboolean block_is_empty(const Block *block)
+{
+    return block->texts->len <= (block->kind == BLOCK_TABLE ? strlen(block->style) : 0);
+}

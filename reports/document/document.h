@@ -1,0 +1,46 @@
+// A report as blocks of text, apart from any format. Text is always plain: only code() and tone()
+// mark it up, so nothing that a user typed or a program printed can become markup.
+#pragma once
+
+#include <glib.h>
+
+typedef enum { BLOCK_HEADING, BLOCK_PARAGRAPH, BLOCK_LIST, BLOCK_TABLE, BLOCK_CODE } BlockKind;
+
+// The control characters that stand for inline markup.
+enum { MARK_CODE = 1, MARK_CODE_END, MARK_BAD, MARK_GOOD, MARK_PLAIN, MARK_TONE_END };
+typedef enum { TONE_BAD = MARK_BAD, TONE_GOOD = MARK_GOOD, TONE_PLAIN = MARK_PLAIN } Tone;
+
+typedef struct {
+    BlockKind kind;
+    int level;         // of a heading, from 2
+    const char *style; // a table's 'l' or 'r' for each column; the language of code
+    GPtrArray *texts;  // a paragraph's lines, a list's items, a table's cells from the header on
+} Block;
+
+typedef struct {
+    GStringChunk *strings;
+    GPtrArray *blocks;
+} Document;
+
+Document *document_new(void);
+void document_free(Document *document);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_free)
+
+// The strings that these return live as long as the document.
+const char *say(Document *document, const char *format, ...) G_GNUC_PRINTF(2, 3);
+const char *code(Document *document, const char *text);
+const char *tone(Document *document, Tone kind, const char *text);
+// "a, b and c". Past `most` items it ends "and 7 more".
+const char *say_list(Document *document, const GPtrArray *items, const char *conjunction,
+                     guint most);
+
+// Blocks borrow their texts, which must be constants, the results' or the document's.
+// A block that stays empty is not shown.
+void document_heading(Document *document, int level, const char *text);
+Block *document_paragraph(Document *document, const char *first_line);
+Block *document_list(Document *document);
+void document_code(Document *document, const char *language, const char *text);
+Block *document_table(Document *document, const char *alignment);
+// Adds each text up to NULL.
+void block_add(Block *block, ...) G_GNUC_NULL_TERMINATED;
+gboolean block_is_empty(const Block *block);

@@ -1,0 +1,150 @@
+#include "reports/document/render.h"
+
+#include <string.h>
+
+enum { GAP = 2, NARROWEST_LAST_COLUMN = 30 };
+
+typedef struct {
+    GString *out;
+    TextStyle style;
+} Printer;
+
+static gboolean is_mark(gunichar c)
+{
+    return c >= MARK_CODE && c <= MARK_TONE_END;
+}
+
+static guint width_of(const char *text, const char *end)
+{
+    guint width = 0;
+    for (; *text && text != end; text = g_utf8_next_char(text)) {
+        const gunichar c = g_utf8_get_char(text);
+        width += is_mark(c) || g_unichar_iszerowidth(c) ? 0 : g_unichar_iswide(c) ? 2 : 1;
+    }
+    return width;
+}
+
+// A program's output must not drive the terminal, so no control character gets through.
+static void put(const Printer *printer, const char *text, const char *end)
+{
+    static const char *const colours[] = {
+        [MARK_CODE] = "",         [MARK_CODE_END] = "",     [MARK_BAD] = "\033[1;31m",
+        [MARK_GOOD] = "\033[32m", [MARK_PLAIN] = "\033[1m", [MARK_TONE_END] = "\033[0m"};
+    for (; *text && text != end; text = g_utf8_next_char(text)) {
+        const gunichar c = g_utf8_get_char(text);
+        if (is_mark(c))
+            g_string_append(printer->out, printer->style.colour ? colours[c] : "");
+        else
+            g_string_append_unichar(printer->out, g_unichar_iscntrl(c) ? ' ' : c);
+    }
+}
+
+static void pad(const Printer *printer, guint count)
+{
+    g_string_append_printf(printer->out, "%*s", (int)count, "");
+}
+
+static void end_line(const Printer *printer)
+{
+    GString *out = printer->out;
+    while (out->len && out->str[out->len - 1] == ' ')
+        g_string_truncate(out, out->len - 1);
+    g_string_append_c(out, '\n');
+}
+
+// Code is never split: it gets copied into shells and searched for.
+static const char *word_end(const char *text)
+{
+    for (gboolean in_code = FALSE; *text && (in_code || *text != ' '); text++)
+        in_code = *text == MARK_CODE || (in_code && *text != MARK_CODE_END);
+    return text;
+}
+
+// The line already has `indent` columns.
+static void put_wrapped(const Printer *printer, const char *text, guint indent)
+{
+    const guint limit = MAX(printer->style.width, indent + NARROWEST_LAST_COLUMN);
+    for (guint column = indent; *text;) {
+        const char *end = word_end(text);
+        const guint width = width_of(text, end);
+        if (column > indent && column + width > limit) {
+            end_line(printer);
+            pad(printer, column = indent);
+        }
+        put(printer, text, end);
+        pad(printer, 1);
+        column += width + 1;
+        text = *end ? end + 1 : end;
+    }
+    end_line(printer);
+}
+
+static void put_table(const Printer *printer, const Block *table)
+{
+    const guint columns = (guint)strlen(table->style);
+    g_autofree guint *widths = g_new0(guint, columns);
+    for (guint i = 0; i < table->texts->len; i++)
+        widths[i % columns] = MAX(widths[i % columns], width_of(table->texts->pdata[i], NULL));
+    for (guint i = 0, indent = 0; i < table->texts->len; i++) {
+        const char *text = table->texts->pdata[i];
+        const guint column = i % columns, slack = widths[column] - width_of(text, NULL);
+        const gboolean right = table->style[column] == 'r', last = column + 1 == columns;
+        indent = column ? indent + widths[column - 1] + GAP : GAP;
+        pad(printer, GAP + (right ? slack : 0));
+        if (last && !right) {
+            put_wrapped(printer, text, indent);
+            continue;
+        }
+        put(printer, text, NULL);
+        pad(printer, right ? 0 : slack);
+        if (last)
+            end_line(printer);
+    }
+}
+
+static void put_code(const Printer *printer, const char *text)
+{
+    const Printer plain = {printer->out, {0}};
+    while (*text) {
+        const char *end = text + strcspn(text, "\n");
+        pad(printer, 2 * GAP);
+        put(&plain, text, end);
+        end_line(printer);
+        text = *end ? end + 1 : end;
+    }
+}
+
+static void put_heading(const Printer *printer, const Block *heading)
+{
+    const char *text = heading->texts->pdata[0];
+    put(printer, text, NULL);
+    end_line(printer);
+    for (guint i = width_of(text, NULL); i > 0; i--)
+        g_string_append_c(printer->out, heading->level == 2 ? '=' : '-');
+    end_line(printer);
+}
+
+char *render_text(const Document *document, TextStyle style)
+{
+    const Printer printer = {g_string_new(NULL), style};
+    for (guint i = 0; i < document->blocks->len; i++) {
+        const Block *block = document->blocks->pdata[i];
+        if (block_is_empty(block))
+            continue;
+        if (printer.out->len)
+            end_line(&printer);
+        if (block->kind == BLOCK_HEADING)
+            put_heading(&printer, block);
+        else if (block->kind == BLOCK_TABLE)
+            put_table(&printer, block);
+        else if (block->kind == BLOCK_CODE)
+            put_code(&printer, block->texts->pdata[0]);
+        else
+            for (guint line = 0; line < block->texts->len; line++) {
+                g_string_append(printer.out, block->kind == BLOCK_LIST ? "- " : "");
+                put_wrapped(&printer, block->texts->pdata[line],
+                            block->kind == BLOCK_LIST ? GAP : 0);
+            }
+    }
+    return g_string_free(printer.out, FALSE);
+}

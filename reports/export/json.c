@@ -1,0 +1,238 @@
+#include "reports/export/json.h"
+
+#include "reports/analysis/failures.h"
+#include "reports/analysis/functions.h"
+#include "reports/analysis/symbols.h"
+
+#include <jansson.h>
+#include <math.h>
+
+enum { DIGITS = 9 };
+
+static json_t *number(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+static json_t *whole(double value)
+{
+    return isfinite(value) ? json_integer(llround(value)) : json_null();
+}
+
+static json_t *strings(const GPtrArray *texts)
+{
+    json_t *array = json_array();
+    for (guint i = 0; i < texts->len; i++)
+        json_array_append_new(array, json_string(texts->pdata[i]));
+    return array;
+}
+
+// Takes `value`. With JSON_EMBED an object's members are written without their braces.
+static void put(FILE *out, const char *before, json_t *value, size_t flags)
+{
+    g_autofree char *text = json_dumps(value, flags | JSON_REAL_PRECISION(DIGITS));
+    (void)fprintf(out, "%s%s", before, text);
+    json_decref(value);
+}
+
+static json_t *export_host(const Results *results)
+{
+    const RunRecord *run = &results->run;
+    json_t *missing = json_object(), *caveats = json_array();
+    for (guint i = 0; i < results->events->len; i++) {
+        const EventRecord *event = &g_array_index(results->events, EventRecord, i);
+        if (event->missing)
+            json_object_set_new(missing, event->name, json_string(event->missing));
+    }
+    for (guint i = 0; i < results->conditions->len; i++) {
+        const Condition *condition = &g_array_index(results->conditions, Condition, i);
+        json_array_append_new(
+            caveats, json_pack("{s:s?, s:s?, s:s?}", "topic", condition->topic, "problem",
+                               condition->problem, "remedy",
+                               condition->remedy && *condition->remedy ? condition->remedy : NULL));
+    }
+    return json_pack("{s:s?, s:s?, s:s?, s:o, s:s?, s:s?, s:o, s:o}", "cpu", run->cpu, "cpus",
+                     run->cpus, "sampler", run->sampler, "memory_node",
+                     whole(run->memory_node < 0 ? NAN : run->memory_node), "kernel", run->kernel,
+                     "system", run->system, "missing_events", missing, "caveats", caveats);
+}
+
+static json_t *export_detail(const Analysis *analysis, guint cell)
+{
+    const Outcome *outcome = analysis_outcome(analysis, cell);
+    if (outcome->status == STATUS_PENDING)
+        return json_string("the run stopped before this cell was checked");
+    if (!outcome->detail)
+        return json_null();
+    g_autoptr(GArray) cures = failure_cures(analysis, cell);
+    const Cure *cure = cures->len ? &g_array_index(cures, Cure, 0) : NULL;
+    if (!cure || !cure->relaxes_aliasing)
+        return json_string(outcome->detail);
+    const Grid *grid = analysis->results->grid;
+    return json_sprintf("%s; %s=%s cures it", outcome->detail, grid_axis(grid, cure->axis)->name,
+                        grid_level_name(grid, cure->axis, cure->level));
+}
+
+static json_t *export_symbols(const Analysis *analysis, guint cell)
+{
+    json_t *array = json_array();
+    g_autoptr(GArray) symbols = symbols_of_cell(analysis, cell);
+    for (guint i = 0; i < symbols->len; i++) {
+        const SymbolShare *symbol = &g_array_index(symbols, SymbolShare, i);
+        json_array_append_new(array, json_pack("{s:s, s:I, s:o, s:s}", "name", symbol->name,
+                                               "samples", (json_int_t)symbol->samples, "seconds",
+                                               number(symbol->seconds), "object", symbol->object));
+    }
+    return array;
+}
+
+static json_t *export_cell(const Analysis *analysis, guint cell)
+{
+    const Grid *grid = analysis->results->grid;
+    const Outcome *outcome = analysis_outcome(analysis, cell);
+    json_t *levels = json_object(), *counters = json_object(), *running = json_object();
+    for (guint axis = 0; axis < grid->axes->len; axis++)
+        json_object_set_new(
+            levels, grid_axis(grid, axis)->name,
+            json_string(grid_level_name(grid, axis, grid_cell(grid, cell)->levels[axis])));
+    for (guint event = 0; event < analysis->results->events->len; event++) {
+        const char *name = g_array_index(analysis->results->events, EventRecord, event).name;
+        const Counted counted = analysis_counter(analysis, cell, event);
+        json_object_set_new(counters, name, whole(counted.value));
+        json_object_set_new(running, name, number(counted.running));
+    }
+    json_t *object = json_pack(
+        "{s:s, s:o, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "id",
+        analysis_cell_id(analysis, cell), "levels", levels, "status",
+        status_names[outcome->status == STATUS_PENDING ? STATUS_SKIPPED : outcome->status],
+        "detail", export_detail(analysis, cell), "seconds",
+        number(analysis_seconds(analysis, cell)), "cpu_seconds",
+        number(analysis_cpu_seconds(analysis, cell)), "max_rss_bytes",
+        whole(analysis_rss_bytes(analysis, cell)), "compile_seconds",
+        number(analysis_compile_seconds(analysis, cell)), "text_bytes", whole(outcome->text_bytes),
+        "counters", counters, "counters_running", running, "ipc",
+        number(analysis_ipc(analysis, cell)));
+    json_object_update_new(
+        object, json_pack("{s:o, s:s?, s:s?, s:s?, s:s?}", "symbols",
+                          export_symbols(analysis, cell), "compiler", outcome->compiler_version,
+                          "commands", outcome->commands, "exe", outcome->exe, "log", outcome->log));
+    return object;
+}
+
+static json_t *export_functions(const Analysis *analysis, const Comparison *comparison)
+{
+    json_t *array = json_array();
+    g_autoptr(GPtrArray) functions = functions_compare(analysis, comparison);
+    for (guint i = 0; i < functions->len; i++) {
+        const FunctionChange *function = functions->pdata[i];
+        json_t *changes = json_array();
+        for (guint bit = 0; change_names[bit]; bit++)
+            if (function->changes & 1U << bit)
+                json_array_append_new(changes, json_string(change_names[bit]));
+        json_array_append_new(
+            array,
+            json_pack("{s:s, s:s?, s:o, s:o, s:b, s:o, s:o, s:o, s:n, s:n}", "name", function->name,
+                      "file", function->file && *function->file ? function->file : NULL,
+                      "base_seconds", number(function->base.seconds), "seconds",
+                      number(function->cell.seconds), "beyond_noise", function->beyond_noise,
+                      "base_symbols", strings(function->base.symbols), "symbols",
+                      strings(function->cell.symbols), "changes", changes, "base_code", "code"));
+    }
+    return array;
+}
+
+static json_t *export_layout(const Layout *layout)
+{
+    if (layout->state < LAYOUT_UNDECIDED)
+        return json_null();
+    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:i}", "ratio", number(layout->average.ratio),
+                     "min", number(layout->min), "max", number(layout->max), "explains",
+                     layout->state == LAYOUT_UNDECIDED
+                         ? json_null()
+                         : json_boolean(layout->state == LAYOUT_EXPLAINS),
+                     "low", number(layout->average.low), "high", number(layout->average.high),
+                     "rounds", layout->average.estimate.count);
+}
+
+static json_t *export_comparison(const Analysis *analysis, const Comparison *comparison)
+{
+    const Pair *pair = &comparison->pair;
+    const Judgement *judged = &comparison->judgement;
+    return json_pack(
+        "{s:s, s:s, s:s?, s:o, s:o, s:o, s:i, s:s, s:s, s:b, s:o, s:o, s:[], s:[]}", "base",
+        analysis_cell_id(analysis, pair->base), "cell", analysis_cell_id(analysis, pair->cell),
+        "axis",
+        pair->axis == NO_INDEX ? NULL : grid_axis(analysis->results->grid, (guint)pair->axis)->name,
+        "ratio", number(judged->ratio), "low", number(judged->low), "high", number(judged->high),
+        "rounds", judged->estimate.count, "method", method_names[comparison->method], "verdict",
+        verdict_names[judged->verdict], "regression", comparison_is_regression(comparison),
+        "layout", export_layout(&comparison->layout), "functions",
+        export_functions(analysis, comparison), "passes", "searches");
+}
+
+static json_t *export_needs(const Grid *grid, const Cause *cause)
+{
+    json_t *needs = json_object();
+    for (guint axis = 0; axis < grid->axes->len; axis++) {
+        const gboolean *allowed = cause->levels->pdata[axis];
+        json_t *levels = json_array();
+        for (int level = 0; level < (int)grid_axis(grid, axis)->levels->len; level++)
+            if (axis == cause->step->axis ? level == cause->step->to : allowed && allowed[level])
+                json_array_append_new(levels, json_string(grid_level_name(grid, axis, level)));
+        if (json_array_size(levels))
+            json_object_set(needs, grid_axis(grid, axis)->name, levels);
+        json_decref(levels);
+    }
+    return needs;
+}
+
+static json_t *export_summary(const Analysis *analysis)
+{
+    const Assessment *assessment = analysis->assessment;
+    json_t *findings = json_array(), *tied = json_array();
+    for (guint i = 0; i < analysis->regressions->len; i++) {
+        const Cause *cause = analysis->regressions->pdata[i];
+        json_array_append_new(
+            findings,
+            json_pack("{s:s, s:s, s:o, s:i}", "base",
+                      analysis_cell_id(analysis, cause->strongest->pair.base), "cell",
+                      analysis_cell_id(analysis, cause->strongest->pair.cell), "needs",
+                      export_needs(analysis->results->grid, cause), "comparisons", cause->members));
+    }
+    g_autoptr(GArray) ties = analysis_ties(analysis);
+    for (guint i = 0; i < ties->len; i++)
+        json_array_append_new(
+            tied, json_string(analysis_cell_id(analysis, g_array_index(ties, guint, i))));
+    const gboolean any = assessment->baseline != NO_INDEX;
+    return json_pack("{s:s, s:s?, s:s?, s:o, s:o}", "name", analysis->workload->record.name,
+                     "baseline",
+                     any ? analysis_cell_id(analysis, (guint)assessment->baseline) : NULL,
+                     "fastest", any ? analysis_cell_id(analysis, (guint)assessment->fastest) : NULL,
+                     "tied", tied, "findings", findings);
+}
+
+void json_write_report(FILE *out, const GPtrArray *analyses)
+{
+    const Results *results = ((const Analysis *)analyses->pdata[0])->results;
+    const RunRecord *run = &results->run;
+    put(out, "{",
+        json_pack("{s:i, s:s?, s:s?, s:s?, s:b, s:s, s:o, s:o}", "schema", JSON_SCHEMA, "version",
+                  run->version, "title", run->title, "started", run->started, "finished",
+                  run->finished, "metric", run->metric, "threshold", number(run->threshold_percent),
+                  "host", export_host(results)),
+        JSON_EMBED);
+    (void)fputs(",\n \"workloads\": [", out);
+    for (guint i = 0; i < analyses->len; i++) {
+        const Analysis *analysis = analyses->pdata[i];
+        put(out, i ? ",\n  {" : "\n  {", export_summary(analysis), JSON_EMBED);
+        (void)fputs(",\n   \"cells\": [", out);
+        for (guint cell = 0; cell < analysis->workload->cell_count; cell++)
+            put(out, cell ? ",\n    " : "\n    ", export_cell(analysis, cell), 0);
+        (void)fputs("],\n   \"comparisons\": [", out);
+        for (guint j = 0; j < analysis->assessment->comparisons->len; j++)
+            put(out, j ? ",\n    " : "\n    ",
+                export_comparison(analysis, assessment_comparison(analysis->assessment, j)), 0);
+        (void)fputs("]}", out);
+    }
+    (void)fputs("]}\n", out);
+}

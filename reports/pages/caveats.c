@@ -1,0 +1,185 @@
+// All that a reader must know before trusting the figures.
+#include "reports/analysis/symbols.h"
+#include "reports/pages/pages.h"
+
+#include <math.h>
+#include <string.h>
+
+#define SHORT_RUN_SECONDS 0.01
+#define NOTABLE_SHARE 0.05
+
+static const char *about_doubt(const Page *page)
+{
+    Document *document = page->document;
+    const Assessment *assessment = page->analysis->assessment;
+    guint open = 0, nearest = G_MAXUINT, farthest = 0;
+    for (guint i = 0; i < assessment->comparisons->len; i++) {
+        const Judgement *judged = &assessment_comparison(assessment, i)->judgement;
+        enum { MOST_ESTIMATED = 200 };
+        if (judged->verdict != VERDICT_INCONCLUSIVE || ++open > MOST_ESTIMATED)
+            continue;
+        const guint rounds = judge_rounds_to_settle(assessment->judge, judged);
+        nearest = MIN(nearest, rounds ? rounds : G_MAXUINT);
+        farthest = MAX(farthest, rounds ? rounds : G_MAXUINT);
+    }
+    if (open == 0)
+        return NULL;
+    const char *lever = page->analysis->results->run.rounds ? "rounds" : "budget";
+    const char *outlook =
+        nearest == G_MAXUINT  ? "There are too few rounds, or it lies too near the threshold, to "
+                                "say how many more would settle that"
+        : nearest == farthest ? say(document, "Roughly %s would settle that",
+                                    say_number_of(document, nearest, "more round"))
+        : farthest == G_MAXUINT
+            ? say(document, "Roughly %s would settle the nearest",
+                  say_number_of(document, nearest, "more round"))
+            : say(document, "Roughly %u to %u more rounds would settle them", nearest, farthest);
+    return say(document, "%u of %s %s inconclusive. %s; raise %s.", open,
+               say_number_of(document, assessment->comparisons->len, "comparison"),
+               open == 1 ? "is" : "are", outlook, code(document, lever));
+}
+
+static const char *about_baseline(const Page *page)
+{
+    const int stand_in = page->analysis->assessment->baseline;
+    const guint baseline = (guint)page->analysis->results->run.baseline;
+    if (stand_in == NO_INDEX || stand_in == (int)baseline)
+        return NULL;
+    return say(page->document,
+               "The baseline %s has no result, so the first working cell, %s, stands in for it.",
+               say_cell(page, baseline), say_cell(page, (guint)stand_in));
+}
+
+static const char *about_checking(const Page *page)
+{
+    return page->analysis->workload->record.check
+               ? NULL
+               : "The output was not checked, so a cell may be fast because it is wrong.";
+}
+
+static const char *about_training(const Page *page)
+{
+    for (guint cell = 0; cell < page->analysis->workload->cell_count; cell++)
+        if (analysis_outcome(page->analysis, cell)->trained &&
+            !page->analysis->workload->record.train)
+            return say(page->document,
+                       "PGO was trained on the measured run itself, which flatters it; give %s for "
+                       "another input.",
+                       code(page->document, "train"));
+    return NULL;
+}
+
+static const char *about_cross_check(const Page *page)
+{
+    const Assessment *assessment = page->analysis->assessment;
+    Agreement worst = CROSS_AGREES;
+    for (guint i = 0; i < assessment->comparisons->len; i++)
+        worst = MAX(worst, assessment_comparison(assessment, i)->agreement);
+    if (worst == CROSS_DISAGREES)
+        return "Lockstep was asked for, but the solo rounds disagree with it: trust a solo run "
+               "instead.";
+    return worst == CROSS_SUSPECT && !page->brief
+               ? "The solo rounds differ somewhat from lockstep, though not beyond their own noise."
+               : NULL;
+}
+
+static const char *about_runs(const Page *page)
+{
+    const Analysis *analysis = page->analysis;
+    for (guint cell = 0;
+         cell < analysis->workload->cell_count && analysis->results->run.cpu_count == 1; cell++) {
+        const GArray *trials = analysis->workload->cells[cell].trials;
+        if (trials->len && g_array_index(trials, Trial, 0).threads > 1 &&
+            analysis->assessment->solo.cause != SOLO_PARALLEL)
+            return say(page->document,
+                       "The program's threads shared one CPU, so a gain or loss of parallelism "
+                       "cannot show; give more with %s.",
+                       code(page->document, "cpus"));
+    }
+    const int baseline = analysis->assessment->baseline;
+    if (baseline != NO_INDEX && metric_kind(analysis->results->run.metric) == METRIC_TIME &&
+        analysis->baseline_value < SHORT_RUN_SECONDS)
+        return say(
+            page->document,
+            "A run takes only %s, much of it in starting the process; give the program more work.",
+            say_seconds(page->document, analysis->baseline_value));
+    return analysis->baseline_value == 0
+               ? "The baseline counted no such event, so ratios take its count as one half."
+               : NULL;
+}
+
+static const char *about_load(const Page *page)
+{
+    const Analysis *analysis = page->analysis;
+    double wall_ns = 0, lost_ns = 0;
+    for (guint cell = 0; cell < analysis->workload->cell_count; cell++) {
+        const GArray *trials = analysis->workload->cells[cell].trials;
+        for (guint i = 0; i < trials->len; i++) {
+            const Trial *trial = &g_array_index(trials, Trial, i);
+            if (trial->kind != TRIAL_SOLO || trial->wall_ns < SHORT_RUN_SECONDS * 1e9)
+                continue;
+            wall_ns += (double)trial->wall_ns;
+            lost_ns += (double)MAX(trial->wall_ns - trial_cpu_ns(trial) - trial->waiting_ns, 0);
+        }
+    }
+    if (!(lost_ns > NOTABLE_SHARE * wall_ns))
+        return NULL;
+    return say(page->document,
+               "Other work took %.0f%% of the measuring core during the solo runs, so the times "
+               "are too long; ratios suffer less.",
+               100 * lost_ns / wall_ns);
+}
+
+static const char *about_profiles(const Page *page)
+{
+    g_autoptr(GArray) cells = analysis_focus(page->analysis);
+    for (guint i = 0; i < cells->len; i++) {
+        const guint cell = g_array_index(cells, guint, i);
+        const GArray *profile = profile_of_cell(page->analysis, cell);
+        double nameless = 0;
+        for (guint j = 0; j < profile->len; j++) {
+            const ProfileRow *row = &g_array_index(profile, ProfileRow, j);
+            if (g_str_has_prefix(row->symbol, "[un") || strcmp(row->symbol, "[lost]") == 0)
+                nameless += (double)row->samples / (double)profile_samples(profile);
+        }
+        if (nameless > NOTABLE_SHARE)
+            return say(page->document,
+                       "%.0f%% of the samples of %s have no name, because their code is stripped.",
+                       100 * nameless, say_cell(page, cell));
+        if (!profile_has_debug_info(profile))
+            return say(page->document,
+                       "%s has no debug information, so inlined code counts for its caller; build "
+                       "it with %s.",
+                       say_cell(page, cell), code(page->document, "-g"));
+    }
+    return NULL;
+}
+
+void caveats_add(const Page *page, Block *list)
+{
+    const char *(*const topics[])(const Page *) = {
+        about_doubt,       about_baseline, about_checking, about_training,
+        about_cross_check, about_runs,     about_load,     about_profiles};
+    for (gsize i = 0; i < G_N_ELEMENTS(topics); i++)
+        block_add(list, topics[i](page), NULL);
+}
+
+void caveats_add_machine(Document *document, const Results *results, gboolean brief, Block *list)
+{
+    if (!results->run.finished)
+        block_add(list, "The run is unfinished. Repeat its command to resume it.", NULL);
+    for (guint i = 0; i < results->conditions->len; i++) {
+        const Condition *condition = &g_array_index(results->conditions, Condition, i);
+        // At the end of a run, only what left a hole in it or can be mended on the spot.
+        const gboolean pressing = g_strcmp0(condition->topic, "core") == 0 ||
+                                  g_strcmp0(condition->topic, "sibling") == 0 ||
+                                  (g_strcmp0(condition->topic, "perf events") == 0 &&
+                                   g_strcmp0(results->run.sampler, "none") == 0);
+        const gboolean has_remedy = condition->remedy && *condition->remedy;
+        if (!brief || pressing)
+            block_add(list,
+                      say(document, "%s%s%s", condition->problem, has_remedy ? " Try: " : "",
+                          has_remedy ? code(document, condition->remedy) : ""),
+                      NULL);
+    }
+}

@@ -1,0 +1,84 @@
+// The counters of the cells in focus, as `perf stat` would give them.
+#include "reports/pages/pages.h"
+
+#include <math.h>
+#include <string.h>
+
+static const char *say_counted(const Page *page, const char *event, Counted counted)
+{
+    Document *document = page->document;
+    if (isnan(counted.value))
+        return "not counted";
+    const gboolean is_time =
+        g_str_has_prefix(event, "task-clock") || g_str_has_prefix(event, "cpu-clock");
+    const char *value =
+        is_time ? say_seconds(document, counted.value / 1e9) : say_count(document, counted.value);
+    return counted.running < 0.995 ? say(document, "%s (%.0f%%)", value, 100 * counted.running)
+                                   : value;
+}
+
+static void add_missing(const Page *page)
+{
+    Document *document = page->document;
+    const GArray *events = page->analysis->results->events;
+    Block *list = document_list(document);
+    g_autoptr(GHashTable) told = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < events->len; i++) {
+        const char *reason = g_array_index(events, EventRecord, i).missing;
+        if (!reason || !g_hash_table_add(told, (gpointer)reason))
+            continue;
+        g_autoptr(GPtrArray) names = g_ptr_array_new();
+        for (guint j = i; j < events->len; j++)
+            if (g_array_index(events, EventRecord, j).missing == reason)
+                g_ptr_array_add(
+                    names, (gpointer)code(document, g_array_index(events, EventRecord, j).name));
+        block_add(list,
+                  say(document, "%s: not available, because %s.",
+                      say_list(document, names, "and", G_MAXUINT), reason),
+                  NULL);
+    }
+}
+
+void counters_add(const Page *page)
+{
+    Document *document = page->document;
+    const Analysis *analysis = page->analysis;
+    const GArray *events = analysis->results->events;
+    g_autoptr(GArray) cells = analysis_focus(analysis);
+    if (cells->len == 0 || events->len == 0)
+        return;
+    document_heading(document, page->heading_level, "Counters");
+    g_autofree char *figures = g_strnfill(cells->len, 'r');
+    Block *table = document_table(document, say(document, "l%s", figures));
+    block_add(table, "event", NULL);
+    for (guint i = 0; i < cells->len; i++)
+        block_add(table, say_cell(page, g_array_index(cells, guint, i)), NULL);
+
+    gboolean shared = FALSE;
+    for (guint event = 0; event < events->len; event++) {
+        const EventRecord *record = &g_array_index(events, EventRecord, event);
+        block_add(table, record->missing ? NULL : code(document, record->name), NULL);
+        for (guint i = 0; i < cells->len && !record->missing; i++) {
+            const Counted counted =
+                analysis_counter(analysis, g_array_index(cells, guint, i), event);
+            shared |= counted.running < 0.995;
+            block_add(table, say_counted(page, record->name, counted), NULL);
+        }
+    }
+    if (isfinite(analysis_ipc(analysis, g_array_index(cells, guint, 0)))) {
+        block_add(table, "IPC", NULL);
+        for (guint i = 0; i < cells->len; i++) {
+            const double ipc = analysis_ipc(analysis, g_array_index(cells, guint, i));
+            block_add(table, isfinite(ipc) ? say(document, "%.2f", ipc) : "-", NULL);
+        }
+    }
+    if (!block_is_empty(table))
+        document_paragraph(
+            document,
+            say(document,
+                "These are medians of the solo runs, with those runs' noise, and no verdicts. %s",
+                shared
+                    ? "A percentage is the share of time that an event ran; its count is scaled up."
+                    : "Each event ran 100% of the time."));
+    add_missing(page);
+}

@@ -1,0 +1,111 @@
+// Each axis's effect, with its interactions.
+#include "reports/analysis/effects.h"
+#include "reports/pages/pages.h"
+
+enum { MOST_STEPS = 24, MOST_STEPS_IN_BRIEF = 10 };
+
+static const char *say_where(const Page *page, const Step *step, const Effect *effect,
+                             Showing showing)
+{
+    Document *document = page->document;
+    const guint count = effect->by_showing[showing].count;
+    if (count == step->comparisons->len)
+        return count > 1 ? " in every combination" : "";
+    g_autoptr(GPtrArray) outline = causes_outline(page->analysis->assessment, step, showing);
+    if (!outline)
+        return say(document, " in %u of %u combinations", count, step->comparisons->len);
+    return say(document, " when %s%s%s", say_conditions(page, outline->pdata[0]),
+               outline->len > 1 ? ", or when " : "",
+               outline->len > 1 ? say_conditions(page, outline->pdata[1]) : "");
+}
+
+static const char *say_size(const Page *page, const Effect *effect, Showing showing)
+{
+    return say_range(page->document, effect->by_showing[showing].least,
+                     effect->by_showing[showing].most);
+}
+
+static const char *say_rest(const Page *page, const Effect *effect)
+{
+    const guint open = effect->by_showing[SHOWS_DOUBT].count;
+    const guint nothing =
+        effect->by_showing[SHOWS_NOTHING].count + effect->by_showing[SHOWS_LUCKY_LOSS].count;
+    if (open == 0)
+        return "it makes no real difference";
+    return nothing
+               ? say(page->document, "it makes no real difference in %s and is not settled in %u",
+                     say_number_of(page->document, nothing, "combination"), open)
+               : "it is not settled";
+}
+
+static const char *say_effect(const Page *page, const Step *step, const Effect *effect)
+{
+    Document *document = page->document;
+    const guint gains = effect->by_showing[SHOWS_GAIN].count,
+                losses = effect->by_showing[SHOWS_LOSS].count;
+    const gboolean has_rest = gains + losses < step->comparisons->len;
+    if (gains + losses == 0)
+        return say(document, ": %s", say_rest(page, effect));
+    if (gains && losses && !has_rest) {
+        const Showing rule = gains >= losses ? SHOWS_GAIN : SHOWS_LOSS,
+                      exception = gains >= losses ? SHOWS_LOSS : SHOWS_GAIN;
+        return say(document, " %s (%s), except%s (%s)", rule == SHOWS_GAIN ? "helps" : "hurts",
+                   say_size(page, effect, rule), say_where(page, step, effect, exception),
+                   say_size(page, effect, exception));
+    }
+    const char *helps =
+        gains ? say(document, " helps%s (%s)", say_where(page, step, effect, SHOWS_GAIN),
+                    say_size(page, effect, SHOWS_GAIN))
+              : "";
+    const char *hurts =
+        losses ? say(document, " hurts%s (%s)", say_where(page, step, effect, SHOWS_LOSS),
+                     say_size(page, effect, SHOWS_LOSS))
+               : "";
+    return say(document, "%s%s%s%s%s", helps, gains && losses ? " and" : "", hurts,
+               has_rest ? "; elsewhere " : "", has_rest ? say_rest(page, effect) : "");
+}
+
+void effects_add(const Page *page)
+{
+    Document *document = page->document;
+    const GPtrArray *steps = page->analysis->steps;
+    // With one axis, the table of cells already says all this.
+    if (page->analysis->results->grid->axes->len < 2 || steps->len == 0)
+        return;
+    if (!page->brief)
+        document_heading(document, page->heading_level, "Effect of each axis");
+    Block *list = document_list(document);
+    Block *table = document_table(document, "llrrrr");
+    const char *metric = page->analysis->results->run.metric;
+    block_add(table, "on average", "against",
+              metric_kind(metric) == METRIC_EVENT ? code(document, metric) : metric, "compile",
+              "code", "memory", NULL);
+    guint left_out = 0;
+    for (guint i = 0; i < steps->len; i++) {
+        const Step *step = steps->pdata[i];
+        if (step->from != 0)
+            continue;
+        if (list->texts->len == (page->brief ? MOST_STEPS_IN_BRIEF : MOST_STEPS)) {
+            left_out++;
+            continue;
+        }
+        const Effect effect = effect_of(page->analysis, step);
+        const char *level = say_level(page, step->axis, step->to);
+        block_add(list,
+                  say(document, "%s%s.%s", level, say_effect(page, step, &effect),
+                      effect.unchecked
+                          ? say(document, " Alignment luck is not ruled out in %s.",
+                                say_number_of(document, effect.unchecked, "combination"))
+                          : ""),
+                  NULL);
+        if (!page->brief)
+            block_add(table, level, say_level(page, step->axis, 0),
+                      say_ratio(document, effect.metric), say_ratio(document, effect.compile),
+                      say_ratio(document, effect.text), say_ratio(document, effect.memory), NULL);
+    }
+    if (left_out)
+        block_add(list,
+                  say(document, "For %s, see report.json.",
+                      say_number_of(document, left_out, "more level")),
+                  NULL);
+}

@@ -1,0 +1,92 @@
+// Cells that printed the wrong thing, crashed, or were never built.
+#include "reports/analysis/failures.h"
+#include "reports/pages/pages.h"
+
+enum { MOST_SHOWN = 8, MOST_CURES = 4 };
+
+static gboolean is_of_runs(const Failure *failure)
+{
+    return failure->status == STATUS_WRONG_OUTPUT || failure->status == STATUS_CRASHED ||
+           failure->status == STATUS_TIMEOUT;
+}
+
+static const char *say_failure(const Page *page, const Failure *failure)
+{
+    static const char *const labels[] = {
+        [STATUS_WRONG_OUTPUT] = "Wrong output", [STATUS_CRASHED] = "Crash",
+        [STATUS_TIMEOUT] = "Timeout",           [STATUS_BUILD_FAILED] = "Build failure",
+        [STATUS_NO_PROFILE] = "No profile",     [STATUS_SKIPPED] = "Skipped"};
+    Document *document = page->document;
+    const gboolean skipped = failure->status == STATUS_SKIPPED;
+    const gboolean all =
+        failure->cells->len == page->analysis->workload->cell_count && failure->cells->len > 1;
+    return say(document, "%s%s %s: %s.",
+               tone(document, skipped ? TONE_PLAIN : TONE_BAD, labels[failure->status]),
+               skipped ? "" : " in", all ? "every cell" : say_cells(page, failure->cells),
+               failure->detail);
+}
+
+static const char *say_cures(const Page *page, const Failure *failure)
+{
+    Document *document = page->document;
+    if (failure_outvotes_baseline(page->analysis, failure))
+        return "These cells agree on that line and outnumber the rest, so the baseline may be the "
+               "one that is wrong.";
+    const guint cell = g_array_index(failure->cells, guint, 0);
+    g_autoptr(GArray) cures = failure_cures(page->analysis, cell);
+    if (cures->len == 0)
+        return NULL;
+    g_autoptr(GPtrArray) levels = g_ptr_array_new();
+    for (guint i = 0; i < cures->len; i++)
+        g_ptr_array_add(levels, (gpointer)say_level(page, g_array_index(cures, Cure, i).axis,
+                                                    g_array_index(cures, Cure, i).level));
+    const char *scope =
+        failure->cells->len > 1 ? say(document, " in %s", say_cell(page, cell)) : "";
+    if (!g_array_index(cures, Cure, 0).relaxes_aliasing)
+        return say(document, "It goes away%s with %s.", scope,
+                   say_list(document, levels, "or", MOST_CURES));
+    const char *relaxed = g_ptr_array_steal_index(levels, 0);
+    return say(document,
+               "%s cures it%s, so look for a breach of the aliasing rules in the program before "
+               "blaming the compiler.%s",
+               relaxed, scope,
+               levels->len ? say(document, " It also goes away with %s.",
+                                 say_list(document, levels, "or", MOST_CURES))
+                           : "");
+}
+
+const char *failures_headline(const Page *page, gboolean of_runs)
+{
+    g_autoptr(GPtrArray) failures = failures_find(page->analysis);
+    for (guint i = 0; i < failures->len; i++) {
+        const Failure *failure = failures->pdata[i];
+        if (failure->status != STATUS_SKIPPED && is_of_runs(failure) == of_runs)
+            return say_failure(page, failure);
+    }
+    return NULL;
+}
+
+void failures_add(const Page *page, gboolean of_runs)
+{
+    Document *document = page->document;
+    g_autoptr(GPtrArray) failures = failures_find(page->analysis);
+    guint count = 0;
+    for (guint i = 0; i < failures->len; i++) {
+        const Failure *failure = failures->pdata[i];
+        if (failure->status == STATUS_SKIPPED || is_of_runs(failure) != of_runs ||
+            ++count > MOST_SHOWN)
+            continue;
+        const Outcome *outcome =
+            analysis_outcome(page->analysis, g_array_index(failure->cells, guint, 0));
+        Block *paragraph = document_paragraph(document, say_failure(page, failure));
+        block_add(paragraph, say_cures(page, failure), NULL);
+        if (outcome->log)
+            block_add(paragraph, say(document, "Log: %s", code(document, outcome->log)), NULL);
+        if (outcome->log_tail && (!page->brief || failure->status == STATUS_CRASHED))
+            document_code(document, "", outcome->log_tail);
+    }
+    if (count > MOST_SHOWN)
+        document_paragraph(document,
+                           say(document, "For %s, see report.json.",
+                               say_number_of(document, count - MOST_SHOWN, "more failure")));
+}

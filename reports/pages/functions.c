@@ -1,0 +1,179 @@
+// Hot functions: what changed between two cells, and each side's own table.
+#include "reports/analysis/functions.h"
+#include "reports/analysis/symbols.h"
+#include "reports/pages/pages.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    MOST_CHANGES = 12,
+    MOST_CHANGES_IN_BRIEF = 6,
+    MOST_SYMBOLS = 15,
+    LONGEST_NAME = 48,
+    LONGEST_SYMBOL = 100,
+    LONGEST_LABEL = 18
+};
+#define LEAST_SYMBOL_SHARE 0.005
+#define MOSTLY 0.9
+
+// C++ names run to pages. Their ends tell most, and report.json has them whole.
+static const char *shorten(Document *document, const char *name, glong longest)
+{
+    const glong length = g_utf8_strlen(name, -1);
+    if (length <= longest)
+        return name;
+    g_autoptr(GString) brief = g_string_new(NULL);
+    int depth = 0;
+    for (const char *c = name; *c; c++) {
+        const gboolean is_operator =
+            depth == 0 && g_regex_match_simple("operator[-<>=(]*$", brief->str, 0, 0);
+        if (!is_operator && (*c == '>' || *c == ')') && depth > 0 && --depth == 0)
+            g_string_append(brief, "..");
+        if (depth == 0)
+            g_string_append_c(brief, *c);
+        depth += !is_operator && (*c == '<' || *c == '(');
+    }
+    const glong excess = g_utf8_strlen(brief->str, -1) - longest;
+    return excess > 0 ? say(document, "..%s", g_utf8_offset_to_pointer(brief->str, excess + 2))
+                      : say(document, "%s", brief->str);
+}
+
+static const char *say_symbol(Document *document, const char *name)
+{
+    return code(document, shorten(document, name, LONGEST_NAME));
+}
+
+static double inlined_share(const FunctionSide *side)
+{
+    return (double)side->inlined_samples / (double)side->samples;
+}
+
+static const char *say_inlined(Document *document, const FunctionSide *side)
+{
+    const guint others = side->symbols->len - (side->inlined_samples < side->samples ? 2 : 1);
+    return say(document, "%sinlined in %s%s", inlined_share(side) < MOSTLY ? "partly " : "",
+               say_symbol(document, side->inlined_in),
+               others && inlined_share(side) >= MOSTLY ? " and elsewhere" : "");
+}
+
+static const char *say_called(const FunctionSide *side)
+{
+    return inlined_share(side) > 1 - MOSTLY ? "partly called" : "called";
+}
+
+static const char *say_kinds(Document *document, const FunctionChange *function)
+{
+    const FunctionSide *base = &function->base, *cell = &function->cell;
+    g_autoptr(GPtrArray) parts = g_ptr_array_new();
+    if (function->changes & CHANGE_OUTLINED)
+        g_ptr_array_add(parts, (gpointer)say(document, "was %s, now %s",
+                                             say_inlined(document, base), say_called(cell)));
+    if (function->changes & CHANGE_INLINED)
+        g_ptr_array_add(parts, (gpointer)say(document, "was %s, now %s", say_called(base),
+                                             say_inlined(document, cell)));
+    if (function->changes & CHANGE_CLONES)
+        g_ptr_array_add(
+            parts, (gpointer)(base->bodies->len > 1
+                                  ? say(document, "%u clones became %u", base->bodies->len,
+                                        cell->bodies->len)
+                                  : say(document, "1 body became %u clones", cell->bodies->len)));
+    if (function->changes & CHANGE_COLD)
+        g_ptr_array_add(parts,
+                        strstr(cell->symbols->pdata[0], ".cold")
+                            ? (gpointer)say(document, "moved to the cold part %s",
+                                            say_symbol(document, cell->symbols->pdata[0]))
+                            : "moved to the cold section, for code that is not expected to run");
+    if (function->changes & (CHANGE_NEW | CHANGE_GONE))
+        g_ptr_array_add(parts, function->changes & CHANGE_NEW ? "new: it had no samples"
+                                                              : "gone: it has no samples now");
+    g_ptr_array_add(parts, NULL);
+    g_autofree char *joined = g_strjoinv("; ", (char **)parts->pdata);
+    return say(document, "%s", joined);
+}
+
+// Two statics of one name need their files to be told apart.
+static const char *say_function(Document *document, const GPtrArray *functions,
+                                const FunctionChange *function)
+{
+    for (guint i = 0; function->file && i < functions->len; i++) {
+        const FunctionChange *other = functions->pdata[i];
+        if (other != function && other->name == function->name)
+            return say(document, "%s in %s", say_symbol(document, function->name),
+                       code(document, function->file));
+    }
+    return say_symbol(document, function->name);
+}
+
+void function_changes_add(const Page *page, const Comparison *comparison)
+{
+    Document *document = page->document;
+    const Pair *pair = &comparison->pair;
+    const Grid *grid = page->analysis->results->grid;
+    g_autoptr(GPtrArray) functions = functions_compare(page->analysis, comparison);
+    if (functions->len == 0) {
+        if (profile_of_cell(page->analysis, pair->base)->len &&
+            profile_of_cell(page->analysis, pair->cell)->len)
+            document_paragraph(document,
+                               "No one function's time changed by more than sampling error.");
+        return;
+    }
+    const char *base =
+        say_level(page, (guint)pair->axis, grid_cell(grid, pair->base)->levels[pair->axis]);
+    const char *cell =
+        say_level(page, (guint)pair->axis, grid_cell(grid, pair->cell)->levels[pair->axis]);
+    const gboolean fits = MAX(strlen(base), strlen(cell)) <= LONGEST_LABEL;
+    Block *table = document_table(document, "lrrrl");
+    block_add(table, "function", fits ? base : "before", fits ? cell : "after", "change", "", NULL);
+    for (guint i = 0; i < MIN(functions->len, page->brief ? MOST_CHANGES_IN_BRIEF : MOST_CHANGES);
+         i++) {
+        const FunctionChange *function = functions->pdata[i];
+        const double change = function->cell.seconds - function->base.seconds;
+        block_add(table, say_function(document, functions, function),
+                  say_seconds(document, function->base.seconds),
+                  say_seconds(document, function->cell.seconds),
+                  function->beyond_noise
+                      ? say(document, "%s%s", change > 0 ? "+" : "", say_seconds(document, change))
+                      : "in noise",
+                  say_kinds(document, function), NULL);
+    }
+    if (!page->brief)
+        document_paragraph(document, say(document,
+                                         "That is %s against %s, by source function: inlined code "
+                                         "counts where it was written.",
+                                         say_cell(page, pair->cell), say_cell(page, pair->base)));
+}
+
+static void add_profile(const Page *page, guint cell)
+{
+    Document *document = page->document;
+    g_autoptr(GArray) symbols = symbols_of_cell(page->analysis, cell);
+    if (symbols->len == 0)
+        return;
+    g_autoptr(GString) text = g_string_new("Overhead   Samples  Shared Object     Symbol\n");
+    for (guint i = 0; i < MIN(symbols->len, MOST_SYMBOLS); i++) {
+        const SymbolShare *symbol = &g_array_index(symbols, SymbolShare, i);
+        if (i == 0 || symbol->share >= LEAST_SYMBOL_SHARE)
+            g_string_append_printf(text, "%7.2f%% %9" G_GINT64_FORMAT "  %-16s  %s\n",
+                                   100 * symbol->share, symbol->samples, symbol->object,
+                                   shorten(document, symbol->name, LONGEST_SYMBOL));
+    }
+    document_paragraph(
+        document,
+        say(document, "%s, %s samples of %s:", say_cell(page, cell),
+            say_count(document, (double)profile_samples(profile_of_cell(page->analysis, cell))),
+            code(document, page->analysis->results->run.sampler)));
+    document_code(document, "", say(document, "%s", text->str));
+}
+
+void profiles_add(const Page *page)
+{
+    g_autoptr(GArray) cells = analysis_focus(page->analysis);
+    if (cells->len == 0)
+        return;
+    document_heading(page->document, page->heading_level, "Hot functions");
+    if (profile_of_cell(page->analysis, g_array_index(cells, guint, 0))->len == 0)
+        document_paragraph(page->document, "Not available: no samples were taken.");
+    for (guint i = 0; i < cells->len; i++)
+        add_profile(page, g_array_index(cells, guint, i));
+}

@@ -1,0 +1,128 @@
+// How the verdicts were reached, and why not by lockstep when they were not.
+#include "reports/pages/pages.h"
+
+const char *method_solo_reason(const Page *page)
+{
+    Document *document = page->document;
+    const SoloReason *reason = &page->analysis->assessment->solo;
+    const char *cell = say_cell(page, reason->cell);
+    switch (reason->cause) {
+    case SOLO_NOT:
+        return NULL;
+    case SOLO_ASKED:
+        return "solo was asked for";
+    case SOLO_EVENT:
+        return "stopping and starting a program would disturb this count";
+    case SOLO_SEVERAL_CPUS:
+        return "the runs have several CPUs, and CPU time would hide a loss of parallelism";
+    case SOLO_LOCKSTEP_BROKE:
+        return page->analysis->workload->record.solo_reason;
+    case SOLO_WAITS:
+        return say(document, "%s sleeps or waits for %.*f%% of its run, which CPU time would miss",
+                   cell, reason->figure < 0.1, 100 * reason->figure);
+    case SOLO_PARALLEL:
+        return say(document, "%s keeps %.1f CPUs busy, which CPU time would add up", cell,
+                   reason->figure);
+    case SOLO_THREADS:
+        return say(document, "%s runs %.0f threads, whose CPU time would be added up", cell,
+                   reason->figure);
+    case SOLO_ESCAPES:
+        return say(document,
+                   "%s starts a process outside its own group, which could not be stopped with it",
+                   cell);
+    case SOLO_EVICTION:
+        return say(document,
+                   "%s took %.0f%% more CPU time in lockstep than alone, so the cells evict each "
+                   "other's cache",
+                   cell, 100 * (reason->figure - 1));
+    case SOLO_DISAGREES:
+        return say(document, "it disagreed with the solo rounds: it had %s at %s against %s", cell,
+                   say_ratio(document, reason->figure), say_cell(page, reason->base));
+    }
+    return NULL;
+}
+
+static const char *say_rounds(const Page *page, gboolean of_cross_check)
+{
+    const Assessment *assessment = page->analysis->assessment;
+    guint least = G_MAXUINT, most = 0;
+    for (guint i = 0; i < assessment->comparisons->len; i++) {
+        const Comparison *comparison = assessment_comparison(assessment, i);
+        const guint rounds =
+            of_cross_check ? comparison->solo_rounds : comparison->judgement.estimate.count;
+        if (comparison->method != METHOD_IDENTICAL) {
+            least = MIN(least, rounds);
+            most = MAX(most, rounds);
+        }
+    }
+    const char *rounds =
+        say_number_of(page->document, most, of_cross_check ? "solo round" : "round");
+    return least < most ? say(page->document, "%u to %s", least, rounds) : rounds;
+}
+
+static void add_details(const Page *page, Block *list)
+{
+    Document *document = page->document;
+    const Assessment *assessment = page->analysis->assessment;
+    const RunRecord *run = &page->analysis->results->run;
+    const WorkloadRecord *record = &page->analysis->workload->record;
+    if (assessment->races) {
+        block_add(list,
+                  assessment->method == METHOD_LOCKSTEP
+                      ? "In a lockstep round the cells take turns on one core, in slices of "
+                        "milliseconds, so all meet the same clock "
+                        "speed and the same neighbours, and their CPU times are compared. The "
+                        "baseline's time is from solo runs."
+                      : "In a solo round each cell runs alone, in shuffled order, and the round's "
+                        "wall times are compared.",
+                  say(document,
+                      "A ratio is the trimmed mean over rounds of the log ratio. The intervals "
+                      "hold together with 95%% confidence "
+                      "over %s%s. A difference under %g%% does not count. Cells with identical "
+                      "binaries are not raced.",
+                      say_number_of(document, assessment->races, "comparison"),
+                      run->rounds ? "" : " and every look at the data", run->threshold_percent),
+                  say(document, "The rounds took %s%s.",
+                      say_seconds(document, record->spent_seconds),
+                      record->budget_seconds > 0
+                          ? say(document, " of a budget of %g s", record->budget_seconds)
+                          : ""),
+                  NULL);
+    }
+    if (record->check)
+        block_add(list, say(document, "In every run the output had to %s.", record->check), NULL);
+    block_add(list,
+              "Profiles come from runs of their own. Compile time is the CPU time of the final "
+              "compiles and link, taken once, "
+              "code is the size of .text, and memory is the peak resident set.",
+              NULL);
+}
+
+void method_add(const Page *page)
+{
+    Document *document = page->document;
+    const Assessment *assessment = page->analysis->assessment;
+    if (assessment->baseline == NO_INDEX)
+        return;
+    if (!page->brief)
+        document_heading(document, page->heading_level, "Method");
+    if (assessment->races == 0)
+        document_paragraph(
+            document,
+            assessment->comparisons->len
+                ? "Nothing was raced, since the binaries are identical; the time is from solo runs."
+                : "Nothing was raced; the time is from solo runs.");
+    else if (assessment->method == METHOD_LOCKSTEP)
+        document_paragraph(document,
+                           say(document, "Measured in lockstep on CPU %s: %s, cross-checked by %s.",
+                               page->analysis->results->run.cpus, say_rounds(page, FALSE),
+                               say_rounds(page, TRUE)));
+    else
+        document_paragraph(document,
+                           say(document,
+                               "Measured solo on CPU %s: %s. Lockstep was not used, because %s.",
+                               page->analysis->results->run.cpus, say_rounds(page, FALSE),
+                               method_solo_reason(page)));
+    if (!page->brief)
+        add_details(page, document_list(document));
+}

@@ -1,0 +1,29 @@
+// The report, and the sections that it is made of.
+#pragma once
+
+#include "reports/pages/phrases.h"
+
+// `analyses` has one Analysis for each workload. The document borrows from their results.
+Document *report_document(const GPtrArray *analyses, gboolean brief);
+
+// The first sentence. Returns how grave it is, for ordering workloads.
+double findings_headline(const Page *page, const char **sentence);
+void findings_add(const Page *page);
+// Wrong answers and crashes, or else the cells that were never built.
+void failures_add(const Page *page, gboolean of_runs);
+// The sentence for the gravest of those; NULL when there is none.
+const char *failures_headline(const Page *page, gboolean of_runs);
+void function_changes_add(const Page *page, const Comparison *comparison);
+void profiles_add(const Page *page);
+void effects_add(const Page *page);
+void cells_add(const Page *page);
+void comparisons_add(const Page *page);
+void counters_add(const Page *page);
+void commands_add(const Page *page);
+void method_add(const Page *page);
+// Why lockstep was not used, as a clause; NULL when it was.
+const char *method_solo_reason(const Page *page);
+void caveats_add(const Page *page, Block *list);
+// These are about the run as a whole.
+void setup_add(Document *document, const GPtrArray *analyses);
+void caveats_add_machine(Document *document, const Results *results, gboolean brief, Block *list);

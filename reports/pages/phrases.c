@@ -1,0 +1,158 @@
+#include "reports/pages/phrases.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_NAMED = 4 };
+// From here on a factor reads better than a percentage.
+#define FACTOR_FROM 2.0
+
+static int decimals_for(double value)
+{
+    return fabs(value) < 9.995 ? 2 : fabs(value) < 99.95 ? 1 : 0;
+}
+
+const char *say_seconds(Document *document, double seconds)
+{
+    if (isnan(seconds))
+        return "-";
+    const double value = fabs(seconds) < 0.9995 ? seconds * 1000 : seconds;
+    return say(document, "%.*f %s", value == 0 ? 0 : decimals_for(value), value,
+               fabs(seconds) < 0.9995 ? "ms" : "s");
+}
+
+const char *say_bytes(Document *document, double bytes)
+{
+    static const char *const units[] = {"B", "kB", "MB", "GB", "TB"};
+    if (isnan(bytes))
+        return "-";
+    gsize unit = 0;
+    for (; bytes >= 999.5 && unit + 1 < G_N_ELEMENTS(units); unit++)
+        bytes /= 1000;
+    return say(document, "%.*f %s", unit ? decimals_for(bytes) : 0, bytes, units[unit]);
+}
+
+const char *say_count(Document *document, double count)
+{
+    if (isnan(count))
+        return "-";
+    g_autoptr(GString) text = g_string_new(say(document, "%.0f", count));
+    for (gssize at = (gssize)text->len - 3; at > 0; at -= 3)
+        g_string_insert_c(text, at, ',');
+    return say(document, "%s", text->str);
+}
+
+const char *say_ratio(Document *document, double ratio)
+{
+    const double percent = 100 * (ratio - 1);
+    if (isnan(ratio))
+        return "-";
+    if (ratio >= 1000)
+        return "over 1000x";
+    if (ratio >= FACTOR_FROM)
+        return say(document, "%.*fx", decimals_for(ratio), ratio);
+    return fabs(percent) < 0.05 ? "0.0%"
+                                : say(document, "%+.*f%%", fabs(percent) < 9.95 ? 1 : 0, percent);
+}
+
+const char *say_range(Document *document, double low, double high)
+{
+    const char *from = say_ratio(document, low), *to = say_ratio(document, high);
+    return strcmp(from, to) == 0 ? from : say(document, "%s to %s", from, to);
+}
+
+const char *say_number_of(Document *document, guint count, const char *noun)
+{
+    return say(document, "%u %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+const char *say_change(const Page *page, const Judgement *judgement)
+{
+    const gboolean up = judgement->ratio > 1, as_factor = judgement->ratio >= FACTOR_FROM;
+    const gboolean counted = metric_kind(page->analysis->results->run.metric) == METRIC_EVENT;
+    const char *word = counted ? (up ? "higher" : "lower") : (up ? "slower" : "faster");
+    double size = judgement->ratio, least = judgement->low, most = judgement->high;
+    if (!as_factor) {
+        size = 100 * fabs(size - 1);
+        least = 100 * (up ? judgement->low - 1 : 1 - judgement->high);
+        most = 100 * (up ? judgement->high - 1 : 1 - judgement->low);
+    }
+    const int decimals = size < 9.95 || as_factor ? 1 : 0;
+    const double scale = decimals ? 10 : 1;
+    return say(page->document, "%.*f%s %s (%.*f to %.*f)", decimals, size, as_factor ? "x" : "%",
+               word, decimals, floor(least * scale) / scale, decimals, ceil(most * scale) / scale);
+}
+
+const char *say_metric(const Page *page)
+{
+    const char *metric = page->analysis->results->run.metric;
+    if (metric_kind(metric) == METRIC_TIME)
+        return "";
+    return say(page->document, " in %s",
+               metric_kind(metric) == METRIC_EVENT ? code(page->document, metric) : "compile time");
+}
+
+static gboolean has_only_variants(const Grid *grid)
+{
+    return grid->axes->len == 1 && strcmp(grid_axis(grid, 0)->name, "variant") == 0;
+}
+
+const char *say_level(const Page *page, guint axis, int level)
+{
+    const Grid *grid = page->analysis->results->grid;
+    const char *name = grid_level_name(grid, axis, level);
+    return code(page->document, has_only_variants(grid)
+                                    ? name
+                                    : say(page->document, "%s=%s", grid_axis(grid, axis)->name,
+                                          *name ? name : "\"\""));
+}
+
+const char *say_cell(const Page *page, guint cell)
+{
+    const Grid *grid = page->analysis->results->grid;
+    return has_only_variants(grid) ? say_level(page, 0, grid_cell(grid, cell)->levels[0])
+                                   : code(page->document, grid_cell(grid, cell)->id);
+}
+
+const char *say_cells(const Page *page, const GArray *cells)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint i = 0; i < cells->len; i++)
+        g_ptr_array_add(names, i < MOST_NAMED
+                                   ? (gpointer)say_cell(page, g_array_index(cells, guint, i))
+                                   : NULL);
+    return say_list(page->document, names, "and", MOST_NAMED);
+}
+
+const char *say_conditions(const Page *page, const Cause *cause)
+{
+    const Grid *grid = page->analysis->results->grid;
+    g_autoptr(GPtrArray) conditions = g_ptr_array_new();
+    for (guint axis = 0; axis < grid->axes->len; axis++) {
+        const gboolean *allowed = cause->levels->pdata[axis];
+        g_autoptr(GPtrArray) levels = g_ptr_array_new();
+        for (int level = 0; allowed && level < (int)grid_axis(grid, axis)->levels->len; level++)
+            if (allowed[level])
+                g_ptr_array_add(levels,
+                                (gpointer)(levels->len ? code(page->document,
+                                                              grid_level_name(grid, axis, level))
+                                                       : say_level(page, axis, level)));
+        if (levels->len)
+            g_ptr_array_add(conditions,
+                            (gpointer)say_list(page->document, levels, "or", G_MAXUINT));
+    }
+    return say_list(page->document, conditions, "and", G_MAXUINT);
+}
+
+const char *say_verdict(const Page *page, const Comparison *comparison)
+{
+    const Verdict verdict = comparison->judgement.verdict;
+    const char *name = verdict_names[verdict];
+    if (comparison->method == METHOD_IDENTICAL)
+        return "same binary";
+    if (comparison->layout.state == LAYOUT_EXPLAINS)
+        return say(page->document, "%s by luck", name);
+    return verdict_is_change(verdict)
+               ? tone(page->document, verdict == VERDICT_SLOWER ? TONE_BAD : TONE_GOOD, name)
+               : name;
+}

@@ -1,0 +1,37 @@
+// Numbers, levels and verdicts in words. The strings live as long as the document.
+#pragma once
+
+#include "reports/analysis/analysis.h"
+#include "reports/document/document.h"
+
+// One workload being written into a document.
+typedef struct {
+    Document *document;
+    const Analysis *analysis;
+    int heading_level;
+    gboolean brief; // for the end of a run, as opposed to a whole report
+} Page;
+
+// Each of these is "-" for NAN.
+const char *say_seconds(Document *document, double seconds);
+const char *say_bytes(Document *document, double bytes);
+const char *say_count(Document *document, double count);
+// "+4.1%", "-55%", "10.2x"
+const char *say_ratio(Document *document, double ratio);
+// "+3.8% to +4.4%"
+const char *say_range(Document *document, double low, double high);
+// "1 round", "9 rounds"
+const char *say_number_of(Document *document, guint count, const char *noun);
+
+// "57% slower (54 to 60)", or "57% higher (54 to 60)" for a count. Intervals are rounded outwards.
+const char *say_change(const Page *page, const Judgement *judgement);
+// " in compile time", " in instructions:u"; nothing for run time.
+const char *say_metric(const Page *page);
+// "pgo=on"; a variant is its own name.
+const char *say_level(const Page *page, guint axis, int level);
+const char *say_cell(const Page *page, guint cell);
+const char *say_cells(const Page *page, const GArray *cells);
+// "lto=on and opt=-O2 or -O3"; empty when the cause needs nothing.
+const char *say_conditions(const Page *page, const Cause *cause);
+// The verdict, and what the layout check made of it.
+const char *say_verdict(const Page *page, const Comparison *comparison);

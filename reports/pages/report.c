@@ -1,0 +1,82 @@
+#include "reports/pages/pages.h"
+
+typedef struct {
+    double gravity;
+    const char *line;
+} Headline;
+
+static int compare_gravity(gconstpointer a, gconstpointer b)
+{
+    const double x = ((const Headline *)a)->gravity, y = ((const Headline *)b)->gravity;
+    return (x < y) - (x > y);
+}
+
+static void add_overview(Document *document, const GPtrArray *analyses)
+{
+    g_autoptr(GArray) headlines = g_array_new(FALSE, FALSE, sizeof(Headline));
+    for (guint i = 0; i < analyses->len; i++) {
+        const Page page = {document, analyses->pdata[i], 0, TRUE};
+        Headline headline = {0};
+        headline.gravity = findings_headline(&page, &headline.line);
+        headline.line = say(document, "%s: %s",
+                            code(document, page.analysis->workload->record.name), headline.line);
+        g_array_append_val(headlines, headline);
+    }
+    g_array_sort(headlines, compare_gravity);
+    Block *list = document_list(document);
+    for (guint i = 0; i < headlines->len; i++)
+        block_add(list, g_array_index(headlines, Headline, i).line, NULL);
+}
+
+static void add_workload(const Page *page)
+{
+    findings_add(page);
+    if (page->brief)
+        effects_add(page);
+    cells_add(page);
+    if (!page->brief) {
+        effects_add(page);
+        comparisons_add(page);
+        profiles_add(page);
+        counters_add(page);
+        commands_add(page);
+    }
+    method_add(page);
+}
+
+static void add_caveats(Document *document, const GPtrArray *analyses, gboolean brief)
+{
+    if (!brief)
+        document_heading(document, 2, "Caveats");
+    Block *list = document_list(document);
+    for (guint i = 0; i < analyses->len; i++) {
+        const Page page = {document, analyses->pdata[i], 0, brief};
+        const guint first = list->texts->len;
+        caveats_add(&page, list);
+        for (guint line = first; analyses->len > 1 && line < list->texts->len; line++)
+            list->texts->pdata[line] = (gpointer)say(
+                document, "%s: %s", code(document, page.analysis->workload->record.name),
+                (const char *)list->texts->pdata[line]);
+    }
+    caveats_add_machine(document, ((const Analysis *)analyses->pdata[0])->results, brief, list);
+    if (!brief && block_is_empty(list))
+        document_paragraph(document, "None.");
+}
+
+Document *report_document(const GPtrArray *analyses, gboolean brief)
+{
+    Document *document = document_new();
+    const gboolean several = analyses->len > 1;
+    if (several)
+        add_overview(document, analyses);
+    for (guint i = 0; i < analyses->len; i++) {
+        const Page page = {document, analyses->pdata[i], several ? 3 : 2, brief};
+        if (several)
+            document_heading(document, 2, code(document, page.analysis->workload->record.name));
+        add_workload(&page);
+    }
+    if (!brief)
+        setup_add(document, analyses);
+    add_caveats(document, analyses, brief);
+    return document;
+}

@@ -1,0 +1,100 @@
+// How to repeat it: the exact commands, the compilers and the machine.
+#include "matrix/experiment/command.h"
+#include "matrix/words.h"
+#include "reports/analysis/failures.h"
+#include "reports/pages/pages.h"
+
+#include <string.h>
+
+enum { MOST_FLAG_ROWS = 64, MOST_FAILED_SHOWN = 2 };
+
+static void add_script(const Page *page, guint cell)
+{
+    Document *document = page->document;
+    const WorkloadRecord *record = &page->analysis->workload->record;
+    const Outcome *outcome = analysis_outcome(page->analysis, cell);
+    if (!outcome->commands && !outcome->exe)
+        return;
+    g_autofree char *run =
+        outcome->commands
+            ? command_for_script(record->run, record->dir)
+            : command_expand(record->run, &(CommandPaths){outcome->exe, record->dir, NULL});
+    g_autoptr(GString) script = g_string_new(outcome->commands ? "B=$(mktemp -d)\n" : "");
+    g_string_append(script, outcome->commands ? outcome->commands : "");
+    g_autofree char *quoted = g_shell_quote(run);
+    const gboolean simple =
+        !strpbrk(record->run, "|&;(\n") && !memchr(record->run, '=', strcspn(record->run, " "));
+    g_string_append_printf(
+        script, "%staskset -c %s %s%s", simple || !outcome->commands ? "" : "export B; ",
+        page->analysis->results->run.cpus, simple ? "" : "sh -c ", simple ? run : quoted);
+    document_paragraph(document, say(document, "%s:", say_cell(page, cell)));
+    document_code(document, "sh", say(document, "%s", script->str));
+}
+
+void commands_add(const Page *page)
+{
+    Document *document = page->document;
+    const Analysis *analysis = page->analysis;
+    document_heading(document, page->heading_level, "Commands");
+    Block *table = document_table(document, "ll");
+    block_add(table, "cell", "compiler and flags", NULL);
+    for (guint cell = 0;
+         cell < analysis->workload->cell_count && analysis->workload->cell_count <= MOST_FLAG_ROWS;
+         cell++) {
+        const char *flags = analysis_outcome(analysis, cell)->flags;
+        if (flags && strcmp(code(document, flags), say_cell(page, cell)) != 0)
+            block_add(table, say_cell(page, cell), code(document, flags), NULL);
+    }
+    document_paragraph(document,
+                       say(document, "These work in %s. For the other cells, see report.json.",
+                           code(document, analysis->workload->record.root)));
+
+    g_autoptr(GPtrArray) failures = failures_find(analysis);
+    for (guint i = 0; i < MIN(failures->len, MOST_FAILED_SHOWN); i++)
+        add_script(page, g_array_index(((const Failure *)failures->pdata[i])->cells, guint, 0));
+    g_autoptr(GArray) cells = analysis_focus(analysis);
+    for (guint i = 0; i < cells->len; i++)
+        add_script(page, g_array_index(cells, guint, i));
+}
+
+static void add_compilers(Document *document, const GPtrArray *analyses, Block *list)
+{
+    g_autoptr(GHashTable) told = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < analyses->len; i++) {
+        const Analysis *analysis = analyses->pdata[i];
+        for (guint cell = 0; cell < analysis->workload->cell_count; cell++) {
+            const Outcome *outcome = analysis_outcome(analysis, cell);
+            if (!outcome->compiler || !outcome->compiler_version)
+                continue;
+            const char *lines[] = {
+                say(document, "Compiler %s: %s", code(document, outcome->compiler),
+                    outcome->compiler_version),
+                outcome->native
+                    ? say(document, "To %s, %s means %s", code(document, outcome->compiler),
+                          code(document, "native"), code(document, outcome->native))
+                    : NULL};
+            for (gsize line = 0; line < G_N_ELEMENTS(lines); line++)
+                if (lines[line] && g_hash_table_add(told, (gpointer)lines[line]))
+                    block_add(list, lines[line], NULL);
+        }
+    }
+}
+
+void setup_add(Document *document, const GPtrArray *analyses)
+{
+    const RunRecord *run = &((const Analysis *)analyses->pdata[0])->results->run;
+    document_heading(document, 2, "Setup");
+    Block *list = document_list(document);
+    if (run->title)
+        block_add(list, say(document, "Experiment: %s", run->title), NULL);
+    add_compilers(document, analyses, list);
+    block_add(list, say(document, "CPU: %s", run->cpu),
+              say(document, "Pinned to CPU %s, with memory %s", run->cpus,
+                  run->memory_node < 0 ? "unbound, since the system refused"
+                                       : say(document, "bound to its node (%d)", run->memory_node)),
+              say(document, "System: %s%s%s", run->system ? run->system : "",
+                  run->system ? ", " : "", run->kernel),
+              say(document, "Measured on %s by optmatrix %s: %s", run->started, run->version,
+                  code(document, run->invocation ? run->invocation : "")),
+              NULL);
+}

@@ -1,0 +1,90 @@
+#include "runners/binary/identity.h"
+
+#include "matrix/stats/estimate.h"
+#include "runners/binary/image.h"
+#include "runners/process/child.h"
+
+#include <math.h>
+#include <string.h>
+
+// Returns how many there were, and notes a search path that depends on where the file lies.
+static guint add_loaded_sections(GChecksum *sum, const Image *image, gboolean *looks_beside_itself)
+{
+    guint count = 0;
+    Elf_Scn *section = NULL;
+    GElf_Shdr header;
+    for (const char *name; (name = image_next_section(image, &section, &header));) {
+        // With -g, the build id changes with the flags alone.
+        if (!(header.sh_flags & SHF_ALLOC) || strcmp(name, ".note.gnu.build-id") == 0)
+            continue;
+        count++;
+        const guint64 placement[] = {header.sh_addr, header.sh_size, header.sh_flags};
+        g_checksum_update(sum, (const guchar *)placement, sizeof placement);
+        const Elf_Data *data = elf_rawdata(section, NULL);
+        if (!data || !data->d_buf)
+            continue;
+        g_checksum_update(sum, data->d_buf, (gssize)data->d_size);
+        if (strcmp(name, ".dynstr") == 0 &&
+            memmem(data->d_buf, data->d_size, "ORIGIN", strlen("ORIGIN")))
+            *looks_beside_itself = TRUE;
+    }
+    return count;
+}
+
+static gboolean add_libraries(GChecksum *sum, const char *path)
+{
+    g_autofree char *real = realpath(path, NULL);
+    g_autoptr(GPtrArray) libraries = real ? child_libraries(real) : NULL;
+    for (guint i = 0; libraries && i < libraries->len; i++) {
+        g_autoptr(Image) image = image_open(libraries->pdata[i]);
+        if (!image || !add_loaded_sections(sum, image, &(gboolean){FALSE}))
+            return FALSE;
+    }
+    return libraries && libraries->len;
+}
+
+char *identity_digest(const char *path)
+{
+    g_autoptr(Image) image = image_open(path);
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    gboolean looks_beside_itself = FALSE;
+    if (!image || !add_loaded_sections(sum, image, &looks_beside_itself) ||
+        (looks_beside_itself && !add_libraries(sum, path)))
+        return NULL;
+    return g_strdup(g_checksum_get_string(sum));
+}
+
+double identity_text_bytes(const char *path)
+{
+    g_autoptr(Image) image = image_open(path);
+    Elf_Scn *section = NULL;
+    GElf_Shdr header;
+    double bytes = 0;
+    for (const char *name; image && (name = image_next_section(image, &section, &header));)
+        if (g_str_has_prefix(name, ".text"))
+            bytes += (double)header.sh_size;
+    return bytes > 0 ? bytes : NAN;
+}
+
+int identity_moved_bytes(const char *original, const char *shifted)
+{
+    g_autoptr(Image) before = image_open(original);
+    g_autoptr(Image) after = image_open(shifted);
+    if (!before || !after)
+        return 0;
+    const GArray *old = image_symbols(before), *new = image_symbols(after);
+    g_autoptr(GArray) moves = values_new();
+    for (guint i = 0; i < MIN(old->len, new->len); i++) {
+        const Symbol *from = &g_array_index(old, Symbol, i), *to = &g_array_index(new, Symbol, i);
+        if (strcmp(from->name, to->name) == 0)
+            g_array_append_vals(moves, &(double){(double)to->span.start - (double)from->span.start},
+                                1);
+    }
+    if (moves->len)
+        return (int)values_median(moves);
+    // A stripped program still says where it starts.
+    GElf_Ehdr from, to;
+    return gelf_getehdr(before->elf, &from) && gelf_getehdr(after->elf, &to)
+               ? (int)(to.e_entry - from.e_entry)
+               : 0;
+}

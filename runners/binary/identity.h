@@ -1,0 +1,12 @@
+// What a program is, apart from its debug information and its name.
+#pragma once
+
+#include <glib.h>
+
+// Equal digests mean the same loaded sections and libraries. NULL for a script or the like,
+// which may depend on where it lies. Free with g_free.
+char *identity_digest(const char *path);
+// The size of .text; NAN when unknown.
+double identity_text_bytes(const char *path);
+// How far most functions of `shifted` lie from where they are in `original`.
+int identity_moved_bytes(const char *original, const char *shifted);

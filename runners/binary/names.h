@@ -1,0 +1,11 @@
+// Linker names as people read them. Callers own the results.
+#pragma once
+
+#include <glib.h>
+
+// The function that a symbol is a body of, still mangled: clone suffixes such as
+// ".constprop.0.isra.0", ".cold" and ".llvm.123" are dropped.
+char *name_origin(const char *symbol);
+// Demangled, with any suffixes kept.
+char *name_readable(const char *symbol);
+gboolean name_is_cold_part(const char *symbol);

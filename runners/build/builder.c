@@ -1,0 +1,189 @@
+#include "runners/build/builder.h"
+
+#include "matrix/words.h"
+#include "runners/build/manifest.h"
+#include "runners/build/proof.h"
+#include "runners/build/steps.h"
+#include "runners/process/folder.h"
+
+#include <unistd.h>
+
+// A build under way.
+typedef struct {
+    Build *build;
+    guint started, ended; // steps
+    GString *log;
+    GString *messages; // of the current stage
+} Site;
+
+// A step under way. A Child comes first, so that an array of these can be waited for.
+typedef struct {
+    Child child;
+    Site *site;
+    const BuildStep *step;
+    char *log_path;
+} Task;
+
+static void site_free(gpointer data)
+{
+    Site *site = data;
+    g_string_free(site->log, TRUE);
+    g_string_free(site->messages, TRUE);
+    g_free(site);
+}
+
+static void task_free(gpointer data)
+{
+    Task *task = data;
+    child_kill(&task->child);
+    g_free(task->log_path);
+    g_free(task);
+}
+
+// An empty folder is what keeps counts from piling up over earlier trainings.
+static gboolean prepare_folder(Build *build, GError **error)
+{
+    if (!folder_reset(build->folder, error))
+        return FALSE;
+    for (guint i = 0; i < build->files->len; i += 2) {
+        g_autofree char *path = build_path(build, build->files->pdata[i]);
+        if (!g_file_set_contents(path, build->files->pdata[i + 1], -1, error))
+            return FALSE;
+    }
+    build->compile_seconds = 0;
+    const char *fallback[2];
+    g_autofree char *training = build_path(build, "training");
+    return build->is_relink || build->recipe->pgo != PGO_TRAINED ||
+           folder_prepare(training, build_training(build, fallback), build->recipe->workload->dir,
+                          error);
+}
+
+static gboolean can_start(const Site *site)
+{
+    const GPtrArray *steps = site->build->steps;
+    if (site->build->finished || site->started == steps->len)
+        return FALSE;
+    if (site->started == site->ended)
+        return TRUE;
+    const BuildStep *last = steps->pdata[site->started - 1], *next = steps->pdata[site->started];
+    return last->parallel && next->parallel && last->stage == next->stage;
+}
+
+static gboolean start_step(const Builder *builder, Site *site, GPtrArray *tasks, GError **error)
+{
+    Build *build = site->build;
+    if (site->started == 0 && !prepare_folder(build, error))
+        return FALSE;
+    Task *task = g_new0(Task, 1);
+    task->site = site;
+    task->step = build->steps->pdata[site->started++];
+    task->log_path = g_strdup_printf("%s/step-%u.log", build->folder, site->started);
+    g_ptr_array_add(tasks, task);
+
+    const gboolean training = task->step->stage == STAGE_TRAIN;
+    g_autofree char *training_folder = build_path(build, "training");
+    // The proofs read the compiler's messages, so those must be in English.
+    const char *environment[] = {training ? task->step->environment : "LC_ALL=C", NULL};
+    const ChildSpec spec = {.argv = WORDS(task->step->argv),
+                            .folder = training ? training_folder : build->recipe->workload->root,
+                            .environment = environment,
+                            .log_path = task->log_path,
+                            .timeout_seconds = training ? builder->training_timeout_seconds : 0};
+    return child_start(&task->child, &spec, error);
+}
+
+static gboolean end_step(const Builder *builder, const Task *task, GError **error)
+{
+    Site *site = task->site;
+    Build *build = site->build;
+    const Stage stage = task->step->stage;
+    g_autofree char *output =
+        stage == STAGE_TRAIN ? file_read_tail(task->log_path) : file_read_text(task->log_path);
+    unlink(task->log_path);
+    site->ended++;
+    if (build->finished)
+        return TRUE;
+
+    g_autofree char *command = step_text(build, task->step);
+    g_string_append_printf(site->log, "$ %s\n%s%s", command, output ? output : "",
+                           output && *output && !g_str_has_suffix(output, "\n") ? "\n" : "");
+    g_string_append(site->messages, output ? output : "");
+    if (stage == STAGE_COMPILE || stage == STAGE_LINK)
+        build->compile_seconds += task->child.cpu_seconds;
+    const BuildStep *next =
+        site->ended < build->steps->len ? build->steps->pdata[site->ended] : NULL;
+    const gboolean failed = task->child.timed_out || task->child.wait_status != 0;
+    if (failed)
+        proof_blame(build, task->step, &task->child, site->messages->str);
+    if (!next || next->stage != stage) {
+        if (!failed)
+            proof_of_stage(build, stage, site->messages->str);
+        g_string_truncate(site->messages, 0);
+    }
+    if (next && !build->finished)
+        return TRUE;
+
+    build->finished = TRUE;
+    g_autofree char *log_path = build_path(build, BUILD_LOG_NAME);
+    return g_file_set_contents(log_path, site->log->str, (gssize)site->log->len, error) &&
+           (build->status != STATUS_PENDING ||
+            manifest_write(build, builder->cache->digests, error));
+}
+
+static GPtrArray *open_sites(const Builder *builder, const GPtrArray *builds)
+{
+    GPtrArray *sites = g_ptr_array_new_with_free_func(site_free);
+    for (guint i = 0; i < builds->len; i++) {
+        Build *build = builds->pdata[i];
+        if (!build->finished && manifest_holds(build, builder->cache->digests))
+            build->finished = build->reused = TRUE;
+        if (build->finished)
+            continue;
+        Site *site = g_new0(Site, 1);
+        *site = (Site){.build = build, .log = g_string_new(NULL), .messages = g_string_new(NULL)};
+        g_ptr_array_add(sites, site);
+    }
+    return sites;
+}
+
+static gboolean reap_tasks(const Builder *builder, GPtrArray *tasks, GError **error)
+{
+    if (!child_wait_any((Child *const *)tasks->pdata, tasks->len, error))
+        return FALSE;
+    for (guint i = tasks->len; i-- > 0;) {
+        const Task *task = tasks->pdata[i];
+        if (task->child.pid)
+            continue;
+        if (!end_step(builder, task, error))
+            return FALSE;
+        g_ptr_array_remove_index(tasks, i);
+    }
+    return TRUE;
+}
+
+gboolean builder_run(const Builder *builder, const GPtrArray *builds, const char *activity,
+                     GError **error)
+{
+    g_autoptr(GPtrArray) sites = open_sites(builder, builds);
+    g_autoptr(GPtrArray) tasks = g_ptr_array_new_with_free_func(task_free);
+    const gint64 began_us = g_get_monotonic_time();
+    for (guint reported = G_MAXUINT; sites->len;) {
+        guint done = 0;
+        for (guint i = 0; i < sites->len; i++) {
+            Site *site = sites->pdata[i];
+            done += site->build->finished ? 1 : 0;
+            while (tasks->len < builder->jobs && can_start(site))
+                if (!start_step(builder, site, tasks, error))
+                    return FALSE;
+        }
+        if (done != reported)
+            progress_count(builder->progress, NULL, activity, done, sites->len, began_us);
+        reported = done;
+        builder->progress->tick(builder->progress->data);
+        if (tasks->len == 0)
+            break;
+        if (!reap_tasks(builder, tasks, error))
+            return FALSE;
+    }
+    return TRUE;
+}

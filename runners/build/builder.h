@@ -1,0 +1,19 @@
+// Carries out builds, several steps at once. A build that fails gets a status and a log, and the
+// others go on.
+#pragma once
+
+#include "runners/build/build.h"
+#include "runners/progress.h"
+
+#define BUILD_LOG_NAME "build.log"
+
+typedef struct {
+    BuildCache *cache;
+    guint jobs;
+    double training_timeout_seconds;
+    const Progress *progress;
+} Builder;
+
+// `builds` holds each Build once. All are finished afterwards.
+gboolean builder_run(const Builder *builder, const GPtrArray *builds, const char *activity,
+                     GError **error);

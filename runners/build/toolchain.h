@@ -1,0 +1,35 @@
+// A compiler as it is installed here: its family, its identity and the tools that go with it.
+#pragma once
+
+#include "matrix/experiment/recipe.h"
+
+typedef struct Family Family;
+
+typedef struct {
+    const Family *family;
+    int major;
+    char *version;  // "gcc version 12.2.0 (Debian 12.2.0-14)"
+    char *identity; // changes when any part of the compiler does
+    char *folder;   // where it runs
+    char **query;   // the driver, with the flags that tell it where its parts are
+    char **drivers[LANGUAGE_FORTRAN + 1];
+    char *profdata; // Clang: the llvm-profdata of its version, or NULL
+    char *lld_flag; // Clang: selects the LLD of its version, or NULL
+    char *native;   // see toolchain_native
+} Toolchain;
+
+// Each compiler is probed once.
+typedef GHashTable Toolchains;
+
+Toolchains *toolchains_new(void);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Toolchains, g_hash_table_unref)
+// Borrowed from `known`. A compiler that is missing, or neither GCC nor Clang, is an input error.
+Toolchain *toolchains_find(Toolchains *known, const char *const *compiler, const char *const *flags,
+                           const char *folder, GError **error);
+
+// What the driver prints for `option`, without the newline; NULL when it fails.
+char *toolchain_ask(const Toolchain *toolchain, const char *option);
+// The absolute path of one of its programs, such as "cc1"; NULL when there is none.
+char *toolchain_program(const Toolchain *toolchain, const char *name);
+// The CPU that "native" means to it. Borrowed; NULL when it will not say.
+const char *toolchain_native(Toolchain *toolchain);

@@ -1,0 +1,21 @@
+// The whole job: build everything, then check, race and profile each workload.
+#pragma once
+
+#include "matrix/store/store.h"
+#include "runners/campaign/plan.h"
+#include "runners/progress.h"
+
+typedef struct {
+    const Plan *plan;
+    Store *store;
+    const Progress *progress;
+    guint jobs;             // 0 for as many as there are CPUs
+    const char *invocation; // the command line, for the report
+} Campaign;
+
+// After a failure the store still holds what was measured; its results are NULL if nothing was.
+gboolean campaign_run(const Campaign *campaign, GError **error);
+
+// Makes the results folder and locks it against a second run, until the descriptor is closed.
+// Returns -1 on failure.
+int campaign_claim_folder(const char *folder, GError **error);

@@ -1,0 +1,159 @@
+#include "runners/campaign/opening.h"
+
+#include "matrix/version.h"
+#include "matrix/words.h"
+#include "runners/binary/identity.h"
+#include "runners/build/builder.h"
+#include "runners/build/steps.h"
+#include "runners/machine/host.h"
+#include "runners/process/folder.h"
+
+#include <math.h>
+
+static void add_workload_to(GChecksum *sum, const Plan *plan, guint index)
+{
+    const Workload *workload = plan->experiment->workloads->pdata[index];
+    const char *commands[] = {workload->run, workload->check, NULL};
+    g_autoptr(GPtrArray) inputs = folder_command_inputs(commands, workload->dir);
+    g_autofree char *check = workload_describe_check(workload);
+    if (workload->expect)
+        g_ptr_array_add(inputs, g_strdup(workload->expect));
+    checksum_add(sum, workload->name);
+    checksum_add(sum, check);
+    checksum_add_words(sum, commands);
+    for (guint cell = 0; cell < plan->experiment->grid->cells->len; cell++) {
+        const Build *build = plan_builds(plan, index)[cell];
+        checksum_add(sum, grid_cell(plan->experiment->grid, cell)->id);
+        checksum_add(sum, build->key);
+        checksum_add(sum, status_names[build->status]);
+        if (build->status == STATUS_PENDING)
+            g_ptr_array_add(inputs, g_strdup(build->exe));
+    }
+    checksum_add_files(sum, plan->cache->digests, inputs);
+}
+
+char *opening_fingerprint(const Plan *plan)
+{
+    const Measure *measure = &plan->experiment->measure;
+    g_autofree char *settings = g_strdup_printf(
+        "%s %s %u %g %d %u %g %g %d", OPTMATRIX_VERSION, measure->metric,
+        plan->experiment->grid->baseline, measure->threshold_percent, measure->method,
+        measure->rounds, measure->budget_seconds, measure->timeout_seconds, measure->check_layout);
+    g_autofree char *cpu = host_cpu_name("/");
+    g_autofree char *kernel = host_kernel();
+    g_autofree char *allowed = topology_allowed_cpus(plan->topology);
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    checksum_add_words(sum, (const char *[]){settings, g_get_host_name(), cpu, kernel, allowed,
+                                             measure->cpus, NULL});
+    checksum_add_words(sum, WORDS(measure->events));
+    for (guint i = 0; i < plan->experiment->workloads->len; i++)
+        add_workload_to(sum, plan, i);
+    return g_strdup(g_checksum_get_string(sum));
+}
+
+static void put_outcome(Store *store, const Plan *plan, Place place)
+{
+    Build *build = plan_builds(plan, place.workload)[place.cell];
+    const gboolean built = build->status == STATUS_PENDING;
+    g_autofree char *log = !built && build->steps->len ? build_path(build, BUILD_LOG_NAME) : NULL;
+    g_autofree char *tail = log ? file_read_tail(log) : NULL;
+    // When the compiler is what is timed, equal output is no reason to skip a race.
+    const gboolean by_recipe = metric_kind(plan->experiment->measure.metric) == METRIC_COMPILE_TIME;
+    g_autofree char *digest = !built      ? NULL
+                              : by_recipe ? g_strdup(build->key)
+                                          : identity_digest(build->exe);
+    g_autofree char *compiler =
+        build->toolchain ? words_join(WORDS(build->recipe->compiler->compiler)) : NULL;
+    g_autofree char *flags = build->toolchain ? recipe_describe(build->recipe) : NULL;
+    g_autofree char *commands = build->steps->len ? steps_script(build, STAGE_INSTRUMENT) : NULL;
+    const Outcome outcome = {
+        .status = build->status,
+        .detail = build->detail,
+        .log = log,
+        .log_tail = tail,
+        .digest = digest,
+        .exe = built ? build->exe : NULL,
+        .compiler = compiler,
+        .compiler_version = build->toolchain ? build->toolchain->version : NULL,
+        .native = build->toolchain && recipe_uses_native(build->recipe)
+                      ? toolchain_native(build->toolchain)
+                      : NULL,
+        .flags = flags,
+        .commands = commands,
+        .trained = build->recipe->pgo == PGO_TRAINED && build->steps->len,
+        .compile_seconds = built ? build->compile_seconds : NAN,
+        .text_bytes = built ? identity_text_bytes(build->exe) : NAN,
+    };
+    store_put(store, TABLE_OUTCOMES, place, &outcome);
+}
+
+static void put_workload(Store *store, const Plan *plan, guint index)
+{
+    const Workload *workload = plan->experiment->workloads->pdata[index];
+    g_autofree char *train = workload->train ? g_strjoinv("; ", workload->train) : NULL;
+    g_autofree char *check = workload_describe_check(workload);
+    store_put(store, TABLE_WORKLOADS, (Place){index, 0},
+              &(WorkloadRecord){.name = workload->name,
+                                .root = workload->root,
+                                .dir = workload->dir,
+                                .run = workload->run,
+                                .train = train,
+                                .check = check});
+    for (guint cell = 0; cell < plan->experiment->grid->cells->len; cell++)
+        put_outcome(store, plan, (Place){index, cell});
+}
+
+static void put_machine(Store *store, const Plan *plan, const Pinning *pinning)
+{
+    g_autoptr(GPtrArray) items = checkup_new();
+    checkup_machine(items, "/", pinning);
+    events_checkup(items);
+    for (guint i = 0; i < items->len; i++) {
+        const CheckupItem *item = items->pdata[i];
+        if (item->remedy)
+            store_put(store, TABLE_CONDITIONS, (Place){0},
+                      &(Condition){item->topic, item->finding, item->remedy});
+    }
+    for (guint i = 0; i < plan->events->events->len; i++) {
+        const Event *event = &g_array_index(plan->events->events, Event, i);
+        store_put(store, TABLE_EVENTS, (Place){0}, &(EventRecord){event->name, event->missing});
+    }
+}
+
+gboolean opening_store(Store *store, const Plan *plan, const Pinning *pinning, SamplerMode sampler,
+                       const char *fingerprint, const char *invocation, GError **error)
+{
+    const Experiment *experiment = plan->experiment;
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    g_autofree char *started = g_date_time_format(now, "%FT%TZ");
+    g_autofree char *cpu = host_cpu_name("/");
+    g_autofree char *kernel = host_kernel();
+    g_autofree char *system = g_get_os_info(G_OS_INFO_KEY_PRETTY_NAME);
+    const RunRecord run = {
+        .fingerprint = fingerprint,
+        .invocation = invocation,
+        .name = experiment->name,
+        .title = experiment->title,
+        .version = OPTMATRIX_VERSION,
+        .started = started,
+        .baseline = (int)experiment->grid->baseline,
+        .metric = experiment->measure.metric,
+        .threshold_percent = experiment->measure.threshold_percent,
+        .method = experiment->measure.method,
+        .rounds = (int)experiment->measure.rounds,
+        .check_layout = experiment->measure.check_layout,
+        .cpu = cpu,
+        .cpus = pinning->cpus,
+        .kernel = kernel,
+        .system = system,
+        .cpu_count = (int)pinning->count,
+        .memory_node = pinning_binds_memory(pinning) ? pinning->memory_node : -1,
+        .sampler = sampler_names[sampler.kind],
+        .samples_kernel = sampler.sees_kernel,
+    };
+    store_start_run(store, &run, experiment->grid);
+    put_machine(store, plan, pinning);
+    for (guint i = 0; i < experiment->workloads->len; i++)
+        put_workload(store, plan, i);
+    return store_commit(store, error);
+}

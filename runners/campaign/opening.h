@@ -1,0 +1,12 @@
+// The records that open a run: the experiment, the machine, and how each build went.
+#pragma once
+
+#include "matrix/store/store.h"
+#include "runners/campaign/plan.h"
+#include "runners/perf/sampler.h"
+
+// Digests all that a reading depends on: the binaries, commands, inputs, settings and machine.
+char *opening_fingerprint(const Plan *plan);
+// Starts a new run in the store.
+gboolean opening_store(Store *store, const Plan *plan, const Pinning *pinning, SamplerMode sampler,
+                       const char *fingerprint, const char *invocation, GError **error);

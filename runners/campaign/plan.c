@@ -1,0 +1,72 @@
+#include "runners/campaign/plan.h"
+
+#include "matrix/error.h"
+
+static gboolean check_machine(Plan *plan, GError **error)
+{
+    const Measure *measure = &plan->experiment->measure;
+    plan->topology = topology_load(error);
+    if (!plan->topology)
+        return FALSE;
+    g_autoptr(Pinning) pinning = pinning_new(plan->topology, measure->cpus, NULL, error);
+    if (!pinning)
+        return fail_at(error, measure_origin(measure, "cpus"));
+    plan->events = event_set_new(measure, error);
+    return plan->events != NULL;
+}
+
+static gboolean plan_workload(Plan *plan, const Workload *workload, GHashTable *by_key,
+                              GError **error)
+{
+    const Experiment *experiment = plan->experiment;
+    if (!workload->sources[0] && metric_kind(experiment->measure.metric) == METRIC_COMPILE_TIME)
+        return fail_input(error, "programs built elsewhere have no compile time to measure");
+    for (guint cell = 0; cell < experiment->grid->cells->len; cell++) {
+        g_autoptr(Build) build =
+            build_plan(plan->cache, recipe_new(experiment, workload, cell), error);
+        if (!build)
+            return FALSE;
+        Build *shared = g_hash_table_lookup(by_key, build->key);
+        if (!shared) {
+            shared = g_steal_pointer(&build);
+            g_hash_table_insert(by_key, shared->key, shared);
+            g_ptr_array_add(plan->builds, shared);
+        }
+        g_ptr_array_add(plan->by_cell, shared);
+    }
+    return TRUE;
+}
+
+Plan *plan_new(const Experiment *experiment, const char *folder, GError **error)
+{
+    g_autoptr(Plan) plan = g_new0(Plan, 1);
+    plan->experiment = experiment;
+    plan->folder = g_canonicalize_filename(folder, NULL);
+    plan->cache = build_cache_new(plan->folder);
+    plan->builds = g_ptr_array_new_with_free_func((GDestroyNotify)build_free);
+    plan->by_cell = g_ptr_array_new();
+    if (!check_machine(plan, error))
+        return NULL;
+    g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < experiment->workloads->len; i++)
+        if (!plan_workload(plan, experiment->workloads->pdata[i], by_key, error))
+            return NULL;
+    return g_steal_pointer(&plan);
+}
+
+void plan_free(Plan *plan)
+{
+    g_ptr_array_unref(plan->by_cell);
+    g_ptr_array_unref(plan->builds);
+    g_clear_pointer(&plan->events, event_set_free);
+    g_clear_pointer(&plan->topology, topology_free);
+    build_cache_free(plan->cache);
+    g_free(plan->folder);
+    g_free(plan);
+}
+
+Build *const *plan_builds(const Plan *plan, guint workload)
+{
+    return (Build *const *)plan->by_cell->pdata +
+           (gsize)workload * plan->experiment->grid->cells->len;
+}

@@ -1,0 +1,25 @@
+// An experiment held against this machine: its compilers, events and CPUs found, and a build
+// planned for every cell. Whatever is wrong with the input shows here, before anything is built.
+#pragma once
+
+#include "runners/build/build.h"
+#include "runners/machine/pinning.h"
+#include "runners/perf/events.h"
+
+typedef struct {
+    const Experiment *experiment;
+    char *folder; // of the results; absolute
+    BuildCache *cache;
+    Topology *topology;
+    EventSet *events;
+    GPtrArray *builds;  // each Build once: cells with one recipe share it
+    GPtrArray *by_cell; // the same, by workload and then by cell
+} Plan;
+
+// Borrows `experiment`. Writes nothing.
+Plan *plan_new(const Experiment *experiment, const char *folder, GError **error);
+void plan_free(Plan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
+
+// One for each cell.
+Build *const *plan_builds(const Plan *plan, guint workload);

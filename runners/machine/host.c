@@ -1,0 +1,83 @@
+#include "runners/machine/host.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+enum { LOAD_SAMPLE_US = 100000, IDLE_COLUMN = 3, IOWAIT_COLUMN = 4, TICK_COLUMNS = 8 };
+
+char *host_read(const char *root, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *relative = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *path = g_build_filename(root, relative, NULL);
+    char *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) ? g_strstrip(text) : NULL;
+}
+
+// The value of the first "key : value" line.
+static char *field_value(const char *text, const char *key)
+{
+    g_autofree char *pattern = g_strdup_printf("^%s\\s*:\\s*(.+)$", key);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return text && g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}
+
+char *host_cpu_name(const char *root)
+{
+    g_autofree char *info = host_read(root, "proc/cpuinfo");
+    g_autofree char *name = field_value(info, "(?:model name|cpu|uarch)");
+    g_autofree char *family = field_value(info, "(?:cpu family|CPU implementer)");
+    g_autofree char *model = field_value(info, "(?:model|CPU part)");
+    // Clouds hide the name, but the numbers still tell the core.
+    if (family && model)
+        return g_strdup_printf("%s (family %s, model %s)", name ? name : "CPU", family, model);
+    return g_strdup(name ? name : "unknown CPU");
+}
+
+char *host_kernel(void)
+{
+    struct utsname names;
+    uname(&names);
+    return g_strjoin(" ", names.sysname, names.release, names.machine, NULL);
+}
+
+double host_free_memory(const char *root)
+{
+    g_autofree char *info = host_read(root, "proc/meminfo");
+    g_autofree char *available = field_value(info, "MemAvailable");
+    g_autofree char *limit = host_read(root, "sys/fs/cgroup/memory.max");
+    return fmin(available ? g_ascii_strtod(available, NULL) * 1024 : INFINITY,
+                limit && g_ascii_isdigit(*limit) ? g_ascii_strtod(limit, NULL) : INFINITY);
+}
+
+static void add_ticks(GArray *busy, GArray *total, double sign)
+{
+    g_autofree char *text = host_read("/", "proc/stat");
+    for (char *line = text; line && (line = strstr(line, "\ncpu"));) {
+        const guint cpu = (guint)strtoul(line + strlen("\ncpu"), &line, 10);
+        g_array_set_size(busy, MAX(busy->len, cpu + 1));
+        g_array_set_size(total, busy->len);
+        for (int column = 0; column < TICK_COLUMNS; column++) {
+            const double ticks = sign * g_ascii_strtod(line, &line);
+            g_array_index(total, double, cpu) += ticks;
+            if (column != IDLE_COLUMN && column != IOWAIT_COLUMN)
+                g_array_index(busy, double, cpu) += ticks;
+        }
+    }
+}
+
+GArray *host_sample_load(void)
+{
+    GArray *busy = g_array_new(FALSE, TRUE, sizeof(double));
+    g_autoptr(GArray) total = g_array_new(FALSE, TRUE, sizeof(double));
+    add_ticks(busy, total, -1);
+    g_usleep(LOAD_SAMPLE_US);
+    add_ticks(busy, total, 1);
+    for (guint cpu = 0; cpu < busy->len; cpu++)
+        g_array_index(busy, double, cpu) /= fmax(g_array_index(total, double, cpu), 1);
+    return busy;
+}

@@ -1,0 +1,195 @@
+#include "runners/machine/pinning.h"
+
+#include "matrix/error.h"
+
+#include <hwloc.h>
+#include <sched.h>
+
+#define BUSY_LOAD 0.25
+
+typedef struct hwloc_bitmap_s Bitmap;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bitmap, hwloc_bitmap_free)
+
+struct Topology {
+    hwloc_topology_t machine;
+    Bitmap *allowed;
+};
+
+Topology *topology_load(GError **error)
+{
+    g_autoptr(Topology) topology = g_new0(Topology, 1);
+    topology->allowed = hwloc_bitmap_alloc();
+    hwloc_topology_init(&topology->machine);
+    // A sibling outside the mask still shares the core, so the topology is not restricted to it.
+    hwloc_topology_set_flags(topology->machine, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED |
+                                                    HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
+    if (hwloc_topology_load(topology->machine) != 0 ||
+        hwloc_get_cpubind(topology->machine, topology->allowed, HWLOC_CPUBIND_THREAD) != 0) {
+        fail_errno(error, "hwloc cannot read the machine's topology");
+        return NULL;
+    }
+    hwloc_bitmap_and(topology->allowed, topology->allowed,
+                     hwloc_topology_get_allowed_cpuset(topology->machine));
+    return g_steal_pointer(&topology);
+}
+
+void topology_free(Topology *topology)
+{
+    hwloc_topology_destroy(topology->machine);
+    hwloc_bitmap_free(topology->allowed);
+    g_free(topology);
+}
+
+guint topology_cpu_count(const Topology *topology)
+{
+    return (guint)hwloc_bitmap_weight(topology->allowed);
+}
+
+static char *format_list(const Bitmap *set)
+{
+    char *text = NULL;
+    hwloc_bitmap_list_asprintf(&text, set);
+    return text;
+}
+
+char *topology_allowed_cpus(const Topology *topology)
+{
+    return format_list(topology->allowed);
+}
+
+static const Bitmap *core_of(const Topology *topology, int cpu)
+{
+    hwloc_obj_t thread = hwloc_get_pu_obj_by_os_index(topology->machine, (unsigned)cpu);
+    hwloc_obj_t core = hwloc_get_ancestor_obj_by_type(topology->machine, HWLOC_OBJ_CORE, thread);
+    return (core ? core : thread)->cpuset;
+}
+
+static double load_of(const GArray *load, int cpu)
+{
+    return load && (guint)cpu < load->len ? g_array_index(load, double, cpu) : 0;
+}
+
+// In order of weight: a performance core, idle, with idle siblings, away from CPU 0 and its
+// interrupts. Ties go to the quietest.
+static double merit_of(const Topology *topology, int cpu, const GArray *load)
+{
+    g_autoptr(Bitmap) only = hwloc_bitmap_alloc();
+    hwloc_bitmap_only(only, (unsigned)cpu);
+    int performance = 0;
+    const int kind = hwloc_cpukinds_get_by_cpuset(topology->machine, only, 0);
+    if (kind >= 0)
+        hwloc_cpukinds_get_info(topology->machine, (unsigned)kind, NULL, &performance, NULL, NULL,
+                                0);
+
+    const Bitmap *core = core_of(topology, cpu);
+    double core_load = 0;
+    for (int thread = hwloc_bitmap_first(core); thread >= 0;
+         thread = hwloc_bitmap_next(core, thread))
+        core_load = MAX(core_load, load_of(load, thread));
+    return 16 * performance + 8 * (load_of(load, cpu) < BUSY_LOAD) + 4 * (core_load < BUSY_LOAD) +
+           2 * !hwloc_bitmap_isset(core, 0) - core_load;
+}
+
+static void choose_cpu(const Topology *topology, const GArray *load, Bitmap *set)
+{
+    double best = -G_MAXDOUBLE;
+    for (int cpu = hwloc_bitmap_first(topology->allowed); cpu >= 0;
+         cpu = hwloc_bitmap_next(topology->allowed, cpu)) {
+        const double merit = merit_of(topology, cpu, load);
+        if (merit > best) {
+            best = merit;
+            hwloc_bitmap_only(set, (unsigned)cpu);
+        }
+    }
+}
+
+static gboolean parse_cpus(const Topology *topology, const char *cpus, Bitmap *set, GError **error)
+{
+    if (!g_regex_match_simple("^\\d{1,5}(-\\d{1,5})?(, *\\d{1,5}(-\\d{1,5})?)*$", cpus, 0, 0) ||
+        hwloc_bitmap_list_sscanf(set, cpus) != 0 || hwloc_bitmap_iszero(set))
+        return fail_input(error, "cpus must be a list such as \"1\" or \"2-5,8\", not '%s'", cpus);
+    g_autofree char *allowed = topology_allowed_cpus(topology);
+    return hwloc_bitmap_isincluded(set, topology->allowed) ||
+           fail_input(error, "cpus %s is outside those that this process may use (%s)", cpus,
+                      allowed);
+}
+
+static void note_load(Pinning *pinning, const GArray *load)
+{
+    const Bitmap *set = pinning->set;
+    for (int cpu = hwloc_bitmap_first(set); cpu >= 0; cpu = hwloc_bitmap_next(set, cpu)) {
+        pinning->load = MAX(pinning->load, load_of(load, cpu));
+        const Bitmap *core = core_of(pinning->topology, cpu);
+        for (int other = hwloc_bitmap_first(core); other >= 0;
+             other = hwloc_bitmap_next(core, other))
+            if (!hwloc_bitmap_isset(set, (unsigned)other) &&
+                load_of(load, other) >= pinning->sibling_load) {
+                pinning->sibling_load = load_of(load, other);
+                pinning->busiest_sibling = other;
+            }
+    }
+}
+
+Pinning *pinning_new(const Topology *topology, const char *cpus, const GArray *load, GError **error)
+{
+    g_autoptr(Pinning) pinning = g_new0(Pinning, 1);
+    *pinning = (Pinning){.topology = topology, .busiest_sibling = -1, .set = hwloc_bitmap_alloc()};
+    if (!cpus)
+        choose_cpu(topology, load, pinning->set);
+    else if (!parse_cpus(topology, cpus, pinning->set, error))
+        return NULL;
+    pinning->cpus = format_list(pinning->set);
+    pinning->count = (guint)hwloc_bitmap_weight(pinning->set);
+    pinning->first = (guint)hwloc_bitmap_first(pinning->set);
+    g_autoptr(Bitmap) nodes = hwloc_bitmap_alloc();
+    hwloc_cpuset_to_nodeset(topology->machine, pinning->set, nodes);
+    pinning->memory_node = hwloc_bitmap_first(nodes);
+    note_load(pinning, load);
+    return g_steal_pointer(&pinning);
+}
+
+void pinning_free(Pinning *pinning)
+{
+    hwloc_bitmap_free(pinning->set);
+    g_free(pinning->cpus);
+    g_free(pinning);
+}
+
+static gboolean bind_memory(const Pinning *pinning)
+{
+    // Without STRICT, hwloc only prefers the node. Linux binds threads, and exec keeps it.
+    return hwloc_set_membind(pinning->topology->machine, pinning->set, HWLOC_MEMBIND_BIND,
+                             HWLOC_MEMBIND_THREAD | HWLOC_MEMBIND_STRICT) == 0;
+}
+
+void pinning_apply(gpointer data)
+{
+    const Pinning *pinning = data;
+    hwloc_set_cpubind(pinning->topology->machine, pinning->set, HWLOC_CPUBIND_THREAD);
+    bind_memory(pinning);
+}
+
+static gpointer try_binding_memory(gpointer pinning)
+{
+    return GINT_TO_POINTER(bind_memory(pinning));
+}
+
+gboolean pinning_binds_memory(const Pinning *pinning)
+{
+    // In a thread of its own, so that the tool and its compilers stay unbound.
+    return g_thread_join(g_thread_new("membind", try_binding_memory, (gpointer)pinning)) != NULL;
+}
+
+gboolean pinning_verify(const Pinning *pinning, GPid pid, GError **error)
+{
+    cpu_set_t actual[8];
+    if (sched_getaffinity(pid, sizeof actual, actual) != 0)
+        return fail_errno(error, "cannot read back the pinning");
+    if (CPU_COUNT_S(sizeof actual, actual) == (int)pinning->count &&
+        CPU_ISSET_S(pinning->first, sizeof actual, actual))
+        return TRUE;
+    g_set_error(error, OPTMATRIX_ERROR, ERROR_SYSTEM,
+                "pinning to CPU %s had no effect; is HWLOC_SYNTHETIC or HWLOC_XMLFILE set?",
+                pinning->cpus);
+    return FALSE;
+}

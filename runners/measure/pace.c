@@ -1,0 +1,79 @@
+#include "runners/measure/pace.h"
+
+#include <math.h>
+
+// The more cells in a heat, the longer each waits for its turn, and the less they have in common.
+enum { LARGEST_HEAT = 32 };
+
+#define TURNS 40.0
+#define SHORTEST_SLICE_SECONDS 0.001
+#define LONGEST_SLICE_SECONDS 0.05
+
+// The default budget is this, plus the time of so many rounds.
+#define BASE_BUDGET_SECONDS 30.0
+#define BUDGET_ROUNDS 30.0
+#define LAUNCH_SECONDS 0.001
+
+// The latest readings tell best what the next will be.
+static double expected_seconds(const Assessment *assessment, guint cell, TrialKind kind,
+                               Quantity quantity)
+{
+    enum { RECENT = 7 };
+    const CellResults *readings = &assessment->workload->cells[cell];
+    g_autoptr(GArray) recent = values_new();
+    for (guint i = readings->trials->len; i-- > 0 && recent->len < RECENT;) {
+        const Trial *trial = &g_array_index(readings->trials, Trial, i);
+        if (trial->kind == kind)
+            g_array_append_vals(recent, &(double){trial_value(trial, quantity)}, 1);
+    }
+    if (recent->len)
+        return values_median(recent);
+    const gboolean only_built = metric_kind(assessment->results->run.metric) == METRIC_COMPILE_TIME;
+    return only_built ? readings->outcome.compile_seconds : series_typical(readings, quantity);
+}
+
+void pace_slices(const Assessment *assessment, Entry *entries, guint count)
+{
+    g_autofree double *seconds = g_new0(double, count);
+    double shortest = INFINITY;
+    for (guint i = 0; i < count; i++) {
+        seconds[i] = expected_seconds(assessment, entries[i].cell, TRIAL_LOCKSTEP, QUANTITY_CPU);
+        shortest = fmin(shortest, seconds[i]);
+    }
+    const double slice = CLAMP(shortest / TURNS, SHORTEST_SLICE_SECONDS, LONGEST_SLICE_SECONDS);
+    for (guint i = 0; i < count; i++)
+        entries[i].slice_ns = (gint64)(1e9 * slice * seconds[i] / shortest);
+}
+
+guint pace_heat_size(const Assessment *assessment, double free_bytes)
+{
+    double largest = 1;
+    for (guint cell = 0; cell < assessment->workload->cell_count; cell++)
+        largest = fmax(largest, series_typical(&assessment->workload->cells[cell], QUANTITY_RSS));
+    return (guint)fmin(LARGEST_HEAT, free_bytes * 0.7 / largest);
+}
+
+double pace_round_seconds(const Assessment *assessment, const Round *round)
+{
+    const TrialKind kind = round->method == METHOD_LOCKSTEP ? TRIAL_LOCKSTEP : TRIAL_SOLO;
+    double seconds = 0;
+    for (guint i = 0; i < round->heats->len; i++) {
+        const GArray *heat = round->heats->pdata[i];
+        for (guint j = 0; j < heat->len; j++)
+            seconds += LAUNCH_SECONDS + expected_seconds(assessment, g_array_index(heat, guint, j),
+                                                         kind, QUANTITY_WALL);
+    }
+    return seconds;
+}
+
+double pace_budget_seconds(const Assessment *assessment, const Measure *measure)
+{
+    if (measure->budget_seconds > 0 || measure->rounds)
+        return measure->budget_seconds;
+    double round_seconds = 0;
+    for (guint cell = 0; cell < assessment->workload->cell_count; cell++)
+        if (assessment->twins[cell] == cell &&
+            assessment->workload->cells[cell].outcome.status == STATUS_OK)
+            round_seconds += expected_seconds(assessment, cell, TRIAL_SOLO, QUANTITY_WALL);
+    return ceil(BASE_BUDGET_SECONDS + BUDGET_ROUNDS * round_seconds);
+}

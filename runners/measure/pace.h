@@ -1,0 +1,13 @@
+// How lockstep is paced, and how long things will take.
+#pragma once
+
+#include "matrix/stats/schedule.h"
+#include "runners/measure/arena.h"
+
+// Sets slices in proportion to each entry's expected length, so that all finish together.
+void pace_slices(const Assessment *assessment, Entry *entries, guint count);
+// How many cells may be in memory at once; below 2, lockstep will not do.
+guint pace_heat_size(const Assessment *assessment, double free_bytes);
+double pace_round_seconds(const Assessment *assessment, const Round *round);
+// 0 for none.
+double pace_budget_seconds(const Assessment *assessment, const Measure *measure);

@@ -1,0 +1,62 @@
+#include "runners/measure/shifts.h"
+
+#include "runners/binary/identity.h"
+
+Shifts *shifts_new(void)
+{
+    return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)build_free);
+}
+
+static gpointer key_of(guint cell, int shift)
+{
+    return GUINT_TO_POINTER(cell * SHIFT_COUNT + (guint)shift);
+}
+
+const Build *shifts_build(Shifts *shifts, const Arena *arena, guint cell, int shift)
+{
+    return shift > 0 ? g_hash_table_lookup(shifts, key_of(cell, shift)) : arena->builds[cell];
+}
+
+void shifts_put_problem(Arena *arena, guint cell, int shift, const char *detail)
+{
+    g_autofree char *problem = g_strdup_printf(
+        "%s fails when shifted by %d bytes: %s",
+        grid_cell(store_results(arena->store)->grid, cell)->id, shift * SHIFT_STEP_BYTES, detail);
+    store_put(arena->store, TABLE_SHIFTS, (Place){arena->index, cell},
+              &(ShiftRecord){shift, 0, problem});
+}
+
+static void put_relink(Arena *arena, guint cell, int shift, const Build *relink)
+{
+    if (relink->status != STATUS_PENDING)
+        shifts_put_problem(arena, cell, shift, relink->detail);
+    else if (arena_results(arena)->cells[cell].shifts->len < SHIFT_COUNT - 1) // else it resumes
+        store_put(arena->store, TABLE_SHIFTS, (Place){arena->index, cell},
+                  &(ShiftRecord){shift, identity_moved_bytes(arena->builds[cell]->exe, relink->exe),
+                                 NULL});
+}
+
+gboolean shifts_prepare(Shifts *shifts, Arena *arena, const GArray *cells, gboolean *added,
+                        GError **error)
+{
+    g_autoptr(GPtrArray) relinks = g_ptr_array_new();
+    g_autoptr(GArray) fresh = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint i = 0; i < cells->len; i++) {
+        const guint cell = g_array_index(cells, guint, i);
+        if (shifts_build(shifts, arena, cell, 1))
+            continue;
+        g_array_append_val(fresh, cell);
+        for (int shift = 1; shift < SHIFT_COUNT; shift++) {
+            Build *relink = build_plan_shift(arena->builds[cell], (guint)shift * SHIFT_STEP_BYTES);
+            g_hash_table_insert(shifts, key_of(cell, shift), relink);
+            g_ptr_array_add(relinks, relink);
+        }
+    }
+    *added = fresh->len > 0;
+    if (!builder_run(arena->builder, relinks, "relinking at other addresses", error))
+        return FALSE;
+    for (guint i = 0; i < relinks->len; i++)
+        put_relink(arena, g_array_index(fresh, guint, i / (SHIFT_COUNT - 1)),
+                   (int)(i % (SHIFT_COUNT - 1)) + 1, relinks->pdata[i]);
+    return store_commit(arena->store, error);
+}

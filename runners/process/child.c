@@ -1,0 +1,151 @@
+#include "runners/process/child.h"
+
+#include "matrix/error.h"
+#include "runners/process/interrupt.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { WAIT_MS = 200, CANNOT_EXECUTE = 127, SHELL_SIGNAL_BASE = 128 };
+
+static void lead_own_group(gpointer unused G_GNUC_UNUSED)
+{
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+static char **environment_with(const char *const *settings)
+{
+    char **environment = g_get_environ();
+    for (; settings && *settings; settings++) {
+        g_auto(GStrv) parts = g_strsplit(*settings, "=", 2);
+        environment = g_environ_setenv(environment, parts[0], parts[1], TRUE);
+    }
+    return environment;
+}
+
+static gboolean spawn(Child *child, const ChildSpec *spec, int input, int log, GError **error)
+{
+    g_auto(GStrv) environment = environment_with(spec->environment);
+    g_autoptr(GError) refusal = NULL;
+    if (!g_spawn_async_with_fds(spec->folder, (char **)spec->argv, environment,
+                                G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH, lead_own_group,
+                                NULL, &child->pid, input, log, log, &refusal)) {
+        dprintf(log, "error: %s\n", refusal->message);
+        *child = (Child){.wait_status = W_EXITCODE(CANNOT_EXECUTE, 0)};
+        return TRUE;
+    }
+    child->pidfd = (int)syscall(SYS_pidfd_open, child->pid, 0);
+    if (child->pidfd >= 0)
+        return TRUE;
+    fail_errno(error, "cannot watch a process (Linux 5.3 or later is needed)");
+    child_kill(child);
+    return FALSE;
+}
+
+gboolean child_start(Child *child, const ChildSpec *spec, GError **error)
+{
+    *child = (Child){.deadline_us = G_MAXINT64};
+    if (spec->timeout_seconds > 0)
+        child->deadline_us = g_get_monotonic_time() + (gint64)(spec->timeout_seconds * 1e6);
+    const int log = open(spec->log_path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (log < 0)
+        return fail_errno(error, "cannot write %s", spec->log_path);
+    const char *input_path = spec->input_path ? spec->input_path : "/dev/null";
+    const int input = open(input_path, O_RDONLY | O_CLOEXEC);
+    const gboolean ok = input >= 0 ? spawn(child, spec, input, log, error)
+                                   : fail_errno(error, "cannot read %s", input_path);
+    close(log);
+    if (input >= 0)
+        close(input);
+    return ok;
+}
+
+void child_kill(Child *child)
+{
+    if (!child->pid)
+        return;
+    kill(-child->pid, SIGKILL);
+    kill(child->pid, SIGKILL);
+    struct rusage usage = {0};
+    wait4(child->pid, &child->wait_status, 0, &usage);
+    child->cpu_seconds = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                         (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+    if (child->pidfd >= 0)
+        close(child->pidfd);
+    child->pid = 0;
+}
+
+gboolean child_wait_any(Child *const *children, guint count, GError **error)
+{
+    g_autofree struct pollfd *watched = g_new0(struct pollfd, count + 1);
+    int wait_ms = WAIT_MS;
+    for (guint i = 0; i < count; i++) {
+        watched[i] = (struct pollfd){children[i]->pid ? children[i]->pidfd : -1, POLLIN, 0};
+        wait_ms = children[i]->pid ? wait_ms : 0;
+    }
+    if (!interrupt_poll(watched, count, wait_ms, error))
+        return FALSE;
+    for (guint i = 0; i < count; i++) {
+        Child *child = children[i];
+        if (child->pid && (watched[i].revents || g_get_monotonic_time() > child->deadline_us)) {
+            child->timed_out = !watched[i].revents;
+            child_kill(child);
+        }
+    }
+    return TRUE;
+}
+
+gboolean child_run(Child *child, const ChildSpec *spec, GError **error)
+{
+    gboolean ok = child_start(child, spec, error);
+    while (ok && child->pid)
+        ok = child_wait_any(&child, 1, error);
+    child_kill(child);
+    return ok;
+}
+
+char *wait_status_describe(int wait_status)
+{
+    if (WIFSIGNALED(wait_status))
+        return g_strdup_printf("was killed by signal %d (%s)", WTERMSIG(wait_status),
+                               g_strsignal(WTERMSIG(wait_status)));
+    const int status = WEXITSTATUS(wait_status);
+    if (status > SHELL_SIGNAL_BASE && status <= SHELL_SIGNAL_BASE + SIGSYS)
+        return g_strdup_printf("exited with status %d (a shell's way to say: %s)", status,
+                               g_strsignal(status - SHELL_SIGNAL_BASE));
+    return status ? g_strdup_printf("exited with status %d", status) : NULL;
+}
+
+char *child_query(const char *const *argv, const char *folder)
+{
+    g_auto(GStrv) environment = environment_with((const char *[]){"LC_ALL=C", NULL});
+    g_autofree char *output = NULL;
+    g_autofree char *errors = NULL;
+    int status = 0;
+    if (!g_spawn_sync(folder, (char **)argv, environment, G_SPAWN_SEARCH_PATH, NULL, NULL, &output,
+                      &errors, &status, NULL) ||
+        status != 0)
+        return NULL;
+    return g_strconcat(output, errors, NULL);
+}
+
+GPtrArray *child_libraries(const char *program)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *listing = child_query((const char *[]){"ldd", program, NULL}, NULL);
+    for (const char *at = listing; at && (at = strstr(at, "=> /"));) {
+        at += strlen("=> ");
+        const char *end = strstr(at, " (0x");
+        if (end)
+            g_ptr_array_add(paths, g_strndup(at, (gsize)(end - at)));
+    }
+    return paths;
+}

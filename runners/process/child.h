@@ -1,0 +1,38 @@
+// A process that is not being timed: a compiler, a training run, a check of the output.
+// It leads a process group of its own, which is killed with it.
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+    const char *const *argv;
+    const char *folder;
+    const char *const *environment; // NAME=VALUE, on top of the tool's own; may be NULL
+    const char *input_path;         // NULL for none
+    const char *log_path;           // takes both stdout and stderr
+    double timeout_seconds;         // 0 for none
+} ChildSpec;
+
+typedef struct {
+    GPid pid; // 0 when it is not running
+    int pidfd;
+    gint64 deadline_us;
+    // How it ended:
+    int wait_status;
+    gboolean timed_out;
+    double cpu_seconds;
+} Child;
+
+// A program that cannot be executed ends at once with status 127, and its log says why.
+gboolean child_start(Child *child, const ChildSpec *spec, GError **error);
+// Waits a moment, and reaps those that have ended or run out of time.
+gboolean child_wait_any(Child *const *children, guint count, GError **error);
+void child_kill(Child *child);
+gboolean child_run(Child *child, const ChildSpec *spec, GError **error);
+
+// "exited with status 3", "was killed by signal 11 (Segmentation fault)"; NULL for success.
+char *wait_status_describe(int wait_status);
+// What a quick query printed on stdout and stderr, in the C locale; NULL when it fails.
+char *child_query(const char *const *argv, const char *folder);
+// The paths of the shared libraries that a program loads, as ldd finds them.
+GPtrArray *child_libraries(const char *program);

@@ -1,0 +1,148 @@
+#include "runners/process/folder.h"
+
+#include "matrix/error.h"
+#include "matrix/experiment/command.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <glob.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { OPEN_FOLDERS = 16, TAIL_LINES = 12, TAIL_BYTES = 2000 };
+
+static int remove_below(const char *path, const struct stat *status G_GNUC_UNUSED,
+                        int kind G_GNUC_UNUSED, struct FTW *position)
+{
+    return position->level ? remove(path) : 0;
+}
+
+gboolean folder_reset(const char *path, GError **error)
+{
+    if (nftw(path, remove_below, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) == 0)
+        return TRUE;
+    return (errno == ENOENT && g_mkdir_with_parents(path, 0777) == 0) ||
+           fail_errno(error, "cannot make the empty folder %s", path);
+}
+
+gboolean file_copy(const char *from, const char *to, GError **error)
+{
+    g_autofree char *parent = g_path_get_dirname(to);
+    if (g_mkdir_with_parents(parent, 0777) != 0)
+        return fail_errno(error, "cannot make the folder %s", parent);
+    g_autoptr(GMappedFile) file = g_mapped_file_new(from, FALSE, error);
+    if (!file)
+        return FALSE;
+    const gsize size = g_mapped_file_get_length(file);
+    return g_file_set_contents_full(
+        to, size ? g_mapped_file_get_contents(file) : "", (gssize)size, G_FILE_SET_CONTENTS_NONE,
+        g_file_test(from, G_FILE_TEST_IS_EXECUTABLE) ? 0777 : 0666, error);
+}
+
+static int compare_paths(gconstpointer a, gconstpointer b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): links to folders are not followed, so it ends.
+static void list_into(GPtrArray *files, const char *path)
+{
+    if (g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        g_ptr_array_add(files, g_strdup(path));
+        return;
+    }
+    g_autofree char *marker = g_build_filename(path, "results.db", NULL);
+    g_autoptr(GDir) folder =
+        g_file_test(marker, G_FILE_TEST_EXISTS) ? NULL : g_dir_open(path, 0, NULL);
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *entry = g_build_filename(path, name, NULL);
+        if (*name != '.' &&
+            !(g_file_test(entry, G_FILE_TEST_IS_SYMLINK) && g_file_test(entry, G_FILE_TEST_IS_DIR)))
+            list_into(files, entry);
+    }
+}
+
+GPtrArray *folder_list_files(const char *path)
+{
+    GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
+    list_into(files, path);
+    g_ptr_array_sort(files, compare_paths);
+    return files;
+}
+
+static void add_operand(GPtrArray *files, const char *operand, const char *dir)
+{
+    g_autofree char *path = g_canonicalize_filename(operand, dir);
+    // A folder counts only when it is the workload's or is named as a path into it: "/" and "."
+    // are more often a divisor or the run's own folder than input.
+    const gboolean is_input_folder = g_str_has_prefix(path, dir) && strcmp(operand, ".") != 0;
+    if (g_str_has_prefix(path, "/proc/") || g_str_has_prefix(path, "/sys/"))
+        return;
+    if (g_file_test(path, G_FILE_TEST_EXISTS)) {
+        if (is_input_folder || g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            g_ptr_array_extend_and_steal(files, folder_list_files(path));
+        return;
+    }
+    glob_t found = {0};
+    if (strpbrk(operand, "*?[") && strcmp(operand, "*") != 0 && glob(path, 0, NULL, &found) == 0)
+        for (gsize i = 0; i < found.gl_pathc; i++)
+            g_ptr_array_extend_and_steal(files, folder_list_files(found.gl_pathv[i]));
+    globfree(&found);
+}
+
+static GPtrArray *named_files(const char *const *commands, const char *dir, gboolean only_relative)
+{
+    GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
+    for (; *commands; commands++) {
+        g_auto(GStrv) operands = command_operands(*commands, dir);
+        for (char **operand = operands; *operand; operand++)
+            if (!only_relative || !g_path_is_absolute(*operand))
+                add_operand(files, *operand, dir);
+    }
+    return files;
+}
+
+GPtrArray *folder_command_inputs(const char *const *commands, const char *dir)
+{
+    return named_files(commands, dir, FALSE);
+}
+
+gboolean folder_prepare(const char *path, const char *const *commands, const char *dir,
+                        GError **error)
+{
+    if (!folder_reset(path, error))
+        return FALSE;
+    g_autoptr(GPtrArray) files = named_files(commands, dir, TRUE);
+    g_autofree char *prefix = g_build_filename(dir, "/", NULL);
+    for (guint i = 0; i < files->len; i++) {
+        const char *file = files->pdata[i];
+        if (!g_str_has_prefix(file, prefix))
+            continue;
+        g_autofree char *copy = g_build_filename(path, file + strlen(prefix), NULL);
+        if (!file_copy(file, copy, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+char *file_read_text(const char *path)
+{
+    g_autofree char *bytes = NULL;
+    gsize size = 0;
+    return g_file_get_contents(path, &bytes, &size, NULL) ? g_utf8_make_valid(bytes, (gssize)size)
+                                                          : g_strdup("");
+}
+
+char *file_read_tail(const char *path)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+    const gsize size = file ? g_mapped_file_get_length(file) : 0;
+    if (size == 0)
+        return NULL;
+    const char *bytes = g_mapped_file_get_contents(file);
+    gsize start = size - 1;
+    for (int lines = 0; start > 0 && size - start < TAIL_BYTES; start--)
+        if (bytes[start - 1] == '\n' && ++lines == TAIL_LINES)
+            break;
+    return g_strchomp(g_utf8_make_valid(bytes + start, (gssize)(size - start)));
+}

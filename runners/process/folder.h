@@ -1,0 +1,21 @@
+// Folders that programs work in, and the files that their commands name.
+#pragma once
+
+#include <glib.h>
+
+// Leaves `path` as an empty folder.
+gboolean folder_reset(const char *path, GError **error);
+// Every run starts in an empty folder. This resets it and copies in the files of `dir` that
+// `commands` name by a relative path, so that they work as typed and cannot harm the originals.
+gboolean folder_prepare(const char *path, const char *const *commands, const char *dir,
+                        GError **error);
+// Paths, sorted, of all files at or below `path`, apart from hidden ones and results folders.
+GPtrArray *folder_list_files(const char *path);
+// Absolute paths of the existing files that `commands` name, globs and folders expanded.
+GPtrArray *folder_command_inputs(const char *const *commands, const char *dir);
+
+// The whole of a log as valid UTF-8; empty when there is none.
+char *file_read_text(const char *path);
+// Its last few lines; NULL when it is empty.
+char *file_read_tail(const char *path);
+gboolean file_copy(const char *from, const char *to, GError **error);

@@ -1,0 +1,51 @@
+#include "runners/process/interrupt.h"
+
+#include "matrix/error.h"
+
+#include <errno.h>
+#include <signal.h>
+
+static const int stopping_signals[] = {SIGINT, SIGTERM, SIGHUP};
+static volatile sig_atomic_t arrived;
+
+static void note_signal(int number)
+{
+    arrived = number;
+}
+
+void interrupt_catch_signals(void)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(stopping_signals); i++) {
+        struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART}, before;
+        sigaction(stopping_signals[i], &action, &before);
+        if (stopping_signals[i] == SIGHUP && before.sa_handler == SIG_IGN) // under nohup
+            sigaction(SIGHUP, &before, NULL);
+    }
+    // Where SIGCHLD is ignored, children vanish without a status.
+    (void)signal(SIGCHLD, SIG_DFL);
+}
+
+int interrupt_signal(void)
+{
+    return arrived;
+}
+
+gboolean interrupt_poll(struct pollfd *watched, guint count, int timeout_ms, GError **error)
+{
+    // Blocked until the wait begins, a signal cannot slip in just before it.
+    sigset_t blocked, usual;
+    sigemptyset(&blocked);
+    for (gsize i = 0; i < G_N_ELEMENTS(stopping_signals); i++)
+        sigaddset(&blocked, stopping_signals[i]);
+    sigprocmask(SIG_BLOCK, &blocked, &usual);
+    for (guint i = 0; i < count; i++)
+        watched[i].revents = 0;
+    const struct timespec timeout = {timeout_ms / 1000, timeout_ms % 1000 * 1000000L};
+    const gboolean ok = arrived || ppoll(watched, count, &timeout, &usual) >= 0 || errno == EINTR ||
+                        fail_errno(error, "cannot wait for a process");
+    sigprocmask(SIG_SETMASK, &usual, NULL);
+    if (ok && arrived)
+        g_set_error(error, OPTMATRIX_ERROR, ERROR_INTERRUPTED, "stopped by signal %d (%s)",
+                    (int)arrived, g_strsignal(arrived));
+    return ok && !arrived;
+}

@@ -1,0 +1,178 @@
+#include "runners/process/launcher/heat.h"
+
+#include "runners/process/launcher/counters.h"
+#include "runners/process/launcher/tree.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { FOLDER, STDOUT_PATH, STDERR_PATH, ARGV };
+enum { NS_PER_S = 1000000000, FIRST_LOOK_NS = 1000000, LONGEST_LOOK_NS = 200000000 };
+
+static int64_t now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * NS_PER_S + now.tv_nsec;
+}
+
+static int64_t timeval_ns(struct timeval time)
+{
+    return (int64_t)time.tv_sec * NS_PER_S + time.tv_usec * 1000;
+}
+
+static int64_t least(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+void heat_prepare(void)
+{
+    // With one event that is not inherited, the kernel no longer swaps the launcher's perf context
+    // with a job's to save time, which would hand the job our counters for good.
+    struct perf_event_attr anchor = {.type = PERF_TYPE_SOFTWARE,
+                                     .size = sizeof anchor,
+                                     .config = PERF_COUNT_SW_DUMMY,
+                                     .exclude_kernel = 1};
+    syscall(SYS_perf_event_open, &anchor, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+
+    // A short scheduler slice (Linux 6.12) lets the launcher end a turn on time.
+    enum { RESET_ON_FORK = 1 };
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t runtime_ns, deadline_ns, period_ns;
+    } scheduling = {.size = sizeof scheduling,
+                    .flags = RESET_ON_FORK,
+                    .nice = getpriority(PRIO_PROCESS, 0),
+                    .runtime_ns = 100000};
+    syscall(SYS_sched_setattr, 0, &scheduling, 0);
+}
+
+static _Noreturn void become_job(const Job *job, const int *files, volatile int *failure)
+{
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    for (int target = 0; target < 3; target++)
+        dup2(files[target], target);
+    if (chdir(job->strings[FOLDER]) == 0)
+        execv(job->strings[ARGV], job->strings + ARGV);
+    *failure = errno;
+    _exit(127);
+}
+
+// Returns when its turn began.
+static int64_t start(Job *job)
+{
+    const int writing = O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC;
+    const int files[] = {open("/dev/null", O_RDONLY | O_CLOEXEC),
+                         open(job->strings[STDOUT_PATH], writing, 0666),
+                         open(job->strings[STDERR_PATH], writing, 0666)};
+    volatile int failure = files[0] < 0 || files[1] < 0 || files[2] < 0 ? errno : 0;
+    const int64_t began_ns = now_ns();
+    if (!failure) {
+        // NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork): a fork would be on the clock.
+        const pid_t pid = vfork();
+        if (pid == 0)
+            become_job(job, files, &failure); // NOLINT(clang-analyzer-unix.Vfork)
+        job->pid = pid;
+        job->pidfd = pid > 0 ? (int)syscall(SYS_pidfd_open, pid, 0) : -1;
+        if (job->pidfd < 0)
+            failure = errno;
+    }
+    for (int i = 0; i < 3; i++)
+        close(files[i]);
+    job->reading->start_errno = failure;
+    job->done = job->pid <= 0 || job->pidfd < 0;
+    return began_ns;
+}
+
+static void finish(Job *job, bool alone)
+{
+    Reading *reading = job->reading;
+    const int64_t delay_ns = alone ? tree_run_delay_ns(job->pid) : 0;
+    kill(-job->pid, SIGKILL);
+    kill(job->pid, SIGKILL);
+    struct rusage usage = {0};
+    wait4(job->pid, &reading->wait_status, 0, &usage);
+    close(job->pidfd);
+    job->done = true;
+
+    reading->user_ns = timeval_ns(usage.ru_utime);
+    reading->system_ns = timeval_ns(usage.ru_stime);
+    reading->max_rss_bytes = (int64_t)usage.ru_maxrss * 1024;
+    reading->page_faults = usage.ru_minflt + usage.ru_majflt;
+    reading->context_switches = usage.ru_nvcsw + usage.ru_nivcsw;
+    // Its exit is one voluntary switch. Without another it never slept, whatever the clocks say.
+    const int64_t absent_ns = reading->wall_ns - reading->user_ns - reading->system_ns - delay_ns;
+    if (alone && usage.ru_nvcsw > 1 && absent_ns > 0)
+        reading->waiting_ns = absent_ns;
+}
+
+typedef enum { TURN_OVER, TURN_JOB_ENDED, TURN_HUNG_UP } TurnEnd;
+
+static TurnEnd wait_until(const Job *job, int64_t deadline_ns)
+{
+    struct pollfd watched[] = {{job->pidfd, POLLIN, 0}, {STDIN_FILENO, POLLIN, 0}};
+    int64_t left_ns = deadline_ns - now_ns();
+    left_ns = left_ns > 0 ? left_ns : 0;
+    const struct timespec left = {left_ns / NS_PER_S, left_ns % NS_PER_S};
+    ppoll(watched, 2, &left, NULL);
+    if (watched[1].revents)
+        return TURN_HUNG_UP;
+    return watched[0].revents ? TURN_JOB_ENDED : TURN_OVER;
+}
+
+static bool take_turn(Job *job, const Request *request, bool has_company)
+{
+    Reading *reading = job->reading;
+    int64_t began_ns = now_ns();
+    if (job->turns++ == 0)
+        began_ns = start(job);
+    else
+        kill(-job->pid, SIGCONT);
+    if (job->done)
+        return true;
+
+    int64_t length_ns = request->timeout_ns - reading->wall_ns;
+    if (has_company)
+        length_ns = least(length_ns, job->slice_ns);
+    if (request->watch)
+        length_ns = least(length_ns, least(FIRST_LOOK_NS + reading->wall_ns / 8, LONGEST_LOOK_NS));
+    const TurnEnd end = wait_until(job, began_ns + length_ns);
+    if (end == TURN_OVER && has_company)
+        kill(-job->pid, SIGSTOP);
+    if (end == TURN_OVER && request->watch)
+        tree_watch(job->pid, reading);
+    reading->wall_ns += now_ns() - began_ns;
+
+    reading->timed_out = end == TURN_OVER && reading->wall_ns >= request->timeout_ns;
+    if (end == TURN_JOB_ENDED || reading->timed_out)
+        finish(job, request->count == 1);
+    counters_collect(reading->counters);
+    return end != TURN_HUNG_UP;
+}
+
+bool heat_run(Job *jobs, const Request *request)
+{
+    for (uint32_t running = request->count; running > 0;)
+        for (uint32_t i = 0; i < request->count; i++) {
+            if (jobs[i].done)
+                continue;
+            if (!take_turn(&jobs[i], request, running > 1))
+                return false;
+            running -= jobs[i].done;
+        }
+    return true;
+}

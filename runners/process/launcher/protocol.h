@@ -1,0 +1,41 @@
+// What the tool and its launcher say to each other, over a stream socket that is the launcher's
+// standard input. Both ends come from one build, so structs go as they are.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { LAUNCHER_MAX_COUNTERS = 32 };
+
+typedef enum {
+    REQUEST_COUNTERS, // then `count` perf_event_attr; the reply is an int32_t errno
+    REQUEST_HEAT,     // then `count` JobHeader, each with its text; the reply is `count` Reading
+} RequestKind;
+
+typedef struct {
+    RequestKind kind;
+    uint32_t count;
+    int64_t timeout_ns; // for each job, counting only its own turns
+    bool watch;         // look at the process tree now and then, which costs a little time
+} Request;
+
+// Its text is NUL-ended strings: the folder, the files for stdout and stderr, then argv.
+typedef struct {
+    int64_t slice_ns; // its turn, when it has others to take turns with
+    uint32_t text_size;
+} JobHeader;
+
+typedef struct {
+    uint64_t value, enabled_ns, running_ns;
+} CounterReading;
+
+typedef struct {
+    int start_errno; // not 0 when it never ran
+    int wait_status;
+    bool timed_out;
+    bool escaped; // this and `threads` only when watched
+    int threads;
+    int64_t wall_ns, user_ns, system_ns, waiting_ns;
+    int64_t max_rss_bytes, page_faults, context_switches;
+    CounterReading counters[LAUNCHER_MAX_COUNTERS];
+} Reading;

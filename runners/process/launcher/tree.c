@@ -1,0 +1,108 @@
+#include "runners/process/launcher/tree.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+typedef struct {
+    pid_t parent, group;
+    int threads;
+} Process;
+
+enum { TEXT_SIZE = 1024 };
+
+static bool read_proc(pid_t pid, const char *name, char *text)
+{
+    (void)snprintf(text, TEXT_SIZE, "/proc/%d/%s", pid, name);
+    const int file = open(text, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    const ssize_t size = read(file, text, TEXT_SIZE - 1);
+    close(file);
+    text[size > 0 ? size : 0] = '\0';
+    return size > 0;
+}
+
+static long field_of(const char *text, int index)
+{
+    for (; text && index > 0; index--)
+        text = strchr(text + 1, ' ');
+    return text ? strtol(text, NULL, 10) : 0;
+}
+
+static bool describe(pid_t pid, Process *process)
+{
+    char text[TEXT_SIZE];
+    if (pid <= 1 || !read_proc(pid, "stat", text))
+        return false;
+    const char *after_name = strrchr(text, ')');
+    *process = (Process){(pid_t)field_of(after_name, 2), (pid_t)field_of(after_name, 3),
+                         (int)field_of(after_name, 18)};
+    return true;
+}
+
+// 0 at the end.
+static pid_t next_pid(DIR *proc)
+{
+    for (const struct dirent *entry; proc && (entry = readdir(proc));) {
+        const pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (pid > 0)
+            return pid;
+    }
+    return 0;
+}
+
+static bool descends_from(Process process, pid_t ancestor)
+{
+    while (process.parent != ancestor)
+        if (!describe(process.parent, &process))
+            return false;
+    return true;
+}
+
+void tree_watch(pid_t group, Reading *reading)
+{
+    const pid_t self = getpid();
+    DIR *proc = opendir("/proc");
+    for (pid_t pid; (pid = next_pid(proc));) {
+        // Descendants are younger than the job; one whose pid wrapped round is merely missed.
+        Process process;
+        if (pid < group || !describe(pid, &process) || !descends_from(process, self))
+            continue;
+        reading->escaped |= process.group != group;
+        if (process.threads > reading->threads)
+            reading->threads = process.threads;
+    }
+    if (proc)
+        closedir(proc);
+}
+
+int64_t tree_run_delay_ns(pid_t pid)
+{
+    char text[TEXT_SIZE];
+    return read_proc(pid, "schedstat", text) ? field_of(text, 1) : 0;
+}
+
+void tree_kill_all(void)
+{
+    const pid_t self = getpid();
+    // Each death hands the launcher its orphans, so this works down the tree.
+    for (pid_t reaped; (reaped = waitpid(-1, NULL, WNOHANG)) >= 0;) {
+        if (reaped > 0)
+            continue;
+        DIR *proc = opendir("/proc");
+        if (!proc)
+            return;
+        Process process;
+        for (pid_t pid; (pid = next_pid(proc));)
+            if (describe(pid, &process) && process.parent == self)
+                kill(pid, SIGKILL);
+        closedir(proc);
+        waitpid(-1, NULL, 0);
+    }
+}
