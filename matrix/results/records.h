@@ -91,7 +91,7 @@ typedef struct {
     int round, heat;
     gint64 wall_ns, user_ns, system_ns;
     gint64 waiting_ns; // asleep or blocked, as opposed to preempted
-    gint64 max_rss_bytes;
+    gint64 max_rss_bytes, page_faults;
     double metric_count; // NAN unless the metric is an event
     int threads;         // the most in one process; only a check run looks
     int escaped;         // a process left its process group; likewise

@@ -96,6 +96,7 @@ static const Field trial_fields[] = {
     PLAIN(Trial, system_ns),
     PLAIN(Trial, waiting_ns),
     PLAIN(Trial, max_rss_bytes),
+    PLAIN(Trial, page_faults),
     PLAIN(Trial, metric_count),
     PLAIN(Trial, threads),
     PLAIN(Trial, escaped),

@@ -15,6 +15,7 @@ typedef enum {
     SOLO_PARALLEL,       // figure: CPU time over wall time
     SOLO_THREADS,        // figure: how many
     SOLO_ESCAPES,        // a process leaves its group, and so cannot be stopped with it
+    SOLO_FOOTPRINTS,     // `cell` uses much more memory than `base`; figure: how many bytes
     SOLO_EVICTION,       // figure: CPU time in lockstep over that alone
     SOLO_DISAGREES,      // `cell` against `base`; figure: their ratio in lockstep
 } SoloCause;

@@ -23,11 +23,11 @@ double values_median(GArray *values)
            2;
 }
 
-// Towards a fifth from each end. A short series is left whole: with two degrees of freedom no
-// difference could ever be settled.
+// A quarter from each end, since lockstep's noise is a tight core with long tails. But six values
+// are kept: with fewer degrees of freedom no difference could be settled.
 static guint trimmed_from_each_end(guint count)
 {
-    return count < 8 ? 0 : (count - 3) / 5;
+    return count < 6 ? 0 : MIN((count - 6) / 2, count / 4);
 }
 
 // Tukey and McLaughlin's trimmed mean, whose error comes from the winsorised variance.

@@ -18,6 +18,8 @@ double trial_value(const Trial *trial, Quantity quantity)
         return trial->metric_count;
     case QUANTITY_RSS:
         return (double)trial->max_rss_bytes;
+    case QUANTITY_FAULTS:
+        return (double)trial->page_faults;
     case QUANTITY_WAITING_SHARE:
         return (double)trial->waiting_ns / wall_ns;
     case QUANTITY_CPU_SHARE:

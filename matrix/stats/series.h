@@ -9,6 +9,7 @@ typedef enum {
     QUANTITY_CPU,
     QUANTITY_COUNT,
     QUANTITY_RSS,
+    QUANTITY_FAULTS,
     QUANTITY_WAITING_SHARE, // of wall time
     QUANTITY_CPU_SHARE,     // likewise; above 1 when several cores worked
     QUANTITY_USER_SHARE,    // of CPU time

@@ -1,5 +1,7 @@
 #include "matrix/stats/soundness.h"
 
+#include "matrix/stats/footprint.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -7,9 +9,11 @@
 #define LEAST_WAITING_SHARE 0.005
 #define LEAST_WAITING_SECONDS 0.0003
 #define PARALLEL_CPU_SHARE 1.05
-// CPU time in lockstep over CPU time alone: worth more solo rounds, and proven too much.
-#define SUSPECT_INFLATION 1.15
-#define TOLERATED_INFLATION 1.05
+// CPU time in lockstep over CPU time alone. Lockstep is kept only while it stays under this.
+#define TOLERATED_INFLATION 1.1
+enum { PAIRS_TO_SHOW_INFLATION = 8 };
+// Footprints are alike while the smaller is this much of the larger.
+#define LIKE_FOOTPRINT 0.7
 // Solo rounds are too few to have a spread worth the name, so a wide gap is suspect in itself.
 #define SUSPECT_GAP 0.08
 
@@ -46,6 +50,29 @@ static SoloReason soundness_of_cell(const Assessment *assessment, guint cell)
     return (SoloReason){SOLO_NOT, 0, 0, 0};
 }
 
+// Refilling the cache after each turn costs like cells alike, which shrinks a difference a little
+// but cannot make one. Between unlike cells it can.
+static SoloReason soundness_of_footprints(const Assessment *assessment)
+{
+    const CellResults *cells = assessment->workload->cells;
+    guint small = assessment->twins[assessment->baseline], large = small;
+    double shortest_seconds = INFINITY;
+    for (guint cell = 0; cell < assessment->workload->cell_count; cell++) {
+        if (cells[cell].outcome.status != STATUS_OK || assessment->twins[cell] != cell)
+            continue;
+        const double bytes = footprint_cached_bytes(&cells[cell]);
+        small = bytes < footprint_cached_bytes(&cells[small]) ? cell : small;
+        large = bytes > footprint_cached_bytes(&cells[large]) ? cell : large;
+        shortest_seconds = fmin(shortest_seconds, series_typical(&cells[cell], QUANTITY_CPU));
+    }
+    const double bytes = footprint_cached_bytes(&cells[large]);
+    if (footprint_is_heavy(bytes - footprint_cached_bytes(&cells[small])) &&
+        footprint_cached_bytes(&cells[small]) < LIKE_FOOTPRINT * bytes &&
+        footprint_slice_seconds(bytes) > shortest_seconds / FEWEST_TURNS)
+        return (SoloReason){SOLO_FOOTPRINTS, small, large, footprint_bytes(&cells[large])};
+    return (SoloReason){SOLO_NOT, 0, 0, 0};
+}
+
 SoloReason soundness_of_workload(const Assessment *assessment)
 {
     const RunRecord *run = &assessment->results->run;
@@ -63,6 +90,8 @@ SoloReason soundness_of_workload(const Assessment *assessment)
          cell++)
         if (assessment->workload->cells[cell].outcome.status == STATUS_OK)
             reason = soundness_of_cell(assessment, cell);
+    if (reason.cause == SOLO_NOT && run->method == METHOD_AUTO && assessment->races)
+        reason = soundness_of_footprints(assessment);
     return reason;
 }
 
@@ -87,12 +116,14 @@ static Estimate estimate_inflation(const CellResults *cell)
     return values_estimate(ratios, 0);
 }
 
-static Agreement judge_inflation(Estimate inflation, guint cells)
+static Agreement judge_inflation(Estimate inflation)
 {
-    if (inflation.count < 3 || inflation.mean < log(SUSPECT_INFLATION))
+    const double excess = inflation.mean - log(TOLERATED_INFLATION);
+    if (inflation.count < 2 || excess + 2 * inflation.error < 0)
         return CROSS_AGREES;
-    const double margin = student_critical(0.02 / cells, inflation.freedom) * inflation.error;
-    return inflation.mean - margin > log(TOLERATED_INFLATION) ? CROSS_DISAGREES : CROSS_SUSPECT;
+    // With many cells, some will look inflated by chance; so more is asked than the mean alone.
+    return inflation.count >= PAIRS_TO_SHOW_INFLATION && excess > inflation.error ? CROSS_DISAGREES
+                                                                                  : CROSS_SUSPECT;
 }
 
 static Agreement judge_agreement(const Assessment *assessment, Estimate lockstep, Estimate solo)
@@ -129,10 +160,11 @@ SoloReason soundness_cross_check(Assessment *assessment)
     const guint cells = assessment->workload->cell_count;
     g_autofree Agreement *inflated = g_new0(Agreement, cells);
     for (guint cell = 0; cell < cells; cell++) {
-        if (assessment->workload->cells[cell].outcome.status != STATUS_OK)
+        const CellResults *readings = &assessment->workload->cells[cell];
+        if (readings->outcome.status != STATUS_OK || !footprint_is_heavy(footprint_bytes(readings)))
             continue;
-        const Estimate inflation = estimate_inflation(&assessment->workload->cells[cell]);
-        inflated[cell] = judge_inflation(inflation, cells);
+        const Estimate inflation = estimate_inflation(readings);
+        inflated[cell] = judge_inflation(inflation);
         if (inflated[cell] == CROSS_DISAGREES)
             reason = (SoloReason){SOLO_EVICTION, cell, cell, exp(inflation.mean)};
     }

@@ -26,13 +26,20 @@ Effect effect_of(const Analysis *analysis, const Step *step)
                      .compile = mean_ratio(analysis, step, analysis_compile_seconds),
                      .text = mean_ratio(analysis, step, text_bytes),
                      .memory = mean_ratio(analysis, step, analysis_rss_bytes)};
+    for (int showing = 0; showing < SHOWING_COUNT; showing++)
+        effect.by_showing[showing] = (Spread){0, NAN, NAN, NAN, NAN};
     for (guint i = 0; i < step->comparisons->len; i++) {
         const Comparison *comparison = step->comparisons->pdata[i];
         Spread *spread = &effect.by_showing[comparison_showing(comparison)];
         const double ratio = comparison->judgement.ratio;
-        spread->least = spread->count ? fmin(spread->least, ratio) : ratio;
-        spread->most = spread->count++ ? fmax(spread->most, ratio) : ratio;
+        spread->count++;
+        spread->least = fmin(spread->least, ratio);
+        spread->most = fmax(spread->most, ratio);
         const LayoutState state = comparison->layout.state;
+        if (state >= LAYOUT_UNDECIDED) {
+            spread->least_shifted = fmin(spread->least_shifted, comparison->layout.min);
+            spread->most_shifted = fmax(spread->most_shifted, comparison->layout.max);
+        }
         effect.unchecked +=
             state != LAYOUT_NOT_NEEDED && state != LAYOUT_SURVIVES && state != LAYOUT_EXPLAINS;
     }

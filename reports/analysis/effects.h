@@ -5,7 +5,8 @@
 
 typedef struct {
     guint count;
-    double least, most; // ratios
+    double least, most;                 // ratios
+    double least_shifted, most_shifted; // over the layout shifts of those checked; else NAN
 } Spread;
 
 typedef struct {

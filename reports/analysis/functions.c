@@ -18,13 +18,24 @@ typedef struct {
     double samples, seconds;
 } Totals;
 
+static FunctionSide side_new(void)
+{
+    return (FunctionSide){
+        .symbols = g_ptr_array_new(), .bodies = g_ptr_array_new(), .clones = g_ptr_array_new()};
+}
+
+static void side_clear(FunctionSide *side)
+{
+    g_ptr_array_unref(side->symbols);
+    g_ptr_array_unref(side->bodies);
+    g_ptr_array_unref(side->clones);
+}
+
 static void function_free(gpointer data)
 {
     FunctionChange *function = data;
-    g_ptr_array_unref(function->base.symbols);
-    g_ptr_array_unref(function->base.bodies);
-    g_ptr_array_unref(function->cell.symbols);
-    g_ptr_array_unref(function->cell.bodies);
+    side_clear(&function->base);
+    side_clear(&function->cell);
     g_free(function);
 }
 
@@ -48,8 +59,8 @@ static FunctionSide *side_of(GHashTable *functions, const char *name, const char
     FunctionChange *function = g_hash_table_lookup(functions, &key);
     if (!function) {
         function = g_memdup2(&key, sizeof key);
-        function->base = (FunctionSide){.symbols = g_ptr_array_new(), .bodies = g_ptr_array_new()};
-        function->cell = (FunctionSide){.symbols = g_ptr_array_new(), .bodies = g_ptr_array_new()};
+        function->base = side_new();
+        function->cell = side_new();
         g_hash_table_add(functions, function);
     }
     return is_base ? &function->base : &function->cell;
@@ -105,14 +116,28 @@ static GArray *prepare_rows(const GArray *profile, gboolean by_source, const GAr
     return rows;
 }
 
+// Other suffixes, such as .lto_priv and .llvm, only keep names apart.
+static gboolean is_clone(const char *symbol)
+{
+    static const char *const suffixes[] = {".constprop",   ".isra",    ".part",
+                                           ".specialized", ".argprom", ".argelim"};
+    for (gsize i = 0; i < G_N_ELEMENTS(suffixes); i++)
+        if (strstr(symbol, suffixes[i]))
+            return TRUE;
+    return FALSE;
+}
+
 static void tally(GHashTable *functions, const GArray *rows, gboolean is_base)
 {
     for (guint i = 0; i < rows->len; i++) {
         const ProfileRow *row = &g_array_index(rows, ProfileRow, i);
         FunctionSide *host = side_of(functions, row->host, row->host_file, is_base);
         host->hosted_samples += row->samples;
-        if (row->in_program && !strstr(row->symbol, ".cold"))
+        if (row->in_program && !strstr(row->symbol, ".cold")) {
             add_once(host->bodies, row->symbol);
+            if (is_clone(row->symbol))
+                add_once(host->clones, row->symbol);
+        }
         if (row->samples == 0)
             continue;
         FunctionSide *side = side_of(functions, row->function, row->file, is_base);
@@ -146,6 +171,7 @@ static guint classify(const FunctionChange *function, Totals base, Totals cell)
     if (function->beyond_noise && after->samples + after->hosted_samples == 0)
         changes |= CHANGE_GONE;
     if (before->bodies->len && after->bodies->len && before->bodies->len != after->bodies->len &&
+        before->clones->len != after->clones->len &&
         fmax((double)before->hosted_samples / base.samples,
              (double)after->hosted_samples / cell.samples) >= LEAST_SHARE_FOR_KIND)
         changes |= CHANGE_CLONES;

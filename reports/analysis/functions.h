@@ -21,6 +21,7 @@ typedef struct {
     gint64 samples, inlined_samples, cold_samples;
     gint64 hosted_samples;  // in its bodies, with whatever was inlined there
     GPtrArray *symbols;     // where its samples fell, hottest first
+    GPtrArray *clones;      // those of its bodies that the compiler specialised or split off
     GPtrArray *bodies;      // its own symbols, sampled or not, less cold parts
     const char *inlined_in; // the symbol with most of its inlined samples
 } FunctionSide;

@@ -2,6 +2,8 @@
 #include "reports/analysis/effects.h"
 #include "reports/pages/pages.h"
 
+#include <math.h>
+
 enum { MOST_STEPS = 24, MOST_STEPS_IN_BRIEF = 10 };
 
 static const char *say_where(const Page *page, const Step *step, const Effect *effect,
@@ -21,8 +23,12 @@ static const char *say_where(const Page *page, const Step *step, const Effect *e
 
 static const char *say_size(const Page *page, const Effect *effect, Showing showing)
 {
-    return say_range(page->document, effect->by_showing[showing].least,
-                     effect->by_showing[showing].most);
+    const Spread *spread = &effect->by_showing[showing];
+    const char *range = say_range(page->document, spread->least, spread->most);
+    if (isnan(spread->least_shifted))
+        return range;
+    return say(page->document, "%s; %s over the layout shifts", range,
+               say_range(page->document, spread->least_shifted, spread->most_shifted));
 }
 
 static const char *say_rest(const Page *page, const Effect *effect)

@@ -200,23 +200,31 @@ static const Comparison *find_other_change(const Page *page)
     return largest;
 }
 
+static const char *say_label(const Page *page, Tone kind, const char *label)
+{
+    const gboolean any_failed = failures_headline(page, TRUE) || failures_headline(page, FALSE);
+    return tone(
+        page->document, kind,
+        say(page->document, "%s%s:", label, any_failed ? " among the cells that work" : ""));
+}
+
 static const char *say_no_regression(const Page *page)
 {
     Document *document = page->document;
     const Analysis *analysis = page->analysis;
     const Assessment *assessment = analysis->assessment;
     const guint open = count_showing(page, SHOWS_DOUBT), all = count_showing(page, SHOWING_COUNT);
-    const char *label = tone(document, open ? TONE_PLAIN : TONE_GOOD,
-                             open ? "No regression found:" : "No regression:");
+    const char *label = say_label(page, open ? TONE_PLAIN : TONE_GOOD,
+                                  open ? "No regression found" : "No regression");
     const char *doubt = say(document, "%u of %s between neighbours %s inconclusive", open,
                             say_number_of(document, all, "comparison"), open == 1 ? "is" : "are");
     const Comparison *other = find_other_change(page);
     if (assessment->comparisons->len == 0)
-        return say(document, "%s %s.", tone(document, TONE_PLAIN, "Nothing to compare:"),
+        return say(document, "%s %s.", say_label(page, TONE_PLAIN, "Nothing to compare"),
                    assessment->baseline == NO_INDEX ? "no cell has run" : "only one cell ran");
     if (assessment->races == 0)
         return say(document, "%s the cells have identical code and data.",
-                   tone(document, TONE_GOOD, "No difference:"));
+                   say_label(page, TONE_GOOD, "No difference"));
     if (analysis->gains->len)
         return say(document, "%s %s%s%s.", label, say_cause(page, analysis->gains->pdata[0]),
                    open ? ", but " : "", open ? doubt : "");
@@ -224,19 +232,19 @@ static const char *say_no_regression(const Page *page)
         return say(
             document,
             "%s as built, %s is %s than %s, but only because of where the code happens to lie.",
-            tone(document, TONE_PLAIN, "Alignment luck:"), say_cell(page, other->pair.cell),
+            say_label(page, TONE_PLAIN, "Alignment luck"), say_cell(page, other->pair.cell),
             say_change(page, &other->judgement), say_cell(page, other->pair.base));
     if (other)
         return say(
             document,
             "%s %s is %s%s than the baseline, though no single step towards it shows a change.",
-            tone(document, TONE_PLAIN, "Difference:"), say_cell(page, other->pair.cell),
+            say_label(page, TONE_PLAIN, "Difference"), say_cell(page, other->pair.cell),
             say_change(page, &other->judgement), say_metric(page));
     if (open || all == 0)
-        return say(document, "%s %s.", tone(document, TONE_PLAIN, "No verdict:"),
+        return say(document, "%s %s.", say_label(page, TONE_PLAIN, "No verdict"),
                    all ? doubt : "no two neighbours ran");
     return say(document, "%s every cell is within %g%% of its neighbours%s.",
-               tone(document, TONE_GOOD, "No difference:"),
+               say_label(page, TONE_GOOD, "No difference"),
                analysis->results->run.threshold_percent, say_metric(page));
 }
 
@@ -297,9 +305,7 @@ void findings_add(const Page *page)
     const gboolean any_failed = failures_headline(page, TRUE) || failures_headline(page, FALSE);
     if (any_failed && analysis->assessment->comparisons->len == 0)
         return;
-    Block *paragraph = document_paragraph(
-        page->document, say(page->document, "%s%s", any_failed ? "Among the cells that work: " : "",
-                            say_no_regression(page)));
+    Block *paragraph = document_paragraph(page->document, say_no_regression(page));
     const Comparison *lead =
         analysis->gains->len ? analysis_lead(analysis) : find_other_change(page);
     if (lead)

@@ -62,6 +62,18 @@ static const char *say_called(const FunctionSide *side)
     return inlined_share(side) > 1 - MOSTLY ? "partly called" : "called";
 }
 
+static const char *say_clones(Document *document, const GPtrArray *before, const GPtrArray *after)
+{
+    if (before->len && after->len)
+        return say(document, "%s became %u", say_number_of(document, before->len, "clone"),
+                   after->len);
+    const GPtrArray *clones = before->len ? before : after;
+    return say(document, "%s %s", before->len ? "lost" : "gained",
+               clones->len == 1
+                   ? say(document, "the clone %s", say_symbol(document, clones->pdata[0]))
+                   : say_number_of(document, clones->len, "clone"));
+}
+
 static const char *say_kinds(Document *document, const FunctionChange *function)
 {
     const FunctionSide *base = &function->base, *cell = &function->cell;
@@ -73,11 +85,7 @@ static const char *say_kinds(Document *document, const FunctionChange *function)
         g_ptr_array_add(parts, (gpointer)say(document, "was %s, now %s", say_called(base),
                                              say_inlined(document, cell)));
     if (function->changes & CHANGE_CLONES)
-        g_ptr_array_add(
-            parts, (gpointer)(base->bodies->len > 1
-                                  ? say(document, "%u clones became %u", base->bodies->len,
-                                        cell->bodies->len)
-                                  : say(document, "1 body became %u clones", cell->bodies->len)));
+        g_ptr_array_add(parts, (gpointer)say_clones(document, base->clones, cell->clones));
     if (function->changes & CHANGE_COLD)
         g_ptr_array_add(parts,
                         strstr(cell->symbols->pdata[0], ".cold")

@@ -30,6 +30,11 @@ const char *method_solo_reason(const Page *page)
         return say(document,
                    "%s starts a process outside its own group, which could not be stopped with it",
                    cell);
+    case SOLO_FOOTPRINTS:
+        return say(document,
+                   "%s touches %s of memory and %s much less, so the two would suffer unequally "
+                   "from sharing a cache",
+                   cell, say_bytes(document, reason->figure), say_cell(page, reason->base));
     case SOLO_EVICTION:
         return say(document,
                    "%s took %.0f%% more CPU time in lockstep than alone, so the cells evict each "

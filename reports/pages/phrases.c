@@ -77,10 +77,12 @@ const char *say_change(const Page *page, const Judgement *judgement)
         least = 100 * (up ? judgement->low - 1 : 1 - judgement->high);
         most = 100 * (up ? judgement->high - 1 : 1 - judgement->low);
     }
-    const int decimals = size < 9.95 || as_factor ? 1 : 0;
-    const double scale = decimals ? 10 : 1;
+    // A bound must not round to "no change".
+    const int decimals = !as_factor && least < 0.05                ? 2
+                         : size < 9.95 || least < 0.5 || as_factor ? 1
+                                                                   : 0;
     return say(page->document, "%.*f%s %s (%.*f to %.*f)", decimals, size, as_factor ? "x" : "%",
-               word, decimals, floor(least * scale) / scale, decimals, ceil(most * scale) / scale);
+               word, decimals, least, decimals, most);
 }
 
 const char *say_metric(const Page *page)

@@ -23,7 +23,7 @@ const char *say_range(Document *document, double low, double high);
 // "1 round", "9 rounds"
 const char *say_number_of(Document *document, guint count, const char *noun);
 
-// "57% slower (54 to 60)", or "57% higher (54 to 60)" for a count. Intervals are rounded outwards.
+// "57% slower (54 to 60)", or "57% higher (54 to 60)" for a count.
 const char *say_change(const Page *page, const Judgement *judgement);
 // " in compile time", " in instructions:u"; nothing for run time.
 const char *say_metric(const Page *page);

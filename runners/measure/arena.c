@@ -223,6 +223,7 @@ void arena_put_trial(Arena *arena, const Entry *entry, Trial trial)
     trial.system_ns = reading->system_ns;
     trial.waiting_ns = reading->waiting_ns;
     trial.max_rss_bytes = reading->max_rss_bytes;
+    trial.page_faults = reading->page_faults;
     trial.threads = reading->threads;
     trial.escaped = reading->escaped;
     trial.metric_count = NAN;

@@ -1,13 +1,16 @@
 #include "runners/measure/pace.h"
 
+#include "matrix/stats/footprint.h"
+
 #include <math.h>
 
 // The more cells in a heat, the longer each waits for its turn, and the less they have in common.
 enum { LARGEST_HEAT = 32 };
 
-#define TURNS 40.0
+// Precision grows with the turns that a run takes, down to slices whose switches cost about 1%.
+#define TURNS 80.0
 #define SHORTEST_SLICE_SECONDS 0.001
-#define LONGEST_SLICE_SECONDS 0.05
+#define LONGEST_SLICE_SECONDS 0.02
 
 // The default budget is this, plus the time of so many rounds.
 #define BASE_BUDGET_SECONDS 30.0
@@ -35,12 +38,16 @@ static double expected_seconds(const Assessment *assessment, guint cell, TrialKi
 void pace_slices(const Assessment *assessment, Entry *entries, guint count)
 {
     g_autofree double *seconds = g_new0(double, count);
-    double shortest = INFINITY;
+    double shortest = INFINITY, cached_bytes = 0;
     for (guint i = 0; i < count; i++) {
         seconds[i] = expected_seconds(assessment, entries[i].cell, TRIAL_LOCKSTEP, QUANTITY_CPU);
         shortest = fmin(shortest, seconds[i]);
+        cached_bytes = fmax(cached_bytes,
+                            footprint_cached_bytes(&assessment->workload->cells[entries[i].cell]));
     }
-    const double slice = CLAMP(shortest / TURNS, SHORTEST_SLICE_SECONDS, LONGEST_SLICE_SECONDS);
+    const double for_cache = fmin(footprint_slice_seconds(cached_bytes), shortest / FEWEST_TURNS);
+    const double slice =
+        fmax(for_cache, CLAMP(shortest / TURNS, SHORTEST_SLICE_SECONDS, LONGEST_SLICE_SECONDS));
     for (guint i = 0; i < count; i++)
         entries[i].slice_ns = (gint64)(1e9 * slice * seconds[i] / shortest);
 }
