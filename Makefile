@@ -5,6 +5,12 @@ CFLAGS ?= -O2 -g
 # For the tool and its tests, but not the launcher, whose size is the floor of every memory reading.
 SANITIZE ?=
 
+# One job for each CPU, unless two goals could get in each other's way.
+ifeq ($(MAKELEVEL)$(word 2,$(filter-out deps,$(MAKECMDGOALS))),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+MAKEFLAGS += --no-print-directory
+
 LIBRARIES = glib-2.0 libconfig hwloc libdw libelf sqlite3 jansson
 # Expanded when first used, which may be after `deps` has installed them.
 library_flags = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
@@ -29,9 +35,10 @@ CORE := $(call objects_of,$(CORE_SOURCES))
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 BUILD_PACKAGES = gcc make pkg-config libc6-dev libglib2.0-dev libconfig-dev libhwloc-dev libpfm4-dev \
 	libdw-dev libelf-dev libiberty-dev libsqlite3-dev libjansson-dev
-TEST_PACKAGES = check g++ gfortran clang lld llvm libclang-rt-dev cmark-gfm
+TEST_PACKAGES = check g++ gfortran clang lld llvm libclang-rt-dev cmark-gfm sqlite3 hwloc-nox procps \
+	bsdutils util-linux
 LINT_PACKAGES = clang-format clang-tidy shellcheck
-BENCH_PACKAGES = hyperfine linux-perf
+BENCH_PACKAGES = hyperfine linux-perf time
 REAL_PACKAGES = gcc-11 gcc-12 clang-19 lld-19 llvm-19 libclang-rt-19-dev duktape-dev
 wanted_if = $(if $(filter $(1),$(MAKECMDGOALS)),$(2))
 # Alone, `deps` installs for all of the everyday targets; with others, only what those need.

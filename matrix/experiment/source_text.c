@@ -5,6 +5,7 @@
 #include <string.h>
 
 enum { MAX_INCLUDE_DEPTH = 10 };
+#define NOT_CLOSED "the string that opens here is not closed"
 
 typedef struct {
     SourceText *source;
@@ -17,7 +18,7 @@ typedef struct {
     char previous;         // the last token: its punctuation, '"', or 'w' for a word or number
     gsize comma_offset;    // of the last comma in the output
     guint long_quote_line; // where the first string that spans lines opens
-    gboolean after_long_quote;
+
 } Scanner;
 
 static gboolean scan_file(const Scanner *parent, const char *path, GError **error);
@@ -25,10 +26,6 @@ static gboolean scan_file(const Scanner *parent, const char *path, GError **erro
 G_GNUC_PRINTF(4, 5)
 static gboolean refuse(const Scanner *scanner, guint line, GError **error, const char *format, ...)
 {
-    // A quote left open turns the rest inside out, so it is the cause of what follows it.
-    if (scanner->after_long_quote)
-        return fail_input(error, "%s:%u: the string that opens here is not closed", scanner->path,
-                          scanner->long_quote_line);
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
@@ -80,11 +77,13 @@ static gboolean scan_string(Scanner *scanner, GError **error)
         advance(scanner, TRUE);
     } while (*scanner->at && *scanner->at != '"');
 
-    scanner->after_long_quote = scanner->line != first_line;
-    if (scanner->after_long_quote && !scanner->long_quote_line)
+    // A quote left open turns the rest inside out: the string runs on to the next one's opening.
+    if (scanner->line != first_line && !scanner->long_quote_line)
         scanner->long_quote_line = first_line;
     if (!*scanner->at)
-        return refuse(scanner, first_line, error, "the string that opens here is not closed");
+        return refuse(scanner, scanner->long_quote_line, error, NOT_CLOSED);
+    if (scanner->line != first_line && !strchr(" \t\n,;])}", scanner->at[1]))
+        return refuse(scanner, first_line, error, NOT_CLOSED);
     if (!g_utf8_validate(start, scanner->at - start, NULL))
         return refuse(scanner, first_line, error, "this text is not UTF-8; save the file as UTF-8");
     advance(scanner, TRUE);
@@ -223,8 +222,7 @@ static gboolean scan_token(Scanner *scanner, GError **error)
         return scan_word(scanner, error);
     if (!strchr("[](){},;=:", c))
         return refuse_character(scanner, error);
-    if (strchr(",;])}", c))
-        scanner->after_long_quote = FALSE;
+
     return scan_punctuation(scanner, error);
 }
 

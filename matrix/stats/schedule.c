@@ -2,8 +2,14 @@
 
 #include "matrix/stats/layout.h"
 
+#include <math.h>
+
+// Of an interval, as a share of the change.
+#define QUOTABLE_MARGIN 0.2
+
 enum {
     LEAST_ROUNDS = 5, // fewer give intervals too wide to quote
+    MOST_ROUNDS_FOR_SIZE = 10,
     MOST_ROUNDS = 1000,
     LEAST_SOLO_ROUNDS = 3,
     MOST_SUSPECT_SOLO_ROUNDS = 12,
@@ -13,6 +19,14 @@ enum {
 
 typedef gboolean (*Wants)(const Assessment *assessment, const Comparison *comparison);
 
+// "44% slower (2 to 103)" is a verdict, but not one to file.
+static gboolean is_too_vague(const Judgement *judgement)
+{
+    const double margin = log(judgement->high / judgement->ratio);
+    return verdict_is_change(judgement->verdict) &&
+           margin > QUOTABLE_MARGIN * fabs(judgement->estimate.mean);
+}
+
 static gboolean wants_round(const Assessment *assessment, const Comparison *comparison)
 {
     const guint done = comparison->judgement.estimate.count;
@@ -20,6 +34,7 @@ static gboolean wants_round(const Assessment *assessment, const Comparison *comp
     if (fixed)
         return done < fixed;
     return done < LEAST_ROUNDS ||
+           (done < MOST_ROUNDS_FOR_SIZE && is_too_vague(&comparison->judgement)) ||
            (comparison->judgement.verdict == VERDICT_INCONCLUSIVE && done < MOST_ROUNDS);
 }
 

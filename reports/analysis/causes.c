@@ -27,19 +27,23 @@ double comparison_strength(const Comparison *comparison)
     return judged->ratio > 1 ? log(judged->low) : -log(judged->high);
 }
 
+gboolean comparison_is_much_smaller(const Comparison *strongest, const Comparison *other)
+{
+    const double least = exp(strongest->judgement.estimate.mean * SAME_CAUSE_FRACTION);
+    return least > 1 ? other->judgement.high < least : other->judgement.low > least;
+}
+
 gboolean comparison_shares_cause(const Comparison *strongest, const Comparison *other)
 {
     return comparison_showing(other) == comparison_showing(strongest) &&
-           fabs(other->judgement.estimate.mean) >=
-               fabs(strongest->judgement.estimate.mean) * SAME_CAUSE_FRACTION;
+           !comparison_is_much_smaller(strongest, other);
 }
 
 // A level counts as needed only when the effect is shown to be missing without it.
 static gboolean leaves_room(const Comparison *strongest, const Comparison *other)
 {
-    const double least = exp(strongest->judgement.estimate.mean * SAME_CAUSE_FRACTION);
     return comparison_showing(other) == SHOWS_DOUBT &&
-           !(least > 1 ? other->judgement.high < least : other->judgement.low > least);
+           !comparison_is_much_smaller(strongest, other);
 }
 
 static void step_free(gpointer data)
@@ -130,7 +134,8 @@ static void widen(const Grid *grid, Cause *cause, guint axis, gboolean exact)
 static Cause *grow_cause(const Grid *grid, const Step *step, const Comparison *seed, gboolean exact)
 {
     Cause *cause = g_new0(Cause, 1);
-    *cause = (Cause){step, seed, 0, g_ptr_array_new_with_free_func(g_free), g_ptr_array_new()};
+    *cause =
+        (Cause){step, seed, seed, 0, g_ptr_array_new_with_free_func(g_free), g_ptr_array_new()};
     for (guint axis = 0; axis < grid->axes->len; axis++) {
         gboolean *allowed =
             axis == step->axis ? NULL : g_new0(gboolean, grid_axis(grid, axis)->levels->len);
@@ -165,9 +170,14 @@ static gboolean cover_step(const Grid *grid, const Step *step, Showing showing, 
         Cause *cause = grow_cause(grid, step, left->pdata[0], exact);
         g_ptr_array_add(causes, cause);
         guint kept = 0;
-        for (guint i = 0; i < left->len; i++)
-            if (!lies_within(grid, cause, left->pdata[i], NO_INDEX))
+        for (guint i = 0; i < left->len; i++) {
+            const Comparison *other = left->pdata[i];
+            if (!lies_within(grid, cause, other, NO_INDEX))
                 left->pdata[kept++] = left->pdata[i];
+            else if (fabs(other->judgement.estimate.mean) <
+                     fabs(cause->smallest->judgement.estimate.mean))
+                cause->smallest = other;
+        }
         cause->members = left->len - kept;
         g_ptr_array_set_size(left, (int)kept);
     }

@@ -22,7 +22,7 @@ typedef enum {
 
 typedef struct {
     const Step *step;
-    const Comparison *strongest;
+    const Comparison *strongest, *smallest;
     guint members;     // comparisons that show it
     GPtrArray *levels; // for each other axis a gboolean for each level; NULL where any will do
     GPtrArray *echoes; // Comparison: the same cause, seen along another step
@@ -31,7 +31,9 @@ typedef struct {
 Showing comparison_showing(const Comparison *comparison);
 // The end of the interval nearest to no change, as a distance from it.
 double comparison_strength(const Comparison *comparison);
-// Whether `other` shows what `strongest` does, at a third of its size or more.
+// Whether `other` is shown to have less than a third of the effect of `strongest`.
+gboolean comparison_is_much_smaller(const Comparison *strongest, const Comparison *other);
+// Whether `other` shows what `strongest` does, and is not much smaller.
 gboolean comparison_shares_cause(const Comparison *strongest, const Comparison *other);
 
 // Step, by axis and level. They borrow from `assessment`, and causes borrow from them.

@@ -5,13 +5,14 @@
 
 typedef struct {
     guint count;
+    guint unchecked;                    // small enough to be layout luck, and not shown to be more
     double least, most;                 // ratios
     double least_shifted, most_shifted; // over the layout shifts of those checked; else NAN
 } Spread;
 
 typedef struct {
     Spread by_showing[SHOWING_COUNT];
-    guint unchecked; // changes small enough to be layout luck, and not shown to be more
+
     // Geometric means of cell over base; NAN where unknown.
     double metric, compile, text, memory;
 } Effect;

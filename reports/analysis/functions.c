@@ -6,7 +6,7 @@
 #include <string.h>
 
 // Hundreds of functions are tested at once, and samples are not quite independent.
-#define STANDARD_ERRORS 4.0
+#define STANDARD_ERRORS 3.5
 #define LEAST_SHARE_OF_TIME 0.005
 #define LEAST_SHARE_FOR_KIND 0.01
 // How far the inlined or cold fraction of a function's samples must move.

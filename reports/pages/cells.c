@@ -12,9 +12,9 @@ static const char *say_interval(const Page *page, const Comparison *comparison)
     if (comparison->method == METHOD_IDENTICAL || isnan(judged->ratio))
         return "";
     const char *ratio = say_ratio(page->document, judged->ratio);
-    return isnan(judged->low) ? ratio
-                              : say(page->document, "%s (%s)", ratio,
-                                    say_range(page->document, judged->low, judged->high));
+    return isnan(judged->low)
+               ? ratio
+               : say(page->document, "%s (%s)", ratio, say_bounds(page->document, judged));
 }
 
 static void add_cell_row(const Page *page, Block *table, guint cell)

@@ -31,6 +31,14 @@ static const char *say_size(const Page *page, const Effect *effect, Showing show
                say_range(page->document, spread->least_shifted, spread->most_shifted));
 }
 
+static const char *say_verb(const Effect *effect, Showing showing)
+{
+    const gboolean sure = effect->by_showing[showing].unchecked < effect->by_showing[showing].count;
+    if (showing == SHOWS_GAIN)
+        return sure ? "helps" : "seems to help";
+    return sure ? "hurts" : "seems to hurt";
+}
+
 static const char *say_rest(const Page *page, const Effect *effect)
 {
     const guint open = effect->by_showing[SHOWS_DOUBT].count;
@@ -55,17 +63,17 @@ static const char *say_effect(const Page *page, const Step *step, const Effect *
     if (gains && losses && !has_rest) {
         const Showing rule = gains >= losses ? SHOWS_GAIN : SHOWS_LOSS,
                       exception = gains >= losses ? SHOWS_LOSS : SHOWS_GAIN;
-        return say(document, " %s (%s), except%s (%s)", rule == SHOWS_GAIN ? "helps" : "hurts",
+        return say(document, " %s (%s), except%s (%s)", say_verb(effect, rule),
                    say_size(page, effect, rule), say_where(page, step, effect, exception),
                    say_size(page, effect, exception));
     }
     const char *helps =
-        gains ? say(document, " helps%s (%s)", say_where(page, step, effect, SHOWS_GAIN),
-                    say_size(page, effect, SHOWS_GAIN))
+        gains ? say(document, " %s%s (%s)", say_verb(effect, SHOWS_GAIN),
+                    say_where(page, step, effect, SHOWS_GAIN), say_size(page, effect, SHOWS_GAIN))
               : "";
     const char *hurts =
-        losses ? say(document, " hurts%s (%s)", say_where(page, step, effect, SHOWS_LOSS),
-                     say_size(page, effect, SHOWS_LOSS))
+        losses ? say(document, " %s%s (%s)", say_verb(effect, SHOWS_LOSS),
+                     say_where(page, step, effect, SHOWS_LOSS), say_size(page, effect, SHOWS_LOSS))
                : "";
     return say(document, "%s%s%s%s%s", helps, gains && losses ? " and" : "", hurts,
                has_rest ? "; elsewhere " : "", has_rest ? say_rest(page, effect) : "");
@@ -97,12 +105,13 @@ void effects_add(const Page *page)
         }
         const Effect effect = effect_of(page->analysis, step);
         const char *level = say_level(page, step->axis, step->to);
+        const guint unchecked =
+            effect.by_showing[SHOWS_GAIN].unchecked + effect.by_showing[SHOWS_LOSS].unchecked;
         block_add(list,
                   say(document, "%s%s.%s", level, say_effect(page, step, &effect),
-                      effect.unchecked
-                          ? say(document, " Alignment luck is not ruled out in %s.",
-                                say_number_of(document, effect.unchecked, "combination"))
-                          : ""),
+                      unchecked ? say(document, " Alignment luck is not ruled out in %s.",
+                                      say_number_of(document, unchecked, "combination"))
+                                : ""),
                   NULL);
         if (!page->brief)
             block_add(table, level, say_level(page, step->axis, 0),

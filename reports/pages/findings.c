@@ -17,22 +17,41 @@ static int level_at(const Page *page, guint cell, guint axis)
 }
 
 // "pgo=on is 57% slower (54 to 60)". That it is against "off" goes without saying.
-static const char *say_step(const Page *page, const Comparison *comparison)
+static const char *say_step(const Page *page, const Comparison *comparison, gboolean at_most)
 {
     const guint axis = (guint)comparison->pair.axis;
     const int from = level_at(page, comparison->pair.base, axis);
     const gboolean obvious = strcmp(grid_level_name(grid_of(page), axis, from), "off") == 0;
-    return say(page->document, "%s is %s%s%s%s",
+    return say(page->document, "%s is %s%s%s%s%s",
                say_level(page, axis, level_at(page, comparison->pair.cell, axis)),
-               say_change(page, &comparison->judgement), say_metric(page), obvious ? "" : " than ",
-               obvious ? "" : say_level(page, axis, from));
+               at_most ? "up to " : "", say_change(page, &comparison->judgement), say_metric(page),
+               obvious ? "" : " than ", obvious ? "" : say_level(page, axis, from));
+}
+
+// Whether one figure would misdescribe some of the comparisons that the cause covers.
+static gboolean varies(const Cause *cause)
+{
+    const Judgement *strongest = &cause->strongest->judgement;
+    const Estimate *smallest = &cause->smallest->judgement.estimate;
+    return fabs(smallest->mean) < comparison_strength(cause->strongest) &&
+           fabs(smallest->mean) < 0.8 * fabs(strongest->estimate.mean);
 }
 
 static const char *say_cause(const Page *page, const Cause *cause)
 {
     const char *conditions = say_conditions(page, cause);
-    return say(page->document, "%s%s%s", say_step(page, cause->strongest),
+    return say(page->document, "%s%s%s", say_step(page, cause->strongest, varies(cause)),
                *conditions ? " when " : "", conditions);
+}
+
+static const char *say_variation(const Page *page, const Cause *cause)
+{
+    if (!varies(cause))
+        return NULL;
+    return say(page->document, "That figure is for %s; the smallest is %s, for %s.",
+               say_cell(page, cause->strongest->pair.cell),
+               say_ratio(page->document, cause->smallest->judgement.ratio),
+               say_cell(page, cause->smallest->pair.cell));
 }
 
 static const char *say_layout(const Page *page, const Comparison *comparison)
@@ -44,7 +63,7 @@ static const char *say_layout(const Page *page, const Comparison *comparison)
             "with both sides shifted by 0 to %d bytes the difference averages %s (%s), and runs "
             "from %s",
             (SHIFT_COUNT - 1) * SHIFT_STEP_BYTES, say_ratio(document, layout->average.ratio),
-            say_range(document, layout->average.low, layout->average.high),
+            say_bounds(document, &layout->average),
             say(document, "%s to %s over the shifts", say_ratio(document, layout->min),
                 say_ratio(document, layout->max)));
     switch (layout->state) {
@@ -98,8 +117,7 @@ static void sort_sibling(const Page *page, const Contexts *contexts, const Compa
         g_ptr_array_add(contexts->smaller,
                         (gpointer)say(page->document, "%s (%s)", name,
                                       say_ratio(page->document, sibling->judgement.ratio)));
-    else if (showing == SHOWS_DOUBT &&
-             !(log(sibling->judgement.high) < strongest->judgement.estimate.mean / 3))
+    else if (showing == SHOWS_DOUBT && !comparison_is_much_smaller(strongest, sibling))
         g_ptr_array_add(contexts->open, (gpointer)name);
     else
         g_ptr_array_add(contexts->absent, (gpointer)name);
@@ -146,20 +164,26 @@ static const char *say_contexts(const Page *page, const Cause *cause)
     return text->len ? say(document, "%s", g_strchomp(text->str)) : NULL;
 }
 
-static const char *say_echoes(const Page *page, const Cause *cause)
+// The same cause seen along its own axis, or else along the others that it needs.
+static const char *say_echoes(const Page *page, const Cause *cause, gboolean on_own_axis)
 {
-    g_autoptr(GPtrArray) steps = g_ptr_array_new();
+    g_autoptr(GPtrArray) parts = g_ptr_array_new();
     for (guint i = 0; i < cause->echoes->len; i++) {
         const Comparison *echo = cause->echoes->pdata[i];
-        const gboolean other_axis = (guint)echo->pair.axis != cause->step->axis;
+        const guint axis = (guint)echo->pair.axis;
+        if ((axis == cause->step->axis) != on_own_axis)
+            continue;
         g_ptr_array_add(
-            steps, (gpointer)say(
-                       page->document, "%s%s%s", say_step(page, echo), other_axis ? " when " : "",
-                       other_axis ? say_level(page, cause->step->axis, cause->step->to) : ""));
+            parts, (gpointer)(on_own_axis ? say_step(page, echo, FALSE)
+                                          : say(page->document, "%s than with %s",
+                                                say_change(page, &echo->judgement),
+                                                say_level(page, axis,
+                                                          level_at(page, echo->pair.base, axis)))));
     }
-    return steps->len ? say(page->document, "Likewise, %s.",
-                            say_list(page->document, steps, "and", MOST_WITH_FUNCTIONS))
-                      : NULL;
+    if (parts->len == 0)
+        return NULL;
+    return say(page->document, "%s %s.", on_own_axis ? "Likewise," : "That combination is also",
+               say_list(page->document, parts, "and", MOST_WITH_FUNCTIONS));
 }
 
 static const char *say_regression(const Page *page, const Cause *cause)
@@ -274,8 +298,10 @@ static void add_losses(const Page *page)
     for (guint i = 0; i < MIN(regressions->len, MOST_FINDINGS); i++) {
         const Cause *cause = regressions->pdata[i];
         Block *paragraph = document_paragraph(page->document, say_regression(page, cause));
+        block_add(paragraph, say_variation(page, cause), NULL);
         block_add(paragraph, say_contexts(page, cause), NULL);
-        block_add(paragraph, say_echoes(page, cause), NULL);
+        block_add(paragraph, say_echoes(page, cause, TRUE), NULL);
+        block_add(paragraph, say_echoes(page, cause, FALSE), NULL);
         block_add(paragraph, say_layout(page, cause->strongest), NULL);
         if (i < MOST_WITH_FUNCTIONS)
             function_changes_add(page, cause->strongest);
@@ -308,6 +334,8 @@ void findings_add(const Page *page)
     Block *paragraph = document_paragraph(page->document, say_no_regression(page));
     const Comparison *lead =
         analysis->gains->len ? analysis_lead(analysis) : find_other_change(page);
+    if (analysis->gains->len)
+        block_add(paragraph, say_variation(page, analysis->gains->pdata[0]), NULL);
     if (lead)
         block_add(paragraph, say_layout(page, lead), NULL);
     if (analysis->gains->len)

@@ -42,7 +42,7 @@ const char *say_count(Document *document, double count)
     return say(document, "%s", text->str);
 }
 
-const char *say_ratio(Document *document, double ratio)
+static const char *say_ratio_finely(Document *document, double ratio, int more_decimals)
 {
     const double percent = 100 * (ratio - 1);
     if (isnan(ratio))
@@ -50,9 +50,23 @@ const char *say_ratio(Document *document, double ratio)
     if (ratio >= 1000)
         return "over 1000x";
     if (ratio >= FACTOR_FROM)
-        return say(document, "%.*fx", decimals_for(ratio), ratio);
-    return fabs(percent) < 0.05 ? "0.0%"
-                                : say(document, "%+.*f%%", fabs(percent) < 9.95 ? 1 : 0, percent);
+        return say(document, "%.*fx", decimals_for(ratio) + more_decimals, ratio);
+    return fabs(percent) < 0.05 && !more_decimals
+               ? "0.0%"
+               : say(document, "%+.*f%%", (fabs(percent) < 9.95) + more_decimals, percent);
+}
+
+const char *say_ratio(Document *document, double ratio)
+{
+    return say_ratio_finely(document, ratio, 0);
+}
+
+const char *say_bounds(Document *document, const Judgement *judgement)
+{
+    const int more =
+        strcmp(say_ratio(document, judgement->low), say_ratio(document, judgement->high)) == 0;
+    return say(document, "%s to %s", say_ratio_finely(document, judgement->low, more),
+               say_ratio_finely(document, judgement->high, more));
 }
 
 const char *say_range(Document *document, double low, double high)
@@ -77,10 +91,10 @@ const char *say_change(const Page *page, const Judgement *judgement)
         least = 100 * (up ? judgement->low - 1 : 1 - judgement->high);
         most = 100 * (up ? judgement->high - 1 : 1 - judgement->low);
     }
-    // A bound must not round to "no change".
-    const int decimals = !as_factor && least < 0.05                ? 2
-                         : size < 9.95 || least < 0.5 || as_factor ? 1
-                                                                   : 0;
+    int decimals = size < 9.95 || as_factor;
+    // The bounds must not round to each other, nor to "no change".
+    while (decimals < 2 && fmin(most - least, 2 * (least - as_factor)) < pow(10, -decimals))
+        decimals++;
     return say(page->document, "%.*f%s %s (%.*f to %.*f)", decimals, size, as_factor ? "x" : "%",
                word, decimals, least, decimals, most);
 }

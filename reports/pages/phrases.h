@@ -19,6 +19,8 @@ const char *say_count(Document *document, double count);
 // "+4.1%", "-55%", "10.2x"
 const char *say_ratio(Document *document, double ratio);
 // "+3.8% to +4.4%"
+const char *say_bounds(Document *document, const Judgement *judgement);
+// The same, or one figure if both round to it.
 const char *say_range(Document *document, double low, double high);
 // "1 round", "9 rounds"
 const char *say_number_of(Document *document, guint count, const char *noun);

@@ -72,6 +72,18 @@ static _Noreturn void become_job(const Job *job, const int *files, volatile int 
     _exit(127);
 }
 
+// Stopped processes must not be left behind even if the launcher is killed. Whichever end of this
+// pipe closes first, the kernel tells the owner of the other: the job's group, by SIGKILL.
+static void arm_tripwire(Job *job)
+{
+    job->armed = pipe2(job->tripwire, O_CLOEXEC) == 0;
+    for (int end = 0; end < 2 && job->armed; end++) {
+        fcntl(job->tripwire[end], F_SETOWN, -job->pid);
+        fcntl(job->tripwire[end], F_SETSIG, SIGKILL);
+        fcntl(job->tripwire[end], F_SETFL, O_ASYNC);
+    }
+}
+
 // Returns when its turn began.
 static int64_t start(Job *job)
 {
@@ -107,6 +119,8 @@ static void finish(Job *job, bool alone)
     struct rusage usage = {0};
     wait4(job->pid, &reading->wait_status, 0, &usage);
     close(job->pidfd);
+    for (int end = 0; end < 2 && job->armed; end++)
+        close(job->tripwire[end]);
     job->done = true;
 
     reading->user_ns = timeval_ns(usage.ru_utime);
@@ -144,6 +158,9 @@ static bool take_turn(Job *job, const Request *request, bool has_company)
         kill(-job->pid, SIGCONT);
     if (job->done)
         return true;
+
+    if (has_company && !job->armed)
+        arm_tripwire(job);
 
     int64_t length_ns = request->timeout_ns - reading->wall_ns;
     if (has_company)

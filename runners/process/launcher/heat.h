@@ -14,7 +14,8 @@ typedef struct {
     pid_t pid; // also its process group; 0 until it starts
     int pidfd;
     int64_t turns;
-    bool done;
+    int tripwire[2];
+    bool armed, done;
 } Job;
 
 // Once, before the first heat.

@@ -84,8 +84,7 @@ static void serve_counters(const Request *request)
 
 int main(void)
 {
-    // In a session of its own, neither Ctrl-C nor a kill of the tool's group reaches it. And if it
-    // is killed all the same, its jobs' groups are orphaned, so the kernel wakes and hangs them up.
+    // In a session of its own, neither Ctrl-C nor a kill of the tool's group reaches it.
     setsid();
     prctl(PR_SET_NAME, "om-launcher");
     prctl(PR_SET_CHILD_SUBREAPER, 1);

@@ -1,0 +1,167 @@
+// How right the ratios and verdicts are, on programs whose true ratio is known.
+#include "tests/bench/bench.h"
+
+#include <math.h>
+#include <sched.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { ERROR_TRIALS = 24, VERDICT_TRIALS = 40, SOLO_ROUNDS = 60 };
+#define RUN_SECONDS 0.07
+
+// The WORK at which tests/programs/sort.c takes about 70 ms; a multiple of 50, so that 2% is whole.
+static int calibrate(void)
+{
+    must(sh("gcc -O2 -DWORK=400 \"$PROGRAMS\"/sort.c -o a && gcc -O2 -DWORK=401 "
+            "\"$PROGRAMS\"/sort.c -o b"));
+    compare("--prebuilt --rounds 10 --method solo a b");
+    const double seconds = number_at(read_json("out/report.json"), "workloads.0.cells.0.seconds");
+    return 50 * (int)fmax(1, round(400 * RUN_SECONDS / seconds / 50));
+}
+
+// Busy for 0.2 to 1.5 s, then idle for as long, at random.
+static pid_t start_neighbour(void)
+{
+    const int cpu = bench_cpu();
+    const pid_t pid = fork();
+    if (pid != 0)
+        return pid;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    cpu_set_t only;
+    CPU_ZERO(&only);
+    CPU_SET(cpu, &only);
+    sched_setaffinity(0, sizeof only, &only);
+    for (;;) {
+        const gint64 until_us = g_get_monotonic_time() + g_random_int_range(200000, 1500000);
+        while (g_get_monotonic_time() < until_us)
+            continue;
+        g_usleep((gulong)g_random_int_range(200000, 1500000));
+    }
+}
+
+static void measure_error(int work, gboolean with_neighbour)
+{
+    const pid_t neighbour = with_neighbour ? start_neighbour() : 0;
+    double ours = 0, theirs = 0, runs = 0, seconds = 0;
+    for (int trial = 0; trial < ERROR_TRIALS; trial++) {
+        // New files each time: where a file's pages lie is part of the error.
+        const int more = trial % 2 ? work / 50 : 0;
+        const double truth = (double)(work + more) / work;
+        must(sh("rm a b; gcc -O2 -DWORK=%d \"$PROGRAMS\"/sort.c -o a && gcc -O2 -DTAG=2 -DWORK=%d "
+                "\"$PROGRAMS\"/sort.c -o b",
+                work, work + more));
+        ours += pow(number_at(compare("--prebuilt --rounds 10 a b"), "ratio") / truth - 1, 2);
+        const double run_seconds = query("SELECT avg(user_ns + system_ns) / 1e9 FROM trials");
+        // Profiling runs are not stored one by one, but their samples tell how many there were.
+        const double each =
+            ceil(query("SELECT count(*) FROM trials") / 2 +
+                 query("SELECT sum(samples) FROM profiles") / 3989 / run_seconds / 2);
+        must(sh("taskset -c %d hyperfine -N -r %.0f --export-json h.json ./a ./b", bench_cpu(),
+                each));
+        const json_t *rival = read_json("h.json");
+        theirs += pow(
+            number_at(rival, "results.1.mean") / number_at(rival, "results.0.mean") / truth - 1, 2);
+        runs += each / ERROR_TRIALS;
+        seconds += run_seconds / ERROR_TRIALS;
+    }
+    if (neighbour > 0) {
+        kill(neighbour, SIGKILL);
+        waitpid(neighbour, NULL, 0);
+    }
+    ours = 100 * sqrt(ours / ERROR_TRIALS);
+    theirs = 100 * sqrt(theirs / ERROR_TRIALS);
+    print_result(text_of("Error of the ratio, %.0f ms program, %s", 1000 * seconds,
+                         with_neighbour ? "bursty neighbour" : "as the machine is"),
+                 text_of("%.2f%% RMS; hyperfine %.1f%% with %.0f runs a side", ours, theirs, runs),
+                 "at most 0.3%", ours <= 0.3);
+    if (with_neighbour)
+        print_result("That error, against hyperfine's", text_of("%.0fx lower", theirs / ours),
+                     "at least 20x", theirs >= 20 * ours);
+}
+
+void bench_error(void)
+{
+    const int work = calibrate();
+    measure_error(work, FALSE);
+    measure_error(work, TRUE);
+}
+
+void bench_verdicts(void)
+{
+    const int work = calibrate();
+    int alarms = 0, same = 0, found = 0, survived = 0;
+    g_autoptr(GArray) rounds = values_new();
+    for (int trial = 0; trial < VERDICT_TRIALS; trial++) {
+        const char *base = text_of("'gcc -O2 -DWORK=%d -DTAG=%d'", work, trial + 2);
+        const char *verdict = text_at(
+            compare("%s 'gcc -O2 -DWORK=%d' -- \"$PROGRAMS\"/sort.c; rm -r out/builds", base, work),
+            "verdict");
+        alarms += strcmp(verdict, "slower") == 0 || strcmp(verdict, "faster") == 0;
+        same += strcmp(verdict, "same") == 0;
+
+        const json_t *more =
+            compare("%s 'gcc -O2 -DWORK=%d' -- \"$PROGRAMS\"/sort.c; rm -r out/builds", base,
+                    work + work / 50);
+        found += json_is_true(at(more, "regression"));
+        survived += json_is_false(at(more, "layout.explains"));
+        add_value(rounds, number_at(more, "rounds"));
+    }
+    print_result("Equal programs, 40 trials",
+                 text_of("%d called slower or faster, %d the same", alarms, same),
+                 "at most 3 called different", alarms <= 3);
+    const double median = values_median(rounds);
+    print_result("A true +2%, 40 trials",
+                 text_of("%d found, in a median of %g rounds; %d survived the layout check", found,
+                         median, survived),
+                 "at least 38, in at most 15", found >= 38 && median <= 15);
+}
+
+static const char *say_interval(const json_t *comparison)
+{
+    return text_of("%.3f (%.3f to %.3f)", number_at(comparison, "ratio"),
+                   number_at(comparison, "low"), number_at(comparison, "high"));
+}
+
+void bench_agreement(void)
+{
+    static const struct {
+        const char *name, *options, *base, *cell, *sources;
+    } cases[] = {
+        {"mcf", "--train '{exe} 300 200' --run '{exe} 600 400'", "gcc -O3 -flto",
+         "gcc -O3 -flto -fprofile-use", "\"$CONFIGS\"/mcf/*.c"},
+        {"cold-func", "--train '{exe} 1000 0' --run '{exe} 4000 1'", "gcc -O3",
+         "gcc -O3 -fprofile-use", "\"$CONFIGS\"/cold-func/*.c"},
+        {"alias-slow", "--run '{exe} 40000'", "gcc -O3", "gcc -O3 -fno-strict-aliasing",
+         "\"$CONFIGS\"/alias-slow/*.c"},
+        {"alias-bug", "--run '{exe} 10000000'", "gcc -O2", "gcc -O2 -flto -fno-strict-aliasing",
+         "\"$CONFIGS\"/alias-bug/*.c"},
+        {"gcc-11-12", "--run '{exe} 20'", "gcc-11 -O2", "gcc-12 -O2", "\"$CONFIGS\"/gcc-11-12/*.c"},
+        {"spill", "--run '{exe} 40000'", "clang-19 -O2 -DK=12", "clang-19 -O2 -DK=24",
+         "\"$CONFIGS\"/spill/*.c"},
+        {"4 MB chase, more steps", "", "gcc -O2 -DKB=4096 -DSTEPS=2000000",
+         "gcc -O2 -DKB=4096 -DSTEPS=2400000", "\"$PROGRAMS\"/chase.c"},
+        {"64 MB chase, more steps", "", "gcc -O2 -DKB=65536 -DSTEPS=1000000",
+         "gcc -O2 -DKB=65536 -DSTEPS=1400000", "\"$PROGRAMS\"/chase.c"},
+        {"4 MB against 64 MB chase", "", "gcc -O2 -DKB=4096 -DSTEPS=2000000",
+         "gcc -O2 -DKB=65536 -DSTEPS=1400000", "\"$PROGRAMS\"/chase.c"},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const char *rest = text_of("--layout off %s '%s' '%s' -- %s", cases[i].options,
+                                   cases[i].base, cases[i].cell, cases[i].sources);
+        const char *what = text_of("Lockstep against solo: %s", cases[i].name),
+                   *target = "intervals overlap, or solo";
+        const json_t *automatic = compare("%s", rest);
+        if (strcmp(text_at(automatic, "method"), "solo") == 0) {
+            print_result(what, "auto chose solo", target, TRUE);
+            continue;
+        }
+        const json_t *solo = compare("--method solo --rounds %d %s", SOLO_ROUNDS, rest);
+        print_result(what, text_of("%s; solo %s", say_interval(automatic), say_interval(solo)),
+                     target,
+                     number_at(automatic, "low") <= number_at(solo, "high") &&
+                         number_at(solo, "low") <= number_at(automatic, "high"));
+    }
+}

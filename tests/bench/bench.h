@@ -1,0 +1,25 @@
+// `make bench`: each part prints its figures beside their targets. docs/benchmarks.md has the
+// method.
+#pragma once
+
+#include "matrix/stats/estimate.h"
+#include "tests/support/shell.h"
+
+// The CPU that everything is measured on.
+int bench_cpu(void);
+// Ends the benchmark unless the command exits with 0.
+Ran must(Ran ran);
+// Runs `compare` with these arguments, and returns the first comparison of its report.
+json_t *compare(const char *format, ...) G_GNUC_PRINTF(1, 2);
+// The first column of the first row, from out/results.db.
+double query(const char *sql);
+void add_value(GArray *values, double value);
+void print_result(const char *what, const char *figure, const char *target, gboolean met);
+
+void bench_error(void);
+void bench_verdicts(void);
+void bench_agreement(void);
+void bench_launch(void);
+void bench_profile(void);
+void bench_overhead(void);
+void bench_scale(void);

@@ -1,0 +1,78 @@
+#include "runners/machine/host.h"
+#include "runners/machine/pinning.h"
+#include "tests/bench/bench.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static int misses;
+
+int bench_cpu(void)
+{
+    g_autoptr(Topology) topology = topology_load(NULL);
+    g_autoptr(Pinning) pinning = pinning_new(topology, NULL, NULL, NULL);
+    return (int)pinning->first;
+}
+
+Ran must(Ran ran)
+{
+    if (ran.status != 0)
+        g_error("a command exited with %d:\n%s%s", ran.status, ran.out, ran.err);
+    return ran;
+}
+
+json_t *compare(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    must(sh("rm -f out/results.db out/report.*; $OM compare --out out --cpus %d %s", bench_cpu(),
+            text));
+    return at(read_json("out/report.json"), "workloads.0.comparisons.0");
+}
+
+double query(const char *sql)
+{
+    return g_ascii_strtod(must(sh("sqlite3 out/results.db \"%s\"", sql)).out, NULL);
+}
+
+void add_value(GArray *values, double value)
+{
+    g_array_append_val(values, value);
+}
+
+void print_result(const char *what, const char *figure, const char *target, gboolean met)
+{
+    printf("| %s | %s | %s | %s |\n", what, figure, target, met ? "met" : "**missed**");
+    (void)fflush(stdout);
+    misses += !met;
+}
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } parts[] = {{"error", bench_error},         {"verdicts", bench_verdicts},
+                 {"agreement", bench_agreement}, {"launch", bench_launch},
+                 {"profile", bench_profile},     {"overhead", bench_overhead},
+                 {"scale", bench_scale}};
+    shell_init();
+    g_autofree char *cpu = host_cpu_name("/");
+    printf("%s\n\n| What | Measured | Target | |\n|---|---|---|---|\n", cpu);
+    int run = 0;
+    for (gsize i = 0; i < G_N_ELEMENTS(parts); i++) {
+        if (argc > 1 && !g_strv_contains((const char *const *)argv + 1, parts[i].name))
+            continue;
+        shell_enter_sandbox();
+        parts[i].run();
+        shell_leave_sandbox();
+        run++;
+    }
+    if (run == 0)
+        puts("The parts are: error verdicts agreement launch profile overhead scale");
+    else
+        printf("\nTargets missed: %d\n", misses);
+    return run == 0;
+}

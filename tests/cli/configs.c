@@ -1,0 +1,96 @@
+// The ready experiments that are small, and need only the system's GCC.
+#include "tests/test.h"
+
+static Ran run_config(int status, const char *name, const char *options)
+{
+    return expect(status, "$OM run \"$CONFIGS\"/%s/%s.cfg --out out --layout off %s", name, name,
+                  options);
+}
+
+static const struct {
+    const char *name, *needs[3];
+} configs[] = {
+    {"mcf", {NULL}},
+    {"alias-bug", {NULL}},
+    {"alias-slow", {NULL}},
+    {"cold-func", {NULL}},
+    {"gcc-11-12", {"gcc-11", "gcc-12"}},
+    {"spill", {"clang-19"}},
+    {"duktape", {"gcc-12", "clang-19"}},
+};
+
+TEST_EACH(every_config_plans, configs)
+{
+    ck_assert_int_eq(strtol(expect(0, "ls \"$CONFIGS\" | wc -l").out, NULL, 10),
+                     G_N_ELEMENTS(configs));
+    for (const char *const *program = configs[_i].needs; *program; program++)
+        need_program(*program);
+    if (strcmp(configs[_i].name, "duktape") == 0 &&
+        !g_file_test("/usr/share/duktape/duktape.c", G_FILE_TEST_EXISTS))
+        skip("duktape-dev is not installed");
+    assert_has(expect(0, "$OM plan \"$CONFIGS\"/%s/*.cfg", configs[_i].name).out, "(baseline)");
+}
+
+TEST(mcf_loses_a_clone_and_its_inlined_comparator)
+{
+    need_sampler();
+    const long major = strtol(sh("gcc -dumpversion").out, NULL, 10);
+    if (major < 11 || major > 15)
+        skip("only GCC 11 to 15 have this regression");
+    run_config(0, "mcf", "--rounds 5");
+    ck_assert_uint_eq(json_array_size(at(workload_json(), "cells")), 8);
+    ck_assert_str_eq(text_at(find_comparison(workload_json(), "lto=off,pgo=off,aliasing=strict",
+                                             "lto=on,pgo=off,aliasing=strict"),
+                             "verdict"),
+                     "faster");
+    const json_t *functions = at(find_comparison(workload_json(), "lto=on,pgo=off,aliasing=strict",
+                                                 "lto=on,pgo=on,aliasing=strict"),
+                                 "functions");
+    const json_t *comparator = find_by(functions, "name", "arc_compare");
+    ck_assert_str_eq(text_at(comparator, "file"), "compare.c");
+    ck_assert_str_eq(text_at(comparator, "changes.0"), "outlined");
+    assert_has(text_at(comparator, "base_symbols.0"), "spec_qsort.constprop.");
+    ck_assert_str_eq(text_at(find_by(functions, "name", "spec_qsort"), "changes.0"), "clones");
+}
+
+TEST(the_aliasing_bug_is_wrong_output_in_one_cell)
+{
+    const Ran ran = run_config(3, "alias-bug", "--rounds 2");
+    ck_assert_msg(g_str_has_prefix(ran.out, "Wrong output in lto=on,aliasing=strict: line 1 is \""),
+                  "%s", ran.out);
+    assert_has(ran.out, "aliasing=relaxed cures it");
+    for (int i = 0; i < 4; i++)
+        ck_assert_str_eq(text_at(workload_json(), text_of("cells.%d.status", i)),
+                         i == 2 ? "wrong-output" : "ok");
+}
+
+TEST(relaxed_aliasing_is_a_regression_in_blend)
+{
+    need_program("cmark-gfm");
+    need_sampler();
+    run_config(1, "alias-slow", "--fail-on-regression");
+    ck_assert_str_eq(text_at(workload_json(), "comparisons.0.functions.0.name"), "blend");
+    const char *html = expect(0, "cmark-gfm -e table out/report.md").out;
+    ck_assert_msg(
+        g_str_has_prefix(html, "<p><strong>Regression:</strong> <code>aliasing=relaxed</code> is"),
+        "%s", html);
+    assert_lacks(html, "|");
+    for (const char *const *heading =
+             (const char *[]){"Cells", "Hot functions", "Counters", "Commands", "Method", "Setup",
+                              "Caveats", NULL};
+         *heading; heading++)
+        assert_has(html, text_of("<h2>%s</h2>", *heading));
+    expect(0, "cd \"$CONFIGS\"/alias-slow; sed -n '/^```sh/,/^```$/p' \"$OLDPWD\"/out/report.md | "
+              "grep -v '^```' | TMPDIR=$OLDPWD sh -e");
+}
+
+TEST(the_untrained_function_is_named_and_partial_cures_it)
+{
+    need_sampler();
+    run_config(0, "cold-func", "--budget 8");
+    const json_t *loss = find_comparison(workload_json(), "pgo=off", "pgo=on");
+    ck_assert_str_eq(text_at(loss, "verdict"), "slower");
+    ck_assert_str_eq(text_at(loss, "functions.0.name"), "scale_block");
+    ck_assert_str_eq(text_at(find_comparison(workload_json(), "pgo=on", "pgo=partial"), "verdict"),
+                     "faster");
+}

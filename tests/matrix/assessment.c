@@ -1,0 +1,135 @@
+#include "matrix/stats/assessment.h"
+#include "tests/support/synthetic.h"
+#include "tests/test.h"
+
+static const struct {
+    double alpha;
+    guint freedom;
+    double t;
+} quantiles[] = {
+    {0.05, 1, 12.706}, {0.05, 2, 4.303}, {0.01, 5, 4.032}, {0.001, 10, 4.587}, {0.05, 120, 1.980}};
+
+TEST_EACH(students_t_matches_the_tables, quantiles)
+{
+    ck_assert_double_eq_tol(student_critical(quantiles[_i].alpha, quantiles[_i].freedom),
+                            quantiles[_i].t, 0.001);
+}
+
+static const struct {
+    double ratio, error;
+    Verdict verdict;
+} verdicts[] = {
+    {1.02, 0.002, VERDICT_SLOWER},        {0.98, 0.002, VERDICT_FASTER},
+    {1.005, 0.001, VERDICT_SAME},         {1.02, 0.02, VERDICT_INCONCLUSIVE},
+    {1.009, 0.002, VERDICT_INCONCLUSIVE},
+};
+
+TEST_EACH(a_verdict_needs_both_the_interval_and_the_threshold, verdicts)
+{
+    g_autoptr(Judge) judge = judge_new(1, 1, 10);
+    ck_assert_int_eq(
+        judge_decide(judge, (Estimate){10, log(verdicts[_i].ratio), verdicts[_i].error, 9}).verdict,
+        verdicts[_i].verdict);
+}
+
+static double equal(const char *id G_GNUC_UNUSED)
+{
+    return 1;
+}
+
+static double second_slower(const char *id)
+{
+    return strcmp(id, "a=1") == 0 ? 1.1 : 1;
+}
+
+static double inflated(const char *id G_GNUC_UNUSED)
+{
+    return 1.5;
+}
+
+TEST(solo_rounds_that_disagree_overrule_lockstep)
+{
+    g_autoptr(Results) results = synthetic_results("a=0,1", METHOD_AUTO);
+    synthetic_rounds(results, TRIAL_LOCKSTEP, 10, equal);
+    synthetic_rounds(results, TRIAL_SOLO, 6, second_slower);
+    g_autoptr(Assessment) assessment = assessment_new(results, 0);
+    ck_assert_int_eq(assessment->solo.cause, SOLO_DISAGREES);
+    ck_assert_int_eq(assessment_comparison(assessment, 0)->method, METHOD_SOLO);
+    ck_assert_int_eq(assessment_comparison(assessment, 0)->judgement.verdict, VERDICT_SLOWER);
+}
+
+static const struct {
+    gint64 faults[2];
+    Truth in_lockstep;
+    SoloCause cause;
+} footprints[] = {
+    {{80, 90}, inflated, SOLO_NOT},
+    {{2000, 2100}, equal, SOLO_NOT},
+    {{2000, 2100}, inflated, SOLO_EVICTION},
+    {{80, 2000}, equal, SOLO_FOOTPRINTS},
+};
+
+TEST_EACH(cells_that_evict_each_other_go_solo, footprints)
+{
+    g_autoptr(Results) results = synthetic_results("a=0,1", METHOD_AUTO);
+    for (int i = 0; i < 8; i++) {
+        synthetic_rounds(results, TRIAL_SOLO, 1, equal);
+        synthetic_rounds(results, TRIAL_LOCKSTEP, 1, footprints[_i].in_lockstep);
+    }
+    const WorkloadResults *workload = results->workloads->pdata[0];
+    for (guint i = 0; i < 2 * 16; i++) {
+        Trial *trial = &g_array_index(workload->cells[i % 2].trials, Trial, i / 2);
+        trial->page_faults = footprints[_i].faults[i % 2];
+        trial->max_rss_bytes += trial->page_faults * 4096;
+    }
+    g_autoptr(Assessment) assessment = assessment_new(results, 0);
+    ck_assert_int_eq(assessment->solo.cause, footprints[_i].cause);
+}
+
+TEST(the_times_of_two_cells_agree_with_their_verdict)
+{
+    g_autoptr(Results) results = synthetic_results("a=0,1,2", METHOD_SOLO);
+    // Against the baseline, in a few noisy rounds, the third cell looks the faster of the two.
+    for (int round = 1; round <= 60; round++) {
+        const Trial trial = {.kind = TRIAL_SOLO, .shift = AS_BUILT, .round = round, .heat = round};
+        if (round <= 5)
+            synthetic_trial(results, 0, trial, 1 + 0.02 * round);
+        synthetic_trial(results, 1, trial, 2);
+        synthetic_trial(results, 2, trial, round <= 5 ? 1.96 : 2.04 + 0.0001 * (round % 7));
+    }
+    g_autoptr(Assessment) assessment = assessment_new(results, 0);
+    const Judgement *judged = &assessment_find(assessment, 1, 2)->judgement;
+    ck_assert_int_eq(judged->verdict, VERDICT_SLOWER);
+    ck_assert_double_eq_tol(assessment->relative[2] / assessment->relative[1], judged->ratio,
+                            0.0005);
+}
+
+static const struct {
+    double ratios[SHIFT_COUNT], noise;
+    LayoutState state;
+} layouts[] = {
+    {{1.1, 1.1, 1.09, 1.11}, 0.001, LAYOUT_SURVIVES},
+    {{1.1, 1, 0.91, 1}, 0.001, LAYOUT_EXPLAINS},
+    {{1.1, 1.05, 1.05, 1.05}, 0.1, LAYOUT_UNDECIDED},
+};
+
+TEST_EACH(the_average_over_the_shifts_decides_on_luck, layouts)
+{
+    g_autoptr(Results) results = synthetic_results("a=0,1", METHOD_SOLO);
+    results->run.check_layout = TRUE;
+    synthetic_rounds(results, TRIAL_SOLO, 6, second_slower);
+    for (int heat = 40; heat < 60; heat++) {
+        const Trial trial = {.kind = TRIAL_SOLO,
+                             .shift = heat % SHIFT_COUNT,
+                             .round = heat / SHIFT_COUNT,
+                             .heat = heat};
+        synthetic_trial(results, 0, trial, 1);
+        synthetic_trial(results, 1, trial,
+                        layouts[_i].ratios[trial.shift] +
+                            layouts[_i].noise * (trial.round % 3 - 1));
+    }
+    g_autoptr(Assessment) assessment = assessment_new(results, 0);
+    const Comparison *comparison = assessment_comparison(assessment, 0);
+    ck_assert_int_eq(comparison->layout.state, layouts[_i].state);
+    ck_assert_int_eq(comparison_is_regression(comparison), layouts[_i].state != LAYOUT_EXPLAINS);
+}

@@ -1,0 +1,172 @@
+#include "reports/document/render.h"
+#include "reports/pages/pages.h"
+#include "tests/support/synthetic.h"
+#include "tests/test.h"
+
+#define SIXTY_FOUR                                                                                 \
+    "lto=off,on pgo=off,on aliasing=strict,relaxed opt=O2,O3 tune=generic,native pic=off,on"
+
+static const char *report_of(const Results *results)
+{
+    g_autoptr(GPtrArray) analyses = analyses_new(results);
+    g_autoptr(Document) document = report_document(analyses, FALSE);
+    g_autofree char *text = render_text(document, (TextStyle){100, FALSE});
+    return text_of("%s", text);
+}
+
+static Results *measured(const char *axes, Truth truth)
+{
+    Results *results = synthetic_results(axes, METHOD_SOLO);
+    synthetic_rounds(results, TRIAL_SOLO, 12, truth);
+    return results;
+}
+
+static int count_of(const char *text, const char *part)
+{
+    int count = 0;
+    for (; (text = strstr(text, part)); text++)
+        count++;
+    return count;
+}
+
+static double two_causes(const char *id)
+{
+    const gboolean lto = strstr(id, "lto=on") != NULL, pgo = strstr(id, "pgo=on") != NULL;
+    return (lto && pgo ? 0.8
+            : lto      ? 0.5
+            : pgo      ? 0.7
+                       : 1) *
+           (strstr(id, "relaxed,opt=O3,tune=native") ? 1.3 : 1);
+}
+
+TEST(sixty_four_cells_give_one_finding_for_each_cause)
+{
+    g_autoptr(Results) results = measured(SIXTY_FOUR, two_causes);
+    const char *report = report_of(results);
+    ck_assert_msg(g_str_has_prefix(report, "Regression: pgo=on is 60."), "%s", report);
+    assert_has(report, ") when lto=on. Without LTO there is no such loss. The gap is there with");
+    assert_has(report, "That combination is also 14.");
+    ck_assert_int_eq(count_of(report, "Regression:"), 2);
+    assert_has(report, "pgo=on helps (-30%), except when lto=on (+60%).");
+    assert_has(report, "aliasing=relaxed hurts when opt=O3 and tune=native (+30%); elsewhere it "
+                       "makes no real difference.");
+    assert_has(report, "pic=on: it makes no real difference.");
+    assert_has(report, "Fastest: lto=on,pgo=off,");
+    assert_has(report, ") than the baseline. Tied with it:");
+    assert_has(report, "and 9 more.");
+}
+
+static double from_version_12(const char *id)
+{
+    return strstr(id, "=12") || strstr(id, "=13") ? 3 : 1;
+}
+
+TEST(a_loss_that_lasts_over_versions_is_one_finding)
+{
+    g_autoptr(Results) results = measured("gcc=10,11,12,13,14", from_version_12);
+    const char *report = report_of(results);
+    ck_assert_int_eq(count_of(report, "Regression:"), 1);
+    assert_has(report, "gcc=12 is 3.00x slower (3.00 to 3.00) than gcc=11");
+}
+
+static double small_and_large(const char *id)
+{
+    return !strstr(id, "pgo=on") ? 1 : strstr(id, "lto=on") ? 1.6 : 1.03;
+}
+
+TEST(a_much_smaller_loss_is_not_denied)
+{
+    g_autoptr(Results) results = measured("lto=off,on pgo=off,on", small_and_large);
+    const char *report = report_of(results);
+    assert_has(report, "It is much smaller with lto=off (+3.0%).");
+    assert_has(report, "Regression: pgo=on is 3.0% slower");
+}
+
+static double at_threshold(const char *id)
+{
+    return strstr(id, "on") ? 1.0098 : 1;
+}
+
+TEST(doubt_is_not_called_no_regression)
+{
+    g_autoptr(Results) results = measured("lto=off,on", at_threshold);
+    const char *report = report_of(results);
+    ck_assert_msg(g_str_has_prefix(report, "No verdict: 1 of 1 comparison"), "%s", report);
+    assert_has(report, "would settle");
+}
+
+static double half_again(const char *id)
+{
+    return strstr(id, "on") ? 1.5 : 1;
+}
+
+TEST(functions_are_compared_by_source_and_in_time)
+{
+    static const struct {
+        guint cell;
+        const char *symbol, *function, *file;
+        int samples;
+    } rows[] = {
+        {0, "sort.constprop.0", "sort", "main.c", 1000},
+        {1, "sort.constprop.1", "sort", "main.c", 2000},
+        {0, "sort.constprop.1", "sort", "main.c", 1000},
+        {1, "less", "less", "less.c", 5000},
+        {0, "sort.constprop.0", "less", "less.c", 1000},
+        {1, "main", "leaf", "leaf.c", 500},
+        {0, "leaf", "leaf", "leaf.c", 1000},
+        {1, "step.cold", "step", "step.c", 1000},
+        {0, "step", "step", "step.c", 1000},
+        {1, "fresh", "fresh", "a.c", 2000},
+        {0, "old", "old", "a.c", 1000},
+        {1, "helper", "helper", "a.c", 2000},
+        {0, "helper", "helper", "a.c", 1000},
+        {1, "helper", "helper", "b.c", 500},
+        {0, "helper", "helper", "b.c", 1000},
+        {1, "steady.constprop.7", "steady", "a.c", 2000},
+        {0, "steady.constprop.2", "steady", "a.c", 1980},
+        {0, "rare", "rare", "a.c", 20},
+    };
+    g_autoptr(Results) results = measured("pgo=off,on", half_again);
+    for (gsize i = 0; i < G_N_ELEMENTS(rows); i++)
+        synthetic_samples(results, rows[i].cell, rows[i].symbol, rows[i].function, rows[i].file,
+                          rows[i].samples);
+    synthetic_save(results, "out");
+    expect(0, "$OM report out --format json > out/report.json");
+    const json_t *functions = at(workload_json(), "comparisons.0.functions");
+    const char *summary = "";
+    for (size_t i = 0; i < json_array_size(functions); i++) {
+        const json_t *function = json_array_get(functions, i);
+        summary = text_of("%s%s %s %.2f %.2f %s;", summary, text_at(function, "name"),
+                          text_at(function, "file"), number_at(function, "base_seconds"),
+                          number_at(function, "seconds"), text_at(function, "changes.0"));
+    }
+    ck_assert_msg(
+        g_str_has_prefix(summary, "less less.c 0.10 0.50 outlined;fresh a.c 0.00 0.20 new;"), "%s",
+        summary);
+    for (const char *const *part =
+             (const char *[]){"old a.c 0.10 0.00 gone;", "helper a.c 0.10 0.20 ;",
+                              "helper b.c 0.10 0.05 ;", "leaf leaf.c 0.10 0.05 inlined;",
+                              "sort main.c 0.20 0.20 clones;", "step step.c 0.10 0.10 cold;", NULL};
+         *part; part++)
+        assert_has(summary, *part);
+    // Its share fell and its clone number changed, but its time did not.
+    assert_lacks(summary, "steady");
+    assert_lacks(summary, "rare");
+    assert_has(report_of(results), "was inlined in sort.constprop.0, now called");
+    assert_has(report_of(results), "helper in b.c");
+}
+
+TEST(shared_counters_are_scaled_and_give_ipc)
+{
+    g_autoptr(Results) results = measured("pgo=off,on", half_again);
+    results_add(results, TABLE_EVENTS, (Place){0}, &(EventRecord){"cycles:u", NULL});
+    results_add(results, TABLE_EVENTS, (Place){0}, &(EventRecord){"instructions:u", NULL});
+    results_add(results, TABLE_EVENTS, (Place){0}, &(EventRecord){"branches:u", "it is broken"});
+    for (guint cell = 0; cell < 2; cell++) {
+        results_add(results, TABLE_COUNTS, (Place){0, cell}, &(Count){1, 0, 5000, 600, 500});
+        results_add(results, TABLE_COUNTS, (Place){0, cell}, &(Count){1, 1, 7200, 600, 600});
+    }
+    const char *report = report_of(results);
+    assert_has(report, "cycles:u 6,000 (83%) 6,000 (83%) instructions:u 7,200 7,200 IPC 1.20 1.20");
+    assert_has(report, "branches:u: not available, because it is broken.");
+}

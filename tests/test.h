@@ -1,0 +1,46 @@
+// Check, with tests that register themselves. Each runs in an empty temporary folder, and its
+// file's name is its suite: CK_RUN_SUITE=tests/cli/builds.c runs one file, CK_RUN_CASE=NAME one
+// test.
+#pragma once
+
+#include "tests/support/shell.h"
+
+#include <check.h>
+#include <math.h>
+#include <string.h>
+
+void test_register(const char *file, const char *name, const TTest *test, int count);
+// Ends the test, and counts it as skipped.
+G_NORETURN void skip(const char *reason);
+void need_program(const char *name);
+void need_sampler(void);
+
+// clang-format off
+#define TEST_TIMES(name, count)                                          \
+    static const TTest *name;                                            \
+    __attribute__((constructor)) static void register_##name(void)       \
+    {                                                                    \
+        test_register(__FILE__, #name, name, count);                     \
+    }                                                                    \
+    START_TEST(name)
+// clang-format on
+#define TEST(name) TEST_TIMES(name, 1)
+// Once for each element, whose index is `_i`.
+#define TEST_EACH(name, array) TEST_TIMES(name, (int)G_N_ELEMENTS(array))
+
+// These treat any run of white space as one space, so that wrapping does not matter.
+gboolean text_has(const char *text, const char *part);
+#define assert_has(text, part)                                                                     \
+    ck_assert_msg(text_has(text, part), "no '%s' in:\n%.3000s", part, text)
+#define assert_lacks(text, part)                                                                   \
+    ck_assert_msg(!text_has(text, part), "'%s' in:\n%.3000s", part, text)
+
+// Runs a command that must exit with `status`.
+#define expect(status, ...) expect_status(status, sh(__VA_ARGS__), __FILE__, __LINE__)
+Ran expect_status(int status, Ran ran, const char *file, int line);
+
+// The first workload of out/report.json.
+json_t *workload_json(void);
+json_t *cell_json(const char *id);
+// Compiles a file of tests/programs, or of the current folder if it is there.
+void compile(const char *output, const char *source, const char *flags);
