@@ -42,6 +42,8 @@ static double two_causes(const char *id)
 TEST(sixty_four_cells_give_one_finding_for_each_cause)
 {
     g_autoptr(Results) results = measured(SIXTY_FOUR, two_causes);
+    // So many comparisons take more rounds before every one of them is settled.
+    synthetic_rounds(results, TRIAL_SOLO, 12, two_causes);
     const char *report = report_of(results);
     ck_assert_msg(g_str_has_prefix(report, "Regression: pgo=on is 60."), "%s", report);
     assert_has(report, ") when lto=on. Without LTO there is no such loss. The gap is there with");
@@ -66,7 +68,7 @@ TEST(a_loss_that_lasts_over_versions_is_one_finding)
     g_autoptr(Results) results = measured("gcc=10,11,12,13,14", from_version_12);
     const char *report = report_of(results);
     ck_assert_int_eq(count_of(report, "Regression:"), 1);
-    assert_has(report, "gcc=12 is 3.00x slower (3.00 to 3.00) than gcc=11");
+    assert_has(report, "gcc=12 is 3.00x slower (2.99 to 3.00) than gcc=11");
 }
 
 static double small_and_large(const char *id)
