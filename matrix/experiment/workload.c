@@ -128,6 +128,7 @@ static gboolean set_command(char **command, const char *text, CommandRole role, 
 
 gboolean workload_set(Workload *workload, const char *key, const char *text, GError **error)
 {
+    workload->run_given |= g_strv_contains((const char *[]){"run", "check", "expect", NULL}, key);
     if (strcmp(key, "run") == 0)
         return set_command(&workload->run, text, COMMAND_RUNS_EXE, error);
     if (strcmp(key, "check") == 0)
@@ -145,7 +146,8 @@ gboolean workload_set(Workload *workload, const char *key, const char *text, GEr
         workload->libs = words_split(text, error);
         return workload->libs != NULL;
     }
-    g_assert(strcmp(key, "tolerance") == 0);
+    if (strcmp(key, "tolerance") != 0)
+        return fail_input(error, "a workload has no key '%s'", key);
     char *end = NULL;
     workload->tolerance = g_ascii_strtod(text, &end);
     return (end != text && !*end && workload->tolerance >= 0 && workload->tolerance < 1) ||

@@ -15,6 +15,7 @@ typedef struct {
     char *check;      // a command that judges the output, or NULL
     double tolerance; // relative; 0 for an exact match
     gboolean unchecked;
+    gboolean run_given; // else a timed compiler needs no program
 } Workload;
 
 typedef enum { LANGUAGE_NONE, LANGUAGE_C, LANGUAGE_CXX, LANGUAGE_FORTRAN } Language;
@@ -33,3 +34,7 @@ gboolean workload_set(Workload *workload, const char *key, const char *text, GEr
 gboolean workload_check(const Workload *workload, GError **error);
 // "must equal the baseline's", for reports.
 char *workload_describe_check(const Workload *workload);
+
+// Every key as one text for the store, and back. Unpacking fails when a file that it names is gone.
+char *workload_pack(const Workload *workload);
+Workload *workload_unpack(const char *name, const char *root, const char *packed, GError **error);

@@ -22,6 +22,8 @@ enum { AS_BUILT = -1, SHIFT_COUNT = 4, SHIFT_STEP_BYTES = 16 };
 
 extern const char *const status_names[];
 extern const char *const trial_kind_names[];
+extern const char *const remark_topic_names[];
+extern const char *const figure_kind_names[];
 
 typedef struct {
     const char *fingerprint; // an unfinished run resumes only while this stays the same
@@ -32,6 +34,7 @@ typedef struct {
     double threshold_percent;
     Method method;
     int rounds;
+    double timeout_seconds;
     int check_layout;
     const char *cpu, *cpus, *kernel, *system;
     int cpu_count;
@@ -62,6 +65,7 @@ typedef struct {
 
 typedef struct {
     const char *name, *root, *dir, *run;
+    const char *definition;  // all of its keys, from which it can be built again
     const char *train;       // NULL when PGO trains on `run`
     const char *check;       // what the output had to do; NULL when unchecked
     const char *solo_reason; // set when lockstep was tried and went wrong
@@ -80,8 +84,10 @@ typedef struct {
     const char *native;                      // what -march=native meant
     const char *flags, *commands;
     int trained;
-    double compile_seconds; // NAN when unknown
-    double text_bytes;      // likewise
+    const char *architecture; // of its instructions, as objdump names it
+    const char *diagnosis;    // NULL until remarks are sought; then "" or what went wrong
+    double compile_seconds;   // NAN when unknown
+    double text_bytes;        // likewise
 } Outcome;
 
 // One run of one cell. Trials are paired when they share a heat.
@@ -112,6 +118,44 @@ typedef struct {
     int inlined, cold;
     gint64 samples;
 } ProfileRow;
+
+// One machine instruction of a hot symbol. Of a very long one, only those near samples are kept.
+typedef struct {
+    const char *symbol;
+    gint64 symbol_start, symbol_bytes;
+    const char *host, *function, *file; // as in a ProfileRow
+    const char *line_file, *source;     // `source` is the text of that line
+    int line;
+    gint64 address;
+    int bytes;
+    const char *text;
+    gint64 samples;
+} Instruction;
+
+typedef enum {
+    REMARK_INLINING,
+    REMARK_CLONING,
+    REMARK_VECTORS,
+    REMARK_REGISTERS,
+    REMARK_UNTRAINED,        // its profile is all zeros
+    REMARK_UNTRAINED_STATIC, // and no other file can have inlined it before instrumenting
+} RemarkTopic;
+
+// What the compiler said about one hot function.
+typedef struct {
+    RemarkTopic topic;
+    const char *function, *file;
+    const char *text;
+} Remark;
+
+typedef enum { FIGURE_PASS_SECONDS, FIGURE_STATISTIC } FigureKind;
+
+// A number that the compiler gave about its own work.
+typedef struct {
+    FigureKind kind;
+    const char *name;
+    double value;
+} FigureRecord;
 
 typedef struct {
     int shift;

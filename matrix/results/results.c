@@ -15,6 +15,9 @@ static WorkloadResults *workload_results_new(guint cell_count)
             .counts = g_array_new(FALSE, FALSE, sizeof(Count)),
             .profile = g_array_new(FALSE, FALSE, sizeof(ProfileRow)),
             .shifts = g_array_new(FALSE, FALSE, sizeof(ShiftRecord)),
+            .instructions = g_array_new(FALSE, FALSE, sizeof(Instruction)),
+            .remarks = g_array_new(FALSE, FALSE, sizeof(Remark)),
+            .figures = g_array_new(FALSE, FALSE, sizeof(FigureRecord)),
         };
     return workload;
 }
@@ -27,6 +30,9 @@ static void workload_results_free(gpointer data)
         g_array_unref(workload->cells[i].counts);
         g_array_unref(workload->cells[i].profile);
         g_array_unref(workload->cells[i].shifts);
+        g_array_unref(workload->cells[i].instructions);
+        g_array_unref(workload->cells[i].remarks);
+        g_array_unref(workload->cells[i].figures);
     }
     g_free(workload->cells);
     g_free(workload);
@@ -106,6 +112,17 @@ static gboolean add_to_cell(CellResults *cell, TableId table, const void *record
         g_array_append_vals(cell->profile, record, 1);
         return row->object && row->symbol && row->host && row->function;
     }
+    case TABLE_INSTRUCTIONS: {
+        const Instruction *instruction = record;
+        g_array_append_vals(cell->instructions, record, 1);
+        return instruction->symbol && instruction->function && instruction->text;
+    }
+    case TABLE_REMARKS:
+        g_array_append_vals(cell->remarks, record, 1);
+        return ((const Remark *)record)->function && ((const Remark *)record)->text;
+    case TABLE_FIGURES:
+        g_array_append_vals(cell->figures, record, 1);
+        return ((const FigureRecord *)record)->name != NULL;
     default:
         g_array_append_vals(cell->shifts, record, 1);
         return TRUE;

@@ -7,10 +7,13 @@
 
 typedef struct {
     Outcome outcome;
-    GArray *trials;  // Trial, by heat
-    GArray *counts;  // Count
-    GArray *profile; // ProfileRow
-    GArray *shifts;  // ShiftRecord
+    GArray *trials;       // Trial, by heat
+    GArray *counts;       // Count
+    GArray *profile;      // ProfileRow
+    GArray *shifts;       // ShiftRecord
+    GArray *instructions; // Instruction, by symbol and address
+    GArray *remarks;      // Remark
+    GArray *figures;      // FigureRecord
 } CellResults;
 
 typedef struct {

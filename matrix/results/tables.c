@@ -4,6 +4,9 @@ const char *const status_names[] = {"pending",      "ok",      "build-failed",
                                     "no-profile",   "crashed", "timeout",
                                     "wrong-output", "skipped", NULL};
 const char *const trial_kind_names[] = {"check", "solo", "lockstep", NULL};
+const char *const remark_topic_names[] = {"inlining",  "cloning",          "vectors", "registers",
+                                          "untrained", "untrained-static", NULL};
+const char *const figure_kind_names[] = {"pass-seconds", "statistic", NULL};
 
 // clang-format off
 #define TYPE_OF(member) _Generic((member), int: FIELD_INT, gint64: FIELD_INT64, \
@@ -25,6 +28,7 @@ static const Field run_fields[] = {
     PLAIN(RunRecord, threshold_percent),
     NAMED(RunRecord, method, method_names),
     PLAIN(RunRecord, rounds),
+    PLAIN(RunRecord, timeout_seconds),
     PLAIN(RunRecord, check_layout),
     PLAIN(RunRecord, cpu),
     PLAIN(RunRecord, cpus),
@@ -59,6 +63,7 @@ static const Field workload_fields[] = {
     PLAIN(WorkloadRecord, name),
     PLAIN(WorkloadRecord, root),
     PLAIN(WorkloadRecord, dir),
+    PLAIN(WorkloadRecord, definition),
     {"run_command", FIELD_TEXT, offsetof(WorkloadRecord, run), NULL},
     PLAIN(WorkloadRecord, train),
     PLAIN(WorkloadRecord, check),
@@ -81,6 +86,8 @@ static const Field outcome_fields[] = {
     PLAIN(Outcome, flags),
     PLAIN(Outcome, commands),
     PLAIN(Outcome, trained),
+    PLAIN(Outcome, architecture),
+    PLAIN(Outcome, diagnosis),
     PLAIN(Outcome, compile_seconds),
     PLAIN(Outcome, text_bytes),
     {0},
@@ -129,6 +136,31 @@ static const Field shift_fields[] = {
     {0},
 };
 
+static const Field instruction_fields[] = {
+    PLAIN(Instruction, symbol),       PLAIN(Instruction, symbol_start),
+    PLAIN(Instruction, symbol_bytes), PLAIN(Instruction, host),
+    PLAIN(Instruction, function),     PLAIN(Instruction, file),
+    PLAIN(Instruction, line_file),    PLAIN(Instruction, source),
+    PLAIN(Instruction, line),         PLAIN(Instruction, address),
+    PLAIN(Instruction, bytes),        PLAIN(Instruction, text),
+    PLAIN(Instruction, samples),      {0},
+};
+
+static const Field remark_fields[] = {
+    NAMED(Remark, topic, remark_topic_names),
+    PLAIN(Remark, function),
+    PLAIN(Remark, file),
+    PLAIN(Remark, text),
+    {0},
+};
+
+static const Field figure_fields[] = {
+    NAMED(FigureRecord, kind, figure_kind_names),
+    PLAIN(FigureRecord, name),
+    PLAIN(FigureRecord, value),
+    {0},
+};
+
 const Table tables[TABLE_COUNT] = {
     [TABLE_RUNS] = {"runs", SCOPE_RUN, TRUE, sizeof(RunRecord), run_fields},
     [TABLE_LEVELS] = {"levels", SCOPE_RUN, FALSE, sizeof(LevelRecord), level_fields},
@@ -142,4 +174,8 @@ const Table tables[TABLE_COUNT] = {
     [TABLE_COUNTS] = {"counts", SCOPE_CELL, FALSE, sizeof(Count), count_fields},
     [TABLE_PROFILES] = {"profiles", SCOPE_CELL, FALSE, sizeof(ProfileRow), profile_fields},
     [TABLE_SHIFTS] = {"shifts", SCOPE_CELL, FALSE, sizeof(ShiftRecord), shift_fields},
+    [TABLE_INSTRUCTIONS] = {"instructions", SCOPE_CELL, FALSE, sizeof(Instruction),
+                            instruction_fields},
+    [TABLE_REMARKS] = {"remarks", SCOPE_CELL, FALSE, sizeof(Remark), remark_fields},
+    [TABLE_FIGURES] = {"figures", SCOPE_CELL, FALSE, sizeof(FigureRecord), figure_fields},
 };

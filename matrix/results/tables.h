@@ -17,6 +17,9 @@ typedef enum {
     TABLE_COUNTS,
     TABLE_PROFILES,
     TABLE_SHIFTS,
+    TABLE_INSTRUCTIONS,
+    TABLE_REMARKS,
+    TABLE_FIGURES,
     TABLE_COUNT,
 } TableId;
 

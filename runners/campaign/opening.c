@@ -92,10 +92,12 @@ static void put_workload(Store *store, const Plan *plan, guint index)
     const Workload *workload = plan->experiment->workloads->pdata[index];
     g_autofree char *train = workload->train ? g_strjoinv("; ", workload->train) : NULL;
     g_autofree char *check = workload_describe_check(workload);
+    g_autofree char *definition = workload_pack(workload);
     store_put(store, TABLE_WORKLOADS, (Place){index, 0},
               &(WorkloadRecord){.name = workload->name,
                                 .root = workload->root,
                                 .dir = workload->dir,
+                                .definition = definition,
                                 .run = workload->run,
                                 .train = train,
                                 .check = check});
@@ -141,6 +143,7 @@ gboolean opening_store(Store *store, const Plan *plan, const Pinning *pinning, S
         .threshold_percent = experiment->measure.threshold_percent,
         .method = experiment->measure.method,
         .rounds = (int)experiment->measure.rounds,
+        .timeout_seconds = experiment->measure.timeout_seconds,
         .check_layout = experiment->measure.check_layout,
         .cpu = cpu,
         .cpus = pinning->cpus,
