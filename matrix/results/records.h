@@ -71,6 +71,8 @@ typedef struct {
     const char *solo_reason; // set when lockstep was tried and went wrong
     double budget_seconds;   // 0 for none
     double spent_seconds;
+    const char *node, *cpu, *cpus, *kernel; // set when another machine measured it
+    const char *lost;                       // why that machine's results never came
 } WorkloadRecord;
 
 // How one cell of one workload was built, and whether it works.

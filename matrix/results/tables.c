@@ -70,6 +70,11 @@ static const Field workload_fields[] = {
     PLAIN(WorkloadRecord, solo_reason),
     PLAIN(WorkloadRecord, budget_seconds),
     PLAIN(WorkloadRecord, spent_seconds),
+    PLAIN(WorkloadRecord, node),
+    PLAIN(WorkloadRecord, cpu),
+    PLAIN(WorkloadRecord, cpus),
+    PLAIN(WorkloadRecord, kernel),
+    PLAIN(WorkloadRecord, lost),
     {0},
 };
 
