@@ -1,0 +1,52 @@
+#include "matrix/text/figures.h"
+
+#include <math.h>
+#include <string.h>
+
+GArray *figures_new(void)
+{
+    return g_array_new(FALSE, FALSE, sizeof(Figure));
+}
+
+void figures_add(GArray *figures, const char *name, double value)
+{
+    const Figure added = {g_intern_string(name), value};
+    for (guint i = 0; i < figures->len; i++) {
+        Figure *figure = &g_array_index(figures, Figure, i);
+        if (figure->name == added.name) {
+            figure->value += value;
+            return;
+        }
+    }
+    g_array_append_val(figures, added);
+}
+
+double figures_find(const GArray *figures, const char *name)
+{
+    for (guint i = 0; i < figures->len; i++)
+        if (strcmp(g_array_index(figures, Figure, i).name, name) == 0)
+            return g_array_index(figures, Figure, i).value;
+    return NAN;
+}
+
+double figures_sum(const GArray *figures)
+{
+    double sum = 0;
+    for (guint i = 0; i < figures->len; i++)
+        sum += g_array_index(figures, Figure, i).value;
+    return sum;
+}
+
+static int compare_values(gconstpointer a, gconstpointer b)
+{
+    const Figure *x = a, *y = b;
+    const int by_value = (x->value < y->value) - (x->value > y->value);
+    return by_value ? by_value : strcmp(x->name, y->name);
+}
+
+GArray *figures_ranked(const GArray *figures)
+{
+    GArray *ranked = g_array_append_vals(figures_new(), figures->data, figures->len);
+    g_array_sort(ranked, compare_values);
+    return ranked;
+}

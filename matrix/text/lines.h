@@ -1,0 +1,20 @@
+// What the parsers share: text freed of what terminals, editors and mail added, and the means to
+// pick it apart. Callers own the results.
+#pragma once
+
+#include <glib.h>
+
+// A number with decimals, in any locale. Bounded, so that no sum of them overflows.
+#define DECIMAL "\\d{1,12}[.,]\\d{1,12}"
+
+// Takes any bytes. The lines are UTF-8 without colours, quoting or trailing space, and their only
+// white space is spaces and tabs.
+char **lines_split(const char *text);
+// The whole match and then every group, "" where one took no part; NULL when nothing matches.
+// `pattern` must be a constant: it is compiled once and known by its address.
+char **line_match(const char *line, const char *pattern);
+gboolean line_matches(const char *line, const char *pattern);
+// Reads a number without thousands separators, whose decimal mark is a dot or a comma.
+double decimal_read(const char *text);
+// `text`, trimmed, with each run of white space as one space. Interned.
+const char *name_intern(const char *text);

@@ -1,0 +1,127 @@
+#include "matrix/text/time_report.h"
+
+#include "matrix/text/lines.h"
+#include "matrix/words.h"
+
+#include <math.h>
+#include <string.h>
+
+#define SECONDS "(\\d{1,9}[.,]\\d\\d)(?!\\d)"
+#define COLUMN "\\s*" SECONDS "\\s*\\(\\s*(\\d{1,3})\\s*%\\)(?:\\s*(?:usr|sys|wall))?"
+#define ROW "^([^:]{1,60}):" COLUMN "(?:" COLUMN ")?(?:" COLUMN ")?"
+#define TOTAL "^\\s*TOTAL\\s*:\\s*" SECONDS "(?:\\s+" SECONDS "\\s+" SECONDS ")?"
+
+enum { NAME_WIDTH = 35 };
+// GCC hides rows under 5 ms, so even a whole table falls short of its TOTAL.
+#define WHOLE_FROM 0.9
+#define HIDDEN_SECONDS 0.05
+
+typedef struct {
+    TimeReport report;
+    GHashTable *names; // of the open table
+    guint totals;
+    gboolean only_wall;
+} Reader;
+
+// These are timers that run beside the passes. "callgraph construction" and "callgraph
+// optimization" are not: they are exclusive, like any pass.
+static gboolean overlaps(const char *name)
+{
+    return g_str_has_prefix(name, "phase ") || *name == '|' || *name == '`' ||
+           strcmp(name, "callgraph functions expansion") == 0 ||
+           strcmp(name, "callgraph ipa passes") == 0;
+}
+
+// Mail moves the last columns, or half of one, to a line of their own.
+static char *unwrap(const char *const *line)
+{
+    const gboolean goes_on = line[1] && !strchr(line[1], ':') &&
+                             line_matches(line[1], "^(?:[\\s\\d.,()%kMGB]|usr|sys|wall|ggc)+$");
+    return g_strjoin(" ", line[0], goes_on ? line[1] : NULL, NULL);
+}
+
+static void read_row(Reader *reader, char **row)
+{
+    TimeReport *report = &reader->report;
+    const char *usr = row[2], *sys = row[4], *wall = row[6];
+    const gsize width = strlen(row[1]);
+    // "Before: 7.10 (23%)" is prose. GCC pads its names.
+    if (!*sys && width < NAME_WIDTH && !g_ascii_isspace(row[1][width - 1]))
+        return;
+    const char *name = name_intern(row[1]);
+    if (!*name || overlaps(name) || report->passes->len >= MOST_FIGURES)
+        return;
+    if (g_hash_table_contains(reader->names, name))
+        g_hash_table_remove_all(reader->names);
+    report->tables += g_hash_table_size(reader->names) == 0;
+    g_hash_table_add(reader->names, (gpointer)name);
+    report->unknown_clock |= !*wall && !reader->only_wall;
+    figures_add(report->passes, name,
+                *wall ? decimal_read(wall) : decimal_read(usr) + decimal_read(sys));
+    figures_add(report->shares, name,
+                *wall  ? decimal_read(row[7]) / 100
+                : *sys ? NAN
+                       : decimal_read(row[3]) / 100);
+}
+
+static void read_total(Reader *reader, char **total)
+{
+    TimeReport *report = &reader->report;
+    report->tables += g_hash_table_size(reader->names) == 0;
+    g_hash_table_remove_all(reader->names);
+    reader->totals++;
+    report->total_seconds += decimal_read(*total[3] ? total[3] : total[1]);
+    report->cpu_seconds += *total[3] ? decimal_read(total[1]) + decimal_read(total[2]) : NAN;
+}
+
+static void finish(TimeReport *report, guint totals)
+{
+    if (totals == 0 || totals < report->tables)
+        report->total_seconds = report->cpu_seconds = NAN;
+    report->whole = figures_sum(report->passes) >=
+                    WHOLE_FROM * report->total_seconds - HIDDEN_SECONDS * report->tables;
+    if (report->tables <= 1)
+        return;
+    // The printed shares are each of one table.
+    g_array_set_size(report->shares, 0);
+    for (guint i = 0; report->total_seconds > 0 && i < report->passes->len; i++) {
+        const Figure *pass = &g_array_index(report->passes, Figure, i);
+        figures_add(report->shares, pass->name, pass->value / report->total_seconds);
+    }
+}
+
+TimeReport time_report_read(const char *const *lines)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
+    Reader reader = {.report = {.passes = figures_new(), .shares = figures_new()}, .names = names};
+    for (const char *const *line = lines; *line; line++) {
+        if (strstr(*line, "Time variable")) {
+            reader.only_wall = line_matches(*line, "Time variable\\s+wall");
+            g_hash_table_remove_all(names);
+        }
+        if (!strchr(*line, ':'))
+            continue;
+        g_autofree char *joined = unwrap(line);
+        g_auto(GStrv) row = line_match(joined, ROW);
+        g_auto(GStrv) total = line_match(joined, TOTAL);
+        if (total)
+            read_total(&reader, total);
+        else if (row)
+            read_row(&reader, row);
+    }
+    finish(&reader.report, reader.totals);
+    return reader.report;
+}
+
+void time_report_clear(TimeReport *report)
+{
+    g_clear_pointer(&report->passes, g_array_unref);
+    g_clear_pointer(&report->shares, g_array_unref);
+}
+
+GArray *time_report_parse(const char *text)
+{
+    g_auto(GStrv) lines = lines_split(text);
+    g_auto(TimeReport) report = time_report_read(WORDS(lines));
+    return g_steal_pointer(&report.passes);
+}

@@ -1,0 +1,49 @@
+#include "reports/analysis/passes.h"
+
+#include <math.h>
+#include <string.h>
+
+#define STEP_SECONDS 0.01
+#define LEAST_STEPS 2.5
+#define STANDARD_ERRORS 2
+
+// In whole microseconds, so that changes which print alike are tied.
+static double size_of(const PassChange *change)
+{
+    return round(1e6 * fabs(change->seconds - change->base_seconds));
+}
+
+static int compare_sizes(gconstpointer a, gconstpointer b)
+{
+    const PassChange *x = a, *y = b;
+    const int by_size = (size_of(x) < size_of(y)) - (size_of(x) > size_of(y));
+    return by_size ? by_size : strcmp(x->name, y->name);
+}
+
+GArray *passes_compare(const GArray *before, const GArray *after)
+{
+    GArray *changes = g_array_new(FALSE, FALSE, sizeof(PassChange));
+    for (guint i = 0; i < before->len; i++) {
+        const Figure *pass = &g_array_index(before, Figure, i);
+        const double seconds = figures_find(after, pass->name);
+        const PassChange change = {pass->name, pass->value, isnan(seconds) ? 0 : seconds};
+        g_array_append_val(changes, change);
+    }
+    for (guint i = 0; i < after->len; i++) {
+        const Figure *pass = &g_array_index(after, Figure, i);
+        const PassChange change = {pass->name, 0, pass->value};
+        if (isnan(figures_find(before, pass->name)))
+            g_array_append_val(changes, change);
+    }
+    g_array_sort(changes, compare_sizes);
+    return changes;
+}
+
+// A pass runs in many short spells, and is charged a step whenever the clock ticks in one. That
+// is sampling, whose variance is at most the number of steps.
+gboolean pass_change_beyond_noise(const PassChange *change)
+{
+    const double steps = fabs(change->seconds - change->base_seconds) / STEP_SECONDS;
+    const double variance = (change->seconds + change->base_seconds) / STEP_SECONDS;
+    return steps > LEAST_STEPS && steps > STANDARD_ERRORS * sqrt(variance) + 1e-6;
+}

@@ -1,0 +1,15 @@
+// How the time of the compiler's passes differs between two compilations.
+#pragma once
+
+#include "matrix/text/figures.h"
+
+typedef struct {
+    const char *name; // interned
+    double base_seconds, seconds;
+} PassChange;
+
+// Takes Figures. Sorted by the size of the change, then by name. A pass that one side lacks
+// counts 0 there.
+GArray *passes_compare(const GArray *before, const GArray *after);
+// GCC counts in steps of 10 ms, and a pass gains or loses a few of them by chance.
+gboolean pass_change_beyond_noise(const PassChange *change);

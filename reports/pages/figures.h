@@ -1,0 +1,21 @@
+// Pass times, LLVM statistics and counters in words. Each takes arrays of Figure; with `before`
+// NULL it summarises `after`. The strings live as long as the document.
+#pragma once
+
+#include "matrix/text/figures.h"
+#include "reports/document/document.h"
+
+// The passes that changed most, or that took longest.
+void passes_add(Document *document, const GArray *before, const GArray *after);
+// The passes that took longest, where `shares` has their parts of a whole that is not all listed.
+void pass_shares_add(Document *document, const GArray *passes, const GArray *shares);
+// "`tree PRE` accounts for 61% of the growth (10 ms to 350 ms)." NULL unless up to three passes
+// stand out, and so for a summary.
+const char *say_pass_cause(Document *document, const GArray *before, const GArray *after);
+
+// The statistics that cost run time, and then the bookkeeping.
+void statistics_add(Document *document, const GArray *before, const GArray *after);
+
+// One to three sentences on where the cycles went. Figures are named as perf names events, and
+// are NAN or absent when not counted. NULL without cycles and instructions.
+const char *say_counter_reading(Document *document, const GArray *before, const GArray *after);
