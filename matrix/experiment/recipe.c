@@ -31,6 +31,8 @@ static void absorb_level(Recipe *recipe, GStrvBuilder *flags, const Level *level
         recipe->prebuilt = level->prebuilt;
     if (level->compiler)
         recipe->compiler = level;
+    if (level->profile_subset)
+        recipe->profile_subset = g_strdupv(level->profile_subset);
     for (char **flag = level->flags; *flag; flag++) {
         if (strcmp(*flag, "-flto=thin") == 0)
             recipe->lto = LTO_THIN;
@@ -43,11 +45,32 @@ static void absorb_level(Recipe *recipe, GStrvBuilder *flags, const Level *level
     }
 }
 
+static gboolean level_needs_link(const Level *level)
+{
+    for (char **flag = level->flags; *flag; flag++)
+        if (g_str_has_prefix(*flag, "-flto") ||
+            g_regex_match_simple("^-fprofile-(instr-)?use$", *flag, G_REGEX_RAW, 0))
+            return TRUE;
+    return FALSE;
+}
+
+// If one cell must link then all do, so that their times are of the same work.
+static gboolean any_cell_needs_link(const Experiment *experiment)
+{
+    for (guint axis = 0; axis < experiment->grid->axes->len; axis++)
+        for (guint level = 0; level < grid_axis(experiment->grid, axis)->levels->len; level++)
+            if (level_needs_link(axis_level(grid_axis(experiment->grid, axis), level)))
+                return TRUE;
+    return level_needs_link(experiment->common);
+}
+
 Recipe *recipe_new(const Experiment *experiment, const Workload *workload, guint cell)
 {
     Recipe *recipe = g_new0(Recipe, 1);
     recipe->workload = workload;
     recipe->debug_info = metric_kind(experiment->measure.metric) != METRIC_COMPILE_TIME;
+    recipe->runs = recipe->debug_info || workload->run_given;
+    recipe->links = recipe->runs || any_cell_needs_link(experiment);
     g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
     absorb_level(recipe, flags, experiment->common);
     const Grid *grid = experiment->grid;
@@ -59,9 +82,19 @@ Recipe *recipe_new(const Experiment *experiment, const Workload *workload, guint
     return recipe;
 }
 
+Recipe *recipe_copy(const Recipe *recipe)
+{
+    Recipe *copy = g_memdup2(recipe, sizeof *recipe);
+    copy->flags = g_strdupv(recipe->flags);
+    copy->profile = g_strdup(recipe->profile);
+    copy->profile_subset = g_strdupv(recipe->profile_subset);
+    return copy;
+}
+
 void recipe_free(Recipe *recipe)
 {
     g_strfreev(recipe->flags);
+    g_strfreev(recipe->profile_subset);
     g_free(recipe->profile);
     g_free(recipe);
 }

@@ -139,8 +139,7 @@ typedef enum {
     REMARK_CLONING,
     REMARK_VECTORS,
     REMARK_REGISTERS,
-    REMARK_UNTRAINED,        // its profile is all zeros
-    REMARK_UNTRAINED_STATIC, // and no other file can have inlined it before instrumenting
+    REMARK_UNTRAINED,
 } RemarkTopic;
 
 // What the compiler said about one hot function.

@@ -4,8 +4,8 @@ const char *const status_names[] = {"pending",      "ok",      "build-failed",
                                     "no-profile",   "crashed", "timeout",
                                     "wrong-output", "skipped", NULL};
 const char *const trial_kind_names[] = {"check", "solo", "lockstep", NULL};
-const char *const remark_topic_names[] = {"inlining",  "cloning",          "vectors", "registers",
-                                          "untrained", "untrained-static", NULL};
+const char *const remark_topic_names[] = {"inlining",  "cloning",   "vectors",
+                                          "registers", "untrained", NULL};
 const char *const figure_kind_names[] = {"pass-seconds", "statistic", NULL};
 
 // clang-format off

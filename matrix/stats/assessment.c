@@ -4,6 +4,8 @@
 #include "matrix/stats/layout.h"
 #include "matrix/stats/soundness.h"
 
+#include <math.h>
+
 static gboolean works(const Assessment *assessment, guint cell)
 {
     return assessment->workload->cells[cell].outcome.status == STATUS_OK;
@@ -136,4 +138,10 @@ const Comparison *assessment_find(const Assessment *assessment, guint base, guin
             return comparison;
     }
     return NULL;
+}
+
+double comparison_strength(const Comparison *comparison)
+{
+    const Judgement *judged = &comparison->judgement;
+    return judged->ratio > 1 ? log(judged->low) : -log(judged->high);
 }

@@ -84,6 +84,9 @@ Judgement assessment_judge(const Assessment *assessment, guint base, guint cell)
 // Borrowed; NULL when there is no such comparison.
 const Comparison *assessment_find(const Assessment *assessment, guint base, guint cell);
 
+// The end of the interval nearest to no change, as a distance from it.
+double comparison_strength(const Comparison *comparison);
+
 static inline Comparison *assessment_comparison(const Assessment *assessment, guint index)
 {
     return &g_array_index(assessment->comparisons, Comparison, index);

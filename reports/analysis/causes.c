@@ -21,12 +21,6 @@ Showing comparison_showing(const Comparison *comparison)
     }
 }
 
-double comparison_strength(const Comparison *comparison)
-{
-    const Judgement *judged = &comparison->judgement;
-    return judged->ratio > 1 ? log(judged->low) : -log(judged->high);
-}
-
 gboolean comparison_is_much_smaller(const Comparison *strongest, const Comparison *other)
 {
     const double least = exp(strongest->judgement.estimate.mean * SAME_CAUSE_FRACTION);

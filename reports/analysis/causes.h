@@ -29,8 +29,7 @@ typedef struct {
 } Cause;
 
 Showing comparison_showing(const Comparison *comparison);
-// The end of the interval nearest to no change, as a distance from it.
-double comparison_strength(const Comparison *comparison);
+
 // Whether `other` is shown to have less than a third of the effect of `strongest`.
 gboolean comparison_is_much_smaller(const Comparison *strongest, const Comparison *other);
 // Whether `other` shows what `strongest` does, and is not much smaller.

@@ -13,6 +13,7 @@ typedef struct {
 
 struct Frames {
     Dwarf *dwarf;
+    const char *root;
     GArray *units;         // Scope
     GHashTable *functions; // a unit's DIE to its Scopes; indexed at the first need
     GHashTable *named;     // a function's DIE to its SourceFunction
@@ -26,7 +27,7 @@ static void add_ranges(GArray *scopes, Dwarf_Die *die)
             g_array_append_vals(scopes, &(Scope){{start, end}, *die}, 1);
 }
 
-Frames *frames_open(const Image *image)
+Frames *frames_open(const Image *image, const char *root)
 {
     Dwarf *dwarf = image_has_section(image, ".debug_info")
                        ? dwarf_begin_elf(image->elf, DWARF_C_READ, NULL)
@@ -34,7 +35,7 @@ Frames *frames_open(const Image *image)
     if (!dwarf)
         return NULL;
     Frames *frames = g_new0(Frames, 1);
-    *frames = (Frames){dwarf, g_array_new(FALSE, FALSE, sizeof(Scope)),
+    *frames = (Frames){dwarf, root, g_array_new(FALSE, FALSE, sizeof(Scope)),
                        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
                        g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     Dwarf_Die die;
@@ -104,8 +105,22 @@ static const char *string_of(Dwarf_Die *die, unsigned name)
     return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
 }
 
+static const char *spell_file(const Frames *frames, Dwarf_Die *unit, const char *name)
+{
+    const char *folder = string_of(unit, DW_AT_comp_dir);
+    g_autofree char *base = g_canonicalize_filename(folder ? folder : ".", "/");
+    g_autofree char *path = g_canonicalize_filename(name, base);
+    const char *homes[] = {frames->root, base[1] || *name != '/' ? base : NULL};
+    for (gsize i = 0; i < G_N_ELEMENTS(homes); i++) {
+        g_autofree char *prefix = homes[i] ? g_build_filename(homes[i], "/", NULL) : NULL;
+        if (prefix && g_str_has_prefix(path, prefix))
+            return g_intern_string(path + strlen(prefix));
+    }
+    return g_intern_string(path);
+}
+
 // dwarf_decl_file refuses file 0, which is Clang's main file in DWARF 5.
-static const char *file_of(Dwarf_Die *die)
+static const char *file_of(const Frames *frames, Dwarf_Die *die)
 {
     Dwarf_Attribute attribute;
     Dwarf_Word index = 0;
@@ -116,14 +131,7 @@ static const char *file_of(Dwarf_Die *die)
         dwarf_getsrcfiles(&unit, &files, NULL) != 0)
         return NULL;
     const char *name = dwarf_filesrc(files, index, NULL, NULL);
-    const char *folder = string_of(&unit, DW_AT_comp_dir);
-    if (!name)
-        return NULL;
-    g_autofree char *base = g_canonicalize_filename(folder ? folder : ".", "/");
-    g_autofree char *path = g_canonicalize_filename(name, base);
-    g_autofree char *prefix = g_build_filename(base, "/", NULL);
-    const gboolean inside = g_str_has_prefix(path, prefix) && (base[1] || *name != '/');
-    return g_intern_string(path + (inside ? strlen(prefix) : 0));
+    return name ? spell_file(frames, &unit, name) : NULL;
 }
 
 static char *name_of(Dwarf_Die *die)
@@ -147,7 +155,7 @@ static SourceFunction describe(Frames *frames, Dwarf_Die *die)
     SourceFunction *function = g_hash_table_lookup(frames->named, die->addr);
     if (!function) {
         g_autofree char *name = name_of(die);
-        const char *file = file_of(die);
+        const char *file = file_of(frames, die);
         function = g_new0(SourceFunction, 1);
         *function = (SourceFunction){g_intern_string(name), file ? file : g_intern_string("")};
         g_hash_table_insert(frames->named, die->addr, function);
@@ -167,4 +175,15 @@ gboolean frames_find(Frames *frames, guint64 address, SourceFunction *host,
     *host = describe(frames, &function->die);
     *innermost = describe(frames, &deepest);
     return host->name && innermost->name;
+}
+
+gboolean frames_line(Frames *frames, guint64 address, const char **file, int *line)
+{
+    Scope *unit = spans_find(frames->units, address);
+    Dwarf_Line *entry = unit ? dwarf_getsrc_die(&unit->die, address) : NULL;
+    const char *name = entry ? dwarf_linesrc(entry, NULL, NULL) : NULL;
+    if (!name || dwarf_lineno(entry, line) != 0)
+        return FALSE;
+    *file = spell_file(frames, &unit->die, name);
+    return TRUE;
 }

@@ -10,14 +10,16 @@ typedef struct Frames Frames;
 // Interned strings.
 typedef struct {
     const char *name;
-    const char *file; // relative to the folder it was compiled in, when it lies below that
+    const char *file; // relative to the root, or else to where it was compiled, if below that
 } SourceFunction;
 
-// Borrows `image`. NULL when it has no debug information.
-Frames *frames_open(const Image *image);
+// Borrows both; `root` may be NULL. NULL when the image has no debug information.
+Frames *frames_open(const Image *image, const char *root);
 void frames_free(Frames *frames);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Frames, frames_free)
 
 // `host` is the function whose body holds the address, and `innermost` the one it was written in.
 gboolean frames_find(Frames *frames, guint64 address, SourceFunction *host,
                      SourceFunction *innermost);
+// `file` is interned, and spelled as a function's is.
+gboolean frames_line(Frames *frames, guint64 address, const char **file, int *line);

@@ -3,6 +3,7 @@
 #include "matrix/error.h"
 #include "matrix/version.h"
 #include "matrix/words.h"
+#include "runners/binary/identity.h"
 #include "runners/build/family.h"
 #include "runners/build/steps.h"
 #include "runners/process/folder.h"
@@ -64,6 +65,27 @@ void build_free(Build *build)
 char *build_path(const Build *build, const char *name)
 {
     return g_strconcat(build->folder, "/", name, NULL);
+}
+
+GPtrArray *build_files(const Build *build, const char *pattern)
+{
+    GPtrArray *files = folder_list_files(build->folder);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    for (guint i = files->len; i-- > 0;)
+        if (!g_regex_match(regex, (const char *)files->pdata[i] + strlen(build->folder), 0, NULL))
+            g_ptr_array_remove_index(files, i);
+    return files;
+}
+
+char *build_messages(const Build *build)
+{
+    g_autofree char *path = build_path(build, BUILD_LOG_NAME);
+    return file_read_text(path);
+}
+
+char *build_digest(const Build *build)
+{
+    return identity_digest(build->exe);
 }
 
 const char *const *build_training(const Build *build, const char *fallback[2])
@@ -155,8 +177,10 @@ static char *key_of(BuildCache *cache, const Build *build)
     const Workload *workload = recipe->workload;
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     g_autofree char *modes =
-        g_strdup_printf("%s %d %d %d %d", OPTMATRIX_VERSION, recipe->pgo, recipe->partial,
-                        recipe->front_end, recipe->debug_info);
+        g_strdup_printf("%s %d %d %d %d %d %d %d %d", OPTMATRIX_VERSION, recipe->pgo,
+                        recipe->partial, recipe->front_end, recipe->debug_info, recipe->inquiry,
+                        recipe->links, recipe->runs, recipe->profile_subset != NULL);
+    checksum_add_words(sum, WORDS(recipe->profile_subset));
     checksum_add(sum, modes);
     checksum_add(sum, build->toolchain->identity);
     checksum_add(sum, recipe_uses_native(recipe) ? toolchain_native(build->toolchain) : NULL);

@@ -6,6 +6,8 @@
 #include "runners/build/digest.h"
 #include "runners/build/toolchain.h"
 
+#define BUILD_LOG_NAME "build.log"
+
 // In the order in which they happen.
 typedef enum {
     STAGE_INSTRUMENT,
@@ -59,6 +61,12 @@ void build_free(Build *build);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_free)
 
 char *build_path(const Build *build, const char *name);
+// The paths in its folder that match a regular expression, sorted.
+GPtrArray *build_files(const Build *build, const char *pattern);
+// All that its steps printed.
+char *build_messages(const Build *build);
+// Of the code and data that it made; see identity_digest.
+char *build_digest(const Build *build);
 // The user's training commands, or the measured one.
 const char *const *build_training(const Build *build, const char *fallback[2]);
 // Takes `detail`.

@@ -4,6 +4,7 @@
 #include "runners/build/manifest.h"
 #include "runners/build/proof.h"
 #include "runners/build/steps.h"
+#include "runners/build/training.h"
 #include "runners/process/folder.h"
 
 #include <unistd.h>
@@ -82,8 +83,10 @@ static gboolean start_step(const Builder *builder, Site *site, GPtrArray *tasks,
 
     const gboolean training = task->step->stage == STAGE_TRAIN;
     g_autofree char *training_folder = build_path(build, "training");
-    // The proofs read the compiler's messages, so those must be in English.
-    const char *environment[] = {training ? task->step->environment : "LC_ALL=C", NULL};
+    // The proofs read the compiler's messages, so those must be in English. A cached compile would
+    // have no time and no remarks.
+    const char *environment[] = {training ? task->step->environment : "LC_ALL=C",
+                                 "CCACHE_DISABLE=1", NULL};
     const ChildSpec spec = {.argv = WORDS(task->step->argv),
                             .folder = training ? training_folder : build->recipe->workload->root,
                             .environment = environment,
@@ -119,6 +122,9 @@ static gboolean end_step(const Builder *builder, const Task *task, GError **erro
         if (!failed)
             proof_of_stage(build, stage, site->messages->str);
         g_string_truncate(site->messages, 0);
+        if (stage == STAGE_TRAIN && !build->finished && recipe_sifts_profile(build->recipe) &&
+            !training_sift(build, error))
+            return FALSE;
     }
     if (next && !build->finished)
         return TRUE;
@@ -135,7 +141,7 @@ static GPtrArray *open_sites(const Builder *builder, const GPtrArray *builds)
     GPtrArray *sites = g_ptr_array_new_with_free_func(site_free);
     for (guint i = 0; i < builds->len; i++) {
         Build *build = builds->pdata[i];
-        if (!build->finished && manifest_holds(build, builder->cache->digests))
+        if (!build->finished && !builder->afresh && manifest_holds(build, builder->cache->digests))
             build->finished = build->reused = TRUE;
         if (build->finished)
             continue;

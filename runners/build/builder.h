@@ -5,13 +5,12 @@
 #include "runners/build/build.h"
 #include "runners/progress.h"
 
-#define BUILD_LOG_NAME "build.log"
-
 typedef struct {
     BuildCache *cache;
     guint jobs;
     double training_timeout_seconds;
     const Progress *progress;
+    gboolean afresh; // reuse nothing
 } Builder;
 
 // `builds` holds each Build once. All are finished afterwards.

@@ -99,6 +99,31 @@ static char *profile_path(const Build *build)
                : g_strdup(recipe->profile);
 }
 
+// The driver hands the flags for remarks on to an LTO link, but not the others.
+static void add_inquiry_flags(const Build *build, gboolean linking, GStrvBuilder *argv)
+{
+    const Recipe *recipe = build->recipe;
+    const char *linker = recipe_flag_value(recipe, "-fuse-ld=");
+    const gboolean lld_optimises =
+        recipe->lto != LTO_OFF &&
+        (linker ? strstr(linker, "lld") != NULL : build->toolchain->lld_flag != NULL);
+    if (recipe->inquiry == INQUIRY_PASSES && !linking)
+        g_strv_builder_add_many(argv, "-ftime-trace", "-ftime-trace-granularity=50", NULL);
+    if (recipe->inquiry == INQUIRY_PASSES && linking && lld_optimises)
+        g_strv_builder_add(argv, "-Wl,--time-trace,--time-trace-granularity=50");
+    if (recipe->inquiry != INQUIRY_REMARKS)
+        return;
+    g_strv_builder_add_many(argv, "-fsave-optimization-record", "-Qunused-arguments",
+                            "-foptimization-record-passes=^(inline|loop-vectorize|slp-vectorizer|"
+                            "regalloc|function-specialization|argpromotion)$",
+                            NULL);
+    // Only a compiler built with assertions has statistics to print.
+    if (!linking)
+        g_strv_builder_add_many(argv, "-mllvm", "-stats", NULL);
+    else if (lld_optimises)
+        g_strv_builder_add(argv, "-Wl,-mllvm,-stats");
+}
+
 static void add_flags(const Build *build, Stage stage, int source G_GNUC_UNUSED, GStrvBuilder *argv)
 {
     const Recipe *recipe = build->recipe;
@@ -108,6 +133,8 @@ static void add_flags(const Build *build, Stage stage, int source G_GNUC_UNUSED,
     if (linking && recipe->lto != LTO_OFF && lld_flag && !recipe_flag_value(recipe, "--ld-path=") &&
         (!linker || strcmp(linker, "lld") == 0) && !recipe_has_flag(recipe, lld_flag))
         g_strv_builder_add(argv, lld_flag);
+    if (stage == STAGE_COMPILE || stage == STAGE_LINK)
+        add_inquiry_flags(build, linking, argv);
     if (recipe->pgo == PGO_OFF)
         return;
     if (stage < STAGE_TRAIN) {
@@ -224,4 +251,5 @@ const Family clang_family = {
     check_profile_use,
     "no profile data available for",
     check_lto,
+    clang_sift_profile,
 };

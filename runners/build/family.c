@@ -1,13 +1,13 @@
 #include "runners/build/family.h"
 
+#include "matrix/pattern.h"
+
 #include <string.h>
 
 char *first_line_matching(const char *text, const char *pattern)
 {
-    g_autofree char *whole_line = g_strdup_printf("^.*(?:%s).*$", pattern);
-    g_autoptr(GRegex) regex = g_regex_new(whole_line, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 0) : NULL;
+    g_autofree char *whole_line = g_strdup_printf("^(.*(?:%s).*)$", pattern);
+    return pattern_capture(whole_line, text);
 }
 
 gboolean file_contains(const char *path, const char *text)

@@ -22,9 +22,13 @@ struct Family {
     char *(*check_profile_use)(const Build *build, const char *messages);
     const char *canary_warning; // a regular expression
     char *(*check_lto)(const Build *build);
+    // Adds a TrainedFunction for each record, and drops those outside the recipe's subset.
+    gboolean (*sift_profile)(const Build *build, GArray *functions, GError **error);
 };
 
 extern const Family gcc_family, clang_family;
+gboolean gcc_sift_profile(const Build *build, GArray *functions, GError **error);
+gboolean clang_sift_profile(const Build *build, GArray *functions, GError **error);
 
 // The first line of `text` in which the regular expression matches, or NULL.
 char *first_line_matching(const char *text, const char *pattern);

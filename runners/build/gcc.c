@@ -102,13 +102,32 @@ static void add_given_profile_flags(const Build *build, int source, GStrvBuilder
         g_strv_builder_add_many(argv, "-dumpdir", "", "-dumpbase", stem, NULL);
 }
 
+static void add_inquiry_flags(const Build *build, GStrvBuilder *argv)
+{
+    if (build->recipe->inquiry == INQUIRY_PASSES)
+        g_strv_builder_add(argv, "-ftime-report");
+    if (build->recipe->inquiry == INQUIRY_REMARKS)
+        g_strv_builder_add_many(argv, "-fopt-info-vec-inline-optimized-missed",
+                                "-fdump-ipa-cp-details", "-fdump-rtl-ira-slim", "-fira-verbose=1",
+                                NULL);
+}
+
 static void add_flags(const Build *build, Stage stage, int source, GStrvBuilder *argv)
 {
     const Recipe *recipe = build->recipe;
+    if (stage == STAGE_COMPILE || stage == STAGE_LINK)
+        add_inquiry_flags(build, argv);
     if (recipe->pgo == PGO_OFF)
         return;
     if (stage < STAGE_TRAIN) {
         g_strv_builder_add(argv, "-fprofile-generate");
+        // Up to GCC 10 the notes stay empty under LTO, unless the object has plain code too.
+        if (recipe_sifts_profile(recipe))
+            g_strv_builder_add_many(argv, "-ftest-coverage",
+                                    recipe->lto && build->toolchain->major < FIRST_WITH_DUMPDIR
+                                        ? "-ffat-lto-objects"
+                                        : NULL,
+                                    NULL);
         return;
     }
     if (recipe->pgo == PGO_GIVEN && source != NO_INDEX &&
@@ -118,7 +137,10 @@ static void add_flags(const Build *build, Stage stage, int source, GStrvBuilder 
         g_strv_builder_add(argv, "-fprofile-use");
     if (recipe->partial)
         g_strv_builder_add(argv, "-fprofile-partial-training");
-    if (stage != STAGE_LINK && build->toolchain->major < FIRST_WITH_PROFILE_WARNINGS)
+    if (recipe->profile_subset)
+        g_strv_builder_add(argv, "-Wno-error");
+    if (stage != STAGE_LINK && build->toolchain->major < FIRST_WITH_PROFILE_WARNINGS &&
+        (stage == STAGE_CANARY || recipe->inquiry != INQUIRY_REMARKS))
         g_strv_builder_add(argv, "-fopt-info-optimized");
 }
 
@@ -168,4 +190,5 @@ static char *check_lto(const Build *build)
 const Family gcc_family = {
     find_parts,           lacks,          missing_tool,      add_flags,         add_profile_steps,
     training_environment, check_training, check_profile_use, PROFILE_NOT_FOUND, check_lto,
+    gcc_sift_profile,
 };

@@ -27,7 +27,7 @@ void proof_of_stage(Build *build, Stage stage, const char *messages)
     if (stage == STAGE_TRAIN)
         fail_unless_null(build, STATUS_NO_PROFILE, "", family->check_training(build),
                          "; it must run {exe}, which must end through exit() or main, not _exit()");
-    if (stage == STAGE_COMPILE && build->recipe->pgo != PGO_OFF)
+    if (stage == STAGE_COMPILE && build->recipe->pgo != PGO_OFF && !build->recipe->profile_subset)
         check_profile_use(build, messages);
     // Silence proves that every function had its profile only if the alarm works.
     if (stage == STAGE_CANARY &&

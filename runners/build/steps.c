@@ -3,6 +3,7 @@
 #include "matrix/experiment/command.h"
 #include "matrix/words.h"
 #include "runners/build/family.h"
+#include "runners/process/folder.h"
 
 #include <string.h>
 
@@ -128,6 +129,18 @@ static Language main_language(const Workload *workload)
     return language;
 }
 
+static gboolean workload_has_main(const Workload *workload)
+{
+    for (char **source = workload->sources; *source; source++) {
+        g_autofree char *path = g_canonicalize_filename(*source, workload->root);
+        g_autofree char *text = file_read_text(path);
+        if (g_regex_match_simple("^(int\\s+)?main\\s*\\([^;]*\\{|^\\s*(?i:program)\\s+\\w+\\s*$",
+                                 text, G_REGEX_MULTILINE, 0))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 // Flags follow the objects, so that a library among them is not dropped as unneeded.
 static void add_link(Build *build, const Build *original, Stage stage, const char *padding)
 {
@@ -139,6 +152,9 @@ static void add_link(Build *build, const Build *original, Stage stage, const cha
     g_strv_builder_addv(argv, (const char **)original->objects);
     add_flags(original, stage, NO_INDEX, argv);
     g_strv_builder_addv(argv, (const char **)workload->libs);
+    // With nothing to run it may be part of a program, and LTO must not drop it all as unused.
+    if (!build->recipe->runs && build->recipe->pgo != PGO_TRAINED && !workload_has_main(workload))
+        g_strv_builder_add_many(argv, "-rdynamic", "-Wl,--unresolved-symbols=ignore-all", NULL);
     g_autofree char *map = g_strconcat("-Map=", build->folder, "/link.map", NULL);
     if (stage == STAGE_LINK && !padding && build->recipe->pgo != PGO_OFF)
         g_strv_builder_add_many(argv, "-Xlinker", map, NULL);
@@ -203,7 +219,8 @@ void steps_plan(Build *build)
     add_compiles(build, STAGE_COMPILE);
     if (build->recipe->pgo != PGO_OFF)
         add_canary(build);
-    add_link(build, build, STAGE_LINK, NULL);
+    if (build->recipe->links)
+        add_link(build, build, STAGE_LINK, NULL);
 }
 
 void steps_plan_shift(Build *build, const Build *original, guint bytes)

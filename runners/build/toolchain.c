@@ -1,6 +1,7 @@
 #include "runners/build/toolchain.h"
 
 #include "matrix/error.h"
+#include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/build/family.h"
 #include "runners/process/child.h"
@@ -55,19 +56,12 @@ char *toolchain_program(const Toolchain *toolchain, const char *name)
     return answer && *answer ? find_program(answer, toolchain->folder) : NULL;
 }
 
-static char *first_match(const char *pattern, const char *text)
-{
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    return text && g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
-}
-
 const char *toolchain_native(Toolchain *toolchain)
 {
     if (!toolchain->native) {
         g_autofree char *commands =
             toolchain_ask(toolchain, "-march=native -### -E -x c /dev/null");
-        char *cpu = first_match("(?:\"-target-cpu\" \"|-march=)(?!native)([^\"' ]+)", commands);
+        char *cpu = pattern_capture("(?:\"-target-cpu\" \"|-march=)(?!native)([^\"' ]+)", commands);
         toolchain->native = cpu ? cpu : g_strdup("");
     }
     return *toolchain->native ? toolchain->native : NULL;
@@ -137,14 +131,14 @@ static gboolean probe(Toolchain *toolchain, const char *const *compiler, GError 
         return fail_input(error, "the compiler '%s' is not installed, or not in PATH", compiler[0]);
 
     g_autofree char *banner = toolchain_ask(toolchain, "-v");
-    toolchain->version = first_match("^(.*\\b(?:gcc|clang) version \\d.*?) *$", banner);
+    toolchain->version = pattern_capture("^(.*\\b(?:gcc|clang) version \\d.*?) *$", banner);
     if (!toolchain->version && banner)
         return fail_input(error, "'%s' is neither GCC nor Clang", name);
     if (!toolchain->version)
         return fail_input(error, "'%s -v' fails, so it is no working compiler%s", name,
                           compiler[1] ? " (flags start with '-', and sources go apart from them)"
                                       : "");
-    g_autofree char *major = first_match("version (\\d+)", toolchain->version);
+    g_autofree char *major = pattern_capture("version (\\d+)", toolchain->version);
     toolchain->major = (int)strtol(major, NULL, 10);
     toolchain->family = strstr(toolchain->version, "clang version") ? &clang_family : &gcc_family;
     for (gsize language = 0; language < G_N_ELEMENTS(toolchain->drivers); language++)

@@ -2,6 +2,7 @@
 
 #include "matrix/error.h"
 #include "runners/campaign/opening.h"
+#include "runners/explain/explain.h"
 #include "runners/machine/host.h"
 #include "runners/measure/profile.h"
 #include "runners/measure/race.h"
@@ -92,7 +93,7 @@ static gboolean measure_workload(Arena arena, Pinning *pinning, GError **error)
     arena.launcher = launcher;
     const gboolean ok = launcher && pinning_verify(pinning, launcher_pid(launcher), error) &&
                         verify_cells(&arena, error) && race_cells(&arena, error) &&
-                        profile_cells(&arena, error);
+                        profile_cells(&arena, error) && explain_cells(&arena, error);
     arena_clear(&arena);
     return ok;
 }
@@ -103,7 +104,7 @@ gboolean campaign_run(const Campaign *campaign, GError **error)
     const Experiment *experiment = plan->experiment;
     const Builder builder = {plan->cache,
                              campaign->jobs ? campaign->jobs : topology_cpu_count(plan->topology),
-                             experiment->measure.timeout_seconds, campaign->progress};
+                             experiment->measure.timeout_seconds, campaign->progress, FALSE};
     if (!build_all(campaign, &builder, error))
         return FALSE;
     const SamplerMode sampler = sampler_probe();

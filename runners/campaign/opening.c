@@ -26,7 +26,7 @@ static void add_workload_to(GChecksum *sum, const Plan *plan, guint index)
         checksum_add(sum, grid_cell(plan->experiment->grid, cell)->id);
         checksum_add(sum, build->key);
         checksum_add(sum, status_names[build->status]);
-        if (build->status == STATUS_PENDING)
+        if (build->status == STATUS_PENDING && build->recipe->debug_info)
             g_ptr_array_add(inputs, g_strdup(build->exe));
     }
     checksum_add_files(sum, plan->cache->digests, inputs);
@@ -51,6 +51,14 @@ char *opening_fingerprint(const Plan *plan)
     return g_strdup(g_checksum_get_string(sum));
 }
 
+static double text_bytes_of(const Build *build)
+{
+    double bytes = build->recipe->links ? identity_text_bytes(build->exe) : 0;
+    for (char **object = build->objects; !build->recipe->links && *object; object++)
+        bytes += fmax(identity_text_bytes(*object), 0);
+    return bytes == 0 ? NAN : bytes;
+}
+
 static void put_outcome(Store *store, const Plan *plan, Place place)
 {
     Build *build = plan_builds(plan, place.workload)[place.cell];
@@ -61,7 +69,7 @@ static void put_outcome(Store *store, const Plan *plan, Place place)
     const gboolean by_recipe = metric_kind(plan->experiment->measure.metric) == METRIC_COMPILE_TIME;
     g_autofree char *digest = !built      ? NULL
                               : by_recipe ? g_strdup(build->key)
-                                          : identity_digest(build->exe);
+                                          : build_digest(build);
     g_autofree char *compiler =
         build->toolchain ? words_join(WORDS(build->recipe->compiler->compiler)) : NULL;
     g_autofree char *flags = build->toolchain ? recipe_describe(build->recipe) : NULL;
@@ -72,7 +80,7 @@ static void put_outcome(Store *store, const Plan *plan, Place place)
         .log = log,
         .log_tail = tail,
         .digest = digest,
-        .exe = built ? build->exe : NULL,
+        .exe = built && build->recipe->links ? build->exe : NULL,
         .compiler = compiler,
         .compiler_version = build->toolchain ? build->toolchain->version : NULL,
         .native = build->toolchain && recipe_uses_native(build->recipe)
@@ -82,7 +90,7 @@ static void put_outcome(Store *store, const Plan *plan, Place place)
         .commands = commands,
         .trained = build->recipe->pgo == PGO_TRAINED && build->steps->len,
         .compile_seconds = built ? build->compile_seconds : NAN,
-        .text_bytes = built ? identity_text_bytes(build->exe) : NAN,
+        .text_bytes = built ? text_bytes_of(build) : NAN,
     };
     store_put(store, TABLE_OUTCOMES, place, &outcome);
 }
@@ -91,7 +99,8 @@ static void put_workload(Store *store, const Plan *plan, guint index)
 {
     const Workload *workload = plan->experiment->workloads->pdata[index];
     g_autofree char *train = workload->train ? g_strjoinv("; ", workload->train) : NULL;
-    g_autofree char *check = workload_describe_check(workload);
+    g_autofree char *check =
+        plan_builds(plan, index)[0]->recipe->runs ? workload_describe_check(workload) : NULL;
     g_autofree char *definition = workload_pack(workload);
     store_put(store, TABLE_WORKLOADS, (Place){index, 0},
               &(WorkloadRecord){.name = workload->name,

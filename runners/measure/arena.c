@@ -67,7 +67,8 @@ static gboolean times_compiler(const Arena *arena, RunMode mode)
 static char **compile_argv(const Build *build)
 {
     g_autofree char *steps = steps_script(build, STAGE_COMPILE);
-    g_autofree char *script = g_strconcat("cd \"$1\"; B=$2\n", steps, NULL);
+    g_autofree char *script =
+        g_strconcat("cd \"$1\"; B=$2; export CCACHE_DISABLE=1\n", steps, NULL);
     return g_strdupv((char *[]){"/bin/sh", "-ec", script, "sh", build->recipe->workload->root,
                                 build->folder, NULL});
 }

@@ -1,6 +1,7 @@
 #include "runners/measure/profile.h"
 
-#include "matrix/stats/assessment.h"
+#include "matrix/stats/interest.h"
+#include "runners/binary/disassembly.h"
 #include "runners/binary/symbolizer.h"
 
 #include <math.h>
@@ -21,30 +22,16 @@ enum { CHANGES_EXPLAINED = 3, SAMPLES_FOR_A_CHANGE = 300 };
 // One cell's profile may take this much of the time that the race did.
 #define SHARE_OF_RACE_TIME 0.1
 
-// Losses before gains, and the larger first.
-static int compare_interest(gconstpointer a, gconstpointer b)
-{
-    const double x = (*(Comparison *const *)a)->judgement.estimate.mean,
-                 y = (*(Comparison *const *)b)->judgement.estimate.mean;
-    return x > 0 || y > 0 ? (x < y) - (x > y) : (x > y) - (x < y);
-}
+// Disassembly is kept for this many cells, those of the largest changes first.
+enum { MOST_LISTED = 32 };
 
 // By cell.
 static double *samples_wanted(const Assessment *assessment)
 {
-    g_autoptr(GPtrArray) changes = g_ptr_array_new();
-    for (guint i = 0; i < assessment->comparisons->len; i++) {
-        Comparison *comparison = assessment_comparison(assessment, i);
-        if (comparison->pair.neighbours && verdict_is_change(comparison->judgement.verdict) &&
-            comparison->layout.state != LAYOUT_EXPLAINS)
-            g_ptr_array_add(changes, comparison);
-    }
-    g_ptr_array_sort(changes, compare_interest);
+    g_autoptr(GPtrArray) changes = interest_changes(assessment);
     double *wanted = g_new0(double, assessment->workload->cell_count);
     for (guint i = 0, explained = 0; i < changes->len && explained < CHANGES_EXPLAINED; i++) {
         const Comparison *change = changes->pdata[i];
-        if (change->judgement.ratio < 1 && ((Comparison *)changes->pdata[0])->judgement.ratio > 1)
-            break;
         double *base = &wanted[assessment->twins[change->pair.base]],
                *cell = &wanted[assessment->twins[change->pair.cell]];
         const double samples = SAMPLES_FOR_A_CHANGE / pow(change->judgement.estimate.mean, 2);
@@ -55,7 +42,42 @@ static double *samples_wanted(const Assessment *assessment)
     return wanted;
 }
 
-static gboolean profile_cell(Arena *arena, Entry *entry, double samples, GError **error)
+static gboolean *choose_listed(const Assessment *assessment)
+{
+    gboolean *listed = g_new0(gboolean, assessment->workload->cell_count);
+    g_autoptr(GArray) cells = interest_cells(assessment, MOST_LISTED);
+    for (guint i = 0; i < cells->len; i++)
+        listed[g_array_index(cells, guint, i)] = TRUE;
+    for (guint cell = 0, count = cells->len;
+         cell < assessment->workload->cell_count && count < MOST_LISTED; cell++)
+        if (assessment->twins[cell] == cell && !listed[cell]) {
+            listed[cell] = TRUE;
+            count++;
+        }
+    return listed;
+}
+
+static void put_profile(Arena *arena, const Entry *entry, const GArray *hits, gboolean listed)
+{
+    const Place place = {arena->index, entry->cell};
+    g_autofree char *link_map = entry->build->folder ? build_path(entry->build, "link.map") : NULL;
+    const Program program = {entry->build->exe, link_map, NULL, arena->workload->root};
+    g_autoptr(GArray) rows = symbolize_hits(hits, &program);
+    for (guint i = 0; i < rows->len; i++)
+        store_put(arena->store, TABLE_PROFILES, place, &g_array_index(rows, ProfileRow, i));
+    if (!listed)
+        return;
+
+    Outcome outcome = arena_results(arena)->cells[entry->cell].outcome;
+    g_autoptr(GArray) instructions = disassemble_hits(hits, &program, &outcome.architecture);
+    for (guint i = 0; i < instructions->len; i++)
+        store_put(arena->store, TABLE_INSTRUCTIONS, place,
+                  &g_array_index(instructions, Instruction, i));
+    store_put(arena->store, TABLE_OUTCOMES, place, &outcome);
+}
+
+static gboolean profile_cell(Arena *arena, Entry *entry, double samples, gboolean listed,
+                             GError **error)
 {
 
     const double seconds = series_typical(&arena_results(arena)->cells[entry->cell], QUANTITY_CPU);
@@ -77,11 +99,7 @@ static gboolean profile_cell(Arena *arena, Entry *entry, double samples, GError 
         sampler_drain(sampler);
     }
     g_autoptr(GArray) hits = sampler_hits(sampler);
-    g_autofree char *link_map = entry->build->folder ? build_path(entry->build, "link.map") : NULL;
-    g_autoptr(GArray) rows = symbolize_hits(hits, entry->build->exe, link_map);
-    for (guint i = 0; i < rows->len; i++)
-        store_put(arena->store, TABLE_PROFILES, (Place){arena->index, entry->cell},
-                  &g_array_index(rows, ProfileRow, i));
+    put_profile(arena, entry, hits, listed);
     return store_commit(arena->store, error);
 }
 
@@ -90,6 +108,7 @@ gboolean profile_cells(Arena *arena, GError **error)
     const WorkloadResults *results = arena_results(arena);
     g_autoptr(Assessment) assessment = assessment_new(store_results(arena->store), arena->index);
     g_autofree double *wanted = samples_wanted(assessment);
+    g_autofree gboolean *listed = choose_listed(assessment);
     g_autoptr(GArray) entries = entries_new();
     for (guint cell = 0; cell < results->cell_count && arena->sampler.kind != SAMPLER_NONE; cell++)
         if (assessment->twins[cell] == cell && results->cells[cell].outcome.status == STATUS_OK &&
@@ -101,7 +120,7 @@ gboolean profile_cells(Arena *arena, GError **error)
         progress_count(arena->progress, arena->workload->name, "profiling", i, entries->len,
                        began_us);
         Entry *entry = &g_array_index(entries, Entry, i);
-        if (!profile_cell(arena, entry, wanted[entry->cell], error))
+        if (!profile_cell(arena, entry, wanted[entry->cell], listed[entry->cell], error))
             return FALSE;
     }
     return TRUE;

@@ -39,6 +39,12 @@ gboolean verify_cells(Arena *arena, GError **error)
         progress_count(arena->progress, workload->name, "checking output", i, entries->len,
                        began_us);
         Entry *entry = &g_array_index(entries, Entry, i);
+        if (!entry->build->recipe->runs) {
+            entry->status = STATUS_OK;
+            if (!arena_put_status(arena, entry, error))
+                return FALSE;
+            continue;
+        }
         const gboolean sets_model = !arena->model && !workload->expect;
         if (!arena_run(arena, entry, 1, checking, error))
             return FALSE;

@@ -83,7 +83,7 @@ static double time_run(Launcher *launcher, const char *program, const SamplerMod
         (mode && !sampler))
         g_error("cannot profile here");
     g_autoptr(GArray) hits = sampler ? sampler_hits(sampler) : NULL;
-    g_autoptr(GArray) rows = hits ? symbolize_hits(hits, program, NULL) : NULL;
+    g_autoptr(GArray) rows = hits ? symbolize_hits(hits, &(Program){.exe = program}) : NULL;
     if (rows && rows->len < 3)
         g_error("the profile is empty");
     g_clear_pointer(&sampler, sampler_free);

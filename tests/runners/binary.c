@@ -21,7 +21,7 @@ TEST_EACH(inline_frames_match_llvm_symbolizer, builds)
     expect(0, "cp \"$CONFIGS\"/mcf/*.[ch] . && %s -g %s *.c -o program", builds[_i].compiler,
            builds[_i].flags);
     g_autoptr(Image) image = image_open("program");
-    g_autoptr(Frames) frames = frames_open(image);
+    g_autoptr(Frames) frames = frames_open(image, NULL);
     const GArray *symbols = image_symbols(image);
     g_autoptr(GString) addresses = g_string_new(NULL);
     for (guint i = 0; i < symbols->len; i++)

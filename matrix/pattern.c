@@ -1,0 +1,47 @@
+#include "matrix/pattern.h"
+
+static GRegex *compile(const char *pattern)
+{
+    return g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+}
+
+static char **groups_of(const GRegex *regex, const GMatchInfo *match)
+{
+    const int count = g_regex_get_capture_count(regex) + 1;
+    char **groups = g_new0(char *, count + 1);
+    for (int i = 0; i < count; i++) {
+        char *group = g_match_info_fetch(match, i);
+        groups[i] = group ? group : g_strdup("");
+    }
+    return groups;
+}
+
+char **pattern_first(const char *pattern, const char *text)
+{
+    g_autoptr(GRegex) regex = compile(pattern);
+    g_autoptr(GMatchInfo) match = NULL;
+    return text && g_regex_match(regex, text, 0, &match) ? groups_of(regex, match) : NULL;
+}
+
+GPtrArray *pattern_all(const char *pattern, const char *text)
+{
+    GPtrArray *matches = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    g_autoptr(GRegex) regex = compile(pattern);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(regex, text ? text : "", 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL))
+        g_ptr_array_add(matches, groups_of(regex, match));
+    return matches;
+}
+
+char *pattern_capture(const char *pattern, const char *text)
+{
+    g_auto(GStrv) groups = pattern_first(pattern, text);
+    return groups ? g_strdup(groups[1]) : NULL;
+}
+
+char *pattern_replace(const char *pattern, const char *text, const char *replacement)
+{
+    g_autoptr(GRegex) regex = compile(pattern);
+    return g_regex_replace(regex, text, -1, 0, replacement, 0, NULL);
+}

@@ -1,0 +1,14 @@
+// Regular expressions over any bytes, with ^ and $ at each line. Group 0 is the whole match, and a
+// group that took no part is "".
+#pragma once
+
+#include <glib.h>
+
+// The groups of the first match, or NULL.
+char **pattern_first(const char *pattern, const char *text);
+// GStrv: the groups of every match.
+GPtrArray *pattern_all(const char *pattern, const char *text);
+// Group 1 of the first match, or NULL.
+char *pattern_capture(const char *pattern, const char *text);
+// `replacement` may refer to groups as \1.
+char *pattern_replace(const char *pattern, const char *text, const char *replacement);
