@@ -62,40 +62,39 @@ const Outcome *analysis_outcome(const Analysis *analysis, guint cell)
 }
 
 // A cell that failed has no figures, whatever was read before it did.
-static double typical(const Analysis *analysis, guint cell, TrialKind kind, Quantity quantity)
+static double typical(const Analysis *analysis, guint cell, Quantity quantity)
 {
     const CellResults *readings = assessment_readings(analysis->assessment, cell);
     if (analysis_outcome(analysis, cell)->status != STATUS_OK)
         return NAN;
-    return kind == TRIAL_CHECK ? series_median(readings, (Series){TRIAL_CHECK, AS_BUILT, quantity})
-                               : series_typical(readings, quantity);
-}
-
-// When the compiler is what is timed, only the check runs the program.
-static TrialKind program_runs(const Analysis *analysis)
-{
-    return kind_of(analysis) == METRIC_COMPILE_TIME ? TRIAL_CHECK : TRIAL_SOLO;
+    // When the compiler is what is timed, the check run is of another program.
+    return kind_of(analysis) == METRIC_COMPILE_TIME
+               ? series_median(readings, (Series){TRIAL_SOLO, AS_BUILT, quantity})
+               : series_typical(readings, quantity);
 }
 
 double analysis_metric(const Analysis *analysis, guint cell)
 {
     // A ratio to a count of nothing is only nominal.
     if (analysis->baseline_value == 0)
-        return typical(analysis, cell, TRIAL_SOLO, QUANTITY_COUNT);
+        return typical(analysis, cell, QUANTITY_COUNT);
     return analysis->baseline_value * analysis->assessment->relative[cell];
 }
 
 double analysis_seconds(const Analysis *analysis, guint cell)
 {
-    return kind_of(analysis) == METRIC_TIME
-               ? analysis_metric(analysis, cell)
-               : typical(analysis, cell, program_runs(analysis), QUANTITY_WALL);
+    return kind_of(analysis) != METRIC_EVENT ? analysis_metric(analysis, cell)
+                                             : typical(analysis, cell, QUANTITY_WALL);
 }
 
 double analysis_cpu_seconds(const Analysis *analysis, guint cell)
 {
-    return analysis_seconds(analysis, cell) *
-           typical(analysis, cell, program_runs(analysis), QUANTITY_CPU_SHARE);
+    return analysis_seconds(analysis, cell) * typical(analysis, cell, QUANTITY_CPU_SHARE);
+}
+
+double analysis_waiting_seconds(const Analysis *analysis, guint cell)
+{
+    return analysis_seconds(analysis, cell) * typical(analysis, cell, QUANTITY_WAITING_SHARE);
 }
 
 double analysis_compile_seconds(const Analysis *analysis, guint cell)
@@ -107,22 +106,22 @@ double analysis_compile_seconds(const Analysis *analysis, guint cell)
 
 double analysis_rss_bytes(const Analysis *analysis, guint cell)
 {
-    return typical(analysis, cell, program_runs(analysis), QUANTITY_RSS);
+    return typical(analysis, cell, QUANTITY_RSS);
 }
 
 double analysis_profiled_seconds(const Analysis *analysis, guint cell)
 {
-    double seconds = typical(analysis, cell, TRIAL_SOLO, QUANTITY_CPU);
+    double seconds = typical(analysis, cell, QUANTITY_CPU);
     if (kind_of(analysis) != METRIC_EVENT) {
         // Unless it waits or has several cores, all of its time is on the CPU.
-        const double cores = fmax(1, typical(analysis, cell, TRIAL_SOLO, QUANTITY_CPU_SHARE));
-        const double awake = 1 - typical(analysis, cell, TRIAL_SOLO, QUANTITY_WAITING_SHARE);
+        const double cores = fmax(1, typical(analysis, cell, QUANTITY_CPU_SHARE));
+        const double awake = 1 - typical(analysis, cell, QUANTITY_WAITING_SHARE);
         seconds = analysis_metric(analysis, cell) *
                   (analysis->assessment->method == METHOD_LOCKSTEP ? 1 : cores * awake);
     }
     return seconds * (analysis->results->run.samples_kernel
                           ? 1
-                          : typical(analysis, cell, TRIAL_SOLO, QUANTITY_USER_SHARE));
+                          : typical(analysis, cell, QUANTITY_USER_SHARE));
 }
 
 Counted analysis_counter(const Analysis *analysis, guint cell, guint event)

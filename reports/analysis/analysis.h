@@ -20,10 +20,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Analysis, analysis_free)
 GPtrArray *analyses_new(const Results *results);
 
 // A cell's figures, NAN where unknown. The one that is the metric is the baseline's times the
-// judged ratio, so that no figure contradicts a verdict.
+// judged ratio, so that no figure contradicts a verdict. When the compiler is what is timed, they
+// are all the compiler's.
 double analysis_metric(const Analysis *analysis, guint cell);
 double analysis_seconds(const Analysis *analysis, guint cell);
 double analysis_cpu_seconds(const Analysis *analysis, guint cell);
+double analysis_waiting_seconds(const Analysis *analysis, guint cell);
 double analysis_compile_seconds(const Analysis *analysis, guint cell);
 double analysis_rss_bytes(const Analysis *analysis, guint cell);
 // The time that the cell's profile accounts for: not sleep, nor the kernel if it was not sampled.

@@ -11,8 +11,12 @@
 #define LEAST_SHARE_FOR_KIND 0.01
 // How far the inlined or cold fraction of a function's samples must move.
 #define LEAST_MOVE 0.3
+// How much of the hot code must become, or cease to be, vector instructions or stack traffic.
+#define LEAST_WEIGHT 0.04
+enum { FEWEST_SAMPLES_FOR_CODE = 12 };
 
-const char *const change_names[] = {"inlined", "outlined", "clones", "cold", "new", "gone", NULL};
+const char *const change_names[] = {"inlined", "outlined",   "clones",       "cold",   "new",
+                                    "gone",    "vectorized", "unvectorized", "spills", NULL};
 
 typedef struct {
     double samples, seconds;
@@ -29,6 +33,7 @@ static void side_clear(FunctionSide *side)
     g_ptr_array_unref(side->symbols);
     g_ptr_array_unref(side->bodies);
     g_ptr_array_unref(side->clones);
+    g_clear_pointer(&side->code, hot_code_free);
 }
 
 static void function_free(gpointer data)
@@ -204,6 +209,37 @@ static void weigh(FunctionChange *function, Totals base, Totals cell, const Judg
     function->changes = classify(function, base, cell);
 }
 
+static guint classify_code(const HotCode *before, const HotCode *after)
+{
+    if (!before || !after || !before->has_traits || !after->has_traits ||
+        MIN(before->samples, after->samples) < FEWEST_SAMPLES_FOR_CODE)
+        return 0;
+    guint changes = 0;
+    if (!before->vector_bits && after->vector_bits && after->weights[TRAIT_VECTOR] >= LEAST_WEIGHT)
+        changes |= CHANGE_VECTORIZED;
+    if (!after->vector_bits && before->vector_bits && before->weights[TRAIT_VECTOR] >= LEAST_WEIGHT)
+        changes |= CHANGE_UNVECTORIZED;
+    const double was = before->weights[TRAIT_SPILL] + before->weights[TRAIT_RELOAD],
+                 is = after->weights[TRAIT_SPILL] + after->weights[TRAIT_RELOAD];
+    if (is - was >= 2 * LEAST_WEIGHT && is >= 1.5 * was &&
+        after->counts[TRAIT_SPILL] + after->counts[TRAIT_RELOAD] >
+            before->counts[TRAIT_SPILL] + before->counts[TRAIT_RELOAD])
+        changes |= CHANGE_SPILLS;
+    return changes;
+}
+
+static void read_code(const Analysis *analysis, const Pair *pair, FunctionChange *function,
+                      gboolean match_file)
+{
+    const char *file = match_file ? function->file : NULL;
+    function->base.code =
+        hot_code_new(assessment_readings(analysis->assessment, pair->base), function->name, file);
+    function->cell.code =
+        hot_code_new(assessment_readings(analysis->assessment, pair->cell), function->name, file);
+    if (function->beyond_noise)
+        function->changes |= classify_code(function->base.code, function->cell.code);
+}
+
 static int compare_sizes(gconstpointer a, gconstpointer b)
 {
     const FunctionChange *x = *(FunctionChange *const *)a, *y = *(FunctionChange *const *)b;
@@ -244,6 +280,7 @@ GPtrArray *functions_compare(const Analysis *analysis, const Comparison *compari
         FunctionChange *function = data;
         weigh(function, base, cell, &comparison->judgement);
         if (function->beyond_noise || function->changes) {
+            read_code(analysis, pair, function, !prebuilt);
             g_ptr_array_add(changed, function);
             g_hash_table_iter_steal(&each);
         }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "reports/analysis/analysis.h"
+#include "reports/analysis/hot_code.h"
 
 typedef enum {
     CHANGE_INLINED = 1 << 0,
@@ -11,6 +12,9 @@ typedef enum {
     CHANGE_COLD = 1 << 3,
     CHANGE_NEW = 1 << 4,
     CHANGE_GONE = 1 << 5,
+    CHANGE_VECTORIZED = 1 << 6,
+    CHANGE_UNVECTORIZED = 1 << 7,
+    CHANGE_SPILLS = 1 << 8,
 } Change;
 
 // By bit, ended by NULL.
@@ -24,6 +28,7 @@ typedef struct {
     GPtrArray *clones;      // those of its bodies that the compiler specialised or split off
     GPtrArray *bodies;      // its own symbols, sampled or not, less cold parts
     const char *inlined_in; // the symbol with most of its inlined samples
+    HotCode *code;          // NULL where it was not disassembled
 } FunctionSide;
 
 typedef struct {

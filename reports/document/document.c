@@ -89,6 +89,13 @@ void document_code(Document *document, const char *language, const char *text)
     add_block(document, BLOCK_CODE, language, text);
 }
 
+void document_listings(Document *document, const char *left_caption, const char *left,
+                       const char *right_caption, const char *right)
+{
+    block_add(add_block(document, BLOCK_LISTINGS, "asm", left_caption), left, right_caption, right,
+              NULL);
+}
+
 Block *document_table(Document *document, const char *alignment)
 {
     return add_block(document, BLOCK_TABLE, alignment, NULL);

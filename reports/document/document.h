@@ -4,7 +4,15 @@
 
 #include <glib.h>
 
-typedef enum { BLOCK_HEADING, BLOCK_PARAGRAPH, BLOCK_LIST, BLOCK_TABLE, BLOCK_CODE } BlockKind;
+typedef enum {
+    BLOCK_HEADING,
+    BLOCK_PARAGRAPH,
+    BLOCK_LIST,
+    BLOCK_TABLE,
+    BLOCK_CODE,
+    BLOCK_LISTINGS, // a caption and its code, twice: side by side where the format allows
+    BLOCK_DRAWING,  // HTML, which no other format shows
+} BlockKind;
 
 // The control characters that stand for inline markup.
 enum { MARK_CODE = 1, MARK_CODE_END, MARK_BAD, MARK_GOOD, MARK_PLAIN, MARK_TONE_END };
@@ -40,6 +48,8 @@ void document_heading(Document *document, int level, const char *text);
 Block *document_paragraph(Document *document, const char *first_line);
 Block *document_list(Document *document);
 void document_code(Document *document, const char *language, const char *text);
+void document_listings(Document *document, const char *left_caption, const char *left,
+                       const char *right_caption, const char *right);
 Block *document_table(Document *document, const char *alignment);
 // Adds each text up to NULL.
 void block_add(Block *block, ...) G_GNUC_NULL_TERMINATED;

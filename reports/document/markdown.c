@@ -56,9 +56,9 @@ static void put_table(GString *out, const Block *table)
     }
 }
 
-static void put_code(GString *out, const Block *block)
+static void put_code(GString *out, const Block *block, guint index)
 {
-    g_autofree char *text = g_strchomp(g_strdup(block->texts->pdata[0]));
+    g_autofree char *text = g_strchomp(g_strdup(block->texts->pdata[index]));
     for (char *c = text; *c; c++)
         if (g_ascii_iscntrl(*c) && *c != '\n' && *c != '\t')
             *c = ' ';
@@ -66,18 +66,28 @@ static void put_code(GString *out, const Block *block)
     g_string_append_printf(out, "%s%s\n%s\n%s\n", fence, block->style, text, fence);
 }
 
+static void put_listings(GString *out, const Block *block)
+{
+    for (guint i = 0; i < block->texts->len; i += 2) {
+        put_inline(g_string_append(out, i ? "\n" : ""), block->texts->pdata[i], FALSE);
+        put_code(g_string_append(out, ":\n\n"), block, i + 1);
+    }
+}
+
 char *render_markdown(const Document *document)
 {
     GString *out = g_string_new(NULL);
     for (guint i = 0; i < document->blocks->len; i++) {
         const Block *block = document->blocks->pdata[i];
-        if (block_is_empty(block))
+        if (block_is_empty(block) || block->kind == BLOCK_DRAWING)
             continue;
         g_string_append(out, out->len ? "\n" : "");
         if (block->kind == BLOCK_TABLE)
             put_table(out, block);
         else if (block->kind == BLOCK_CODE)
-            put_code(out, block);
+            put_code(out, block, 0);
+        else if (block->kind == BLOCK_LISTINGS)
+            put_listings(out, block);
         else
             for (guint line = 0; line < block->texts->len; line++) {
                 if (block->kind == BLOCK_HEADING)

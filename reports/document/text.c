@@ -114,6 +114,17 @@ static void put_code(const Printer *printer, const char *text)
     }
 }
 
+static void put_listings(const Printer *printer, const Block *block)
+{
+    for (guint i = 0; i < block->texts->len; i += 2) {
+        g_autofree char *caption = g_strconcat(block->texts->pdata[i], ":", NULL);
+        if (i > 0)
+            end_line(printer);
+        put_wrapped(printer, caption, 0);
+        put_code(printer, block->texts->pdata[i + 1]);
+    }
+}
+
 static void put_heading(const Printer *printer, const Block *heading)
 {
     const char *text = heading->texts->pdata[0];
@@ -129,7 +140,7 @@ char *render_text(const Document *document, TextStyle style)
     const Printer printer = {g_string_new(NULL), style};
     for (guint i = 0; i < document->blocks->len; i++) {
         const Block *block = document->blocks->pdata[i];
-        if (block_is_empty(block))
+        if (block_is_empty(block) || block->kind == BLOCK_DRAWING)
             continue;
         if (printer.out->len)
             end_line(&printer);
@@ -139,6 +150,8 @@ char *render_text(const Document *document, TextStyle style)
             put_table(&printer, block);
         else if (block->kind == BLOCK_CODE)
             put_code(&printer, block->texts->pdata[0]);
+        else if (block->kind == BLOCK_LISTINGS)
+            put_listings(&printer, block);
         else
             for (guint line = 0; line < block->texts->len; line++) {
                 g_string_append(printer.out, block->kind == BLOCK_LIST ? "- " : "");

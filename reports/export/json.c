@@ -1,7 +1,8 @@
 #include "reports/export/json.h"
 
 #include "reports/analysis/failures.h"
-#include "reports/analysis/functions.h"
+#include "reports/analysis/passes.h"
+#include "reports/analysis/reasons.h"
 #include "reports/analysis/symbols.h"
 
 #include <jansson.h>
@@ -119,6 +120,35 @@ static json_t *export_cell(const Analysis *analysis, guint cell)
     return object;
 }
 
+static json_t *export_code(const HotCode *code)
+{
+    if (!code || !code->has_traits)
+        return json_null();
+    const guint *counts = code->counts;
+    return json_pack("{s:i, s:i, s:i, s:i, s:i, s:i, s:i, s:i, s:i, s:I, s:o}", "instructions",
+                     code->instructions, "spills", counts[TRAIT_SPILL], "reloads",
+                     counts[TRAIT_RELOAD], "calls", counts[TRAIT_CALL], "indirect_calls",
+                     counts[TRAIT_INDIRECT_CALL], "divisions", counts[TRAIT_DIVISION],
+                     "vector_instructions", counts[TRAIT_VECTOR], "vector_bits", code->vector_bits,
+                     "bytes", code->bytes, "symbol_bytes", (json_int_t)code->symbol_bytes,
+                     "loop_offset", whole(code->loop_offset < 0 ? NAN : code->loop_offset));
+}
+
+static json_t *export_passes(const Analysis *analysis, const Pair *pair)
+{
+    g_autoptr(GArray) before = figures_of_cell(analysis, pair->base, FIGURE_PASS_SECONDS);
+    g_autoptr(GArray) after = figures_of_cell(analysis, pair->cell, FIGURE_PASS_SECONDS);
+    g_autoptr(GArray) passes = passes_compare(before, after);
+    json_t *array = json_array();
+    for (guint i = 0; i < passes->len && before->len && after->len; i++) {
+        const PassChange *pass = &g_array_index(passes, PassChange, i);
+        json_array_append_new(array, json_pack("{s:s, s:o, s:o}", "name", pass->name,
+                                               "base_seconds", number(pass->base_seconds),
+                                               "seconds", number(pass->seconds)));
+    }
+    return array;
+}
+
 static json_t *export_functions(const Analysis *analysis, const Comparison *comparison)
 {
     json_t *array = json_array();
@@ -131,12 +161,17 @@ static json_t *export_functions(const Analysis *analysis, const Comparison *comp
                 json_array_append_new(changes, json_string(change_names[bit]));
         json_array_append_new(
             array,
-            json_pack("{s:s, s:s?, s:o, s:o, s:b, s:o, s:o, s:o, s:n, s:n}", "name", function->name,
-                      "file", function->file && *function->file ? function->file : NULL,
-                      "base_seconds", number(function->base.seconds), "seconds",
-                      number(function->cell.seconds), "beyond_noise", function->beyond_noise,
-                      "base_symbols", strings(function->base.symbols), "symbols",
-                      strings(function->cell.symbols), "changes", changes, "base_code", "code"));
+            json_pack("{s:s, s:s?, s:o, s:o, s:b, s:o, s:o, s:o, s:o, s:o, s:b}", "name",
+                      function->name, "file",
+                      function->file && *function->file ? function->file : NULL, "base_seconds",
+                      number(function->base.seconds), "seconds", number(function->cell.seconds),
+                      "beyond_noise", function->beyond_noise, "base_symbols",
+                      strings(function->base.symbols), "symbols", strings(function->cell.symbols),
+                      "changes", changes, "base_code", export_code(function->base.code), "code",
+                      export_code(function->cell.code), "untrained",
+                      function->cell.code && function->cell.code->host == function->name &&
+                          function_is_untrained(analysis, comparison->pair.cell, function->name,
+                                                function->file)));
     }
     return array;
 }
@@ -159,7 +194,7 @@ static json_t *export_comparison(const Analysis *analysis, const Comparison *com
     const Pair *pair = &comparison->pair;
     const Judgement *judged = &comparison->judgement;
     return json_pack(
-        "{s:s, s:s, s:s?, s:o, s:o, s:o, s:i, s:s, s:s, s:b, s:o, s:o, s:[], s:[]}", "base",
+        "{s:s, s:s, s:s?, s:o, s:o, s:o, s:i, s:s, s:s, s:b, s:o, s:o, s:o, s:[]}", "base",
         analysis_cell_id(analysis, pair->base), "cell", analysis_cell_id(analysis, pair->cell),
         "axis",
         pair->axis == NO_INDEX ? NULL : grid_axis(analysis->results->grid, (guint)pair->axis)->name,
@@ -167,7 +202,8 @@ static json_t *export_comparison(const Analysis *analysis, const Comparison *com
         "rounds", judged->estimate.count, "method", method_names[comparison->method], "verdict",
         verdict_names[judged->verdict], "regression", comparison_is_regression(comparison),
         "layout", export_layout(&comparison->layout), "functions",
-        export_functions(analysis, comparison), "passes", "searches");
+        export_functions(analysis, comparison), "passes", export_passes(analysis, pair),
+        "searches");
 }
 
 static json_t *export_needs(const Grid *grid, const Cause *cause)

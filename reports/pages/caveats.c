@@ -52,7 +52,8 @@ static const char *about_baseline(const Page *page)
 
 static const char *about_checking(const Page *page)
 {
-    return page->analysis->workload->record.check
+    return page->analysis->workload->record.check ||
+                   metric_kind(page->analysis->results->run.metric) == METRIC_COMPILE_TIME
                ? NULL
                : "The output was not checked, so a cell may be fast because it is wrong.";
 }
@@ -158,7 +159,7 @@ static const char *about_profiles(const Page *page)
 void caveats_add(const Page *page, Block *list)
 {
     const char *(*const topics[])(const Page *) = {
-        about_doubt,       about_baseline, about_checking, about_training,
+        about_doubt,       about_baseline, about_checking, about_training, say_untrained,
         about_cross_check, about_runs,     about_load,     about_profiles};
     for (gsize i = 0; i < G_N_ELEMENTS(topics); i++)
         block_add(list, topics[i](page), NULL);

@@ -34,8 +34,9 @@ static void add_cell_row(const Page *page, Block *table, guint cell)
     block_add(table, say_cell(page, cell),
               kind == METRIC_EVENT ? say_count(document, value) : say_seconds(document, value),
               comparison ? say_interval(page, comparison) : "", verdict,
-              say_seconds(document, kind == METRIC_COMPILE_TIME ? analysis_seconds(analysis, cell)
-                                                                : outcome->compile_seconds),
+              say_seconds(document, kind == METRIC_COMPILE_TIME
+                                        ? analysis_cpu_seconds(analysis, cell)
+                                        : outcome->compile_seconds),
               say_bytes(document, outcome->text_bytes),
               say_bytes(document, analysis_rss_bytes(analysis, cell)), NULL);
 }
@@ -79,7 +80,7 @@ void cells_add(const Page *page)
     Block *table = document_table(document, "lrrlrrr");
     block_add(table, "cell", metric_kind(metric) == METRIC_EVENT ? code(document, metric) : metric,
               "against baseline", "",
-              metric_kind(metric) == METRIC_COMPILE_TIME ? "run" : "compile", "code", "memory",
+              metric_kind(metric) == METRIC_COMPILE_TIME ? "CPU" : "compile", "code", "memory",
               NULL);
     for (guint cell = 0; cell < (page->brief ? MIN(count, MOST_CELLS_IN_BRIEF) : count); cell++)
         add_cell_row(page, table, cell);

@@ -1,4 +1,5 @@
 // The counters of the cells in focus, as `perf stat` would give them.
+#include "reports/pages/figures.h"
 #include "reports/pages/pages.h"
 
 #include <math.h>
@@ -37,6 +38,30 @@ static void add_missing(const Page *page)
                       say_list(document, names, "and", G_MAXUINT), reason),
                   NULL);
     }
+}
+
+static GArray *figures_of_counters(const Analysis *analysis, guint cell)
+{
+    GArray *figures = figures_new();
+    const GArray *events = analysis->results->events;
+    for (guint event = 0; event < events->len; event++)
+        figures_add(figures, g_array_index(events, EventRecord, event).name,
+                    analysis_counter(analysis, cell, event).value);
+    return figures;
+}
+
+static void add_reading(const Page *page)
+{
+    const Comparison *lead = analysis_lead(page->analysis);
+    if (!lead)
+        return;
+    g_autoptr(GArray) before = figures_of_counters(page->analysis, lead->pair.base);
+    g_autoptr(GArray) after = figures_of_counters(page->analysis, lead->pair.cell);
+    const char *reading = say_counter_reading(page->document, before, after);
+    if (reading)
+        document_paragraph(page->document,
+                           say(page->document, "From %s to %s: %s", say_cell(page, lead->pair.base),
+                               say_cell(page, lead->pair.cell), reading));
 }
 
 void counters_add(const Page *page)
@@ -80,5 +105,6 @@ void counters_add(const Page *page)
                 shared
                     ? "A percentage is the share of time that an event ran; its count is scaled up."
                     : "Each event ran 100% of the time."));
+    add_reading(page);
     add_missing(page);
 }

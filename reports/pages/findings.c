@@ -303,8 +303,11 @@ static void add_losses(const Page *page)
         block_add(paragraph, say_echoes(page, cause, TRUE), NULL);
         block_add(paragraph, say_echoes(page, cause, FALSE), NULL);
         block_add(paragraph, say_layout(page, cause->strongest), NULL);
-        if (i < MOST_WITH_FUNCTIONS)
+        if (i < MOST_WITH_FUNCTIONS) {
+            passes_of_comparison_add(page, cause->strongest);
             function_changes_add(page, cause->strongest);
+        }
+        document_paragraph(page->document, say_why(page, cause->strongest));
     }
     guint told = 0;
     for (guint i = 0; i < MIN(regressions->len, MOST_FINDINGS); i++)
@@ -338,6 +341,8 @@ void findings_add(const Page *page)
         block_add(paragraph, say_variation(page, analysis->gains->pdata[0]), NULL);
     if (lead)
         block_add(paragraph, say_layout(page, lead), NULL);
-    if (analysis->gains->len)
+    if (analysis->gains->len) {
+        passes_of_comparison_add(page, lead);
         function_changes_add(page, lead);
+    }
 }

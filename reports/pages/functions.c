@@ -10,39 +10,11 @@ enum {
     MOST_CHANGES = 12,
     MOST_CHANGES_IN_BRIEF = 6,
     MOST_SYMBOLS = 15,
-    LONGEST_NAME = 48,
-    LONGEST_SYMBOL = 100,
-    LONGEST_LABEL = 18
+
+    LONGEST_SYMBOL = 100
 };
 #define LEAST_SYMBOL_SHARE 0.005
 #define MOSTLY 0.9
-
-// C++ names run to pages. Their ends tell most, and report.json has them whole.
-static const char *shorten(Document *document, const char *name, glong longest)
-{
-    const glong length = g_utf8_strlen(name, -1);
-    if (length <= longest)
-        return name;
-    g_autoptr(GString) brief = g_string_new(NULL);
-    int depth = 0;
-    for (const char *c = name; *c; c++) {
-        const gboolean is_operator =
-            depth == 0 && g_regex_match_simple("operator[-<>=(]*$", brief->str, 0, 0);
-        if (!is_operator && (*c == '>' || *c == ')') && depth > 0 && --depth == 0)
-            g_string_append(brief, "..");
-        if (depth == 0)
-            g_string_append_c(brief, *c);
-        depth += !is_operator && (*c == '<' || *c == '(');
-    }
-    const glong excess = g_utf8_strlen(brief->str, -1) - longest;
-    return excess > 0 ? say(document, "..%s", g_utf8_offset_to_pointer(brief->str, excess + 2))
-                      : say(document, "%s", brief->str);
-}
-
-static const char *say_symbol(Document *document, const char *name)
-{
-    return code(document, shorten(document, name, LONGEST_NAME));
-}
 
 static double inlined_share(const FunctionSide *side)
 {
@@ -92,6 +64,11 @@ static const char *say_kinds(Document *document, const FunctionChange *function)
                             ? (gpointer)say(document, "moved to the cold part %s",
                                             say_symbol(document, cell->symbols->pdata[0]))
                             : "moved to the cold section, for code that is not expected to run");
+    if (function->changes & (CHANGE_VECTORIZED | CHANGE_UNVECTORIZED))
+        g_ptr_array_add(parts, function->changes & CHANGE_VECTORIZED ? "now vectorised"
+                                                                     : "no longer vectorised");
+    if (function->changes & CHANGE_SPILLS)
+        g_ptr_array_add(parts, "more spills and reloads");
     if (function->changes & (CHANGE_NEW | CHANGE_GONE))
         g_ptr_array_add(parts, function->changes & CHANGE_NEW ? "new: it had no samples"
                                                               : "gone: it has no samples now");
@@ -117,7 +94,7 @@ void function_changes_add(const Page *page, const Comparison *comparison)
 {
     Document *document = page->document;
     const Pair *pair = &comparison->pair;
-    const Grid *grid = page->analysis->results->grid;
+
     g_autoptr(GPtrArray) functions = functions_compare(page->analysis, comparison);
     if (functions->len == 0) {
         if (profile_of_cell(page->analysis, pair->base)->len &&
@@ -126,13 +103,9 @@ void function_changes_add(const Page *page, const Comparison *comparison)
                                "No one function's time changed by more than sampling error.");
         return;
     }
-    const char *base =
-        say_level(page, (guint)pair->axis, grid_cell(grid, pair->base)->levels[pair->axis]);
-    const char *cell =
-        say_level(page, (guint)pair->axis, grid_cell(grid, pair->cell)->levels[pair->axis]);
-    const gboolean fits = MAX(strlen(base), strlen(cell)) <= LONGEST_LABEL;
+    const Sides labels = say_sides(page, comparison);
     Block *table = document_table(document, "lrrrl");
-    block_add(table, "function", fits ? base : "before", fits ? cell : "after", "change", "", NULL);
+    block_add(table, "function", labels.base, labels.cell, "change", "", NULL);
     for (guint i = 0; i < MIN(functions->len, page->brief ? MOST_CHANGES_IN_BRIEF : MOST_CHANGES);
          i++) {
         const FunctionChange *function = functions->pdata[i];
@@ -164,7 +137,7 @@ static void add_profile(const Page *page, guint cell)
         if (i == 0 || symbol->share >= LEAST_SYMBOL_SHARE)
             g_string_append_printf(text, "%7.2f%% %9" G_GINT64_FORMAT "  %-16s  %s\n",
                                    100 * symbol->share, symbol->samples, symbol->object,
-                                   shorten(document, symbol->name, LONGEST_SYMBOL));
+                                   say_shortened(document, symbol->name, LONGEST_SYMBOL));
     }
     document_paragraph(
         document,

@@ -14,6 +14,17 @@ void failures_add(const Page *page, gboolean of_runs);
 // The sentence for the gravest of those; NULL when there is none.
 const char *failures_headline(const Page *page, gboolean of_runs);
 void function_changes_add(const Page *page, const Comparison *comparison);
+void passes_of_comparison_add(const Page *page, const Comparison *comparison);
+// The likely cause of a loss in a sentence or two, or that none was found.
+const char *say_why(const Page *page, const Comparison *comparison);
+// A few words for a title, such as "`f` no longer inlined"; NULL when no function stands out.
+const char *say_why_briefly(const Page *page, const Comparison *comparison);
+// A caveat; NULL when training reached all hot code.
+const char *say_untrained(const Page *page);
+// Without `listing_lines` it leaves the listings out.
+void evidence_add(const Page *page, const Comparison *comparison, guint most_functions,
+                  guint listing_lines);
+void evidence_of_findings_add(const Page *page);
 void profiles_add(const Page *page);
 void effects_add(const Page *page);
 void cells_add(const Page *page);

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_NAMED = 4 };
+enum { MOST_NAMED = 4, LONGEST_NAME = 48, LONGEST_LABEL = 18 };
 // From here on a factor reads better than a percentage.
 #define FACTOR_FROM 2.0
 
@@ -171,4 +171,45 @@ const char *say_verdict(const Page *page, const Comparison *comparison)
     return verdict_is_change(verdict)
                ? tone(page->document, verdict == VERDICT_SLOWER ? TONE_BAD : TONE_GOOD, name)
                : name;
+}
+
+// C++ names run to pages. Their ends tell most, and report.json has them whole.
+const char *say_shortened(Document *document, const char *name, glong longest)
+{
+    const glong length = g_utf8_strlen(name, -1);
+    if (length <= longest)
+        return name;
+    g_autoptr(GString) brief = g_string_new(NULL);
+    int depth = 0;
+    for (const char *c = name; *c; c++) {
+        const gboolean is_operator =
+            depth == 0 && g_regex_match_simple("operator[-<>=(]*$", brief->str, 0, 0);
+        if (!is_operator && (*c == '>' || *c == ')') && depth > 0 && --depth == 0)
+            g_string_append(brief, "..");
+        if (depth == 0)
+            g_string_append_c(brief, *c);
+        depth += !is_operator && (*c == '<' || *c == '(');
+    }
+    const glong excess = g_utf8_strlen(brief->str, -1) - longest;
+    return excess > 0 ? say(document, "..%s", g_utf8_offset_to_pointer(brief->str, excess + 2))
+                      : say(document, "%s", brief->str);
+}
+
+const char *say_symbol(Document *document, const char *name)
+{
+    return code(document, say_shortened(document, name, LONGEST_NAME));
+}
+
+Sides say_sides(const Page *page, const Comparison *comparison)
+{
+    const Pair *pair = &comparison->pair;
+    const Grid *grid = page->analysis->results->grid;
+    if (pair->axis == NO_INDEX)
+        return (Sides){"before", "after"};
+    const Sides levels = {
+        say_level(page, (guint)pair->axis, grid_cell(grid, pair->base)->levels[pair->axis]),
+        say_level(page, (guint)pair->axis, grid_cell(grid, pair->cell)->levels[pair->axis])};
+    return MAX(strlen(levels.base), strlen(levels.cell)) <= LONGEST_LABEL
+               ? levels
+               : (Sides){"before", "after"};
 }

@@ -37,3 +37,15 @@ const char *say_cells(const Page *page, const GArray *cells);
 const char *say_conditions(const Page *page, const Cause *cause);
 // The verdict, and what the layout check made of it.
 const char *say_verdict(const Page *page, const Comparison *comparison);
+
+// A function's name, without its parameters if it is too long with them.
+const char *say_shortened(Document *document, const char *name, glong longest);
+// The same, as code.
+const char *say_symbol(Document *document, const char *name);
+
+typedef struct {
+    const char *base, *cell;
+} Sides;
+
+// Short labels for columns: the two levels, or "before" and "after".
+Sides say_sides(const Page *page, const Comparison *comparison);

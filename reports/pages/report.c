@@ -37,6 +37,7 @@ static void add_workload(const Page *page)
     if (!page->brief) {
         effects_add(page);
         comparisons_add(page);
+        evidence_of_findings_add(page);
         profiles_add(page);
         counters_add(page);
         commands_add(page);

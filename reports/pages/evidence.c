@@ -1,0 +1,202 @@
+// The evidence behind a finding: for each function that changed, what differs in its hot code, what
+// the compiler said, and the listings.
+#include "reports/analysis/reasons.h"
+#include "reports/pages/figures.h"
+#include "reports/pages/listing.h"
+#include "reports/pages/pages.h"
+
+#include <string.h>
+
+enum { MOST_REMARKS = 7 };
+
+static const char *say_trait(Document *document, const HotCode *code, Trait trait)
+{
+    return code->counts[trait]
+               ? say(document, "%u (%.0f%%)", code->counts[trait], 100 * code->weights[trait])
+               : "0";
+}
+
+static void add_code_table(Document *document, const Sides *labels, const HotCode *before,
+                           const HotCode *after)
+{
+    static const char *const names[TRAIT_COUNT] = {
+        "spills", "reloads", "direct calls", "indirect calls", "divisions", "vector instructions"};
+    const HotCode *const sides[] = {before, after};
+    Block *table = document_table(document, "lrr");
+    block_add(table, "hot code", labels->base, labels->cell, "instructions",
+              say(document, "%u", before->instructions), say(document, "%u", after->instructions),
+              NULL);
+    for (Trait trait = 0; trait < TRAIT_COUNT; trait++)
+        if (before->counts[trait] || after->counts[trait] || trait <= TRAIT_RELOAD)
+            block_add(table, names[trait], say_trait(document, before, trait),
+                      say_trait(document, after, trait), NULL);
+    block_add(table, "vector width", NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(sides); i++)
+        block_add(table,
+                  sides[i]->vector_bits ? say(document, "%u bits", sides[i]->vector_bits)
+                                        : "scalar",
+                  NULL);
+    block_add(table, "size (whole symbol)", NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(sides); i++)
+        block_add(table,
+                  say(document, "%s (%s)", say_bytes(document, sides[i]->bytes),
+                      say_bytes(document, (double)sides[i]->symbol_bytes)),
+                  NULL);
+    block_add(table, "hottest loop starts at", NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(sides); i++)
+        block_add(table,
+                  sides[i]->loop_offset < 0
+                      ? "no loop"
+                      : say(document, "%dn + %d", CACHE_LINE_BYTES, sides[i]->loop_offset),
+                  NULL);
+}
+
+static gboolean concerns(const Remark *remark, const FunctionChange *function)
+{
+    return remark->function == function->name &&
+           (!function->file || remark->file == function->file);
+}
+
+// Where neither side has vectors, the many ways of saying so are no news.
+static gboolean tells_of_vectors(const GArray *remarks, const FunctionChange *function)
+{
+    for (guint i = 0; i < remarks->len; i++) {
+        const Remark *remark = &g_array_index(remarks, Remark, i);
+        if (remark->topic == REMARK_VECTORS && concerns(remark, function) && strstr(remark->text, "ectorized") && !strstr(remark->text, "not "))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+// Appends those about the function that the other side did not make.
+static void append_own_remarks(GString *text, char sign, const GArray *own, const GArray *other,
+                               const FunctionChange *function)
+{
+    guint count = 0;
+const gboolean has_vectors = tells_of_vectors(own, function) || tells_of_vectors(other, function);
+for (RemarkTopic topic = 0; topic <= REMARK_UNTRAINED; topic++)
+        for (guint i = 0, on_topic = 0; i < own->len; i++) {
+            const Remark *remark = &g_array_index(own, Remark, i);
+            gboolean shown = remark->topic == topic && concerns(remark, function) && (topic != REMARK_VECTORS || has_vectors);
+            for (guint j = 0; shown && j < other->len; j++)
+                shown = g_array_index(other, Remark, j).text != remark->text;
+            if (shown && ++on_topic <= MOST_REMARKS)
+                g_string_append_printf(text, "%c %s\n", sign, remark->text);
+            else
+                count += (guint)shown;
+        }
+    if (count)
+        g_string_append_printf(text, "%c (and %u more)\n", sign, count);
+}
+
+static void add_remarks(const Page *page, const Comparison *comparison, const Sides *labels,
+                        const FunctionChange *function)
+{
+    Document *document = page->document;
+    const CellResults *base =
+        assessment_readings(page->analysis->assessment, comparison->pair.base);
+    const CellResults *cell =
+        assessment_readings(page->analysis->assessment, comparison->pair.cell);
+    if (!base->outcome.diagnosis || !cell->outcome.diagnosis)
+        return;
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_own_remarks(text, '-', base->remarks, cell->remarks, function);
+    append_own_remarks(text, '+', cell->remarks, base->remarks, function);
+    if (text->len == 0)
+        return;
+    document_paragraph(document,
+                       say(document, "What the compiler said only for %s (-) or only for %s (+):",
+                           labels->base, labels->cell));
+    document_code(document, "diff", say(document, "%s", text->str));
+}
+
+static void add_function(const Page *page, const Comparison *comparison,
+                         const FunctionChange *function, guint listing_lines)
+{
+    Document *document = page->document;
+    const Sides labels = say_sides(page, comparison);
+    const HotCode *before = function->base.code, *after = function->cell.code;
+    document_heading(document, page->heading_level + 1, say_symbol(document, function->name));
+    if (before && after && before->has_traits && after->has_traits)
+        add_code_table(document, &labels, before, after);
+    add_remarks(page, comparison, &labels, function);
+    if (listing_lines)
+        document_listings(document, labels.base,
+                          before ? say_listing(document, before, listing_lines) : "(no hot code)",
+                          labels.cell,
+                          after ? say_listing(document, after, listing_lines) : "(no hot code)");
+}
+
+static void add_notes(const Page *page, const Comparison *comparison)
+{
+    Document *document = page->document;
+    Block *notes = document_paragraph(document, say(document, "%s against %s.",
+                                                    say_cell(page, comparison->pair.cell),
+                                                    say_cell(page, comparison->pair.base)));
+    if (metric_kind(page->analysis->results->run.metric) != METRIC_COMPILE_TIME)
+        block_add(
+            notes,
+            "A function's hot code is the basic blocks with 90% of its samples. A percentage in a "
+            "table is the share of the instructions, "
+            "with blocks weighed by samples. Spills and reloads are accesses to fixed stack slots.",
+            NULL);
+    const guint sides[] = {comparison->pair.base, comparison->pair.cell};
+    for (gsize i = 0; i < G_N_ELEMENTS(sides); i++) {
+        const char *problem =
+            assessment_readings(page->analysis->assessment, sides[i])->outcome.diagnosis;
+        if (problem && *problem)
+            block_add(notes,
+                      say(document, "Mind the compiler's account of %s: %s.",
+                          say_cell(page, sides[i]), problem),
+                      NULL);
+    }
+}
+
+void evidence_add(const Page *page, const Comparison *comparison, guint most_functions,
+                  guint listing_lines)
+{
+    g_autoptr(GPtrArray) functions = functions_compare(page->analysis, comparison);
+    g_autoptr(GPtrArray) listed = g_ptr_array_new();
+    for (guint i = 0; i < functions->len && listed->len < most_functions; i++) {
+        const FunctionChange *function = functions->pdata[i];
+        if (function->base.code || function->cell.code)
+            g_ptr_array_add(listed, functions->pdata[i]);
+    }
+    g_autoptr(GArray) before =
+        figures_of_cell(page->analysis, comparison->pair.base, FIGURE_STATISTIC);
+    g_autoptr(GArray) after =
+        figures_of_cell(page->analysis, comparison->pair.cell, FIGURE_STATISTIC);
+    if (listed->len == 0 && after->len == 0)
+        return;
+
+    document_heading(page->document, page->heading_level, "What changed in the code");
+    add_notes(page, comparison);
+    for (guint i = 0; i < listed->len; i++)
+        add_function(page, comparison, listed->pdata[i], listing_lines);
+    if (after->len) {
+        document_heading(page->document, page->heading_level + 1, "The compiler's statistics");
+        statistics_add(page->document, before->len ? before : NULL, after);
+    }
+}
+
+void evidence_of_findings_add(const Page *page)
+{
+    enum { MOST_FINDINGS = 3, FUNCTIONS_OF_FIRST = 5, FUNCTIONS_OF_OTHERS = 1, LISTING_LINES = 36 };
+    const GPtrArray *regressions = page->analysis->regressions;
+    const Comparison *lead = analysis_lead(page->analysis);
+    if (lead)
+        evidence_add(page, lead, FUNCTIONS_OF_FIRST, LISTING_LINES);
+    for (guint i = 1; i < MIN(regressions->len, MOST_FINDINGS); i++)
+        evidence_add(page, ((const Cause *)regressions->pdata[i])->strongest, FUNCTIONS_OF_OTHERS,
+                     LISTING_LINES);
+}
+
+void passes_of_comparison_add(const Page *page, const Comparison *comparison)
+{
+    g_autoptr(GArray) before =
+        figures_of_cell(page->analysis, comparison->pair.base, FIGURE_PASS_SECONDS);
+    g_autoptr(GArray) after =
+        figures_of_cell(page->analysis, comparison->pair.cell, FIGURE_PASS_SECONDS);
+    if (before->len && after->len)
+        passes_add(page->document, before, after);
+}
