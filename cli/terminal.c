@@ -33,7 +33,7 @@ void terminal_print_document(const Document *document)
 {
     const char *no_colour = g_getenv("NO_COLOR");
     const TextStyle style = {MIN(width_of(STDOUT_FILENO), DEFAULT_WIDTH),
-                             is_terminal(STDOUT_FILENO) && !(no_colour && *no_colour)};
+                             is_terminal(STDOUT_FILENO) && !(no_colour && *no_colour), FALSE};
     g_autofree char *text = render_text(document, style);
     (void)fputs(text, stdout);
 }

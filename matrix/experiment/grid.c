@@ -124,7 +124,7 @@ int grid_find_with(const Grid *grid, guint cell, guint axis, int level)
     return grid_find(grid, levels);
 }
 
-static int only_differing_axis(const Grid *grid, guint a, guint b)
+int grid_differing_axis(const Grid *grid, guint a, guint b)
 {
     int found = NO_INDEX;
     for (guint axis = 0; axis < grid->axes->len; axis++) {
@@ -162,7 +162,7 @@ GArray *grid_pairs(const Grid *grid, guint baseline)
         for (guint i = first; i < pairs->len; i++)
             has_baseline |= g_array_index(pairs, Pair, i).base == baseline;
         if (!has_baseline) {
-            const Pair pair = {baseline, cell, only_differing_axis(grid, baseline, cell), FALSE};
+            const Pair pair = {baseline, cell, grid_differing_axis(grid, baseline, cell), FALSE};
             g_array_insert_val(pairs, first, pair);
         }
     }

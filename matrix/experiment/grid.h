@@ -43,5 +43,7 @@ gboolean grid_fill(Grid *grid, const GPtrArray *exclude, const GPtrArray *only, 
 int grid_find(const Grid *grid, const int *levels);
 // The cell that is `cell` but for one level, or NO_INDEX.
 int grid_find_with(const Grid *grid, guint cell, guint axis, int level);
+// The only axis on which two cells differ, or NO_INDEX.
+int grid_differing_axis(const Grid *grid, guint a, guint b);
 // Pair: every cell against `baseline` and against its neighbours, each pair once.
 GArray *grid_pairs(const Grid *grid, guint baseline);

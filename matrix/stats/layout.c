@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-// Alignment has not been seen to do more than this.
-#define LARGEST_LUCK 0.25
+
 enum { LEAST_ROUNDS = 3, ROUNDS_BEFORE_LUCK = 10 };
 
 // Reports put neighbours, and the fastest cell against the baseline, into words.

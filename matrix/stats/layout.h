@@ -4,6 +4,9 @@
 
 #include "matrix/stats/assessment.h"
 
+// Alignment has not been seen to do more than this.
+#define LARGEST_LUCK 0.25
+
 // Sets every comparison's `layout`.
 void layout_assess(Assessment *assessment);
 // Whether more rounds are unlikely to change the answer.

@@ -18,6 +18,17 @@ gint64 profile_samples(const GArray *profile)
     return samples;
 }
 
+double profile_unnamed_share(const GArray *profile)
+{
+    gint64 unnamed = 0;
+    for (guint i = 0; i < profile->len; i++) {
+        const ProfileRow *row = &g_array_index(profile, ProfileRow, i);
+        if (g_str_has_prefix(row->symbol, "[un") || strcmp(row->symbol, "[lost]") == 0)
+            unnamed += row->samples;
+    }
+    return (double)unnamed / (double)MAX(profile_samples(profile), 1);
+}
+
 gboolean profile_has_debug_info(const GArray *profile)
 {
     gboolean sampled = FALSE;

@@ -16,3 +16,5 @@ const GArray *profile_of_cell(const Analysis *analysis, guint cell);
 gint64 profile_samples(const GArray *profile);
 // Whether inlined code in the program itself could be told apart.
 gboolean profile_has_debug_info(const GArray *profile);
+// Of the samples: those in stripped code, or lost.
+double profile_unnamed_share(const GArray *profile);

@@ -20,7 +20,7 @@ typedef enum { TONE_BAD = MARK_BAD, TONE_GOOD = MARK_GOOD, TONE_PLAIN = MARK_PLA
 
 typedef struct {
     BlockKind kind;
-    int level;         // of a heading, from 2
+    int level;         // of a heading; 1 is a title
     const char *style; // a table's 'l' or 'r' for each column; the language of code
     GPtrArray *texts;  // a paragraph's lines, a list's items, a table's cells from the header on
 } Block;

@@ -79,13 +79,39 @@ static void put_wrapped(const Printer *printer, const char *text, guint indent)
     end_line(printer);
 }
 
+// A table too wide to fit becomes a short paragraph for each row.
+static void put_records(const Printer *printer, const Block *table)
+{
+    const guint columns = (guint)strlen(table->style);
+    for (guint row = columns; row + columns <= table->texts->len; row += columns) {
+        g_autoptr(GString) fields = g_string_new(NULL);
+        for (guint column = 1; column < columns; column++) {
+            const char *label = table->texts->pdata[column], *text = table->texts->pdata[row + column];
+            if (*text)
+                g_string_append_printf(fields, "%s%s%s%s", fields->len ? "; " : "", label, *label ? ": " : "", text);
+        }
+        pad(printer, GAP);
+        put_wrapped(printer, table->texts->pdata[row], GAP);
+        pad(printer, 3 * GAP);
+        put_wrapped(printer, fields->str, 3 * GAP);
+    }
+}
+
 static void put_table(const Printer *printer, const Block *table)
 {
     const guint columns = (guint)strlen(table->style);
     g_autofree guint *widths = g_new0(guint, columns);
     for (guint i = 0; i < table->texts->len; i++)
         widths[i % columns] = MAX(widths[i % columns], width_of(table->texts->pdata[i], NULL));
-    for (guint i = 0, indent = 0; i < table->texts->len; i++) {
+    guint needed = 0;
+for (guint column = 0; column < columns; column++)
+ needed += GAP + (column + 1 == columns && table->style[column] == 'l' ? MIN(widths[column], NARROWEST_LAST_COLUMN) : widths[column]);
+if (printer->style.strict && needed > printer->style.width) {
+ put_records(printer, table);
+ return;
+}
+
+for (guint i = 0, indent = 0; i < table->texts->len; i++) {
         const char *text = table->texts->pdata[i];
         const guint column = i % columns, slack = widths[column] - width_of(text, NULL);
         const gboolean right = table->style[column] == 'r', last = column + 1 == columns;
@@ -107,8 +133,7 @@ static void put_code(const Printer *printer, const char *text)
     const Printer plain = {printer->out, {0}};
     while (*text) {
         const char *end = text + strcspn(text, "\n");
-        pad(printer, 2 * GAP);
-        put(&plain, text, end);
+        pad(printer, printer->style.strict ? GAP : 2 * GAP); put(&plain, text, end);
         end_line(printer);
         text = *end ? end + 1 : end;
     }
@@ -128,11 +153,28 @@ static void put_listings(const Printer *printer, const Block *block)
 static void put_heading(const Printer *printer, const Block *heading)
 {
     const char *text = heading->texts->pdata[0];
-    put(printer, text, NULL);
+    put_wrapped(printer, text, 0); for (guint i = MIN(width_of(text, NULL), printer->style.width); i > 0; i--) g_string_append_c(printer->out, heading->level <= 2 ? '=' : '-');
     end_line(printer);
-    for (guint i = width_of(text, NULL); i > 0; i--)
-        g_string_append_c(printer->out, heading->level == 2 ? '=' : '-');
-    end_line(printer);
+}
+
+// What is still too long is code. It breaks as in a shell, at a space if there is one.
+static char *fold_lines(const char *text, guint width)
+{
+    GString *out = g_string_new(NULL);
+    while (*text) {
+        const char *end = text + strcspn(text, "\n"), *cut = text, *space = NULL;
+        if (width_of(text, end) <= width) {
+            g_string_append_c(g_string_append_len(out, text, end - text), '\n');
+            text = *end ? end + 1 : end;
+            continue;
+        }
+        for (; width_of(text, g_utf8_next_char(cut)) < width; cut = g_utf8_next_char(cut))
+            space = *cut == ' ' && cut - text > width / 2 ? cut + 1 : space;
+        cut = space ? space : cut;
+        g_string_append(g_string_append_len(out, text, cut - text), "\\\n");
+        text = cut;
+    }
+    return g_string_free(out, FALSE);
 }
 
 char *render_text(const Document *document, TextStyle style)
@@ -159,5 +201,6 @@ char *render_text(const Document *document, TextStyle style)
                             block->kind == BLOCK_LIST ? GAP : 0);
             }
     }
-    return g_string_free(printer.out, FALSE);
+    g_autofree char *text = g_string_free(printer.out, FALSE);
+return style.strict ? fold_lines(text, style.width) : g_steal_pointer(&text);
 }

@@ -137,13 +137,8 @@ static const char *about_profiles(const Page *page)
     for (guint i = 0; i < cells->len; i++) {
         const guint cell = g_array_index(cells, guint, i);
         const GArray *profile = profile_of_cell(page->analysis, cell);
-        double nameless = 0;
-        for (guint j = 0; j < profile->len; j++) {
-            const ProfileRow *row = &g_array_index(profile, ProfileRow, j);
-            if (g_str_has_prefix(row->symbol, "[un") || strcmp(row->symbol, "[lost]") == 0)
-                nameless += (double)row->samples / (double)profile_samples(profile);
-        }
-        if (nameless > NOTABLE_SHARE)
+        const double nameless = profile_unnamed_share(profile);
+if (nameless > NOTABLE_SHARE)
             return say(page->document,
                        "%.0f%% of the samples of %s have no name, because their code is stripped.",
                        100 * nameless, say_cell(page, cell));

@@ -32,7 +32,7 @@ static void add_cell_row(const Page *page, Block *table, guint cell)
     const MetricKind kind = metric_kind(analysis->results->run.metric);
     const double value = analysis_metric(analysis, cell);
     block_add(table, say_cell(page, cell),
-              kind == METRIC_EVENT ? say_count(document, value) : say_seconds(document, value),
+              say_metric_value(page, value),
               comparison ? say_interval(page, comparison) : "", verdict,
               say_seconds(document, kind == METRIC_COMPILE_TIME
                                         ? analysis_cpu_seconds(analysis, cell)

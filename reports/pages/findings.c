@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_FINDINGS = 6, MOST_WITH_FUNCTIONS = 3, MOST_NAMED = 5 };
+enum { MOST_FINDINGS = 6, MOST_WITH_FUNCTIONS = 3 };
 
 static const Grid *grid_of(const Page *page)
 {
@@ -52,116 +52,6 @@ static const char *say_variation(const Page *page, const Cause *cause)
                say_cell(page, cause->strongest->pair.cell),
                say_ratio(page->document, cause->smallest->judgement.ratio),
                say_cell(page, cause->smallest->pair.cell));
-}
-
-static const char *say_layout(const Page *page, const Comparison *comparison)
-{
-    Document *document = page->document;
-    const Layout *layout = &comparison->layout;
-    const char *figures =
-        say(document,
-            "with both sides shifted by 0 to %d bytes the difference averages %s (%s), and runs "
-            "from %s",
-            (SHIFT_COUNT - 1) * SHIFT_STEP_BYTES, say_ratio(document, layout->average.ratio),
-            say_bounds(document, &layout->average),
-            say(document, "%s to %s over the shifts", say_ratio(document, layout->min),
-                say_ratio(document, layout->max)));
-    switch (layout->state) {
-    case LAYOUT_NOT_NEEDED:
-        return NULL;
-    case LAYOUT_IMPOSSIBLE:
-        return say(document,
-                   "Alignment luck can do this much, and the layout check could not be made: %s.",
-                   layout->problem);
-    case LAYOUT_UNCHECKED:
-        return "Alignment luck can do this much, and measuring ended before the layout check.";
-    case LAYOUT_UNDECIDED:
-        return say(document, "The layout check left it open whether this is alignment luck: %s.",
-                   figures);
-    case LAYOUT_SURVIVES:
-        if (fabs(layout->average.estimate.mean) < fabs(comparison->judgement.estimate.mean) / 2)
-            return say(document, "Most of this is alignment, but not all: %s.", figures);
-        return say(document, "It survives the layout check: %s.", figures);
-    case LAYOUT_EXPLAINS:
-        return say(document, "It does not survive the layout check: %s.", figures);
-    }
-    return NULL;
-}
-
-// The same step in the context that differs from `comparison`'s on one axis; NULL if unmeasured.
-static const Comparison *sibling_of(const Page *page, const Comparison *comparison, guint axis,
-                                    int level)
-{
-    const int base = grid_find_with(grid_of(page), comparison->pair.base, axis, level);
-    const int cell = grid_find_with(grid_of(page), comparison->pair.cell, axis, level);
-    return base == NO_INDEX || cell == NO_INDEX
-               ? NULL
-               : assessment_find(page->analysis->assessment, (guint)base, (guint)cell);
-}
-
-typedef struct {
-    GPtrArray *absent, *smaller, *present, *open;
-} Contexts;
-
-static void sort_sibling(const Page *page, const Contexts *contexts, const Comparison *strongest,
-                         guint axis, int level)
-{
-    const Comparison *sibling = sibling_of(page, strongest, axis, level);
-    if (!sibling)
-        return;
-    const char *name = say_level(page, axis, level);
-    const Showing showing = comparison_showing(sibling);
-    if (comparison_shares_cause(strongest, sibling))
-        g_ptr_array_add(contexts->present, (gpointer)name);
-    else if (showing == SHOWS_LOSS)
-        g_ptr_array_add(contexts->smaller,
-                        (gpointer)say(page->document, "%s (%s)", name,
-                                      say_ratio(page->document, sibling->judgement.ratio)));
-    else if (showing == SHOWS_DOUBT && !comparison_is_much_smaller(strongest, sibling))
-        g_ptr_array_add(contexts->open, (gpointer)name);
-    else
-        g_ptr_array_add(contexts->absent, (gpointer)name);
-}
-
-static const char *say_absence(const Page *page, const GPtrArray *absent)
-{
-    Document *document = page->document;
-    if (absent->len == 1 && strcmp(absent->pdata[0], code(document, "lto=off")) == 0)
-        return "Without LTO there is no such loss. ";
-    if (absent->len == 1 && strcmp(absent->pdata[0], code(document, "pgo=off")) == 0)
-        return "Without PGO there is no such loss. ";
-    return absent->len ? say(document, "With %s there is no such loss. ",
-                             say_list(document, absent, "or", MOST_NAMED))
-                       : "";
-}
-
-// The controls that a maintainer would ask for: each other axis changed alone.
-static const char *say_contexts(const Page *page, const Cause *cause)
-{
-    Document *document = page->document;
-    g_autoptr(GPtrArray) absent = g_ptr_array_new();
-    g_autoptr(GPtrArray) smaller = g_ptr_array_new();
-    g_autoptr(GPtrArray) present = g_ptr_array_new();
-    g_autoptr(GPtrArray) open = g_ptr_array_new();
-    for (guint axis = 0; axis < grid_of(page)->axes->len; axis++)
-        for (int level = 0;
-             axis != cause->step->axis && level < (int)grid_axis(grid_of(page), axis)->levels->len;
-             level++)
-            if (level != level_at(page, cause->strongest->pair.cell, axis))
-                sort_sibling(page, &(Contexts){absent, smaller, present, open}, cause->strongest,
-                             axis, level);
-
-    g_autoptr(GString) text = g_string_new(say_absence(page, absent));
-    if (smaller->len)
-        g_string_append_printf(text, "It is much smaller with %s. ",
-                               say_list(document, smaller, "or", MOST_NAMED));
-    if (present->len)
-        g_string_append_printf(text, "The gap is there with %s too. ",
-                               say_list(document, present, "or", MOST_NAMED));
-    if (open->len)
-        g_string_append_printf(text, "With %s it is not settled. ",
-                               say_list(document, open, "or", MOST_NAMED));
-    return text->len ? say(document, "%s", g_strchomp(text->str)) : NULL;
 }
 
 // The same cause seen along its own axis, or else along the others that it needs.
@@ -299,7 +189,7 @@ static void add_losses(const Page *page)
         const Cause *cause = regressions->pdata[i];
         Block *paragraph = document_paragraph(page->document, say_regression(page, cause));
         block_add(paragraph, say_variation(page, cause), NULL);
-        block_add(paragraph, say_contexts(page, cause), NULL);
+        block_add(paragraph, say_controls(page, cause->strongest), NULL);
         block_add(paragraph, say_echoes(page, cause, TRUE), NULL);
         block_add(paragraph, say_echoes(page, cause, FALSE), NULL);
         block_add(paragraph, say_layout(page, cause->strongest), NULL);

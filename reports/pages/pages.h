@@ -13,6 +13,9 @@ void findings_add(const Page *page);
 void failures_add(const Page *page, gboolean of_runs);
 // The sentence for the gravest of those; NULL when there is none.
 const char *failures_headline(const Page *page, gboolean of_runs);
+// These two are NULL when there is nothing to say. The controls are each other axis changed alone.
+const char *say_layout(const Page *page, const Comparison *comparison);
+const char *say_controls(const Page *page, const Comparison *loss);
 void function_changes_add(const Page *page, const Comparison *comparison);
 void passes_of_comparison_add(const Page *page, const Comparison *comparison);
 // The likely cause of a loss in a sentence or two, or that none was found.

@@ -49,3 +49,5 @@ typedef struct {
 
 // Short labels for columns: the two levels, or "before" and "after".
 Sides say_sides(const Page *page, const Comparison *comparison);
+// A time or a count, as the metric is.
+const char *say_metric_value(const Page *page, double value);

@@ -85,7 +85,8 @@ char *build_messages(const Build *build)
 
 char *build_digest(const Build *build)
 {
-    return identity_digest(build->exe);
+    // When the compiler is what is timed, equal output is no reason to skip a race.
+return build->recipe->debug_info ? identity_digest(build->exe) : g_strdup(build->key);
 }
 
 const char *const *build_training(const Build *build, const char *fallback[2])
@@ -133,9 +134,7 @@ static void add_library(GPtrArray *files, char *const *words, const char *name, 
     }
 }
 
-// Archives, response files, plugins, scripts and the libraries under -L: all that flags can name.
-static void add_named_files(GPtrArray *files, const Recipe *recipe)
-{
+GPtrArray *build_named_files(const Recipe *recipe) { GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GStrvBuilder) all = g_strv_builder_new();
     g_strv_builder_addv(all, (const char **)recipe->flags);
     g_strv_builder_addv(all, (const char **)recipe->workload->libs);
@@ -148,9 +147,7 @@ static void add_named_files(GPtrArray *files, const Recipe *recipe)
         g_auto(GStrv) parts = g_strsplit_set(*word, "=,@", -1);
         for (char **part = parts; *part; part++)
             if (**part && **part != '-')
-                add_if_file(files, *part, recipe->workload->root);
-    }
-}
+                add_if_file(files, *part, recipe->workload->root); } return files; }
 
 // The same for all of a workload's cells, so it is worked out once.
 static const char *training_digest(BuildCache *cache, const Build *build)
@@ -195,9 +192,21 @@ static char *key_of(BuildCache *cache, const Build *build)
         checksum_add(sum, *source);
         g_ptr_array_add(files, g_canonicalize_filename(*source, workload->root));
     }
-    add_named_files(files, recipe);
+    g_ptr_array_extend_and_steal(files, build_named_files(recipe));
     checksum_add_files(sum, cache->digests, files);
     return g_strdup(g_checksum_get_string(sum));
+}
+
+static gboolean workload_has_main(const Workload *workload)
+{
+    for (char **source = workload->sources; *source; source++) {
+        g_autofree char *path = g_canonicalize_filename(*source, workload->root);
+        g_autofree char *text = file_read_text(path);
+        if (g_regex_match_simple("^(int\\s+)?main\\s*\\([^;]*\\{|^\\s*(?i:program)\\s+\\w+\\s*$",
+                                 text, G_REGEX_MULTILINE, 0))
+            return TRUE;
+    }
+    return FALSE;
 }
 
 Build *build_plan(BuildCache *cache, Recipe *recipe, GError **error)
@@ -219,7 +228,8 @@ Build *build_plan(BuildCache *cache, Recipe *recipe, GError **error)
     build->folder = g_strdup_printf("%s/%.*s", cache->root, KEY_DIGITS_IN_NAME, build->key);
     build->exe = build_path(build, "program");
 
-    char *lack = build->toolchain->family->lacks(build->toolchain, recipe);
+    build->has_main = recipe->runs || !recipe->links || workload_has_main(recipe->workload);
+char *lack = build->toolchain->family->lacks(build->toolchain, recipe);
     if (lack)
         build_fail(build, STATUS_SKIPPED, lack);
     else if (recipe->pgo == PGO_GIVEN && !g_file_test(recipe->profile, G_FILE_TEST_EXISTS))
@@ -238,5 +248,17 @@ Build *build_plan_shift(const Build *original, guint bytes)
     build->folder = g_strdup_printf("%s/shift-%u", original->folder, bytes);
     build->exe = build_path(build, "program");
     steps_plan_shift(build, original, bytes);
+    return build;
+}
+
+Build *build_plan_for_script(Recipe *recipe, Toolchain *toolchain, gboolean has_main)
+{
+    Build *build = build_new(recipe);
+    build->toolchain = toolchain;
+    build->has_main = has_main;
+    build->for_script = TRUE;
+    build->folder = g_strdup("/the script's $B");
+    build->exe = build_path(build, "program");
+    steps_plan(build);
     return build;
 }

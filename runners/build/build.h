@@ -36,6 +36,8 @@ typedef struct {
     GPtrArray *steps; // BuildStep
     GPtrArray *files; // name and content by turns: written into the folder before the first step
     gboolean is_relink;
+gboolean has_main; // only looked for when nothing is to run
+gboolean for_script; // without the flags that only prove and track
 
     Status status; // pending until it fails or its output is checked
     char *detail;
@@ -57,6 +59,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(BuildCache, build_cache_free)
 Build *build_plan(BuildCache *cache, Recipe *recipe, GError **error);
 // Relinks the objects of `original` with their code moved on by `bytes`.
 Build *build_plan_shift(const Build *original, guint bytes);
+// Takes `recipe`. Its steps are only for printing.
+Build *build_plan_for_script(Recipe *recipe, Toolchain *toolchain, gboolean has_main);
 void build_free(Build *build);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_free)
 
@@ -67,6 +71,8 @@ GPtrArray *build_files(const Build *build, const char *pattern);
 char *build_messages(const Build *build);
 // Of the code and data that it made; see identity_digest.
 char *build_digest(const Build *build);
+// Absolute paths of the archives, scripts and the like that its flags and libraries name.
+GPtrArray *build_named_files(const Recipe *recipe);
 // The user's training commands, or the measured one.
 const char *const *build_training(const Build *build, const char *fallback[2]);
 // Takes `detail`.

@@ -3,7 +3,6 @@
 #include "matrix/experiment/command.h"
 #include "matrix/words.h"
 #include "runners/build/family.h"
-#include "runners/process/folder.h"
 
 #include <string.h>
 
@@ -114,7 +113,7 @@ static void add_compile(Build *build, Stage stage, int source, const char *path,
     if (language == LANGUAGE_FORTRAN)
         g_strv_builder_add_many(argv, "-J", build->folder, NULL);
     // Only what is preprocessed can list its headers.
-    if (stage == STAGE_COMPILE && !strchr("fsi", ending))
+    if (stage == STAGE_COMPILE && !build->for_script && !strchr("fsi", ending))
         g_strv_builder_add(argv, "-MD");
     g_strv_builder_add_many(argv, "-c", path, "-o", object, NULL);
     // A Fortran source needs the modules of those before it.
@@ -129,18 +128,6 @@ static Language main_language(const Workload *workload)
     return language;
 }
 
-static gboolean workload_has_main(const Workload *workload)
-{
-    for (char **source = workload->sources; *source; source++) {
-        g_autofree char *path = g_canonicalize_filename(*source, workload->root);
-        g_autofree char *text = file_read_text(path);
-        if (g_regex_match_simple("^(int\\s+)?main\\s*\\([^;]*\\{|^\\s*(?i:program)\\s+\\w+\\s*$",
-                                 text, G_REGEX_MULTILINE, 0))
-            return TRUE;
-    }
-    return FALSE;
-}
-
 // Flags follow the objects, so that a library among them is not dropped as unneeded.
 static void add_link(Build *build, const Build *original, Stage stage, const char *padding)
 {
@@ -153,10 +140,10 @@ static void add_link(Build *build, const Build *original, Stage stage, const cha
     add_flags(original, stage, NO_INDEX, argv);
     g_strv_builder_addv(argv, (const char **)workload->libs);
     // With nothing to run it may be part of a program, and LTO must not drop it all as unused.
-    if (!build->recipe->runs && build->recipe->pgo != PGO_TRAINED && !workload_has_main(workload))
+    if (!original->has_main)
         g_strv_builder_add_many(argv, "-rdynamic", "-Wl,--unresolved-symbols=ignore-all", NULL);
     g_autofree char *map = g_strconcat("-Map=", build->folder, "/link.map", NULL);
-    if (stage == STAGE_LINK && !padding && build->recipe->pgo != PGO_OFF)
+    if (stage == STAGE_LINK && !padding && !build->for_script && build->recipe->pgo != PGO_OFF)
         g_strv_builder_add_many(argv, "-Xlinker", map, NULL);
     g_strv_builder_add_many(argv, "-o", build->exe, NULL);
     build_add_step(build, stage, argv);

@@ -127,8 +127,7 @@ gboolean campaign_run(const Campaign *campaign, GError **error)
             return FALSE;
     }
     g_autofree char *scratch = g_build_filename(plan->folder, "scratch", NULL);
-    if (folder_reset(scratch, NULL))
-        rmdir(scratch);
+    folder_remove(scratch);
     RunRecord run = store_results(campaign->store)->run;
     run.finished = TRUE;
     store_put(campaign->store, TABLE_RUNS, (Place){0}, &run);

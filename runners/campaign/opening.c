@@ -65,12 +65,8 @@ static void put_outcome(Store *store, const Plan *plan, Place place)
     const gboolean built = build->status == STATUS_PENDING;
     g_autofree char *log = !built && build->steps->len ? build_path(build, BUILD_LOG_NAME) : NULL;
     g_autofree char *tail = log ? file_read_tail(log) : NULL;
-    // When the compiler is what is timed, equal output is no reason to skip a race.
-    const gboolean by_recipe = metric_kind(plan->experiment->measure.metric) == METRIC_COMPILE_TIME;
-    g_autofree char *digest = !built      ? NULL
-                              : by_recipe ? g_strdup(build->key)
-                                          : build_digest(build);
-    g_autofree char *compiler =
+    g_autofree char *digest = built ? build_digest(build) : NULL;
+g_autofree char *compiler =
         build->toolchain ? words_join(WORDS(build->recipe->compiler->compiler)) : NULL;
     g_autofree char *flags = build->toolchain ? recipe_describe(build->recipe) : NULL;
     g_autofree char *commands = build->steps->len ? steps_script(build, STAGE_INSTRUMENT) : NULL;

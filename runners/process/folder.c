@@ -25,6 +25,12 @@ gboolean folder_reset(const char *path, GError **error)
            fail_errno(error, "cannot make the empty folder %s", path);
 }
 
+void folder_remove(const char *path)
+{
+    nftw(path, remove_below, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    (void)remove(path);
+}
+
 gboolean file_copy(const char *from, const char *to, GError **error)
 {
     g_autofree char *parent = g_path_get_dirname(to);

@@ -5,6 +5,8 @@
 
 // Leaves `path` as an empty folder.
 gboolean folder_reset(const char *path, GError **error);
+// Removes a file or a folder, if it is there.
+void folder_remove(const char *path);
 // Every run starts in an empty folder. This resets it and copies in the files of `dir` that
 // `commands` name by a relative path, so that they work as typed and cannot harm the originals.
 gboolean folder_prepare(const char *path, const char *const *commands, const char *dir,

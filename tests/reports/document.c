@@ -30,8 +30,8 @@ TEST(users_text_stays_text_in_markdown)
 TEST(users_text_cannot_drive_the_terminal)
 {
     g_autoptr(Document) document = hostile_document();
-    g_autofree char *plain = render_text(document, (TextStyle){200, FALSE});
-    g_autofree char *coloured = render_text(document, (TextStyle){200, TRUE});
+    g_autofree char *plain = render_text(document, (TextStyle){.width = 200, .colour = FALSE});
+    g_autofree char *coloured = render_text(document, (TextStyle){.width = 200, .colour = TRUE});
     assert_has(plain, HOSTILE);
     assert_lacks(plain, "\033");
     assert_has(coloured, "\033[1;31ma|b");
@@ -43,7 +43,7 @@ TEST(columns_line_up_and_the_last_one_wraps)
     g_autoptr(Document) document = document_new();
     block_add(document_table(document, "lrl"), "name", "ms", "", "\u65e5\u672c", "100",
               "aaaaaaaaaa bbbbbbbbbb cccccccccc", NULL);
-    g_autofree char *text = render_text(document, (TextStyle){40, FALSE});
+    g_autofree char *text = render_text(document, (TextStyle){.width = 40, .colour = FALSE});
     ck_assert_str_eq(
         text, "  name   ms\n  \u65e5\u672c  100  aaaaaaaaaa bbbbbbbbbb\n             cccccccccc\n");
 }

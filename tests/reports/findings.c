@@ -10,7 +10,7 @@ static const char *report_of(const Results *results)
 {
     g_autoptr(GPtrArray) analyses = analyses_new(results);
     g_autoptr(Document) document = report_document(analyses, FALSE);
-    g_autofree char *text = render_text(document, (TextStyle){100, FALSE});
+    g_autofree char *text = render_text(document, (TextStyle){.width = 100, .colour = FALSE});
     return text_of("%s", text);
 }
 

@@ -1,0 +1,23 @@
+// The options by which `bug` and `bisect` choose a comparison from stored results.
+#pragma once
+
+#include "cli/options.h"
+#include "matrix/store/store.h"
+#include "reports/analysis/analysis.h"
+
+typedef struct {
+    char *base, *cell, *workload;
+    int lock; // 0 until the folder is opened
+    Store *store;
+    Analysis *analysis;
+} Subject;
+
+void subject_clear(Subject *subject);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Subject, subject_clear)
+
+// As options_parse, with --pair and --workload added to the command's own.
+char **subject_parse(Subject *subject, const Usage *usage, char **arguments, GError **error);
+// Locks the folder, loads its latest run and chooses.
+gboolean subject_open(Subject *subject, const char *folder, StoreMode mode, GError **error);
+// The same choice, after the store has taken in more.
+gboolean subject_refresh(Subject *subject, GError **error);

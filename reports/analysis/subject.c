@@ -1,0 +1,88 @@
+#include "reports/analysis/subject.h"
+
+#include "matrix/error.h"
+#include "matrix/experiment/selector.h"
+#include "matrix/stats/layout.h"
+#include "matrix/words.h"
+
+#include <math.h>
+#include <string.h>
+
+// An axis that the selector leaves out takes its first level. With one axis, a level will do.
+static int find_cell(const Grid *grid, const char *text, GError **error)
+{
+    for (guint cell = 0; cell < grid->cells->len && grid->axes->len == 1; cell++)
+        if (strcmp(grid_level_name(grid, 0, grid_cell(grid, cell)->levels[0]), text) == 0)
+            return (int)cell;
+    g_autofree int *levels = selector_parse(grid, text, error);
+    if (!levels) {
+        fail_at(error, "--pair");
+        return NO_INDEX;
+    }
+    for (guint axis = 0; axis < grid->axes->len; axis++)
+        levels[axis] = MAX(levels[axis], 0);
+    const int cell = grid_find(grid, levels);
+    g_autofree char *id = grid_format(grid, levels);
+    if (cell == NO_INDEX)
+        fail_input(error, "--pair: the run had no cell %s", id);
+    return cell;
+}
+
+static gboolean take_pair(Analysis *analysis, guint base, guint cell, Comparison *subject)
+{
+    const Assessment *assessment = analysis->assessment;
+    const Comparison *planned = assessment_find(assessment, base, cell);
+    if (analysis_outcome(analysis, base)->status != STATUS_OK || analysis_outcome(analysis, cell)->status != STATUS_OK)
+        return FALSE;
+    *subject = planned ? *planned
+                       : (Comparison){.pair = {base, cell, grid_differing_axis(analysis->results->grid, base, cell), FALSE},
+                                      .method = assessment->twins[base] == assessment->twins[cell] ? METHOD_IDENTICAL : assessment->method,
+                                      .judgement = assessment_judge(assessment, base, cell)};
+    if (!planned && verdict_is_change(subject->judgement.verdict) && fabs(subject->judgement.ratio - 1) < LARGEST_LUCK)
+        subject->layout = (Layout){.state = LAYOUT_IMPOSSIBLE, .problem = "the run did not set these two against each other"};
+    return !isnan(subject->judgement.low);
+}
+
+static gboolean take_worst(Analysis *analysis, Comparison *subject)
+{
+    if (analysis->regressions->len)
+        *subject = *((const Cause *)analysis->regressions->pdata[0])->strongest;
+    return analysis->regressions->len > 0;
+}
+
+static gboolean check_workload(const Results *results, const char *name, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint i = 0; i < results->workloads->len; i++)
+        g_ptr_array_add(names, (gpointer)((const WorkloadResults *)results->workloads->pdata[i])->record.name);
+    g_ptr_array_add(names, NULL);
+    g_autofree char *advice = name ? word_suggest(name, WORDS(names->pdata)) : NULL;
+    return !name || g_strv_contains(WORDS(names->pdata), name) || fail_input(error, "there is no workload '%s'; %s", name, advice);
+}
+
+Analysis *subject_choose(const Results *results, const char *workload, const char *base_text, const char *cell_text, GError **error)
+{
+    const int base = base_text ? find_cell(results->grid, base_text, error) : 0;
+    const int cell = base_text && base != NO_INDEX ? find_cell(results->grid, cell_text, error) : 0;
+    if (base == NO_INDEX || cell == NO_INDEX || !check_workload(results, workload, error))
+        return NULL;
+    if (base_text && base == cell && !fail_input(error, "--pair names one cell twice"))
+        return NULL;
+
+    Analysis *worst = NULL;
+    for (guint i = 0; i < results->workloads->len; i++) {
+        g_autoptr(Analysis) analysis = analysis_new(results, i);
+        Comparison subject;
+        if ((workload && strcmp(analysis->workload->record.name, workload) != 0) ||
+            !(base_text ? take_pair(analysis, (guint)base, (guint)cell, &subject) : take_worst(analysis, &subject)) ||
+            (worst && subject.judgement.low <= worst->subject->judgement.low))
+            continue;
+        analysis->subject = g_memdup2(&subject, sizeof subject);
+        g_clear_pointer(&worst, analysis_free);
+        worst = g_steal_pointer(&analysis);
+    }
+    if (!worst)
+        fail_input(error, base_text ? "--pair: those two cells were not measured together; one of them may have failed"
+                                    : "the results show no regression; choose two cells with --pair BASE CELL");
+    return worst;
+}

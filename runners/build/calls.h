@@ -1,0 +1,24 @@
+// The compiler's real command lines in a finished build, less the instrumenting ones.
+#pragma once
+
+#include "runners/build/build.h"
+
+typedef struct {
+    char *folder; // where it ran
+    char **argv;
+    char *messages; // what it printed; only a project's calls keep that apart
+} Call;
+
+// Call, in order.
+GPtrArray *calls_of_build(const Build *build);
+GPtrArray *calls_new(void);
+// Copies all three.
+void calls_add(GPtrArray *calls, const char *folder, const char *const *argv, const char *messages);
+
+gboolean call_links(const Call *call);
+// Whether the word at `word`, which is in its argv, is a file to compile.
+gboolean call_is_source(const Call *call, char *const *word);
+// The absolute path that it wrote; NULL when it named none.
+char *call_output(const Call *call);
+// Its words without any that name an output, and with `source` as the only file to compile.
+GStrvBuilder *call_variation(const Call *call, const char *source);

@@ -1,0 +1,16 @@
+// The builds of stored cells, had again from the cache or from the sources.
+#pragma once
+
+#include "matrix/results/results.h"
+#include "runners/campaign/plan.h"
+#include "runners/progress.h"
+
+typedef struct {
+    Experiment *experiment;
+    Plan *plan; // its two cells are the base and the cell
+} Rebuild;
+
+// Fails as bad input unless both are still the programs that were measured.
+Rebuild *rebuild_pair(const Results *results, guint workload, Pair pair, const char *folder, const Progress *progress, GError **error);
+void rebuild_free(Rebuild *rebuild);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rebuild, rebuild_free)

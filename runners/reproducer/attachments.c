@@ -1,0 +1,155 @@
+#include "runners/reproducer/attachments.h"
+
+#include "matrix/error.h"
+#include "matrix/words.h"
+#include "runners/binary/image.h"
+#include "runners/binary/names.h"
+#include "runners/build/calls.h"
+#include "runners/build/family.h"
+#include "runners/process/child.h"
+#include "runners/process/folder.h"
+
+#include <string.h>
+
+// Takes `argv`. NULL when it fails.
+static char *run(GStrvBuilder *argv, const char *folder)
+{
+    g_auto(GStrv) words = g_strv_builder_end(argv);
+    g_strv_builder_unref(argv);
+    return child_query(WORDS(words), folder);
+}
+
+// NULL for a file that the preprocessor does not read.
+static char *preprocessed_ending(const char *source)
+{
+    const char *ending = strrchr(source, '.') + 1;
+    const Language language = source_language(source);
+    if (language == LANGUAGE_FORTRAN || *ending == 'S')
+        return g_ascii_isupper(*ending) ? g_ascii_strdown(ending, -1) : NULL;
+    return language == LANGUAGE_NONE || strchr("is", *ending) ? NULL : g_strdup(language == LANGUAGE_C ? "i" : "ii");
+}
+
+// `call` is NULL for a file that no call compiled.
+static gboolean attach_source(const Call *call, const char *source, const char *from, const char *folder, GPtrArray *names, GError **error)
+{
+    g_autofree char *base = g_path_get_basename(source);
+    g_autofree char *ending = call ? preprocessed_ending(source) : NULL;
+    char *dot = strrchr(base, '.');
+    *dot = '\0';
+    g_autofree char *stem = word_as_file_name(base);
+    char *name = g_strconcat(stem, ".", ending ? ending : dot + 1, NULL);
+    if (g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL)) {
+        g_free(name);
+        name = g_strdup_printf("%s=%u.%s", stem, names->len, ending ? ending : dot + 1);
+    }
+    g_ptr_array_add(names, name);
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *original = g_canonicalize_filename(source, from);
+    if (!ending)
+        return file_copy(original, path, error);
+
+    // With debug information on, the output would name the working folder.
+    GStrvBuilder *argv = call_variation(call, source);
+    g_strv_builder_add_many(argv, "-g0", "-w", "-E", "-o", path, NULL);
+    g_autofree char *said = run(argv, call->folder);
+    return said || fail_input(error, "%s cannot be preprocessed", original);
+}
+
+char **attach_sources(const Build *build, const char *folder, GError **error)
+{
+    const Workload *workload = build->recipe->workload;
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) calls = calls_of_build(build);
+    for (guint i = 0; i < calls->len; i++) {
+        const Call *call = calls->pdata[i];
+        for (char **word = call->argv; *word; word++) {
+            // A build system's probes are gone by now.
+            g_autofree char *path = call_is_source(call, word) ? g_canonicalize_filename(*word, call->folder) : NULL;
+            if (path && g_file_test(path, G_FILE_TEST_EXISTS) && !attach_source(call, *word, call->folder, folder, names, error))
+                return NULL;
+        }
+    }
+    for (char **source = workload->sources; *source; source++)
+        if (source_language(*source) == LANGUAGE_NONE && !attach_source(NULL, *source, workload->root, folder, names, error))
+            return NULL;
+    g_ptr_array_add(names, NULL);
+    return (char **)g_ptr_array_free(g_steal_pointer(&names), FALSE);
+}
+
+char *attach_compiler_banner(const Build *build)
+{
+    g_autofree char *banner = toolchain_ask(build->toolchain, "-v");
+    return g_utf8_make_valid(banner ? banner : "", -1);
+}
+
+static char *find_linker_name(const Build *build, const char *readable)
+{
+    g_autoptr(Image) image = image_open(build->exe);
+    const GArray *symbols = image ? image_symbols(image) : NULL;
+    for (guint i = 0; symbols && i < symbols->len; i++) {
+        g_autofree char *name = name_readable(g_array_index(symbols, Symbol, i).name);
+        if (strcmp(name, readable) == 0)
+            return g_strdup(g_array_index(symbols, Symbol, i).name);
+    }
+    return g_strdup(readable);
+}
+
+static char *extract_function(const Build *build, const char *bitcode, const char *name, const char *scratch)
+{
+    g_autofree char *extract = toolchain_program(build->toolchain, "llvm-extract");
+    g_autofree char *opt = toolchain_program(build->toolchain, "opt");
+    g_autofree char *only = g_strconcat("--func=", name, NULL);
+    g_autofree char *said = extract && opt ? child_query((const char *[]){extract, only, bitcode, "-o", "function.bc", NULL}, scratch) : NULL;
+    char *text = said ? child_query((const char *[]){opt, "--strip-debug", "-S", "function.bc", NULL}, scratch) : NULL;
+    if (text && !strstr(text, "\ndefine ")) // a module that only calls it
+        g_clear_pointer(&text, g_free);
+    return text;
+}
+
+static char *ir_after_link(const Build *build, const Call *link, const char *name, const char *scratch)
+{
+    g_autofree char *output = g_build_filename(scratch, "program", NULL);
+    GStrvBuilder *argv = call_variation(link, NULL);
+    g_strv_builder_add_many(argv, "-Wl,--plugin-opt=save-temps", "-o", output, NULL);
+    g_free(run(argv, link->folder));
+    // ThinLTO leaves its modules beside the objects.
+    g_autoptr(GPtrArray) files = folder_list_files(scratch);
+    g_ptr_array_extend_and_steal(files, build_files(build, "\\.precodegen\\.bc$"));
+    char *text = NULL;
+    for (guint i = 0; i < files->len && !text; i++)
+        if (g_str_has_suffix(files->pdata[i], ".precodegen.bc"))
+            text = extract_function(build, files->pdata[i], name, scratch);
+    return text;
+}
+
+static char *ir_of_compile(const Build *build, const Call *call, const char *name, const char *scratch)
+{
+    g_autofree char *object = call_links(call) ? NULL : call_output(call);
+    g_autofree char *bitcode = g_build_filename(scratch, "module.bc", NULL);
+    char *text = NULL;
+    for (char **word = call->argv; *word && !text && (!object || file_contains(object, name)); word++) {
+        if (!call_is_source(call, word))
+            continue;
+        GStrvBuilder *argv = call_variation(call, *word);
+        g_strv_builder_add_many(argv, "-w", "-c", "-emit-llvm", "-o", bitcode, NULL);
+        g_autofree char *said = run(argv, call->folder);
+        text = said ? extract_function(build, bitcode, name, scratch) : NULL;
+    }
+    return text;
+}
+
+char *attach_ir(const Build *build, const char *symbol, const char *scratch)
+{
+    if (build->toolchain->family != &clang_family || !folder_reset(scratch, NULL))
+        return NULL;
+    g_autofree char *name = find_linker_name(build, symbol);
+    g_autoptr(GPtrArray) calls = calls_of_build(build);
+    char *text = NULL;
+    for (guint i = calls->len; i-- > 0 && !text;) {
+        if (build->recipe->lto == LTO_OFF)
+            text = ir_of_compile(build, calls->pdata[i], name, scratch);
+        else if (call_links(calls->pdata[i]))
+            text = ir_after_link(build, calls->pdata[i], name, scratch);
+    }
+    return text;
+}

@@ -1,0 +1,13 @@
+// The files that a compiler's maintainer asks for, made from a finished build.
+#pragma once
+
+#include "runners/build/build.h"
+
+// Writes every source, preprocessed, into `folder`. Returns their names, in the order of the
+// sources; a file that is only linked, or needs no preprocessing, is copied.
+char **attach_sources(const Build *build, const char *folder, GError **error);
+// What `compiler -v` prints.
+char *attach_compiler_banner(const Build *build);
+// Clang only: the optimised IR of the symbol of that readable name, after LTO if there was any.
+// NULL when it cannot be had. `scratch` is a folder to empty and work in.
+char *attach_ir(const Build *build, const char *symbol, const char *scratch);

@@ -1,0 +1,157 @@
+#include "runners/reproducer/script.h"
+
+#include "matrix/error.h"
+#include "matrix/experiment/command.h"
+#include "matrix/words.h"
+#include "runners/build/family.h"
+#include "runners/build/steps.h"
+#include "runners/process/folder.h"
+
+#include <string.h>
+
+static const char opening[] =
+    "#!/bin/sh\n"
+    "# Builds both sides and times them by turns. It writes only into a temporary folder.\n"
+    "# Set BASE_CC and CELL_CC (or _CXX, _FC, _PROFDATA) for other tools; also ROUNDS and CPUS.\n"
+    "set -eu\n"
+    "here=$(cd \"$(dirname \"$0\")\" && pwd)\n"
+    "work=$(mktemp -d)\n"
+    "trap 'rm -rf \"$work\"' EXIT\n"
+    "trap 'exit 1' INT TERM\n"
+    "cd \"$work\"\n"
+    "[ ! -d \"$here/input\" ] || cp -Rp \"$here/input/.\" .\n"
+    "cp -Rp \"$here/base\" \"$here/cell\" .\n";
+
+static const char timing[] =
+    "\npin=\n"
+    "if command -v taskset >/dev/null; then\n"
+    "    allowed=$(taskset -cp $$ | sed 's/.* //')\n"
+    "    pin=\"taskset -c ${CPUS:-%s}\"\n"
+    "fi\n"
+    "for side in base cell; do\n"
+    "    echo \"building $side\" >&2\n"
+    "    export B=\"$work/$side.build\"\n"
+    "    mkdir \"$B\"\n"
+    "    sh -e $side.sh\n"
+    "done\n"
+    "for _ in $(seq \"${ROUNDS:-7}\"); do\n"
+    "    for side in base cell; do\n"
+    "        B=$work/$side.build\n"
+    "        start=$(date +%%s%%N)\n"
+    "        $pin sh -e %s </dev/null >$side.out\n"
+    "        echo $(($(date +%%s%%N) - start)) >>$side.times\n"
+    "    done\n"
+    "done\n"
+    "cmp -s base.out cell.out || echo 'The two print different output.'\n"
+    "median() { sort -n \"$1\" | awk '{ time[NR] = $1 } END { print time[int((NR + 1) / 2)] }'; }\n"
+    "echo \"$(median base.times) $(median cell.times)\" | LC_ALL=C awk '{\n"
+    "    printf \"base %%.3f s\\ncell %%.3f s\\nratio %%.3f\\n\", $1 / 1e9, $2 / 1e9, $2 / $1 }'\n";
+
+// The quotes keep the shell out of the text, and no line of it can be the end mark.
+static void append_file(GString *script, const char *name, const char *text)
+{
+    g_autoptr(GString) mark = g_string_new("END");
+    while (strstr(text, mark->str))
+        g_string_append_c(mark, '_');
+    g_string_append_printf(script, "\ncat >%s <<'%s'\n%s%s%s\n", name, mark->str, text, g_str_has_suffix(text, "\n") ? "" : "\n", mark->str);
+}
+
+// The steps call each tool by a name that the user can point elsewhere.
+static void append_tool(GString *text, const char *steps, const char *side, const char *tool, const char *const *usual)
+{
+    g_autofree char *use = g_strdup_printf("\\b%s\\b", tool);
+    if (!usual[0] || !g_regex_match_simple(use, steps, G_REGEX_RAW, 0))
+        return;
+    g_autofree char *variable = g_ascii_strup(side, -1);
+    g_autofree char *command = words_join(usual);
+    g_string_append_printf(text, "%s() { if [ \"${%s_%s-}\" ]; then $%s_%s \"$@\"; else %s \"$@\"; fi; }\n", tool, variable, tool, variable, tool, command);
+}
+
+// Headers are in the sources by now, and a warning on a macro's expansion must not stop the build.
+static char **portable_flags(char *const *flags)
+{
+    g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
+    for (char *const *flag = flags; *flag; flag++) {
+        if (g_strv_contains((const char *[]){"-I", "-include", "-imacros", "-isystem", "-iquote", "-idirafter", NULL}, *flag) && flag[1])
+            flag++;
+        else if (!g_str_has_prefix(*flag, "-I") && !g_str_has_prefix(*flag, "-Werror"))
+            g_strv_builder_add(kept, *flag);
+    }
+    return g_strv_builder_end(kept);
+}
+
+static void append_side(GString *script, const ScriptSide *side)
+{
+    const Build *original = side->build;
+    Workload workload = *original->recipe->workload;
+    g_auto(GStrv) sources = g_strdupv(side->sources);
+    for (guint i = 0; sources[i]; i++) {
+        g_free(sources[i]);
+        sources[i] = g_build_filename(side->name, side->sources[i], NULL);
+    }
+    workload.sources = sources;
+    workload.dir = ".";
+    Toolchain toolchain = *original->toolchain;
+    toolchain.drivers[LANGUAGE_NONE] = toolchain.drivers[LANGUAGE_C] = (char *[]){"CC", NULL};
+    toolchain.drivers[LANGUAGE_CXX] = (char *[]){"CXX", NULL};
+    toolchain.drivers[LANGUAGE_FORTRAN] = (char *[]){"FC", NULL};
+    toolchain.profdata = "PROFDATA";
+    Recipe *recipe = recipe_copy(original->recipe);
+    recipe->workload = &workload;
+    g_strfreev(recipe->flags);
+    recipe->flags = portable_flags(original->recipe->flags);
+    g_autoptr(Build) build = build_plan_for_script(recipe, &toolchain, original->has_main);
+
+    g_autofree char *steps = steps_script(build, STAGE_INSTRUMENT);
+    g_autoptr(GString) tools = g_string_new(NULL);
+    for (Language language = LANGUAGE_C; language <= LANGUAGE_FORTRAN; language++)
+        append_tool(tools, steps, side->name, toolchain.drivers[language][0], WORDS(original->toolchain->drivers[language]));
+    append_tool(tools, steps, side->name, "PROFDATA", (const char *[]){original->toolchain->profdata, NULL});
+
+    for (Stage first = STAGE_INSTRUMENT; first <= (recipe->debug_info ? STAGE_INSTRUMENT : STAGE_COMPILE); first += STAGE_COMPILE) {
+        g_autofree char *name = g_strconcat(side->name, first == STAGE_COMPILE ? ".timed.sh" : ".sh", NULL);
+        g_autofree char *some = steps_script(build, first);
+        g_autofree char *text = g_strconcat(tools->str, some, NULL);
+        append_file(script, name, text);
+    }
+}
+
+static gboolean copy_below(const GPtrArray *files, const char *top, const char *folder, GError **error)
+{
+    g_autofree char *prefix = g_build_filename(top, "/", NULL);
+    for (guint i = 0; i < files->len; i++) {
+        const char *file = files->pdata[i];
+        g_autofree char *copy = g_str_has_prefix(file, prefix) ? g_build_filename(folder, "input", file + strlen(prefix), NULL) : NULL;
+        if (copy && !file_copy(file, copy, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean copy_inputs(const char *folder, const Build *build, GError **error)
+{
+    const Workload *workload = build->recipe->workload;
+    if (build->recipe->pgo == PGO_GIVEN)
+        return fail_input(error, "a profile of your own is tied to the paths of its sources");
+    g_autoptr(GPtrArray) inputs = folder_command_inputs((const char *[]){workload->run, NULL}, workload->dir);
+    if (workload->train)
+        g_ptr_array_extend_and_steal(inputs, folder_command_inputs(WORDS(workload->train), workload->dir));
+    g_autoptr(GPtrArray) linked = build_named_files(build->recipe);
+    return copy_below(inputs, workload->dir, folder, error) && copy_below(linked, workload->root, folder, error);
+}
+
+gboolean script_write(const char *folder, const ScriptSide *base, const ScriptSide *cell, guint cpu_count, GError **error)
+{
+    if (!copy_inputs(folder, base->build, error) || !copy_inputs(folder, cell->build, error))
+        return FALSE;
+    const Recipe *recipe = cell->build->recipe;
+    g_autoptr(GString) script = g_string_new(opening);
+    append_side(script, base);
+    append_side(script, cell);
+    g_autofree char *run = command_for_script(recipe->workload->run, ".");
+    if (recipe->debug_info)
+        append_file(script, "run.sh", run);
+    g_string_append_printf(script, timing, cpu_count > 1 ? "$allowed" : "${allowed##*[,-]}", recipe->debug_info ? "run.sh" : "$side.timed.sh");
+    g_autofree char *path = g_build_filename(folder, "reproduce.sh", NULL);
+    return g_file_set_contents_full(path, script->str, (gssize)script->len, G_FILE_SET_CONTENTS_CONSISTENT, 0777, error);
+}

@@ -1,0 +1,14 @@
+// reproduce.sh: rebuilds and times two sides from the attached files, with nothing but their
+// compilers and a POSIX shell.
+#pragma once
+
+#include "runners/build/build.h"
+
+typedef struct {
+    const char *name; // of its folder of attachments, and a shell identifier
+    const Build *build;
+    char **sources; // in that folder
+} ScriptSide;
+
+// Writes the script into `folder`, and the files that its commands read into input/ there.
+gboolean script_write(const char *folder, const ScriptSide *base, const ScriptSide *cell, guint cpu_count, GError **error);
