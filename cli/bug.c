@@ -43,13 +43,15 @@ static gboolean write_text(const Bundle *bundle, const char *name, char *text, G
     return g_file_set_contents(path, owned, -1, error);
 }
 
-static gboolean attach(const Bundle *bundle, gsize side, const char *stem, const char *ending, const char *text, GError **error)
+static gboolean attach(const Bundle *bundle, gsize side, const char *stem, const char *ending,
+                       const char *text, GError **error)
 {
     g_autofree char *safe = word_as_file_name(stem);
     char *name = g_strconcat(side_names[side], "/", safe, ending, NULL);
     if (g_ptr_array_find_with_equal_func(bundle->attachments, name, g_str_equal, NULL)) {
         g_free(name);
-        name = g_strdup_printf("%s/%s-%u%s", side_names[side], safe, bundle->attachments->len, ending);
+        name =
+            g_strdup_printf("%s/%s-%u%s", side_names[side], safe, bundle->attachments->len, ending);
     }
     g_ptr_array_add(bundle->attachments, name);
     return write_text(bundle, name, privacy_scrub(&bundle->issue.privacy, text), error);
@@ -68,8 +70,11 @@ static gboolean attach_functions(const Bundle *bundle, Build *const *builds, GEr
             const FunctionSide *own = side ? &function->cell : &function->base;
             if (!own->code)
                 continue;
-            g_autofree char *ir = builds && i < MOST_WITH_IR ? attach_ir(builds[side], own->symbols->pdata[0], scratch) : NULL;
-            if (!attach(bundle, side, function->name, ".txt", say_whole_listing(document, own->code), error) ||
+            g_autofree char *ir = builds && i < MOST_WITH_IR
+                                      ? attach_ir(builds[side], own->symbols->pdata[0], scratch)
+                                      : NULL;
+            if (!attach(bundle, side, function->name, ".txt",
+                        say_whole_listing(document, own->code), error) ||
                 (ir && !attach(bundle, side, function->name, ".ll", ir, error)))
                 return FALSE;
         }
@@ -84,23 +89,28 @@ static gboolean attach_reproducer(Bundle *bundle, Build *const *builds, GError *
     for (gsize side = 0; side < G_N_ELEMENTS(side_names); side++) {
         g_autofree char *folder = g_build_filename(bundle->folder, side_names[side], NULL);
         bundle->issue.banners[side] = bundle->banners[side] = attach_compiler_banner(builds[side]);
-        sides[side] = (ScriptSide){side_names[side], builds[side], attach_sources(builds[side], folder, error)};
+        sides[side] = (ScriptSide){side_names[side], builds[side],
+                                   attach_sources(builds[side], folder, error)};
         g_ptr_array_add(sources, sides[side].sources);
-        if (!sides[side].sources || !attach(bundle, side, "compiler-v", ".txt", bundle->banners[side], error))
+        if (!sides[side].sources ||
+            !attach(bundle, side, "compiler-v", ".txt", bundle->banners[side], error))
             return FALSE;
         for (char **name = sides[side].sources; *name; name++)
             g_ptr_array_add(bundle->attachments, g_build_filename(side_names[side], *name, NULL));
     }
-    return script_write(bundle->folder, &sides[0], &sides[1], (guint)bundle->issue.analysis->results->run.cpu_count, error);
+    return script_write(bundle->folder, &sides[0], &sides[1],
+                        (guint)bundle->issue.analysis->results->run.cpu_count, error);
 }
 
 // Only what an earlier `bug` made.
 static gboolean clear_folder(const char *folder, GError **error)
 {
-    for (const char *const *name = (const char *[]){"reproduce.sh", "input", "base", "cell", NULL}; *name; name++) {
+    for (const char *const *name = (const char *[]){"reproduce.sh", "input", "base", "cell", NULL};
+         *name; name++) {
         g_autofree char *path = g_build_filename(folder, *name, NULL);
         folder_remove(path);
-        if (g_strv_contains((const char *[]){"base", "cell", NULL}, *name) && !folder_reset(path, error))
+        if (g_strv_contains((const char *[]){"base", "cell", NULL}, *name) &&
+            !folder_reset(path, error))
             return FALSE;
     }
     return TRUE;
@@ -114,7 +124,9 @@ static gboolean write_bundle(Bundle *bundle, const char *results_folder, GError 
     interrupt_catch_signals();
     Progress *progress = terminal_progress_new();
     g_autoptr(GError) problem = NULL;
-    g_autoptr(Rebuild) rebuild = rebuild_pair(analysis->results, analysis->index, analysis->subject->pair, results_folder, progress, &problem);
+    g_autoptr(Rebuild) rebuild =
+        rebuild_pair(analysis->results, analysis->index, analysis->subject->pair, results_folder,
+                     progress, &problem);
     terminal_progress_free(progress);
     Build *const *builds = rebuild ? plan_builds(rebuild->plan, 0) : NULL;
     if (!attach_functions(bundle, builds, error))
@@ -127,7 +139,8 @@ static gboolean write_bundle(Bundle *bundle, const char *results_folder, GError 
     }
     // The findings still stand without the sources.
     if (problem)
-        terminal_print_line("optmatrix: there is no reproducer, because ", bundle->issue.no_reproducer = problem->message);
+        terminal_print_line("optmatrix: there is no reproducer, because ",
+                            bundle->issue.no_reproducer = problem->message);
 
     g_autofree char *title = issue_title(&bundle->issue);
     printf("%s\n", title);
@@ -139,15 +152,18 @@ static gboolean write_bundle(Bundle *bundle, const char *results_folder, GError 
 ExitCode command_bug(char **arguments, GError **error)
 {
     g_auto(Subject) subject = {0};
-    const Usage usage = {"DIR [OTHER_DIR...]",
+    const Usage usage = {
+        "DIR [OTHER_DIR...]",
         "Writes all that a compiler bug report needs into DIR/bug/: texts for GitHub and\n"
         "Bugzilla, listings, preprocessed sources and reproduce.sh. Other folders hold the\n"
         "same experiment from other machines.",
         "Examples:\n"
         "  optmatrix bug optmatrix-out/mcf\n"
-        "  optmatrix bug optmatrix-out/mcf --pair lto=on,pgo=off lto=on,pgo=on\n", NULL, NULL};
+        "  optmatrix bug optmatrix-out/mcf --pair lto=on,pgo=off lto=on,pgo=on\n",
+        NULL, NULL};
     g_auto(GStrv) folders = subject_parse(&subject, &usage, arguments, error);
-    if (!folders || (!folders[0] && !fail_input(error, "give a results folder; see 'optmatrix bug --help'")))
+    if (!folders ||
+        (!folders[0] && !fail_input(error, "give a results folder; see 'optmatrix bug --help'")))
         return EXIT_BAD_INPUT;
     g_autoptr(GPtrArray) stores = g_ptr_array_new_with_free_func((GDestroyNotify)store_close);
     g_autoptr(GPtrArray) others = g_ptr_array_new();
@@ -163,9 +179,13 @@ ExitCode command_bug(char **arguments, GError **error)
         return EXIT_BAD_INPUT;
 
     g_autofree char *shown = g_build_filename(folders[0], "bug", NULL);
-    g_auto(Bundle) bundle = {g_canonicalize_filename(shown, NULL), g_ptr_array_new_with_free_func(g_free), {NULL}, {0}};
-    bundle.issue = (Issue){.analysis = subject.analysis, .other_results = others, .attachments = bundle.attachments,
-                           .privacy = {subject.analysis->workload->record.root, g_get_home_dir(), g_get_user_name(), g_get_host_name()}};
+    g_auto(Bundle) bundle = {
+        g_canonicalize_filename(shown, NULL), g_ptr_array_new_with_free_func(g_free), {NULL}, {0}};
+    bundle.issue = (Issue){.analysis = subject.analysis,
+                           .other_results = others,
+                           .attachments = bundle.attachments,
+                           .privacy = {subject.analysis->workload->record.root, g_get_home_dir(),
+                                       g_get_user_name(), g_get_host_name()}};
     if (!write_bundle(&bundle, folders[0], error))
         return EXIT_CANNOT_GO_ON;
     printf("Paste %s/issue.md or %s/bugzilla.txt, and attach the folder.\n", shown, shown);

@@ -23,15 +23,18 @@ char **subject_parse(Subject *subject, const Usage *usage, char **arguments, GEr
     // GLib's options take one value, so the second is taken out here.
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     for (char **word = arguments; *word; word++) {
-        if (word - arguments > 2 && strcmp(word[-2], "--pair") == 0 && **word != '-' && !subject->cell)
+        if (word - arguments > 2 && strcmp(word[-2], "--pair") == 0 && **word != '-' &&
+            !subject->cell)
             subject->cell = g_strdup(*word);
         else
             g_strv_builder_add(builder, *word);
     }
     g_autoptr(GArray) entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
     const GOptionEntry own[] = {
-        {"pair", 0, 0, G_OPTION_ARG_FILENAME, &subject->base, "Two cell ids (the worst regression)", "BASE CELL"},
-        {"workload", 0, 0, G_OPTION_ARG_FILENAME, &subject->workload, "Choose within this workload", "NAME"},
+        {"pair", 0, 0, G_OPTION_ARG_FILENAME, &subject->base, "Two cell ids (the worst regression)",
+         "BASE CELL"},
+        {"workload", 0, 0, G_OPTION_ARG_FILENAME, &subject->workload, "Choose within this workload",
+         "NAME"},
     };
     g_array_append_vals(entries, own, G_N_ELEMENTS(own));
     for (const GOptionEntry *entry = usage->entries; entry && entry->long_name; entry++)
@@ -41,7 +44,8 @@ char **subject_parse(Subject *subject, const Usage *usage, char **arguments, GEr
     extended.entries = (const GOptionEntry *)(void *)entries->data;
     g_auto(GStrv) rest = g_strv_builder_end(builder);
     g_auto(GStrv) operands = options_parse(&extended, rest, error);
-    if (operands && subject->base && !subject->cell && !fail_input(error, "--pair takes two cells: --pair BASE CELL"))
+    if (operands && subject->base && !subject->cell &&
+        !fail_input(error, "--pair takes two cells: --pair BASE CELL"))
         return NULL;
     return g_steal_pointer(&operands);
 }
@@ -49,7 +53,8 @@ char **subject_parse(Subject *subject, const Usage *usage, char **arguments, GEr
 gboolean subject_refresh(Subject *subject, GError **error)
 {
     g_clear_pointer(&subject->analysis, analysis_free);
-    subject->analysis = subject_choose(store_results(subject->store), subject->workload, subject->base, subject->cell, error);
+    subject->analysis = subject_choose(store_results(subject->store), subject->workload,
+                                       subject->base, subject->cell, error);
     return subject->analysis != NULL;
 }
 
@@ -63,5 +68,6 @@ gboolean subject_open(Subject *subject, const char *folder, StoreMode mode, GErr
         store_close(subject->store);
         subject->store = store_open(folder, mode, error);
     }
-    return subject->store && store_load_latest(subject->store, error) && subject_refresh(subject, error);
+    return subject->store && store_load_latest(subject->store, error) &&
+           subject_refresh(subject, error);
 }

@@ -12,7 +12,7 @@ typedef struct {
     GPtrArray *workloads; // Workload
     Grid *grid;
     Measure measure;
-gboolean links; // even where only the compiler is timed, and no flag calls for it
+    gboolean links; // even where only the compiler is timed, and no flag calls for it
 } Experiment;
 
 Experiment *experiment_new(const char *name);

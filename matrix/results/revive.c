@@ -3,7 +3,8 @@
 Experiment *experiment_revive(const Results *results, guint index, GError **error)
 {
     const RunRecord *run = &results->run;
-    const WorkloadRecord *record = &((const WorkloadResults *)results->workloads->pdata[index])->record;
+    const WorkloadRecord *record =
+        &((const WorkloadResults *)results->workloads->pdata[index])->record;
     Workload *workload = workload_unpack(record->name, record->root, record->definition, error);
     if (!workload)
         return NULL;
@@ -23,7 +24,8 @@ Experiment *experiment_revive(const Results *results, guint index, GError **erro
     return experiment;
 }
 
-Level *experiment_add_variant(Experiment *experiment, const char *name, const char *command, GError **error)
+Level *experiment_add_variant(Experiment *experiment, const char *name, const char *command,
+                              GError **error)
 {
     Axis *axis = experiment->grid->axes->pdata[0];
     Level *level = axis_add_level(axis, name);

@@ -8,4 +8,5 @@
 // levels yet. It fails when the workload's files are gone.
 Experiment *experiment_revive(const Results *results, guint workload, GError **error);
 // Adds a level and its cell. `command` is a compiler with its flags, as an Outcome has them.
-Level *experiment_add_variant(Experiment *experiment, const char *name, const char *command, GError **error);
+Level *experiment_add_variant(Experiment *experiment, const char *name, const char *command,
+                              GError **error);

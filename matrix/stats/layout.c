@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-
 enum { LEAST_ROUNDS = 3, ROUNDS_BEFORE_LUCK = 10 };
 
 // Reports put neighbours, and the fastest cell against the baseline, into words.

@@ -22,7 +22,8 @@ static double measure_baseline(const Analysis *analysis)
 Analysis *analysis_new(const Results *results, guint workload)
 {
     Analysis *analysis = g_new0(Analysis, 1);
-    analysis->results = results;analysis->index = workload;
+    analysis->results = results;
+    analysis->index = workload;
     analysis->workload = results->workloads->pdata[workload];
     analysis->assessment = assessment_new(results, workload);
     analysis->steps = steps_find(analysis->assessment);
@@ -39,7 +40,8 @@ void analysis_free(Analysis *analysis)
     g_ptr_array_unref(analysis->lucky_losses);
     g_ptr_array_unref(analysis->regressions);
     g_ptr_array_unref(analysis->steps);
-    assessment_free(analysis->assessment);g_free(analysis->subject);
+    assessment_free(analysis->assessment);
+    g_free(analysis->subject);
     g_free(analysis);
 }
 
@@ -190,8 +192,9 @@ GArray *analysis_ties(const Analysis *analysis)
 
 const Comparison *analysis_lead(const Analysis *analysis)
 {
-    if (analysis->subject) return analysis->subject;
-const GPtrArray *in_order[] = {analysis->regressions, analysis->lucky_losses, analysis->gains};
+    if (analysis->subject)
+        return analysis->subject;
+    const GPtrArray *in_order[] = {analysis->regressions, analysis->lucky_losses, analysis->gains};
     for (gsize i = 0; i < G_N_ELEMENTS(in_order); i++)
         if (in_order[i]->len)
             return ((const Cause *)in_order[i]->pdata[0])->strongest;
@@ -213,7 +216,8 @@ GArray *analysis_focus(const Analysis *analysis)
 {
     GArray *cells = g_array_new(FALSE, FALSE, sizeof(guint));
     const Comparison *lead = analysis_lead(analysis);
-    for (guint i = 0; lead && i < (analysis->subject ? 1 : MAX(analysis->regressions->len, 1)); i++) {
+    for (guint i = 0; lead && i < (analysis->subject ? 1 : MAX(analysis->regressions->len, 1));
+         i++) {
         const Comparison *comparison =
             i ? ((const Cause *)analysis->regressions->pdata[i])->strongest : lead;
         add_to_focus(analysis, cells, comparison->pair.base);

@@ -6,12 +6,12 @@
 typedef struct {
     const Results *results;
     const WorkloadResults *workload;
-guint index; // of the workload
+    guint index; // of the workload
     Assessment *assessment;
     GPtrArray *steps;
     GPtrArray *regressions, *lucky_losses, *gains; // Cause
     double baseline_value;                         // of the metric, from solo runs
-Comparison *subject; // when set, the lead whatever the findings are
+    Comparison *subject;                           // when set, the lead whatever the findings are
 } Analysis;
 
 // Borrows `results`.

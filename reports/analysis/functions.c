@@ -20,7 +20,7 @@ const char *const change_names[] = {"inlined", "outlined",   "clones",       "co
 
 typedef struct {
     double samples, seconds;
-double unnamed_seconds; // in stripped code
+    double unnamed_seconds; // in stripped code
 } Totals;
 
 static FunctionSide side_new(void)
@@ -172,9 +172,11 @@ static guint classify(const FunctionChange *function, Totals base, Totals cell)
     guint changes = 0;
     if (function->name[0] == '[')
         return 0;
-    if (function->beyond_noise && before->samples + before->hosted_samples == 0 && base.unnamed_seconds < after->seconds)
+    if (function->beyond_noise && before->samples + before->hosted_samples == 0 &&
+        base.unnamed_seconds < after->seconds)
         changes |= CHANGE_NEW;
-    if (function->beyond_noise && after->samples + after->hosted_samples == 0 && cell.unnamed_seconds < before->seconds)
+    if (function->beyond_noise && after->samples + after->hosted_samples == 0 &&
+        cell.unnamed_seconds < before->seconds)
         changes |= CHANGE_GONE;
     if (before->bodies->len && after->bodies->len && before->bodies->len != after->bodies->len &&
         before->clones->len != after->clones->len &&
@@ -254,7 +256,8 @@ static Totals totals_of(const Analysis *analysis, guint cell)
 {
     const GArray *profile = profile_of_cell(analysis, cell);
     const double seconds = analysis_profiled_seconds(analysis, cell);
-    return (Totals){(double)profile_samples(profile), seconds, seconds * profile_unnamed_share(profile)};
+    return (Totals){(double)profile_samples(profile), seconds,
+                    seconds * profile_unnamed_share(profile)};
 }
 
 GPtrArray *functions_compare(const Analysis *analysis, const Comparison *comparison)
@@ -263,8 +266,8 @@ GPtrArray *functions_compare(const Analysis *analysis, const Comparison *compari
     const GArray *before = profile_of_cell(analysis, pair->base),
                  *after = profile_of_cell(analysis, pair->cell);
     const Totals base = totals_of(analysis, pair->base);
-Totals cell = totals_of(analysis, pair->cell);
-if (metric_kind(analysis->results->run.metric) != METRIC_EVENT)
+    Totals cell = totals_of(analysis, pair->cell);
+    if (metric_kind(analysis->results->run.metric) != METRIC_EVENT)
         cell.seconds *= comparison->judgement.ratio * analysis_metric(analysis, pair->base) /
                         analysis_metric(analysis, pair->cell);
     GPtrArray *changed = g_ptr_array_new_with_free_func(function_free);

@@ -32,14 +32,22 @@ static gboolean take_pair(Analysis *analysis, guint base, guint cell, Comparison
 {
     const Assessment *assessment = analysis->assessment;
     const Comparison *planned = assessment_find(assessment, base, cell);
-    if (analysis_outcome(analysis, base)->status != STATUS_OK || analysis_outcome(analysis, cell)->status != STATUS_OK)
+    if (analysis_outcome(analysis, base)->status != STATUS_OK ||
+        analysis_outcome(analysis, cell)->status != STATUS_OK)
         return FALSE;
-    *subject = planned ? *planned
-                       : (Comparison){.pair = {base, cell, grid_differing_axis(analysis->results->grid, base, cell), FALSE},
-                                      .method = assessment->twins[base] == assessment->twins[cell] ? METHOD_IDENTICAL : assessment->method,
-                                      .judgement = assessment_judge(assessment, base, cell)};
-    if (!planned && verdict_is_change(subject->judgement.verdict) && fabs(subject->judgement.ratio - 1) < LARGEST_LUCK)
-        subject->layout = (Layout){.state = LAYOUT_IMPOSSIBLE, .problem = "the run did not set these two against each other"};
+    *subject = planned
+                   ? *planned
+                   : (Comparison){.pair = {base, cell,
+                                           grid_differing_axis(analysis->results->grid, base, cell),
+                                           FALSE},
+                                  .method = assessment->twins[base] == assessment->twins[cell]
+                                                ? METHOD_IDENTICAL
+                                                : assessment->method,
+                                  .judgement = assessment_judge(assessment, base, cell)};
+    if (!planned && verdict_is_change(subject->judgement.verdict) &&
+        fabs(subject->judgement.ratio - 1) < LARGEST_LUCK)
+        subject->layout = (Layout){.state = LAYOUT_IMPOSSIBLE,
+                                   .problem = "the run did not set these two against each other"};
     return !isnan(subject->judgement.low);
 }
 
@@ -54,13 +62,16 @@ static gboolean check_workload(const Results *results, const char *name, GError 
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (guint i = 0; i < results->workloads->len; i++)
-        g_ptr_array_add(names, (gpointer)((const WorkloadResults *)results->workloads->pdata[i])->record.name);
+        g_ptr_array_add(
+            names, (gpointer)((const WorkloadResults *)results->workloads->pdata[i])->record.name);
     g_ptr_array_add(names, NULL);
     g_autofree char *advice = name ? word_suggest(name, WORDS(names->pdata)) : NULL;
-    return !name || g_strv_contains(WORDS(names->pdata), name) || fail_input(error, "there is no workload '%s'; %s", name, advice);
+    return !name || g_strv_contains(WORDS(names->pdata), name) ||
+           fail_input(error, "there is no workload '%s'; %s", name, advice);
 }
 
-Analysis *subject_choose(const Results *results, const char *workload, const char *base_text, const char *cell_text, GError **error)
+Analysis *subject_choose(const Results *results, const char *workload, const char *base_text,
+                         const char *cell_text, GError **error)
 {
     const int base = base_text ? find_cell(results->grid, base_text, error) : 0;
     const int cell = base_text && base != NO_INDEX ? find_cell(results->grid, cell_text, error) : 0;
@@ -74,7 +85,8 @@ Analysis *subject_choose(const Results *results, const char *workload, const cha
         g_autoptr(Analysis) analysis = analysis_new(results, i);
         Comparison subject;
         if ((workload && strcmp(analysis->workload->record.name, workload) != 0) ||
-            !(base_text ? take_pair(analysis, (guint)base, (guint)cell, &subject) : take_worst(analysis, &subject)) ||
+            !(base_text ? take_pair(analysis, (guint)base, (guint)cell, &subject)
+                        : take_worst(analysis, &subject)) ||
             (worst && subject.judgement.low <= worst->subject->judgement.low))
             continue;
         analysis->subject = g_memdup2(&subject, sizeof subject);
@@ -82,7 +94,10 @@ Analysis *subject_choose(const Results *results, const char *workload, const cha
         worst = g_steal_pointer(&analysis);
     }
     if (!worst)
-        fail_input(error, base_text ? "--pair: those two cells were not measured together; one of them may have failed"
-                                    : "the results show no regression; choose two cells with --pair BASE CELL");
+        fail_input(
+            error,
+            base_text
+                ? "--pair: those two cells were not measured together; one of them may have failed"
+                : "the results show no regression; choose two cells with --pair BASE CELL");
     return worst;
 }

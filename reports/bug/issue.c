@@ -24,13 +24,19 @@ static const char *say_finding(const Page *page)
     Document *document = page->document;
     const Comparison *subject = page->analysis->subject;
     const char *name = code(document, page->analysis->workload->record.name);
-    const char *base = say_side(page, subject->pair.base), *cell = say_side(page, subject->pair.cell);
+    const char *base = say_side(page, subject->pair.base),
+               *cell = say_side(page, subject->pair.cell);
     if (!verdict_is_change(subject->judgement.verdict))
-        return say(document, "No difference is shown for %s between %s and %s: the verdict is %s, at %s (%s).", name, cell, base,
-                   say_verdict(page, subject), say_ratio(document, subject->judgement.ratio), say_bounds(document, &subject->judgement));
-    return say(document, "%s%s is %s%s with %s than with %s: %s against %s.", subject->layout.state == LAYOUT_EXPLAINS ? "By alignment luck alone, " : "",
-               name, say_change(page, &subject->judgement), say_metric(page), cell, base,
-               say_metric_value(page, analysis_metric(page->analysis, subject->pair.base) * subject->judgement.ratio),
+        return say(
+            document,
+            "No difference is shown for %s between %s and %s: the verdict is %s, at %s (%s).", name,
+            cell, base, say_verdict(page, subject), say_ratio(document, subject->judgement.ratio),
+            say_bounds(document, &subject->judgement));
+    return say(document, "%s%s is %s%s with %s than with %s: %s against %s.",
+               subject->layout.state == LAYOUT_EXPLAINS ? "By alignment luck alone, " : "", name,
+               say_change(page, &subject->judgement), say_metric(page), cell, base,
+               say_metric_value(page, analysis_metric(page->analysis, subject->pair.base) *
+                                          subject->judgement.ratio),
                say_metric_value(page, analysis_metric(page->analysis, subject->pair.base)));
 }
 
@@ -53,13 +59,20 @@ static void add_reproduction(const Page *page, const Issue *issue)
     const Pair *pair = &page->analysis->subject->pair;
     const WorkloadRecord *record = &page->analysis->workload->record;
     document_heading(document, page->heading_level, "To reproduce");
-    document_paragraph(document, issue->no_reproducer
-        ? say(document, "There is no reproducer, because %s.", issue->no_reproducer)
-        : say(document, "%s, among the attached files, builds and times both sides.", code(document, "sh reproduce.sh")));
+    document_paragraph(
+        document, issue->no_reproducer
+                      ? say(document, "There is no reproducer, because %s.", issue->no_reproducer)
+                      : say(document, "%s, among the attached files, builds and times both sides.",
+                            code(document, "sh reproduce.sh")));
     Block *list = document_list(document);
-    block_add(list, say(document, "Base: %s", say_side(page, pair->base)), say(document, "Cell: %s", say_side(page, pair->cell)), NULL);
-    if (analysis_outcome(page->analysis, pair->base)->trained || analysis_outcome(page->analysis, pair->cell)->trained)
-        block_add(list, say(document, "Training: %s", code(document, record->train ? record->train : record->run)), NULL);
+    block_add(list, say(document, "Base: %s", say_side(page, pair->base)),
+              say(document, "Cell: %s", say_side(page, pair->cell)), NULL);
+    if (analysis_outcome(page->analysis, pair->base)->trained ||
+        analysis_outcome(page->analysis, pair->cell)->trained)
+        block_add(list,
+                  say(document, "Training: %s",
+                      code(document, record->train ? record->train : record->run)),
+                  NULL);
     if (metric_kind(page->analysis->results->run.metric) != METRIC_COMPILE_TIME)
         block_add(list, say(document, "Run: %s", code(document, record->run)), NULL);
 
@@ -67,7 +80,10 @@ static void add_reproduction(const Page *page, const Issue *issue)
     for (guint i = 0; i < issue->attachments->len; i++)
         g_ptr_array_add(names, (gpointer)code(document, issue->attachments->pdata[i]));
     if (names->len)
-        block_add(list, say(document, "Attached: %s", say_list(document, names, "and", MOST_ATTACHMENTS_NAMED)), NULL);
+        block_add(
+            list,
+            say(document, "Attached: %s", say_list(document, names, "and", MOST_ATTACHMENTS_NAMED)),
+            NULL);
 }
 
 static void add_environment(const Page *page, const Issue *issue)
@@ -78,23 +94,33 @@ static void add_environment(const Page *page, const Issue *issue)
     const WorkloadRecord *record = &analysis->workload->record;
     document_heading(document, page->heading_level, "Machine and compiler");
     Block *list = document_list(document);
-    block_add(list, say(document, "CPU: %s", record->cpu ? record->cpu : run->cpu), say(document, "System: %s", record->kernel ? record->kernel : run->kernel), NULL);
+    block_add(list, say(document, "CPU: %s", record->cpu ? record->cpu : run->cpu),
+              say(document, "System: %s", record->kernel ? record->kernel : run->kernel), NULL);
     const guint sides[] = {analysis->subject->pair.base, analysis->subject->pair.cell};
     for (gsize i = 0; i < G_N_ELEMENTS(sides); i++) {
         const Outcome *outcome = analysis_outcome(analysis, sides[i]);
         if (outcome->native)
-            block_add(list, say(document, "In the %s, %s means %s", i ? "cell" : "base", code(document, "native"), code(document, outcome->native)), NULL);
-        if (!outcome->compiler_version || (i && outcome->compiler_version == analysis_outcome(analysis, sides[0])->compiler_version))
+            block_add(list,
+                      say(document, "In the %s, %s means %s", i ? "cell" : "base",
+                          code(document, "native"), code(document, outcome->native)),
+                      NULL);
+        if (!outcome->compiler_version ||
+            (i &&
+             outcome->compiler_version == analysis_outcome(analysis, sides[0])->compiler_version))
             continue;
-        document_paragraph(document, say(document, "%s:", code(document, say(document, "%s -v", outcome->compiler))));
-        document_code(document, "", issue->banners[i] ? issue->banners[i] : outcome->compiler_version);
+        document_paragraph(
+            document,
+            say(document, "%s:", code(document, say(document, "%s -v", outcome->compiler))));
+        document_code(document, "",
+                      issue->banners[i] ? issue->banners[i] : outcome->compiler_version);
     }
 }
 
 static Document *issue_document(const Issue *issue, Detail detail)
 {
     Document *document = document_new();
-    const Page page = {document, issue->analysis, 2, FALSE}, brief = {document, issue->analysis, 2, TRUE};
+    const Page page = {document, issue->analysis, 2, FALSE},
+               brief = {document, issue->analysis, 2, TRUE};
     document_heading(document, 1, say_title(&page));
     add_summary(&brief, issue);
     add_reproduction(&page, issue);

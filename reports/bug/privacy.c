@@ -5,9 +5,12 @@
 #include <string.h>
 
 // These tell nothing about anyone, and are words that a report needs.
-static const char *const common_names[] = {"root", "user", "gcc", "clang", "llvm", "cc", "build", "test", "main", "base", "cell", "host", "run", "ci", "debian", "ubuntu", "linux", "localhost", NULL};
+static const char *const common_names[] = {
+    "root", "user", "gcc", "clang", "llvm",   "cc",     "build", "test",      "main", "base",
+    "cell", "host", "run", "ci",    "debian", "ubuntu", "linux", "localhost", NULL};
 
-static void replace(char **text, const char *before, const char *literal, const char *after, const char *replacement)
+static void replace(char **text, const char *before, const char *literal, const char *after,
+                    const char *replacement)
 {
     if (!literal || strlen(literal) < 2)
         return;
@@ -25,10 +28,12 @@ char *privacy_scrub(const Privacy *privacy, const char *original)
     // The run may have been another user's.
     replace(&text, "", "/home/", "[\\w.@-]+", "~");
     g_autofree char *short_host = g_strndup(privacy->host, strcspn(privacy->host, "."));
-    const char *const names[][2] = {{privacy->host, "host"}, {short_host, "host"}, {privacy->user, "user"}};
+    const char *const names[][2] = {
+        {privacy->host, "host"}, {short_host, "host"}, {privacy->user, "user"}};
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
         if (!g_strv_contains(common_names, names[i][0]))
-            replace(&text, "(?:(?<![A-Za-z0-9])|(?<=-[DIL]))", names[i][0], "(?![A-Za-z0-9])", names[i][1]);
+            replace(&text, "(?:(?<![A-Za-z0-9])|(?<=-[DIL]))", names[i][0], "(?![A-Za-z0-9])",
+                    names[i][1]);
     return text;
 }
 

@@ -22,14 +22,17 @@ static const char *say_gcc_tag(const Page *page)
 {
     const Analysis *analysis = page->analysis;
     const Pair *pair = &analysis->subject->pair;
-    const int good = major_of(analysis_outcome(analysis, pair->base), "gcc"), bad = major_of(analysis_outcome(analysis, pair->cell), "gcc");
-    if (good == 0 || bad <= good || bad >= MOST_MAJORS || analysis->subject->judgement.verdict != VERDICT_SLOWER)
+    const int good = major_of(analysis_outcome(analysis, pair->base), "gcc"),
+              bad = major_of(analysis_outcome(analysis, pair->cell), "gcc");
+    if (good == 0 || bad <= good || bad >= MOST_MAJORS ||
+        analysis->subject->judgement.verdict != VERDICT_SLOWER)
         return "";
     guint64 affected = G_GUINT64_CONSTANT(1) << bad;
     for (guint i = 0; i < analysis->assessment->comparisons->len; i++) {
         const Comparison *other = assessment_comparison(analysis->assessment, i);
         const int major = major_of(analysis_outcome(analysis, other->pair.cell), "gcc");
-        if (other->pair.base == pair->base && other->pair.axis == pair->axis && pair->axis != NO_INDEX && major > good && major < MOST_MAJORS &&
+        if (other->pair.base == pair->base && other->pair.axis == pair->axis &&
+            pair->axis != NO_INDEX && major > good && major < MOST_MAJORS &&
             comparison_shares_cause(analysis->subject, other))
             affected |= G_GUINT64_CONSTANT(1) << major;
     }
@@ -54,9 +57,11 @@ static const char *say_llvm_tag(const Outcome *base, const Outcome *cell)
 }
 
 // The flags of `own` that `other` has too, or else those that it lacks.
-static const char *say_flags(Document *document, const Outcome *own, const Outcome *other, gboolean shared)
+static const char *say_flags(Document *document, const Outcome *own, const Outcome *other,
+                             gboolean shared)
 {
-    g_auto(GStrv) words = words_split(own->flags + MIN(strlen(own->compiler), strlen(own->flags)), NULL);
+    g_auto(GStrv) words =
+        words_split(own->flags + MIN(strlen(own->compiler), strlen(own->flags)), NULL);
     g_auto(GStrv) others = words_split(other->flags, NULL);
     const char *text = "";
     for (char **word = words; words && others && *word; word++)
@@ -68,31 +73,47 @@ static const char *say_flags(Document *document, const Outcome *own, const Outco
 static const char *say_compiler(Document *document, const Outcome *outcome)
 {
     g_auto(GStrv) parts = pattern_first("(gcc|clang) version (\\S+)", outcome->compiler_version);
-    return parts ? say(document, "%s %s", *parts[1] == 'g' ? "GCC" : "Clang", parts[2]) : outcome->compiler;
+    return parts ? say(document, "%s %s", *parts[1] == 'g' ? "GCC" : "Clang", parts[2])
+                 : outcome->compiler;
 }
 
 static const char *say_circumstances(Document *document, const Outcome *base, const Outcome *cell)
 {
-    const char *shared = say_flags(document, cell, base, TRUE), *added = say_flags(document, cell, base, FALSE), *removed = say_flags(document, base, cell, FALSE);
+    const char *shared = say_flags(document, cell, base, TRUE),
+               *added = say_flags(document, cell, base, FALSE),
+               *removed = say_flags(document, base, cell, FALSE);
     const char *at = *shared ? say(document, " at %s", shared) : "";
     if (base->compiler_version != cell->compiler_version)
-        return say(document, "%s with %s%s%s against %s%s%s", at, say_compiler(document, cell), *added ? " " : "", added, say_compiler(document, base), *removed ? " " : "", removed);
+        return say(document, "%s with %s%s%s against %s%s%s", at, say_compiler(document, cell),
+                   *added ? " " : "", added, say_compiler(document, base), *removed ? " " : "",
+                   removed);
     if (*added && *removed)
         return say(document, "%s with %s instead of %s", at, added, removed);
-    return *added || *removed ? say(document, "%s %s %s", at, *added ? "with" : "without", *added ? added : removed) : at;
+    return *added || *removed ? say(document, "%s %s %s", at, *added ? "with" : "without",
+                                    *added ? added : removed)
+                              : at;
 }
 
 const char *say_title(const Page *page)
 {
     Document *document = page->document;
     const Comparison *subject = page->analysis->subject;
-    const Outcome *base = analysis_outcome(page->analysis, subject->pair.base), *cell = analysis_outcome(page->analysis, subject->pair.cell);
-    const gboolean built = base->flags && cell->flags && base->compiler && cell->compiler, slower = subject->judgement.verdict == VERDICT_SLOWER;
-    const char *tag = !built ? "" : major_of(cell, "clang") ? say_llvm_tag(base, cell) : say_gcc_tag(page);
-    const char *size = say_ratio(document, subject->judgement.ratio), *why = slower ? say_why_briefly(page, subject) : NULL;
-    const char *marked = say(document, "%s%s %s%s of %s%s%s%s", tag, slower ? size + (*size == '+') : size,
-                             !slower ? "change" : metric_kind(page->analysis->results->run.metric) == METRIC_EVENT ? "growth" : "slowdown", say_metric(page),
-                             page->analysis->workload->record.name, built ? say_circumstances(document, base, cell) : "", why ? ": " : "", why ? why : "");
+    const Outcome *base = analysis_outcome(page->analysis, subject->pair.base),
+                  *cell = analysis_outcome(page->analysis, subject->pair.cell);
+    const gboolean built = base->flags && cell->flags && base->compiler && cell->compiler,
+                   slower = subject->judgement.verdict == VERDICT_SLOWER;
+    const char *tag = !built                    ? ""
+                      : major_of(cell, "clang") ? say_llvm_tag(base, cell)
+                                                : say_gcc_tag(page);
+    const char *size = say_ratio(document, subject->judgement.ratio),
+               *why = slower ? say_why_briefly(page, subject) : NULL;
+    const char *marked =
+        say(document, "%s%s %s%s of %s%s%s%s", tag, slower ? size + (*size == '+') : size,
+            !slower                                                            ? "change"
+            : metric_kind(page->analysis->results->run.metric) == METRIC_EVENT ? "growth"
+                                                                               : "slowdown",
+            say_metric(page), page->analysis->workload->record.name,
+            built ? say_circumstances(document, base, cell) : "", why ? ": " : "", why ? why : "");
     g_autofree char *plain = pattern_replace("[\\x01-\\x1f\\x7f]", marked, "");
     if (strlen(plain) > LONGEST_TITLE)
         *g_utf8_find_prev_char(plain, plain + LONGEST_TITLE + 1) = '\0';

@@ -6,7 +6,7 @@
 typedef struct {
     guint width; // prose and a table's last column wrap here
     gboolean colour;
-gboolean strict; // nothing at all passes the width, as mail needs
+    gboolean strict; // nothing at all passes the width, as mail needs
 } TextStyle;
 
 char *render_text(const Document *document, TextStyle style);

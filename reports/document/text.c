@@ -86,9 +86,11 @@ static void put_records(const Printer *printer, const Block *table)
     for (guint row = columns; row + columns <= table->texts->len; row += columns) {
         g_autoptr(GString) fields = g_string_new(NULL);
         for (guint column = 1; column < columns; column++) {
-            const char *label = table->texts->pdata[column], *text = table->texts->pdata[row + column];
+            const char *label = table->texts->pdata[column],
+                       *text = table->texts->pdata[row + column];
             if (*text)
-                g_string_append_printf(fields, "%s%s%s%s", fields->len ? "; " : "", label, *label ? ": " : "", text);
+                g_string_append_printf(fields, "%s%s%s%s", fields->len ? "; " : "", label,
+                                       *label ? ": " : "", text);
         }
         pad(printer, GAP);
         put_wrapped(printer, table->texts->pdata[row], GAP);
@@ -104,14 +106,16 @@ static void put_table(const Printer *printer, const Block *table)
     for (guint i = 0; i < table->texts->len; i++)
         widths[i % columns] = MAX(widths[i % columns], width_of(table->texts->pdata[i], NULL));
     guint needed = 0;
-for (guint column = 0; column < columns; column++)
- needed += GAP + (column + 1 == columns && table->style[column] == 'l' ? MIN(widths[column], NARROWEST_LAST_COLUMN) : widths[column]);
-if (printer->style.strict && needed > printer->style.width) {
- put_records(printer, table);
- return;
-}
+    for (guint column = 0; column < columns; column++)
+        needed += GAP + (column + 1 == columns && table->style[column] == 'l'
+                             ? MIN(widths[column], NARROWEST_LAST_COLUMN)
+                             : widths[column]);
+    if (printer->style.strict && needed > printer->style.width) {
+        put_records(printer, table);
+        return;
+    }
 
-for (guint i = 0, indent = 0; i < table->texts->len; i++) {
+    for (guint i = 0, indent = 0; i < table->texts->len; i++) {
         const char *text = table->texts->pdata[i];
         const guint column = i % columns, slack = widths[column] - width_of(text, NULL);
         const gboolean right = table->style[column] == 'r', last = column + 1 == columns;
@@ -133,7 +137,8 @@ static void put_code(const Printer *printer, const char *text)
     const Printer plain = {printer->out, {0}};
     while (*text) {
         const char *end = text + strcspn(text, "\n");
-        pad(printer, printer->style.strict ? GAP : 2 * GAP); put(&plain, text, end);
+        pad(printer, printer->style.strict ? GAP : 2 * GAP);
+        put(&plain, text, end);
         end_line(printer);
         text = *end ? end + 1 : end;
     }
@@ -153,7 +158,9 @@ static void put_listings(const Printer *printer, const Block *block)
 static void put_heading(const Printer *printer, const Block *heading)
 {
     const char *text = heading->texts->pdata[0];
-    put_wrapped(printer, text, 0); for (guint i = MIN(width_of(text, NULL), printer->style.width); i > 0; i--) g_string_append_c(printer->out, heading->level <= 2 ? '=' : '-');
+    put_wrapped(printer, text, 0);
+    for (guint i = MIN(width_of(text, NULL), printer->style.width); i > 0; i--)
+        g_string_append_c(printer->out, heading->level <= 2 ? '=' : '-');
     end_line(printer);
 }
 
@@ -202,5 +209,5 @@ char *render_text(const Document *document, TextStyle style)
             }
     }
     g_autofree char *text = g_string_free(printer.out, FALSE);
-return style.strict ? fold_lines(text, style.width) : g_steal_pointer(&text);
+    return style.strict ? fold_lines(text, style.width) : g_steal_pointer(&text);
 }

@@ -138,7 +138,7 @@ static const char *about_profiles(const Page *page)
         const guint cell = g_array_index(cells, guint, i);
         const GArray *profile = profile_of_cell(page->analysis, cell);
         const double nameless = profile_unnamed_share(profile);
-if (nameless > NOTABLE_SHARE)
+        if (nameless > NOTABLE_SHARE)
             return say(page->document,
                        "%.0f%% of the samples of %s have no name, because their code is stripped.",
                        100 * nameless, say_cell(page, cell));

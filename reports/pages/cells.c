@@ -31,8 +31,7 @@ static void add_cell_row(const Page *page, Block *table, guint cell)
                                                          : status_names[outcome->status];
     const MetricKind kind = metric_kind(analysis->results->run.metric);
     const double value = analysis_metric(analysis, cell);
-    block_add(table, say_cell(page, cell),
-              say_metric_value(page, value),
+    block_add(table, say_cell(page, cell), say_metric_value(page, value),
               comparison ? say_interval(page, comparison) : "", verdict,
               say_seconds(document, kind == METRIC_COMPILE_TIME
                                         ? analysis_cpu_seconds(analysis, cell)

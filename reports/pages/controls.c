@@ -45,8 +45,10 @@ const char *say_layout(const Page *page, const Comparison *comparison)
 static const Comparison *sibling_of(const Page *page, const Comparison *comparison, guint axis,
                                     int level)
 {
-    const int base = grid_find_with(page->analysis->results->grid, comparison->pair.base, axis, level);
-    const int cell = grid_find_with(page->analysis->results->grid, comparison->pair.cell, axis, level);
+    const int base =
+        grid_find_with(page->analysis->results->grid, comparison->pair.base, axis, level);
+    const int cell =
+        grid_find_with(page->analysis->results->grid, comparison->pair.cell, axis, level);
     return base == NO_INDEX || cell == NO_INDEX
                ? NULL
                : assessment_find(page->analysis->assessment, (guint)base, (guint)cell);
@@ -88,9 +90,12 @@ static const char *say_absence(const Page *page, const GPtrArray *absent)
                        : "";
 }
 
-const char *say_controls(const Page *page, const Comparison *loss) { Document *document = page->document;
-const Grid *grid = page->analysis->results->grid;
-if (!comparison_is_regression(loss)) return NULL;
+const char *say_controls(const Page *page, const Comparison *loss)
+{
+    Document *document = page->document;
+    const Grid *grid = page->analysis->results->grid;
+    if (!comparison_is_regression(loss))
+        return NULL;
     g_autoptr(GPtrArray) absent = g_ptr_array_new();
     g_autoptr(GPtrArray) smaller = g_ptr_array_new();
     g_autoptr(GPtrArray) present = g_ptr_array_new();
@@ -100,8 +105,7 @@ if (!comparison_is_regression(loss)) return NULL;
              (int)axis != loss->pair.axis && level < (int)grid_axis(grid, axis)->levels->len;
              level++)
             if (level != grid_cell(grid, loss->pair.cell)->levels[axis])
-                sort_sibling(page, &(Contexts){absent, smaller, present, open}, loss,
-                             axis, level);
+                sort_sibling(page, &(Contexts){absent, smaller, present, open}, loss, axis, level);
 
     g_autoptr(GString) text = g_string_new(say_absence(page, absent));
     if (smaller->len)
@@ -115,4 +119,3 @@ if (!comparison_is_regression(loss)) return NULL;
                                say_list(document, open, "or", MOST_NAMED));
     return text->len ? say(document, "%s", g_strchomp(text->str)) : NULL;
 }
-

@@ -62,7 +62,8 @@ static gboolean tells_of_vectors(const GArray *remarks, const FunctionChange *fu
 {
     for (guint i = 0; i < remarks->len; i++) {
         const Remark *remark = &g_array_index(remarks, Remark, i);
-        if (remark->topic == REMARK_VECTORS && concerns(remark, function) && strstr(remark->text, "ectorized") && !strstr(remark->text, "not "))
+        if (remark->topic == REMARK_VECTORS && concerns(remark, function) &&
+            strstr(remark->text, "ectorized") && !strstr(remark->text, "not "))
             return TRUE;
     }
     return FALSE;
@@ -73,11 +74,13 @@ static void append_own_remarks(GString *text, char sign, const GArray *own, cons
                                const FunctionChange *function)
 {
     guint count = 0;
-const gboolean has_vectors = tells_of_vectors(own, function) || tells_of_vectors(other, function);
-for (RemarkTopic topic = 0; topic <= REMARK_UNTRAINED; topic++)
+    const gboolean has_vectors =
+        tells_of_vectors(own, function) || tells_of_vectors(other, function);
+    for (RemarkTopic topic = 0; topic <= REMARK_UNTRAINED; topic++)
         for (guint i = 0, on_topic = 0; i < own->len; i++) {
             const Remark *remark = &g_array_index(own, Remark, i);
-            gboolean shown = remark->topic == topic && concerns(remark, function) && (topic != REMARK_VECTORS || has_vectors);
+            gboolean shown = remark->topic == topic && concerns(remark, function) &&
+                             (topic != REMARK_VECTORS || has_vectors);
             for (guint j = 0; shown && j < other->len; j++)
                 shown = g_array_index(other, Remark, j).text != remark->text;
             if (shown && ++on_topic <= MOST_REMARKS)

@@ -216,5 +216,7 @@ Sides say_sides(const Page *page, const Comparison *comparison)
 
 const char *say_metric_value(const Page *page, double value)
 {
-    return metric_kind(page->analysis->results->run.metric) == METRIC_EVENT ? say_count(page->document, value) : say_seconds(page->document, value);
+    return metric_kind(page->analysis->results->run.metric) == METRIC_EVENT
+               ? say_count(page->document, value)
+               : say_seconds(page->document, value);
 }

@@ -181,12 +181,17 @@ const char *say_why(const Page *page, const Comparison *comparison)
 
 static const char *say_slow_pass(const Page *page, const Comparison *comparison)
 {
-    g_autoptr(GArray) before = figures_of_cell(page->analysis, comparison->pair.base, FIGURE_PASS_SECONDS);
-    g_autoptr(GArray) after = figures_of_cell(page->analysis, comparison->pair.cell, FIGURE_PASS_SECONDS);
+    g_autoptr(GArray) before =
+        figures_of_cell(page->analysis, comparison->pair.base, FIGURE_PASS_SECONDS);
+    g_autoptr(GArray) after =
+        figures_of_cell(page->analysis, comparison->pair.cell, FIGURE_PASS_SECONDS);
     g_autoptr(GArray) passes = passes_compare(before, after);
-    for (guint i = 0; i < passes->len && before->len && say_pass_cause(page->document, before, after); i++)
-        if (g_array_index(passes, PassChange, i).seconds > g_array_index(passes, PassChange, i).base_seconds)
-            return say(page->document, "in %s", code(page->document, g_array_index(passes, PassChange, i).name));
+    for (guint i = 0;
+         i < passes->len && before->len && say_pass_cause(page->document, before, after); i++)
+        if (g_array_index(passes, PassChange, i).seconds >
+            g_array_index(passes, PassChange, i).base_seconds)
+            return say(page->document, "in %s",
+                       code(page->document, g_array_index(passes, PassChange, i).name));
     return NULL;
 }
 
@@ -204,7 +209,8 @@ const char *say_why_briefly(const Page *page, const Comparison *comparison)
         [REASON_DIVISIONS] = "now divides",
         [REASON_CALLS] = "makes new calls",
         [REASON_ALIGNMENT] = "differs in alignment"};
-if (metric_kind(page->analysis->results->run.metric) == METRIC_COMPILE_TIME) return say_slow_pass(page, comparison);
+    if (metric_kind(page->analysis->results->run.metric) == METRIC_COMPILE_TIME)
+        return say_slow_pass(page, comparison);
     g_autoptr(GPtrArray) functions = functions_compare(page->analysis, comparison);
     g_autoptr(GArray) suspects = reasons_find(page->analysis, comparison, functions);
     if (suspects->len == 0)

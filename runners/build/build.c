@@ -86,7 +86,7 @@ char *build_messages(const Build *build)
 char *build_digest(const Build *build)
 {
     // When the compiler is what is timed, equal output is no reason to skip a race.
-return build->recipe->debug_info ? identity_digest(build->exe) : g_strdup(build->key);
+    return build->recipe->debug_info ? identity_digest(build->exe) : g_strdup(build->key);
 }
 
 const char *const *build_training(const Build *build, const char *fallback[2])
@@ -134,7 +134,9 @@ static void add_library(GPtrArray *files, char *const *words, const char *name, 
     }
 }
 
-GPtrArray *build_named_files(const Recipe *recipe) { GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
+GPtrArray *build_named_files(const Recipe *recipe)
+{
+    GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GStrvBuilder) all = g_strv_builder_new();
     g_strv_builder_addv(all, (const char **)recipe->flags);
     g_strv_builder_addv(all, (const char **)recipe->workload->libs);
@@ -147,7 +149,10 @@ GPtrArray *build_named_files(const Recipe *recipe) { GPtrArray *files = g_ptr_ar
         g_auto(GStrv) parts = g_strsplit_set(*word, "=,@", -1);
         for (char **part = parts; *part; part++)
             if (**part && **part != '-')
-                add_if_file(files, *part, recipe->workload->root); } return files; }
+                add_if_file(files, *part, recipe->workload->root);
+    }
+    return files;
+}
 
 // The same for all of a workload's cells, so it is worked out once.
 static const char *training_digest(BuildCache *cache, const Build *build)
@@ -229,7 +234,7 @@ Build *build_plan(BuildCache *cache, Recipe *recipe, GError **error)
     build->exe = build_path(build, "program");
 
     build->has_main = recipe->runs || !recipe->links || workload_has_main(recipe->workload);
-char *lack = build->toolchain->family->lacks(build->toolchain, recipe);
+    char *lack = build->toolchain->family->lacks(build->toolchain, recipe);
     if (lack)
         build_fail(build, STATUS_SKIPPED, lack);
     else if (recipe->pgo == PGO_GIVEN && !g_file_test(recipe->profile, G_FILE_TEST_EXISTS))

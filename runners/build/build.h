@@ -36,8 +36,8 @@ typedef struct {
     GPtrArray *steps; // BuildStep
     GPtrArray *files; // name and content by turns: written into the folder before the first step
     gboolean is_relink;
-gboolean has_main; // only looked for when nothing is to run
-gboolean for_script; // without the flags that only prove and track
+    gboolean has_main;   // only looked for when nothing is to run
+    gboolean for_script; // without the flags that only prove and track
 
     Status status; // pending until it fails or its output is checked
     char *detail;

@@ -38,7 +38,8 @@ GPtrArray *calls_of_build(const Build *build)
 gboolean call_links(const Call *call)
 {
     for (char **word = call->argv; *word; word++)
-        if (g_strv_contains((const char *[]){"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", NULL}, *word))
+        if (g_strv_contains((const char *[]){"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", NULL},
+                            *word))
             return FALSE;
     return TRUE;
 }
@@ -50,15 +51,18 @@ static gboolean names_output(const char *option)
 
 gboolean call_is_source(const Call *call, char *const *word)
 {
-    return word > call->argv && **word != '-' && source_language(*word) != LANGUAGE_NONE && !names_output(word[-1]) &&
-           !g_strv_contains((const char *[]){"-include", "-imacros", "-dumpbase", "-D", NULL}, word[-1]);
+    return word > call->argv && **word != '-' && source_language(*word) != LANGUAGE_NONE &&
+           !names_output(word[-1]) &&
+           !g_strv_contains((const char *[]){"-include", "-imacros", "-dumpbase", "-D", NULL},
+                            word[-1]);
 }
 
 char *call_output(const Call *call)
 {
     const char *output = NULL;
     for (char **word = call->argv; *word; word++)
-        if (g_str_has_prefix(*word, "-o") && (word == call->argv || strcmp(word[-1], "-Xlinker") != 0))
+        if (g_str_has_prefix(*word, "-o") &&
+            (word == call->argv || strcmp(word[-1], "-Xlinker") != 0))
             output = (*word)[2] ? *word + 2 : word[1];
     return output ? g_canonicalize_filename(output, call->folder) : NULL;
 }
@@ -67,11 +71,13 @@ GStrvBuilder *call_variation(const Call *call, const char *source)
 {
     GStrvBuilder *argv = g_strv_builder_new();
     for (char **word = call->argv; *word; word++) {
-        const gboolean names_map = strcmp(*word, "-Xlinker") == 0 && word[1] && g_str_has_prefix(word[1], "-Map=");
+        const gboolean names_map =
+            strcmp(*word, "-Xlinker") == 0 && word[1] && g_str_has_prefix(word[1], "-Map=");
         if ((names_output(*word) || names_map) && word[1])
             word++;
-        else if (!g_str_has_prefix(*word, "-o") && !g_str_has_prefix(*word, "-M") && !g_str_has_prefix(*word, "-Wp,-M") &&
-                 !g_str_has_prefix(*word, "-save-temps") && (!source || !call_is_source(call, word) || strcmp(*word, source) == 0))
+        else if (!g_str_has_prefix(*word, "-o") && !g_str_has_prefix(*word, "-M") &&
+                 !g_str_has_prefix(*word, "-Wp,-M") && !g_str_has_prefix(*word, "-save-temps") &&
+                 (!source || !call_is_source(call, word) || strcmp(*word, source) == 0))
             g_strv_builder_add(argv, *word);
     }
     return argv;

@@ -146,7 +146,8 @@ static void add_flags(const Build *build, Stage stage, int source G_GNUC_UNUSED,
     g_autofree char *use = g_strconcat("-fprofile-use=", profile, NULL);
     g_strv_builder_add(argv, use);
     // Unasked, Clang says nothing of a function that it finds no profile for.
-    if (!linking && !build->for_script) g_strv_builder_add_many(argv, "-mllvm", "-pgo-warn-missing-function", NULL);
+    if (!linking && !build->for_script)
+        g_strv_builder_add_many(argv, "-mllvm", "-pgo-warn-missing-function", NULL);
     if (!linking && recipe_has_flag(recipe, "-Werror"))
         g_strv_builder_add_many(argv, "-Wno-error=backend-plugin",
                                 "-Wno-error=profile-instr-unprofiled", NULL);

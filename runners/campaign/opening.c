@@ -66,7 +66,7 @@ static void put_outcome(Store *store, const Plan *plan, Place place)
     g_autofree char *log = !built && build->steps->len ? build_path(build, BUILD_LOG_NAME) : NULL;
     g_autofree char *tail = log ? file_read_tail(log) : NULL;
     g_autofree char *digest = built ? build_digest(build) : NULL;
-g_autofree char *compiler =
+    g_autofree char *compiler =
         build->toolchain ? words_join(WORDS(build->recipe->compiler->compiler)) : NULL;
     g_autofree char *flags = build->toolchain ? recipe_describe(build->recipe) : NULL;
     g_autofree char *commands = build->steps->len ? steps_script(build, STAGE_INSTRUMENT) : NULL;

@@ -6,36 +6,46 @@
 
 #include <string.h>
 
-static gboolean check_unchanged(const Build *build, const Outcome *outcome, const char *id, GError **error)
+static gboolean check_unchanged(const Build *build, const Outcome *outcome, const char *id,
+                                GError **error)
 {
     if (build->status != STATUS_PENDING)
         return fail_input(error, "%s no longer builds: %s", id, build->detail);
     g_autofree char *digest = build_digest(build);
     return g_strcmp0(digest, outcome->digest) == 0 ||
-           fail_input(error, "%s no longer builds into what was measured: its sources, inputs or compiler have changed; run the experiment again", id);
+           fail_input(error,
+                      "%s no longer builds into what was measured: its sources, inputs or compiler "
+                      "have changed; run the experiment again",
+                      id);
 }
 
-Rebuild *rebuild_pair(const Results *results, guint workload, Pair pair, const char *folder, const Progress *progress, GError **error)
+Rebuild *rebuild_pair(const Results *results, guint workload, Pair pair, const char *folder,
+                      const Progress *progress, GError **error)
 {
-    const CellResults *cells = ((const WorkloadResults *)results->workloads->pdata[workload])->cells;
+    const CellResults *cells =
+        ((const WorkloadResults *)results->workloads->pdata[workload])->cells;
     const guint sides[] = {pair.base, pair.cell};
     if (!cells[pair.base].outcome.flags && !fail_input(error, "the programs were built elsewhere"))
         return NULL;
     g_autoptr(Rebuild) rebuild = g_new0(Rebuild, 1);
     rebuild->experiment = experiment_revive(results, workload, error);
     for (gsize i = 0; i < G_N_ELEMENTS(sides); i++)
-        if (!rebuild->experiment || !experiment_add_variant(rebuild->experiment, i ? "cell" : "base", cells[sides[i]].outcome.flags, error))
+        if (!rebuild->experiment ||
+            !experiment_add_variant(rebuild->experiment, i ? "cell" : "base",
+                                    cells[sides[i]].outcome.flags, error))
             return NULL;
     rebuild->experiment->links = cells[pair.base].outcome.exe != NULL;
     rebuild->plan = plan_new(rebuild->experiment, folder, error);
     if (!rebuild->plan)
         return NULL;
 
-    const Builder builder = {rebuild->plan->cache, topology_cpu_count(rebuild->plan->topology), rebuild->experiment->measure.timeout_seconds, progress, FALSE};
+    const Builder builder = {rebuild->plan->cache, topology_cpu_count(rebuild->plan->topology),
+                             rebuild->experiment->measure.timeout_seconds, progress, FALSE};
     if (!builder_run(&builder, rebuild->plan->builds, "building", error))
         return NULL;
     for (gsize i = 0; i < G_N_ELEMENTS(sides); i++)
-        if (!check_unchanged(plan_builds(rebuild->plan, 0)[i], &cells[sides[i]].outcome, grid_cell(results->grid, sides[i])->id, error))
+        if (!check_unchanged(plan_builds(rebuild->plan, 0)[i], &cells[sides[i]].outcome,
+                             grid_cell(results->grid, sides[i])->id, error))
             return NULL;
     return g_steal_pointer(&rebuild);
 }

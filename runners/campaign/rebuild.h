@@ -11,6 +11,7 @@ typedef struct {
 } Rebuild;
 
 // Fails as bad input unless both are still the programs that were measured.
-Rebuild *rebuild_pair(const Results *results, guint workload, Pair pair, const char *folder, const Progress *progress, GError **error);
+Rebuild *rebuild_pair(const Results *results, guint workload, Pair pair, const char *folder,
+                      const Progress *progress, GError **error);
 void rebuild_free(Rebuild *rebuild);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rebuild, rebuild_free)

@@ -26,11 +26,14 @@ static char *preprocessed_ending(const char *source)
     const Language language = source_language(source);
     if (language == LANGUAGE_FORTRAN || *ending == 'S')
         return g_ascii_isupper(*ending) ? g_ascii_strdown(ending, -1) : NULL;
-    return language == LANGUAGE_NONE || strchr("is", *ending) ? NULL : g_strdup(language == LANGUAGE_C ? "i" : "ii");
+    return language == LANGUAGE_NONE || strchr("is", *ending)
+               ? NULL
+               : g_strdup(language == LANGUAGE_C ? "i" : "ii");
 }
 
 // `call` is NULL for a file that no call compiled.
-static gboolean attach_source(const Call *call, const char *source, const char *from, const char *folder, GPtrArray *names, GError **error)
+static gboolean attach_source(const Call *call, const char *source, const char *from,
+                              const char *folder, GPtrArray *names, GError **error)
 {
     g_autofree char *base = g_path_get_basename(source);
     g_autofree char *ending = call ? preprocessed_ending(source) : NULL;
@@ -64,13 +67,16 @@ char **attach_sources(const Build *build, const char *folder, GError **error)
         const Call *call = calls->pdata[i];
         for (char **word = call->argv; *word; word++) {
             // A build system's probes are gone by now.
-            g_autofree char *path = call_is_source(call, word) ? g_canonicalize_filename(*word, call->folder) : NULL;
-            if (path && g_file_test(path, G_FILE_TEST_EXISTS) && !attach_source(call, *word, call->folder, folder, names, error))
+            g_autofree char *path =
+                call_is_source(call, word) ? g_canonicalize_filename(*word, call->folder) : NULL;
+            if (path && g_file_test(path, G_FILE_TEST_EXISTS) &&
+                !attach_source(call, *word, call->folder, folder, names, error))
                 return NULL;
         }
     }
     for (char **source = workload->sources; *source; source++)
-        if (source_language(*source) == LANGUAGE_NONE && !attach_source(NULL, *source, workload->root, folder, names, error))
+        if (source_language(*source) == LANGUAGE_NONE &&
+            !attach_source(NULL, *source, workload->root, folder, names, error))
             return NULL;
     g_ptr_array_add(names, NULL);
     return (char **)g_ptr_array_free(g_steal_pointer(&names), FALSE);
@@ -94,19 +100,28 @@ static char *find_linker_name(const Build *build, const char *readable)
     return g_strdup(readable);
 }
 
-static char *extract_function(const Build *build, const char *bitcode, const char *name, const char *scratch)
+static char *extract_function(const Build *build, const char *bitcode, const char *name,
+                              const char *scratch)
 {
     g_autofree char *extract = toolchain_program(build->toolchain, "llvm-extract");
     g_autofree char *opt = toolchain_program(build->toolchain, "opt");
     g_autofree char *only = g_strconcat("--func=", name, NULL);
-    g_autofree char *said = extract && opt ? child_query((const char *[]){extract, only, bitcode, "-o", "function.bc", NULL}, scratch) : NULL;
-    char *text = said ? child_query((const char *[]){opt, "--strip-debug", "-S", "function.bc", NULL}, scratch) : NULL;
+    g_autofree char *said =
+        extract && opt
+            ? child_query((const char *[]){extract, only, bitcode, "-o", "function.bc", NULL},
+                          scratch)
+            : NULL;
+    char *text =
+        said ? child_query((const char *[]){opt, "--strip-debug", "-S", "function.bc", NULL},
+                           scratch)
+             : NULL;
     if (text && !strstr(text, "\ndefine ")) // a module that only calls it
         g_clear_pointer(&text, g_free);
     return text;
 }
 
-static char *ir_after_link(const Build *build, const Call *link, const char *name, const char *scratch)
+static char *ir_after_link(const Build *build, const Call *link, const char *name,
+                           const char *scratch)
 {
     g_autofree char *output = g_build_filename(scratch, "program", NULL);
     GStrvBuilder *argv = call_variation(link, NULL);
@@ -122,12 +137,14 @@ static char *ir_after_link(const Build *build, const Call *link, const char *nam
     return text;
 }
 
-static char *ir_of_compile(const Build *build, const Call *call, const char *name, const char *scratch)
+static char *ir_of_compile(const Build *build, const Call *call, const char *name,
+                           const char *scratch)
 {
     g_autofree char *object = call_links(call) ? NULL : call_output(call);
     g_autofree char *bitcode = g_build_filename(scratch, "module.bc", NULL);
     char *text = NULL;
-    for (char **word = call->argv; *word && !text && (!object || file_contains(object, name)); word++) {
+    for (char **word = call->argv; *word && !text && (!object || file_contains(object, name));
+         word++) {
         if (!call_is_source(call, word))
             continue;
         GStrvBuilder *argv = call_variation(call, *word);

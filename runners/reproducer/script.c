@@ -53,18 +53,22 @@ static void append_file(GString *script, const char *name, const char *text)
     g_autoptr(GString) mark = g_string_new("END");
     while (strstr(text, mark->str))
         g_string_append_c(mark, '_');
-    g_string_append_printf(script, "\ncat >%s <<'%s'\n%s%s%s\n", name, mark->str, text, g_str_has_suffix(text, "\n") ? "" : "\n", mark->str);
+    g_string_append_printf(script, "\ncat >%s <<'%s'\n%s%s%s\n", name, mark->str, text,
+                           g_str_has_suffix(text, "\n") ? "" : "\n", mark->str);
 }
 
 // The steps call each tool by a name that the user can point elsewhere.
-static void append_tool(GString *text, const char *steps, const char *side, const char *tool, const char *const *usual)
+static void append_tool(GString *text, const char *steps, const char *side, const char *tool,
+                        const char *const *usual)
 {
     g_autofree char *use = g_strdup_printf("\\b%s\\b", tool);
     if (!usual[0] || !g_regex_match_simple(use, steps, G_REGEX_RAW, 0))
         return;
     g_autofree char *variable = g_ascii_strup(side, -1);
     g_autofree char *command = words_join(usual);
-    g_string_append_printf(text, "%s() { if [ \"${%s_%s-}\" ]; then $%s_%s \"$@\"; else %s \"$@\"; fi; }\n", tool, variable, tool, variable, tool, command);
+    g_string_append_printf(
+        text, "%s() { if [ \"${%s_%s-}\" ]; then $%s_%s \"$@\"; else %s \"$@\"; fi; }\n", tool,
+        variable, tool, variable, tool, command);
 }
 
 // Headers are in the sources by now, and a warning on a macro's expansion must not stop the build.
@@ -72,7 +76,10 @@ static char **portable_flags(char *const *flags)
 {
     g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
     for (char *const *flag = flags; *flag; flag++) {
-        if (g_strv_contains((const char *[]){"-I", "-include", "-imacros", "-isystem", "-iquote", "-idirafter", NULL}, *flag) && flag[1])
+        if (g_strv_contains((const char *[]){"-I", "-include", "-imacros", "-isystem", "-iquote",
+                                             "-idirafter", NULL},
+                            *flag) &&
+            flag[1])
             flag++;
         else if (!g_str_has_prefix(*flag, "-I") && !g_str_has_prefix(*flag, "-Werror"))
             g_strv_builder_add(kept, *flag);
@@ -105,23 +112,30 @@ static void append_side(GString *script, const ScriptSide *side)
     g_autofree char *steps = steps_script(build, STAGE_INSTRUMENT);
     g_autoptr(GString) tools = g_string_new(NULL);
     for (Language language = LANGUAGE_C; language <= LANGUAGE_FORTRAN; language++)
-        append_tool(tools, steps, side->name, toolchain.drivers[language][0], WORDS(original->toolchain->drivers[language]));
-    append_tool(tools, steps, side->name, "PROFDATA", (const char *[]){original->toolchain->profdata, NULL});
+        append_tool(tools, steps, side->name, toolchain.drivers[language][0],
+                    WORDS(original->toolchain->drivers[language]));
+    append_tool(tools, steps, side->name, "PROFDATA",
+                (const char *[]){original->toolchain->profdata, NULL});
 
-    for (Stage first = STAGE_INSTRUMENT; first <= (recipe->debug_info ? STAGE_INSTRUMENT : STAGE_COMPILE); first += STAGE_COMPILE) {
-        g_autofree char *name = g_strconcat(side->name, first == STAGE_COMPILE ? ".timed.sh" : ".sh", NULL);
+    for (Stage first = STAGE_INSTRUMENT;
+         first <= (recipe->debug_info ? STAGE_INSTRUMENT : STAGE_COMPILE); first += STAGE_COMPILE) {
+        g_autofree char *name =
+            g_strconcat(side->name, first == STAGE_COMPILE ? ".timed.sh" : ".sh", NULL);
         g_autofree char *some = steps_script(build, first);
         g_autofree char *text = g_strconcat(tools->str, some, NULL);
         append_file(script, name, text);
     }
 }
 
-static gboolean copy_below(const GPtrArray *files, const char *top, const char *folder, GError **error)
+static gboolean copy_below(const GPtrArray *files, const char *top, const char *folder,
+                           GError **error)
 {
     g_autofree char *prefix = g_build_filename(top, "/", NULL);
     for (guint i = 0; i < files->len; i++) {
         const char *file = files->pdata[i];
-        g_autofree char *copy = g_str_has_prefix(file, prefix) ? g_build_filename(folder, "input", file + strlen(prefix), NULL) : NULL;
+        g_autofree char *copy = g_str_has_prefix(file, prefix)
+                                    ? g_build_filename(folder, "input", file + strlen(prefix), NULL)
+                                    : NULL;
         if (copy && !file_copy(file, copy, error))
             return FALSE;
     }
@@ -133,14 +147,18 @@ static gboolean copy_inputs(const char *folder, const Build *build, GError **err
     const Workload *workload = build->recipe->workload;
     if (build->recipe->pgo == PGO_GIVEN)
         return fail_input(error, "a profile of your own is tied to the paths of its sources");
-    g_autoptr(GPtrArray) inputs = folder_command_inputs((const char *[]){workload->run, NULL}, workload->dir);
+    g_autoptr(GPtrArray) inputs =
+        folder_command_inputs((const char *[]){workload->run, NULL}, workload->dir);
     if (workload->train)
-        g_ptr_array_extend_and_steal(inputs, folder_command_inputs(WORDS(workload->train), workload->dir));
+        g_ptr_array_extend_and_steal(inputs,
+                                     folder_command_inputs(WORDS(workload->train), workload->dir));
     g_autoptr(GPtrArray) linked = build_named_files(build->recipe);
-    return copy_below(inputs, workload->dir, folder, error) && copy_below(linked, workload->root, folder, error);
+    return copy_below(inputs, workload->dir, folder, error) &&
+           copy_below(linked, workload->root, folder, error);
 }
 
-gboolean script_write(const char *folder, const ScriptSide *base, const ScriptSide *cell, guint cpu_count, GError **error)
+gboolean script_write(const char *folder, const ScriptSide *base, const ScriptSide *cell,
+                      guint cpu_count, GError **error)
 {
     if (!copy_inputs(folder, base->build, error) || !copy_inputs(folder, cell->build, error))
         return FALSE;
@@ -151,7 +169,9 @@ gboolean script_write(const char *folder, const ScriptSide *base, const ScriptSi
     g_autofree char *run = command_for_script(recipe->workload->run, ".");
     if (recipe->debug_info)
         append_file(script, "run.sh", run);
-    g_string_append_printf(script, timing, cpu_count > 1 ? "$allowed" : "${allowed##*[,-]}", recipe->debug_info ? "run.sh" : "$side.timed.sh");
+    g_string_append_printf(script, timing, cpu_count > 1 ? "$allowed" : "${allowed##*[,-]}",
+                           recipe->debug_info ? "run.sh" : "$side.timed.sh");
     g_autofree char *path = g_build_filename(folder, "reproduce.sh", NULL);
-    return g_file_set_contents_full(path, script->str, (gssize)script->len, G_FILE_SET_CONTENTS_CONSISTENT, 0777, error);
+    return g_file_set_contents_full(path, script->str, (gssize)script->len,
+                                    G_FILE_SET_CONTENTS_CONSISTENT, 0777, error);
 }

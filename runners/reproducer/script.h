@@ -11,4 +11,5 @@ typedef struct {
 } ScriptSide;
 
 // Writes the script into `folder`, and the files that its commands read into input/ there.
-gboolean script_write(const char *folder, const ScriptSide *base, const ScriptSide *cell, guint cpu_count, GError **error);
+gboolean script_write(const char *folder, const ScriptSide *base, const ScriptSide *cell,
+                      guint cpu_count, GError **error);
