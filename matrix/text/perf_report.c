@@ -1,0 +1,258 @@
+#include "matrix/text/perf_report.h"
+
+#include "matrix/text/lines.h"
+#include "matrix/text/perf_rows.h"
+#include "matrix/words.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_EVENTS = 256 };
+// No profile has this many samples, so a nameless column that implies more holds periods.
+#define MOST_SAMPLES 1e8
+
+typedef struct {
+    PerfProfile heading;
+    char **header;
+    GPtrArray *rows;
+    const char *last_line; // of the last row
+    gboolean grouped;
+} Table;
+
+// Indices into a row's percents and fields; -1 for a column that is not there.
+typedef struct {
+    int self, samples, period, symbol;
+    int first_key;
+} Columns;
+
+static void profile_free(gpointer data)
+{
+    PerfProfile *profile = data;
+    g_array_unref(profile->entries);
+    g_free(profile);
+}
+
+static double count_at(const PerfRow *row, int field)
+{
+    guint64 count;
+    return field >= 0 && field < (int)g_strv_length(row->fields) &&
+                   g_ascii_string_to_unsigned(row->fields[field], 10, 0, G_MAXINT64, &count, NULL)
+               ? (double)count
+               : NAN;
+}
+
+static double percent_at(const PerfRow *row, int column)
+{
+    return column < (int)row->percents->len ? g_array_index(row->percents, double, column) : NAN;
+}
+
+// A group of events repeats each numeric column for every member. The leader comes first.
+static Columns columns_from_header(char **header, const PerfRow *row)
+{
+    static const char *const shares[] = {"Overhead", "Children", "Self", "Latency",
+                                         "sys",      "usr",      NULL};
+    Columns columns = {0, -1, -1, -1, 0};
+    int named = 0;
+    for (; header[named] && g_strv_contains(shares, header[named]); named++)
+        if (strcmp(header[named], "Self") == 0)
+            columns.self = named;
+    const int members = MAX(1, (int)row->percents->len / MAX(named, 1));
+    columns.self *= members;
+    for (int i = named, field = 0; header[i]; i++) {
+        const gboolean samples = strcmp(header[i], "Samples") == 0;
+        if (samples || strcmp(header[i], "Period") == 0) {
+            *(samples ? &columns.samples : &columns.period) = field;
+            columns.first_key = field += members;
+            continue;
+        }
+        if (strcmp(header[i], "Symbol") == 0)
+            columns.symbol = field;
+        field++;
+    }
+    return columns;
+}
+
+// What every row implies for the whole, if the column is a count; NAN for a PID or a CPU number.
+static double implied_total(const GPtrArray *rows, int self, int field)
+{
+    double least = INFINITY, most = 0;
+    for (guint i = 0; i < rows->len; i++) {
+        const double count = count_at(rows->pdata[i], field),
+                     percent = percent_at(rows->pdata[i], self);
+        if (isnan(count))
+            return NAN;
+        if (percent >= 1) {
+            least = fmin(least, 100 * count / percent);
+            most = fmax(most, 100 * count / percent);
+        }
+    }
+    return most > 0 && most <= 2 * least ? most : NAN;
+}
+
+static Columns columns_from_rows(const GPtrArray *rows)
+{
+    Columns columns = {.self = 1, .samples = -1, .period = -1, .symbol = -1};
+    for (guint i = 0; i < rows->len; i++) {
+        const PerfRow *row = rows->pdata[i];
+        if (row->percents->len != 2 || percent_at(row, 0) < percent_at(row, 1))
+            columns.self = 0;
+    }
+    for (int field = 0; field < 2; field++) {
+        const double total = implied_total(rows, columns.self, field);
+        if (isnan(total))
+            break;
+        *(total < MOST_SAMPLES && field == 0 ? &columns.samples : &columns.period) = field;
+        columns.first_key++;
+    }
+    return columns;
+}
+
+// NULL for a row that was cut before its name.
+static const char *name_of(const PerfRow *row, const Columns *columns, gboolean has_header)
+{
+    const int count = (int)g_strv_length(row->fields);
+    const char *symbol = row->symbol;
+    if (!symbol && count <= MAX(columns->first_key, columns->symbol))
+        return NULL;
+    if (!symbol && has_header && columns->symbol < 0) {
+        g_autofree char *keys = g_strjoinv(" ", row->fields + columns->first_key);
+        return name_intern(keys);
+    }
+    if (!symbol)
+        symbol = row->fields[has_header ? columns->symbol : count - 1];
+    if (!*symbol)
+        return NULL;
+    g_autofree char *name =
+        g_strconcat(line_matches(symbol, "^(?:0x[0-9a-f]+|0{8,})$") ? UNNAMED_SYMBOL : symbol,
+                    row->in_kernel ? " [kernel]" : "", NULL);
+    return name_intern(name);
+}
+
+// Where symbols are marked, rows without a mark are prose or the upper levels of --hierarchy.
+static gboolean keep_marked(GPtrArray *rows)
+{
+    guint marked = 0;
+    for (guint i = 0; i < rows->len; i++) {
+        PerfRow *row = rows->pdata[i];
+        if (row->symbol) {
+            rows->pdata[i] = rows->pdata[marked];
+            rows->pdata[marked++] = row;
+        }
+    }
+    if (marked)
+        g_ptr_array_set_size(rows, (int)marked);
+    return marked > 0;
+}
+
+static void fill(PerfProfile *profile, const Table *table)
+{
+    const gboolean marked = keep_marked(table->rows);
+    const Columns columns = table->header
+                                ? columns_from_header(table->header, table->rows->pdata[0])
+                                : columns_from_rows(table->rows);
+    profile->by_symbol = marked || columns.symbol >= 0 || !table->header;
+    profile->guessed = !table->header;
+    // A group's totals are over all its events.
+    if (table->grouped)
+        profile->event_count = profile->samples = NAN;
+    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < table->rows->len; i++) {
+        const PerfRow *row = table->rows->pdata[i];
+        const PerfEntry entry = {name_of(row, &columns, table->header != NULL),
+                                 percent_at(row, columns.self) / 100,
+                                 count_at(row, columns.samples), count_at(row, columns.period), 1};
+        if (!entry.name || isnan(entry.share) || (entry.share == 0 && !(entry.samples > 0)))
+            continue;
+        profile->has_inlined |= g_str_has_suffix(entry.name, "(inlined)");
+        const guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, entry.name));
+        if (!place) {
+            g_array_append_val(profile->entries, entry);
+            g_hash_table_insert(places, (gpointer)entry.name,
+                                GUINT_TO_POINTER(profile->entries->len));
+            continue;
+        }
+        PerfEntry *known = &g_array_index(profile->entries, PerfEntry, place - 1);
+        *known =
+            (PerfEntry){known->name, known->share + entry.share, known->samples + entry.samples,
+                        known->period + entry.period, known->rows + 1};
+    }
+}
+
+static void close_table(Table *table, GPtrArray *profiles)
+{
+    PerfProfile *twin = NULL;
+    for (guint i = 0; i < profiles->len && !twin; i++) {
+        PerfProfile *known = profiles->pdata[i];
+        twin = known->event == table->heading.event || !table->heading.event ? known : NULL;
+    }
+    if (table->rows->len && twin) {
+        twin->more = TRUE;
+    } else if (table->rows->len && profiles->len < MOST_EVENTS) {
+        PerfProfile *profile = g_memdup2(&table->heading, sizeof *profile);
+        profile->entries = g_array_new(FALSE, FALSE, sizeof(PerfEntry));
+        fill(profile, table);
+        if (profile->entries->len)
+            g_ptr_array_add(profiles, profile);
+        else
+            profile_free(profile);
+    }
+    g_ptr_array_set_size(table->rows, 0);
+    g_strfreev(table->header);
+    *table = (Table){.heading = {.event_count = NAN, .samples = NAN}, .rows = table->rows};
+}
+
+static void read_heading(const char *const *line, Table *table, GPtrArray *profiles)
+{
+    g_autofree char *text = g_strjoin(" ", line[0], line[1], NULL);
+    g_auto(GStrv) title =
+        line_match(text, "^[#\\s]*Samples:\\s+(\\d{1,12})([KMG]?)\\s+of\\s+event(s?)\\s+'([^']+)'");
+    if (title) {
+        close_table(table, profiles);
+        g_auto(GStrv) leader =
+            *title[3] ? line_match(title[4], "^(?:.*\\{)?\\s*(\\S+?)(?:,\\s|\\s*\\}|$)") : NULL;
+        table->heading.event = name_intern(leader ? leader[1] : title[4]);
+        table->heading.samples = decimal_read(title[1]) * (*title[2] == 'K'   ? 1e3
+                                                           : *title[2] == 'M' ? 1e6
+                                                           : *title[2]        ? 1e9
+                                                                              : 1);
+        table->grouped = *title[3] != '\0';
+    }
+    g_auto(GStrv) count = line_match(text, "Event\\s+count\\s+\\(approx\\.\\):\\s+(\\d{1,20})");
+    if (count && isnan(table->heading.event_count) && table->rows->len == 0)
+        table->heading.event_count = decimal_read(count[1]);
+}
+
+// Shares only fall down a table, so a rise after a gap is another table that lacks its header.
+// Call graphs leave gaps too, but no rise; --hierarchy, with its slashes, has both.
+static gboolean starts_again(const Table *table, const PerfRow *row, const char *line_before)
+{
+    const PerfRow *last = table->rows->len ? table->rows->pdata[table->rows->len - 1] : NULL;
+    return last && !last->symbol == !row->symbol && percent_at(row, 0) > percent_at(last, 0) &&
+           line_before != table->last_line &&
+           !(table->header && g_strv_contains(WORDS(table->header), "/"));
+}
+
+GPtrArray *perf_report_read(const char *const *lines)
+{
+    GPtrArray *profiles = g_ptr_array_new_with_free_func(profile_free);
+    g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func((GDestroyNotify)perf_row_free);
+    Table table = {.heading = {.event_count = NAN, .samples = NAN}, .rows = rows};
+    for (const char *const *line = lines; *line; line++) {
+        const char *line_before = line == lines ? NULL : line[-1];
+        char **header = perf_header_read(line);
+        PerfRow *row = header ? NULL : perf_row_read(&line, table.header != NULL);
+        if ((header && rows->len) || (row && starts_again(&table, row, line_before)))
+            close_table(&table, profiles);
+        if (header) {
+            g_strfreev(table.header);
+            table.header = header;
+        } else if (row) {
+            g_ptr_array_add(rows, row);
+            table.last_line = *line;
+        } else if (strstr(*line, "Samples:") || strstr(*line, "Event")) {
+            read_heading(line, &table, profiles);
+        }
+    }
+    close_table(&table, profiles);
+    return profiles;
+}
