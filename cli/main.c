@@ -14,7 +14,7 @@ static const struct {
     ExitCode (*run)(char **arguments, GError **error);
 } commands[] = {
     {"run", command_run},       {"compare", command_compare}, {"plan", command_plan},
-    {"report", command_report}, {"doctor", command_doctor},
+    {"report", command_report}, {"diff", command_diff},       {"doctor", command_doctor},
 };
 
 static const char usage[] =
@@ -27,6 +27,7 @@ static const char usage[] =
     "  optmatrix compare --prebuilt EXE...         binaries built elsewhere\n"
     "  optmatrix plan FILE                         the cells and their commands\n"
     "  optmatrix report DIR [--format F]           stored results: text, md or json\n"
+    "  optmatrix diff OLD NEW [--format F]         saved perf, -ftime-report or -stats\n"
     "  optmatrix doctor                            what this machine can measure\n"
     "  optmatrix COMMAND --help\n"
     "  optmatrix --version\n"

@@ -1,0 +1,95 @@
+#include "reports/pages/diff.h"
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "cli/terminal.h"
+#include "matrix/error.h"
+#include "matrix/words.h"
+#include "reports/export/diff_json.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { MOST_MEGABYTES = 32 };
+
+// Not g_file_get_contents: a pipe has no size to check beforehand, and may have no end.
+static Transcript *load(const char *path, GError **error)
+{
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    const gsize limit = (gsize)MOST_MEGABYTES * 1000 * 1000;
+    FILE *file = fopen(path, "rb");
+    char block[BUFSIZ];
+    while (file && bytes->len <= limit && !feof(file) && !ferror(file))
+        g_string_append_len(bytes, block, (gssize)fread(block, 1, sizeof block, file));
+    const int failure = !file || ferror(file) ? errno : 0;
+    if (file)
+        (void)fclose(file);
+    if (failure == EISDIR)
+        fail_input(error,
+                   "'%s' is a folder; give a text file, or use 'optmatrix report' for results",
+                   path);
+    else if (failure)
+        fail_input(error, "cannot read '%s': %s", path, g_strerror(failure));
+    else if (bytes->len > limit)
+        fail_input(
+            error,
+            "'%s' is over the limit of %d MB; for a profile, save 'perf report --stdio -n -g none'",
+            path, MOST_MEGABYTES);
+    else
+        return transcript_read(path, bytes->str, bytes->len, error);
+    return NULL;
+}
+
+static void print_diff(const Diff *diff, const char *format)
+{
+    if (strcmp(format, "json") == 0) {
+        json_write_diff(stdout, diff);
+        return;
+    }
+    g_autoptr(Document) document = diff_document(diff);
+    g_autofree char *markdown = strcmp(format, "md") == 0 ? render_markdown(document) : NULL;
+    if (markdown)
+        (void)fputs(markdown, stdout);
+    else
+        terminal_print_document(document);
+}
+
+static gboolean check_usage(const char *format, char **files, GError **error)
+{
+    static const char *const formats[] = {"text", "md", "json", NULL};
+    g_autofree char *advice = word_suggest(format, formats);
+    if (!g_strv_contains(formats, format))
+        return fail_input(error, "unknown format '%s'; %s", format, advice);
+    return (files[0] && g_strv_length(files) <= 2) ||
+           fail_input(
+               error,
+               "give two files to compare, or one to summarise; see 'optmatrix diff --help'");
+}
+
+ExitCode command_diff(char **arguments, GError **error)
+{
+    g_autofree char *chosen = NULL;
+    const GOptionEntry entries[] = {
+        {"format", 'f', 0, G_OPTION_ARG_FILENAME, &chosen, "text (default), md or json", "F"},
+        {0},
+    };
+    const Usage usage = {
+        "[OLD] NEW",
+        "Compares saved output of perf report --stdio, perf stat, GCC's -ftime-report or\n"
+        "LLVM's -stats, whole or as quoted in a mail. Given one file, summarises it.",
+        "Examples:\n"
+        "  optmatrix diff old.report new.report\n"
+        "  optmatrix diff mail.txt --format md\n",
+        entries, NULL};
+    g_auto(GStrv) files = options_parse(&usage, arguments, error);
+    const char *format = chosen ? chosen : "text";
+    if (!files || !check_usage(format, files, error))
+        return EXIT_BAD_INPUT;
+
+    g_autoptr(Transcript) first = load(files[0], error);
+    g_autoptr(Transcript) second = first && files[1] ? load(files[1], error) : NULL;
+    if (!first || (files[1] && !(second && transcripts_check_pair(first, second, error))))
+        return EXIT_BAD_INPUT;
+    g_autoptr(Diff) diff = second ? diff_new(first, second) : diff_new(NULL, first);
+    print_diff(diff, format);
+    return EXIT_DONE;
+}

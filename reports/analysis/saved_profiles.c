@@ -1,0 +1,282 @@
+#include "reports/analysis/saved_profiles.h"
+
+#include "matrix/text/lines.h"
+#include "reports/analysis/counts.h"
+
+#include <math.h>
+#include <string.h>
+
+#define STANDARD_ERRORS 3.5
+#define LEAST_SHARE 0.002
+// Samples compare only when each stands for about as many events on both sides.
+#define MOST_RATE_GAP 0.03
+#define CLONES "constprop|isra|part|specialized|argprom|argelim|clone"
+#define SUFFIXES "(?:\\.(?:" CLONES "|cold|lto_priv|llvm|__uniq|localalias)(?:\\.\\d+)?)"
+
+typedef struct {
+    double listed;
+    double samples, events; // of the whole profile
+    gboolean has_samples;   // on every row
+} Totals;
+
+// The bodies of one function, or its cold parts.
+typedef struct {
+    const char *name;
+    gboolean cold;
+    GPtrArray *sides[2]; // of PerfEntry
+} Family;
+
+static Totals totals_of(const PerfProfile *profile)
+{
+    double share = 0, samples = 0, period = 0;
+    for (guint i = 0; i < profile->entries->len; i++) {
+        const PerfEntry *entry = &g_array_index(profile->entries, PerfEntry, i);
+        share += entry->share;
+        samples += entry->samples;
+        period += entry->period;
+    }
+    const double listed = share > 0 ? fmin(share, 1) : NAN;
+    const gboolean has_samples = samples > 0 && share > 0;
+    // The heading's count is exact below a thousand.
+    const gboolean scale_up =
+        has_samples && !(profile->samples < 1000 && profile->samples >= samples);
+    return (Totals){fmin(share, 1), scale_up ? samples / listed : profile->samples,
+                    profile->event_count > 0 ? profile->event_count : period / listed, has_samples};
+}
+
+// How precisely an event was sampled does not change what it counts.
+static gboolean same_event(const char *a, const char *b)
+{
+    if (!a || !b)
+        return TRUE;
+    const EventName x = event_name_split(a), y = event_name_split(b);
+    for (const char *level = "ukh"; *level; level++)
+        if (!strchr(x.modifiers, *level) != !strchr(y.modifiers, *level))
+            return FALSE;
+    return x.core == y.core && (x.event == y.event || (event_is_clock(a) && event_is_clock(b)));
+}
+
+static ProfileUnit choose_unit(const ProfileChange *change, const Totals *base,
+                               const Totals *totals)
+{
+    const double rate_gap = (totals->events / totals->samples) / (base->events / base->samples) - 1;
+    const char *event = change->after->event;
+    if (change->different_events)
+        return UNIT_SHARE;
+    if (base->has_samples && totals->has_samples && !(fabs(rate_gap) > MOST_RATE_GAP))
+        return UNIT_SAMPLES;
+    if (base->events > 0 && totals->events > 0)
+        return event && event_is_clock(event) ? UNIT_SECONDS : UNIT_EVENTS;
+    return UNIT_SHARE;
+}
+
+static double total_in(ProfileUnit unit, const Totals *totals)
+{
+    const double values[] = {1, totals->samples, totals->events, totals->events / 1e9};
+    return values[unit];
+}
+
+static double amount_of(const PerfEntry *entry, ProfileUnit unit, double total)
+{
+    if (!entry)
+        return NAN;
+    if (unit == UNIT_SAMPLES)
+        return entry->samples;
+    if (unit == UNIT_SHARE || isnan(entry->period))
+        return entry->share * total;
+    return unit == UNIT_SECONDS ? entry->period / 1e9 : entry->period;
+}
+
+static void family_free(gpointer data)
+{
+    Family *family = data;
+    g_ptr_array_unref(family->sides[0]);
+    g_ptr_array_unref(family->sides[1]);
+    g_free(family);
+}
+
+// Suffixes stack, and a demangler prints each as " [clone .isra.0]".
+static const char *origin_of(const char *symbol)
+{
+    g_auto(GStrv) parts =
+        strchr(symbol, '.')
+            ? line_match(symbol, "^(.+?)(?:" SUFFIXES "| \\[clone [^\\]]*\\])++( \\[kernel\\])?$")
+            : NULL;
+    g_autofree char *origin = parts ? g_strconcat(parts[1], parts[2], NULL) : NULL;
+    return origin ? g_intern_string(origin) : symbol;
+}
+
+static GPtrArray *gather_families(const ProfileChange *change)
+{
+    GPtrArray *families = g_ptr_array_new_with_free_func(family_free);
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const PerfProfile *sides[] = {change->before, change->after};
+    for (int side = change->before ? 0 : 1; side < 2; side++)
+        for (guint i = 0; i < sides[side]->entries->len; i++) {
+            PerfEntry *entry = &g_array_index(sides[side]->entries, PerfEntry, i);
+            const char *name = sides[side]->by_symbol ? origin_of(entry->name) : entry->name;
+            const gboolean cold = name != entry->name && strstr(entry->name, ".cold");
+            char *key = g_strdup_printf("%d%s", cold, name);
+            Family *family = g_hash_table_lookup(known, key);
+            if (!family) {
+                family = g_new0(Family, 1);
+                *family = (Family){name, cold, {g_ptr_array_new(), g_ptr_array_new()}};
+                g_ptr_array_add(families, family);
+            }
+            g_hash_table_insert(known, key, family);
+            g_ptr_array_add(family->sides[side], entry);
+        }
+    return families;
+}
+
+static double variance_of(const PerfEntry *entry, double amount, const Totals *totals)
+{
+    if (!entry)
+        return 0;
+    const double samples = isnan(entry->samples) ? entry->share * totals->samples : entry->samples;
+    return isnan(samples) ? NAN : amount * amount / fmax(samples, 1);
+}
+
+static EntryChange compare_entries(const ProfileChange *profile, const PerfEntry *base,
+                                   const PerfEntry *entry, const Totals totals[2])
+{
+    EntryChange change = {.base = base,
+                          .entry = entry,
+                          .base_amount = amount_of(base, profile->unit, profile->base_total),
+                          .amount = amount_of(entry, profile->unit, profile->total)};
+    change.noise = STANDARD_ERRORS * sqrt(variance_of(base, change.base_amount, &totals[0]) +
+                                          variance_of(entry, change.amount, &totals[1]));
+    change.change = change.amount - change.base_amount;
+    if (!profile->before || (base && entry))
+        return change;
+    // All of it could hide in the rows that the other side leaves out, unless they hold much less.
+    const double room = base ? (1 - profile->listed) * profile->total
+                             : (1 - profile->base_listed) * profile->base_total;
+    if (fmax(change.base_amount, change.amount) <= 4 * room) {
+        change.state = ENTRY_UNLISTED;
+        return change;
+    }
+    change.state = base ? ENTRY_GONE : ENTRY_NEW;
+    change.change = base ? -change.base_amount : change.amount;
+    return change;
+}
+
+static int compare_shares(gconstpointer a, gconstpointer b)
+{
+    const PerfEntry *x = *(PerfEntry *const *)a, *y = *(PerfEntry *const *)b;
+    return (x->share < y->share) - (x->share > y->share);
+}
+
+// Other suffixes, such as .lto_priv and .llvm, only keep names apart.
+static gboolean are_clones(const GPtrArray *entries)
+{
+    for (guint i = 0; i < entries->len; i++) {
+        const char *name = ((const PerfEntry *)entries->pdata[i])->name;
+        if (!strchr(name, '.') || !line_matches(name, "\\.(?:" CLONES ")\\b"))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+// Clone numbers mean nothing across builds, so the largest is set against the largest.
+static void add_family(ProfileChange *profile, Family *family, const Totals totals[2])
+{
+    GPtrArray *before = family->sides[0], *after = family->sides[1];
+    g_ptr_array_sort(before, compare_shares);
+    g_ptr_array_sort(after, compare_shares);
+    CloneChange clones = {
+        family->name, before->len, after->len, 0, 0, are_clones(before) && are_clones(after)};
+    gboolean certain = TRUE;
+    for (guint i = 0; i < MAX(before->len, after->len); i++) {
+        const EntryChange change =
+            compare_entries(profile, i < before->len ? before->pdata[i] : NULL,
+                            i < after->len ? after->pdata[i] : NULL, totals);
+        g_array_append_val(profile->entries, change);
+        clones.base_amount += fmax(change.base_amount, 0);
+        clones.amount += fmax(change.amount, 0);
+        certain &= change.state == ENTRY_KEPT || entry_change_is_finding(profile, &change);
+    }
+    if (!before->len || !after->len)
+        return;
+    profile->paired_clones |= before->len + after->len > 2;
+    if (before->len != after->len && certain && !family->cold)
+        g_array_append_val(profile->clones, clones);
+}
+
+static double size_of(const EntryChange *change)
+{
+    return isnan(change->change) ? fmax(change->base_amount, change->amount) : fabs(change->change);
+}
+
+static int compare_sizes(gconstpointer a, gconstpointer b)
+{
+    const int by_size = (size_of(a) < size_of(b)) - (size_of(a) > size_of(b));
+    return by_size ? by_size : strcmp(entry_change_name(a), entry_change_name(b));
+}
+
+static int compare_clones(gconstpointer a, gconstpointer b)
+{
+    const CloneChange *x = a, *y = b;
+    return (x->amount < y->amount) - (x->amount > y->amount);
+}
+
+static ProfileChange *compare(const PerfProfile *before, const PerfProfile *after)
+{
+    const Totals totals[2] = {totals_of(before ? before : after), totals_of(after)};
+    ProfileChange *change = g_new0(ProfileChange, 1);
+    *change =
+        (ProfileChange){.before = before,
+                        .after = after,
+                        .base_listed = before ? totals[0].listed : NAN,
+                        .listed = totals[1].listed,
+                        .different_events = before && !same_event(before->event, after->event),
+                        .entries = g_array_new(FALSE, FALSE, sizeof(EntryChange)),
+                        .clones = g_array_new(FALSE, FALSE, sizeof(CloneChange))};
+    change->unit = choose_unit(change, &totals[0], &totals[1]);
+    change->base_total = before ? total_in(change->unit, &totals[0]) : NAN;
+    change->total = total_in(change->unit, &totals[1]);
+    g_autoptr(GPtrArray) families = gather_families(change);
+    for (guint i = 0; i < families->len; i++)
+        add_family(change, families->pdata[i], totals);
+    g_array_sort(change->entries, compare_sizes);
+    g_array_sort(change->clones, compare_clones);
+    return change;
+}
+
+static void profile_change_free(gpointer data)
+{
+    ProfileChange *change = data;
+    g_array_unref(change->entries);
+    g_array_unref(change->clones);
+    g_free(change);
+}
+
+GPtrArray *saved_profiles_compare(const GPtrArray *before, const GPtrArray *after)
+{
+    GPtrArray *changes = g_ptr_array_new_with_free_func(profile_change_free);
+    for (guint i = 0; i < after->len; i++) {
+        const PerfProfile *profile = after->pdata[i], *base = NULL;
+        for (guint j = 0; before && j < before->len && !base; j++) {
+            const PerfProfile *other = before->pdata[j];
+            // A table without its heading can only be taken for the first event.
+            if ((other->event && profile->event) || i + j == 0)
+                base = same_event(other->event, profile->event) ? other : NULL;
+        }
+        if (base || !before)
+            g_ptr_array_add(changes, compare(base, profile));
+    }
+    if (changes->len == 0 && before && before->len && after->len)
+        g_ptr_array_add(changes, compare(before->pdata[0], after->pdata[0]));
+    return changes;
+}
+
+const char *entry_change_name(const EntryChange *change)
+{
+    return (change->entry ? change->entry : change->base)->name;
+}
+
+gboolean entry_change_is_finding(const ProfileChange *profile, const EntryChange *change)
+{
+    return fabs(change->change) >= LEAST_SHARE * profile->base_total &&
+           !(fabs(change->change) <= change->noise);
+}

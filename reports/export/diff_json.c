@@ -1,0 +1,151 @@
+#include "reports/export/diff_json.h"
+
+#include "reports/analysis/counts.h"
+#include "reports/analysis/passes.h"
+#include "reports/analysis/statistics.h"
+#include "reports/export/json.h"
+
+#include <jansson.h>
+#include <math.h>
+
+enum { DIGITS = 12 };
+
+// Counts stay whole numbers for as long as a double holds them exactly.
+static json_t *number(double value)
+{
+    if (value == floor(value) && fabs(value) < 0x1p53)
+        return json_integer((json_int_t)value);
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+static json_t *find(const GArray *figures, const char *name)
+{
+    return number(figures ? figures_find(figures, name) : NAN);
+}
+
+static json_t *export_file(const Transcript *side)
+{
+    if (!side)
+        return json_null();
+    json_t *kinds = json_array();
+    for (TextKind kind = 0; kind < KIND_COUNT; kind++)
+        if (transcript_has(side, kind))
+            json_array_append_new(kinds, json_string(text_kind_names[kind]));
+    gboolean more = side->stat.more;
+    for (guint i = 0; i < side->profiles->len; i++)
+        more |= ((const PerfProfile *)side->profiles->pdata[i])->more;
+    return json_pack("{s:s, s:o, s:b, s:i, s:b, s:o, s:i}", "name", side->name, "kinds", kinds,
+                     "unread_outputs", more, "pass_tables", side->times.tables, "all_passes",
+                     side->times.whole, "compile_seconds", number(side->times.total_seconds),
+                     "statistic_blocks", side->statistic_blocks);
+}
+
+static json_t *export_counters(const Diff *diff)
+{
+    const PerfStat none = {0}, *before = diff->before ? &diff->before->stat : &none;
+    const PerfStat *after = &diff->after->stat;
+    json_t *array = json_array();
+    for (guint i = 0; diff_has(diff, KIND_PERF_STAT) && i < diff->events->len; i++) {
+        const char *name = diff->events->pdata[i];
+        const double base = diff->before ? figures_find(before->counts, name) : NAN;
+        json_array_append_new(
+            array, json_pack("{s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "name", name, "base_count",
+                             number(base), "count", find(after->counts, name), "ratio",
+                             number(figures_find(after->counts, name) / base), "base_running",
+                             find(before->running, name), "running", find(after->running, name),
+                             "base_error", find(before->errors, name), "error",
+                             find(after->errors, name)));
+    }
+    return array;
+}
+
+static json_t *export_entry(const ProfileChange *profile, const EntryChange *row)
+{
+    static const char *const states[] = {"kept", "new", "gone", "unlisted"};
+    const PerfEntry none = {.share = NAN, .samples = NAN};
+    const PerfEntry *base = row->base ? row->base : &none, *entry = row->entry ? row->entry : &none;
+    return json_pack("{s:s, s:s?, s:s?, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "name",
+                     entry_change_name(row), "base_name", base->name, "state",
+                     profile->before ? states[row->state] : NULL, "base_amount",
+                     number(row->base_amount), "amount", number(row->amount), "change",
+                     number(row->change), "beyond_noise",
+                     isnan(row->change + row->noise) ? json_null()
+                                                     : json_boolean(fabs(row->change) > row->noise),
+                     "base_share", number(base->share), "share", number(entry->share),
+                     "base_samples", number(base->samples), "samples", number(entry->samples));
+}
+
+static json_t *export_profile(const ProfileChange *profile)
+{
+    static const char *const units[] = {"share", "samples", "events", "seconds"};
+    json_t *symbols = json_array(), *clones = json_array();
+    for (guint i = 0; i < profile->entries->len; i++)
+        json_array_append_new(
+            symbols, export_entry(profile, &g_array_index(profile->entries, EntryChange, i)));
+    for (guint i = 0; i < profile->clones->len; i++) {
+        const CloneChange *row = &g_array_index(profile->clones, CloneChange, i);
+        json_array_append_new(
+            clones, json_pack("{s:s, s:i, s:i, s:o, s:o}", "name", row->name, "base_clones",
+                              row->base_bodies, "clones", row->bodies, "base_amount",
+                              number(row->base_amount), "amount", number(row->amount)));
+    }
+    return json_pack("{s:s?, s:s?, s:s, s:o, s:o, s:o, s:o, s:o, s:o}", "base_event",
+                     profile->before ? profile->before->event : NULL, "event",
+                     profile->after->event, "unit", units[profile->unit], "base_total",
+                     number(profile->base_total), "total", number(profile->total), "base_listed",
+                     number(profile->base_listed), "listed", number(profile->listed), "symbols",
+                     symbols, "clones", clones);
+}
+
+static json_t *export_passes(const Diff *diff)
+{
+    json_t *array = json_array();
+    g_autoptr(GArray) none = figures_new();
+    g_autoptr(GArray) changes =
+        passes_compare(diff->before ? diff->base_passes : none, diff->passes);
+    for (guint i = 0; i < changes->len; i++) {
+        const PassChange *pass = &g_array_index(changes, PassChange, i);
+        json_array_append_new(
+            array,
+            json_pack("{s:s, s:o, s:o, s:o, s:o}", "name", pass->name, "base_seconds",
+                      number(diff->before ? pass->base_seconds : NAN), "seconds",
+                      number(pass->seconds), "share", find(diff->after->times.shares, pass->name),
+                      "beyond_noise",
+                      diff->before ? json_boolean(pass_change_beyond_noise(pass)) : json_null()));
+    }
+    return array;
+}
+
+static json_t *export_statistics(const Diff *diff)
+{
+    static const char *const kinds[] = {"cost", "size", "bookkeeping"};
+    json_t *array = json_array();
+    g_autoptr(GArray) changes =
+        statistics_compare(diff->before ? diff->before->statistics : NULL, diff->after->statistics);
+    for (guint i = 0; diff_has(diff, KIND_LLVM_STATS) && i < changes->len; i++) {
+        const StatisticChange *row = &g_array_index(changes, StatisticChange, i);
+        json_array_append_new(
+            array, json_pack("{s:s, s:s, s:o, s:o}", "name", row->name, "kind", kinds[row->kind],
+                             "base_count", number(row->base_count), "count", number(row->count)));
+    }
+    return array;
+}
+
+void json_write_diff(FILE *out, const Diff *diff)
+{
+    json_t *profiles = json_array();
+    for (guint i = 0; i < diff->profiles->len; i++)
+        json_array_append_new(profiles, export_profile(diff->profiles->pdata[i]));
+    CountPair pair = {.before.cycles = NAN, .after.cycles = NAN};
+    counts_pair(diff->base_counts, diff->counts, &pair);
+    json_t *root =
+        json_pack("{s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "schema", JSON_SCHEMA,
+                  "base_file", export_file(diff->before), "file", export_file(diff->after),
+                  "counters", export_counters(diff), "base_ipc",
+                  number(diff->before ? pair.before.instructions / pair.before.cycles : NAN), "ipc",
+                  number(pair.after.instructions / pair.after.cycles), "profiles", profiles,
+                  "passes", export_passes(diff), "statistics", export_statistics(diff));
+    (void)json_dumpf(root, out, JSON_INDENT(1) | JSON_REAL_PRECISION(DIGITS));
+    (void)fputc('\n', out);
+    json_decref(root);
+}
