@@ -14,7 +14,7 @@ static GRegex *compiled(const char *pattern)
         regexes = g_hash_table_new(NULL, NULL);
     GRegex *regex = g_hash_table_lookup(regexes, pattern);
     if (!regex) {
-        regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+        regex = g_regex_new(pattern, 0, 0, NULL);
         g_hash_table_insert(regexes, (gpointer)pattern, regex);
     }
     g_mutex_unlock(&mutex);
@@ -45,7 +45,17 @@ static gsize quoting_length(const char *line)
 {
     g_auto(GStrv) quoting =
         strchr(line, '>') ? line_match(line, "^ *>(?: {0,2}>)*+(?![:(,]) ?") : NULL;
-    return quoting ? strlen(quoting[0]) : 0;
+    return quoting && quoting[0] ? strlen(quoting[0]) : 0;
+}
+
+// Word processors curl apostrophes and lengthen hyphens. \d matches any script's digits.
+static gunichar plain(gunichar c)
+{
+    if (c == 0x2018 || c == 0x2019)
+        return '\'';
+    if (g_unichar_isdigit(c))
+        return '0' + g_unichar_digit_value(c);
+    return g_unichar_type(c) == G_UNICODE_DASH_PUNCTUATION ? '-' : c;
 }
 
 static char *clean(const char *bytes, gsize length)
@@ -63,7 +73,7 @@ static char *clean(const char *bytes, gsize length)
         else if (c != '\t' && (g_unichar_isspace(c) || g_unichar_iscntrl(c)))
             g_string_append_c(line, ' ');
         else if (g_unichar_type(c) != G_UNICODE_FORMAT)
-            g_string_append_unichar(line, c == 0x2018 || c == 0x2019 ? '\'' : c);
+            g_string_append_unichar(line, plain(c));
     }
     g_string_erase(line, 0, (gssize)quoting_length(line->str));
     return g_strchomp(g_string_free(line, FALSE));

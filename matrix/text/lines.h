@@ -11,7 +11,7 @@
 // white space is spaces and tabs.
 char **lines_split(const char *text);
 // The whole match and then every group, "" where one took no part; NULL when nothing matches.
-// `pattern` must be a constant: it is compiled once and known by its address.
+// `line` is UTF-8. `pattern` must be a constant: it is compiled once and known by its address.
 char **line_match(const char *line, const char *pattern);
 gboolean line_matches(const char *line, const char *pattern);
 // Reads a number without thousands separators, whose decimal mark is a dot or a comma.

@@ -95,6 +95,7 @@ static const struct {
 } profiles[] = {
     {"    25.00%   500  app  app  [.] solve\nThat is all", "solve", 500},
     {"> >     25.00%   500  app  app  [.]\n> > solve\n", "solve", 500},
+    {"    25.00%   500  app  app  [.] voil\u00e0", "voil\u00e0", 500},
     {"25,00% 500 app app [.] solve", "solve", 500},
     {"    25.00%  app  [kernel.kallsyms]  [k] copy", "copy [kernel]", 0},
     {"    20.00%  app  [.] 0x0000000000001234\n     5.00%  app  [.] 0x0000000000001238",
