@@ -98,13 +98,19 @@ double decimal_read(const char *text)
     return g_ascii_strtod(dotted, NULL);
 }
 
-const char *name_intern(const char *text)
+char *name_tidy(const char *text)
 {
-    g_autoptr(GString) name = g_string_new(NULL);
+    GString *name = g_string_new(NULL);
     for (const char *c = text; *c; c++)
         if (!g_ascii_isspace(*c))
             g_string_append_c(name, *c);
         else if (!g_ascii_isspace(c[1]))
             g_string_append_c(name, ' ');
-    return g_intern_string(g_strstrip(name->str));
+    return g_strstrip(g_string_free(name, FALSE));
+}
+
+const char *name_intern(const char *text)
+{
+    g_autofree char *name = name_tidy(text);
+    return g_intern_string(name);
 }

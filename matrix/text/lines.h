@@ -16,5 +16,7 @@ char **line_match(const char *line, const char *pattern);
 gboolean line_matches(const char *line, const char *pattern);
 // Reads a number without thousands separators, whose decimal mark is a dot or a comma.
 double decimal_read(const char *text);
-// `text`, trimmed, with each run of white space as one space. Interned.
+// `text`, trimmed, with each run of white space as one space.
+char *name_tidy(const char *text);
+// The same, interned, so the caller does not own it.
 const char *name_intern(const char *text);

@@ -29,6 +29,7 @@ static void profile_free(gpointer data)
 {
     PerfProfile *profile = data;
     g_array_unref(profile->entries);
+    g_string_chunk_free(profile->names);
     g_free(profile);
 }
 
@@ -108,7 +109,7 @@ static Columns columns_from_rows(const GPtrArray *rows)
 }
 
 // NULL for a row that was cut before its name.
-static const char *name_of(const PerfRow *row, const Columns *columns, gboolean has_header)
+static char *name_of(const PerfRow *row, const Columns *columns, gboolean has_header)
 {
     const int count = (int)g_strv_length(row->fields);
     const char *symbol = row->symbol;
@@ -116,7 +117,7 @@ static const char *name_of(const PerfRow *row, const Columns *columns, gboolean 
         return NULL;
     if (!symbol && has_header && columns->symbol < 0) {
         g_autofree char *keys = g_strjoinv(" ", row->fields + columns->first_key);
-        return name_intern(keys);
+        return name_tidy(keys);
     }
     if (!symbol)
         symbol = row->fields[has_header ? columns->symbol : count - 1];
@@ -125,7 +126,7 @@ static const char *name_of(const PerfRow *row, const Columns *columns, gboolean 
     g_autofree char *name =
         g_strconcat(line_matches(symbol, "^(?:0x[0-9a-f]+|0{8,})$") ? UNNAMED_SYMBOL : symbol,
                     row->in_kernel ? " [kernel]" : "", NULL);
-    return name_intern(name);
+    return name_tidy(name);
 }
 
 // Where symbols are marked, rows without a mark are prose or the upper levels of --hierarchy.
@@ -158,7 +159,8 @@ static void fill(PerfProfile *profile, const Table *table)
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < table->rows->len; i++) {
         const PerfRow *row = table->rows->pdata[i];
-        const PerfEntry entry = {name_of(row, &columns, table->header != NULL),
+        g_autofree char *name = name_of(row, &columns, table->header != NULL);
+        const PerfEntry entry = {name ? g_string_chunk_insert_const(profile->names, name) : NULL,
                                  percent_at(row, columns.self) / 100,
                                  count_at(row, columns.samples), count_at(row, columns.period), 1};
         if (!entry.name || isnan(entry.share) || (entry.share == 0 && !(entry.samples > 0)))
@@ -190,6 +192,7 @@ static void close_table(Table *table, GPtrArray *profiles)
     } else if (table->rows->len && profiles->len < MOST_EVENTS) {
         PerfProfile *profile = g_memdup2(&table->heading, sizeof *profile);
         profile->entries = g_array_new(FALSE, FALSE, sizeof(PerfEntry));
+        profile->names = g_string_chunk_new(1 << 12);
         fill(profile, table);
         if (profile->entries->len)
             g_ptr_array_add(profiles, profile);

@@ -7,7 +7,7 @@
 #define UNNAMED_SYMBOL "[unnamed]"
 
 typedef struct {
-    const char *name; // interned
+    const char *name; // the profile's
     double share;     // of all the event's count, from 0 to 1
     double samples;   // NAN without such a column
     double period;    // the same
@@ -23,6 +23,8 @@ typedef struct {
     gboolean guessed;     // there was no header to say what the columns are
     gboolean has_inlined; // some entries are inline frames
     gboolean more;        // another table of this event follows, and was not read
+    // Not interned: GLib's table takes memory by the square of the number of names.
+    GStringChunk *names;
 } PerfProfile;
 
 // One PerfProfile for each event.

@@ -96,14 +96,14 @@ static void family_free(gpointer data)
 }
 
 // Suffixes stack, and a demangler prints each as " [clone .isra.0]".
-static const char *origin_of(const char *symbol)
+static const char *origin_of(const char *symbol, GStringChunk *origins)
 {
     g_auto(GStrv) parts =
         strchr(symbol, '.')
             ? line_match(symbol, "^(.+?)(?:" SUFFIXES "| \\[clone [^\\]]*\\])++( \\[kernel\\])?$")
             : NULL;
     g_autofree char *origin = parts ? g_strconcat(parts[1], parts[2], NULL) : NULL;
-    return origin ? g_intern_string(origin) : symbol;
+    return origin ? g_string_chunk_insert(origins, origin) : symbol;
 }
 
 static GPtrArray *gather_families(const ProfileChange *change)
@@ -114,7 +114,8 @@ static GPtrArray *gather_families(const ProfileChange *change)
     for (int side = change->before ? 0 : 1; side < 2; side++)
         for (guint i = 0; i < sides[side]->entries->len; i++) {
             PerfEntry *entry = &g_array_index(sides[side]->entries, PerfEntry, i);
-            const char *name = sides[side]->by_symbol ? origin_of(entry->name) : entry->name;
+            const char *name =
+                sides[side]->by_symbol ? origin_of(entry->name, change->origins) : entry->name;
             const gboolean cold = name != entry->name && strstr(entry->name, ".cold");
             char *key = g_strdup_printf("%d%s", cold, name);
             Family *family = g_hash_table_lookup(known, key);
@@ -231,7 +232,8 @@ static ProfileChange *compare(const PerfProfile *before, const PerfProfile *afte
                         .listed = totals[1].listed,
                         .different_events = before && !same_event(before->event, after->event),
                         .entries = g_array_new(FALSE, FALSE, sizeof(EntryChange)),
-                        .clones = g_array_new(FALSE, FALSE, sizeof(CloneChange))};
+                        .clones = g_array_new(FALSE, FALSE, sizeof(CloneChange)),
+                        .origins = g_string_chunk_new(1 << 12)};
     change->unit = choose_unit(change, &totals[0], &totals[1]);
     change->base_total = before ? total_in(change->unit, &totals[0]) : NAN;
     change->total = total_in(change->unit, &totals[1]);
@@ -248,6 +250,7 @@ static void profile_change_free(gpointer data)
     ProfileChange *change = data;
     g_array_unref(change->entries);
     g_array_unref(change->clones);
+    g_string_chunk_free(change->origins);
     g_free(change);
 }
 

@@ -3,6 +3,7 @@
 #include "reports/pages/phrases.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { MOST_ROWS = 15, MOST_NAMED = 3, MOST_GROWN = 2, LONGEST_NAME = 60 };
 #define WHOLE 0.995
@@ -132,7 +133,7 @@ static const char *say_remark(Document *document, const ProfileChange *profile,
         return "in noise";
     if (row->state != ENTRY_KEPT)
         return row->state == ENTRY_NEW ? "new" : "gone";
-    if (row->base->name != row->entry->name)
+    if (strcmp(row->base->name, row->entry->name) != 0)
         return say(document, "against %s", say_name(document, row->base->name));
     return profile->unit == UNIT_SHARE || row->base_amount <= 0
                ? ""
