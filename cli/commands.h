@@ -18,4 +18,6 @@ ExitCode command_compare(char **arguments, GError **error);
 ExitCode command_plan(char **arguments, GError **error);
 ExitCode command_report(char **arguments, GError **error);
 ExitCode command_diff(char **arguments, GError **error);
+ExitCode command_bug(char **arguments, GError **error);
+ExitCode command_bisect(char **arguments, GError **error);
 ExitCode command_doctor(char **arguments, GError **error);

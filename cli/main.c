@@ -14,7 +14,8 @@ static const struct {
     ExitCode (*run)(char **arguments, GError **error);
 } commands[] = {
     {"run", command_run},       {"compare", command_compare}, {"plan", command_plan},
-    {"report", command_report}, {"diff", command_diff},       {"doctor", command_doctor},
+    {"report", command_report}, {"diff", command_diff},       {"bug", command_bug},
+    {"doctor", command_doctor},
 };
 
 static const char usage[] =
@@ -26,7 +27,9 @@ static const char usage[] =
     "  optmatrix compare VARIANT... -- SOURCE...   one shot; the first is the baseline\n"
     "  optmatrix compare --prebuilt EXE...         binaries built elsewhere\n"
     "  optmatrix plan FILE                         the cells and their commands\n"
-    "  optmatrix report DIR [--format F]           stored results: text, md or json\n"
+    "  optmatrix report DIR [--format F]           text, md, json, html or csv\n"
+    "  optmatrix bug DIR [--pair BASE CELL]        all that a bug report needs\n"
+    "  optmatrix bisect KIND DIR                   flags, cure, profile or versions\n"
     "  optmatrix diff OLD NEW [--format F]         saved perf, -ftime-report or -stats\n"
     "  optmatrix doctor                            what this machine can measure\n"
     "  optmatrix COMMAND --help\n"

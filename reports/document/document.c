@@ -12,7 +12,8 @@ static void block_free(gpointer data)
 Document *document_new(void)
 {
     Document *document = g_new0(Document, 1);
-    *document = (Document){g_string_chunk_new(1 << 14), g_ptr_array_new_with_free_func(block_free)};
+    *document =
+        (Document){g_string_chunk_new(1 << 14), g_ptr_array_new_with_free_func(block_free), FALSE};
     return document;
 }
 
@@ -94,6 +95,11 @@ void document_listings(Document *document, const char *left_caption, const char 
 {
     block_add(add_block(document, BLOCK_LISTINGS, "asm", left_caption), left, right_caption, right,
               NULL);
+}
+
+void document_drawing(Document *document, const char *html)
+{
+    add_block(document, BLOCK_DRAWING, NULL, say(document, "%s", html));
 }
 
 Block *document_table(Document *document, const char *alignment)

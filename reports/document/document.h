@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     GStringChunk *strings;
     GPtrArray *blocks;
+    gboolean wants_drawings;
 } Document;
 
 Document *document_new(void);
@@ -50,6 +51,8 @@ Block *document_list(Document *document);
 void document_code(Document *document, const char *language, const char *text);
 void document_listings(Document *document, const char *left_caption, const char *left,
                        const char *right_caption, const char *right);
+// Copies `html`, in which users' text must have gone through html_append.
+void document_drawing(Document *document, const char *html);
 Block *document_table(Document *document, const char *alignment);
 // Adds each text up to NULL.
 void block_add(Block *block, ...) G_GNUC_NULL_TERMINATED;

@@ -12,3 +12,6 @@ typedef struct {
 char *render_text(const Document *document, TextStyle style);
 // GitHub's dialect.
 char *render_markdown(const Document *document);
+char *render_html(const Document *document, const char *title);
+// Escapes a document's text, and turns its marks into tags.
+void html_append(GString *out, const char *text);

@@ -1,5 +1,6 @@
 // The table of cells, the fastest of them, and the table of comparisons.
 #include "reports/analysis/failures.h"
+#include "reports/drawings/drawings.h"
 #include "reports/pages/pages.h"
 
 #include <math.h>
@@ -76,6 +77,7 @@ void cells_add(const Page *page)
     const guint count = page->analysis->workload->cell_count;
     if (!page->brief)
         document_heading(document, page->heading_level, "Cells");
+    draw_matrix(page);
     Block *table = document_table(document, "lrrlrrr");
     block_add(table, "cell", metric_kind(metric) == METRIC_EVENT ? code(document, metric) : metric,
               "against baseline", "",
@@ -119,6 +121,11 @@ void comparisons_add(const Page *page)
     if (analysis->steps->len == 0)
         return;
     document_heading(document, page->heading_level, "Neighbours");
+    draw_intervals(page);
+    if (analysis_lead(analysis))
+        draw_rounds(page, analysis_lead(analysis));
+    else if (analysis->assessment->comparisons->len)
+        draw_rounds(page, assessment_comparison(analysis->assessment, 0));
     Block *table = document_table(document, "llrlrl");
     block_add(table, "cell", "against", "change", "", "rounds", "over layout shifts", NULL);
     // When not all fit, losses come first.

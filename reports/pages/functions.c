@@ -1,6 +1,7 @@
 // Hot functions: what changed between two cells, and each side's own table.
 #include "reports/analysis/functions.h"
 #include "reports/analysis/symbols.h"
+#include "reports/drawings/drawings.h"
 #include "reports/pages/pages.h"
 
 #include <math.h>
@@ -103,6 +104,7 @@ void function_changes_add(const Page *page, const Comparison *comparison)
                                "No one function's time changed by more than sampling error.");
         return;
     }
+    draw_function_bars(page, comparison, functions);
     const Sides labels = say_sides(page, comparison);
     Block *table = document_table(document, "lrrrl");
     block_add(table, "function", labels.base, labels.cell, "change", "", NULL);

@@ -5,6 +5,7 @@
 
 // `analyses` has one Analysis for each workload. The document borrows from their results.
 Document *report_document(const GPtrArray *analyses, gboolean brief);
+Document *report_document_with_drawings(const GPtrArray *analyses);
 
 // The first sentence. Returns how grave it is, for ordering workloads.
 double findings_headline(const Page *page, const char **sentence);

@@ -64,9 +64,8 @@ static void add_caveats(Document *document, const GPtrArray *analyses, gboolean 
         document_paragraph(document, "None.");
 }
 
-Document *report_document(const GPtrArray *analyses, gboolean brief)
+static Document *fill(Document *document, const GPtrArray *analyses, gboolean brief)
 {
-    Document *document = document_new();
     const gboolean several = analyses->len > 1;
     if (several)
         add_overview(document, analyses);
@@ -80,4 +79,16 @@ Document *report_document(const GPtrArray *analyses, gboolean brief)
         setup_add(document, analyses);
     add_caveats(document, analyses, brief);
     return document;
+}
+
+Document *report_document(const GPtrArray *analyses, gboolean brief)
+{
+    return fill(document_new(), analyses, brief);
+}
+
+Document *report_document_with_drawings(const GPtrArray *analyses)
+{
+    Document *document = document_new();
+    document->wants_drawings = TRUE;
+    return fill(document, analyses, FALSE);
 }

@@ -1,0 +1,105 @@
+// Drawings that are tables with a track in each row.
+#include "reports/document/render.h"
+#include "reports/drawings/drawings.h"
+
+#include <math.h>
+
+enum { MOST_INTERVALS = 64, MOST_FUNCTIONS = 12 };
+
+static void put_text(GString *out, const char *text)
+{
+    html_append(g_string_append(out, "<td>"), text);
+    g_string_append(out, "</td>");
+}
+
+// Losses first, as many as fit.
+static GPtrArray *choose_comparisons(const Assessment *assessment)
+{
+    GPtrArray *chosen = g_ptr_array_new();
+    for (Showing showing = SHOWS_LOSS; showing < SHOWING_COUNT; showing++)
+        for (guint i = 0; i < assessment->comparisons->len && chosen->len < MOST_INTERVALS; i++) {
+            Comparison *comparison = assessment_comparison(assessment, i);
+            if (comparison->pair.neighbours && comparison_showing(comparison) == showing &&
+                comparison->method != METHOD_IDENTICAL && !isnan(comparison->judgement.low))
+                g_ptr_array_add(chosen, comparison);
+        }
+    return chosen;
+}
+
+void draw_intervals(const Page *page)
+{
+    Document *document = page->document;
+    g_autoptr(GPtrArray) chosen = choose_comparisons(page->analysis->assessment);
+    if (!document->wants_drawings || chosen->len == 0)
+        return;
+    // An interval from two rounds can be vast, and must not flatten the others.
+    double reach = 0.02;
+    for (guint i = 0; i < chosen->len; i++) {
+        const Judgement *judged = &((const Comparison *)chosen->pdata[i])->judgement;
+        reach =
+            fmax(reach, fabs(judged->estimate.mean) + fmin(log(judged->high / judged->ratio), 0.3));
+    }
+    g_autoptr(GString) out = g_string_new("<figure class=\"wide\"><table class=\"plot\">");
+    for (guint i = 0; i < chosen->len; i++) {
+        const Comparison *comparison = chosen->pdata[i];
+        const Judgement *judged = &comparison->judgement;
+        const Showing showing = comparison_showing(comparison);
+        const double low = fmax(50 + 50 * log(judged->low) / reach, 0),
+                     high = fmin(50 + 50 * log(judged->high) / reach, 100);
+        const guint axis = (guint)comparison->pair.axis;
+        put_text(g_string_append(out, "\n<tr>"),
+                 say(document, "%s against %s", say_cell(page, comparison->pair.cell),
+                     say_level(page, axis,
+                               grid_cell(page->analysis->results->grid, comparison->pair.base)
+                                   ->levels[axis])));
+        g_string_append_printf(
+            out,
+            "<td><div class=\"track %s\"><i class=\"zero\" style=\"left:50%%\"></i><i "
+            "class=\"span\" style=\"left:%.1f%%;width:%.1f%%\"></i>"
+            "<i class=\"dot\" style=\"left:%.1f%%\"></i></div></td>",
+            showing == SHOWS_LOSS   ? "bad"
+            : showing == SHOWS_GAIN ? "good"
+                                    : "note",
+            low, high - low, 50 + 50 * judged->estimate.mean / reach);
+        put_text(out, say(document, "%s %s", say_ratio(document, judged->ratio),
+                          say_verdict(page, comparison)));
+        g_string_append(out, "</tr>");
+    }
+    g_string_append(out, "</table><figcaption>Each ratio with its interval, on a log scale. Right "
+                         "of the line is slower.</figcaption></figure>");
+    document_drawing(document, out->str);
+}
+
+void draw_function_bars(const Page *page, const Comparison *comparison, const GPtrArray *functions)
+{
+    Document *document = page->document;
+    if (!document->wants_drawings)
+        return;
+    double longest = G_MINDOUBLE;
+    for (guint i = 0; i < MIN(functions->len, MOST_FUNCTIONS); i++) {
+        const FunctionChange *function = functions->pdata[i];
+        longest = fmax(longest, fmax(function->base.seconds, function->cell.seconds));
+    }
+    g_autoptr(GString) out = g_string_new("<figure class=\"wide\"><table class=\"plot\">");
+    for (guint i = 0; i < MIN(functions->len, MOST_FUNCTIONS); i++) {
+        const FunctionChange *function = functions->pdata[i];
+        const double before = function->base.seconds, after = function->cell.seconds;
+        put_text(g_string_append(out, "\n<tr>"), say_symbol(document, function->name));
+        g_string_append_printf(
+            out,
+            "<td><div class=\"track %s\"><i class=\"before\" style=\"width:%.1f%%\"></i><i "
+            "class=\"after\" style=\"width:%.1f%%\"></i></div></td>",
+            !function->beyond_noise ? "note"
+            : after > before        ? "bad"
+                                    : "good",
+            100 * before / longest, 100 * after / longest);
+        put_text(out, say(document, "%s \u2192 %s", say_seconds(document, before),
+                          say_seconds(document, after)));
+        g_string_append(out, "</tr>");
+    }
+    const Sides labels = say_sides(page, comparison);
+    html_append(g_string_append(out, "</table><figcaption>"),
+                say(document, "Time in each function: hollow is %s, and filled is %s.", labels.base,
+                    labels.cell));
+    document_drawing(document, g_string_append(out, "</figcaption></figure>")->str);
+}

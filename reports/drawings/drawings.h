@@ -1,0 +1,12 @@
+// What is easier seen than read. Each adds a drawing, but only to a document that wants them; the
+// classes that they use are styled in reports/document/html.c.
+#pragma once
+
+#include "reports/analysis/functions.h"
+#include "reports/pages/phrases.h"
+
+void draw_matrix(const Page *page);
+void draw_intervals(const Page *page);
+void draw_rounds(const Page *page, const Comparison *comparison);
+// `functions` are the comparison's FunctionChanges.
+void draw_function_bars(const Page *page, const Comparison *comparison, const GPtrArray *functions);
