@@ -72,7 +72,9 @@ typedef struct {
     double budget_seconds;   // 0 for none
     double spent_seconds;
     const char *node, *cpu, *cpus, *kernel; // set when another machine measured it
-    const char *lost;                       // why that machine's results never came
+    const char *system, *sampler;           // likewise; these five are as in a RunRecord
+    int cpu_count, memory_node, samples_kernel;
+    const char *lost; // why that machine's results never came
 } WorkloadRecord;
 
 // How one cell of one workload was built, and whether it works.

@@ -7,6 +7,8 @@ static WorkloadResults *workload_results_new(guint cell_count)
 {
     WorkloadResults *workload = g_new0(WorkloadResults, 1);
     workload->cell_count = cell_count;
+    workload->node_conditions = g_array_new(FALSE, FALSE, sizeof(Condition));
+    workload->node_events = g_array_new(FALSE, FALSE, sizeof(EventRecord));
     workload->cells = g_new0(CellResults, cell_count);
     for (guint i = 0; i < cell_count; i++)
         workload->cells[i] = (CellResults){
@@ -34,6 +36,8 @@ static void workload_results_free(gpointer data)
         g_array_unref(workload->cells[i].remarks);
         g_array_unref(workload->cells[i].figures);
     }
+    g_array_unref(workload->node_conditions);
+    g_array_unref(workload->node_events);
     g_free(workload->cells);
     g_free(workload);
 }
@@ -136,6 +140,11 @@ static gboolean add_to_workload(Results *results, TableId table, Place place, co
     if (place.workload >= results->workloads->len)
         return FALSE;
     WorkloadResults *workload = results->workloads->pdata[place.workload];
+    if (table == TABLE_NODE_CONDITIONS)
+        return g_array_append_vals(workload->node_conditions, record, 1) != NULL;
+    if (table == TABLE_NODE_EVENTS)
+        return g_array_append_vals(workload->node_events, record, 1) &&
+               ((const EventRecord *)record)->name;
     if (table != TABLE_WORKLOADS)
         return place.cell < workload->cell_count &&
                add_to_cell(&workload->cells[place.cell], table, record);

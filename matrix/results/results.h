@@ -20,6 +20,7 @@ typedef struct {
     WorkloadRecord record;
     CellResults *cells; // one for each cell of the grid
     guint cell_count;
+    GArray *node_conditions, *node_events; // in place of the run's, when `record.node` is set
 } WorkloadResults;
 
 typedef struct {
