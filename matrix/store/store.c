@@ -109,7 +109,7 @@ static void set_current_run(Store *store, gint64 run)
     store->run = run;
 }
 
-static gboolean load_table(Store *store, TableId table, GError **error)
+gboolean store_each_row(Store *store, TableId table, RowVisitor visit, void *data, GError **error)
 {
     g_autoptr(sqlite3_stmt) select = rows_select(store->db, &tables[table], store->run);
     if (!select)
@@ -119,11 +119,16 @@ static gboolean load_table(Store *store, TableId table, GError **error)
     while ((step = sqlite3_step(select)) == SQLITE_ROW) {
         Place place = {0};
         if (!rows_read(select, &tables[table], &place, record) ||
-            !results_add(store->results, table, place, record))
+            !visit(data, table, place, record))
             return fail_input(error, "%s is damaged: a row of '%s' makes no sense", store->path,
                               tables[table].name);
     }
     return step == SQLITE_DONE || fail_sqlite(store, error);
+}
+
+static gboolean load_row(void *results, TableId table, Place place, const void *record)
+{
+    return results_add(results, table, place, record);
 }
 
 gboolean store_load_latest(Store *store, GError **error)
@@ -133,7 +138,7 @@ gboolean store_load_latest(Store *store, GError **error)
     set_current_run(store, query_number(store, "SELECT max(run) FROM runs"));
     gboolean ok = store->run > 0 || fail_input(error, "%s holds no readings yet", store->path);
     for (int table = 0; ok && table < TABLE_COUNT; table++)
-        ok = load_table(store, (TableId)table, error);
+        ok = store_each_row(store, (TableId)table, load_row, store->results, error);
     sqlite3_exec(store->db, "COMMIT", NULL, NULL, NULL);
     store->results->grid->baseline = (guint)store->results->run.baseline;
     return ok && (store->results->workloads->len ||
