@@ -1,5 +1,7 @@
 #include "reports/analysis/analysis.h"
 
+#include "matrix/results/node.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -22,7 +24,7 @@ static double measure_baseline(const Analysis *analysis)
 Analysis *analysis_new(const Results *results, guint workload)
 {
     Analysis *analysis = g_new0(Analysis, 1);
-    analysis->results = results;
+    analysis->results = results = results_on_node(results, workload, &analysis->on_node);
     analysis->workload = results->workloads->pdata[workload];
     analysis->assessment = assessment_new(results, workload);
     analysis->steps = steps_find(analysis->assessment);

@@ -4,7 +4,8 @@
 #include "reports/analysis/causes.h"
 
 typedef struct {
-    const Results *results;
+    const Results *results; // its machine is the one that measured this workload
+    Results on_node;        // what `results` points to when that was a Slurm node
     const WorkloadResults *workload;
     Assessment *assessment;
     GPtrArray *steps;
