@@ -7,6 +7,8 @@
 #include "reports/pages/pages.h"
 #include "runners/campaign/campaign.h"
 #include "runners/process/interrupt.h"
+#include "runners/slurm/client.h"
+#include "runners/slurm/farm.h"
 
 #include <unistd.h>
 
@@ -50,6 +52,23 @@ static ExitCode summarise(const char *folder, const GPtrArray *analyses, const R
     return exit_code;
 }
 
+static ExitCode conclude(const char *folder, const Results *results, gboolean went_through,
+                         const RunOptions *options, GError **error)
+{
+    if (!results || results->workloads->len == 0)
+        return EXIT_CANNOT_GO_ON;
+    // Even a stopped run gets its reports, so that an earlier run's are not mistaken for them.
+    g_autoptr(GPtrArray) analyses = analyses_new(results);
+    if (!went_through) {
+        write_reports(folder, analyses, NULL);
+        terminal_print_line(
+            "optmatrix: what was measured is kept; repeat the command to resume in ", folder);
+        return EXIT_CANNOT_GO_ON;
+    }
+    return write_reports(folder, analyses, error) ? summarise(folder, analyses, options)
+                                                  : EXIT_CANNOT_GO_ON;
+}
+
 static ExitCode conduct_in(const char *folder, const Plan *plan, const RunOptions *options,
                            const char *invocation, GError **error)
 {
@@ -62,20 +81,13 @@ static ExitCode conduct_in(const char *folder, const Plan *plan, const RunOption
     const gboolean finished =
         campaign_run(&(Campaign){plan, store, progress, jobs, invocation}, error);
     terminal_progress_free(progress);
+    return conclude(folder, store_results(store), finished, options, error);
+}
 
-    const Results *results = store_results(store);
-    if (!results || results->workloads->len == 0)
-        return EXIT_CANNOT_GO_ON;
-    // Even a stopped run gets its reports, so that an earlier run's are not mistaken for them.
-    g_autoptr(GPtrArray) analyses = analyses_new(results);
-    if (!finished) {
-        write_reports(folder, analyses, NULL);
-        terminal_print_line(
-            "optmatrix: what was measured is kept; repeat the command to resume in ", folder);
-        return EXIT_CANNOT_GO_ON;
-    }
-    return write_reports(folder, analyses, error) ? summarise(folder, analyses, options)
-                                                  : EXIT_CANNOT_GO_ON;
+static char *describe_invocation(char **arguments)
+{
+    g_autofree char *typed = words_join(WORDS(arguments));
+    return g_strconcat("optmatrix ", typed, NULL);
 }
 
 ExitCode conduct_experiment(const Experiment *experiment, const RunOptions *options,
@@ -86,9 +98,60 @@ ExitCode conduct_experiment(const Experiment *experiment, const RunOptions *opti
     const int lock = plan ? campaign_claim_folder(folder, error) : -1;
     if (lock < 0)
         return EXIT_BAD_INPUT;
-    g_autofree char *typed = words_join(WORDS(arguments));
-    g_autofree char *invocation = g_strconcat("optmatrix ", typed, NULL);
+    g_autofree char *invocation = describe_invocation(arguments);
     const ExitCode exit_code = conduct_in(folder, plan, options, invocation, error);
+    close(lock);
+    return exit_code;
+}
+
+static gboolean check_nothing_lost(const Results *results, GError **error)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < results->workloads->len; i++) {
+        const WorkloadResults *workload = results->workloads->pdata[i];
+        if (workload->record.lost)
+            g_string_append_printf(names, "%s'%s'", names->len ? ", " : "", workload->record.name);
+    }
+    if (names->len)
+        g_set_error(error, OPTMATRIX_ERROR, ERROR_SYSTEM,
+                    "no results for %s; repeat the command to submit only what is missing",
+                    names->str);
+    return names->len == 0;
+}
+
+static ExitCode conduct_farm(Farm farm, const RunOptions *options, GError **error)
+{
+    g_autoptr(Store) store = store_open(farm.folder, STORE_WRITE, error);
+    if (!store)
+        return EXIT_CANNOT_GO_ON;
+    interrupt_catch_signals();
+    Progress *progress = terminal_progress_new();
+    farm.store = store;
+    farm.progress = progress;
+    const gboolean went_through = farm_run(&farm, error);
+    terminal_progress_free(progress);
+    if (g_error_matches(*error, OPTMATRIX_ERROR, ERROR_INPUT))
+        return EXIT_BAD_INPUT;
+    const Results *results = store_results(store);
+    const ExitCode exit_code = conclude(farm.folder, results, went_through, options, error);
+    return *error || !check_nothing_lost(results, error) ? EXIT_CANNOT_GO_ON : exit_code;
+}
+
+ExitCode conduct_on_slurm(const Experiment *experiment, const RunOptions *options,
+                          const char *sbatch_options, char **arguments, GError **error)
+{
+    g_autofree char *folder = run_options_folder(options, experiment);
+    g_auto(GStrv) words = slurm_read_options(sbatch_options, error);
+    const int lock = words ? campaign_claim_folder(folder, error) : -1;
+    if (lock < 0)
+        return EXIT_BAD_INPUT;
+    g_autofree char *invocation = describe_invocation(arguments);
+    const Farm farm = {.experiment = experiment,
+                       .folder = folder,
+                       .sbatch_options = WORDS(words),
+                       .arguments = WORDS(arguments + 1),
+                       .invocation = invocation};
+    const ExitCode exit_code = conduct_farm(farm, options, error);
     close(lock);
     return exit_code;
 }

@@ -8,3 +8,6 @@
 // `arguments` are the command's, for the record.
 ExitCode conduct_experiment(const Experiment *experiment, const RunOptions *options,
                             char **arguments, GError **error);
+// The same, with each workload measured by a Slurm job that repeats `arguments`.
+ExitCode conduct_on_slurm(const Experiment *experiment, const RunOptions *options,
+                          const char *sbatch_options, char **arguments, GError **error);

@@ -1,12 +1,46 @@
 #include "cli/conduct.h"
+#include "runners/slurm/task.h"
+#include "runners/slurm/ticket.h"
+
+#include <string.h>
+
+// GLib would take the word after a bare --slurm for its value.
+static char **with_slurm_value(char **arguments)
+{
+    char **words = g_strdupv(arguments);
+    for (char **word = words; *word && strcmp(*word, "--") != 0; word++)
+        if (strcmp(*word, "--slurm") == 0) {
+            g_free(*word);
+            *word = g_strdup("--slurm=");
+        }
+    return words;
+}
+
+// On a node: one workload, in a results folder of its own.
+static ExitCode run_task(Experiment *experiment, RunOptions *options, const char *ticket,
+                         char **arguments, GError **error)
+{
+    guint workload = 0;
+    if (!ticket_redeem(ticket, experiment, &workload, error))
+        return EXIT_BAD_INPUT;
+    g_autofree char *folder = run_options_folder(options, experiment);
+    g_free(options->out);
+    options->out = task_folder(folder, workload);
+    return conduct_experiment(experiment, options, arguments, error);
+}
 
 ExitCode command_run(char **arguments, GError **error)
 {
     g_auto(RunOptions) options = {0};
     g_auto(GStrv) only = NULL;
+    g_autofree char *sbatch_options = NULL;
+    g_autofree char *ticket = NULL;
     const GOptionEntry entries[] = {
         {"only", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &only,
          "Keep the cells that match; may be repeated", "SELECTOR"},
+        {"slurm", 0, 0, G_OPTION_ARG_FILENAME, &sbatch_options,
+         "A Slurm job for each workload; OPTIONS, if any, go to sbatch", "OPTIONS"},
+        {"slurm-task", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &ticket, NULL, NULL},
         {0},
     };
     const Usage usage = {
@@ -15,10 +49,17 @@ ExitCode command_run(char **arguments, GError **error)
         "An unfinished run resumes. A finished one is measured afresh, reusing its builds.",
         "Examples:\n"
         "  optmatrix run configs/mcf/mcf.cfg\n"
-        "  optmatrix run bench.cfg --only lto=on --budget 120 --fail-on-regression\n",
+        "  optmatrix run bench.cfg --only lto=on --budget 120 --fail-on-regression\n"
+        "  optmatrix run suite.cfg --slurm='--partition=bench --time=60'\n",
         entries, &options};
-    g_auto(GStrv) operands = options_parse(&usage, arguments, error);
+    g_auto(GStrv) words = with_slurm_value(arguments);
+    g_auto(GStrv) operands = options_parse(&usage, words, error);
     g_autoptr(Experiment) experiment =
         operands ? run_options_read_file(&options, operands, only, error) : NULL;
-    return experiment ? conduct_experiment(experiment, &options, arguments, error) : EXIT_BAD_INPUT;
+    if (!experiment)
+        return EXIT_BAD_INPUT;
+    if (ticket)
+        return run_task(experiment, &options, ticket, arguments, error);
+    return sbatch_options ? conduct_on_slurm(experiment, &options, sbatch_options, arguments, error)
+                          : conduct_experiment(experiment, &options, arguments, error);
 }

@@ -1,0 +1,164 @@
+#include "runners/slurm/client.h"
+
+#include "matrix/error.h"
+#include "matrix/words.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum { DEFAULT_ARRAY_LIMIT = 1001 };
+
+// Ctrl-C must not kill sbatch halfway, or a job could be queued after the others were cancelled.
+static void leave_group(gpointer unused G_GNUC_UNUSED)
+{
+    setpgid(0, 0);
+}
+
+// A user's defaults, such as SQUEUE_PARTITION, would hide jobs or hold sbatch until they end.
+static char **environment_without_filters(void)
+{
+    char **environment = g_environ_unsetenv(g_get_environ(), "SBATCH_WAIT");
+    environment = g_environ_unsetenv(environment, "SBATCH_ARRAY_INX");
+    g_auto(GStrv) names = g_listenv();
+    for (char **name = names; *name; name++)
+        if (g_str_has_prefix(*name, "SQUEUE_") || g_str_has_prefix(*name, "SCANCEL_"))
+            environment = g_environ_unsetenv(environment, *name);
+    return environment;
+}
+
+// Returns what it printed on stdout.
+static char *ask(const char *const *argv, ErrorKind kind, const char *failure, GError **error)
+{
+    g_auto(GStrv) environment = environment_without_filters();
+    g_autofree char *output = NULL;
+    g_autofree char *complaint = NULL;
+    g_autoptr(GError) cause = NULL;
+    int status = 0;
+    if (g_spawn_sync(NULL, (char **)argv, environment, G_SPAWN_SEARCH_PATH, leave_group, NULL,
+                     &output, &complaint, &status, &cause) &&
+        g_spawn_check_wait_status(status, &cause))
+        return g_steal_pointer(&output);
+    g_set_error(error, OPTMATRIX_ERROR, (int)kind, "%s: %s", failure,
+                complaint && *g_strstrip(complaint) ? complaint : cause->message);
+    return NULL;
+}
+
+static gboolean check_option(const char *word, GError **error)
+{
+    static const char *const ours[] = {"--array",     "-a",     "--job-name", "-J", "--wait", "-W",
+                                       "--test-only", "--wrap", "--quiet",    "-Q", NULL};
+    g_autofree char *name = g_strndup(word, g_str_has_prefix(word, "--") ? strcspn(word, "=") : 2);
+    if (strcmp(name, "--clusters") == 0 || strcmp(name, "--cluster") == 0 ||
+        strcmp(name, "-M") == 0)
+        return fail_input(
+            error, "--slurm: in place of %s, set SLURM_CLUSTERS, which squeue obeys too", name);
+    return !g_strv_contains(ours, name) ||
+           fail_input(error, "--slurm: leave out %s, since optmatrix submits and follows the jobs",
+                      name);
+}
+
+char **slurm_read_options(const char *text, GError **error)
+{
+    g_auto(GStrv) words = words_split(text, error);
+    if (!words) {
+        fail_at(error, "--slurm");
+        return NULL;
+    }
+    if (words[0] && words[0][0] != '-') {
+        fail_input(error, "--slurm takes options of sbatch, as in --slurm='-p %s'", words[0]);
+        return NULL;
+    }
+    for (char **word = words; *word; word++)
+        if (!check_option(*word, error))
+            return NULL;
+    static const char *const programs[] = {"sbatch", "squeue", "scancel"};
+    for (gsize i = 0; i < G_N_ELEMENTS(programs); i++) {
+        g_autofree char *path = g_find_program_in_path(programs[i]);
+        if (!path) {
+            fail_input(error, "--slurm needs %s, which is not in PATH; use a cluster's login node",
+                       programs[i]);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&words);
+}
+
+static guint number_after(const char *text, const char *pattern, guint otherwise)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!text || !g_regex_match(regex, text, 0, &match))
+        return otherwise;
+    g_autofree char *digits = g_match_info_fetch(match, 1);
+    return (guint)strtoul(digits, NULL, 10);
+}
+
+guint slurm_array_limit(void)
+{
+    g_autofree char *config =
+        ask((const char *[]){"scontrol", "show", "config", NULL}, ERROR_SYSTEM, "scontrol", NULL);
+    const guint size = number_after(config, "MaxArraySize *= *(\\d+)", DEFAULT_ARRAY_LIMIT);
+    const guint tasks = number_after(config, "max_array_tasks=(\\d+)", size);
+    return MIN(size, tasks);
+}
+
+char *slurm_submit(const Submission *submission, GError **error)
+{
+    g_autofree char *name = g_strconcat("--job-name=", submission->name, NULL);
+    g_autofree char *array = g_strdup_printf("--array=0-%u", submission->array_size - 1);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    // Each task keeps its own log: in --output, a '%' or '\' of the path would be a pattern.
+    g_strv_builder_add_many(builder, "sbatch", "--parsable", "--exclusive", "--nodes=1",
+                            "--output=/dev/null", name, submission->array_size ? array : NULL,
+                            NULL);
+    g_strv_builder_addv(builder, (const char **)submission->options);
+    g_strv_builder_addv(builder, (const char **)submission->command);
+    g_auto(GStrv) argv = g_strv_builder_end(builder);
+    g_autofree char *output = ask(WORDS(argv), ERROR_INPUT, "Slurm refused the jobs", error);
+    if (!output)
+        return NULL;
+    // A site's wrapper may print lines of its own.
+    const guint id = number_after(output, "(?m)^(\\d+)(;.*)?$", 0);
+    if (id)
+        return g_strdup_printf("%u", id);
+    fail_input(error, "sbatch gave no job id, but printed '%.200s'", g_strstrip(output));
+    return NULL;
+}
+
+GHashTable *slurm_list(const char *name, GError **error)
+{
+    g_autofree char *user = g_strdup_printf("%u", getuid());
+    g_autofree char *output =
+        ask((const char *[]){"squeue", "--noheader", "--all", "--array", "--states=all",
+                             "--format=%i %T", "--user", user, "--name", name, NULL},
+            ERROR_SYSTEM, "cannot list the Slurm jobs", error);
+    if (!output)
+        return NULL;
+    GHashTable *states = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_auto(GStrv) lines = g_strsplit(output, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        const char *space = strchr(*line, ' ');
+        if (space && g_ascii_isdigit(**line))
+            g_hash_table_insert(states, g_strndup(*line, (gsize)(space - *line)),
+                                g_strdup(space + 1));
+    }
+    return states;
+}
+
+gboolean slurm_has_ended(const char *state)
+{
+    static const char *const ends[] = {
+        "BOOT_FAIL",     "CANCELLED", "COMPLETED", "DEADLINE", "FAILED", "NODE_FAIL",
+        "OUT_OF_MEMORY", "PREEMPTED", "REVOKED",   "TIMEOUT",  NULL};
+    return !state || g_strv_contains(ends, state);
+}
+
+gboolean slurm_cancel(const char *name, GError **error)
+{
+    g_autofree char *user = g_strdup_printf("%u", getuid());
+    g_autofree char *failure = g_strdup_printf("'scancel --name %s' failed", name);
+    g_autofree char *output =
+        ask((const char *[]){"scancel", "--quiet", "--user", user, "--name", name, NULL},
+            ERROR_SYSTEM, failure, error);
+    return output != NULL;
+}

@@ -1,0 +1,356 @@
+#include "runners/slurm/farm.h"
+
+#include "matrix/error.h"
+#include "matrix/store/merge.h"
+#include "matrix/version.h"
+#include "runners/process/interrupt.h"
+#include "runners/slurm/client.h"
+#include "runners/slurm/task.h"
+#include "runners/slurm/ticket.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    SHORTEST_PAUSE_MS = 250,
+    LONGEST_PAUSE_MS = 15000,
+    FILE_DELAY_SECONDS = 90, // NFS may deny for a minute that a new file exists
+    OUTAGE_SECONDS = 900,    // jobs live through a restart of the controller
+    BAD_INPUT_STATUS = 2,
+};
+
+typedef struct {
+    const Farm *farm;
+    char *job_name;
+    GPtrArray *tasks;   // Task, one for each workload
+    GHashTable *states; // from slurm_list
+    guint bad_inputs;   // tasks that refused the experiment
+    gint64 began_us, listed_us;
+} Dispatch;
+
+static const WorkloadRecord *record_of(const Dispatch *dispatch, const Task *task)
+{
+    const GPtrArray *workloads = store_results(dispatch->farm->store)->workloads;
+    return &((const WorkloadResults *)workloads->pdata[task->workload])->record;
+}
+
+static const char *state_of(const Dispatch *dispatch, const char *job)
+{
+    return g_hash_table_lookup(dispatch->states, job);
+}
+
+static void put_missing(const Dispatch *dispatch, const Task *task, const char *reason)
+{
+    const Workload *workload = dispatch->farm->experiment->workloads->pdata[task->workload];
+    g_autofree char *check = workload_describe_check(workload);
+    store_put(dispatch->farm->store, TABLE_WORKLOADS, (Place){task->workload, 0},
+              &(WorkloadRecord){.name = workload->name,
+                                .root = workload->root,
+                                .dir = workload->dir,
+                                .run = workload->run,
+                                .check = check,
+                                .lost = reason});
+}
+
+static void lose(const Dispatch *dispatch, Task *task, const char *reason)
+{
+    put_missing(dispatch, task, reason);
+    g_clear_pointer(&task->job, g_free);
+}
+
+// Waits, ever longer so as to spare the controller, and then asks it again.
+static gboolean pause_and_list(Dispatch *dispatch, GError **error)
+{
+    const gint64 elapsed_ms = (g_get_monotonic_time() - dispatch->began_us) / 1000;
+    const int pause_ms = (int)CLAMP(elapsed_ms / 20, SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS);
+    if (!interrupt_poll(NULL, 0, pause_ms, error))
+        return FALSE;
+    const gboolean patient =
+        g_get_monotonic_time() - dispatch->listed_us < (gint64)OUTAGE_SECONDS * G_USEC_PER_SEC;
+    GHashTable *states = slurm_list(dispatch->job_name, patient ? NULL : error);
+    if (!states) {
+        dispatch->farm->progress->update(
+            dispatch->farm->progress->data,
+            &(ProgressEvent){NULL, "waiting", "Slurm does not answer", NAN, FALSE});
+        return patient;
+    }
+    g_hash_table_unref(dispatch->states);
+    dispatch->states = states;
+    dispatch->listed_us = g_get_monotonic_time();
+    return TRUE;
+}
+
+static gboolean is_ending(gpointer job G_GNUC_UNUSED, gpointer state, gpointer unused G_GNUC_UNUSED)
+{
+    return strcmp(state, "COMPLETING") == 0;
+}
+
+static gboolean is_alive(gpointer job G_GNUC_UNUSED, gpointer state, gpointer unused G_GNUC_UNUSED)
+{
+    return !slurm_has_ended(state);
+}
+
+// Two jobs must never write to one task's folder.
+static gboolean outwait(Dispatch *dispatch, GHRFunc is_in_the_way, GError **error)
+{
+    const Progress *progress = dispatch->farm->progress;
+    while (g_hash_table_find(dispatch->states, is_in_the_way, NULL)) {
+        progress->update(progress->data,
+                         &(ProgressEvent){NULL, "waiting", "earlier jobs are ending", NAN, FALSE});
+        if (!pause_and_list(dispatch, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean merge(const Dispatch *dispatch, Task *task, const char *node, GError **error)
+{
+    const Farm *farm = dispatch->farm;
+    g_autoptr(GError) problem = NULL;
+    g_autoptr(Store) from = store_open(task->folder, STORE_READ, &problem);
+    const Results *results = from && store_load_latest(from, &problem) ? store_results(from) : NULL;
+    if (!results || !results->run.finished || results->workloads->len != 1 ||
+        results->grid->cells->len != farm->experiment->grid->cells->len) {
+        lose(dispatch, task, problem ? problem->message : "its folder holds another run");
+        return store_commit(farm->store, error);
+    }
+    g_clear_pointer(&task->job, g_free);
+    return store_merge_workload(farm->store, task->workload, from, node, error) &&
+           store_commit(farm->store, error);
+}
+
+// Takes in the results of an earlier command's job, or goes back to waiting for it.
+static gboolean adopt(const Dispatch *dispatch, Task *task, GError **error)
+{
+    TaskEnding ending;
+    if (task_read_ending(task, &ending) && task_ending_is_whole(&ending))
+        return merge(dispatch, task, ending.node, error);
+    g_autofree char *job = task_earlier_job(task);
+    if (job && !slurm_has_ended(state_of(dispatch, job)))
+        task->job = g_steal_pointer(&job);
+    return TRUE;
+}
+
+static gboolean resume_run(Dispatch *dispatch, GError **error)
+{
+    const Farm *farm = dispatch->farm;
+    if (!store_load_latest(farm->store, error) || !outwait(dispatch, is_ending, error))
+        return FALSE;
+    progress_note(farm->progress, "resuming the unfinished run of %s",
+                  store_results(farm->store)->run.started);
+    for (guint i = 0; i < dispatch->tasks->len; i++) {
+        Task *task = dispatch->tasks->pdata[i];
+        if (record_of(dispatch, task)->lost && !adopt(dispatch, task, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+// The run has no machine of its own. It is committed with the first job, so that a refused
+// submission leaves the latest results as they were.
+static gboolean start_run(Dispatch *dispatch, const char *fingerprint, GError **error)
+{
+    const Farm *farm = dispatch->farm;
+    if (g_hash_table_find(dispatch->states, is_alive, NULL) &&
+        !(slurm_cancel(dispatch->job_name, error) && outwait(dispatch, is_alive, error)))
+        return FALSE;
+    const Measure *measure = &farm->experiment->measure;
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    g_autofree char *started = g_date_time_format(now, "%FT%TZ");
+    const RunRecord run = {
+        .fingerprint = fingerprint,
+        .invocation = farm->invocation,
+        .name = farm->experiment->name,
+        .title = farm->experiment->title,
+        .version = OPTMATRIX_VERSION,
+        .started = started,
+        .baseline = (int)farm->experiment->grid->baseline,
+        .metric = measure->metric,
+        .threshold_percent = measure->threshold_percent,
+        .method = measure->method,
+        .rounds = (int)measure->rounds,
+        .timeout_seconds = measure->timeout_seconds,
+        .check_layout = measure->check_layout,
+        .memory_node = -1,
+    };
+    store_start_run(farm->store, &run, farm->experiment->grid);
+    for (guint i = 0; i < dispatch->tasks->len; i++)
+        put_missing(dispatch, dispatch->tasks->pdata[i], "it has not been submitted");
+    return TRUE;
+}
+
+static gboolean submit_array(const Dispatch *dispatch, Task *const *tasks, guint array_size,
+                             GError **error)
+{
+    const Farm *farm = dispatch->farm;
+    const guint count = MAX(array_size, 1);
+    g_autofree char *digest = ticket_digest(farm->experiment);
+    g_auto(GStrv) command = tasks_command(tasks, count, digest, farm->arguments, error);
+    const Submission submission = {dispatch->job_name, farm->sbatch_options,
+                                   (const char *const *)command, array_size};
+    g_autofree char *id = command ? slurm_submit(&submission, error) : NULL;
+    if (!id)
+        return FALSE;
+    for (guint i = 0; i < count; i++) {
+        char *job = array_size ? g_strdup_printf("%s_%u", id, i) : g_strdup(id);
+        g_autofree char *reason = g_strdup_printf("job %s has not reported yet", job);
+        put_missing(dispatch, tasks[i], reason);
+        if (!task_set_job(tasks[i], job, error))
+            return FALSE;
+    }
+    if (!store_commit(farm->store, error))
+        return FALSE;
+    progress_note(farm->progress, "submitted %u workload%s as job %s", count, count == 1 ? "" : "s",
+                  id);
+    return TRUE;
+}
+
+static gboolean submit_missing(const Dispatch *dispatch, GError **error)
+{
+    g_autoptr(GPtrArray) missing = g_ptr_array_new();
+    for (guint i = 0; i < dispatch->tasks->len; i++) {
+        Task *task = dispatch->tasks->pdata[i];
+        if (!record_of(dispatch, task)->lost || task->job)
+            continue;
+        if (!task_reset(task, error))
+            return FALSE;
+        g_ptr_array_add(missing, task);
+    }
+    const guint limit = missing->len ? slurm_array_limit() : 0;
+    g_autoptr(GError) refusal = NULL;
+    guint done = 0;
+    while (done < missing->len && !interrupt_signal() &&
+           submit_array(dispatch, (Task **)missing->pdata + done, MIN(limit, missing->len - done),
+                        &refusal))
+        done += MAX(limit, 1);
+    if (!refusal)
+        return interrupt_poll(NULL, 0, 0, error);
+    // Where a limit on a user's jobs refuses only the later arrays, the earlier ones go on.
+    if (!g_error_matches(refusal, OPTMATRIX_ERROR, ERROR_INPUT) ||
+        (done == 0 && missing->len == dispatch->tasks->len)) {
+        g_propagate_error(error, g_steal_pointer(&refusal));
+        return FALSE;
+    }
+    for (; done < missing->len; done++)
+        lose(dispatch, missing->pdata[done], refusal->message);
+    return store_commit(dispatch->farm->store, error);
+}
+
+// Results are judged by the task's files; Slurm only tells when to stop hoping for them.
+static gboolean look_at(Dispatch *dispatch, Task *task, GError **error)
+{
+    TaskEnding ending;
+    const gboolean has_ending = task_read_ending(task, &ending);
+    if (has_ending && task_ending_is_whole(&ending))
+        return merge(dispatch, task, ending.node, error);
+    const char *state = state_of(dispatch, task->job);
+    if (!slurm_has_ended(state))
+        return TRUE;
+    const gint64 now_us = g_get_monotonic_time();
+    task->ended_since_us = task->ended_since_us ? task->ended_since_us : now_us;
+    if (!has_ending && g_strcmp0(state, "COMPLETED") == 0 &&
+        now_us - task->ended_since_us < (gint64)FILE_DELAY_SECONDS * G_USEC_PER_SEC)
+        return TRUE;
+    dispatch->bad_inputs += has_ending && ending.status == BAD_INPUT_STATUS;
+    g_autofree char *reason = task_explain_loss(task, state);
+    progress_note(dispatch->farm->progress, "%s: %s", record_of(dispatch, task)->name, reason);
+    lose(dispatch, task, reason);
+    return store_commit(dispatch->farm->store, error);
+}
+
+// Returns how many tasks are still awaited.
+static guint show_progress(const Dispatch *dispatch)
+{
+    guint awaited = 0, running = 0, done = 0;
+    for (guint i = 0; i < dispatch->tasks->len; i++) {
+        const Task *task = dispatch->tasks->pdata[i];
+        const char *state = task->job ? state_of(dispatch, task->job) : NULL;
+        awaited += task->job != NULL;
+        running += state && strcmp(state, "PENDING") != 0;
+        done += !record_of(dispatch, task)->lost;
+    }
+    g_autofree char *state = g_strdup_printf("%u of %u workloads done, %u running, %u queued", done,
+                                             dispatch->tasks->len, running, awaited - running);
+    const Progress *progress = dispatch->farm->progress;
+    if (awaited)
+        progress->update(progress->data, &(ProgressEvent){NULL, "Slurm", state, NAN, FALSE});
+    return awaited;
+}
+
+static gboolean follow(Dispatch *dispatch, GError **error)
+{
+    // A list from before the submission lacks the new jobs, which would pass for lost.
+    const gint64 submitted_us = g_get_monotonic_time();
+    while (show_progress(dispatch)) {
+        if (!pause_and_list(dispatch, error))
+            return FALSE;
+        for (guint i = 0; i < dispatch->tasks->len && dispatch->listed_us > submitted_us; i++) {
+            Task *task = dispatch->tasks->pdata[i];
+            if (task->job && !look_at(dispatch, task, error))
+                return FALSE;
+        }
+    }
+    return dispatch->bad_inputs < dispatch->tasks->len ||
+           fail_input(error, "%s", record_of(dispatch, dispatch->tasks->pdata[0])->lost);
+}
+
+static void abandon(const Dispatch *dispatch)
+{
+    const Farm *farm = dispatch->farm;
+    g_autoptr(GError) problem = NULL;
+    if (!slurm_cancel(dispatch->job_name, &problem)) {
+        progress_note(farm->progress, "the jobs may still be running: %s", problem->message);
+        return;
+    }
+    guint cancelled = 0;
+    for (guint i = 0; i < dispatch->tasks->len; i++) {
+        Task *task = dispatch->tasks->pdata[i];
+        cancelled += task->job != NULL;
+        if (task->job)
+            lose(dispatch, task, "the run was stopped before its job had reported");
+    }
+    if (cancelled && store_commit(farm->store, NULL))
+        progress_note(farm->progress, "cancelled the jobs");
+}
+
+static gboolean finish(const Dispatch *dispatch, GError **error)
+{
+    RunRecord run = store_results(dispatch->farm->store)->run;
+    run.finished = TRUE;
+    for (guint i = 0; i < dispatch->tasks->len; i++)
+        run.finished &= !record_of(dispatch, dispatch->tasks->pdata[i])->lost;
+    store_put(dispatch->farm->store, TABLE_RUNS, (Place){0}, &run);
+    return store_commit(dispatch->farm->store, error);
+}
+
+static gboolean run_dispatch(Dispatch *dispatch, GError **error)
+{
+    g_autofree char *fingerprint = ticket_fingerprint(dispatch->farm->experiment);
+    const gboolean opened = store_can_resume(dispatch->farm->store, fingerprint)
+                                ? resume_run(dispatch, error)
+                                : start_run(dispatch, fingerprint, error);
+    if (opened && submit_missing(dispatch, error) && follow(dispatch, error))
+        return finish(dispatch, error);
+    abandon(dispatch);
+    return FALSE;
+}
+
+gboolean farm_run(const Farm *farm, GError **error)
+{
+    g_autofree char *folder = g_canonicalize_filename(farm->folder, NULL);
+    // The name belongs to the folder, so a later command finds the jobs of one that was killed.
+    g_autofree char *real = realpath(folder, NULL);
+    g_autofree char *digest =
+        g_compute_checksum_for_string(G_CHECKSUM_SHA256, real ? real : folder, -1);
+    g_autofree char *job_name = g_strdup_printf("optmatrix-%.12s", digest);
+    g_autoptr(GPtrArray) tasks = g_ptr_array_new_with_free_func((GDestroyNotify)task_free);
+    for (guint i = 0; i < farm->experiment->workloads->len; i++)
+        g_ptr_array_add(tasks, task_new(folder, i));
+    const gint64 now_us = g_get_monotonic_time();
+    Dispatch dispatch = {farm, job_name, tasks, slurm_list(job_name, error), 0, now_us, now_us};
+    if (!dispatch.states)
+        return FALSE;
+    const gboolean ok = run_dispatch(&dispatch, error);
+    g_hash_table_unref(dispatch.states);
+    return ok;
+}

@@ -1,0 +1,141 @@
+#include "runners/slurm/task.h"
+
+#include "matrix/error.h"
+#include "runners/process/folder.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+// All that varies comes in as arguments, so no path or option is ever read as shell text.
+static const char script[] =
+    "#!/bin/sh\n"
+    "# Arguments: FOLDER CWD TOOL DIGEST 'WORKLOAD...' ARGUMENT_OF_RUN...\n"
+    "workload=$(echo \"$5\" | cut -d ' ' -f $((${SLURM_ARRAY_TASK_ID:-0} + 1)))\n"
+    "folder=$1/$workload cwd=$2 tool=$3 ticket=$4:$workload\n"
+    "shift 5\n"
+    "exec >\"$folder/task.log\" 2>&1\n"
+    "# Slurm stops a job by signalling all of its processes, which can pass for a cell's crash.\n"
+    "# So only builds are kept from an earlier attempt.\n"
+    "(cd \"$folder\" && rm -rf ending results.db* report.* scratch)\n"
+    "cd \"$cwd\" && \"$tool\" run --slurm-task=\"$ticket\" \"$@\"\n"
+    "status=$?\n"
+    "# A job that was stopped may yet be requeued.\n"
+    "[ $status -lt 128 ] || { echo \"optmatrix: stopped by signal $((status - 128))\"; exit 1; }\n"
+    "echo \"$status $SLURMD_NODENAME\" >\"$folder/ending.new\"\n"
+    "mv \"$folder/ending.new\" \"$folder/ending\"\n"
+    "case $status in 0 | 1 | 3) ;; *) exit $status ;; esac\n";
+
+char *task_folder(const char *results_folder, guint workload)
+{
+    return g_strdup_printf("%s/slurm/%u", results_folder, workload);
+}
+
+Task *task_new(const char *results_folder, guint workload)
+{
+    Task *task = g_new0(Task, 1);
+    *task = (Task){.workload = workload, .folder = task_folder(results_folder, workload)};
+    return task;
+}
+
+void task_free(Task *task)
+{
+    g_free(task->folder);
+    g_free(task->job);
+    g_free(task);
+}
+
+char **tasks_command(Task *const *tasks, guint count, const char *digest,
+                     const char *const *arguments, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(tasks[0]->folder);
+    g_autofree char *path = g_build_filename(folder, "job.sh", NULL);
+    g_autofree char *cwd = g_get_current_dir();
+    g_autofree char *tool = g_file_read_link("/proc/self/exe", error);
+    if (!tool || !g_file_set_contents(path, script, -1, error))
+        return NULL;
+    g_autoptr(GString) workloads = g_string_new(NULL);
+    for (guint i = 0; i < count; i++)
+        g_string_append_printf(workloads, "%u ", tasks[i]->workload);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, path, folder, cwd, tool, digest, workloads->str, NULL);
+    g_strv_builder_addv(words, (const char **)arguments);
+    return g_strv_builder_end(words);
+}
+
+gboolean task_reset(const Task *task, GError **error)
+{
+    static const char *const names[] = {"job", "ending", "task.log"};
+    if (g_mkdir_with_parents(task->folder, 0777) != 0)
+        return fail_errno(error, "cannot make the folder %s", task->folder);
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *path = g_build_filename(task->folder, names[i], NULL);
+        if (unlink(path) != 0 && errno != ENOENT)
+            return fail_errno(error, "cannot remove %s", path);
+    }
+    return TRUE;
+}
+
+gboolean task_set_job(Task *task, char *job, GError **error)
+{
+    g_autofree char *path = g_build_filename(task->folder, "job", NULL);
+    task->job = job;
+    return g_file_set_contents(path, job, -1, error);
+}
+
+// NULL when it is missing or empty.
+static char *read_own_file(const Task *task, const char *name)
+{
+    g_autofree char *path = g_build_filename(task->folder, name, NULL);
+    g_autofree char *text = file_read_text(path);
+    return *g_strstrip(text) ? g_steal_pointer(&text) : NULL;
+}
+
+char *task_earlier_job(const Task *task)
+{
+    return read_own_file(task, "job");
+}
+
+gboolean task_read_ending(const Task *task, TaskEnding *ending)
+{
+    g_autofree char *text = read_own_file(task, "ending");
+    if (!text)
+        return FALSE;
+    char *node = NULL;
+    ending->status = (int)strtol(text, &node, 10);
+    g_strlcpy(ending->node, g_strstrip(node), sizeof ending->node);
+    return node != text;
+}
+
+gboolean task_ending_is_whole(const TaskEnding *ending)
+{
+    return ending->status == 0 || ending->status == 1 || ending->status == 3;
+}
+
+static char *find_complaint(const char *log)
+{
+    g_autofree char *tail = file_read_tail(log);
+    if (!tail)
+        return g_strdup("its log is empty");
+    const char *line = strrchr(tail, '\n') ? strrchr(tail, '\n') + 1 : tail;
+    return g_strdup(line + (g_str_has_prefix(line, "optmatrix: ") ? strlen("optmatrix: ") : 0));
+}
+
+char *task_explain_loss(const Task *task, const char *state)
+{
+    g_autofree char *log = g_build_filename(task->folder, "task.log", NULL);
+    g_autofree char *complaint = find_complaint(log);
+    TaskEnding ending;
+    if (task_read_ending(task, &ending))
+        return g_strdup_printf("job %s failed on %s: %s", task->job, ending.node, complaint);
+    if (!state)
+        return g_strdup_printf("job %s left the queue without results", task->job);
+    if (strcmp(state, "CANCELLED") == 0)
+        return g_strdup_printf("job %s was cancelled", task->job);
+    if (strcmp(state, "FAILED") != 0 && strcmp(state, "COMPLETED") != 0)
+        return g_strdup_printf("job %s ended as %s", task->job, state);
+    if (g_file_test(log, G_FILE_TEST_EXISTS))
+        return g_strdup_printf("job %s failed: %s", task->job, complaint);
+    return g_strdup_printf("job %s left no log, so its node may not see the results folder",
+                           task->job);
+}

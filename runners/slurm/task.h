@@ -1,0 +1,39 @@
+// One workload as a Slurm job. It has a results folder of its own, since SQLite's WAL does not
+// work across hosts. There `job` holds its id, `task.log` what it printed, and `ending` how it
+// ended, which is written last.
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+    guint workload;
+    char *folder;
+    char *job;             // "12_3"; NULL unless it is being waited for
+    gint64 ended_since_us; // when Slurm first said so; 0 until then
+} Task;
+
+typedef struct {
+    int status; // the tool's exit code
+    char node[256];
+} TaskEnding;
+
+char *task_folder(const char *results_folder, guint workload);
+Task *task_new(const char *results_folder, guint workload);
+void task_free(Task *task);
+
+// Writes the batch script, and returns the words that run it for `count` tasks. `arguments` are
+// those of `run`.
+char **tasks_command(Task *const *tasks, guint count, const char *digest,
+                     const char *const *arguments, GError **error);
+// Forgets how an earlier attempt went.
+gboolean task_reset(const Task *task, GError **error);
+// Takes `job`.
+gboolean task_set_job(Task *task, char *job, GError **error);
+// The job that an earlier command submitted, or NULL.
+char *task_earlier_job(const Task *task);
+// FALSE when it has not ended, or was killed.
+gboolean task_read_ending(const Task *task, TaskEnding *ending);
+// Whether its results are whole, though cells may have failed or regressed.
+gboolean task_ending_is_whole(const TaskEnding *ending);
+// Why it left no results, as a clause. `state` is Slurm's, or NULL when it is not listed.
+char *task_explain_loss(const Task *task, const char *state);

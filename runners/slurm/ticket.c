@@ -1,0 +1,116 @@
+#include "runners/slurm/ticket.h"
+
+#include "matrix/error.h"
+#include "matrix/experiment/recipe.h"
+#include "matrix/version.h"
+#include "matrix/words.h"
+#include "runners/build/digest.h"
+#include "runners/process/child.h"
+#include "runners/process/folder.h"
+
+#include <string.h>
+
+char *ticket_digest(const Experiment *experiment)
+{
+    const Measure *measure = &experiment->measure;
+    g_autofree char *settings = g_strdup_printf(
+        "%s %s %u %g %d %u %g %g %d", OPTMATRIX_VERSION, measure->metric,
+        experiment->grid->baseline, measure->threshold_percent, measure->method, measure->rounds,
+        measure->budget_seconds, measure->timeout_seconds, measure->check_layout);
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    checksum_add(sum, settings);
+    checksum_add(sum, measure->cpus);
+    checksum_add_words(sum, WORDS(measure->events));
+    for (guint i = 0; i < experiment->workloads->len; i++) {
+        const Workload *workload = experiment->workloads->pdata[i];
+        g_autofree char *definition = workload_pack(workload);
+        checksum_add_words(sum, (const char *[]){workload->name, definition, NULL});
+        for (guint cell = 0; cell < experiment->grid->cells->len; cell++) {
+            g_autoptr(Recipe) recipe = recipe_new(experiment, workload, cell);
+            g_autofree char *flags = recipe_describe(recipe);
+            checksum_add_words(
+                sum, (const char *[]){grid_cell(experiment->grid, cell)->id, flags, NULL});
+        }
+    }
+    return g_strdup(g_checksum_get_string(sum));
+}
+
+gboolean ticket_redeem(const char *ticket, Experiment *experiment, guint *index, GError **error)
+{
+    g_autofree char *digest = ticket_digest(experiment);
+    g_auto(GStrv) parts = g_strsplit(ticket, ":", 2);
+    guint64 number = 0;
+    if (g_strv_length(parts) != 2 || strcmp(parts[0], digest) != 0 ||
+        !g_ascii_string_to_unsigned(parts[1], 10, 0, experiment->workloads->len - 1, &number, NULL))
+        return fail_input(error, "the experiment has changed since this job was submitted");
+    *index = (guint)number;
+    Workload *workload = g_ptr_array_steal_index(experiment->workloads, *index);
+    g_ptr_array_set_size(experiment->workloads, 0);
+    g_ptr_array_add(experiment->workloads, workload);
+    return TRUE;
+}
+
+// Only a compiler knows which headers count, and this host may have none. So all code nearby does.
+static void add_code_below(GPtrArray *paths, GHashTable *seen, const char *folder)
+{
+    if (!g_hash_table_add(seen, g_strdup(folder)))
+        return;
+    g_autoptr(GRegex) header = g_regex_new("\\.(h|hh|hpp|hxx|H|inc)$", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GPtrArray) files = folder_list_files(folder);
+    for (guint i = 0; i < files->len; i++)
+        if (source_language(files->pdata[i]) != LANGUAGE_NONE ||
+            g_regex_match(header, files->pdata[i], 0, NULL))
+            g_ptr_array_add(paths, g_strdup(files->pdata[i]));
+}
+
+static GPtrArray *list_inputs(const Workload *workload, GHashTable *seen)
+{
+    GPtrArray *paths = folder_command_inputs((const char *[]){workload->run, workload->check, NULL},
+                                             workload->dir);
+    if (workload->train)
+        g_ptr_array_extend_and_steal(paths,
+                                     folder_command_inputs(WORDS(workload->train), workload->dir));
+    if (workload->expect)
+        g_ptr_array_add(paths, g_strdup(workload->expect));
+    if (!workload->sources[0])
+        add_code_below(paths, seen, workload->dir);
+    for (char **source = workload->sources; *source; source++) {
+        char *path = g_canonicalize_filename(*source, workload->root);
+        g_autofree char *folder = g_path_get_dirname(path);
+        g_ptr_array_add(paths, path);
+        add_code_below(paths, seen, folder);
+    }
+    return paths;
+}
+
+static void add_compilers(GChecksum *sum, const Experiment *experiment)
+{
+    const Workload *workload = experiment->workloads->pdata[0];
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint cell = 0; cell < experiment->grid->cells->len; cell++) {
+        g_autoptr(Recipe) recipe = recipe_new(experiment, workload, cell);
+        if (!g_hash_table_add(seen, (gpointer)recipe->compiler))
+            continue;
+        g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+        g_strv_builder_addv(builder, (const char **)recipe->compiler->compiler);
+        g_strv_builder_add(builder, "--version");
+        g_auto(GStrv) argv = g_strv_builder_end(builder);
+        g_autofree char *version = child_query(WORDS(argv), workload->root);
+        checksum_add(sum, version);
+    }
+}
+
+char *ticket_fingerprint(const Experiment *experiment)
+{
+    g_autofree char *digest = ticket_digest(experiment);
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autoptr(Digests) digests = digests_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    checksum_add(sum, digest);
+    add_compilers(sum, experiment);
+    for (guint i = 0; i < experiment->workloads->len; i++) {
+        g_autoptr(GPtrArray) inputs = list_inputs(experiment->workloads->pdata[i], seen);
+        checksum_add_files(sum, digests, inputs);
+    }
+    return g_strdup(g_checksum_get_string(sum));
+}
