@@ -1,4 +1,5 @@
 // How the verdicts were reached, and why not by lockstep when they were not.
+#include "reports/pages/nodes.h"
 #include "reports/pages/pages.h"
 
 const char *method_solo_reason(const Page *page)
@@ -118,16 +119,14 @@ void method_add(const Page *page)
                 ? "Nothing was raced, since the binaries are identical; the time is from solo runs."
                 : "Nothing was raced; the time is from solo runs.");
     else if (assessment->method == METHOD_LOCKSTEP)
-        document_paragraph(document,
-                           say(document, "Measured in lockstep on CPU %s: %s, cross-checked by %s.",
-                               page->analysis->results->run.cpus, say_rounds(page, FALSE),
-                               say_rounds(page, TRUE)));
+        document_paragraph(
+            document, say(document, "Measured in lockstep on %s: %s, cross-checked by %s.",
+                          nodes_say_place(page), say_rounds(page, FALSE), say_rounds(page, TRUE)));
     else
-        document_paragraph(document,
-                           say(document,
-                               "Measured solo on CPU %s: %s. Lockstep was not used, because %s.",
-                               page->analysis->results->run.cpus, say_rounds(page, FALSE),
-                               method_solo_reason(page)));
+        document_paragraph(
+            document,
+            say(document, "Measured solo on %s: %s. Lockstep was not used, because %s.",
+                nodes_say_place(page), say_rounds(page, FALSE), method_solo_reason(page)));
     if (!page->brief)
         add_details(page, document_list(document));
 }

@@ -2,6 +2,7 @@
 #include "matrix/experiment/command.h"
 #include "matrix/words.h"
 #include "reports/analysis/failures.h"
+#include "reports/pages/nodes.h"
 #include "reports/pages/pages.h"
 
 #include <string.h>
@@ -57,27 +58,46 @@ void commands_add(const Page *page)
         add_script(page, g_array_index(cells, guint, i));
 }
 
-static void add_compilers(Document *document, const GPtrArray *analyses, Block *list)
+static void add_compilers(const Page *page, Block *lines)
 {
-    g_autoptr(GHashTable) told = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < analyses->len; i++) {
-        const Analysis *analysis = analyses->pdata[i];
-        for (guint cell = 0; cell < analysis->workload->cell_count; cell++) {
-            const Outcome *outcome = analysis_outcome(analysis, cell);
-            if (!outcome->compiler || !outcome->compiler_version)
-                continue;
-            const char *lines[] = {
-                say(document, "Compiler %s: %s", code(document, outcome->compiler),
-                    outcome->compiler_version),
-                outcome->native
-                    ? say(document, "To %s, %s means %s", code(document, outcome->compiler),
-                          code(document, "native"), code(document, outcome->native))
-                    : NULL};
-            for (gsize line = 0; line < G_N_ELEMENTS(lines); line++)
-                if (lines[line] && g_hash_table_add(told, (gpointer)lines[line]))
-                    block_add(list, lines[line], NULL);
-        }
+    Document *document = page->document;
+    for (guint cell = 0; cell < page->analysis->workload->cell_count; cell++) {
+        const Outcome *outcome = analysis_outcome(page->analysis, cell);
+        if (!outcome->compiler || !outcome->compiler_version)
+            continue;
+        block_add(lines,
+                  say(document, "Compiler %s: %s", code(document, outcome->compiler),
+                      outcome->compiler_version),
+                  outcome->native
+                      ? say(document, "To %s, %s means %s", code(document, outcome->compiler),
+                            code(document, "native"), code(document, outcome->native))
+                      : NULL,
+                  NULL);
     }
+}
+
+static void add_machine(const Page *page, Block *lines)
+{
+    Document *document = page->document;
+    const RunRecord *run = &page->analysis->results->run;
+    block_add(lines, say(document, "CPU: %s", run->cpu),
+              say(document, "Pinned to CPU %s, with memory %s", run->cpus,
+                  run->memory_node < 0 ? "unbound, since the system refused"
+                                       : say(document, "bound to its node (%d)", run->memory_node)),
+              say(document, "System: %s%s%s", run->system ? run->system : "",
+                  run->system ? ", " : "", run->kernel),
+              NULL);
+}
+
+void setup_add_machines(Document *document, const GPtrArray *analyses, Block *list)
+{
+    const RunRecord *run = &((const Analysis *)analyses->pdata[0])->results->run;
+    nodes_add_lines(document, analyses, FALSE, add_compilers, list);
+    nodes_add_lines(document, analyses, FALSE, add_machine, list);
+    block_add(list,
+              say(document, "Measured on %s by optmatrix %s: %s", run->started, run->version,
+                  code(document, run->invocation ? run->invocation : "")),
+              NULL);
 }
 
 void setup_add(Document *document, const GPtrArray *analyses)
@@ -87,14 +107,5 @@ void setup_add(Document *document, const GPtrArray *analyses)
     Block *list = document_list(document);
     if (run->title)
         block_add(list, say(document, "Experiment: %s", run->title), NULL);
-    add_compilers(document, analyses, list);
-    block_add(list, say(document, "CPU: %s", run->cpu),
-              say(document, "Pinned to CPU %s, with memory %s", run->cpus,
-                  run->memory_node < 0 ? "unbound, since the system refused"
-                                       : say(document, "bound to its node (%d)", run->memory_node)),
-              say(document, "System: %s%s%s", run->system ? run->system : "",
-                  run->system ? ", " : "", run->kernel),
-              say(document, "Measured on %s by optmatrix %s: %s", run->started, run->version,
-                  code(document, run->invocation ? run->invocation : "")),
-              NULL);
+    setup_add_machines(document, analyses, list);
 }
