@@ -1,0 +1,106 @@
+#include "reports/analysis/suite.h"
+
+#include <math.h>
+
+static void group_free(gpointer data)
+{
+    CpuGroup *group = data;
+    g_ptr_array_unref(group->analyses);
+    g_free(group);
+}
+
+static double worst_regression(const Analysis *analysis)
+{
+    return analysis->regressions->len ? analysis_lead(analysis)->judgement.low : 0;
+}
+
+static int compare_workloads(gconstpointer a, gconstpointer b)
+{
+    const double x = worst_regression(*(Analysis *const *)a),
+                 y = worst_regression(*(Analysis *const *)b);
+    return (x < y) - (x > y);
+}
+
+static CpuGroup *group_for(GPtrArray *groups, const char *cpu)
+{
+    for (guint i = 0; i < groups->len; i++)
+        if (g_strcmp0(((CpuGroup *)groups->pdata[i])->cpu, cpu) == 0)
+            return groups->pdata[i];
+    CpuGroup *group = g_new0(CpuGroup, 1);
+    *group = (CpuGroup){cpu, g_ptr_array_new()};
+    g_ptr_array_add(groups, group);
+    return group;
+}
+
+GPtrArray *suite_groups(const GPtrArray *analyses)
+{
+    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+    g_ptr_array_extend(sorted, (GPtrArray *)analyses, NULL, NULL);
+    g_ptr_array_sort(sorted, compare_workloads);
+    GPtrArray *groups = g_ptr_array_new_with_free_func(group_free);
+    for (guint i = 0; i < sorted->len; i++) {
+        Analysis *analysis = sorted->pdata[i];
+        if (!analysis->workload->record.lost)
+            g_ptr_array_add(group_for(groups, analysis->results->run.cpu)->analyses, analysis);
+    }
+    return groups;
+}
+
+const Comparison *suite_comparison(const Analysis *analysis, guint cell)
+{
+    const int baseline = analysis->results->run.baseline;
+    // A ratio to a count of nothing is only nominal.
+    if (analysis->assessment->baseline != baseline || analysis->baseline_value == 0)
+        return NULL;
+    const Comparison *comparison = assessment_find(analysis->assessment, (guint)baseline, cell);
+    return comparison && isfinite(comparison->judgement.ratio) ? comparison : NULL;
+}
+
+static int compare_cells(gconstpointer a, gconstpointer b, gpointer losses)
+{
+    const double x = ((double *)losses)[*(const guint *)a],
+                 y = ((double *)losses)[*(const guint *)b];
+    return (x < y) - (x > y);
+}
+
+GArray *suite_cells(const GPtrArray *analyses)
+{
+    const Results *results = ((const Analysis *)analyses->pdata[0])->results;
+    g_autofree double *losses = g_new0(double, results->grid->cells->len);
+    for (guint i = 0; i < analyses->len; i++) {
+        const Assessment *assessment = ((const Analysis *)analyses->pdata[i])->assessment;
+        for (guint j = 0; j < assessment->comparisons->len; j++) {
+            const Comparison *comparison = assessment_comparison(assessment, j);
+            double *loss = &losses[comparison->pair.cell];
+            if (comparison->judgement.verdict == VERDICT_SLOWER &&
+                comparison->layout.state != LAYOUT_EXPLAINS)
+                *loss = fmax(*loss, comparison->judgement.low);
+        }
+    }
+    GArray *cells = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint cell = 0; cell < results->grid->cells->len; cell++)
+        if ((int)cell != results->run.baseline)
+            g_array_append_val(cells, cell);
+    g_array_sort_with_data(cells, compare_cells, losses);
+    return cells;
+}
+
+// The margin is the mean of the workloads' margins, as if all of their errors fell on one side.
+// They are measured apart, so the errors partly cancel and the interval is on the wide side.
+Mean suite_mean(const CpuGroup *group, guint cell)
+{
+    Mean sum = {0};
+    for (guint i = 0; i < group->analyses->len; i++) {
+        const Comparison *comparison = suite_comparison(group->analyses->pdata[i], cell);
+        if (!comparison)
+            continue;
+        sum.ratio += log(comparison->judgement.ratio);
+        sum.low += log(comparison->judgement.low);
+        sum.high += log(comparison->judgement.high);
+        sum.count++;
+    }
+    if (sum.count == 0)
+        return (Mean){NAN, NAN, NAN, 0};
+    return (Mean){exp(sum.ratio / sum.count), exp(sum.low / sum.count), exp(sum.high / sum.count),
+                  sum.count};
+}

@@ -1,0 +1,23 @@
+// Several workloads at once: each cell against the baseline, and its geometric mean.
+#pragma once
+
+#include "reports/analysis/analysis.h"
+
+typedef struct {
+    double ratio, low, high; // NAN when unknown
+    guint count;             // of the workloads that have a ratio
+} Mean;
+
+// The workloads that one model of CPU measured. No mean reaches beyond them.
+typedef struct {
+    const char *cpu;
+    GPtrArray *analyses; // borrowed Analysis, the worst regression first
+} CpuGroup;
+
+// CpuGroup, the worst regression first. A lost workload is in none.
+GPtrArray *suite_groups(const GPtrArray *analyses);
+// guint: every cell but the baseline, the worst loss in any workload first.
+GArray *suite_cells(const GPtrArray *analyses);
+// The cell against the experiment's own baseline, never a stand-in; NULL when it has no ratio.
+const Comparison *suite_comparison(const Analysis *analysis, guint cell);
+Mean suite_mean(const CpuGroup *group, guint cell);
