@@ -1,4 +1,6 @@
+#include "reports/pages/nodes.h"
 #include "reports/pages/pages.h"
+#include "reports/pages/suite.h"
 
 typedef struct {
     double gravity;
@@ -17,12 +19,14 @@ static void add_overview(Document *document, const GPtrArray *analyses)
     for (guint i = 0; i < analyses->len; i++) {
         const Page page = {document, analyses->pdata[i], 0, TRUE};
         Headline headline = {0};
-        headline.gravity = findings_headline(&page, &headline.line);
+        headline.line = nodes_say_lost(&page);
+        headline.gravity = headline.line ? 1 : findings_headline(&page, &headline.line);
         headline.line = say(document, "%s: %s",
                             code(document, page.analysis->workload->record.name), headline.line);
         g_array_append_val(headlines, headline);
     }
     g_array_sort(headlines, compare_gravity);
+    suite_add(document, analyses);
     Block *list = document_list(document);
     for (guint i = 0; i < headlines->len; i++)
         block_add(list, g_array_index(headlines, Headline, i).line, NULL);
@@ -30,6 +34,10 @@ static void add_overview(Document *document, const GPtrArray *analyses)
 
 static void add_workload(const Page *page)
 {
+    if (page->analysis->workload->record.lost) {
+        document_paragraph(page->document, nodes_say_lost(page));
+        return;
+    }
     findings_add(page);
     if (page->brief)
         effects_add(page);
@@ -58,7 +66,7 @@ static void add_caveats(Document *document, const GPtrArray *analyses, gboolean 
                 document, "%s: %s", code(document, page.analysis->workload->record.name),
                 (const char *)list->texts->pdata[line]);
     }
-    caveats_add_machine(document, ((const Analysis *)analyses->pdata[0])->results, brief, list);
+    nodes_add_caveats(document, analyses, brief, list);
     if (!brief && block_is_empty(list))
         document_paragraph(document, "None.");
 }
