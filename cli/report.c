@@ -4,19 +4,16 @@
 #include "matrix/error.h"
 #include "matrix/store/store.h"
 #include "matrix/words.h"
+#include "reports/export/csv.h"
 #include "reports/export/json.h"
+#include "reports/export/suite.h"
+#include "reports/pages/machines.h"
 #include "reports/pages/pages.h"
 
 #include <string.h>
 
-static void print_report(const Results *results, const char *format)
+static void print_document(const Document *document, const char *format)
 {
-    g_autoptr(GPtrArray) analyses = analyses_new(results);
-    if (strcmp(format, "json") == 0) {
-        json_write_report(stdout, analyses);
-        return;
-    }
-    g_autoptr(Document) document = report_document(analyses, FALSE);
     g_autofree char *markdown = strcmp(format, "md") == 0 ? render_markdown(document) : NULL;
     if (markdown)
         (void)fputs(markdown, stdout);
@@ -24,16 +21,30 @@ static void print_report(const Results *results, const char *format)
         terminal_print_document(document);
 }
 
+// `sides` is NULL for one folder.
+static void print_report(const GPtrArray *machines, const SideBySide *sides, const char *format)
+{
+    const GPtrArray *analyses = ((const Machine *)machines->pdata[0])->analyses;
+    if (strcmp(format, "csv") == 0) {
+        csv_write_readings(stdout, machines);
+    } else if (strcmp(format, "json") != 0) {
+        g_autoptr(Document) document =
+            sides ? machines_document(sides) : report_document(analyses, FALSE);
+        print_document(document, format);
+    } else if (sides) {
+        json_write_machines(stdout, sides);
+    } else {
+        json_write_report(stdout, analyses);
+    }
+}
+
 static gboolean check_usage(const char *format, char **folders, GError **error)
 {
-    static const char *const formats[] = {"text", "md", "json", NULL};
+    static const char *const formats[] = {"text", "md", "json", "csv", NULL};
     g_autofree char *advice = word_suggest(format, formats);
     if (!g_strv_contains(formats, format))
         return fail_input(error, "unknown format '%s'; %s", format, advice);
-    if (!folders[0])
-        return fail_input(error, "give a results folder; see 'optmatrix report --help'");
-    return !folders[1] || strcmp(format, "json") != 0 ||
-           fail_input(error, "JSON holds one run; give one results folder");
+    return folders[0] || fail_input(error, "give a results folder; see 'optmatrix report --help'");
 }
 
 static Store *load(const char *folder, GError **error)
@@ -46,14 +57,16 @@ ExitCode command_report(char **arguments, GError **error)
 {
     g_autofree char *chosen = NULL;
     const GOptionEntry entries[] = {
-        {"format", 'f', 0, G_OPTION_ARG_FILENAME, &chosen, "text (default), md or json", "F"},
+        {"format", 'f', 0, G_OPTION_ARG_FILENAME, &chosen, "text (default), md, json or csv", "F"},
         {0},
     };
     const Usage usage = {
         "DIR...",
-        "Prints the report of the latest run in each results folder, from results.db alone.",
+        "Prints the report of the latest run in a results folder, from results.db alone.\n"
+        "Several folders, of one experiment on several machines, are set side by side.",
         "Examples:\n"
         "  optmatrix report optmatrix-out/mcf\n"
+        "  optmatrix report mcf-zen4 mcf-icelake --format md\n"
         "  optmatrix report optmatrix-out/mcf --format json | jq '.workloads[].findings'\n",
         entries, NULL};
     g_auto(GStrv) folders = options_parse(&usage, arguments, error);
@@ -62,15 +75,17 @@ ExitCode command_report(char **arguments, GError **error)
         return EXIT_BAD_INPUT;
 
     g_autoptr(GPtrArray) stores = g_ptr_array_new_with_free_func((GDestroyNotify)store_close);
+    g_autoptr(GPtrArray) machines = g_ptr_array_new_with_free_func((GDestroyNotify)machine_free);
     for (char **folder = folders; *folder; folder++) {
         Store *store = load(*folder, error);
         if (!store)
             return EXIT_BAD_INPUT;
         g_ptr_array_add(stores, store);
+        g_ptr_array_add(machines, machine_new(*folder, store_results(store)));
     }
-    for (guint i = 0; i < stores->len; i++) {
-        (void)fputs(i ? "\n---\n\n" : "", stdout);
-        print_report(store_results(stores->pdata[i]), format);
-    }
+    g_autoptr(SideBySide) sides = folders[1] ? side_by_side_new(machines, error) : NULL;
+    if (folders[1] && !sides)
+        return EXIT_BAD_INPUT;
+    print_report(machines, sides, format);
     return EXIT_DONE;
 }

@@ -1,0 +1,174 @@
+#include "reports/export/csv.h"
+
+#include <math.h>
+#include <string.h>
+
+// The folders may differ in their axes and events, so the columns are those of all of them.
+typedef struct {
+    FILE *out;
+    GPtrArray *axes, *events; // names
+} Sheet;
+
+static void put_bare_text(FILE *out, const char *text)
+{
+    // Quotes do not keep a spreadsheet from reading a formula; an apostrophe does.
+    const char first = text[strspn(text, " ")];
+    const char *guard = first && strchr("=+-@\t\r\n", first) ? "'" : "";
+    // Some spreadsheets also split at a semicolon or a tab.
+    const char *quote = strpbrk(text, ",\"\r\n;\t") ? "\"" : "";
+    g_autoptr(GString) doubled = g_string_new(text);
+    g_string_replace(doubled, "\"", "\"\"", 0);
+    (void)fprintf(out, "%s%s%s%s", quote, guard, doubled->str, quote);
+}
+
+static void put_text(FILE *out, const char *text)
+{
+    (void)fputc(',', out);
+    put_bare_text(out, text ? text : "");
+}
+
+static void put_number(FILE *out, double value, int decimals)
+{
+    (void)fputc(',', out);
+    if (isfinite(value))
+        (void)fprintf(out, "%.*f", decimals, value);
+}
+
+static void put_seconds(FILE *out, gint64 ns)
+{
+    put_number(out, (double)ns / 1e9, 9);
+}
+
+static void add_name(GPtrArray *names, const char *name)
+{
+    if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+        g_ptr_array_add(names, (gpointer)name);
+}
+
+static void add_columns(const Sheet *sheet, const Results *results)
+{
+    for (guint axis = 0; axis < results->grid->axes->len; axis++)
+        add_name(sheet->axes, grid_axis(results->grid, axis)->name);
+    for (guint event = 0; event < results->events->len; event++)
+        add_name(sheet->events, g_array_index(results->events, EventRecord, event).name);
+}
+
+static void put_prefixed(FILE *out, const char *prefix, const GPtrArray *names)
+{
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *name = g_strconcat(prefix, names->pdata[i], NULL);
+        put_text(out, name);
+    }
+}
+
+static void put_header(const Sheet *sheet)
+{
+    (void)fputs("folder,workload,cell", sheet->out);
+    put_prefixed(sheet->out, "level:", sheet->axes);
+    (void)fputs(",status,node,cpu,cpus,metric,kind,round,heat,shift_bytes,wall_seconds,"
+                "user_seconds,system_seconds,max_rss_bytes,metric_count",
+                sheet->out);
+    put_prefixed(sheet->out, "counter:", sheet->events);
+    (void)fputs("\r\n", sheet->out);
+}
+
+static const char *level_on(const Grid *grid, guint cell, const char *axis_name)
+{
+    for (guint axis = 0; axis < grid->axes->len; axis++)
+        if (strcmp(grid_axis(grid, axis)->name, axis_name) == 0)
+            return grid_level_name(grid, axis, grid_cell(grid, cell)->levels[axis]);
+    return NULL;
+}
+
+static void put_identity(const Sheet *sheet, const char *folder, const Analysis *analysis,
+                         guint cell)
+{
+    const RunRecord *run = &analysis->results->run;
+    put_bare_text(sheet->out, folder);
+    put_text(sheet->out, analysis->workload->record.name);
+    put_text(sheet->out, analysis_cell_id(analysis, cell));
+    for (guint i = 0; i < sheet->axes->len; i++)
+        put_text(sheet->out, level_on(analysis->results->grid, cell, sheet->axes->pdata[i]));
+    put_text(sheet->out, status_names[analysis_outcome(analysis, cell)->status]);
+    put_text(sheet->out, analysis->workload->record.node);
+    put_text(sheet->out, run->cpu);
+    put_text(sheet->out, run->cpus);
+    put_text(sheet->out, run->metric);
+}
+
+static void put_trial(FILE *out, const Trial *trial)
+{
+    put_text(out, trial_kind_names[trial->kind]);
+    put_number(out, trial->round, 0);
+    put_number(out, trial->heat, 0);
+    put_number(out, trial->shift == AS_BUILT ? NAN : (double)trial->shift * SHIFT_STEP_BYTES, 0);
+    put_seconds(out, trial->wall_ns);
+    put_seconds(out, trial->user_ns);
+    put_seconds(out, trial->system_ns);
+    put_number(out, (double)trial->max_rss_bytes, 0);
+    put_number(out, trial->metric_count, 0);
+}
+
+// `counts` are those of one trial.
+static double find_count(const GArray *events, const GSList *counts, const char *name)
+{
+    for (; counts; counts = counts->next) {
+        const Count *count = counts->data;
+        if ((guint)count->event < events->len &&
+            strcmp(g_array_index(events, EventRecord, count->event).name, name) == 0)
+            return count_scaled(count);
+    }
+    return NAN;
+}
+
+static GHashTable *counts_by_heat(const GArray *counts)
+{
+    GHashTable *by_heat = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_slist_free);
+    for (guint i = 0; i < counts->len; i++) {
+        Count *count = &g_array_index(counts, Count, i);
+        gpointer others = NULL;
+        g_hash_table_steal_extended(by_heat, GINT_TO_POINTER(count->heat), NULL, &others);
+        g_hash_table_insert(by_heat, GINT_TO_POINTER(count->heat), g_slist_prepend(others, count));
+    }
+    return by_heat;
+}
+
+static void put_cell(const Sheet *sheet, const char *folder, const Analysis *analysis, guint cell)
+{
+    const CellResults *readings = &analysis->workload->cells[cell];
+    g_autoptr(GHashTable) by_heat = counts_by_heat(readings->counts);
+    for (guint i = 0; i < readings->trials->len; i++) {
+        const Trial *trial = &g_array_index(readings->trials, Trial, i);
+        const GSList *counts = trial->kind == TRIAL_SOLO && trial->shift == AS_BUILT
+                                   ? g_hash_table_lookup(by_heat, GINT_TO_POINTER(trial->heat))
+                                   : NULL;
+        put_identity(sheet, folder, analysis, cell);
+        put_trial(sheet->out, trial);
+        for (guint event = 0; event < sheet->events->len; event++)
+            put_number(sheet->out,
+                       find_count(analysis->results->events, counts, sheet->events->pdata[event]),
+                       0);
+        (void)fputs("\r\n", sheet->out);
+    }
+}
+
+void csv_write_readings(FILE *out, const GPtrArray *machines)
+{
+    g_autoptr(GPtrArray) axes = g_ptr_array_new();
+    g_autoptr(GPtrArray) events = g_ptr_array_new();
+    const Sheet sheet = {out, axes, events};
+    for (guint i = 0; i < machines->len; i++) {
+        const GPtrArray *analyses = ((const Machine *)machines->pdata[i])->analyses;
+        for (guint j = 0; j < analyses->len; j++)
+            add_columns(&sheet, ((const Analysis *)analyses->pdata[j])->results);
+    }
+    put_header(&sheet);
+    for (guint i = 0; i < machines->len; i++) {
+        const Machine *machine = machines->pdata[i];
+        for (guint j = 0; j < machine->analyses->len; j++) {
+            const Analysis *analysis = machine->analyses->pdata[j];
+            for (guint cell = 0; cell < analysis->workload->cell_count; cell++)
+                put_cell(&sheet, machine->folder, analysis, cell);
+        }
+    }
+}
