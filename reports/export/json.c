@@ -3,6 +3,8 @@
 #include "reports/analysis/failures.h"
 #include "reports/analysis/functions.h"
 #include "reports/analysis/symbols.h"
+#include "reports/export/hosts.h"
+#include "reports/export/suite.h"
 
 #include <jansson.h>
 #include <math.h>
@@ -33,28 +35,6 @@ static void put(FILE *out, const char *before, json_t *value, size_t flags)
     g_autofree char *text = json_dumps(value, flags | JSON_REAL_PRECISION(DIGITS));
     (void)fprintf(out, "%s%s", before, text);
     json_decref(value);
-}
-
-static json_t *export_host(const Results *results)
-{
-    const RunRecord *run = &results->run;
-    json_t *missing = json_object(), *caveats = json_array();
-    for (guint i = 0; i < results->events->len; i++) {
-        const EventRecord *event = &g_array_index(results->events, EventRecord, i);
-        if (event->missing)
-            json_object_set_new(missing, event->name, json_string(event->missing));
-    }
-    for (guint i = 0; i < results->conditions->len; i++) {
-        const Condition *condition = &g_array_index(results->conditions, Condition, i);
-        json_array_append_new(
-            caveats, json_pack("{s:s?, s:s?, s:s?}", "topic", condition->topic, "problem",
-                               condition->problem, "remedy",
-                               condition->remedy && *condition->remedy ? condition->remedy : NULL));
-    }
-    return json_pack("{s:s?, s:s?, s:s?, s:o, s:s?, s:s?, s:o, s:o}", "cpu", run->cpu, "cpus",
-                     run->cpus, "sampler", run->sampler, "memory_node",
-                     whole(run->memory_node < 0 ? NAN : run->memory_node), "kernel", run->kernel,
-                     "system", run->system, "missing_events", missing, "caveats", caveats);
 }
 
 static json_t *export_detail(const Analysis *analysis, guint cell)
@@ -219,12 +199,14 @@ void json_write_report(FILE *out, const GPtrArray *analyses)
         json_pack("{s:i, s:s?, s:s?, s:s?, s:b, s:s, s:o, s:o}", "schema", JSON_SCHEMA, "version",
                   run->version, "title", run->title, "started", run->started, "finished",
                   run->finished, "metric", run->metric, "threshold", number(run->threshold_percent),
-                  "host", export_host(results)),
+                  "host", export_shared_host(analyses)),
         JSON_EMBED);
+    put(out, ",\n \"suite\": ", export_suite(analyses), JSON_ENCODE_ANY);
     (void)fputs(",\n \"workloads\": [", out);
     for (guint i = 0; i < analyses->len; i++) {
         const Analysis *analysis = analyses->pdata[i];
         put(out, i ? ",\n  {" : "\n  {", export_summary(analysis), JSON_EMBED);
+        put(out, ",\n   ", export_origin(analysis), JSON_EMBED);
         (void)fputs(",\n   \"cells\": [", out);
         for (guint cell = 0; cell < analysis->workload->cell_count; cell++)
             put(out, cell ? ",\n    " : "\n    ", export_cell(analysis, cell), 0);
