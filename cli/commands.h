@@ -17,4 +17,5 @@ ExitCode command_run(char **arguments, GError **error);
 ExitCode command_compare(char **arguments, GError **error);
 ExitCode command_plan(char **arguments, GError **error);
 ExitCode command_report(char **arguments, GError **error);
+ExitCode command_init(char **arguments, GError **error);
 ExitCode command_doctor(char **arguments, GError **error);

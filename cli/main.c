@@ -14,7 +14,7 @@ static const struct {
     ExitCode (*run)(char **arguments, GError **error);
 } commands[] = {
     {"run", command_run},       {"compare", command_compare}, {"plan", command_plan},
-    {"report", command_report}, {"doctor", command_doctor},
+    {"report", command_report}, {"doctor", command_doctor},   {"init", command_init},
 };
 
 static const char usage[] =
@@ -26,7 +26,8 @@ static const char usage[] =
     "  optmatrix compare VARIANT... -- SOURCE...   one shot; the first is the baseline\n"
     "  optmatrix compare --prebuilt EXE...         binaries built elsewhere\n"
     "  optmatrix plan FILE                         the cells and their commands\n"
-    "  optmatrix report DIR [--format F]           stored results: text, md or json\n"
+    "  optmatrix report DIR... [--format F]        stored results: text, md, json or csv\n"
+    "  optmatrix init                              an experiment for the current folder\n"
     "  optmatrix doctor                            what this machine can measure\n"
     "  optmatrix COMMAND --help\n"
     "  optmatrix --version\n"
