@@ -1,0 +1,52 @@
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "matrix/error.h"
+#include "runners/survey/survey.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#define FILE_NAME "optmatrix.cfg"
+
+static gboolean write_new_file(const char *text, GError **error)
+{
+    FILE *file = fopen(FILE_NAME, "wxe");
+    if (!file)
+        return errno == EEXIST
+                   ? fail_input(error, FILE_NAME " already exists; edit it, or move it away")
+                   : fail_errno(error, "cannot write " FILE_NAME);
+    const gboolean written = fputs(text, file) >= 0;
+    if (fclose(file) == 0 && written)
+        return TRUE;
+    fail_errno(error, "cannot write " FILE_NAME);
+    (void)remove(FILE_NAME);
+    return FALSE;
+}
+
+ExitCode command_init(char **arguments, GError **error)
+{
+    const Usage usage = {NULL,
+                         "Looks at the sources or build files in the current folder, and writes a\n"
+                         "commented experiment, " FILE_NAME ". It never overwrites one.",
+                         "Examples:\n"
+                         "  optmatrix init\n",
+                         NULL, NULL};
+    g_auto(GStrv) operands = options_parse(&usage, arguments, error);
+    if (!operands)
+        return EXIT_BAD_INPUT;
+    if (operands[0]) {
+        fail_input(error, "init takes no '%s'; run it in the project's folder", operands[0]);
+        return EXIT_BAD_INPUT;
+    }
+    const char *gap = NULL;
+    g_autofree char *text = survey_draft(&gap);
+    if (!write_new_file(text, error))
+        return EXIT_BAD_INPUT;
+    printf("Wrote " FILE_NAME ". ");
+    if (gap)
+        printf("Set '%s', which could not be guessed, and check 'run'. Then:\n", gap);
+    else
+        printf("Check its 'run' line, which is the command that is timed. Then:\n");
+    printf("  optmatrix run " FILE_NAME "\n");
+    return EXIT_DONE;
+}
