@@ -37,6 +37,7 @@ BUILD_PACKAGES = gcc make pkg-config libc6-dev libglib2.0-dev libconfig-dev libh
 	libdw-dev libelf-dev libiberty-dev libsqlite3-dev libjansson-dev
 TEST_PACKAGES = check g++ gfortran clang lld llvm libclang-rt-dev cmark-gfm sqlite3 hwloc-nox procps \
 	bsdutils util-linux
+SLURM_PACKAGES = slurmctld slurmd slurm-client munge
 LINT_PACKAGES = clang-format clang-tidy shellcheck
 BENCH_PACKAGES = hyperfine linux-perf time
 REAL_PACKAGES = gcc-11 gcc-12 clang-19 lld-19 llvm-19 libclang-rt-19-dev duktape-dev
@@ -44,12 +45,13 @@ wanted_if = $(if $(filter $(1),$(MAKECMDGOALS)),$(2))
 # Alone, `deps` installs for all of the everyday targets; with others, only what those need.
 PACKAGES = $(BUILD_PACKAGES) \
 	$(if $(filter-out deps,$(MAKECMDGOALS)),,$(TEST_PACKAGES) $(LINT_PACKAGES)) \
-	$(call wanted_if,check check-sanitizers check-real bench lint,$(TEST_PACKAGES)) \
+	$(call wanted_if,check check-sanitizers check-real check-slurm bench lint,$(TEST_PACKAGES)) \
+	$(call wanted_if,check-slurm,$(SLURM_PACKAGES)) \
 	$(call wanted_if,lint,$(LINT_PACKAGES)) $(call wanted_if,bench,$(BENCH_PACKAGES)) \
 	$(call wanted_if,check-real bench,$(REAL_PACKAGES))
 
-.PHONY: all help deps demo check check-sanitizers check-real bench lint lint-format lint-warnings \
-	lint-includes lint-scripts programs format install uninstall clean
+.PHONY: all help deps demo check check-sanitizers check-real check-slurm bench lint lint-format \
+	lint-warnings lint-includes lint-scripts programs format install uninstall clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/optmatrix ## build the tool
@@ -72,6 +74,9 @@ check-sanitizers: | $(AFTER_DEPS) ## run the tests under ASan and UBSan
 
 check-real: $(BUILD)/optmatrix $(BUILD)/tests ## run the large experiments and check their answers
 	@$(BUILD)/tests real
+
+check-slurm: $(BUILD)/optmatrix $(BUILD)/tests ## test run --slurm on a private two-node cluster
+	@sh .ci/with-slurm $(BUILD)/tests slurm
 
 bench: $(BUILD)/optmatrix $(BUILD)/bench ## measure accuracy and cost; ONLY=name for one part
 	@$(BUILD)/bench $(ONLY)

@@ -87,10 +87,18 @@ void compile(const char *output, const char *source, const char *flags)
            g_file_test(source, G_FILE_TEST_EXISTS) ? "" : "\"$PROGRAMS\"/", source, output, flags);
 }
 
-// With the argument "real" it runs tests/real, which takes many minutes, and otherwise the rest.
+// tests/real takes many minutes and tests/slurm needs a cluster, so each runs only when named.
+static const char *group_of(const char *file)
+{
+    return g_str_has_prefix(file, "tests/real/")    ? "real"
+           : g_str_has_prefix(file, "tests/slurm/") ? "slurm"
+                                                    : "";
+}
+
 int main(int argc, char **argv)
 {
-    const gboolean real = argc > 1 && strcmp(argv[1], "real") == 0;
+    const char *group = argc > 1 ? argv[1] : "";
+    const gboolean real = strcmp(group, "real") == 0;
     shell_init();
     skipped =
         mmap(NULL, sizeof *skipped, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -99,7 +107,7 @@ int main(int argc, char **argv)
     const char *file = "";
     for (guint i = 0; i < registered->len; i++) {
         const Registered *entry = &g_array_index(registered, Registered, i);
-        if (g_str_has_prefix(entry->file, "tests/real/") != real)
+        if (strcmp(group_of(entry->file), group) != 0)
             continue;
         if (strcmp(entry->file, file) != 0)
             srunner_add_suite(runner, suite = suite_create(file = entry->file));
