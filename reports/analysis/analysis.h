@@ -7,10 +7,12 @@ typedef struct {
     const Results *results; // its machine is the one that measured this workload
     Results on_node;        // what `results` points to when that was a Slurm node
     const WorkloadResults *workload;
+guint index; // of the workload
     Assessment *assessment;
     GPtrArray *steps;
     GPtrArray *regressions, *lucky_losses, *gains; // Cause
     double baseline_value;                         // of the metric, from solo runs
+Comparison *subject; // when set, the lead whatever the findings are
 } Analysis;
 
 // Borrows `results`.
@@ -21,10 +23,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Analysis, analysis_free)
 GPtrArray *analyses_new(const Results *results);
 
 // A cell's figures, NAN where unknown. The one that is the metric is the baseline's times the
-// judged ratio, so that no figure contradicts a verdict.
+// judged ratio, so that no figure contradicts a verdict. When the compiler is what is timed, they
+// are all the compiler's.
 double analysis_metric(const Analysis *analysis, guint cell);
 double analysis_seconds(const Analysis *analysis, guint cell);
 double analysis_cpu_seconds(const Analysis *analysis, guint cell);
+double analysis_waiting_seconds(const Analysis *analysis, guint cell);
 double analysis_compile_seconds(const Analysis *analysis, guint cell);
 double analysis_rss_bytes(const Analysis *analysis, guint cell);
 // The time that the cell's profile accounts for: not sleep, nor the kernel if it was not sampled.

@@ -11,11 +11,16 @@
 #define LEAST_SHARE_FOR_KIND 0.01
 // How far the inlined or cold fraction of a function's samples must move.
 #define LEAST_MOVE 0.3
+// How much of the hot code must become, or cease to be, vector instructions or stack traffic.
+#define LEAST_WEIGHT 0.04
+enum { FEWEST_SAMPLES_FOR_CODE = 12 };
 
-const char *const change_names[] = {"inlined", "outlined", "clones", "cold", "new", "gone", NULL};
+const char *const change_names[] = {"inlined", "outlined",   "clones",       "cold",   "new",
+                                    "gone",    "vectorized", "unvectorized", "spills", NULL};
 
 typedef struct {
     double samples, seconds;
+double unnamed_seconds; // in stripped code
 } Totals;
 
 static FunctionSide side_new(void)
@@ -29,6 +34,7 @@ static void side_clear(FunctionSide *side)
     g_ptr_array_unref(side->symbols);
     g_ptr_array_unref(side->bodies);
     g_ptr_array_unref(side->clones);
+    g_clear_pointer(&side->code, hot_code_free);
 }
 
 static void function_free(gpointer data)
@@ -166,9 +172,9 @@ static guint classify(const FunctionChange *function, Totals base, Totals cell)
     guint changes = 0;
     if (function->name[0] == '[')
         return 0;
-    if (function->beyond_noise && before->samples + before->hosted_samples == 0)
+    if (function->beyond_noise && before->samples + before->hosted_samples == 0 && base.unnamed_seconds < after->seconds)
         changes |= CHANGE_NEW;
-    if (function->beyond_noise && after->samples + after->hosted_samples == 0)
+    if (function->beyond_noise && after->samples + after->hosted_samples == 0 && cell.unnamed_seconds < before->seconds)
         changes |= CHANGE_GONE;
     if (before->bodies->len && after->bodies->len && before->bodies->len != after->bodies->len &&
         before->clones->len != after->clones->len &&
@@ -204,6 +210,37 @@ static void weigh(FunctionChange *function, Totals base, Totals cell, const Judg
     function->changes = classify(function, base, cell);
 }
 
+static guint classify_code(const HotCode *before, const HotCode *after)
+{
+    if (!before || !after || !before->has_traits || !after->has_traits ||
+        MIN(before->samples, after->samples) < FEWEST_SAMPLES_FOR_CODE)
+        return 0;
+    guint changes = 0;
+    if (!before->vector_bits && after->vector_bits && after->weights[TRAIT_VECTOR] >= LEAST_WEIGHT)
+        changes |= CHANGE_VECTORIZED;
+    if (!after->vector_bits && before->vector_bits && before->weights[TRAIT_VECTOR] >= LEAST_WEIGHT)
+        changes |= CHANGE_UNVECTORIZED;
+    const double was = before->weights[TRAIT_SPILL] + before->weights[TRAIT_RELOAD],
+                 is = after->weights[TRAIT_SPILL] + after->weights[TRAIT_RELOAD];
+    if (is - was >= 2 * LEAST_WEIGHT && is >= 1.5 * was &&
+        after->counts[TRAIT_SPILL] + after->counts[TRAIT_RELOAD] >
+            before->counts[TRAIT_SPILL] + before->counts[TRAIT_RELOAD])
+        changes |= CHANGE_SPILLS;
+    return changes;
+}
+
+static void read_code(const Analysis *analysis, const Pair *pair, FunctionChange *function,
+                      gboolean match_file)
+{
+    const char *file = match_file ? function->file : NULL;
+    function->base.code =
+        hot_code_new(assessment_readings(analysis->assessment, pair->base), function->name, file);
+    function->cell.code =
+        hot_code_new(assessment_readings(analysis->assessment, pair->cell), function->name, file);
+    if (function->beyond_noise)
+        function->changes |= classify_code(function->base.code, function->cell.code);
+}
+
 static int compare_sizes(gconstpointer a, gconstpointer b)
 {
     const FunctionChange *x = *(FunctionChange *const *)a, *y = *(FunctionChange *const *)b;
@@ -213,15 +250,21 @@ static int compare_sizes(gconstpointer a, gconstpointer b)
     return p != q ? (p < q) - (p > q) : by_name ? by_name : g_strcmp0(x->file, y->file);
 }
 
+static Totals totals_of(const Analysis *analysis, guint cell)
+{
+    const GArray *profile = profile_of_cell(analysis, cell);
+    const double seconds = analysis_profiled_seconds(analysis, cell);
+    return (Totals){(double)profile_samples(profile), seconds, seconds * profile_unnamed_share(profile)};
+}
+
 GPtrArray *functions_compare(const Analysis *analysis, const Comparison *comparison)
 {
     const Pair *pair = &comparison->pair;
     const GArray *before = profile_of_cell(analysis, pair->base),
                  *after = profile_of_cell(analysis, pair->cell);
-    const Totals base = {(double)profile_samples(before),
-                         analysis_profiled_seconds(analysis, pair->base)};
-    Totals cell = {(double)profile_samples(after), analysis_profiled_seconds(analysis, pair->cell)};
-    if (metric_kind(analysis->results->run.metric) != METRIC_EVENT)
+    const Totals base = totals_of(analysis, pair->base);
+Totals cell = totals_of(analysis, pair->cell);
+if (metric_kind(analysis->results->run.metric) != METRIC_EVENT)
         cell.seconds *= comparison->judgement.ratio * analysis_metric(analysis, pair->base) /
                         analysis_metric(analysis, pair->cell);
     GPtrArray *changed = g_ptr_array_new_with_free_func(function_free);
@@ -244,6 +287,7 @@ GPtrArray *functions_compare(const Analysis *analysis, const Comparison *compari
         FunctionChange *function = data;
         weigh(function, base, cell, &comparison->judgement);
         if (function->beyond_noise || function->changes) {
+            read_code(analysis, pair, function, !prebuilt);
             g_ptr_array_add(changed, function);
             g_hash_table_iter_steal(&each);
         }

@@ -52,7 +52,8 @@ static const char *about_baseline(const Page *page)
 
 static const char *about_checking(const Page *page)
 {
-    return page->analysis->workload->record.check
+    return page->analysis->workload->record.check ||
+                   metric_kind(page->analysis->results->run.metric) == METRIC_COMPILE_TIME
                ? NULL
                : "The output was not checked, so a cell may be fast because it is wrong.";
 }
@@ -136,13 +137,8 @@ static const char *about_profiles(const Page *page)
     for (guint i = 0; i < cells->len; i++) {
         const guint cell = g_array_index(cells, guint, i);
         const GArray *profile = profile_of_cell(page->analysis, cell);
-        double nameless = 0;
-        for (guint j = 0; j < profile->len; j++) {
-            const ProfileRow *row = &g_array_index(profile, ProfileRow, j);
-            if (g_str_has_prefix(row->symbol, "[un") || strcmp(row->symbol, "[lost]") == 0)
-                nameless += (double)row->samples / (double)profile_samples(profile);
-        }
-        if (nameless > NOTABLE_SHARE)
+        const double nameless = profile_unnamed_share(profile);
+if (nameless > NOTABLE_SHARE)
             return say(page->document,
                        "%.0f%% of the samples of %s have no name, because their code is stripped.",
                        100 * nameless, say_cell(page, cell));
@@ -158,7 +154,7 @@ static const char *about_profiles(const Page *page)
 void caveats_add(const Page *page, Block *list)
 {
     const char *(*const topics[])(const Page *) = {
-        about_doubt,       about_baseline, about_checking, about_training,
+        about_doubt,       about_baseline, about_checking, about_training, say_untrained,
         about_cross_check, about_runs,     about_load,     about_profiles};
     for (gsize i = 0; i < G_N_ELEMENTS(topics); i++)
         block_add(list, topics[i](page), NULL);

@@ -3,6 +3,7 @@
 #include "matrix/error.h"
 #include "matrix/version.h"
 #include "matrix/words.h"
+#include "runners/binary/identity.h"
 #include "runners/build/family.h"
 #include "runners/build/steps.h"
 #include "runners/process/folder.h"
@@ -66,6 +67,28 @@ char *build_path(const Build *build, const char *name)
     return g_strconcat(build->folder, "/", name, NULL);
 }
 
+GPtrArray *build_files(const Build *build, const char *pattern)
+{
+    GPtrArray *files = folder_list_files(build->folder);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    for (guint i = files->len; i-- > 0;)
+        if (!g_regex_match(regex, (const char *)files->pdata[i] + strlen(build->folder), 0, NULL))
+            g_ptr_array_remove_index(files, i);
+    return files;
+}
+
+char *build_messages(const Build *build)
+{
+    g_autofree char *path = build_path(build, BUILD_LOG_NAME);
+    return file_read_text(path);
+}
+
+char *build_digest(const Build *build)
+{
+    // When the compiler is what is timed, equal output is no reason to skip a race.
+return build->recipe->debug_info ? identity_digest(build->exe) : g_strdup(build->key);
+}
+
 const char *const *build_training(const Build *build, const char *fallback[2])
 {
     fallback[0] = build->recipe->workload->run;
@@ -111,9 +134,7 @@ static void add_library(GPtrArray *files, char *const *words, const char *name, 
     }
 }
 
-// Archives, response files, plugins, scripts and the libraries under -L: all that flags can name.
-static void add_named_files(GPtrArray *files, const Recipe *recipe)
-{
+GPtrArray *build_named_files(const Recipe *recipe) { GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GStrvBuilder) all = g_strv_builder_new();
     g_strv_builder_addv(all, (const char **)recipe->flags);
     g_strv_builder_addv(all, (const char **)recipe->workload->libs);
@@ -126,9 +147,7 @@ static void add_named_files(GPtrArray *files, const Recipe *recipe)
         g_auto(GStrv) parts = g_strsplit_set(*word, "=,@", -1);
         for (char **part = parts; *part; part++)
             if (**part && **part != '-')
-                add_if_file(files, *part, recipe->workload->root);
-    }
-}
+                add_if_file(files, *part, recipe->workload->root); } return files; }
 
 // The same for all of a workload's cells, so it is worked out once.
 static const char *training_digest(BuildCache *cache, const Build *build)
@@ -155,8 +174,10 @@ static char *key_of(BuildCache *cache, const Build *build)
     const Workload *workload = recipe->workload;
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     g_autofree char *modes =
-        g_strdup_printf("%s %d %d %d %d", OPTMATRIX_VERSION, recipe->pgo, recipe->partial,
-                        recipe->front_end, recipe->debug_info);
+        g_strdup_printf("%s %d %d %d %d %d %d %d %d", OPTMATRIX_VERSION, recipe->pgo,
+                        recipe->partial, recipe->front_end, recipe->debug_info, recipe->inquiry,
+                        recipe->links, recipe->runs, recipe->profile_subset != NULL);
+    checksum_add_words(sum, WORDS(recipe->profile_subset));
     checksum_add(sum, modes);
     checksum_add(sum, build->toolchain->identity);
     checksum_add(sum, recipe_uses_native(recipe) ? toolchain_native(build->toolchain) : NULL);
@@ -171,9 +192,21 @@ static char *key_of(BuildCache *cache, const Build *build)
         checksum_add(sum, *source);
         g_ptr_array_add(files, g_canonicalize_filename(*source, workload->root));
     }
-    add_named_files(files, recipe);
+    g_ptr_array_extend_and_steal(files, build_named_files(recipe));
     checksum_add_files(sum, cache->digests, files);
     return g_strdup(g_checksum_get_string(sum));
+}
+
+static gboolean workload_has_main(const Workload *workload)
+{
+    for (char **source = workload->sources; *source; source++) {
+        g_autofree char *path = g_canonicalize_filename(*source, workload->root);
+        g_autofree char *text = file_read_text(path);
+        if (g_regex_match_simple("^(int\\s+)?main\\s*\\([^;]*\\{|^\\s*(?i:program)\\s+\\w+\\s*$",
+                                 text, G_REGEX_MULTILINE, 0))
+            return TRUE;
+    }
+    return FALSE;
 }
 
 Build *build_plan(BuildCache *cache, Recipe *recipe, GError **error)
@@ -195,7 +228,8 @@ Build *build_plan(BuildCache *cache, Recipe *recipe, GError **error)
     build->folder = g_strdup_printf("%s/%.*s", cache->root, KEY_DIGITS_IN_NAME, build->key);
     build->exe = build_path(build, "program");
 
-    char *lack = build->toolchain->family->lacks(build->toolchain, recipe);
+    build->has_main = recipe->runs || !recipe->links || workload_has_main(recipe->workload);
+char *lack = build->toolchain->family->lacks(build->toolchain, recipe);
     if (lack)
         build_fail(build, STATUS_SKIPPED, lack);
     else if (recipe->pgo == PGO_GIVEN && !g_file_test(recipe->profile, G_FILE_TEST_EXISTS))
@@ -214,5 +248,17 @@ Build *build_plan_shift(const Build *original, guint bytes)
     build->folder = g_strdup_printf("%s/shift-%u", original->folder, bytes);
     build->exe = build_path(build, "program");
     steps_plan_shift(build, original, bytes);
+    return build;
+}
+
+Build *build_plan_for_script(Recipe *recipe, Toolchain *toolchain, gboolean has_main)
+{
+    Build *build = build_new(recipe);
+    build->toolchain = toolchain;
+    build->has_main = has_main;
+    build->for_script = TRUE;
+    build->folder = g_strdup("/the script's $B");
+    build->exe = build_path(build, "program");
+    steps_plan(build);
     return build;
 }

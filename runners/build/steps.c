@@ -113,7 +113,7 @@ static void add_compile(Build *build, Stage stage, int source, const char *path,
     if (language == LANGUAGE_FORTRAN)
         g_strv_builder_add_many(argv, "-J", build->folder, NULL);
     // Only what is preprocessed can list its headers.
-    if (stage == STAGE_COMPILE && !strchr("fsi", ending))
+    if (stage == STAGE_COMPILE && !build->for_script && !strchr("fsi", ending))
         g_strv_builder_add(argv, "-MD");
     g_strv_builder_add_many(argv, "-c", path, "-o", object, NULL);
     // A Fortran source needs the modules of those before it.
@@ -139,8 +139,11 @@ static void add_link(Build *build, const Build *original, Stage stage, const cha
     g_strv_builder_addv(argv, (const char **)original->objects);
     add_flags(original, stage, NO_INDEX, argv);
     g_strv_builder_addv(argv, (const char **)workload->libs);
+    // With nothing to run it may be part of a program, and LTO must not drop it all as unused.
+    if (!original->has_main)
+        g_strv_builder_add_many(argv, "-rdynamic", "-Wl,--unresolved-symbols=ignore-all", NULL);
     g_autofree char *map = g_strconcat("-Map=", build->folder, "/link.map", NULL);
-    if (stage == STAGE_LINK && !padding && build->recipe->pgo != PGO_OFF)
+    if (stage == STAGE_LINK && !padding && !build->for_script && build->recipe->pgo != PGO_OFF)
         g_strv_builder_add_many(argv, "-Xlinker", map, NULL);
     g_strv_builder_add_many(argv, "-o", build->exe, NULL);
     build_add_step(build, stage, argv);
@@ -203,7 +206,8 @@ void steps_plan(Build *build)
     add_compiles(build, STAGE_COMPILE);
     if (build->recipe->pgo != PGO_OFF)
         add_canary(build);
-    add_link(build, build, STAGE_LINK, NULL);
+    if (build->recipe->links)
+        add_link(build, build, STAGE_LINK, NULL);
 }
 
 void steps_plan_shift(Build *build, const Build *original, guint bytes)
