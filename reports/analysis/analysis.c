@@ -42,7 +42,8 @@ void analysis_free(Analysis *analysis)
     g_ptr_array_unref(analysis->lucky_losses);
     g_ptr_array_unref(analysis->regressions);
     g_ptr_array_unref(analysis->steps);
-    assessment_free(analysis->assessment);g_free(analysis->subject);
+    assessment_free(analysis->assessment);
+    g_free(analysis->subject);
     g_free(analysis);
 }
 
@@ -193,8 +194,9 @@ GArray *analysis_ties(const Analysis *analysis)
 
 const Comparison *analysis_lead(const Analysis *analysis)
 {
-    if (analysis->subject) return analysis->subject;
-const GPtrArray *in_order[] = {analysis->regressions, analysis->lucky_losses, analysis->gains};
+    if (analysis->subject)
+        return analysis->subject;
+    const GPtrArray *in_order[] = {analysis->regressions, analysis->lucky_losses, analysis->gains};
     for (gsize i = 0; i < G_N_ELEMENTS(in_order); i++)
         if (in_order[i]->len)
             return ((const Cause *)in_order[i]->pdata[0])->strongest;
@@ -216,7 +218,8 @@ GArray *analysis_focus(const Analysis *analysis)
 {
     GArray *cells = g_array_new(FALSE, FALSE, sizeof(guint));
     const Comparison *lead = analysis_lead(analysis);
-    for (guint i = 0; lead && i < (analysis->subject ? 1 : MAX(analysis->regressions->len, 1)); i++) {
+    for (guint i = 0; lead && i < (analysis->subject ? 1 : MAX(analysis->regressions->len, 1));
+         i++) {
         const Comparison *comparison =
             i ? ((const Cause *)analysis->regressions->pdata[i])->strongest : lead;
         add_to_focus(analysis, cells, comparison->pair.base);

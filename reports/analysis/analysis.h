@@ -7,12 +7,12 @@ typedef struct {
     const Results *results; // its machine is the one that measured this workload
     Results on_node;        // what `results` points to when that was a Slurm node
     const WorkloadResults *workload;
-guint index; // of the workload
+    guint index; // of the workload
     Assessment *assessment;
     GPtrArray *steps;
     GPtrArray *regressions, *lucky_losses, *gains; // Cause
     double baseline_value;                         // of the metric, from solo runs
-Comparison *subject; // when set, the lead whatever the findings are
+    Comparison *subject;                           // when set, the lead whatever the findings are
 } Analysis;
 
 // Borrows `results`.
