@@ -20,4 +20,5 @@ ExitCode command_report(char **arguments, GError **error);
 ExitCode command_diff(char **arguments, GError **error);
 ExitCode command_bug(char **arguments, GError **error);
 ExitCode command_bisect(char **arguments, GError **error);
+ExitCode command_init(char **arguments, GError **error);
 ExitCode command_doctor(char **arguments, GError **error);

@@ -15,7 +15,7 @@ static const struct {
 } commands[] = {
     {"run", command_run},       {"compare", command_compare}, {"plan", command_plan},
     {"report", command_report}, {"diff", command_diff},       {"bug", command_bug},
-    {"doctor", command_doctor},
+    {"init", command_init}, {"doctor", command_doctor},
 };
 
 static const char usage[] =
@@ -27,10 +27,11 @@ static const char usage[] =
     "  optmatrix compare VARIANT... -- SOURCE...   one shot; the first is the baseline\n"
     "  optmatrix compare --prebuilt EXE...         binaries built elsewhere\n"
     "  optmatrix plan FILE                         the cells and their commands\n"
-    "  optmatrix report DIR [--format F]           text, md, json, html or csv\n"
+    "  optmatrix report DIR... [--format F]        text, md, json, html or csv\n"
     "  optmatrix bug DIR [--pair BASE CELL]        all that a bug report needs\n"
     "  optmatrix bisect KIND DIR                   flags, cure, profile or versions\n"
     "  optmatrix diff OLD NEW [--format F]         saved perf, -ftime-report or -stats\n"
+    "  optmatrix init                              an experiment for the current folder\n"
     "  optmatrix doctor                            what this machine can measure\n"
     "  optmatrix COMMAND --help\n"
     "  optmatrix --version\n"
