@@ -12,11 +12,14 @@
 
 #include <string.h>
 
-static void print_document(const Document *document, const char *format)
+static void print_document(const Document *document, const char *format, const RunRecord *run)
 {
-    g_autofree char *markdown = strcmp(format, "md") == 0 ? render_markdown(document) : NULL;
-    if (markdown)
-        (void)fputs(markdown, stdout);
+    g_autofree char *text = strcmp(format, "md") == 0 ? render_markdown(document)
+                            : strcmp(format, "html") == 0
+                                ? render_html(document, run->title ? run->title : run->name)
+                                : NULL;
+    if (text)
+        (void)fputs(text, stdout);
     else
         terminal_print_document(document);
 }
@@ -28,9 +31,11 @@ static void print_report(const GPtrArray *machines, const SideBySide *sides, con
     if (strcmp(format, "csv") == 0) {
         csv_write_readings(stdout, machines);
     } else if (strcmp(format, "json") != 0) {
-        g_autoptr(Document) document =
-            sides ? machines_document(sides) : report_document(analyses, FALSE);
-        print_document(document, format);
+        g_autoptr(Document) document = sides ? machines_document(sides)
+                                       : strcmp(format, "html") == 0
+                                           ? report_document_with_drawings(analyses)
+                                           : report_document(analyses, FALSE);
+        print_document(document, format, &((const Analysis *)analyses->pdata[0])->results->run);
     } else if (sides) {
         json_write_machines(stdout, sides);
     } else {
@@ -40,7 +45,7 @@ static void print_report(const GPtrArray *machines, const SideBySide *sides, con
 
 static gboolean check_usage(const char *format, char **folders, GError **error)
 {
-    static const char *const formats[] = {"text", "md", "json", "csv", NULL};
+    static const char *const formats[] = {"text", "md", "json", "html", "csv", NULL};
     g_autofree char *advice = word_suggest(format, formats);
     if (!g_strv_contains(formats, format))
         return fail_input(error, "unknown format '%s'; %s", format, advice);
@@ -57,7 +62,8 @@ ExitCode command_report(char **arguments, GError **error)
 {
     g_autofree char *chosen = NULL;
     const GOptionEntry entries[] = {
-        {"format", 'f', 0, G_OPTION_ARG_FILENAME, &chosen, "text (default), md, json or csv", "F"},
+        {"format", 'f', 0, G_OPTION_ARG_FILENAME, &chosen, "text (default), md, json, html or csv",
+         "F"},
         {0},
     };
     const Usage usage = {
@@ -66,6 +72,7 @@ ExitCode command_report(char **arguments, GError **error)
         "Several folders, of one experiment on several machines, are set side by side.",
         "Examples:\n"
         "  optmatrix report optmatrix-out/mcf\n"
+        "  optmatrix report optmatrix-out/mcf --format html >mcf.html\n"
         "  optmatrix report mcf-zen4 mcf-icelake --format md\n"
         "  optmatrix report optmatrix-out/mcf --format json | jq '.workloads[].findings'\n",
         entries, NULL};

@@ -2,6 +2,7 @@
 
 #include "reports/bug/title.h"
 #include "reports/document/render.h"
+#include "reports/pages/machines.h"
 #include "reports/pages/pages.h"
 
 #include <string.h>
@@ -46,7 +47,9 @@ static void add_summary(const Page *page, const Issue *issue)
     Block *paragraph = document_paragraph(page->document, say_finding(page));
     block_add(paragraph, say_controls(page, subject), NULL);
     block_add(paragraph, say_layout(page, subject), NULL);
-    (void)issue;
+    block_add(paragraph,
+              say_on_other_machines(page->document, page->analysis, subject, issue->other_results),
+              NULL);
     passes_of_comparison_add(page, subject);
     function_changes_add(page, subject);
     if (subject->judgement.verdict == VERDICT_SLOWER && subject->layout.state != LAYOUT_EXPLAINS)
@@ -91,11 +94,10 @@ static void add_environment(const Page *page, const Issue *issue)
     Document *document = page->document;
     const Analysis *analysis = page->analysis;
     const RunRecord *run = &analysis->results->run;
-    const WorkloadRecord *record = &analysis->workload->record;
     document_heading(document, page->heading_level, "Machine and compiler");
     Block *list = document_list(document);
-    block_add(list, say(document, "CPU: %s", record->cpu ? record->cpu : run->cpu),
-              say(document, "System: %s", record->kernel ? record->kernel : run->kernel), NULL);
+    block_add(list, say(document, "CPU: %s", run->cpu), say(document, "System: %s", run->kernel),
+              NULL);
     const guint sides[] = {analysis->subject->pair.base, analysis->subject->pair.cell};
     for (gsize i = 0; i < G_N_ELEMENTS(sides); i++) {
         const Outcome *outcome = analysis_outcome(analysis, sides[i]);

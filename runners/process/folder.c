@@ -8,6 +8,7 @@
 #include <glob.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { OPEN_FOLDERS = 16, TAIL_LINES = 12, TAIL_BYTES = 2000 };
 
@@ -40,6 +41,7 @@ gboolean file_copy(const char *from, const char *to, GError **error)
     if (!file)
         return FALSE;
     const gsize size = g_mapped_file_get_length(file);
+    unlink(to); // GLib would write over the start of it, and leave the rest
     return g_file_set_contents_full(
         to, size ? g_mapped_file_get_contents(file) : "", (gssize)size, G_FILE_SET_CONTENTS_NONE,
         g_file_test(from, G_FILE_TEST_IS_EXECUTABLE) ? 0777 : 0666, error);
