@@ -36,11 +36,11 @@ AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 BUILD_PACKAGES = gcc make pkg-config libc6-dev libglib2.0-dev libconfig-dev libhwloc-dev libpfm4-dev \
 	libdw-dev libelf-dev libiberty-dev libsqlite3-dev libjansson-dev
 TEST_PACKAGES = check g++ gfortran clang lld llvm libclang-rt-dev cmark-gfm sqlite3 hwloc-nox procps \
-	bsdutils util-linux
+	bsdutils util-linux git cmake meson ninja-build autoconf automake libtool ccache
 SLURM_PACKAGES = slurmctld slurmd slurm-client munge
 LINT_PACKAGES = clang-format clang-tidy shellcheck
 BENCH_PACKAGES = hyperfine linux-perf time
-REAL_PACKAGES = gcc-11 gcc-12 clang-19 lld-19 llvm-19 libclang-rt-19-dev duktape-dev
+REAL_PACKAGES = gcc-11 gcc-12 clang-19 lld-19 llvm-19 libclang-rt-19-dev duktape-dev googletest
 wanted_if = $(if $(filter $(1),$(MAKECMDGOALS)),$(2))
 # Alone, `deps` installs for all of the everyday targets; with others, only what those need.
 PACKAGES = $(BUILD_PACKAGES) \
@@ -90,6 +90,7 @@ $(BUILD)/launcher: $(LAUNCHER_SOURCES) $(wildcard runners/process/launcher/*.h) 
 	$(CC) $(LANGUAGE) $(CPPFLAGS) $(filter-out -fsanitize%,$(CFLAGS) $(LDFLAGS)) $(LAUNCHER_SOURCES) -o $@
 
 $(BUILD)/objects/runners/process/launcher.o: $(BUILD)/launcher
+$(BUILD)/objects/runners/build/project/project.o: $(wildcard runners/build/project/*.sh)
 
 LINK = $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) $^ $(LIBRARY_LIBS) $(LDLIBS) -o $@
 $(BUILD)/optmatrix: $(call objects_of,$(CLI_SOURCES)) $(CORE)
@@ -114,7 +115,7 @@ lint-includes:
 	@sh .ci/check-includes
 
 lint-scripts: | $(AFTER_DEPS)
-	@shellcheck .ci/*
+	@shellcheck .ci/* runners/build/project/*.sh
 
 lint-warnings: | $(AFTER_DEPS)
 	@$(MAKE) -s BUILD=$(BUILD)/strict-gcc CC=gcc CFLAGS='-O2 -Werror' programs

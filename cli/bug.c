@@ -82,17 +82,32 @@ static gboolean attach_functions(const Bundle *bundle, Build *const *builds, GEr
     return TRUE;
 }
 
+// Without their folders.
+static char **hot_files(const Analysis *analysis)
+{
+    g_autoptr(GPtrArray) functions = functions_compare(analysis, analysis->subject);
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    for (guint i = 0; i < MIN(functions->len, MOST_LISTED); i++) {
+        const char *file = ((const FunctionChange *)functions->pdata[i])->file;
+        if (file)
+            g_strv_builder_add(names, strchr(file, '/') ? strrchr(file, '/') + 1 : file);
+    }
+    return g_strv_builder_end(names);
+}
+
 static gboolean attach_reproducer(Bundle *bundle, Build *const *builds, GError **error)
 {
     g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    g_auto(GStrv) hot = hot_files(bundle->issue.analysis);
     ScriptSide sides[G_N_ELEMENTS(side_names)];
     for (gsize side = 0; side < G_N_ELEMENTS(side_names); side++) {
         g_autofree char *folder = g_build_filename(bundle->folder, side_names[side], NULL);
         bundle->issue.banners[side] = bundle->banners[side] = attach_compiler_banner(builds[side]);
         sides[side] = (ScriptSide){side_names[side], builds[side],
-                                   attach_sources(builds[side], folder, error)};
+                                   attach_sources(builds[side], WORDS(hot), folder, error)};
+ g_autofree char *commands = attach_commands(builds[side]);
         g_ptr_array_add(sources, sides[side].sources);
-        if (!sides[side].sources ||
+        if (!sides[side].sources || !attach(bundle, side, "commands", ".txt", commands, error) ||
             !attach(bundle, side, "compiler-v", ".txt", bundle->banners[side], error))
             return FALSE;
         for (char **name = sides[side].sources; *name; name++)
@@ -105,7 +120,7 @@ static gboolean attach_reproducer(Bundle *bundle, Build *const *builds, GError *
 // Only what an earlier `bug` made.
 static gboolean clear_folder(const char *folder, GError **error)
 {
-    for (const char *const *name = (const char *[]){"reproduce.sh", "input", "base", "cell", NULL};
+    for (const char *const *name = (const char *[]){"reproduce.sh", "input", "project", "project.wrappers", "base", "cell", NULL};
          *name; name++) {
         g_autofree char *path = g_build_filename(folder, *name, NULL);
         folder_remove(path);

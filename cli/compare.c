@@ -7,12 +7,15 @@
 typedef struct {
     gboolean prebuilt, no_check;
     char **train;
-    char *run, *libs, *expect, *tolerance, *check;
+    char *dir, *build, *exe, *run, *libs, *expect, *tolerance, *check;
 } CompareOptions;
 
 static void compare_options_clear(CompareOptions *options)
 {
     g_strfreev(options->train);
+    g_free(options->dir);
+    g_free(options->build);
+    g_free(options->exe);
     g_free(options->run);
     g_free(options->libs);
     g_free(options->expect);
@@ -29,14 +32,14 @@ static gboolean set_option(Workload *workload, const char *key, const char *text
 
 static gboolean complete_workload(Workload *workload, const CompareOptions *options, GError **error)
 {
-    if (options->prebuilt && (options->train || options->libs))
-        return fail_input(error, "--%s has no use with --prebuilt",
-                          options->train ? "train" : "libs");
+    const char *for_building = options->train ? "train" : options->libs ? "libs" : options->build ? "build" : NULL;
+    if (options->prebuilt && for_building)
+        return fail_input(error, "--%s has no use with --prebuilt", for_building);
     for (char **command = options->train; command && *command; command++)
         if (!set_option(workload, "train", *command, error))
             return FALSE;
     workload->unchecked = options->no_check;
-    return set_option(workload, "run", options->run, error) &&
+    return set_option(workload, "dir", options->dir, error) && set_option(workload, "build", options->build, error) && set_option(workload, "exe", options->exe, error) && set_option(workload, "run", options->run, error) &&
            set_option(workload, "libs", options->libs, error) &&
            set_option(workload, "expect", options->expect, error) &&
            set_option(workload, "tolerance", options->tolerance, error) &&
@@ -51,7 +54,7 @@ static Experiment *make_experiment(const CompareOptions *options, char **before,
     if (options->prebuilt)
         g_strv_builder_addv(all, (const char **)after);
     g_auto(GStrv) variants = g_strv_builder_end(all);
-    if (!options->prebuilt && !*after) {
+    if (!options->prebuilt && !*after && !options->build && !options->exe) {
         fail_input(
             error,
             "name the sources after --, as in: optmatrix compare 'gcc -O2' 'gcc -O3' -- main.c");
@@ -76,6 +79,9 @@ ExitCode command_compare(char **arguments, GError **error)
     const GOptionEntry entries[] = {
         {"prebuilt", 0, 0, G_OPTION_ARG_NONE, &own.prebuilt,
          "The operands are programs built elsewhere", NULL},
+        {"dir", 0, 0, G_OPTION_ARG_FILENAME, &own.dir, "The project, and what {dir} stands for (.)", "DIR"},
+        {"build", 0, 0, G_OPTION_ARG_FILENAME, &own.build, "The project's build command, in place of sources", "COMMAND"},
+        {"exe", 0, 0, G_OPTION_ARG_FILENAME, &own.exe, "The program that it makes, within the project", "PATH"},
         {"run", 0, 0, G_OPTION_ARG_FILENAME, &own.run, "The measured command ({exe})", "COMMAND"},
         {"train", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &own.train,
          "Trains PGO; may be repeated (as --run)", "COMMAND"},
@@ -97,6 +103,7 @@ ExitCode command_compare(char **arguments, GError **error)
         "  optmatrix compare --run '{exe} 40' 'gcc-11 -O2' 'gcc-12 -O2' -- main.c\n"
         "  optmatrix compare --train '{exe} 300 200' --run '{exe} 2400 1600' \\\n"
         "      'gcc -O3 -flto' 'gcc -O3 -flto -fprofile-use' -- *.c\n"
+        "  optmatrix compare --dir ../app --build make --exe app 'gcc -O2' 'clang -O2'\n"
         "  optmatrix compare --prebuilt --run '{exe} < input.txt' old/app new/app\n",
         entries, &shared};
 

@@ -109,3 +109,13 @@ char *word_suggest(const char *word, const char *const *known)
     g_autofree char *all = g_strjoinv("', '", (char **)known);
     return g_strdup_printf("choose from '%s'", all);
 }
+
+const char *path_within(const char *path, const char *folder)
+{
+    if (!g_str_has_prefix(path, folder))
+        return NULL;
+    const char *rest = path + strlen(folder);
+    if (*rest == '/')
+        return rest + 1;
+    return !*rest || g_str_has_suffix(folder, "/") ? rest : NULL;
+}

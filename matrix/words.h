@@ -18,3 +18,6 @@ char *word_as_file_name(const char *word);
 const char *word_nearest(const char *word, const char *const *known);
 // "did you mean 'x'?", or the whole choice when nothing is close.
 char *word_suggest(const char *word, const char *const *known);
+// What is left of `path` below `folder`: "" for the folder itself, NULL for a path elsewhere.
+// Both are canonical. Borrowed.
+const char *path_within(const char *path, const char *folder);

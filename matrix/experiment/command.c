@@ -41,8 +41,8 @@ static const char *path_for(const char *text, const CommandPaths *paths)
     return g_str_has_prefix(text, "{out}") ? paths->out : NULL;
 }
 
-// With `exe_is_variable`, the binary's path is left for the shell to expand.
-static char *expand(const char *command, const CommandPaths *paths, gboolean exe_is_variable)
+// In a script, a path that starts with $B is left for the shell to expand.
+static char *expand(const char *command, const CommandPaths *paths, gboolean for_script)
 {
     GString *text = g_string_new(NULL);
     char open_quote = '\0';
@@ -50,7 +50,7 @@ static char *expand(const char *command, const CommandPaths *paths, gboolean exe
         const char *path = c > command && c[-1] == '$' ? NULL : path_for(c, paths);
         if (path) {
             // Step out of the user's quotes for as long as ours are needed.
-            g_autofree char *quoted = exe_is_variable && path == paths->exe
+            g_autofree char *quoted = for_script && g_str_has_prefix(path, "$B/")
                                           ? g_strdup_printf("\"%s\"", path)
                                           : word_quote(path);
             const char quote[] = {strcmp(quoted, path) == 0 ? (char)0 : open_quote, '\0'};

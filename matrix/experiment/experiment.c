@@ -60,7 +60,7 @@ Experiment *experiment_from_variants(const char *const *variants, const char *co
     g_autofree char *name = g_path_get_basename(here);
     Workload *workload = workload_new(name, here);
     g_ptr_array_add(experiment->workloads, workload);
-    if (sources && !workload_set_sources(workload, sources, error))
+    if (sources && *sources && !workload_set_sources(workload, sources, error))
         return NULL;
     return g_steal_pointer(&experiment);
 }

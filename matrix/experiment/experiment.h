@@ -23,6 +23,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Experiment, experiment_free)
 Experiment *experiment_read(const char *path, const char *const *only, GError **error);
 
 // One axis, `variant`, and one workload in the current folder, which the caller completes.
-// Without `sources` the variants are programs built elsewhere.
+// With NULL for `sources` the variants are programs built elsewhere; a project has an empty list.
 Experiment *experiment_from_variants(const char *const *variants, const char *const *sources,
                                      GError **error);

@@ -61,28 +61,24 @@ static gboolean read_workload_key(Workload *workload, const config_setting_t *gr
 static Workload *read_workload(const config_setting_t *group, const char *default_name,
                                const char *root, GError **error)
 {
-    static const char *const keys[] = {"name",  "sources", "build",  "exe",   "dir",       "libs",
+    static const char *const keys[] = {"name",  "sources", "dir", "build",  "exe",   "libs",
                                        "train", "run",     "expect", "check", "tolerance", NULL};
-    const char *const *plain_keys = &keys[4];
+    const char *const *plain_keys = &keys[2];
     g_autofree char *name = g_strdup(default_name);
     g_auto(GStrv) sources = NULL;
     if (!setting_check_group(group, "a workload", keys, error) ||
         !setting_string(group, "name", &name, error) ||
         !setting_strings(group, "sources", &sources, error))
         return NULL;
-    if (config_setting_get_member(group, "build") || config_setting_get_member(group, "exe")) {
-        setting_error(error, setting_place(group, "build"),
-                      "this version cannot drive a build system ('build', 'exe'); list 'sources', "
-                      "or build by hand and use 'compare --prebuilt'");
-        return NULL;
-    }
-    if (!sources || !name || !*name) {
-        setting_error(error, group, "a workload needs '%s'", sources ? "name" : "sources");
+    const gboolean has_code = sources || config_setting_get_member(group, "build") ||
+                              config_setting_get_member(group, "exe");
+    if (!has_code || !name || !*name) {
+        setting_error(error, group, "a workload needs %s", has_code ? "'name'" : "'sources', or 'build' and 'exe'");
         return NULL;
     }
 
     g_autoptr(Workload) workload = workload_new(name, root);
-    if (!workload_set_sources(workload, WORDS(sources), error)) {
+    if (sources && !workload_set_sources(workload, WORDS(sources), error)) {
         fail_at(error, setting_origin(setting_place(group, "sources")));
         return NULL;
     }

@@ -3,6 +3,7 @@
 #include "matrix/error.h"
 #include "matrix/experiment/command.h"
 #include "matrix/words.h"
+#include "matrix/experiment/fortran.h"
 
 #include <glob.h>
 #include <string.h>
@@ -45,6 +46,8 @@ void workload_free(Workload *workload)
     g_strfreev(workload->sources);
     g_strfreev(workload->libs);
     g_strfreev(workload->train);
+    g_free(workload->build);
+    g_free(workload->exe);
     g_free(workload->run);
     g_free(workload->expect);
     g_free(workload->check);
@@ -101,6 +104,7 @@ gboolean workload_set_sources(Workload *workload, const char *const *globs, GErr
     for (; *globs; globs++)
         if (!add_matches(workload, seen, *globs, error))
             return FALSE;
+    fortran_order_sources(workload->sources, workload->root);
     for (char **source = workload->sources; *source; source++)
         if (source_language(*source) != LANGUAGE_NONE)
             return TRUE;
@@ -126,6 +130,18 @@ static gboolean set_command(char **command, const char *text, CommandRole role, 
     return command_check(*command, role, error);
 }
 
+static gboolean set_exe(Workload *workload, const char *text, GError **error)
+{
+    g_autoptr(GString) expanded = g_string_new(text);
+    g_string_replace(expanded, "{dir}", workload->dir, 0);
+    g_autofree char *path = g_canonicalize_filename(expanded->str, workload->dir);
+    const char *within = path_within(path, workload->dir);
+    g_free(workload->exe);
+    workload->exe = g_strdup(within);
+    return (within && *within) ||
+           fail_input(error, "'%s' is not a file within %s, where the build runs", text, workload->dir);
+}
+
 gboolean workload_set(Workload *workload, const char *key, const char *text, GError **error)
 {
     workload->run_given |= g_strv_contains((const char *[]){"run", "check", "expect", NULL}, key);
@@ -133,6 +149,10 @@ gboolean workload_set(Workload *workload, const char *key, const char *text, GEr
         return set_command(&workload->run, text, COMMAND_RUNS_EXE, error);
     if (strcmp(key, "check") == 0)
         return set_command(&workload->check, text, COMMAND_CHECKS_OUTPUT, error);
+    if (strcmp(key, "build") == 0)
+        return set_command(&workload->build, text, COMMAND_TRAINS, error);
+    if (strcmp(key, "exe") == 0)
+        return set_exe(workload, text, error);
     if (strcmp(key, "dir") == 0)
         return set_path(workload, &workload->dir, text, G_FILE_TEST_IS_DIR, error);
     if (strcmp(key, "expect") == 0)
@@ -156,6 +176,11 @@ gboolean workload_set(Workload *workload, const char *key, const char *text, GEr
 
 gboolean workload_check(const Workload *workload, GError **error)
 {
+    if (workload->build && workload->sources[0])
+        return fail_input(error, "give sources or a build command, not both");
+    if (!workload->build != !workload->exe)
+        return fail_input(error, workload->build ? "'build' needs 'exe', the program that it makes"
+                                                 : "'exe' needs 'build', the command that makes it");
     if (workload->check && workload->unchecked)
         return fail_input(error, "give --check or --no-check, not both");
     if ((workload->check || workload->unchecked) && (workload->expect || workload->tolerance > 0))

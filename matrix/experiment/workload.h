@@ -9,6 +9,8 @@ typedef struct {
     char *dir;      // absolute; what {dir} stands for
     char **sources; // globs expanded; empty for programs built elsewhere
     char **libs;
+    char *build; // a project's own build command, in place of `sources`; or NULL
+    char *exe;   // what that makes, relative to `dir`
     char **train; // NULL to train on `run`
     char *run;
     char *expect;     // an absolute path, or NULL to expect the baseline's output
@@ -28,9 +30,10 @@ void workload_free(Workload *workload);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workload, workload_free)
 
 gboolean workload_set_sources(Workload *workload, const char *const *globs, GError **error);
-// Takes the text of `run`, `train` (adds one), `libs`, `dir`, `expect`, `check` or `tolerance`.
+// Takes the text of `run`, `train` (adds one), `libs`, `dir`, `build`, `exe`, `expect`, `check` or
+// `tolerance`.
 gboolean workload_set(Workload *workload, const char *key, const char *text, GError **error);
-// Refuses ways of checking the output that contradict each other.
+// Refuses keys that contradict or lack each other.
 gboolean workload_check(const Workload *workload, GError **error);
 // "must equal the baseline's", for reports.
 char *workload_describe_check(const Workload *workload);

@@ -22,6 +22,8 @@ char *workload_pack(const Workload *workload)
     for (char **command = workload->train; command && *command; command++)
         pack(builder, "train", *command);
     pack(builder, "libs", libs);
+    pack(builder, "build", workload->build);
+    pack(builder, "exe", workload->exe);
     pack(builder, "run", workload->run_given ? workload->run : NULL);
     pack(builder, "expect", workload->expect);
     pack(builder, "check", workload->check);

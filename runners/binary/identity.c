@@ -7,8 +7,18 @@
 #include <math.h>
 #include <string.h>
 
+static void add_without(GChecksum *sum, const char *bytes, gsize size, const char *ignored)
+{
+    const char *end = bytes + size;
+    for (const char *found;
+         ignored && (found = memmem(bytes, (gsize)(end - bytes), ignored, strlen(ignored)));
+         bytes = found + strlen(ignored))
+        g_checksum_update(sum, (const guchar *)bytes, found - bytes);
+    g_checksum_update(sum, (const guchar *)bytes, end - bytes);
+}
+
 // Returns how many there were, and notes a search path that depends on where the file lies.
-static guint add_loaded_sections(GChecksum *sum, const Image *image, gboolean *looks_beside_itself)
+static guint add_loaded_sections(GChecksum *sum, const Image *image, const char *ignored, gboolean *looks_beside_itself)
 {
     guint count = 0;
     Elf_Scn *section = NULL;
@@ -23,7 +33,7 @@ static guint add_loaded_sections(GChecksum *sum, const Image *image, gboolean *l
         const Elf_Data *data = elf_rawdata(section, NULL);
         if (!data || !data->d_buf)
             continue;
-        g_checksum_update(sum, data->d_buf, (gssize)data->d_size);
+        add_without(sum, data->d_buf, data->d_size, ignored);
         if (strcmp(name, ".dynstr") == 0 &&
             memmem(data->d_buf, data->d_size, "ORIGIN", strlen("ORIGIN")))
             *looks_beside_itself = TRUE;
@@ -31,25 +41,25 @@ static guint add_loaded_sections(GChecksum *sum, const Image *image, gboolean *l
     return count;
 }
 
-static gboolean add_libraries(GChecksum *sum, const char *path)
+static gboolean add_libraries(GChecksum *sum, const char *path, const char *ignored)
 {
     g_autofree char *real = realpath(path, NULL);
     g_autoptr(GPtrArray) libraries = real ? child_libraries(real) : NULL;
     for (guint i = 0; libraries && i < libraries->len; i++) {
         g_autoptr(Image) image = image_open(libraries->pdata[i]);
-        if (!image || !add_loaded_sections(sum, image, &(gboolean){FALSE}))
+        if (!image || !add_loaded_sections(sum, image, ignored, &(gboolean){FALSE}))
             return FALSE;
     }
     return libraries && libraries->len;
 }
 
-char *identity_digest(const char *path)
+char *identity_digest(const char *path, const char *ignored)
 {
     g_autoptr(Image) image = image_open(path);
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     gboolean looks_beside_itself = FALSE;
-    if (!image || !add_loaded_sections(sum, image, &looks_beside_itself) ||
-        (looks_beside_itself && !add_libraries(sum, path)))
+    if (!image || !add_loaded_sections(sum, image, ignored, &looks_beside_itself) ||
+        (looks_beside_itself && !add_libraries(sum, path, ignored)))
         return NULL;
     return g_strdup(g_checksum_get_string(sum));
 }

@@ -5,7 +5,8 @@
 
 // Equal digests mean the same loaded sections and libraries. NULL for a script or the like,
 // which may depend on where it lies. Free with g_free.
-char *identity_digest(const char *path);
+// `ignored`, if not NULL, is the name of a folder that the program may know itself to be in.
+char *identity_digest(const char *path, const char *ignored);
 // The size of .text; NAN when unknown.
 double identity_text_bytes(const char *path);
 // How far most functions of `shifted` lie from where they are in `original`.

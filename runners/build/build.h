@@ -24,6 +24,8 @@ typedef struct {
     char **argv;
     char *environment; // one NAME=VALUE, or NULL
     char *typed;       // for training, the command as shell text
+    char *project_text; // the same for a project's build, which needs a fresh copy first
+    char *folder;      // where it runs; NULL for the usual place
     gboolean parallel; // may run beside the others of its stage
 } BuildStep;
 
@@ -37,6 +39,7 @@ typedef struct {
     GPtrArray *files; // name and content by turns: written into the folder before the first step
     gboolean is_relink;
     gboolean has_main;   // only looked for when nothing is to run
+    gboolean threaded;   // only looked for when it is to be trained
     gboolean for_script; // without the flags that only prove and track
 
     Status status; // pending until it fails or its output is checked
@@ -60,22 +63,24 @@ Build *build_plan(BuildCache *cache, Recipe *recipe, GError **error);
 // Relinks the objects of `original` with their code moved on by `bytes`.
 Build *build_plan_shift(const Build *original, guint bytes);
 // Takes `recipe`. Its steps are only for printing.
-Build *build_plan_for_script(Recipe *recipe, Toolchain *toolchain, gboolean has_main);
+Build *build_plan_for_script(Recipe *recipe, Toolchain *toolchain, const Build *original);
 void build_free(Build *build);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_free)
 
 char *build_path(const Build *build, const char *name);
+// The copy that a project builds in; NULL for any other workload.
+char *build_tree(const Build *build);
 // The paths in its folder that match a regular expression, sorted.
 GPtrArray *build_files(const Build *build, const char *pattern);
 // All that its steps printed.
 char *build_messages(const Build *build);
 // Of the code and data that it made; see identity_digest.
 char *build_digest(const Build *build);
-// Absolute paths of the archives, scripts and the like that its flags and libraries name.
-GPtrArray *build_named_files(const Recipe *recipe);
 // The user's training commands, or the measured one.
 const char *const *build_training(const Build *build, const char *fallback[2]);
 // Takes `detail`.
 void build_fail(Build *build, Status status, char *detail);
+// The same if there is a `problem`, which it takes and sets between two texts.
+void build_fail_if(Build *build, Status status, const char *before, char *problem, const char *after);
 // Takes the words out of `argv`.
 BuildStep *build_add_step(Build *build, Stage stage, GStrvBuilder *argv);

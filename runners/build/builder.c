@@ -6,6 +6,8 @@
 #include "runners/build/steps.h"
 #include "runners/build/training.h"
 #include "runners/process/folder.h"
+#include "runners/build/calls.h"
+#include "runners/build/project/project.h"
 
 #include <unistd.h>
 
@@ -73,11 +75,13 @@ static gboolean can_start(const Site *site)
 static gboolean start_step(const Builder *builder, Site *site, GPtrArray *tasks, GError **error)
 {
     Build *build = site->build;
-    if (site->started == 0 && !prepare_folder(build, error))
+    const BuildStep *step = build->steps->pdata[site->started];
+    if ((site->started == 0 && !prepare_folder(build, error)) || (step->project_text && !project_copy(build, error)))
         return FALSE;
     Task *task = g_new0(Task, 1);
     task->site = site;
-    task->step = build->steps->pdata[site->started++];
+    task->step = step;
+    site->started++;
     task->log_path = g_strdup_printf("%s/step-%u.log", build->folder, site->started);
     g_ptr_array_add(tasks, task);
 
@@ -88,11 +92,19 @@ static gboolean start_step(const Builder *builder, Site *site, GPtrArray *tasks,
     const char *environment[] = {training ? task->step->environment : "LC_ALL=C",
                                  "CCACHE_DISABLE=1", NULL};
     const ChildSpec spec = {.argv = WORDS(task->step->argv),
-                            .folder = training ? training_folder : build->recipe->workload->root,
+                            .folder = training ? training_folder : step->folder ? step->folder : build->recipe->workload->root,
                             .environment = environment,
                             .log_path = task->log_path,
                             .timeout_seconds = training ? builder->training_timeout_seconds : 0};
     return child_start(&task->child, &spec, error);
+}
+
+// The wrapper kept the compiler's remarks from the build system.
+static void log_calls(Site *site)
+{
+    g_autoptr(GPtrArray) calls = calls_of_build(site->build);
+    for (guint i = 0; i < calls->len; i++)
+        g_string_append(site->log, ((const Call *)calls->pdata[i])->messages);
 }
 
 static gboolean end_step(const Builder *builder, const Task *task, GError **error)
@@ -110,6 +122,8 @@ static gboolean end_step(const Builder *builder, const Task *task, GError **erro
     g_autofree char *command = step_text(build, task->step);
     g_string_append_printf(site->log, "$ %s\n%s%s", command, output ? output : "",
                            output && *output && !g_str_has_suffix(output, "\n") ? "\n" : "");
+    if (task->step->project_text && stage == STAGE_COMPILE && build->recipe->inquiry != INQUIRY_NONE)
+        log_calls(site);
     g_string_append(site->messages, output ? output : "");
     if (stage == STAGE_COMPILE || stage == STAGE_LINK)
         build->compile_seconds += task->child.cpu_seconds;

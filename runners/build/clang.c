@@ -148,7 +148,7 @@ static void add_flags(const Build *build, Stage stage, int source G_GNUC_UNUSED,
     // Unasked, Clang says nothing of a function that it finds no profile for.
     if (!linking && !build->for_script)
         g_strv_builder_add_many(argv, "-mllvm", "-pgo-warn-missing-function", NULL);
-    if (!linking && recipe_has_flag(recipe, "-Werror"))
+    if (!linking && (recipe_has_flag(recipe, "-Werror") || recipe->workload->build))
         g_strv_builder_add_many(argv, "-Wno-error=backend-plugin",
                                 "-Wno-error=profile-instr-unprofiled", NULL);
 }

@@ -119,8 +119,11 @@ static void add_flags(const Build *build, Stage stage, int source, GStrvBuilder 
         add_inquiry_flags(build, argv);
     if (recipe->pgo == PGO_OFF)
         return;
+    // A project's tree is replaced between the phases, so its counts are kept outside.
+    g_autofree char *place = !recipe->workload->build ? g_strdup("") : recipe->profile ? g_strconcat("=", recipe->profile, NULL) : g_strconcat("=", build->folder, "/profile", NULL);
+    g_autofree char *flag = g_strconcat(stage < STAGE_TRAIN ? "-fprofile-generate" : "-fprofile-use", place, NULL);
     if (stage < STAGE_TRAIN) {
-        g_strv_builder_add(argv, "-fprofile-generate");
+        g_strv_builder_add(argv, flag);
         // Up to GCC 10 the notes stay empty under LTO, unless the object has plain code too.
         if (recipe_sifts_profile(recipe))
             g_strv_builder_add_many(argv, "-ftest-coverage",
@@ -134,7 +137,9 @@ static void add_flags(const Build *build, Stage stage, int source, GStrvBuilder 
         build->toolchain->major >= FIRST_WITH_DUMPDIR)
         add_given_profile_flags(build, source, argv);
     else
-        g_strv_builder_add(argv, "-fprofile-use");
+        g_strv_builder_add(argv, flag);
+    if (recipe->workload->build && build->toolchain->major >= FIRST_WITH_PROFILE_WARNINGS)
+        g_strv_builder_add(argv, "-Wno-error=missing-profile");
     if (recipe->partial)
         g_strv_builder_add(argv, "-fprofile-partial-training");
     if (recipe->profile_subset)
@@ -151,13 +156,8 @@ static char *training_environment(const Build *build G_GNUC_UNUSED)
 
 static char *check_training(const Build *build)
 {
-    for (char **object = build->objects; *object; object++) {
-        g_autofree char *stem = without_ending(*object);
-        g_autofree char *counts = g_strconcat(stem, ".gcda", NULL);
-        if (g_file_test(counts, G_FILE_TEST_EXISTS))
-            return NULL;
-    }
-    return g_strdup("training wrote no .gcda file");
+    g_autoptr(GPtrArray) counts = build_files(build, "\\.gcda$");
+    return counts->len ? NULL : g_strdup("training wrote no .gcda file");
 }
 
 #define PROFILE_NOT_FOUND "profile count data file not found|not found, execution counts"

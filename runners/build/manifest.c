@@ -1,4 +1,5 @@
 #include "runners/build/manifest.h"
+#include "matrix/words.h"
 
 #include <string.h>
 
@@ -82,7 +83,7 @@ gboolean manifest_write(const Build *build, Digests *digests, GError **error)
 {
     const Workload *workload = build->recipe->workload;
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(paths, g_path_get_basename(build->exe));
+    g_ptr_array_add(paths, g_strdup(path_within(build->exe, build->folder)));
     for (guint i = 0; build->objects && build->objects[i]; i++) {
         const Language language = source_language(workload->sources[i]);
         if (language == LANGUAGE_NONE)

@@ -1,21 +1,14 @@
 #include "runners/build/proof.h"
 
 #include "runners/build/family.h"
+#include "runners/build/project/arrival.h"
 
 #include <string.h>
 #include <sys/wait.h>
 
-static void fail_unless_null(Build *build, Status status, const char *before, char *problem,
-                             const char *after)
-{
-    if (problem)
-        build_fail(build, status, g_strconcat(before, g_strstrip(problem), after, NULL));
-    g_free(problem);
-}
-
 static void check_profile_use(Build *build, const char *messages)
 {
-    fail_unless_null(build, STATUS_NO_PROFILE, "the profile was not used in full: ",
+    build_fail_if(build, STATUS_NO_PROFILE, "the profile was not used in full: ",
                      build->toolchain->family->check_profile_use(build, messages), NULL);
 }
 
@@ -25,9 +18,11 @@ void proof_of_stage(Build *build, Stage stage, const char *messages)
     if (build->is_relink)
         return;
     if (stage == STAGE_TRAIN)
-        fail_unless_null(build, STATUS_NO_PROFILE, "", family->check_training(build),
+        build_fail_if(build, STATUS_NO_PROFILE, "", family->check_training(build),
                          "; it must run {exe}, which must end through exit() or main, not _exit()");
-    if (stage == STAGE_COMPILE && build->recipe->pgo != PGO_OFF && !build->recipe->profile_subset)
+    if (build->recipe->workload->build && (stage == STAGE_INSTRUMENT || stage == STAGE_COMPILE))
+        arrival_prove(build, stage);
+    else if (stage == STAGE_COMPILE && build->recipe->pgo != PGO_OFF && !build->recipe->profile_subset)
         check_profile_use(build, messages);
     // Silence proves that every function had its profile only if the alarm works.
     if (stage == STAGE_CANARY &&
@@ -36,7 +31,7 @@ void proof_of_stage(Build *build, Stage stage, const char *messages)
                    g_strdup("the compiler is not reading the profile: with these flags it does not "
                             "warn even of a function that has none"));
     if (stage == STAGE_LINK && build->recipe->lto != LTO_OFF)
-        fail_unless_null(build, STATUS_BUILD_FAILED, "LTO did not run: ", family->check_lto(build),
+        build_fail_if(build, STATUS_BUILD_FAILED, "LTO did not run: ", family->check_lto(build),
                          NULL);
 }
 
@@ -70,24 +65,22 @@ void proof_blame(Build *build, const BuildStep *step, const Child *child, const 
         blame_training(build, step, child);
         return;
     }
-    if (stage == STAGE_COMPILE || stage == STAGE_CANARY)
-        proof_of_stage(build, stage, messages);
+    if ((stage == STAGE_COMPILE && !step->project_text) || stage == STAGE_CANARY) proof_of_stage(build, stage, messages);
     if (build->finished || stage == STAGE_CANARY)
         return;
-    if ((stage == STAGE_INSTRUMENT_LINK || stage == STAGE_PROFILE) &&
-        blame_missing_tool(build, TRUE))
+    if ((stage == STAGE_INSTRUMENT_LINK || stage == STAGE_PROFILE || (step->project_text && stage == STAGE_INSTRUMENT)) && blame_missing_tool(build, TRUE))
         return;
-    if (linking && build->recipe->lto != LTO_OFF && strstr(messages, "plugin") &&
+    if ((linking || step->project_text) && build->recipe->lto != LTO_OFF && strstr(messages, "plugin") &&
         blame_missing_tool(build, FALSE))
         return;
 
     g_autofree char *cause = first_line_matching(
-        messages, "undefined reference|multiple definition|cannot find|[Ee]rror:");
+        messages, "undefined reference|multiple definition|cannot find|[Ee]rror:|ERROR:|CMake Error|: not found|\\*\\*\\* ");
     g_autofree char *ending = wait_status_describe(child->wait_status);
-    const char *activity = linking                  ? "linking"
+    const char *activity = step->project_text ? "the build" : linking ? "linking"
                            : stage == STAGE_PROFILE ? "merging the profile"
                                                     : "compiling";
     build_fail(build, stage == STAGE_PROFILE ? STATUS_NO_PROFILE : STATUS_BUILD_FAILED,
                cause ? g_strdup_printf("%s failed: %s", activity, g_strstrip(cause))
-                     : g_strdup_printf("%s failed: %s %s", activity, step->argv[0], ending));
+                     : g_strdup_printf("%s failed: %s %s", activity, step->project_text ? "it" : step->argv[0], ending));
 }

@@ -3,6 +3,7 @@
 #include "matrix/experiment/command.h"
 #include "matrix/words.h"
 #include "runners/build/family.h"
+#include "runners/build/project/project.h"
 
 #include <string.h>
 
@@ -27,8 +28,7 @@ static int linker_words(char *const *flag)
            (**flag != '-' && (g_str_has_suffix(*flag, ".a") || g_str_has_suffix(*flag, ".so")));
 }
 
-// Warnings change no code, and these would hide the ones that tell of a missing profile.
-static gboolean hides_profile_warnings(const char *flag)
+gboolean steps_hides_profile_warnings(const char *flag)
 {
     static const char *const flags[] = {"-w",
                                         "--no-warnings",
@@ -67,7 +67,7 @@ static void add_flags(const Build *build, Stage stage, int source, GStrvBuilder 
             g_strv_contains((const char *[]){"-mllvm", "-Xclang", NULL}, flag[-1]);
         if (!linking && !is_operand && linker_words(flag))
             flag += linker_words(flag) - 1;
-        else if (proving && hides_profile_warnings(*flag))
+        else if (proving && steps_hides_profile_warnings(*flag))
             unmuted = TRUE;
         else // plain -save-temps writes into the working folder, which is the user's
             g_strv_builder_add(argv,
@@ -76,9 +76,16 @@ static void add_flags(const Build *build, Stage stage, int source, GStrvBuilder 
     if (unmuted)
         g_strv_builder_add(argv, "-Wno-error");
     build->toolchain->family->add_flags(build, stage, source, argv);
-    if (stage == STAGE_INSTRUMENT && uses_threads(recipe) &&
+    if (stage == STAGE_INSTRUMENT && (build->threaded || uses_threads(recipe)) &&
         !recipe_flag_value(recipe, "-fprofile-update="))
         g_strv_builder_add(argv, "-fprofile-update=atomic");
+}
+
+char **steps_flags(const Build *build, Stage stage)
+{
+    g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
+    add_flags(build, stage, NO_INDEX, flags);
+    return g_strv_builder_end(flags);
 }
 
 static void name_objects(Build *build)
@@ -128,6 +135,14 @@ static Language main_language(const Workload *workload)
     return language;
 }
 
+static gboolean has_language(const Workload *workload, Language language)
+{
+    for (char **source = workload->sources; *source; source++)
+        if (source_language(*source) == language)
+            return TRUE;
+    return FALSE;
+}
+
 // Flags follow the objects, so that a library among them is not dropped as unneeded.
 static void add_link(Build *build, const Build *original, Stage stage, const char *padding)
 {
@@ -139,6 +154,8 @@ static void add_link(Build *build, const Build *original, Stage stage, const cha
     g_strv_builder_addv(argv, (const char **)original->objects);
     add_flags(original, stage, NO_INDEX, argv);
     g_strv_builder_addv(argv, (const char **)workload->libs);
+    if (has_language(workload, LANGUAGE_FORTRAN) && has_language(workload, LANGUAGE_CXX))
+        g_strv_builder_add(argv, "-lstdc++");
     // With nothing to run it may be part of a program, and LTO must not drop it all as unused.
     if (!original->has_main)
         g_strv_builder_add_many(argv, "-rdynamic", "-Wl,--unresolved-symbols=ignore-all", NULL);
@@ -151,6 +168,8 @@ static void add_link(Build *build, const Build *original, Stage stage, const cha
 
 static void add_compiles(Build *build, Stage stage)
 {
+    if (build->recipe->workload->build)
+        project_add_step(build, stage);
     char *const *sources = build->recipe->workload->sources;
     for (int i = 0; sources[i]; i++)
         if (source_language(sources[i]) != LANGUAGE_NONE)
@@ -195,10 +214,15 @@ static void add_canary(Build *build)
 
 void steps_plan(Build *build)
 {
-    name_objects(build);
+    const gboolean is_project = build->recipe->workload->build != NULL;
+    for (const char *const *script = project_scripts(); is_project && *script; script += 2)
+        g_free(add_file(build, script[0], script[1]));
+    if (!is_project)
+        name_objects(build);
     if (build->recipe->pgo == PGO_TRAINED) {
         add_compiles(build, STAGE_INSTRUMENT);
-        add_link(build, build, STAGE_INSTRUMENT_LINK, NULL);
+        if (!is_project)
+            add_link(build, build, STAGE_INSTRUMENT_LINK, NULL);
         add_training(build);
     }
     if (build->recipe->pgo != PGO_OFF)
@@ -206,8 +230,7 @@ void steps_plan(Build *build)
     add_compiles(build, STAGE_COMPILE);
     if (build->recipe->pgo != PGO_OFF)
         add_canary(build);
-    if (build->recipe->links)
-        add_link(build, build, STAGE_LINK, NULL);
+    if (build->recipe->links && !is_project) add_link(build, build, STAGE_LINK, NULL);
 }
 
 void steps_plan_shift(Build *build, const Build *original, guint bytes)
@@ -215,8 +238,8 @@ void steps_plan_shift(Build *build, const Build *original, guint bytes)
     // GNU linkers put .text.unlikely before all other code. LLD may sort code by the profile, but
     // its .text starts where read-only data ends.
     gboolean lld = FALSE;
-    const BuildStep *link = original->steps->pdata[original->steps->len - 1];
-    for (char **word = link->argv; *word; word++)
+    g_auto(GStrv) link_flags = steps_flags(original, STAGE_LINK);
+    for (char **word = link_flags; *word; word++)
         if (g_str_has_prefix(*word, "-fuse-ld=") || g_str_has_prefix(*word, "--ld-path="))
             lld = strstr(*word, "lld") != NULL;
     // As C, so that it carries the same stack and control-flow notes as the other objects.
@@ -237,7 +260,9 @@ void steps_plan_shift(Build *build, const Build *original, guint bytes)
             g_strv_builder_add(argv, *flag);
     g_strv_builder_add_many(argv, "-x", "c", "-c", source, "-o", object, NULL);
     build_add_step(build, STAGE_COMPILE, argv);
-    add_link(build, original, STAGE_LINK, object);
+    if (build->recipe->workload->build)
+ project_add_relinks(build, original, object);
+ else add_link(build, original, STAGE_LINK, object);
 }
 
 static void append_word(GString *text, const char *word, const char *folder)
@@ -258,20 +283,27 @@ static void append_word(GString *text, const char *word, const char *folder)
     g_string_append_c(text, '"');
 }
 
-char *step_text(const Build *build, const BuildStep *step)
+char *steps_words_text(const Build *build, const char *const *words)
 {
     GString *text = g_string_new(NULL);
-    if (step->typed) {
-        g_autofree char *command = command_for_script(step->typed, build->recipe->workload->dir);
-        if (step->environment) {
-            append_word(g_string_append(text, "export "), step->environment, build->folder);
-            g_string_append(text, "; ");
-        }
-        g_string_append(text, command);
-    }
-    for (char **word = step->argv; !step->typed && *word; word++)
-        append_word(word == step->argv ? text : g_string_append_c(text, ' '), *word, build->folder);
+    for (const char *const *word = words; *word; word++)
+        append_word(word == words ? text : g_string_append_c(text, ' '), *word, build->folder);
     return g_string_free(text, FALSE);
+}
+
+char *step_text(const Build *build, const BuildStep *step)
+{
+    if (step->project_text)
+        return g_strdup(step->project_text);
+    if (!step->typed)
+        return steps_words_text(build, WORDS(step->argv));
+    GString *text = g_string_new(NULL);
+    g_autofree char *command = command_for_script(step->typed, build->recipe->workload->dir);
+    if (step->environment) {
+        append_word(g_string_append(text, "export "), step->environment, build->folder);
+        g_string_append(text, "; ");
+    }
+    return g_string_free(g_string_append(text, command), FALSE);
 }
 
 char *steps_script(const Build *build, Stage first)
@@ -281,6 +313,8 @@ char *steps_script(const Build *build, Stage first)
         const BuildStep *step = build->steps->pdata[i];
         if (step->stage < first || step->stage == STAGE_CANARY)
             continue;
+        if (step->project_text && !build->for_script)
+            g_string_append(script, "# with a fresh copy of the project in $B/tree:\n");
         g_autofree char *line = step_text(build, step);
         g_string_append_c(g_string_append(script, line), '\n');
     }

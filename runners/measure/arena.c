@@ -7,6 +7,7 @@
 #include "runners/measure/output.h"
 #include "runners/process/child.h"
 #include "runners/process/folder.h"
+#include "runners/build/project/project.h"
 
 #include <math.h>
 #include <string.h>
@@ -82,6 +83,8 @@ static gboolean slot_prepare(const Arena *arena, Slot *slot, const Entry *entry,
                    slot_path(arena, entry->slot, ".stderr"),
                    times_compiler(arena, mode) ? compile_argv(entry->build)
                                                : command_argv(workload->run, &paths)};
+    if (times_compiler(arena, mode) && workload->build && !project_copy(entry->build, error))
+        return FALSE;
     // Truncating a file that has data makes ext4 flush it, during the run.
     unlink(slot->stdout_path);
     unlink(slot->stderr_path);
@@ -120,7 +123,7 @@ static gboolean compare_output(Arena *arena, const Slot *slot, Entry *entry, GEr
     if (!arena->model && workload->expect)
         return FALSE;
     g_autoptr(GBytes) output = output_read(
-        slot->stdout_path, (const char *[]){entry->build->exe, slot->folder, NULL}, error);
+        slot->stdout_path, (const char *[]){entry->build->exe, slot->folder, entry->build->folder, NULL}, error);
     if (!output)
         return FALSE;
     if (!arena->model) {

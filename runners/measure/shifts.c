@@ -1,6 +1,7 @@
 #include "runners/measure/shifts.h"
 
 #include "runners/binary/identity.h"
+#include "runners/build/project/products.h"
 
 Shifts *shifts_new(void)
 {
@@ -26,13 +27,19 @@ void shifts_put_problem(Arena *arena, guint cell, int shift, const char *detail)
               &(ShiftRecord){shift, 0, problem});
 }
 
+static int moved_bytes(const Build *original, const Build *relink)
+{
+    g_autofree char *program = original->recipe->workload->build ? products_program(original) : g_strdup(original->exe);
+    return identity_moved_bytes(program, relink->exe);
+}
+
 static void put_relink(Arena *arena, guint cell, int shift, const Build *relink)
 {
     if (relink->status != STATUS_PENDING)
         shifts_put_problem(arena, cell, shift, relink->detail);
     else if (arena_results(arena)->cells[cell].shifts->len < SHIFT_COUNT - 1) // else it resumes
         store_put(arena->store, TABLE_SHIFTS, (Place){arena->index, cell},
-                  &(ShiftRecord){shift, identity_moved_bytes(arena->builds[cell]->exe, relink->exe),
+                  &(ShiftRecord){shift, moved_bytes(arena->builds[cell], relink),
                                  NULL});
 }
 

@@ -2,6 +2,7 @@
 
 #include "matrix/error.h"
 #include "runners/process/interrupt.h"
+#include "matrix/pattern.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -141,11 +142,8 @@ GPtrArray *child_libraries(const char *program)
 {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *listing = child_query((const char *[]){"ldd", program, NULL}, NULL);
-    for (const char *at = listing; at && (at = strstr(at, "=> /"));) {
-        at += strlen("=> ");
-        const char *end = strstr(at, " (0x");
-        if (end)
-            g_ptr_array_add(paths, g_strndup(at, (gsize)(end - at)));
-    }
+    g_autoptr(GPtrArray) lines = pattern_all("^\t(?:.*? => )?(/.*) \\(0x", listing);
+    for (guint i = 0; i < lines->len; i++)
+        g_ptr_array_add(paths, g_strdup(((char **)lines->pdata[i])[1]));
     return paths;
 }

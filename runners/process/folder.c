@@ -4,7 +4,9 @@
 #include "matrix/experiment/command.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
+#include <sys/sendfile.h>
 #include <glob.h>
 #include <stdio.h>
 #include <string.h>
@@ -37,14 +39,20 @@ gboolean file_copy(const char *from, const char *to, GError **error)
     g_autofree char *parent = g_path_get_dirname(to);
     if (g_mkdir_with_parents(parent, 0777) != 0)
         return fail_errno(error, "cannot make the folder %s", parent);
-    g_autoptr(GMappedFile) file = g_mapped_file_new(from, FALSE, error);
-    if (!file)
-        return FALSE;
-    const gsize size = g_mapped_file_get_length(file);
-    unlink(to); // GLib would write over the start of it, and leave the rest
-    return g_file_set_contents_full(
-        to, size ? g_mapped_file_get_contents(file) : "", (gssize)size, G_FILE_SET_CONTENTS_NONE,
-        g_file_test(from, G_FILE_TEST_IS_EXECUTABLE) ? 0777 : 0666, error);
+    const int source = open(from, O_RDONLY | O_CLOEXEC);
+    if (source < 0)
+        return fail_errno(error, "cannot read %s", from);
+    unlink(to);
+    const int target = open(to, O_WRONLY | O_CREAT | O_CLOEXEC,
+                            g_file_test(from, G_FILE_TEST_IS_EXECUTABLE) ? 0777 : 0666);
+    gssize sent = target < 0 ? -1 : 1;
+    while (sent > 0)
+        sent = sendfile(target, source, NULL, G_MAXINT);
+    const gboolean ok = sent == 0 || fail_errno(error, "cannot write %s", to);
+    close(source);
+    if (target >= 0)
+        close(target);
+    return ok;
 }
 
 static int compare_paths(gconstpointer a, gconstpointer b)
@@ -53,7 +61,7 @@ static int compare_paths(gconstpointer a, gconstpointer b)
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): links to folders are not followed, so it ends.
-static void list_into(GPtrArray *files, const char *path)
+static void list_into(GPtrArray *files, const char *path, gboolean hidden_too)
 {
     if (g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
         g_ptr_array_add(files, g_strdup(path));
@@ -64,18 +72,33 @@ static void list_into(GPtrArray *files, const char *path)
         g_file_test(marker, G_FILE_TEST_EXISTS) ? NULL : g_dir_open(path, 0, NULL);
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
         g_autofree char *entry = g_build_filename(path, name, NULL);
-        if (*name != '.' &&
+        if ((hidden_too || *name != '.') &&
             !(g_file_test(entry, G_FILE_TEST_IS_SYMLINK) && g_file_test(entry, G_FILE_TEST_IS_DIR)))
-            list_into(files, entry);
+            list_into(files, entry, hidden_too);
     }
+}
+
+void paths_sort(GPtrArray *paths)
+{
+    g_ptr_array_sort(paths, compare_paths);
+}
+
+static GPtrArray *list_sorted(const char *path, gboolean hidden_too)
+{
+    GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
+    list_into(files, path, hidden_too);
+    paths_sort(files);
+    return files;
 }
 
 GPtrArray *folder_list_files(const char *path)
 {
-    GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
-    list_into(files, path);
-    g_ptr_array_sort(files, compare_paths);
-    return files;
+    return list_sorted(path, FALSE);
+}
+
+GPtrArray *folder_list_all_files(const char *path)
+{
+    return list_sorted(path, TRUE);
 }
 
 static void add_operand(GPtrArray *files, const char *operand, const char *dir)

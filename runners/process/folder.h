@@ -13,6 +13,9 @@ gboolean folder_prepare(const char *path, const char *const *commands, const cha
                         GError **error);
 // Paths, sorted, of all files at or below `path`, apart from hidden ones and results folders.
 GPtrArray *folder_list_files(const char *path);
+// The same with the hidden ones, for a folder of the tool's own.
+GPtrArray *folder_list_all_files(const char *path);
+void paths_sort(GPtrArray *paths);
 // Absolute paths of the existing files that `commands` name, globs and folders expanded.
 GPtrArray *folder_command_inputs(const char *const *commands, const char *dir);
 

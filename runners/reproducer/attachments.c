@@ -8,8 +8,11 @@
 #include "runners/build/family.h"
 #include "runners/process/child.h"
 #include "runners/process/folder.h"
+#include "runners/build/steps.h"
 
 #include <string.h>
+
+enum { MOST_OTHER_SOURCES = 8 };
 
 // Takes `argv`. NULL when it fails.
 static char *run(GStrvBuilder *argv, const char *folder)
@@ -58,7 +61,7 @@ static gboolean attach_source(const Call *call, const char *source, const char *
     return said || fail_input(error, "%s cannot be preprocessed", original);
 }
 
-char **attach_sources(const Build *build, const char *folder, GError **error)
+char **attach_sources(const Build *build, const char *const *hot_files, const char *folder, GError **error)
 {
     const Workload *workload = build->recipe->workload;
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
@@ -69,7 +72,8 @@ char **attach_sources(const Build *build, const char *folder, GError **error)
             // A build system's probes are gone by now.
             g_autofree char *path =
                 call_is_source(call, word) ? g_canonicalize_filename(*word, call->folder) : NULL;
-            if (path && g_file_test(path, G_FILE_TEST_EXISTS) &&
+            const gboolean wanted = path && (!workload->build || names->len < MOST_OTHER_SOURCES || g_strv_contains(hot_files, strrchr(path, '/') + 1));
+            if (wanted && g_file_test(path, G_FILE_TEST_EXISTS) &&
                 !attach_source(call, *word, call->folder, folder, names, error))
                 return NULL;
         }
@@ -80,6 +84,19 @@ char **attach_sources(const Build *build, const char *folder, GError **error)
             return NULL;
     g_ptr_array_add(names, NULL);
     return (char **)g_ptr_array_free(g_steal_pointer(&names), FALSE);
+}
+
+char *attach_commands(const Build *build)
+{
+    g_autoptr(GPtrArray) calls = calls_of_build(build);
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < calls->len; i++) {
+        const Call *call = calls->pdata[i];
+        g_autofree char *folder = steps_words_text(build, (const char *[]){call->folder, NULL});
+        g_autofree char *words = steps_words_text(build, WORDS(call->argv));
+        g_string_append_printf(text, "cd %s && %s\n", folder, words);
+    }
+    return g_string_free(text, FALSE);
 }
 
 char *attach_compiler_banner(const Build *build)

@@ -6,6 +6,9 @@
 #include "runners/build/family.h"
 #include "runners/build/steps.h"
 #include "runners/process/folder.h"
+#include "runners/build/project/project.h"
+#include "runners/build/project/tree.h"
+#include "runners/build/inputs.h"
 
 #include <string.h>
 
@@ -32,7 +35,7 @@ static const char timing[] =
     "    echo \"building $side\" >&2\n"
     "    export B=\"$work/$side.build\"\n"
     "    mkdir \"$B\"\n"
-    "    sh -e $side.sh\n"
+    "    sh -e $side.sh >&2\n"
     "done\n"
     "for _ in $(seq \"${ROUNDS:-7}\"); do\n"
     "    for side in base cell; do\n"
@@ -87,11 +90,18 @@ static char **portable_flags(char *const *flags)
     return g_strv_builder_end(kept);
 }
 
+static void append_project_setup(GString *text, const ScriptSide *side)
+{
+    g_autofree char *variable = g_ascii_strup(side->name, -1);
+    g_autofree char *compilers = project_compilers(side->build->toolchain, variable);
+    g_string_append_printf(text, "cp \"$PROJECT.wrappers\"/* \"$B\"\n%s\nexport OPTMATRIX_CC OPTMATRIX_CXX OPTMATRIX_FC\n", g_strchomp(compilers));
+}
+
 static void append_side(GString *script, const ScriptSide *side)
 {
     const Build *original = side->build;
     Workload workload = *original->recipe->workload;
-    g_auto(GStrv) sources = g_strdupv(side->sources);
+    g_auto(GStrv) sources = g_strdupv(workload.build ? workload.sources : side->sources);
     for (guint i = 0; sources[i]; i++) {
         g_free(sources[i]);
         sources[i] = g_build_filename(side->name, side->sources[i], NULL);
@@ -106,12 +116,14 @@ static void append_side(GString *script, const ScriptSide *side)
     Recipe *recipe = recipe_copy(original->recipe);
     recipe->workload = &workload;
     g_strfreev(recipe->flags);
-    recipe->flags = portable_flags(original->recipe->flags);
-    g_autoptr(Build) build = build_plan_for_script(recipe, &toolchain, original->has_main);
+    recipe->flags = workload.build ? g_strdupv(original->recipe->flags) : portable_flags(original->recipe->flags);
+    g_autoptr(Build) build = build_plan_for_script(recipe, &toolchain, original);
 
     g_autofree char *steps = steps_script(build, STAGE_INSTRUMENT);
     g_autoptr(GString) tools = g_string_new(NULL);
-    for (Language language = LANGUAGE_C; language <= LANGUAGE_FORTRAN; language++)
+    if (workload.build)
+        append_project_setup(tools, side);
+    for (Language language = LANGUAGE_C; language <= LANGUAGE_FORTRAN && !workload.build; language++)
         append_tool(tools, steps, side->name, toolchain.drivers[language][0],
                     WORDS(original->toolchain->drivers[language]));
     append_tool(tools, steps, side->name, "PROFDATA",
@@ -152,9 +164,22 @@ static gboolean copy_inputs(const char *folder, const Build *build, GError **err
     if (workload->train)
         g_ptr_array_extend_and_steal(inputs,
                                      folder_command_inputs(WORDS(workload->train), workload->dir));
-    g_autoptr(GPtrArray) linked = build_named_files(build->recipe);
+    g_autoptr(GPtrArray) linked = inputs_named_files(build->recipe);
     return copy_below(inputs, workload->dir, folder, error) &&
            copy_below(linked, workload->root, folder, error);
+}
+
+// Its build system needs the sources as they are, so the whole project goes along.
+static gboolean copy_project(const char *folder, const Workload *workload, GError **error)
+{
+    g_autofree char *tree = g_build_filename(folder, "project", NULL);
+    g_autofree char *wrappers = g_strconcat(tree, ".wrappers", NULL);
+    gboolean ok = tree_copy(workload->dir, workload->exe, tree, error) && folder_reset(wrappers, error);
+    for (const char *const *script = project_scripts(); ok && *script; script += 2) {
+        g_autofree char *path = g_build_filename(wrappers, script[0], NULL);
+        ok = g_file_set_contents(path, script[1], -1, error);
+    }
+    return ok;
 }
 
 gboolean script_write(const char *folder, const ScriptSide *base, const ScriptSide *cell,
@@ -164,6 +189,10 @@ gboolean script_write(const char *folder, const ScriptSide *base, const ScriptSi
         return FALSE;
     const Recipe *recipe = cell->build->recipe;
     g_autoptr(GString) script = g_string_new(opening);
+    if (recipe->workload->build && !copy_project(folder, recipe->workload, error))
+        return FALSE;
+    if (recipe->workload->build)
+        g_string_append(script, "export PROJECT=\"$here/project\"\n");
     append_side(script, base);
     append_side(script, cell);
     g_autofree char *run = command_for_script(recipe->workload->run, ".");

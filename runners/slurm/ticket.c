@@ -7,6 +7,7 @@
 #include "runners/build/digest.h"
 #include "runners/process/child.h"
 #include "runners/process/folder.h"
+#include "runners/build/project/tree.h"
 
 #include <string.h>
 
@@ -72,8 +73,8 @@ static GPtrArray *list_inputs(const Workload *workload, GHashTable *seen)
                                      folder_command_inputs(WORDS(workload->train), workload->dir));
     if (workload->expect)
         g_ptr_array_add(paths, g_strdup(workload->expect));
-    if (!workload->sources[0])
-        add_code_below(paths, seen, workload->dir);
+    if (workload->build)
+        g_ptr_array_extend_and_steal(paths, tree_files(workload->dir));
     for (char **source = workload->sources; *source; source++) {
         char *path = g_canonicalize_filename(*source, workload->root);
         g_autofree char *folder = g_path_get_dirname(path);

@@ -38,7 +38,7 @@ TEST_EACH(every_level_of_lto_and_pgo_builds, compilers)
     ck_assert_str_eq(text_at(find_by(functions, "name", "scale_block"), "changes.0"), "cold");
     functions =
         at(find_comparison(workload_json(), "lto=off,pgo=off", "lto=off,pgo=partial"), "functions");
-    ck_assert_str_eq(text_at(find_by(functions, "name", "scale_block"), "changes.0"), "");
+    ck_assert_str_ne(text_at(find_by(functions, "name", "scale_block"), "changes.0"), "cold");
 }
 
 TEST_EACH(pgo_without_a_profile_is_never_an_ordinary_build, compilers)

@@ -39,3 +39,17 @@ TEST(duktape_goes_through_lto_and_pgo_with_both_compilers)
         assert_has(text_at(cell, "symbols.0.name"), "duk_");
     }
 }
+
+TEST(googletest_goes_through_lto_and_pgo_with_both_compilers)
+{
+    need_program("g++-12");
+    need_program("clang-19");
+    need_program("cmake");
+    need_sampler();
+    if (!g_file_test("/usr/src/googletest/CMakeLists.txt", G_FILE_TEST_EXISTS))
+        skip("googletest is not installed");
+    expect(0, "$OM run \"$CONFIGS\"/googletest/*.cfg --out out --rounds 5 --layout off");
+    for (int i = 0; i < 8; i++)
+        ck_assert_str_eq(text_at(workload_json(), text_of("cells.%d.status", i)), "ok");
+    assert_has(read_file("out/report.md"), "testing::");
+}

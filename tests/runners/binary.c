@@ -58,9 +58,9 @@ TEST(identity_ignores_debug_information_but_not_a_constant)
     compile("a", "sort.c", "-Wl,--build-id");
     compile("b", "sort.c", "-Wl,--build-id -g3");
     compile("c", "sort.c", "-Wl,--build-id -DTAG=2");
-    g_autofree char *a = identity_digest("a");
-    g_autofree char *b = identity_digest("b");
-    g_autofree char *c = identity_digest("c");
+    g_autofree char *a = identity_digest("a", NULL);
+    g_autofree char *b = identity_digest("b", NULL);
+    g_autofree char *c = identity_digest("c", NULL);
     ck_assert_str_eq(a, b);
     ck_assert_str_ne(a, c);
 }
@@ -72,9 +72,9 @@ TEST(identity_covers_a_library_beside_the_program)
     expect(0, "mkdir a b c && gcc -shared -DVALUE=1 lib.c -o a/libv.so && gcc -shared -DVALUE=2 "
               "lib.c -o b/libv.so && "
               "gcc main.c -La -lv -Wl,-rpath,'$ORIGIN' -o a/main && cp a/main b && cp a/* c");
-    g_autofree char *a = identity_digest("a/main");
-    g_autofree char *b = identity_digest("b/main");
-    g_autofree char *c = identity_digest("c/main");
+    g_autofree char *a = identity_digest("a/main", NULL);
+    g_autofree char *b = identity_digest("b/main", NULL);
+    g_autofree char *c = identity_digest("c/main", NULL);
     ck_assert_str_ne(a, b);
     ck_assert_str_eq(a, c);
 }

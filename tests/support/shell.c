@@ -68,6 +68,7 @@ Ran sh(const char *format, ...)
 void write_file(const char *path, const char *text)
 {
     g_mkdir_with_parents(keep(g_path_get_dirname(path)), 0777);
+    unlink(path); // GLib would write over the start of it, and leave the rest
     if (!g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE,
                                   g_str_has_prefix(text, "#!") ? 0777 : 0666, NULL))
         g_error("cannot write %s", path);

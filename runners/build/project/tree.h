@@ -1,0 +1,12 @@
+// A user's project as a clean checkout of it would be: without version control, results folders
+// and what an earlier configuration left, which names the user's own paths.
+#pragma once
+
+#include <glib.h>
+
+// Absolute paths of its files, sorted.
+GPtrArray *tree_files(const char *dir);
+// Replaces `to` with a copy that lacks `exe`, and in which compiled files are out of date.
+gboolean tree_copy(const char *dir, const char *exe, const char *to, GError **error);
+// Whether a compiled file of the copy is still the one that the user had.
+gboolean tree_is_leftover(const char *path);

@@ -1,0 +1,100 @@
+#!/bin/sh
+# Stands in for a compiler or an archiver while a project builds. It runs the cell's compiler, with
+# the cell's flags last so that they win, and records the call in $B/calls.
+#
+#   OPTMATRIX_CC, _CXX, _FC     the real compilers, as shell text
+#   OPTMATRIX_COMPILE, _LINK    flags for every call, and more for a link
+#   OPTMATRIX_PROBE             flags for a build system's own test programs
+#   OPTMATRIX_LTO               gcc or clang, whose objects archives must index
+#   OPTMATRIX_INSTRUMENTS       set while building for training
+#   OPTMATRIX_PROVES            set while building with the profile
+#   OPTMATRIX_EXE               the program, within the tree
+B=${0%/bin/*}
+PATH=$OPTMATRIX_PATH
+
+ask() { eval "$OPTMATRIX_CC $1"; }
+
+name=${0##*/}
+case ${name%-[0-9]*} in
+ar | *-ar) archiver='ar' ;;
+*ranlib) archiver=ranlib ;;
+nm | *-nm) archiver='nm' ;;
+*++) archiver='' compiler=$OPTMATRIX_CXX ;;
+*fortran | *f77 | *f95) archiver='' compiler=$OPTMATRIX_FC ;;
+*) archiver='' compiler=$OPTMATRIX_CC ;;
+esac
+
+if [ "$archiver" ]; then
+    case ${OPTMATRIX_LTO-} in
+    clang) exec "$(ask "-print-prog-name=llvm-$archiver")" "$@" ;;
+    gcc)
+        plugin=$(ask -print-file-name=liblto_plugin.so)
+        [ -f "$plugin" ] || plugin=$(dirname "$(ask -print-prog-name=lto-wrapper)")/$plugin
+        exec $archiver "$@" --plugin "$plugin"
+        ;;
+    *) exec $archiver "$@" ;;
+    esac
+fi
+
+kind=query links=yes output='' previous=''
+for word; do
+    case $word in
+    -c | -S | -E | -M | -MM | -fsyntax-only) links='' ;;
+    - | [!-]*) kind=build ;;
+    -o?*) output=${word#-o} ;;
+    esac
+    [ "$previous" != -o ] || output=$word
+    previous=$word
+done
+[ $kind = build ] || eval "exec $compiler \"\$@\""
+
+# Probes get neither LTO nor PGO, so that every cell and both phases are configured alike.
+case "${PWD#"$B"}/ $*" in
+*conftest* | */CMakeTmp/* | */CMakeScratch/* | */CompilerId* | *meson-private/*)
+    eval "exec $compiler \"\$@\" $OPTMATRIX_PROBE" ;;
+esac
+
+# The project's own shared libraries are found where they were built, before any installed copy.
+search_in() {
+    folder=$(cd "$1" 2>/dev/null && pwd -P)
+    case $folder/ in "$tree"/*) search=${search:+$search:}$folder ;; *) false ;; esac
+}
+search='' threads='' previous=''
+[ -z "$links" ] || tree=$(cd "$B/tree" && pwd -P)
+for word; do
+    shift
+    case $word in
+    -s | -Wl,-s | -Wl,--strip-all) continue ;;
+    -w | -Wno-missing-profile | -Wno-coverage-mismatch) [ -z "${OPTMATRIX_PROVES-}" ] || continue ;;
+    -pthread | -fopenmp*) threads=${OPTMATRIX_INSTRUMENTS:+-fprofile-update=atomic} ;;
+    -L?*) [ -z "$links" ] || search_in "${word#-L}" ;;
+    -*) ;;
+    *.so | *.so.[0-9]*)
+        [ "$links" ] && [ "$previous" != -o ] && [ -f "$word" ] &&
+            search_in "$(dirname "$word")" && word=$folder/${word##*/}
+        ;;
+    *) [ "$previous" != -L ] || [ -z "$links" ] || search_in "$word" ;;
+    esac
+    set -- "$@" "$word"
+    previous=$word
+done
+[ -z "$search" ] || set -- -Xlinker -rpath -Xlinker "$search" "$@" -Wl,--disable-new-dtags
+if [ "$links" ] && [ "${OPTMATRIX_PROVES-}" ] && [ "${output##*/}" = "${OPTMATRIX_EXE##*/}" ]; then
+    set -- "$@" -Xlinker "-Map=$B/link.map"
+fi
+eval "set -- $compiler \"\$@\" $threads $OPTMATRIX_COMPILE ${links:+$OPTMATRIX_LINK}"
+
+call=$$
+while [ -e "$B/calls/$call" ]; do call=$call+; done
+printf '%s\0' "$PWD" "$@" >"$B/calls/$call"
+if "$@" 2>"$B/calls/$call.log"; then
+    echo "$call" >>"$B/calls/succeeded"
+    # A hand-written configure takes any message for failure, and these are of our asking.
+    [ ! -s "$B/calls/$call.log" ] ||
+        grep -qE 'profile|execution counts|optimized:|missed:|Time variable' "$B/calls/$call.log" ||
+        cat "$B/calls/$call.log" >&2
+else
+    status=$?
+    cat "$B/calls/$call.log" >&2
+    exit $status
+fi

@@ -1,0 +1,175 @@
+// Workloads with a build system of their own.
+#include "tests/test.h"
+
+#define QUICK "--out out --rounds 2 --method solo --layout off"
+#define COLD_RUNS "--train '{exe} 3 0' --run '{exe} 1500 1' "
+
+static void copy_sources(void)
+{
+    expect(0, "mkdir app && cp \"$CONFIGS\"/cold-func/*.[ch] app");
+}
+
+static const struct {
+    const char *tool, *file, *text, *build, *exe, *compiler;
+} systems[] = {
+    {"make", "Makefile",
+     "CC = gcc\nCFLAGS = -O0 -w -Werror\napp: main.o libk.a\n\t$(CC) -s -o $@ main.o -L. -lk\n"
+     "libk.a: kernels.o util.o\n\tar rcs $@ $^\n\tranlib $@\n",
+     "make", "app", "clang"},
+    {"cmake", "CMakeLists.txt",
+     "cmake_minimum_required(VERSION 3.13)\nproject(app C)\n"
+     "add_library(k STATIC kernels.c util.c)\nadd_executable(app main.c)\n"
+     "add_executable(other main.c)\ntarget_link_libraries(app k)\ntarget_link_libraries(other k)\n",
+     "cmake -S {dir} -B out && cmake --build out", "out/app", "gcc"},
+    {"meson", "meson.build",
+     "project('app', 'c', default_options: ['werror=true', 'warning_level=0'])\n"
+     "executable('app', 'main.c', link_with: shared_library('k', 'kernels.c', 'util.c'))\n",
+     "meson setup out && ninja -C out", "out/app", "gcc"},
+    {"libtoolize", "Makefile.am",
+     "bin_PROGRAMS = app\nlib_LTLIBRARIES = libk.la\nlibk_la_SOURCES = kernels.c util.c\n"
+     "app_SOURCES = main.c\napp_LDADD = libk.la\n",
+     "./configure --disable-static && make", "app", "gcc"},
+};
+
+TEST_EACH(each_build_system_gets_the_cells_flags_and_profile, systems)
+{
+    need_program(systems[_i].tool);
+    need_program(systems[_i].compiler);
+    copy_sources();
+    write_file(text_of("app/%s", systems[_i].file), systems[_i].text);
+    if (strstr(systems[_i].build, "configure")) {
+        write_file("app/configure.ac", "AC_INIT([app], [1])\nAM_INIT_AUTOMAKE([foreign "
+                                       "no-dependencies])\nAC_PROG_CC\nLT_INIT\n"
+                                       "AC_CONFIG_FILES([Makefile])\nAC_OUTPUT\n");
+        expect(0, "cd app && autoreconf -i");
+    }
+    const char *plain = text_of("%s -O3", systems[_i].compiler);
+    const char *trained = text_of("%s -flto -fprofile-use", plain);
+    expect(0, "ls -lR app > before");
+    expect(0, "$OM compare " QUICK " " COLD_RUNS "--dir app --build '%s' --exe %s '%s' '%s'",
+           systems[_i].build, systems[_i].exe, plain, trained);
+    expect(0, "ls -lR app | cmp - before");
+    // The project's own flags would have left both at one speed and in one shape.
+    need_sampler();
+    const json_t *comparison = at(workload_json(), "comparisons.0");
+    ck_assert_str_ne(text_at(comparison, "method"), "identical");
+    const json_t *function = find_by(at(comparison, "functions"), "name", "scale_block");
+    ck_assert_str_eq(text_at(function, "file") + strlen(text_at(function, "file")) - 9, "kernels.c");
+    ck_assert_double_gt(number_at(function, "base_code.vector_bits"), 0);
+    ck_assert_double_eq(number_at(function, "code.vector_bits"), 0);
+}
+
+static const struct {
+    const char *makefile, *message;
+} bypasses[] = {
+    {"app:\n\t/usr/bin/gcc *.c -o app\n", "did not reach app"},
+    {"app:\n\t/usr/bin/gcc -c kernels.c\n\t$(CC) main.c util.c kernels.o -o app\n",
+     "did not reach kernels.o"},
+    {"other:\n\t$(CC) *.c -o other\n", "the build made no program 'app'"},
+    {"app:\n\t$(CC) missing.c -o app\n", "missing.c: No such file"},
+};
+
+TEST_EACH(flags_that_do_not_arrive_fail_the_cell, bypasses)
+{
+    copy_sources();
+    write_file("app/Makefile", bypasses[_i].makefile);
+    expect(3, "$OM compare " QUICK " --dir app --build make --exe app 'gcc -O1' 'gcc -O2'");
+    ck_assert_str_eq(text_at(workload_json(), "cells.1.status"), "build-failed");
+    assert_has(text_at(workload_json(), "cells.1.detail"), bypasses[_i].message);
+}
+
+TEST(a_project_that_was_built_by_hand_is_built_again_and_cached)
+{
+    copy_sources();
+    write_file("app/Makefile", "app: main.o kernels.o util.o\n\t$(CC) $^ -o $@\n");
+    const char *command = "cd app && $OM compare --rounds 2 --layout off --run '{exe} 9 1' --build "
+                          "make --exe app 'gcc -O0' 'gcc -O3' 'gcc -O3 -Wall'";
+    expect(0, "cd app && make && cp app ../mine");
+    expect(0, "%s", command);
+    expect(0, "cmp mine app/app && cp -r app/optmatrix-out/compare out");
+    ck_assert_str_ne(text_at(workload_json(), "comparisons.0.method"), "identical");
+    ck_assert_str_eq(text_at(find_comparison(workload_json(), "variant=gcc -O3",
+                                             "variant=gcc -O3 -Wall"),
+                             "method"),
+                     "identical");
+    assert_has(expect(0, "%s", command).err, "reused 3 of 3");
+    expect(0, "echo >> app/k.h");
+    assert_lacks(expect(0, "%s", command).err, "reused");
+}
+
+TEST(a_handwritten_configure_does_not_trip_the_profile_checks)
+{
+    copy_sources();
+    write_file("app/build.sh", "#!/bin/sh -e\necho 'int main(void) { return 0; }' > try.c\n"
+                               "test -z \"$($CC -Werror try.c -o try 2>&1)\"\n./try\nrm try try.c\n"
+                               "$CC main.c kernels.c util.c\nmv a.out app\n");
+    expect(0, "$OM compare " QUICK " --run '{exe} 9 1' --dir app --build ./build.sh --exe app "
+              "'gcc -O2' 'gcc -O2 -fprofile-use'");
+    expect(3, "$OM compare " QUICK " --run '{exe} 9 1' --train true --dir app --build ./build.sh "
+              "--exe app 'gcc -O2' 'gcc -O2 -fprofile-use'");
+    ck_assert_str_eq(text_at(workload_json(), "cells.1.status"), "no-profile");
+}
+
+TEST(a_projects_library_is_the_cells_own_and_moves_in_the_layout_check)
+{
+    write_file("app/main.c", "#include <stdio.h>\nlong work(void);\n"
+                             "int main(void) { printf(\"%d\\n\", work() > 0); }\n");
+    write_file("app/work.c", "long work(void) { volatile long n = 0;\n"
+                             "for (long i = 0; i < N; i++) n += i; return n; }\n");
+    write_file("app/Makefile", "app:\n\t$(CC) -shared -fPIC work.c -o libwork.so\n"
+                               "\t$(CC) main.c -L. -lwork -o app\n");
+    expect(0, "mkdir installed; gcc -DN=0 -shared -fPIC app/work.c -o installed/libwork.so");
+    write_file("expected", "1\n");
+    // Counting instructions would be steadier, but this needs only the direction of a gain.
+    expect(0, "LD_LIBRARY_PATH=$PWD/installed $OM compare --out out --rounds 30 --expect expected "
+              "--dir app --build make --exe app 'gcc -O2 -DN=10000000' 'gcc -O2 -DN=11500000'");
+    if (!json_is_object(at(workload_json(), "comparisons.0.layout")))
+        skip("noise hid the difference, so there was no layout check");
+    expect(0, "for d in out/builds/*/shift-32; do ldd $d/program | grep shift-32/libwork.so || exit; done");
+    ck_assert_str_eq(expect(0, "for f in out/builds/*/shift-*/libwork.so; do nm $f | grep ' work$'; "
+                               "done | sort -u | wc -l").out, "3\n");
+}
+
+TEST(bug_and_bisect_work_on_a_project)
+{
+    need_sampler();
+    copy_sources();
+    write_file("app/Makefile", systems[0].text);
+    expect(0, "$OM compare --out out --layout off " COLD_RUNS
+              "--dir app --build make --exe app 'gcc -O3' 'gcc -O3 -fprofile-use'");
+    assert_has(expect(0, "$OM bisect profile out").out, "profile of scale_block");
+    expect(0, "$OM bug out && cp -rp out/bug elsewhere && rm -r app out");
+    assert_has(read_file("elsewhere/cell/commands.txt"), "gcc -O0 -Werror -c -o main.o main.c -g -O3");
+    assert_has(read_file("elsewhere/cell/kernels.i"), "scale_block");
+    expect(0, "ROUNDS=3 sh elsewhere/reproduce.sh | awk '$1 == \"ratio\" && $2 > 1' | grep ratio");
+}
+
+TEST(a_projects_build_can_be_what_is_timed)
+{
+    copy_sources();
+    write_file("app/Makefile", "app: main.o kernels.o util.o\n\t$(CC) $^ -o $@\n");
+    expect(0, "$OM compare " QUICK " --metric compile-time --dir app --build make --exe app "
+              "'gcc -O0' 'gcc -O3'");
+    // With nothing left to make, it would take a few milliseconds.
+    ck_assert_double_gt(number_at(workload_json(), "cells.1.seconds"), 0.03);
+}
+
+static const struct {
+    const char *keys, *message;
+} mistakes[] = {
+    {"build = \"make\";", "'build' needs 'exe'"},
+    {"exe = \"app\";", "'exe' needs 'build'"},
+    {"build = \"make\"; exe = \"../app\";", "is not a file within"},
+    {"build = \"make\"; exe = \"app\"; sources = \"app/*.c\";", "not both"},
+    {"build = \"make\"; exe = \"app\"; dir = \"gone\";", "there is no folder"},
+};
+
+TEST_EACH(a_project_that_is_described_wrongly_is_refused, mistakes)
+{
+    copy_sources();
+    write_file("a.cfg", text_of("workloads = ({ %s });\naxes = { o = [\"-O1\", \"-O2\"]; };",
+                                mistakes[_i].keys));
+    const char *said = expect(2, "$OM plan a.cfg").err;
+    assert_has(said, "a.cfg:1");
+    assert_has(said, mistakes[_i].message);
+}
