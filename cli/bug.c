@@ -105,7 +105,7 @@ static gboolean attach_reproducer(Bundle *bundle, Build *const *builds, GError *
         bundle->issue.banners[side] = bundle->banners[side] = attach_compiler_banner(builds[side]);
         sides[side] = (ScriptSide){side_names[side], builds[side],
                                    attach_sources(builds[side], WORDS(hot), folder, error)};
- g_autofree char *commands = attach_commands(builds[side]);
+        g_autofree char *commands = attach_commands(builds[side]);
         g_ptr_array_add(sources, sides[side].sources);
         if (!sides[side].sources || !attach(bundle, side, "commands", ".txt", commands, error) ||
             !attach(bundle, side, "compiler-v", ".txt", bundle->banners[side], error))
@@ -120,7 +120,8 @@ static gboolean attach_reproducer(Bundle *bundle, Build *const *builds, GError *
 // Only what an earlier `bug` made.
 static gboolean clear_folder(const char *folder, GError **error)
 {
-    for (const char *const *name = (const char *[]){"reproduce.sh", "input", "project", "project.wrappers", "base", "cell", NULL};
+    for (const char *const *name = (const char *[]){"reproduce.sh", "input", "project",
+                                                    "project.wrappers", "base", "cell", NULL};
          *name; name++) {
         g_autofree char *path = g_build_filename(folder, *name, NULL);
         folder_remove(path);

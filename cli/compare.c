@@ -32,14 +32,20 @@ static gboolean set_option(Workload *workload, const char *key, const char *text
 
 static gboolean complete_workload(Workload *workload, const CompareOptions *options, GError **error)
 {
-    const char *for_building = options->train ? "train" : options->libs ? "libs" : options->build ? "build" : NULL;
+    const char *for_building = options->train   ? "train"
+                               : options->libs  ? "libs"
+                               : options->build ? "build"
+                                                : NULL;
     if (options->prebuilt && for_building)
         return fail_input(error, "--%s has no use with --prebuilt", for_building);
     for (char **command = options->train; command && *command; command++)
         if (!set_option(workload, "train", *command, error))
             return FALSE;
     workload->unchecked = options->no_check;
-    return set_option(workload, "dir", options->dir, error) && set_option(workload, "build", options->build, error) && set_option(workload, "exe", options->exe, error) && set_option(workload, "run", options->run, error) &&
+    return set_option(workload, "dir", options->dir, error) &&
+           set_option(workload, "build", options->build, error) &&
+           set_option(workload, "exe", options->exe, error) &&
+           set_option(workload, "run", options->run, error) &&
            set_option(workload, "libs", options->libs, error) &&
            set_option(workload, "expect", options->expect, error) &&
            set_option(workload, "tolerance", options->tolerance, error) &&
@@ -79,9 +85,12 @@ ExitCode command_compare(char **arguments, GError **error)
     const GOptionEntry entries[] = {
         {"prebuilt", 0, 0, G_OPTION_ARG_NONE, &own.prebuilt,
          "The operands are programs built elsewhere", NULL},
-        {"dir", 0, 0, G_OPTION_ARG_FILENAME, &own.dir, "The project, and what {dir} stands for (.)", "DIR"},
-        {"build", 0, 0, G_OPTION_ARG_FILENAME, &own.build, "The project's build command, in place of sources", "COMMAND"},
-        {"exe", 0, 0, G_OPTION_ARG_FILENAME, &own.exe, "The program that it makes, within the project", "PATH"},
+        {"dir", 0, 0, G_OPTION_ARG_FILENAME, &own.dir, "The project, and what {dir} stands for (.)",
+         "DIR"},
+        {"build", 0, 0, G_OPTION_ARG_FILENAME, &own.build,
+         "The project's build command, in place of sources", "COMMAND"},
+        {"exe", 0, 0, G_OPTION_ARG_FILENAME, &own.exe,
+         "The program that it makes, within the project", "PATH"},
         {"run", 0, 0, G_OPTION_ARG_FILENAME, &own.run, "The measured command ({exe})", "COMMAND"},
         {"train", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &own.train,
          "Trains PGO; may be repeated (as --run)", "COMMAND"},

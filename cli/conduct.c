@@ -25,7 +25,7 @@ static gboolean write_json(const char *folder, const GPtrArray *analyses, GError
            fail_errno(error, "cannot write %s", path);
 }
 
-static gboolean write_reports(const char *folder, const GPtrArray *analyses, GError **error)
+gboolean conduct_write_reports(const char *folder, const GPtrArray *analyses, GError **error)
 {
     g_autoptr(Document) document = report_document(analyses, FALSE);
     g_autofree char *markdown = render_markdown(document);
@@ -60,13 +60,13 @@ static ExitCode conclude(const char *folder, const Results *results, gboolean we
     // Even a stopped run gets its reports, so that an earlier run's are not mistaken for them.
     g_autoptr(GPtrArray) analyses = analyses_new(results);
     if (!went_through) {
-        write_reports(folder, analyses, NULL);
+        conduct_write_reports(folder, analyses, NULL);
         terminal_print_line(
             "optmatrix: what was measured is kept; repeat the command to resume in ", folder);
         return EXIT_CANNOT_GO_ON;
     }
-    return write_reports(folder, analyses, error) ? summarise(folder, analyses, options)
-                                                  : EXIT_CANNOT_GO_ON;
+    return conduct_write_reports(folder, analyses, error) ? summarise(folder, analyses, options)
+                                                          : EXIT_CANNOT_GO_ON;
 }
 
 static ExitCode conduct_in(const char *folder, const Plan *plan, const RunOptions *options,
@@ -78,8 +78,12 @@ static ExitCode conduct_in(const char *folder, const Plan *plan, const RunOption
     interrupt_catch_signals();
     Progress *progress = terminal_progress_new();
     const guint jobs = options->jobs ? (guint)strtoul(options->jobs, NULL, 10) : 0;
-    const gboolean finished =
-        campaign_run(&(Campaign){plan, store, progress, jobs, invocation}, error);
+    const gboolean finished = campaign_run(&(Campaign){.plan = plan,
+                                                       .store = store,
+                                                       .progress = progress,
+                                                       .jobs = jobs,
+                                                       .invocation = invocation},
+                                           error);
     terminal_progress_free(progress);
     return conclude(folder, store_results(store), finished, options, error);
 }

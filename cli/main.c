@@ -15,7 +15,7 @@ static const struct {
 } commands[] = {
     {"run", command_run},       {"compare", command_compare}, {"plan", command_plan},
     {"report", command_report}, {"diff", command_diff},       {"bug", command_bug},
-    {"init", command_init},     {"doctor", command_doctor},
+    {"bisect", command_bisect}, {"init", command_init},       {"doctor", command_doctor},
 };
 
 static const char usage[] =

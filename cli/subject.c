@@ -50,14 +50,6 @@ char **subject_parse(Subject *subject, const Usage *usage, char **arguments, GEr
     return g_steal_pointer(&operands);
 }
 
-gboolean subject_refresh(Subject *subject, GError **error)
-{
-    g_clear_pointer(&subject->analysis, analysis_free);
-    subject->analysis = subject_choose(store_results(subject->store), subject->workload,
-                                       subject->base, subject->cell, error);
-    return subject->analysis != NULL;
-}
-
 gboolean subject_open(Subject *subject, const char *folder, StoreMode mode, GError **error)
 {
     // Reading comes first, since it makes nothing where there are no results.
@@ -68,6 +60,8 @@ gboolean subject_open(Subject *subject, const char *folder, StoreMode mode, GErr
         store_close(subject->store);
         subject->store = store_open(folder, mode, error);
     }
-    return subject->store && store_load_latest(subject->store, error) &&
-           subject_refresh(subject, error);
+    if (subject->store && store_load_latest(subject->store, error))
+        subject->analysis = subject_choose(store_results(subject->store), subject->workload,
+                                           subject->base, subject->cell, error);
+    return subject->analysis != NULL;
 }

@@ -19,5 +19,3 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Subject, subject_clear)
 char **subject_parse(Subject *subject, const Usage *usage, char **arguments, GError **error);
 // Locks the folder, loads its latest run and chooses.
 gboolean subject_open(Subject *subject, const char *folder, StoreMode mode, GError **error);
-// The same choice, after the store has taken in more.
-gboolean subject_refresh(Subject *subject, GError **error);

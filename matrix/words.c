@@ -119,3 +119,21 @@ const char *path_within(const char *path, const char *folder)
         return rest + 1;
     return !*rest || g_str_has_suffix(folder, "/") ? rest : NULL;
 }
+
+static char *anchor(const char *word, const char *folder)
+{
+    const int skip = g_str_has_prefix(word, "-B") ? 2 : 0;
+    g_autofree char *path =
+        g_build_filename(folder, word + skip + (g_str_has_prefix(word + skip, "./") ? 1 : 0), NULL);
+    const gboolean is_path = word[skip] && !strchr("/-", word[skip]) &&
+                             (skip || strchr(word, '/')) && g_file_test(path, G_FILE_TEST_EXISTS);
+    return is_path ? g_strdup_printf("%.*s%s", skip, word, path) : g_strdup(word);
+}
+
+char **words_anchor(const char *const *words, const char *folder)
+{
+    char **anchored = g_new0(char *, g_strv_length((char **)words) + 1);
+    for (guint i = 0; words[i]; i++)
+        anchored[i] = anchor(words[i], folder);
+    return anchored;
+}

@@ -21,3 +21,6 @@ char *word_suggest(const char *word, const char *const *known);
 // What is left of `path` below `folder`: "" for the folder itself, NULL for a path elsewhere.
 // Both are canonical. Borrowed.
 const char *path_within(const char *path, const char *folder);
+// A command that is to run elsewhere: each word that is a relative path from `folder`, or a -B
+// with one, is made absolute.
+char **words_anchor(const char *const *words, const char *folder);

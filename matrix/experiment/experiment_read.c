@@ -61,7 +61,7 @@ static gboolean read_workload_key(Workload *workload, const config_setting_t *gr
 static Workload *read_workload(const config_setting_t *group, const char *default_name,
                                const char *root, GError **error)
 {
-    static const char *const keys[] = {"name",  "sources", "dir", "build",  "exe",   "libs",
+    static const char *const keys[] = {"name",  "sources", "dir",    "build", "exe",       "libs",
                                        "train", "run",     "expect", "check", "tolerance", NULL};
     const char *const *plain_keys = &keys[2];
     g_autofree char *name = g_strdup(default_name);
@@ -73,7 +73,8 @@ static Workload *read_workload(const config_setting_t *group, const char *defaul
     const gboolean has_code = sources || config_setting_get_member(group, "build") ||
                               config_setting_get_member(group, "exe");
     if (!has_code || !name || !*name) {
-        setting_error(error, group, "a workload needs %s", has_code ? "'name'" : "'sources', or 'build' and 'exe'");
+        setting_error(error, group, "a workload needs %s",
+                      has_code ? "'name'" : "'sources', or 'build' and 'exe'");
         return NULL;
     }
 

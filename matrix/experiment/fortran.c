@@ -17,17 +17,20 @@ static Unit read_unit(char *source, const char *root)
     g_autofree char *lower = g_ascii_strdown(text ? text : "", -1);
     return (Unit){
         source,
-        pattern_all("^[ \t]*(?:module[ \t]+|submodule *\\(.*\\) *)(\\w+)[ \t\r]*(?:[!;].*)?$", lower),
-        pattern_all("(?:^|;)[ \t]*(?:use\\b[ \t]*(?:, *non_intrinsic *)?(?:::)?|submodule *\\((?:.*:)?)"
-                    "[ \t]*(\\w+)",
-                    lower)};
+        pattern_all("^[ \t]*(?:module[ \t]+|submodule *\\(.*\\) *)(\\w+)[ \t\r]*(?:[!;].*)?$",
+                    lower),
+        pattern_all(
+            "(?:^|;)[ \t]*(?:use\\b[ \t]*(?:, *non_intrinsic *)?(?:::)?|submodule *\\((?:.*:)?)"
+            "[ \t]*(\\w+)",
+            lower)};
 }
 
 static gboolean needs(const Unit *user, const Unit *other)
 {
     for (guint i = 0; user != other && i < other->defines->len; i++)
         for (guint j = 0; j < user->uses->len; j++)
-            if (strcmp(((char **)other->defines->pdata[i])[1], ((char **)user->uses->pdata[j])[1]) == 0)
+            if (strcmp(((char **)other->defines->pdata[i])[1],
+                       ((char **)user->uses->pdata[j])[1]) == 0)
                 return TRUE;
     return FALSE;
 }

@@ -70,7 +70,8 @@ Recipe *recipe_new(const Experiment *experiment, const Workload *workload, guint
     recipe->workload = workload;
     recipe->debug_info = metric_kind(experiment->measure.metric) != METRIC_COMPILE_TIME;
     recipe->runs = recipe->debug_info || workload->run_given;
-    recipe->links = recipe->runs || workload->build || experiment->links || any_cell_needs_link(experiment);
+    recipe->links =
+        recipe->runs || workload->build || experiment->links || any_cell_needs_link(experiment);
     g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
     absorb_level(recipe, flags, experiment->common);
     const Grid *grid = experiment->grid;

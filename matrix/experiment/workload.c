@@ -2,8 +2,8 @@
 
 #include "matrix/error.h"
 #include "matrix/experiment/command.h"
-#include "matrix/words.h"
 #include "matrix/experiment/fortran.h"
+#include "matrix/words.h"
 
 #include <glob.h>
 #include <string.h>
@@ -139,7 +139,8 @@ static gboolean set_exe(Workload *workload, const char *text, GError **error)
     g_free(workload->exe);
     workload->exe = g_strdup(within);
     return (within && *within) ||
-           fail_input(error, "'%s' is not a file within %s, where the build runs", text, workload->dir);
+           fail_input(error, "'%s' is not a file within %s, where the build runs", text,
+                      workload->dir);
 }
 
 gboolean workload_set(Workload *workload, const char *key, const char *text, GError **error)
@@ -179,8 +180,9 @@ gboolean workload_check(const Workload *workload, GError **error)
     if (workload->build && workload->sources[0])
         return fail_input(error, "give sources or a build command, not both");
     if (!workload->build != !workload->exe)
-        return fail_input(error, workload->build ? "'build' needs 'exe', the program that it makes"
-                                                 : "'exe' needs 'build', the command that makes it");
+        return fail_input(error, workload->build
+                                     ? "'build' needs 'exe', the program that it makes"
+                                     : "'exe' needs 'build', the command that makes it");
     if (workload->check && workload->unchecked)
         return fail_input(error, "give --check or --no-check, not both");
     if ((workload->check || workload->unchecked) && (workload->expect || workload->tolerance > 0))

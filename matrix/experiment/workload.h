@@ -9,8 +9,8 @@ typedef struct {
     char *dir;      // absolute; what {dir} stands for
     char **sources; // globs expanded; empty for programs built elsewhere
     char **libs;
-    char *build; // a project's own build command, in place of `sources`; or NULL
-    char *exe;   // what that makes, relative to `dir`
+    char *build;  // a project's own build command, in place of `sources`; or NULL
+    char *exe;    // what that makes, relative to `dir`
     char **train; // NULL to train on `run`
     char *run;
     char *expect;     // an absolute path, or NULL to expect the baseline's output

@@ -9,6 +9,9 @@ static WorkloadResults *workload_results_new(guint cell_count)
     workload->cell_count = cell_count;
     workload->node_conditions = g_array_new(FALSE, FALSE, sizeof(Condition));
     workload->node_events = g_array_new(FALSE, FALSE, sizeof(EventRecord));
+    workload->searches = g_array_new(FALSE, FALSE, sizeof(SearchRecord));
+    workload->search_steps = g_array_new(FALSE, FALSE, sizeof(SearchStep));
+    workload->culprits = g_array_new(FALSE, FALSE, sizeof(Culprit));
     workload->cells = g_new0(CellResults, cell_count);
     for (guint i = 0; i < cell_count; i++)
         workload->cells[i] = (CellResults){
@@ -38,6 +41,9 @@ static void workload_results_free(gpointer data)
     }
     g_array_unref(workload->node_conditions);
     g_array_unref(workload->node_events);
+    g_array_unref(workload->searches);
+    g_array_unref(workload->search_steps);
+    g_array_unref(workload->culprits);
     g_free(workload->cells);
     g_free(workload);
 }
@@ -133,6 +139,25 @@ static gboolean add_to_cell(CellResults *cell, TableId table, const void *record
     }
 }
 
+static gboolean add_to_searches(WorkloadResults *workload, TableId table, const void *record)
+{
+    if (table == TABLE_SEARCH_STEPS) {
+        const SearchStep *step = record;
+        return g_array_append_vals(workload->search_steps, step, 1) && step->question &&
+               step->label;
+    }
+    if (table == TABLE_CULPRITS)
+        return g_array_append_vals(workload->culprits, record, 1) &&
+               ((const Culprit *)record)->name;
+    const SearchRecord *search = record;
+    if ((guint)search->number > workload->searches->len ||
+        (guint)search->base >= workload->cell_count || (guint)search->cell >= workload->cell_count)
+        return FALSE;
+    g_array_set_size(workload->searches, MAX(workload->searches->len, (guint)search->number + 1));
+    g_array_index(workload->searches, SearchRecord, search->number) = *search;
+    return TRUE;
+}
+
 static gboolean add_to_workload(Results *results, TableId table, Place place, const void *record)
 {
     if (table == TABLE_WORKLOADS && place.workload == results->workloads->len)
@@ -140,6 +165,8 @@ static gboolean add_to_workload(Results *results, TableId table, Place place, co
     if (place.workload >= results->workloads->len)
         return FALSE;
     WorkloadResults *workload = results->workloads->pdata[place.workload];
+    if (table >= TABLE_SEARCHES)
+        return add_to_searches(workload, table, record);
     if (table == TABLE_NODE_CONDITIONS)
         return g_array_append_vals(workload->node_conditions, record, 1) != NULL;
     if (table == TABLE_NODE_EVENTS)
@@ -153,10 +180,8 @@ static gboolean add_to_workload(Results *results, TableId table, Place place, co
            (guint)results->run.baseline < workload->cell_count;
 }
 
-gboolean results_add(Results *results, TableId table, Place place, const void *original)
+static gboolean add_record(Results *results, TableId table, Place place, const void *record)
 {
-    g_autofree void *record = g_memdup2(original, tables[table].record_size);
-    adopt_text(results, &tables[table], record);
     switch (table) {
     case TABLE_RUNS:
         results->run = *(const RunRecord *)record;
@@ -174,6 +199,23 @@ gboolean results_add(Results *results, TableId table, Place place, const void *o
     default:
         return add_to_workload(results, table, place, record);
     }
+}
+
+gboolean results_add(Results *results, TableId table, Place place, const void *record)
+{
+    void *copy = g_memdup2(record, tables[table].record_size);
+    adopt_text(results, &tables[table], copy);
+    const gboolean fits = add_record(results, table, place, copy);
+    g_free(copy);
+    return fits;
+}
+
+guint workload_results_count_steps(const WorkloadResults *workload, int search)
+{
+    guint count = 0;
+    for (guint i = 0; i < workload->search_steps->len; i++)
+        count += g_array_index(workload->search_steps, SearchStep, i).search == search;
+    return count;
 }
 
 guint *workload_results_twins(const WorkloadResults *workload)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "matrix/experiment/grid.h"
+#include "matrix/results/search_records.h"
 #include "matrix/results/tables.h"
 
 typedef struct {
@@ -20,7 +21,8 @@ typedef struct {
     WorkloadRecord record;
     CellResults *cells; // one for each cell of the grid
     guint cell_count;
-    GArray *node_conditions, *node_events; // in place of the run's, when `record.node` is set
+    GArray *node_conditions, *node_events;      // in place of the run's, when `record.node` is set
+    GArray *searches, *search_steps, *culprits; // SearchRecord by number, SearchStep, Culprit
 } WorkloadResults;
 
 typedef struct {
@@ -48,4 +50,5 @@ gboolean results_add(Results *results, TableId table, Place place, const void *r
 guint *workload_results_twins(const WorkloadResults *workload);
 // The baseline or, when that does not work, the first cell that does; else NO_INDEX.
 int workload_results_baseline(const WorkloadResults *workload, guint baseline);
+guint workload_results_count_steps(const WorkloadResults *workload, int search);
 gboolean results_have_failure(const Results *results);

@@ -1,4 +1,5 @@
 #include "matrix/results/tables.h"
+#include "matrix/results/search_records.h"
 
 const char *const status_names[] = {"pending",      "ok",      "build-failed",
                                     "no-profile",   "crashed", "timeout",
@@ -7,6 +8,12 @@ const char *const trial_kind_names[] = {"check", "solo", "lockstep", NULL};
 const char *const remark_topic_names[] = {"inlining",  "cloning",   "vectors",
                                           "registers", "untrained", NULL};
 const char *const figure_kind_names[] = {"pass-seconds", "statistic", NULL};
+
+const char *const search_kind_names[] = {"flags", "cure", "profile", "compilers", "commits", NULL};
+const char *const search_state_names[] = {
+    "unfinished",   "found",           "found-whole", "not-reproduced",
+    "did-not-hold", "not-the-profile", "nothing",     NULL};
+const char *const search_role_names[] = {"end", "check", "trial", "confirmation", NULL};
 
 // clang-format off
 #define TYPE_OF(member) _Generic((member), int: FIELD_INT, gint64: FIELD_INT64, \
@@ -171,6 +178,44 @@ static const Field figure_fields[] = {
     {0},
 };
 
+static const Field search_fields[] = {
+    PLAIN(SearchRecord, number),      NAMED(SearchRecord, kind, search_kind_names),
+    PLAIN(SearchRecord, base),        PLAIN(SearchRecord, cell),
+    PLAIN(SearchRecord, fingerprint), NAMED(SearchRecord, state, search_state_names),
+    PLAIN(SearchRecord, detail),      PLAIN(SearchRecord, candidates),
+    PLAIN(SearchRecord, loss),        PLAIN(SearchRecord, loss_low),
+    PLAIN(SearchRecord, loss_high),   PLAIN(SearchRecord, ratio),
+    PLAIN(SearchRecord, low),         PLAIN(SearchRecord, high),
+    PLAIN(SearchRecord, rest),        PLAIN(SearchRecord, rest_low),
+    PLAIN(SearchRecord, rest_high),   {0},
+};
+
+static const Field search_step_fields[] = {
+    PLAIN(SearchStep, search),
+    NAMED(SearchStep, role, search_role_names),
+    PLAIN(SearchStep, question),
+    PLAIN(SearchStep, label),
+    PLAIN(SearchStep, reference_digest),
+    PLAIN(SearchStep, digest),
+    NAMED(SearchStep, status, status_names),
+    PLAIN(SearchStep, detail),
+    PLAIN(SearchStep, ratio),
+    PLAIN(SearchStep, low),
+    PLAIN(SearchStep, high),
+    NAMED(SearchStep, verdict, verdict_names),
+    PLAIN(SearchStep, rounds),
+    PLAIN(SearchStep, by_layout),
+    {0},
+};
+
+static const Field culprit_fields[] = {
+    PLAIN(Culprit, search),  PLAIN(Culprit, name),
+    PLAIN(Culprit, before),  PLAIN(Culprit, detail),
+    PLAIN(Culprit, removed), PLAIN(Culprit, untested),
+    PLAIN(Culprit, ratio),   PLAIN(Culprit, low),
+    PLAIN(Culprit, high),    {0},
+};
+
 const Table tables[TABLE_COUNT] = {
     [TABLE_RUNS] = {"runs", SCOPE_RUN, TRUE, sizeof(RunRecord), run_fields},
     [TABLE_LEVELS] = {"levels", SCOPE_RUN, FALSE, sizeof(LevelRecord), level_fields},
@@ -191,4 +236,8 @@ const Table tables[TABLE_COUNT] = {
                             instruction_fields},
     [TABLE_REMARKS] = {"remarks", SCOPE_CELL, FALSE, sizeof(Remark), remark_fields},
     [TABLE_FIGURES] = {"figures", SCOPE_CELL, FALSE, sizeof(FigureRecord), figure_fields},
+    [TABLE_SEARCHES] = {"searches", SCOPE_WORKLOAD, FALSE, sizeof(SearchRecord), search_fields},
+    [TABLE_SEARCH_STEPS] = {"search_steps", SCOPE_WORKLOAD, FALSE, sizeof(SearchStep),
+                            search_step_fields},
+    [TABLE_CULPRITS] = {"culprits", SCOPE_WORKLOAD, FALSE, sizeof(Culprit), culprit_fields},
 };

@@ -54,6 +54,7 @@ static void add_summary(const Page *page, const Issue *issue)
     function_changes_add(page, subject);
     if (subject->judgement.verdict == VERDICT_SLOWER && subject->layout.state != LAYOUT_EXPLAINS)
         document_paragraph(page->document, say_why(page, subject));
+    searches_add(page, &subject->pair);
 }
 
 static void add_reproduction(const Page *page, const Issue *issue)

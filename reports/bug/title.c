@@ -2,6 +2,7 @@
 
 #include "matrix/pattern.h"
 #include "matrix/words.h"
+#include "reports/analysis/searches.h"
 #include "reports/pages/pages.h"
 
 #include <math.h>
@@ -94,6 +95,21 @@ static const char *say_circumstances(Document *document, const Outcome *base, co
                               : at;
 }
 
+// Only when a search found exactly one commit.
+static const char *say_since(const Page *page)
+{
+    g_autoptr(GPtrArray) searches =
+        searches_current(page->analysis->workload, &page->analysis->subject->pair);
+    for (guint i = 0; i < searches->len; i++) {
+        const SearchRecord *search = searches->pdata[i];
+        g_autoptr(GPtrArray) culprits = search_culprits(page->analysis->workload, search);
+        const Culprit *only = culprits->len == 1 ? culprits->pdata[0] : NULL;
+        if (search->kind == SEARCH_COMMITS && only && !only->untested && only->ratio > 1)
+            return say(page->document, " since %.12s", only->name);
+    }
+    return "";
+}
+
 const char *say_title(const Page *page)
 {
     Document *document = page->document;
@@ -108,12 +124,13 @@ const char *say_title(const Page *page)
     const char *size = say_ratio(document, subject->judgement.ratio),
                *why = slower ? say_why_briefly(page, subject) : NULL;
     const char *marked =
-        say(document, "%s%s %s%s of %s%s%s%s", tag, slower ? size + (*size == '+') : size,
+        say(document, "%s%s %s%s of %s%s%s%s%s", tag, slower ? size + (*size == '+') : size,
             !slower                                                            ? "change"
             : metric_kind(page->analysis->results->run.metric) == METRIC_EVENT ? "growth"
                                                                                : "slowdown",
             say_metric(page), page->analysis->workload->record.name,
-            built ? say_circumstances(document, base, cell) : "", why ? ": " : "", why ? why : "");
+            built ? say_circumstances(document, base, cell) : "", say_since(page), why ? ": " : "",
+            why ? why : "");
     g_autofree char *plain = pattern_replace("[\\x01-\\x1f\\x7f]", marked, "");
     if (strlen(plain) > LONGEST_TITLE)
         *g_utf8_find_prev_char(plain, plain + LONGEST_TITLE + 1) = '\0';

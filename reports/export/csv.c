@@ -1,4 +1,5 @@
 #include "reports/export/csv.h"
+#include "reports/analysis/searches.h"
 
 #include <math.h>
 #include <string.h>
@@ -69,7 +70,7 @@ static void put_header(const Sheet *sheet)
                 "user_seconds,system_seconds,max_rss_bytes,metric_count",
                 sheet->out);
     put_prefixed(sheet->out, "counter:", sheet->events);
-    (void)fputs("\r\n", sheet->out);
+    (void)fputs(",culprits\r\n", sheet->out);
 }
 
 static const char *level_on(const Grid *grid, guint cell, const char *axis_name)
@@ -133,10 +134,31 @@ static GHashTable *counts_by_heat(const GArray *counts)
     return by_heat;
 }
 
+// What `bisect` found about the cell: "cure: -fa | -fb; profile: f".
+static char *list_culprits(const WorkloadResults *workload, guint cell)
+{
+    g_autoptr(GPtrArray) searches = searches_current(workload, NULL);
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < searches->len; i++) {
+        const SearchRecord *search = searches->pdata[i];
+        g_autoptr(GPtrArray) culprits = search_culprits(workload, search);
+        for (guint j = 0; search->cell == (int)cell && j < culprits->len; j++) {
+            const Culprit *culprit = culprits->pdata[j];
+            if (j == 0)
+                g_string_append_printf(text, "%s%s: ", text->len ? "; " : "",
+                                       search_kind_name(search->kind));
+            g_string_append_printf(text, "%s%s%s", j ? " | " : "", culprit->name,
+                                   culprit_is_recovery(search, culprit) ? " (recovery)" : "");
+        }
+    }
+    return g_string_free(text, FALSE);
+}
+
 static void put_cell(const Sheet *sheet, const char *folder, const Analysis *analysis, guint cell)
 {
     const CellResults *readings = &analysis->workload->cells[cell];
     g_autoptr(GHashTable) by_heat = counts_by_heat(readings->counts);
+    g_autofree char *culprits = list_culprits(analysis->workload, cell);
     for (guint i = 0; i < readings->trials->len; i++) {
         const Trial *trial = &g_array_index(readings->trials, Trial, i);
         const GSList *counts = trial->kind == TRIAL_SOLO && trial->shift == AS_BUILT
@@ -148,6 +170,7 @@ static void put_cell(const Sheet *sheet, const char *folder, const Analysis *ana
             put_number(sheet->out,
                        find_count(analysis->results->events, counts, sheet->events->pdata[event]),
                        0);
+        put_text(sheet->out, culprits);
         (void)fputs("\r\n", sheet->out);
     }
 }

@@ -4,6 +4,7 @@
 #include "reports/analysis/passes.h"
 #include "reports/analysis/statistics.h"
 #include "reports/export/json.h"
+#include "reports/export/number.h"
 
 #include <jansson.h>
 #include <math.h>

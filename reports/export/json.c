@@ -5,17 +5,14 @@
 #include "reports/analysis/reasons.h"
 #include "reports/analysis/symbols.h"
 #include "reports/export/hosts.h"
+#include "reports/export/number.h"
+#include "reports/export/searches.h"
 #include "reports/export/suite.h"
 
 #include <jansson.h>
 #include <math.h>
 
 enum { DIGITS = 9 };
-
-static json_t *number(double value)
-{
-    return isfinite(value) ? json_real(value) : json_null();
-}
 
 static json_t *whole(double value)
 {
@@ -174,7 +171,7 @@ static json_t *export_comparison(const Analysis *analysis, const Comparison *com
     const Pair *pair = &comparison->pair;
     const Judgement *judged = &comparison->judgement;
     return json_pack(
-        "{s:s, s:s, s:s?, s:o, s:o, s:o, s:i, s:s, s:s, s:b, s:o, s:o, s:o, s:[]}", "base",
+        "{s:s, s:s, s:s?, s:o, s:o, s:o, s:i, s:s, s:s, s:b, s:o, s:o, s:o, s:o}", "base",
         analysis_cell_id(analysis, pair->base), "cell", analysis_cell_id(analysis, pair->cell),
         "axis",
         pair->axis == NO_INDEX ? NULL : grid_axis(analysis->results->grid, (guint)pair->axis)->name,
@@ -182,8 +179,8 @@ static json_t *export_comparison(const Analysis *analysis, const Comparison *com
         "rounds", judged->estimate.count, "method", method_names[comparison->method], "verdict",
         verdict_names[judged->verdict], "regression", comparison_is_regression(comparison),
         "layout", export_layout(&comparison->layout), "functions",
-        export_functions(analysis, comparison), "passes", export_passes(analysis, pair),
-        "searches");
+        export_functions(analysis, comparison), "passes", export_passes(analysis, pair), "searches",
+        export_searches(analysis, pair));
 }
 
 static json_t *export_needs(const Grid *grid, const Cause *cause)

@@ -29,6 +29,9 @@ const char *say_untrained(const Page *page);
 void evidence_add(const Page *page, const Comparison *comparison, guint most_functions,
                   guint listing_lines);
 void evidence_of_findings_add(const Page *page);
+void search_add(const Page *page, const SearchRecord *search);
+// Those about one pair, or with NULL all, under headings.
+void searches_add(const Page *page, const Pair *pair);
 void profiles_add(const Page *page);
 void effects_add(const Page *page);
 void cells_add(const Page *page);

@@ -42,6 +42,7 @@ static void add_workload(const Page *page)
     if (page->brief)
         effects_add(page);
     cells_add(page);
+    searches_add(page, NULL);
     if (!page->brief) {
         effects_add(page);
         comparisons_add(page);

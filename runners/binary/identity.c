@@ -18,7 +18,8 @@ static void add_without(GChecksum *sum, const char *bytes, gsize size, const cha
 }
 
 // Returns how many there were, and notes a search path that depends on where the file lies.
-static guint add_loaded_sections(GChecksum *sum, const Image *image, const char *ignored, gboolean *looks_beside_itself)
+static guint add_loaded_sections(GChecksum *sum, const Image *image, const char *ignored,
+                                 gboolean *looks_beside_itself)
 {
     guint count = 0;
     Elf_Scn *section = NULL;

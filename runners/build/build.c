@@ -5,10 +5,10 @@
 #include "matrix/words.h"
 #include "runners/binary/identity.h"
 #include "runners/build/family.h"
-#include "runners/build/steps.h"
-#include "runners/process/folder.h"
 #include "runners/build/inputs.h"
 #include "runners/build/project/products.h"
+#include "runners/build/steps.h"
+#include "runners/process/folder.h"
 
 #include <math.h>
 #include <string.h>
@@ -97,7 +97,8 @@ char *build_digest(const Build *build)
     // When the compiler is what is timed, equal output is no reason to skip a race.
     if (!build->recipe->debug_info)
         return g_strdup(build->key);
-    return build->recipe->workload->build ? products_digest(build) : identity_digest(build->exe, NULL);
+    return build->recipe->workload->build ? products_digest(build)
+                                          : identity_digest(build->exe, NULL);
 }
 
 const char *const *build_training(const Build *build, const char *fallback[2])
@@ -115,7 +116,8 @@ void build_fail(Build *build, Status status, char *detail)
     build->finished = TRUE;
 }
 
-void build_fail_if(Build *build, Status status, const char *before, char *problem, const char *after)
+void build_fail_if(Build *build, Status status, const char *before, char *problem,
+                   const char *after)
 {
     if (problem)
         build_fail(build, status, g_strconcat(before, g_strstrip(problem), after, NULL));
@@ -148,8 +150,10 @@ Build *build_plan(BuildCache *cache, Recipe *recipe, GError **error)
     build->key = inputs_key(cache, build);
     build->folder = g_strdup_printf("%s/%.*s", cache->root, KEY_DIGITS_IN_NAME, build->key);
     const Workload *workload = recipe->workload;
-    build->exe = workload->build ? g_build_filename(build->folder, "tree", workload->exe, NULL) : build_path(build, "program");
-    build->has_main = recipe->runs || !recipe->links || workload->build || inputs_have_main(workload);
+    build->exe = workload->build ? g_build_filename(build->folder, "tree", workload->exe, NULL)
+                                 : build_path(build, "program");
+    build->has_main =
+        recipe->runs || !recipe->links || workload->build || inputs_have_main(workload);
     build->threaded = recipe->pgo == PGO_TRAINED && inputs_start_threads(cache, workload);
     char *lack = build->toolchain->family->lacks(build->toolchain, recipe);
     if (lack)

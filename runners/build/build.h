@@ -22,11 +22,11 @@ typedef enum {
 typedef struct {
     Stage stage;
     char **argv;
-    char *environment; // one NAME=VALUE, or NULL
-    char *typed;       // for training, the command as shell text
+    char *environment;  // one NAME=VALUE, or NULL
+    char *typed;        // for training, the command as shell text
     char *project_text; // the same for a project's build, which needs a fresh copy first
-    char *folder;      // where it runs; NULL for the usual place
-    gboolean parallel; // may run beside the others of its stage
+    char *folder;       // where it runs; NULL for the usual place
+    gboolean parallel;  // may run beside the others of its stage
 } BuildStep;
 
 typedef struct {
@@ -81,6 +81,7 @@ const char *const *build_training(const Build *build, const char *fallback[2]);
 // Takes `detail`.
 void build_fail(Build *build, Status status, char *detail);
 // The same if there is a `problem`, which it takes and sets between two texts.
-void build_fail_if(Build *build, Status status, const char *before, char *problem, const char *after);
+void build_fail_if(Build *build, Status status, const char *before, char *problem,
+                   const char *after);
 // Takes the words out of `argv`.
 BuildStep *build_add_step(Build *build, Stage stage, GStrvBuilder *argv);

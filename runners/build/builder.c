@@ -1,13 +1,13 @@
 #include "runners/build/builder.h"
 
 #include "matrix/words.h"
+#include "runners/build/calls.h"
 #include "runners/build/manifest.h"
+#include "runners/build/project/project.h"
 #include "runners/build/proof.h"
 #include "runners/build/steps.h"
 #include "runners/build/training.h"
 #include "runners/process/folder.h"
-#include "runners/build/calls.h"
-#include "runners/build/project/project.h"
 
 #include <unistd.h>
 
@@ -76,7 +76,8 @@ static gboolean start_step(const Builder *builder, Site *site, GPtrArray *tasks,
 {
     Build *build = site->build;
     const BuildStep *step = build->steps->pdata[site->started];
-    if ((site->started == 0 && !prepare_folder(build, error)) || (step->project_text && !project_copy(build, error)))
+    if ((site->started == 0 && !prepare_folder(build, error)) ||
+        (step->project_text && !project_copy(build, error)))
         return FALSE;
     Task *task = g_new0(Task, 1);
     task->site = site;
@@ -92,7 +93,9 @@ static gboolean start_step(const Builder *builder, Site *site, GPtrArray *tasks,
     const char *environment[] = {training ? task->step->environment : "LC_ALL=C",
                                  "CCACHE_DISABLE=1", NULL};
     const ChildSpec spec = {.argv = WORDS(task->step->argv),
-                            .folder = training ? training_folder : step->folder ? step->folder : build->recipe->workload->root,
+                            .folder = training       ? training_folder
+                                      : step->folder ? step->folder
+                                                     : build->recipe->workload->root,
                             .environment = environment,
                             .log_path = task->log_path,
                             .timeout_seconds = training ? builder->training_timeout_seconds : 0};
@@ -122,7 +125,8 @@ static gboolean end_step(const Builder *builder, const Task *task, GError **erro
     g_autofree char *command = step_text(build, task->step);
     g_string_append_printf(site->log, "$ %s\n%s%s", command, output ? output : "",
                            output && *output && !g_str_has_suffix(output, "\n") ? "\n" : "");
-    if (task->step->project_text && stage == STAGE_COMPILE && build->recipe->inquiry != INQUIRY_NONE)
+    if (task->step->project_text && stage == STAGE_COMPILE &&
+        build->recipe->inquiry != INQUIRY_NONE)
         log_calls(site);
     g_string_append(site->messages, output ? output : "");
     if (stage == STAGE_COMPILE || stage == STAGE_LINK)

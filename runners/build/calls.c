@@ -16,7 +16,8 @@ static void call_free(gpointer data)
     g_free(call);
 }
 
-static void calls_add(GPtrArray *calls, const char *folder, const char *const *argv, const char *messages)
+static void calls_add(GPtrArray *calls, const char *folder, const char *const *argv,
+                      const char *messages)
 {
     const Call call = {g_strdup(folder), g_strdupv((char **)argv), g_strdup(messages)};
     g_ptr_array_add(calls, g_memdup2(&call, sizeof call));
@@ -32,7 +33,8 @@ static void add_recorded(GPtrArray *calls, const Build *build, const char *name)
     if (!g_file_get_contents(path, &bytes, &size, NULL))
         return;
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    for (const char *word = bytes + strlen(bytes) + 1; word < bytes + size; word += strlen(word) + 1)
+    for (const char *word = bytes + strlen(bytes) + 1; word < bytes + size;
+         word += strlen(word) + 1)
         g_strv_builder_add(builder, word);
     g_auto(GStrv) argv = g_strv_builder_end(builder);
     g_autofree char *messages = file_read_text(log);
@@ -92,7 +94,9 @@ GPtrArray *call_inputs(const Call *call)
 {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     for (char **word = call->argv + 1; *word; word++)
-        if (call_is_source(call, word) || (!names_output(word[-1]) && g_regex_match_simple("^[^-].*\\.(o|a|so)$", *word, G_REGEX_RAW, 0)))
+        if (call_is_source(call, word) ||
+            (!names_output(word[-1]) &&
+             g_regex_match_simple("^[^-].*\\.(o|a|so)$", *word, G_REGEX_RAW, 0)))
             g_ptr_array_add(paths, g_canonicalize_filename(*word, call->folder));
     return paths;
 }

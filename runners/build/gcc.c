@@ -120,8 +120,11 @@ static void add_flags(const Build *build, Stage stage, int source, GStrvBuilder 
     if (recipe->pgo == PGO_OFF)
         return;
     // A project's tree is replaced between the phases, so its counts are kept outside.
-    g_autofree char *place = !recipe->workload->build ? g_strdup("") : recipe->profile ? g_strconcat("=", recipe->profile, NULL) : g_strconcat("=", build->folder, "/profile", NULL);
-    g_autofree char *flag = g_strconcat(stage < STAGE_TRAIN ? "-fprofile-generate" : "-fprofile-use", place, NULL);
+    g_autofree char *place = !recipe->workload->build ? g_strdup("")
+                             : recipe->profile        ? g_strconcat("=", recipe->profile, NULL)
+                                               : g_strconcat("=", build->folder, "/profile", NULL);
+    g_autofree char *flag =
+        g_strconcat(stage < STAGE_TRAIN ? "-fprofile-generate" : "-fprofile-use", place, NULL);
     if (stage < STAGE_TRAIN) {
         g_strv_builder_add(argv, flag);
         // Up to GCC 10 the notes stay empty under LTO, unless the object has plain code too.

@@ -67,7 +67,8 @@ static const char *training_digest(BuildCache *cache, const Build *build)
 
 static GPtrArray *own_files(const Workload *workload)
 {
-    GPtrArray *files = workload->build ? tree_files(workload->dir) : g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *files =
+        workload->build ? tree_files(workload->dir) : g_ptr_array_new_with_free_func(g_free);
     for (char **source = workload->sources; *source; source++)
         g_ptr_array_add(files, g_canonicalize_filename(*source, workload->root));
     return files;
@@ -127,7 +128,9 @@ static gboolean any_source_matches(const Workload *workload, const char *pattern
 {
     g_autoptr(GPtrArray) files = own_files(workload);
     for (guint i = 0; i < files->len; i++) {
-        g_autofree char *text = source_language(files->pdata[i]) == LANGUAGE_NONE ? NULL : file_read_text(files->pdata[i]);
+        g_autofree char *text = source_language(files->pdata[i]) == LANGUAGE_NONE
+                                    ? NULL
+                                    : file_read_text(files->pdata[i]);
         if (text && g_regex_match_simple(pattern, text, G_REGEX_MULTILINE | G_REGEX_RAW, 0))
             return TRUE;
     }
@@ -136,7 +139,8 @@ static gboolean any_source_matches(const Workload *workload, const char *pattern
 
 gboolean inputs_have_main(const Workload *workload)
 {
-    return any_source_matches(workload, "^(int\\s+)?main\\s*\\([^;]*\\{|^\\s*(?i:program)\\s+\\w+\\s*$");
+    return any_source_matches(workload,
+                              "^(int\\s+)?main\\s*\\([^;]*\\{|^\\s*(?i:program)\\s+\\w+\\s*$");
 }
 
 // The C library has threads without -pthread, so the flags alone do not tell.
@@ -144,7 +148,11 @@ gboolean inputs_start_threads(BuildCache *cache, const Workload *workload)
 {
     g_autofree char *name = g_strconcat("threads of ", workload->name, NULL);
     if (!g_hash_table_contains(cache->digests, name))
-        g_hash_table_insert(cache->digests, g_strdup(name),
-            g_strdup(any_source_matches(workload, "pthread_create|thrd_create|<thread>|<future>|std::j?thread") ? "yes" : NULL));
+        g_hash_table_insert(
+            cache->digests, g_strdup(name),
+            g_strdup(any_source_matches(
+                         workload, "pthread_create|thrd_create|<thread>|<future>|std::j?thread")
+                         ? "yes"
+                         : NULL));
     return g_hash_table_lookup(cache->digests, name) != NULL;
 }

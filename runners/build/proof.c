@@ -9,7 +9,7 @@
 static void check_profile_use(Build *build, const char *messages)
 {
     build_fail_if(build, STATUS_NO_PROFILE, "the profile was not used in full: ",
-                     build->toolchain->family->check_profile_use(build, messages), NULL);
+                  build->toolchain->family->check_profile_use(build, messages), NULL);
 }
 
 void proof_of_stage(Build *build, Stage stage, const char *messages)
@@ -19,10 +19,11 @@ void proof_of_stage(Build *build, Stage stage, const char *messages)
         return;
     if (stage == STAGE_TRAIN)
         build_fail_if(build, STATUS_NO_PROFILE, "", family->check_training(build),
-                         "; it must run {exe}, which must end through exit() or main, not _exit()");
+                      "; it must run {exe}, which must end through exit() or main, not _exit()");
     if (build->recipe->workload->build && (stage == STAGE_INSTRUMENT || stage == STAGE_COMPILE))
         arrival_prove(build, stage);
-    else if (stage == STAGE_COMPILE && build->recipe->pgo != PGO_OFF && !build->recipe->profile_subset)
+    else if (stage == STAGE_COMPILE && build->recipe->pgo != PGO_OFF &&
+             !build->recipe->profile_subset)
         check_profile_use(build, messages);
     // Silence proves that every function had its profile only if the alarm works.
     if (stage == STAGE_CANARY &&
@@ -32,7 +33,7 @@ void proof_of_stage(Build *build, Stage stage, const char *messages)
                             "warn even of a function that has none"));
     if (stage == STAGE_LINK && build->recipe->lto != LTO_OFF)
         build_fail_if(build, STATUS_BUILD_FAILED, "LTO did not run: ", family->check_lto(build),
-                         NULL);
+                      NULL);
 }
 
 static void blame_training(Build *build, const BuildStep *step, const Child *child)
@@ -65,22 +66,28 @@ void proof_blame(Build *build, const BuildStep *step, const Child *child, const 
         blame_training(build, step, child);
         return;
     }
-    if ((stage == STAGE_COMPILE && !step->project_text) || stage == STAGE_CANARY) proof_of_stage(build, stage, messages);
+    if ((stage == STAGE_COMPILE && !step->project_text) || stage == STAGE_CANARY)
+        proof_of_stage(build, stage, messages);
     if (build->finished || stage == STAGE_CANARY)
         return;
-    if ((stage == STAGE_INSTRUMENT_LINK || stage == STAGE_PROFILE || (step->project_text && stage == STAGE_INSTRUMENT)) && blame_missing_tool(build, TRUE))
+    if ((stage == STAGE_INSTRUMENT_LINK || stage == STAGE_PROFILE ||
+         (step->project_text && stage == STAGE_INSTRUMENT)) &&
+        blame_missing_tool(build, TRUE))
         return;
-    if ((linking || step->project_text) && build->recipe->lto != LTO_OFF && strstr(messages, "plugin") &&
-        blame_missing_tool(build, FALSE))
+    if ((linking || step->project_text) && build->recipe->lto != LTO_OFF &&
+        strstr(messages, "plugin") && blame_missing_tool(build, FALSE))
         return;
 
-    g_autofree char *cause = first_line_matching(
-        messages, "undefined reference|multiple definition|cannot find|[Ee]rror:|ERROR:|CMake Error|: not found|\\*\\*\\* ");
+    g_autofree char *cause =
+        first_line_matching(messages, "undefined reference|multiple definition|cannot "
+                                      "find|[Ee]rror:|ERROR:|CMake Error|: not found|\\*\\*\\* ");
     g_autofree char *ending = wait_status_describe(child->wait_status);
-    const char *activity = step->project_text ? "the build" : linking ? "linking"
+    const char *activity = step->project_text       ? "the build"
+                           : linking                ? "linking"
                            : stage == STAGE_PROFILE ? "merging the profile"
                                                     : "compiling";
     build_fail(build, stage == STAGE_PROFILE ? STATUS_NO_PROFILE : STATUS_BUILD_FAILED,
                cause ? g_strdup_printf("%s failed: %s", activity, g_strstrip(cause))
-                     : g_strdup_printf("%s failed: %s %s", activity, step->project_text ? "it" : step->argv[0], ending));
+                     : g_strdup_printf("%s failed: %s %s", activity,
+                                       step->project_text ? "it" : step->argv[0], ending));
 }

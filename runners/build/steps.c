@@ -230,7 +230,8 @@ void steps_plan(Build *build)
     add_compiles(build, STAGE_COMPILE);
     if (build->recipe->pgo != PGO_OFF)
         add_canary(build);
-    if (build->recipe->links && !is_project) add_link(build, build, STAGE_LINK, NULL);
+    if (build->recipe->links && !is_project)
+        add_link(build, build, STAGE_LINK, NULL);
 }
 
 void steps_plan_shift(Build *build, const Build *original, guint bytes)
@@ -261,8 +262,9 @@ void steps_plan_shift(Build *build, const Build *original, guint bytes)
     g_strv_builder_add_many(argv, "-x", "c", "-c", source, "-o", object, NULL);
     build_add_step(build, STAGE_COMPILE, argv);
     if (build->recipe->workload->build)
- project_add_relinks(build, original, object);
- else add_link(build, original, STAGE_LINK, object);
+        project_add_relinks(build, original, object);
+    else
+        add_link(build, original, STAGE_LINK, object);
 }
 
 static void append_word(GString *text, const char *word, const char *folder)

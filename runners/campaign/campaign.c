@@ -87,13 +87,14 @@ static Pinning *open_run(const Campaign *campaign, SamplerMode sampler, GError *
     return g_steal_pointer(&pinning);
 }
 
-static gboolean measure_workload(Arena arena, Pinning *pinning, GError **error)
+static gboolean measure_workload(Arena arena, Depth depth, Pinning *pinning, GError **error)
 {
     g_autoptr(Launcher) launcher = launcher_new(pinning_apply, pinning, error);
     arena.launcher = launcher;
-    const gboolean ok = launcher && pinning_verify(pinning, launcher_pid(launcher), error) &&
-                        verify_cells(&arena, error) && race_cells(&arena, error) &&
-                        profile_cells(&arena, error) && explain_cells(&arena, error);
+    const gboolean ok =
+        launcher && pinning_verify(pinning, launcher_pid(launcher), error) &&
+        verify_cells(&arena, error) && (depth == DEPTH_CHECK || race_cells(&arena, error)) &&
+        (depth != DEPTH_WHOLE || (profile_cells(&arena, error) && explain_cells(&arena, error)));
     arena_clear(&arena);
     return ok;
 }
@@ -107,6 +108,7 @@ gboolean campaign_run(const Campaign *campaign, GError **error)
                              experiment->measure.timeout_seconds, campaign->progress, FALSE};
     if (!build_all(campaign, &builder, error))
         return FALSE;
+    const char *folder = campaign->work_folder ? campaign->work_folder : plan->folder;
     const SamplerMode sampler = sampler_probe();
     g_autoptr(Pinning) pinning = open_run(campaign, sampler, error);
     if (!pinning)
@@ -122,11 +124,11 @@ gboolean campaign_run(const Campaign *campaign, GError **error)
                              .events = plan->events,
                              .sampler = sampler,
                              .progress = campaign->progress,
-                             .results_folder = plan->folder};
-        if (!measure_workload(arena, pinning, error))
+                             .results_folder = folder};
+        if (!measure_workload(arena, campaign->depth, pinning, error))
             return FALSE;
     }
-    g_autofree char *scratch = g_build_filename(plan->folder, "scratch", NULL);
+    g_autofree char *scratch = g_build_filename(folder, "scratch", NULL);
     folder_remove(scratch);
     RunRecord run = store_results(campaign->store)->run;
     run.finished = TRUE;

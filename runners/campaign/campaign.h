@@ -5,12 +5,17 @@
 #include "runners/campaign/plan.h"
 #include "runners/progress.h"
 
+// The steps of a search stop short of the whole.
+typedef enum { DEPTH_WHOLE, DEPTH_RACE, DEPTH_CHECK } Depth;
+
 typedef struct {
     const Plan *plan;
     Store *store;
     const Progress *progress;
     guint jobs;             // 0 for as many as there are CPUs
     const char *invocation; // the command line, for the report
+    Depth depth;
+    const char *work_folder; // for runs and their logs; NULL for the plan's
 } Campaign;
 
 // After a failure the store still holds what was measured; its results are NULL if nothing was.

@@ -4,10 +4,10 @@
 #include "matrix/words.h"
 #include "runners/binary/identity.h"
 #include "runners/build/builder.h"
+#include "runners/build/project/products.h"
 #include "runners/build/steps.h"
 #include "runners/machine/host.h"
 #include "runners/process/folder.h"
-#include "runners/build/project/products.h"
 
 #include <math.h>
 
@@ -54,7 +54,9 @@ char *opening_fingerprint(const Plan *plan)
 
 static double text_bytes_of(const Build *build)
 {
-    double bytes = build->recipe->workload->build ? products_text_bytes(build) : build->recipe->links ? identity_text_bytes(build->exe) : 0;
+    double bytes = build->recipe->workload->build ? products_text_bytes(build)
+                   : build->recipe->links         ? identity_text_bytes(build->exe)
+                                                  : 0;
     for (char **object = build->objects; !build->recipe->links && *object; object++)
         bytes += fmax(identity_text_bytes(*object), 0);
     return bytes == 0 ? NAN : bytes;

@@ -1,6 +1,7 @@
 #include "runners/campaign/plan.h"
 
 #include "matrix/error.h"
+#include "runners/build/builder.h"
 
 static gboolean check_machine(Plan *plan, GError **error)
 {
@@ -19,7 +20,8 @@ static gboolean plan_workload(Plan *plan, const Workload *workload, GHashTable *
                               GError **error)
 {
     const Experiment *experiment = plan->experiment;
-    if (!workload->sources[0] && !workload->build && metric_kind(experiment->measure.metric) == METRIC_COMPILE_TIME)
+    if (!workload->sources[0] && !workload->build &&
+        metric_kind(experiment->measure.metric) == METRIC_COMPILE_TIME)
         return fail_input(error, "programs built elsewhere have no compile time to measure");
     for (guint cell = 0; cell < experiment->grid->cells->len; cell++) {
         g_autoptr(Build) build =
@@ -69,4 +71,11 @@ Build *const *plan_builds(const Plan *plan, guint workload)
 {
     return (Build *const *)plan->by_cell->pdata +
            (gsize)workload * plan->experiment->grid->cells->len;
+}
+
+gboolean plan_build_all(const Plan *plan, const Progress *progress, GError **error)
+{
+    const Builder builder = {plan->cache, topology_cpu_count(plan->topology),
+                             plan->experiment->measure.timeout_seconds, progress, FALSE};
+    return builder_run(&builder, plan->builds, "building", error);
 }

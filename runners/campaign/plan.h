@@ -5,6 +5,7 @@
 #include "runners/build/build.h"
 #include "runners/machine/pinning.h"
 #include "runners/perf/events.h"
+#include "runners/progress.h"
 
 typedef struct {
     const Experiment *experiment;
@@ -23,3 +24,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
 
 // One for each cell.
 Build *const *plan_builds(const Plan *plan, guint workload);
+// Carries out its builds, with a job for each CPU.
+gboolean plan_build_all(const Plan *plan, const Progress *progress, GError **error);

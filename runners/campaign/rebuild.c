@@ -2,7 +2,6 @@
 
 #include "matrix/error.h"
 #include "matrix/results/revive.h"
-#include "runners/build/builder.h"
 
 #include <string.h>
 
@@ -36,12 +35,7 @@ Rebuild *rebuild_pair(const Results *results, guint workload, Pair pair, const c
             return NULL;
     rebuild->experiment->links = cells[pair.base].outcome.exe != NULL;
     rebuild->plan = plan_new(rebuild->experiment, folder, error);
-    if (!rebuild->plan)
-        return NULL;
-
-    const Builder builder = {rebuild->plan->cache, topology_cpu_count(rebuild->plan->topology),
-                             rebuild->experiment->measure.timeout_seconds, progress, FALSE};
-    if (!builder_run(&builder, rebuild->plan->builds, "building", error))
+    if (!rebuild->plan || !plan_build_all(rebuild->plan, progress, error))
         return NULL;
     for (gsize i = 0; i < G_N_ELEMENTS(sides); i++)
         if (!check_unchanged(plan_builds(rebuild->plan, 0)[i], &cells[sides[i]].outcome,

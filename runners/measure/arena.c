@@ -3,11 +3,11 @@
 #include "matrix/error.h"
 #include "matrix/experiment/command.h"
 #include "matrix/words.h"
+#include "runners/build/project/project.h"
 #include "runners/build/steps.h"
 #include "runners/measure/output.h"
 #include "runners/process/child.h"
 #include "runners/process/folder.h"
-#include "runners/build/project/project.h"
 
 #include <math.h>
 #include <string.h>
@@ -123,7 +123,8 @@ static gboolean compare_output(Arena *arena, const Slot *slot, Entry *entry, GEr
     if (!arena->model && workload->expect)
         return FALSE;
     g_autoptr(GBytes) output = output_read(
-        slot->stdout_path, (const char *[]){entry->build->exe, slot->folder, entry->build->folder, NULL}, error);
+        slot->stdout_path,
+        (const char *[]){entry->build->exe, slot->folder, entry->build->folder, NULL}, error);
     if (!output)
         return FALSE;
     if (!arena->model) {

@@ -62,7 +62,8 @@ static void put_profile(Arena *arena, const Entry *entry, const GArray *hits, gb
     const Place place = {arena->index, entry->cell};
     g_autofree char *link_map = entry->build->folder ? build_path(entry->build, "link.map") : NULL;
     g_autofree char *tree = build_tree(entry->build);
-    const Program program = {entry->build->exe, link_map, tree, tree ? tree : arena->workload->root};
+    const Program program = {entry->build->exe, link_map, tree,
+                             tree ? tree : arena->workload->root};
     g_autoptr(GArray) rows = symbolize_hits(hits, &program);
     for (guint i = 0; i < rows->len; i++)
         store_put(arena->store, TABLE_PROFILES, place, &g_array_index(rows, ProfileRow, i));

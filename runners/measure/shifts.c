@@ -29,7 +29,8 @@ void shifts_put_problem(Arena *arena, guint cell, int shift, const char *detail)
 
 static int moved_bytes(const Build *original, const Build *relink)
 {
-    g_autofree char *program = original->recipe->workload->build ? products_program(original) : g_strdup(original->exe);
+    g_autofree char *program =
+        original->recipe->workload->build ? products_program(original) : g_strdup(original->exe);
     return identity_moved_bytes(program, relink->exe);
 }
 
@@ -39,8 +40,7 @@ static void put_relink(Arena *arena, guint cell, int shift, const Build *relink)
         shifts_put_problem(arena, cell, shift, relink->detail);
     else if (arena_results(arena)->cells[cell].shifts->len < SHIFT_COUNT - 1) // else it resumes
         store_put(arena->store, TABLE_SHIFTS, (Place){arena->index, cell},
-                  &(ShiftRecord){shift, moved_bytes(arena->builds[cell], relink),
-                                 NULL});
+                  &(ShiftRecord){shift, moved_bytes(arena->builds[cell], relink), NULL});
 }
 
 gboolean shifts_prepare(Shifts *shifts, Arena *arena, const GArray *cells, gboolean *added,

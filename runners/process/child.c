@@ -1,8 +1,8 @@
 #include "runners/process/child.h"
 
 #include "matrix/error.h"
-#include "runners/process/interrupt.h"
 #include "matrix/pattern.h"
+#include "runners/process/interrupt.h"
 
 #include <fcntl.h>
 #include <signal.h>

@@ -6,10 +6,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
-#include <sys/sendfile.h>
 #include <glob.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
 
 enum { OPEN_FOLDERS = 16, TAIL_LINES = 12, TAIL_BYTES = 2000 };

@@ -6,9 +6,9 @@
 #include "runners/binary/names.h"
 #include "runners/build/calls.h"
 #include "runners/build/family.h"
+#include "runners/build/steps.h"
 #include "runners/process/child.h"
 #include "runners/process/folder.h"
-#include "runners/build/steps.h"
 
 #include <string.h>
 
@@ -61,7 +61,8 @@ static gboolean attach_source(const Call *call, const char *source, const char *
     return said || fail_input(error, "%s cannot be preprocessed", original);
 }
 
-char **attach_sources(const Build *build, const char *const *hot_files, const char *folder, GError **error)
+char **attach_sources(const Build *build, const char *const *hot_files, const char *folder,
+                      GError **error)
 {
     const Workload *workload = build->recipe->workload;
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
@@ -72,7 +73,8 @@ char **attach_sources(const Build *build, const char *const *hot_files, const ch
             // A build system's probes are gone by now.
             g_autofree char *path =
                 call_is_source(call, word) ? g_canonicalize_filename(*word, call->folder) : NULL;
-            const gboolean wanted = path && (!workload->build || names->len < MOST_OTHER_SOURCES || g_strv_contains(hot_files, strrchr(path, '/') + 1));
+            const gboolean wanted = path && (!workload->build || names->len < MOST_OTHER_SOURCES ||
+                                             g_strv_contains(hot_files, strrchr(path, '/') + 1));
             if (wanted && g_file_test(path, G_FILE_TEST_EXISTS) &&
                 !attach_source(call, *word, call->folder, folder, names, error))
                 return NULL;

@@ -4,11 +4,11 @@
 #include "matrix/experiment/command.h"
 #include "matrix/words.h"
 #include "runners/build/family.h"
-#include "runners/build/steps.h"
-#include "runners/process/folder.h"
+#include "runners/build/inputs.h"
 #include "runners/build/project/project.h"
 #include "runners/build/project/tree.h"
-#include "runners/build/inputs.h"
+#include "runners/build/steps.h"
+#include "runners/process/folder.h"
 
 #include <string.h>
 
@@ -94,7 +94,10 @@ static void append_project_setup(GString *text, const ScriptSide *side)
 {
     g_autofree char *variable = g_ascii_strup(side->name, -1);
     g_autofree char *compilers = project_compilers(side->build->toolchain, variable);
-    g_string_append_printf(text, "cp \"$PROJECT.wrappers\"/* \"$B\"\n%s\nexport OPTMATRIX_CC OPTMATRIX_CXX OPTMATRIX_FC\n", g_strchomp(compilers));
+    g_string_append_printf(
+        text,
+        "cp \"$PROJECT.wrappers\"/* \"$B\"\n%s\nexport OPTMATRIX_CC OPTMATRIX_CXX OPTMATRIX_FC\n",
+        g_strchomp(compilers));
 }
 
 static void append_side(GString *script, const ScriptSide *side)
@@ -116,14 +119,16 @@ static void append_side(GString *script, const ScriptSide *side)
     Recipe *recipe = recipe_copy(original->recipe);
     recipe->workload = &workload;
     g_strfreev(recipe->flags);
-    recipe->flags = workload.build ? g_strdupv(original->recipe->flags) : portable_flags(original->recipe->flags);
+    recipe->flags = workload.build ? g_strdupv(original->recipe->flags)
+                                   : portable_flags(original->recipe->flags);
     g_autoptr(Build) build = build_plan_for_script(recipe, &toolchain, original);
 
     g_autofree char *steps = steps_script(build, STAGE_INSTRUMENT);
     g_autoptr(GString) tools = g_string_new(NULL);
     if (workload.build)
         append_project_setup(tools, side);
-    for (Language language = LANGUAGE_C; language <= LANGUAGE_FORTRAN && !workload.build; language++)
+    for (Language language = LANGUAGE_C; language <= LANGUAGE_FORTRAN && !workload.build;
+         language++)
         append_tool(tools, steps, side->name, toolchain.drivers[language][0],
                     WORDS(original->toolchain->drivers[language]));
     append_tool(tools, steps, side->name, "PROFDATA",
@@ -174,7 +179,8 @@ static gboolean copy_project(const char *folder, const Workload *workload, GErro
 {
     g_autofree char *tree = g_build_filename(folder, "project", NULL);
     g_autofree char *wrappers = g_strconcat(tree, ".wrappers", NULL);
-    gboolean ok = tree_copy(workload->dir, workload->exe, tree, error) && folder_reset(wrappers, error);
+    gboolean ok =
+        tree_copy(workload->dir, workload->exe, tree, error) && folder_reset(wrappers, error);
     for (const char *const *script = project_scripts(); ok && *script; script += 2) {
         g_autofree char *path = g_build_filename(wrappers, script[0], NULL);
         ok = g_file_set_contents(path, script[1], -1, error);

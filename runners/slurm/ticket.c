@@ -5,9 +5,9 @@
 #include "matrix/version.h"
 #include "matrix/words.h"
 #include "runners/build/digest.h"
+#include "runners/build/project/tree.h"
 #include "runners/process/child.h"
 #include "runners/process/folder.h"
-#include "runners/build/project/tree.h"
 
 #include <string.h>
 

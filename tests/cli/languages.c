@@ -56,10 +56,12 @@ TEST(threads_get_atomic_counters_and_all_of_their_cpus)
 
 TEST(input_environment_and_result_files_reach_every_run)
 {
-    write_file("a.c", "#include <stdio.h>\n#include <stdlib.h>\n"
-                      "int main(int c, char **v) { int a = 0, b = 0; scanf(\"%d\", &a);\n"
-                      "fscanf(fopen(v[1], \"r\"), \"%d\", &b);\n"
-                      "fprintf(fopen(\"result\", \"w\"), \"%d\\n\", a + b + atoi(getenv(\"N\")) + D); }\n");
+    write_file(
+        "a.c",
+        "#include <stdio.h>\n#include <stdlib.h>\n"
+        "int main(int c, char **v) { int a = 0, b = 0; scanf(\"%d\", &a);\n"
+        "fscanf(fopen(v[1], \"r\"), \"%d\", &b);\n"
+        "fprintf(fopen(\"result\", \"w\"), \"%d\\n\", a + b + atoi(getenv(\"N\")) + D); }\n");
     expect(0, "echo 1 > one; echo 20 > twenty; echo 321 > right");
     expect(3, "$OM compare " QUICK " --run 'N=300 {exe} twenty < {dir}/one' "
               "--check 'cmp result right' 'gcc -DD=0 -fprofile-use' 'gcc -DD=1' -- a.c");
@@ -78,8 +80,9 @@ TEST(a_compiler_may_live_in_a_build_tree_or_behind_ccache)
                                       g_strchomp((char *)sh("pwd").out)));
     write_file("app/Makefile", "app:\n\tgcc *.c -o app\n");
     for (int project = 0; project < 2; project++) {
-        expect(0, "CCACHE_DIR=$PWD/cache $OM compare " QUICK " --run '{exe} 9 1' "
-                  "'ccache gcc -O2 -fprofile-use' 'obj/gcc/xgcc -Bobj/gcc/ -O2 -flto' %s",
+        expect(0,
+               "CCACHE_DIR=$PWD/cache $OM compare " QUICK " --run '{exe} 9 1' "
+               "'ccache gcc -O2 -fprofile-use' 'obj/gcc/xgcc -Bobj/gcc/ -O2 -flto' %s",
                project ? "--dir app --build make --exe app" : "-- app/*.c");
         expect(0, "rm used");
     }

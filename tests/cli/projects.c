@@ -54,7 +54,8 @@ TEST_EACH(each_build_system_gets_the_cells_flags_and_profile, systems)
     const json_t *comparison = at(workload_json(), "comparisons.0");
     ck_assert_str_ne(text_at(comparison, "method"), "identical");
     const json_t *function = find_by(at(comparison, "functions"), "name", "scale_block");
-    ck_assert_str_eq(text_at(function, "file") + strlen(text_at(function, "file")) - 9, "kernels.c");
+    ck_assert_str_eq(text_at(function, "file") + strlen(text_at(function, "file")) - 9,
+                     "kernels.c");
     ck_assert_double_gt(number_at(function, "base_code.vector_bits"), 0);
     ck_assert_double_eq(number_at(function, "code.vector_bits"), 0);
 }
@@ -88,10 +89,10 @@ TEST(a_project_that_was_built_by_hand_is_built_again_and_cached)
     expect(0, "%s", command);
     expect(0, "cmp mine app/app && cp -r app/optmatrix-out/compare out");
     ck_assert_str_ne(text_at(workload_json(), "comparisons.0.method"), "identical");
-    ck_assert_str_eq(text_at(find_comparison(workload_json(), "variant=gcc -O3",
-                                             "variant=gcc -O3 -Wall"),
-                             "method"),
-                     "identical");
+    ck_assert_str_eq(
+        text_at(find_comparison(workload_json(), "variant=gcc -O3", "variant=gcc -O3 -Wall"),
+                "method"),
+        "identical");
     assert_has(expect(0, "%s", command).err, "reused 3 of 3");
     expect(0, "echo >> app/k.h");
     assert_lacks(expect(0, "%s", command).err, "reused");
@@ -125,9 +126,13 @@ TEST(a_projects_library_is_the_cells_own_and_moves_in_the_layout_check)
               "--dir app --build make --exe app 'gcc -O2 -DN=10000000' 'gcc -O2 -DN=11500000'");
     if (!json_is_object(at(workload_json(), "comparisons.0.layout")))
         skip("noise hid the difference, so there was no layout check");
-    expect(0, "for d in out/builds/*/shift-32; do ldd $d/program | grep shift-32/libwork.so || exit; done");
-    ck_assert_str_eq(expect(0, "for f in out/builds/*/shift-*/libwork.so; do nm $f | grep ' work$'; "
-                               "done | sort -u | wc -l").out, "3\n");
+    expect(0, "for d in out/builds/*/shift-32; do ldd $d/program | grep shift-32/libwork.so || "
+              "exit; done");
+    ck_assert_str_eq(expect(0,
+                            "for f in out/builds/*/shift-*/libwork.so; do nm $f | grep ' work$'; "
+                            "done | sort -u | wc -l")
+                         .out,
+                     "3\n");
 }
 
 TEST(bug_and_bisect_work_on_a_project)
@@ -139,7 +144,8 @@ TEST(bug_and_bisect_work_on_a_project)
               "--dir app --build make --exe app 'gcc -O3' 'gcc -O3 -fprofile-use'");
     assert_has(expect(0, "$OM bisect profile out").out, "profile of scale_block");
     expect(0, "$OM bug out && cp -rp out/bug elsewhere && rm -r app out");
-    assert_has(read_file("elsewhere/cell/commands.txt"), "gcc -O0 -Werror -c -o main.o main.c -g -O3");
+    assert_has(read_file("elsewhere/cell/commands.txt"),
+               "gcc -O0 -Werror -c -o main.o main.c -g -O3");
     assert_has(read_file("elsewhere/cell/kernels.i"), "scale_block");
     expect(0, "ROUNDS=3 sh elsewhere/reproduce.sh | awk '$1 == \"ratio\" && $2 > 1' | grep ratio");
 }

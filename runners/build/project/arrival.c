@@ -1,13 +1,12 @@
 #include "runners/build/project/arrival.h"
 
-
+#include "matrix/words.h"
 #include "runners/binary/image.h"
 #include "runners/build/family.h"
 #include "runners/build/project/products.h"
 #include "runners/build/project/tree.h"
 #include "runners/process/child.h"
 #include "runners/process/folder.h"
-#include "matrix/words.h"
 
 // "main" for src/main.c, main.o and main.c.o alike.
 static char *stem_of(const char *path)
@@ -158,8 +157,8 @@ void arrival_prove(Build *build, Stage stage)
     if (stage != STAGE_COMPILE)
         return;
     if (!build->finished && recipe->pgo != PGO_OFF && !recipe->profile_subset)
-        build_fail_if(build, STATUS_NO_PROFILE, "the profile was not used in full: ",
-                      check_profile(build, calls), NULL);
+        build_fail_if(build, STATUS_NO_PROFILE,
+                      "the profile was not used in full: ", check_profile(build, calls), NULL);
     if (!build->finished && recipe->lto != LTO_OFF)
         build_fail_if(build, STATUS_BUILD_FAILED, "LTO did not run: ", check_lto(build, calls),
                       NULL);

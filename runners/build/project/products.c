@@ -3,10 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "matrix/words.h"
 #include "runners/binary/identity.h"
 #include "runners/process/child.h"
 #include "runners/process/folder.h"
-#include "matrix/words.h"
 
 char *products_program(const Build *build)
 {

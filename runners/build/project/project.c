@@ -1,5 +1,6 @@
 #include "runners/build/project/project.h"
 
+#include "matrix/experiment/command.h"
 #include "matrix/words.h"
 #include "runners/build/calls.h"
 #include "runners/build/family.h"
@@ -7,7 +8,6 @@
 #include "runners/build/project/tree.h"
 #include "runners/build/steps.h"
 #include "runners/process/folder.h"
-#include "matrix/experiment/command.h"
 
 // Embedded, so that the tool stays one file to copy or install.
 __asm__(".pushsection .rodata\n"
@@ -25,31 +25,13 @@ const char *const *project_scripts(void)
     return scripts;
 }
 
-// Compilers run all over the tree, so a path that starts from the workload's root is made whole.
-static char *anchored(const char *word, const char *root)
-{
-    const int skip = g_str_has_prefix(word, "-B") ? 2 : 0;
-    g_autofree char *path = g_build_filename(root, word + skip, NULL);
-    const gboolean is_path = word[skip] && !strchr("/-", word[skip]) &&
-                             (skip || strchr(word, '/')) && g_file_test(path, G_FILE_TEST_EXISTS);
-    return is_path ? g_strdup_printf("%.*s%s", skip, word, path) : g_strdup(word);
-}
-
-static char **all_anchored(char *const *words, const char *root)
-{
-    char **copy = g_new0(char *, g_strv_length((char **)words) + 1);
-    for (guint i = 0; words[i]; i++)
-        copy[i] = anchored(words[i], root);
-    return copy;
-}
-
 char *project_compilers(const Toolchain *toolchain, const char *side)
 {
     static const char *const names[] = {
         [LANGUAGE_C] = "CC", [LANGUAGE_CXX] = "CXX", [LANGUAGE_FORTRAN] = "FC"};
     GString *text = g_string_new(NULL);
     for (Language language = LANGUAGE_C; language <= LANGUAGE_FORTRAN; language++) {
-        g_auto(GStrv) words = all_anchored(toolchain->drivers[language], toolchain->folder);
+        g_auto(GStrv) words = words_anchor(WORDS(toolchain->drivers[language]), toolchain->folder);
         g_autofree char *command = words_join(WORDS(words));
         g_autofree char *quoted = word_quote(command);
         const char *name = names[language];
@@ -64,7 +46,7 @@ char *project_compilers(const Toolchain *toolchain, const char *side)
 static void append_flags(GString *text, const Build *build, const char *name, char *const *flags,
                          const char *more)
 {
-    g_auto(GStrv) whole = all_anchored(flags, build->recipe->workload->root);
+    g_auto(GStrv) whole = words_anchor(WORDS(flags), build->recipe->workload->root);
     g_autofree char *words = steps_words_text(build, WORDS(build->for_script ? flags : whole));
     g_autofree char *all = g_strstrip(g_strconcat(words, more, NULL));
     g_autofree char *quoted = word_quote(all);

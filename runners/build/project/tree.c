@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 
 #include "matrix/error.h"
-#include "runners/process/folder.h"
 #include "matrix/words.h"
+#include "runners/process/folder.h"
 
 enum { LONG_AGO_SECONDS = 1 };
 

@@ -1,0 +1,83 @@
+// What `bisect` stores. A search is a chain of decisions, so unlike a run it keeps its verdicts;
+// the readings behind them are in searches/results.db. Ratios are NAN where not measured.
+#pragma once
+
+#include "matrix/results/records.h"
+#include "matrix/stats/judge.h"
+
+typedef enum {
+    SEARCH_FLAGS,
+    SEARCH_CURE,
+    SEARCH_PROFILE,
+    SEARCH_COMPILERS,
+    SEARCH_COMMITS
+} SearchKind;
+
+typedef enum {
+    SEARCH_UNFINISHED,
+    SEARCH_FOUND,
+    SEARCH_FOUND_WHOLE, // a level or the like, and none of the options that it implies
+    SEARCH_NOT_REPRODUCED,
+    SEARCH_DID_NOT_HOLD,
+    SEARCH_NOT_THE_PROFILE,
+    SEARCH_NOTHING,
+} SearchState;
+
+typedef enum { ROLE_END, ROLE_CHECK, ROLE_TRIAL, ROLE_CONFIRMATION } SearchRole;
+
+extern const char *const search_kind_names[], *const search_state_names[],
+                                                  *const search_role_names[];
+
+// A later row of the same number replaces the earlier.
+typedef struct {
+    int number; // from 0, within its workload
+    SearchKind kind;
+    int base, cell;
+    const char *fingerprint; // an unfinished search resumes only while this stays the same
+    SearchState state;
+    const char *detail;
+    int candidates;
+    double loss, loss_low, loss_high; // between the two ends, measured again
+    double ratio, low, high;          // the answer: culprits alone, the best cure, the largest step
+    double rest, rest_low, rest_high; // all but the culprits
+} SearchRecord;
+
+typedef struct {
+    int search;
+    SearchRole role;
+    const char *question; // a digest of what was asked
+    const char *label;
+    const char *reference_digest, *digest;
+    Status status;
+    const char *detail;
+    double ratio, low, high;
+    Verdict verdict;
+    int rounds; // 0 when it was not timed
+    int by_layout;
+} SearchStep;
+
+typedef struct {
+    int search;
+    const char *name;
+    const char *before; // the flag that it replaces, or the compiler or commit that it follows
+    const char *detail; // what implies the flag, the function's file, or the commit's subject
+    int removed;        // the flag's absence is the cause
+    int untested;       // compilers or commits since `before`
+    double ratio, low, high;
+} Culprit;
+
+// As users know it.
+static inline const char *search_kind_name(SearchKind kind)
+{
+    return kind >= SEARCH_COMPILERS ? "versions" : search_kind_names[kind];
+}
+
+static inline gboolean search_has_answer(const SearchRecord *search)
+{
+    return search->state == SEARCH_FOUND || search->state == SEARCH_FOUND_WHOLE;
+}
+
+static inline gboolean search_same_question(const SearchRecord *a, const SearchRecord *b)
+{
+    return a->kind == b->kind && a->base == b->base && a->cell == b->cell;
+}

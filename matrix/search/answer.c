@@ -1,0 +1,37 @@
+#include "matrix/search/answer.h"
+
+#include <math.h>
+
+double loss_limit(double loss)
+{
+    return sqrt(loss);
+}
+
+Answer answer_has_loss(const Judgement *judged, double loss)
+{
+    if (judged->ratio > loss_limit(loss))
+        return judged->low > 1 ? ANSWER_YES : ANSWER_UNTESTABLE;
+    return judged->high < loss ? ANSWER_NO : ANSWER_UNTESTABLE;
+}
+
+gboolean answer_loss_holds(const Judgement *judged, double loss)
+{
+    return judged->verdict == VERDICT_SLOWER && judged->ratio > cbrt(loss);
+}
+
+double cure_limit(double loss)
+{
+    return sqrt(sqrt(loss));
+}
+
+Answer answer_is_cure(const Judgement *judged, double loss)
+{
+    if (judged->ratio <= cure_limit(loss))
+        return judged->high < loss ? ANSWER_YES : ANSWER_UNTESTABLE;
+    return judged->low > 1 ? ANSWER_NO : ANSWER_UNTESTABLE;
+}
+
+gboolean answer_is_unmoved(const Judgement *judged, double loss)
+{
+    return fabs(log(judged->ratio / loss)) < log(cure_limit(loss));
+}

@@ -1,0 +1,27 @@
+// What one step of a search learns. The searches here see nothing else of a measurement, so they
+// can be tried against simulated ones.
+#pragma once
+
+#include "matrix/stats/judge.h"
+
+typedef enum {
+    ANSWER_YES,
+    ANSWER_NO,
+    ANSWER_UNTESTABLE, // it fails, or the readings settle nothing
+    ANSWER_STOP,       // the search cannot go on
+} Answer;
+
+// `loss` is the regression's ratio, and `judged` sets a candidate against the regression's base.
+// Shares of the loss are taken of its logarithm.
+
+// The ratio past which a candidate has the loss: half of it.
+double loss_limit(double loss);
+Answer answer_has_loss(const Judgement *judged, double loss);
+// On fresh rounds a third will do, lest an answer near the limit be lost to noise.
+gboolean answer_loss_holds(const Judgement *judged, double loss);
+
+// The ratio up to which a candidate is a cure: a quarter of the loss is left.
+double cure_limit(double loss);
+Answer answer_is_cure(const Judgement *judged, double loss);
+// Whether it is as slow as the regression, no more and no less.
+gboolean answer_is_unmoved(const Judgement *judged, double loss);

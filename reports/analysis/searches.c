@@ -1,0 +1,44 @@
+#include "reports/analysis/searches.h"
+
+#include "matrix/search/answer.h"
+
+static gboolean is_superseded(const GArray *all, const SearchRecord *search)
+{
+    const gboolean ended = search->state != SEARCH_UNFINISHED;
+    for (guint i = 0; i < all->len; i++) {
+        const SearchRecord *other = &g_array_index(all, SearchRecord, i);
+        const gboolean other_ended = other->state != SEARCH_UNFINISHED;
+        if (search_same_question(search, other) &&
+            (ended == other_ended ? other->number > search->number : other_ended))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+GPtrArray *searches_current(const WorkloadResults *workload, const Pair *pair)
+{
+    GPtrArray *current = g_ptr_array_new();
+    for (guint i = 0; i < workload->searches->len; i++) {
+        SearchRecord *search = &g_array_index(workload->searches, SearchRecord, i);
+        if ((!pair || (search->base == (int)pair->base && search->cell == (int)pair->cell)) &&
+            !is_superseded(workload->searches, search))
+            g_ptr_array_add(current, search);
+    }
+    return current;
+}
+
+GPtrArray *search_culprits(const WorkloadResults *workload, const SearchRecord *search)
+{
+    GPtrArray *culprits = g_ptr_array_new();
+    for (guint i = 0; i < workload->culprits->len; i++)
+        if (g_array_index(workload->culprits, Culprit, i).search == search->number)
+            g_ptr_array_add(culprits, &g_array_index(workload->culprits, Culprit, i));
+    return culprits;
+}
+
+gboolean search_culprits_are_needed(const SearchRecord *search)
+{
+    const Judgement rest = {
+        .ratio = search->rest, .low = search->rest_low, .high = search->rest_high};
+    return answer_is_cure(&rest, search->loss) == ANSWER_YES;
+}

@@ -1,0 +1,17 @@
+// The stored answers of `bisect`.
+#pragma once
+
+#include "matrix/results/results.h"
+
+// SearchRecord pointers: for each pair and kind the latest search that ended, or else the latest.
+// With a `pair`, only those about it.
+GPtrArray *searches_current(const WorkloadResults *workload, const Pair *pair);
+// Culprit pointers, in order.
+GPtrArray *search_culprits(const WorkloadResults *workload, const SearchRecord *search);
+// Whether the cell without the culprits is rid of the loss; FALSE too when that was not measured.
+gboolean search_culprits_are_needed(const SearchRecord *search);
+
+static inline gboolean culprit_is_recovery(const SearchRecord *search, const Culprit *culprit)
+{
+    return search->kind >= SEARCH_COMPILERS && culprit->ratio < 1;
+}

@@ -1,0 +1,46 @@
+#include "reports/export/searches.h"
+
+#include <math.h>
+
+#include "reports/analysis/searches.h"
+#include "reports/export/number.h"
+
+static json_t *export_culprit(const Culprit *culprit)
+{
+    return json_pack("{s:s, s:s?, s:s?, s:b, s:i, s:o, s:o, s:o}", "name", culprit->name, "before",
+                     culprit->before, "detail", culprit->detail, "removed", culprit->removed,
+                     "untested", culprit->untested, "ratio", number(culprit->ratio), "low",
+                     number(culprit->low), "high", number(culprit->high));
+}
+
+static json_t *export_search(const Analysis *analysis, const SearchRecord *search)
+{
+    g_autoptr(GPtrArray) culprits = search_culprits(analysis->workload, search);
+    json_t *names = json_array(), *recoveries = json_array(), *details = json_array();
+    for (guint i = 0; i < culprits->len; i++) {
+        const Culprit *culprit = culprits->pdata[i];
+        json_array_append_new(culprit_is_recovery(search, culprit) ? recoveries : names,
+                              json_string(culprit->name));
+        json_array_append_new(details, export_culprit(culprit));
+    }
+    return json_pack(
+        "{s:s, s:s, s:s, s:s, s:s?, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:i, s:i}", "kind",
+        search_kind_name(search->kind), "base", analysis_cell_id(analysis, (guint)search->base),
+        "cell", analysis_cell_id(analysis, (guint)search->cell), "state",
+        search_state_names[search->state], "detail", search->detail, "culprits", names,
+        "recoveries", recoveries, "details", details, "ratio", number(search->ratio), "low",
+        number(search->low), "high", number(search->high), "loss", number(search->loss), "rest",
+        number(search->rest), "needed",
+        isnan(search->rest) ? json_null() : json_boolean(search_culprits_are_needed(search)),
+        "candidates", search->candidates, "steps",
+        workload_results_count_steps(analysis->workload, search->number));
+}
+
+json_t *export_searches(const Analysis *analysis, const Pair *pair)
+{
+    g_autoptr(GPtrArray) searches = searches_current(analysis->workload, pair);
+    json_t *array = json_array();
+    for (guint i = 0; i < searches->len; i++)
+        json_array_append_new(array, export_search(analysis, searches->pdata[i]));
+    return array;
+}

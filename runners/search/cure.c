@@ -1,0 +1,182 @@
+// Single flags that bring the time back. The likely ones are tried first, and the search goes on to
+// the next tier only while it has found none.
+#include "runners/search/kinds.h"
+
+#include <math.h>
+
+#include "matrix/search/groups.h"
+#include "matrix/search/knobs.h"
+#include "matrix/words.h"
+#include "runners/build/family.h"
+#include "runners/search/options.h"
+
+enum { MOST_TRIED_SINGLY = 8, GROUP_SIZE = 8, LARGE_GROUP_SIZE = 16, MOST_CONFIRMED = 4 };
+
+typedef struct {
+    Search *search;
+    GHashTable *seen;
+    GPtrArray *tier; // interned flags
+} Cabinet;
+
+static const Recipe *slow_recipe(const Search *search)
+{
+    return plan_builds(search->rebuild->plan, 0)[1]->recipe;
+}
+
+static void add(Cabinet *cabinet, const char *flags)
+{
+    gpointer interned = (gpointer)g_intern_string(flags);
+    if (g_hash_table_add(cabinet->seen, interned))
+        g_ptr_array_add(cabinet->tier, interned);
+}
+
+static void add_if_accepted(Cabinet *cabinet, const char *flags)
+{
+    const Toolchain *toolchain = cabinet->search->toolchain;
+    const Recipe *recipe = slow_recipe(cabinet->search);
+    g_autofree char *compiler = words_join(WORDS(toolchain->query));
+    // The tool itself carries this one out, for Clang too.
+    if (strcmp(flags, "-fprofile-partial-training") == 0) {
+        if (recipe->pgo != PGO_OFF && !recipe->partial)
+            add(cabinet, flags);
+        return;
+    }
+    if (recipe_has_flag(recipe, flags) || !options_accepted(compiler, flags, toolchain->folder))
+        return;
+    // The driver does not hand -mllvm on to an LTO link, where most of the optimising is done.
+    g_autofree char *both =
+        recipe->lto != LTO_OFF && g_str_has_prefix(flags, "-mllvm ")
+            ? g_strconcat(flags, " -Wl,-plugin-opt=", flags + strlen("-mllvm "), NULL)
+            : NULL;
+    add(cabinet, both ? both : flags);
+}
+
+static void add_knobs(Cabinet *cabinet, guint symptoms, gboolean matching)
+{
+    const gboolean is_clang = cabinet->search->toolchain->family == &clang_family;
+    for (const Knob *knob = is_clang ? clang_knobs : gcc_knobs; knob->flags; knob++)
+        if (((knob->symptoms & symptoms) != 0) == matching)
+            add_if_accepted(cabinet, knob->flags);
+}
+
+// Each option as the base has it, where that differs; else each that is on, switched off.
+static void add_options(Cabinet *cabinet, gboolean as_in_base)
+{
+    const Search *search = cabinet->search;
+    g_autoptr(GArray) base = options_in_force(search->base.command, search->toolchain->folder);
+    g_autoptr(GArray) slow = options_in_force(search->cell.command, search->toolchain->folder);
+    for (guint i = 0; i < slow->len; i++) {
+        const GccOption *option = &g_array_index(slow, GccOption, i);
+        const GccOption *old = gcc_options_find(base, option->name);
+        g_autofree char *negation = gcc_option_negation(option);
+        if (as_in_base && old && old->flag != option->flag)
+            add_if_accepted(cabinet, old->flag);
+        else if (!as_in_base && negation)
+            add_if_accepted(cabinet, negation);
+    }
+}
+
+static gboolean try_flags(Search *search, SearchRole role, const char *flags, const char *label,
+                          SearchStep *step)
+{
+    g_autofree char *command = g_strconcat(search->cell.command, " ", flags, NULL);
+    return search_step(search, role, &search->base,
+                       &(Candidate){.label = label, .command = command},
+                       cure_limit(search->loss.ratio), step);
+}
+
+static Answer test_group(void *data, guint first, guint count)
+{
+    const Cabinet *cabinet = data;
+    Search *search = cabinet->search;
+    g_autoptr(GString) flags = g_string_new(NULL);
+    for (guint i = first; i < first + count; i++)
+        g_string_append_printf(flags, "%s%s", i > first ? " " : "",
+                               (char *)cabinet->tier->pdata[i]);
+    g_autofree char *label =
+        count > 1
+            ? g_strdup_printf("%s and %u more", (char *)cabinet->tier->pdata[first], count - 1)
+            : g_strdup(flags->str);
+    SearchStep step;
+    if (!try_flags(search, ROLE_TRIAL, flags->str, label, &step))
+        return ANSWER_STOP;
+    const Judgement judged = step_judgement(&step);
+    if (count > 1)
+        return answer_is_unmoved(&judged, search->loss.ratio) ? ANSWER_NO : ANSWER_YES;
+    return answer_is_cure(&judged, search->loss.ratio);
+}
+
+// A cure moves ahead of another only when it is shown to be faster.
+static void insert_by_merit(GArray *cures, const Culprit *cure)
+{
+    guint place = 0;
+    while (place < cures->len && cure->high >= g_array_index(cures, Culprit, place).low)
+        place++;
+    g_array_insert_vals(cures, place, cure, 1);
+}
+
+// Keeps, best first, those of the first `most` that are cures when asked in this role.
+static GArray *sift(Search *search, const GArray *cures, SearchRole role, guint most)
+{
+    GArray *kept = g_array_new(FALSE, FALSE, sizeof(Culprit));
+    SearchStep step;
+    for (guint i = 0; i < MIN(cures->len, most); i++) {
+        const char *flags = g_array_index(cures, Culprit, i).name;
+        if (!try_flags(search, role, flags, flags, &step))
+            break;
+        const Judgement judged = step_judgement(&step);
+        const gboolean by_tool = search->toolchain->family == &clang_family &&
+                                 strcmp(flags, "-fprofile-partial-training") == 0;
+        if (answer_is_cure(&judged, search->loss.ratio) == ANSWER_YES)
+            insert_by_merit(kept,
+                            &(Culprit){.name = flags,
+                                       .detail = by_tool ? "llvm-profdata merge --sparse" : NULL,
+                                       .ratio = step.ratio,
+                                       .low = step.low,
+                                       .high = step.high});
+    }
+    return kept;
+}
+
+// Returns whether the search is over.
+static gboolean try_tier(Cabinet *cabinet, guint group_size)
+{
+    Search *search = cabinet->search;
+    search->record.candidates += (int)cabinet->tier->len;
+    g_autoptr(GArray) found = groups_find(cabinet->tier->len, group_size, test_group, cabinet);
+    g_autoptr(GArray) cures = g_array_new(FALSE, FALSE, sizeof(Culprit));
+    for (guint i = 0; found && i < found->len; i++)
+        g_array_append_vals(
+            cures, &(Culprit){.name = cabinet->tier->pdata[g_array_index(found, guint, i)]}, 1);
+    g_ptr_array_set_size(cabinet->tier, 0);
+    g_autoptr(GArray) ranked = sift(search, cures, ROLE_TRIAL, G_MAXUINT);
+    g_autoptr(GArray) confirmed = sift(search, ranked, ROLE_CONFIRMATION, MOST_CONFIRMED);
+    if (search->stopped || confirmed->len == 0)
+        return search->stopped;
+    const Culprit *best = &g_array_index(confirmed, Culprit, 0);
+    search->record.ratio = best->ratio;
+    search->record.low = best->low;
+    search->record.high = best->high;
+    g_array_append_vals(search->culprits, confirmed->data, confirmed->len);
+    search_end(search, SEARCH_FOUND, NULL);
+    return TRUE;
+}
+
+void search_cure(Search *search, const char *const *own, guint symptoms)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) tier = g_ptr_array_new();
+    Cabinet cabinet = {search, seen, tier};
+    for (; own && *own; own++)
+        add(&cabinet, *own);
+    add_knobs(&cabinet, symptoms, TRUE);
+    if (try_tier(&cabinet, tier->len > MOST_TRIED_SINGLY ? GROUP_SIZE : 1))
+        return;
+    add_options(&cabinet, TRUE);
+    add_knobs(&cabinet, symptoms, FALSE);
+    if (try_tier(&cabinet, GROUP_SIZE))
+        return;
+    add_options(&cabinet, FALSE);
+    if (!try_tier(&cabinet, LARGE_GROUP_SIZE))
+        search_end(search, SEARCH_NOTHING, NULL);
+}

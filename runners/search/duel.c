@@ -1,0 +1,81 @@
+#include "runners/search/duel.h"
+
+#include "matrix/results/revive.h"
+#include "matrix/stats/assessment.h"
+
+Duel *duel_build(const Ground *ground, const Candidate *reference, const Candidate *candidate,
+                 GError **error)
+{
+    g_autoptr(Duel) duel = g_new0(Duel, 1);
+    duel->ground = ground;
+    duel->experiment = experiment_revive(ground->results, ground->workload, error);
+    if (!duel->experiment)
+        return NULL;
+    duel->experiment->links = ground->links;
+    const Candidate *const sides[] = {reference, candidate};
+    for (gsize i = 0; i < G_N_ELEMENTS(sides); i++) {
+        Level *level = experiment_add_variant(duel->experiment, i ? "candidate" : "reference",
+                                              sides[i]->command, error);
+        if (!level)
+            return NULL;
+        level->profile_subset = g_strdupv(sides[i]->profile_subset);
+    }
+    duel->plan = plan_new(duel->experiment, ground->folder, error);
+    return duel->plan && plan_build_all(duel->plan, ground->progress, error)
+               ? g_steal_pointer(&duel)
+               : NULL;
+}
+
+void duel_free(Duel *duel)
+{
+    g_clear_pointer(&duel->plan, plan_free);
+    g_clear_pointer(&duel->experiment, experiment_free);
+    g_free(duel);
+}
+
+static void note_status(SearchStep *step, Status status, const char *detail)
+{
+    if (status == STATUS_PENDING || status == STATUS_OK || step->status != STATUS_OK)
+        return;
+    step->status = status;
+    step->detail = g_intern_string(detail);
+}
+
+void duel_describe(const Duel *duel, SearchStep *step)
+{
+    for (guint side = 0; side < 2; side++) {
+        const Build *build = plan_builds(duel->plan, 0)[side];
+        g_autofree char *digest = build->status == STATUS_PENDING ? build_digest(build) : NULL;
+        *(side ? &step->digest : &step->reference_digest) = g_intern_string(digest);
+        note_status(step, build->status, build->detail);
+    }
+}
+
+gboolean duel_run(const Duel *duel, SearchStep *step, GError **error)
+{
+    const Ground *ground = duel->ground;
+    const Campaign campaign = {.plan = duel->plan,
+                               .store = ground->store,
+                               .progress = ground->progress,
+                               .invocation = step->label,
+                               .depth = step->role == ROLE_CHECK ? DEPTH_CHECK : DEPTH_RACE,
+                               .work_folder = ground->own_folder};
+    if (!campaign_run(&campaign, error))
+        return FALSE;
+    g_autoptr(Assessment) assessment = assessment_new(store_results(ground->store), 0);
+    for (guint side = 0; side < 2; side++) {
+        const Outcome *outcome = &assessment->workload->cells[side].outcome;
+        note_status(step, outcome->status, outcome->detail);
+    }
+    const Comparison *comparison = assessment_find(assessment, 0, 1);
+    if (comparison && step->role != ROLE_CHECK) {
+        const Judgement *judged = &comparison->judgement;
+        step->ratio = judged->ratio;
+        step->low = judged->low;
+        step->high = judged->high;
+        step->verdict = judged->verdict;
+        step->rounds = (int)judged->estimate.count;
+        step->by_layout = comparison->layout.state == LAYOUT_EXPLAINS;
+    }
+    return TRUE;
+}

@@ -1,0 +1,153 @@
+// The flags that cause a loss: first among those typed, then among the options that they imply.
+#include "runners/search/kinds.h"
+
+#include <math.h>
+
+#include "matrix/search/edits.h"
+#include "matrix/search/subset.h"
+#include "matrix/words.h"
+#include "runners/search/options.h"
+
+typedef struct {
+    Search *search;
+    const GArray *items; // Edit
+    const Edits *typed;  // while searching those
+    const char *slow;    // else the command in which options are set back
+} Hunt;
+
+static char *command_of(const Hunt *hunt, const gboolean *chosen)
+{
+    if (hunt->typed)
+        return edits_apply(hunt->typed, chosen);
+    GString *command = g_string_new(hunt->slow);
+    for (guint i = 0; i < hunt->items->len; i++)
+        if (!chosen[i])
+            g_string_append_printf(command, " %s", g_array_index(hunt->items, Edit, i).from);
+    return g_string_free(command, FALSE);
+}
+
+static char *label_of(const Hunt *hunt, const gboolean *chosen)
+{
+    guint count = 0;
+    const Edit *last = NULL;
+    for (guint i = 0; i < hunt->items->len; i++)
+        if (chosen[i]) {
+            count++;
+            last = &g_array_index(hunt->items, Edit, i);
+        }
+    if (count == 1)
+        return g_strconcat(last->to ? "only " : "only without ", last->to ? last->to : last->from,
+                           NULL);
+    return g_strdup_printf("%u of %u %s", count, hunt->items->len,
+                           hunt->typed ? "flags" : "implied options");
+}
+
+static Answer test(void *data, const gboolean *chosen)
+{
+    const Hunt *hunt = data;
+    g_autofree char *command = command_of(hunt, chosen);
+    g_autofree char *label = label_of(hunt, chosen);
+    return search_has_loss(hunt->search, &(Candidate){.label = label, .command = command});
+}
+
+static void add_culprits(const Hunt *hunt, const gboolean *chosen, const char *implied_by)
+{
+    for (guint i = 0; i < hunt->items->len; i++) {
+        const Edit *edit = &g_array_index(hunt->items, Edit, i);
+        const Culprit culprit = {.name = edit->to ? edit->to : edit->from,
+                                 .before = edit->to && !implied_by ? edit->from : NULL,
+                                 .detail = implied_by,
+                                 .removed = !edit->to,
+                                 .ratio = NAN,
+                                 .low = NAN,
+                                 .high = NAN};
+        if (chosen[i])
+            g_array_append_val(hunt->search->culprits, culprit);
+    }
+}
+
+static void conclude(const Hunt *hunt, const gboolean *chosen, SearchState state)
+{
+    g_autofree gboolean *others = g_new0(gboolean, hunt->items->len + 1);
+    gboolean any_other = FALSE;
+    for (guint i = 0; i < hunt->items->len; i++)
+        any_other |= others[i] = !chosen[i];
+    g_autofree char *alone = command_of(hunt, chosen);
+    g_autofree char *rest = command_of(hunt, others);
+    search_conclude(hunt->search, state, &(Candidate){.label = "the answer", .command = alone},
+                    any_other ? &(Candidate){.label = "all but the answer", .command = rest}
+                              : NULL);
+}
+
+static gboolean implies_options(const Edit *edit)
+{
+    const char *flag = edit->to ? edit->to : edit->from;
+    return edit->is_compiler || g_str_has_prefix(flag, "-O") ||
+           g_str_has_prefix(flag, "-fprofile-use") || strcmp(flag, "-ffast-math") == 0;
+}
+
+// Edit: each option that is otherwise under `slow` than under `fast`.
+static GArray *implied_options(const Search *search, const char *fast, const char *slow)
+{
+    const char *folder = search->toolchain->folder;
+    g_autoptr(GArray) before = options_in_force(fast, folder);
+    g_autoptr(GArray) after = options_in_force(slow, folder);
+    g_autofree char *compiler = words_join(WORDS(search->toolchain->query));
+    GArray *edits = g_array_new(FALSE, FALSE, sizeof(Edit));
+    for (guint i = 0; i < after->len; i++) {
+        const GccOption *option = &g_array_index(after, GccOption, i);
+        const GccOption *old = gcc_options_find(before, option->name);
+        if (old && old->flag != option->flag && options_accepted(compiler, old->flag, folder))
+            g_array_append_vals(edits, &(Edit){old->flag, option->flag, FALSE}, 1);
+    }
+    return edits;
+}
+
+// The slow command stays as it is, and options are set back in it: -O2 with all of the flags of
+// -O3 is not -O3.
+static void look_within(const Hunt *typed, const gboolean *chosen)
+{
+    Search *search = typed->search;
+    g_autofree gboolean *plain = g_new0(gboolean, typed->items->len + 1);
+    g_autoptr(GString) whole = g_string_new(NULL);
+    for (guint i = 0; i < typed->items->len; i++) {
+        const Edit *edit = &g_array_index(typed->items, Edit, i);
+        plain[i] = chosen[i] && !implies_options(edit);
+        if (chosen[i] && !plain[i])
+            g_string_append_printf(whole, "%s%s%s", whole->len ? " " : "",
+                                   edit->to ? "" : "the lack of ",
+                                   edit->to ? edit->to : edit->from);
+    }
+    g_autofree char *fast = command_of(typed, plain);
+    g_autofree char *slow = command_of(typed, chosen);
+    g_autoptr(GArray) options = implied_options(search, fast, slow);
+    Hunt implied = {search, options, NULL, slow};
+    g_autofree gboolean *none = g_new0(gboolean, options->len + 1);
+    const Answer without = options->len ? test(&implied, none) : ANSWER_UNTESTABLE;
+    search->record.candidates += (int)options->len;
+    if (without != ANSWER_NO) {
+        add_culprits(typed, chosen, NULL);
+        conclude(typed, chosen, without == ANSWER_YES ? SEARCH_FOUND_WHOLE : SEARCH_FOUND);
+        return;
+    }
+    g_autofree gboolean *found = subset_narrow(options->len, test, &implied);
+    if (!found)
+        return;
+    add_culprits(typed, plain, NULL);
+    add_culprits(&implied, found, g_intern_string(whole->str));
+    conclude(&implied, found, SEARCH_FOUND);
+}
+
+void search_flags(Search *search)
+{
+    g_autoptr(Edits) edits = edits_between(search->base.command, search->cell.command);
+    Hunt typed = {search, edits->edits, edits, NULL};
+    search->record.candidates = (int)edits->edits->len;
+    if (edits->edits->len == 0) {
+        search_end(search, SEARCH_NOTHING, "the two differ only in the order of their flags");
+        return;
+    }
+    g_autofree gboolean *chosen = subset_narrow(edits->edits->len, test, &typed);
+    if (chosen)
+        look_within(&typed, chosen);
+}

@@ -1,0 +1,85 @@
+// The functions whose profile causes a loss. The good end is the PGO build with no records, not the
+// build without PGO, since the flag also switches other options.
+#include "runners/search/kinds.h"
+
+#include <math.h>
+
+#include "matrix/search/subset.h"
+#include "runners/build/training.h"
+
+typedef struct {
+    Search *search;
+    const GArray *functions; // TrainedFunction
+} Hunt;
+
+static char **ids_of(const Hunt *hunt, const gboolean *chosen, gboolean wanted)
+{
+    g_autoptr(GStrvBuilder) ids = g_strv_builder_new();
+    for (guint i = 0; i < hunt->functions->len; i++)
+        if (chosen[i] == wanted)
+            g_strv_builder_add(
+                ids, trained_function_id(&g_array_index(hunt->functions, TrainedFunction, i)));
+    return g_strv_builder_end(ids);
+}
+
+static Candidate with_subset(const Search *search, const char *label, char **ids)
+{
+    return (Candidate){.label = label, .command = search->cell.command, .profile_subset = ids};
+}
+
+static Answer test(void *data, const gboolean *chosen)
+{
+    const Hunt *hunt = data;
+    g_auto(GStrv) ids = ids_of(hunt, chosen, TRUE);
+    g_autofree char *label = g_strv_length(ids) == 1
+                                 ? g_strconcat("the profile of ", *ids, NULL)
+                                 : g_strdup_printf("the profile of %u of %u functions",
+                                                   g_strv_length(ids), hunt->functions->len);
+    const Candidate candidate = with_subset(hunt->search, label, ids);
+    return search_has_loss(hunt->search, &candidate);
+}
+
+static void conclude(const Hunt *hunt, const gboolean *chosen)
+{
+    for (guint i = 0; i < hunt->functions->len; i++) {
+        const TrainedFunction *function = &g_array_index(hunt->functions, TrainedFunction, i);
+        const Culprit culprit = {.name = function->name,
+                                 .detail = *function->file ? function->file : NULL,
+                                 .ratio = NAN,
+                                 .low = NAN,
+                                 .high = NAN};
+        if (chosen[i])
+            g_array_append_val(hunt->search->culprits, culprit);
+    }
+    g_auto(GStrv) ids = ids_of(hunt, chosen, TRUE);
+    g_auto(GStrv) others = ids_of(hunt, chosen, FALSE);
+    const Candidate alone = with_subset(hunt->search, "the answer", ids),
+                    rest = with_subset(hunt->search, "all but the answer", others);
+    search_conclude(hunt->search, SEARCH_FOUND, &alone, &rest);
+}
+
+void search_profile(Search *search)
+{
+    const Candidate empty = with_subset(search, "an empty profile", (char *[]){NULL});
+    const Answer without = search_has_loss(search, &empty);
+    if (without == ANSWER_YES)
+        search_conclude(search, SEARCH_NOT_THE_PROFILE, &empty, NULL);
+    if (without == ANSWER_UNTESTABLE)
+        search_end(search, SEARCH_NOTHING, "the build with an empty profile could not be judged");
+    if (without != ANSWER_NO)
+        return;
+    // That build listed what it dropped.
+    g_autoptr(Duel) duel = duel_build(&search->ground, &search->base, &empty, &search->error);
+    if (!duel)
+        return;
+    g_autoptr(GArray) functions = training_functions(plan_builds(duel->plan, 0)[1]);
+    search->record.candidates = (int)functions->len;
+    if (functions->len == 0) {
+        search_end(search, SEARCH_NOTHING, "the profile names no functions");
+        return;
+    }
+    Hunt hunt = {search, functions};
+    g_autofree gboolean *chosen = subset_narrow(functions->len, test, &hunt);
+    if (chosen)
+        conclude(&hunt, chosen);
+}

@@ -1,0 +1,62 @@
+// A search under way. It stores every step, and answers a repeated question from the store; so a
+// search that was stopped is simply run again from the top.
+#pragma once
+
+#include "matrix/search/answer.h"
+#include "runners/campaign/rebuild.h"
+#include "runners/search/duel.h"
+
+typedef struct {
+    Store *store;
+    const char *folder;
+    guint workload;
+    Pair pair;
+    SearchKind kind;
+    const char *const *arguments; // whatever else decides its steps
+    double budget_seconds;        // 0 for none
+    double round_seconds;         // of one run of each cell
+    const Progress *progress;
+} SearchSpec;
+
+typedef struct {
+    SearchSpec spec;
+    SearchRecord record;
+    Candidate base, cell;
+    Toolchain *base_toolchain, *toolchain; // the cell's
+    Judgement loss;
+    GArray *culprits; // Culprit, stored when it ends
+
+    Rebuild *rebuild;
+    Ground ground;
+    Progress quiet;
+    gint64 began_us;
+    GError *error; // why it stopped, unless that was the budget
+    gboolean stopped;
+} Search;
+
+// Fails as bad input unless both cells still build into what was measured.
+Search *search_open(const SearchSpec *spec, GError **error);
+void search_free(Search *search);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Search, search_free)
+
+// Times the two cells again. FALSE when the search ends here.
+gboolean search_confirm_loss(Search *search);
+// The same for two ends that the caller has timed.
+gboolean search_note_loss(Search *search, const SearchStep *ends);
+// Stores how it ended. FALSE for an error on the way.
+gboolean search_close(Search *search, GError **error);
+
+// Sets `candidate` against `reference`. `limit` is the ratio to tell it from, or 0 for the run's
+// threshold. FALSE once the search has stopped.
+gboolean search_step(Search *search, SearchRole role, const Candidate *reference,
+                     const Candidate *candidate, double limit, SearchStep *step);
+// For a step that failed its figures are NAN.
+Judgement step_judgement(const SearchStep *step);
+// Whether the candidate is slow as the cell is.
+Answer search_has_loss(Search *search, const Candidate *candidate);
+// Confirms on fresh rounds that `alone` has the loss, and ends the search accordingly. `rest`,
+// which may be NULL, is the cell without the culprits.
+void search_conclude(Search *search, SearchState state, const Candidate *alone,
+                     const Candidate *rest);
+// Copies `detail`, which may be NULL. Without effect once it has stopped.
+void search_end(Search *search, SearchState state, const char *detail);

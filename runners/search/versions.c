@@ -1,0 +1,157 @@
+// The compilers or commits at which the time changes, each building the slow cell.
+#include "runners/search/kinds.h"
+
+#include "matrix/search/breaks.h"
+#include "matrix/search/edits.h"
+
+// A list may hold a loss and its recovery, so a list this short is measured whole.
+enum { LIST_ANCHORS = 12, COMMIT_ANCHORS = 2, SHORT_HASH = 12 };
+
+typedef struct {
+    Search *search;
+    guint count;
+    const char *const *compilers; // or else
+    const Repository *repository;
+    guint building;
+} History;
+
+static gboolean build_compiler(const Candidate *candidate, double seconds_left, char **problem,
+                               GError **error)
+{
+    const History *history = candidate->data;
+    return repository_build(history->repository, history->building, seconds_left,
+                            history->search->spec.progress, problem, error);
+}
+
+// Its strings are interned.
+static Candidate candidate_at(const History *history, guint point)
+{
+    const Repository *repository = history->repository;
+    g_autofree char *compiler =
+        repository ? repository_compiler(repository, point) : g_strdup(history->compilers[point]);
+    g_autofree char *label =
+        repository ? g_strndup(repository_hash(repository, point), SHORT_HASH) : g_strdup(compiler);
+    g_autofree char *flags = command_flags(history->search->cell.command);
+    g_autofree char *command = g_strconcat(compiler, " ", flags, NULL);
+    return (Candidate){.label = g_intern_string(label), .command = g_intern_string(command)};
+}
+
+static gboolean check(History *history, guint point, SearchStep *step)
+{
+    Candidate candidate = candidate_at(history, point);
+    candidate.prepare = history->repository ? build_compiler : NULL;
+    candidate.data = history;
+    history->building = point;
+    return search_step(history->search, ROLE_CHECK, &history->search->base, &candidate, 0, step);
+}
+
+static Answer works(void *data, guint point)
+{
+    SearchStep step;
+    if (!check(data, point, &step))
+        return ANSWER_STOP;
+    return step.status == STATUS_OK ? ANSWER_YES : ANSWER_UNTESTABLE;
+}
+
+static gboolean compare(const History *history, SearchRole role, Break span, SearchStep *step)
+{
+    const Candidate before = candidate_at(history, span.before);
+    Candidate after = candidate_at(history, span.after);
+    g_autofree char *label = g_strconcat(after.label, " against ", before.label, NULL);
+    after.label = label;
+    return search_step(history->search, role, &before, &after, 0, step);
+}
+
+static Answer differ(void *data, guint earlier, guint later)
+{
+    SearchStep step;
+    if (!compare(data, ROLE_TRIAL, (Break){earlier, later}, &step))
+        return ANSWER_STOP;
+    return verdict_is_change(step.verdict) ? ANSWER_YES : ANSWER_NO;
+}
+
+static const char *name_at(const History *history, guint point)
+{
+    return history->repository ? repository_hash(history->repository, point)
+                               : history->compilers[point];
+}
+
+static void add_culprit(const History *history, Break span, const SearchStep *step)
+{
+    const Repository *repository = history->repository;
+    const guint untested = span.after - span.before - 1;
+    // Any of those in between may be the one, so none is named alone.
+    g_autofree char *range = untested ? g_strconcat(name_at(history, span.before), "..",
+                                                    name_at(history, span.after), NULL)
+                                      : NULL;
+    const Culprit culprit = {
+        .name = g_intern_string(range ? range : name_at(history, span.after)),
+        .before = name_at(history, span.before),
+        .detail = repository && !untested ? repository_subject(repository, span.after) : NULL,
+        .untested = (int)untested,
+        .ratio = step->ratio,
+        .low = step->low,
+        .high = step->high};
+    g_array_append_val(history->search->culprits, culprit);
+}
+
+static void find_breaks(History *history, guint anchors)
+{
+    Search *search = history->search;
+    search->record.candidates = (int)history->count;
+    g_autoptr(GArray) breaks =
+        breaks_find(&(Timeline){works, differ, history}, history->count, anchors);
+    for (guint i = 0; breaks && i < breaks->len; i++) {
+        const Break span = g_array_index(breaks, Break, i);
+        SearchStep trial, step;
+        if (!compare(history, ROLE_TRIAL, span, &trial) ||
+            !compare(history, ROLE_CONFIRMATION, span, &step))
+            return;
+        if (step.verdict != trial.verdict || step.by_layout)
+            continue;
+        add_culprit(history, span, &step);
+        if (step.verdict == VERDICT_SLOWER && !(step.ratio < search->record.ratio)) {
+            search->record.ratio = step.ratio;
+            search->record.low = step.low;
+            search->record.high = step.high;
+        }
+    }
+    search_end(search,
+               search->culprits->len   ? SEARCH_FOUND
+               : breaks && breaks->len ? SEARCH_DID_NOT_HOLD
+                                       : SEARCH_NOTHING,
+               NULL);
+}
+
+void search_compilers(Search *search, const char *const *compilers)
+{
+    History history = {
+        .search = search, .count = g_strv_length((char **)compilers), .compilers = compilers};
+    find_breaks(&history, LIST_ANCHORS);
+}
+
+static gboolean end_works(History *history, guint point, const char *option)
+{
+    SearchStep step;
+    if (!check(history, point, &step))
+        return FALSE;
+    g_autofree char *problem =
+        step.status == STATUS_OK ? NULL
+                                 : g_strdup_printf("the %s commit cannot be tested (%s: %s)",
+                                                   option, status_names[step.status], step.detail);
+    if (problem)
+        search_end(history->search, SEARCH_NOTHING, problem);
+    return !problem;
+}
+
+void search_commits(Search *search, const Repository *repository)
+{
+    History history = {
+        .search = search, .count = repository->commits->len, .repository = repository};
+    SearchStep step;
+    if (!end_works(&history, 0, "good") || !end_works(&history, history.count - 1, "bad") ||
+        !compare(&history, ROLE_END, (Break){0, history.count - 1}, &step))
+        return;
+    if (search_note_loss(search, &step))
+        find_breaks(&history, COMMIT_ANCHORS);
+}
