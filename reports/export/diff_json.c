@@ -12,16 +12,14 @@
 enum { DIGITS = 12 };
 
 // Counts stay whole numbers for as long as a double holds them exactly.
-static json_t *number(double value)
+static json_t *whole_or_real(double value)
 {
-    if (value == floor(value) && fabs(value) < 0x1p53)
-        return json_integer((json_int_t)value);
-    return isfinite(value) ? json_real(value) : json_null();
+    return value == floor(value) && fabs(value) < 0x1p53 ? json_integer((json_int_t)value) : number(value);
 }
 
 static json_t *find(const GArray *figures, const char *name)
 {
-    return number(figures ? figures_find(figures, name) : NAN);
+    return whole_or_real(figures ? figures_find(figures, name) : NAN);
 }
 
 static json_t *export_file(const Transcript *side)
@@ -37,7 +35,7 @@ static json_t *export_file(const Transcript *side)
         more |= ((const PerfProfile *)side->profiles->pdata[i])->more;
     return json_pack("{s:s, s:o, s:b, s:i, s:b, s:o, s:i}", "name", side->name, "kinds", kinds,
                      "unread_outputs", more, "pass_tables", side->times.tables, "all_passes",
-                     side->times.whole, "compile_seconds", number(side->times.total_seconds),
+                     side->times.whole, "compile_seconds", whole_or_real(side->times.total_seconds),
                      "statistic_blocks", side->statistic_blocks);
 }
 
@@ -51,8 +49,8 @@ static json_t *export_counters(const Diff *diff)
         const double base = diff->before ? figures_find(before->counts, name) : NAN;
         json_array_append_new(
             array, json_pack("{s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "name", name, "base_count",
-                             number(base), "count", find(after->counts, name), "ratio",
-                             number(figures_find(after->counts, name) / base), "base_running",
+                             whole_or_real(base), "count", find(after->counts, name), "ratio",
+                             whole_or_real(figures_find(after->counts, name) / base), "base_running",
                              find(before->running, name), "running", find(after->running, name),
                              "base_error", find(before->errors, name), "error",
                              find(after->errors, name)));
@@ -68,12 +66,12 @@ static json_t *export_entry(const ProfileChange *profile, const EntryChange *row
     return json_pack("{s:s, s:s?, s:s?, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "name",
                      entry_change_name(row), "base_name", base->name, "state",
                      profile->before ? states[row->state] : NULL, "base_amount",
-                     number(row->base_amount), "amount", number(row->amount), "change",
-                     number(row->change), "beyond_noise",
+                     whole_or_real(row->base_amount), "amount", whole_or_real(row->amount), "change",
+                     whole_or_real(row->change), "beyond_noise",
                      isnan(row->change + row->noise) ? json_null()
                                                      : json_boolean(fabs(row->change) > row->noise),
-                     "base_share", number(base->share), "share", number(entry->share),
-                     "base_samples", number(base->samples), "samples", number(entry->samples));
+                     "base_share", whole_or_real(base->share), "share", whole_or_real(entry->share),
+                     "base_samples", whole_or_real(base->samples), "samples", whole_or_real(entry->samples));
 }
 
 static json_t *export_profile(const ProfileChange *profile)
@@ -88,13 +86,13 @@ static json_t *export_profile(const ProfileChange *profile)
         json_array_append_new(
             clones, json_pack("{s:s, s:i, s:i, s:o, s:o}", "name", row->name, "base_clones",
                               row->base_bodies, "clones", row->bodies, "base_amount",
-                              number(row->base_amount), "amount", number(row->amount)));
+                              whole_or_real(row->base_amount), "amount", whole_or_real(row->amount)));
     }
     return json_pack("{s:s?, s:s?, s:s, s:o, s:o, s:o, s:o, s:o, s:o}", "base_event",
                      profile->before ? profile->before->event : NULL, "event",
                      profile->after->event, "unit", units[profile->unit], "base_total",
-                     number(profile->base_total), "total", number(profile->total), "base_listed",
-                     number(profile->base_listed), "listed", number(profile->listed), "symbols",
+                     whole_or_real(profile->base_total), "total", whole_or_real(profile->total), "base_listed",
+                     whole_or_real(profile->base_listed), "listed", whole_or_real(profile->listed), "symbols",
                      symbols, "clones", clones);
 }
 
@@ -109,8 +107,8 @@ static json_t *export_passes(const Diff *diff)
         json_array_append_new(
             array,
             json_pack("{s:s, s:o, s:o, s:o, s:o}", "name", pass->name, "base_seconds",
-                      number(diff->before ? pass->base_seconds : NAN), "seconds",
-                      number(pass->seconds), "share", find(diff->after->times.shares, pass->name),
+                      whole_or_real(diff->before ? pass->base_seconds : NAN), "seconds",
+                      whole_or_real(pass->seconds), "share", find(diff->after->times.shares, pass->name),
                       "beyond_noise",
                       diff->before ? json_boolean(pass_change_beyond_noise(pass)) : json_null()));
     }
@@ -127,7 +125,7 @@ static json_t *export_statistics(const Diff *diff)
         const StatisticChange *row = &g_array_index(changes, StatisticChange, i);
         json_array_append_new(
             array, json_pack("{s:s, s:s, s:o, s:o}", "name", row->name, "kind", kinds[row->kind],
-                             "base_count", number(row->base_count), "count", number(row->count)));
+                             "base_count", whole_or_real(row->base_count), "count", whole_or_real(row->count)));
     }
     return array;
 }
@@ -143,8 +141,8 @@ void json_write_diff(FILE *out, const Diff *diff)
         json_pack("{s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "schema", JSON_SCHEMA,
                   "base_file", export_file(diff->before), "file", export_file(diff->after),
                   "counters", export_counters(diff), "base_ipc",
-                  number(diff->before ? pair.before.instructions / pair.before.cycles : NAN), "ipc",
-                  number(pair.after.instructions / pair.after.cycles), "profiles", profiles,
+                  whole_or_real(diff->before ? pair.before.instructions / pair.before.cycles : NAN), "ipc",
+                  whole_or_real(pair.after.instructions / pair.after.cycles), "profiles", profiles,
                   "passes", export_passes(diff), "statistics", export_statistics(diff));
     (void)json_dumpf(root, out, JSON_INDENT(1) | JSON_REAL_PRECISION(DIGITS));
     (void)fputc('\n', out);

@@ -74,11 +74,9 @@ static void add_causes(const Page *page, const SearchRecord *search, const GPtrA
                                                                           : "together are",
                                          say_answer_size(document, search)));
     block_add(paragraph, say_need(document, search, several), NULL);
+const gboolean is_pgo = strcmp(((const Culprit *)culprits->pdata[0])->name, "-fprofile-use") == 0;
     if (search->state == SEARCH_FOUND_WHOLE)
-        block_add(paragraph,
-                  "It matters in itself, and no flag that it implies does: the loss stays with all "
-                  "of those set back.",
-                  NULL);
+block_add(paragraph, say(document, "The %s itself matters, and no flag that it implies does: the loss stays with all of those set back.", is_pgo ? "profile" : *((const Culprit *)culprits->pdata[0])->name == '-' ? "level" : "compiler"), NULL);
 }
 
 static void add_cures(const Page *page, const GPtrArray *cures)
@@ -165,26 +163,25 @@ static const char *say_why_not(const Page *page, const SearchRecord *search)
     }
 }
 
-// Steps that were measured, but that a reader should not chase.
-static void add_lucky_steps(const Page *page, const SearchRecord *search)
+static const char *say_aside(Document *document, const SearchRecord *search, const SearchStep *step)
+{
+    const char *label = code(document, step->label), *size = say_size(document, step->ratio, step->low, step->high);
+    if (step->by_layout)
+        return say(document, "By alignment luck alone, %s: %s", label, size);
+    if (step->role == ROLE_CONFIRMATION && !verdict_is_change(step->verdict))
+        return say(document, "Seen once, but not on fresh rounds, %s: %s", label, size);
+    const gboolean untested = step->role == ROLE_CHECK && step->status != STATUS_OK && search->kind == SEARCH_COMPILERS;
+    return untested ? say(document, "Not tested, %s: %s", label, status_names[step->status]) : NULL;
+}
+
+// What a search over versions met, but does not name.
+static void add_asides(const Page *page, const SearchRecord *search)
 {
     const GArray *steps = page->analysis->workload->search_steps;
-    Document *document = page->document;
-    Block *list = document_list(document);
-    for (guint i = 0; search->kind >= SEARCH_COMPILERS && i < steps->len; i++) {
-        const SearchStep *step = &g_array_index(steps, SearchStep, i);
-        if (step->search == search->number && step->by_layout)
-            block_add(list,
-                      say(document, "By alignment luck alone, %s: %s", code(document, step->label),
-                          say_size(document, step->ratio, step->low, step->high)),
-                      NULL);
-        else if (step->search == search->number && step->role == ROLE_CHECK &&
-                 step->status != STATUS_OK && search->kind == SEARCH_COMPILERS)
-            block_add(list,
-                      say(document, "Not tested, %s: %s", code(document, step->label),
-                          status_names[step->status]),
-                      NULL);
-    }
+    Block *list = document_list(page->document);
+    for (guint i = 0; search->kind >= SEARCH_COMPILERS && i < steps->len; i++)
+        if (g_array_index(steps, SearchStep, i).search == search->number)
+            block_add(list, say_aside(page->document, search, &g_array_index(steps, SearchStep, i)), NULL);
 }
 
 void search_add(const Page *page, const SearchRecord *search)
@@ -204,7 +201,7 @@ void search_add(const Page *page, const SearchRecord *search)
         add_breaks(page, search, culprits);
     else
         add_causes(page, search, culprits);
-    add_lucky_steps(page, search);
+    add_asides(page, search);
 }
 
 void searches_add(const Page *page, const Pair *pair)

@@ -10,13 +10,14 @@
 typedef struct {
     Search *search;
     const GArray *functions; // TrainedFunction
+    const gboolean *barred; // those to leave out whatever is chosen; may be NULL
 } Hunt;
 
 static char **ids_of(const Hunt *hunt, const gboolean *chosen, gboolean wanted)
 {
     g_autoptr(GStrvBuilder) ids = g_strv_builder_new();
     for (guint i = 0; i < hunt->functions->len; i++)
-        if (chosen[i] == wanted)
+        if (chosen[i] == wanted && !(hunt->barred && hunt->barred[i]))
             g_strv_builder_add(
                 ids, trained_function_id(&g_array_index(hunt->functions, TrainedFunction, i)));
     return g_strv_builder_end(ids);
@@ -37,6 +38,28 @@ static Answer test(void *data, const gboolean *chosen)
                                                    g_strv_length(ids), hunt->functions->len);
     const Candidate candidate = with_subset(hunt->search, label, ids);
     return search_has_loss(hunt->search, &candidate);
+}
+
+static double ratio_alone(const Hunt *hunt, const gboolean *chosen)
+{
+    Search *search = hunt->search;
+    g_auto(GStrv) ids = ids_of(hunt, chosen, TRUE);
+    const Candidate candidate = with_subset(search, "the profile of one set of culprits", ids);
+    SearchStep step;
+    search_step(search, ROLE_TRIAL, &search->base, &candidate, loss_limit(search->loss.ratio), &step);
+    return step.ratio;
+}
+
+// When the rest of the profile is enough too, which set came up first is chance. NULL unless there
+// is another with more of the loss.
+static gboolean *find_stronger(const Hunt *hunt, const gboolean *chosen)
+{
+    Hunt rest = {hunt->search, hunt->functions, chosen};
+    g_autofree gboolean *all = g_new0(gboolean, hunt->functions->len);
+    for (guint i = 0; i < hunt->functions->len; i++)
+        all[i] = TRUE;
+    g_autofree gboolean *other = test(&rest, all) == ANSWER_YES ? subset_narrow(hunt->functions->len, test, &rest) : NULL;
+    return other && ratio_alone(hunt, other) > ratio_alone(hunt, chosen) ? g_steal_pointer(&other) : NULL;
 }
 
 static void conclude(const Hunt *hunt, const gboolean *chosen)
@@ -78,8 +101,9 @@ void search_profile(Search *search)
         search_end(search, SEARCH_NOTHING, "the profile names no functions");
         return;
     }
-    Hunt hunt = {search, functions};
+    Hunt hunt = {search, functions, NULL};
     g_autofree gboolean *chosen = subset_narrow(functions->len, test, &hunt);
-    if (chosen)
-        conclude(&hunt, chosen);
+    g_autofree gboolean *stronger = chosen ? find_stronger(&hunt, chosen) : NULL;
+if (chosen)
+conclude(&hunt, stronger ? stronger : chosen);
 }
