@@ -41,7 +41,7 @@ void need_program(const char *name)
 void need_sampler(void)
 {
     if (sampler_probe().kind == SAMPLER_NONE)
-        skip("perf events are refused here");
+        skip("perf events and ptrace are refused here");
 }
 
 static char *squeeze(const char *text)

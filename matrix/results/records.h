@@ -105,6 +105,7 @@ typedef struct {
     double metric_count; // NAN unless the metric is an event
     int threads;         // the most in one process; only a check run looks
     int escaped;         // a process left its process group; likewise
+    int left_behind;     // a process outlived the program; likewise
 } Trial;
 
 typedef struct {

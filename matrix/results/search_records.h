@@ -60,7 +60,7 @@ typedef struct {
     int search;
     const char *name;
     const char *before; // the flag that it replaces, or the compiler or commit that it follows
-    const char *detail; // what implies the flag, the function's file, or the commit's subject
+    const char *detail; // what implies the flag, the function's file, the versions or the subject
     int removed;        // the flag's absence is the cause
     int untested;       // compilers or commits since `before`
     double ratio, low, high;

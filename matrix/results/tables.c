@@ -124,6 +124,7 @@ static const Field trial_fields[] = {
     PLAIN(Trial, metric_count),
     PLAIN(Trial, threads),
     PLAIN(Trial, escaped),
+    PLAIN(Trial, left_behind),
     {0},
 };
 

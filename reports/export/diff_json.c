@@ -14,7 +14,8 @@ enum { DIGITS = 12 };
 // Counts stay whole numbers for as long as a double holds them exactly.
 static json_t *whole_or_real(double value)
 {
-    return value == floor(value) && fabs(value) < 0x1p53 ? json_integer((json_int_t)value) : number(value);
+    return value == floor(value) && fabs(value) < 0x1p53 ? json_integer((json_int_t)value)
+                                                         : number(value);
 }
 
 static json_t *find(const GArray *figures, const char *name)
@@ -50,10 +51,10 @@ static json_t *export_counters(const Diff *diff)
         json_array_append_new(
             array, json_pack("{s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "name", name, "base_count",
                              whole_or_real(base), "count", find(after->counts, name), "ratio",
-                             whole_or_real(figures_find(after->counts, name) / base), "base_running",
-                             find(before->running, name), "running", find(after->running, name),
-                             "base_error", find(before->errors, name), "error",
-                             find(after->errors, name)));
+                             whole_or_real(figures_find(after->counts, name) / base),
+                             "base_running", find(before->running, name), "running",
+                             find(after->running, name), "base_error", find(before->errors, name),
+                             "error", find(after->errors, name)));
     }
     return array;
 }
@@ -63,15 +64,15 @@ static json_t *export_entry(const ProfileChange *profile, const EntryChange *row
     static const char *const states[] = {"kept", "new", "gone", "unlisted"};
     const PerfEntry none = {.share = NAN, .samples = NAN};
     const PerfEntry *base = row->base ? row->base : &none, *entry = row->entry ? row->entry : &none;
-    return json_pack("{s:s, s:s?, s:s?, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "name",
-                     entry_change_name(row), "base_name", base->name, "state",
-                     profile->before ? states[row->state] : NULL, "base_amount",
-                     whole_or_real(row->base_amount), "amount", whole_or_real(row->amount), "change",
-                     whole_or_real(row->change), "beyond_noise",
-                     isnan(row->change + row->noise) ? json_null()
-                                                     : json_boolean(fabs(row->change) > row->noise),
-                     "base_share", whole_or_real(base->share), "share", whole_or_real(entry->share),
-                     "base_samples", whole_or_real(base->samples), "samples", whole_or_real(entry->samples));
+    return json_pack(
+        "{s:s, s:s?, s:s?, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "name", entry_change_name(row),
+        "base_name", base->name, "state", profile->before ? states[row->state] : NULL,
+        "base_amount", whole_or_real(row->base_amount), "amount", whole_or_real(row->amount),
+        "change", whole_or_real(row->change), "beyond_noise",
+        isnan(row->change + row->noise) ? json_null()
+                                        : json_boolean(fabs(row->change) > row->noise),
+        "base_share", whole_or_real(base->share), "share", whole_or_real(entry->share),
+        "base_samples", whole_or_real(base->samples), "samples", whole_or_real(entry->samples));
 }
 
 static json_t *export_profile(const ProfileChange *profile)
@@ -83,17 +84,18 @@ static json_t *export_profile(const ProfileChange *profile)
             symbols, export_entry(profile, &g_array_index(profile->entries, EntryChange, i)));
     for (guint i = 0; i < profile->clones->len; i++) {
         const CloneChange *row = &g_array_index(profile->clones, CloneChange, i);
-        json_array_append_new(
-            clones, json_pack("{s:s, s:i, s:i, s:o, s:o}", "name", row->name, "base_clones",
-                              row->base_bodies, "clones", row->bodies, "base_amount",
-                              whole_or_real(row->base_amount), "amount", whole_or_real(row->amount)));
+        json_array_append_new(clones,
+                              json_pack("{s:s, s:i, s:i, s:o, s:o}", "name", row->name,
+                                        "base_clones", row->base_bodies, "clones", row->bodies,
+                                        "base_amount", whole_or_real(row->base_amount), "amount",
+                                        whole_or_real(row->amount)));
     }
     return json_pack("{s:s?, s:s?, s:s, s:o, s:o, s:o, s:o, s:o, s:o}", "base_event",
                      profile->before ? profile->before->event : NULL, "event",
                      profile->after->event, "unit", units[profile->unit], "base_total",
-                     whole_or_real(profile->base_total), "total", whole_or_real(profile->total), "base_listed",
-                     whole_or_real(profile->base_listed), "listed", whole_or_real(profile->listed), "symbols",
-                     symbols, "clones", clones);
+                     whole_or_real(profile->base_total), "total", whole_or_real(profile->total),
+                     "base_listed", whole_or_real(profile->base_listed), "listed",
+                     whole_or_real(profile->listed), "symbols", symbols, "clones", clones);
 }
 
 static json_t *export_passes(const Diff *diff)
@@ -108,8 +110,8 @@ static json_t *export_passes(const Diff *diff)
             array,
             json_pack("{s:s, s:o, s:o, s:o, s:o}", "name", pass->name, "base_seconds",
                       whole_or_real(diff->before ? pass->base_seconds : NAN), "seconds",
-                      whole_or_real(pass->seconds), "share", find(diff->after->times.shares, pass->name),
-                      "beyond_noise",
+                      whole_or_real(pass->seconds), "share",
+                      find(diff->after->times.shares, pass->name), "beyond_noise",
                       diff->before ? json_boolean(pass_change_beyond_noise(pass)) : json_null()));
     }
     return array;
@@ -123,9 +125,10 @@ static json_t *export_statistics(const Diff *diff)
         statistics_compare(diff->before ? diff->before->statistics : NULL, diff->after->statistics);
     for (guint i = 0; diff_has(diff, KIND_LLVM_STATS) && i < changes->len; i++) {
         const StatisticChange *row = &g_array_index(changes, StatisticChange, i);
-        json_array_append_new(
-            array, json_pack("{s:s, s:s, s:o, s:o}", "name", row->name, "kind", kinds[row->kind],
-                             "base_count", whole_or_real(row->base_count), "count", whole_or_real(row->count)));
+        json_array_append_new(array, json_pack("{s:s, s:s, s:o, s:o}", "name", row->name, "kind",
+                                               kinds[row->kind], "base_count",
+                                               whole_or_real(row->base_count), "count",
+                                               whole_or_real(row->count)));
     }
     return array;
 }
@@ -141,9 +144,9 @@ void json_write_diff(FILE *out, const Diff *diff)
         json_pack("{s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "schema", JSON_SCHEMA,
                   "base_file", export_file(diff->before), "file", export_file(diff->after),
                   "counters", export_counters(diff), "base_ipc",
-                  whole_or_real(diff->before ? pair.before.instructions / pair.before.cycles : NAN), "ipc",
-                  whole_or_real(pair.after.instructions / pair.after.cycles), "profiles", profiles,
-                  "passes", export_passes(diff), "statistics", export_statistics(diff));
+                  whole_or_real(diff->before ? pair.before.instructions / pair.before.cycles : NAN),
+                  "ipc", whole_or_real(pair.after.instructions / pair.after.cycles), "profiles",
+                  profiles, "passes", export_passes(diff), "statistics", export_statistics(diff));
     (void)json_dumpf(root, out, JSON_INDENT(1) | JSON_REAL_PRECISION(DIGITS));
     (void)fputc('\n', out);
     json_decref(root);

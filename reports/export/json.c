@@ -217,11 +217,11 @@ static json_t *export_summary(const Analysis *analysis)
         json_array_append_new(
             tied, json_string(analysis_cell_id(analysis, g_array_index(ties, guint, i))));
     const gboolean any = assessment->baseline != NO_INDEX;
-    return json_pack("{s:s, s:s?, s:s?, s:o, s:o, s:o}", "name", analysis->workload->record.name,
-                     "baseline",
-                     any ? analysis_cell_id(analysis, (guint)assessment->baseline) : NULL,
-                     "fastest", any ? analysis_cell_id(analysis, (guint)assessment->fastest) : NULL,
-                     "tied", tied, "findings", findings, "searches", export_searches(analysis, NULL));
+    return json_pack(
+        "{s:s, s:s?, s:s?, s:o, s:o, s:o}", "name", analysis->workload->record.name, "baseline",
+        any ? analysis_cell_id(analysis, (guint)assessment->baseline) : NULL, "fastest",
+        any ? analysis_cell_id(analysis, (guint)assessment->fastest) : NULL, "tied", tied,
+        "findings", findings, "searches", export_searches(analysis, NULL));
 }
 
 void json_write_report(FILE *out, const GPtrArray *analyses)

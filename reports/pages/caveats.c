@@ -109,6 +109,19 @@ static const char *about_runs(const Page *page)
                : NULL;
 }
 
+static const char *about_survivors(const Page *page)
+{
+    for (guint cell = 0; cell < page->analysis->workload->cell_count; cell++) {
+        const GArray *trials = page->analysis->workload->cells[cell].trials;
+        if (trials->len && g_array_index(trials, Trial, 0).left_behind)
+            return say(page->document,
+                       "%s left processes behind when it ended. They were killed, and their work "
+                       "is not in the times.",
+                       say_cell(page, cell));
+    }
+    return NULL;
+}
+
 static const char *about_load(const Page *page)
 {
     const Analysis *analysis = page->analysis;
@@ -154,8 +167,8 @@ static const char *about_profiles(const Page *page)
 void caveats_add(const Page *page, Block *list)
 {
     const char *(*const topics[])(const Page *) = {
-        about_doubt,       about_baseline, about_checking, about_training, say_untrained,
-        about_cross_check, about_runs,     about_load,     about_profiles};
+        about_doubt,       about_baseline, about_checking,  about_training, say_untrained,
+        about_cross_check, about_runs,     about_survivors, about_load,     about_profiles};
     for (gsize i = 0; i < G_N_ELEMENTS(topics); i++)
         block_add(list, topics[i](page), NULL);
 }

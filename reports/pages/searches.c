@@ -74,9 +74,17 @@ static void add_causes(const Page *page, const SearchRecord *search, const GPtrA
                                                                           : "together are",
                                          say_answer_size(document, search)));
     block_add(paragraph, say_need(document, search, several), NULL);
-const gboolean is_pgo = strcmp(((const Culprit *)culprits->pdata[0])->name, "-fprofile-use") == 0;
+    const gboolean is_pgo =
+        strcmp(((const Culprit *)culprits->pdata[0])->name, "-fprofile-use") == 0;
     if (search->state == SEARCH_FOUND_WHOLE)
-block_add(paragraph, say(document, "The %s itself matters, and no flag that it implies does: the loss stays with all of those set back.", is_pgo ? "profile" : *((const Culprit *)culprits->pdata[0])->name == '-' ? "level" : "compiler"), NULL);
+        block_add(paragraph,
+                  say(document,
+                      "The %s itself matters, and no flag that it implies does: the loss stays "
+                      "with all of those set back.",
+                      is_pgo                                                ? "profile"
+                      : *((const Culprit *)culprits->pdata[0])->name == '-' ? "level"
+                                                                            : "compiler"),
+                  NULL);
 }
 
 static void add_cures(const Page *page, const GPtrArray *cures)
@@ -165,12 +173,14 @@ static const char *say_why_not(const Page *page, const SearchRecord *search)
 
 static const char *say_aside(Document *document, const SearchRecord *search, const SearchStep *step)
 {
-    const char *label = code(document, step->label), *size = say_size(document, step->ratio, step->low, step->high);
+    const char *label = code(document, step->label),
+               *size = say_size(document, step->ratio, step->low, step->high);
     if (step->by_layout)
         return say(document, "By alignment luck alone, %s: %s", label, size);
     if (step->role == ROLE_CONFIRMATION && !verdict_is_change(step->verdict))
         return say(document, "Seen once, but not on fresh rounds, %s: %s", label, size);
-    const gboolean untested = step->role == ROLE_CHECK && step->status != STATUS_OK && search->kind == SEARCH_COMPILERS;
+    const gboolean untested =
+        step->role == ROLE_CHECK && step->status != STATUS_OK && search->kind == SEARCH_COMPILERS;
     return untested ? say(document, "Not tested, %s: %s", label, status_names[step->status]) : NULL;
 }
 
@@ -181,7 +191,8 @@ static void add_asides(const Page *page, const SearchRecord *search)
     Block *list = document_list(page->document);
     for (guint i = 0; search->kind >= SEARCH_COMPILERS && i < steps->len; i++)
         if (g_array_index(steps, SearchStep, i).search == search->number)
-            block_add(list, say_aside(page->document, search, &g_array_index(steps, SearchStep, i)), NULL);
+            block_add(list, say_aside(page->document, search, &g_array_index(steps, SearchStep, i)),
+                      NULL);
 }
 
 void search_add(const Page *page, const SearchRecord *search)

@@ -1,5 +1,6 @@
 #include "runners/build/builder.h"
 
+#include "matrix/error.h"
 #include "matrix/words.h"
 #include "runners/build/calls.h"
 #include "runners/build/manifest.h"
@@ -115,8 +116,9 @@ static gboolean end_step(const Builder *builder, const Task *task, GError **erro
     Site *site = task->site;
     Build *build = site->build;
     const Stage stage = task->step->stage;
-    g_autofree char *output =
-        stage == STAGE_TRAIN ? file_read_tail(task->log_path) : file_read_text(task->log_path);
+    g_autofree char *output = stage == STAGE_TRAIN || task->child.flooded
+                                  ? file_read_tail(task->log_path)
+                                  : file_read_text(task->log_path);
     unlink(task->log_path);
     site->ended++;
     if (build->finished)
@@ -134,6 +136,12 @@ static gboolean end_step(const Builder *builder, const Task *task, GError **erro
     const BuildStep *next =
         site->ended < build->steps->len ? build->steps->pdata[site->ended] : NULL;
     const gboolean failed = task->child.timed_out || task->child.wait_status != 0;
+    // A compiler tidies up after itself, so by now there may be room again.
+    errno = ENOSPC;
+    if (failed && output && strstr(output, g_strerror(ENOSPC)))
+        return fail_errno(error, "cannot build in %s", build->folder);
+    if (!folder_check_space(build->folder, error))
+        return FALSE;
     if (failed)
         proof_blame(build, task->step, &task->child, site->messages->str);
     if (!next || next->stage != stage) {
@@ -185,10 +193,9 @@ static gboolean reap_tasks(const Builder *builder, GPtrArray *tasks, GError **er
     return TRUE;
 }
 
-gboolean builder_run(const Builder *builder, const GPtrArray *builds, const char *activity,
-                     GError **error)
+static gboolean run_sites(const Builder *builder, const GPtrArray *sites, const char *activity,
+                          GError **error)
 {
-    g_autoptr(GPtrArray) sites = open_sites(builder, builds);
     g_autoptr(GPtrArray) tasks = g_ptr_array_new_with_free_func(task_free);
     const gint64 began_us = g_get_monotonic_time();
     for (guint reported = G_MAXUINT; sites->len;) {
@@ -210,4 +217,14 @@ gboolean builder_run(const Builder *builder, const GPtrArray *builds, const char
             return FALSE;
     }
     return TRUE;
+}
+
+gboolean builder_run(const Builder *builder, const GPtrArray *builds, const char *activity,
+                     GError **error)
+{
+    g_autoptr(GPtrArray) sites = open_sites(builder, builds);
+    const gboolean ok = run_sites(builder, sites, activity, error);
+    if (sites->len)
+        child_kill_strays();
+    return ok;
 }

@@ -38,11 +38,13 @@ void proof_of_stage(Build *build, Stage stage, const char *messages)
 
 static void blame_training(Build *build, const BuildStep *step, const Child *child)
 {
-    g_autofree char *ending =
-        child->timed_out ? g_strdup("ran out of time") : wait_status_describe(child->wait_status);
-    const Status status = child->timed_out                  ? STATUS_TIMEOUT
-                          : WIFSIGNALED(child->wait_status) ? STATUS_CRASHED
-                                                            : STATUS_NO_PROFILE;
+    g_autofree char *ending = child->flooded
+                                  ? g_strdup("printed more than 1 GB; send its output to /dev/null")
+                              : child->timed_out ? g_strdup("ran out of time")
+                                                 : wait_status_describe(child->wait_status);
+    const Status status = child->timed_out                                     ? STATUS_TIMEOUT
+                          : WIFSIGNALED(child->wait_status) && !child->flooded ? STATUS_CRASHED
+                                                                               : STATUS_NO_PROFILE;
     build_fail(build, status, g_strdup_printf("the training run (%s) %s", step->typed, ending));
 }
 

@@ -7,6 +7,7 @@
 #include "runners/measure/profile.h"
 #include "runners/measure/race.h"
 #include "runners/measure/verify.h"
+#include "runners/process/child.h"
 #include "runners/process/folder.h"
 
 #include <errno.h>
@@ -17,7 +18,8 @@
 // A run empties and overwrites these, which must not happen to a user's own.
 static const char *find_foreign_entry(const char *folder)
 {
-    static const char *const ours[] = {"results.db", "scratch", "report.md", "report.json"};
+    static const char *const ours[] = {"results.db", "scratch",  "report.md", "report.json",
+                                       "bug",        "searches", "compilers"};
     for (gsize i = 0; i < G_N_ELEMENTS(ours); i++) {
         g_autofree char *path = g_build_filename(folder, ours[i], NULL);
         if (g_file_test(path, G_FILE_TEST_EXISTS))
@@ -96,6 +98,8 @@ static gboolean measure_workload(Arena arena, Depth depth, Pinning *pinning, GEr
         verify_cells(&arena, error) && (depth == DEPTH_CHECK || race_cells(&arena, error)) &&
         (depth != DEPTH_WHOLE || (profile_cells(&arena, error) && explain_cells(&arena, error)));
     arena_clear(&arena);
+    if (arena.workload->check)
+        child_kill_strays();
     return ok;
 }
 

@@ -3,6 +3,7 @@
 #include "matrix/error.h"
 #include "matrix/experiment/command.h"
 #include "matrix/words.h"
+#include "runners/build/family.h"
 #include "runners/build/project/project.h"
 #include "runners/build/steps.h"
 #include "runners/measure/output.h"
@@ -143,21 +144,38 @@ static gboolean compare_output(Arena *arena, const Slot *slot, Entry *entry, GEr
     return TRUE;
 }
 
+// A guess from the names that it links to, so only ever a hint.
+static const char *hint_at_input(const Arena *arena, const Entry *entry)
+{
+    static const char *const readers[] = {"stdin@", "getchar@", "_scanf@", "_ZSt3cin", NULL};
+    for (const char *const *name = readers; *name && !strpbrk(arena->workload->run, "<|"); name++)
+        if (file_contains(entry->build->exe, *name))
+            return "; it seems to read standard input, which is empty unless the command has < "
+                   "FILE";
+    return "";
+}
+
 static gboolean judge_entry(Arena *arena, const Slot *slot, Entry *entry, RunMode mode,
                             GError **error)
 {
     const Reading *reading = &entry->reading;
     g_clear_pointer(&entry->detail, g_free);
-    entry->status = reading->timed_out ? STATUS_TIMEOUT : STATUS_CRASHED;
+    entry->status = reading->flooded     ? STATUS_WRONG_OUTPUT
+                    : reading->timed_out ? STATUS_TIMEOUT
+                                         : STATUS_CRASHED;
     g_autofree char *ending = wait_status_describe(reading->wait_status);
     if (reading->start_errno)
         entry->detail =
             g_strdup_printf("cannot start %s: %s", slot->argv[0], g_strerror(reading->start_errno));
+    else if (reading->flooded)
+        entry->detail =
+            g_strdup("it printed more than 1 GB; pipe its output through a checksum such as cksum");
     else if (reading->timed_out)
         entry->detail =
-            g_strdup_printf("still running after %g s", arena->measure->timeout_seconds);
+            g_strdup_printf("still running after %g s%s", arena->measure->timeout_seconds,
+                            hint_at_input(arena, entry));
     else if (ending)
-        entry->detail = g_strconcat("it ", ending, NULL);
+        entry->detail = g_strconcat("it ", ending, hint_at_input(arena, entry), NULL);
     if (entry->detail)
         return TRUE;
 
@@ -208,9 +226,18 @@ gboolean arena_run(Arena *arena, Entry *entries, guint count, RunMode mode, GErr
                        arena->measure->timeout_seconds,
                        mode.kind == TRIAL_CHECK,
                        tick,
-                       &(Ticker){arena->progress, mode.sampler}};
+                       &(Ticker){arena->progress, mode.sampler},
+                       mode.sampler ? sampler_trace_ns(mode.sampler) : 0};
     if (!set_counting(arena, mode, error) || !launcher_run(arena->launcher, &heat, readings, error))
         return FALSE;
+    // A program whose output could not be written has not given a wrong answer.
+    if (!readings[0].flooded && !folder_check_space(arena->results_folder, error))
+        return FALSE;
+    if (heat.trace_ns) {
+        g_autofree char *path = slot_path(arena, 0, ".stdout" TRACE_ENDING);
+        g_autofree char *text = file_read_text(path);
+        sampler_add_trace(mode.sampler, text);
+    }
     for (guint i = 0; i < count; i++) {
         entries[i].reading = readings[i];
         if (!judge_entry(arena, &g_array_index(slots, Slot, i), &entries[i], mode, error))
@@ -231,6 +258,7 @@ void arena_put_trial(Arena *arena, const Entry *entry, Trial trial)
     trial.page_faults = reading->page_faults;
     trial.threads = reading->threads;
     trial.escaped = reading->escaped;
+    trial.left_behind = reading->left_behind;
     trial.metric_count = NAN;
     for (guint event = 0; event < arena->events->events->len && arena->counting; event++) {
         Count count = {.heat = trial.heat};
@@ -255,7 +283,7 @@ static char *keep_logs(const Arena *arena, const Entry *entry, GError **error)
         g_free(kept);
         kept = g_strdup_printf("%s/logs/%s-%u-cell-%u%s", arena->results_folder, name,
                                arena->index + 1, entry->cell + 1, *ending);
-        if (!file_copy(from, kept, error)) {
+        if (!file_keep(from, kept, error)) {
             g_free(kept);
             return NULL;
         }

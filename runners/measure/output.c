@@ -1,9 +1,11 @@
 #include "runners/measure/output.h"
+#include "matrix/error.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
-enum { SHOWN_BYTES = 60, SHOWN_BEFORE = 20, LONGEST_NUMBER = 64 };
+enum { SHOWN_BYTES = 60, SHOWN_BEFORE = 20, LONGEST_NUMBER = 64, MOST_HELD_BYTES = 30 << 20 };
 
 typedef struct {
     const char *at, *end;
@@ -138,13 +140,32 @@ static GBytes *blank_out(GBytes *bytes, const char *path)
     return g_string_free_to_bytes(blanked);
 }
 
+// What does not fit in memory is still compared, as one last line.
+static char *summarise_rest(FILE *stream)
+{
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
+    guchar block[BUFSIZ];
+    gsize total = 0;
+    for (gsize size; (size = fread(block, 1, sizeof block, stream)); total += size)
+        g_checksum_update(sum, block, (gssize)size);
+    return total ? g_strdup_printf("\n(%zu more bytes, with the MD5 x%.16s)", total,
+                                   g_checksum_get_string(sum))
+                 : g_strdup("");
+}
+
 GBytes *output_read(const char *file, const char *const *paths, GError **error)
 {
-    char *content = NULL;
-    gsize size = 0;
-    if (!g_file_get_contents(file, &content, &size, error))
+    FILE *stream = fopen(file, "re");
+    if (!stream && !fail_errno(error, "cannot read %s", file))
         return NULL;
-    GBytes *bytes = g_bytes_new_take(content, size);
+    GString *content = g_string_new(NULL);
+    char block[BUFSIZ];
+    for (gsize size;
+         content->len < MOST_HELD_BYTES && (size = fread(block, 1, sizeof block, stream));)
+        g_string_append_len(content, block, (gssize)size);
+    g_autofree char *rest = summarise_rest(stream);
+    (void)fclose(stream);
+    GBytes *bytes = g_string_free_to_bytes(g_string_append(content, rest));
     for (; *paths; paths++)
         bytes = blank_out(bytes, *paths);
     return bytes;

@@ -12,6 +12,7 @@ enum {
     FEWEST_SAMPLES = 1500,
     MOST_SAMPLES = 12000,
     HIGHEST_RATE_HZ = 3989,
+    HIGHEST_TRACE_HZ = 1999,
     LOWEST_RATE_HZ = 97,
     RUNS_FOR_FEWEST = 10
 };
@@ -83,7 +84,9 @@ static gboolean profile_cell(Arena *arena, Entry *entry, double samples, gboolea
 {
 
     const double seconds = series_typical(&arena_results(arena)->cells[entry->cell], QUANTITY_CPU);
-    const double rate_hz = CLAMP(2 * MOST_SAMPLES / seconds, LOWEST_RATE_HZ, HIGHEST_RATE_HZ);
+    const double highest_hz =
+        arena->sampler.kind == SAMPLER_PTRACE ? HIGHEST_TRACE_HZ : HIGHEST_RATE_HZ;
+    const double rate_hz = CLAMP(2 * MOST_SAMPLES / seconds, LOWEST_RATE_HZ, highest_hz);
     const double affordable =
         rate_hz * arena_results(arena)->record.spent_seconds * SHARE_OF_RACE_TIME;
     samples = CLAMP(fmin(samples, affordable), FEWEST_SAMPLES, MOST_SAMPLES);

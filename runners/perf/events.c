@@ -4,6 +4,8 @@
 #include "matrix/words.h"
 #include "runners/machine/host.h"
 #include "runners/perf/encoding.h"
+#include "runners/perf/open.h"
+#include "runners/perf/sampler.h"
 
 #include <errno.h>
 #include <string.h>
@@ -21,12 +23,6 @@ static const char *const default_events[] = {"task-clock",
                                              "stalled-cycles-frontend:u",
                                              "stalled-cycles-backend:u",
                                              NULL};
-
-int event_open(struct perf_event_attr *attr, GPid pid, int cpu)
-{
-    attr->size = sizeof *attr;
-    return (int)syscall(SYS_perf_event_open, attr, pid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
-}
 
 // An errno, or 0.
 static int try_open(struct perf_event_attr attr)
@@ -202,9 +198,13 @@ void events_checkup(GPtrArray *items)
     const int software = try_user_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK);
     if (software) {
         checkup_add(items, "perf events", "sudo sysctl kernel.perf_event_paranoid=1",
-                    "Perf events are refused (%s; perf_event_paranoid is %s), so there are no hot "
-                    "functions and few counters. A container also needs --cap-add PERFMON.",
-                    g_strerror(software), level);
+                    "Perf events are refused (%s; perf_event_paranoid is %s)%s A container also "
+                    "needs --cap-add PERFMON.",
+                    g_strerror(software), level,
+                    sampler_probe().kind == SAMPLER_PTRACE
+                        ? ", so there are few counters, and profiles come from ptrace: time in the "
+                          "kernel counts for the code that called it."
+                        : ", and so is ptrace, so there are no hot functions and few counters.");
         return;
     }
     if (try_open((struct perf_event_attr){.type = PERF_TYPE_SOFTWARE}))

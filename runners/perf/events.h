@@ -31,7 +31,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(EventSet, event_set_free)
 // FALSE when the event was not counted in that run. Leaves `heat` alone.
 gboolean event_set_count(const EventSet *set, guint event, const Reading *reading, Count *count);
 
-// On any CPU when `cpu` is -1. Returns the descriptor, or -1 with errno set.
-int event_open(struct perf_event_attr *attr, GPid pid, int cpu);
 // Adds whether perf events may be opened, and whether there are hardware counters.
 void events_checkup(GPtrArray *items);

@@ -99,7 +99,7 @@ static int compare_hits(gconstpointer a, gconstpointer b)
     return (x->offset > y->offset) - (x->offset < y->offset);
 }
 
-static void merge_equal_hits(GArray *hits)
+void hits_merge(GArray *hits)
 {
     g_array_sort(hits, compare_hits);
     guint kept = 0;
@@ -113,11 +113,31 @@ static void merge_equal_hits(GArray *hits)
     g_array_set_size(hits, kept);
 }
 
+// The fields that are read, and the time after them.
+static gboolean is_whole(const Header *record, gsize left)
+{
+    static const gsize sizes[PERF_RECORD_SAMPLE + 1] = {[PERF_RECORD_MMAP] = sizeof(MapRecord),
+                                                        [PERF_RECORD_LOST] = sizeof(LostRecord),
+                                                        [PERF_RECORD_COMM] = sizeof(TaskRecord),
+                                                        [PERF_RECORD_FORK] = sizeof(TaskRecord),
+                                                        [PERF_RECORD_SAMPLE] =
+                                                            sizeof(SampleRecord)};
+    if (left < sizeof *record || record->size > left || record->size % sizeof(guint64))
+        return FALSE;
+    const gsize fixed =
+        MAX(record->type < G_N_ELEMENTS(sizes) ? sizes[record->type] : 0, sizeof *record);
+    return record->size >= fixed + sizeof(guint64) &&
+           (record->type != PERF_RECORD_MMAP ||
+            memchr((const char *)record + fixed, 0, record->size - fixed));
+}
+
 GArray *replay_records(const GByteArray *records)
 {
     g_autoptr(GPtrArray) ordered = g_ptr_array_new();
     for (guint at = 0; at < records->len;) {
         Header *record = (void *)(records->data + at);
+        if (!is_whole(record, records->len - at))
+            break;
         g_ptr_array_add(ordered, record);
         at += record->size;
     }
@@ -128,6 +148,5 @@ GArray *replay_records(const GByteArray *records)
     GArray *hits = g_array_new(FALSE, FALSE, sizeof(Hit));
     for (guint i = 0; i < ordered->len; i++)
         replay(processes, ordered->pdata[i], hits);
-    merge_equal_hits(hits);
     return hits;
 }

@@ -1,17 +1,20 @@
 #include "runners/perf/sampler.h"
 
 #include "matrix/error.h"
-#include "runners/perf/events.h"
+#include "runners/perf/open.h"
 #include "runners/perf/replay.h"
 
 #include <errno.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 // This many pages for each CPU fit the default limit on locked memory.
 enum { DATA_PAGES = 128, PROBE_RATE_HZ = 100 };
 
-const char *const sampler_names[] = {"none", "cycles", "cpu-clock"};
+const char *const sampler_names[] = {"none", "cycles", "cpu-clock", "ptrace"};
 
 typedef struct {
     int descriptor;
@@ -21,6 +24,8 @@ typedef struct {
 struct Sampler {
     GArray *rings;       // Ring
     GByteArray *records; // as the kernel wrote them
+    gint64 trace_ns;
+    GArray *traced; // Hit
 };
 
 static struct perf_event_attr describe(SamplerMode mode, guint rate_hz)
@@ -49,6 +54,22 @@ static struct perf_event_attr describe(SamplerMode mode, guint rate_hz)
     return attr;
 }
 
+static gboolean may_trace(void)
+{
+    const pid_t child = fork();
+    if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        sleep(1);
+        _exit(0);
+    }
+    if (child < 0)
+        return FALSE;
+    const gboolean allowed = ptrace(PTRACE_SEIZE, child, 0, 0) == 0;
+    kill(child, SIGKILL);
+    waitpid(child, NULL, 0);
+    return allowed;
+}
+
 SamplerMode sampler_probe(void)
 {
     static const SamplerMode modes[] = {{SAMPLER_CYCLES, TRUE},
@@ -63,7 +84,7 @@ SamplerMode sampler_probe(void)
             return modes[i];
         }
     }
-    return (SamplerMode){SAMPLER_NONE, FALSE};
+    return may_trace() ? (SamplerMode){SAMPLER_PTRACE, TRUE} : (SamplerMode){SAMPLER_NONE, FALSE};
 }
 
 static gsize ring_size(void)
@@ -97,7 +118,12 @@ static gboolean add_ring(Sampler *sampler, struct perf_event_attr *attr, GPid pa
 Sampler *sampler_new(SamplerMode mode, GPid parent, guint rate_hz, GError **error)
 {
     g_autoptr(Sampler) sampler = g_new0(Sampler, 1);
-    *sampler = (Sampler){g_array_new(FALSE, FALSE, sizeof(Ring)), g_byte_array_new()};
+    *sampler = (Sampler){g_array_new(FALSE, FALSE, sizeof(Ring)), g_byte_array_new(), 0,
+                         g_array_new(FALSE, FALSE, sizeof(Hit))};
+    if (mode.kind == SAMPLER_PTRACE) {
+        sampler->trace_ns = 1000000000 / rate_hz;
+        return g_steal_pointer(&sampler);
+    }
     struct perf_event_attr attr = describe(mode, rate_hz);
     // On every CPU: a child that pins itself elsewhere would vanish with no loss reported.
     for (int cpu = 0; cpu < sysconf(_SC_NPROCESSORS_CONF); cpu++)
@@ -114,6 +140,7 @@ void sampler_free(Sampler *sampler)
         close(ring->descriptor);
     }
     g_array_unref(sampler->rings);
+    g_array_unref(sampler->traced);
     g_byte_array_unref(sampler->records);
     g_free(sampler);
 }
@@ -134,8 +161,27 @@ void sampler_drain(Sampler *sampler)
     }
 }
 
+gint64 sampler_trace_ns(const Sampler *sampler)
+{
+    return sampler->trace_ns;
+}
+
+void sampler_add_trace(Sampler *sampler, const char *text)
+{
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        char *path = NULL;
+        const guint64 offset = g_ascii_strtoull(*line, &path, 16);
+        if (*path == ' ')
+            g_array_append_vals(sampler->traced, &(Hit){g_intern_string(path + 1), offset, 1}, 1);
+    }
+}
+
 GArray *sampler_hits(Sampler *sampler)
 {
     sampler_drain(sampler);
-    return replay_records(sampler->records);
+    GArray *hits =
+        sampler->trace_ns ? g_array_ref(sampler->traced) : replay_records(sampler->records);
+    hits_merge(hits);
+    return hits;
 }

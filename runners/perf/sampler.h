@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-typedef enum { SAMPLER_NONE, SAMPLER_CYCLES, SAMPLER_CPU_CLOCK } SamplerKind;
+typedef enum { SAMPLER_NONE, SAMPLER_CYCLES, SAMPLER_CPU_CLOCK, SAMPLER_PTRACE } SamplerKind;
 
 typedef struct {
     SamplerKind kind;
@@ -29,5 +29,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sampler, sampler_free)
 
 // Empties the kernel's buffers, which hold a few seconds.
 void sampler_drain(Sampler *sampler);
+// With ptrace it is the launcher that samples: this often, or 0 for the other kinds.
+gint64 sampler_trace_ns(const Sampler *sampler);
+// Takes in what it wrote about one run.
+void sampler_add_trace(Sampler *sampler, const char *text);
 // Hit, sorted by path and offset. Samples that the kernel dropped are under "[lost]".
 GArray *sampler_hits(Sampler *sampler);

@@ -3,6 +3,7 @@
 #include "matrix/error.h"
 #include "matrix/pattern.h"
 #include "runners/process/interrupt.h"
+#include "runners/process/launcher/protocol.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -15,6 +16,8 @@
 #include <unistd.h>
 
 enum { WAIT_MS = 200, CANNOT_EXECUTE = 127, SHELL_SIGNAL_BASE = 128 };
+
+#define MARK_NAME "OPTMATRIX_PID"
 
 static void lead_own_group(gpointer unused G_GNUC_UNUSED)
 {
@@ -32,9 +35,30 @@ static char **environment_with(const char *const *settings)
     return environment;
 }
 
+// Every descendant inherits this, whatever becomes of its parents.
+static char *family_mark(void)
+{
+    return g_strdup_printf("%d", getpid());
+}
+
+// If the tool is killed, the kernel tells the owner of this pipe: the child's group, by SIGKILL.
+// Else a make would go on writing into a folder that the next run has begun anew.
+static void arm_tripwire(Child *child)
+{
+    if (pipe2(child->tripwire, O_CLOEXEC) != 0)
+        return;
+    for (int end = 0; end < 2; end++) {
+        fcntl(child->tripwire[end], F_SETOWN, -child->pid);
+        fcntl(child->tripwire[end], F_SETSIG, SIGKILL);
+        fcntl(child->tripwire[end], F_SETFL, O_ASYNC);
+    }
+}
+
 static gboolean spawn(Child *child, const ChildSpec *spec, int input, int log, GError **error)
 {
-    g_auto(GStrv) environment = environment_with(spec->environment);
+    g_autofree char *mark = family_mark();
+    g_auto(GStrv) environment =
+        g_environ_setenv(environment_with(spec->environment), MARK_NAME, mark, TRUE);
     g_autoptr(GError) refusal = NULL;
     if (!g_spawn_async_with_fds(spec->folder, (char **)spec->argv, environment,
                                 G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH, lead_own_group,
@@ -43,6 +67,8 @@ static gboolean spawn(Child *child, const ChildSpec *spec, int input, int log, G
         *child = (Child){.wait_status = W_EXITCODE(CANNOT_EXECUTE, 0)};
         return TRUE;
     }
+    child->log = fcntl(log, F_DUPFD_CLOEXEC, 0);
+    arm_tripwire(child);
     child->pidfd = (int)syscall(SYS_pidfd_open, child->pid, 0);
     if (child->pidfd >= 0)
         return TRUE;
@@ -53,7 +79,7 @@ static gboolean spawn(Child *child, const ChildSpec *spec, int input, int log, G
 
 gboolean child_start(Child *child, const ChildSpec *spec, GError **error)
 {
-    *child = (Child){.deadline_us = G_MAXINT64};
+    *child = (Child){.deadline_us = G_MAXINT64, .tripwire = {-1, -1}};
     if (spec->timeout_seconds > 0)
         child->deadline_us = g_get_monotonic_time() + (gint64)(spec->timeout_seconds * 1e6);
     const int log = open(spec->log_path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
@@ -79,9 +105,27 @@ void child_kill(Child *child)
     wait4(child->pid, &child->wait_status, 0, &usage);
     child->cpu_seconds = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
                          (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
-    if (child->pidfd >= 0)
-        close(child->pidfd);
+    const int descriptors[] = {child->pidfd, child->log, child->tripwire[0], child->tripwire[1]};
+    for (gsize i = 0; i < G_N_ELEMENTS(descriptors); i++)
+        if (descriptors[i] >= 0)
+            close(descriptors[i]);
     child->pid = 0;
+}
+
+void child_kill_strays(void)
+{
+    g_autofree char *mark = family_mark();
+    g_autofree char *entry = g_strconcat(MARK_NAME "=", mark, NULL);
+    g_autoptr(GDir) proc = g_dir_open("/proc", 0, NULL);
+    for (const char *name; proc && (name = g_dir_read_name(proc));) {
+        g_autofree char *path = g_build_filename("/proc", name, "environ", NULL);
+        g_autofree char *environment = NULL;
+        gsize size = 0;
+        const pid_t pid = (pid_t)strtol(name, NULL, 10);
+        if (pid > 1 && g_file_get_contents(path, &environment, &size, NULL) &&
+            memmem(environment, size, entry, strlen(entry) + 1))
+            kill(pid, SIGKILL);
+    }
 }
 
 gboolean child_wait_any(Child *const *children, guint count, GError **error)
@@ -96,8 +140,11 @@ gboolean child_wait_any(Child *const *children, guint count, GError **error)
         return FALSE;
     for (guint i = 0; i < count; i++) {
         Child *child = children[i];
-        if (child->pid && (watched[i].revents || g_get_monotonic_time() > child->deadline_us)) {
-            child->timed_out = !watched[i].revents;
+        if (!child->pid)
+            continue;
+        child->flooded = lseek(child->log, 0, SEEK_CUR) > MOST_OUTPUT_BYTES;
+        if (watched[i].revents || child->flooded || g_get_monotonic_time() > child->deadline_us) {
+            child->timed_out = !watched[i].revents && !child->flooded;
             child_kill(child);
         }
     }

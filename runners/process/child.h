@@ -16,10 +16,13 @@ typedef struct {
 typedef struct {
     GPid pid; // 0 when it is not running
     int pidfd;
+    int log;
+    int tripwire[2];
     gint64 deadline_us;
     // How it ended:
     int wait_status;
     gboolean timed_out;
+    gboolean flooded; // it printed so much that it was stopped
     double cpu_seconds;
 } Child;
 
@@ -30,6 +33,8 @@ gboolean child_wait_any(Child *const *children, guint count, GError **error);
 void child_kill(Child *child);
 gboolean child_run(Child *child, const ChildSpec *spec, GError **error);
 
+// Kills whatever children started and then let go of, outside their groups.
+void child_kill_strays(void);
 // "exited with status 3", "was killed by signal 11 (Segmentation fault)"; NULL for success.
 char *wait_status_describe(int wait_status);
 // What a quick query printed on stdout and stderr, in the C locale; NULL when it fails.

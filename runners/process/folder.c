@@ -10,9 +10,17 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
-enum { OPEN_FOLDERS = 16, TAIL_LINES = 12, TAIL_BYTES = 2000 };
+enum {
+    OPEN_FOLDERS = 16,
+    TAIL_LINES = 12,
+    TAIL_BYTES = 2000,
+    LONGEST_LOG_BYTES = 16 << 20,
+    LEAST_FREE_BYTES = 1 << 20
+};
 
 static int remove_below(const char *path, const struct stat *status G_GNUC_UNUSED,
                         int kind G_GNUC_UNUSED, struct FTW *position)
@@ -53,6 +61,25 @@ gboolean file_copy(const char *from, const char *to, GError **error)
     if (target >= 0)
         close(target);
     return ok;
+}
+
+gboolean file_keep(const char *from, const char *to, GError **error)
+{
+    g_autofree char *parent = g_path_get_dirname(to);
+    struct stat status;
+    return (g_mkdir_with_parents(parent, 0777) == 0 && rename(from, to) == 0 &&
+            stat(to, &status) == 0 && truncate(to, MIN(status.st_size, LONGEST_LOG_BYTES)) == 0) ||
+           fail_errno(error, "cannot keep %s", to);
+}
+
+gboolean folder_check_space(const char *path, GError **error)
+{
+    struct statvfs disk;
+    if (statvfs(path, &disk) != 0 || disk.f_blocks == 0 ||
+        (guint64)disk.f_bavail * disk.f_frsize >= LEAST_FREE_BYTES)
+        return TRUE;
+    errno = ENOSPC;
+    return fail_errno(error, "cannot go on in %s", path);
 }
 
 static int compare_paths(gconstpointer a, gconstpointer b)

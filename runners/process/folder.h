@@ -24,3 +24,7 @@ char *file_read_text(const char *path);
 // Its last few lines; NULL when it is empty.
 char *file_read_tail(const char *path);
 gboolean file_copy(const char *from, const char *to, GError **error);
+// Moves a log, less all but its first megabytes.
+gboolean file_keep(const char *from, const char *to, GError **error);
+// Fails when the disk is as good as full, since then no program's failure is its own.
+gboolean folder_check_space(const char *path, GError **error);

@@ -130,7 +130,7 @@ static void append_string(GString *text, const char *string)
 gboolean launcher_run(Launcher *launcher, const Heat *heat, Reading *readings, GError **error)
 {
     const Request header = {REQUEST_HEAT, heat->count, (int64_t)(heat->timeout_seconds * 1e9),
-                            heat->watch};
+                            heat->watch, heat->trace_ns};
     g_autoptr(GString) request = g_string_new_len((const char *)&header, sizeof header);
     for (const Launch *launch = heat->launches; launch < heat->launches + heat->count; launch++) {
         g_autoptr(GString) text = g_string_new(NULL);

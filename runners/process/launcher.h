@@ -22,6 +22,7 @@ typedef struct {
     gboolean watch;
     void (*tick)(void *data); // called a few times a second meanwhile; may be NULL
     void *tick_data;
+    gint64 trace_ns; // see Request
 } Heat;
 
 // `setup` runs in the new process before its exec; every run inherits the binding that it makes.

@@ -10,7 +10,7 @@
 typedef struct {
     Search *search;
     const GArray *functions; // TrainedFunction
-    const gboolean *barred; // those to leave out whatever is chosen; may be NULL
+    const gboolean *barred;  // those to leave out whatever is chosen; may be NULL
 } Hunt;
 
 static char **ids_of(const Hunt *hunt, const gboolean *chosen, gboolean wanted)
@@ -46,7 +46,8 @@ static double ratio_alone(const Hunt *hunt, const gboolean *chosen)
     g_auto(GStrv) ids = ids_of(hunt, chosen, TRUE);
     const Candidate candidate = with_subset(search, "the profile of one set of culprits", ids);
     SearchStep step;
-    search_step(search, ROLE_TRIAL, &search->base, &candidate, loss_limit(search->loss.ratio), &step);
+    search_step(search, ROLE_TRIAL, &search->base, &candidate, loss_limit(search->loss.ratio),
+                &step);
     return step.ratio;
 }
 
@@ -58,8 +59,10 @@ static gboolean *find_stronger(const Hunt *hunt, const gboolean *chosen)
     g_autofree gboolean *all = g_new0(gboolean, hunt->functions->len);
     for (guint i = 0; i < hunt->functions->len; i++)
         all[i] = TRUE;
-    g_autofree gboolean *other = test(&rest, all) == ANSWER_YES ? subset_narrow(hunt->functions->len, test, &rest) : NULL;
-    return other && ratio_alone(hunt, other) > ratio_alone(hunt, chosen) ? g_steal_pointer(&other) : NULL;
+    g_autofree gboolean *other =
+        test(&rest, all) == ANSWER_YES ? subset_narrow(hunt->functions->len, test, &rest) : NULL;
+    return other && ratio_alone(hunt, other) > ratio_alone(hunt, chosen) ? g_steal_pointer(&other)
+                                                                         : NULL;
 }
 
 static void conclude(const Hunt *hunt, const gboolean *chosen)
@@ -104,6 +107,6 @@ void search_profile(Search *search)
     Hunt hunt = {search, functions, NULL};
     g_autofree gboolean *chosen = subset_narrow(functions->len, test, &hunt);
     g_autofree gboolean *stronger = chosen ? find_stronger(&hunt, chosen) : NULL;
-if (chosen)
-conclude(&hunt, stronger ? stronger : chosen);
+    if (chosen)
+        conclude(&hunt, stronger ? stronger : chosen);
 }

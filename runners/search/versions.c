@@ -1,8 +1,10 @@
 // The compilers or commits at which the time changes, each building the slow cell.
 #include "runners/search/kinds.h"
 
+#include "matrix/pattern.h"
 #include "matrix/search/breaks.h"
 #include "matrix/search/edits.h"
+#include "matrix/words.h"
 
 // A list may hold a loss and its recovery, so a list this short is measured whole.
 enum { LIST_ANCHORS = 12, COMMIT_ANCHORS = 2, SHORT_HASH = 12 };
@@ -76,22 +78,47 @@ static const char *name_at(const History *history, guint point)
                                : history->compilers[point];
 }
 
+// "gcc 12.2.0"; a path tells a maintainer little.
+static char *version_at(const History *history, guint point)
+{
+    g_autoptr(Axis) axis = axis_new("compiler");
+    Level *level = axis_add_level(axis, "");
+    const Search *search = history->search;
+    const Toolchain *toolchain =
+        level_set_command(level, history->compilers[point], NULL)
+            ? toolchains_find(search->rebuild->plan->cache->toolchains, WORDS(level->compiler),
+                              WORDS(level->flags), search->toolchain->folder, NULL)
+            : NULL;
+    return toolchain
+               ? pattern_replace("^.*(gcc|clang) version (\\S+).*", toolchain->version, "\\1 \\2")
+               : g_strdup("unknown");
+}
+
+static const char *describe_break(const History *history, Break span)
+{
+    if (history->repository)
+        return span.after - span.before == 1 ? repository_subject(history->repository, span.after)
+                                             : NULL;
+    g_autofree char *before = version_at(history, span.before);
+    g_autofree char *after = version_at(history, span.after);
+    g_autofree char *text = g_strconcat(after, " against ", before, NULL);
+    return strcmp(before, after) == 0 ? NULL : g_intern_string(text);
+}
+
 static void add_culprit(const History *history, Break span, const SearchStep *step)
 {
-    const Repository *repository = history->repository;
     const guint untested = span.after - span.before - 1;
     // Any of those in between may be the one, so none is named alone.
     g_autofree char *range = untested ? g_strconcat(name_at(history, span.before), "..",
                                                     name_at(history, span.after), NULL)
                                       : NULL;
-    const Culprit culprit = {
-        .name = g_intern_string(range ? range : name_at(history, span.after)),
-        .before = name_at(history, span.before),
-        .detail = repository && !untested ? repository_subject(repository, span.after) : NULL,
-        .untested = (int)untested,
-        .ratio = step->ratio,
-        .low = step->low,
-        .high = step->high};
+    const Culprit culprit = {.name = g_intern_string(range ? range : name_at(history, span.after)),
+                             .before = name_at(history, span.before),
+                             .detail = describe_break(history, span),
+                             .untested = (int)untested,
+                             .ratio = step->ratio,
+                             .low = step->low,
+                             .high = step->high};
     g_array_append_val(history->search->culprits, culprit);
 }
 

@@ -8,15 +8,16 @@ static Ran run_config(int status, const char *name, const char *options)
 }
 
 static const struct {
-    const char *name, *needs[3];
+    const char *name, *needs[3], *sources;
 } configs[] = {
-    {"mcf", {NULL}},
-    {"alias-bug", {NULL}},
-    {"alias-slow", {NULL}},
-    {"cold-func", {NULL}},
-    {"gcc-11-12", {"gcc-11", "gcc-12"}},
-    {"spill", {"clang-19"}},
-    {"duktape", {"gcc-12", "clang-19"}},
+    {"mcf", {NULL}, NULL},
+    {"alias-bug", {NULL}, NULL},
+    {"alias-slow", {NULL}, NULL},
+    {"cold-func", {NULL}, NULL},
+    {"gcc-11-12", {"gcc-11", "gcc-12"}, NULL},
+    {"spill", {"clang-19"}, NULL},
+    {"duktape", {"gcc-12", "clang-19"}, "/usr/share/duktape"},
+    {"googletest", {"gcc-12", "clang-19"}, "/usr/src/googletest"},
 };
 
 TEST_EACH(every_config_plans, configs)
@@ -25,9 +26,8 @@ TEST_EACH(every_config_plans, configs)
                      G_N_ELEMENTS(configs));
     for (const char *const *program = configs[_i].needs; *program; program++)
         need_program(*program);
-    if (strcmp(configs[_i].name, "duktape") == 0 &&
-        !g_file_test("/usr/share/duktape/duktape.c", G_FILE_TEST_EXISTS))
-        skip("duktape-dev is not installed");
+    if (configs[_i].sources && !g_file_test(configs[_i].sources, G_FILE_TEST_EXISTS))
+        skip(text_of("%s is not installed", configs[_i].sources));
     assert_has(expect(0, "$OM plan \"$CONFIGS\"/%s/*.cfg", configs[_i].name).out, "(baseline)");
 }
 

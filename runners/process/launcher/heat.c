@@ -1,15 +1,18 @@
 #include "runners/process/launcher/heat.h"
 
 #include "runners/process/launcher/counters.h"
+#include "runners/process/launcher/trace.h"
 #include "runners/process/launcher/tree.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <linux/perf_event.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -121,6 +124,8 @@ static void finish(Job *job, bool alone)
     close(job->pidfd);
     for (int end = 0; end < 2 && job->armed; end++)
         close(job->tripwire[end]);
+    if (job->samples)
+        (void)fclose(job->samples);
     job->done = true;
 
     reading->user_ns = timeval_ns(usage.ru_utime);
@@ -148,6 +153,32 @@ static TurnEnd wait_until(const Job *job, int64_t deadline_ns)
     return watched[0].revents ? TURN_JOB_ENDED : TURN_OVER;
 }
 
+static bool is_too_large(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && status.st_size > MOST_OUTPUT_BYTES;
+}
+
+// Between turns, and at the end.
+static void look_at(Job *job, const Request *request, TurnEnd end)
+{
+    Reading *reading = job->reading;
+    if (request->trace_ns && !job->samples) {
+        char path[PATH_MAX];
+        (void)snprintf(path, sizeof path, "%s" TRACE_ENDING, job->strings[STDOUT_PATH]);
+        job->samples = fopen(path, "we");
+    }
+    if (end == TURN_OVER && job->samples)
+        trace_sample(job->pid, job->samples);
+    if (!request->watch)
+        return;
+    if (end == TURN_OVER)
+        tree_watch(job->pid, reading);
+    reading->left_behind = end == TURN_JOB_ENDED && tree_has_survivor(job->pid);
+    reading->flooded =
+        is_too_large(job->strings[STDOUT_PATH]) || is_too_large(job->strings[STDERR_PATH]);
+}
+
 static bool take_turn(Job *job, const Request *request, bool has_company)
 {
     Reading *reading = job->reading;
@@ -167,15 +198,16 @@ static bool take_turn(Job *job, const Request *request, bool has_company)
         length_ns = least(length_ns, job->slice_ns);
     if (request->watch)
         length_ns = least(length_ns, least(FIRST_LOOK_NS + reading->wall_ns / 8, LONGEST_LOOK_NS));
+    if (request->trace_ns)
+        length_ns = least(length_ns, request->trace_ns);
     const TurnEnd end = wait_until(job, began_ns + length_ns);
     if (end == TURN_OVER && has_company)
         kill(-job->pid, SIGSTOP);
-    if (end == TURN_OVER && request->watch)
-        tree_watch(job->pid, reading);
+    look_at(job, request, end);
     reading->wall_ns += now_ns() - began_ns;
 
     reading->timed_out = end == TURN_OVER && reading->wall_ns >= request->timeout_ns;
-    if (end == TURN_JOB_ENDED || reading->timed_out)
+    if (end == TURN_JOB_ENDED || reading->timed_out || reading->flooded)
         finish(job, request->count == 1);
     counters_collect(reading->counters);
     return end != TURN_HUNG_UP;

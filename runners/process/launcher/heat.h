@@ -3,6 +3,8 @@
 // neighbours.
 #pragma once
 
+#include <stdio.h>
+
 #include "runners/process/launcher/protocol.h"
 
 #include <sys/types.h>
@@ -15,6 +17,7 @@ typedef struct {
     int pidfd;
     int64_t turns;
     int tripwire[2];
+    FILE *samples; // when traced
     bool armed, done;
 } Job;
 

@@ -6,6 +6,9 @@
 #include <stdint.h>
 
 enum { LAUNCHER_MAX_COUNTERS = 32 };
+// A watched job that prints more is stopped, before it fills the disk.
+enum { MOST_OUTPUT_BYTES = 1 << 30 };
+#define TRACE_ENDING ".samples"
 
 typedef enum {
     REQUEST_COUNTERS, // then `count` perf_event_attr; the reply is an int32_t errno
@@ -17,6 +20,8 @@ typedef struct {
     uint32_t count;
     int64_t timeout_ns; // for each job, counting only its own turns
     bool watch;         // look at the process tree now and then, which costs a little time
+    int64_t trace_ns;   // sample through ptrace this often, into the stdout file's name with
+                        // TRACE_ENDING; or 0
 } Request;
 
 // Its text is NUL-ended strings: the folder, the files for stdout and stderr, then argv.
@@ -33,7 +38,8 @@ typedef struct {
     int start_errno; // not 0 when it never ran
     int wait_status;
     bool timed_out;
-    bool escaped; // this and `threads` only when watched
+    // These four only when watched:
+    bool escaped, flooded, left_behind;
     int threads;
     int64_t wall_ns, user_ns, system_ns, waiting_ns;
     int64_t max_rss_bytes, page_faults, context_switches;

@@ -12,6 +12,7 @@
 typedef struct {
     pid_t parent, group;
     int threads;
+    char state;
 } Process;
 
 enum { TEXT_SIZE = 1024 };
@@ -42,7 +43,7 @@ static bool describe(pid_t pid, Process *process)
         return false;
     const char *after_name = strrchr(text, ')');
     *process = (Process){(pid_t)field_of(after_name, 2), (pid_t)field_of(after_name, 3),
-                         (int)field_of(after_name, 18)};
+                         (int)field_of(after_name, 18), after_name[2]};
     return true;
 }
 
@@ -65,21 +66,58 @@ static bool descends_from(Process process, pid_t ancestor)
     return true;
 }
 
+// 0 at the end. Descendants are younger than the job; one whose pid wrapped round is merely missed.
+static pid_t next_descendant(DIR *proc, pid_t group, Process *process)
+{
+    for (pid_t pid; (pid = next_pid(proc));)
+        if (pid >= group && describe(pid, process) && descends_from(*process, getpid()))
+            return pid;
+    return 0;
+}
+
+static void close_listing(DIR *listing)
+{
+    if (listing)
+        closedir(listing);
+}
+
 void tree_watch(pid_t group, Reading *reading)
 {
-    const pid_t self = getpid();
     DIR *proc = opendir("/proc");
-    for (pid_t pid; (pid = next_pid(proc));) {
-        // Descendants are younger than the job; one whose pid wrapped round is merely missed.
-        Process process;
-        if (pid < group || !describe(pid, &process) || !descends_from(process, self))
-            continue;
+    for (Process process; next_descendant(proc, group, &process);) {
         reading->escaped |= process.group != group;
         if (process.threads > reading->threads)
             reading->threads = process.threads;
     }
-    if (proc)
-        closedir(proc);
+    close_listing(proc);
+}
+
+bool tree_has_survivor(pid_t group)
+{
+    DIR *proc = opendir("/proc");
+    bool found = false;
+    for (Process process; next_descendant(proc, group, &process);)
+        found |= process.state != 'Z';
+    close_listing(proc);
+    return found;
+}
+
+unsigned tree_runnable_threads(pid_t group, pid_t *threads, unsigned most)
+{
+    DIR *proc = opendir("/proc");
+    unsigned count = 0;
+    Process process;
+    for (pid_t pid; (pid = next_descendant(proc, group, &process));) {
+        char path[TEXT_SIZE];
+        (void)snprintf(path, sizeof path, "/proc/%d/task", pid);
+        DIR *tasks = opendir(path);
+        for (pid_t thread; count < most && (thread = next_pid(tasks));)
+            if (describe(thread, &process) && process.state == 'R')
+                threads[count++] = thread;
+        close_listing(tasks);
+    }
+    close_listing(proc);
+    return count;
 }
 
 int64_t tree_run_delay_ns(pid_t pid)

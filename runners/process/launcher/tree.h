@@ -7,6 +7,10 @@
 
 // Raises `threads`, and sets `escaped` if any descendant is outside `group`.
 void tree_watch(pid_t group, Reading *reading);
+// Whether any is still alive.
+bool tree_has_survivor(pid_t group);
+// Returns how many threads of the descendants are running or ready to.
+unsigned tree_runnable_threads(pid_t group, pid_t *threads, unsigned most);
 // How long a process's first thread waited for a CPU; it may be a zombie.
 int64_t tree_run_delay_ns(pid_t pid);
 // Kills and reaps them all.

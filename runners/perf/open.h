@@ -1,0 +1,8 @@
+#pragma once
+
+#include <glib.h>
+
+struct perf_event_attr;
+
+// perf_event_open, on any CPU when `cpu` is -1. Returns the descriptor, or -1 with errno set.
+int event_open(struct perf_event_attr *attr, GPid pid, int cpu);
