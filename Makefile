@@ -27,8 +27,10 @@ CORE_SOURCES := $(filter-out $(LAUNCHER_SOURCES),$(call sources_in,matrix runner
 CLI_SOURCES := $(call sources_in,cli)
 SUPPORT_SOURCES := $(call sources_in,tests/support)
 BENCH_SOURCES := $(call sources_in,tests/bench)
-TEST_SOURCES := $(filter-out tests/programs/% $(BENCH_SOURCES) $(SUPPORT_SOURCES),$(call sources_in,tests))
-SOURCES := $(LAUNCHER_SOURCES) $(CORE_SOURCES) $(CLI_SOURCES) $(SUPPORT_SOURCES) $(TEST_SOURCES) $(BENCH_SOURCES)
+APART_SOURCES := tests/fuzz/main.c tests/pmu/init.c
+TEST_SOURCES := $(filter-out tests/programs/% $(APART_SOURCES) $(BENCH_SOURCES) $(SUPPORT_SOURCES),$(call sources_in,tests))
+SOURCES := $(LAUNCHER_SOURCES) $(CORE_SOURCES) $(CLI_SOURCES) $(SUPPORT_SOURCES) $(TEST_SOURCES) \
+	$(BENCH_SOURCES) $(APART_SOURCES)
 CORE := $(call objects_of,$(CORE_SOURCES))
 
 # `make -j deps demo` must not compile before the packages are there.
@@ -36,22 +38,26 @@ AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 BUILD_PACKAGES = gcc make pkg-config libc6-dev libglib2.0-dev libconfig-dev libhwloc-dev libpfm4-dev \
 	libdw-dev libelf-dev libiberty-dev libsqlite3-dev libjansson-dev
 TEST_PACKAGES = check g++ gfortran clang lld llvm libclang-rt-dev cmark-gfm sqlite3 hwloc-nox procps \
-	bsdutils util-linux git cmake meson ninja-build autoconf automake libtool ccache
+	bsdutils util-linux git cmake meson ninja-build autoconf automake libtool ccache locales
 SLURM_PACKAGES = slurmctld slurmd slurm-client munge
 LINT_PACKAGES = clang-format clang-tidy shellcheck
 BENCH_PACKAGES = hyperfine linux-perf time
 REAL_PACKAGES = gcc-11 gcc-12 clang-19 lld-19 llvm-19 libclang-rt-19-dev duktape-dev googletest
+PMU_PACKAGES = qemu-system-arm gcc-aarch64-linux-gnu libc6-dev-arm64-cross cpio \
+	debian-installer-12-netboot-arm64
 wanted_if = $(if $(filter $(1),$(MAKECMDGOALS)),$(2))
 # Alone, `deps` installs for all of the everyday targets; with others, only what those need.
 PACKAGES = $(BUILD_PACKAGES) \
 	$(if $(filter-out deps,$(MAKECMDGOALS)),,$(TEST_PACKAGES) $(LINT_PACKAGES)) \
-	$(call wanted_if,check check-sanitizers check-real check-slurm bench lint,$(TEST_PACKAGES)) \
+	$(call wanted_if,check check-sanitizers check-real check-slurm bench lint fuzz,$(TEST_PACKAGES)) \
+	$(call wanted_if,check-pmu,$(PMU_PACKAGES)) $(call wanted_if,deb dist check-install,dpkg-dev git) \
 	$(call wanted_if,check-slurm,$(SLURM_PACKAGES)) \
 	$(call wanted_if,lint,$(LINT_PACKAGES)) $(call wanted_if,bench,$(BENCH_PACKAGES)) \
 	$(call wanted_if,check-real bench,$(REAL_PACKAGES))
 
 .PHONY: all help deps demo check check-sanitizers check-real check-slurm bench lint lint-format \
-	lint-warnings lint-includes lint-scripts programs format install uninstall clean
+	lint-warnings lint-includes lint-scripts programs format install uninstall clean \
+	check-install check-pmu fuzz dist deb
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/optmatrix ## build the tool
@@ -78,6 +84,18 @@ check-real: $(BUILD)/optmatrix $(BUILD)/tests ## run the large experiments and c
 check-slurm: $(BUILD)/optmatrix $(BUILD)/tests ## test run --slurm on a private two-node cluster
 	@sh .ci/with-slurm $(BUILD)/tests slurm
 
+check-install: | $(AFTER_DEPS) ## test installing from a tarball, a clone and a package
+	@MAKEFLAGS= bash .ci/check-install
+
+check-pmu: | $(AFTER_DEPS) ## test the counters and the sampler on an emulated Arm PMU
+	@sh .ci/check-pmu $(BUILD)/pmu
+
+FUZZ_SECONDS = 600
+fuzz: | $(AFTER_DEPS) ## fuzz each parser for FUZZ_SECONDS; ONLY=name for one
+	@$(MAKE) -s BUILD=$(BUILD)/fuzz CC=clang CFLAGS='-O1 -g' \
+		SANITIZE='-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all' $(BUILD)/fuzz/fuzzer
+	@sh .ci/fuzz $(BUILD)/fuzz/fuzzer $(FUZZ_SECONDS) $(ONLY)
+
 bench: $(BUILD)/optmatrix $(BUILD)/bench ## measure accuracy and cost; ONLY=name for one part
 	@$(BUILD)/bench $(ONLY)
 
@@ -100,7 +118,10 @@ $(BUILD)/tests: $(call objects_of,$(TEST_SOURCES) $(SUPPORT_SOURCES)) $(CORE)
 $(BUILD)/bench: $(call objects_of,$(BENCH_SOURCES) $(SUPPORT_SOURCES)) $(CORE)
 	$(LINK)
 
-programs: $(BUILD)/optmatrix $(BUILD)/tests $(BUILD)/bench
+$(BUILD)/fuzzer: $(call objects_of,tests/fuzz/main.c tests/support/parsers.c) $(CORE)
+	$(LINK) -fsanitize=fuzzer
+
+programs: $(BUILD)/optmatrix $(BUILD)/tests $(BUILD)/bench $(call objects_of,$(APART_SOURCES))
 
 ALL_C = $(shell find matrix runners reports cli tests configs -name '*.[ch]')
 TIDY := $(addprefix tidy/,$(SOURCES))
@@ -115,7 +136,8 @@ lint-includes:
 	@sh .ci/check-includes
 
 lint-scripts: | $(AFTER_DEPS)
-	@shellcheck .ci/* runners/build/project/*.sh
+	@shellcheck .ci/* runners/build/project/*.sh packaging/make-*
+	@shellcheck --shell=bash packaging/*.bash
 
 lint-warnings: | $(AFTER_DEPS)
 	@$(MAKE) -s BUILD=$(BUILD)/strict-gcc CC=gcc CFLAGS='-O2 -Werror' programs
@@ -127,14 +149,34 @@ $(TIDY): tidy/%: | $(AFTER_DEPS)
 format: ## rewrite the sources in the project's style
 	clang-format -i $(ALL_C)
 
-install: $(BUILD)/optmatrix ## install under DESTDIR and PREFIX
+$(BUILD)/optmatrix.1: $(BUILD)/optmatrix packaging/make-man
+	sh packaging/make-man $< >$@
+
+SHARE = $(DESTDIR)$(PREFIX)/share
+install: $(BUILD)/optmatrix $(BUILD)/optmatrix.1 ## install under DESTDIR and PREFIX
 	install -D -m 755 $(BUILD)/optmatrix "$(DESTDIR)$(PREFIX)/bin/optmatrix"
-	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/optmatrix" README.md
-	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/optmatrix/docs" docs/*.md
+	install -D -m 644 -t "$(SHARE)/man/man1" $(BUILD)/optmatrix.1
+	install -D -m 644 packaging/optmatrix.bash "$(SHARE)/bash-completion/completions/optmatrix"
+	install -D -m 644 -t "$(SHARE)/doc/optmatrix" README.md
+	install -D -m 644 -t "$(SHARE)/doc/optmatrix/docs" docs/*
+	for file in configs/*/*.*; do \
+		install -D -m 644 $$file "$(SHARE)/doc/optmatrix/examples/$${file#configs/}" || exit; \
+	done
 
 uninstall: ## undo install
-	rm -f "$(DESTDIR)$(PREFIX)/bin/optmatrix"
-	rm -rf "$(DESTDIR)$(PREFIX)/share/doc/optmatrix"
+	rm -f "$(DESTDIR)$(PREFIX)/bin/optmatrix" "$(SHARE)/man/man1/optmatrix.1" \
+		"$(SHARE)/bash-completion/completions/optmatrix"
+	rm -rf "$(SHARE)/doc/optmatrix"
+
+VERSION = $(shell sed -n 's/.*VERSION "\(.*\)"/\1/p' matrix/version.h)
+dist: | $(AFTER_DEPS) ## pack the last commit as a tarball
+	@mkdir -p $(BUILD)
+	git archive --prefix=optmatrix-$(VERSION)/ -o $(BUILD)/optmatrix-$(VERSION).tar.gz HEAD
+
+deb: $(BUILD)/optmatrix ## build a Debian package
+	@rm -rf $(BUILD)/deb
+	@$(MAKE) -s install DESTDIR="$(abspath $(BUILD))/deb" PREFIX=/usr
+	@sh packaging/make-deb $(BUILD)/deb $(VERSION)
 
 clean: ## remove what was built
 	rm -rf $(BUILD)

@@ -1,33 +1,39 @@
 #include "runners/perf/sampler.h"
 #include "tests/test.h"
 
+#include <sched.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-enum { TIMEOUT_SECONDS = 300, REAL_TIMEOUT_SECONDS = 3600 };
+enum { TIMEOUT_SECONDS = 300, REAL_TIMEOUT_SECONDS = 3600, MOST_WORKERS = 8 };
 
 typedef struct {
     const char *file, *name;
     const TTest *test;
     int count;
+    gboolean alone;
 } Registered;
 
 static GArray *registered;
-static int *skipped; // shared with the process of each test
+// Shared by all processes.
+static struct {
+    int taken, run, failed, skipped;
+} * tally;
 
-void test_register(const char *file, const char *name, const TTest *test, int count)
+void test_register(const char *file, const char *name, const TTest *test, int count, gboolean alone)
 {
     if (!registered)
         registered = g_array_new(FALSE, FALSE, sizeof(Registered));
-    g_array_append_vals(registered, &(Registered){file, name, test, count}, 1);
+    g_array_append_vals(registered, &(Registered){file, name, test, count, alone}, 1);
 }
 
 void skip(const char *reason)
 {
     printf("skipped %s: %s\n", tcase_name(), reason);
     (void)fflush(stdout);
-    ++*skipped;
+    g_atomic_int_inc(&tally->skipped);
     shell_leave_sandbox();
     _exit(0);
 }
@@ -95,31 +101,77 @@ static const char *group_of(const char *file)
                                                     : "";
 }
 
+static void run_test(const Registered *entry, int index)
+{
+    Suite *suite = suite_create(entry->file);
+    TCase *test_case = tcase_create(entry->name);
+    tcase_set_timeout(test_case,
+                      *group_of(entry->file) == 'r' ? REAL_TIMEOUT_SECONDS : TIMEOUT_SECONDS);
+    tcase_add_checked_fixture(test_case, shell_enter_sandbox, shell_leave_sandbox);
+    tcase_add_loop_test(test_case, entry->test, index, index + 1);
+    suite_add_tcase(suite, test_case);
+    SRunner *runner = srunner_create(suite);
+    const gint64 began_us = g_get_monotonic_time();
+    srunner_run_all(runner, CK_SILENT);
+    const TestResult *const *failures = (const TestResult *const *)srunner_failures(runner);
+    if (srunner_ntests_failed(runner))
+        printf("FAILED %s:%d: %s[%d]: %s\n", entry->file, tr_lno((TestResult *)*failures),
+               entry->name, index, tr_msg((TestResult *)*failures));
+    else if (srunner_ntests_run(runner) && g_getenv("VERBOSE"))
+        printf("%5.1f s %s[%d]\n", (double)(g_get_monotonic_time() - began_us) / 1e6, entry->name,
+               index);
+    (void)fflush(stdout);
+    g_atomic_int_add(&tally->run, srunner_ntests_run(runner));
+    g_atomic_int_add(&tally->failed, srunner_ntests_failed(runner));
+    free((void *)failures);
+    srunner_free(runner);
+}
+
+// Workers walk the same list, and each takes the tests that no other has.
+static void run_tests(const char *group, gboolean alone)
+{
+    int position = 0;
+    for (guint i = 0; i < registered->len; i++) {
+        const Registered *entry = &g_array_index(registered, Registered, i);
+        if (strcmp(group_of(entry->file), group) != 0 || (entry->alone || *group) != alone)
+            continue;
+        for (int index = 0; index < entry->count; index++, position++)
+            if (alone || g_atomic_int_compare_and_exchange(&tally->taken, position, position + 1))
+                run_test(entry, index);
+    }
+}
+
+// Each worker keeps to a CPU of its own, so that they do not disturb each other's timings.
+static gboolean run_workers(const char *group)
+{
+    cpu_set_t allowed;
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    for (size_t cpu = 0, started = 0; cpu < CPU_SETSIZE && started < MOST_WORKERS; cpu++) {
+        if (!CPU_ISSET(cpu, &allowed))
+            continue;
+        started++;
+        if (fork() != 0)
+            continue;
+        CPU_ZERO(&allowed);
+        CPU_SET(cpu, &allowed);
+        sched_setaffinity(0, sizeof allowed, &allowed);
+        run_tests(group, FALSE);
+        _exit(0);
+    }
+    gboolean all_ended_well = TRUE;
+    for (int status; wait(&status) > 0;)
+        all_ended_well &= status == 0;
+    return all_ended_well;
+}
+
 int main(int argc, char **argv)
 {
     const char *group = argc > 1 ? argv[1] : "";
-    const gboolean real = strcmp(group, "real") == 0;
     shell_init();
-    skipped =
-        mmap(NULL, sizeof *skipped, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    SRunner *runner = srunner_create(NULL);
-    Suite *suite = NULL;
-    const char *file = "";
-    for (guint i = 0; i < registered->len; i++) {
-        const Registered *entry = &g_array_index(registered, Registered, i);
-        if (strcmp(group_of(entry->file), group) != 0)
-            continue;
-        if (strcmp(entry->file, file) != 0)
-            srunner_add_suite(runner, suite = suite_create(file = entry->file));
-        TCase *test_case = tcase_create(entry->name);
-        tcase_set_timeout(test_case, real ? REAL_TIMEOUT_SECONDS : TIMEOUT_SECONDS);
-        tcase_add_checked_fixture(test_case, shell_enter_sandbox, shell_leave_sandbox);
-        tcase_add_loop_test(test_case, entry->test, 0, entry->count);
-        suite_add_tcase(suite, test_case);
-    }
-    srunner_run_all(runner, CK_ENV);
-    const int failed = srunner_ntests_failed(runner), run = srunner_ntests_run(runner);
-    srunner_free(runner);
-    printf("%d passed, %d failed, %d skipped\n", run - failed - *skipped, failed, *skipped);
-    return failed || run == 0;
+    tally = mmap(NULL, sizeof *tally, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    const gboolean workers_ended_well = run_workers(group);
+    run_tests(group, TRUE);
+    printf("%d passed, %d failed, %d skipped\n", tally->run - tally->failed - tally->skipped,
+           tally->failed, tally->skipped);
+    return tally->failed || tally->run == 0 || !workers_ended_well;
 }

@@ -9,21 +9,25 @@
 #include <math.h>
 #include <string.h>
 
-void test_register(const char *file, const char *name, const TTest *test, int count);
+void test_register(const char *file, const char *name, const TTest *test, int count,
+                   gboolean alone);
 // Ends the test, and counts it as skipped.
 G_NORETURN void skip(const char *reason);
 void need_program(const char *name);
 void need_sampler(void);
 
 // clang-format off
-#define TEST_TIMES(name, count)                                          \
+#define TEST_REGISTERED(name, count, alone)                              \
     static const TTest *name;                                            \
     __attribute__((constructor)) static void register_##name(void)       \
     {                                                                    \
-        test_register(__FILE__, #name, name, count);                     \
+        test_register(__FILE__, #name, name, count, alone);              \
     }                                                                    \
     START_TEST(name)
 // clang-format on
+#define TEST_TIMES(name, count) TEST_REGISTERED(name, count, FALSE)
+// Others run side by side, each on one CPU. This kind has them all.
+#define TEST_ALONE(name) TEST_REGISTERED(name, 1, TRUE)
 #define TEST(name) TEST_TIMES(name, 1)
 // Once for each element, whose index is `_i`.
 #define TEST_EACH(name, array) TEST_TIMES(name, (int)G_N_ELEMENTS(array))

@@ -1,10 +1,18 @@
 #include "matrix/experiment/source_text.h"
 
+#include <sys/stat.h>
+
 #include "matrix/error.h"
+#include "matrix/pattern.h"
 
 #include <string.h>
 
-enum { MAX_INCLUDE_DEPTH = 10 };
+enum {
+    MAX_INCLUDE_DEPTH = 10,
+    MAX_NESTING = 32,
+    MAX_MEGABYTES = 4,
+    MAX_BYTES = MAX_MEGABYTES << 20
+};
 #define NOT_CLOSED "the string that opens here is not closed"
 
 typedef struct {
@@ -141,6 +149,9 @@ static gboolean scan_punctuation(Scanner *scanner, GError **error)
             return refuse(scanner, scanner->line, error, "missing comma before '%c'", c);
         if (c == '{' && g_str_has_suffix(open->str, "["))
             return refuse(scanner, scanner->line, error, "a list of groups takes ( ), not [ ]");
+        if (open->len == MAX_NESTING)
+            return refuse(scanner, scanner->line, error, "brackets nest more than %d deep",
+                          MAX_NESTING);
         g_string_append_c(open, c);
         g_array_append_val(scanner->bracket_lines, scanner->line);
     } else if (strchr("])}", c) && open->len) {
@@ -226,11 +237,20 @@ static gboolean scan_token(Scanner *scanner, GError **error)
     return scan_punctuation(scanner, error);
 }
 
-static GString *read_lines(const char *path, GError **error)
+// Includes count each time, or a few small files could add up to any size.
+static GString *read_lines(SourceText *source, const char *path, GError **error)
 {
     g_autofree char *bytes = NULL;
     gsize size = 0;
     g_autoptr(GError) cause = NULL;
+    struct stat status;
+    const gboolean exists = stat(path, &status) == 0;
+    source->bytes_read += exists ? (gsize)status.st_size : 0;
+    if (source->bytes_read > MAX_BYTES) {
+        fail_input(error, "%s: an experiment, with all that it includes, may have up to %d MB",
+                   path, MAX_MEGABYTES);
+        return NULL;
+    }
     if (!g_file_get_contents(path, &bytes, &size, &cause)) {
         fail_input(error, "%s", cause->message);
         return NULL;
@@ -239,16 +259,16 @@ static GString *read_lines(const char *path, GError **error)
         fail_input(error, "%s:1: the file is UTF-16 or binary; save it as UTF-8", path);
         return NULL;
     }
-    GString *text = g_string_new(bytes + (g_str_has_prefix(bytes, "\ufeff") ? 3 : 0));
-    g_string_replace(text, "\r\n", "\n", 0);
-    g_strdelimit(text->str, "\r", '\n');
+    g_autofree char *plain =
+        pattern_replace("\r\n?", bytes + (g_str_has_prefix(bytes, "\ufeff") ? 3 : 0), "\n");
+    GString *text = g_string_new(plain);
     return g_string_append_c(text, '\n');
 }
 
 // NOLINTNEXTLINE(misc-no-recursion)
 static gboolean scan_file(const Scanner *parent, const char *path, GError **error)
 {
-    g_autoptr(GString) text = read_lines(path, error);
+    g_autoptr(GString) text = read_lines(parent->source, path, error);
     if (!text)
         return FALSE;
     const gsize open_before = parent->brackets->len;

@@ -8,6 +8,7 @@
 typedef struct {
     GString *text;      // includes are spliced in and comments are gone
     GPtrArray *origins; // "file:line" for each line of `text`
+    gsize bytes_read;
 } SourceText;
 
 SourceText *source_text_read(const char *path, GError **error);

@@ -8,18 +8,9 @@
 
 #include <string.h>
 
-gboolean clang_sift_profile(const Build *build, GArray *functions, GError **error)
+char *clang_sift_text(const Build *build, const char *text, GArray *functions)
 {
-    g_autofree char *raw = build_path(build, "raw");
-    const char *profdata = build->toolchain->profdata;
-    g_autofree char *text =
-        profdata
-            ? child_query((const char *[]){profdata, "merge", "--text", raw, "-o", "-", NULL}, NULL)
-            : NULL;
-    if (!text) // the merge that follows will fail too, and say why
-        return TRUE;
-
-    g_autoptr(GString) kept = g_string_new(NULL);
+    GString *kept = g_string_new(NULL);
     g_autoptr(GPtrArray) header = pattern_all("^:\\w+\n", text);
     for (guint i = 0; i < header->len; i++)
         g_string_append(kept, ((char **)header->pdata[i])[0]);
@@ -34,8 +25,22 @@ gboolean clang_sift_profile(const Build *build, GArray *functions, GError **erro
                           strpbrk(record[3], "123456789") != NULL))
             g_string_append_printf(kept, "%s\n", record[0]);
     }
+    return g_string_free(kept, FALSE);
+}
+
+gboolean clang_sift_profile(const Build *build, GArray *functions, GError **error)
+{
+    g_autofree char *raw = build_path(build, "raw");
+    const char *profdata = build->toolchain->profdata;
+    g_autofree char *text =
+        profdata
+            ? child_query((const char *[]){profdata, "merge", "--text", raw, "-o", "-", NULL}, NULL)
+            : NULL;
+    if (!text) // the merge that follows will fail too, and say why
+        return TRUE;
+
+    g_autofree char *kept = clang_sift_text(build, text, functions);
     g_autofree char *subset = g_build_filename(raw, "subset.proftext", NULL);
     return !build->recipe->profile_subset ||
-           (folder_reset(raw, error) &&
-            g_file_set_contents(subset, kept->str, (gssize)kept->len, error));
+           (folder_reset(raw, error) && g_file_set_contents(subset, kept, -1, error));
 }

@@ -30,6 +30,9 @@ extern const Family gcc_family, clang_family;
 gboolean gcc_sift_profile(const Build *build, GArray *functions, GError **error);
 gboolean clang_sift_profile(const Build *build, GArray *functions, GError **error);
 
+// The part of that which reads the text. Returns what is kept.
+char *clang_sift_text(const Build *build, const char *text, GArray *functions);
+
 // The first line of `text` in which the regular expression matches, or NULL.
 char *first_line_matching(const char *text, const char *pattern);
 gboolean file_contains(const char *path, const char *text);

@@ -39,7 +39,7 @@ TEST(templates_and_lambdas_have_readable_names)
     assert_lacks(report, "_ZN");
 }
 
-TEST(threads_get_atomic_counters_and_all_of_their_cpus)
+TEST_ALONE(threads_get_atomic_counters_and_all_of_their_cpus)
 {
     write_file("a.c", "#define _GNU_SOURCE\n#include <pthread.h>\n#include <sched.h>\n"
                       "#include <stdio.h>\n"

@@ -56,7 +56,7 @@ TEST(even_when_asked_for_lockstep_does_not_hide_a_sleep)
     ck_assert_str_eq(text_at(comparison(), "verdict"), "slower");
 }
 
-TEST(a_loss_of_parallelism_is_slower)
+TEST_ALONE(a_loss_of_parallelism_is_slower)
 {
     compile("a", "behave.c", "-DTHREADS=2 -DSPINS=20000000");
     compile("b", "behave.c", "-DTHREADS=1 -DSPINS=20000000");
@@ -85,7 +85,7 @@ TEST(rounds_and_the_budget_are_kept_to)
     assert_has(read_file("out/report.md"), "of a budget of 1 s");
 }
 
-TEST(runs_are_pinned_inside_the_inherited_mask)
+TEST_ALONE(runs_are_pinned_inside_the_inherited_mask)
 {
     const int cpu = allowed_cpu(0);
     write_file("a", "#!/bin/sh\ngrep Cpus_allowed_list /proc/self/status | cut -f2");

@@ -13,7 +13,18 @@ static double share_of(const json_t *cell, const char *symbol)
     return number_at(find_by(symbols, "name", symbol), "samples") / total;
 }
 
-TEST(children_threads_and_libraries_are_all_sampled)
+// The tool as an ordinary user, under a filter that refuses perf events and whatever `flags` add.
+static const char *locked_down(const char *flags)
+{
+    need_program("setpriv");
+    compile("deny", "deny.c", flags);
+    expect(0, "cp $OM om; chmod 777 .");
+    return getuid() == 0 ? "setpriv --reuid 65534 --regid 65534 --clear-groups ./deny ./om"
+                         : "./deny ./om";
+}
+
+// With the best sampler here, and then with ptrace.
+TEST_TIMES(children_threads_and_libraries_are_all_sampled, 2)
 {
     need_sampler();
     write_file("spin.h", "#define SPIN(name) void *name(void *p) { for (volatile int i = 0; i < "
@@ -27,7 +38,7 @@ TEST(children_threads_and_libraries_are_all_sampled)
         "pthread_create(&t, 0, in_thread, 0); pthread_join(t, 0); in_library(0); return 0; }");
     expect(0, "gcc -shared -fPIC lib.c -o libspin.so && gcc -no-pie main.c -L. -lspin "
               "-Wl,-rpath,$PWD -pthread -o a && cp a b");
-    expect(0, "$OM " PREBUILT "--run '{exe} && true' a b");
+    expect(0, "%s " PREBUILT "--run '{exe} && true' a b", _i ? locked_down("") : "$OM");
     const json_t *cell = cell_json("variant=a");
     ck_assert_double_gt(share_of(cell, "in_thread"), 0.1);
     ck_assert_double_gt(share_of(cell, "in_child"), 0.1);
@@ -70,12 +81,41 @@ TEST(hardware_events_are_counted_or_null_with_a_reason)
     ck_assert_double_gt(number_at(cell_json("variant=a"), "ipc"), 0.1);
 }
 
-TEST(without_perf_events_there_are_still_verdicts)
+TEST(without_perf_events_the_whole_job_is_done_through_ptrace)
 {
-    compile("deny", "deny_perf.c", "");
+    need_sampler();
+    expect(0, "cp \"$CONFIGS\"/cold-func/*.[ch] .");
+    const Ran ran = expect(
+        0,
+        "%s compare --out out --rounds 4 --layout off --train '{exe} 9 0' --run '{exe} 2000 1' "
+        "'gcc -O3' 'gcc -O3 -fprofile-use' -- *.c",
+        locked_down(""));
+    ck_assert_str_eq(text_at(read_json("out/report.json"), "host.sampler"), "ptrace");
+    assert_has(ran.out, "training never reached scale_block");
+    assert_has(read_file("out/report.md"), "profiles come from ptrace");
+}
+
+TEST(tracing_loses_no_signal_and_no_exit)
+{
+    need_sampler();
+    write_file(
+        "a.c",
+        "#include <signal.h>\n#include <sys/time.h>\n#include <sys/wait.h>\n#include <unistd.h>\n"
+        "volatile int got; void count(int n) { got++; }\n"
+        "int main(void) { signal(SIGUSR1, count); for (int i = 0; i < 20000; i++) raise(SIGUSR1);\n"
+        "for (int i = 0, s; i < 200; i++) { if (!fork()) _exit(7); wait(&s); got += s == 7 << 8; "
+        "}\n"
+        "return got != 20200; }\n");
+    expect(0, "gcc a.c -o a && cp a b && %s " PREBUILT "--timeout 20 a b", locked_down(""));
+    ck_assert_uint_gt(json_array_size(at(cell_json("variant=a"), "symbols")), 0);
+}
+
+TEST(without_ptrace_too_there_are_still_verdicts)
+{
     compile("a", "sort.c", "");
     compile("b", "sort.c", "-DWORK=120");
-    const Ran ran = expect(0, "./deny $OM compare --out out --prebuilt a b");
+    const Ran ran = expect(0, "%s compare --out out --prebuilt a b", locked_down("-DPTRACE"));
+    assert_has(ran.out, "and so is ptrace");
     assert_has(ran.out, "sudo sysctl kernel.perf_event_paranoid=1");
     ck_assert_str_eq(text_at(read_json("out/report.json"), "host.sampler"), "none");
     ck_assert_str_eq(text_at(workload_json(), "comparisons.0.verdict"), "slower");

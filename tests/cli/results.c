@@ -103,6 +103,10 @@ TEST_EACH(a_database_that_cannot_be_read_says_why, damages)
     expect(0, "mkdir out; sqlite3 out/results.db < \"$ROOT\"/tests/data/format-1.sql; %s",
            damages[_i].damage);
     assert_has(expect(2, "$OM report out").err, damages[_i].message);
+    if (_i == 1) // an old run that is damaged is no reason to refuse a new one
+        return;
+    expect(2, "cp out/results.db before; $OM compare --out out --prebuilt /bin/true /bin/echo");
+    expect(0, "cmp out/results.db before");
 }
 
 TEST(results_of_format_1_open_whole)

@@ -1,7 +1,8 @@
 #include "matrix/version.h"
 #include "tests/test.h"
 
-static const char *const commands[] = {"", "run", "compare", "plan", "report", "doctor"};
+static const char *const commands[] = {"",    "run",    "compare", "plan", "report",
+                                       "bug", "bisect", "diff",    "init", "doctor"};
 
 TEST_EACH(help_shows_examples, commands)
 {

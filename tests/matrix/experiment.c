@@ -84,7 +84,10 @@ static const struct {
      "a.cfg:4: unknown placeholder {exec}; did you mean {exe}?"},
     {AXES "workloads = ( { name = \"w\"; sources = [\"*.c\"]; run = \"./a.out\"; } );",
      "a.cfg:2: './a.out' never runs the cell's binary; write {exe} where it goes"},
-    {AXES "workloads = ( { name = \"w\"; } );", "a.cfg:2: a workload needs 'sources'"},
+    {AXES "workloads = ( { name = \"w\"; } );",
+     "a.cfg:2: a workload needs 'sources', or 'build' and 'exe'"},
+    {WORKLOAD AXES "title = ((((((((((((((((((((((((((((((((((",
+     "a.cfg:3: brackets nest more than 32 deep"},
     {AXES "workloads = ( { name = \"w\"; sources = \"*.c\"; },\n { name = \"w\"; sources = "
           "\"*.c\"; } );",
      "a.cfg:3: two workloads are called 'w'"},
@@ -105,6 +108,10 @@ static const char *const spellings[] = {
     "title = \"a\\n\" \"b\"; measure = { threshold = 2; }; # caf\xe9\n" WORKLOAD
     "axes = { lto = [\"off\", \"on\", /* */ ], };",
     "title = \"a\\nb\";\n@include \"parts/rest.cfg\"\n" WORKLOAD,
+    "title = \"a\\nb\"; measure = { threshold = 2; };\n" WORKLOAD
+    "axes = { lto = [false, TRUE]; };",
+    "title = \"a\\nb\"; measure = { threshold = 2; };\n" WORKLOAD
+    "axes = { lto = [\"Off\", \"ON\"]; };",
 };
 
 TEST_EACH(a_file_as_people_save_it_reads_like_a_clean_one, spellings)
@@ -175,4 +182,31 @@ TEST_EACH(awkward_paths_reach_the_program_whole, commands)
     ck_assert_int_eq(strcmp(argv[0], "/bin/sh") == 0, strchr(commands[_i], '|') != NULL);
     g_autofree char *line = words_join(WORDS(argv));
     ck_assert_str_eq(sh("%s", line).out, "/a b/it's:/$x\"`y`/f:");
+}
+
+TEST(what_is_far_too_large_is_refused_at_once)
+{
+    const char *axes = "";
+    for (int i = 0; i < 40; i++)
+        axes = text_of("%s a%d = [\"\", \"-DA%d\"];", axes, i, i);
+    write_file("main.c", "");
+    write_file("a.cfg", text_of(WORKLOAD "axes = {%s };", axes));
+    assert_has(expect(2, "timeout 1 $OM plan a.cfg").err,
+               "1099511627776 combinations; the limit is");
+    expect(0, "echo '#' > 0; for i in 1 2 3 4 5 6 7 8; do for j in $(seq 30); do echo \"@include "
+              "\\\"$((i - 1))\\\" # $(seq -s ' ' 999)\"; done > $i; done");
+    assert_has(expect(2, "timeout 20 $OM plan 8").err, "may have up to 4 MB");
+}
+
+TEST(a_locale_with_decimal_commas_changes_nothing)
+{
+    if (sh("localedef -f UTF-8 -i de_DE ./de").status != 0)
+        skip("the package locales is not installed");
+    write_file("main.c", "int main(void) { return 0; }\n");
+    write_file("a.cfg", WORKLOAD AXES "measure = { threshold = 2.5; rounds = 2; };");
+    expect(0, "export LOCPATH=$PWD LC_ALL=de; env printf %%.1f 1 | grep -x 1,0 && $OM run a.cfg "
+              "--out out && "
+              "$OM report out --format csv > theirs && LC_ALL=C $OM report out --format csv | cmp "
+              "- theirs");
+    ck_assert_double_eq(number_at(read_json("out/report.json"), "threshold"), 2.5);
 }

@@ -1,0 +1,83 @@
+#include "tests/test.h"
+
+#define BRIEFLY "--out out --layout off --rounds 4 "
+
+static const char *const builds[] = {"gcc -O3", "clang -O3", "clang -O3 -flto"};
+
+TEST_EACH(a_bug_is_ready_to_file_and_reproduces_without_the_sources, builds)
+{
+    need_program(_i ? "clang" : "gcc");
+    need_sampler();
+    expect(
+        0,
+        "mkdir -p home/src && cp \"$CONFIGS\"/alias-slow/*.c home/src && echo 6000 > home/src/n");
+    expect(0,
+           "$OM compare " BRIEFLY "--run '{exe} $(cat home/src/n)' \"%s -I$PWD/home/src\" "
+           "\"%s -I$PWD/home/src -fno-strict-aliasing\" -- \"$PWD\"/home/src/*.c",
+           builds[_i], builds[_i]);
+    expect(0, "HOME=$PWD/home $OM bug out && cp -r out/bug elsewhere && rm -r home out");
+    assert_has(read_file("elsewhere/title.txt"), "-fno-strict-aliasing");
+    assert_has(read_file("elsewhere/issue.md"), "**Likely cause:** `blend`");
+    assert_has(read_file("elsewhere/cell/blend.txt"), "of the samples: a loop");
+    assert_has(read_file("elsewhere/cell/compiler-v.txt"), " version ");
+    assert_has(read_file("elsewhere/cell/main.i"), "blend");
+    if (_i)
+        assert_has(read_file("elsewhere/base/blend.ll"), "define ");
+    expect(1, "grep '.\\{80\\}' elsewhere/bugzilla.txt");
+    expect(1, "grep -Fw -e \"$PWD\" -e \"$(uname -n)\" elsewhere/bugzilla.txt elsewhere/issue.md");
+    expect(0, "cd /; ROUNDS=3 sh \"$OLDPWD\"/elsewhere/reproduce.sh | awk '$1 == \"ratio\" && $2 > "
+              "1' | grep ratio");
+}
+
+TEST(hostile_names_stay_text_in_every_output)
+{
+    need_sampler();
+    need_program("cmark-gfm");
+    const char *folder = "é 'a\" $(touch pwned) <b>|`";
+    write_file(text_of("%s/it's $(touch pwned).c", folder),
+               read_file(text_of("%s/behave.c", g_getenv("PROGRAMS"))));
+    write_file(
+        text_of("%s/a.cfg", folder),
+        "title = \"<script>alert(1)</script>\"; flags = \"-O1 '-DX=$(touch pwned)'\";\n"
+        "workloads = ({ name = \"=1+1|<img src=x>```\\x1b[2J'); DROP TABLE runs;--\"; sources = "
+        "\"*.c\";\n"
+        "  run = \"{exe} <<'END'\\n```\\nEND\"; });\n"
+        "axes = { n = ({ name = \"<i>|\"; flags = \"-DSPINS=3000000\"; },\n"
+        "              { name = \"@x`*\"; flags = \"-DSPINS=9000000 -fprofile-use\"; }); };");
+    expect(0, "$OM run */a.cfg " BRIEFLY
+              "> text 2>&1; $OM bug out >> text && ROUNDS=1 sh out/bug/reproduce.sh");
+    expect(1, "find . | grep '/pwned$'");
+    expect(1, "$OM report out | cat - text out/bug/*.txt | grep \"$(printf '\\033')\"");
+    const char *pages[] = {"$OM report out --format html",
+                           "cmark-gfm --unsafe -e table out/report.md",
+                           "cmark-gfm --unsafe -e table out/bug/issue.md"};
+    for (gsize i = 0; i < G_N_ELEMENTS(pages); i++) {
+        const char *html = expect(0, "%s", pages[i]).out;
+        assert_has(html, "&lt;i&gt;|");
+        assert_lacks(html, "<script");
+        assert_lacks(html, "<img");
+    }
+    assert_has(expect(0, "$OM report out --format csv").out, "'=1+1");
+}
+
+TEST(the_html_page_draws_and_needs_nothing_else)
+{
+    need_program("sqlite3");
+    expect(0, "mkdir out; sqlite3 out/results.db < \"$ROOT\"/tests/data/format-1.sql");
+    const char *html = expect(0, "$OM report out --format html").out;
+    assert_has(html, "<svg");
+    assert_has(html, "prefers-color-scheme");
+    assert_has(html, "▼");
+    assert_has(html, "compare.c:5");
+    ck_assert(!g_regex_match_simple("\\b(src|href)=|url\\(|@import", html, 0, 0));
+}
+
+TEST(without_its_sources_a_bug_says_that_it_has_no_reproducer)
+{
+    need_program("sqlite3");
+    expect(0, "mkdir out; sqlite3 out/results.db < \"$ROOT\"/tests/data/format-1.sql");
+    assert_has(expect(0, "$OM bug out").err, "there is no reproducer");
+    assert_has(read_file("out/bug/bugzilla.txt"), "goes away with --param=ipa-cp-eval-threshold=1");
+    assert_has(expect(0, "$OM bug out --pair lto=off lto=on").out, "change of mcf");
+    assert_has(expect(2, "$OM bug out --pair lto=on lto=on").err, "one cell twice");
+}

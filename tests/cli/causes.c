@@ -1,0 +1,77 @@
+// The sentence of cause, and the evidence behind it.
+#include "tests/test.h"
+
+#define BRIEFLY "$OM compare --out out --layout off --rounds 4 "
+
+static const struct {
+    const char *compiler, *config, *arguments, *cause, *evidence;
+} cases[] = {
+    {"gcc", "alias-slow", "--run '{exe} 6000' 'gcc -O3' 'gcc -O3 -fno-strict-aliasing'",
+     "blend is no longer vectorised", "loop vectorized"},
+    {"gcc", "cold-func",
+     "--train '{exe} 9 0' --run '{exe} 2000 1' 'gcc -O3' 'gcc -O3 -fprofile-use'",
+     "training never reached scale_block", "pgo = \"partial\""},
+    {"clang", "spill",
+     "--no-check --run '{exe} 15000' 'clang -O2 -fno-slp-vectorize -DK=8' 'clang -O2 "
+     "-fno-slp-vectorize -DK=24'",
+     "absorb", "spills"},
+    {"gcc-12", "gcc-11-12", "--run '{exe} 8' 'gcc-12 -O2 -fno-tree-slp-vectorize' 'gcc-12 -O2'",
+     "settle", "basic block part vectorized"},
+};
+
+TEST_EACH(a_loss_ends_in_its_cause, cases)
+{
+    need_program(cases[_i].compiler);
+    need_sampler();
+    if (strcmp(sh("uname -m").out, "x86_64\n") != 0)
+        skip("the code is analysed on x86-64 only");
+    const char *said = expect(0, "cp \"$CONFIGS\"/%s/*.[ch] .; " BRIEFLY "%s -- *.c",
+                              cases[_i].config, cases[_i].arguments)
+                           .out;
+    ck_assert_msg(strstr(said, "Likely cause:"), "%s", said);
+    assert_has(strstr(said, "Likely cause:"), cases[_i].cause);
+    assert_has(read_file("out/report.md"), cases[_i].evidence);
+    expect(1, "ls | grep -v '\\.[ch]$\\|^out$'");
+}
+
+TEST(more_work_for_the_same_code_has_no_cause_in_the_code)
+{
+    need_sampler();
+    expect(0, "cp \"$PROGRAMS\"/sort.c .");
+    assert_has(expect(0, BRIEFLY "--no-check 'gcc -O2' 'gcc -O2 -DWORK=90' -- sort.c").out,
+               "No cause");
+}
+
+static const char *const compilers[] = {"gcc", "clang"};
+
+TEST_EACH(a_slow_compile_is_split_by_pass_without_a_main, compilers)
+{
+    need_program(compilers[_i]);
+    write_file("a.c", "#define T(x) x x x x x x x x x x\nvoid g(int);\n"
+                      "void f(int *p) { T(T(T(if (*p++ > 3) g(*p);))) }\n");
+    expect(0, "$OM compare --out out --rounds 3 --metric compile-time '%s -O0' '%s -O2' -- a.c",
+           compilers[_i], compilers[_i]);
+    const json_t *comparison = at(workload_json(), "comparisons.0");
+    ck_assert_double_gt(number_at(comparison, "ratio"), 1);
+    ck_assert_double_gt(number_at(comparison, "passes.0.seconds"),
+                        number_at(comparison, "passes.0.base_seconds"));
+    ck_assert_double_gt(number_at(workload_json(), "cells.1.max_rss_bytes"), 10e6);
+}
+
+// No packaged Clang has assertions, so a wrapper prints what one would.
+TEST(statistics_of_a_compiler_that_prints_them_are_ranked)
+{
+    need_program("clang");
+    need_sampler();
+    write_file(
+        "cc",
+        "#!/bin/sh\ncase $* in *-DWORK*) n=90 ;; *) n=10 ;; esac\n"
+        "case $* in *' -stats'*) printf '%s\\n' '===---===' '... Statistics Collected ...' "
+        "'===---===' '' "
+        "\"${n}000 asm-printer - Number of machine instrs printed\" \"${n}00 dagcombine - Number "
+        "of dag nodes combined\" "
+        "\"$((n * n)) regalloc - Number of spills inserted\" >&2 ;; esac\nexec clang \"$@\"\n");
+    expect(0, "cp \"$PROGRAMS\"/sort.c .; " BRIEFLY
+              "--no-check './cc -O2' './cc -O2 -DWORK=90' -- sort.c");
+    assert_has(read_file("out/report.md"), "spills inserted");
+}
