@@ -49,7 +49,7 @@ wanted_if = $(if $(filter $(1),$(MAKECMDGOALS)),$(2))
 # Alone, `deps` installs for all of the everyday targets; with others, only what those need.
 PACKAGES = $(BUILD_PACKAGES) \
 	$(if $(filter-out deps,$(MAKECMDGOALS)),,$(TEST_PACKAGES) $(LINT_PACKAGES)) \
-	$(call wanted_if,check check-sanitizers check-real check-slurm bench lint fuzz,$(TEST_PACKAGES)) \
+	$(call wanted_if,check check-long check-sanitizers check-real check-slurm bench lint fuzz,$(TEST_PACKAGES)) \
 	$(call wanted_if,check-pmu,$(PMU_PACKAGES)) $(call wanted_if,deb dist check-install,dpkg-dev git) \
 	$(call wanted_if,check-slurm,$(SLURM_PACKAGES)) \
 	$(call wanted_if,lint,$(LINT_PACKAGES)) $(call wanted_if,bench,$(BENCH_PACKAGES)) \
@@ -57,7 +57,7 @@ PACKAGES = $(BUILD_PACKAGES) \
 
 .PHONY: all help deps demo check check-sanitizers check-real check-slurm bench lint lint-format \
 	lint-warnings lint-includes lint-scripts programs format install uninstall clean \
-	check-install check-pmu fuzz dist deb
+	check-long check-both check-install check-pmu fuzz dist deb
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/optmatrix ## build the tool
@@ -74,9 +74,15 @@ demo: $(BUILD)/optmatrix ## find the regression in configs/mcf
 check: $(BUILD)/optmatrix $(BUILD)/tests ## run the tests
 	@$(BUILD)/tests
 
+check-long: $(BUILD)/optmatrix $(BUILD)/tests ## test build systems, searches and kills
+	@$(BUILD)/tests long
+
 check-sanitizers: | $(AFTER_DEPS) ## run the tests under ASan and UBSan
 	G_SLICE=always-malloc $(MAKE) BUILD=$(BUILD)/sanitized \
-		SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all' check
+		SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all' check-both
+
+check-both: $(BUILD)/optmatrix $(BUILD)/tests
+	@$(BUILD)/tests && $(BUILD)/tests long
 
 check-real: $(BUILD)/optmatrix $(BUILD)/tests ## run the large experiments and check their answers
 	@$(BUILD)/tests real

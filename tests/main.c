@@ -66,6 +66,12 @@ gboolean text_has(const char *text, const char *part)
     return strstr(haystack, needle) != NULL;
 }
 
+void assert_presence(gboolean wanted, const char *text, const char *part, int line)
+{
+    ck_assert_msg(text_has(text, part) == wanted, "line %d: %s'%s' in:\n%.3000s", line,
+                  wanted ? "no " : "", part, text);
+}
+
 Ran expect_status(int status, Ran ran, const char *file, int line)
 {
     ck_assert_msg(ran.status == status, "%s:%d: exit %d, not %d\n%.1800s\n%.1800s", file, line,
@@ -93,11 +99,12 @@ void compile(const char *output, const char *source, const char *flags)
            g_file_test(source, G_FILE_TEST_EXISTS) ? "" : "\"$PROGRAMS\"/", source, output, flags);
 }
 
-// tests/real takes many minutes and tests/slurm needs a cluster, so each runs only when named.
+// Each of these folders runs only when named: they take minutes, or need a cluster.
 static const char *group_of(const char *file)
 {
     return g_str_has_prefix(file, "tests/real/")    ? "real"
            : g_str_has_prefix(file, "tests/slurm/") ? "slurm"
+           : g_str_has_prefix(file, "tests/long/")  ? "long"
                                                     : "";
 }
 
@@ -105,8 +112,8 @@ static void run_test(const Registered *entry, int index)
 {
     Suite *suite = suite_create(entry->file);
     TCase *test_case = tcase_create(entry->name);
-    tcase_set_timeout(test_case,
-                      *group_of(entry->file) == 'r' ? REAL_TIMEOUT_SECONDS : TIMEOUT_SECONDS);
+    tcase_set_timeout(test_case, strcmp(group_of(entry->file), "real") == 0 ? REAL_TIMEOUT_SECONDS
+                                                                            : TIMEOUT_SECONDS);
     tcase_add_checked_fixture(test_case, shell_enter_sandbox, shell_leave_sandbox);
     tcase_add_loop_test(test_case, entry->test, index, index + 1);
     suite_add_tcase(suite, test_case);
@@ -133,7 +140,8 @@ static void run_tests(const char *group, gboolean alone)
     int position = 0;
     for (guint i = 0; i < registered->len; i++) {
         const Registered *entry = &g_array_index(registered, Registered, i);
-        if (strcmp(group_of(entry->file), group) != 0 || (entry->alone || *group) != alone)
+        const gboolean needs_machine = entry->alone || (*group && strcmp(group, "long") != 0);
+        if (strcmp(group_of(entry->file), group) != 0 || needs_machine != alone)
             continue;
         for (int index = 0; index < entry->count; index++, position++)
             if (alone || g_atomic_int_compare_and_exchange(&tally->taken, position, position + 1))

@@ -34,10 +34,9 @@ void need_sampler(void);
 
 // These treat any run of white space as one space, so that wrapping does not matter.
 gboolean text_has(const char *text, const char *part);
-#define assert_has(text, part)                                                                     \
-    ck_assert_msg(text_has(text, part), "no '%s' in:\n%.3000s", part, text)
-#define assert_lacks(text, part)                                                                   \
-    ck_assert_msg(!text_has(text, part), "'%s' in:\n%.3000s", part, text)
+#define assert_has(text, part) assert_presence(TRUE, text, part, __LINE__)
+#define assert_lacks(text, part) assert_presence(FALSE, text, part, __LINE__)
+void assert_presence(gboolean wanted, const char *text, const char *part, int line);
 
 // Runs a command that must exit with `status`.
 #define expect(status, ...) expect_status(status, sh(__VA_ARGS__), __FILE__, __LINE__)

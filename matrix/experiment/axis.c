@@ -119,3 +119,14 @@ gboolean flags_check(const char *const *flags, GError **error)
     }
     return TRUE;
 }
+
+const char *axis_plain_level(const char *name)
+{
+    static const char *const spellings[][2] = {
+        {"on", "on"},     {"true", "on"},         {"off", "off"},       {"false", "off"},
+        {"thin", "thin"}, {"partial", "partial"}, {"strict", "strict"}, {"relaxed", "relaxed"}};
+    for (gsize i = 0; i < G_N_ELEMENTS(spellings); i++)
+        if (g_ascii_strcasecmp(name, spellings[i][0]) == 0)
+            return spellings[i][1];
+    return name;
+}

@@ -35,3 +35,5 @@ gboolean axis_check_twins(const Axis *axis, GError **error);
 gboolean level_set_command(Level *level, const char *command, GError **error);
 // Refuses flags that would fight with the tool's own, such as -o.
 gboolean flags_check(const char *const *flags, GError **error);
+// "on" for "ON" or "true", and so on for the levels of the built-in axes; else `name` itself.
+const char *axis_plain_level(const char *name);

@@ -93,11 +93,14 @@ static gboolean read_level(Axis *axis, const config_setting_t *setting, GError *
 {
     if (config_setting_is_group(setting))
         return read_named_level(axis, setting, error);
-    if (config_setting_type(setting) != CONFIG_TYPE_STRING)
+    const char *name = config_setting_get_string(setting);
+    if (config_setting_type(setting) == CONFIG_TYPE_BOOL)
+        name = config_setting_get_bool(setting) ? "on" : "off";
+    if (!name)
         return setting_error(error, setting,
                              "the levels of axis '%s' must be strings, as in [\"off\", \"on\"]",
                              axis->name);
-    Level *level = axis_add_level(axis, config_setting_get_string(setting));
+    Level *level = axis_add_level(axis, axis_plain_level(name));
     level->origin = g_strdup(setting_origin(setting));
     return interpret_name(axis, level, error) || fail_at(error, level->origin);
 }

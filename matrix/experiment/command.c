@@ -17,7 +17,7 @@ gboolean command_check(const char *command, CommandRole role, GError **error)
 
     // Other braces belong to the shell or to awk, so only a near miss is a mistake.
     const char *const known[] = {"exe", "dir", role == COMMAND_CHECKS_OUTPUT ? "out" : NULL, NULL};
-    g_autoptr(GRegex) braces = g_regex_new("(?<!\\$)\\{(\\w+)\\}", 0, 0, NULL);
+    g_autoptr(GRegex) braces = g_regex_new("(?<!\\$)\\{(\\w+)\\}", G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(braces, command, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {

@@ -13,6 +13,9 @@ static int find_name(const GPtrArray *names, const char *name)
     if (g_ptr_array_find_with_equal_func((GPtrArray *)names, name, g_str_equal, &index) ||
         g_ptr_array_find_with_equal_func((GPtrArray *)names, bare, g_str_equal, &index))
         return (int)index;
+    for (guint i = 0; i < names->len; i++)
+        if (strcmp(names->pdata[i], axis_plain_level(bare)) == 0)
+            return (int)i;
     return NO_INDEX;
 }
 
@@ -59,7 +62,7 @@ int *selector_parse(const Grid *grid, const char *text, GError **error)
     g_autofree int *selector = g_new(int, grid->axes->len);
     for (guint i = 0; i < grid->axes->len; i++)
         selector[i] = NO_INDEX;
-    g_auto(GStrv) pairs = g_regex_split_simple("(?<!\\\\),", text, 0, 0);
+    g_auto(GStrv) pairs = g_regex_split_simple("(?<!\\\\),", text, G_REGEX_RAW, 0);
     if (!pairs[0]) {
         fail_input(error, "the selector is empty; write axis=level");
         return NULL;

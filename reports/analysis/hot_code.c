@@ -186,6 +186,7 @@ static void summarise(HotCode *code, const GArray *blocks)
     g_array_sort(code->regions, compare_heat);
 
     const Region hottest = g_array_index(blocks, Block, 0).loop;
+    code->hottest = hottest;
     const Instruction *head = hot_code_row(code, hottest.first);
     code->host = head->host;
     code->symbol_bytes = head->symbol_bytes;
@@ -231,4 +232,26 @@ void hot_code_free(HotCode *code)
 {
     g_array_unref(code->regions);
     g_free(code);
+}
+
+static gboolean have_one_mnemonic(const Instruction *a, const Instruction *b)
+{
+    return strncmp(a->text, b->text, strcspn(a->text, " ") + 1) == 0;
+}
+
+gboolean hot_code_recurs(const HotCode *code, const HotCode *other, gboolean in_place)
+{
+    const Instruction *head = hot_code_row(code, code->hottest.first);
+    const guint length = code->hottest.last - code->hottest.first + 1;
+    for (guint first = 0; first + length <= other->rows->len; first++) {
+        const Instruction *start = hot_code_row(other, first);
+        guint same = 0;
+        while (same < length && start->host == head->host &&
+               have_one_mnemonic(head + same, start + same))
+            same++;
+        if (same == length &&
+            (!in_place || (start->address - head->address) % CACHE_LINE_BYTES == 0))
+            return TRUE;
+    }
+    return FALSE;
 }

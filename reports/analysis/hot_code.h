@@ -19,6 +19,7 @@ typedef struct {
     const char *name, *file;
     gint64 samples;
     GArray *regions;     // Region, hottest first
+    Region hottest;      // the hottest block, or the loop around it
     const char *host;    // the function whose body holds the hottest
     gint64 symbol_bytes; // the size of that body
     int loop_offset;     // of the hottest loop within its cache line; -1 without one
@@ -36,6 +37,10 @@ typedef struct {
 HotCode *hot_code_new(const CellResults *cell, const char *name, const char *file);
 void hot_code_free(HotCode *code);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HotCode, hot_code_free)
+
+// Whether the other side has the instructions of `code`'s hottest region too, however few samples
+// they drew there; and with `in_place`, at the same offset in a cache line.
+gboolean hot_code_recurs(const HotCode *code, const HotCode *other, gboolean in_place);
 
 static inline const Instruction *hot_code_row(const HotCode *code, guint index)
 {

@@ -80,7 +80,7 @@ static guint weigh_code(const FunctionChange *function)
         after->loop_offset >= 0)
         reasons |= 1U << REASON_CALLS;
     if (before->shape == after->shape && before->loop_offset >= 0 &&
-        before->loop_offset != after->loop_offset)
+        before->loop_offset != after->loop_offset && !hot_code_recurs(after, before, TRUE))
         reasons |= 1U << REASON_ALIGNMENT;
     return reasons;
 }

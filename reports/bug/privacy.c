@@ -26,7 +26,7 @@ char *privacy_scrub(const Privacy *privacy, const char *original)
     replace(&text, "", privacy->work_folder, "(?![\\w.-])", ".");
     replace(&text, "", privacy->home, "(?![\\w.-])", "~");
     // The run may have been another user's.
-    replace(&text, "", "/home/", "[\\w.@-]+", "~");
+    replace(&text, "(?<![.~])", "/home/", "[\\w.@-]+", "~");
     g_autofree char *short_host = g_strndup(privacy->host, strcspn(privacy->host, "."));
     const char *const names[][2] = {
         {privacy->host, "host"}, {short_host, "host"}, {privacy->user, "user"}};

@@ -183,7 +183,7 @@ const char *say_shortened(Document *document, const char *name, glong longest)
     int depth = 0;
     for (const char *c = name; *c; c++) {
         const gboolean is_operator =
-            depth == 0 && g_regex_match_simple("operator[-<>=(]*$", brief->str, 0, 0);
+            depth == 0 && g_regex_match_simple("operator[-<>=(]*$", brief->str, G_REGEX_RAW, 0);
         if (!is_operator && (*c == '>' || *c == ')') && depth > 0 && --depth == 0)
             g_string_append(brief, "..");
         if (depth == 0)

@@ -118,7 +118,7 @@ static const char *say_no_cause(const Page *page, const Comparison *comparison,
         say_symbol(document, function->name),
         !before || !after    ? "for which there are no listings of both sides to compare"
         : !after->has_traits ? "whose instructions are listed but not analysed on this architecture"
-        : before->shape == after->shape
+        : hot_code_recurs(after, before, FALSE) && hot_code_recurs(before, after, FALSE)
             ? "whose hottest code has the same instructions on both sides, so it may run more "
               "often or on other data"
             : "whose hot code differs, but not clearly in spills, vectors, divisions or calls");

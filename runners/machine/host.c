@@ -21,7 +21,7 @@ char *host_read(const char *root, const char *format, ...)
 static char *field_value(const char *text, const char *key)
 {
     g_autofree char *pattern = g_strdup_printf("^%s\\s*:\\s*(.+)$", key);
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     return text && g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }

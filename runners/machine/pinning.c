@@ -105,7 +105,8 @@ static void choose_cpu(const Topology *topology, const GArray *load, Bitmap *set
 
 static gboolean parse_cpus(const Topology *topology, const char *cpus, Bitmap *set, GError **error)
 {
-    if (!g_regex_match_simple("^\\d{1,5}(-\\d{1,5})?(, *\\d{1,5}(-\\d{1,5})?)*$", cpus, 0, 0) ||
+    if (!g_regex_match_simple("^\\d{1,5}(-\\d{1,5})?(, *\\d{1,5}(-\\d{1,5})?)*$", cpus, G_REGEX_RAW,
+                              0) ||
         hwloc_bitmap_list_sscanf(set, cpus) != 0 || hwloc_bitmap_iszero(set))
         return fail_input(error, "cpus must be a list such as \"1\" or \"2-5,8\", not '%s'", cpus);
     g_autofree char *allowed = topology_allowed_cpus(topology);

@@ -38,8 +38,9 @@ TEST(more_work_for_the_same_code_has_no_cause_in_the_code)
 {
     need_sampler();
     expect(0, "cp \"$PROGRAMS\"/sort.c .");
-    assert_has(expect(0, BRIEFLY "--no-check 'gcc -O2' 'gcc -O2 -DWORK=90' -- sort.c").out,
-               "No cause");
+    assert_has(
+        expect(0, BRIEFLY "--no-check 'gcc -O2' 'gcc -O2 -DWORK=90' -- sort.c").out,
+        "No cause was found. The time goes to sort, whose hottest code has the same instructions");
 }
 
 static const char *const compilers[] = {"gcc", "clang"};

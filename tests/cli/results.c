@@ -51,7 +51,7 @@ TEST(a_changed_binary_or_a_finished_run_starts_afresh)
 
 static const char *const victims[] = {"$tool", "$launcher", "$launcher $tool"};
 
-TEST_EACH(no_process_outlives_a_kill, victims)
+TEST_REGISTERED(no_process_outlives_a_kill, (int)G_N_ELEMENTS(victims), TRUE)
 {
     need_program("pgrep");
     compile("a", "behave.c", "-DFORK -DSPINS=60000000");

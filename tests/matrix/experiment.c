@@ -210,3 +210,11 @@ TEST(a_locale_with_decimal_commas_changes_nothing)
               "- theirs");
     ck_assert_double_eq(number_at(read_json("out/report.json"), "threshold"), 2.5);
 }
+
+TEST(a_selector_may_hold_any_bytes_and_any_case)
+{
+    g_autoptr(GError) error = NULL;
+    ck_assert_ptr_null(read_text(WORKLOAD AXES, "lto=\xff", &error));
+    assert_has(error->message, "axis 'lto' has no level");
+    ck_assert_str_eq(describe(WORKLOAD AXES, "lto=True"), "- 1\n*lto=on: cc -flto");
+}

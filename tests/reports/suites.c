@@ -185,11 +185,11 @@ TEST(csv_has_a_row_for_each_reading_and_no_formula)
         expect(0, "$OM report out --format csv").out,
         "folder,workload,cell,level:opt,status,node,cpu,cpus,metric,kind,round,heat,shift_bytes,"
         "wall_seconds,user_seconds,system_seconds,max_rss_bytes,metric_count,counter:cycles,"
-        "counter:faults\r\n"
+        "counter:faults,culprits\r\n"
         "out,\"'=cmd(\"\"a\"\",\nb)\",opt=-O2,'-O2,ok,,CPU,1,time,solo,1,4,,0.250000000,"
-        "0.250000000,0.000000000,1000000,,,60\r\n"
+        "0.250000000,0.000000000,1000000,,,60,\r\n"
         "out,\"'=cmd(\"\"a\"\",\nb)\",opt=@x,'@x,ok,,CPU,1,time,lockstep,2,5,32,0.500000000,"
-        "0.500000000,0.000000000,1000000,,,\r\n");
+        "0.500000000,0.000000000,1000000,,,,\r\n");
 }
 
 TEST(csv_of_several_folders_has_one_header_with_all_of_their_events)
@@ -200,7 +200,7 @@ TEST(csv_of_several_folders_has_one_header_with_all_of_their_events)
     save("lake", lake);
     save("zen", cluster_measure("w", "Zen", AXES, flat));
     const char *text = expect(0, "$OM report zen lake --format csv | tee all.csv").out;
-    assert_has(text, "counter:faults zen,w,\"lto=off,pgo=off\",off,off,ok,,Zen,");
-    assert_has(text, ",77 lake,");
+    assert_has(text, "counter:faults,culprits zen,w,\"lto=off,pgo=off\",off,off,ok,,Zen,");
+    assert_has(text, ",77, lake,");
     ck_assert_str_eq(expect(0, "wc -l < all.csv").out, "97\n");
 }

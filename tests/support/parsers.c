@@ -16,6 +16,13 @@
 #include "runners/measure/output.h"
 #include "runners/perf/replay.h"
 
+// libconfig 1.5 loses the string at which it finds a syntax error.
+const char *suppressed_leaks(void) __asm__("__lsan_default_suppressions");
+const char *suppressed_leaks(void)
+{
+    return "leak:strbuf_append\n";
+}
+
 static void save(const char *name, const char *bytes, gsize size)
 {
     unlink(name);
