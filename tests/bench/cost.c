@@ -76,7 +76,7 @@ static double time_run(Launcher *launcher, const char *program, const SamplerMod
     g_autoptr(Sampler) sampler =
         mode ? sampler_new(*mode, launcher_pid(launcher), SAMPLING_RATE_HZ, NULL) : NULL;
     const Launch launch = {".", "/dev/null", "/dev/null",
-                           (const char *[]){program, "4000", "2700", NULL}, 0};
+                           (const char *[]){program, "14000", "9400", NULL}, 0};
     Reading reading;
     if (!launcher_run(launcher, &(Heat){.launches = &launch, .count = 1, .timeout_seconds = 60},
                       &reading, NULL) ||
@@ -104,8 +104,8 @@ void bench_profile(void)
     for (int i = 0; i < 3 * REPEATS; i++) {
         add_value(bare, time_run(launcher, program, NULL));
         add_value(ours, time_run(launcher, program, &mode));
-        add_value(perf, must(sh("perf record -N -F %d -o perf.data taskset -c %s ./program 4000 "
-                                "2700 && perf report -n --stdio -i perf.data",
+        add_value(perf, must(sh("perf record -N -F %d -o perf.data taskset -c %s ./program 14000 "
+                                "9400 && perf report -n --stdio -i perf.data",
                                 SAMPLING_RATE_HZ, pinning->cpus))
                             .seconds);
     }

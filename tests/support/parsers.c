@@ -20,7 +20,7 @@
 const char *suppressed_leaks(void) __asm__("__lsan_default_suppressions");
 const char *suppressed_leaks(void)
 {
-    return "leak:strbuf_append\n";
+    return "leak:strbuf_append\nleak:libconfig_yylex\n";
 }
 
 static void save(const char *name, const char *bytes, gsize size)
