@@ -113,6 +113,10 @@ static gboolean attach_reproducer(Bundle *bundle, Build *const *builds, GError *
         for (char **name = sides[side].sources; *name; name++)
             g_ptr_array_add(bundle->attachments, g_build_filename(side_names[side], *name, NULL));
     }
+    if (builds[0]->recipe->workload->build) {
+        g_ptr_array_insert(bundle->attachments, 0, g_strdup("project.wrappers/"));
+        g_ptr_array_insert(bundle->attachments, 0, g_strdup("project/"));
+    }
     return script_write(bundle->folder, &sides[0], &sides[1],
                         (guint)bundle->issue.analysis->results->run.cpu_count, error);
 }

@@ -120,14 +120,16 @@ const char *path_within(const char *path, const char *folder)
     return !*rest || g_str_has_suffix(folder, "/") ? rest : NULL;
 }
 
+// To -B, a last slash makes a folder of a prefix.
 static char *anchor(const char *word, const char *folder)
 {
     const int skip = g_str_has_prefix(word, "-B") ? 2 : 0;
-    g_autofree char *path =
-        g_build_filename(folder, word + skip + (g_str_has_prefix(word + skip, "./") ? 1 : 0), NULL);
+    g_autofree char *path = g_canonicalize_filename(word + skip, folder);
     const gboolean is_path = word[skip] && !strchr("/-", word[skip]) &&
                              (skip || strchr(word, '/')) && g_file_test(path, G_FILE_TEST_EXISTS);
-    return is_path ? g_strdup_printf("%.*s%s", skip, word, path) : g_strdup(word);
+    return is_path ? g_strdup_printf("%.*s%s%s", skip, word, path,
+                                     g_str_has_suffix(word, "/") ? "/" : "")
+                   : g_strdup(word);
 }
 
 char **words_anchor(const char *const *words, const char *folder)

@@ -1,6 +1,7 @@
 #include "matrix/experiment/command.h"
 
 #include "matrix/error.h"
+#include "matrix/pattern.h"
 #include "matrix/words.h"
 
 #include <string.h>
@@ -79,6 +80,16 @@ char *command_for_script(const char *command, const char *dir)
     return expand(command, &(CommandPaths){.exe = "$B/program", .dir = dir}, TRUE);
 }
 
+// A shell that stayed as the program's parent would hide its signal, and its waits for the CPU.
+static char *replace_shell(const char *command)
+{
+    g_auto(GStrv) parts =
+        pattern_first("\\A((?:[^'\"#(`|\\\\\n]*(?:&&|;))? *(?:\\w+=[\\w./:,+-]* +)*)"
+                      "(\\{exe\\}(?:>&\\d|[^|&;()`\n])*)\\z",
+                      command);
+    return parts ? g_strconcat(parts[1], "exec ", parts[2], NULL) : g_strdup(command);
+}
+
 char **command_argv(const char *command, const CommandPaths *paths)
 {
     g_autofree char *text = command_expand(command, paths);
@@ -94,7 +105,9 @@ char **command_argv(const char *command, const CommandPaths *paths)
             return g_steal_pointer(&words);
         }
     }
-    return g_strdupv((char *[]){"/bin/sh", "-c", text, NULL});
+    g_autofree char *direct = replace_shell(command);
+    g_autofree char *script = command_expand(direct, paths);
+    return g_strdupv((char *[]){"/bin/sh", "-c", script, NULL});
 }
 
 char **command_operands(const char *command, const char *dir)

@@ -59,7 +59,7 @@ static gboolean parse_pair(const Grid *grid, char *pair, int *selector, GError *
 
 int *selector_parse(const Grid *grid, const char *text, GError **error)
 {
-    g_autofree int *selector = g_new(int, grid->axes->len);
+    g_autofree int *selector = g_new0(int, grid->axes->len);
     for (guint i = 0; i < grid->axes->len; i++)
         selector[i] = NO_INDEX;
     g_auto(GStrv) pairs = g_regex_split_simple("(?<!\\\\),", text, G_REGEX_RAW, 0);

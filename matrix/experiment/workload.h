@@ -41,3 +41,6 @@ char *workload_describe_check(const Workload *workload);
 // Every key as one text for the store, and back. Unpacking fails when a file that it names is gone.
 char *workload_pack(const Workload *workload);
 Workload *workload_unpack(const char *name, const char *root, const char *packed, GError **error);
+
+// One key's text without unpacking; NULL when it has none.
+char *workload_packed_value(const char *packed, const char *key);

@@ -55,3 +55,13 @@ Workload *workload_unpack(const char *name, const char *root, const char *packed
                ? g_steal_pointer(&workload)
                : NULL;
 }
+
+char *workload_packed_value(const char *packed, const char *key)
+{
+    g_auto(GStrv) words = NULL;
+    if (packed && g_shell_parse_argv(packed, NULL, &words, NULL))
+        for (char **word = words; word[0] && word[1]; word += 2)
+            if (strcmp(*word, key) == 0)
+                return g_strdup(word[1]);
+    return NULL;
+}

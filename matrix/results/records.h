@@ -106,6 +106,7 @@ typedef struct {
     int threads;         // the most in one process; only a check run looks
     int escaped;         // a process left its process group; likewise
     int left_behind;     // a process outlived the program; likewise
+    int crowded;         // `waiting_ns` may as well be preemption, of children or further threads
 } Trial;
 
 typedef struct {

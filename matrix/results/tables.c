@@ -125,6 +125,7 @@ static const Field trial_fields[] = {
     PLAIN(Trial, threads),
     PLAIN(Trial, escaped),
     PLAIN(Trial, left_behind),
+    PLAIN(Trial, crowded),
     {0},
 };
 

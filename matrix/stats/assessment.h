@@ -12,6 +12,7 @@ typedef enum {
     SOLO_SEVERAL_CPUS,
     SOLO_LOCKSTEP_BROKE, // the workload's record says how
     SOLO_WAITS,          // figure: the share of wall time
+    SOLO_CROWDED,        // likewise, but it may have been preempted
     SOLO_PARALLEL,       // figure: CPU time over wall time
     SOLO_THREADS,        // figure: how many
     SOLO_ESCAPES,        // a process leaves its group, and so cannot be stopped with it

@@ -26,6 +26,8 @@ double trial_value(const Trial *trial, Quantity quantity)
         return cpu_ns / wall_ns;
     case QUANTITY_USER_SHARE:
         return (double)trial->user_ns / cpu_ns;
+    case QUANTITY_CROWDED:
+        return trial->crowded;
     }
     return NAN;
 }

@@ -13,6 +13,7 @@ typedef enum {
     QUANTITY_WAITING_SHARE, // of wall time
     QUANTITY_CPU_SHARE,     // likewise; above 1 when several cores worked
     QUANTITY_USER_SHARE,    // of CPU time
+    QUANTITY_CROWDED,       // 1 or 0
 } Quantity;
 
 typedef struct {

@@ -34,7 +34,9 @@ static SoloReason soundness_of_cell(const Assessment *assessment, guint cell)
     if (metric_kind(run->metric) != METRIC_EVENT &&
         waiting > fmax(LEAST_WAITING_SHARE, run->threshold_percent / 200) &&
         waiting * series_typical(readings, QUANTITY_WALL) > LEAST_WAITING_SECONDS)
-        return (SoloReason){SOLO_WAITS, cell, cell, waiting};
+        return (SoloReason){series_typical(readings, QUANTITY_CROWDED) > 0 ? SOLO_CROWDED
+                                                                           : SOLO_WAITS,
+                            cell, cell, waiting};
     solo.quantity = QUANTITY_CPU_SHARE;
     const double cpu_share = series_median(readings, solo);
     if (cpu_share > PARALLEL_CPU_SHARE)

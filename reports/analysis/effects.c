@@ -27,7 +27,7 @@ Effect effect_of(const Analysis *analysis, const Step *step)
                      .text = mean_ratio(analysis, step, text_bytes),
                      .memory = mean_ratio(analysis, step, analysis_rss_bytes)};
     for (int showing = 0; showing < SHOWING_COUNT; showing++)
-        effect.by_showing[showing] = (Spread){0, 0, NAN, NAN, NAN, NAN};
+        effect.by_showing[showing] = (Spread){0, 0, 0, NAN, NAN, NAN, NAN};
     for (guint i = 0; i < step->comparisons->len; i++) {
         const Comparison *comparison = step->comparisons->pdata[i];
         Spread *spread = &effect.by_showing[comparison_showing(comparison)];
@@ -37,6 +37,7 @@ Effect effect_of(const Analysis *analysis, const Step *step)
         spread->most = fmax(spread->most, ratio);
         const LayoutState state = comparison->layout.state;
         if (state >= LAYOUT_UNDECIDED) {
+            spread->shifted++;
             spread->least_shifted = fmin(spread->least_shifted, comparison->layout.min);
             spread->most_shifted = fmax(spread->most_shifted, comparison->layout.max);
         }

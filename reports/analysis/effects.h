@@ -5,6 +5,7 @@
 
 typedef struct {
     guint count;
+    guint shifted;
     guint unchecked;                    // small enough to be layout luck, and not shown to be more
     double least, most;                 // ratios
     double least_shifted, most_shifted; // over the layout shifts of those checked; else NAN

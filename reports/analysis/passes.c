@@ -6,6 +6,9 @@
 #define STEP_SECONDS 0.01
 #define LEAST_STEPS 2.5
 #define STANDARD_ERRORS 2
+// A fine timer is still read only once, on a machine that may have been busy.
+#define LEAST_FINE_SECONDS 0.005
+#define LEAST_FINE_RATIO 1.5
 
 // In whole microseconds, so that changes which print alike are tied.
 static double size_of(const PassChange *change)
@@ -39,11 +42,25 @@ GArray *passes_compare(const GArray *before, const GArray *after)
     return changes;
 }
 
+static gboolean is_whole_steps(double seconds)
+{
+    return fabs(remainder(seconds, STEP_SECONDS)) < 1e-7;
+}
+
+static gboolean shows_on_fine_timer(const PassChange *change)
+{
+    const double less = fmin(change->seconds, change->base_seconds),
+                 more = fmax(change->seconds, change->base_seconds);
+    return !(is_whole_steps(less) && is_whole_steps(more)) && more - less > LEAST_FINE_SECONDS &&
+           more > LEAST_FINE_RATIO * less;
+}
+
 // A pass runs in many short spells, and is charged a step whenever the clock ticks in one. That
 // is sampling, whose variance is at most the number of steps.
 gboolean pass_change_beyond_noise(const PassChange *change)
 {
     const double steps = fabs(change->seconds - change->base_seconds) / STEP_SECONDS;
     const double variance = (change->seconds + change->base_seconds) / STEP_SECONDS;
-    return steps > LEAST_STEPS && steps > STANDARD_ERRORS * sqrt(variance) + 1e-6;
+    return (steps > LEAST_STEPS && steps > STANDARD_ERRORS * sqrt(variance) + 1e-6) ||
+           shows_on_fine_timer(change);
 }

@@ -11,5 +11,6 @@ typedef struct {
 // Takes Figures. Sorted by the size of the change, then by name. A pass that one side lacks
 // counts 0 there.
 GArray *passes_compare(const GArray *before, const GArray *after);
-// GCC counts in steps of 10 ms, and a pass gains or loses a few of them by chance.
+// GCC counts in steps of 10 ms, and a pass gains or loses a few of them by chance. Clang
+// counts microseconds, so less will do.
 gboolean pass_change_beyond_noise(const PassChange *change);

@@ -14,7 +14,10 @@ static int find_cell(const Grid *grid, const char *text, GError **error)
     for (guint cell = 0; cell < grid->cells->len && grid->axes->len == 1; cell++)
         if (strcmp(grid_level_name(grid, 0, grid_cell(grid, cell)->levels[0]), text) == 0)
             return (int)cell;
-    g_autofree int *levels = selector_parse(grid, text, error);
+    g_autofree char *selector = grid->axes->len == 1 && !strchr(text, '=')
+                                    ? g_strconcat(grid_axis(grid, 0)->name, "=", text, NULL)
+                                    : g_strdup(text);
+    g_autofree int *levels = selector_parse(grid, selector, error);
     if (!levels) {
         fail_at(error, "--pair");
         return NO_INDEX;

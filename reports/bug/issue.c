@@ -1,5 +1,6 @@
 #include "reports/bug/issue.h"
 
+#include "matrix/experiment/workload.h"
 #include "reports/bug/title.h"
 #include "reports/document/render.h"
 #include "reports/pages/machines.h"
@@ -71,6 +72,15 @@ static void add_reproduction(const Page *page, const Issue *issue)
     Block *list = document_list(document);
     block_add(list, say(document, "Base: %s", say_side(page, pair->base)),
               say(document, "Cell: %s", say_side(page, pair->cell)), NULL);
+    g_autofree char *build = workload_packed_value(record->definition, "build");
+    g_autofree char *exe = workload_packed_value(record->definition, "exe");
+    if (build && exe)
+        block_add(
+            list,
+            say(document,
+                "Build: %s, which makes %s. The flags above go last in every compile and link.",
+                code(document, build), code(document, exe)),
+            NULL);
     if (analysis_outcome(page->analysis, pair->base)->trained ||
         analysis_outcome(page->analysis, pair->cell)->trained)
         block_add(list,

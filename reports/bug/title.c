@@ -25,8 +25,7 @@ static const char *say_gcc_tag(const Page *page)
     const Pair *pair = &analysis->subject->pair;
     const int good = major_of(analysis_outcome(analysis, pair->base), "gcc"),
               bad = major_of(analysis_outcome(analysis, pair->cell), "gcc");
-    if (good == 0 || bad <= good || bad >= MOST_MAJORS ||
-        analysis->subject->judgement.verdict != VERDICT_SLOWER)
+    if (good == 0 || bad <= good || bad >= MOST_MAJORS)
         return "";
     guint64 affected = G_GUINT64_CONSTANT(1) << bad;
     for (guint i = 0; i < analysis->assessment->comparisons->len; i++) {
@@ -45,10 +44,10 @@ static const char *say_gcc_tag(const Page *page)
 }
 
 // LLVM names the component.
-static const char *say_llvm_tag(const Outcome *base, const Outcome *cell)
+static const char *say_llvm_tag(const Outcome *base, const Outcome *cell, gboolean may_regress)
 {
     const int good = major_of(base, "clang");
-    if (good && good < major_of(cell, "clang"))
+    if (may_regress && good && good < major_of(cell, "clang"))
         return "[clang] Regression: ";
     if (base->trained != cell->trained)
         return "[PGO] ";
@@ -69,6 +68,17 @@ static const char *say_flags(Document *document, const Outcome *own, const Outco
         if (g_strv_contains(WORDS(others), *word) == shared)
             text = say(document, "%s%s%s", text, *text ? " " : "", *word);
     return text;
+}
+
+// To a tracker, a regression is a later release that does worse with the same flags.
+static const char *say_tag(const Page *page, const Outcome *base, const Outcome *cell)
+{
+    const gboolean may_regress = page->analysis->subject->judgement.verdict == VERDICT_SLOWER &&
+                                 !*say_flags(page->document, cell, base, FALSE) &&
+                                 !*say_flags(page->document, base, cell, FALSE);
+    if (major_of(cell, "clang"))
+        return say_llvm_tag(base, cell, may_regress);
+    return may_regress ? say_gcc_tag(page) : "";
 }
 
 static const char *say_compiler(Document *document, const Outcome *outcome)
@@ -118,9 +128,7 @@ const char *say_title(const Page *page)
                   *cell = analysis_outcome(page->analysis, subject->pair.cell);
     const gboolean built = base->flags && cell->flags && base->compiler && cell->compiler,
                    slower = subject->judgement.verdict == VERDICT_SLOWER;
-    const char *tag = !built                    ? ""
-                      : major_of(cell, "clang") ? say_llvm_tag(base, cell)
-                                                : say_gcc_tag(page);
+    const char *tag = built ? say_tag(page, base, cell) : "";
     const char *size = say_ratio(document, subject->judgement.ratio),
                *why = slower ? say_why_briefly(page, subject) : NULL;
     const char *marked =

@@ -27,8 +27,11 @@ static const char *say_size(const Page *page, const Effect *effect, Showing show
     const char *range = say_range(page->document, spread->least, spread->most);
     if (isnan(spread->least_shifted))
         return range;
-    return say(page->document, "%s; %s over the layout shifts", range,
-               say_range(page->document, spread->least_shifted, spread->most_shifted));
+    return say(page->document, "%s; %s over the layout shifts%s", range,
+               say_range(page->document, spread->least_shifted, spread->most_shifted),
+               spread->shifted < spread->count
+                   ? say(page->document, " of %u of these", spread->shifted)
+                   : "");
 }
 
 static const char *say_verb(const Effect *effect, Showing showing)

@@ -21,6 +21,11 @@ const char *method_solo_reason(const Page *page)
     case SOLO_WAITS:
         return say(document, "%s sleeps or waits for %.*f%% of its run, which CPU time would miss",
                    cell, reason->figure < 0.1, 100 * reason->figure);
+    case SOLO_CROWDED:
+        return say(document,
+                   "%s is off the CPU for %.*f%% of its run, and with several processes or threads "
+                   "sleep cannot be told from a busy core",
+                   cell, reason->figure < 0.1, 100 * reason->figure);
     case SOLO_PARALLEL:
         return say(document, "%s keeps %.1f CPUs busy, which CPU time would add up", cell,
                    reason->figure);

@@ -64,8 +64,8 @@ void passes_add(Document *document, const GArray *before, const GArray *after)
                   say(document, "%s%s", change > 0 ? "+" : "", say_time(document, change)), NULL);
     }
     if (block_is_empty(table))
-        document_paragraph(document, "No pass changed by more than the error of a timer that "
-                                     "counts in steps of 10 ms.");
+        document_paragraph(document,
+                           "No pass changed by more than the error of the compiler's timer.");
 }
 
 // When everything doubles, the largest pass has most of the growth and is still not its cause.

@@ -1,4 +1,5 @@
 // The sentences that end a finding: its likely cause, or that none was found.
+#include "matrix/stats/series.h"
 #include "reports/analysis/passes.h"
 #include "reports/analysis/reasons.h"
 #include "reports/analysis/symbols.h"
@@ -131,6 +132,8 @@ static const char *say_waiting(const Page *page, const Comparison *comparison)
     const double before = analysis_waiting_seconds(analysis, comparison->pair.base),
                  after = analysis_waiting_seconds(analysis, comparison->pair.cell);
     if (metric_kind(analysis->results->run.metric) != METRIC_TIME ||
+        series_typical(assessment_readings(analysis->assessment, comparison->pair.cell),
+                       QUANTITY_CROWDED) > 0 ||
         !(after - before > base_seconds * (comparison->judgement.ratio - 1) / 2))
         return NULL;
     return say(page->document, "it sleeps or waits for %s a run, where the other does for %s",

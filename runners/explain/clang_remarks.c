@@ -32,7 +32,8 @@ static void read_record(const char *pass, const char *record, Notebook *notebook
     g_auto(GStrv) place = pattern_first("^DebugLoc: +\\{ File: '?(.*?)'?,\\s+Line: (\\d+)", record);
     g_autofree char *text = g_strstrip(join_arguments(record));
     const int line = place ? (int)strtol(place[2], NULL, 10) : 0;
-    if (!function)
+    // The second is what LTO's second pass says of every loop that the first has done.
+    if (!function || strstr(text, "already been vectorized"))
         return;
 
     if (strcmp(pass, "inline") == 0) {

@@ -254,6 +254,7 @@ void arena_put_trial(Arena *arena, const Entry *entry, Trial trial)
     trial.user_ns = reading->user_ns;
     trial.system_ns = reading->system_ns;
     trial.waiting_ns = reading->waiting_ns;
+    trial.crowded = reading->crowded;
     trial.max_rss_bytes = reading->max_rss_bytes;
     trial.page_faults = reading->page_faults;
     trial.threads = reading->threads;

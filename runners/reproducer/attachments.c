@@ -6,6 +6,7 @@
 #include "runners/binary/names.h"
 #include "runners/build/calls.h"
 #include "runners/build/family.h"
+#include "runners/build/project/products.h"
 #include "runners/build/steps.h"
 #include "runners/process/child.h"
 #include "runners/process/folder.h"
@@ -109,12 +110,16 @@ char *attach_compiler_banner(const Build *build)
 
 static char *find_linker_name(const Build *build, const char *readable)
 {
-    g_autoptr(Image) image = image_open(build->exe);
-    const GArray *symbols = image ? image_symbols(image) : NULL;
-    for (guint i = 0; symbols && i < symbols->len; i++) {
-        g_autofree char *name = name_readable(g_array_index(symbols, Symbol, i).name);
-        if (strcmp(name, readable) == 0)
-            return g_strdup(g_array_index(symbols, Symbol, i).name);
+    g_autoptr(GPtrArray) binaries = products_libraries(build);
+    g_ptr_array_insert(binaries, 0, products_program(build));
+    for (guint binary = 0; binary < binaries->len; binary++) {
+        g_autoptr(Image) image = image_open(binaries->pdata[binary]);
+        const GArray *symbols = image ? image_symbols(image) : NULL;
+        for (guint i = 0; symbols && i < symbols->len; i++) {
+            g_autofree char *name = name_readable(g_array_index(symbols, Symbol, i).name);
+            if (strcmp(name, readable) == 0)
+                return g_strdup(g_array_index(symbols, Symbol, i).name);
+        }
     }
     return g_strdup(readable);
 }

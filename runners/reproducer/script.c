@@ -17,6 +17,7 @@ static const char opening[] =
     "# Builds both sides and times them by turns. It writes only into a temporary folder.\n"
     "# Set BASE_CC and CELL_CC (or _CXX, _FC, _PROFDATA) for other tools; also ROUNDS and CPUS.\n"
     "set -eu\n"
+    "[ \"${ROUNDS:=7}\" -gt 0 ] || { echo 'ROUNDS must be 1 or more.' >&2; exit 2; }\n"
     "here=$(cd \"$(dirname \"$0\")\" && pwd)\n"
     "work=$(mktemp -d)\n"
     "trap 'rm -rf \"$work\"' EXIT\n"
@@ -37,7 +38,7 @@ static const char timing[] =
     "    mkdir \"$B\"\n"
     "    sh -e $side.sh >&2\n"
     "done\n"
-    "for _ in $(seq \"${ROUNDS:-7}\"); do\n"
+    "for _ in $(seq \"$ROUNDS\"); do\n"
     "    for side in base cell; do\n"
     "        B=$work/$side.build\n"
     "        start=$(date +%%s%%N)\n"
@@ -75,15 +76,18 @@ static void append_tool(GString *text, const char *steps, const char *side, cons
 }
 
 // Headers are in the sources by now, and a warning on a macro's expansion must not stop the build.
-static char **portable_flags(char *const *flags)
+static char **portable_flags(char *const *flags, const char *root)
 {
     g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
+    g_auto(GStrv) anchored = words_anchor(WORDS(flags), root);
     for (char *const *flag = flags; *flag; flag++) {
         if (g_strv_contains((const char *[]){"-I", "-include", "-imacros", "-isystem", "-iquote",
                                              "-idirafter", NULL},
                             *flag) &&
             flag[1])
             flag++;
+        else if (g_str_has_prefix(*flag, "-B") || (flag > flags && strcmp(flag[-1], "-B") == 0))
+            g_strv_builder_add(kept, anchored[flag - flags]);
         else if (!g_str_has_prefix(*flag, "-I") && !g_str_has_prefix(*flag, "-Werror"))
             g_strv_builder_add(kept, *flag);
     }
@@ -120,7 +124,7 @@ static void append_side(GString *script, const ScriptSide *side)
     recipe->workload = &workload;
     g_strfreev(recipe->flags);
     recipe->flags = workload.build ? g_strdupv(original->recipe->flags)
-                                   : portable_flags(original->recipe->flags);
+                                   : portable_flags(original->recipe->flags, workload.root);
     g_autoptr(Build) build = build_plan_for_script(recipe, &toolchain, original);
 
     g_autofree char *steps = steps_script(build, STAGE_INSTRUMENT);
@@ -128,9 +132,11 @@ static void append_side(GString *script, const ScriptSide *side)
     if (workload.build)
         append_project_setup(tools, side);
     for (Language language = LANGUAGE_C; language <= LANGUAGE_FORTRAN && !workload.build;
-         language++)
-        append_tool(tools, steps, side->name, toolchain.drivers[language][0],
-                    WORDS(original->toolchain->drivers[language]));
+         language++) {
+        g_auto(GStrv) driver = words_anchor(WORDS(original->toolchain->drivers[language]),
+                                            original->toolchain->folder);
+        append_tool(tools, steps, side->name, toolchain.drivers[language][0], WORDS(driver));
+    }
     append_tool(tools, steps, side->name, "PROFDATA",
                 (const char *[]){original->toolchain->profdata, NULL});
 

@@ -96,10 +96,9 @@ static char *guess_from_cmake(const char *folder, const char *text, const char *
     g_autofree char *pattern =
         g_strdup_printf("\\(\\s*%s\\s[^)]*\\bOUTPUT_NAME\\s+\"?([\\w.+-]+)", quoted);
     g_autofree char *renamed = survey_match(pattern, text);
-    g_autofree char *moved =
-        survey_match("(?:CMAKE_RUNTIME_OUTPUT_DIRECTORY|EXECUTABLE_OUTPUT_PATH)"
-                     "\\s+\"?\\$\\{\\w+_BINARY_DIR\\}([\\w/.-]*)",
-                     both);
+    g_autofree char *moved = survey_match("(?:RUNTIME_OUTPUT_DIRECTORY|EXECUTABLE_OUTPUT_PATH)"
+                                          "\\s+\"?\\$\\{\\w+_BINARY_DIR\\}([\\w/.-]*)",
+                                          both);
     return g_build_filename("om-build", moved ? moved : folder, renamed ? renamed : name, NULL);
 }
 

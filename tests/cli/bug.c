@@ -30,6 +30,27 @@ TEST_EACH(a_bug_is_ready_to_file_and_reproduces_without_the_sources, builds)
               "1' | grep ratio");
 }
 
+static const struct {
+    const char *flags, *title;
+} releases[] = {{"", "[59 Regression] "}, {" -DOTHER", ""}};
+
+TEST_EACH(a_later_compiler_at_a_relative_path_regresses_only_with_equal_flags, releases)
+{
+    write_file("new/gcc", "#!/bin/sh\n[ \"$1\" != -v ] || exec echo gcc version 59.1.0\n"
+                          "exec gcc -DSLOW \"$@\"\n");
+    write_file(
+        "main.c",
+        "int main(void) {\n#ifdef SLOW\nfor (volatile int i = 0; i < 30000000; i++);\n#endif\n}\n");
+    expect(0, "chmod +x new/gcc; $OM compare " BRIEFLY "'gcc -O1' 'new/gcc -O1%s' -- main.c",
+           releases[_i].flags);
+    const char *title = expect(0, "$OM bug out").out;
+    ck_assert_int_eq(text_has(title, "Regression"), *releases[_i].title != '\0');
+    ck_assert(g_str_has_prefix(title, releases[_i].title));
+    assert_has(expect(0, "ROUNDS=1 sh out/bug/reproduce.sh").out, "ratio");
+    assert_has(expect(2, "ROUNDS=0 sh out/bug/reproduce.sh").err, "1 or more");
+    assert_has(expect(2, "$OM bug out --pair 'gcc -O1' 'gcc -O2'").err, "did you mean 'gcc -O1'");
+}
+
 TEST(hostile_names_stay_text_in_every_output)
 {
     need_sampler();

@@ -48,6 +48,21 @@ TEST_EACH(auto_uses_lockstep_only_where_it_is_sound, workloads)
                             number_at(comparison(), "ratio"), 1e-4);
 }
 
+TEST(a_busy_core_is_not_taken_for_sleep)
+{
+    compile("a", "behave.c", "-DSPINS=10000000");
+    compile("b", "behave.c", "-DSPINS=40000000");
+    const char *runs[] = {"{exe} < /dev/null", "{exe} | cat"};
+    for (gsize i = 0; i < G_N_ELEMENTS(runs); i++) {
+        const Ran ran = expect(0,
+                               "taskset -c %d timeout 60 sh -c 'while :; do :; done' & " PREBUILT
+                               "--cpus %d --run '%s' a b; status=$?; kill $!; exit $status",
+                               allowed_cpu(0), allowed_cpu(0), runs[i]);
+        assert_lacks(ran.out, "sleeps or waits");
+        assert_has(ran.out, i ? "cannot be told from a busy core" : "Measured in lockstep");
+    }
+}
+
 TEST(even_when_asked_for_lockstep_does_not_hide_a_sleep)
 {
     compile("a", "behave.c", "");

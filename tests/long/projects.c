@@ -67,6 +67,7 @@ static const struct {
     {"app:\n\t/usr/bin/gcc -c kernels.c\n\t$(CC) main.c util.c kernels.o -o app\n",
      "did not reach kernels.o"},
     {"other:\n\t$(CC) *.c -o other\n", "the build made no program 'app'"},
+    {"all:\n\tmkdir bin; $(CC) *.c -o bin/app\n", "did you mean exe = \"bin/app\"?"},
     {"app:\n\t$(CC) missing.c -o app\n", "missing.c: No such file"},
 };
 
@@ -146,8 +147,24 @@ TEST(bug_and_bisect_work_on_a_project)
     expect(0, "$OM bug out && cp -rp out/bug elsewhere && rm -r app out");
     assert_has(read_file("elsewhere/cell/commands.txt"),
                "gcc -O0 -Werror -c -o main.o main.c -g -O3");
+    assert_has(read_file("elsewhere/issue.md"), "Build: `make`, which makes `app`.");
+    assert_has(read_file("elsewhere/issue.md"), "Attached: `project/`");
     assert_has(read_file("elsewhere/cell/kernels.i"), "scale_block");
     expect(0, "ROUNDS=3 sh elsewhere/reproduce.sh | awk '$1 == \"ratio\" && $2 > 1' | grep ratio");
+}
+
+TEST(a_bug_has_the_ir_of_a_function_in_a_projects_library)
+{
+    need_sampler();
+    need_program("clang++");
+    write_file("app/main.cc", "long work(long);\nint main() { return work(1) < 0; }\n");
+    write_file("app/work.cc", "long work(long step) { volatile long n = 0;\n"
+                              "for (long i = 0; i < N; i++) n = n + step; return n; }\n");
+    write_file("app/Makefile", "app:\n\t$(CXX) -shared -fPIC work.cc -o libwork.so\n"
+                               "\t$(CXX) main.cc -L. -lwork -o app\n");
+    expect(0, "$OM compare --out out --layout off --dir app --build make --exe app "
+              "'clang -O2 -DN=10000000' 'clang -O2 -DN=40000000' && $OM bug out");
+    assert_has(expect(0, "cat out/bug/cell/*.ll").out, "@_Z4workl");
 }
 
 TEST(a_projects_build_can_be_what_is_timed)

@@ -184,6 +184,25 @@ TEST_EACH(awkward_paths_reach_the_program_whole, commands)
     ck_assert_str_eq(sh("%s", line).out, "/a b/it's:/$x\"`y`/f:");
 }
 
+static const struct {
+    const char *command, *script;
+} scripts[] = {
+    {"{exe} < in > out 2>&1", "exec p < in > out 2>&1"},
+    {"cd /tmp && N=1 {exe} $N", "cd /tmp && N=1 exec p $N"},
+    {"ulimit -s 99; {exe}", "ulimit -s 99; exec p"},
+    {"{exe} a; {exe} b", "p a; exec p b"},
+    {"{exe} && cat out", "p && cat out"},
+    {"cat in | {exe}", "cat in | p"},
+    {"trap 'rm x' EXIT; {exe}", "trap 'rm x' EXIT; p"},
+    {"for i in 1 2; do :; {exe}; done", "for i in 1 2; do :; p; done"},
+};
+
+TEST_EACH(the_program_replaces_a_shell_that_has_nothing_left_to_do, scripts)
+{
+    g_auto(GStrv) argv = command_argv(scripts[_i].command, &(CommandPaths){"p", ".", NULL});
+    ck_assert_str_eq(argv[2], scripts[_i].script);
+}
+
 TEST(what_is_far_too_large_is_refused_at_once)
 {
     const char *axes = "";

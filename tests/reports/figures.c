@@ -34,6 +34,8 @@ static const Case causes[] = {
     {"a=2,b=1", "b=1.2", "`a` accounts for all of the saving (2.00 s to 0 ms)."},
     {"c=9", "a=2,b=2,c=10", "`a` and `b` together account for 80% of the growth (0 ms to 4.00 s)."},
     {"a=0.01", "a=0.03", ""},
+    {"a=0.0021,b=0.0113", "a=0.0191,b=0.0113",
+     "`a` accounts for all of the growth (2 ms to 19 ms)."},
     {"a=6,b=4", "a=12,b=8", ""},
     {NULL, "a=1", ""},
 };

@@ -86,12 +86,25 @@ static char *find_foreign_library(const Build *build)
     return NULL;
 }
 
+static char *explain_missing_program(const Build *build, const GPtrArray *calls)
+{
+    const char *exe = build->recipe->workload->exe;
+    g_autofree char *name = g_path_get_basename(exe);
+    g_autofree char *pattern = g_strdup_printf("^/tree/(.*/)?\\Q%s\\E$", name);
+    g_autoptr(GPtrArray) namesakes = build_files(build, pattern);
+    for (guint i = 0; i < namesakes->len; i++)
+        if (products_link(calls, namesakes->pdata[i]))
+            return g_strdup_printf(
+                "the build made no program '%s'; did you mean exe = \"%s\"?", exe,
+                path_within(namesakes->pdata[i], build->folder) + strlen("tree/"));
+    return g_strdup_printf("the build made no program '%s'; 'exe' is a path within 'dir'", exe);
+}
+
 static char *check_compilers(const Build *build, const GPtrArray *calls)
 {
     if (!g_file_test(build->exe, G_FILE_TEST_IS_REGULAR) ||
         !g_file_test(build->exe, G_FILE_TEST_IS_EXECUTABLE))
-        return g_strdup_printf("the build made no program '%s'; 'exe' is a path within 'dir'",
-                               build->recipe->workload->exe);
+        return explain_missing_program(build, calls);
     g_autofree char *stray = find_stray_binary(build, calls);
     if (!stray)
         stray = find_stray_object(build, calls);

@@ -3,7 +3,7 @@
 # compiler and archiver. $B is the folder of this file.
 set -eu
 B=${0%/*}
-rm -rf "$B/bin" "$B/calls"
+rm -rf "${B:?}/bin" "$B/calls"
 mkdir "$B/bin" "$B/calls"
 chmod +x "$B/wrapper.sh"
 

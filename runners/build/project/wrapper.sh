@@ -9,6 +9,7 @@
 #   OPTMATRIX_INSTRUMENTS       set while building for training
 #   OPTMATRIX_PROVES            set while building with the profile
 #   OPTMATRIX_EXE               the program, within the tree
+# shellcheck disable=SC2153 # these come from the environment
 B=${0%/bin/*}
 PATH=$OPTMATRIX_PATH
 

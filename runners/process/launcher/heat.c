@@ -20,6 +20,7 @@
 
 enum { FOLDER, STDOUT_PATH, STDERR_PATH, ARGV };
 enum { NS_PER_S = 1000000000, FIRST_LOOK_NS = 1000000, LONGEST_LOOK_NS = 200000000 };
+enum { LONGEST_PREEMPTION_NS = 10000000 };
 
 static int64_t now_ns(void)
 {
@@ -116,7 +117,7 @@ static int64_t start(Job *job)
 static void finish(Job *job, bool alone)
 {
     Reading *reading = job->reading;
-    const int64_t delay_ns = alone ? tree_run_delay_ns(job->pid) : 0;
+    const Scheduled first = alone ? tree_scheduled(job->pid) : (Scheduled){0, 0};
     kill(-job->pid, SIGKILL);
     kill(job->pid, SIGKILL);
     struct rusage usage = {0};
@@ -134,9 +135,13 @@ static void finish(Job *job, bool alone)
     reading->page_faults = usage.ru_minflt + usage.ru_majflt;
     reading->context_switches = usage.ru_nvcsw + usage.ru_nivcsw;
     // Its exit is one voluntary switch. Without another it never slept, whatever the clocks say.
-    const int64_t absent_ns = reading->wall_ns - reading->user_ns - reading->system_ns - delay_ns;
+    const int64_t cpu_ns = reading->user_ns + reading->system_ns;
+    const int64_t absent_ns = reading->wall_ns - cpu_ns - first.delay_ns;
     if (alone && usage.ru_nvcsw > 1 && absent_ns > 0)
         reading->waiting_ns = absent_ns;
+    // The delays of other threads and processes are gone with them; only their number is known.
+    reading->crowded = reading->waiting_ns > 0 && first.running_ns < cpu_ns * 9 / 10 &&
+                       usage.ru_nivcsw * LONGEST_PREEMPTION_NS > reading->waiting_ns;
 }
 
 typedef enum { TURN_OVER, TURN_JOB_ENDED, TURN_HUNG_UP } TurnEnd;

@@ -38,6 +38,7 @@ typedef struct {
     int start_errno; // not 0 when it never ran
     int wait_status;
     bool timed_out;
+    bool crowded; // `waiting_ns` may as well be time that other programs had the CPU
     // These four only when watched:
     bool escaped, flooded, left_behind;
     int threads;

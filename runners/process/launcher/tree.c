@@ -120,10 +120,11 @@ unsigned tree_runnable_threads(pid_t group, pid_t *threads, unsigned most)
     return count;
 }
 
-int64_t tree_run_delay_ns(pid_t pid)
+Scheduled tree_scheduled(pid_t pid)
 {
     char text[TEXT_SIZE];
-    return read_proc(pid, "schedstat", text) ? field_of(text, 1) : 0;
+    return read_proc(pid, "schedstat", text) ? (Scheduled){field_of(text, 0), field_of(text, 1)}
+                                             : (Scheduled){0, 0};
 }
 
 void tree_kill_all(void)

@@ -11,7 +11,11 @@ void tree_watch(pid_t group, Reading *reading);
 bool tree_has_survivor(pid_t group);
 // Returns how many threads of the descendants are running or ready to.
 unsigned tree_runnable_threads(pid_t group, pid_t *threads, unsigned most);
-// How long a process's first thread waited for a CPU; it may be a zombie.
-int64_t tree_run_delay_ns(pid_t pid);
+// How long a process's first thread ran, and waited for a CPU; it may be a zombie.
+typedef struct {
+    int64_t running_ns, delay_ns;
+} Scheduled;
+
+Scheduled tree_scheduled(pid_t pid);
 // Kills and reaps them all.
 void tree_kill_all(void);
