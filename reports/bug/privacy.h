@@ -9,6 +9,6 @@ typedef struct {
 } Privacy;
 
 // Free the result with g_free.
-char *privacy_scrub(const Privacy *privacy, const char *text);
+char *privacy_scrub(const Privacy *privacy, const char *original);
 // Before it is rendered, since wrapping and escaping could split a name.
 void privacy_scrub_document(const Privacy *privacy, Document *document);

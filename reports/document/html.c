@@ -76,6 +76,7 @@ void html_append(GString *out, const char *text)
 static void put_table(GString *out, const Block *table)
 {
     const gsize columns = strlen(table->style);
+    g_assert(columns > 0);
     g_string_append(out, "<div class=\"wide\"><table>");
     for (guint i = 0; i < table->texts->len; i++) {
         const char *tag = i < columns ? "th" : "td";

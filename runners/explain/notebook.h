@@ -18,7 +18,7 @@ gboolean notebook_about_function(Notebook *notebook, RemarkTopic topic, const ch
 void notebook_about_line(Notebook *notebook, RemarkTopic topic, const char *path, int line,
                          const char *text);
 // Both must match: `file` is without its folder, or "" for any.
-void notebook_untrained(Notebook *notebook, const char *function, const char *file);
+void notebook_untrained(Notebook *notebook, const char *name, const char *file);
 // Remark, with interned strings. The notebook starts afresh.
 GArray *notebook_take(Notebook *notebook);
 

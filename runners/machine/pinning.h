@@ -31,7 +31,7 @@ void pinning_free(Pinning *pinning);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pinning, pinning_free)
 
 // Binds the calling process. It suits GLib's child setup.
-void pinning_apply(gpointer pinning);
+void pinning_apply(gpointer data);
 // Reads the binding back, since asking for it can succeed and do nothing.
 gboolean pinning_verify(const Pinning *pinning, GPid pid, GError **error);
 // Containers may refuse to bind memory.

@@ -29,7 +29,7 @@ void event_set_free(EventSet *set);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(EventSet, event_set_free)
 
 // FALSE when the event was not counted in that run. Leaves `heat` alone.
-gboolean event_set_count(const EventSet *set, guint event, const Reading *reading, Count *count);
+gboolean event_set_count(const EventSet *set, guint index, const Reading *reading, Count *count);
 
 // Adds whether perf events may be opened, and whether there are hardware counters.
 void events_checkup(GPtrArray *items);

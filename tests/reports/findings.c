@@ -105,9 +105,9 @@ static double half_again(const char *id)
 TEST(functions_are_compared_by_source_and_in_time)
 {
     static const struct {
-        guint cell;
+        gsize cell;
         const char *symbol, *function, *file;
-        int samples;
+        gint64 samples;
     } rows[] = {
         {0, "sort.constprop.0", "sort", "main.c", 1000},
         {1, "sort.constprop.1", "sort", "main.c", 2000},
