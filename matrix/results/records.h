@@ -22,8 +22,6 @@ enum { AS_BUILT = -1, SHIFT_COUNT = 4, SHIFT_STEP_BYTES = 16 };
 
 extern const char *const status_names[];
 extern const char *const trial_kind_names[];
-extern const char *const remark_topic_names[];
-extern const char *const figure_kind_names[];
 
 typedef struct {
     const char *fingerprint; // an unfinished run resumes only while this stays the same

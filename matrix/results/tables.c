@@ -5,9 +5,9 @@ const char *const status_names[] = {"pending",      "ok",      "build-failed",
                                     "no-profile",   "crashed", "timeout",
                                     "wrong-output", "skipped", NULL};
 const char *const trial_kind_names[] = {"check", "solo", "lockstep", NULL};
-const char *const remark_topic_names[] = {"inlining",  "cloning",   "vectors",
-                                          "registers", "untrained", NULL};
-const char *const figure_kind_names[] = {"pass-seconds", "statistic", NULL};
+static const char *const remark_topic_names[] = {"inlining",  "cloning",   "vectors",
+                                                 "registers", "untrained", NULL};
+static const char *const figure_kind_names[] = {"pass-seconds", "statistic", NULL};
 
 const char *const search_kind_names[] = {"flags", "cure", "profile", "compilers", "commits", NULL};
 const char *const search_state_names[] = {

@@ -38,7 +38,8 @@ static double share_of_look(guint rounds)
     return share * fmax(1, rounds / 8.0);
 }
 
-double judge_alpha(const Judge *judge, guint rounds)
+// The chance of error that one comparison may spend on its look after `rounds` rounds.
+static double judge_alpha(const Judge *judge, guint rounds)
 {
     return FAMILY_ALPHA / judge->comparisons * (judge->fixed_rounds ? 1 : share_of_look(rounds));
 }

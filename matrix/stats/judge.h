@@ -23,8 +23,6 @@ void judge_free(Judge *judge);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Judge, judge_free)
 
 Judgement judge_decide(const Judge *judge, Estimate estimate);
-// The chance of error that one comparison may spend on its look after `rounds` rounds.
-double judge_alpha(const Judge *judge, guint rounds);
 // Roughly how many more rounds would settle it, if the estimate holds; 0 for too many to say.
 guint judge_rounds_to_settle(const Judge *judge, const Judgement *judgement);
 

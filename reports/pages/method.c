@@ -2,7 +2,8 @@
 #include "reports/pages/nodes.h"
 #include "reports/pages/pages.h"
 
-const char *method_solo_reason(const Page *page)
+// Why lockstep was not used, as a clause; NULL when it was.
+static const char *say_solo_reason(const Page *page)
 {
     Document *document = page->document;
     const SoloReason *reason = &page->analysis->assessment->solo;
@@ -129,9 +130,8 @@ void method_add(const Page *page)
                           nodes_say_place(page), say_rounds(page, FALSE), say_rounds(page, TRUE)));
     else
         document_paragraph(
-            document,
-            say(document, "Measured solo on %s: %s. Lockstep was not used, because %s.",
-                nodes_say_place(page), say_rounds(page, FALSE), method_solo_reason(page)));
+            document, say(document, "Measured solo on %s: %s. Lockstep was not used, because %s.",
+                          nodes_say_place(page), say_rounds(page, FALSE), say_solo_reason(page)));
     if (!page->brief)
         add_details(page, document_list(document));
 }

@@ -39,8 +39,6 @@ void comparisons_add(const Page *page);
 void counters_add(const Page *page);
 void commands_add(const Page *page);
 void method_add(const Page *page);
-// Why lockstep was not used, as a clause; NULL when it was.
-const char *method_solo_reason(const Page *page);
 void caveats_add(const Page *page, Block *list);
 // These are about the run as a whole.
 void setup_add(Document *document, const GPtrArray *analyses);
