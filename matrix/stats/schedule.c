@@ -6,6 +6,8 @@
 
 // Of an interval, as a share of the change.
 #define QUOTABLE_MARGIN 0.2
+// Of an interval, as a share of the time: a machine so noisy earns a second allowance of rounds.
+#define WILD_MARGIN 0.15
 
 enum {
     LEAST_ROUNDS = 5, // fewer give intervals too wide to quote
@@ -23,7 +25,8 @@ typedef gboolean (*Wants)(const Assessment *assessment, const Comparison *compar
 static gboolean is_too_vague(const Judgement *judgement)
 {
     const double margin = log(judgement->high / judgement->ratio);
-    return verdict_is_change(judgement->verdict) &&
+    const guint most = margin > WILD_MARGIN ? 2 * MOST_ROUNDS_FOR_SIZE : MOST_ROUNDS_FOR_SIZE;
+    return verdict_is_change(judgement->verdict) && judgement->estimate.count < most &&
            margin > QUOTABLE_MARGIN * fabs(judgement->estimate.mean);
 }
 
@@ -33,8 +36,7 @@ static gboolean wants_round(const Assessment *assessment, const Comparison *comp
     const guint fixed = (guint)assessment->results->run.rounds;
     if (fixed)
         return done < fixed;
-    return done < LEAST_ROUNDS ||
-           (done < MOST_ROUNDS_FOR_SIZE && is_too_vague(&comparison->judgement)) ||
+    return done < LEAST_ROUNDS || is_too_vague(&comparison->judgement) ||
            (comparison->judgement.verdict == VERDICT_INCONCLUSIVE && done < MOST_ROUNDS);
 }
 
