@@ -25,31 +25,40 @@ static gboolean is_clock_like(const char *event)
         (const char *[]){"cycles", "cpu-cycles", "task-clock", "cpu-clock", NULL}, name);
 }
 
+static SoloReason soundness_of_waiting(const RunRecord *run, const CellResults *readings,
+                                       guint cell)
+{
+    g_autoptr(GArray) shares =
+        series_values(readings, (Series){TRIAL_SOLO, AS_BUILT, QUANTITY_WAITING_SHARE});
+    const gboolean crowded = series_typical(readings, QUANTITY_CROWDED) > 0;
+    double waiting = values_median(shares);
+    // A sleep would be in every run, so one that had the core to itself clears the rest.
+    for (guint i = 0; crowded && i < shares->len; i++)
+        waiting = fmin(waiting, g_array_index(shares, double, i));
+    if (metric_kind(run->metric) != METRIC_EVENT &&
+        waiting > fmax(LEAST_WAITING_SHARE, run->threshold_percent / 200) &&
+        waiting * series_typical(readings, QUANTITY_WALL) > LEAST_WAITING_SECONDS)
+        return (SoloReason){crowded ? SOLO_CROWDED : SOLO_WAITS, cell, cell, waiting};
+    return (SoloReason){SOLO_NOT, 0, 0, 0};
+}
+
+// Waiting comes last, since on a busy core it is the least certain.
 static SoloReason soundness_of_cell(const Assessment *assessment, guint cell)
 {
     const RunRecord *run = &assessment->results->run;
     const CellResults *readings = &assessment->workload->cells[cell];
-    Series solo = {TRIAL_SOLO, AS_BUILT, QUANTITY_WAITING_SHARE};
-    const double waiting = series_median(readings, solo);
-    if (metric_kind(run->metric) != METRIC_EVENT &&
-        waiting > fmax(LEAST_WAITING_SHARE, run->threshold_percent / 200) &&
-        waiting * series_typical(readings, QUANTITY_WALL) > LEAST_WAITING_SECONDS)
-        return (SoloReason){series_typical(readings, QUANTITY_CROWDED) > 0 ? SOLO_CROWDED
-                                                                           : SOLO_WAITS,
-                            cell, cell, waiting};
-    solo.quantity = QUANTITY_CPU_SHARE;
-    const double cpu_share = series_median(readings, solo);
+    const double cpu_share =
+        series_median(readings, (Series){TRIAL_SOLO, AS_BUILT, QUANTITY_CPU_SHARE});
     if (cpu_share > PARALLEL_CPU_SHARE)
         return (SoloReason){SOLO_PARALLEL, cell, cell, cpu_share};
-
-    if (metric_kind(run->metric) == METRIC_COMPILE_TIME || readings->trials->len == 0)
-        return (SoloReason){SOLO_NOT, 0, 0, 0};
-    const Trial *check = &g_array_index(readings->trials, Trial, 0);
-    if (check->escaped)
-        return (SoloReason){SOLO_ESCAPES, cell, cell, 0};
-    if (check->threads > 1 && run->method == METHOD_AUTO)
-        return (SoloReason){SOLO_THREADS, cell, cell, check->threads};
-    return (SoloReason){SOLO_NOT, 0, 0, 0};
+    if (metric_kind(run->metric) != METRIC_COMPILE_TIME && readings->trials->len > 0) {
+        const Trial *check = &g_array_index(readings->trials, Trial, 0);
+        if (check->escaped)
+            return (SoloReason){SOLO_ESCAPES, cell, cell, 0};
+        if (check->threads > 1 && run->method == METHOD_AUTO)
+            return (SoloReason){SOLO_THREADS, cell, cell, check->threads};
+    }
+    return soundness_of_waiting(run, readings, cell);
 }
 
 // Refilling the cache after each turn costs like cells alike, which shrinks a difference a little

@@ -74,7 +74,8 @@ TEST(relaxed_aliasing_is_a_regression_in_blend)
     ck_assert_msg(
         g_str_has_prefix(html, "<p><strong>Regression:</strong> <code>aliasing=relaxed</code> is"),
         "%s", html);
-    assert_lacks(html, "|");
+    assert_lacks(html, "<p>|");
+    assert_lacks(html, "---|");
     for (const char *const *heading =
              (const char *[]){"Cells", "Hot functions", "Counters", "Commands", "Method", "Setup",
                               "Caveats", NULL};

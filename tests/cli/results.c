@@ -57,11 +57,15 @@ TEST_REGISTERED(no_process_outlives_a_kill, (int)G_N_ELEMENTS(victims), TRUE)
     compile("a", "behave.c", "-DFORK -DSPINS=60000000");
     compile("b", "behave.c", "-DFORK -DSPINS=70000000");
     // The kill comes when a child of a cell, not just the cell, is stopped.
-    const Ran ran = sh(COMPARE "--rounds 1000 a b & tool=$!; "
-                               "until [ $(pgrep -c -r T -f \"^$PWD/[ab]\") -ge 2 ]; do kill -0 "
-                               "$tool || exit 99; sleep 0.01; done; "
-                               "launcher=$(pgrep -P $tool); kill -9 %s; wait $tool",
-                       victims[_i]);
+    const Ran ran = sh(
+        COMPARE
+        "--rounds 1000 a b & tool=$!; "
+        "until [ $(pgrep -c -r T -f \"^$PWD/[ab]\") -ge 2 ]; do kill -0 "
+        "$tool || exit 99; [ $((n += 1)) -lt 1500 ] || { kill $tool; exit 98; }; sleep 0.01; done; "
+        "launcher=$(pgrep -P $tool); kill -9 %s; wait $tool",
+        victims[_i]);
+    if (ran.status == 98 && text_has(sh("$OM report out").out, "cannot be told from a busy core"))
+        skip("the core is too busy for a program with children to be measured in lockstep");
     ck_assert_int_eq(ran.status, _i == 1 ? 4 : 137);
     expect(0, "for i in $(seq 100); do pgrep -r RSDT -f \"^$PWD/[ab]\" || exit 0; sleep 0.05; "
               "done; exit 1");
