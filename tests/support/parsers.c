@@ -16,11 +16,12 @@
 #include "runners/measure/output.h"
 #include "runners/perf/replay.h"
 
-// libconfig 1.5 loses the string at which it finds a syntax error.
+// libconfig 1.5 loses the string at which it finds a syntax error. GLib drops its table of interned
+// strings on purpose whenever that grows.
 const char *suppressed_leaks(void) __asm__("__lsan_default_suppressions");
 const char *suppressed_leaks(void)
 {
-    return "leak:strbuf_append\nleak:libconfig_yylex\n";
+    return "leak:strbuf_append\nleak:libconfig_yylex\nleak:g_intern_string\n";
 }
 
 static void save(const char *name, const char *bytes, gsize size)
