@@ -38,10 +38,10 @@ AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 BUILD_PACKAGES = gcc make pkg-config libc6-dev libglib2.0-dev libconfig-dev libhwloc-dev libpfm4-dev \
 	libdw-dev libelf-dev libiberty-dev libsqlite3-dev libjansson-dev
 TEST_PACKAGES = check g++ gfortran clang lld llvm libclang-rt-dev cmark-gfm sqlite3 hwloc-nox procps \
-	bsdutils util-linux git cmake meson ninja-build autoconf automake libtool ccache locales
+	bsdutils util-linux git cmake meson ninja-build autoconf automake libtool ccache locales linux-perf
 SLURM_PACKAGES = slurmctld slurmd slurm-client munge
 LINT_PACKAGES = clang-format clang-tidy shellcheck
-BENCH_PACKAGES = hyperfine linux-perf time
+BENCH_PACKAGES = hyperfine time
 REAL_PACKAGES = gcc-11 gcc-12 clang-19 lld-19 llvm-19 libclang-rt-19-dev duktape-dev googletest
 PMU_PACKAGES = qemu-system-arm gcc-aarch64-linux-gnu libc6-dev-arm64-cross cpio \
 	debian-installer-12-netboot-arm64

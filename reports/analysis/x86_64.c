@@ -8,13 +8,15 @@ typedef struct {
     char operands[128];
 } Parsed;
 
+// Called a dozen times for each instruction, so it looks only where the first letter fits.
 static gboolean is_listed(const char *word, const char *list, gboolean as_prefix)
 {
-    for (const char *item = list; *item; item += strspn(item, " ")) {
+    for (const char *item = list; *word && (item = strchr(item, *word)); item++) {
+        if (item > list && item[-1] != ' ')
+            continue;
         const gsize length = strcspn(item, " ");
         if (strncmp(word, item, length) == 0 && (as_prefix || !word[length]))
             return TRUE;
-        item += length;
     }
     return FALSE;
 }

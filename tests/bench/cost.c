@@ -11,7 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { REPEATS = 9, LAUNCHES = 400, SAMPLING_RATE_HZ = 3989 };
+enum { REPEATS = 9, LAUNCHES = 400, SAMPLING_RATE_HZ = 3989, TRIAL_WORK = 2000 };
+#define PROFILED_SECONDS 0.5
 
 static double seconds_since(gint64 began_us)
 {
@@ -70,13 +71,14 @@ void bench_launch(void)
 }
 
 // With `mode`, as a run's profiling does it: sample, then name every sample.
-static double time_run(Launcher *launcher, const char *program, const SamplerMode *mode)
+static double time_run(Launcher *launcher, const char *program, int work, const SamplerMode *mode)
 {
     const gint64 began_us = g_get_monotonic_time();
     g_autoptr(Sampler) sampler =
         mode ? sampler_new(*mode, launcher_pid(launcher), SAMPLING_RATE_HZ, NULL) : NULL;
-    const Launch launch = {".", "/dev/null", "/dev/null",
-                           (const char *[]){program, "14000", "9400", NULL}, 0};
+    const Launch launch = {
+        ".", "/dev/null", "/dev/null",
+        (const char *[]){program, text_of("%d", 3 * work), text_of("%d", 2 * work), NULL}, 0};
     Reading reading;
     if (!launcher_run(launcher, &(Heat){.launches = &launch, .count = 1, .timeout_seconds = 60},
                       &reading, NULL) ||
@@ -98,15 +100,17 @@ void bench_profile(void)
     g_autoptr(Pinning) pinning = pinning_new(topology, NULL, NULL, NULL);
     g_autoptr(Launcher) launcher = launcher_new(pinning_apply, pinning, NULL);
     const SamplerMode mode = sampler_probe();
+    const int work =
+        (int)(TRIAL_WORK * PROFILED_SECONDS / time_run(launcher, program, TRIAL_WORK, NULL));
     g_autoptr(GArray) bare = values_new();
     g_autoptr(GArray) ours = values_new();
     g_autoptr(GArray) perf = values_new();
     for (int i = 0; i < 3 * REPEATS; i++) {
-        add_value(bare, time_run(launcher, program, NULL));
-        add_value(ours, time_run(launcher, program, &mode));
-        add_value(perf, must(sh("perf record -N -F %d -o perf.data taskset -c %s ./program 14000 "
-                                "9400 && perf report -n --stdio -i perf.data",
-                                SAMPLING_RATE_HZ, pinning->cpus))
+        add_value(bare, time_run(launcher, program, work, NULL));
+        add_value(ours, time_run(launcher, program, work, &mode));
+        add_value(perf, must(sh("perf record -N -F %d -o perf.data taskset -c %s ./program %d %d "
+                                "&& perf report -n --stdio -i perf.data",
+                                SAMPLING_RATE_HZ, pinning->cpus, 3 * work, 2 * work))
                             .seconds);
     }
     g_autoptr(GArray) ours_again = g_array_copy(ours);
