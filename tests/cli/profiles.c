@@ -114,7 +114,9 @@ TEST(without_ptrace_too_there_are_still_verdicts)
 {
     compile("a", "sort.c", "");
     compile("b", "sort.c", "-DWORK=120");
-    const Ran ran = expect(0, "%s compare --out out --prebuilt a b", locked_down("-DPTRACE"));
+    // LeakSanitizer needs ptrace itself.
+    const Ran ran = expect(0, "LSAN_OPTIONS=detect_leaks=0 %s compare --out out --prebuilt a b",
+                           locked_down("-DPTRACE"));
     assert_has(ran.out, "and so is ptrace");
     assert_has(ran.out, "sudo sysctl kernel.perf_event_paranoid=1");
     ck_assert_str_eq(text_at(read_json("out/report.json"), "host.sampler"), "none");
