@@ -46,7 +46,9 @@ TEST_EACH(each_build_system_gets_the_cells_flags_and_profile, systems)
     const char *plain = text_of("%s -O3", systems[_i].compiler);
     const char *trained = text_of("%s -flto -fprofile-use", plain);
     expect(0, "ls -lR app > before");
-    expect(0, "$OM compare " QUICK " " COLD_RUNS "--dir app --build '%s' --exe %s '%s' '%s'",
+    expect(0,
+           "$OM compare --out out --rounds 12 --layout off " COLD_RUNS
+           "--dir app --build '%s' --exe %s '%s' '%s'",
            systems[_i].build, systems[_i].exe, plain, trained);
     expect(0, "ls -lR app | cmp - before");
     // The project's own flags would have left both at one speed and in one shape.
@@ -54,8 +56,7 @@ TEST_EACH(each_build_system_gets_the_cells_flags_and_profile, systems)
     const json_t *comparison = at(workload_json(), "comparisons.0");
     ck_assert_str_ne(text_at(comparison, "method"), "identical");
     const json_t *function = find_by(at(comparison, "functions"), "name", "scale_block");
-    ck_assert_str_eq(text_at(function, "file") + strlen(text_at(function, "file")) - 9,
-                     "kernels.c");
+    assert_has(text_at(function, "file"), "kernels.c");
     ck_assert_double_gt(number_at(function, "base_code.vector_bits"), 0);
     ck_assert_double_eq(number_at(function, "code.vector_bits"), 0);
 }
