@@ -1,6 +1,6 @@
 #include "tests/test.h"
 
-#define BRIEFLY "--out out --layout off --rounds 4 "
+#define BRIEFLY "--out out --layout off --rounds 6 "
 
 static const char *const builds[] = {"gcc -O3", "clang -O3", "clang -O3 -flto"};
 

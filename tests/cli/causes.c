@@ -1,7 +1,7 @@
 // The sentence of cause, and the evidence behind it.
 #include "tests/test.h"
 
-#define BRIEFLY "$OM compare --out out --layout off --rounds 4 "
+#define BRIEFLY "$OM compare --out out --layout off --rounds 6 "
 
 static const struct {
     const char *compiler, *config, *arguments, *cause, *evidence;
@@ -50,7 +50,7 @@ TEST_EACH(a_slow_compile_is_split_by_pass_without_a_main, compilers)
     need_program(compilers[_i]);
     write_file("a.c", "#define T(x) x x x x x x x x x x\nvoid g(int);\n"
                       "void f(int *p) { T(T(T(if (*p++ > 3) g(*p);))) }\n");
-    expect(0, "$OM compare --out out --rounds 3 --metric compile-time '%s -O0' '%s -O2' -- a.c",
+    expect(0, "$OM compare --out out --rounds 5 --metric compile-time '%s -O0' '%s -O2' -- a.c",
            compilers[_i], compilers[_i]);
     const json_t *comparison = at(workload_json(), "comparisons.0");
     ck_assert_double_gt(number_at(comparison, "ratio"), 1);

@@ -87,7 +87,7 @@ TEST(without_perf_events_the_whole_job_is_done_through_ptrace)
     expect(0, "cp \"$CONFIGS\"/cold-func/*.[ch] .");
     const Ran ran = expect(
         0,
-        "%s compare --out out --rounds 4 --layout off --train '{exe} 9 0' --run '{exe} 2000 1' "
+        "%s compare --out out --rounds 6 --layout off --train '{exe} 9 0' --run '{exe} 2000 1' "
         "'gcc -O3' 'gcc -O3 -fprofile-use' -- *.c",
         locked_down(""));
     ck_assert_str_eq(text_at(read_json("out/report.json"), "host.sampler"), "ptrace");
