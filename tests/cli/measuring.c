@@ -37,7 +37,9 @@ TEST_EACH(auto_uses_lockstep_only_where_it_is_sound, workloads)
 {
     compile("a", "behave.c", workloads[_i].base);
     compile("b", "behave.c", workloads[_i].cell);
-    const Ran ran = expect(1, PREBUILT "--fail-on-regression --run '%s' a b", workloads[_i].run);
+    // Taking turns shrinks a fourfold ratio by a few percent, which the cross-check would notice.
+    const Ran ran =
+        expect(1, PREBUILT "--threshold 10 --fail-on-regression --run '%s' a b", workloads[_i].run);
     ck_assert_str_eq(text_at(comparison(), "verdict"), "slower");
     // On a busy machine a pipeline's waits cannot be told from sleep, so either method is right.
     if (workloads[_i].method)
@@ -54,10 +56,11 @@ TEST(a_busy_core_is_not_taken_for_sleep)
     compile("b", "behave.c", "-DSPINS=40000000");
     const char *runs[] = {"{exe} < /dev/null", "{exe} | cat"};
     for (gsize i = 0; i < G_N_ELEMENTS(runs); i++) {
-        const Ran ran = expect(0,
-                               "taskset -c %d timeout 60 sh -c 'while :; do :; done' & " PREBUILT
-                               "--cpus %d --run '%s' a b; status=$?; kill $!; exit $status",
-                               allowed_cpu(0), allowed_cpu(0), runs[i]);
+        const Ran ran =
+            expect(0,
+                   "taskset -c %d timeout 60 sh -c 'while :; do :; done' & " PREBUILT
+                   "--threshold 10 --cpus %d --run '%s' a b; status=$?; kill $!; exit $status",
+                   allowed_cpu(0), allowed_cpu(0), runs[i]);
         assert_lacks(ran.out, "sleeps or waits");
         assert_has(ran.out, i ? "cannot be told from a busy core" : "Measured in lockstep");
     }
