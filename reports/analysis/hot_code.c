@@ -239,10 +239,11 @@ static gboolean have_one_mnemonic(const Instruction *a, const Instruction *b)
     return strncmp(a->text, b->text, strcspn(a->text, " ") + 1) == 0;
 }
 
-gboolean hot_code_recurs(const HotCode *code, const HotCode *other, gboolean in_place)
+static gboolean region_recurs(const HotCode *code, Region region, const HotCode *other,
+                              gboolean in_place)
 {
-    const Instruction *head = hot_code_row(code, code->hottest.first);
-    const guint length = code->hottest.last - code->hottest.first + 1;
+    const Instruction *head = hot_code_row(code, region.first);
+    const guint length = region.last - region.first + 1;
     for (guint first = 0; first + length <= other->rows->len; first++) {
         const Instruction *start = hot_code_row(other, first);
         guint same = 0;
@@ -253,5 +254,18 @@ gboolean hot_code_recurs(const HotCode *code, const HotCode *other, gboolean in_
             (!in_place || (start->address - head->address) % CACHE_LINE_BYTES == 0))
             return TRUE;
     }
+    return FALSE;
+}
+
+gboolean hot_code_recurs(const HotCode *code, const HotCode *other, gboolean in_place)
+{
+    return region_recurs(code, code->hottest, other, in_place);
+}
+
+gboolean hot_code_has_news(const HotCode *code, const HotCode *other)
+{
+    for (guint i = 0; i < code->regions->len; i++)
+        if (!region_recurs(code, g_array_index(code->regions, Region, i), other, FALSE))
+            return TRUE;
     return FALSE;
 }

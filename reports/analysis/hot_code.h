@@ -41,6 +41,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(HotCode, hot_code_free)
 // Whether the other side has the instructions of `code`'s hottest region too, however few samples
 // they drew there; and with `in_place`, at the same offset in a cache line.
 gboolean hot_code_recurs(const HotCode *code, const HotCode *other, gboolean in_place);
+// Whether any of its regions has instructions that the other side lacks. If none has, the counts
+// differ only because a lukewarm block made the cut on one side.
+gboolean hot_code_has_news(const HotCode *code, const HotCode *other);
 
 static inline const Instruction *hot_code_row(const HotCode *code, guint index)
 {

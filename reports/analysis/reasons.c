@@ -70,12 +70,13 @@ static guint weigh_code(const FunctionChange *function)
     const HotCode *before = function->base.code, *after = function->cell.code;
     if (!before || !after || !before->has_traits || !after->has_traits)
         return 0;
+    const gboolean differs = hot_code_has_news(after, before);
     guint reasons = 0;
-    if (after->vector_bits && after->vector_bits < before->vector_bits)
+    if (differs && after->vector_bits && after->vector_bits < before->vector_bits)
         reasons |= 1U << REASON_NARROWER_VECTORS;
-    if (after->counts[TRAIT_DIVISION] && !before->counts[TRAIT_DIVISION])
+    if (differs && after->counts[TRAIT_DIVISION] && !before->counts[TRAIT_DIVISION])
         reasons |= 1U << REASON_DIVISIONS;
-    if (after->counts[TRAIT_CALL] + after->counts[TRAIT_INDIRECT_CALL] &&
+    if (differs && after->counts[TRAIT_CALL] + after->counts[TRAIT_INDIRECT_CALL] &&
         !before->counts[TRAIT_CALL] && !before->counts[TRAIT_INDIRECT_CALL] &&
         after->loop_offset >= 0)
         reasons |= 1U << REASON_CALLS;
