@@ -4,7 +4,7 @@
 
 #include "matrix/results/results.h"
 
-enum { STORE_FORMAT = 2 };
+enum { STORE_FORMAT = 3 };
 
 typedef struct Store Store;
 typedef enum { STORE_READ, STORE_WRITE } StoreMode;

@@ -93,7 +93,7 @@ static const struct {
     const char *damage, *message;
 } damages[] = {
     {"sqlite3 out/results.db 'PRAGMA user_version = 99'",
-     "has format 99, but this optmatrix reads up to 2"},
+     "has format 99, but this optmatrix reads up to 3"},
     {"sqlite3 out/results.db 'UPDATE trials SET cell = 999'",
      "is damaged: a row of 'trials' makes no sense"},
     {"rm out/results.db; sqlite3 out/results.db 'CREATE TABLE mine (x)'",

@@ -43,7 +43,7 @@ TEST_EACH(every_command_works_on_a_folder_of_the_release, experiments)
     assert_lacks(expect(0, "$OM bug out").err, "no reproducer");
     expect(0, "ROUNDS=3 sh out/bug/reproduce.sh | awk '$1 == \"ratio\" && $2 > 1' | grep ratio");
     expect(0, "$OM compare " RUNS "%s", experiments[_i]);
-    ck_assert_str_eq(expect(0, "sqlite3 out/results.db 'PRAGMA user_version'").out, "2\n");
+    ck_assert_str_eq(expect(0, "sqlite3 out/results.db 'PRAGMA user_version'").out, "3\n");
     ck_assert_str_eq(expect(0, DUMP, "out/results.db").out, rows);
 
     assert_has(expect(0, "cp old.db out/results.db; $OM bisect versions -v out cc gcc").err,
@@ -91,7 +91,7 @@ TEST(a_kill_at_any_write_of_a_migration_loses_nothing)
         expect(0, "mv out kept; mv o out; $OM report out > after; mv out o; mv kept out; cmp "
                   "before after");
         ck_assert_str_eq(expect(0, DUMP, "o/results.db").out, rows);
-        if (strcmp(expect(0, "sqlite3 o/results.db 'PRAGMA user_version'").out, "2\n") == 0)
+        if (strcmp(expect(0, "sqlite3 o/results.db 'PRAGMA user_version'").out, "3\n") == 0)
             break;
     }
     ck_assert_uint_gt(interrupted, 2);
