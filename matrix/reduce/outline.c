@@ -137,6 +137,58 @@ static guint read_operator(Reading *reading, guint at)
     return last;
 }
 
+// Whether the "(" at `open` encloses a declared name, as in (*name)(int) or (name)(int).
+static gboolean is_declarator(const Outline *outline, guint open)
+{
+    if (!outline_is(outline, open, " ( ") || outline_is(outline, open - 1, WITH_OPERAND))
+        return FALSE;
+    return outline_is(outline, open + 1, " * & ") ||
+           (outline_is(outline, open + 2, " ) ") && outline_is(outline, open + 3, " ( "));
+}
+
+static guint read_declarator(Reading *reading, guint open)
+{
+    const Outline *outline = reading->outline;
+    guint name = open + 1;
+    while (outline_is(outline, name, " * & ( const volatile "))
+        name++;
+    add_name(reading, name, outline_text(outline, name));
+    reading->own.declares_object = TRUE;
+    if (!reading->own.close && (name == open + 1 || outline_is(outline, name + 1, " ( ")))
+        reading->own.kind = DECLARES_FUNCTION;
+    return closing(outline, open);
+}
+
+// In a definition such as f(a, b) int a; char *b; { }, the ";" before the body. Else `open`.
+static guint end_of_old_style_head(const Outline *outline, guint open)
+{
+    guint at = open, parameters = 0;
+    for (; outline_is(outline, at, " ( , ") && is_name(outline, at + 1); at += 2)
+        parameters++;
+    if (!outline_is(outline, at, " ) ") || !is_name(outline, at + 1) ||
+        outline_is(outline, at + 1, WITH_OPERAND))
+        return open;
+    for (at++; parameters && at < outline->tokens->len && !outline_is(outline, at, " { } "); at++) {
+        if (outline_is(outline, at, " ; ") && outline_is(outline, at + 1, " { "))
+            return at;
+        parameters -= (guint)outline_is(outline, at, " ; ");
+    }
+    return open;
+}
+
+static guint read_function_name(Reading *reading, guint last)
+{
+    Declaration *own = &reading->own;
+    own->kind = DECLARES_FUNCTION;
+    g_ptr_array_remove_range(own->names, 0, own->names->len - 1);
+    const guint head_end = end_of_old_style_head(reading->outline, last + 1);
+    own->is_old_style = head_end != last + 1;
+    if (!own->is_old_style)
+        return last;
+    own->head_end = last + 2;
+    return head_end;
+}
+
 static guint read_name(Reading *reading, guint at)
 {
     const Outline *outline = reading->outline;
@@ -149,26 +201,19 @@ static guint read_name(Reading *reading, guint at)
     if (strcmp(text, "operator") == 0)
         return read_operator(reading, at);
     const guint last = outline_is(outline, at + 1, " < ") ? closing_angle(outline, at + 1) : at;
-    if (outline_is(outline, last + 1, " ( ") && outline_is(outline, last + 2, " * & ")) {
-        guint inner = last + 2; // as in (*name)(int)
-        while (outline_is(outline, inner, " * & const volatile "))
-            inner++;
-        add_name(reading, inner, outline_text(outline, inner));
-        own->declares_object = TRUE;
-    } else if (outline_is(outline, last + 1, " ( [ = ; , { : final __attribute__ __asm__ ") &&
-               !outline_is(outline, at, " final void inline extern static const __extension__ ") &&
-               !(outline_is(outline, last + 1, " [ ") && outline_is(outline, last + 2, " [ ")) &&
-               strcmp(text, "template") != 0) {
+    if (!is_declarator(outline, last + 1) &&
+        outline_is(outline, last + 1, " ( [ = ; , { : final __attribute__ __asm__ ") &&
+        !outline_is(outline, at, " final void inline extern static const __extension__ ") &&
+        !(outline_is(outline, last + 1, " [ ") && outline_is(outline, last + 2, " [ ")) &&
+        strcmp(text, "template") != 0) {
         const gboolean is_destructor = outline_is(outline, at - 1, " ~ ");
         g_autofree char *name = g_strconcat(is_destructor ? "~" : "", text, NULL);
         add_name(reading, at - (guint)is_destructor, name);
         own->is_specialisation = last != at;
         own->declares_object |= !reading->tag || own->close || own->names->len > 1 ||
                                 !outline_is(outline, at - 1, TAGS ") ] :: ");
-        if (outline_is(outline, last + 1, " ( ") && !own->close) {
-            own->kind = DECLARES_FUNCTION;
-            g_ptr_array_remove_range(own->names, 0, own->names->len - 1);
-        }
+        if (outline_is(outline, last + 1, " ( ") && !own->close)
+            return read_function_name(reading, last);
     }
     reading->last_name = text;
     return last;
@@ -209,11 +254,18 @@ static guint read_declaration(Reading *reading, guint at)
     if (outline_is(outline, at, " public protected private "))
         return at + 1;
     for (; at < outline->tokens->len && !outline_is(outline, at, " ; "); at++) {
+        const gboolean awaits_name =
+            !reading->has_value && !reading->has_list && own->kind != DECLARES_FUNCTION;
         if (outline_is(outline, at, " { ")) {
+            // The body of a function whose result's type is defined here.
+            if (own->close && !reading->has_value && outline_is(outline, at - 1, " ) "))
+                return closing(outline, at);
             at = read_braces(reading, at);
             reading->has_list &= own->kind == DECLARES_FUNCTION;
             if (own->close && own->kind != DECLARES_CLASS)
                 break;
+        } else if (awaits_name && is_declarator(outline, at)) {
+            at = read_declarator(reading, at);
         } else if (outline_is(outline, at, " ( [ ")) {
             at = closing(outline, at);
         } else if (outline_is(outline, at, " : ")) {
@@ -221,8 +273,7 @@ static guint read_declaration(Reading *reading, guint at)
             own->head_end = at;
         } else if (outline_is(outline, at, " = , ")) {
             reading->has_value = outline_is(outline, at, " = ");
-        } else if (is_name(outline, at) && !outline_is(outline, at, WITH_OPERAND) &&
-                   !reading->has_value && !reading->has_list && own->kind != DECLARES_FUNCTION) {
+        } else if (awaits_name && is_name(outline, at) && !outline_is(outline, at, WITH_OPERAND)) {
             at = read_name(reading, at);
         } else if (is_name(outline, at) && outline_is(outline, at + 1, " < ")) {
             at = closing_angle(outline, at + 1);

@@ -20,11 +20,12 @@ typedef enum {
 
 typedef struct {
     DeclarationKind kind;
-    int parent;        // the class or namespace around it, or -1
-    guint first, end;  // tokens
-    guint open, close; // the braces of its members or its body; 0 for none
-    guint head_end;    // of a function with a body: where its initialisers or that body begin
-    GPtrArray *names;  // that it declares; "~X" and "operator[]" are names
+    int parent;            // the class or namespace around it, or -1
+    guint first, end;      // tokens
+    guint open, close;     // the braces of its members or its body; 0 for none
+    guint head_end;        // of a function with a body: where its initialisers or that body begin
+    GPtrArray *names;      // that it declares; "~X" and "operator[]" are names
+    gboolean is_old_style; // it is f(a) int a; { }, whose head is taken to end after the "("
     gboolean is_specialisation; // its name has arguments
     gboolean declares_object;   // it has a name that is no class's tag, and no enumerator
     const char *scope;          // the X of a name such as X::f, or NULL

@@ -154,7 +154,7 @@ static void keep_function(Slicer *slicer, const Declaration *own)
         !own->open || is_used(slicer, own) || head_has(outline, own, NEEDS_BODY);
     write_tokens(slicer, own->first, has_body ? own->end : own->head_end);
     if (!has_body)
-        slicer->written[own->close] = ";";
+        slicer->written[own->close] = own->is_old_style ? ");" : ";";
     const gboolean is_external = is_among(slicer->spec->roots, first_name(own))
                                      ? slicer->spec->mode == ROOTS_EXTERNAL
                                      : !is_used(slicer, own) && !head_has(outline, own, NEEDS_BODY);

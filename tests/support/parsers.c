@@ -2,7 +2,10 @@
 
 #include <unistd.h>
 
+#include "matrix/each.h"
 #include "matrix/experiment/selector.h"
+#include "matrix/reduce/outline.h"
+#include "matrix/reduce/slice.h"
 #include "matrix/search/edits.h"
 #include "matrix/text/figures.h"
 #include "matrix/text/gcc_options.h"
@@ -116,6 +119,32 @@ static void parse_compiler_text(const char *bytes, gsize size)
     g_free(output_difference(first, second, (OutputRule){0.01, TRUE}));
 }
 
+// Whatever the text, its declarations follow one another without a gap, and each lies within its
+// parent.
+static void parse_source(const char *bytes, gsize size)
+{
+    g_autofree char *source = g_strndup(bytes, size);
+    g_autoptr(Outline) outline = outline_new(source);
+    guint covered = 0;
+    array_for_each (const Declaration, own, outline->declarations) {
+        g_assert(own->first < own->end && own->end <= outline->tokens->len);
+        g_assert(!own->open || (own->first <= own->open && own->close < own->end));
+        if (own->parent >= 0) {
+            const Declaration *parent = outline_declaration(outline, (guint)own->parent);
+            g_assert(parent->open < own->first && own->end <= parent->end);
+            continue;
+        }
+        g_assert(own->first == covered);
+        covered = own->end;
+    }
+    g_assert(covered == outline->tokens->len);
+    for (RootsMode mode = ROOTS_AS_THEY_ARE; mode <= ROOTS_WITH_CALLERS; mode++) {
+        const char *const roots[] = {"f", NULL};
+        g_free(slice_source(source, &(SliceSpec){.roots = roots, .mode = mode}));
+        g_free(slice_source(source, &(SliceSpec){.roots = roots, .mode = mode, .used = roots}));
+    }
+}
+
 #define SAMPLE                                                                                     \
     "echo 'static int f(int x) { return x * 3; } int main(int c) { int s = 0; while (c--) s += "   \
     "f(c); return s; }' > main.c; "
@@ -152,4 +181,10 @@ const Parser parsers[PARSER_COUNT] = {
             "-fira-verbose=1 -c main.c; "
             "clang -w -O2 -fsave-optimization-record -ftime-trace -c main.c; gcc -Q "
             "--help=optimizers | head -40 > options; rm main.[co]"},
+    {"source", parse_source,
+     SAMPLE
+     "echo 'typedef struct s { int (*g)(int), a[2]; } t; enum { A, B = 2 }; char *q = \"}\";' "
+     ">> main.c; echo 'namespace n { template <class T> struct v : b<T> { v() : x{1} {} ~v(); "
+     "T operator[](int i) const { return x < i; } private: T x; }; } extern \"C\" { int "
+     "f(n::v<int> w) { return w[0]; } }' > main.cc"},
 };

@@ -10,5 +10,5 @@ typedef struct {
     const char *seeds; // a shell command that leaves valid input in the current folder
 } Parser;
 
-enum { PARSER_COUNT = 6 };
+enum { PARSER_COUNT = 7 };
 extern const Parser parsers[PARSER_COUNT];
