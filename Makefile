@@ -43,11 +43,12 @@ BUILD_PACKAGES = gcc make pkg-config libc6-dev libglib2.0-dev libconfig-dev libh
 TEST_PACKAGES = check g++ libbenchmark-dev gcc-aarch64-linux-gnu libc6-dev-arm64-cross \
 	gfortran clang lld llvm libclang-rt-dev cmark-gfm sqlite3 hwloc-nox procps \
 	bsdutils util-linux git cmake meson ninja-build autoconf automake libtool ccache cvise locales linux-perf \
-	bolt-19 libbolt-19-dev mold llvm-19-tools xz-utils
+	bolt-19 libbolt-19-dev mold llvm-19-tools xz-utils \
+	gcc-11 g++-11 gcc-12 g++-12 clang-19 lld-19 llvm-19 libclang-rt-19-dev
 SLURM_PACKAGES = slurmctld slurmd slurm-client munge
 LINT_PACKAGES = clang-format clang-tidy shellcheck
 BENCH_PACKAGES = hyperfine time
-REAL_PACKAGES = dpkg-dev libevent-dev gcc-11 g++-11 gcc-12 clang-16 clang-19 lld-19 llvm-19 libclang-rt-19-dev duktape-dev googletest
+REAL_PACKAGES = dpkg-dev libevent-dev clang-16 duktape-dev googletest
 PMU_PACKAGES = qemu-system-arm gcc-aarch64-linux-gnu libc6-dev-arm64-cross cpio \
 	debian-installer-12-netboot-arm64
 wanted_if = $(if $(filter $(1),$(MAKECMDGOALS)),$(2))
@@ -159,7 +160,7 @@ lint-includes:
 	@sh .ci/check-includes
 
 lint-scripts: | $(AFTER_DEPS)
-	@shellcheck .ci/* $(shell find runners -name '*.sh') packaging/make-*
+	@shellcheck $(filter-out .ci/allowed-skips,$(wildcard .ci/*)) $(shell find runners -name '*.sh') packaging/make-*
 	@shellcheck --shell=bash packaging/*.bash
 
 lint-warnings: | $(AFTER_DEPS)

@@ -31,6 +31,9 @@ void test_register(const char *file, const char *name, const TTest *test, int co
 
 void skip(const char *reason)
 {
+    const char *list = g_getenv("ALLOWED_SKIPS");
+    ck_assert_msg(!list || strstr(read_file(list), text_of("\n%s\n", reason)),
+                  "it cannot run: %s. That reason is not in %s", reason, list);
     printf("skipped %s: %s\n", tcase_name(), reason);
     (void)fflush(stdout);
     g_atomic_int_inc(&tally->skipped);
@@ -68,6 +71,8 @@ gboolean text_has(const char *text, const char *part)
 
 void assert_presence(gboolean wanted, const char *text, const char *part, int line)
 {
+    ck_assert_msg(text != absent_text, "line %d: no such file or field to look for '%s' in", line,
+                  part);
     ck_assert_msg(text_has(text, part) == wanted, "line %d: %s'%s' in:\n%.3000s", line,
                   wanted ? "no " : "", part, text);
 }

@@ -11,7 +11,8 @@
 
 void test_register(const char *file, const char *name, const TTest *test, int count,
                    gboolean alone);
-// Ends the test, and counts it as skipped.
+// Ends the test, and counts it as skipped. If $ALLOWED_SKIPS names a file, as it does in CI, the
+// test fails unless `reason` is a line of that file.
 G_NORETURN void skip(const char *reason);
 void need_program(const char *name);
 void need_sampler(void);

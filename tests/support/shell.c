@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+const char absent_text[] = "";
 static GPtrArray *kept;
 static char *sandbox;
 
@@ -80,7 +81,7 @@ void write_file(const char *path, const char *text)
 const char *read_file(const char *path)
 {
     char *text = NULL;
-    return g_file_get_contents(path, &text, NULL, NULL) ? keep(text) : "";
+    return g_file_get_contents(path, &text, NULL, NULL) ? keep(text) : absent_text;
 }
 
 gboolean have_program(const char *name)
@@ -104,7 +105,7 @@ json_t *at(const json_t *json, const char *path)
 
 const char *text_at(const json_t *json, const char *path)
 {
-    return json_is_string(at(json, path)) ? json_string_value(at(json, path)) : "";
+    return json_is_string(at(json, path)) ? json_string_value(at(json, path)) : absent_text;
 }
 
 double number_at(const json_t *json, const char *path)

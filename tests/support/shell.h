@@ -21,13 +21,16 @@ void shell_leave_sandbox(void);
 Ran sh(const char *format, ...) G_GNUC_PRINTF(1, 2);
 const char *text_of(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void write_file(const char *path, const char *text);
+// Stands for a file or a JSON field that is not there. It is empty, and assert_lacks refuses it.
+extern const char absent_text[];
+// Or absent_text.
 const char *read_file(const char *path);
 gboolean have_program(const char *name);
 
 json_t *read_json(const char *path);
 // Follows a path such as "workloads.0.cells"; NULL when it leads nowhere.
 json_t *at(const json_t *json, const char *path);
-// "" and NAN for anything else.
+// absent_text and NAN for anything else.
 const char *text_at(const json_t *json, const char *path);
 double number_at(const json_t *json, const char *path);
 // The first element of `array` whose `key` is `value`, or NULL.
