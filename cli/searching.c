@@ -37,8 +37,9 @@ static void carry_out(const SearchRequest *request, Search *search)
         search_pass(search);
     else if (request->kind == SEARCH_REDUCE)
         search_reduce(search);
-    else if (request->ends.ratio > 1 ? !search_note_loss(search, &request->ends)
-                                     : !search_confirm_loss(search))
+    else if (request->loss.low > 1)
+        search->record.loss = request->loss;
+    else if (!search_confirm_loss(search))
         return;
     if (request->kind == SEARCH_FLAGS)
         search_flags(search);

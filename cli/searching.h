@@ -10,7 +10,7 @@ typedef struct {
     const char *const *candidates; // for a cure; may be NULL
     const char *const *compilers;  // for SEARCH_COMPILERS
     const Repository *repository;  // for SEARCH_COMMITS
-    SearchStep ends; // as a search has just timed them; with a ratio of 0 they are timed again
+    Interval loss; // as a search has just seen it beyond doubt; all 0 to time the two cells again
     gboolean only_large_steps; // between compilers
 } SearchRequest;
 

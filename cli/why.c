@@ -65,16 +65,6 @@ static void announce(const Agenda *agenda, guint place, gboolean is_settled)
     terminal_print_line("", line);
 }
 
-// Saves the next search from timing the two cells again, if this one saw the loss beyond doubt.
-static void pass_on_ends(SearchRequest *request, const SearchRecord *ended)
-{
-    if (ended->loss_low > 1)
-        request->ends = (SearchStep){.ratio = ended->loss,
-                                     .low = ended->loss_low,
-                                     .high = ended->loss_high,
-                                     .verdict = VERDICT_SLOWER};
-}
-
 // Leaves on the agenda the searches that are still to do.
 static void work_through(Agenda *agenda, Subject *subject, const char *folder, GError **error)
 {
@@ -97,7 +87,8 @@ static void work_through(Agenda *agenda, Subject *subject, const char *folder, G
             g_array_set_size(agenda->kinds, done + 1);
             agenda->reduces = FALSE;
         }
-        pass_on_ends(&request, ended);
+        if (ended->loss.low > 1)
+            request.loss = ended->loss;
     }
     g_array_remove_range(agenda->kinds, 0, done);
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "matrix/results/records.h"
-#include "matrix/stats/judge.h"
+#include "matrix/stats/interval.h"
 
 typedef enum {
     SEARCH_FLAGS,
@@ -65,9 +65,9 @@ typedef struct {
     SearchState state;
     const char *detail;
     int candidates;
-    double loss, loss_low, loss_high; // between the two ends, measured again
-    double ratio, low, high;          // the answer: culprits alone, the best cure, the largest step
-    double rest, rest_low, rest_high; // all but the culprits
+    Interval loss;  // between the two ends, measured again
+    Interval ratio; // the answer: culprits alone, the best cure, the largest step
+    Interval rest;  // all but the culprits
 } SearchRecord;
 
 typedef struct {
@@ -78,12 +78,12 @@ typedef struct {
     const char *reference_digest, *digest;
     Status status;
     const char *detail;
-    double ratio, low, high;
+    Interval ratio;
     Verdict verdict;
     int rounds; // 0 when it was not timed
     int by_layout;
-    double loss, loss_low, loss_high; // between the two ends, where they were in the same heats
-    double distance;                  // see Tweak
+    Interval loss;   // between the two ends, where they were in the same heats
+    double distance; // see Tweak
     Ruling ruling;
 } SearchStep;
 
@@ -94,9 +94,9 @@ typedef struct {
     const char *detail; // what implies the flag, the function's file, the versions or the subject
     int removed;        // the flag's absence is the cause, or that of the pass's work
     int untested;       // compilers or commits since `before`
-    double ratio, low, high;
+    Interval ratio;
     Ruling ruling;
-    double gone, gone_low, gone_high; // with a ruling: the share of the extra time accounted for
+    Interval gone;     // with a ruling: the share of the extra time accounted for
     const char *dumps; // of a pass: the folder, within the results, of the function around it
 } Culprit;
 

@@ -30,6 +30,10 @@ const char *const ruling_names[] = {"none",        "proven",     "unsettled", "c
                                  char *: FIELD_TEXT, char **: FIELD_WORDS)
 #define PLAIN(Record, member) {#member, TYPE_OF((Record){0}.member), offsetof(Record, member), NULL}
 #define NAMED(Record, member, names) {#member, FIELD_NAMED, offsetof(Record, member), names}
+#define COLUMN(Record, member, name) {name, TYPE_OF((Record){0}.member), offsetof(Record, member), NULL}
+// The columns of its ends are named `prefix` and then "low" or "high".
+#define INTERVAL(Record, member, prefix) COLUMN(Record, member.value, #member), \
+    COLUMN(Record, member.low, prefix "low"), COLUMN(Record, member.high, prefix "high")
 // clang-format on
 
 static const Field run_fields[] = {
@@ -284,15 +288,18 @@ static const Field figure_fields[] = {
 };
 
 static const Field search_fields[] = {
-    PLAIN(SearchRecord, number),      NAMED(SearchRecord, kind, search_kind_names),
-    PLAIN(SearchRecord, base),        PLAIN(SearchRecord, cell),
-    PLAIN(SearchRecord, fingerprint), NAMED(SearchRecord, state, search_state_names),
-    PLAIN(SearchRecord, detail),      PLAIN(SearchRecord, candidates),
-    PLAIN(SearchRecord, loss),        PLAIN(SearchRecord, loss_low),
-    PLAIN(SearchRecord, loss_high),   PLAIN(SearchRecord, ratio),
-    PLAIN(SearchRecord, low),         PLAIN(SearchRecord, high),
-    PLAIN(SearchRecord, rest),        PLAIN(SearchRecord, rest_low),
-    PLAIN(SearchRecord, rest_high),   {0},
+    PLAIN(SearchRecord, number),
+    NAMED(SearchRecord, kind, search_kind_names),
+    PLAIN(SearchRecord, base),
+    PLAIN(SearchRecord, cell),
+    PLAIN(SearchRecord, fingerprint),
+    NAMED(SearchRecord, state, search_state_names),
+    PLAIN(SearchRecord, detail),
+    PLAIN(SearchRecord, candidates),
+    INTERVAL(SearchRecord, loss, "loss_"),
+    INTERVAL(SearchRecord, ratio, ""),
+    INTERVAL(SearchRecord, rest, "rest_"),
+    {0},
 };
 
 static const Field search_step_fields[] = {
@@ -304,15 +311,11 @@ static const Field search_step_fields[] = {
     PLAIN(SearchStep, digest),
     NAMED(SearchStep, status, status_names),
     PLAIN(SearchStep, detail),
-    PLAIN(SearchStep, ratio),
-    PLAIN(SearchStep, low),
-    PLAIN(SearchStep, high),
+    INTERVAL(SearchStep, ratio, ""),
     NAMED(SearchStep, verdict, verdict_names),
     PLAIN(SearchStep, rounds),
     PLAIN(SearchStep, by_layout),
-    PLAIN(SearchStep, loss),
-    PLAIN(SearchStep, loss_low),
-    PLAIN(SearchStep, loss_high),
+    INTERVAL(SearchStep, loss, "loss_"),
     PLAIN(SearchStep, distance),
     NAMED(SearchStep, ruling, ruling_names),
     {0},
@@ -325,14 +328,10 @@ static const Field culprit_fields[] = {
     PLAIN(Culprit, detail),
     PLAIN(Culprit, removed),
     PLAIN(Culprit, untested),
-    PLAIN(Culprit, ratio),
-    PLAIN(Culprit, low),
-    PLAIN(Culprit, high),
+    INTERVAL(Culprit, ratio, ""),
     PLAIN(Culprit, dumps),
     NAMED(Culprit, ruling, ruling_names),
-    PLAIN(Culprit, gone),
-    PLAIN(Culprit, gone_low),
-    PLAIN(Culprit, gone_high),
+    INTERVAL(Culprit, gone, "gone_"),
     {0},
 };
 

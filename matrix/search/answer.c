@@ -7,16 +7,16 @@ double loss_limit(double loss)
     return sqrt(loss);
 }
 
-Answer answer_has_loss(const Judgement *judged, double loss)
+Answer answer_has_loss(Interval judged, double loss)
 {
-    if (judged->ratio > loss_limit(loss))
-        return judged->low > 1 ? ANSWER_YES : ANSWER_UNTESTABLE;
-    return judged->high < loss ? ANSWER_NO : ANSWER_UNTESTABLE;
+    if (judged.value > loss_limit(loss))
+        return judged.low > 1 ? ANSWER_YES : ANSWER_UNTESTABLE;
+    return judged.high < loss ? ANSWER_NO : ANSWER_UNTESTABLE;
 }
 
-gboolean answer_loss_holds(const Judgement *judged, double loss)
+gboolean answer_loss_holds(Verdict verdict, double ratio, double loss)
 {
-    return judged->verdict == VERDICT_SLOWER && judged->ratio > cbrt(loss);
+    return verdict == VERDICT_SLOWER && ratio > cbrt(loss);
 }
 
 double cure_limit(double loss)
@@ -24,9 +24,9 @@ double cure_limit(double loss)
     return sqrt(sqrt(loss));
 }
 
-Answer answer_is_cure(const Judgement *judged, double loss)
+Answer answer_is_cure(Interval judged, double loss)
 {
-    if (judged->ratio <= cure_limit(loss))
-        return judged->high < loss ? ANSWER_YES : ANSWER_UNTESTABLE;
-    return judged->low > 1 ? ANSWER_NO : ANSWER_UNTESTABLE;
+    if (judged.value <= cure_limit(loss))
+        return judged.high < loss ? ANSWER_YES : ANSWER_UNTESTABLE;
+    return judged.low > 1 ? ANSWER_NO : ANSWER_UNTESTABLE;
 }

@@ -2,7 +2,7 @@
 // can be tried against simulated ones.
 #pragma once
 
-#include "matrix/stats/judge.h"
+#include "matrix/stats/interval.h"
 
 typedef enum {
     ANSWER_YES,
@@ -16,10 +16,10 @@ typedef enum {
 
 // The ratio past which a candidate has the loss: half of it.
 double loss_limit(double loss);
-Answer answer_has_loss(const Judgement *judged, double loss);
+Answer answer_has_loss(Interval judged, double loss);
 // On fresh rounds a third will do, lest an answer near the limit be lost to noise.
-gboolean answer_loss_holds(const Judgement *judged, double loss);
+gboolean answer_loss_holds(Verdict verdict, double ratio, double loss);
 
 // The ratio up to which a candidate is a cure: a quarter of the loss is left.
 double cure_limit(double loss);
-Answer answer_is_cure(const Judgement *judged, double loss);
+Answer answer_is_cure(Interval judged, double loss);

@@ -26,9 +26,9 @@ gboolean retiming_disagrees(const Assessment *assessment, const Comparison *comp
     const GArray *searches = assessment->workload->searches;
     for (guint i = 0; i < searches->len; i++) {
         const SearchRecord *search = &g_array_index(searches, SearchRecord, i);
-        const EarlierRatio ends = {base, search->loss, search->loss_low, search->loss_high};
+        const EarlierRatio ends = {base, search->loss.value, search->loss.low, search->loss.high};
         // The ends of the other kinds may be other binaries.
-        if (search->base == base && search->cell == cell && search->loss > 0 &&
+        if (search->base == base && search->cell == cell && search->loss.value > 0 &&
             (search->kind == SEARCH_CURE || search->kind == SEARCH_PASS ||
              search->kind == SEARCH_FLAGS || search->kind == SEARCH_PROFILE))
             disagrees |= take_in(assessment, own, ends, range);

@@ -48,14 +48,13 @@ GPtrArray *search_culprits(const WorkloadResults *workload, const SearchRecord *
 
 gboolean search_culprits_are_needed(const SearchRecord *search)
 {
-    const Judgement rest = {
-        .ratio = search->rest, .low = search->rest_low, .high = search->rest_high};
-    return answer_is_cure(&rest, search->loss) == ANSWER_YES;
+    return answer_is_cure(search->rest, search->loss.value) == ANSWER_YES;
 }
 
 double culprit_share_gone(const SearchRecord *search, const Culprit *cure)
 {
-    return cure->ruling == RULING_NONE ? share_gone(search->loss, cure->ratio) : cure->gone;
+    return cure->ruling == RULING_NONE ? share_gone(search->loss.value, cure->ratio.value)
+                                       : cure->gone.value;
 }
 
 CureTally search_tally(const WorkloadResults *workload, const SearchRecord *search)

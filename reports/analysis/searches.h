@@ -24,5 +24,5 @@ CureTally search_tally(const WorkloadResults *workload, const SearchRecord *sear
 
 static inline gboolean culprit_is_recovery(const SearchRecord *search, const Culprit *culprit)
 {
-    return search->kind >= SEARCH_COMPILERS && culprit->ratio < 1;
+    return search->kind >= SEARCH_COMPILERS && culprit->ratio.value < 1;
 }

@@ -29,7 +29,7 @@ static const char *say_pass(const Topic *topic, const Culprit *pass)
                            code(document, pass->name));
     if (!pass->removed && g_strcmp0(pass->detail, topic->diagnosis->cure) == 0)
         return head;
-    const double percent = floor(100 * fmin(pass->gone, 1));
+    const double percent = floor(100 * fmin(pass->gone.value, 1));
     return pass->removed ? say(document,
                                "%s, whose work the %s build lacks. With %s the %s build gets "
                                "%.0f%% of the loss.",
@@ -52,7 +52,7 @@ static const char *say_remark(const Topic *topic, const Cause *cause)
 static const char *say_break(const Topic *topic, const SearchRecord *search, const Culprit *step)
 {
     Document *document = topic->page.document;
-    const char *size = say_ratio(document, step->ratio);
+    const char *size = say_ratio(document, step->ratio.value);
     if (step->untested)
         return say(document, "With the same flags: %s somewhere in %s.", size,
                    code(document, step->name));
@@ -84,7 +84,7 @@ static void add_versions(const Topic *topic, const SearchRecord *search, Block *
     guint large = 0;
     for (guint i = 0; i < steps->len; i++) {
         const Culprit *step = steps->pdata[i];
-        if (fabs(log(step->ratio)) < LEAST_FOR_STEP * log(topic->subject->judgement.ratio))
+        if (fabs(log(step->ratio.value)) < LEAST_FOR_STEP * log(topic->subject->judgement.ratio))
             continue;
         block_add(list, say_break(topic, search, step), NULL);
         large++;

@@ -127,7 +127,7 @@ static const char *say_commit(const Topic *topic)
 {
     g_autoptr(GPtrArray) commits = find_culprits(topic, SEARCH_COMMITS);
     const Culprit *only = commits->len == 1 ? commits->pdata[0] : NULL;
-    return only && !only->untested && only->ratio > 1
+    return only && !only->untested && only->ratio.value > 1
                ? say(topic->page.document, " since %.12s", only->name)
                : "";
 }

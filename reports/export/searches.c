@@ -11,11 +11,12 @@ static json_t *export_culprit(const Culprit *culprit)
     return json_pack("{s:s, s:s?, s:s?, s:b, s:i, s:o, s:o, s:o, s:s?, s:o, s:o, s:o}", "name",
                      culprit->name, "before", culprit->before, "detail", culprit->detail, "removed",
                      culprit->removed, "untested", culprit->untested, "ratio",
-                     number(culprit->ratio), "low", number(culprit->low), "high",
-                     number(culprit->high), "ruling", ruled ? ruling_names[culprit->ruling] : NULL,
-                     "gone", number(ruled ? culprit->gone : NAN), "gone_low",
-                     number(ruled ? culprit->gone_low : NAN), "gone_high",
-                     number(ruled ? culprit->gone_high : NAN));
+                     number(culprit->ratio.value), "low", number(culprit->ratio.low), "high",
+                     number(culprit->ratio.high), "ruling",
+                     ruled ? ruling_names[culprit->ruling] : NULL, "gone",
+                     number(ruled ? culprit->gone.value : NAN), "gone_low",
+                     number(ruled ? culprit->gone.low : NAN), "gone_high",
+                     number(ruled ? culprit->gone.high : NAN));
 }
 
 static json_t *export_reduction(const Reduction *own)
@@ -44,9 +45,10 @@ static json_t *export_search(const Analysis *analysis, const SearchRecord *searc
         analysis_cell_id(analysis, (guint)search->base), "cell",
         analysis_cell_id(analysis, (guint)search->cell), "state", search_state_names[search->state],
         "detail", search->detail, "culprits", names, "recoveries", recoveries, "details", details,
-        "ratio", number(search->ratio), "low", number(search->low), "high", number(search->high),
-        "loss", number(search->loss), "rest", number(search->rest), "needed",
-        isnan(search->rest) ? json_null() : json_boolean(search_culprits_are_needed(search)),
+        "ratio", number(search->ratio.value), "low", number(search->ratio.low), "high",
+        number(search->ratio.high), "loss", number(search->loss.value), "rest",
+        number(search->rest.value), "needed",
+        isnan(search->rest.value) ? json_null() : json_boolean(search_culprits_are_needed(search)),
         "candidates", search->candidates, "steps",
         workload_results_count_steps(analysis->workload, search->number), "reduction",
         export_reduction(workload_results_reduction(analysis->workload, search->number)));

@@ -4,10 +4,10 @@
 
 static const char *say_share(Document *document, const Culprit *culprit)
 {
-    return culprit->gone >= 0.995
+    return culprit->gone.value >= 0.995
                ? "all"
-               : say(document, "%.0f%% (%.0f to %.0f)", 100 * culprit->gone,
-                     100 * culprit->gone_low, fmin(100 * culprit->gone_high, 100));
+               : say(document, "%.0f%% (%.0f to %.0f)", 100 * culprit->gone.value,
+                     100 * culprit->gone.low, fmin(100 * culprit->gone.high, 100));
 }
 
 void pass_add(const Page *page, const Culprit *culprit)

@@ -10,16 +10,12 @@
 
 enum { MOST_NAMED = 8, MOST_FALSE_CURES = 3, LONGEST_FUNCTION = 80 };
 
-static const char *say_size(Document *document, double ratio, double low, double high)
+static const char *say_size(Document *document, Interval ratio)
 {
-    if (low == 1 && high == 1)
+    if (ratio.low == 1 && ratio.high == 1)
         return "identical code";
-    return say(document, "%s (%s)", say_ratio(document, ratio), say_range(document, low, high));
-}
-
-static const char *say_answer_size(Document *document, const SearchRecord *search)
-{
-    return say_size(document, search->ratio, search->low, search->high);
+    return say(document, "%s (%s)", say_ratio(document, ratio.value),
+               say_range(document, ratio.low, ratio.high));
 }
 
 static const char *say_culprit(Document *document, const SearchRecord *search,
@@ -52,13 +48,13 @@ static const char *say_culprits(Document *document, const SearchRecord *search,
 // Enough to cause the loss is one thing, and needed for it another.
 static const char *say_need(Document *document, const SearchRecord *search, gboolean several)
 {
-    const char *size = say_size(document, search->rest, search->rest_low, search->rest_high);
+    const char *size = say_size(document, search->rest);
     const char *others = search->kind == SEARCH_PROFILE ? "the rest of the profile gives"
                                                         : "the other differences give";
     if (search_culprits_are_needed(search))
         return say(document, "%s also needed: without %s, %s %s.", several ? "They are" : "It is",
                    several ? "them" : "it", others, size);
-    return search->rest_low > 1
+    return search->rest.low > 1
                ? say(document, "%s not the only cause: without %s, %s %s.",
                      several ? "They are" : "It is", several ? "them" : "it", others, size)
                : NULL;
@@ -76,7 +72,7 @@ static void add_causes(const Page *page, const SearchRecord *search, const GPtrA
                                          !several                         ? "is"
                                          : search->kind == SEARCH_PROFILE ? "together is"
                                                                           : "together are",
-                                         say_answer_size(document, search)));
+                                         say_size(document, search->ratio)));
     block_add(paragraph, say_need(document, search, several), NULL);
     const gboolean is_pgo =
         strcmp(((const Culprit *)culprits->pdata[0])->name, "-fprofile-use") == 0;
@@ -118,10 +114,10 @@ static void add_cures(const Page *page, const SearchRecord *search, const GPtrAr
                                          : code(document, cure->name);
         const char *head = say(document, "%s (%s):", i ? "Another cure" : "Cure",
                                cure->ruling == RULING_PROVEN ? "proven" : "likely");
-        const char *left = cure->low == 1 && cure->high == 1
+        const char *left = cure->ratio.low == 1 && cure->ratio.high == 1
                                ? "the program is then identical to the base"
                                : say(document, "what is left is %s against the base",
-                                     say_size(document, cure->ratio, cure->low, cure->high));
+                                     say_size(document, cure->ratio));
         block_add(document_paragraph(document,
                                      say(document, "%s with %s, %.0f%% of the loss is gone; %s.",
                                          tone(document, TONE_PLAIN, head), flags,
@@ -159,9 +155,8 @@ static void add_breaks(const Page *page, const SearchRecord *search, const GPtrA
     for (guint i = 0; i < breaks->len; i++) {
         const Culprit *step = breaks->pdata[i];
         block_add(list,
-                  say(document, "%s %s: %s", step->ratio > 1 ? "Slower" : "Faster",
-                      say_break(document, search, step),
-                      say_size(document, step->ratio, step->low, step->high)),
+                  say(document, "%s %s: %s", step->ratio.value > 1 ? "Slower" : "Faster",
+                      say_break(document, search, step), say_size(document, step->ratio)),
                   NULL);
     }
 }
@@ -196,21 +191,20 @@ static const char *say_why_not(const Page *page, const SearchRecord *search)
         return "it was stopped before it could tell";
     case SEARCH_NOT_REPRODUCED:
         return say(document, "the regression did not reproduce when both sides were run again: %s",
-                   detail ? detail
-                   : isnan(search->loss_low)
-                       ? say_ratio(document, search->loss)
-                       : say_size(document, search->loss, search->loss_low, search->loss_high));
+                   detail                    ? detail
+                   : isnan(search->loss.low) ? say_ratio(document, search->loss.value)
+                                             : say_size(document, search->loss));
     case SEARCH_DID_NOT_HOLD:
         return say(document, "the answer did not hold on fresh rounds%s%s",
-                   detail || !isnan(search->ratio) ? ": " : "",
-                   detail                 ? detail
-                   : isnan(search->ratio) ? ""
-                                          : say_answer_size(document, search));
+                   detail || !isnan(search->ratio.value) ? ": " : "",
+                   detail                       ? detail
+                   : isnan(search->ratio.value) ? ""
+                                                : say_size(document, search->ratio));
     case SEARCH_NOT_THE_PROFILE:
         return say(
             document,
             "even with an empty profile it is %s against the base, so the cause is among the flags",
-            say_answer_size(document, search));
+            say_size(document, search->ratio));
     default:
         return detail ? detail : say_nothing(page, search);
     }
@@ -218,8 +212,7 @@ static const char *say_why_not(const Page *page, const SearchRecord *search)
 
 static const char *say_aside(Document *document, const SearchRecord *search, const SearchStep *step)
 {
-    const char *label = code(document, step->label),
-               *size = say_size(document, step->ratio, step->low, step->high);
+    const char *label = code(document, step->label), *size = say_size(document, step->ratio);
     if (step->by_layout)
         return say(document, "By alignment luck alone, %s: %s", label, size);
     if (step->role == ROLE_CONFIRMATION && !verdict_is_change(step->verdict))
@@ -240,11 +233,11 @@ static const char *say_false_cure(Document *document, const SearchStep *step)
                    label);
     if (step->ruling == RULING_LUCK)
         return say(document, "No cure: %s helps by alignment luck alone", label);
-    return step->ruling == RULING_LOSS_STAYS && step->high < loss_limit(step->loss)
+    return step->ruling == RULING_LOSS_STAYS && step->ratio.high < loss_limit(step->loss.value)
                ? say(document,
                      "Part of a cure: with %s, %.0f%% of the loss is gone, but %s is left", label,
-                     floor(100 * share_gone(step->loss, step->ratio)),
-                     say_size(document, step->ratio, step->low, step->high))
+                     floor(100 * share_gone(step->loss.value, step->ratio.value)),
+                     say_size(document, step->ratio))
                : NULL;
 }
 

@@ -64,11 +64,11 @@ const char *say_cure(Document *document, const Culprit *cure)
     if (!cure)
         return NULL;
     const char *flags = code(document, cure->name);
-    if (cure->ruling == RULING_NONE || !isfinite(cure->gone))
+    if (cure->ruling == RULING_NONE || !isfinite(cure->gone.value))
         return say(document, "Cure: %s (likely)", flags);
-    const char *gone =
-        say(document, "%s%.0f%% of the loss is gone",
-            cure->ruling == RULING_UNSETTLED ? "about " : "", floor(100 * fmin(cure->gone, 1)));
+    const char *gone = say(document, "%s%.0f%% of the loss is gone",
+                           cure->ruling == RULING_UNSETTLED ? "about " : "",
+                           floor(100 * fmin(cure->gone.value, 1)));
     if (cure->ruling == RULING_PROVEN)
         return say(document, "Cure: %s undoes the change, and %s.", flags, gone);
     return say(document, "Cure: with %s, %s%s.", flags, gone,

@@ -41,10 +41,7 @@ void contest_describe(const Assessment *assessment, guint cell, SearchStep *step
     }
     if (!contest_works(assessment, CONTEST_BASE) || !contest_works(assessment, CONTEST_CELL))
         return;
-    const Judgement loss = assessment_judge(assessment, CONTEST_BASE, CONTEST_CELL);
-    step->loss = loss.ratio;
-    step->loss_low = loss.low;
-    step->loss_high = loss.high;
+    step->loss = judgement_interval(assessment_judge(assessment, CONTEST_BASE, CONTEST_CELL));
 }
 
 // In a random order, each binary once; none when the contest is over.

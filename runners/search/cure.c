@@ -37,7 +37,8 @@ typedef struct {
 static gboolean is_better(const Culprit *cure, const Culprit *other)
 {
     const gboolean proven = cure->ruling == RULING_PROVEN;
-    return proven != (other->ruling == RULING_PROVEN) ? proven : cure->high < other->low;
+    return proven != (other->ruling == RULING_PROVEN) ? proven
+                                                      : cure->ratio.high < other->ratio.low;
 }
 
 static void keep(Search *search, Culprit *cure)
@@ -224,8 +225,7 @@ void search_cure(Search *search, const char *const *own)
     if (search->culprits->len) {
         const Culprit *best = &g_array_index(search->culprits, Culprit, 0);
         search->record.ratio = best->ratio;
-        search->record.low = best->low;
-        search->record.high = best->high;
+
         // It is an answer even if time ran out in the search for a better one.
         search->record.state = SEARCH_FOUND;
     } else if (search->record.state == SEARCH_UNFINISHED) {

@@ -63,9 +63,7 @@ gboolean duel_run(const Duel *duel, SearchStep *step, GError **error)
     const Comparison *comparison = assessment_find(assessment, 0, 1);
     if (comparison && step->role != ROLE_CHECK) {
         const Judgement *judged = &comparison->judgement;
-        step->ratio = judged->ratio;
-        step->low = judged->low;
-        step->high = judged->high;
+        step->ratio = judgement_interval(*judged);
         step->verdict = judged->verdict;
         step->rounds = (int)judged->estimate.count;
         step->by_layout = comparison->layout.state == LAYOUT_EXPLAINS;

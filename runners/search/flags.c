@@ -60,9 +60,7 @@ static void add_culprits(const FlagSet *set, const gboolean *chosen, const char 
                                  .before = edit->to && !implied_by ? edit->from : NULL,
                                  .detail = implied_by,
                                  .removed = !edit->to,
-                                 .ratio = NAN,
-                                 .low = NAN,
-                                 .high = NAN};
+                                 .ratio = NOT_MEASURED};
         if (chosen[i])
             g_array_append_val(set->search->culprits, culprit);
     }

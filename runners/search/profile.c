@@ -50,9 +50,9 @@ static double ratio_alone(const FunctionSet *set, const gboolean *chosen)
     g_autoptr(Recipe) recipe = with_subset(search, ids);
     const Candidate candidate = {.label = "the profile of one set of culprits", .recipe = recipe};
     SearchStep step;
-    search_step(search, ROLE_TRIAL, &search->base, &candidate, loss_limit(search->loss.ratio),
-                &step);
-    return step.ratio;
+    search_step(search, ROLE_TRIAL, &search->base, &candidate,
+                loss_limit(search->record.loss.value), &step);
+    return step.ratio.value;
 }
 
 // When the rest of the profile is enough too, which set came up first is chance. NULL unless there
@@ -75,9 +75,7 @@ static void conclude(const FunctionSet *set, const gboolean *chosen)
         const TrainedFunction *function = &g_array_index(set->functions, TrainedFunction, i);
         const Culprit culprit = {.name = function->name,
                                  .detail = *function->file ? function->file : NULL,
-                                 .ratio = NAN,
-                                 .low = NAN,
-                                 .high = NAN};
+                                 .ratio = NOT_MEASURED};
         if (chosen[i])
             g_array_append_val(set->search->culprits, culprit);
     }

@@ -86,7 +86,8 @@ static gboolean judge_layout(Search *search, Side side, const Candidate *tweaked
 {
     const Diagnosis *diagnosis = search->diagnosis;
     if (!search->assessment->results->run.check_layout ||
-        search->assessment->metric.runs_compiler || step->loss / step->ratio - 1 >= LARGEST_LUCK ||
+        search->assessment->metric.runs_compiler ||
+        step->loss.value / step->ratio.value - 1 >= LARGEST_LUCK ||
         (diagnosis && diagnosis_has(diagnosis, CAUSE_ALIGNMENT)))
         return TRUE;
     SearchStep shifted;
@@ -154,17 +155,12 @@ gboolean proof_run(Search *search, Side side, const Tweak *tweak, Culprit *culpr
         return FALSE;
     search_note_ends(search, &step);
     // On the base, what is left is the slow cell against the tweaked base.
-    const gboolean on_cell = side == SIDE_CELL;
-    const double ratio = on_cell ? step.ratio : step.loss / step.ratio,
-                 low = on_cell ? step.low : step.loss / step.high,
-                 high = on_cell ? step.high : step.loss / step.low;
+    const double loss = step.loss.value;
+    const Interval left = step.ratio, made = {loss / left.value, loss / left.high, loss / left.low};
     *culprit = (Culprit){.name = tweak->label,
-                         .ratio = ratio,
-                         .low = low,
-                         .high = high,
+                         .ratio = side == SIDE_CELL ? left : made,
                          .ruling = step.ruling,
-                         .gone = share_gone(step.loss, step.ratio),
-                         .gone_low = share_gone(step.loss, step.high),
-                         .gone_high = share_gone(step.loss, step.low)};
+                         .gone = {share_gone(loss, left.value), share_gone(loss, left.high),
+                                  share_gone(loss, left.low)}};
     return !search->stopped;
 }

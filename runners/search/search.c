@@ -48,15 +48,9 @@ static void take_up_record(Search *search)
                                     .base = (int)spec->pair.base,
                                     .cell = (int)spec->pair.cell,
                                     .fingerprint = fingerprint_of(search),
-                                    .loss = NAN,
-                                    .loss_low = NAN,
-                                    .loss_high = NAN,
-                                    .ratio = NAN,
-                                    .low = NAN,
-                                    .high = NAN,
-                                    .rest = NAN,
-                                    .rest_low = NAN,
-                                    .rest_high = NAN};
+                                    .loss = NOT_MEASURED,
+                                    .ratio = NOT_MEASURED,
+                                    .rest = NOT_MEASURED};
     for (guint i = 0; i < earlier->len; i++) {
         const SearchRecord *other = &g_array_index(earlier, SearchRecord, i);
         if (other->state == SEARCH_UNFINISHED && search_same_question(other, &search->record) &&
@@ -171,7 +165,7 @@ static gboolean wants_round(const Assessment *assessment, guint cell, guint roun
     const double limit = loss_limit(loss.ratio);
     return !(loss.low > 1 && (judged.low > limit || judged.high < limit)) &&
            !(rounds >= SURE_TRIAL_ROUNDS && loss.low > 1 &&
-             answer_has_loss(&judged, loss.ratio) != ANSWER_UNTESTABLE);
+             answer_has_loss(judgement_interval(judged), loss.ratio) != ANSWER_UNTESTABLE);
 }
 
 static gboolean race_with_ends(Search *search, const Candidate *candidate, SearchStep *step)
@@ -232,7 +226,7 @@ static gboolean make_step(Search *search, const Candidate *reference, const Cand
     if (step_recall_twin(search, step))
         return TRUE;
     if (step->digest && step->digest == step->reference_digest) {
-        step->ratio = step->low = step->high = 1;
+        step->ratio = (Interval){1, 1, 1};
         step->verdict = VERDICT_SAME;
         return TRUE;
     }
@@ -255,24 +249,13 @@ gboolean search_step(Search *search, SearchRole role, const Candidate *reference
 
 void search_note_ends(Search *search, const SearchStep *step)
 {
-    SearchRecord *record = &search->record;
-    if (step->role != ROLE_PROOF && !isnan(record->loss))
-        return;
-    if (!isnan(step->loss)) {
-        record->loss = step->loss;
-        record->loss_low = step->loss_low;
-        record->loss_high = step->loss_high;
-        search->loss =
-            (Judgement){.ratio = step->loss, .low = step->loss_low, .high = step->loss_high};
-    }
+    if (!isnan(step->loss.value) && (step->role == ROLE_PROOF || isnan(search->record.loss.value)))
+        search->record.loss = step->loss;
 }
 
 gboolean search_note_loss(Search *search, const SearchStep *ends)
 {
-    search->loss = step_judgement(ends);
     search->record.loss = ends->ratio;
-    search->record.loss_low = ends->low;
-    search->record.loss_high = ends->high;
     if (ends->verdict != VERDICT_SLOWER)
         search_end(search, SEARCH_NOT_REPRODUCED, ends->detail);
     return ends->verdict == VERDICT_SLOWER;
@@ -287,12 +270,11 @@ gboolean search_confirm_loss(Search *search)
 
 Answer search_has_loss(Search *search, const Candidate *candidate)
 {
+    const double loss = search->record.loss.value;
     SearchStep step;
-    if (!search_step(search, ROLE_TRIAL, &search->base, candidate, loss_limit(search->loss.ratio),
-                     &step))
+    if (!search_step(search, ROLE_TRIAL, &search->base, candidate, loss_limit(loss), &step))
         return ANSWER_STOP;
-    const Judgement judged = step_judgement(&step);
-    return answer_has_loss(&judged, step.loss > 1 ? step.loss : search->loss.ratio);
+    return answer_has_loss(step.ratio, step.loss.value > 1 ? step.loss.value : loss);
 }
 
 void search_conclude(Search *search, SearchState state, const Candidate *alone,
@@ -301,18 +283,12 @@ void search_conclude(Search *search, SearchState state, const Candidate *alone,
     SearchRecord *record = &search->record;
     SearchStep step;
     if (rest && search_step(search, ROLE_CONFIRMATION, &search->base, rest,
-                            cure_limit(search->loss.ratio), &step)) {
+                            cure_limit(record->loss.value), &step))
         record->rest = step.ratio;
-        record->rest_low = step.low;
-        record->rest_high = step.high;
-    }
     if (!search_step(search, ROLE_CONFIRMATION, &search->base, alone, 0, &step))
         return;
     record->ratio = step.ratio;
-    record->low = step.low;
-    record->high = step.high;
-    const Judgement judged = step_judgement(&step);
-    if (answer_loss_holds(&judged, search->loss.ratio) && !step.by_layout)
+    if (answer_loss_holds(step.verdict, step.ratio.value, record->loss.value) && !step.by_layout)
         search_end(search, state, NULL);
     else
         search_end(search, SEARCH_DID_NOT_HOLD,

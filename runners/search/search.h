@@ -30,7 +30,7 @@ typedef struct {
     Diagnosis *diagnosis;                  // likewise; may be NULL
     char **watched;                        // see watch_names
     guint diagnosed;                       // likewise
-    Judgement stored, loss;                // the pair in that run, and as it was timed again
+    Judgement stored;                      // the pair in that run
     GArray *culprits;                      // Culprit, stored when it ends
 
     Rebuild *rebuild;
@@ -59,8 +59,6 @@ gboolean search_close(Search *search, GError **error);
 // threshold. FALSE once the search has stopped.
 gboolean search_step(Search *search, SearchRole role, const Candidate *reference,
                      const Candidate *candidate, double limit, SearchStep *step);
-// For a step that failed its figures are NAN.
-Judgement step_judgement(const SearchStep *step);
 // Whether the candidate is slow as the cell is.
 Answer search_has_loss(Search *search, const Candidate *candidate);
 // Confirms on fresh rounds that `alone` has the loss, and ends the search accordingly. `rest`,

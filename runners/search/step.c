@@ -28,26 +28,14 @@ SearchStep step_new(const Search *search, SearchRole role, const char *question,
                         .question = question,
                         .label = g_intern_string(label),
                         .status = STATUS_OK,
-                        .ratio = NAN,
-                        .low = NAN,
-                        .high = NAN,
-                        .loss = NAN,
-                        .loss_low = NAN,
-                        .loss_high = NAN,
+                        .ratio = NOT_MEASURED,
+                        .loss = NOT_MEASURED,
                         .distance = NAN};
-}
-
-Judgement step_judgement(const SearchStep *step)
-{
-    return (Judgement){
-        .ratio = step->ratio, .low = step->low, .high = step->high, .verdict = step->verdict};
 }
 
 void step_set_judgement(SearchStep *step, const Judgement *judgement)
 {
-    step->ratio = judgement->ratio;
-    step->low = judgement->low;
-    step->high = judgement->high;
+    step->ratio = judgement_interval(*judgement);
     step->verdict = judgement->verdict;
     step->rounds = (int)judgement->estimate.count;
 }
@@ -104,13 +92,14 @@ static char *describe(const SearchStep *step)
         return g_strdup("works");
     if (step->role == ROLE_PROOF)
         return g_strdup(ruling_words(step->ruling));
-    const char *untimed = step->rounds       ? ""
-                          : step->ratio == 1 ? " (the same binary)"
-                                             : " (a binary already judged)";
-    return isnan(step->loss)
-               ? g_strdup_printf("%+.1f%%%s", 100 * (step->ratio - 1), untimed)
-               : g_strdup_printf("%+.1f%% where the loss is %+.1f%%%s", 100 * (step->ratio - 1),
-                                 100 * (step->loss - 1), untimed);
+    const char *untimed = step->rounds             ? ""
+                          : step->ratio.value == 1 ? " (the same binary)"
+                                                   : " (a binary already judged)";
+    return isnan(step->loss.value)
+               ? g_strdup_printf("%+.1f%%%s", 100 * (step->ratio.value - 1), untimed)
+               : g_strdup_printf("%+.1f%% where the loss is %+.1f%%%s",
+                                 100 * (step->ratio.value - 1), 100 * (step->loss.value - 1),
+                                 untimed);
 }
 
 gboolean step_put(Search *search, const SearchStep *step)

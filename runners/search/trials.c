@@ -60,10 +60,11 @@ static gboolean take(Search *search, Tweak *tweak, const SearchStep *step)
     const double least = 1 + search->assessment->results->run.threshold_percent / 100;
     search_note_ends(search, step);
     tweak->status = step->status;
-    tweak->share = step->status == STATUS_OK ? share_closed(step->loss, step->ratio) : NAN;
-    if (step->loss > fmin(least, loss_limit(search->stored.ratio)))
+    tweak->share =
+        step->status == STATUS_OK ? share_closed(step->loss.value, step->ratio.value) : NAN;
+    if (step->loss.value > fmin(least, loss_limit(search->stored.ratio)))
         return TRUE;
-    search_end(search, SEARCH_NOT_REPRODUCED, isnan(step->loss) ? step->detail : NULL);
+    search_end(search, SEARCH_NOT_REPRODUCED, isnan(step->loss.value) ? step->detail : NULL);
     return FALSE;
 }
 

@@ -167,9 +167,7 @@ static void add_culprit(const History *history, Break span, const SearchStep *st
                                                        : commit_at(history, named)->subject,
                              .removed = undone,
                              .untested = (int)untested,
-                             .ratio = step->ratio,
-                             .low = step->low,
-                             .high = step->high};
+                             .ratio = step->ratio};
     g_array_append_val(history->search->culprits, culprit);
 }
 
@@ -188,11 +186,8 @@ static void find_breaks(History *history, guint anchors)
         if (step.verdict != trial.verdict || step.by_layout)
             continue;
         add_culprit(history, span, &step);
-        if (step.verdict == VERDICT_SLOWER && !(step.ratio < search->record.ratio)) {
+        if (step.verdict == VERDICT_SLOWER && !(step.ratio.value < search->record.ratio.value))
             search->record.ratio = step.ratio;
-            search->record.low = step.low;
-            search->record.high = step.high;
-        }
     }
     search_end(search,
                search->culprits->len   ? SEARCH_FOUND
@@ -210,7 +205,7 @@ void search_compilers(Search *search, const char *const *compilers, gboolean onl
                        .compilers = compilers,
                        .least_step =
                            only_large
-                               ? fmax(pow(search->loss.ratio, 0.25),
+                               ? fmax(pow(search->record.loss.value, 0.25),
                                       1 + search->assessment->results->run.threshold_percent / 100)
                                : 0};
     find_breaks(&history, LIST_ANCHORS);

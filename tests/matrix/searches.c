@@ -62,7 +62,7 @@ static Answer test_subset(void *data, const gboolean *chosen)
             return ANSWER_UNTESTABLE;
     const Judgement judged =
         measure(world, chosen[world->first] && chosen[world->second] ? LOSS : 1, loss_limit(LOSS));
-    return answer_has_loss(&judged, LOSS);
+    return answer_has_loss(judgement_interval(judged), LOSS);
 }
 
 static gboolean is_exactly(const World *world, const gboolean *found)
@@ -101,7 +101,7 @@ TEST(without_a_culprit_whatever_is_found_does_not_hold)
         world.first = ITEMS; // a place that is never chosen
         g_autofree gboolean *found = subset_narrow(ITEMS, test_subset, &world);
         const Judgement fresh = measure(&world, found[world.first] ? LOSS : 1, 1.01);
-        ck_assert(!answer_loss_holds(&fresh, LOSS));
+        ck_assert(!answer_loss_holds(fresh.verdict, fresh.ratio, LOSS));
         g_rand_free(world.random);
         seed += 19; // each of these walks the whole list
     }

@@ -101,8 +101,6 @@ static void conclude(PassSearch *own, Side side, const Pass *pass, Culprit culpr
     culprit.dumps = kept ? g_intern_string(name) : NULL;
     g_array_append_val(search->culprits, culprit);
     search->record.ratio = culprit.ratio;
-    search->record.low = culprit.low;
-    search->record.high = culprit.high;
     search_end(search, SEARCH_FOUND, NULL);
 }
 
