@@ -46,7 +46,7 @@ typedef struct {
     struct {
         const Form *form;
         const char *name;
-        int mentions; // an earlier one, or -1
+        int mentions; // an earlier one, unless it is negative
     } declared[DECLARATIONS];
 } Program;
 
@@ -64,13 +64,12 @@ static Program make_program(guint32 seed)
                                        "\n#pragma GCC diagnostic push\n"};
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     Program program = {.source = g_string_new(NULL)};
+    const char *uses[DECLARATIONS] = {0};
     for (int i = 0; i < DECLARATIONS; i++) {
         const Form *form = &forms[g_rand_int_range(random, 0, G_N_ELEMENTS(forms))];
-        const int earlier = g_rand_int_range(random, MAX(-1, i - 4), i);
-        const char *name = text_of("name%02d", i), *mention = "1";
-        if (earlier >= 0)
-            mention =
-                filled(program.declared[earlier].form->use, program.declared[earlier].name, "");
+        const int earlier = i - g_rand_int_range(random, 1, 5);
+        const char *name = text_of("name%02d", i), *mention = earlier < 0 ? "1" : uses[earlier];
+        uses[i] = filled(form->use, name, "");
         g_string_append(program.source, filled(form->text, name, mention));
         g_string_append(program.source, gaps[g_rand_int_range(random, 0, G_N_ELEMENTS(gaps))]);
         program.declared[i].form = form;
