@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "cli/conduct.h"
+#include "cli/outputs.h"
 #include "cli/searching.h"
 #include "cli/terminal.h"
 #include "matrix/error.h"
@@ -194,11 +194,11 @@ ExitCode command_bisect(char **arguments, GError **error)
                                    .compilers = WORDS(own.compilers),
                                    .repository = own.repository};
     const int number = searching_run(&request, &subject, operands[1], error);
-    g_autoptr(GPtrArray) analyses = analyses_new(store_results(subject.store));
+    const Results *results = store_results(subject.store);
     if (number == NO_INDEX) {
-        conduct_write_reports(operands[1], analyses, NULL); // a cell may have failed meanwhile
+        outputs_write_reports(operands[1], results, NULL); // a cell may have failed meanwhile
         return EXIT_CANNOT_GO_ON;
     }
     print_answer(subject.analysis, number);
-    return conduct_write_reports(operands[1], analyses, error) ? EXIT_DONE : EXIT_CANNOT_GO_ON;
+    return outputs_write_reports(operands[1], results, error) ? EXIT_DONE : EXIT_CANNOT_GO_ON;
 }

@@ -2,34 +2,105 @@
 
 #include "cli/bundle.h"
 #include "cli/commands.h"
+#include "cli/outputs.h"
 #include "cli/subject.h"
 #include "cli/terminal.h"
 #include "matrix/error.h"
+#include "matrix/reduce/source.h"
 #include "matrix/words.h"
+#include "reports/analysis/searches.h"
 #include "reports/bug/advice.h"
+#include "reports/pages/reduction.h"
 #include "runners/process/folder.h"
 #include "runners/process/interrupt.h"
+#include "runners/reduce/reducers.h"
 #include "runners/reproducer/archive.h"
-#include "runners/reproducer/outbox.h"
 
 #include <stdio.h>
+#include <string.h>
 
-// From the outbox, so that it has the user's edits. Returns its size, or 0 when there is none.
-static gsize pack(Bundle *bundle, const Outbox *outbox)
+enum { README_WIDTH = 100 };
+
+static const Reduction *stored_reduction(const Analysis *analysis)
+{
+    const SearchRecord *search = searches_reduction(analysis->workload, &analysis->subject->pair);
+    return search ? workload_results_reduction(analysis->workload, search->number) : NULL;
+}
+
+static gboolean put_reduction(const Outbox *outbox, const Analysis *analysis,
+                              const Reduction *reduction, GError **error)
+{
+    g_autofree char *name = g_build_filename("reduced", reduction->file, NULL);
+    g_autoptr(Document) document = reduction_readme(analysis, reduction);
+    g_autofree char *readme = render_text(document, (TextStyle){.width = README_WIDTH});
+    gsize size = 0;
+    g_autofree guchar *profile =
+        reduction->profile ? g_base64_decode(reduction->profile, &size) : NULL;
+    return outbox_put(outbox, name, reduction->text, -1, error) &&
+           outbox_put(outbox, "reduced/README", readme, -1, error) &&
+           (!profile ||
+            outbox_put(outbox, "reduced/" REDUCTION_PROFILE, profile, (gssize)size, error));
+}
+
+// Opens the bug's folder, and brings its reduced case up to date.
+static Outbox *open_with_reduction(const Analysis *analysis, const char *results_folder,
+                                   GError **error)
+{
+    const Reduction *reduction = stored_reduction(analysis);
+    g_autofree char *name = bug_folder_name(analysis);
+    g_autofree char *folder = g_build_filename(results_folder, name, NULL);
+    g_autofree char *reduced = g_build_filename(name, "reduced", NULL);
+    g_autoptr(Outbox) outbox = outbox_open(folder, error);
+    return outbox && (!reduction || put_reduction(outbox, analysis, reduction, error)) &&
+                   outputs_deliver(outbox, "reduced/", error) &&
+                   outputs_link(results_folder, "reduced", reduced, error)
+               ? g_steal_pointer(&outbox)
+               : NULL;
+}
+
+gboolean bug_write_reduction(const Analysis *analysis, const char *results_folder, GError **error)
+{
+    g_autoptr(Outbox) outbox = open_with_reduction(analysis, results_folder, error);
+    return outbox != NULL;
+}
+
+// Gives the issue its reduced case as the folder has it, which the user may have edited.
+static void take_reduction(Bundle *bundle, const Outbox *outbox, const char *results_folder)
+{
+    Issue *issue = &bundle->issue;
+    const Reduction *stored = issue->reduction = stored_reduction(issue->analysis);
+    if (!stored)
+        return;
+    g_autofree char *path = g_build_filename(outbox->folder, "reduced", stored->file, NULL);
+    g_autofree char *text = NULL;
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+        !g_file_get_contents(path, &text, NULL, NULL) || strcmp(text, stored->text) == 0)
+        return;
+    bundle->edited = *stored;
+    bundle->edited.text = g_utf8_make_valid(text, -1);
+    bundle->edited.lines = text_count_lines(text);
+    issue->reduction = &bundle->edited;
+    issue->reduction_may_differ =
+        !reduction_check(results_folder, issue->analysis->index, stored, text);
+}
+
+// `folder` is the delivered one, so that the archive has the user's edits. Returns its size, or 0
+// when there is none.
+static gsize pack(Bundle *bundle, const char *folder)
 {
     Issue *issue = &bundle->issue;
     const CellResults *cells = issue->analysis->workload->cells;
     const Pair *pair = &issue->analysis->subject->pair;
     const Tracker *tracker = tracker_of(&cells[pair->base], &cells[pair->cell]);
     g_autofree char *path = g_build_filename(bundle->folder, tracker->archive, NULL);
-    g_autofree char *folder = g_canonicalize_filename(outbox->folder, NULL);
+    g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
     for (issue->packed = ATTACHMENT_KIND_COUNT; issue->packed > 0; issue->packed--) {
         if (!issue->attached[issue->packed - 1])
             continue;
         g_auto(GStrv) names = NULL;
         for (AttachmentKind kind = 0; kind < issue->packed; kind++)
             words_extend(&names, WORDS(issue->attached[kind]));
-        if (archive_write(path, folder, WORDS(names), tracker->most_bytes) != ARCHIVE_TOO_LARGE)
+        if (archive_write(path, absolute, WORDS(names), tracker->most_bytes) != ARCHIVE_TOO_LARGE)
             break;
         g_debug("%s is too large with %s", tracker->archive, issue->attached[issue->packed - 1][0]);
     }
@@ -39,41 +110,43 @@ static gsize pack(Bundle *bundle, const Outbox *outbox)
 char *bug_write(const Analysis *analysis, const GPtrArray *others, const char *results_folder,
                 Document *advice, GError **error)
 {
-    g_autofree char *folder = g_build_filename(results_folder, "bug", NULL);
-    g_autofree char *staging = g_strconcat(folder, ".partial", NULL);
+    interrupt_catch_signals();
+    g_autoptr(Outbox) outbox = open_with_reduction(analysis, results_folder, error);
+    if (!outbox)
+        return NULL;
     g_autoptr(Diagnosis) diagnosis = diagnosis_new(analysis->assessment, analysis->subject);
     g_autoptr(GPtrArray) no_others = g_ptr_array_new();
     g_auto(Bundle) bundle = {
-        .folder = g_canonicalize_filename(staging, NULL),
+        .folder = outbox->staging,
         .issue = {.analysis = analysis,
                   .diagnosis = diagnosis,
                   .other_results = others ? others : no_others,
                   .privacy = {analysis->workload->record.root, g_get_home_dir(), g_get_user_name(),
                               g_get_host_name()}}};
     const Issue *issue = &bundle.issue;
-    interrupt_catch_signals();
-    if (!folder_reset(bundle.folder, error) || !bundle_gather(&bundle, results_folder, error))
+    take_reduction(&bundle, outbox, results_folder);
+    if (!bundle_gather(&bundle, results_folder, error))
         return NULL;
     if (issue->no_reproducer)
         terminal_print_line("optmatrix: there is no reproducer, because ", issue->no_reproducer);
-    g_autoptr(Outbox) outbox = outbox_open(folder, error);
-    if (!outbox || !outbox_take(outbox, bundle.folder, error))
+    g_autofree char *name = bug_folder_name(analysis);
+    if (!outputs_deliver(outbox, "", error) || !outputs_link(results_folder, "bug", name, error))
         return NULL;
 
-    // The texts say what the archive has.
-    const gsize archive_bytes = pack(&bundle, outbox);
+    // The archive is packed through the link, whose name it then unpacks under. The texts come
+    // after it, since they say what it has.
+    g_autofree char *link = g_build_filename(results_folder, "bug", NULL);
+    const gsize archive_bytes = pack(&bundle, link);
     g_autofree char *title = issue_title(issue);
     if (!bundle_put(&bundle, "title.txt", g_strconcat(title, "\n", NULL), error) ||
         !bundle_put(&bundle, "issue.md", issue_markdown(issue), error) ||
         !bundle_put(&bundle, "bugzilla.txt", issue_bugzilla(issue), error) ||
-        !outbox_take(outbox, bundle.folder, error))
+        !outputs_put_bug_entry(outbox, issue, error) || !outputs_deliver(outbox, "", error) ||
+        !outputs_write_reports(results_folder, analysis->results, error))
         return NULL;
     advice_add(advice, issue,
-               &(Delivery){.folder = folder,
+               &(Delivery){.folder = link,
                            .archive_bytes = archive_bytes,
-                           .spared = outbox->spared,
-                           .new_ending = OUTBOX_NEW_ENDING,
-                           .moved_to = outbox->moved_to,
                            .lacks_checker = bundle.test.lacks_checker,
                            .follows_why = others == NULL});
     return g_steal_pointer(&title);
@@ -84,10 +157,10 @@ ExitCode command_bug(char **arguments, GError **error)
     g_auto(Subject) subject = {0};
     const Usage usage = {
         "DIR [OTHER_DIR...]",
-        "Writes all that a compiler bug report needs into DIR/bug/: texts for GitHub and\n"
-        "Bugzilla, and one archive to attach, with listings, sources and reproduce.sh. Files\n"
-        "that you have edited are kept. Other folders hold the same experiment from other "
-        "machines.",
+        "Writes all that a compiler bug report needs into DIR/bugs/NAME/, to which DIR/bug\n"
+        "leads: texts for GitHub and Bugzilla, and one archive to attach, with listings,\n"
+        "sources and reproduce.sh. Files that you have edited are kept. Other folders hold\n"
+        "the same experiment from other machines.",
         "Examples:\n"
         "  optmatrix bug optmatrix-out/mcf\n"
         "  optmatrix bug optmatrix-out/mcf --pair lto=on,pgo=off lto=on,pgo=on\n",

@@ -64,14 +64,9 @@ static gboolean attach(Bundle *bundle, AttachmentKind kind, const char *folder, 
 // For a file about a function, which another function may have taken.
 static char *free_name(const Bundle *bundle, gsize side, const char *function, const char *ending)
 {
-    g_autofree char *safe = word_as_file_name(function);
-    for (guint number = 1;; number++) {
-        g_autofree char *name = number == 1 ? g_strconcat(safe, ending, NULL)
-                                            : g_strdup_printf("%s-%u%s", safe, number, ending);
-        g_autofree char *path = g_build_filename(bundle->folder, side_names[side], name, NULL);
-        if (!g_file_test(path, G_FILE_TEST_EXISTS))
-            return g_steal_pointer(&name);
-    }
+    g_autofree char *folder = g_build_filename(bundle->folder, side_names[side], NULL);
+    g_auto(GStrv) taken = folder_entries(folder, "");
+    return file_name_unused(function, ending, WORDS(taken));
 }
 
 // Keeps the hottest row of each function.
@@ -157,31 +152,21 @@ static gboolean attach_pass_dumps(Bundle *bundle, const char *results_folder, GE
     return TRUE;
 }
 
-static gboolean attach_reduction(Bundle *bundle, const Reduction *reduction, GError **error)
-{
-    if (!attach_as_is(bundle, ATTACHED_REDUCED, "reduced", reduction->file, reduction->text, error))
-        return FALSE;
-    if (!reduction->profile)
-        return TRUE;
-    gsize size = 0;
-    g_autofree guchar *profile = g_base64_decode(reduction->profile, &size);
-    g_autofree char *path = g_build_filename(bundle->folder, "reduced", REDUCTION_PROFILE, NULL);
-    list_file(bundle, ATTACHED_REDUCED, "reduced", REDUCTION_PROFILE);
-    return g_file_set_contents(path, (const char *)profile, (gssize)size, error);
-}
-
 static gboolean attach_test_cases(Bundle *bundle, const Build *slow, const char *scratch,
                                   GError **error)
 {
     Issue *issue = &bundle->issue;
-    const Reduction *reduction = issue_reduction(issue);
+    const Reduction *reduction = issue->reduction;
     if (slow && issue->diagnosis && interrupt_seconds_left() > 0)
         bundle->test = suite_test_make(slow, issue->diagnosis, reduction, scratch);
     issue->test_form = bundle->test.form;
     issue->test_cure = bundle->test.cure;
-    return (!reduction || attach_reduction(bundle, reduction, error)) &&
-           (!bundle->test.text || attach_as_is(bundle, ATTACHED_TEST, "testsuite",
-                                               bundle->test.file, bundle->test.text, error));
+    if (reduction)
+        list_file(bundle, ATTACHED_REDUCED, "reduced", reduction->file);
+    if (reduction && reduction->profile)
+        list_file(bundle, ATTACHED_REDUCED, "reduced", REDUCTION_PROFILE);
+    return !bundle->test.text || attach_as_is(bundle, ATTACHED_TEST, "testsuite", bundle->test.file,
+                                              bundle->test.text, error);
 }
 
 // Without their folders, the hottest first.
@@ -311,8 +296,7 @@ void bundle_clear(Bundle *bundle)
 {
     for (AttachmentKind kind = 0; kind < ATTACHMENT_KIND_COUNT; kind++)
         g_strfreev(bundle->issue.attached[kind]);
-    folder_remove(bundle->folder);
-    g_free(bundle->folder);
+    g_free((char *)bundle->edited.text);
     g_free(bundle->target);
     suite_test_clear(&bundle->test);
     g_clear_error(&bundle->no_reproducer);

@@ -6,7 +6,8 @@
 
 typedef struct {
     Issue issue;
-    char *folder; // absolute; where the files are written
+    const char *folder; // absolute; where the files are written
+    Reduction edited;   // the user's own version of the reduced case, if any; it owns its text
     char *target;
     SuiteTest test;
     GError *no_reproducer;

@@ -1,10 +1,10 @@
 #include "cli/conduct.h"
 
+#include "cli/outputs.h"
 #include "cli/terminal.h"
 #include "cli/why.h"
 #include "matrix/error.h"
 #include "matrix/words.h"
-#include "reports/export/json.h"
 #include "reports/pages/pages.h"
 #include "runners/campaign/campaign.h"
 #include "runners/process/interrupt.h"
@@ -12,28 +12,8 @@
 #include "runners/slurm/slurm_run.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <unistd.h>
-
-static gboolean write_json(const char *folder, const GPtrArray *analyses, GError **error)
-{
-    g_autofree char *path = g_build_filename(folder, "report.json", NULL);
-    g_autofree char *draft = g_strconcat(path, ".new", NULL);
-    FILE *file = fopen(draft, "we");
-    if (!file)
-        return fail_errno(error, "cannot write %s", path);
-    json_write_report(file, analyses);
-    const gboolean written = !ferror(file);
-    return (fclose(file) == 0 && written && rename(draft, path) == 0) ||
-           fail_errno(error, "cannot write %s", path);
-}
-
-gboolean conduct_write_reports(const char *folder, const GPtrArray *analyses, GError **error)
-{
-    g_autoptr(Document) document = report_document(analyses, FALSE);
-    g_autofree char *markdown = render_markdown(document);
-    g_autofree char *path = g_build_filename(folder, "report.md", NULL);
-    return g_file_set_contents(path, markdown, -1, error) && write_json(folder, analyses, error);
-}
 
 // A job's log must show why it failed, even where the findings are about something else.
 static gboolean add_gate_failures(Document *document, const GPtrArray *analyses, const Gate *gate)
@@ -101,7 +81,7 @@ static ExitCode conclude_out_of_time(const char *folder, const Results *results,
                                      const RunOptions *options, GError **error)
 {
     g_autoptr(GPtrArray) analyses = results ? analyses_new(results) : g_ptr_array_new();
-    if (analyses->len && !conduct_write_reports(folder, analyses, error))
+    if (analyses->len && !outputs_write_analyses(folder, analyses, error))
         return EXIT_CANNOT_GO_ON;
     const ExitCode exit_code = analyses->len ? summarise(folder, analyses, options) : EXIT_DONE;
     (void)fflush(stdout);
@@ -128,15 +108,15 @@ static ExitCode conclude(const char *folder, const Results *results, gboolean we
     // Even a stopped run gets its reports, so that an earlier run's are not mistaken for them.
     g_autoptr(GPtrArray) analyses = analyses_new(results);
     if (!went_through) {
-        conduct_write_reports(folder, analyses, NULL);
+        outputs_write_analyses(folder, analyses, NULL);
         // Repeating a mistake would get no further.
         if (!g_error_matches(*error, OPTMATRIX_ERROR, ERROR_INPUT))
             terminal_print_line(
                 "optmatrix: what was measured is kept; repeat the command to resume in ", folder);
         return EXIT_CANNOT_GO_ON;
     }
-    return conduct_write_reports(folder, analyses, error) ? summarise(folder, analyses, options)
-                                                          : EXIT_CANNOT_GO_ON;
+    return outputs_write_analyses(folder, analyses, error) ? summarise(folder, analyses, options)
+                                                           : EXIT_CANNOT_GO_ON;
 }
 
 static ExitCode conduct_in(const char *folder, const Plan *plan, const RunOptions *options,

@@ -11,5 +11,3 @@ ExitCode conduct_experiment(const Experiment *experiment, const RunOptions *opti
 // The same, with each workload measured by a Slurm job that repeats `arguments`.
 ExitCode conduct_on_slurm(const Experiment *experiment, const RunOptions *options,
                           const char *sbatch_options, char **arguments, GError **error);
-// report.md and report.json.
-gboolean conduct_write_reports(const char *folder, const GPtrArray *analyses, GError **error);

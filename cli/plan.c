@@ -7,12 +7,24 @@
 
 #include <stdio.h>
 
+// Names and messages may have line breaks, after which the rest would be a command.
+G_GNUC_PRINTF(1, 2) static void print_comment(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *line = word_on_one_line(text);
+    printf("# %s\n", line);
+}
+
 static void print_cell(const Workload *workload, const char *id, gboolean is_baseline,
                        const Build *build)
 {
-    printf("\n# %s%s\n", id, is_baseline ? " (baseline)" : "");
+    (void)putchar('\n');
+    print_comment("%s%s", id, is_baseline ? " (baseline)" : "");
     if (build->finished) {
-        printf("# %s: %s\n", status_names[build->status], build->detail);
+        print_comment("%s: %s", status_names[build->status], build->detail);
         return;
     }
     g_autofree char *folder = word_quote(build->folder);
@@ -30,8 +42,10 @@ static void print_plan(const Plan *plan)
     for (guint i = 0; i < experiment->workloads->len; i++) {
         const Workload *workload = experiment->workloads->pdata[i];
         g_autofree char *root = word_quote(workload->root);
-        printf("%s# Workload %s: %u cell%s\ncd %s\n", i ? "\n" : "", workload->name,
-               grid->cells->len, grid->cells->len == 1 ? "" : "s", root);
+        (void)fputs(i ? "\n" : "", stdout);
+        print_comment("Workload %s: %u cell%s", workload->name, grid->cells->len,
+                      grid->cells->len == 1 ? "" : "s");
+        printf("cd %s\n", root);
         g_autofree char *setup = run_script_setup(
             &(RunContext){workload, NULL, command_script_paths(workload->dir)}, NULL);
         (void)fputs(setup, stdout);

@@ -1,67 +1,25 @@
 #include "cli/reduce.h"
 
+#include "cli/bug.h"
 #include "cli/commands.h"
-#include "cli/conduct.h"
+#include "cli/outputs.h"
 #include "cli/searching.h"
 #include "cli/terminal.h"
 #include "matrix/error.h"
 #include "reports/analysis/searches.h"
 #include "reports/pages/answer.h"
 #include "reports/pages/reduction.h"
-#include "runners/process/folder.h"
 #include "runners/process/interrupt.h"
 #include "runners/reduce/reducers.h"
 
 #include <math.h>
-#include <string.h>
 
-enum { README_WIDTH = 100 };
 // What a time limit keeps back for writing the result.
 static const double reserved_share = 0.1, most_reserved_seconds = 2;
 
 static const SearchRecord *find_search(const Subject *subject)
 {
     return searches_reduction(subject->analysis->workload, &subject->analysis->subject->pair);
-}
-
-static const Reduction *find_reduction(const Subject *subject)
-{
-    const SearchRecord *search = find_search(subject);
-    return search ? workload_results_reduction(subject->analysis->workload, search->number) : NULL;
-}
-
-// Without `bytes` it removes the file.
-static gboolean put_file(const char *folder, const char *name, const void *bytes, gssize size,
-                         GError **error)
-{
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    if (!bytes)
-        folder_remove(path);
-    return !bytes || g_file_set_contents(path, bytes, size, error);
-}
-
-// What an earlier reduction left there goes, and whatever the user added stays.
-static gboolean write_folder(const Subject *subject, const char *results, GError **error)
-{
-    const Reduction *reduction = find_reduction(subject);
-    if (!reduction)
-        return TRUE;
-    g_autofree char *folder = g_build_filename(results, "reduced", NULL);
-    if (g_mkdir_with_parents(folder, 0777) != 0)
-        return fail_errno(error, "cannot make the folder %s", folder);
-    for (Form form = FORM_C; form <= FORM_IR; form++) {
-        const char *file = form_names[form].file;
-        if (!put_file(folder, file, strcmp(file, reduction->file) == 0 ? reduction->text : NULL, -1,
-                      error))
-            return FALSE;
-    }
-    gsize size = 0;
-    g_autofree guchar *profile =
-        reduction->profile ? g_base64_decode(reduction->profile, &size) : NULL;
-    g_autoptr(Document) document = reduction_readme(subject->analysis, reduction);
-    g_autofree char *readme = render_text(document, (TextStyle){.width = README_WIDTH});
-    return put_file(folder, REDUCTION_PROFILE, profile, (gssize)size, error) &&
-           put_file(folder, "README", readme, -1, error);
 }
 
 gboolean reduce_subject(Subject *subject, const char *folder, double seconds, GError **error)
@@ -77,8 +35,8 @@ gboolean reduce_subject(Subject *subject, const char *folder, double seconds, GE
         subject_pick(subject, NULL); // the same subject, with what was found
     }
     if (!problem || g_error_matches(problem, OPTMATRIX_ERROR, ERROR_OUT_OF_TIME))
-        return write_folder(subject, folder, error);
-    write_folder(subject, folder, NULL);
+        return bug_write_reduction(subject->analysis, folder, error);
+    bug_write_reduction(subject->analysis, folder, NULL);
     g_propagate_error(error, g_steal_pointer(&problem));
     return FALSE;
 }
@@ -93,8 +51,7 @@ static ExitCode reduce(Subject *subject, const char *folder, GError **error)
     const double left = interrupt_seconds_left();
     const gboolean ok = reduce_subject(
         subject, folder, left - fmin(reserved_share * left, most_reserved_seconds), error);
-    g_autoptr(GPtrArray) analyses = analyses_new(store_results(subject->store));
-    if (!conduct_write_reports(folder, analyses, ok ? error : NULL) || !ok)
+    if (!outputs_write_reports(folder, store_results(subject->store), ok ? error : NULL) || !ok)
         return EXIT_CANNOT_GO_ON;
     g_autofree char *resume = subject_command(subject, "reduce", folder);
     g_autoptr(Document) document = reduction_answer(subject->analysis, folder, resume);
@@ -120,7 +77,7 @@ ExitCode command_reduce(char **arguments, GError **error)
         "DIR",
         "Turns the worst stored regression into a short file that compiles alone, with C-Vise\n"
         "or llvm-reduce. It keeps the hot instructions of both sides, and times nothing.\n"
-        "It writes the file and a README into DIR/reduced/.",
+        "It writes the file and a README into the bug's folder; DIR/reduced leads there.",
         "Examples:\n"
         "  optmatrix reduce optmatrix-out/gcc-11-12\n"
         "  optmatrix reduce optmatrix-out/gcc-11-12 --time-limit 60\n",

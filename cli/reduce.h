@@ -3,6 +3,6 @@
 
 #include "cli/subject.h"
 
-// Reduces the subject for up to `seconds`, unless that is finished, and writes FOLDER/reduced/.
+// Reduces the subject for up to `seconds`, unless that is finished, and writes its files.
 // Running out of time is no error.
 gboolean reduce_subject(Subject *subject, const char *folder, double seconds, GError **error);

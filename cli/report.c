@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "cli/outputs.h"
 #include "cli/terminal.h"
 #include "matrix/error.h"
 #include "matrix/store/store.h"
@@ -48,8 +49,8 @@ static gboolean print_side_by_side(const GPtrArray *machines, const Request *req
     return TRUE;
 }
 
-static gboolean print_report(const GPtrArray *machines, const Request *request, guint run,
-                             GError **error)
+static gboolean print_report(const GPtrArray *machines, const char *folder, const Request *request,
+                             guint run, GError **error)
 {
     const GPtrArray *analyses = ((const Machine *)machines->pdata[0])->analyses;
     const RunRecord *record = &((const Analysis *)analyses->pdata[0])->results->run;
@@ -63,7 +64,8 @@ static gboolean print_report(const GPtrArray *machines, const Request *request, 
     } else if (wants(request, "lnt")) {
         lnt_write(stdout, analyses, run);
     } else if (wants(request, "json")) {
-        json_write_report(stdout, analyses);
+        g_autoptr(GPtrArray) bugs = outputs_find_bugs(folder);
+        json_write_report(stdout, analyses, bugs);
     } else {
         g_autoptr(Document) document = wants(request, "html")
                                            ? report_document_with_drawings(analyses)
@@ -144,5 +146,5 @@ ExitCode command_report(char **arguments, GError **error)
         g_ptr_array_add(stores, store);
         g_ptr_array_add(machines, machine_new(*folder, store_results(store)));
     }
-    return print_report(machines, &request, run, error) ? EXIT_DONE : EXIT_BAD_INPUT;
+    return print_report(machines, folders[0], &request, run, error) ? EXIT_DONE : EXIT_BAD_INPUT;
 }

@@ -76,6 +76,16 @@ void terminal_print_line(const char *prefix, const char *text)
     (void)fprintf(stderr, "%s%s\n", prefix, clean);
 }
 
+void terminal_notice(const char *text)
+{
+    static GHashTable *said;
+    if (!said)
+        said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (g_hash_table_add(said, g_strdup(text)))
+        terminal_print_line(is_terminal(STDERR_FILENO) ? "\r\033[Koptmatrix: " : "optmatrix: ",
+                            text);
+}
+
 static void print_log_line(const char *domain G_GNUC_UNUSED, GLogLevelFlags level G_GNUC_UNUSED,
                            const char *message, gpointer data G_GNUC_UNUSED)
 {

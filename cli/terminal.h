@@ -11,6 +11,8 @@ void terminal_print_as(const Document *document, const char *format, const char 
 gboolean terminal_check_format(const char *format, const char *const *known, GError **error);
 // Prints one line to stderr, with no control character of `text` getting through.
 void terminal_print_line(const char *prefix, const char *text);
+// The same after "optmatrix: ", unless this command has said it already.
+void terminal_notice(const char *text);
 
 // Progress on stderr: one line with the time left on a terminal, plain lines elsewhere.
 Progress *terminal_progress_new(void);

@@ -2,7 +2,7 @@
 
 #include "cli/bug.h"
 #include "cli/commands.h"
-#include "cli/conduct.h"
+#include "cli/outputs.h"
 #include "cli/reduce.h"
 #include "cli/searching.h"
 #include "cli/terminal.h"
@@ -93,18 +93,12 @@ static void work_through(Agenda *agenda, Subject *subject, const char *folder, G
     g_array_remove_range(agenda->kinds, 0, done);
 }
 
-static gboolean write_reports(const Subject *subject, const char *folder, GError **error)
-{
-    g_autoptr(GPtrArray) analyses = analyses_new(store_results(subject->store));
-    return conduct_write_reports(folder, analyses, error);
-}
-
 // The answer is in the reports before this starts. Only `reduce` goes on with an unfinished one.
 static void reduce_briefly(Subject *subject, const char *folder, gint64 began_us, GError **error)
 {
     const double spent = (double)(g_get_monotonic_time() - began_us) / G_USEC_PER_SEC;
     if (searches_reduction(subject->analysis->workload, &subject->analysis->subject->pair) ||
-        !write_reports(subject, folder, error))
+        !outputs_write_reports(folder, store_results(subject->store), error))
         return;
     terminal_print_line("", "the answer is in the reports; last, a short test case for the bug");
     reduce_subject(subject, folder, fmax(reducing_share * spent, least_reducing_seconds), error);
@@ -127,7 +121,7 @@ static gboolean explain_loss(Subject *subject, const char *folder, GError **erro
     const gboolean out_of_time = g_error_matches(problem, OPTMATRIX_ERROR, ERROR_OUT_OF_TIME),
                    impossible = g_error_matches(problem, OPTMATRIX_ERROR, ERROR_INPUT);
     if (problem && !out_of_time && !impossible) {
-        write_reports(subject, folder, NULL);
+        outputs_write_reports(folder, store_results(subject->store), NULL);
         g_propagate_error(error, g_steal_pointer(&problem));
         return FALSE;
     }
@@ -140,7 +134,7 @@ static gboolean explain_loss(Subject *subject, const char *folder, GError **erro
                                        .folder = folder,
                                        .reduce = reduce,
                                        .left_out = agenda ? agenda->kinds : NULL});
-    g_autofree char *title = write_reports(subject, folder, error)
+    g_autofree char *title = outputs_write_reports(folder, store_results(subject->store), error)
                                  ? bug_write(subject->analysis, NULL, folder, document, error)
                                  : NULL;
     if (!title)
@@ -203,7 +197,7 @@ ExitCode command_why(char **arguments, GError **error)
         "DIR",
         "Proves the cause of the worst stored regression by building and timing: it looks for\n"
         "a cure, the compiler's pass, the flags and the profile at fault, and tries other\n"
-        "installed versions of the compiler. Then it writes the bug report into DIR/bug/.",
+        "installed versions of the compiler. Then it writes the bug report into DIR/bugs/.",
         "Examples:\n"
         "  optmatrix why optmatrix-out/mcf\n"
         "  optmatrix why optmatrix-out/mcf --pair lto=on,pgo=off lto=on,pgo=on --time-limit 300\n",

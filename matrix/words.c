@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+enum { LONGEST_NAME_BYTES = 64 };
+
 // Word processors and web pages put these into flags, and the compiler's complaint is obscure.
 static gboolean check_typography(const char *word, GError **error)
 {
@@ -99,12 +101,79 @@ char **words_of_block(const char *block, gsize size)
     return (char **)g_ptr_array_steal(words, NULL);
 }
 
+char *word_on_one_line(const char *word)
+{
+    GString *line = g_string_new(NULL);
+    for (const char *c = word; *c; c++) {
+        if (*c == '\n')
+            g_string_append(line, "\\n");
+        else if (g_ascii_iscntrl(*c))
+            g_string_append_printf(line, "\\%03o", *c);
+        else
+            g_string_append_c(line, *c);
+    }
+    return g_string_free(line, FALSE);
+}
+
 char *word_as_file_name(const char *word)
 {
-    char *name =
-        g_strcanon(g_strndup(word, 64), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_+.", '_');
-    if (*name == '.')
-        *name = '_';
+    g_autofree char *valid = g_utf8_make_valid(*word ? word : "_", -1);
+    GString *name = g_string_new(NULL);
+    for (const char *c = valid; *c && name->len < LONGEST_NAME_BYTES; c = g_utf8_next_char(c)) {
+        const gunichar letter = g_utf8_get_char(c);
+        const gboolean is_plain = g_unichar_isalnum(letter) || (c > valid && strchr("-+.", *c));
+        g_string_append_unichar(name, is_plain ? letter : '_');
+    }
+    return g_string_free(name, FALSE);
+}
+
+// The @ is in no name that word_as_file_name gives.
+char *file_name_with_digest(const char *word, const char *identity)
+{
+    g_autofree char *name = word_as_file_name(word);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
+    return g_strdup_printf("%s@%.8s", name, digest);
+}
+
+// The name as a disk that ignores case sees it.
+static char *fold(const char *name)
+{
+    g_autofree char *valid = g_utf8_make_valid(name, -1);
+    g_autofree char *folded = g_utf8_casefold(valid, -1);
+    return g_utf8_normalize(folded, -1, G_NORMALIZE_NFC);
+}
+
+static gboolean names_clash(const char *a, const char *b)
+{
+    g_autofree char *x = fold(a);
+    g_autofree char *y = fold(b);
+    return strcmp(x, y) == 0;
+}
+
+// Of the words that clash, at most one is its own folded name, and that one keeps it.
+char *file_name_among(const char *word, const char *const *all)
+{
+    g_autofree char *name = word_as_file_name(word);
+    g_autofree char *folded = fold(name);
+    for (; *all && strcmp(word, folded) != 0; all++) {
+        g_autofree char *other = word_as_file_name(*all);
+        if (strcmp(*all, word) != 0 && names_clash(name, other))
+            return file_name_with_digest(word, word);
+    }
+    return g_steal_pointer(&name);
+}
+
+char *file_name_unused(const char *word, const char *ending, const char *const *taken)
+{
+    g_autofree char *stem = word_as_file_name(word);
+    char *name = g_strconcat(stem, ending, NULL);
+    for (guint i = 0, number = 2; taken[i];) {
+        if (!names_clash(name, taken[i++]))
+            continue;
+        g_free(name);
+        name = g_strdup_printf("%s-%u%s", stem, number++, ending);
+        i = 0;
+    }
     return name;
 }
 

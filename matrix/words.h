@@ -18,8 +18,18 @@ void words_extend(char ***list, const char *const *more);
 char **words_concat(const char *const *first, const char *const *second);
 // From words that each end with a NUL.
 char **words_of_block(const char *block, gsize size);
-// `word` with whatever is awkward in a file name replaced.
+// For a comment in a script: each control character becomes an escape, such as \n.
+char *word_on_one_line(const char *word);
+
+// `word`, shortened, with whatever is awkward in a file name replaced. Several words may give the
+// same name; the three below do not, even on a disk that ignores case.
 char *word_as_file_name(const char *word);
+// That name, then a digest of `identity`.
+char *file_name_with_digest(const char *word, const char *identity);
+// For one of the words in `all`, whatever their order. It has a digest only where it needs one.
+char *file_name_among(const char *word, const char *const *all);
+// With `ending`, and before that a number if the name is among those `taken`.
+char *file_name_unused(const char *word, const char *ending, const char *const *taken);
 
 // Borrowed from `known`; NULL when nothing is close.
 const char *word_nearest(const char *word, const char *const *known);

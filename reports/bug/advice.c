@@ -4,8 +4,6 @@
 #include "reports/analysis/searches.h"
 #include "reports/pages/pages.h"
 
-enum { MOST_NAMED = 5 };
-
 static const char *say_path(Document *document, const char *folder, const char *name)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -40,20 +38,6 @@ static void add_files(const Topic *topic, const Issue *issue, const Delivery *de
                 "To fit the tracker's limit of %s, the archive leaves out %s. The folder has all.",
                 say_bytes(document, (double)tracker->most_bytes), left_out),
             NULL);
-    g_autoptr(GPtrArray) spared = g_ptr_array_new();
-    for (guint i = 0; i < delivery->spared->len; i++)
-        g_ptr_array_add(spared, (gpointer)say_path(document, "", delivery->spared->pdata[i]));
-    if (spared->len)
-        block_add(list,
-                  say(document, "Your edits to %s are kept; the new version of each ends in %s.",
-                      say_list(document, spared, "and", MOST_NAMED),
-                      code(document, delivery->new_ending)),
-                  NULL);
-    if (delivery->moved_to)
-        block_add(list,
-                  say(document, "The earlier folder may have edits of yours, and is now %s.",
-                      say_path(document, delivery->moved_to, NULL)),
-                  NULL);
 }
 
 static const char *say_no_bug(const Topic *topic, const Delivery *delivery)
@@ -112,6 +96,11 @@ void advice_add(Document *document, const Issue *issue, const Delivery *delivery
     Block *list = document_list(document);
     block_add(list, say_no_bug(&topic, delivery), NULL);
     block_add(list, is_excused ? NULL : say_next_step(&topic, issue, delivery), NULL);
+    if (issue->reduction_may_differ)
+        block_add(list,
+                  "See that your edit of the reduced case still has the loss: it is not shown to "
+                  "give the hot instructions of both sides without a new warning.",
+                  NULL);
     if (delivery->lacks_checker)
         block_add(list,
                   "No test for LLVM's suite was made, because FileCheck is not installed; Debian "

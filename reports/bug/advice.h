@@ -5,13 +5,10 @@
 #include "reports/bug/issue.h"
 
 typedef struct {
-    const char *folder;      // of the bug, as the user would type it
-    gsize archive_bytes;     // 0 when none could be made
-    const GPtrArray *spared; // the names of files that the user has edited
-    const char *new_ending;  // of their new versions
-    const char *moved_to;    // where an earlier folder went, or NULL
-    gboolean lacks_checker;  // FileCheck
-    gboolean follows_why;    // whose answer has said some of it
+    const char *folder;     // of the bug, as the user would type it
+    gsize archive_bytes;    // 0 when none could be made
+    gboolean lacks_checker; // FileCheck
+    gboolean follows_why;   // whose answer has said some of it
 } Delivery;
 
 // It keeps nothing of what it is given.

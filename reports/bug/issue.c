@@ -30,13 +30,6 @@ Topic issue_topic(const Issue *issue, Document *document)
                    issue->diagnosis};
 }
 
-const Reduction *issue_reduction(const Issue *issue)
-{
-    const WorkloadResults *workload = issue->analysis->workload;
-    const SearchRecord *search = searches_reduction(workload, &issue->analysis->subject->pair);
-    return search ? workload_results_reduction(workload, search->number) : NULL;
-}
-
 const char *say_attached(Document *document, const Issue *issue, AttachmentKind first,
                          AttachmentKind end)
 {
@@ -119,7 +112,7 @@ static void add_summary(const Topic *topic, const Issue *issue)
 static void add_test_case(const Topic *topic, const Issue *issue, int most_lines)
 {
     Document *document = topic->page.document;
-    const Reduction *reduction = issue_reduction(issue);
+    const Reduction *reduction = issue->reduction;
     char *const *test = issue->attached[ATTACHED_TEST];
     const SearchRecord *search =
         searches_reduction(issue->analysis->workload, &topic->subject->pair);
@@ -137,14 +130,17 @@ static void add_test_case(const Topic *topic, const Issue *issue, int most_lines
                       say(document, "%s  # %s\n%s  # %s\n", reduction->cell_command, sides.cell,
                           reduction->base_command, sides.base));
         const char *name = code(document, reduction->file);
-        block_add(document_paragraph(
-                      document,
-                      say(document,
-                          "%s gives the same hot instructions as the timed program, on both sides. "
-                          "It was not itself timed.",
-                          reduction->lines <= most_lines
-                              ? say(document, "As %s, this", name)
-                              : say(document, "%s (attached, %d lines)", name, reduction->lines))),
+        const char *claim =
+            issue->reduction_may_differ
+                ? "was edited by hand, and is not shown to give the timed program's hot "
+                  "instructions."
+                : "gives the same hot instructions as the timed program, on both sides.";
+        block_add(document_paragraph(document, say(document, "%s %s It was not itself timed.",
+                                                   reduction->lines <= most_lines
+                                                       ? say(document, "As %s, this", name)
+                                                       : say(document, "%s (attached, %d lines)",
+                                                             name, reduction->lines),
+                                                   claim)),
                   reduction->note, NULL);
         if (reduction->profile)
             document_paragraph(document, say(document, "It needs %s beside it.",

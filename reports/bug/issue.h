@@ -23,8 +23,10 @@ typedef enum {
 
 typedef struct {
     const Analysis *analysis;
-    const Diagnosis *diagnosis;             // may be NULL
-    const GPtrArray *other_results;         // Results of the same experiment on other machines
+    const Diagnosis *diagnosis;     // may be NULL
+    const GPtrArray *other_results; // Results of the same experiment on other machines
+    const Reduction *reduction;     // may be NULL
+    gboolean reduction_may_differ;  // it was edited, and is not shown to give the hot code still
     char **attached[ATTACHMENT_KIND_COUNT]; // paths in the folder; each list may be NULL
     AttachmentKind packed;                  // the kinds before it are in the archive
     const char *no_reproducer;              // why there is none, or NULL
@@ -35,8 +37,6 @@ typedef struct {
 
 // To write about the issue in `document`.
 Topic issue_topic(const Issue *issue, Document *document);
-// The reduced test case, or NULL. Borrowed.
-const Reduction *issue_reduction(const Issue *issue);
 // What is attached of the kinds from `first` up to `end`, in words; NULL for nothing.
 const char *say_attached(Document *document, const Issue *issue, AttachmentKind first,
                          AttachmentKind end);

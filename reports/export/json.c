@@ -1,10 +1,12 @@
 #include "reports/export/json.h"
 
 #include "matrix/diagnosis/profile.h"
+#include "matrix/each.h"
 #include "reports/analysis/failures.h"
 #include "reports/analysis/functions.h"
 #include "reports/analysis/passes.h"
 #include "reports/analysis/symbols.h"
+#include "reports/bug/index.h"
 #include "reports/export/diagnosis.h"
 #include "reports/export/failed_runs.h"
 #include "reports/export/hosts.h"
@@ -312,7 +314,22 @@ static json_t *export_summary(const Analysis *analysis)
         "client_cpus", analysis->workload->record.client_cpus);
 }
 
-void json_write_report(FILE *out, const GPtrArray *analyses)
+static json_t *export_bugs(const GPtrArray *bugs, const Results *results)
+{
+    json_t *array = json_array();
+    pointers_for_each (const BugEntry, bug, bugs) {
+        if (!bug_entry_is_of(bug, results))
+            continue;
+        json_t *workloads = json_array();
+        for (char **name = bug->workloads; *name; name++)
+            json_array_append_new(workloads, json_string(*name));
+        json_array_append_new(array, json_pack("{s:s, s:s, s:o}", "folder", bug->folder, "title",
+                                               bug->title, "workloads", workloads));
+    }
+    return array;
+}
+
+void json_write_report(FILE *out, const GPtrArray *analyses, const GPtrArray *bugs)
 {
     const Results *results = ((const Analysis *)analyses->pdata[0])->results;
     const RunRecord *run = &results->run;
@@ -324,6 +341,7 @@ void json_write_report(FILE *out, const GPtrArray *analyses)
         JSON_EMBED);
     put(out, ",\n \"recommendation\": ", export_recommendation(analyses), JSON_ENCODE_ANY);
     put(out, ",\n \"suite\": ", export_suite(analyses), JSON_ENCODE_ANY);
+    put(out, ",\n \"bugs\": ", bugs ? export_bugs(bugs, results) : json_null(), JSON_ENCODE_ANY);
     (void)fputs(",\n \"workloads\": [", out);
     for (guint i = 0; i < analyses->len; i++) {
         const Analysis *analysis = analyses->pdata[i];

@@ -8,5 +8,6 @@
 
 enum { JSON_SCHEMA = 1 };
 
-// `analyses` has one Analysis for each workload. The caller checks `out` for errors.
-void json_write_report(FILE *out, const GPtrArray *analyses);
+// `analyses` has one Analysis for each workload. `bugs` are the BugEntry of the results folder, or
+// NULL where those are not known. The caller checks `out` for errors.
+void json_write_report(FILE *out, const GPtrArray *analyses, const GPtrArray *bugs);

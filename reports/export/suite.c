@@ -147,7 +147,7 @@ void json_write_machines(FILE *out, const SideBySide *sides)
         const Machine *machine = sides->machines->pdata[i];
         put(out, i ? ",\n{\"folder\": " : "\n{\"folder\": ", json_string(machine->folder));
         (void)fputs(", \"report\":\n", out);
-        json_write_report(out, machine->analyses);
+        json_write_report(out, machine->analyses, NULL);
         (void)fputs("}", out);
     }
     (void)fputs("]}\n", out);

@@ -16,11 +16,11 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-// A run empties and overwrites these, which must not happen to a user's own.
+// In a folder that is not yet one of results, an entry under a name that the tool would take.
 static const char *find_foreign_entry(const char *folder)
 {
-    static const char *const ours[] = {"results.db", "scratch",  "report.md", "report.json",
-                                       "bug",        "searches", "compilers"};
+    static const char *const ours[] = {"results.db", "report.md", "report.json", "bug",  "bugs",
+                                       "reduced",    "searches",  "compilers",   "slurm"};
     for (gsize i = 0; i < G_N_ELEMENTS(ours); i++) {
         g_autofree char *path = g_build_filename(folder, ours[i], NULL);
         if (g_file_test(path, G_FILE_TEST_EXISTS))
@@ -196,7 +196,7 @@ static gboolean build_and_measure(const Campaign *campaign, Runner *runners, GEr
     }
     const gboolean ok = stages_run(campaign, runners, pinning, left_out, error);
     earlier_put(earlier, campaign->store);
-    g_autofree char *scratch = g_build_filename(runners->results_folder, "scratch", NULL);
+    g_autofree char *scratch = g_build_filename(runners->results_folder, SCRATCH_NAME, NULL);
     if (ok)
         folder_remove(scratch);
     return close_run(campaign, ok, left_out, error);

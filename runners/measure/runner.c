@@ -48,7 +48,7 @@ const char *runner_cell_id(const Runner *runner, guint cell)
 // All of one length, since a longer path moves the program's stack.
 char *runner_slot_path(const Runner *runner, guint slot, const char *ending)
 {
-    return g_strdup_printf("%s/scratch/%02u%s", runner->results_folder, slot, ending);
+    return g_strdup_printf("%s/" SCRATCH_NAME "/%02u%s", runner->results_folder, slot, ending);
 }
 
 static gboolean run_check_command(const Runner *runner, const Slot *slot, Entry *entry,

@@ -3,6 +3,9 @@
 
 #include <glib.h>
 
+// In a results folder, for what runs need and leave. Nobody else would choose this name.
+#define SCRATCH_NAME ".optmatrix-scratch"
+
 // Leaves `path` as an empty folder.
 gboolean folder_reset(const char *path, GError **error);
 // Removes a file or a folder, if it is there.

@@ -81,9 +81,23 @@ static void reduce(Search *search, const char *path, GError **error)
         search_end(search, problem ? SEARCH_UNFINISHED : SEARCH_FOUND, problem);
 }
 
+static char *saved_case_path(const char *results_folder, guint workload, int search)
+{
+    g_autofree char *folder = g_canonicalize_filename(results_folder, NULL);
+    return g_strdup_printf("%s/searches/reduce-%u-%d", folder, workload, search);
+}
+
 void search_reduce(Search *search)
 {
-    g_autofree char *path = g_strdup_printf("%s/reduce-%u-%d", search->context.own_folder,
-                                            search->spec.workload, search->record.number);
+    g_autofree char *path =
+        saved_case_path(search->spec.folder, search->spec.workload, search->record.number);
     reduce(search, path, &search->error);
+}
+
+gboolean reduction_check(const char *results_folder, guint workload, const Reduction *reduction,
+                         const char *text)
+{
+    g_autofree char *path = saved_case_path(results_folder, workload, reduction->search);
+    g_autoptr(TestCase) test = test_case_load(path);
+    return test && test_case_try(test, text, NULL) == CHECK_PASSED;
 }

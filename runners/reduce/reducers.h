@@ -19,6 +19,9 @@ typedef struct {
 gboolean reducers_run(const ReducerSpec *spec, char **problem, GError **error);
 // The text, laid out for a reader.
 char *reducers_format(const TestCase *test);
+// Whether `text`, in place of a stored reduction's own, passes the test that the reducers had to.
+gboolean reduction_check(const char *results_folder, guint workload, const Reduction *reduction,
+                         const char *text);
 
 gboolean reducers_have_cvise(void);
 void reducers_checkup(GPtrArray *items);

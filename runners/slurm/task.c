@@ -2,6 +2,7 @@
 
 #include "matrix/error.h"
 #include "runners/process/folder.h"
+#include "runners/process/outbox.h"
 
 #include <errno.h>
 #include <string.h>
@@ -17,7 +18,7 @@ static const char script[] =
     "exec >\"$folder/task.log\" 2>&1\n"
     "# Slurm stops a job by signalling all of its processes, which can pass for a cell's crash.\n"
     "# So only builds are kept from an earlier attempt.\n"
-    "(cd \"$folder\" && rm -rf ending results.db* report.* scratch)\n"
+    "(cd \"$folder\" && rm -f ending results.db-* && : >results.db)\n"
     "cd \"$cwd\" && \"$tool\" run --slurm-task=\"$task_key\" \"$@\"\n"
     "status=$?\n"
     "# A job that was stopped may yet be requeued.\n"
@@ -52,7 +53,9 @@ char **tasks_command(Task *const *tasks, guint count, const char *digest,
     g_autofree char *path = g_build_filename(folder, "job.sh", NULL);
     g_autofree char *cwd = g_get_current_dir();
     g_autofree char *tool = g_file_read_link("/proc/self/exe", error);
-    if (!tool || !g_file_set_contents(path, script, -1, error))
+    g_autoptr(Outbox) outbox = tool ? outbox_open(folder, error) : NULL;
+    if (!outbox || !outbox_put(outbox, "job.sh", script, -1, error) ||
+        !outbox_make_room(outbox, "job.sh", error) || !outbox_deliver(outbox, "", error))
         return NULL;
     g_autoptr(GString) workloads = g_string_new(NULL);
     for (guint i = 0; i < count; i++)

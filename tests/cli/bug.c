@@ -18,8 +18,10 @@ TEST_EACH(a_bug_is_ready_to_file_and_reproduces_without_the_sources, builds)
     const char *advice = expect(0, "HOME=$PWD/home $OM bug out").out;
     assert_has(advice, _i ? "out/bug/attachments.tar.gz" : "out/bug/attachments.tar.xz");
     assert_has(advice, "no compiler bug");
-    expect(0, "tar xf out/bug/attachments.tar.* && mv bug elsewhere && cd out/bug && "
-              "cp title.txt issue.md bugzilla.txt ../../elsewhere && cd ../.. && rm -r home out");
+    expect(
+        0,
+        "tar xf out/bug/attachments.tar.* && mv bug elsewhere && "
+        "cp out/bug/title.txt out/bug/issue.md out/bug/bugzilla.txt elsewhere && rm -r home out");
     expect(1, "grep -Ei 'no compiler bug|budget|ps -eo|PGO|\\{exe' elsewhere/issue.md");
     expect(0, "test $(wc -l < elsewhere/bugzilla.txt) -le 150");
     assert_has(read_file("elsewhere/issue.md"), _i ? "labels: missed-optimization" : "component: ");
@@ -141,7 +143,7 @@ TEST_EACH(the_reproducer_brings_libraries_counts_the_metric_and_trains_quietly, 
            "'gcc -O1 -DN=1 -fprofile-use' -- main.c && $OM bug out",
            libraries[_i].libs);
     const char *said =
-        expect(0, "mv app/out/bug . && rm -r app lib && ROUNDS=1 sh bug/reproduce.sh 2>&1").out;
+        expect(0, "cp -rH app/out/bug . && rm -r app lib && ROUNDS=1 sh bug/reproduce.sh 2>&1").out;
     assert_has(said, " page-faults:u\nratio ");
     assert_lacks(said, "ratio 0");
     assert_lacks(said, "chatter");
@@ -154,18 +156,40 @@ TEST(a_second_bug_keeps_what_was_edited_and_replaces_the_rest)
     need_program("sqlite3");
     expect(0, "mkdir -p out/bug; sqlite3 out/results.db < \"$ROOT\"/tests/data/format-1.sql");
     write_file("out/bug/issue.md", "from the first release");
-    assert_has(expect(0, "$OM bug out").out, "out/bug.1");
+    write_file("out/report.md", "of the first release");
+    assert_has(expect(0, "$OM bug out").err, "out/bug.1");
     ck_assert_str_eq(read_file("out/bug.1/issue.md"), "from the first release");
-    expect(0, "echo MINE >> out/bug/issue.md; echo MINE > out/bug/cell/notes");
-    assert_has(expect(0, "$OM bug out --pair lto=off lto=on").out,
-               "Your edits to issue.md are kept");
-    assert_has(read_file("out/bug/issue.md"), "MINE");
-    assert_has(read_file("out/bug/cell/notes"), "MINE");
-    assert_has(read_file("out/bug/issue.md.new"), "change of mcf");
-    assert_has(read_file("out/bug/bugzilla.txt"), "change of mcf");
-    assert_lacks(expect(0, "mv out/bug/issue.md.new out/bug/issue.md; $OM bug out").out, "edits");
-    assert_has(read_file("out/bug/issue.md"), "slowdown");
-    expect(1, "ls out out/bug | grep -e partial -e '[.]new' -e bug.2");
+    ck_assert_str_eq(read_file("out/report.md.1"), "of the first release");
+    expect(
+        0,
+        "for f in bug/issue.md bug/cell/notes report.md report.json; do echo MINE >> out/$f; done");
+    assert_has(expect(0, "$OM bug out").err, "issue.md is kept");
+    expect(0, "cd out; for f in bug/issue.md bug/cell/notes report.md report.json.1; do grep MINE "
+              "$f || exit; done");
+    assert_has(read_file("out/bug/issue.md.new"), "slowdown");
+    assert_lacks(read_file("out/report.json"), "MINE");
+    assert_lacks(expect(0, "mv out/bug/issue.md.new out/bug/issue.md; $OM bug out").err,
+                 "issue.md");
+    expect(1, "ls -A out out/bug/ | grep -e staging -e issue.md.new -e bug.2");
+}
+
+TEST(each_regression_has_a_folder_of_its_own)
+{
+    need_program("sqlite3");
+    expect(0, "mkdir out; sqlite3 out/results.db < \"$ROOT\"/tests/data/format-1.sql");
+    expect(0, "$OM bug out && ln -s \"out/$(readlink out/bug)\" first && $OM bug out --pair "
+              "lto=off lto=on");
+    assert_has(read_file("first/issue.md"), "slowdown");
+    assert_has(read_file("out/bug/issue.md"), "change of mcf");
+    assert_has(expect(0, "tar tf out/bug/attachments.*").out, "bug/details.txt");
+    assert_has(expect(0, "grep -m1 mcf out/bugs/README.md").out, "slowdown");
+    expect(0, "$OM report out --format json | cmp - out/report.json");
+    json_t *report = json_load_file("out/report.json", 0, NULL);
+    ck_assert_uint_eq(json_array_size(json_object_get(report, "bugs")), 2);
+    ck_assert_str_eq(text_at(report, "bugs.0.workloads.0"), "mcf");
+    ck_assert_str_eq(read_file(text_of("out/%s/title.txt", text_at(report, "bugs.0.folder"))),
+                     text_of("%s\n", text_at(report, "bugs.0.title")));
+    json_decref(report);
 }
 
 TEST(an_archive_over_the_limit_loses_the_reproducer_and_keeps_all_hot_code)

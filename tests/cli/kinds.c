@@ -98,7 +98,7 @@ TEST_EACH(a_sample_profile_has_the_hot_lines_and_goes_into_the_reproducer, sampl
             0,
             "grep -A9 '^churn:' out/builds/*/sample.prof | grep -E '^ 2(\\.[0-9]+)?: step:[1-9]'");
     expect(0, "$OM bug out --pair pgo=off pgo=sample && cmp out/bug/cell/sample.prof "
-              "$(dirname out/builds/*/samples)/sample.prof && mv out/bug away && rm -r out");
+              "$(dirname out/builds/*/samples)/sample.prof && cp -rL out/bug away && rm -r out");
     assert_has(expect(0, "ROUNDS=1 sh away/reproduce.sh").out, "ratio");
 }
 

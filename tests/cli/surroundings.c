@@ -83,9 +83,10 @@ TEST_EACH(an_allocator_is_an_axis_with_one_build, runs)
     assert_has(expect(2, "$OM bisect cure out").err, "runs with LD_PRELOAD={dir}/slow.so");
     need_sampler();
     assert_has(ran.out, "The environment differs");
-    expect(0, "export LOADERS=$PWD/loaders; $OM why out && mv out/bug bug && rm -r out slow.so && "
-              "ROUNDS=3 "
-              "sh bug/reproduce.sh | awk '$1 == \"ratio\" && $2 > 1' | grep ratio");
+    expect(0,
+           "export LOADERS=$PWD/loaders; $OM why out && cp -rL out/bug bug && rm -r out slow.so && "
+           "ROUNDS=3 "
+           "sh bug/reproduce.sh | awk '$1 == \"ratio\" && $2 > 1' | grep ratio");
 }
 
 static const struct {

@@ -145,7 +145,7 @@ TEST(bug_and_bisect_work_on_a_project)
     expect(0, "$OM compare --out out --layout off " COLD_RUNS
               "--dir app --build make --exe app 'gcc -O3' 'gcc -O3 -fprofile-use'");
     assert_has(expect(0, "$OM bisect profile out").out, "profile of scale_block");
-    expect(0, "$OM bug out && cp -rp out/bug elsewhere && rm -r app out");
+    expect(0, "$OM bug out && cp -rpH out/bug elsewhere && rm -r app out");
     assert_has(read_file("elsewhere/cell/commands.txt"),
                "gcc -O0 -Werror -c -o main.o main.c -g -O3");
     assert_has(read_file("elsewhere/issue.md"), "Build: `make`, which makes `app`.");

@@ -45,6 +45,15 @@ TEST(a_case_keeps_its_names_and_its_loops_and_loses_needless_flags)
     assert_has(read_file("out/reduced/README"), "gcc-12 -O2 -S test.c");
     expect(0, "$OM bug out && cmp out/reduced/test.c out/bug/reduced/test.c");
     assert_has(read_file("out/bug/issue.md"), "void settle(int *s, int n)");
+
+    // An edit is kept and quoted, and is said to give the hot code only while it does.
+    expect(0, "echo '/* BY HAND */' >> out/reduced/test.c && $OM reduce out --time-limit 2 && $OM "
+              "bug out");
+    assert_has(read_file("out/bug/issue.md"), "BY HAND");
+    assert_has(read_file("out/bug/issue.md"), "gives the same hot instructions");
+    assert_has(expect(0, "tar xOf out/bug/attachments.* bug/reduced/test.c").out, "BY HAND");
+    expect(0, "echo 'void settle(void) {}' > out/reduced/test.c && $OM bug out");
+    assert_has(read_file("out/bug/issue.md"), "was edited by hand, and is not shown to give");
 }
 
 TEST(lto_is_replaced_by_merging_the_files)

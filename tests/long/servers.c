@@ -55,7 +55,7 @@ TEST(a_servers_run_resumes_and_its_loss_is_searched_and_reproduced)
     ck_assert_str_eq(text_at(workload_json(), "comparisons.0.functions.0.name"), "audit");
     expect(0, "$OM bisect flags out");
     ck_assert_str_eq(text_at(workload_json(), "searches.0.culprits.0"), "-DEXTRA=5");
-    expect(0, "$OM bug out && mv out/bug bug && rm -r out *.c client && ROUNDS=3 sh "
+    expect(0, "$OM bug out && cp -rL out/bug bug && rm -r out *.c client && ROUNDS=3 sh "
               "bug/reproduce.sh > shown && "
               "awk '$1 == \"ratio\" && $2 > 1' shown | grep ratio");
     assert_lacks(read_file("shown"), "different output");

@@ -14,7 +14,7 @@ TEST(a_matrix_of_several_batches_is_written_whole_and_in_order)
     synthetic_rounds(results, TRIAL_SOLO, 3, by_name);
     g_autoptr(GPtrArray) analyses = analyses_new(results);
     FILE *out = fopen("report.json", "we");
-    json_write_report(out, analyses);
+    json_write_report(out, analyses, NULL);
     ck_assert_int_eq(fclose(out), 0);
     const json_t *workload = at(read_json("report.json"), "workloads.0");
     ck_assert_uint_eq(json_array_size(at(workload, "cells")), 1024);

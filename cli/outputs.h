@@ -1,0 +1,20 @@
+// The files of a results folder that are about all of it: the reports, and the list of its bugs.
+#pragma once
+
+#include "reports/bug/index.h"
+#include "runners/process/outbox.h"
+
+// Delivers, and tells the user what was kept or renamed.
+gboolean outputs_deliver(Outbox *outbox, const char *prefix, GError **error);
+// report.md, report.json and, where there are bugs, bugs/README.md.
+gboolean outputs_write_reports(const char *folder, const Results *results, GError **error);
+// The same, where there is an Analysis of each workload already.
+gboolean outputs_write_analyses(const char *folder, const GPtrArray *analyses, GError **error);
+// Makes the link `name` in the results folder lead to `target` within it, or removes the link if
+// there is no such target.
+gboolean outputs_link(const char *folder, const char *name, const char *target, GError **error);
+
+// Stages in a bug's own folder what lists it among the bugs.
+gboolean outputs_put_bug_entry(const Outbox *outbox, const Issue *issue, GError **error);
+// A BugEntry for each bug in the results folder, best first.
+GPtrArray *outputs_find_bugs(const char *folder);
