@@ -39,3 +39,4 @@ void bench_scale(void);
 void bench_why(void);
 void bench_why_causes(void);
 void bench_why_duktape(void);
+void bench_record_cases(void);

@@ -70,7 +70,7 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-        gboolean only_by_name; // another part includes it
+        gboolean only_by_name; // another part includes it, or it measures nothing
     } parts[] = {
         {"error", bench_error, FALSE},
         {"verdicts", bench_verdicts, FALSE},
@@ -86,6 +86,7 @@ int main(int argc, char **argv)
         {"why", bench_why, FALSE},
         {"why-causes", bench_why_causes, TRUE},
         {"why-duktape", bench_why_duktape, FALSE},
+        {"record-cases", bench_record_cases, TRUE},
         {"reduce", bench_reduce, FALSE},
     };
     shell_init();

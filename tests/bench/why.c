@@ -1,16 +1,18 @@
 // Causes, cures and the time that `why` takes, on programs whose answers are known. A case is a
 // folder with experiment.cfg and answer.json; CASES='a b' in the environment picks some.
+#include "matrix/each.h"
+#include "matrix/stats/interest.h"
+#include "matrix/store/store.h"
 #include "runners/process/folder.h"
 #include "tests/bench/bench.h"
+#include "tests/support/recording.h"
 
 #include <string.h>
 
 enum { LEAST_UNSEEN = 12, MEDIAN_SECONDS = 60, LONGEST_SECONDS = 170, DUKTAPE_SECONDS = 600 };
 
-typedef enum { CAUSE_RIGHT, CAUSE_NONE, CAUSE_WRONG } Score;
-
 typedef struct {
-    guint scores[CAUSE_WRONG + 1];
+    guint scores[ANSWER_WRONG + 1];
     guint unscored; // they cannot run here, or show no loss
 } Tally;
 
@@ -32,27 +34,6 @@ static json_t *worst_regression(void)
             worst = comparison;
     }
     return worst;
-}
-
-// A C++ function is answered without its parameters.
-static gboolean is_function(const char *found, const char *wanted)
-{
-    return g_str_has_prefix(found, wanted) && strchr("(<", found[strlen(wanted)]);
-}
-
-static Score score_cause(const json_t *diagnosis, const json_t *answer)
-{
-    const char *root = text_at(diagnosis, "kinds.0");
-    // Only a search can show `other`; until then the function alone is the right answer.
-    if (!*root && strcmp(text_at(answer, "kinds.0"), "other") == 0)
-        root = "other";
-    if (!*root)
-        return CAUSE_NONE;
-    for (size_t i = 0; i < json_array_size(at(answer, "kinds")); i++)
-        if (strcmp(root, text_at(answer, text_of("kinds.%zu", i))) == 0 &&
-            is_function(text_at(diagnosis, "function"), text_at(answer, "function")))
-            return CAUSE_RIGHT;
-    return CAUSE_WRONG;
 }
 
 static const char *or_none(const char *text)
@@ -99,7 +80,8 @@ static void try_case(const char *folder, const char *name, Tally *tally, Totals 
         return;
     }
     const json_t *diagnosis = at(loss, "diagnosis");
-    const Score score = score_cause(diagnosis, answer);
+    const AnswerScore score =
+        answer_score(answer, text_at(diagnosis, "kinds.0"), text_at(diagnosis, "function"));
     tally->scores[score]++;
     const char *figure =
         text_of("%.2fx; cause %s: %s in %s", number_at(loss, "ratio"), scores[score],
@@ -108,50 +90,93 @@ static void try_case(const char *folder, const char *name, Tally *tally, Totals 
     print_result(name, figure,
                  text_of("%s in %s; cure %s", or_none(text_at(answer, "kinds.0")),
                          or_none(text_at(answer, "function")), or_none(text_at(answer, "cure"))),
-                 score == CAUSE_RIGHT && found);
+                 score == ANSWER_RIGHT && found);
 }
 
-static Tally try_cases(const char *group, Totals *totals)
+// The names of the group's programs that CASES picks.
+static GPtrArray *list_cases(const char *group)
 {
     const char *picked = g_getenv("CASES");
     g_auto(GStrv) names = g_strsplit_set(picked ? picked : "", " ,", -1);
     g_autoptr(GPtrArray) files = folder_list_files(text_of("%s/%s", g_getenv("PROGRAMS"), group));
-    Tally tally = {0};
-    for (guint i = 0; i < files->len; i++) {
-        g_autofree char *folder = g_path_get_dirname(files->pdata[i]);
+    GPtrArray *cases = g_ptr_array_new_with_free_func(g_free);
+    pointers_for_each (const char, file, files) {
+        g_autofree char *folder = g_path_get_dirname(file);
         g_autofree char *name = g_path_get_basename(folder);
-        if (g_str_has_suffix(files->pdata[i], "/experiment.cfg") &&
+        if (g_str_has_suffix(file, "/experiment.cfg") &&
             (!*names || g_strv_contains((const char *const *)names, name)))
-            try_case(folder, name, &tally, totals);
+            g_ptr_array_add(cases, g_steal_pointer(&name));
     }
+    return cases;
+}
+
+static Tally try_cases(const char *group, Totals *totals)
+{
+    g_autoptr(GPtrArray) cases = list_cases(group);
+    Tally tally = {0};
+    pointers_for_each (const char, name, cases)
+        try_case(text_of("%s/%s/%s", g_getenv("PROGRAMS"), group, name), name, &tally, totals);
     return tally;
 }
 
 static guint count_scored(const Tally *tally)
 {
-    return tally->scores[CAUSE_RIGHT] + tally->scores[CAUSE_NONE] + tally->scores[CAUSE_WRONG];
+    return tally->scores[ANSWER_RIGHT] + tally->scores[ANSWER_MISSING] +
+           tally->scores[ANSWER_WRONG];
 }
 
 static const char *say_tally(const Tally *tally)
 {
-    return text_of("%u right, %u none, %u wrong; %u not scored", tally->scores[CAUSE_RIGHT],
-                   tally->scores[CAUSE_NONE], tally->scores[CAUSE_WRONG], tally->unscored);
+    return text_of("%u right, %u none, %u wrong; %u not scored", tally->scores[ANSWER_RIGHT],
+                   tally->scores[ANSWER_MISSING], tally->scores[ANSWER_WRONG], tally->unscored);
 }
 
 static void score_causes(Totals *totals)
 {
     const Tally known = try_cases("cases", totals), unseen = try_cases("unseen", totals);
     print_result("Root cause before any search, known programs", say_tally(&known), "All right",
-                 count_scored(&known) > 0 && known.scores[CAUSE_RIGHT] == count_scored(&known));
+                 count_scored(&known) > 0 && known.scores[ANSWER_RIGHT] == count_scored(&known));
     print_result("The same, further programs", say_tally(&unseen),
                  "Of at least 12, 80% right and none wrong",
-                 count_scored(&unseen) >= LEAST_UNSEEN && unseen.scores[CAUSE_WRONG] == 0 &&
-                     10 * unseen.scores[CAUSE_RIGHT] >= 8 * count_scored(&unseen));
+                 count_scored(&unseen) >= LEAST_UNSEEN && unseen.scores[ANSWER_WRONG] == 0 &&
+                     10 * unseen.scores[ANSWER_RIGHT] >= 8 * count_scored(&unseen));
 }
 
 void bench_why_causes(void)
 {
     score_causes(&(Totals){.searches = FALSE});
+}
+
+// The recording of the worst loss in the folder `out`; NULL when it shows none.
+static char *record_loss(void)
+{
+    g_autoptr(Store) store = store_open("out", STORE_READ, NULL);
+    if (!store || !store_load_latest(store, NULL))
+        return NULL;
+    g_autoptr(Assessment) assessment = assessment_new(store_results(store), 0);
+    const Comparison *loss = interest_headline(assessment);
+    return loss && loss->judgement.verdict == VERDICT_SLOWER ? recording_text(assessment, loss)
+                                                             : NULL;
+}
+
+static void record_cases(const char *group)
+{
+    g_autoptr(GPtrArray) cases = list_cases(group);
+    pointers_for_each (const char, name, cases) {
+        sh("rm -rf out; $OM run --out out --method lockstep --budget 4 "
+           "\"$PROGRAMS\"/%s/%s/experiment.cfg",
+           group, name);
+        g_autofree char *text = record_loss();
+        if (text)
+            write_file(text_of("%s/tests/data/recordings/%s.txt", g_getenv("ROOT"), name), text);
+        print_unscored(name, text ? "recorded" : "no loss shows here, so its recording stays");
+    }
+}
+
+void bench_record_cases(void)
+{
+    record_cases("cases");
+    record_cases("unseen");
 }
 
 void bench_why(void)

@@ -74,9 +74,9 @@ static gint64 add_listing(Results *results, Place place, const char *listing)
     return samples;
 }
 
-static void add_cell(Results *results, guint index, const char *format, const MadeCell *made)
+// Returns its time in seconds.
+static double add_cell(Results *results, guint index, const char *format, const MadeCell *made)
 {
-    enum { ROUNDS = 8 };
     const Place place = {0, index};
     const CellResults *cell =
         &((const WorkloadResults *)results->workloads->pdata[0])->cells[index];
@@ -88,20 +88,25 @@ static void add_cell(Results *results, guint index, const char *format, const Ma
     results_add(results, TABLE_RECIPES, place, &(Recipe){.flags = flags});
     if (made->remark.text)
         results_add(results, TABLE_REMARKS, place, &made->remark);
-    const double seconds = (double)add_listing(results, place, made->listing) / 1000;
-    for (int round = 1; round <= ROUNDS; round++)
-        synthetic_trial(
-            results, index,
-            (Trial){.kind = TRIAL_SOLO, .shift = AS_BUILT, .round = round, .heat = round},
-            seconds * (1 + 0.001 * index * (round % 2)));
+    return (double)add_listing(results, place, made->listing) / 1000;
+}
+
+MadePair made_pair_timed(Results *results, double base_seconds, double seconds)
+{
+    enum { ROUNDS = 8 };
+    for (int round = 1; round <= ROUNDS; round++) {
+        const Trial trial = {.kind = TRIAL_SOLO, .shift = AS_BUILT, .round = round, .heat = round};
+        synthetic_trial(results, 0, trial, base_seconds);
+        synthetic_trial(results, 1, trial, seconds * (1 + 0.001 * (round % 2)));
+    }
+    return (MadePair){.results = results, .assessment = assessment_new(results, 0)};
 }
 
 MadePair made_pair_new(const char *format, MadeCell base, MadeCell cell)
 {
-    MadePair pair = {.results = synthetic_results("build=fast,slow", METHOD_SOLO)};
-    add_cell(pair.results, 0, format, &base);
-    add_cell(pair.results, 1, format, &cell);
-    pair.assessment = assessment_new(pair.results, 0);
+    Results *results = synthetic_results("build=fast,slow", METHOD_SOLO);
+    const double base_seconds = add_cell(results, 0, format, &base);
+    MadePair pair = made_pair_timed(results, base_seconds, add_cell(results, 1, format, &cell));
     made_pair_diagnose(&pair);
     return pair;
 }

@@ -23,6 +23,8 @@ typedef struct {
 
 // Each takes a time in proportion to its samples. `format` is as objdump names the architecture.
 MadePair made_pair_new(const char *format, MadeCell base, MadeCell cell);
+// Takes results of two cells, and gives them these times. It has no diagnosis yet.
+MadePair made_pair_timed(Results *results, double base_seconds, double seconds);
 // After more records were added.
 void made_pair_diagnose(MadePair *pair);
 void made_pair_clear(MadePair *pair);
