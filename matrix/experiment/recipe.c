@@ -151,6 +151,7 @@ Recipe *recipe_copy(const Recipe *recipe)
     copy->flags = g_strdupv(recipe->flags);
     copy->link_flags = g_strdupv(recipe->link_flags);
     copy->environment = g_strdupv(recipe->environment);
+    copy->variable_digests = g_strdupv(recipe->variable_digests);
     copy->level_env = g_strdupv(recipe->level_env);
     copy->profile = g_strdup(recipe->profile);
     copy->profile_subset = g_strdupv(recipe->profile_subset);
@@ -167,6 +168,7 @@ void recipe_free(Recipe *recipe)
     g_strfreev(recipe->flags);
     g_strfreev(recipe->link_flags);
     g_strfreev(recipe->environment);
+    g_strfreev(recipe->variable_digests);
     g_strfreev(recipe->level_env);
     g_free(recipe->profile);
     g_strfreev(recipe->profile_subset);

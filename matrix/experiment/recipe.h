@@ -16,13 +16,15 @@ struct Recipe {
     const Workload *workload;
     char *prebuilt; // when set, nothing below counts
     char **compiler;
-    char *origin;       // where the user named the compiler, for errors; may be NULL
-    char **flags;       // for every compile and link; without those that ask for PGO or BOLT
-    char **link_flags;  // for the link alone
-    char **environment; // the NAME=VALUE that reach the build; NULL until it is planned
-    char *revision;     // of the user's repository, as it was named; NULL without that axis
-    char *commit;       // what that meant when it was planned; NULL until then, and for WORK_TREE
-    char **level_env;   // what its levels set for the program, in training and runs; or NULL
+    char *origin;      // where the user named the compiler, for errors; may be NULL
+    char **flags;      // for every compile and link; without those that ask for PGO or BOLT
+    char **link_flags; // for the link alone
+    // The variables that reach the build (see matrix/variables.h); NULL until it is planned.
+    char **environment;      // NAME=VALUE of the listed ones
+    char **variable_digests; // NAME=DIGEST of the others
+    char *revision;          // of the user's repository, as it was named; NULL without that axis
+    char *commit;     // what that meant when it was planned; NULL until then, and for WORK_TREE
+    char **level_env; // what its levels set for the program, in training and runs; or NULL
     Lto lto;
     Pgo pgo;
     gboolean debug_info;   // for naming inlined code; left out when the compiler itself is timed

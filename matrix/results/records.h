@@ -110,6 +110,7 @@ typedef struct {
     const char *diagnosis;    // NULL until remarks are sought; then "" or what went wrong
     double compile_seconds;   // NAN when unknown
     double text_bytes;        // likewise
+    char **input_digests;     // of the files that its runs may read; see campaign/run_inputs.h
 } Outcome;
 
 // One run of one cell. Trials are paired when they share a heat.

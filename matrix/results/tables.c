@@ -28,9 +28,11 @@ const char *const ruling_names[] = {"none",        "proven",     "unsettled", "c
 #define TYPE_OF(member) _Generic((member), int: FIELD_INT, gint64: FIELD_INT64, \
                                  double: FIELD_DOUBLE, const char *: FIELD_TEXT, \
                                  char *: FIELD_TEXT, char **: FIELD_WORDS)
-#define PLAIN(Record, member) {#member, TYPE_OF((Record){0}.member), offsetof(Record, member), NULL}
-#define NAMED(Record, member, names) {#member, FIELD_NAMED, offsetof(Record, member), names}
-#define COLUMN(Record, member, name) {name, TYPE_OF((Record){0}.member), offsetof(Record, member), NULL}
+#define COLUMN(Record, member, name) {name, TYPE_OF((Record){0}.member), offsetof(Record, member), NULL, FALSE}
+#define PLAIN(Record, member) COLUMN(Record, member, #member)
+#define NAMED(Record, member, names) {#member, FIELD_NAMED, offsetof(Record, member), names, FALSE}
+// Text that may quote what a build or a run printed.
+#define OUTPUT(Record, member) {#member, FIELD_TEXT, offsetof(Record, member), NULL, TRUE}
 // The columns of its ends are named `prefix` and then "low" or "high".
 #define INTERVAL(Record, member, prefix) COLUMN(Record, member.value, #member), \
     COLUMN(Record, member.low, prefix "low"), COLUMN(Record, member.high, prefix "high")
@@ -88,10 +90,10 @@ static const Field workload_fields[] = {
     PLAIN(WorkloadRecord, name),
     PLAIN(WorkloadRecord, root),
     PLAIN(WorkloadRecord, dir),
-    {"run_command", FIELD_TEXT, offsetof(WorkloadRecord, run), NULL},
+    COLUMN(WorkloadRecord, run, "run_command"),
     PLAIN(WorkloadRecord, train),
     PLAIN(WorkloadRecord, check),
-    PLAIN(WorkloadRecord, solo_reason),
+    OUTPUT(WorkloadRecord, solo_reason),
     PLAIN(WorkloadRecord, client_cpus),
     NAMED(WorkloadRecord, check_gap, check_gap_names),
     PLAIN(WorkloadRecord, budget_seconds),
@@ -105,7 +107,7 @@ static const Field workload_fields[] = {
     PLAIN(WorkloadRecord, cpu_count),
     PLAIN(WorkloadRecord, memory_node),
     PLAIN(WorkloadRecord, samples_kernel),
-    PLAIN(WorkloadRecord, lost),
+    OUTPUT(WorkloadRecord, lost),
     PLAIN(WorkloadRecord, least_rounds),
     {0},
 };
@@ -115,7 +117,7 @@ static const Field definition_fields[] = {
     PLAIN(Workload, dir),       PLAIN(Workload, sources),
     PLAIN(Workload, flags),     PLAIN(Workload, libs),
     PLAIN(Workload, build),     PLAIN(Workload, exe),
-    PLAIN(Workload, train),     {"run_command", FIELD_TEXT, offsetof(Workload, run), NULL},
+    PLAIN(Workload, train),     COLUMN(Workload, run, "run_command"),
     PLAIN(Workload, env),       PLAIN(Workload, setup),
     PLAIN(Workload, prepare),   PLAIN(Workload, serve),
     PLAIN(Workload, ready),     PLAIN(Workload, expect),
@@ -142,6 +144,7 @@ static const Field recipe_fields[] = {
     PLAIN(Recipe, flags),
     PLAIN(Recipe, link_flags),
     PLAIN(Recipe, environment),
+    PLAIN(Recipe, variable_digests),
     PLAIN(Recipe, level_env),
     NAMED(Recipe, lto, lto_names),
     NAMED(Recipe, pgo, pgo_names),
@@ -156,15 +159,15 @@ static const Field recipe_fields[] = {
     PLAIN(Recipe, keeps_relocations),
     PLAIN(Recipe, checks_linker),
     PLAIN(Recipe, revision),
-    {"commit_hash", FIELD_TEXT, offsetof(Recipe, commit), NULL},
+    COLUMN(Recipe, commit, "commit_hash"),
     {0},
 };
 
 static const Field outcome_fields[] = {
     NAMED(Outcome, status, status_names),
-    PLAIN(Outcome, detail),
+    OUTPUT(Outcome, detail),
     PLAIN(Outcome, log),
-    PLAIN(Outcome, log_tail),
+    OUTPUT(Outcome, log_tail),
     PLAIN(Outcome, digest),
     PLAIN(Outcome, exe),
     PLAIN(Outcome, compiler),
@@ -175,9 +178,10 @@ static const Field outcome_fields[] = {
     PLAIN(Outcome, commands),
     PLAIN(Outcome, trained),
     PLAIN(Outcome, architecture),
-    PLAIN(Outcome, diagnosis),
+    OUTPUT(Outcome, diagnosis),
     PLAIN(Outcome, compile_seconds),
     PLAIN(Outcome, text_bytes),
+    PLAIN(Outcome, input_digests),
     {0},
 };
 
@@ -205,7 +209,7 @@ static const Field trial_fields[] = {
 static const Field failed_run_fields[] = {
     PLAIN(FailedRun, number),
     NAMED(FailedRun, status, status_names),
-    PLAIN(FailedRun, detail),
+    OUTPUT(FailedRun, detail),
     PLAIN(FailedRun, log),
     NAMED(FailedRun, kind, trial_kind_names),
     PLAIN(FailedRun, round),
@@ -248,7 +252,7 @@ static const Field call_fields[] = {
 static const Field shift_fields[] = {
     PLAIN(ShiftRecord, shift),
     PLAIN(ShiftRecord, moved_bytes),
-    PLAIN(ShiftRecord, problem),
+    OUTPUT(ShiftRecord, problem),
     {0},
 };
 
@@ -294,7 +298,7 @@ static const Field search_fields[] = {
     PLAIN(SearchRecord, cell),
     PLAIN(SearchRecord, fingerprint),
     NAMED(SearchRecord, state, search_state_names),
-    PLAIN(SearchRecord, detail),
+    OUTPUT(SearchRecord, detail),
     PLAIN(SearchRecord, candidates),
     INTERVAL(SearchRecord, loss, "loss_"),
     INTERVAL(SearchRecord, ratio, ""),
@@ -310,7 +314,7 @@ static const Field search_step_fields[] = {
     PLAIN(SearchStep, reference_digest),
     PLAIN(SearchStep, digest),
     NAMED(SearchStep, status, status_names),
-    PLAIN(SearchStep, detail),
+    OUTPUT(SearchStep, detail),
     INTERVAL(SearchStep, ratio, ""),
     NAMED(SearchStep, verdict, verdict_names),
     PLAIN(SearchStep, rounds),
@@ -341,7 +345,7 @@ static const Field reduction_fields[] = {
     PLAIN(Reduction, profile),      PLAIN(Reduction, base_command),
     PLAIN(Reduction, cell_command), PLAIN(Reduction, base_code),
     PLAIN(Reduction, cell_code),    PLAIN(Reduction, functions),
-    PLAIN(Reduction, note),         PLAIN(Reduction, lines),
+    OUTPUT(Reduction, note),        PLAIN(Reduction, lines),
     PLAIN(Reduction, bytes),        PLAIN(Reduction, first_lines),
     PLAIN(Reduction, first_bytes),  {0},
 };

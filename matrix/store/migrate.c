@@ -25,7 +25,8 @@ static gboolean complete_schema(sqlite3 *db)
 }
 
 // What each format needs besides its tables and columns.
-static gboolean (*const steps[STORE_FORMAT + 1])(sqlite3 *db) = {[2] = migrate_to_format_2};
+static gboolean (*const steps[STORE_FORMAT + 1])(sqlite3 *db) = {
+    [2] = migrate_to_format_2, [3] = migrate_to_format_3};
 
 gboolean migrate(sqlite3 *db, int format)
 {

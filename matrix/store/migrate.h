@@ -12,3 +12,4 @@ gboolean migrate(sqlite3 *db, int format);
 
 // The steps, a file each.
 gboolean migrate_to_format_2(sqlite3 *db);
+gboolean migrate_to_format_3(sqlite3 *db);

@@ -1,10 +1,14 @@
 #include "matrix/store/store.h"
 
+#include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/store/migrate.h"
 #include "matrix/store/rows.h"
+#include "matrix/variables.h"
 
 enum { APPLICATION_ID = 0x6f70746d /* "optm" */, BUSY_TIMEOUT_MS = 30000 };
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3, sqlite3_close)
 
 struct Store {
     char *path;
@@ -36,7 +40,6 @@ static gint64 query_number(const Store *store, const char *sql)
     return sqlite3_column_int64(statement, 0);
 }
 
-// One transaction, so that a kill leaves the old format whole.
 static gboolean bring_up_to_date(const Store *store, int format, GError **error)
 {
     g_autofree char *seal =
@@ -48,17 +51,57 @@ static gboolean bring_up_to_date(const Store *store, int format, GError **error)
            fail_sqlite(store, error);
 }
 
-static gboolean move_to_memory(Store *store, GError **error)
+// Replaces every page of the store's database, in one transaction.
+static gboolean copy_from(const Store *store, sqlite3 *from, GError **error)
 {
-    sqlite3 *file = store->db;
-    sqlite3_open(":memory:", &store->db);
-    sqlite3_backup *copy = sqlite3_backup_init(store->db, "main", file, "main");
+    sqlite3_backup *copy = sqlite3_backup_init(store->db, "main", from, "main");
     const gboolean copied = copy && sqlite3_backup_step(copy, -1) == SQLITE_DONE;
     sqlite3_backup_finish(copy);
-    sqlite3_close(file);
     return copied || fail_sqlite(store, error);
 }
 
+// Migrates a copy in memory. A writer then packs the copy and puts it in the file's place, so that
+// nothing that the migration removed is left in a free page.
+static gboolean migrate_store(Store *store, StoreMode mode, int format, GError **error)
+{
+    g_debug("migrating %s from format %d to %d%s", store->path, format, STORE_FORMAT,
+            mode == STORE_READ ? ", in memory" : "");
+    g_autoptr(sqlite3) other = store->db;
+    sqlite3_open(":memory:", &store->db);
+    if (!copy_from(store, other, error) || !bring_up_to_date(store, format, error))
+        return FALSE;
+    if (mode == STORE_READ)
+        return TRUE;
+    if (sqlite3_exec(store->db, "PRAGMA temp_store = MEMORY; VACUUM", NULL, NULL, NULL) !=
+        SQLITE_OK)
+        return fail_sqlite(store, error);
+    sqlite3 *migrated = store->db;
+    store->db = other;
+    other = migrated;
+    return copy_from(store, migrated, error);
+}
+
+// Those of searches and of Slurm tasks hold the same values. One that cannot be opened says so
+// when it is next used.
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the folders.
+static void migrate_inner_stores(const char *folder)
+{
+    g_autofree char *slurm = g_build_filename(folder, "slurm", NULL);
+    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(folders, g_build_filename(folder, "searches", NULL));
+    g_autoptr(GDir) tasks = g_dir_open(slurm, 0, NULL);
+    for (const char *name; tasks && (name = g_dir_read_name(tasks));)
+        g_ptr_array_add(folders, g_build_filename(slurm, name, NULL));
+    pointers_for_each (const char, inner, folders) {
+        g_autofree char *path = g_build_filename(inner, "results.db", NULL);
+        Store *store =
+            g_file_test(path, G_FILE_TEST_EXISTS) ? store_open(inner, STORE_WRITE, NULL) : NULL;
+        if (store)
+            store_close(store);
+    }
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): see above.
 static gboolean check_format(Store *store, StoreMode mode, GError **error)
 {
     g_autoptr(sqlite3_stmt) probe = NULL;
@@ -75,12 +118,13 @@ static gboolean check_format(Store *store, StoreMode mode, GError **error)
                           store->path, format, STORE_FORMAT);
     if (format == STORE_FORMAT)
         return TRUE;
-    g_debug("migrating %s from format %d to %d%s", store->path, format, STORE_FORMAT,
-            mode == STORE_READ ? ", in memory" : "");
-    return (mode == STORE_WRITE || move_to_memory(store, error)) &&
-           bring_up_to_date(store, format, error);
+    g_autofree char *folder = g_path_get_dirname(store->path);
+    if (mode == STORE_WRITE)
+        migrate_inner_stores(folder);
+    return migrate_store(store, mode, format, error);
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): see above.
 Store *store_open(const char *folder, StoreMode mode, GError **error)
 {
     g_autoptr(Store) store = g_new0(Store, 1);
@@ -212,8 +256,23 @@ const Results *store_results(const Store *store)
     return store->results;
 }
 
-void store_put(Store *store, TableId table, Place place, const void *record)
+// Replaces each text that quotes output with a masked one, which `texts` then owns.
+static void mask_output(const Table *table, void *record, GPtrArray *texts)
 {
+    for (const Field *field = table->fields; field->name; field++) {
+        char **text = G_STRUCT_MEMBER_P(record, field->offset);
+        if (!field->quotes_output || !*text)
+            continue;
+        *text = variables_mask(*text, NULL);
+        g_ptr_array_add(texts, *text);
+    }
+}
+
+void store_put(Store *store, TableId table, Place place, const void *given)
+{
+    g_autofree void *record = g_memdup2(given, tables[table].record_size);
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    mask_output(&tables[table], record, texts);
     const gboolean fits = results_add(store->results, table, place, record);
     g_assert(fits);
     if (store->failure)

@@ -1,7 +1,9 @@
 #include "runners/builds/inputs/environment.h"
 
 #include "matrix/pattern.h"
+#include "matrix/variables.h"
 #include "matrix/words.h"
+#include "runners/builds/inputs/private_digest.h"
 #include "runners/builds/inputs/sources.h"
 #include "runners/builds/training_steps.h"
 
@@ -9,65 +11,9 @@
 
 enum { LONGEST_SCRIPT_BYTES = 4 << 20 };
 
-static const char *const read_by_compilers[] = {"CPATH",
-                                                "C_INCLUDE_PATH",
-                                                "CPLUS_INCLUDE_PATH",
-                                                "LIBRARY_PATH",
-                                                "COMPILER_PATH",
-                                                "GCC_EXEC_PREFIX",
-                                                "GCC_COMPARE_DEBUG",
-                                                "CCC_OVERRIDE_OPTIONS",
-                                                "SOURCE_DATE_EPOCH",
-                                                "LD_RUN_PATH",
-                                                "LDEMULATION",
-                                                "GNUTARGET",
-                                                NULL};
-
-static const char *const read_by_build_systems[] = {"CFLAGS",
-                                                    "CXXFLAGS",
-                                                    "CPPFLAGS",
-                                                    "FFLAGS",
-                                                    "FCFLAGS",
-                                                    "ASFLAGS",
-                                                    "ASMFLAGS",
-                                                    "LDFLAGS",
-                                                    "LDLIBS",
-                                                    "LOADLIBES",
-                                                    "LIBS",
-                                                    "ARFLAGS",
-                                                    "TARGET_ARCH",
-                                                    "AS",
-                                                    "CPP",
-                                                    "LD",
-                                                    "CC_LD",
-                                                    "CXX_LD",
-                                                    "MAKEFILES",
-                                                    "CONFIG_SITE",
-                                                    "PKG_CONFIG_PATH",
-                                                    "PKG_CONFIG_LIBDIR",
-                                                    "CMAKE_BUILD_TYPE",
-                                                    "CMAKE_GENERATOR",
-                                                    "CMAKE_PREFIX_PATH",
-                                                    "CMAKE_TOOLCHAIN_FILE",
-                                                    NULL};
-
-// Scripts refer to these, but they differ from one login or job to the next, or the wrappers set
-// them; and what looks like a secret must not go into results or a bug report.
-static gboolean is_left_out(const char *name)
-{
-    return g_regex_match_simple(
-        "^(_|B|PATH|(OLD)?PWD|HOME|USER|LOGNAME|SHELL|SHLVL|HOST(NAME)?|T(E)?MP(DIR)?|LANG(UAGE)?|"
-        "TZ|"
-        "(COLOR)?TERM.*|COLUMNS|LINES|DISPLAY|EDITOR|PAGER|PS\\d|LD_LIBRARY_PATH|M(AKE)?(FLAGS|"
-        "LEVEL)|"
-        "CC|CXX|FC|F77|AR|RANLIB|NM|(LC|SSH|XDG|SLURM|GITHUB|CI|OPTMATRIX)_.*)$|"
-        "(?i:TOKEN|SECRET|PASSW|CREDENTIAL|AUTH|PROXY|(^|_)KEY)",
-        name, G_REGEX_RAW, 0);
-}
-
 static void add_name(char ***names, const char *name)
 {
-    if (g_getenv(name) && !g_strv_contains(WORDS(*names), name) && !is_left_out(name))
+    if (g_getenv(name) && !g_strv_contains(WORDS(*names), name) && !variable_is_of_session(name))
         words_append(names, name);
 }
 
@@ -102,9 +48,9 @@ static char **names_that_reach(const Build *build)
 {
     const Recipe *recipe = build->recipe;
     char **names = g_strdupv((char **)sources_variables(build));
-    for (const char *const *name = read_by_compilers; *name; name++)
+    for (const char *const *name = compiler_variables; *name; name++)
         add_name(&names, *name);
-    for (const char *const *name = read_by_build_systems; recipe->workload->build && *name; name++)
+    for (const char *const *name = build_system_variables; recipe->workload->build && *name; name++)
         add_name(&names, *name);
     for (char **name = build->toolchain->variables; *name; name++)
         add_name(&names, *name);
@@ -118,24 +64,55 @@ static char **names_that_reach(const Build *build)
     return names;
 }
 
+static gboolean has_variable(const Recipe *recipe, const char *name)
+{
+    return g_environ_getenv(recipe->environment, name) ||
+           g_environ_getenv(recipe->variable_digests, name);
+}
+
+static void add_setting(char ***settings, const char *name, const char *value)
+{
+    g_autofree char *setting = g_strconcat(name, "=", value, NULL);
+    words_append(settings, setting);
+}
+
 void environment_settle(Build *build)
 {
     Recipe *recipe = build->recipe;
+    const gboolean is_new = !recipe->environment;
     g_auto(GStrv) names = names_that_reach(build);
-    if (!recipe->environment) {
-        recipe->environment = g_new0(char *, g_strv_length(names) + 1);
-        for (guint i = 0; names[i]; i++)
-            recipe->environment[i] = g_strconcat(names[i], "=", g_getenv(names[i]), NULL);
+    g_auto(GStrv) unset = NULL;
+    char **digests = g_new0(char *, 1);
+    if (is_new)
+        recipe->environment = g_new0(char *, 1);
+    for (char **name = names; *name; name++) {
+        if (!is_new && !has_variable(recipe, *name)) {
+            words_append(&unset, *name);
+        } else if (!variable_is_listed(*name)) {
+            g_autofree char *digest = private_digest(*name, g_getenv(*name));
+            add_setting(&digests, *name, digest);
+        } else if (is_new) {
+            add_setting(&recipe->environment, *name, g_getenv(*name));
+        }
     }
-    build->environment = g_strdupv(recipe->environment);
-    for (char **name = names; *name; name++)
-        if (!g_environ_getenv(recipe->environment, *name))
-            words_append(&build->environment, *name);
+    g_strfreev(recipe->variable_digests);
+    recipe->variable_digests = digests;
+    build->environment = words_concat(WORDS(recipe->environment), WORDS(unset));
+}
+
+char **environment_unlisted_settings(const Recipe *recipe)
+{
+    char **settings = g_new0(char *, 1);
+    for (char **digest = recipe->variable_digests; digest && *digest; digest++) {
+        g_autofree char *name = setting_name(*digest);
+        add_setting(&settings, name, g_getenv(name));
+    }
+    return settings;
 }
 
 char *environment_clearing_command(void)
 {
-    g_auto(GStrv) names = words_concat(read_by_compilers, read_by_build_systems);
+    g_auto(GStrv) names = words_concat(compiler_variables, build_system_variables);
     g_autofree char *all = words_join(WORDS(names));
     return g_strconcat("unset ", all, "\n", NULL);
 }

@@ -4,9 +4,11 @@
 
 #include "runners/builds/build.h"
 
-// Gives a new recipe the tool's values. One that has its own keeps them, and its build gets the
-// settings that put them in place of the tool's.
+// Gives a new recipe the tool's variables. A stored one keeps its listed values, and its build is
+// denied any variable that it did not have. Unlisted values were never stored, so they are today's.
 void environment_settle(Build *build);
+// NAME=VALUE of the unlisted variables that reach a planned recipe's build, for masking them.
+char **environment_unlisted_settings(const Recipe *recipe);
 // The known ones, as a line of shell that unsets them.
 char *environment_clearing_command(void);
 // Adds to `names` those of the tool's variables that a script refers to.

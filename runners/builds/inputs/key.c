@@ -40,6 +40,7 @@ char *key_of_build(const Build *build)
     checksum_add_words(sum, WORDS(recipe->link_flags));
     checksum_add_words(sum, WORDS(recipe->workload->libs));
     checksum_add_words(sum, WORDS(recipe->environment));
+    checksum_add_words(sum, WORDS(recipe->variable_digests));
     checksum_add(sum, recipe_trains(recipe) ? sources_training_digest(build) : NULL);
     checksum_add(sum, sources_digest(build));
     if (recipe->commit)
