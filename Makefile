@@ -131,7 +131,7 @@ $(BUILD)/objects/runners/process/launcher.o: $(BUILD)/launcher
 $(BUILD)/objects/runners/builds/pgo/bolt.o: runners/builds/pgo/bolt.sh
 $(BUILD)/objects/runners/builds/project/project.o: $(wildcard runners/builds/project/*.sh)
 $(addprefix $(BUILD)/objects/runners/export/,export.o scripts.o): $(wildcard runners/export/*.sh runners/export/*.awk)
-$(BUILD)/objects/runners/git/git.o: runners/git/checkout.sh
+$(BUILD)/objects/runners/git/git.o: runners/git/borrow.sh
 $(BUILD)/objects/runners/search/trees/trees.o: $(wildcard runners/search/trees/*.sh)
 
 LINK = $(call say,LD,$@) $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) $^ $(LIBRARY_LIBS) $(LDLIBS) -o $@

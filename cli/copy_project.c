@@ -26,12 +26,13 @@ ExitCode command_copy_project(char **arguments, GError **error)
     g_autofree char *dir = g_canonicalize_filename(operands[0], NULL);
     g_autofree char *folder = g_canonicalize_filename(operands[2], NULL);
     g_autofree char *tree = g_build_filename(folder, "tree", NULL);
-    g_autofree char *mark = g_build_filename(folder, "enter.sh", NULL);
-    if (g_file_test(tree, G_FILE_TEST_EXISTS) && !g_file_test(mark, G_FILE_TEST_EXISTS)) {
-        fail_input(error, "%s is no copy of optmatrix's, and would be overwritten", tree);
+    g_autofree char *foreign = project_find_foreign(folder);
+    if (foreign) {
+        fail_input(error, "%s is no copy of optmatrix's, and would be overwritten", foreign);
         return EXIT_BAD_INPUT;
     }
-    return tree_copy(dir, operands[1], tree, error) && project_write_wrappers(folder, error)
+    return tree_copy_with_git(dir, operands[1], tree, error) &&
+                   project_write_wrappers(folder, error)
                ? EXIT_DONE
                : EXIT_CANNOT_GO_ON;
 }

@@ -1,8 +1,11 @@
 #include "runners/builds/revision.h"
 
+#include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
+#include "runners/binary/origins.h"
+#include "runners/builds/inputs/reads.h"
 #include "runners/git/git.h"
 #include "runners/process/folder.h"
 
@@ -15,6 +18,7 @@ static void checkout_free(Checkout *checkout)
     g_free(checkout->folder);
     g_free(checkout->project);
     g_clear_pointer(&checkout->workload, workload_free);
+    g_strfreev(checkout->shared);
     g_free(checkout->problem);
     g_free(checkout);
 }
@@ -84,8 +88,9 @@ char *revision_resolve(const Recipe *recipe, GError **error)
 static gboolean check_out_once(const Checkout *checkout, const char *commit, GError **error)
 {
     g_autofree char *mark = g_strconcat(checkout->folder, ".whole", NULL);
+    // For one that is whole, this only brings the tags up to date.
     if (g_file_test(mark, G_FILE_TEST_EXISTS) && g_file_test(checkout->folder, G_FILE_TEST_IS_DIR))
-        return TRUE;
+        return git_check_out(checkout->repository, commit, checkout->folder, error);
     folder_remove(mark);
     folder_remove(checkout->folder);
     const struct timespec now = {.tv_sec = g_get_real_time() / G_USEC_PER_SEC};
@@ -120,9 +125,19 @@ static char **list_untracked_code(const char *top)
     return code;
 }
 
+// Whether the way from `top` down to `path` has a link in it, which may lead anywhere.
+static gboolean passes_link(const char *top, const char *path)
+{
+    g_autofree char *way = g_strdup(path);
+    for (; strlen(way) > strlen(top); *strrchr(way, '/') = '\0')
+        if (g_file_test(way, G_FILE_TEST_IS_SYMLINK))
+            return TRUE;
+    return FALSE;
+}
+
 // Code that git does not track, such as a benchmark's driver or a generated header, is the same for
 // every revision. It must lie in the checkout, to find that revision's headers beside it.
-static gboolean share_untracked_code(const Checkout *checkout, GError **error)
+static gboolean share_untracked_code(Checkout *checkout, GError **error)
 {
     g_auto(GStrv) wanted = list_untracked_code(checkout->repository);
     g_auto(GStrv) shared = list_untracked_code(checkout->folder);
@@ -137,10 +152,11 @@ static gboolean share_untracked_code(const Checkout *checkout, GError **error)
     for (char **name = wanted; *name; name++) {
         g_autofree char *copy = g_build_filename(checkout->folder, *name, NULL);
         g_autofree char *original = g_build_filename(checkout->repository, *name, NULL);
-        if (!g_file_test(copy, G_FILE_TEST_EXISTS) &&
+        if (!g_file_test(copy, G_FILE_TEST_EXISTS) && !passes_link(checkout->folder, copy) &&
             g_file_test(original, G_FILE_TEST_IS_REGULAR) && !file_copy(original, copy, error))
             return FALSE;
     }
+    checkout->shared = list_untracked_code(checkout->folder);
     return TRUE;
 }
 
@@ -281,4 +297,84 @@ char *revision_find_stray(const Build *build, const char *const *read)
                                    *read);
     }
     return NULL;
+}
+
+char **revision_list_untracked(const Build *build)
+{
+    const Checkout *checkout = build->checkout;
+    char **names = g_new0(char *, 1);
+    if (!checkout || !checkout->shared)
+        return names;
+    g_autoptr(Reads) reads = reads_of_build(build);
+    pointers_for_each (const char, read, reads->files) {
+        g_autofree char *path = g_canonicalize_filename(read, NULL);
+        g_autofree char *copy =
+            path_within(path, build->cache->root) ? g_strdup(path) : counterpart(checkout, path);
+        const char *name = copy ? path_within(copy, checkout->folder) : NULL;
+        if (name && (g_strv_contains(WORDS(checkout->shared), name) ||
+                     !g_file_test(copy, G_FILE_TEST_EXISTS)))
+            words_append(&names, name);
+    }
+    return names;
+}
+
+// Whether a tracked file that matches the glob differs. Prose does not count.
+static gboolean revisions_differ_in(const Build *committed, const Build *other, const char *glob)
+{
+    const char *repository = committed->checkout->repository, *commit = committed->recipe->commit;
+    const char *second = other->recipe->commit;
+    g_autofree char *said =
+        git_ask(repository, second ? "diff-tree" : "diff-index", "--quiet", commit,
+                second ? second : "-r", "--", glob, ":!*.md", ":!*.rst", NULL);
+    return said == NULL;
+}
+
+// A benchmark's driver is written by hand, and so is no product of the tracked files.
+static gboolean is_driver(const Checkout *checkout, const char *name)
+{
+    g_autofree char *path = g_build_filename(checkout->repository, name, NULL);
+    g_autofree char *text = source_language(name) == LANGUAGE_NONE ? NULL : file_read_text(path);
+    g_autofree char *entry = pattern_capture("(?i)(main\\s*\\(|^\\s*program\\s)", text);
+    g_autofree char *ignored =
+        entry ? git_ask(checkout->repository, "check-ignore", "--", name, NULL) : NULL;
+    return entry && !ignored;
+}
+
+// An installed copy of the project's own library, say.
+static char *find_library_of_changed_source(const Build *build, const Build *other)
+{
+    g_autoptr(Reads) reads = reads_of_build(build);
+    pointers_for_each (const char, path, reads->linked) {
+        if (path_within(path, build->cache->root) ||
+            globs_match("/lib* /usr/lib* /usr/bin/../*", path))
+            continue;
+        g_autoptr(GPtrArray) origins = origins_of(path);
+        pointers_for_each (const Origin, origin, origins) {
+            g_autofree char *glob = g_strdup_printf(
+                ":(glob)**/%.*s.*", (int)strcspn(origin->source, "."), origin->source);
+            if (revisions_differ_in(build, other, glob))
+                return g_strdup(path);
+        }
+    }
+    return NULL;
+}
+
+char *revision_check_alike(const Build *base, const Build *cell)
+{
+    const Build *committed = base->recipe->commit ? base : cell;
+    const Build *other = committed == base ? cell : base;
+    if (!recipes_differ_in_revision(base->recipe, cell->recipe) || base->recipe->workload->build ||
+        !revisions_differ_in(committed, other, "*"))
+        return NULL;
+    g_autofree char *file = find_library_of_changed_source(committed, other);
+    g_auto(GStrv) untracked = revision_list_untracked(committed);
+    for (char **name = untracked; *name && !file; name++)
+        file = is_driver(committed->checkout, *name) ? NULL : g_strdup(*name);
+    return file ? g_strdup_printf(
+                      "the revisions differ but gave the same code, and both got your own "
+                      "%s, which git does not track. If it is made from tracked files, "
+                      "give a 'build' that makes it; if not, commit it or move it out "
+                      "of the repository",
+                      file)
+                : NULL;
 }

@@ -13,6 +13,7 @@ struct Checkout {
     char *folder;       // of the checkout; for the work tree itself, `repository` again
     char *project;      // what a project is copied from; NULL for plain sources
     Workload *workload; // with the revision's sources
+    char **shared;      // the untracked code that was copied into `folder`; may be NULL
     char *problem;      // why the revision cannot be built, or NULL
 };
 
@@ -29,3 +30,8 @@ gboolean revision_settle(Build *build, GError **error);
 void revision_redirect(const Build *build, Language language, BuildStep *step);
 // What is wrong if one of `read`, which are absolute, is the work tree's and not the revision's.
 char *revision_find_stray(const Build *build, const char *const *read);
+// Names of the files of the repository that a build of plain sources read, though its revision
+// lacks them. Every revision gets those as they are in the work tree.
+char **revision_list_untracked(const Build *build);
+// For two builds with the same code: what is wrong if such a file may be the reason.
+char *revision_check_alike(const Build *base, const Build *cell);

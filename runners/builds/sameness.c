@@ -3,7 +3,7 @@
 //
 // A digest is up to three parts with '+' between: what the compiler linked, other binaries, and
 // other files that the build made. Before them comes that of a level's `env`, if there is one.
-#include "runners/builds/build.h"
+#include "runners/builds/sameness.h"
 
 #include "matrix/experiment/run.h"
 #include "matrix/pattern.h"
@@ -97,11 +97,21 @@ char *build_digest(const Build *build)
     return g_strconcat(g_checksum_get_string(sum), "-", files, NULL);
 }
 
+// Without the part for other files.
+static char *code_part(const char *digest)
+{
+    const char *last_part = digest ? strrchr(digest, '+') : NULL;
+    return last_part ? g_strndup(digest, (gsize)(last_part - digest)) : g_strdup(digest);
+}
+
+char *build_code_digest(const Build *build)
+{
+    g_autofree char *digest = build_digest(build);
+    return code_part(digest);
+}
+
 gboolean build_has_code(const Build *build, const char *digest)
 {
-    g_autofree char *own = build_digest(build);
-    if (!own || !digest)
-        return own == digest;
-    const char *last_part = strrchr(digest, '+');
-    return strncmp(own, digest, last_part ? (gsize)(last_part - digest) : strlen(digest)) == 0;
+    g_autofree char *own = build_code_digest(build), *other = code_part(digest);
+    return g_strcmp0(own, other) == 0;
 }

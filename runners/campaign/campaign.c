@@ -2,6 +2,7 @@
 
 #include "matrix/error.h"
 #include "runners/builds/project/strays.h"
+#include "runners/campaign/differences.h"
 #include "runners/campaign/earlier.h"
 #include "runners/campaign/opening.h"
 #include "runners/campaign/scout.h"
@@ -81,6 +82,8 @@ static gboolean build_all(const Campaign *campaign, Scout *scout, const Builder 
         !builds_check_undisturbed(builds, error) ||
         (whole && !refuse_loaded_strays(campaign->plan, error)))
         return FALSE;
+    if (whole)
+        differences_refuse_unreached(campaign->plan);
     guint reused = 0, failed = 0;
     for (guint i = 0; i < builds->len; i++) {
         const Build *build = builds->pdata[i];

@@ -4,6 +4,7 @@
 #include "matrix/words.h"
 #include "runners/builds/builder.h"
 #include "runners/export/export.h"
+#include "runners/git/git.h"
 
 static gboolean check_machine(Plan *plan, GError **error)
 {
@@ -24,6 +25,12 @@ static gboolean plan_workload(Plan *plan, const Workload *workload, GHashTable *
     const Experiment *experiment = plan->experiment;
     if (!workload->sources[0] && !workload->build && experiment->measure.metric.runs_compiler)
         return fail_input(error, "programs built elsewhere have no compile time to measure");
+    g_autofree char *results = realpath(plan->folder, NULL), *dir = realpath(workload->dir, NULL);
+    if (workload->build && results && g_strcmp0(results, dir) == 0)
+        return fail_input(error,
+                          "the results cannot go into the project's own folder, %s, which is "
+                          "copied for each build; give --out a folder of their own",
+                          dir);
     const Metric *metric = &experiment->measure.metric;
     if (workload->metrics && (metric->source != SOURCE_CLOCK || metric->runs_compiler))
         return fail_input(error,
@@ -61,6 +68,7 @@ Plan *plan_new_in(const Experiment *experiment, BuildCache *cache, GError **erro
     plan->experiment = experiment;
     plan->cache = g_rc_box_acquire(cache);
     plan->folder = g_path_get_dirname(cache->root);
+    git_confine(plan->folder);
     plan->builds = g_ptr_array_new_with_free_func((GDestroyNotify)build_free);
     plan->by_cell = g_ptr_array_new();
     if (!check_machine(plan, error))

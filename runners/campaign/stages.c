@@ -1,6 +1,7 @@
 #include "runners/campaign/stages.h"
 
 #include "runners/campaign/forecast.h"
+#include "runners/git/git.h"
 #include "runners/measure/profile.h"
 #include "runners/measure/race.h"
 #include "runners/measure/verify.h"
@@ -44,6 +45,9 @@ static gboolean go_on_from_check(const Campaign *campaign, Runner *runner, GErro
 static gboolean run_stage(const Course *course, const Stage *stage, Runner *runner, double seconds,
                           GError **error)
 {
+    g_autofree char *slot = runner_slot_path(runner, 0, "");
+    g_autofree char *slots = g_canonicalize_filename("..", slot);
+    git_confine(slots);
     g_autoptr(Launcher) launcher = launcher_new(pinning_apply, course->pinning, error);
     runner->launcher = launcher;
     runner->pinning = course->pinning;

@@ -54,6 +54,7 @@ done
 
 # With this, `all` is the call, and `common` what each of its sources is compiled with.
 all='' common='' mode='' output='' previous='' inputs='' depends='' has_file='' has_target=''
+no_lto='' objects=''
 for word in ${words#"$sep"}; do
     case $word in *"$here/profile"*) continue ;; esac
     # Flags that would hide a missing profile, or look for it elsewhere.
@@ -70,11 +71,15 @@ for word in ${words#"$sep"}; do
         -E | -M | -MM | -fsyntax-only) mode=-E ;;
         -MD | -MMD) depends=yes ;;
         -MF*) has_file=yes ;;
+        -fno-lto) no_lto=$word$sep ;;
+        -flto | -flto=*) no_lto='' ;;
+        -L*) objects=yes ;;
         -M[TQ]*) has_target=yes ;;
         -pthread | -fopenmp*) [ -z "${OPTMATRIX_STAGE-}" ] || compile=$compile-fprofile-update=atomic$sep ;;
         -) inputs=yes ;;
         -*) ;;
-        *.[cCfFsSoa] | *.cc | *.cpp | *.cxx | *.c++ | *.for | *.[fF][09][0-9] | *.so | *.so.[0-9]*)
+        *.[oa]) inputs=yes objects=yes && continue ;;
+        *.[cCfFsS] | *.cc | *.cpp | *.cxx | *.c++ | *.for | *.[fF][09][0-9] | *.so | *.so.[0-9]*)
             inputs=yes && continue
             ;;
         *) inputs=yes ;;
@@ -92,6 +97,8 @@ case "$PWD/ $*" in
     ;;
 esac
 [ -z "$mode" ] || link=''
+# A file that the project keeps out of LTO stays out. A link of objects must still read the others.
+[ -z "$mode" ] && [ "$objects" ] || compile=$compile$no_lto
 if [ -z "$has_profile" ] || [ "$mode" = -E ]; then
     exec $compiler $all $compile $link
 fi

@@ -9,29 +9,52 @@
 enum { QUERY_SECONDS = 300 };
 
 __asm__(".pushsection .rodata\n"
-        "checkout_script: .incbin \"runners/git/checkout.sh\"\n.byte 0\n"
+        "borrow_script: .incbin \"runners/git/borrow.sh\"\n.byte 0\n"
         ".popsection\n"
-        ".globl checkout_script\n"
-        ".hidden checkout_script");
-extern const char checkout_script[];
+        ".globl borrow_script\n"
+        ".hidden borrow_script");
+extern const char borrow_script[];
 
-// A git hook has the first five set, and they would win over the folder.
-const char *const git_environment[] = {"GIT_DIR",
-                                       "GIT_WORK_TREE",
-                                       "GIT_INDEX_FILE",
-                                       "GIT_COMMON_DIR",
-                                       "GIT_OBJECT_DIRECTORY",
-                                       "GIT_OPTIONAL_LOCKS=0",
-                                       NULL};
+// Settings for every git that the tool or its children start; see ChildSpec.
+static const char *const settings[] = {
+    // A hook has these set, and they would win over the folder.
+    "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH", "GIT_SHALLOW_FILE", "GIT_PREFIX",
+    "GIT_CONFIG",
+    // Nobody is there to type a password, for git, its credential manager or ssh.
+    "GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "GCM_INTERACTIVE=never", "SSH_ASKPASS=false",
+    "SSH_ASKPASS_REQUIRE=force", NULL};
 
-// What it printed, also when it failed.
-static char *run_git(const char *repository, const char *const *arguments, gboolean *worked)
+void git_confine(const char *folder)
 {
-    g_auto(GStrv) argv = words_concat(
-        (const char *[]){"git", "-c", "core.warnAmbiguousRefs=false", "-C", repository, NULL},
-        arguments);
-    g_auto(GStrv) environment =
-        words_concat(git_environment, (const char *[]){"GIT_NO_LAZY_FETCH=1", "LC_ALL=C", NULL});
+    for (const char *const *setting = settings; *setting; setting++) {
+        g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
+        if (parts[1])
+            g_setenv(parts[0], parts[1], TRUE);
+        else
+            g_unsetenv(parts[0]);
+    }
+    const char *known = g_getenv("GIT_CEILING_DIRECTORIES");
+    g_auto(GStrv) ceilings = g_strsplit(known ? known : "", ":", -1);
+    if (!g_strv_contains(WORDS(ceilings), folder))
+        words_append(&ceilings, folder);
+    g_autofree char *all = g_strjoinv(":", ceilings);
+    g_setenv("GIT_CEILING_DIRECTORIES", all, TRUE);
+}
+
+// For the tool's own commands, which read the user's repository and take no lock there.
+static char **own_environment(void)
+{
+    return words_concat(settings, (const char *[]){"GIT_CEILING_DIRECTORIES",
+                                                   "GIT_OPTIONAL_LOCKS=0", "LC_ALL=C", NULL});
+}
+
+// What a script printed, also when it failed, without the last newline.
+static char *capture(const char *script, const char *const *arguments, gboolean *worked)
+{
+    g_auto(GStrv) argv =
+        words_concat((const char *[]){"/bin/sh", "-c", script, "sh", NULL}, arguments);
+    g_auto(GStrv) environment = own_environment();
     Child child;
     char *said = child_capture(&child, (ChildSpec){.argv = WORDS(argv),
                                                    .environment = WORDS(environment),
@@ -42,30 +65,32 @@ static char *run_git(const char *repository, const char *const *arguments, gbool
     return said;
 }
 
+// Its first argument is the repository.
+#define QUERY "GIT_NO_LAZY_FETCH=1 exec git -C \"$@\""
+
 char *git_ask(const char *repository, ...)
 {
-    g_auto(GStrv) arguments = NULL;
+    g_auto(GStrv) arguments = words_concat((const char *[]){repository, NULL}, NULL);
     va_list more;
     va_start(more, repository);
     for (const char *word; (word = va_arg(more, const char *));)
         words_append(&arguments, word);
     va_end(more);
     gboolean worked;
-    g_autofree char *said = run_git(repository, WORDS(arguments), &worked);
+    g_autofree char *said = capture(QUERY " 2>/dev/null", WORDS(arguments), &worked);
     return worked ? g_steal_pointer(&said) : NULL;
 }
 
 char *git_find(const char *folder, GError **error)
 {
     char *top = git_ask(folder, "rev-parse", "--show-toplevel", NULL);
-    if (top)
-        return top;
+    top = top ? top : git_ask(folder, "rev-parse", "--absolute-git-dir", NULL);
     gboolean worked;
     g_autofree char *said =
-        run_git(folder, (const char *[]){"rev-parse", "--absolute-git-dir", NULL}, &worked);
-    if (!worked)
+        top ? NULL : capture(QUERY, (const char *[]){folder, "rev-parse", NULL}, &worked);
+    if (!top)
         fail_input(error, "%s is no git repository, and is not in one (%s)", folder, said);
-    return worked ? g_steal_pointer(&said) : NULL;
+    return top;
 }
 
 static gboolean is_shallow(const char *repository)
@@ -154,15 +179,16 @@ GArray *git_route(const char *repository, const char *good, const char *bad, GEr
     return route;
 }
 
-gboolean git_check_out(const char *repository, const char *commit, const char *folder,
+// Runs borrow.sh in `folder`. `task` is for the error: what could not be done.
+static gboolean borrow(const char *const *arguments, const char *folder, const char *task,
                        GError **error)
 {
+    g_auto(GStrv) argv =
+        words_concat((const char *[]){"/bin/sh", "-c", borrow_script, "sh", NULL}, arguments);
+    g_auto(GStrv) environment = own_environment();
     g_autofree char *log = g_strconcat(folder, ".checkout.log", NULL);
     const ChildSpec spec = {
-        .argv = (const char *[]){"/bin/sh", "-c", checkout_script, "sh", repository, commit, NULL},
-        .folder = folder,
-        .environment = git_environment,
-        .log_path = log};
+        .argv = WORDS(argv), .folder = folder, .environment = WORDS(environment), .log_path = log};
     Child child;
     if (g_mkdir_with_parents(folder, 0777) != 0)
         return fail_errno(error, "cannot make the folder %s", folder);
@@ -172,5 +198,24 @@ gboolean git_check_out(const char *repository, const char *commit, const char *f
     g_autofree char *said = file_read_tail(log);
     folder_remove(log);
     return child.wait_status == 0 ||
-           fail_input(error, "cannot check out %.12s: %s", commit, said ? said : "git failed");
+           fail_input(error, "cannot %s: %s", task, said ? said : "git failed");
+}
+
+gboolean git_check_out(const char *repository, const char *commit, const char *folder,
+                       GError **error)
+{
+    g_autofree char *task = g_strdup_printf("check out %.12s", commit);
+    return borrow((const char *[]){"check_out", repository, commit, NULL}, folder, task, error);
+}
+
+gboolean git_mirror(const char *original, const char *copy, GError **error)
+{
+    g_autofree char *task = g_strconcat("copy the repository of ", original, NULL);
+    return borrow((const char *[]){"mirror", original, NULL}, copy, task, error);
+}
+
+char *git_mirrored_state(const char *original)
+{
+    gboolean worked;
+    return capture(borrow_script, (const char *[]){"print_state", original, NULL}, &worked);
 }

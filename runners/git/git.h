@@ -4,8 +4,9 @@
 
 #include <glib.h>
 
-// Keeps git to the repository that it is run in, and from writing there; see ChildSpec.
-extern const char *const git_environment[];
+// From now on, git that a child runs below `folder`, which is absolute, finds no repository there
+// or above, nor one that the environment names. And it never asks for a password.
+void git_confine(const char *folder);
 
 // The top of the work tree that holds `folder`, or a bare repository's own folder.
 char *git_find(const char *folder, GError **error);
@@ -26,3 +27,8 @@ GArray *git_route(const char *repository, const char *good, const char *bad, GEr
 // Makes `folder` a checkout of `commit`, rewriting only the files that differ if it is one already.
 gboolean git_check_out(const char *repository, const char *commit, const char *folder,
                        GError **error);
+// Makes `copy`, which has the files of the folder `original`, the top of a private repository with
+// the same commit, branches, tags and index. Does nothing if git tracks nothing in `original`.
+gboolean git_mirror(const char *original, const char *copy, GError **error);
+// Text that changes whenever such a repository would.
+char *git_mirrored_state(const char *original);

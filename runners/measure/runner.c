@@ -32,6 +32,7 @@ void runner_clear(Runner *runner)
 {
     g_clear_pointer(&runner->model, g_bytes_unref);
     g_clear_pointer(&runner->figures, g_hash_table_unref);
+    g_clear_pointer(&runner->written, g_strfreev);
     g_clear_pointer(&runner->logged, g_hash_table_unref);
 }
 
@@ -166,6 +167,10 @@ static gboolean judge_entry(Runner *runner, const Slot *slot, Entry *entry, GErr
     else if (ending)
         entry->detail = g_strconcat(slot->port ? "the client " : "it ", ending,
                                     hint_at_input(runner, entry), NULL);
+    if (entry->detail)
+        return TRUE;
+    entry->status = STATUS_WRONG_OUTPUT;
+    entry->detail = slot_find_unwritten(runner, slot, entry->kind);
     if (entry->detail)
         return TRUE;
 

@@ -32,6 +32,7 @@ typedef struct {
 
     GBytes *model;             // the right output, once known
     const Build *model_source; // what printed it
+    char **written;            // the copied files that some cell writes; may be NULL
     GHashTable *logged;        // the commands that -v has shown
     gboolean has_announced;    // its verdicts
     GHashTable *figures;       // from a cell to the PrintedFigures of its last run

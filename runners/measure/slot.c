@@ -1,8 +1,10 @@
 #include "runners/measure/slot.h"
 
+#include "matrix/each.h"
 #include "matrix/words.h"
 #include "runners/builds/chores.h"
 #include "runners/builds/project/project.h"
+#include "runners/builds/project/tree.h"
 #include "runners/builds/script.h"
 #include "runners/measure/preload.h"
 #include "runners/measure/printed.h"
@@ -18,6 +20,7 @@ void slot_clear(gpointer data)
     g_free(slot->stdout_path);
     g_free(slot->stderr_path);
     g_free(slot->port);
+    g_clear_pointer(&slot->copied, g_ptr_array_unref);
     g_strfreev(slot->argv);
     g_strfreev(slot->settings);
 }
@@ -71,10 +74,30 @@ gboolean slot_prepare(const Runner *runner, Slot *slot, Entry *entry, RunMode mo
     unlink(slot->stderr_path);
     g_auto(GStrv) texts = run_texts(workload, slot->context.level_env,
                                     (const char *[]){workload->run, workload->check, NULL});
-    if (!folder_prepare(slot->folder, WORDS(texts), workload->dir, error))
+    // It stops a git that has lost the environment of git_confine.
+    g_autofree char *fence = g_canonicalize_filename("../.git", slot->folder);
+    if (!folder_prepare(slot->folder, WORDS(texts), workload->dir, error) ||
+        !file_touch(fence, error))
         return FALSE;
+    slot->copied = folder_list_all_files(slot->folder);
     if (!slot->times_compiler)
         return prepare_program(runner, slot, entry, mode, error);
     slot->argv = compile_argv(entry->build);
     return !workload->build || project_copy(entry->build, error);
+}
+
+char *slot_find_unwritten(Runner *runner, const Slot *slot, TrialKind kind)
+{
+    pointers_for_each (const char, path, slot->copied) {
+        const char *name = path_within(path, slot->folder);
+        const gboolean is_result = runner->written && g_strv_contains(WORDS(runner->written), name);
+        const gboolean is_untouched = tree_is_copy(slot->folder, runner->workload->dir, name);
+        if (is_result && is_untouched)
+            return g_strdup_printf("it did not write %s, as other runs do; the file in its folder "
+                                   "was only a copy of yours",
+                                   name);
+        if (!is_result && !is_untouched && kind == TRIAL_CHECK)
+            words_append(&runner->written, name);
+    }
+    return NULL;
 }

@@ -53,6 +53,11 @@ static gboolean put_check_gap(Runner *runner, const GArray *entries, GError **er
     return store_commit(runner->store, error);
 }
 
+static guint count_results(const Runner *runner)
+{
+    return runner->written ? g_strv_length(runner->written) : 0;
+}
+
 gboolean verify_cells(Runner *runner, GError **error)
 {
     g_autoptr(GArray) entries = list_entries(runner);
@@ -70,8 +75,16 @@ gboolean verify_cells(Runner *runner, GError **error)
             continue;
         }
         const gboolean sets_model = !runner->model && !workload->expect;
+        const guint results_known = count_results(runner);
         if (!runner_run(runner, entry, 1, checking, error))
             return FALSE;
+        // The cells before it may have passed on an old copy of a file that this one writes.
+        if (i > 0 && count_results(runner) > results_known) {
+            g_clear_pointer(&runner->model, g_bytes_unref);
+            untried_source = NULL;
+            i = G_MAXUINT; // to start again
+            continue;
+        }
         if (entry->status == STATUS_WRONG_OUTPUT && untried_source) {
             gboolean retired = FALSE;
             if (!retire_if_unsteady(runner, g_steal_pointer(&untried_source), &retired, error))

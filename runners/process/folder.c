@@ -132,6 +132,20 @@ void paths_sort(GPtrArray *paths)
     g_ptr_array_sort(paths, compare_paths);
 }
 
+void paths_sort_unique(GPtrArray *paths)
+{
+    paths_sort(paths);
+    guint kept = 0;
+    for (guint i = 0; i < paths->len; i++) {
+        char *path = g_steal_pointer(&paths->pdata[i]);
+        if (kept && g_str_equal(paths->pdata[kept - 1], path))
+            g_free(path);
+        else
+            paths->pdata[kept++] = path;
+    }
+    g_ptr_array_set_size(paths, (int)kept);
+}
+
 void paths_extend(GPtrArray *paths, const GPtrArray *more)
 {
     for (guint i = 0; i < more->len; i++)
@@ -205,8 +219,11 @@ gboolean folder_prepare(const char *path, const char *const *commands, const cha
         if (!g_str_has_prefix(file, prefix))
             continue;
         g_autofree char *copy = g_build_filename(path, file + strlen(prefix), NULL);
+        struct stat status;
         if (!file_copy(file, copy, error))
             return FALSE;
+        if (stat(file, &status) == 0)
+            utimensat(AT_FDCWD, copy, (struct timespec[]){status.st_atim, status.st_mtim}, 0);
     }
     return TRUE;
 }

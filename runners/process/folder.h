@@ -12,6 +12,7 @@ gboolean folder_reset(const char *path, GError **error);
 void folder_remove(const char *path);
 // Every run starts in an empty folder. This resets it and copies in the files of `dir` that
 // `commands` name by a relative path, so that they work as typed and cannot harm the originals.
+// The copies keep their times.
 gboolean folder_prepare(const char *path, const char *const *commands, const char *dir,
                         GError **error);
 // Paths, sorted, of all files at or below `path`, apart from hidden ones and results folders.
@@ -21,6 +22,8 @@ GPtrArray *folder_list_all_files(const char *path);
 // What is directly in the folder `below` of `top`, sorted, as paths from `top`.
 char **folder_entries(const char *top, const char *below);
 void paths_sort(GPtrArray *paths);
+// The same, and drops repeats. The array frees its paths with g_free.
+void paths_sort_unique(GPtrArray *paths);
 // Adds copies.
 void paths_extend(GPtrArray *paths, const GPtrArray *more);
 // Absolute paths of the existing files that `commands` name, globs and folders expanded.

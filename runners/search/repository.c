@@ -81,6 +81,7 @@ Repository *repository_open(const RepositorySpec *spec, const Recipe *recipe,
 {
     g_autoptr(Repository) repository = g_new0(Repository, 1);
     g_autofree char *folder = g_canonicalize_filename(results_folder, NULL);
+    git_confine(folder);
     if (!find_route(repository, spec, error) ||
         !(spec->build ? take_own_build(repository, spec, error)
                       : take_known_build(repository, recipe, workload, folder, error)))
@@ -184,7 +185,6 @@ gboolean repository_build(const Repository *repository, const char *commit, doub
     const ChildSpec spec = {.argv = (const char *[]){"/bin/sh", "-ec", script, "sh",
                                                      known ? "build" : NULL, home, NULL},
                             .folder = work,
-                            .environment = git_environment,
                             .log_path = log,
                             .timeout_seconds = isfinite(seconds_left) ? seconds_left : 0};
     Child child;

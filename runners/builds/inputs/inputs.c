@@ -184,5 +184,6 @@ char *inputs_find_changed(const Inputs *inputs, const Build *build, gint64 began
     for (guint i = 0; i < files->len; i++)
         if (digests_changed(build->cache->digests, files->pdata[i], began_us))
             return g_strdup(files->pdata[i]);
-    return find_changed_own_file(build, began_us);
+    // BOLT starts from the tree of its base, and not from the user's.
+    return build_compiled(build) == build ? find_changed_own_file(build, began_us) : NULL;
 }

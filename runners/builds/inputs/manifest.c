@@ -2,7 +2,9 @@
 
 #include "matrix/words.h"
 #include "runners/builds/inputs/inputs.h"
+#include "runners/builds/inputs/sources.h"
 #include "runners/builds/project/products.h"
+#include "runners/builds/project/tree.h"
 #include "runners/builds/revision.h"
 #include "runners/process/folder.h"
 
@@ -12,10 +14,15 @@
 // Compile seconds; the Inputs; the paths that are watched, and their digests.
 #define MANIFEST_TYPE "(daayaayaayaayaay)"
 #define MANIFEST_FORMAT "(d^aay^aay^aay^aay^aay)"
+// Stands among the paths if the build asked git anything. Only then does a new commit or tag
+// matter.
+#define GIT_ENTRY "what git answers"
 
 // A relative path is one of the build's own files, which may have been made anew.
 static char *digest_entry(const Build *build, const char *path)
 {
+    if (g_str_equal(path, GIT_ENTRY))
+        return g_strdup(sources_git_state(build));
     if (g_path_is_absolute(path))
         return g_strdup(digests_of(build->cache->digests, path));
     g_autofree char *own = build_path(build, path);
@@ -78,6 +85,9 @@ static gboolean write_manifest(const Build *build, const Inputs *inputs, GError 
         words_append(&paths, of_base);
     for (char **object = build->objects; object && *object; object++)
         add_own(&paths, build, *object);
+    g_autofree char *tree = build_tree(build);
+    if (!build->recipe->bolt && tree_used_git(sources_entries(build), tree))
+        words_append(&paths, GIT_ENTRY);
     g_autoptr(GPtrArray) made = products_made(build);
     for (guint i = 0; i < made->len; i++)
         if (products_is_binary(made->pdata[i]))

@@ -1,5 +1,6 @@
 #include "runners/builds/inputs/reads.h"
 
+#include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/process/folder.h"
@@ -175,12 +176,18 @@ static void read_unreported(Reads *reads, const Call *call)
     }
 }
 
-Reads *reads_of_call(const Call *call)
+static Reads *reads_new(void)
 {
     Reads *reads = g_new0(Reads, 1);
     *reads =
         (Reads){g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free),
                 g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free)};
+    return reads;
+}
+
+Reads *reads_of_call(const Call *call)
+{
+    Reads *reads = reads_new();
     read_search_flags(reads, call);
     read_report(reads, call);
     for (char **word = call->argv; *word; word++)
@@ -192,6 +199,24 @@ Reads *reads_of_call(const Call *call)
     g_ptr_array_extend_and_steal(reads->files, reads_named_files(WORDS(words + 1), call->folder));
     paths_extend(reads->files, reads->linked);
     return reads;
+}
+
+Reads *reads_of_build(const Build *build)
+{
+    Reads *all = reads_new();
+    g_autoptr(GPtrArray) calls = calls_of_build(build);
+    pointers_for_each (const Call, call, calls) {
+        g_autoptr(Reads) reads = reads_of_call(call);
+        paths_extend(all->files, reads->files);
+        paths_extend(all->linked, reads->linked);
+        paths_extend(all->folders, reads->folders);
+        paths_extend(all->sought, reads->sought);
+    }
+    paths_sort_unique(all->files);
+    paths_sort_unique(all->linked);
+    paths_sort_unique(all->folders);
+    paths_sort_unique(all->sought);
+    return all;
 }
 
 void reads_free(Reads *reads)

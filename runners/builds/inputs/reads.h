@@ -12,6 +12,8 @@ typedef struct {
 } Reads;
 
 Reads *reads_of_call(const Call *call);
+// Of all its calls together, each list sorted.
+Reads *reads_of_build(const Build *build);
 void reads_free(Reads *reads);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reads, reads_free)
 

@@ -1,5 +1,6 @@
 #include "runners/builds/inputs/sources.h"
 
+#include "matrix/each.h"
 #include "matrix/words.h"
 #include "runners/builds/chores.h"
 #include "runners/builds/inputs/environment.h"
@@ -10,8 +11,8 @@
 #include <string.h>
 
 typedef struct {
-    GPtrArray *files;
-    char *digest, *training_digest;
+    GPtrArray *files, *entries;
+    char *digest, *training_digest, *git_state;
     char **variables;
     GHashTable *mentions; // from a pattern to whether it matches
 } Sources;
@@ -20,6 +21,8 @@ static void sources_free(gpointer data)
 {
     Sources *sources = data;
     g_ptr_array_unref(sources->files);
+    g_ptr_array_unref(sources->entries);
+    g_free(sources->git_state);
     g_free(sources->digest);
     g_free(sources->training_digest);
     g_strfreev(sources->variables);
@@ -32,12 +35,6 @@ GHashTable *sources_table_new(void)
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, sources_free);
 }
 
-static gboolean is_experiment_file(const char *path)
-{
-    g_autofree char *text = g_str_has_suffix(path, ".cfg") ? file_read_text(path) : NULL;
-    return text && strstr(text, "workloads") && strstr(text, "axes");
-}
-
 static Sources *sources_of(const Build *build)
 {
     const Workload *workload = build->recipe->workload;
@@ -47,11 +44,11 @@ static Sources *sources_of(const Build *build)
         return sources;
     sources = g_new0(Sources, 1);
     sources->mentions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    sources->files =
-        workload->build ? tree_files(build_project(build)) : g_ptr_array_new_with_free_func(g_free);
-    for (guint i = sources->files->len; i-- > 0;)
-        if (is_experiment_file(sources->files->pdata[i]))
-            g_ptr_array_remove_index(sources->files, i);
+    sources->entries = workload->build ? tree_list(build_project(build)) : g_ptr_array_new();
+    sources->files = g_ptr_array_new_with_free_func(g_free);
+    pointers_for_each (const TreeEntry, entry, sources->entries)
+        if (entry->kind == TREE_FILE)
+            g_ptr_array_add(sources->files, g_strdup(entry->path));
     for (char **source = workload->sources; *source; source++)
         g_ptr_array_add(sources->files, g_canonicalize_filename(*source, workload->root));
     g_hash_table_insert(build->cache->workloads, g_steal_pointer(&key), sources);
@@ -63,16 +60,30 @@ const GPtrArray *sources_files(const Build *build)
     return sources_of(build)->files;
 }
 
+const GPtrArray *sources_entries(const Build *build)
+{
+    return sources_of(build)->entries;
+}
+
+const char *sources_git_state(const Build *build)
+{
+    Sources *sources = sources_of(build);
+    if (!sources->git_state)
+        sources->git_state = tree_git_state(sources->entries);
+    return sources->git_state;
+}
+
 const char *sources_digest(const Build *build)
 {
     const Workload *workload = build->recipe->workload;
     Sources *sources = sources_of(build);
     if (!sources->digest) {
         g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-        g_auto(GStrv) links = workload->build ? tree_links(build_project(build)) : NULL;
         checksum_add_words(sum, WORDS(workload->sources));
         checksum_add_words(sum, (const char *[]){workload->build, workload->exe, NULL});
-        checksum_add_words(sum, WORDS(links));
+        pointers_for_each (const TreeEntry, entry, sources->entries)
+            if (entry->kind == TREE_LINK || entry->kind == TREE_TOO_LARGE)
+                checksum_add_words(sum, (const char *[]){entry->name, entry->link, NULL});
         checksum_add_files(sum, build->cache->digests, sources->files);
         sources->digest = g_strdup(g_checksum_get_string(sum));
     }

@@ -9,7 +9,11 @@ GHashTable *sources_table_new(void);
 
 // Absolute paths, as they were when first asked for.
 const GPtrArray *sources_files(const Build *build);
-// Of their names and contents.
+// TreeEntry, likewise; none without a project.
+const GPtrArray *sources_entries(const Build *build);
+// A digest of what git would answer in the project's copy.
+const char *sources_git_state(const Build *build);
+// Of the files' names and contents.
 const char *sources_digest(const Build *build);
 // Of the training commands and the files that they name.
 const char *sources_training_digest(const Build *build);

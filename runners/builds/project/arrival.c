@@ -1,5 +1,6 @@
 #include "runners/builds/project/arrival.h"
 
+#include "matrix/each.h"
 #include "matrix/words.h"
 #include "runners/builds/family.h"
 #include "runners/builds/project/products.h"
@@ -85,16 +86,27 @@ char *arrival_check_profile(const Build *build)
     return clean < MAX(counts->len, 1) ? g_steal_pointer(&first) : NULL;
 }
 
+// The wrapper puts the project's own -fno-lto last.
+static gboolean is_kept_out_of_lto(const Call *call)
+{
+    return g_str_equal(call->argv[g_strv_length(call->argv) - 1], "-fno-lto");
+}
+
 char *arrival_check_lto(const Build *build)
 {
     g_autoptr(GPtrArray) calls = calls_of_build(build);
-    g_autoptr(GStrvBuilder) objects = g_strv_builder_new();
-    for (guint i = 0; i < calls->len; i++) {
-        g_autofree char *output = call_links(calls->pdata[i]) ? NULL : call_output(calls->pdata[i]);
+    g_auto(GStrv) objects = NULL;
+    gboolean any_allowed = FALSE;
+    pointers_for_each (const Call, call, calls) {
+        if (is_kept_out_of_lto(call))
+            continue;
+        any_allowed = any_allowed || call_count_sources(call);
+        g_autofree char *output = call_links(call) ? NULL : call_output(call);
         if (output && g_str_has_suffix(output, ".o") && g_file_test(output, G_FILE_TEST_EXISTS))
-            g_strv_builder_add(objects, output);
+            words_append(&objects, output);
     }
-    g_auto(GStrv) paths = g_strv_builder_end(objects);
+    if (!any_allowed)
+        return g_strdup("the project compiles every file with -fno-lto");
     // A call that compiles and links at once keeps no object to look at.
-    return *paths ? build->toolchain->family->check_lto(build, WORDS(paths)) : NULL;
+    return objects ? build->toolchain->family->check_lto(build, WORDS(objects)) : NULL;
 }

@@ -22,7 +22,15 @@ names=$(
     done
 )
 
+# Git must find no repository but the copy's own. It stops at the ceiling; and if the build clears
+# its environment, it fails on the empty .git.
+if [ ! -s "$B/.git" ]; then
+    : >"$B/.git"
+    trap 'rm -f "$B/.git"' EXIT
+fi
 (
+    export GIT_CEILING_DIRECTORIES="$B"
+    unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_OBJECT_DIRECTORY
     cd "$B/tree"
     export OPTMATRIX_PATH="$PATH" PATH="$B/bin:$PATH"
     export B CC=cc CXX=c++ FC=gfortran F77=gfortran AR=ar RANLIB=ranlib NM=nm

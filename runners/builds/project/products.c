@@ -76,7 +76,7 @@ GPtrArray *products_made(const Build *build)
 {
     // What compilers and build systems keep for themselves.
     static const char wanted[] =
-        "^/tree/(?!(.*/)?(CMakeFiles|meson-\\w+|\\.deps|autom4te\\.cache)/)"
+        "^/tree/(?!(.*/)?(\\.git|CMakeFiles|meson-\\w+|\\.deps|autom4te\\.cache)/)"
         "(?!.*\\.(o|a|d|lo|la|lai|mod|gch|pch|dwo|gcno|log|cmake|ninja|pc)$)"
         "(?!(.*/"
         ")?(Makefile|CMakeCache\\.txt|compile_commands\\.json|config\\.status|libtool|\\.ninja_\\w+"

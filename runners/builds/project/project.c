@@ -3,10 +3,12 @@
 #include "matrix/experiment/command.h"
 #include "matrix/words.h"
 #include "runners/builds/family.h"
+#include "runners/builds/inputs/sources.h"
 #include "runners/builds/project/arrival.h"
 #include "runners/builds/project/tree.h"
 #include "runners/builds/script.h"
 #include "runners/builds/shift.h"
+#include "runners/process/folder.h"
 
 // Embedded, so that the tool stays one file to copy or install.
 __asm__(".pushsection .rodata\n"
@@ -23,6 +25,20 @@ gboolean project_write_wrappers(const char *folder, GError **error)
     g_autofree char *wrapper = g_build_filename(folder, "wrapper.sh", NULL);
     return g_file_set_contents(enter, enter_script, -1, error) &&
            g_file_set_contents(wrapper, wrapper_script, -1, error);
+}
+
+char *project_find_foreign(const char *folder)
+{
+    static const char *const replaced[] = {"enter.sh", "wrapper.sh", "tree", "bin", "calls",
+                                           "profile",  "program",    ".git", NULL};
+    g_autofree char *enter = g_build_filename(folder, "enter.sh", NULL);
+    g_autofree char *text = file_read_text(enter);
+    for (const char *const *name = replaced; *name && !strstr(text, "OPTMATRIX_EXE"); name++) {
+        g_autofree char *path = g_build_filename(folder, *name, NULL);
+        if (g_file_test(path, G_FILE_TEST_EXISTS))
+            return g_steal_pointer(&path);
+    }
+    return NULL;
 }
 
 const char *project_compiler_variable(Language language)
@@ -109,7 +125,8 @@ gboolean project_copy(const Build *build, GError **error)
 {
     const Workload *workload = build->recipe->workload;
     g_autofree char *tree = build_tree(build);
-    return tree_copy(build_project(build), workload->exe, tree, error) &&
+    sources_git_state(build); // noted now, so that a commit during the build makes it out of date
+    return tree_copy_with_git(build_project(build), workload->exe, tree, error) &&
            project_write_wrappers(build->folder, error);
 }
 

@@ -12,6 +12,8 @@ void project_prove(Build *build, const BuildPhase *phase);
 
 // Writes the scripts that stand in for the compilers into `folder`.
 gboolean project_write_wrappers(const char *folder, GError **error);
+// Something of the user's in `folder` that a build there would replace, or NULL.
+char *project_find_foreign(const char *folder);
 // The variable that tells them the compiler of a language, and its value, which the caller frees.
 const char *project_compiler_variable(Language language);
 char *project_compiler(const Toolchain *toolchain, Language language);

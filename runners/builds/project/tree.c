@@ -4,12 +4,16 @@
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 
+#include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/words.h"
 #include "runners/builds/revision.h"
+#include "runners/git/git.h"
 #include "runners/process/folder.h"
 
 enum { LONG_AGO_SECONDS = 1 };
+// The most that one link may bring in from outside the project.
+enum { MOST_LINKED_BYTES = 1 << 30, MOST_LINKED_ENTRIES = 100000 };
 
 static gboolean holds(const char *folder, const char *name)
 {
@@ -46,44 +50,179 @@ static gboolean is_left_out(const char *path, const char *name)
            (g_file_test(path, G_FILE_TEST_IS_DIR) && is_build_folder(path));
 }
 
-// Every entry, each folder before what it holds. Links are not followed.
-static GPtrArray *list_entries(const char *dir)
+static gboolean is_experiment_file(const char *path)
 {
-    GPtrArray *entries = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(entries, g_strdup(dir));
-    for (guint i = 0; i < entries->len; i++) {
-        const char *parent = entries->pdata[i];
-        g_autoptr(GDir) folder =
-            i && g_file_test(parent, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open(parent, 0, NULL);
-        for (const char *name; folder && (name = g_dir_read_name(folder));) {
-            g_autofree char *path = g_build_filename(parent, name, NULL);
-            if (!is_left_out(path, name))
-                g_ptr_array_add(entries, g_steal_pointer(&path));
+    g_autofree char *text = g_str_has_suffix(path, ".cfg") ? file_read_text(path) : NULL;
+    return text && strstr(text, "workloads") && strstr(text, "axes");
+}
+
+typedef struct {
+    const char *dir;
+    GPtrArray *entries;
+    GPtrArray *places; // by turns: a folder of the user's that is copied, and its name in the copy
+    gboolean is_outside;
+    gint64 bytes_left, entries_left; // while it is outside
+} Walk;
+
+static void entry_free(gpointer data)
+{
+    TreeEntry *entry = data;
+    g_free(entry->path);
+    g_free(entry->link);
+    g_free(entry);
+}
+
+static TreeEntry *add_entry(Walk *walk, TreeKind kind, const char *name)
+{
+    TreeEntry *entry = g_new0(TreeEntry, 1);
+    entry->kind = kind;
+    entry->path = g_build_filename(walk->dir, name, NULL);
+    entry->name = entry->path + strlen(entry->path) - strlen(name);
+    g_ptr_array_add(walk->entries, entry);
+    return entry;
+}
+
+static void add_place(Walk *walk, const char *folder, const char *name)
+{
+    g_ptr_array_add(walk->places, g_strdup(folder));
+    g_ptr_array_add(walk->places, g_strdup(name));
+}
+
+// The way from the folder that holds `name` to `target`. Both are paths within the copy.
+static char *way_between(const char *name, const char *target)
+{
+    for (const char *slash; (slash = strchr(name, '/'));) {
+        const gsize length = (gsize)(slash + 1 - name);
+        if (strncmp(name, target, length) != 0)
+            break;
+        name += length;
+        target += length;
+    }
+    GString *way = g_string_new(NULL);
+    for (; *name; name++)
+        g_string_append(way, *name == '/' ? "../" : "");
+    return g_string_free(g_string_append(way, *target ? target : "."), FALSE);
+}
+
+// Makes `name` a link to the copy of `original`. FALSE if that is not copied.
+static gboolean add_link(Walk *walk, const char *name, const char *original)
+{
+    for (guint i = 0; original && i < walk->places->len; i += 2) {
+        const char *rest = path_within(original, walk->places->pdata[i]);
+        g_autofree char *target =
+            rest ? g_build_filename(walk->places->pdata[i + 1], rest, NULL) : NULL;
+        if (target) {
+            add_entry(walk, TREE_LINK, name)->link = way_between(name, target);
+            return TRUE;
         }
     }
-    paths_sort(entries);
-    return entries;
+    return FALSE;
+}
+
+// What the link at `path` names, which may be another link, or missing. NULL if it is no link.
+static char *follow_once(const char *path)
+{
+    g_autofree char *text = g_file_read_link(path, NULL);
+    if (!text)
+        return NULL;
+    g_autofree char *parent = g_path_get_dirname(path);
+    g_autofree char *whole = g_build_filename(g_path_is_absolute(text) ? "" : parent, text, NULL);
+    g_autofree char *folder = g_path_get_dirname(whole);
+    g_autofree char *real_folder = realpath(folder, NULL);
+    g_autofree char *last =
+        g_str_has_suffix(whole, "/") ? g_strdup(".") : g_path_get_basename(whole);
+    return g_canonicalize_filename(last, real_folder ? real_folder : folder);
+}
+
+static gboolean is_spent(const Walk *walk)
+{
+    return walk->is_outside && (walk->bytes_left < 0 || walk->entries_left < 0);
+}
+
+static gboolean is_place(const Walk *walk, const char *real)
+{
+    for (guint i = 0; i < walk->places->len; i += 2)
+        if (g_str_equal(walk->places->pdata[i], real))
+            return TRUE;
+    return FALSE;
+}
+
+static void add_any(Walk *walk, const char *name, const char *real);
+
+// Lists the file or folder at `real` as `name`. Devices, and what cannot be read, are left out.
+// NOLINTNEXTLINE(misc-no-recursion): no folder is entered twice.
+static void add_contents(Walk *walk, const char *name, const char *real)
+{
+    struct stat status;
+    if (stat(real, &status) != 0)
+        return;
+    walk->entries_left--;
+    walk->bytes_left -= status.st_size;
+    if (S_ISREG(status.st_mode) && access(real, R_OK) == 0)
+        add_entry(walk, is_experiment_file(real) ? TREE_EXPERIMENT : TREE_FILE, name);
+    if (!S_ISDIR(status.st_mode))
+        return;
+    add_entry(walk, TREE_FOLDER, name);
+    g_auto(GStrv) children = folder_entries(real, "");
+    for (char **child = children; *child && !is_spent(walk); child++) {
+        g_autofree char *child_name = g_build_filename(name, *child, NULL);
+        g_autofree char *child_path = g_build_filename(real, *child, NULL);
+        if (!is_left_out(child_path, *child))
+            add_any(walk, child_name, child_path);
+    }
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): see add_contents.
+static void add_outside(Walk *walk, const char *name, const char *real)
+{
+    const guint entries = walk->entries->len, places = walk->places->len;
+    Walk outside = {walk->dir, walk->entries,     walk->places,
+                    TRUE,      MOST_LINKED_BYTES, MOST_LINKED_ENTRIES};
+    add_place(walk, real, name);
+    add_contents(walk->is_outside ? walk : &outside, name, real);
+    if (!is_spent(&outside))
+        return;
+    g_ptr_array_set_size(walk->entries, (int)entries);
+    g_ptr_array_set_size(walk->places, (int)places);
+    add_entry(walk, TREE_TOO_LARGE, name);
+}
+
+// `path` has no link in it, unless it is one. A link that leaves and leads nowhere is left out.
+// NOLINTNEXTLINE(misc-no-recursion): see add_contents.
+static void add_any(Walk *walk, const char *name, const char *path)
+{
+    g_autofree char *next = follow_once(path);
+    g_autofree char *last = next ? realpath(path, NULL) : NULL;
+    if (!next && walk->is_outside && is_place(walk, path))
+        add_link(walk, name, path);
+    else if (!next)
+        add_contents(walk, name, path);
+    else if (!add_link(walk, name, next) && !add_link(walk, name, last) && last)
+        add_outside(walk, name, last);
+}
+
+GPtrArray *tree_list(const char *dir)
+{
+    g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(g_free);
+    Walk walk = {
+        .dir = dir, .entries = g_ptr_array_new_with_free_func(entry_free), .places = places};
+    g_autofree char *real = realpath(dir, NULL);
+    if (real) {
+        add_place(&walk, real, "");
+        add_contents(&walk, "", real);
+    }
+    return walk.entries;
 }
 
 GPtrArray *tree_files(const char *dir)
 {
-    GPtrArray *files = list_entries(dir);
-    for (guint i = files->len; i-- > 0;)
-        if (!g_file_test(files->pdata[i], G_FILE_TEST_IS_REGULAR))
-            g_ptr_array_remove_index(files, i);
+    g_autoptr(GPtrArray) entries = tree_list(dir);
+    GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
+    pointers_for_each (const TreeEntry, entry, entries)
+        if (entry->kind == TREE_FILE)
+            g_ptr_array_add(files, g_strdup(entry->path));
+    paths_sort(files);
     return files;
-}
-
-char **tree_links(const char *dir)
-{
-    g_autoptr(GPtrArray) entries = list_entries(dir);
-    char **links = g_new0(char *, 1);
-    for (guint i = 1; i < entries->len; i++) {
-        g_autofree char *target = g_file_read_link(entries->pdata[i], NULL);
-        if (target)
-            words_add(&links, entries->pdata[i], target, NULL);
-    }
-    return links;
 }
 
 static gboolean is_compiled(const char *path)
@@ -92,56 +231,89 @@ static gboolean is_compiled(const char *path)
            file_starts_with(path, "\177ELF");
 }
 
-// A link within the project must stay within the copy, and one that leaves it must still arrive.
-static gboolean copy_link(const char *path, const char *dir, const char *copy, const char *to,
-                          GError **error)
-{
-    g_autofree char *text = g_file_read_link(path, error);
-    if (!text)
-        return FALSE;
-    g_autofree char *parent = g_path_get_dirname(path);
-    g_autofree char *target = g_canonicalize_filename(text, parent);
-    const char *within = path_within(target, dir);
-    g_autofree char *moved = !within                    ? g_strdup(target)
-                             : g_path_is_absolute(text) ? g_build_filename(to, within, NULL)
-                                                        : g_strdup(text);
-    return symlink(moved, copy) == 0 || fail_errno(error, "cannot make the link %s", copy);
-}
-
 // Times are kept, or make would regenerate configure and the like. But what the user's own build
 // left is made old, and so is an empty file, by which a makefile may know a step to be done.
-static gboolean copy_file(const char *path, const struct stat *status, gboolean was_built,
-                          const char *copy, GError **error)
+static gboolean copy_file(const char *path, gboolean was_built, const char *copy, GError **error)
 {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return TRUE;
     const struct timespec long_ago = {.tv_sec = LONG_AGO_SECONDS};
-    const gboolean is_stamp = was_built && status->st_size == 0 && !g_str_has_suffix(path, ".in");
+    const gboolean is_stamp = was_built && status.st_size == 0 && !g_str_has_suffix(path, ".in");
     const struct timespec times[] = {long_ago,
-                                     is_stamp || is_compiled(path) ? long_ago : status->st_mtim};
+                                     is_stamp || is_compiled(path) ? long_ago : status.st_mtim};
     return file_copy(path, copy, error) && (utimensat(AT_FDCWD, copy, times, 0) == 0 ||
                                             fail_errno(error, "cannot set the time of %s", copy));
 }
 
+static gboolean copy_entry(const TreeEntry *entry, gboolean was_built, const char *to,
+                           GError **error)
+{
+    g_autofree char *copy = g_build_filename(to, entry->name, NULL);
+    if (entry->kind == TREE_LINK)
+        return symlink(entry->link, copy) == 0 ||
+               fail_errno(error, "cannot make the link %s", copy);
+    if (g_file_test(entry->path, G_FILE_TEST_IS_DIR))
+        return g_mkdir_with_parents(copy, 0777) == 0 ||
+               fail_errno(error, "cannot make the folder %s", copy);
+    return entry->kind == TREE_TOO_LARGE || copy_file(entry->path, was_built, copy, error);
+}
+
+static gboolean copy_entries(const GPtrArray *entries, const char *exe, const char *to,
+                             GError **error)
+{
+    gboolean ok = folder_reset(to, error), was_built = FALSE;
+    pointers_for_each (const TreeEntry, entry, entries)
+        was_built = was_built || is_compiled(entry->path);
+    pointers_for_each (const TreeEntry, entry, entries)
+        if (strcmp(entry->name, exe) != 0 || !is_compiled(entry->path))
+            ok = ok && copy_entry(entry, was_built, to, error);
+    return ok;
+}
+
 gboolean tree_copy(const char *dir, const char *exe, const char *to, GError **error)
 {
-    g_autoptr(GPtrArray) entries = list_entries(dir);
-    if (!folder_reset(to, error))
-        return FALSE;
-    gboolean was_built = FALSE;
-    for (guint i = 1; i < entries->len && !was_built; i++)
-        was_built = is_compiled(entries->pdata[i]);
-    for (guint i = 1; i < entries->len; i++) {
-        const char *path = entries->pdata[i], *name = path_within(path, dir);
-        g_autofree char *copy = g_build_filename(to, name, NULL);
-        struct stat status;
-        if (lstat(path, &status) != 0 || (strcmp(name, exe) == 0 && is_compiled(path)))
-            continue;
-        if (S_ISDIR(status.st_mode) && mkdir(copy, 0777) != 0)
-            return fail_errno(error, "cannot make the folder %s", copy);
-        if ((S_ISLNK(status.st_mode) && !copy_link(path, dir, copy, to, error)) ||
-            (S_ISREG(status.st_mode) && !copy_file(path, &status, was_built, copy, error)))
-            return FALSE;
+    g_autoptr(GPtrArray) entries = tree_list(dir);
+    return copy_entries(entries, exe, to, error);
+}
+
+// The project may lie anywhere in a repository. Below it are submodules and other clones.
+static gboolean may_have_git(const TreeEntry *entry)
+{
+    return entry->kind == TREE_FOLDER && (!*entry->name || holds(entry->path, ".git"));
+}
+
+static void mark_unread(const char *tree, const char *name, const char *below)
+{
+    g_autofree char *path = g_build_filename(tree, name, below, NULL);
+    const struct timespec times[] = {{.tv_sec = LONG_AGO_SECONDS}, {.tv_nsec = UTIME_OMIT}};
+    utimensat(AT_FDCWD, path, times, AT_SYMLINK_NOFOLLOW);
+}
+
+gboolean tree_copy_with_git(const char *dir, const char *exe, const char *to, GError **error)
+{
+    g_autoptr(GPtrArray) entries = tree_list(dir);
+    gboolean ok = copy_entries(entries, exe, to, error);
+    // A submodule comes before the repository that holds it, which looks at its commit.
+    for (guint i = entries->len; ok && i-- > 0;) {
+        const TreeEntry *entry = entries->pdata[i];
+        g_autofree char *copy = g_build_filename(to, entry->name, NULL);
+        ok = !may_have_git(entry) || git_mirror(entry->path, copy, error);
     }
-    return TRUE;
+    pointers_for_each (const TreeEntry, entry, entries)
+        mark_unread(to, entry->name, entry->kind == TREE_FOLDER ? ".git/HEAD" : NULL);
+    return ok;
+}
+
+char *tree_git_state(const GPtrArray *entries)
+{
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA1);
+    pointers_for_each (const TreeEntry, entry, entries) {
+        g_autofree char *state = may_have_git(entry) ? git_mirrored_state(entry->path) : NULL;
+        if (state)
+            checksum_add_words(sum, (const char *[]){entry->name, state, NULL});
+    }
+    return g_strdup(g_checksum_get_string(sum));
 }
 
 gboolean tree_is_leftover(const char *path)
@@ -170,4 +342,15 @@ gboolean tree_was_read(const char *tree, const char *name, gboolean if_absent)
         return if_absent;
     return status.st_atim.tv_sec != LONG_AGO_SECONDS ||
            (statvfs(tree, &disk) == 0 && (disk.f_flag & ST_NOATIME));
+}
+
+// Git reads HEAD before it does anything else.
+gboolean tree_used_git(const GPtrArray *entries, const char *tree)
+{
+    gboolean used = FALSE;
+    pointers_for_each (const TreeEntry, entry, entries) {
+        g_autofree char *head = g_build_filename(entry->name, ".git/HEAD", NULL);
+        used = used || (may_have_git(entry) && tree_was_read(tree, head, TRUE));
+    }
+    return used;
 }

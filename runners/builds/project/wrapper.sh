@@ -40,9 +40,13 @@ if [ "$archiver" ]; then
     esac
 fi
 
-kind=query links=yes prints='' output='' previous=''
+kind=query links=yes prints='' output='' previous='' no_lto='' objects=''
 for word; do
     case $word in
+    -fno-lto) no_lto=$word ;;
+    -flto | -flto=*) no_lto='' ;;
+    [!-]*.[oa]) kind=build objects=yes ;;
+    -L*) objects=yes ;;
     -c | -S | -fsyntax-only) links='' ;;
     -E | -M | -MM) links='' prints=yes ;;
     -print-* | --print-* | -dump[mv]*) prints=yes ;;
@@ -54,10 +58,20 @@ for word; do
 done
 [ $kind = build ] || eval "exec $compiler \"\$@\""
 
+# A file that the project keeps out of LTO stays out. A link of objects must still read the others.
+[ -z "$links" ] || [ -z "$objects" ] || no_lto=''
+
+# A configure script takes any message for failure, so those that the cell's flags draw are dropped.
+drop_notes() { grep -avE '^BISECT: |: note: (dis|en)able pass |: (remark|optimized|missed): ' >&2 || true; }
+
 # Probes get neither LTO nor PGO, so that every cell and both phases are configured alike.
 case "${PWD#"$B"}/ $*" in
 *conftest* | */CMakeTmp/* | */CMakeScratch/* | */CompilerId* | *meson-private/*)
-    eval "exec $compiler \"\$@\" $OPTMATRIX_PROBE" ;;
+    { said=$(eval "$compiler \"\$@\" $OPTMATRIX_PROBE" 2>&1 >&3); } 3>&1
+    status=$?
+    [ -z "$said" ] || printf '%s\n' "$said" | drop_notes
+    exit $status
+    ;;
 esac
 
 # The project's own shared libraries are found where they were built, before any installed copy.
@@ -86,7 +100,7 @@ for word; do
     previous=$word
 done
 [ -z "$search" ] || set -- -Xlinker -rpath -Xlinker "$search" "$@" -Wl,--disable-new-dtags
-eval "set -- $compiler \"\$@\" $OPTMATRIX_COMPILE $extra ${links:+$OPTMATRIX_LINK}"
+eval "set -- $compiler \"\$@\" $OPTMATRIX_COMPILE $extra ${links:+$OPTMATRIX_LINK} $no_lto"
 
 call=$$
 while [ -e "$B/calls/$call" ]; do call=$call+; done
@@ -122,7 +136,8 @@ run_tracked() {
     if [ "$links" ] && [ "$OPTMATRIX_TRACKS" = map ] && [ "${output##*/}" = "${OPTMATRIX_EXE##*/}" ]; then
         set -- "$@" -Xlinker "-Map=$B/link.map"
     fi
-    case ${links:+${OPTMATRIX_KEEP_LTO-}} in
+    case $no_lto${links:+${OPTMATRIX_KEEP_LTO-}} in
+    -fno-lto*) ;;
     *=) set -- "$@" "$OPTMATRIX_KEEP_LTO$list.lto" ;;
     ?*) set -- env "TMPDIR=$B/calls" "$@" "$OPTMATRIX_KEEP_LTO" ;;
     esac
@@ -135,10 +150,10 @@ if [ "${OPTMATRIX_TRACKS-}" ] && [ -z "$prints" ] && [ "$output" != - ]; then
 fi
 if "$@" 2>"$B/calls/$call.log"; then
     echo "$call" >>"$B/calls/succeeded"
-    # A hand-written configure takes any message for failure, and these are of our asking.
+    # The messages of PGO and the reports that were asked for take several lines each.
     [ ! -s "$B/calls/$call.log" ] ||
         grep -qE 'profile|pgo-view|execution counts|optimized:|missed:|Time variable' "$B/calls/$call.log" ||
-        cat "$B/calls/$call.log" >&2
+        drop_notes <"$B/calls/$call.log"
 else
     status=$?
     cat "$B/calls/$call.log" >&2
