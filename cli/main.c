@@ -8,6 +8,7 @@
 #include <locale.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static const struct {
     const char *name;
@@ -91,6 +92,16 @@ static int exit_code_of(const GError *error)
                : EXIT_CANNOT_GO_ON;
 }
 
+// Called from a signal handler.
+static void end_at_once(int signal_number)
+{
+    const char *message =
+        signal_number ? "\noptmatrix: stopped by a signal; repeat the command to resume\n"
+                      : "\noptmatrix: the time limit ran out; repeat the command to resume\n";
+    G_GNUC_UNUSED const gssize written = write(STDERR_FILENO, message, strlen(message));
+    _exit(signal_number ? EXIT_SIGNAL_BASE + signal_number : EXIT_CANNOT_GO_ON);
+}
+
 int main(int argc, char **argv)
 {
     // Only the character set: numbers keep their dot.
@@ -99,6 +110,7 @@ int main(int argc, char **argv)
         (void)fputs(usage, stderr);
         return EXIT_BAD_INPUT;
     }
+    interrupt_set_last_resort(end_at_once);
     g_autoptr(GError) error = NULL;
     const ExitCode code = dispatch(argv + 1, &error);
     if ((fflush(stdout) != 0 || ferror(stdout)) && !error)

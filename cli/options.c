@@ -189,7 +189,7 @@ gboolean options_start_time_limit(const char *typed, GError **error)
     if (*end || !isfinite(seconds) || seconds <= 0)
         return fail_input(error, "--time-limit must be a number of seconds above 0, not '%s'",
                           typed);
-    interrupt_after(seconds);
+    interrupt_limit_time(seconds);
     return TRUE;
 }
 

@@ -30,7 +30,7 @@ static ExitCode run_task(Experiment *experiment, RunOptions *options, const char
     options->out = task_folder(folder, workload);
     // These two are for the command that submitted the job.
     options->why = FALSE;
-    interrupt_after(INFINITY);
+    interrupt_limit_time(INFINITY);
     return conduct_experiment(experiment, options, arguments, error);
 }
 

@@ -42,14 +42,16 @@ static void blame_training(Build *build, const BuildStep *step, const Child *chi
         build_fail_if(build, served.status, "in training, ", served.detail);
         return;
     }
-    g_autofree char *ending = child->flooded
-                                  ? g_strdup("printed more than 1 GB; send its output to /dev/null")
-                              : child->timed_out ? g_strdup("ran out of time")
-                                                 : wait_status_describe(child->wait_status);
-    const Status status = child->timed_out                                     ? STATUS_TIMEOUT
-                          : WIFSIGNALED(child->wait_status) && !child->flooded ? STATUS_CRASHED
-                                                                               : STATUS_NO_PROFILE;
-    build_fail(build, status, g_strdup_printf("the training run (%s) %s", step->typed, ending));
+    const gboolean flooded = child->overrun.limit == LIMIT_OUTPUT;
+    Status status = STATUS_NO_PROFILE;
+    if (child->overrun.limit == LIMIT_TIME)
+        status = STATUS_TIMEOUT;
+    else if (WIFSIGNALED(child->wait_status) && !flooded)
+        status = STATUS_CRASHED;
+    g_autofree char *ending = child_ending(child);
+    build_fail(build, status,
+               g_strdup_printf("the training run (%s) %s%s", step->typed, ending,
+                               flooded ? "; send its output to /dev/null" : ""));
 }
 
 // A failure that a package would mend says which.
@@ -85,9 +87,9 @@ static void blame_tool(Build *build, const BuildPhase *phase, const BuildStep *s
     g_autofree char *cause =
         first_line_matching(messages, "undefined reference|multiple definition|cannot "
                                       "find|[Ee]rror:|ERROR:|CMake Error|: not found|\\*\\*\\* ");
-    g_autofree char *ending = wait_status_describe(child->wait_status);
+    g_autofree char *ending = child_ending(child);
     build_fail(build, phase->kind == PHASE_PROFILE ? STATUS_NO_PROFILE : STATUS_BUILD_FAILED,
-               cause
+               cause && !child->overrun.limit
                    ? g_strdup_printf("%s failed: %s", activities[phase->kind], g_strstrip(cause))
                    : g_strdup_printf("%s failed: %s %s", activities[phase->kind],
                                      phase->kind == PHASE_PROJECT ? "it" : step->argv[0], ending));

@@ -22,13 +22,14 @@ BuildCache *build_cache_new(const char *results_folder)
 {
     g_autofree char *folder = g_canonicalize_filename(results_folder, NULL);
     BuildCache *cache = g_rc_box_new0(BuildCache);
-    *cache = (BuildCache){g_build_filename(folder, "builds", NULL),
-                          toolchains_new(),
-                          digests_new(),
-                          sources_table_new(),
-                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-                          checkouts_new(),
-                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    *cache = (BuildCache){.root = g_build_filename(folder, "builds", NULL),
+                          .toolchains = toolchains_new(),
+                          .digests = digests_new(),
+                          .workloads = sources_table_new(),
+                          .commits = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                          .checkouts = checkouts_new(),
+                          .data_folders =
+                              g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     return cache;
 }
 
@@ -271,6 +272,7 @@ Build *build_plan_shift(const Build *original, guint bytes, gboolean plain)
     Build *build = build_new(original->cache, original->recipe);
     build->environment = g_strdupv(original->environment);
     build->is_relink = TRUE;
+    build->is_candidate = original->is_candidate;
     build->toolchain = original->toolchain;
     build->checkout = original->checkout;
     build->folder = g_strdup_printf("%s/shift-%u", original->folder, bytes);

@@ -6,8 +6,10 @@
 #include "matrix/results/records.h"
 #include "runners/builds/inputs/digest.h"
 #include "runners/builds/toolchain.h"
+#include "runners/process/limits.h"
 
 #define BUILD_LOG_NAME "build.log"
+#define BUILD_NEEDS_NAME "needs"
 #define SAMPLE_PROFILE_NAME "sample.prof"
 // The folder of a build that is only printed, where it reads $B.
 #define SCRIPT_BUILD_FOLDER "/the script's $B"
@@ -61,6 +63,9 @@ struct BuildPhase {
     Making *making;          // in a build for a script, of the phase that compiles the program
 };
 
+// The kinds of work whose needs are kept apart.
+typedef enum { WORK_TOOL, WORK_TRAINING, WORK_RUN, WORK_COUNT } Work;
+
 typedef struct {
     char *root;
     Toolchains *toolchains;
@@ -68,6 +73,11 @@ typedef struct {
     GHashTable *workloads;           // see inputs/sources.h
     GHashTable *commits, *checkouts; // see revision.h
     GHashTable *data_folders;        // see chores.h
+
+    // During a search; see transient.h.
+    Build *const *ends; // NULL at other times
+    Needs needs[WORK_COUNT];
+    guint unjudged;
 } BuildCache;
 
 struct Build {
@@ -83,15 +93,17 @@ struct Build {
     GPtrArray *phases;  // BuildPhase
     GPtrArray *files;   // name and content by turns: written into the folder before the first step
     gboolean is_relink;
-    gboolean has_main;   // only looked for when nothing is to run
-    gboolean threaded;   // only looked for when it is to be trained
-    gboolean for_script; // for a reproducer, which brings its own compilers and project
+    gboolean is_candidate; // see transient.h
+    gboolean has_main;     // only looked for when nothing is to run
+    gboolean threaded;     // only looked for when it is to be trained
+    gboolean for_script;   // for a reproducer, which brings its own compilers and project
 
     Status status; // pending until it fails or its output is checked
     char *detail;
     gboolean finished, reused;
     gboolean disturbed;     // it failed because an input changed meanwhile
     double compile_seconds; // CPU time of the final phases
+    Needs needs[WORK_RUN];  // the most that one step took, here or in its base
 };
 
 BuildCache *build_cache_new(const char *results_folder);

@@ -1,5 +1,6 @@
 #include "runners/builds/builder.h"
 
+#include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/words.h"
 #include "runners/builds/blame.h"
@@ -9,8 +10,10 @@
 #include "runners/builds/script.h"
 #include "runners/builds/served_run.h"
 #include "runners/builds/training_steps.h"
+#include "runners/builds/transient.h"
 #include "runners/process/folder.h"
 
+#include <string.h>
 #include <unistd.h>
 
 // A build under way.
@@ -95,6 +98,11 @@ static gboolean can_start(ActiveBuild *active)
     return active->started == active->ended || (next[-1]->parallel && next[0]->parallel);
 }
 
+static Work work_of(const BuildPhase *phase)
+{
+    return phase->kind == PHASE_TRAIN ? WORK_TRAINING : WORK_TOOL;
+}
+
 static gboolean start_step(const Builder *builder, ActiveBuild *active, GPtrArray *tasks,
                            GError **error)
 {
@@ -117,15 +125,21 @@ static gboolean start_step(const Builder *builder, ActiveBuild *active, GPtrArra
     if (step->served_result)
         words_append(&argv, limit);
     g_auto(GStrv) environment = trains ? g_strdupv(build->environment) : calls_environment(build);
+    // What a candidate's compiler leaves when it crashes or is killed goes with the folder.
+    g_autofree char *temporary = g_strconcat("TMPDIR=", build->folder, NULL);
+    if (build->is_candidate && !trains)
+        words_append(&environment, temporary);
     words_extend(&environment, WORDS(step->environment));
     words_extend(&environment, WORDS(step->tracking_environment));
+    const Needs needs = transient_needs(build, work_of(phase));
     const ChildSpec spec = {
         .argv = WORDS(argv),
         .folder = step->folder ? step->folder : build->recipe->workload->root,
         .environment = WORDS(environment),
         .log_path = task->log_path,
         .output_path = phase->kind == PHASE_LINK ? step->report : NULL,
-        .timeout_seconds = trains && !step->served_result ? builder->training_timeout_seconds : 0};
+        .timeout_seconds = trains && !step->served_result ? builder->training_timeout_seconds : 0,
+        .needs = &needs};
     return child_start(&task->child, &spec, error);
 }
 
@@ -145,6 +159,24 @@ static void log_step(ActiveBuild *active, const BuildPhase *phase, const Task *t
         g_string_append(active->log, ((const Call *)calls->pdata[i])->messages);
 }
 
+static gboolean save_needs(const ActiveBuild *active, GError **error)
+{
+    Build *build = active->build;
+    for (Work work = 0; work < WORK_RUN; work++) {
+        if (active->base)
+            needs_include(&build->needs[work], active->base->needs[work]);
+        needs_include_files(&build->needs[work], build->folder);
+    }
+    g_autofree char *path = build_path(build, BUILD_NEEDS_NAME);
+    return needs_save(path, build->needs, WORK_RUN, error);
+}
+
+static gboolean is_cached(Build *build)
+{
+    g_autofree char *path = build_path(build, BUILD_NEEDS_NAME);
+    return manifest_holds(build) && needs_load(path, build->needs, WORK_RUN);
+}
+
 // A failure too may come of a file that was only half saved.
 static gboolean end_build(ActiveBuild *active, GError **error)
 {
@@ -152,7 +184,9 @@ static gboolean end_build(ActiveBuild *active, GError **error)
     g_autofree char *log_path = build_path(build, BUILD_LOG_NAME);
     build->finished = TRUE;
     return g_file_set_contents(log_path, active->log->str, (gssize)active->log->len, error) &&
-           (build->is_relink || manifest_conclude(build, active->began_us, error));
+           (build->is_relink ||
+            (save_needs(active, error) && manifest_conclude(build, active->began_us, error))) &&
+           transient_note_failure(build, error);
 }
 
 // Those that come next, up to a phase with steps.
@@ -191,7 +225,7 @@ static gboolean end_step(const Task *task, GError **error)
     ActiveBuild *active = task->active;
     Build *build = active->build;
     const BuildPhase *phase = current_phase(active);
-    g_autofree char *output = phase->kind == PHASE_TRAIN || task->child.flooded
+    g_autofree char *output = phase->kind == PHASE_TRAIN || task->child.overrun.limit
                                   ? file_read_tail(task->log_path)
                                   : file_read_text(task->log_path);
     unlink(task->log_path);
@@ -199,12 +233,13 @@ static gboolean end_step(const Task *task, GError **error)
     if (build->finished)
         return TRUE;
     log_step(active, phase, task, output ? output : "");
+    needs_include(&build->needs[work_of(phase)], task->child.needed);
     task->step->cpu_seconds = task->child.cpu_seconds;
     build->compile_seconds += phase->final ? task->child.cpu_seconds : 0;
     if (!folder_check_space(build->folder, error))
         return FALSE;
     const char *messages = active->messages->str;
-    if (task->child.timed_out || task->child.wait_status != 0)
+    if (task->child.wait_status != 0)
         return blame_step(build, phase, task->step, &task->child, messages, error) &&
                end_build(active, error);
     if (active->ended < phase->steps->len)
@@ -231,6 +266,8 @@ static void share_result(ActiveBuild *active)
         build->status = made->status;
         build->detail = g_strdup(made->detail);
         build->compile_seconds = made->compile_seconds;
+        build->is_candidate = made->is_candidate;
+        memcpy(build->needs, made->needs, sizeof build->needs);
     }
 }
 
@@ -250,22 +287,25 @@ static Build *find_base(const Queue *queue, const Build *build)
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): bases are two deep at most.
-static void enqueue(const Queue *queue, Build *build, gboolean afresh)
+static gboolean enqueue(const Queue *queue, Build *build, gboolean afresh, GError **error)
 {
     if (build->finished)
-        return;
+        return TRUE;
     ActiveBuild *first = g_hash_table_lookup(queue->by_folder, build->folder);
     if (first) {
         g_ptr_array_add(first->sharers, build);
-        return;
+        return TRUE;
     }
     Build *base = find_base(queue, build);
-    if (base)
-        enqueue(queue, base, FALSE);
-    if (!afresh && !build->is_relink && (!base || base->finished) && manifest_holds(build)) {
-        build->finished = build->reused = TRUE;
-        return;
+    if (base && !enqueue(queue, base, FALSE, error))
+        return FALSE;
+    if (!build->is_relink) {
+        build->finished = build->reused = !afresh && (!base || base->finished) && is_cached(build);
+        if (!transient_take(build, error))
+            return FALSE;
     }
+    if (build->finished)
+        return TRUE;
     const ActiveBuild active = {.build = build,
                                 .base = base,
                                 .log = g_string_new(NULL),
@@ -273,15 +313,18 @@ static void enqueue(const Queue *queue, Build *build, gboolean afresh)
                                 .sharers = g_ptr_array_new()};
     g_ptr_array_add(queue->due, g_memdup2(&active, sizeof active));
     g_hash_table_insert(queue->by_folder, build->folder, queue->due->pdata[queue->due->len - 1]);
+    return TRUE;
 }
 
-static GPtrArray *list_due(const Builder *builder, const GPtrArray *builds)
+static gboolean list_due(const Builder *builder, const GPtrArray *builds, GPtrArray *due,
+                         GError **error)
 {
     g_autoptr(GHashTable) by_folder = g_hash_table_new(g_str_hash, g_str_equal);
-    const Queue queue = {builds, g_ptr_array_new_with_free_func(active_build_free), by_folder};
-    for (guint i = 0; i < builds->len; i++)
-        enqueue(&queue, builds->pdata[i], builder->afresh);
-    return queue.due;
+    const Queue queue = {builds, due, by_folder};
+    pointers_for_each (Build, build, builds)
+        if (!enqueue(&queue, build, builder->afresh, error))
+            return FALSE;
+    return TRUE;
 }
 
 static gboolean reap_tasks(GPtrArray *tasks, GError **error)
@@ -337,8 +380,9 @@ static gboolean run_due(const Builder *builder, const GPtrArray *due, const char
 gboolean builder_run(const Builder *builder, const GPtrArray *builds, const char *activity,
                      GError **error)
 {
-    g_autoptr(GPtrArray) due = list_due(builder, builds);
-    const gboolean ok = run_due(builder, due, activity, error);
+    g_autoptr(GPtrArray) due = g_ptr_array_new_with_free_func(active_build_free);
+    const gboolean ok =
+        list_due(builder, builds, due, error) && run_due(builder, due, activity, error);
     if (due->len)
         child_kill_strays();
     return ok;

@@ -87,11 +87,7 @@ static gboolean run_client(Server *server, const char *command, const char *log,
     Reading reading = {0};
     if (!server_run_client(server, &heat, &reading, error))
         return FALSE;
-    g_autofree char *ending =
-        reading.start_errno ? g_strdup_printf("cannot start: %s", g_strerror(reading.start_errno))
-        : reading.flooded   ? g_strdup("printed more than 1 GB")
-        : reading.timed_out ? g_strdup("ran out of time")
-                            : wait_status_describe(reading.wait_status);
+    g_autofree char *ending = reading_ending(&reading);
     if (ending) {
         result->status = reading.timed_out ? STATUS_TIMEOUT : STATUS_NO_PROFILE;
         result->detail = g_strdup_printf("the client (%s) %s", command, ending);

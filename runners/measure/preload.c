@@ -8,8 +8,6 @@
 #include <elf.h>
 #include <string.h>
 
-enum { LDD_SECONDS = 60 };
-
 char *preload_find_problem(const RunContext *context, const char *folder)
 {
     g_auto(GStrv) settings = run_settings(context, RUN_PROGRAM);
@@ -30,8 +28,7 @@ char *preload_find_problem(const RunContext *context, const char *folder)
     g_autofree char *said =
         child_capture(&child, (ChildSpec){.argv = (const char *[]){program, NULL},
                                           .folder = folder,
-                                          .environment = WORDS(settings),
-                                          .timeout_seconds = LDD_SECONDS});
+                                          .environment = WORDS(settings)});
     g_auto(GStrv) refusal =
         pattern_first("object '(.*)' from LD_PRELOAD cannot be preloaded \\((.*)\\)", said);
     return refusal ? g_strdup_printf("LD_PRELOAD cannot load '%s': %s%s", refusal[1], refusal[2],

@@ -4,9 +4,9 @@
 #include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/process/interrupt.h"
-#include "runners/process/launcher/protocol.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -17,10 +17,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { WAIT_MS = 200, QUERY_SECONDS = 120, CANNOT_EXECUTE = 127, SHELL_SIGNAL_BASE = 128 };
+enum { WAIT_MS = 200, CANNOT_EXECUTE = 127, BLOCK_BYTES = 512 };
 
-static void lead_own_group(gpointer unused G_GNUC_UNUSED)
+static void set_up_child(gpointer limits)
 {
+    limits_apply(limits);
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
@@ -67,8 +68,8 @@ static gboolean spawn(Child *child, const ChildSpec *spec, int input, int log, G
     if (output < 0)
         return fail_errno(error, "cannot write %s", spec->output_path);
     g_spawn_async_with_fds(spec->folder, (char **)spec->argv, environment,
-                           G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH, lead_own_group, NULL,
-                           &child->pid, input, output, log, &refusal);
+                           G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH, set_up_child,
+                           &child->meter.limits, &child->pid, input, output, log, &refusal);
     if (output != log)
         close(output);
     if (refusal) {
@@ -86,13 +87,11 @@ static gboolean spawn(Child *child, const ChildSpec *spec, int input, int log, G
     return FALSE;
 }
 
-gboolean child_start(Child *child, const ChildSpec *spec, GError **error)
+static gboolean start(Child *child, const ChildSpec *spec, Limits limits, GError **error)
 {
-    *child = (Child){.deadline_us = G_MAXINT64, .tripwire = {-1, -1}};
+    *child = (Child){.meter = meter_start(limits), .tripwire = {-1, -1}};
     g_autofree char *command = words_join(spec->argv);
     g_debug("%s%s%s", command, spec->folder ? "  # in " : "", spec->folder ? spec->folder : "");
-    if (spec->timeout_seconds > 0)
-        child->deadline_us = g_get_monotonic_time() + (gint64)(spec->timeout_seconds * 1e6);
     const int log = open(spec->log_path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     if (log < 0)
         return fail_errno(error, "cannot write %s", spec->log_path);
@@ -106,6 +105,12 @@ gboolean child_start(Child *child, const ChildSpec *spec, GError **error)
     return ok;
 }
 
+gboolean child_start(Child *child, const ChildSpec *spec, GError **error)
+{
+    return start(child, spec, limits_for_work(spec->folder, spec->timeout_seconds, spec->needs),
+                 error);
+}
+
 void child_kill(Child *child)
 {
     if (!child->pid)
@@ -116,6 +121,8 @@ void child_kill(Child *child)
     wait4(child->pid, &child->wait_status, 0, &usage);
     child->cpu_seconds = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
                          (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+    child->needed = (Needs){fmax(child->cpu_seconds, child->meter.own_seconds),
+                            1024 * (double)usage.ru_maxrss, BLOCK_BYTES * (double)usage.ru_oublock};
     const int descriptors[] = {child->pidfd, child->log, child->tripwire[0], child->tripwire[1]};
     for (gsize i = 0; i < G_N_ELEMENTS(descriptors); i++)
         if (descriptors[i] >= 0)
@@ -139,6 +146,22 @@ void child_kill_strays(void)
     }
 }
 
+// Reaps it if it has ended, and kills it if it has passed a limit.
+static void look_at(Child *child, gboolean has_ended)
+{
+    const double most_output = child->meter.limits.output_bytes;
+    if (!has_ended && (double)lseek(child->log, 0, SEEK_CUR) > most_output)
+        child->overrun = (Overrun){LIMIT_OUTPUT, most_output};
+    else if (!has_ended)
+        child->overrun = meter_check(&child->meter, child->pid);
+    if (!has_ended && !child->overrun.limit)
+        return;
+    child_kill(child);
+    if (has_ended || child->wait_status == 0)
+        child->overrun = meter_check_ending(&child->meter, child->wait_status);
+    child->timed_out = child->overrun.limit == LIMIT_TIME;
+}
+
 gboolean child_wait_any(Child *const *children, guint count, GError **error)
 {
     g_autofree struct pollfd *watched = g_new0(struct pollfd, count + 1);
@@ -149,16 +172,9 @@ gboolean child_wait_any(Child *const *children, guint count, GError **error)
     }
     if (!interrupt_poll(watched, count, wait_ms, error))
         return FALSE;
-    for (guint i = 0; i < count; i++) {
-        Child *child = children[i];
-        if (!child->pid)
-            continue;
-        child->flooded = lseek(child->log, 0, SEEK_CUR) > MOST_OUTPUT_BYTES;
-        if (watched[i].revents || child->flooded || g_get_monotonic_time() > child->deadline_us) {
-            child->timed_out = !watched[i].revents && !child->flooded;
-            child_kill(child);
-        }
-    }
+    for (guint i = 0; i < count; i++)
+        if (children[i]->pid)
+            look_at(children[i], watched[i].revents != 0);
     return TRUE;
 }
 
@@ -183,19 +199,25 @@ char *wait_status_describe(int wait_status)
     return status ? g_strdup_printf("exited with status %d", status) : NULL;
 }
 
+char *child_ending(const Child *child)
+{
+    return child->overrun.limit ? overrun_describe(child->overrun)
+                                : wait_status_describe(child->wait_status);
+}
+
 char *child_capture(Child *child, ChildSpec spec)
 {
     const int output = memfd_create("query", MFD_CLOEXEC);
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", output);
     spec.log_path = path;
-    if (!child_start(child, &spec, NULL))
+    if (!start(child, &spec, limits_for_query(spec.folder, spec.timeout_seconds, spec.needs), NULL))
         child->wait_status = W_EXITCODE(CANNOT_EXECUTE, 0);
     struct pollfd watched = {child->pidfd, POLLIN, 0};
-    while (child->pid && !child->timed_out && poll(&watched, 1, WAIT_MS) <= 0)
-        child->timed_out = g_get_monotonic_time() > child->deadline_us;
-    child_kill(child);
+    while (child->pid)
+        look_at(child, poll(&watched, 1, WAIT_MS) > 0);
     char *text = NULL;
-    g_file_get_contents(path, &text, NULL, NULL);
+    if (child->overrun.limit != LIMIT_OUTPUT)
+        g_file_get_contents(path, &text, NULL, NULL);
     close(output);
     return text ? text : g_strdup("");
 }
@@ -206,8 +228,7 @@ char *child_query(const char *const *argv, const char *folder)
     g_autofree char *text =
         child_capture(&child, (ChildSpec){.argv = argv,
                                           .folder = folder,
-                                          .environment = (const char *[]){"LC_ALL=C", NULL},
-                                          .timeout_seconds = QUERY_SECONDS});
+                                          .environment = (const char *[]){"LC_ALL=C", NULL}});
     return child.wait_status == 0 ? g_steal_pointer(&text) : NULL;
 }
 

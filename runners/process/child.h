@@ -1,8 +1,8 @@
 // A process that is not being timed: a compiler, a training run, a check of the output.
-// It leads a process group of its own, which is killed with it.
+// It leads a process group of its own, which is killed with it, and it always has limits.
 #pragma once
 
-#include <glib.h>
+#include "runners/process/limits.h"
 
 // The variable by which child_kill_strays knows descendants.
 #define CHILD_MARK "OPTMATRIX_PID"
@@ -14,7 +14,8 @@ typedef struct {
     const char *input_path;         // NULL for none
     const char *log_path;           // takes both stdout and stderr
     const char *output_path;        // takes stdout instead; may be NULL
-    double timeout_seconds;         // 0 for none
+    double timeout_seconds;         // the user's, or 0; see limits.h
+    const Needs *needs;             // of the cell that it stands in for; may be NULL
 } ChildSpec;
 
 typedef struct {
@@ -22,17 +23,18 @@ typedef struct {
     int pidfd;
     int log;
     int tripwire[2];
-    gint64 deadline_us;
+    Meter meter;
     // How it ended:
     int wait_status;
-    gboolean timed_out;
-    gboolean flooded; // it printed so much that it was stopped
+    Overrun overrun;
+    gboolean timed_out; // its overrun was one of time
     double cpu_seconds;
+    Needs needed;
 } Child;
 
 // A program that cannot be executed ends at once with status 127, and its log says why.
 gboolean child_start(Child *child, const ChildSpec *spec, GError **error);
-// Waits a moment, and reaps those that have ended or run out of time.
+// Waits a moment, and reaps those that have ended or passed a limit.
 gboolean child_wait_any(Child *const *children, guint count, GError **error);
 void child_kill(Child *child);
 gboolean child_run(Child *child, const ChildSpec *spec, GError **error);
@@ -43,11 +45,12 @@ char **child_environment(const char *const *settings);
 void child_kill_strays(void);
 // "exited with status 3", "was killed by signal 11 (Segmentation fault)"; NULL for success.
 char *wait_status_describe(int wait_status);
-// Runs it, and returns its log in place of writing `log_path`. It is deaf to a request to stop,
-// which the caller would take for the child's answer, so give it a time limit.
+// The same for a child that has ended, or else the limit that it passed.
+char *child_ending(const Child *child);
+// Runs it as a query, and returns its log in place of writing `log_path`. A request to stop does
+// not end the wait, since the caller would take that for the child's answer; see interrupt.h.
 char *child_capture(Child *child, ChildSpec spec);
-// What a quick query printed on stdout and stderr, in the C locale; NULL when it fails, or
-// takes minutes.
+// What a quick query printed on stdout and stderr, in the C locale; NULL when it fails.
 char *child_query(const char *const *argv, const char *folder);
 // The paths of the shared libraries that a program loads, as ldd finds them.
 GPtrArray *child_libraries(const char *program);

@@ -5,14 +5,45 @@
 #include <errno.h>
 #include <math.h>
 #include <signal.h>
+#include <unistd.h>
+
+// How long the tool may take to reach a wait, and how much longer to write what it has after that.
+enum { SECONDS_TO_NOTICE = 4, SECONDS_TO_FINISH = 20 };
 
 static const int stopping_signals[] = {SIGINT, SIGTERM, SIGHUP};
 static volatile sig_atomic_t arrived;
 static double deadline_seconds = INFINITY;
 
+static void (*last_resort)(int signal_number);
+static volatile sig_atomic_t noticed, patience_seconds, extended;
+
+static void on_alarm(int number G_GNUC_UNUSED)
+{
+    const int more_seconds = patience_seconds + (noticed ? SECONDS_TO_FINISH : 0);
+    if (extended || more_seconds == 0)
+        last_resort(arrived);
+    extended = TRUE;
+    alarm((unsigned)more_seconds);
+}
+
 static void note_signal(int number)
 {
+    if (!arrived && last_resort) {
+        noticed = extended = FALSE;
+        alarm(SECONDS_TO_NOTICE);
+    }
     arrived = number;
+}
+
+void interrupt_set_last_resort(void (*end_process)(int signal_number))
+{
+    last_resort = end_process;
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm, .sa_flags = SA_RESTART}, NULL);
+}
+
+void interrupt_set_patience(guint seconds)
+{
+    patience_seconds = (sig_atomic_t)seconds;
 }
 
 void interrupt_catch_signals(void)
@@ -42,6 +73,13 @@ void interrupt_after(double seconds)
     deadline_seconds = now_seconds() + seconds;
 }
 
+void interrupt_limit_time(double seconds)
+{
+    interrupt_after(seconds);
+    if (last_resort)
+        alarm(seconds < G_MAXINT ? (unsigned)ceil(seconds) + SECONDS_TO_NOTICE : 0);
+}
+
 double interrupt_seconds_left(void)
 {
     return deadline_seconds - now_seconds();
@@ -51,6 +89,7 @@ gboolean interrupt_poll(struct pollfd *watched, guint count, int timeout_ms, GEr
 {
     const double left_ms = 1000 * interrupt_seconds_left();
     if (left_ms <= 0 && !arrived) {
+        noticed = TRUE;
         g_set_error(error, OPTMATRIX_ERROR, ERROR_OUT_OF_TIME, "the time limit ran out");
         return FALSE;
     }
@@ -67,6 +106,8 @@ gboolean interrupt_poll(struct pollfd *watched, guint count, int timeout_ms, GEr
     const gboolean ok = arrived || ppoll(watched, count, &timeout, &usual) >= 0 || errno == EINTR ||
                         fail_errno(error, "cannot wait for a process");
     sigprocmask(SIG_SETMASK, &usual, NULL);
+    if (arrived)
+        noticed = TRUE;
     if (ok && arrived)
         g_set_error(error, OPTMATRIX_ERROR, ERROR_INTERRUPTED, "stopped by signal %d (%s)",
                     (int)arrived, g_strsignal(arrived));

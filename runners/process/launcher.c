@@ -6,6 +6,8 @@
 #include "runners/process/interrupt.h"
 
 #include <errno.h>
+#include <math.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -26,7 +28,14 @@ extern const char launcher_image[], launcher_image_end[];
 struct Launcher {
     GPid pid;
     int socket;
+    JobPids *job_pids;
+    GArray *jobs; // WatchedJob: those of the last heat, or the server
 };
+
+typedef struct {
+    Meter meter;
+    Overrun overrun;
+} WatchedJob;
 
 static void stay_unbound(gpointer unused G_GNUC_UNUSED)
 {
@@ -43,13 +52,17 @@ static gboolean spawn_image(Launcher *launcher, int socket, GSpawnChildSetupFunc
     // opened this one.
     setup = setup ? setup : stay_unbound;
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", image);
+    const int shared = memfd_create("om-jobs", MFD_CLOEXEC);
+    if (ftruncate(shared, sizeof(JobPids)) == 0)
+        launcher->job_pids = mmap(NULL, sizeof(JobPids), PROT_READ, MAP_SHARED, shared, 0);
     const gboolean ok =
-        (write(image, launcher_image, (gsize)size) == size ||
+        ((launcher->job_pids != MAP_FAILED && write(image, launcher_image, (gsize)size) == size) ||
          fail_errno(error, "cannot unpack the launcher")) &&
         g_spawn_async_with_fds(NULL, (char *[]){path, "om-launcher", NULL}, NULL,
                                G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO |
-                                   G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL,
-                               setup, setup_data, &launcher->pid, socket, -1, -1, error);
+                                   G_SPAWN_STDERR_TO_DEV_NULL,
+                               setup, setup_data, &launcher->pid, socket, shared, -1, error);
+    close(shared);
     close(image);
     return ok;
 }
@@ -62,7 +75,9 @@ Launcher *launcher_new(GSpawnChildSetupFunc setup, gpointer setup_data, GError *
         return NULL;
     }
     g_autoptr(Launcher) launcher = g_new0(Launcher, 1);
-    launcher->socket = ends[0];
+    *launcher = (Launcher){.socket = ends[0],
+                           .job_pids = MAP_FAILED,
+                           .jobs = g_array_new(FALSE, FALSE, sizeof(WatchedJob))};
     const gboolean spawned = spawn_image(launcher, ends[1], setup, setup_data, error);
     close(ends[1]);
     // The first answer shows that it is ready to be watched.
@@ -75,6 +90,9 @@ void launcher_free(Launcher *launcher)
     close(launcher->socket);
     if (launcher->pid > 0)
         waitpid(launcher->pid, NULL, 0);
+    if (launcher->job_pids != MAP_FAILED)
+        munmap((void *)launcher->job_pids, sizeof(JobPids));
+    g_array_unref(launcher->jobs);
     g_free(launcher);
 }
 
@@ -87,6 +105,33 @@ static gboolean fail_lost(GError **error)
 {
     g_set_error(error, OPTMATRIX_ERROR, ERROR_SYSTEM, "the launcher process has gone");
     return FALSE;
+}
+
+// Kills each job that has passed a limit. A job that runs alone is watched from the launcher down,
+// which takes in the processes that it has let go of.
+static void watch_jobs(const Launcher *launcher)
+{
+    for (guint i = 0; i < launcher->jobs->len; i++) {
+        WatchedJob *job = &g_array_index(launcher->jobs, WatchedJob, i);
+        const pid_t pid = (*launcher->job_pids)[i];
+        if (pid <= 0 || job->overrun.limit)
+            continue;
+        job->overrun = meter_check(&job->meter, launcher->jobs->len == 1 ? launcher->pid : pid);
+        if (job->overrun.limit)
+            kill(-pid, SIGKILL);
+    }
+}
+
+static void fill_in_overrun(const WatchedJob *job, double timeout_seconds, Reading *reading)
+{
+    if (job->overrun.limit)
+        reading->overrun = job->overrun;
+    else if (reading->flooded)
+        reading->overrun = (Overrun){LIMIT_OUTPUT, MOST_OUTPUT_BYTES};
+    else if (reading->timed_out && timeout_seconds > 0)
+        reading->overrun = (Overrun){LIMIT_TIME, timeout_seconds};
+    else
+        reading->overrun = meter_check_ending(&job->meter, reading->wait_status);
 }
 
 static gboolean exchange(const Launcher *launcher, const GString *request, const Heat *heat,
@@ -104,6 +149,8 @@ static gboolean exchange(const Launcher *launcher, const GString *request, const
         if (!interrupt_poll(&watched, 1, TICK_MS, error))
             return FALSE;
         if (!watched.revents) {
+            if (heat)
+                watch_jobs(launcher);
             if (heat && heat->tick)
                 heat->tick(heat->tick_data);
             continue;
@@ -135,8 +182,11 @@ static void append_string(GString *text, const char *string)
     g_string_append_len(text, string, (gssize)strlen(string) + 1);
 }
 
-static void append_launch(GString *request, const Launch *launch)
+static void append_launch(Launcher *launcher, GString *request, const Launch *launch)
 {
+    Limits limits = limits_for_work(launch->folder, 0, NULL);
+    limits.wall_seconds = INFINITY; // the launcher times each job's own turns
+    g_array_append_vals(launcher->jobs, &(WatchedJob){.meter = meter_start(limits)}, 1);
     g_autoptr(GString) text = g_string_new(NULL);
     append_string(text, launch->folder);
     append_string(text, launch->stdout_path);
@@ -146,7 +196,7 @@ static void append_launch(GString *request, const Launch *launch)
     g_auto(GStrv) words = words_concat(launch->argv, WORDS(environment));
     for (char **word = words; *word; word++)
         append_string(text, *word);
-    const JobHeader job = {launch->slice_ns, (uint32_t)text->len,
+    const JobHeader job = {launch->slice_ns, (uint64_t)limits.file_bytes, (uint32_t)text->len,
                            environment ? g_strv_length(environment) : 0};
     g_string_append_len(request, (const char *)&job, sizeof job);
     g_string_append_len(request, text->str, (gssize)text->len);
@@ -157,18 +207,40 @@ gboolean launcher_run(Launcher *launcher, const Heat *heat, Reading *readings, G
     const Request header = {REQUEST_HEAT, heat->count, (int64_t)(heat->timeout_seconds * 1e9),
                             heat->watch, heat->trace_ns};
     g_autoptr(GString) request = g_string_new_len((const char *)&header, sizeof header);
+    g_assert(heat->count <= MOST_JOBS);
+    g_array_set_size(launcher->jobs, 0);
     for (guint i = 0; i < heat->count; i++)
-        append_launch(request, &heat->launches[i]);
-    return exchange(launcher, request, heat, readings, heat->count * sizeof *readings, error);
+        append_launch(launcher, request, &heat->launches[i]);
+    if (!exchange(launcher, request, heat, readings, heat->count * sizeof *readings, error))
+        return FALSE;
+    for (guint i = 0; i < heat->count; i++)
+        fill_in_overrun(&g_array_index(launcher->jobs, WatchedJob, i), heat->timeout_seconds,
+                        &readings[i]);
+    return TRUE;
 }
 
 gboolean launcher_ask_server(Launcher *launcher, Request request, const Launch *launch,
                              Reading *reading, GError **error)
 {
     g_autoptr(GString) text = g_string_new_len((const char *)&request, sizeof request);
-    if (launch)
-        append_launch(text, launch);
-    return exchange(launcher, text, NULL, reading, sizeof *reading, error);
+    if (launch) {
+        g_array_set_size(launcher->jobs, 0);
+        append_launch(launcher, text, launch);
+    }
+    if (request.kind == REQUEST_SERVER_LOOK)
+        watch_jobs(launcher);
+    if (!exchange(launcher, text, NULL, reading, sizeof *reading, error))
+        return FALSE;
+    fill_in_overrun(&g_array_index(launcher->jobs, WatchedJob, 0), 0, reading);
+    return TRUE;
+}
+
+char *reading_ending(const Reading *reading)
+{
+    if (reading->start_errno)
+        return g_strdup_printf("cannot start: %s", g_strerror(reading->start_errno));
+    return reading->overrun.limit ? overrun_describe(reading->overrun)
+                                  : wait_status_describe(reading->wait_status);
 }
 
 void launcher_hang_up(Launcher *launcher)

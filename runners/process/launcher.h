@@ -2,7 +2,7 @@
 // Closing it, or the death of the tool, ends whatever it has started.
 #pragma once
 
-#include "runners/process/launcher/protocol.h"
+#include "runners/process/limits.h"
 
 #include <glib.h>
 #include <linux/perf_event.h>
@@ -40,5 +40,7 @@ gboolean launcher_run(Launcher *launcher, const Heat *heat, Reading *readings, G
 // `request` is one of REQUEST_SERVER_*, and `launch` is for the start.
 gboolean launcher_ask_server(Launcher *launcher, Request request, const Launch *launch,
                              Reading *reading, GError **error);
+// How a run ended, as wait_status_describe has it, or the limit that it passed; NULL for success.
+char *reading_ending(const Reading *reading);
 // Ends it from within a tick, so that the run under way fails.
 void launcher_hang_up(Launcher *launcher);

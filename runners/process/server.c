@@ -48,11 +48,10 @@ static gboolean ask(Server *server, Request request, const char *when, GError **
     const Reading *reading = &server->reading;
     if (!launcher_ask_server(server->spec.launcher, request, NULL, &server->reading, error))
         return FALSE;
-    g_autofree char *ending = wait_status_describe(reading->wait_status);
+    g_autofree char *ending = reading_ending(reading);
     if (ending)
-        put_failure(server, STATUS_CRASHED, g_strdup_printf("the server %s %s", ending, when));
-    if (reading->flooded)
-        put_failure(server, STATUS_WRONG_OUTPUT, g_strdup("the server printed more than 1 GB"));
+        put_failure(server, reading->flooded ? STATUS_WRONG_OUTPUT : STATUS_CRASHED,
+                    g_strdup_printf("the server %s %s", ending, when));
     return TRUE;
 }
 
@@ -89,10 +88,7 @@ gboolean server_run_client(Server *server, const Heat *heat, Reading *readings, 
 static void blame_ready(Server *server, const Reading *probe, const char *log, double seconds)
 {
     const char *ready = server->spec.context.workload->ready;
-    g_autofree char *ending =
-        probe->start_errno ? g_strdup_printf("cannot start: %s", g_strerror(probe->start_errno))
-        : probe->timed_out ? g_strdup("did not end")
-                           : wait_status_describe(probe->wait_status);
+    g_autofree char *ending = probe->timed_out ? g_strdup("did not end") : reading_ending(probe);
     g_autofree char *said = file_read_tail(log);
     g_autofree char *why =
         ready ? g_strdup_printf("'ready' (%s) %s%s%.*s", ready, ending, said ? ": " : "",

@@ -119,6 +119,7 @@ char *origin_replay(const Origin *origin, guint unit, const char *const *extra, 
     g_auto(GStrv) argv = g_strv_builder_end(builder);
     g_autofree char *log = g_strconcat(output, ".log", NULL);
     ChildSpec spec = call_spec(own->call, log, 0);
+    spec.needs = &origin->build->cache->needs[WORK_TOOL];
     spec.argv = WORDS(argv);
     Child child;
     return child_run(&child, &spec, error) && child.wait_status == 0 ? file_read_text(log) : NULL;

@@ -84,6 +84,8 @@ static TestCase *new_case(const Start *start)
         const Unit *unit = origin->units->pdata[0];
         CaseSide *own = &test->sides[side];
         flags_take(own, origin->build, unit);
+        needs_include(&test->needs, origin->build->needs[WORK_TOOL]);
+        needs_include(&test->needs, (Needs){.seconds = origin->build->compile_seconds});
         own->blocks = g_variant_ref(origin->blocks);
         own->lacks_other = !has_blocks_of_other(start, side);
         if (start->merging == MERGE_WHOLE_PROGRAM && recipe_of(start, side)->lto != LTO_OFF)

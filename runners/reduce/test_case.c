@@ -14,7 +14,7 @@
 #include <string.h>
 
 #define SIDE_TYPE "(aayaayaays" BLOCKS_TYPE "baayay)"
-#define CASE_TYPE "(iayay" SIDE_TYPE SIDE_TYPE ")"
+#define CASE_TYPE "(iayay" SIDE_TYPE SIDE_TYPE "(ddd))"
 // Writes a side with ^aay, and reads it back with the same.
 #define SIDE_FORMAT "(^aay^aay^aays@" BLOCKS_TYPE "b^aay^ay)"
 
@@ -79,9 +79,10 @@ gboolean test_case_save(const TestCase *test, const char *path, GError **error)
 {
     return file_write_variant(
         path,
-        g_variant_new("(i^ay@ay@" SIDE_TYPE "@" SIDE_TYPE ")", test->form, test->text,
+        g_variant_new("(i^ay@ay@" SIDE_TYPE "@" SIDE_TYPE "(ddd))", test->form, test->text,
                       g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, test->profile, TRUE),
-                      pack_side(&test->sides[0]), pack_side(&test->sides[1])),
+                      pack_side(&test->sides[0]), pack_side(&test->sides[1]), test->needs.seconds,
+                      test->needs.memory_bytes, test->needs.file_bytes),
         error);
 }
 
@@ -94,6 +95,8 @@ TestCase *test_case_load(const char *path)
     g_autoptr(GVariant) profile = g_variant_get_child_value(saved, 2);
     g_variant_get_child(saved, 0, "i", &test->form);
     g_variant_get_child(saved, 1, "^ay", &test->text);
+    g_variant_get_child(saved, 5, "(ddd)", &test->needs.seconds, &test->needs.memory_bytes,
+                        &test->needs.file_bytes);
     test->profile = g_variant_get_data_as_bytes(profile);
     for (gsize i = 0; i < 2; i++) {
         CaseSide *side = &test->sides[i];
@@ -172,7 +175,8 @@ CheckResult test_case_compile(const TestCase *test, Side side, const char *text,
                    &(ChildSpec){.argv = (const char *[]){"sh", "-c", command, NULL},
                                 .folder = folder,
                                 .environment = WORDS(environment),
-                                .log_path = log},
+                                .log_path = log,
+                                .needs = &test->needs},
                    error))
         return CHECK_STOPPED;
     g_autofree char *said = file_read_text(log);

@@ -29,6 +29,7 @@ typedef struct {
     char *text;
     GBytes *profile;   // GCC's, to lie beside the file; empty for none
     CaseSide sides[2]; // by Side
+    Needs needs;       // of a compile of the whole program
 } TestCase;
 
 // Its strings and lists are empty, but for the blocks, which are NULL.

@@ -26,13 +26,12 @@ static gboolean has_timed_a_step(const Search *search)
 }
 
 // A binary that has never worked in this search may only miss an input, or its machine. And a first
-// run has a shorter time limit, and is held to the output of the first side, which may be no cell.
+// run is held to the output of the first side, which may be no cell.
 static gboolean is_its_own_fault(const Search *search, const WorkloadResults *sides,
                                  const CellResults *side)
 {
     return side->trials->len > 0 ||
-           (has_timed_a_step(search) && side->outcome.status != STATUS_TIMEOUT &&
-            find_cell(search, &sides->cells[0]) != NO_INDEX);
+           (has_timed_a_step(search) && find_cell(search, &sides->cells[0]) != NO_INDEX);
 }
 
 gboolean charge_failed_cells(Search *search, const char *label)

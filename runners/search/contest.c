@@ -1,7 +1,5 @@
 #include "runners/search/contest.h"
 
-#include <math.h>
-
 #include "matrix/results/revive.h"
 #include "runners/machine/host.h"
 #include "runners/measure/failure.h"
@@ -10,14 +8,9 @@
 #include "runners/search/charge.h"
 #include "runners/search/step.h"
 
-// A candidate that takes this much longer than both ends together is taken to hang.
-enum { PATIENCE_FACTOR = 8, PATIENCE_SECONDS = 5 };
-
 typedef struct {
     Search *search;
     const Contest *contest;
-    Measure *measure;
-    double timeout_seconds; // the run's own
 } Running;
 
 guint contest_room(const Search *search)
@@ -33,13 +26,10 @@ gboolean contest_works(const Assessment *assessment, guint cell)
 
 void contest_describe(const Assessment *assessment, guint cell, SearchStep *step)
 {
-    const guint cells[] = {CONTEST_BASE, CONTEST_CELL, cell};
-    for (gsize i = 0; i < G_N_ELEMENTS(cells) && step->status == STATUS_OK; i++) {
-        const Outcome *outcome = &assessment->workload->cells[cells[i]].outcome;
-        step->status = outcome->status;
-        step->detail = g_intern_string(outcome->detail);
-    }
-    if (!contest_works(assessment, CONTEST_BASE) || !contest_works(assessment, CONTEST_CELL))
+    const Outcome *outcome = &assessment->workload->cells[cell].outcome;
+    step->status = outcome->status;
+    step->detail = g_intern_string(outcome->detail);
+    if (step->status != STATUS_OK)
         return;
     step->loss = judgement_interval(assessment_judge(assessment, CONTEST_BASE, CONTEST_CELL));
 }
@@ -96,7 +86,6 @@ static gboolean run_rounds(Runner *runner, void *data, GError **error)
 {
     const Running *running = data;
     Search *search = running->search;
-    running->measure->timeout_seconds = running->timeout_seconds;
     const GArray *earlier = runner_results(runner)->cells[CONTEST_BASE].trials;
     for (int done = earlier->len ? g_array_index(earlier, Trial, earlier->len - 1).round : 0;;
          done++) {
@@ -141,11 +130,7 @@ static gboolean carry_out(Search *search, const GPtrArray *recipes, const Contes
     g_autoptr(Plan) plan = plan_new_in(experiment, context->cache, &search->error);
     if (!plan || !plan_build_all(plan, context->progress, &search->error))
         return FALSE;
-    Running running = {search, contest, measure, measure->timeout_seconds};
-    if (contest && !measure->metric.runs_compiler && search->spec.round_seconds > 0)
-        measure->timeout_seconds =
-            fmin(measure->timeout_seconds,
-                 ceil(PATIENCE_FACTOR * search->spec.round_seconds + PATIENCE_SECONDS));
+    Running running = {search, contest};
     const Campaign campaign = {.plan = plan,
                                .store = context->store,
                                .progress = context->progress,
@@ -166,7 +151,18 @@ Assessment *contest_run(Search *search, const Contest *contest)
     g_ptr_array_extend(recipes, (GPtrArray *)contest->recipes, NULL, NULL);
     step_announce(search, "searching", contest->label);
     search->stopped = !carry_out(search, recipes, contest);
-    return search->stopped ? NULL : assessment_new(store_results(search->context.store), 0);
+    if (search->stopped)
+        return NULL;
+    g_autoptr(Assessment) assessment = assessment_new(store_results(search->context.store), 0);
+    // Without the two ends nothing can be judged, and that is no candidate's fault.
+    for (guint end = 0; end < CONTEST_ENDS; end++)
+        if (!contest_works(assessment, end)) {
+            search_end(search, SEARCH_NOT_REPRODUCED,
+                       assessment->workload->cells[end].outcome.detail);
+            search->stopped = TRUE;
+            return NULL;
+        }
+    return g_steal_pointer(&assessment);
 }
 
 const CellResults *contest_profile(Search *search, const Recipe *recipe)

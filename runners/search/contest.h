@@ -25,5 +25,5 @@ const CellResults *contest_profile(Search *search, const Recipe *recipe);
 guint contest_room(const Search *search);
 
 gboolean contest_works(const Assessment *assessment, guint cell);
-// Sets the step's status from that cell and the ends, and its loss from the ends.
+// Sets the step's status from that cell. If it works, the step also gets the loss between the ends.
 void contest_describe(const Assessment *assessment, guint cell, SearchStep *step);

@@ -90,8 +90,8 @@ static char **outputs_of(const Remake *remake)
 static gboolean start_next(Remake *remake, GError **error)
 {
     g_autofree char *log = g_build_filename(remake->folder, "log", NULL);
-    const ChildSpec spec =
-        call_spec(remake->calls->pdata[remake->next++], log, remake->spec->timeout_seconds);
+    ChildSpec spec = call_spec(remake->calls->pdata[remake->next++], log, 0);
+    spec.needs = &remake->spec->needs;
     return child_start(&remake->child, &spec, error);
 }
 
@@ -115,7 +115,8 @@ gboolean remake_advance(Remake *remake, GError **error)
     if (remake->ended || remake->child.pid)
         return TRUE;
     g_autofree char *log = g_build_filename(remake->folder, "log", NULL);
-    g_autofree char *said = file_read_text(log);
+    g_autofree char *said = remake->child.overrun.limit ? g_strdup("") : file_read_text(log);
+    needs_include(&remake->needed, remake->child.needed);
     const gboolean worked = remake->child.wait_status == 0,
                    is_last = remake->next == remake->calls->len;
     if (!remake->is_listing) {
@@ -126,7 +127,7 @@ gboolean remake_advance(Remake *remake, GError **error)
     }
     g_auto(GStrv) outputs = is_last && !remake->is_listing ? outputs_of(remake) : NULL;
     // A link that was cut short fails, but only after it has made what is wanted.
-    const gboolean cut_short = links(remake->spec) && outputs && !remake->child.timed_out &&
+    const gboolean cut_short = links(remake->spec) && outputs && !remake->child.overrun.limit &&
                                g_str_has_suffix(*outputs, ".part.o");
     remake->failed = (!worked && !cut_short) || (is_last && !remake->is_listing && !outputs);
     remake->ended = remake->failed || (is_last && (remake->is_listing || !remake->reads_code));

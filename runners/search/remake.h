@@ -11,7 +11,7 @@ typedef struct {
     const char *product;      // the program or library to link under LTO
     const char *const *names; // NULL for all functions
     guint diagnosed;          // see watch_names
-    double timeout_seconds;   // of each command; 0 for none
+    Needs needs;              // of one command without a tweak
     const char *parsed;       // the folder of a remake that only parsed the units; or NULL
 } RemakeSpec;
 
@@ -25,7 +25,8 @@ typedef struct {
     Child child; // wait for it, and then call remake_advance
     GString *messages;
     gboolean ended, failed;
-    Code *code; // once it has ended well, if it reads the code
+    Needs needed; // by its largest command
+    Code *code;   // once it has ended well, if it reads the code
 } Remake;
 
 // Empties `folder` and starts. One that reads the code has no debug information.

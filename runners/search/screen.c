@@ -2,15 +2,16 @@
 
 #include <math.h>
 
+#include "matrix/each.h"
 #include "matrix/words.h"
+#include "runners/builds/transient.h"
 #include "runners/process/folder.h"
 #include "runners/search/dialect.h"
 #include "runners/search/remake.h"
 #include "runners/search/step.h"
 #include "runners/search/watch.h"
 
-// A compiler that takes this much longer than it did without a tweak is taken to hang.
-enum { PATIENCE_FACTOR = 6, PATIENCE_SECONDS = 5, MOST_SPLIT_INTO_SINGLES = 3 };
+enum { MOST_SPLIT_INTO_SINGLES = 3 };
 
 struct Screen {
     Search *search;
@@ -31,27 +32,35 @@ typedef struct {
     Remake *remake;
 } Job;
 
-static const char *question_of(const Screen *screen, const Tweak *tweak)
+static const char *question_of(const Screen *screen, const char *label)
 {
     return step_question(ROLE_SCREEN, search_side(screen->search, screen->side)->recipe, NULL,
-                         tweak->label);
+                         label);
+}
+
+// That of the step which says that the tweak was in a group that passed a limit. Its distance is
+// the size of that group.
+static const char *group_question_of(const Screen *screen, const Tweak *tweak)
+{
+    g_autofree char *label = g_strconcat("a group with ", tweak->label, NULL);
+    return question_of(screen, label);
 }
 
 // A group that was left whole is stored as skipped.
 static void put(Screen *screen, const Tweak *tweak, Status status)
 {
     SearchStep step =
-        step_new(screen->search, ROLE_SCREEN, question_of(screen, tweak), tweak->label);
+        step_new(screen->search, ROLE_SCREEN, question_of(screen, tweak->label), tweak->label);
     step.status = status;
     step.digest = tweak->code;
     step.distance = tweak->distance;
     step_put(screen->search, &step);
 }
 
-static const SearchStep *recall(const Screen *screen, const Tweak *tweak)
+static const SearchStep *recall(const Screen *screen, const char *question)
 {
     gpointer index = NULL;
-    return g_hash_table_lookup_extended(screen->earlier, question_of(screen, tweak), NULL, &index)
+    return g_hash_table_lookup_extended(screen->earlier, question, NULL, &index)
                ? &g_array_index(search_workload(screen->search)->search_steps, SearchStep,
                                 GPOINTER_TO_UINT(index))
                : NULL;
@@ -70,20 +79,17 @@ static Remake *remake_alone(Screen *screen, const Tweak *tweak, const char *fold
     return search->stopped ? NULL : g_steal_pointer(&remake);
 }
 
-// What the code is without a tweak, and how long it takes to make.
+// What the code is without a tweak, and what making it needs.
 static gboolean make_plain(Screen *screen)
 {
     Search *search = screen->search;
     // With a flag, the files are compiled again as they will be for a tweak.
     g_autoptr(Tweak) none = tweak_new((const char *[]){"-Wno-error", NULL}, NULL);
-    SearchStep step = step_new(search, ROLE_SCREEN, question_of(screen, none), "no tweak");
-    const Pair pair = search->spec.pair;
-    double seconds = search_workload(search)
-                         ->cells[screen->side == SIDE_BASE ? pair.base : pair.cell]
-                         .outcome.compile_seconds;
-    if (!step_recall(search, &step)) {
+    SearchStep step = step_new(search, ROLE_SCREEN, question_of(screen, none->label), "no tweak");
+    g_autofree char *name = g_strconcat(build_name(screen->replay->build), ".needs", NULL);
+    g_autofree char *path = transient_path(search->context.cache, name);
+    if (!step_recall(search, &step) || !needs_load(path, &screen->spec.needs, 1)) {
         step_announce(search, "screening", "the code as it is");
-        const gint64 began_us = g_get_monotonic_time();
         g_autoptr(Remake) remake = remake_alone(screen, none, screen->folder, TRUE);
         if (!remake)
             return FALSE;
@@ -93,15 +99,16 @@ static gboolean make_plain(Screen *screen)
         }
         step.distance = code_distance(remake->code, screen->goal);
         step.digest = code_digest(remake->code);
-        seconds = (double)(g_get_monotonic_time() - began_us) / 1e6;
+        screen->spec.needs = remake->needed;
+        needs_include_files(&screen->spec.needs, screen->folder);
+        search->stopped = !needs_save(path, &screen->spec.needs, 1, &search->error);
         step_put(search, &step);
     }
     screen->plain_code = g_intern_string(step.digest);
     screen->plain_distance = step.distance;
-    screen->spec.timeout_seconds = PATIENCE_FACTOR * fmax(seconds, 0) + PATIENCE_SECONDS;
-    g_debug("screen: %u of %u files are compiled again, for %.0f s at most", screen->units->len,
-            screen->replay->units->len, screen->spec.timeout_seconds);
-    return TRUE;
+    g_debug("screen: %u of %u files are compiled again", screen->units->len,
+            screen->replay->units->len);
+    return !search->stopped;
 }
 
 Screen *screen_open(Search *search, Side side)
@@ -116,13 +123,14 @@ Screen *screen_open(Search *search, Side side)
         .side = side,
         .replay = replay_new(build),
         .product = watch_product(build, names),
-        .folder = g_build_filename(search->context.own_folder, "screen", NULL),
+        .folder = transient_path(search->context.cache, "screen"),
         .goal = watch_code(search_build(search, side_other(side)), names, search->diagnosed),
         .earlier = g_hash_table_new(NULL, NULL)};
     screen->units = watch_units(screen->replay, search->assessment, search->spec.pair,
                                 search->diagnosis, names);
     screen->spec = (RemakeSpec){
-        screen->replay, screen->units, screen->product, names, search->diagnosed, 0, NULL};
+        screen->replay,          screen->units, screen->product, names, search->diagnosed,
+        build->needs[WORK_TOOL], NULL};
     return make_plain(screen) ? g_steal_pointer(&screen) : NULL;
 }
 
@@ -213,13 +221,36 @@ static void index_steps(Screen *screen)
     }
 }
 
+// Whether one of them was in a group no larger than this, which passed a limit.
+static gboolean may_pass_limit(const Screen *screen, const GPtrArray *group)
+{
+    pointers_for_each (const Tweak, tweak, group) {
+        const SearchStep *step = recall(screen, group_question_of(screen, tweak));
+        if (step && group->len > 1 && step->distance <= group->len)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static void put_passed_limit(Screen *screen, const GPtrArray *group)
+{
+    pointers_for_each (const Tweak, tweak, group) {
+        SearchStep step =
+            step_new(screen->search, ROLE_SCREEN, group_question_of(screen, tweak), tweak->label);
+        step.status = STATUS_SKIPPED;
+        step.distance = group->len;
+        step_put(screen->search, &step);
+    }
+}
+
 // The next group that the stored steps do not answer for; NULL when there is none.
 static GPtrArray *next_group(Screen *screen, GQueue *queue)
 {
     while (queue->length) {
         g_autoptr(GPtrArray) group = g_queue_pop_head(queue);
         for (guint i = group->len; i-- > 0;) {
-            const SearchStep *step = recall(screen, group->pdata[i]);
+            const SearchStep *step =
+                recall(screen, question_of(screen, ((Tweak *)group->pdata[i])->label));
             Tweak *tweak = step ? g_ptr_array_remove_index(group, i) : NULL;
             if (tweak) {
                 tweak->code = g_intern_string(step->digest);
@@ -227,9 +258,10 @@ static GPtrArray *next_group(Screen *screen, GQueue *queue)
             }
         }
         g_autoptr(Tweak) all = tweaks_join((Tweak **)group->pdata, group->len);
-        if (group->len && !recall(screen, all))
+        const gboolean left_whole = recall(screen, question_of(screen, all->label)) != NULL;
+        if (group->len && !left_whole && !may_pass_limit(screen, group))
             return g_steal_pointer(&group);
-        if (group->len && !screen->only_nearer)
+        if (group->len && !(left_whole && screen->only_nearer))
             queue_halves(queue, group);
     }
     return NULL;
@@ -279,6 +311,9 @@ static void conclude(Screen *screen, GQueue *queue, const Job *job)
     if (group->len == 1 || code == screen->plain_code) {
         for (guint i = 0; i < group->len; i++)
             settle(screen, group->pdata[i], code, distance);
+    } else if (job->remake->child.overrun.limit) {
+        put_passed_limit(screen, group);
+        queue_halves(queue, group);
     } else if (!code && settle_refused(screen, group, messages)) {
         queue_parts(queue, group, group->len);
     } else if (screen->only_nearer && distance > NEARER_DISTANCE) {

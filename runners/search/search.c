@@ -2,9 +2,11 @@
 
 #include <math.h>
 
+#include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/version.h"
 #include "matrix/words.h"
+#include "runners/builds/transient.h"
 #include "runners/machine/host.h"
 #include "runners/process/folder.h"
 #include "runners/search/charge.h"
@@ -82,6 +84,18 @@ static void study_pair(Search *search, const Results *results)
     g_debug("search: following the code of %s", names ? names : "the whole program");
 }
 
+// The most that a stored run of either cell took. Its files are measured when it runs again.
+static Needs run_needs(const Search *search)
+{
+    Needs needs = {.file_bytes = NAN};
+    const guint cells[] = {search->spec.pair.base, search->spec.pair.cell};
+    for (gsize i = 0; i < G_N_ELEMENTS(cells); i++)
+        array_for_each (const Trial, trial, search_workload(search)->cells[cells[i]].trials)
+            needs_include(&needs, (Needs){(double)(trial->wall_ns + trial->aside_ns) / 1e9,
+                                          (double)trial->max_rss_bytes, NAN});
+    return needs;
+}
+
 Search *search_open(const SearchSpec *spec, GError **error)
 {
     g_autoptr(Search) search = g_new0(Search, 1);
@@ -105,8 +119,7 @@ Search *search_open(const SearchSpec *spec, GError **error)
         (Progress){ignore_update, spec->progress->tick, ignore_note, spec->progress->data};
 
     g_autofree char *own = g_build_filename(search->rebuild->plan->folder, "searches", NULL);
-    if (g_mkdir_with_parents(own, 0777) != 0 &&
-        !fail_errno(error, "cannot make the folder %s", own))
+    if (!transient_begin(search->rebuild->plan->cache, builds, run_needs(search), error))
         return NULL;
     search->context = (SearchContext){results,
                                       spec->workload,
@@ -134,6 +147,10 @@ void search_free(Search *search)
 
 gboolean search_close(Search *search, GError **error)
 {
+    if (search->error || search->record.state == SEARCH_UNFINISHED)
+        transient_pause(search->context.cache);
+    else
+        transient_end(search->context.cache);
     if (search->error) {
         g_propagate_error(error, g_steal_pointer(&search->error));
         return FALSE;

@@ -4,6 +4,7 @@
 
 #include "matrix/search/ruling.h"
 #include "matrix/words.h"
+#include "runners/builds/transient.h"
 
 const char *step_question(SearchRole role, const Recipe *reference, const Recipe *candidate,
                           const char *tweak)
@@ -87,7 +88,7 @@ gboolean step_recall_twin(const Search *search, SearchStep *step)
 static char *describe(const SearchStep *step)
 {
     if (step->status != STATUS_OK)
-        return g_strdup_printf("%s: %s", status_names[step->status], step->detail);
+        return g_strdup_printf("untestable, %s: %s", status_names[step->status], step->detail);
     if (step->role == ROLE_CHECK)
         return g_strdup("works");
     if (step->role == ROLE_PROOF)
@@ -109,6 +110,7 @@ gboolean step_put(Search *search, const SearchStep *step)
     if (step->role == ROLE_SCREEN || search->stopped)
         return !search->stopped;
     search->stopped = !store_commit(search->spec.store, &search->error);
+    transient_drop_judged(search->context.cache);
     g_autofree char *result = describe(step);
     progress_note(search->spec.progress, "step %u: %s%s: %s",
                   workload_results_count_steps(search_workload(search), step->search),

@@ -54,17 +54,19 @@ static SearchStep step_for(const Search *search, Side side, const Tweak *tweak)
         tweak->label);
 }
 
-// Returns whether the loss was there.
+// FALSE when the loss was not there. A candidate that cannot be tested says nothing of that.
 static gboolean take(Search *search, Tweak *tweak, const SearchStep *step)
 {
     const double least = 1 + search->assessment->results->run.threshold_percent / 100;
     search_note_ends(search, step);
     tweak->status = step->status;
-    tweak->share =
-        step->status == STATUS_OK ? share_closed(step->loss.value, step->ratio.value) : NAN;
+    tweak->share = NAN;
+    if (step->status != STATUS_OK)
+        return TRUE;
+    tweak->share = share_closed(step->loss.value, step->ratio.value);
     if (step->loss.value > fmin(least, loss_limit(search->stored.ratio)))
         return TRUE;
-    search_end(search, SEARCH_NOT_REPRODUCED, isnan(step->loss.value) ? step->detail : NULL);
+    search_end(search, SEARCH_NOT_REPRODUCED, NULL);
     return FALSE;
 }
 

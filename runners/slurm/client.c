@@ -4,6 +4,7 @@
 #include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/process/child.h"
+#include "runners/process/interrupt.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -32,6 +33,7 @@ static char *ask(const char *const *argv, ErrorKind kind, const char *failure, G
 {
     g_auto(GStrv) command = without_filters(argv);
     Child child;
+    interrupt_set_patience(ANSWER_SECONDS);
     g_autofree char *output = child_capture(
         &child, (ChildSpec){.argv = WORDS(command), .timeout_seconds = ANSWER_SECONDS});
     g_autofree char *ending = wait_status_describe(child.wait_status);

@@ -89,13 +89,18 @@ int64_t heat_start_job(Job *job)
                              ? fcntl(output, F_DUPFD_CLOEXEC, 0)
                              : open(job->strings[STDERR_PATH], writing, 0666)};
     volatile int failure = files[0] < 0 || files[1] < 0 || files[2] < 0 ? errno : 0;
+    // The job inherits this, which keeps the call off its clock.
+    struct rlimit files_limit;
+    getrlimit(RLIMIT_FSIZE, &files_limit);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){job->file_bytes, files_limit.rlim_max});
+    *job->shown_pid = 0;
     const int64_t began_ns = now_ns();
     if (!failure) {
         // NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork): a fork would be on the clock.
         const pid_t pid = vfork();
         if (pid == 0)
             become_job(job, files, &failure); // NOLINT(clang-analyzer-unix.Vfork)
-        job->pid = pid;
+        *job->shown_pid = job->pid = pid;
         job->pidfd = pid > 0 ? (int)syscall(SYS_pidfd_open, pid, 0) : -1;
         if (job->pidfd < 0)
             failure = errno;
@@ -113,6 +118,7 @@ static void finish(Job *job, bool alone)
     const Scheduled first = alone ? tree_scheduled(job->pid) : (Scheduled){0, 0};
     kill(-job->pid, SIGKILL);
     kill(job->pid, SIGKILL);
+    *job->shown_pid = 0;
     struct rusage usage = {0};
     wait4(job->pid, &reading->wait_status, 0, &usage);
     close(job->pidfd);
@@ -125,6 +131,7 @@ static void finish(Job *job, bool alone)
     reading->user_ns = timeval_ns(usage.ru_utime);
     reading->system_ns = timeval_ns(usage.ru_stime);
     reading->max_rss_bytes = (int64_t)usage.ru_maxrss * 1024;
+    reading->written_bytes = (int64_t)usage.ru_oublock * 512;
     reading->page_faults = usage.ru_minflt + usage.ru_majflt;
     reading->context_switches = usage.ru_nvcsw + usage.ru_nivcsw;
     // Its exit is one voluntary switch. Without another it never slept, whatever the clocks say.

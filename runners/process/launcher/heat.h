@@ -14,8 +14,10 @@ typedef struct {
     char **strings;     // as JobHeader describes, with NULL after argv
     char **environment; // within `strings`
     int64_t slice_ns;
+    uint64_t file_bytes;
     Reading *reading;
-    pid_t pid; // also its process group; 0 until it starts
+    volatile pid_t *shown_pid; // its place in JobPids
+    pid_t pid;                 // also its process group; 0 until it starts
     int pidfd;
     int64_t turns;
     int tripwire[2];

@@ -10,9 +10,12 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
+
+static JobPids *job_pids;
 
 static _Noreturn void leave(void)
 {
@@ -40,7 +43,7 @@ static void reply(const void *buffer, size_t size)
         leave();
 }
 
-static void receive_job(Job *job, Reading *reading)
+static void receive_job(Job *job, uint32_t place, Reading *reading)
 {
     JobHeader header;
     receive(&header, sizeof header);
@@ -59,7 +62,9 @@ static void receive_job(Job *job, Reading *reading)
     *job = (Job){.strings = strings,
                  .environment = header.environment_count ? after_argv + 1 : environ,
                  .slice_ns = header.slice_ns,
-                 .reading = reading};
+                 .file_bytes = header.file_bytes,
+                 .reading = reading,
+                 .shown_pid = &(*job_pids)[place]};
 }
 
 static void serve_heat(const Request *request)
@@ -67,7 +72,7 @@ static void serve_heat(const Request *request)
     Job *jobs = allocate(request->count, sizeof *jobs);
     Reading *readings = allocate(request->count, sizeof *readings);
     for (uint32_t i = 0; i < request->count; i++)
-        receive_job(&jobs[i], &readings[i]);
+        receive_job(&jobs[i], i, &readings[i]);
     if (!heat_run(jobs, request))
         leave();
     tree_kill_all();
@@ -94,7 +99,7 @@ static const Reading *tend_server(const Request *request)
     Job job;
     switch (request->kind) {
     case REQUEST_SERVER_START:
-        receive_job(&job, NULL);
+        receive_job(&job, 0, NULL);
         return service_start(job);
     case REQUEST_SERVER_BEGIN:
         return service_begin(request->trace_ns);
@@ -116,6 +121,9 @@ int main(void)
     // Jobs must not inherit what nohup or a shell's & has ignored.
     for (int number = 1; number < NSIG; number++)
         (void)signal(number, SIG_DFL);
+    job_pids = mmap(NULL, sizeof *job_pids, PROT_READ | PROT_WRITE, MAP_SHARED, STDOUT_FILENO, 0);
+    if (job_pids == MAP_FAILED)
+        leave();
     heat_prepare();
     for (;;) {
         Request request;

@@ -4,11 +4,25 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 enum { LAUNCHER_MAX_COUNTERS = 32 };
 // A watched job that prints more is stopped, before it fills the disk.
 enum { MOST_OUTPUT_BYTES = 1 << 30 };
 #define TRACE_ENDING ".samples"
+
+// The launcher's standard output is memory that both map. It holds the process of each job that is
+// running, or 0, so that the tool can watch them at no cost to the launcher.
+enum { MOST_JOBS = 1 << 16 };
+typedef volatile pid_t JobPids[MOST_JOBS];
+
+typedef enum { LIMIT_NONE, LIMIT_TIME, LIMIT_MEMORY, LIMIT_FILE, LIMIT_OUTPUT } Limit;
+
+// A limit that a process passed.
+typedef struct {
+    Limit limit;
+    double amount; // in seconds or bytes
+} Overrun;
 
 typedef enum {
     REQUEST_COUNTERS, // then `count` perf_event_attr; the reply is an int32_t errno
@@ -33,7 +47,8 @@ typedef struct {
 // Its text is NUL-ended strings: the folder, the files for stdout and stderr, then argv,
 // then the environment, if it is not to have the launcher's.
 typedef struct {
-    int64_t slice_ns; // its turn, when it has others to take turns with
+    int64_t slice_ns;    // its turn, when it has others to take turns with
+    uint64_t file_bytes; // the largest that it may write
     uint32_t text_size, environment_count;
 } JobHeader;
 
@@ -44,6 +59,7 @@ typedef struct {
 typedef struct {
     int start_errno; // not 0 when it never ran
     int wait_status;
+    Overrun overrun; // the tool's end fills it in
     bool timed_out;
     bool gone;    // of a server: all of its processes have ended
     bool crowded; // `waiting_ns` may as well be time that other programs had the CPU
@@ -51,6 +67,6 @@ typedef struct {
     bool escaped, flooded, left_behind;
     int threads;
     int64_t wall_ns, user_ns, system_ns, waiting_ns;
-    int64_t max_rss_bytes, page_faults, context_switches;
+    int64_t max_rss_bytes, page_faults, context_switches, written_bytes;
     CounterReading counters[LAUNCHER_MAX_COUNTERS];
 } Reading;

@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "matrix/words.h"
+#include "runners/builds/transient.h"
 #include "runners/process/folder.h"
 #include "runners/search/passes/pipeline.h"
 #include "runners/search/proof.h"
@@ -260,7 +261,7 @@ void search_pass(Search *search)
         search_end(search, SEARCH_NOTHING, "no function of the program holds the loss");
         return;
     }
-    g_autofree char *scratch = g_build_filename(search->context.own_folder, "pass-scratch", NULL);
+    g_autofree char *scratch = transient_path(search->context.cache, "dumps");
     PassSearch own = {.search = search};
     for (Side side = SIDE_BASE; side <= SIDE_CELL; side++) {
         own.sides[side] = (Pipeline){.build = search_build(search, side),
