@@ -65,6 +65,11 @@ GArray *results_siblings(const Results *results, guint place);
 guint *workload_results_twins(const WorkloadResults *workload);
 // The baseline or, when that does not work, the first cell that does; else NO_INDEX.
 int workload_results_baseline(const WorkloadResults *workload, guint baseline);
+// Whether a wrong answer would have failed a cell: there was a check, and it had something to see.
+static inline gboolean workload_record_is_checked(const WorkloadRecord *record)
+{
+    return record->check && record->check_gap == CHECK_GAP_NONE;
+}
 guint workload_results_count_steps(const WorkloadResults *workload, int search);
 // The latest of that search, or NULL.
 const Reduction *workload_results_reduction(const WorkloadResults *workload, int search);

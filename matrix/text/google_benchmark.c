@@ -11,12 +11,34 @@
 // The library's regular expressions have a limit on their states.
 enum { LONGEST_FILTER = 20000 };
 
-// The library puts a benchmark's choice of clock into its name.
-const char *google_benchmark_field(const char *name)
+// Follows the name of a benchmark that has the name of an earlier one.
+#define SERIAL " #(\\d+)$"
+
+// The library puts a benchmark's choice of clock, and its threads, into its name.
+static gboolean asks_for_real_time(const char *name)
 {
-    return g_regex_match_simple("/(real|manual)_time(/threads:\\d+)?$", name, G_REGEX_RAW, 0)
+    return g_regex_match_simple("/(real|manual)_time(/threads:\\d+)?( #\\d+)?$", name, G_REGEX_RAW,
+                                0);
+}
+
+static gboolean times_one_thread(const char *name)
+{
+    return !asks_for_real_time(name) &&
+           !g_regex_match_simple("/process_time|/threads:(?!1\\b)\\d", name, G_REGEX_RAW, 0);
+}
+
+const char *google_benchmark_field(const PrintedMetric *metric)
+{
+    return asks_for_real_time(metric->name) ||
+                   (times_one_thread(metric->name) && !metric->by_cpu_clock)
                ? "real_time"
                : "cpu_time";
+}
+
+guint google_benchmark_serial(const PrintedMetric *metric)
+{
+    g_autofree char *serial = metric->shares_run ? pattern_capture(SERIAL, metric->name) : NULL;
+    return serial ? (guint)g_ascii_strtoull(serial, NULL, 10) : 1;
 }
 
 static const char *text_of(const json_t *row, const char *key, const char *otherwise)
@@ -46,20 +68,45 @@ static double nanoseconds_of(const json_t *row, const char *field)
     return 0;
 }
 
-static PrintedFigure read_benchmark(const json_t *rows, gsize first)
+// The order in which benchmarks were registered, which tells apart those of one name.
+static json_int_t rank_of(const json_t *row)
 {
-    const json_t *row = json_array_get(rows, first);
-    const char *name = g_intern_string(name_of(row)), *field = google_benchmark_field(name);
-    const gboolean one_thread =
-        json_integer_value(json_object_get(row, "threads")) <= 1 && !strstr(name, "/process_time");
-    PrintedFigure figure = {
-        .metric = {.source = SOURCE_BENCHMARK,
-                   .name = name,
-                   .unit = "ns",
-                   .by_cpu_clock = one_thread && strcmp(field, "cpu_time") == 0}};
+    return json_integer_value(json_object_get(row, "family_index")) * G_MAXINT32 +
+           json_integer_value(json_object_get(row, "per_family_instance_index"));
+}
+
+static PrintedMetric metric_of(const json_t *rows, const json_t *own)
+{
+    g_autoptr(GHashTable) earlier = g_hash_table_new(NULL, NULL);
+    gboolean has_namesake = FALSE;
+    const json_t *row = NULL;
+    for (gsize i = 0; (row = json_array_get(rows, i)); i++) {
+        if (!is_reading(row) || strcmp(name_of(row), name_of(own)) != 0)
+            continue;
+        has_namesake |= rank_of(row) != rank_of(own);
+        if (rank_of(row) < rank_of(own))
+            g_hash_table_add(earlier, GSIZE_TO_POINTER(rank_of(row)));
+    }
+    const guint serial = g_hash_table_size(earlier) + 1;
+    g_autofree char *name =
+        serial > 1 ? g_strdup_printf("%s #%u", name_of(own), serial) : g_strdup(name_of(own));
+    return (PrintedMetric){.source = SOURCE_BENCHMARK,
+                           .name = g_intern_string(name),
+                           .unit = "ns",
+                           .by_cpu_clock = times_one_thread(name),
+                           .shares_run = has_namesake};
+}
+
+static PrintedFigure read_benchmark(const json_t *rows, gsize first, PrintedMetric metric)
+{
+    const json_t *own = json_array_get(rows, first), *row = NULL;
+    const char *field = google_benchmark_field(&metric);
+    PrintedFigure figure = {.metric = metric};
     g_autoptr(GArray) times = values_new();
+    g_autoptr(GArray) real_times = values_new();
     for (gsize i = first; !figure.problem && (row = json_array_get(rows, i)); i++) {
-        if (!is_reading(row) || strcmp(name_of(row), name) != 0)
+        if (!is_reading(row) || rank_of(row) != rank_of(own) ||
+            strcmp(name_of(row), name_of(own)) != 0)
             continue;
         figure.skipped = json_is_true(json_object_get(row, "skipped"));
         if (figure.skipped)
@@ -69,8 +116,10 @@ static PrintedFigure read_benchmark(const json_t *rows, gsize first)
             figure.problem = g_strconcat(
                 "the benchmark reported an error: ", text_of(row, "error_message", ""), NULL);
         g_array_append_vals(times, &(double){nanoseconds_of(row, field)}, 1);
+        g_array_append_vals(real_times, &(double){nanoseconds_of(row, "real_time")}, 1);
     }
     figure.value = values_median(times);
+    figure.real_time = metric.by_cpu_clock ? values_median(real_times) : 0;
     if (!figure.problem && !(figure.value > 0)) {
         figure.problem = g_strdup("the benchmark took no time, so its work may be optimised away");
         figure.skipped = TRUE;
@@ -79,18 +128,30 @@ static PrintedFigure read_benchmark(const json_t *rows, gsize first)
     return figure;
 }
 
+// What the library writes is not quite JSON. After a row's "time_unit" come the program's own
+// counters and label, under any names; a text has any bytes; a number may be NaN.
+static json_t *load_report(const char *text)
+{
+    g_autofree char *fields =
+        pattern_replace("^( {6}\"time_unit\": \"\\w+\")(?:,\\n {6}.*)++", text, "\\1");
+    g_autofree char *finite = pattern_replace("\": -?(?i:nan|inf|infinity)\\b", fields, "\": null");
+    g_autofree char *printable = pattern_replace("[\\x01-\\x09\\x0b-\\x1f]", finite, " ");
+    g_autofree char *valid = g_utf8_make_valid(printable, -1);
+    return json_loads(valid, JSON_ALLOW_NUL, NULL);
+}
+
 GArray *google_benchmark_read(const char *json)
 {
-    // It writes a counter that is not finite as JavaScript would.
-    g_autofree char *strict = pattern_replace("\": -?(?i:nan|inf|infinity)\\b", json, "\": null");
-    json_t *report = json_loads(strict, JSON_ALLOW_NUL, NULL);
+    json_t *report = load_report(json);
     const json_t *rows = json_object_get(report, "benchmarks");
     GArray *figures = printed_figures_new();
     for (gsize i = 0; i < json_array_size(rows); i++) {
-        const json_t *row = json_array_get(rows, i);
-        if (!is_reading(row) || printed_figures_find(figures, name_of(row)))
+        if (!is_reading(json_array_get(rows, i)))
             continue;
-        const PrintedFigure figure = read_benchmark(rows, i);
+        const PrintedMetric metric = metric_of(rows, json_array_get(rows, i));
+        if (printed_figures_find(figures, metric.name))
+            continue;
+        const PrintedFigure figure = read_benchmark(rows, i, metric);
         g_array_append_val(figures, figure);
     }
     json_decref(report);
@@ -106,7 +167,10 @@ char **google_benchmark_arguments(const char *path, const char *const *names)
     for (const char *const *name = names; name && *name; name++) {
         // These are all that a POSIX extended expression lets one escape.
         g_autofree char *literal = pattern_replace("[.[\\\\()*+?{|^$]", *name, "\\\\\\0");
-        g_string_append_printf(filter, "%s%s", literal, name[1] ? "|" : ")$");
+        // A serial number may be ours, and so is the mark for bytes that are not UTF-8.
+        g_autofree char *unnumbered = pattern_replace(SERIAL, literal, "(\\0)?");
+        g_autofree char *any_bytes = pattern_replace("(?:\ufffd)+", unnumbered, ".+");
+        g_string_append_printf(filter, "%s%s", any_bytes, name[1] ? "|" : ")$");
     }
     if (names && filter->len < LONGEST_FILTER)
         words_append(&arguments, filter->str);

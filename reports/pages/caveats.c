@@ -93,11 +93,6 @@ static const char *about_checking(const Page *page)
     const WorkloadRecord *record = &page->analysis->workload->record;
     if (page->analysis->metric->runs_compiler || page->analysis->assessment->baseline == NO_INDEX)
         return NULL;
-    if (!record->check && metric_is_printed(page->analysis->metric))
-        return say(document,
-                   "The output was not checked, since it holds timings, so a cell may be fast "
-                   "because it is wrong. To check it, give %s a command.",
-                   code(document, "check"));
     if (!record->check)
         return "The output was not checked, so a cell may be fast because it is wrong.";
     if (record->check_gap == CHECK_GAP_PASSES_NOTHING)
@@ -106,6 +101,13 @@ static const char *about_checking(const Page *page)
                "it read the run's output, or a file that only the run writes.";
     if (record->check_gap == CHECK_GAP_NONE)
         return NULL;
+    if (metric_is_printed(page->analysis->metric))
+        return say(
+            document,
+            "The output was not checked, since all its lines hold timings or vary, so a cell "
+            "may be fast because it is wrong. Print the result on a line of its own, or give "
+            "%s a command.",
+            code(document, "check"));
     return say(document,
                "The program's standard output is empty, so checking it proved nothing, and a cell "
                "may be fast because it is wrong. To check a file that it writes, give %s, or end "

@@ -141,7 +141,7 @@ static void add_details(const Page *page, Block *list)
                             code(document, printed->pattern))
                       : say(document,
                             "The figure is the %s that Google Benchmark reports for one iteration.",
-                            code(document, google_benchmark_field(printed->name))),
+                            code(document, google_benchmark_field(printed))),
                   NULL);
     else
         block_add(list,

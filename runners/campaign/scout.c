@@ -79,10 +79,11 @@ static gboolean run_baseline(const Scout *scout, guint workload, double seconds,
     runner.pinning = pinning;
     Entry *entry = entry_of(scout, workload);
     const RunMode mode = {.kind = TRIAL_CHECK};
-    const gboolean ok =
-        launcher && runner_run(&runner, entry, 1, mode, error) &&
-        (entry->status != STATUS_OK || !runner.model || runner_run(&runner, entry, 1, mode, error));
-    if (entry->status != STATUS_OK && !(runner.model && entry->status == STATUS_WRONG_OUTPUT))
+    const gboolean ok = launcher && runner_run(&runner, entry, 1, mode, error) &&
+                        (entry->status != STATUS_OK || !runner.model.output ||
+                         runner_run(&runner, entry, 1, mode, error));
+    if (entry->status != STATUS_OK &&
+        !(runner.model.output && entry->status == STATUS_WRONG_OUTPUT))
         entry->status = STATUS_SKIPPED; // any other failure is for the real check to find
     runner_clear(&runner);
     return ok;

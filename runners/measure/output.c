@@ -1,5 +1,7 @@
 #include "runners/measure/output.h"
+
 #include "matrix/error.h"
+#include "matrix/text/printed.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -78,6 +80,19 @@ static gboolean lines_are_close(Text model, Text actual, double tolerance)
     }
 }
 
+static gsize common_start(Text a, Text b)
+{
+    gsize length = 0;
+    while (a.at + length < a.end && b.at + length < b.end && a.at[length] == b.at[length])
+        length++;
+    return length;
+}
+
+static gboolean is_equal(Text a, Text b)
+{
+    return a.end - a.at == b.end - b.at && memcmp(a.at, b.at, (gsize)(a.end - a.at)) == 0;
+}
+
 static char *excerpt(Text line, gsize column)
 {
     const gsize length = (gsize)(line.end - line.at);
@@ -91,19 +106,44 @@ static char *excerpt(Text line, gsize column)
     return g_string_free(shown, FALSE);
 }
 
-char *output_difference(GBytes *model_bytes, GBytes *actual_bytes, OutputRule rule)
+// Text in any encoding has no NUL, and few other control characters.
+gboolean output_is_binary(GBytes *output)
 {
-    if (g_bytes_equal(model_bytes, actual_bytes))
-        return NULL;
+    enum { BYTES_LOOKED_AT = 8000, TEXT_PER_CONTROL = 32 };
+    const Text text = text_of(output, FALSE);
+    const gsize size = MIN((gsize)(text.end - text.at), (gsize)BYTES_LOOKED_AT);
+    gsize controls = 0;
+    for (const char *c = text.at; c < text.at + size; c++)
+        controls += g_ascii_iscntrl(*c) && !strchr("\a\b\t\n\v\f\r\033", *c);
+    return memchr(text.at, 0, size) || controls * TEXT_PER_CONTROL > size;
+}
+
+gboolean output_is_blank(GBytes *output)
+{
+    Text text = text_of(output, FALSE);
+    while (text.at < text.end && g_ascii_isspace(*text.at))
+        text.at++;
+    return text.at == text.end;
+}
+
+static char *binary_difference(Text model, Text actual)
+{
+    const gsize expected = (gsize)(model.end - model.at), size = (gsize)(actual.end - actual.at);
+    const gsize at = common_start(model, actual);
+    if (at == MIN(size, expected))
+        return g_strdup_printf("the binary output has %zu bytes, expected %zu", size, expected);
+    return g_strdup_printf("byte %zu of the binary output is 0x%02x, expected 0x%02x", at + 1,
+                           (guchar)actual.at[at], (guchar)model.at[at]);
+}
+
+static char *text_difference(GBytes *model_bytes, GBytes *actual_bytes, OutputRule rule)
+{
     Text model = text_of(model_bytes, rule.typed), actual = text_of(actual_bytes, rule.typed);
     guint number = 1;
     for (; model.at && actual.at; number++) {
         const Text expected = take_line(&model, rule.typed), got = take_line(&actual, rule.typed);
-        gsize column = 0;
-        while (expected.at + column < expected.end && got.at + column < got.end &&
-               expected.at[column] == got.at[column])
-            column++;
-        if ((expected.at + column == expected.end && got.at + column == got.end) ||
+        const gsize column = common_start(expected, got);
+        if (is_equal(expected, got) ||
             (rule.tolerance > 0 && lines_are_close(expected, got, rule.tolerance)))
             continue;
         g_autofree char *wanted = excerpt(expected, column);
@@ -122,6 +162,15 @@ char *output_difference(GBytes *model_bytes, GBytes *actual_bytes, OutputRule ru
     return ends_early
                ? g_strdup_printf("the output ends before line %u, which should be %s", number, next)
                : g_strdup_printf("line %u is %s, expected no more output", number, next);
+}
+
+char *output_difference(GBytes *model, GBytes *actual, OutputRule rule)
+{
+    char *difference = g_bytes_equal(model, actual) ? NULL : text_difference(model, actual, rule);
+    if (!difference || !output_is_binary(model))
+        return difference;
+    g_free(difference);
+    return binary_difference(text_of(model, FALSE), text_of(actual, FALSE));
 }
 
 static GBytes *blank_out(GBytes *bytes, const char *path)
@@ -169,4 +218,177 @@ GBytes *output_read(const char *file, const char *const *paths, GError **error)
     for (; *paths; paths++)
         bytes = blank_out(bytes, *paths);
     return bytes;
+}
+
+// Lines that may be equal in any number of one build's runs, and still differ in an honest other
+// build's: a time is rounded, a count is calibrated, and a build describes itself.
+static const char incidental[] =
+    // A number with a unit of time, a rate, or a time of day.
+    "(?i)(?<![\\w.])\\d[\\d.,]*+ "
+    "*+(?:(?:[mun]|\u00b5|\u03bc)?s(?:ecs?)?|(?:milli|micro|nano)?seconds?|"
+    "min(?:ute)?s?(?! *[:=\\d])|m\\d[\\d.]*s|ticks|cycles|[kmg]hz|[kmg]?flops|mips|fps|"
+    "[a-z]* ?(?:/|per )(?:[mun]?s|sec|second|op|iter))\\b|\\b\\d\\d?:\\d\\d:\\d\\d\\b|"
+    // A number that is called a time, a speed or the memory used.
+    "(?<![a-z])(?:time|elapsed|took|duration|seconds|secs?|ticks|cycles|speed|speedup|throughput|"
+    "latency|[kmg]?flops|mips|rss|per second)(?![a-z])[^\\d\\r\\n]{0,24}\\d|"
+    // A count of repetitions, as the line's only number.
+    "^(?=[^\\d\\r\\n]*+[\\d,]++[^\\d\\r\\n]*+$)[^\\r\\n]*?(?<![a-z])"
+    "(?:iterations?|iters|repetitions|reps|runs|rounds|loops|passes)(?![a-z])|"
+    "\\b(?:compiler|compiled|built|cflags|gcc|clang|llvm)\\b|(?<!\\S)-(?-i:O[0-3sz]|Ofast)\\b";
+
+// A carriage return ends a line too. Empty lines are passed over; FALSE at the end.
+static gboolean next_line(Text *rest, Text *line)
+{
+    while (rest->at < rest->end && (*rest->at == '\n' || *rest->at == '\r'))
+        rest->at++;
+    line->at = rest->at;
+    while (rest->at < rest->end && *rest->at != '\n' && *rest->at != '\r')
+        rest->at++;
+    line->end = rest->at;
+    return line->at < line->end;
+}
+
+static void append_line(GString *lines, Text line)
+{
+    g_string_append_c(g_string_append_len(lines, line.at, line.end - line.at), '\n');
+}
+
+// A rule or a bar has neither.
+static gboolean has_letter_or_digit(Text line)
+{
+    while (line.at < line.end && !g_ascii_isalnum(*line.at))
+        line.at++;
+    return line.at < line.end;
+}
+
+// Makes blank, in `copy`, each line of `text` that has a part of a match.
+static void blank_matching_lines(const char *pattern, Text text, char *copy)
+{
+    g_autoptr(GRegex) regex = printed_pattern_compile(pattern);
+    const int size = (int)(text.end - text.at);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match_full(regex, text.at, size, 0, 0, &match, NULL); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        int start = 0, end = 0;
+        g_match_info_fetch_pos(match, 0, &start, &end);
+        while (start > 0 && copy[start - 1] != '\n' && copy[start - 1] != '\r')
+            start--;
+        while (end > 0 && end < size && copy[end - 1] != '\n' && copy[end] != '\n' &&
+               copy[end] != '\r')
+            end++;
+        memset(copy + start, '\n', (gsize)MAX(end - start, 0));
+    }
+}
+
+SteadyLines steady_lines_new(GBytes *output, const char *const *patterns)
+{
+    g_autoptr(GBytes) shortened = printed_output_shorten(output);
+    Text searched = text_of(shortened, FALSE);
+    const char *start = searched.at;
+    g_autofree char *copy = g_memdup2(start, (gsize)(searched.end - start));
+    blank_matching_lines(incidental, searched, copy);
+    for (; *patterns; patterns++)
+        blank_matching_lines(*patterns, searched, copy);
+    GString *lines = g_string_new(NULL);
+    Text previous = {start, start}, same;
+    for (Text rest = text_of(output, FALSE), line;
+         next_line(&rest, &line) && next_line(&searched, &same);) {
+        // How often a line is repeated may depend on the speed.
+        if (copy[same.at - start] == '\n' || !has_letter_or_digit(line) || is_equal(line, previous))
+            continue;
+        append_line(lines, line);
+        previous = line;
+    }
+    return (SteadyLines){g_string_free_to_bytes(lines), FALSE};
+}
+
+// FNV-1a.
+static gpointer key_of(Text line)
+{
+    guint64 hash = 0xcbf29ce484222325;
+    for (; line.at < line.end; line.at++)
+        hash = (hash ^ (guchar)*line.at) * 0x100000001b3;
+    return GSIZE_TO_POINTER(hash);
+}
+
+// From each steady line's key to how many more of it the output has. Repeats in a row count once.
+static GHashTable *count_surplus(const SteadyLines *steady, GBytes *output)
+{
+    GHashTable *surplus = g_hash_table_new(NULL, NULL);
+    for (int step = -1; step <= 1; step += 2) {
+        gpointer previous = NULL;
+        for (Text rest = text_of(step < 0 ? steady->lines : output, FALSE), line;
+             next_line(&rest, &line);) {
+            gpointer key = key_of(line), count = NULL;
+            const gboolean is_known = g_hash_table_lookup_extended(surplus, key, NULL, &count);
+            if (key == previous || (step > 0 && !is_known))
+                continue;
+            g_hash_table_insert(surplus, key, GINT_TO_POINTER(GPOINTER_TO_INT(count) + step));
+            previous = key;
+        }
+    }
+    return surplus;
+}
+
+// Finds the first steady line that the output does not have in its turn, and the line that it has
+// there. FALSE if there is none.
+static gboolean find_out_of_turn(const SteadyLines *steady, GBytes *output, double tolerance,
+                                 Text *wanted, Text *there)
+{
+    Text actual = text_of(output, FALSE);
+    for (Text rest = text_of(steady->lines, FALSE); next_line(&rest, wanted);) {
+        *there = actual;
+        gboolean found = FALSE;
+        for (Text line; !found && next_line(&actual, &line);)
+            found = is_equal(line, *wanted) ||
+                    (tolerance > 0 && lines_are_close(*wanted, line, tolerance));
+        if (!found)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+void steady_lines_narrow(SteadyLines *steady, GBytes *output)
+{
+    g_autoptr(GHashTable) surplus = count_surplus(steady, output);
+    GString *lines = g_string_new(NULL);
+    for (Text rest = text_of(steady->lines, FALSE), line; next_line(&rest, &line);)
+        if (!g_hash_table_lookup(surplus, key_of(line)))
+            append_line(lines, line);
+    g_bytes_unref(steady->lines);
+    steady->lines = g_string_free_to_bytes(lines);
+    Text wanted, there;
+    steady->is_unordered |= find_out_of_turn(steady, output, 0, &wanted, &there);
+}
+
+// Names the line of `rest` that starts most like the wanted one, if any does.
+static char *describe_missing(Text wanted, Text rest)
+{
+    Text nearest = {NULL, NULL};
+    gsize column = 0;
+    for (Text line; next_line(&rest, &line);) {
+        const gsize common = common_start(wanted, line);
+        if (common > column) {
+            column = common;
+            nearest = line;
+        }
+    }
+    g_autofree char *expected = excerpt(wanted, column);
+    g_autofree char *found = nearest.at ? excerpt(nearest, column) : NULL;
+    return found ? g_strdup_printf("a line is %s, expected %s", found, expected)
+                 : g_strdup_printf("the line %s is missing or out of order", expected);
+}
+
+char *steady_lines_difference(const SteadyLines *steady, GBytes *output, double tolerance)
+{
+    Text wanted, there;
+    if (!find_out_of_turn(steady, output, tolerance, &wanted, &there))
+        return NULL;
+    if (!steady->is_unordered)
+        return describe_missing(wanted, there);
+    g_autoptr(GHashTable) surplus = count_surplus(steady, output);
+    for (Text rest = text_of(steady->lines, FALSE); next_line(&rest, &wanted);)
+        if (GPOINTER_TO_INT(g_hash_table_lookup(surplus, key_of(wanted))) < 0)
+            return describe_missing(wanted, (Text){NULL, NULL});
+    return NULL;
 }

@@ -1,5 +1,6 @@
 #include "runners/measure/printed.h"
 
+#include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/pattern.h"
 #include "matrix/text/google_benchmark.h"
@@ -81,6 +82,27 @@ char **printed_argv(const Runner *runner, const Entry *entry, const RunContext *
     return argv;
 }
 
+void printed_compare_lines(Runner *runner, Entry *entry, GBytes *output)
+{
+    const Workload *workload = runner->workload;
+    SteadyLines *steady = &runner->model.steady;
+    const gboolean is_benchmark = first_metric(runner)->source == SOURCE_BENCHMARK;
+    // Other benchmarks print other lines, and a sampler may leave no time for some.
+    if (entry->kind == TRIAL_PROFILE || (is_benchmark && runner->served))
+        return;
+    if (!steady->lines) {
+        g_auto(GStrv) patterns = NULL;
+        array_for_each (const PrintedMetric, metric, workload->metrics)
+            words_append(&patterns, is_benchmark ? GOOGLE_BENCHMARK_LINES : metric->pattern);
+        *steady = steady_lines_new(output, WORDS(patterns));
+    } else if (entry->build == runner->model.source) {
+        steady_lines_narrow(steady, output);
+    } else {
+        entry->detail = steady_lines_difference(steady, output, workload->tolerance);
+        entry->is_disputed = entry->detail != NULL;
+    }
+}
+
 static GArray *read_patterns(const Runner *runner, const Entry *entry, GError **error)
 {
     g_autoptr(GPtrArray) outputs =
@@ -91,7 +113,8 @@ static GArray *read_patterns(const Runner *runner, const Entry *entry, GError **
         g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
         if (!file)
             return NULL;
-        g_ptr_array_add(outputs, g_mapped_file_get_bytes(file));
+        g_autoptr(GBytes) whole = g_mapped_file_get_bytes(file);
+        g_ptr_array_add(outputs, printed_output_shorten(whole));
     }
     GArray *figures = printed_figures_new();
     for (guint i = 0; i < runner->workload->metrics->len; i++) {
@@ -130,8 +153,8 @@ static void append_output(GString *text, const Runner *runner, const Entry *entr
 {
     enum { MOST_LINES = 12, LONGEST_LINE = 200 };
     g_autofree char *path = runner_slot_path(runner, entry->slot, ending);
-    g_autofree char *whole = file_read_text(path);
-    g_autoptr(GPtrArray) lines = pattern_all("[^\r\n]*\\S", whole);
+    g_autofree char *tail = file_read_tail(path);
+    g_autoptr(GPtrArray) lines = pattern_all("\\S[^\r\n]*", tail);
     g_string_append_printf(text, "\n  Its standard %s %s", name,
                            lines->len > MOST_LINES ? "ends:"
                            : lines->len            ? "is:"
@@ -153,28 +176,55 @@ static gboolean refuse_first_run(const Runner *runner, const Entry *entry, const
                       runner_cell_id(runner, entry->cell), problem, outputs->str);
 }
 
+// Without a model yet, these figures become it.
+static void compare_figures(Model *model, Entry *entry, GArray *figures)
+{
+    if (!model->figures)
+        model->figures = g_array_ref(figures);
+    for (guint i = 0; i < figures->len && !entry->detail; i++) {
+        PrintedFigure *right = &g_array_index(model->figures, PrintedFigure, i);
+        const PrintedFigure *own = &g_array_index(figures, PrintedFigure, i);
+        if (entry->build == model->source && own->form.lines != right->form.lines)
+            right->form.lines = 0;
+        entry->detail = printed_figure_mismatch(right, own);
+        entry->is_disputed =
+            entry->detail && right->form.lines && own->form.lines != right->form.lines;
+    }
+}
+
 gboolean printed_read(Runner *runner, Entry *entry, GError **error)
 {
     const PrintedMetric *metric = first_metric(runner);
     // A sampler may stop the program so often that it has no time to report.
-    if (!metric || entry->status != STATUS_OK || entry->kind == TRIAL_PROFILE)
+    if (!metric || entry->kind == TRIAL_PROFILE)
         return TRUE;
-    GArray *figures = metric->source == SOURCE_PATTERN ? read_patterns(runner, entry, error)
-                                                       : read_benchmarks(runner, entry);
+    g_autoptr(GArray) figures = metric->source == SOURCE_PATTERN
+                                    ? read_patterns(runner, entry, error)
+                                    : read_benchmarks(runner, entry);
     if (!figures)
         return FALSE;
-    const gboolean is_first = !runner->figures && !runner->workload->has_printed;
+    const char *problem = find_problem(figures, metric->source);
+    if (problem && !runner->figures && !runner->workload->has_printed)
+        return refuse_first_run(runner, entry, problem, error);
     if (!runner->figures)
         runner->figures = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-    g_hash_table_insert(runner->figures, GUINT_TO_POINTER(entry->cell), figures);
-    const char *problem = find_problem(figures, metric->source);
-    if (problem && is_first)
-        return refuse_first_run(runner, entry, problem, error);
-    if (problem && metric->source == SOURCE_PATTERN) {
-        entry->status = STATUS_WRONG_OUTPUT;
+    if (!entry->is_for_model)
+        g_hash_table_insert(runner->figures, GUINT_TO_POINTER(entry->cell), g_array_ref(figures));
+    if (metric->source == SOURCE_PATTERN && problem)
         entry->detail = g_strdup(problem);
-    }
+    else if (metric->source == SOURCE_PATTERN)
+        compare_figures(&runner->model, entry, figures);
     return TRUE;
+}
+
+// Whether any cell's first run had a second thread.
+static gboolean has_threads(const WorkloadResults *results)
+{
+    gboolean found = FALSE;
+    for (guint cell = 0; cell < results->cell_count; cell++)
+        array_for_each (const Trial, trial, results->cells[cell].trials)
+            found |= trial->threads > 1;
+    return found;
 }
 
 // PrintedMetric: those that were named, else all that any cell reported, the baseline's first.
@@ -194,6 +244,10 @@ static GArray *list_metrics(const Runner *runner)
                 g_array_append_vals(metrics, metric, 1);
         }
     }
+    // One thread's CPU time leaves out the work that it hands to another.
+    const gboolean may_have_workers = has_threads(runner_results(runner));
+    array_for_each (PrintedMetric, metric, metrics)
+        metric->by_cpu_clock &= !may_have_workers;
     return metrics;
 }
 
@@ -286,7 +340,9 @@ void printed_put_trial(Runner *runner, guint cell, Trial trial)
         const PrintedFigure *figure = take_figure(runner, place);
         if (!figure)
             continue;
-        trial.metric_count = figure->value;
+        const gboolean by_cpu_clock = entry_at(runner, place.workload)->printed.by_cpu_clock;
+        trial.metric_count =
+            figure->real_time > 0 && !by_cpu_clock ? figure->real_time : figure->value;
         trial.metric_step = figure->step;
         store_put(runner->store, TABLE_TRIALS, place, &trial);
     }

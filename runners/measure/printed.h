@@ -18,8 +18,12 @@ void printed_put_record(Runner *runner, const WorkloadRecord *record);
 // run.
 char **printed_argv(const Runner *runner, const Entry *entry, const RunContext *context,
                     char ***settings);
-// Takes the figures of a run that went well; a pattern that gives none fails the entry. In the
-// first run of all that is an error, with the output.
+// Sets the entry's detail if its output lacks a steady line. A run of the model's own build shows
+// which lines those are.
+void printed_compare_lines(Runner *runner, Entry *entry, GBytes *output);
+// Takes the figures of a run that went well. Sets the entry's detail if a pattern gives none, or
+// one that is written unlike the model's. In the first run of all that is an error, with the
+// output.
 gboolean printed_read(Runner *runner, Entry *entry, GError **error);
 // Once the cells are checked, makes the entries, and rules each cell out of what it gave no figure.
 gboolean printed_open_entries(Runner *runner, GError **error);

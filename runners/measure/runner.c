@@ -3,15 +3,17 @@
 #include "matrix/error.h"
 #include "matrix/words.h"
 #include "runners/builds/family.h"
-#include "runners/measure/output.h"
 #include "runners/measure/printed.h"
 #include "runners/measure/serving.h"
 #include "runners/measure/slot.h"
 #include "runners/process/child.h"
 #include "runners/process/folder.h"
 
+#include <fcntl.h>
+#include <glib-unix.h>
 #include <math.h>
 #include <string.h>
+#include <sys/ioctl.h>
 
 // So long that even on a busy core a paused run gets far less of it than usual.
 enum { PAUSE_PER_TURN = 9 };
@@ -28,9 +30,17 @@ GArray *entries_new(void)
     return entries;
 }
 
+void model_clear(Model *model)
+{
+    g_clear_pointer(&model->output, g_bytes_unref);
+    g_clear_pointer(&model->steady.lines, g_bytes_unref);
+    g_clear_pointer(&model->figures, g_array_unref);
+    *model = (Model){0};
+}
+
 void runner_clear(Runner *runner)
 {
-    g_clear_pointer(&runner->model, g_bytes_unref);
+    model_clear(&runner->model);
     g_clear_pointer(&runner->figures, g_hash_table_unref);
     g_clear_pointer(&runner->written, g_strfreev);
     g_clear_pointer(&runner->logged, g_hash_table_unref);
@@ -82,44 +92,39 @@ static gboolean run_check_command(const Runner *runner, const Slot *slot, Entry 
 static gboolean compare_output(Runner *runner, const Slot *slot, Entry *entry, GError **error)
 {
     const Workload *workload = runner->workload;
-    if (!runner->model && workload->expect)
-        runner->model = output_read(workload->expect, (const char *[]){NULL}, error);
-    if (!runner->model && workload->expect)
+    Model *model = &runner->model;
+    if (!model->output && workload->expect)
+        model->output = output_read(workload->expect, (const char *[]){NULL}, error);
+    if (!model->output && workload->expect)
         return FALSE;
     g_auto(GStrv) own_names = slot->port ? serving_port_names(slot->port) : NULL;
     words_add(&own_names, entry->build->exe, slot->folder, entry->build->folder, NULL);
     g_autoptr(GBytes) output = output_read(slot->stdout_path, WORDS(own_names), error);
     if (!output)
         return FALSE;
-    if (!runner->model) {
-        runner->model = g_bytes_ref(output);
-        runner->model_source = entry->build;
+    if (workload->metrics && !workload->expect) {
+        printed_compare_lines(runner, entry, output);
+        return TRUE;
     }
+    if (!model->output)
+        model->output = g_bytes_ref(output);
     g_autofree char *difference = output_difference(
-        runner->model, output, (OutputRule){workload->tolerance, workload->expect != NULL});
-    if (difference && runner->model_source == entry->build)
+        model->output, output, (OutputRule){workload->tolerance, workload->expect != NULL});
+    if (difference && model->source == entry->build && !workload->expect)
         entry->detail =
             g_strdup_printf("its output changes from run to run (%s); if that is as it "
-                            "should be, give a tolerance or a check, or turn checking off "
+                            "should be, give %sa check, or turn checking off "
                             "with --no-check (check = false in an experiment file)",
-                            difference);
+                            difference, output_is_binary(model->output) ? "" : "a tolerance or ");
     else
         entry->detail = g_steal_pointer(&difference);
     return TRUE;
 }
 
-static gboolean is_blank(GBytes *output)
-{
-    gsize size = 0;
-    const char *text = g_bytes_get_data(output, &size);
-    while (size && g_ascii_isspace(text[size - 1]))
-        size--;
-    return size == 0;
-}
-
 gboolean runner_find_check_gap(Runner *runner, const Entry *entry, CheckGap *gap, GError **error)
 {
-    *gap = runner->model && is_blank(runner->model) ? CHECK_GAP_NO_OUTPUT : CHECK_GAP_NONE;
+    GBytes *compared = runner->model.output ? runner->model.output : runner->model.steady.lines;
+    *gap = compared && output_is_blank(compared) ? CHECK_GAP_NO_OUTPUT : CHECK_GAP_NONE;
     if (!runner->workload->check)
         return TRUE;
     Entry idle = {.cell = entry->cell, .build = entry->build};
@@ -133,16 +138,63 @@ gboolean runner_find_check_gap(Runner *runner, const Entry *entry, CheckGap *gap
     return ok;
 }
 
-// A guess from the names that it links to, so only ever a hint.
-static const char *hint_at_input(const Runner *runner, const Entry *entry)
+// Runs the failed command again, with a line waiting in a pipe, and sees whether it takes any.
+static gboolean reads_input(const Runner *runner, const Slot *slot, const Entry *entry)
+{
+    enum { MOST_SECONDS = 2 };
+    int ends[2], left = 0;
+    if (entry->kind != TRIAL_CHECK || runner->workload->serve ||
+        !g_unix_open_pipe(ends, FD_CLOEXEC, NULL))
+        return FALSE;
+    const gboolean is_filled = write(ends[1], "\n", 1) == 1;
+    close(ends[1]);
+    g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", getpid(), ends[0]);
+    const ChildSpec spec = {.argv = WORDS(slot->argv),
+                            .folder = slot->folder,
+                            .environment = WORDS(slot->settings),
+                            .input_path = path,
+                            .log_path = "/dev/null",
+                            .timeout_seconds =
+                                fmin(runner->measure->timeout_seconds, MOST_SECONDS)};
+    Child child;
+    const gboolean took_it = is_filled && child_run(&child, &spec, NULL) &&
+                             ioctl(ends[0], FIONREAD, &left) == 0 && left == 0;
+    close(ends[0]);
+    return took_it;
+}
+
+// Only a program that links to a means of reading is run again.
+static const char *hint_at_input(const Runner *runner, const Slot *slot, const Entry *entry)
 {
     static const char *const readers[] = {"stdin@", "getchar@", "_scanf@", "_ZSt3cin", NULL};
-    for (const char *const *name = readers;
-         *name && !runner->workload->serve && !strpbrk(runner->workload->run, "<|"); name++)
-        if (file_contains(entry->build->exe, *name))
-            return "; it seems to read standard input, which is empty unless the command has < "
-                   "FILE";
-    return "";
+    const char *const *name = readers;
+    while (*name && !file_contains(entry->build->exe, *name))
+        name++;
+    return *name && reads_input(runner, slot, entry)
+               ? "; it reads standard input, which is empty unless the command has < FILE"
+               : "";
+}
+
+// Of a run that ended well: its output, and then its figures.
+static gboolean judge_output(Runner *runner, const Slot *slot, Entry *entry, GError **error)
+{
+    const Workload *workload = runner->workload;
+    g_clear_pointer(&entry->detail, g_free);
+    entry->is_disputed = FALSE;
+    if (workload_is_checked(workload) && !slot->times_compiler &&
+        !(workload->check ? run_check_command(runner, slot, entry, error)
+                          : compare_output(runner, slot, entry, error)))
+        return FALSE;
+    if (!entry->detail && !printed_read(runner, entry, error))
+        return FALSE;
+    entry->status = entry->detail ? STATUS_WRONG_OUTPUT : STATUS_OK;
+    if (!runner->model.source && entry->detail)
+        model_clear(&runner->model);
+    else if (!runner->model.source && !slot->times_compiler) {
+        runner->model.source = entry->build;
+        runner->model.cell = entry->cell;
+    }
+    return TRUE;
 }
 
 static gboolean judge_entry(Runner *runner, const Slot *slot, Entry *entry, GError **error)
@@ -163,22 +215,15 @@ static gboolean judge_entry(Runner *runner, const Slot *slot, Entry *entry, GErr
     else if (reading->timed_out)
         entry->detail =
             g_strdup_printf("still running after %g s%s", runner->measure->timeout_seconds,
-                            hint_at_input(runner, entry));
+                            hint_at_input(runner, slot, entry));
     else if (ending)
         entry->detail = g_strconcat(slot->port ? "the client " : "it ", ending,
-                                    hint_at_input(runner, entry), NULL);
+                                    hint_at_input(runner, slot, entry), NULL);
     if (entry->detail)
         return TRUE;
     entry->status = STATUS_WRONG_OUTPUT;
     entry->detail = slot_find_unwritten(runner, slot, entry->kind);
-    if (entry->detail)
-        return TRUE;
-
-    const gboolean ok = !workload_is_checked(runner->workload) || slot->times_compiler ||
-                        (runner->workload->check ? run_check_command(runner, slot, entry, error)
-                                                 : compare_output(runner, slot, entry, error));
-    entry->status = entry->detail ? STATUS_WRONG_OUTPUT : STATUS_OK;
-    return ok;
+    return entry->detail || judge_output(runner, slot, entry, error);
 }
 
 // Counters cost time at every switch, so lockstep has them only when one is the metric.
@@ -224,10 +269,10 @@ static void log_command_once(Runner *runner, const Entry *entry, const Slot *slo
                 command);
 }
 
-gboolean runner_run(Runner *runner, Entry *entries, guint count, RunMode mode, GError **error)
+static gboolean run_slots(Runner *runner, Entry *entries, GArray *slots, RunMode mode,
+                          GError **error)
 {
-    g_autoptr(GArray) slots = g_array_new(FALSE, TRUE, sizeof(Slot));
-    g_array_set_clear_func(g_array_set_size(slots, count), slot_clear);
+    const guint count = slots->len;
     const char *const nothing[] = {"/bin/sh", "-c", ":", NULL}; // for one that cannot run
     g_autofree Launch *launches = g_new0(Launch, count + 1);
     for (guint i = 0; i < count; i++) {
@@ -235,6 +280,7 @@ gboolean runner_run(Runner *runner, Entry *entries, guint count, RunMode mode, G
         if (count > 1)
             entries[i].slot = i;
         entries[i].kind = mode.sampler ? TRIAL_PROFILE : mode.kind;
+        entries[i].is_disputed = FALSE;
         if (!slot_prepare(runner, slot, &entries[i], mode, error))
             return FALSE;
         log_command_once(runner, &entries[i], slot);
@@ -278,12 +324,56 @@ gboolean runner_run(Runner *runner, Entry *entries, guint count, RunMode mode, G
     for (guint i = 0; i < count; i++) {
         entries[i].reading = readings[i];
         if (!judge_entry(runner, &g_array_index(slots, Slot, i), &entries[i], error) ||
-            !printed_read(runner, &entries[i], error) ||
             !check_metric_counted(runner, &entries[i], error))
             return FALSE;
     }
     return !served || entries->status == STATUS_OK ||
            serving_join_logs(runner, entries, server_failed, error);
+}
+
+static GArray *slots_new(guint count)
+{
+    GArray *slots = g_array_new(FALSE, TRUE, sizeof(Slot));
+    g_array_set_clear_func(g_array_set_size(slots, count), slot_clear);
+    return slots;
+}
+
+// A line may have been the same in the model's runs by chance. So before it counts against an
+// entry, the model's build runs again: later, which shows a date, and then slowed by pauses, which
+// shows whatever follows from its speed.
+static gboolean settle_dispute(Runner *runner, const Slot *slot, Entry *entry, guint free_slot,
+                               GError **error)
+{
+    enum { PAUSE_PER_LENGTH = 3, TURN_NS = 1000000 };
+    Model *model = &runner->model;
+    Entry again = {
+        .cell = model->cell, .build = model->source, .slot = free_slot, .is_for_model = TRUE};
+    for (TrialKind kind = TRIAL_CHECK; entry->is_disputed; kind = TRIAL_PAUSED) {
+        g_debug("%s: running %s again, to see whether its own output can differ too: %s",
+                runner->workload->name, runner_cell_id(runner, model->cell), entry->detail);
+        g_autoptr(GArray) slots = slots_new(1);
+        const gboolean ok = run_slots(runner, &again, slots, (RunMode){kind, NULL}, error);
+        g_clear_pointer(&again.detail, g_free);
+        if (!ok || !judge_output(runner, slot, entry, error))
+            return FALSE;
+        model->was_slowed |= kind == TRIAL_PAUSED;
+        if (model->was_slowed || runner->workload->serve || runner->measure->metric.runs_compiler)
+            break;
+        again.pause_ns = PAUSE_PER_LENGTH * again.reading.wall_ns;
+        again.slice_ns = TURN_NS;
+    }
+    return TRUE;
+}
+
+gboolean runner_run(Runner *runner, Entry *entries, guint count, RunMode mode, GError **error)
+{
+    g_autoptr(GArray) slots = slots_new(count);
+    if (!run_slots(runner, entries, slots, mode, error))
+        return FALSE;
+    for (guint i = 0; i < count; i++)
+        if (!settle_dispute(runner, &g_array_index(slots, Slot, i), &entries[i], count + 1, error))
+            return FALSE;
+    return set_counting(runner, mode, error);
 }
 
 void runner_put_trial(Runner *runner, const Entry *entry, Trial trial)

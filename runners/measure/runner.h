@@ -5,6 +5,7 @@
 #include "matrix/store/store.h"
 #include "runners/builds/builder.h"
 #include "runners/machine/pinning.h"
+#include "runners/measure/output.h"
 #include "runners/perf/events.h"
 #include "runners/perf/sampler.h"
 
@@ -13,6 +14,16 @@ typedef struct {
     double seconds;
     gboolean ran_out; // so the stage left work undone
 } Allowance;
+
+// What every run is held to. It comes from the first run that works, unless `expect` gives it.
+typedef struct {
+    const Build *source; // NULL until there is such a run
+    guint cell;
+    GBytes *output;      // the right output, where all of it is compared
+    SteadyLines steady;  // or the lines that are, for a workload with metrics
+    GArray *figures;     // PrintedFigure, of those that patterns find
+    gboolean was_slowed; // a paused run has shown which lines depend on the speed
+} Model;
 
 typedef struct {
     Store *store; // has no run yet while a baseline is tried during the builds
@@ -30,14 +41,13 @@ typedef struct {
     const char *results_folder;
     Allowance allowance;
 
-    GBytes *model;             // the right output, once known
-    const Build *model_source; // what printed it
-    char **written;            // the copied files that some cell writes; may be NULL
-    GHashTable *logged;        // the commands that -v has shown
-    gboolean has_announced;    // its verdicts
-    GHashTable *figures;       // from a cell to the PrintedFigures of its last run
-    GArray *served;            // borrowed guint: the entries that runs are for; NULL for all
-    gboolean counting;         // whether the launcher's counters are open
+    Model model;
+    char **written;         // the copied files that some cell writes; may be NULL
+    GHashTable *logged;     // the commands that -v has shown
+    gboolean has_announced; // its verdicts
+    GHashTable *figures;    // from a cell to the PrintedFigures of its last run
+    GArray *served;         // borrowed guint: the entries that runs are for; NULL for all
+    gboolean counting;      // whether the launcher's counters are open
 } Runner;
 
 // One run to make, and afterwards how it went.
@@ -52,7 +62,9 @@ typedef struct {
     gint64 aside_ns; // see Trial
     Status status;
     char *detail;
-    guint slot; // which folder it runs in; lockstep deals them out
+    guint slot;            // which folder it runs in; lockstep deals them out
+    gboolean is_disputed;  // it differs from the model in a way that the model's own build might
+    gboolean is_for_model; // it is run only to find that out
 } Entry;
 
 typedef struct {
@@ -62,6 +74,7 @@ typedef struct {
 
 // Entry; it frees their details.
 GArray *entries_new(void);
+void model_clear(Model *model);
 void runner_clear(Runner *runner);
 
 const WorkloadResults *runner_results(const Runner *runner);

@@ -35,8 +35,21 @@ static gboolean retire_if_unsteady(Runner *runner, Entry *source, gboolean *reti
     *retired = source->status != STATUS_OK;
     if (!*retired)
         return TRUE;
-    g_clear_pointer(&runner->model, g_bytes_unref);
+    model_clear(&runner->model);
     return runner_put_status(runner, source, error);
+}
+
+// One run cannot tell which lines are steady, and so whether anything is checked.
+static gboolean run_model_again(Runner *runner, GError **error)
+{
+    const Model *model = &runner->model;
+    if (!model->steady.lines || output_is_blank(model->steady.lines) ||
+        runner->workload->has_printed)
+        return TRUE;
+    Entry again = {.cell = model->cell, .build = model->source, .is_for_model = TRUE};
+    const gboolean ok = runner_run(runner, &again, 1, checking, error);
+    g_free(again.detail);
+    return ok;
 }
 
 static gboolean put_check_gap(Runner *runner, const GArray *entries, GError **error)
@@ -74,13 +87,13 @@ gboolean verify_cells(Runner *runner, GError **error)
                 return FALSE;
             continue;
         }
-        const gboolean sets_model = !runner->model && !workload->expect;
+        const gboolean sets_model = !runner->model.source && !workload->expect;
         const guint results_known = count_results(runner);
         if (!runner_run(runner, entry, 1, checking, error))
             return FALSE;
         // The cells before it may have passed on an old copy of a file that this one writes.
         if (i > 0 && count_results(runner) > results_known) {
-            g_clear_pointer(&runner->model, g_bytes_unref);
+            model_clear(&runner->model);
             untried_source = NULL;
             i = G_MAXUINT; // to start again
             continue;
@@ -95,12 +108,13 @@ gboolean verify_cells(Runner *runner, GError **error)
             }
         }
         if (entry->status == STATUS_OK)
-            untried_source = sets_model && runner->model ? entry : NULL;
+            untried_source = sets_model && runner->model.output ? entry : NULL;
         if (entry->status == STATUS_OK &&
             runner_results(runner)->cells[entry->cell].trials->len == 0)
             runner_put_trial(runner, entry, (Trial){.kind = TRIAL_CHECK, .shift = AS_BUILT});
         if (!runner_put_status(runner, entry, error))
             return FALSE;
     }
-    return put_check_gap(runner, entries, error) && printed_open_entries(runner, error);
+    return run_model_again(runner, error) && put_check_gap(runner, entries, error) &&
+           printed_open_entries(runner, error);
 }

@@ -51,7 +51,8 @@ static const char measure_pattern[] =
     "\nexport pattern\n"
     "measure() {\n"
     "    run 2>$side.err || { cat $side.err >&2; exit 1; }\n"
-    "    perl -0777 -ne 'tr/\\r/\\n/; my $n; $n = length $1 ? $1 : $n while /$ENV{pattern}/gm;\n"
+    "    perl -0777 -ne 's/([\\w.]{40})[\\w.]{121,}([\\w.]{40})/$1$2/g; s/\\r\\n?/\\n/g;\n"
+    "        my $n; $n = length $1 ? $1 : $n while /$ENV{pattern}/gm;\n"
     "        next unless defined $n; $_ = $n; s/[^-+.,0-9eE]//g; s/[.,]$//;\n"
     "        /^\\+?[1-9]\\d{0,2}(,\\d{3})+(\\.|$)/ ? tr/,//d : /,|\\..*\\./ && tr/,./\\./d;\n"
     "        print \"$_\\n\"; $found = 1; last; END { $? = !$found }' $side.out $side.err ||\n"
@@ -59,16 +60,22 @@ static const char measure_pattern[] =
     "1; } >&2\n"
     "}\n";
 
+// What follows "time_unit" in a row is the program's own. `serial` counts benchmarks of one name.
 static const char measure_benchmark[] =
     "\nexport field\n"
     "measure() {\n"
     "    rm -f \"$B/report.json\"\n"
     "    run 2>$side.err || { cat $side.err >&2; exit 1; }\n"
-    "    LC_ALL=C awk -F '[\":, ]+' '$2 == \"aggregate_name\" { other = $3 != \"median\" }\n"
-    "        $2 == ENVIRON[\"field\"] && !other { time = $3 }\n"
+    "    LC_ALL=C awk -F '[\":, ]+' '/^    [{]/ { wanted = 1; rank = 0 } !wanted { next }\n"
+    "        $2 ~ /family_(instance_)?index/ { rank = rank * 1e5 + $3 }\n"
+    "        $2 == \"aggregate_name\" { wanted = $3 == \"median\" }\n"
+    "        $2 == ENVIRON[\"field\"] { time = $3 }\n"
     "        $2 == \"time_unit\" { unit = $3 == \"s\" ? 1e9 : $3 == \"ms\" ? 1e6 : $3 == \"us\" ? "
-    "1e3 : 1 }\n"
-    "        END { printf \"%f\\n\", time * unit; exit !(time > 0) }' \"$B/report.json\" ||\n"
+    "1e3 : 1\n"
+    "            times[rank] = time * unit; wanted = 0 }\n"
+    "        END { for (rank in times) printf \"%s %f\\n\", rank, times[rank] }' "
+    "\"$B/report.json\" |\n"
+    "        sort -g | sed -n \"${serial}s/.* //p\" | grep '[1-9]' ||\n"
     "        { echo 'The benchmark gave no time:'; cat $side.out $side.err; exit 1; } >&2\n"
     "}\n";
 
@@ -281,7 +288,8 @@ static void append_measure(GString *script, const Metric *metric)
         append_printed(script, metric, "pattern", metric->printed.pattern, measure_pattern);
         break;
     case SOURCE_BENCHMARK:
-        append_printed(script, metric, "field", google_benchmark_field(metric->name),
+        g_string_append_printf(script, "\nserial=%u", google_benchmark_serial(&metric->printed));
+        append_printed(script, metric, "field", google_benchmark_field(&metric->printed),
                        measure_benchmark);
         break;
     }

@@ -77,6 +77,37 @@ TEST(a_cell_without_a_usable_figure_has_failed)
     assert_has(text_at(entry_named("w/pack"), "cells.1.detail"), "it printed 0.0 for 'pack'");
 }
 
+static const struct {
+    const char *statement; // N is 1 in the baseline, and 2 in the cell
+    const char *detail;    // NULL where the cell is right
+} programs[] = {
+    {"puts(N == 1 ? \"took 600.0 ms\" : \"took 1.200 s\")", "its unit differs"},
+    // Its own path, and a date that changes at every second run.
+    {"FILE *f = fopen(argv[1], \"a\"); fputc('x', f); "
+     "printf(\"%s\\nday %ld\\nsum 1\\ntook %d.00 s\\n\", argv[0], ftell(f) / 2, N)",
+     NULL},
+    // It works for a fixed time, and the cell gets less done.
+    {"int n = 0; for (double end = now() + 0.05; now() < end; n += n < 10 / N) "
+     "for (clock_t c = clock(); clock() < c + 2000;); printf(\"got to %d\\ntook 1.00 s\\n\", n)",
+     NULL},
+};
+
+TEST_EACH(a_cell_must_print_the_baselines_results_and_units, programs)
+{
+    write_file("p.c", text_of("#include <stdio.h>\n#include <time.h>\nint tag = N;\n"
+                              "double now(void) { struct timespec t; timespec_get(&t, TIME_UTC); "
+                              "return t.tv_sec + t.tv_nsec / 1e9; }\n"
+                              "int main(int argc, char **argv) { %s; }\n",
+                              programs[_i].statement));
+    write_file("e.cfg",
+               "workloads = ( { name = \"w\"; sources = \"p.c\"; run = \"{exe} {dir}/log\";"
+               "metrics = ( { name = \"t\"; pattern = \"took ([0-9.]+)\"; } ); } );\n"
+               "axes = { n = [\"-DN=1\", \"-DN=2\"]; };\n");
+    expect(programs[_i].detail ? 3 : 0, "$OM run e.cfg --out out --rounds 2 --layout off");
+    if (programs[_i].detail)
+        assert_has(text_at(entry_named("w/t"), "cells.1.detail"), programs[_i].detail);
+}
+
 static const char *const mistakes[][2] = {
     {"( { name = \"m\"; pattern = \"speed ([0-9]+)\"; } )",
      "of rate=a, the pattern of 'm' (speed ([0-9]+)) matches nothing that it printed. Its standard "

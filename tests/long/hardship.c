@@ -98,13 +98,13 @@ static const struct {
 } workloads[] = {
     {"if (!fork()) setsid(); for (;;) pause();", "--timeout 0.3", 3, "still running after 0.3 s"},
     {"if (!fork()) { setsid(); if (!fork()) pause(); }", "", 0, "left processes behind"},
-    {"int n; return scanf(\"%d\", &n) != 1;", "", 3, "it seems to read standard input"},
+    {"int n; return scanf(\"%d\", &n) != 1;", "", 3, "it reads standard input"},
     {"static char block[1 << 20]; for (;;) write(1, block, sizeof block);", "", 3,
      "printed more than 1 GB"},
     {"static char block[1 << 20]; for (int i = 0; i < 100; i++) write(1, block, sizeof block); "
      "printf(\"%d\", N);",
-     "", 3, "more bytes, with the MD5"},
-    {"printf(\"\\xff%c\\033[2J%d\", 0, N);", "", 3, "\\x1b[2J2"},
+     "", 3, "of the binary output is"},
+    {"printf(\"\\xff%c\\033[2J%d\", 0, N);", "", 3, "byte 7 of the binary output is 0x32"},
     {"printf(\"%d\", getpid());", "", 3, "its output changes from run to run"},
 };
 

@@ -34,3 +34,45 @@ TEST_EACH(the_first_differing_line_is_named, outputs)
     g_autofree char *difference = output_difference(model, actual, outputs[_i].rule);
     ck_assert_pstr_eq(difference, outputs[_i].difference);
 }
+
+TEST(binary_output_is_not_shown)
+{
+    g_autoptr(GBytes) model = g_bytes_new("\x1f\x8b\0\x08", 4);
+    g_autoptr(GBytes) actual = g_bytes_new("\x1f\x8b\0\xf0", 4);
+    g_autofree char *difference = output_difference(model, actual, (OutputRule){0});
+    ck_assert_pstr_eq(difference, "byte 4 of the binary output is 0xf0, expected 0x08");
+}
+
+static const struct {
+    const char *first, *second; // of the model's build
+    const char *actual, *difference;
+} self_timed[] = {
+    {"sum 42\nscore 5\n", "sum 42\nscore 5\n", "sum 42\nscore 9\n", NULL},
+    {"sum 42\nscore 5\n", "sum 42\nscore 5\n", "sum 43\nscore 5\n",
+     "a line is \"sum 43\", expected \"sum 42\""},
+    {"ok\n", "ok\n", "FAILED\n", "the line \"ok\" is missing or out of order"},
+    {"a\nb\n", "a\nb\n", "b\na\n", "the line \"b\" is missing or out of order"},
+    {"a\nb\n", "b\na\n", "b\na\n", NULL},
+    {"a\nb\n", "b\na\n", "b\n", "the line \"a\" is missing or out of order"},
+    {"pid 1\nok\n", "pid 2\nok\n", "pid 3\nok\n", NULL},
+    {"tick\ntick\nok\n", "tick\ntick\nok\n", "tick\nok\n", NULL},
+    {"crc after 9 rounds: 7\n", "crc after 9 rounds: 7\n", "crc after 9 rounds: 8\n",
+     "a line is \"crc after 9 rounds: 8\", expected \"crc after 9 rounds: 7\""},
+    {"done in 0.1 s\n", "done in 0.1 s\n", "done in 0.2 s\n", NULL},
+    {"Total time (secs): 12\n", "Total time (secs): 12\n", "Total time (secs): 13\n", NULL},
+    {"Iterations : 3000\n", "Iterations : 3000\n", "Iterations : 2000\n", NULL},
+    {"Mon 10:00:01\n", "Mon 10:00:01\n", "Mon 10:00:02\n", NULL},
+    {"Compiler: GCC 12\n", "Compiler: GCC 12\n", "Compiler: Clang 19\n", NULL},
+};
+
+TEST_EACH(a_program_that_times_itself_is_held_to_its_steady_lines, self_timed)
+{
+    g_autoptr(GBytes) first = g_bytes_new(self_timed[_i].first, strlen(self_timed[_i].first));
+    g_autoptr(GBytes) second = g_bytes_new(self_timed[_i].second, strlen(self_timed[_i].second));
+    g_autoptr(GBytes) actual = g_bytes_new(self_timed[_i].actual, strlen(self_timed[_i].actual));
+    SteadyLines steady = steady_lines_new(first, (const char *[]){"score ([0-9]+)", NULL});
+    steady_lines_narrow(&steady, second);
+    g_autofree char *difference = steady_lines_difference(&steady, actual, 0);
+    ck_assert_pstr_eq(difference, self_timed[_i].difference);
+    g_bytes_unref(steady.lines);
+}
