@@ -1,7 +1,9 @@
 #include "runners/export/export.h"
 #include "cli/commands.h"
+#include "cli/outputs.h"
 #include "cli/subject.h"
 #include "cli/terminal.h"
+#include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/experiment/selector.h"
 #include "matrix/words.h"
@@ -101,20 +103,25 @@ static void tell_use(Document *document, const Build *build, const char *folder)
         block_add(notes, say(document, "Run it with %s.", code(document, settings)), NULL);
 }
 
-static gboolean write_one(const Job *job, const Build *build, Document *document, GError **error)
+// `part` is the workload's own folder within the export, or NULL.
+static gboolean write_one(const Job *job, const Build *build, const char *part, Document *document,
+                          GError **error)
 {
     const char *id = grid_cell(job->results->grid, job->cell)->id,
                *name = build->recipe->workload->name;
-    g_autofree char *own = job->rebuilds->len > 1 ? word_as_file_name(name) : NULL;
-    g_autofree char *folder = g_build_filename(job->to, own, NULL);
-    g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
+    g_autoptr(Outbox) outbox = export_open(job->to, part, error);
+    if (!outbox)
+        return FALSE;
+    const char *folder = outbox->folder;
     g_autofree char *problem = NULL;
     job->progress->update(job->progress->data,
                           &(ProgressEvent){.workload = name,
                                            .activity = "building with the export",
                                            .state = "once",
                                            .seconds_left = NAN});
-    if (!export_build(build, id, absolute, &problem, error))
+    const gboolean written = export_build(outbox, build, id, &problem, error);
+    outputs_tell(outbox);
+    if (!written)
         return FALSE;
     if (problem) {
         g_set_error(error, OPTMATRIX_ERROR, ERROR_SYSTEM,
@@ -132,12 +139,33 @@ static gboolean write_one(const Job *job, const Build *build, Document *document
     return TRUE;
 }
 
+// The names of the workloads' own folders; none where one export serves them all.
+static char **name_parts(const Job *job)
+{
+    g_auto(GStrv) workloads = g_new0(char *, 1);
+    pointers_for_each (const Rebuild, rebuild, job->rebuilds)
+        words_append(&workloads, build_of(rebuild)->recipe->workload->name);
+    char **parts = g_new0(char *, job->rebuilds->len + 1);
+    for (guint i = 0; job->rebuilds->len > 1 && workloads[i]; i++)
+        parts[i] = file_name_among(workloads[i], WORDS(workloads));
+    return parts;
+}
+
+// The top folder of several exports holds none of its own.
+static gboolean clear_top(const Job *job, GError **error)
+{
+    g_autoptr(Outbox) outbox = export_open(job->to, NULL, error);
+    return outbox && outputs_deliver(outbox, "", error);
+}
+
 static gboolean write_all(Job *job, const char *workload, Document *document, GError **error)
 {
-    g_autofree char *to = g_canonicalize_filename(job->to, NULL);
-    if (!add_workloads(job, workload, error) || !export_prepare_folder(to, error))
+    if (!add_workloads(job, workload, error))
         return FALSE;
-    if (job->rebuilds->len > 1)
+    g_auto(GStrv) parts = name_parts(job);
+    if (!export_remove_parts(job->to, WORDS(parts), error) || (*parts && !clear_top(job, error)))
+        return FALSE;
+    if (*parts)
         document_paragraph(
             document,
             say(document,
@@ -148,7 +176,7 @@ static gboolean write_all(Job *job, const char *workload, Document *document, GE
                                                                          : "flags or projects",
                 code(document, "train")));
     for (guint i = 0; i < job->rebuilds->len; i++)
-        if (!write_one(job, build_of(job->rebuilds->pdata[i]), document, error))
+        if (!write_one(job, build_of(job->rebuilds->pdata[i]), parts[i], document, error))
             return FALSE;
     return TRUE;
 }

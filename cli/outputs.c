@@ -14,11 +14,16 @@
 #define ENTRY_FORMAT "(^aay^aydu)"
 #define ENTRY_TYPE "(aayaydu)"
 
+void outputs_tell(const Outbox *outbox)
+{
+    pointers_for_each (const char, notice, outbox->notices)
+        terminal_notice(notice);
+}
+
 gboolean outputs_deliver(Outbox *outbox, const char *prefix, GError **error)
 {
     const gboolean delivered = outbox_deliver(outbox, prefix, error);
-    pointers_for_each (const char, notice, outbox->notices)
-        terminal_notice(notice);
+    outputs_tell(outbox);
     return delivered;
 }
 

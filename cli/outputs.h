@@ -4,7 +4,9 @@
 #include "reports/bug/index.h"
 #include "runners/process/outbox.h"
 
-// Delivers, and tells the user what was kept or renamed.
+// Tells the user what was kept or renamed.
+void outputs_tell(const Outbox *outbox);
+// Delivers, and tells that.
 gboolean outputs_deliver(Outbox *outbox, const char *prefix, GError **error);
 // report.md, report.json and, where there are bugs, bugs/README.md.
 gboolean outputs_write_reports(const char *folder, const Results *results, GError **error);

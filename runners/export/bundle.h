@@ -2,12 +2,14 @@
 #pragma once
 
 #include "runners/builds/build.h"
+#include "runners/process/outbox.h"
 
 // Only the tool writes this file, so a folder that has it may be written again.
 #define EXPORT_MARK ".optmatrix-export"
 
 typedef struct {
-    const char *folder; // absolute
+    Outbox *outbox;
+    const char *folder; // the outbox's, absolute
     const char *cell_id;
     const Build *build;   // as it was compiled and linked, before any BOLT
     const Build *planned; // the whole cell, for a script, with $B for the folder of the profile
@@ -15,7 +17,7 @@ typedef struct {
     gboolean sets_flags;  // env.sh gives CFLAGS and the like
 } Bundle;
 
-// Takes `text`.
+// Stages a file. Takes `text`.
 gboolean bundle_write(const Bundle *bundle, const char *name, char *text, gboolean executable,
                       GError **error);
 // The flags of the program that is measured.

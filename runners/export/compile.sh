@@ -7,6 +7,9 @@
 # object. So a source is preprocessed, its line markers are spelled as they were in training, and
 # that text is compiled.
 #
+# A compiler cache such as ccache sees neither the flags nor the profile that are added here. So each
+# source includes stamp.h, which changes with them and leaves its line in the preprocessed text.
+#
 # train.sh sets these:
 #   OPTMATRIX_PROFILE   the folder of the profile that is being made
 #   OPTMATRIX_STAGE     which of the builds for training this is
@@ -26,6 +29,7 @@ for folder in $PATH; do
     [ -e "$folder/../.optmatrix-export" ] || path=${path:+$path:}$folder
 done
 PATH=$path IFS=$sep
+export CCACHE_DISABLE=1
 
 name=${0##*/} archiver='' language=cpp-output
 case ${name%-[0-9]*} in
@@ -97,6 +101,9 @@ case "$PWD/ $*" in
     ;;
 esac
 [ -z "$mode" ] || link=''
+stamp=${has_profile:+$B}
+stamp=${stamp:-$here}/stamp.h
+[ ! -e "$stamp" ] || [ "$compiler" = "$real_fc" ] || compile=$compile-include$sep$stamp$sep
 # A file that the project keeps out of LTO stays out. A link of objects must still read the others.
 [ -z "$mode" ] && [ "$objects" ] || compile=$compile$no_lto
 if [ -z "$has_profile" ] || [ "$mode" = -E ]; then
@@ -108,7 +115,7 @@ warn() {
     grep -qsa 'configure' "/proc/$PPID/cmdline" || printf 'optmatrix: warning: %s\n' "$1" >&2
 }
 spell() {
-    ACTION=$1 SOURCE=$source OUTPUT=$output UNIT=$unit B=$B HERE=$PWD MAPS=$work/maps \
+    ACTION=$1 SOURCE=$source OUTPUT=$output UNIT=$unit B=$B HERE=$PWD MAPS=$work/maps BY_LINE=$by_line \
         awk -f "$here/spell.awk"
 }
 
@@ -144,6 +151,11 @@ END
     fi
     : >"$work/maps"
     spell respell <"$work/marked" >"$text" || exit
+    # GCC notices every function that its counts do not fit. Other profiles can go stale in silence.
+    if [ -z "$by_unit" ] && ! cmp -s "$work/maps.sum" "$B/$unit/sum"; then
+        warn "$source has changed since training, and its profile may not fit; see $here/README.md"
+        own=$if_changed
+    fi
     if [ -s "$work/maps" ]; then
         kind=c++-cpp-output
         case "$source$sep$common" in *"$sep-x${sep}c++$sep"* | *"$sep-xc++$sep"*) ;; "${source%.c}.c$sep"*) kind=$language ;; esac

@@ -1,14 +1,14 @@
 #include "runners/export/export.h"
 
+#include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/words.h"
 #include "runners/builds/family.h"
+#include "runners/builds/inputs/digest.h"
 #include "runners/export/bundle.h"
 #include "runners/process/folder.h"
 
-#include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 __asm__(".pushsection .rodata\n"
         "export_compile_script: .incbin \"runners/export/compile.sh\"\n.byte 0\n"
@@ -18,9 +18,8 @@ __asm__(".pushsection .rodata\n"
         ".hidden export_compile_script, export_spell_script");
 extern const char export_compile_script[], export_spell_script[];
 
-static const char *const entries[] = {"README.md",  "env.sh",    "toolchain.cmake", "settings.sh",
-                                      "compile.sh", "spell.awk", "train.sh",        "bolt.sh",
-                                      "rewrite.sh", "bin",       "profile",         NULL};
+// In a workload's own folder. It holds the folder's name, so a copy or a renamed one is the user's.
+#define PART_MARK ".optmatrix-part"
 
 static gboolean is_export(const char *folder)
 {
@@ -28,41 +27,55 @@ static gboolean is_export(const char *folder)
     return g_file_test(mark, G_FILE_TEST_EXISTS);
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): the exports of a suite's workloads lie within it.
-static void clear(const char *folder)
+Outbox *export_open(const char *folder, const char *part, GError **error)
 {
-    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
-    for (const char *name; dir && (name = g_dir_read_name(dir));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (g_strv_contains(entries, name) || strcmp(name, EXPORT_MARK) == 0) {
-            folder_remove(path);
-        } else if (!g_file_test(path, G_FILE_TEST_IS_SYMLINK) && is_export(path)) {
-            clear(path);
-            (void)rmdir(path);
-        }
+    g_autofree char *path = g_build_filename(folder, part, NULL);
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    // It is to go on PATH.
+    if (strpbrk(absolute, ":\n")) {
+        fail_input(error, "the path of an export cannot hold a colon or a newline: %s", absolute);
+        return NULL;
     }
+    g_autoptr(GError) problem = NULL;
+    g_autoptr(Outbox) outbox = outbox_open(path, &problem);
+    if (!outbox)
+        fail_input(error, "%s", problem->message);
+    return outbox && outbox_put(outbox, EXPORT_MARK, "", 0, error) &&
+                   (!part || outbox_put(outbox, PART_MARK, part, -1, error))
+               ? g_steal_pointer(&outbox)
+               : NULL;
 }
 
-gboolean export_prepare_folder(const char *folder, GError **error)
+gboolean export_remove_parts(const char *folder, const char *const *keep, GError **error)
 {
-    if (is_export(folder))
-        clear(folder);
-    for (const char *const *name = entries; *name; name++) {
+    g_auto(GStrv) names = folder_entries(folder, "");
+    for (char **name = names; *name; name++) {
         g_autofree char *path = g_build_filename(folder, *name, NULL);
+        g_autofree char *mark = g_build_filename(path, PART_MARK, NULL);
+        g_autofree char *part = file_read_text(mark);
+        if (strcmp(part, *name) != 0 || g_strv_contains(keep, *name) ||
+            g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+            continue;
+        g_autoptr(Outbox) outbox = outbox_open(path, error);
+        if (!outbox || !outbox_deliver(outbox, "", error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+// Refuses to mix an export into a folder that has files of the same names for another purpose.
+static gboolean check_folder(const Outbox *outbox, GError **error)
+{
+    g_auto(GStrv) names = folder_entries(outbox->staging, "");
+    for (char **name = names; *name && !is_export(outbox->folder); name++) {
+        g_autofree char *path = g_build_filename(outbox->folder, *name, NULL);
         if (g_file_test(path, G_FILE_TEST_EXISTS))
             return fail_input(error,
                               "%s is no earlier export, and has a '%s' of its own; name a new "
                               "folder with --to",
-                              folder, *name);
+                              outbox->folder, *name);
     }
-    // It is to go on PATH.
-    if (strpbrk(folder, ":\n"))
-        return fail_input(error, "the path of an export cannot hold a colon or a newline: %s",
-                          folder);
-    g_autofree char *mark = g_build_filename(folder, EXPORT_MARK, NULL);
-    if (g_mkdir_with_parents(folder, 0777) != 0)
-        return fail_input(error, "cannot make %s: %s", folder, g_strerror(errno));
-    return g_file_set_contents(mark, "", 0, error);
+    return TRUE;
 }
 
 gboolean export_check_not_in_use(GError **error)
@@ -94,7 +107,7 @@ gboolean bundle_write(const Bundle *bundle, const char *name, char *text, gboole
                       GError **error)
 {
     g_autofree char *taken = text;
-    g_autofree char *path = g_build_filename(bundle->folder, name, NULL);
+    g_autofree char *path = g_build_filename(bundle->outbox->staging, name, NULL);
     return g_file_set_contents_full(path, taken, -1, G_FILE_SET_CONTENTS_NONE,
                                     executable ? 0777 : 0666, error);
 }
@@ -126,13 +139,10 @@ static gboolean link_tools(const Bundle *bundle, GError **error)
     g_autoptr(GDir) dir = g_dir_open(measured, 0, NULL);
     for (const char *name; dir && (name = g_dir_read_name(dir));)
         words_append(&names, name);
-    g_autofree char *bin = g_build_filename(bundle->folder, "bin", NULL);
-    if (!folder_reset(bin, error))
-        return FALSE;
     for (char **name = names; *name; name++) {
-        g_autofree char *path = g_build_filename(bin, *name, NULL);
-        if (symlink("../compile.sh", path) != 0 && errno != EEXIST)
-            return fail_errno(error, "cannot make %s", path);
+        g_autofree char *link = g_build_filename("bin", *name, NULL);
+        if (!outbox_put_link(bundle->outbox, link, "../compile.sh", error))
+            return FALSE;
     }
     return TRUE;
 }
@@ -152,25 +162,43 @@ static char *find_top(const Build *build)
     return top;
 }
 
-static gboolean write_and_rehearse(Bundle *bundle, char **problem, GError **error)
+// A header that changes whenever the rest does; see compile.sh. It lies with the profile, if any.
+static gboolean write_stamp(const Bundle *bundle, GError **error)
 {
+    g_autoptr(GPtrArray) files = folder_list_files(bundle->outbox->staging);
+    g_autoptr(GChecksum) all = g_checksum_new(G_CHECKSUM_MD5);
+    pointers_for_each (const char, file, files) {
+        g_autofree char *digest = digest_file(file);
+        g_checksum_update(all, (const guchar *)digest, -1);
+    }
+    return bundle_write(
+        bundle, bundle->build->recipe->pgo == PGO_OFF ? "stamp.h" : "profile/stamp.h",
+        g_strdup_printf("#line 1 \"<optmatrix %s>\"\n", g_checksum_get_string(all)), FALSE, error);
+}
+
+// It is tried where it lies, and so with any edits that the user has made.
+static gboolean write_and_try(Bundle *bundle, char **problem, GError **error)
+{
+    Outbox *outbox = bundle->outbox;
     if (!bundle_write(bundle, "compile.sh", g_strdup(export_compile_script), TRUE, error) ||
         !bundle_write(bundle, "spell.awk", g_strdup(export_spell_script), FALSE, error) ||
         !link_tools(bundle, error) || !units_write(bundle, error) ||
-        !settings_write(bundle, error) || !rehearse(bundle, problem, error))
+        !settings_write(bundle, error) || !scripts_write(bundle, error) ||
+        !write_stamp(bundle, error) || !check_folder(outbox, error) ||
+        !outbox_make_room(outbox, "profile", error) || !outbox_deliver(outbox, "", error) ||
+        !rehearse(bundle, problem, error))
         return FALSE;
-    // CFLAGS in the environment displace a project's own `CFLAGS ?=`. The stand-ins need none.
-    if (*problem && bundle->build->recipe->workload->build) {
-        g_debug("export: %s; trying again without CFLAGS", *problem);
-        g_clear_pointer(problem, g_free);
-        bundle->sets_flags = FALSE;
-        if (!settings_write(bundle, error) || !rehearse(bundle, problem, error))
-            return FALSE;
-    }
-    return scripts_write(bundle, error);
+    if (!*problem || !bundle->build->recipe->workload->build)
+        return TRUE;
+    // CFLAGS in the environment displace a project's own `CFLAGS ?=`. The wrappers need none.
+    g_debug("export: %s; trying again without CFLAGS", *problem);
+    g_clear_pointer(problem, g_free);
+    bundle->sets_flags = FALSE;
+    return settings_write(bundle, error) && outbox_deliver(outbox, "", error) &&
+           rehearse(bundle, problem, error);
 }
 
-gboolean export_build(const Build *build, const char *cell_id, const char *folder, char **problem,
+gboolean export_build(Outbox *outbox, const Build *build, const char *cell_id, char **problem,
                       GError **error)
 {
     Workload workload = *build->recipe->workload;
@@ -179,7 +207,7 @@ gboolean export_build(const Build *build, const char *cell_id, const char *folde
     recipe->workload = &workload;
     g_autoptr(Build) planned = build_plan_for_script(recipe, build->toolchain, build);
     g_autofree char *top = find_top(build_compiled(build));
-    return export_prepare_folder(folder, error) &&
-           write_and_rehearse(&(Bundle){folder, cell_id, build_compiled(build), planned, top, TRUE},
-                              problem, error);
+    g_autofree char *folder = g_canonicalize_filename(outbox->folder, NULL);
+    Bundle bundle = {outbox, folder, cell_id, build_compiled(build), planned, top, TRUE};
+    return write_and_try(&bundle, problem, error);
 }

@@ -30,7 +30,7 @@ gboolean rehearse(const Bundle *bundle, char **problem, GError **error)
     const Workload *workload = bundle->build->recipe->workload;
     Build elsewhere = *bundle->build;
     g_autofree char *folder = elsewhere.folder =
-        g_build_filename(bundle->build->cache->root, "export-check", NULL);
+        g_build_filename(bundle->build->cache->root, "export" SCRATCH_NAME, NULL);
     if (!folder_reset(folder, error) || (workload->build && !project_copy(&elsewhere, error)))
         return FALSE;
     g_autofree char *tree = build_tree(&elsewhere);

@@ -74,7 +74,10 @@ static char *bolt_text(const Bundle *bundle)
 static char *readme_text(const Bundle *bundle)
 {
     const Recipe *recipe = bundle->planned->recipe;
-    g_autofree char *command = recipe_describe(recipe);
+    g_autofree char *described = recipe_describe(recipe);
+    g_autofree char *command = word_on_one_line(described);
+    g_autofree char *cell = word_on_one_line(bundle->cell_id);
+    g_autofree char *workload = word_on_one_line(recipe->workload->name);
     GString *text = g_string_new(NULL);
     g_string_printf(
         text,
@@ -84,14 +87,16 @@ static char *readme_text(const Bundle *bundle)
         "    . /path/to/env.sh && make\n"
         "    cmake -B build -DCMAKE_TOOLCHAIN_FILE=/path/to/toolchain.cmake && cmake --build "
         "build\n\n"
-        "Both use the stand-ins in `bin/`, which run the measured compiler with the measured "
+        "Both use the wrappers in `bin/`, which run the measured compiler with the measured "
         "flags\n"
         "last; `settings.sh` has both. `env.sh` puts them on `PATH`, so that in this shell `cc`,\n"
         "`gcc` and `clang` all mean that compiler. A compiler named by its full path goes round "
         "them.\n",
-        bundle->cell_id, recipe->workload->name, command, bundle->build->toolchain->version);
-    g_autofree char *settings = recipe->level_env ? words_join(WORDS(recipe->level_env)) : NULL;
-    if (settings && *settings)
+        cell, workload, command, bundle->build->toolchain->version);
+    g_autofree char *quoted =
+        recipe->level_env ? words_join(WORDS(recipe->level_env)) : g_strdup("");
+    g_autofree char *settings = word_on_one_line(quoted);
+    if (*settings)
         g_string_append_printf(
             text, "\nThe program was measured with these, so run it with them:\n\n    %s\n",
             settings);

@@ -139,6 +139,10 @@ static char *settings_text(const Bundle *bundle)
     put_value(text, "lto", recipe->lto == LTO_OFF ? "" : toolchain->family->name);
     put_value(text, "has_profile", recipe->pgo == PGO_OFF ? "" : "yes");
     put_value(text, "by_unit", bundle_counts_by_unit(bundle) ? "yes" : "");
+    const char *names_functions[] = {"-mllvm", "-pgo-warn-missing-function", NULL};
+    const gboolean has_counts = toolchain->family->has_llvm_ir && recipe->pgo != PGO_SAMPLED;
+    put_list(text, bundle, "if_changed", words_concat(has_counts ? names_functions : NULL, NULL));
+    put_value(text, "by_line", recipe->pgo == PGO_SAMPLED ? "yes" : "");
     g_string_append(text, "\n# Flags for every call, more for a link, and the build's own flags "
                           "to leave out.\ncase ${OPTMATRIX_STAGE-} in\n");
     for (guint i = 0, stage = 1; i < bundle->planned->phases->len; i++) {
@@ -220,7 +224,7 @@ static char *environment_text(const Bundle *bundle)
         "# make cannot take a path with spaces in a variable, and then finds them on PATH.\n"
         "export PATH=\"$OPTMATRIX_EXPORT/bin:$PATH\"\n"
         "case $OPTMATRIX_EXPORT in\n"
-        "*[!A-Za-z0-9_./+-]*) optmatrix_bin='' ;;\n"
+        "*[!A-Za-z0-9_./+@-]*) optmatrix_bin='' ;;\n"
         "*) optmatrix_bin=$OPTMATRIX_EXPORT/bin/ ;;\n"
         "esac\n");
     g_string_append_printf(text,

@@ -3,11 +3,14 @@
 #
 #   $B/units             unit, key, object, GCC's name for the counts
 #   $B/UNIT/spellings    key, spelling; the source comes first
+#   $B/UNIT/sum          a checksum of the code, leaving out strings and the system's headers;
+#                        with BY_LINE, also of where each line stands
 #
 # ACTION is one of:
 #   record    adds UNIT, from preprocessed text
 #   find      prints the unit of SOURCE, whether it can be no other, and its name; from $B/units
-#   respell   copies preprocessed text, and writes to MAPS the flags that put debug information right
+#   respell   copies preprocessed text, and writes to MAPS the flags that put debug information right,
+#             and to MAPS.sum the checksum
 
 function absolute(path,    parts, kept, count, depth, i, result) {
     count = split(path ~ /^\// ? path : ENVIRON["HERE"] "/" path, parts, "/")
@@ -40,6 +43,7 @@ BEGIN {
     FS = OFS = "\t"
     action = ENVIRON["ACTION"]
     spellings = ENVIRON["B"] "/" ENVIRON["UNIT"] "/spellings"
+    sum = action == "record" ? "cksum >\"$B/$UNIT/sum\"" : "cksum >\"$MAPS.sum\""
     while (action == "respell" && (getline < spellings) > 0) {
         if (first == "")
             first = $2
@@ -63,6 +67,18 @@ action == "find" {
     next
 }
 
+/^# [0-9]+ "/ {
+    line = substr($0, 3) - 1
+    is_own = $0 !~ /" ([12] )?3( 4)?$/
+}
+
+# Strings are left out because they hold paths and dates.
+!/^# [0-9]+ "/ && ++line && is_own && /[^ \t]/ {
+    code = $0
+    gsub(/"([^"\\]|\\.)*"|[ \t]+/, "", code)
+    printf "%s%s", ENVIRON["BY_LINE"] ? line : "", code | sum
+}
+
 # A line marker, unless it is of a system header, of the working folder or of no file.
 /^# [0-9]+ "[^<].*[^\/]"( [12])?$/ {
     from = index($0, "\"")
@@ -82,6 +98,10 @@ action == "find" {
 action == "respell" { print }
 
 END {
+    if (action != "find") {
+        printf "\n" | sum
+        close(sum)
+    }
     key = action == "find" ? match_key(ENVIRON["SOURCE"], unit) : ""
     if (key != "")
         print unit[key], certain[key] == "no" ? "no" : "yes", name[key]

@@ -13,7 +13,8 @@ fail() { echo "train.sh: $1" >&2 && exit 1; }
 B=$(cd "$(mktemp -d)" && pwd -P)
 trap 'rm -rf "$B"' EXIT
 trap 'exit 1' HUP INT TERM
-export B OPTMATRIX_PROFILE="$B"
+# A compile that a cache answers would not be noted among the units.
+export B OPTMATRIX_PROFILE="$B" CCACHE_DISABLE=1 SCCACHE_RECACHE=1
 top=$(pwd -P)
 list() { :; }
 # shellcheck source=/dev/null
@@ -45,18 +46,27 @@ build() {
     CDPATH='' cd "${training_folder:-.}"
 }
 
-# Puts the units, and the files that it is given, in the place of the old profile.
+# Puts the units, and the files that it is given, in the place of the old profile. Whatever else is
+# in its folder stays.
 keep() {
     cd "$B"
     [ -z "$by_unit" ] || [ "$(find [0-9]* -name '*.gcda')" ] || fail "training wrote no .gcda file"
     for unit in [0-9]*; do
         [ -z "$by_unit" ] || [ "$(find "$unit" -name '*.gcda')" ] || : >"$unit/untrained"
     done
-    rm -rf "$here/profile.new"
-    mkdir "$here/profile.new"
-    cp -R units [0-9]* "$@" "$here/profile.new"
-    rm -rf "$here/profile"
-    mv "$here/profile.new" "$here/profile"
+    printf '#line 1 "<optmatrix %s>"\n' "$(find units [0-9]* "$@" -type f -exec cat {} + | cksum)" >stamp.h
+    swap=$(mktemp -d "$here/.profile.XXXXXX")
+    trap 'rm -rf "$B" "$swap"' EXIT
+    mkdir -p "$here/profile"
+    cp -RpH "$here/profile" "$swap/new"
+    [ ! -e "$swap/new/units" ] || cut -f 1 "$swap/new/units" | while read -r unit; do
+        [ ! -d "$swap/new/$unit" ] || find "$swap/new/$unit" \( -type d -empty -o -name '*.gcda' \
+            -o -name spellings -o -name sum -o -name untrained \) -delete
+    done
+    cp -R units stamp.h [0-9]* "$@" "$swap/new"
+    trap '' HUP INT TERM
+    mv "$here/profile" "$swap/old"
+    mv "$swap/new" "$here/profile"
     echo "The new profile is in $here/profile. Now build from clean."
 }
 

@@ -9,14 +9,6 @@
 
 #include <string.h>
 
-static gboolean copy_into(const char *from, const char *to, GError **error)
-{
-    g_autofree char *folder = g_path_get_dirname(to);
-    return (g_mkdir_with_parents(folder, 0777) == 0 ||
-            fail_errno(error, "cannot make %s", folder)) &&
-           file_copy(from, to, error);
-}
-
 char **units_named_files(const Bundle *bundle)
 {
     char **names = g_new0(char *, 1);
@@ -36,7 +28,7 @@ static gboolean copy_named_files(const Bundle *bundle, const char *profile, GErr
     for (char **name = names; *name; name++) {
         g_autofree char *from = build_path(bundle->build, *name);
         g_autofree char *to = g_build_filename(profile, *name, NULL);
-        if (!copy_into(from, to, error))
+        if (!file_copy(from, to, error))
             return FALSE;
     }
     const char *given = bundle->build->recipe->profile;
@@ -77,7 +69,7 @@ static char *copy_counts(const Call *call, const char *unit_folder, GError **err
     g_autofree char *to = counts_path(unit_folder, "", name);
     g_autofree char *mark = g_build_filename(unit_folder, "untrained", NULL);
     const gboolean ok = g_file_test(from, G_FILE_TEST_EXISTS)
-                            ? copy_into(from, to, error)
+                            ? file_copy(from, to, error)
                             : g_file_set_contents(mark, "", 0, error);
     return ok ? g_strdup(name) : NULL;
 }
@@ -130,9 +122,10 @@ static gboolean write_unit(const Bundle *bundle, const Replay *replay, guint ind
     set(&environment, "SOURCE", unit->source);
     set(&environment, "OUTPUT", output ? output : "");
     set(&environment, "COUNTS", counts);
+    set(&environment, "BY_LINE", bundle->build->recipe->pgo == PGO_SAMPLED ? "yes" : "");
     set(&environment, "HERE", call->folder);
     set(&environment, "OPTMATRIX_TOP", bundle->top);
-    g_autofree char *script = g_build_filename(bundle->folder, "spell.awk", NULL);
+    g_autofree char *script = g_build_filename(bundle->outbox->staging, "spell.awk", NULL);
     const gboolean ok = run((ChildSpec){.argv = (const char *[]){"awk", "-f", script, NULL},
                                         .environment = WORDS(environment),
                                         .input_path = marked ? text : NULL,
@@ -147,7 +140,7 @@ gboolean units_write(const Bundle *bundle, GError **error)
 {
     if (bundle->build->recipe->pgo == PGO_OFF)
         return TRUE;
-    g_autofree char *profile = g_build_filename(bundle->folder, "profile", NULL);
+    g_autofree char *profile = g_build_filename(bundle->outbox->staging, "profile", NULL);
     if (!folder_reset(profile, error) || !copy_named_files(bundle, profile, error))
         return FALSE;
     g_autoptr(Replay) replay = replay_new(bundle->build);

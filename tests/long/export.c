@@ -82,7 +82,7 @@ TEST_EACH(make_and_cmake_give_the_measured_code_anywhere, cases)
     need_program("cmake");
     measure_and_export(cases[_i].compiler, *cases[_i].workload, cases[_i].axes, "to ship");
     assert_builds_measured_code(". '../to ship/env.sh' && make", "prog");
-    expect(0, "grep -q '^src/work.o:.* inc/mix.h' 'a copy/src/work.d'");
+    expect(0, "tr -d '\\n' < 'a copy/src/work.d' | grep -q '^src/work.o:.* inc/mix.h'");
     assert_builds_measured_code(_i % 2 ? ". '../to ship/env.sh' && cmake . && make"
                                        : "cmake -B else -DCMAKE_TOOLCHAIN_FILE=\"$PWD/../to "
                                          "ship/toolchain.cmake\" && cmake --build else",
@@ -127,6 +127,60 @@ TEST_EACH(a_profile_that_no_longer_fits_is_loud_until_it_is_trained_again, compi
     assert_has(expect(2, "cd 'my tree' && . ../ship/env.sh && make -B").err, "the profile is gone");
 }
 
+TEST_EACH(a_renamed_function_draws_a_warning_and_a_new_comment_does_not, compilers)
+{
+    measure_and_export(compilers[_i], as_make, "pgo = [\"on\"];", "ship");
+    const char *make = "cd 'my tree' && . ../ship/env.sh && make -B";
+    // GCC's counts are tied to the lines of their functions too.
+    assert_lacks(
+        expect(0, "sed -i '%s // new' 'my tree/inc/mix.h' && %s", _i ? "1i" : "$a", make).err,
+        "warning");
+    const char *messages =
+        expect(0, "sed -i s/seldom/rarely/ 'my tree/src/work.c' && %s", make).err;
+    assert_has(messages, "warning");
+    assert_has(messages, "rarely");
+}
+
+static const char *const cache_settings[] = {"CCACHE_DIRECT=1", "CCACHE_NODIRECT=1",
+                                             "CCACHE_DEPEND=1"};
+
+TEST_EACH(a_compiler_cache_does_not_hide_a_new_profile, cache_settings)
+{
+    need_program("ccache");
+    measure_and_export("gcc", as_sources, "pgo = [\"on\"];", "ship");
+    const char *setup = text_of("export %s CCACHE_COMPILERCHECK=content CCACHE_DIR=$PWD/cache "
+                                "CCACHE_SLOPPINESS=include_file_mtime,include_file_ctime; cd app",
+                                cache_settings[_i]),
+               *compile = "../ship/bin/gcc -MD -Iinc -c src/work.c -o";
+    expect(0, "mv 'my tree' app; %s && ccache %s w.o && mv w.o old.o && ccache %s w.o", setup,
+           compile, compile);
+    assert_has(expect(0, "%s && ccache --print-stats | grep _cache_hit", setup).out, "hit 1");
+    expect(0,
+           "sed -i s/400000/4/ app/src/main.c && echo mine > ship/profile/notes && ship/train.sh");
+    expect(
+        0,
+        "%s && ccache %s w.o && mv w.o cached.o && %s w.o && cmp w.o cached.o && ! cmp w.o old.o",
+        setup, compile, compile);
+    expect(0, "test -s ship/profile/notes -a ! -e ship/profile/1");
+}
+
+TEST(a_second_export_keeps_what_the_user_made)
+{
+    write_project();
+    write_file("e.cfg", text_of("compiler = \"gcc\"; flags = \"-O2\"; axes = { pgo = [\"on\"]; }; "
+                                "workloads = ({ name = \"a\"; %s });\n",
+                                as_sources));
+    expect(0, "$OM run e.cfg --out out --rounds 2 && $OM export out --to ship && $OM export out "
+              "--to ship/v1");
+    expect(0, "echo '# mine' | tee -a ship/train.sh ship/bin/app ship/profile/notes");
+    assert_has(expect(0, "$OM export out --to ship").err, "ship/train.sh is kept");
+    expect(0, "grep -l mine ship/train.sh ship/bin/app ship/profile/notes | wc -l | grep 3 && test "
+              "-x ship/v1/train.sh");
+    // A profile that the user has trained is not mixed with the measured one.
+    expect(0, "ship/train.sh && cp -r ship/profile trained && $OM export out --to ship");
+    expect(0, "diff -r trained ship/profile.1 && diff -r -x stamp.h ship/profile ship/v1/profile");
+}
+
 TEST(a_projects_default_flags_are_not_displaced)
 {
     write_project();
@@ -143,16 +197,18 @@ TEST(a_projects_default_flags_are_not_displaced)
 TEST(a_suite_has_an_export_for_each_profile_and_no_file_of_the_users_is_lost)
 {
     write_project();
-    write_file("e.cfg", text_of("compiler = \"gcc\"; flags = \"-O2\"; axes = { pgo = [\"off\", "
-                                "\"on\"]; }; defaults = { %s };\n"
-                                "workloads = ({ name = \"a\"; run = \"{exe} a\"; }, { name = "
-                                "\"b\"; run = \"{exe} b\"; });\n",
-                                as_sources));
+    write_file("e.cfg",
+               text_of("compiler = \"gcc\"; flags = \"-O2\"; axes = { pgo = [\"off\", "
+                       "\"on\"]; }; defaults = { %s };\n"
+                       "workloads = ({ name = \"a\"; run = \"{exe} a\"; }, { name = "
+                       "\"b\"; run = \"{exe} b\"; }, { name = \"B\"; run = \"{exe} c\"; });\n",
+                       as_sources));
     expect(0, "$OM run e.cfg --out out --rounds 2 --layout off");
     assert_has(expect(0, "$OM export out --to ship --cell pgo=on").out, "so each has a folder");
     expect(0, "test -s ship/a/profile/units -a -s ship/b/profile/units && echo mine > ship/notes");
+    expect(0, "test -s ship/B@*/profile/units && cp -r ship/a ship/copy");
     expect(0, "$OM export out --to ship --cell pgo=off && test -e ship/env.sh -a -e ship/notes -a "
-              "! -e ship/a");
+              "! -e ship/a -a -e ship/copy/env.sh");
     expect(0, "$OM export out --to ship --cell pgo=on --workload b && test -s ship/profile/units");
     assert_has(expect(2, "echo mine > app/README.md && $OM export out --to app").err,
                "has a 'README.md' of its own");
