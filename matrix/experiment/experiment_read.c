@@ -140,7 +140,7 @@ static gboolean read_baseline(Grid *grid, const config_setting_t *root, const GP
     for (guint axis = 0; axis < grid->axes->len; axis++)
         levels[axis] = MAX(levels[axis], 0);
     for (guint i = 0; text && i < exclude->len; i++)
-        if (selector_matches(grid, exclude->pdata[i], levels)) {
+        if (grid_matches(grid, exclude->pdata[i], levels)) {
             g_autofree char *id = grid_format(grid, levels);
             return setting_error(error, place, "the baseline %s is removed by 'exclude'", id);
         }

@@ -1,7 +1,6 @@
 #include "matrix/experiment/grid.h"
 
 #include "matrix/error.h"
-#include "matrix/experiment/selector.h"
 
 enum { MAX_COMBINATIONS = 1000000 };
 
@@ -83,10 +82,18 @@ void grid_add_cell(Grid *grid, const int *levels)
     g_hash_table_insert(grid->index_by_id, cell->id, GUINT_TO_POINTER(grid->cells->len));
 }
 
+gboolean grid_matches(const Grid *grid, const int *selector, const int *levels)
+{
+    for (guint i = 0; i < grid->axes->len; i++)
+        if (selector[i] != NO_INDEX && selector[i] != levels[i])
+            return FALSE;
+    return TRUE;
+}
+
 static gboolean any_matches(const Grid *grid, const GPtrArray *selectors, const int *levels)
 {
     for (guint i = 0; selectors && i < selectors->len; i++)
-        if (selector_matches(grid, selectors->pdata[i], levels))
+        if (grid_matches(grid, selectors->pdata[i], levels))
             return TRUE;
     return FALSE;
 }

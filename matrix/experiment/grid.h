@@ -40,6 +40,8 @@ char *grid_format(const Grid *grid, const int *levels);
 
 // Copies `levels`.
 void grid_add_cell(Grid *grid, const int *levels);
+// Whether `levels` has every level of `selector`, a result of selector_parse.
+gboolean grid_matches(const Grid *grid, const int *selector, const int *levels);
 // Adds every combination that matches no selector of `exclude` and, if `only` has any, one of
 // those. Both hold results of selector_parse.
 gboolean grid_fill(Grid *grid, const GPtrArray *exclude, const GPtrArray *only, GError **error);

@@ -76,14 +76,6 @@ int *selector_parse(const Grid *grid, const char *text, GError **error)
     return g_steal_pointer(&selector);
 }
 
-gboolean selector_matches(const Grid *grid, const int *selector, const int *levels)
-{
-    for (guint i = 0; i < grid->axes->len; i++)
-        if (selector[i] != NO_INDEX && selector[i] != levels[i])
-            return FALSE;
-    return TRUE;
-}
-
 int selector_find_cell(const Grid *grid, const char *text, const char *option, GError **error)
 {
     for (guint cell = 0; cell < grid->cells->len && grid->axes->len == 1; cell++)

@@ -6,7 +6,6 @@
 
 // Free the result with g_free.
 int *selector_parse(const Grid *grid, const char *text, GError **error);
-gboolean selector_matches(const Grid *grid, const int *selector, const int *levels);
 // The one cell that `option` names, or NO_INDEX. An axis that is left out takes its first level.
 // With one axis, a level will do.
 int selector_find_cell(const Grid *grid, const char *text, const char *option, GError **error);

@@ -2,29 +2,10 @@
 
 #include "matrix/error.h"
 #include "matrix/experiment/command.h"
-#include "matrix/experiment/fortran.h"
 #include "matrix/words.h"
 
 #include <glob.h>
 #include <string.h>
-
-static gboolean has_ending(const char *path, const char *endings)
-{
-    const char *dot = strrchr(path, '.');
-    g_auto(GStrv) list = g_strsplit(endings, " ", -1);
-    return dot && g_strv_contains(WORDS(list), dot + 1);
-}
-
-Language source_language(const char *path)
-{
-    if (has_ending(path, "c i s S"))
-        return LANGUAGE_C;
-    if (has_ending(path, "cc cpp cxx c++ cp C CPP ii"))
-        return LANGUAGE_CXX;
-    if (has_ending(path, "f for f90 f95 f03 f08 F FOR F90 F95 F03 F08"))
-        return LANGUAGE_FORTRAN;
-    return LANGUAGE_NONE;
-}
 
 Workload *workload_new(const char *name, const char *root)
 {
@@ -100,10 +81,10 @@ gboolean workload_check_files(const Workload *workload, GError **error)
 static gboolean add_source(Workload *workload, GHashTable *seen, const char *path, GError **error)
 {
     // "*" and "*.[ch]" sweep up headers, which are found through the sources anyway.
-    if (has_ending(path, "h hh hpp hxx H inc") ||
+    if (source_is_header(path) ||
         !g_hash_table_add(seen, g_canonicalize_filename(path, workload->root)))
         return TRUE;
-    if (source_language(path) == LANGUAGE_NONE && !has_ending(path, "o a so"))
+    if (source_language(path) == LANGUAGE_NONE && !source_is_for_linker(path))
         return fail_input(error, "'%s' is not a C, C++, Fortran, assembly or object file", path);
     g_autofree char *operand = g_strconcat(strchr("-@", *path) ? "./" : "", path, NULL);
     words_append(&workload->sources, operand);

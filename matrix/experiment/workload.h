@@ -1,6 +1,7 @@
 // A program with its training run, its measured run, and the way to tell a right answer.
 #pragma once
 
+#include "matrix/experiment/language.h"
 #include "matrix/experiment/metric.h"
 
 typedef struct {
@@ -25,11 +26,6 @@ typedef struct {
     gboolean has_printed; // an earlier run read its metrics, so a miss is no mistake of the user's
     gboolean run_given;   // else a timed compiler needs no program
 } Workload;
-
-typedef enum { LANGUAGE_NONE, LANGUAGE_C, LANGUAGE_CXX, LANGUAGE_FORTRAN } Language;
-
-// LANGUAGE_NONE for what only the linker reads. Assembly goes to the C driver.
-Language source_language(const char *path);
 
 Workload *workload_new(const char *name, const char *root);
 Workload *workload_copy(const Workload *workload);

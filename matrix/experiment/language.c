@@ -1,7 +1,35 @@
-#include "matrix/experiment/fortran.h"
+#include "matrix/experiment/language.h"
 
-#include "matrix/experiment/workload.h"
 #include "matrix/pattern.h"
+#include "matrix/words.h"
+
+static gboolean has_ending(const char *path, const char *endings)
+{
+    const char *dot = strrchr(path, '.');
+    g_auto(GStrv) list = g_strsplit(endings, " ", -1);
+    return dot && g_strv_contains(WORDS(list), dot + 1);
+}
+
+Language source_language(const char *path)
+{
+    if (has_ending(path, "c i s S"))
+        return LANGUAGE_C;
+    if (has_ending(path, "cc cpp cxx c++ cp C CPP ii"))
+        return LANGUAGE_CXX;
+    if (has_ending(path, "f for f90 f95 f03 f08 F FOR F90 F95 F03 F08"))
+        return LANGUAGE_FORTRAN;
+    return LANGUAGE_NONE;
+}
+
+gboolean source_is_header(const char *path)
+{
+    return has_ending(path, "h hh hpp hxx H inc");
+}
+
+gboolean source_is_for_linker(const char *path)
+{
+    return has_ending(path, "o a so");
+}
 
 typedef struct {
     char *path;
