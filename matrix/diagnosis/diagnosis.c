@@ -3,6 +3,7 @@
 #include "matrix/diagnosis/profile.h"
 #include "matrix/diagnosis/rules/rule.h"
 #include "matrix/diagnosis/wording.h"
+#include "matrix/search/found.h"
 #include "matrix/stats/work.h"
 
 #include <math.h>
@@ -213,31 +214,14 @@ static void find_host(Diagnosis *diagnosis)
     }
 }
 
-// The first culprit of the latest such search that ended.
-static const Culprit *find_answer(const WorkloadResults *workload, const Pair *pair,
-                                  SearchKind kind)
-{
-    const SearchRecord question = {.kind = kind, .base = (int)pair->base, .cell = (int)pair->cell},
-                       *latest = NULL;
-    for (guint i = 0; i < workload->searches->len; i++) {
-        const SearchRecord *search = &g_array_index(workload->searches, SearchRecord, i);
-        latest = search_same_question(search, &question) && search->state != SEARCH_UNFINISHED
-                     ? search
-                     : latest;
-    }
-    for (guint i = 0; latest && search_has_answer(latest) && i < workload->culprits->len; i++)
-        if (g_array_index(workload->culprits, Culprit, i).search == latest->number)
-            return &g_array_index(workload->culprits, Culprit, i);
-    return NULL;
-}
-
 static void read_searches(Diagnosis *diagnosis, const WorkloadResults *workload, const Pair *pair)
 {
-    const Culprit *cure = diagnosis->found_cure = find_answer(workload, pair, SEARCH_CURE);
-    const Culprit *pass = diagnosis->found_pass = find_answer(workload, pair, SEARCH_PASS);
+    const Culprit *cure = diagnosis->found_cure = searches_answer(workload, pair, SEARCH_CURE);
+    const Culprit *pass = diagnosis->found_pass = searches_answer(workload, pair, SEARCH_PASS);
     diagnosis->cure = cure ? cure->name : NULL;
     diagnosis->pass = pass ? pass->name : NULL;
-    const gboolean is_proven =
+    const Culprit *riskier = diagnosis->found_riskier = searches_riskier(workload, pair);
+    gboolean is_proven =
         (cure && cure->ruling == RULING_PROVEN) || (pass && pass->ruling == RULING_PROVEN);
     const Cause other = {.kind = CAUSE_OTHER,
                          .is_root = TRUE,
@@ -246,6 +230,9 @@ static void read_searches(Diagnosis *diagnosis, const WorkloadResults *workload,
                          .share = 1};
     if (is_proven && diagnosis->causes->len == 0)
         g_array_append_val(diagnosis->causes, other);
+    // Such a flag can confirm a named change, so long as the program still gave the right answer.
+    is_proven |= riskier && riskier->ruling == RULING_PROVEN && diagnosis->causes->len &&
+                 output_is_checked(workload);
     diagnosis->proof = is_proven                ? PROOF_PROVEN
                        : diagnosis->causes->len ? PROOF_LIKELY
                                                 : PROOF_NONE;

@@ -34,8 +34,9 @@ typedef struct {
     ProofLevel proof;
     const char *pass, *cure;                // NULL until a search finds them
     const Culprit *found_pass, *found_cure; // their records
-    Obstacle obstacle;                      // when no rule gave a cause
-    Excuse excuse;                          // why it is no compiler bug, if it is none
+    const Culprit *found_riskier; // a flag that removes the loss too, but gives something up
+    Obstacle obstacle;            // when no rule gave a cause
+    Excuse excuse;                // why it is no compiler bug, if it is none
     struct Contrast *contrast;
     const struct Spot *spot; // of `contrast`: where the root is, or else most of the growth
 } Diagnosis;

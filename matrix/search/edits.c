@@ -1,5 +1,6 @@
 #include "matrix/search/edits.h"
 
+#include "matrix/options/options.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
 
@@ -16,17 +17,12 @@ static void add_unit(GPtrArray *units, GHashTable *known, char *const *first, gu
 // Interned: the compiler, then each flag with its operand, then "env A=1" for each setting.
 static GPtrArray *list_units(const Recipe *recipe, GHashTable *known)
 {
-    static const char *const with_operand[] = {
-        "-mllvm",  "-Xclang", "-Xlinker", "-Xassembler", "--param", "-include", "-isystem",
-        "-iquote", "-target", "-B",       "-D",          "-U",      "-I",       "-L",
-        "-l",      "-T",      "-u",       "-x",          "-z",      NULL};
+
     g_auto(GStrv) flags = recipe_typed_flags(recipe);
     GPtrArray *units = g_ptr_array_new();
     add_unit(units, known, recipe->compiler, g_strv_length(recipe->compiler));
-    for (guint first = 0, count; flags[first]; first += count) {
-        count = flags[first + 1] && g_strv_contains(with_operand, flags[first]) ? 2 : 1;
-        add_unit(units, known, flags + first, count);
-    }
+    options_for_each (flag, flags)
+        add_unit(units, known, flag, option_length(flag));
     for (char **setting = recipe->level_env; setting && *setting; setting++)
         add_unit(units, known, (char *[]){"env", *setting}, 2);
     return units;

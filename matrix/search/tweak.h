@@ -20,6 +20,7 @@ typedef struct {
     char **flags;       // for every compile and the link
     char **link_flags;  // for the link alone
     Breadth breadth;
+    gboolean is_riskier; // it gives up something that the build keeps, and so is no cure
     gboolean unscreened; // it may matter though the function's instructions stay the same
 
     // From the screen:

@@ -1,5 +1,8 @@
 #include "matrix/stats/recommendation.h"
 
+#include "matrix/each.h"
+#include "matrix/words.h"
+
 #include <math.h>
 
 // Of the best cell's gain, on a log scale.
@@ -107,16 +110,48 @@ static int compare_ranks(gconstpointer a, gconstpointer b, gpointer data)
     return (x > y) - (x < y);
 }
 
+Price cell_price(const Results *results, guint cell)
+{
+    pointers_for_each (const WorkloadResults, workload, results->workloads) {
+        const Recipe *base = &workload->cells[results->run.baseline].recipe,
+                     *own = &workload->cells[cell].recipe;
+        if (base->prebuilt || own->prebuilt || !base->compiler || !own->compiler)
+            continue;
+        const Price price = price_of_flags(WORDS(base->flags), WORDS(own->flags),
+                                           workload->definition.build != NULL);
+        if (price.costs)
+            return price;
+    }
+    return (Price){0};
+}
+
+// If the baseline fails and all that work give something up, the first of them must do.
+static void set_priced_apart(Recommendation *self)
+{
+    g_autoptr(GArray) working = g_steal_pointer(&self->ranking);
+    self->ranking = cells_new();
+    array_for_each (const guint, cell, working)
+        g_array_append_val(cell_price(self->results, *cell).costs ? self->priced : self->ranking,
+                           *cell);
+    if (self->ranking->len == 0) {
+        g_array_append_val(self->ranking, CELL(self->priced, 0));
+        g_array_remove_index(self->priced, 0);
+    }
+}
+
 static void rank(Recommendation *self)
 {
+    set_priced_apart(self);
     const guint asked = (guint)self->results->run.baseline;
     self->baseline =
         has_status_anywhere(self->results, asked, FALSE) ? CELL(self->ranking, 0) : asked;
     self->scores = g_new0(double, self->results->grid->cells->len);
-    for (guint i = 0; i < self->ranking->len; i++)
-        self->scores[CELL(self->ranking, i)] =
-            overall_score(&self->overall, self->baseline, CELL(self->ranking, i));
-    g_array_sort_with_data(self->ranking, compare_ranks, self);
+    GArray *lists[] = {self->ranking, self->priced};
+    for (gsize i = 0; i < G_N_ELEMENTS(lists); i++) {
+        array_for_each (const guint, cell, lists[i])
+            self->scores[*cell] = overall_score(&self->overall, self->baseline, *cell);
+        g_array_sort_with_data(lists[i], compare_ranks, self);
+    }
 }
 
 Judgement recommendation_judge(const Recommendation *recommendation, guint base, guint cell)
@@ -252,6 +287,18 @@ static void climb(Recommendation *self, guint from, guint to)
     }
 }
 
+static void offer_riskier(Recommendation *self)
+{
+    array_for_each (const guint, cell, self->priced) {
+        const Rung offer = {*cell, overall_judge(&self->overall, self->baseline, *cell)};
+        const Verdict standing = standing_of(self, *cell);
+        if (offer.change.verdict == VERDICT_FASTER &&
+            self->scores[*cell] < self->scores[self->cell] && standing != VERDICT_SAME &&
+            standing != VERDICT_SLOWER)
+            g_array_append_val(self->riskier, offer);
+    }
+}
+
 static void find_worst(Recommendation *self)
 {
     const Overall *rounds =
@@ -281,6 +328,8 @@ Recommendation *recommendation_new(const Results *results, GPtrArray *assessment
                              .overall = {.assessments = g_ptr_array_new(),
                                          .threshold = results->run.threshold_percent / 100},
                              .ranking = cells_new(),
+                             .priced = cells_new(),
+                             .riskier = g_array_new(FALSE, FALSE, sizeof(Rung)),
                              .same = cells_new(),
                              .unsettled = cells_new(),
                              .finalists = cells_new(),
@@ -296,6 +345,7 @@ Recommendation *recommendation_new(const Results *results, GPtrArray *assessment
     if (self->finalists->len)
         confirm(self);
     find_worst(self);
+    offer_riskier(self);
     climb(self, self->baseline, self->simplest.cell);
     climb(self, self->simplest.cell, self->cell);
     return self;
@@ -303,8 +353,10 @@ Recommendation *recommendation_new(const Results *results, GPtrArray *assessment
 
 void recommendation_free(Recommendation *recommendation)
 {
-    GArray *arrays[] = {recommendation->ranking, recommendation->same, recommendation->unsettled,
-                        recommendation->finalists, recommendation->ladder};
+    GArray *arrays[] = {recommendation->ranking,   recommendation->same,
+                        recommendation->unsettled, recommendation->finalists,
+                        recommendation->ladder,    recommendation->priced,
+                        recommendation->riskier};
     for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     g_ptr_array_unref(recommendation->overall.assessments);

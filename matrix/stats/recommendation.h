@@ -1,10 +1,13 @@
 // Which cell to ship, for one workload or a suite. Like a verdict it is a pure function of the
 // records, so the race, the pages, the JSON and `export` all have the same one.
 //
+// It gives up nothing that the baseline keeps; a faster cell that does is only offered beside it.
+//
 // The ordinary rounds choose a leader. If another cell was close, chance had a part in that choice
 // and flatters the leader's figure; so the finalists run fresh rounds, which give the figure.
 #pragma once
 
+#include "matrix/options/price.h"
 #include "matrix/stats/overall.h"
 
 typedef enum {
@@ -39,7 +42,9 @@ typedef struct {
     Confirmation confirmation;
     const Assessment *worst; // the workload in which it does worst
     Judgement worst_gain;
-    GArray *ranking;          // guint: the cells that work in every workload, best first
+    GArray *ranking; // guint: those that work everywhere and give up nothing, best first
+    GArray *priced;  // guint: the others that work, likewise
+    GArray *riskier; // Rung: those of them that are faster than `cell`, each against `baseline`
     GArray *same, *unsettled; // guint: those not shown to be behind `cell`, in that order
     GArray *finalists;        // guint: the baseline, the leader and others; empty if not needed
     Rung simplest;            // with nearly all of the gain; `cell` itself when none is simpler
@@ -58,6 +63,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recommendation, recommendation_free)
 
 // Any two cells of the ranking: on the fresh rounds if both ran enough, else on the ordinary ones.
 Judgement recommendation_judge(const Recommendation *recommendation, guint base, guint cell);
+// What a cell gives up that the experiment's baseline keeps, in the first workload where it does.
+Price cell_price(const Results *results, guint cell);
 // How many times a build of the cell is trained.
 guint recommendation_trainings(const Recommendation *recommendation, guint cell);
 // Pair: the finalists that still need a fresh round in this workload.

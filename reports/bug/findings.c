@@ -1,7 +1,7 @@
 #include "reports/bug/findings.h"
 
+#include "matrix/search/found.h"
 #include "reports/analysis/functions.h"
-#include "reports/analysis/searches.h"
 #include "reports/pages/listing.h"
 #include "reports/pages/machines.h"
 #include "reports/pages/pages.h"
@@ -17,25 +17,6 @@ Sides topic_sides(const Topic *topic)
 {
     const MetricWords *words = &topic->page.analysis->metric->words;
     return topic_is_loss(topic) ? (Sides){words->better, words->worse} : (Sides){"second", "first"};
-}
-
-static const char *say_pass(const Topic *topic, const Culprit *pass)
-{
-    Document *document = topic->page.document;
-    if (!pass)
-        return NULL;
-    const Sides sides = topic_sides(topic);
-    const char *head = say(document, "Pass%s: %s", pass->ruling == RULING_PROVEN ? "" : " (likely)",
-                           code(document, pass->name));
-    if (!pass->removed && g_strcmp0(pass->detail, topic->diagnosis->cure) == 0)
-        return head;
-    const double percent = floor(100 * fmin(pass->gone.value, 1));
-    return pass->removed ? say(document,
-                               "%s, whose work the %s build lacks. With %s the %s build gets "
-                               "%.0f%% of the loss.",
-                               head, sides.cell, code(document, pass->detail), sides.base, percent)
-                         : say(document, "%s. With %s, %.0f%% of the loss is gone.", head,
-                               code(document, pass->detail), percent);
 }
 
 static const char *say_remark(const Topic *topic, const Cause *cause)
@@ -116,8 +97,12 @@ void findings_add_cause(const Topic *topic)
     document_paragraph(page->document, say_cause(page, topic->subject, diagnosis));
     Block *list = document_list(page->document);
     if (diagnosis) {
-        block_add(list, say_pass(topic, diagnosis->found_pass), NULL);
-        block_add(list, say_cure(page->document, diagnosis->found_cure), NULL);
+        const Sides sides = topic_sides(topic);
+        const Sides builds = {say(page->document, "the %s build", sides.base),
+                              say(page->document, "the %s build", sides.cell)};
+        block_add(list, say_pass(page, diagnosis->found_pass, builds), NULL);
+        block_add(list, say_cure(page, diagnosis->found_cure, builds), NULL);
+        block_add(list, say_cure(page, diagnosis->found_riskier, builds), NULL);
     }
     for (guint i = 0; diagnosis && i < diagnosis->causes->len; i++)
         block_add(list, say_remark(topic, &g_array_index(diagnosis->causes, Cause, i)), NULL);
@@ -189,9 +174,7 @@ static gboolean is_news(const Topic *topic, const SearchRecord *search)
 {
     if (search->state == SEARCH_NOT_REPRODUCED)
         return TRUE;
-    // The cause's own line has no figure for a cure that was stored without a proof.
-    if (search->kind == SEARCH_CURE && topic->diagnosis && topic->diagnosis->found_cure)
-        return topic->diagnosis->found_cure->ruling == RULING_NONE;
+
     if (search->kind == SEARCH_CURE || search->kind == SEARCH_PASS)
         return search_has_answer(search)
                    ? !topic->diagnosis

@@ -2,6 +2,7 @@
 
 #include "matrix/diagnosis/wording.h"
 #include "reports/export/number.h"
+#include "reports/export/searches.h"
 
 static json_t *export_causes(const Diagnosis *diagnosis, json_t *kinds)
 {
@@ -29,11 +30,13 @@ json_t *export_diagnosis(const Analysis *analysis, const Comparison *comparison)
         return json_null();
     g_autofree char *excuse = diagnosis_word_excuse(diagnosis, NULL);
     json_t *kinds = json_array(), *causes = export_causes(diagnosis, kinds);
-    return json_pack(
-        "{s:s?, s:s?, s:o, s:s, s:s, s:s?, s:s?, s:o, s:s?}", "function", diagnosis->function,
-        "file", diagnosis->file && *diagnosis->file ? diagnosis->file : NULL, "kinds", kinds,
-        "text", diagnosis->text, "proof", proof_level_names[diagnosis->proof], "pass",
-        diagnosis->pass, "cure", diagnosis->cure, "causes", causes, "not_a_bug", excuse);
+    return json_pack("{s:s?, s:s?, s:o, s:s, s:s, s:s?, s:s?, s:o, s:o, s:s?}", "function",
+                     diagnosis->function, "file",
+                     diagnosis->file && *diagnosis->file ? diagnosis->file : NULL, "kinds", kinds,
+                     "text", diagnosis->text, "proof", proof_level_names[diagnosis->proof], "pass",
+                     diagnosis->pass, "cure", diagnosis->cure, "riskier",
+                     export_riskier(analysis->workload, diagnosis->found_riskier), "causes", causes,
+                     "not_a_bug", excuse);
 }
 
 // These names are older than those of the kinds, and scripts rely on them.

@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-#include "reports/analysis/searches.h"
+#include "matrix/each.h"
+#include "matrix/search/found.h"
 #include "reports/export/number.h"
 
 static json_t *export_culprit(const Culprit *culprit)
@@ -17,6 +18,15 @@ static json_t *export_culprit(const Culprit *culprit)
                      number(ruled ? culprit->gone.value : NAN), "gone_low",
                      number(ruled ? culprit->gone.low : NAN), "gone_high",
                      number(ruled ? culprit->gone.high : NAN));
+}
+
+json_t *export_riskier(const WorkloadResults *workload, const Culprit *flag)
+{
+    if (!flag)
+        return json_null();
+    json_t *object = export_culprit(flag);
+    json_object_set_new(object, "gives_up", json_string(culprit_price(workload, flag).sentence));
+    return object;
 }
 
 static json_t *export_reduction(const Reduction *own)
@@ -39,14 +49,19 @@ static json_t *export_search(const Analysis *analysis, const SearchRecord *searc
                               json_string(culprit->name));
         json_array_append_new(details, export_culprit(culprit));
     }
+    g_autoptr(GPtrArray) flags = search_riskier(analysis->workload, search);
+    json_t *riskier = json_array();
+    pointers_for_each (const Culprit, flag, flags)
+        json_array_append_new(riskier, export_riskier(analysis->workload, flag));
     return json_pack(
-        "{s:s, s:s, s:s, s:s, s:s?, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:i, s:i, s:o}",
+        "{s:s, s:s, s:s, s:s, s:s?, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:i, s:i, "
+        "s:o}",
         "kind", search_kind_name(search->kind), "base",
         analysis_cell_id(analysis, (guint)search->base), "cell",
         analysis_cell_id(analysis, (guint)search->cell), "state", search_state_names[search->state],
         "detail", search->detail, "culprits", names, "recoveries", recoveries, "details", details,
-        "ratio", number(search->ratio.value), "low", number(search->ratio.low), "high",
-        number(search->ratio.high), "loss", number(search->loss.value), "rest",
+        "riskier", riskier, "ratio", number(search->ratio.value), "low", number(search->ratio.low),
+        "high", number(search->ratio.high), "loss", number(search->loss.value), "rest",
         number(search->rest.value), "needed",
         isnan(search->rest.value) ? json_null() : json_boolean(search_culprits_are_needed(search)),
         "candidates", search->candidates, "steps",

@@ -7,3 +7,5 @@
 
 // An array. With a `pair`, only those about it.
 json_t *export_searches(const Analysis *analysis, const Pair *pair);
+// A flag that removes a loss but gives something up; null for NULL.
+json_t *export_riskier(const WorkloadResults *workload, const Culprit *flag);

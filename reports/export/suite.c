@@ -1,5 +1,6 @@
 #include "reports/export/suite.h"
 
+#include "matrix/each.h"
 #include "reports/analysis/choice.h"
 #include "reports/analysis/costs.h"
 #include "reports/analysis/suite.h"
@@ -83,6 +84,18 @@ static json_t *export_steps(const Recommendation *self)
     return steps;
 }
 
+static json_t *export_offers(const Recommendation *self)
+{
+    json_t *offers = json_array();
+    array_for_each (const Rung, offer, self->riskier) {
+        json_t *object = export_rung(self->results->grid, *offer);
+        json_object_set_new(object, "gives_up",
+                            json_string(cell_price(self->results, offer->cell).sentence));
+        json_array_append_new(offers, object);
+    }
+    return offers;
+}
+
 json_t *export_recommendation(const GPtrArray *analyses)
 {
     static const char *const confirmations[] = {[CONFIRMATION_NOT_NEEDED] = "not-needed",
@@ -96,14 +109,15 @@ json_t *export_recommendation(const GPtrArray *analyses)
     g_autoptr(GPtrArray) flattered = choice_trained_on_measured(self);
     json_t *object = export_rung(grid, (Rung){self->cell, self->gain});
     json_object_update_new(
-        object, json_pack("{s:s?, s:s, s:s, s:o?, s:o, s:o, s:s, s:i, s:b, s:o, s:o}", "command",
-                          command, "baseline", grid_cell(grid, self->baseline)->id,
+        object, json_pack("{s:s?, s:s, s:s, s:o?, s:o, s:o, s:s, s:i, s:b, s:o, s:o, s:o}",
+                          "command", command, "baseline", grid_cell(grid, self->baseline)->id,
                           "worst_workload", self->worst->workload->record.name, "worst_ratio",
                           json_real(self->worst_gain.ratio), "same", export_cells(grid, self->same),
                           "unsettled", export_cells(grid, self->unsettled), "confirmation",
                           confirmations[self->confirmation], "rounds", self->gain.estimate.count,
                           "trained_on_measured", flattered->len > 0, "simplest",
-                          export_rung(grid, self->simplest), "steps", export_steps(self)));
+                          export_rung(grid, self->simplest), "steps", export_steps(self), "riskier",
+                          export_offers(self)));
     return object;
 }
 

@@ -1,7 +1,7 @@
 #include "reports/pages/answer.h"
 
 #include "matrix/diagnosis/diagnosis.h"
-#include "reports/analysis/searches.h"
+#include "matrix/search/found.h"
 #include "reports/pages/headline.h"
 #include "reports/pages/pages.h"
 #include "reports/pages/reduction.h"
@@ -31,8 +31,9 @@ static void add_other_searches(const Page *page)
         diagnosis_new(page->analysis->assessment, page->analysis->subject);
     for (guint i = 0; i < searches->len; i++) {
         const SearchRecord *search = searches->pdata[i];
-        const gboolean is_told = diagnosis && ((search->kind == SEARCH_CURE && diagnosis->cure) ||
-                                               (search->kind == SEARCH_PASS && diagnosis->pass));
+        const gboolean is_told =
+            diagnosis && ((search->kind == SEARCH_CURE && search_has_answer(search)) ||
+                          (search->kind == SEARCH_PASS && diagnosis->pass));
         if (!is_told && search->state != SEARCH_UNFINISHED && search->kind != SEARCH_REDUCE)
             search_add(page, search);
     }

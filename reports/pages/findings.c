@@ -178,7 +178,8 @@ static gboolean comes_first(const Analysis *analysis, const Recommendation *reco
 {
     const Comparison *loss = analysis->baseline_loss;
     return !choice_real_regression(analysis) && (!loss || comparison_is_rivalry(analysis, loss)) &&
-           (recommendation->cell != recommendation->baseline || analysis->regressions->len || loss);
+           (recommendation->cell != recommendation->baseline || recommendation->riskier->len ||
+            analysis->regressions->len || loss);
 }
 
 void findings_add(const Page *page, const Recommendation *recommendation)

@@ -21,10 +21,18 @@ void function_changes_add(const Page *page, const Comparison *comparison);
 void passes_of_comparison_add(const Page *page, const Comparison *comparison);
 // The cause of a loss with its pass and cure, or that none was found.
 void why_add(const Page *page, const Comparison *comparison);
-// Its parts. `diagnosis` and `cure` may be NULL; the last two are NULL when there is none.
+// Its parts. `diagnosis` may be NULL; the excuse is NULL when there is none.
 const char *say_cause(const Page *page, const Comparison *comparison, const Diagnosis *diagnosis);
-const char *say_cure(Document *document, const Culprit *cure);
 const char *say_excuse(Document *document, const Diagnosis *diagnosis);
+// What a search found, given the names of the two builds; NULL for NULL. A flag that gives
+// something up is told with its price, and not as a cure.
+const char *say_pass(const Page *page, const Culprit *pass, Sides sides);
+const char *say_cure(const Page *page, const Culprit *cure, Sides sides);
+#define BASE_AND_CELL ((Sides){"the base", "the slow cell"})
+// Rounded down, so that "100%" means all.
+const char *say_share(Document *document, double share);
+// "+4.1% (+3.8% to +4.4%)"
+const char *say_timing(Document *document, Interval ratio);
 // "in `pass`", for a loss of compile time; NULL when no pass stands out.
 const char *say_slow_pass(const Page *page, const Comparison *comparison);
 // A caveat; NULL when training reached all hot code.

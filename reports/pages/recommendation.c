@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { MOST_NAMED = 4 };
+enum { MOST_NAMED = 4, MOST_RISKIER = 3 };
 
 const char *recommendation_say_impasse(Impasse impasse)
 {
@@ -58,20 +58,26 @@ static const char *say_gain(const Page *page, const Recommendation *self, const 
     return say(page->document, "%s%s", say_change(&worded, gain), say_metric(&worded));
 }
 
+// Narrows "the cells that work" to those that were open to the choice.
+static const char *say_field(const Recommendation *self)
+{
+    return self->priced->len ? " and gives up nothing" : "";
+}
+
 static const char *say_choice(const Page *page, const Recommendation *self)
 {
     Document *document = page->document;
     const char *cell = say_cell(page, self->cell), *scope = say_scope(page, self);
-    if (self->ranking->len == 1)
+    if (self->ranking->len == 1 && self->priced->len == 0)
         return say(document, "%s %s, the only cell that works%s.",
                    tone(document, TONE_PLAIN, "Recommended:"), cell,
                    is_suite(self) ? " in every workload" : "");
     if (self->cell == self->baseline)
-        return say(document, "%s %s%s. No cell that works is shown to be better%s.",
+        return say(document, "%s %s%s. No cell that works%s is shown to be better%s.",
                    tone(document, TONE_PLAIN,
                         self->unsettled->len ? "Recommended for now:" : "Recommended:"),
                    (int)self->cell == self->results->run.baseline ? "stay with the baseline, " : "",
-                   cell, scope);
+                   cell, say_field(self), scope);
     if (self->gain.verdict != VERDICT_FASTER)
         return say(document, "%s %s, which is at %s against %s%s.",
                    tone(document, TONE_PLAIN, "Recommended, but not confirmed:"), cell,
@@ -120,10 +126,11 @@ static const char *say_confirmation(const Page *page, const Recommendation *self
         return self->cell == self->baseline || self->ranking->len < 3
                    ? NULL
                    : say(document,
-                         "Every other binary%s is shown to be behind it%s, so no fresh rounds were "
+                         "Every other binary%s%s is shown to be behind it%s, so no fresh rounds "
+                         "were "
                          "run to confirm it.",
                          self->ranking->len < self->results->grid->cells->len ? " that works" : "",
-                         self->overall.assessments->len > 1 ? " on average" : "");
+                         say_field(self), self->overall.assessments->len > 1 ? " on average" : "");
     if (self->confirmation == CONFIRMATION_MISSING)
         return "It was not confirmed on fresh rounds, so chance may flatter its figure: it is the "
                "best of several that are close.";
@@ -231,6 +238,20 @@ static const char *say_simplest(const Page *page, const Recommendation *self)
                say_cell(page, self->simplest.cell), say_gain(page, self, &self->simplest.change));
 }
 
+static void add_riskier(const Page *page, const Recommendation *self, Block *list)
+{
+    Document *document = page->document;
+    for (guint i = 0; i < MIN(self->riskier->len, MOST_RISKIER); i++) {
+        const Rung *offer = &g_array_index(self->riskier, Rung, i);
+        block_add(list,
+                  say(document, "%s %s is %s than %s%s. %s",
+                      tone(document, TONE_PLAIN, "At a price:"), say_cell(page, offer->cell),
+                      say_gain(page, self, &offer->change), say_reference(page, self),
+                      say_scope(page, self), cell_price(self->results, offer->cell).sentence),
+                  NULL);
+    }
+}
+
 static const char *say_rung(const Page *page, guint from, guint to)
 {
     const Grid *grid = page->analysis->results->grid;
@@ -288,6 +309,7 @@ void recommendation_add(const Page *page, const Recommendation *recommendation)
     }
     document_paragraph(document, say_choice(page, recommendation));
     const char *const lines[] = {
+        cell_price(recommendation->results, recommendation->cell).sentence,
         say_both(document, say_export(page, recommendation), say_environment(page, recommendation)),
         say_worst(page, recommendation),
         say_simplest(page, recommendation),
@@ -299,6 +321,7 @@ void recommendation_add(const Page *page, const Recommendation *recommendation)
     Block *list = document_list(document);
     for (gsize i = 0; i < G_N_ELEMENTS(lines); i++)
         block_add(list, lines[i], NULL);
+    add_riskier(page, recommendation, list);
     add_ladder(page, recommendation);
     draw_costs(page, recommendation);
 }

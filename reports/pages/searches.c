@@ -1,22 +1,15 @@
 // What `bisect` found, or why it names no culprit.
 #include <math.h>
 
+#include "matrix/each.h"
 #include "matrix/search/answer.h"
+#include "matrix/search/found.h"
 #include "matrix/search/ruling.h"
-#include "reports/analysis/searches.h"
+#include "matrix/words.h"
 #include "reports/pages/pages.h"
-#include "reports/pages/pass.h"
 #include "reports/pages/reduction.h"
 
 enum { MOST_NAMED = 8, MOST_FALSE_CURES = 3, LONGEST_FUNCTION = 80 };
-
-static const char *say_size(Document *document, Interval ratio)
-{
-    if (ratio.low == 1 && ratio.high == 1)
-        return "identical code";
-    return say(document, "%s (%s)", say_ratio(document, ratio.value),
-               say_range(document, ratio.low, ratio.high));
-}
 
 static const char *say_culprit(Document *document, const SearchRecord *search,
                                const Culprit *culprit)
@@ -48,7 +41,7 @@ static const char *say_culprits(Document *document, const SearchRecord *search,
 // Enough to cause the loss is one thing, and needed for it another.
 static const char *say_need(Document *document, const SearchRecord *search, gboolean several)
 {
-    const char *size = say_size(document, search->rest);
+    const char *size = say_timing(document, search->rest);
     const char *others = search->kind == SEARCH_PROFILE ? "the rest of the profile gives"
                                                         : "the other differences give";
     if (search_culprits_are_needed(search))
@@ -72,7 +65,7 @@ static void add_causes(const Page *page, const SearchRecord *search, const GPtrA
                                          !several                         ? "is"
                                          : search->kind == SEARCH_PROFILE ? "together is"
                                                                           : "together are",
-                                         say_size(document, search->ratio)));
+                                         say_timing(document, search->ratio)));
     block_add(paragraph, say_need(document, search, several), NULL);
     const gboolean is_pgo =
         strcmp(((const Culprit *)culprits->pdata[0])->name, "-fprofile-use") == 0;
@@ -87,43 +80,23 @@ static void add_causes(const Page *page, const SearchRecord *search, const GPtrA
                   NULL);
 }
 
-// Why a cure that stands is not proven; NULL when it is.
-static const char *say_doubt(Ruling ruling)
+static void add_cures(const Page *page, const GPtrArray *cures)
 {
-    switch (ruling) {
-    case RULING_PROVEN:
-        return NULL;
-    case RULING_UNSETTLED:
-        return "The rounds were too noisy to prove it.";
-    case RULING_CHANGE_STAYS:
-        return "The change that was blamed is still in the code, so it may help in another way.";
-    case RULING_CODE_UNSEEN:
-        return "Only the time was checked, not what became of the code.";
-    default:
-        return "It was not tried on the base, so it may speed up something else.";
-    }
+    pointers_for_each (const Culprit, cure, cures)
+        document_paragraph(page->document, say_cure(page, cure, BASE_AND_CELL));
 }
 
-static void add_cures(const Page *page, const SearchRecord *search, const GPtrArray *cures)
+static void add_pass(const Page *page, const Culprit *pass)
 {
     Document *document = page->document;
-    for (guint i = 0; i < cures->len; i++) {
-        const Culprit *cure = cures->pdata[i];
-        const char *flags = cure->detail ? say(document, "%s (%s)", code(document, cure->detail),
-                                               code(document, "pgo=partial"))
-                                         : code(document, cure->name);
-        const char *head = say(document, "%s (%s):", i ? "Another cure" : "Cure",
-                               cure->ruling == RULING_PROVEN ? "proven" : "likely");
-        const char *left = cure->ratio.low == 1 && cure->ratio.high == 1
-                               ? "the program is then identical to the base"
-                               : say(document, "what is left is %s against the base",
-                                     say_size(document, cure->ratio));
-        block_add(document_paragraph(document,
-                                     say(document, "%s with %s, %.0f%% of the loss is gone; %s.",
-                                         tone(document, TONE_PLAIN, head), flags,
-                                         floor(100 * culprit_share_gone(search, cure)), left)),
-                  say_doubt(cure->ruling), NULL);
-    }
+    Block *paragraph = document_paragraph(document, say_pass(page, pass, BASE_AND_CELL));
+    if (pass->dumps)
+        block_add(paragraph,
+                  say(document,
+                      "The function just before and after it is in %s of the results folder, and "
+                      "among a bug's attachments.",
+                      code(document, say(document, "%s/", pass->dumps))),
+                  NULL);
 }
 
 // A list of compilers need not be in the order of time, so only a commit has a "since".
@@ -156,7 +129,7 @@ static void add_breaks(const Page *page, const SearchRecord *search, const GPtrA
         const Culprit *step = breaks->pdata[i];
         block_add(list,
                   say(document, "%s %s: %s", step->ratio.value > 1 ? "Slower" : "Faster",
-                      say_break(document, search, step), say_size(document, step->ratio)),
+                      say_break(document, search, step), say_timing(document, step->ratio)),
                   NULL);
     }
 }
@@ -193,18 +166,18 @@ static const char *say_why_not(const Page *page, const SearchRecord *search)
         return say(document, "the regression did not reproduce when both sides were run again: %s",
                    detail                    ? detail
                    : isnan(search->loss.low) ? say_ratio(document, search->loss.value)
-                                             : say_size(document, search->loss));
+                                             : say_timing(document, search->loss));
     case SEARCH_DID_NOT_HOLD:
         return say(document, "the answer did not hold on fresh rounds%s%s",
                    detail || !isnan(search->ratio.value) ? ": " : "",
                    detail                       ? detail
                    : isnan(search->ratio.value) ? ""
-                                                : say_size(document, search->ratio));
+                                                : say_timing(document, search->ratio));
     case SEARCH_NOT_THE_PROFILE:
         return say(
             document,
             "even with an empty profile it is %s against the base, so the cause is among the flags",
-            say_size(document, search->ratio));
+            say_timing(document, search->ratio));
     default:
         return detail ? detail : say_nothing(page, search);
     }
@@ -212,7 +185,7 @@ static const char *say_why_not(const Page *page, const SearchRecord *search)
 
 static const char *say_aside(Document *document, const SearchRecord *search, const SearchStep *step)
 {
-    const char *label = code(document, step->label), *size = say_size(document, step->ratio);
+    const char *label = code(document, step->label), *size = say_timing(document, step->ratio);
     if (step->by_layout)
         return say(document, "By alignment luck alone, %s: %s", label, size);
     if (step->role == ROLE_CONFIRMATION && !verdict_is_change(step->verdict))
@@ -223,10 +196,14 @@ static const char *say_aside(Document *document, const SearchRecord *search, con
 }
 
 // A flag that looked like a cure, and was none.
-static const char *say_false_cure(Document *document, const SearchStep *step)
+static const char *say_false_cure(const Page *page, const SearchRecord *search,
+                                  const SearchStep *step)
 {
+    Document *document = page->document;
     const char *label = code(document, step->label);
-    if (step->role != ROLE_PROOF)
+    g_auto(GStrv) flags = step->role == ROLE_PROOF ? words_split(step->label, NULL) : NULL;
+    if (!flags ||
+        cell_price_of_adding(page->analysis->workload, (guint)search->cell, WORDS(flags)).costs)
         return NULL;
     if (step->ruling == RULING_MOVES_BOTH)
         return say(document, "No cure: %s speeds up the base too, and most of the gap stays",
@@ -234,10 +211,9 @@ static const char *say_false_cure(Document *document, const SearchStep *step)
     if (step->ruling == RULING_LUCK)
         return say(document, "No cure: %s helps by alignment luck alone", label);
     return step->ruling == RULING_LOSS_STAYS && step->ratio.high < loss_limit(step->loss.value)
-               ? say(document,
-                     "Part of a cure: with %s, %.0f%% of the loss is gone, but %s is left", label,
-                     floor(100 * share_gone(step->loss.value, step->ratio.value)),
-                     say_size(document, step->ratio))
+               ? say(document, "Part of a cure: with %s, %s of the loss is gone, but %s is left",
+                     label, say_share(document, share_gone(step->loss.value, step->ratio.value)),
+                     say_timing(document, step->ratio))
                : NULL;
 }
 
@@ -252,7 +228,7 @@ static void add_asides(const Page *page, const SearchRecord *search)
         const SearchStep *step = &g_array_index(steps, SearchStep, i);
         const char *aside = step->search != search->number ? NULL
                             : of_versions                  ? say_aside(page->document, search, step)
-                            : lacks_cure                   ? say_false_cure(page->document, step)
+                            : lacks_cure                   ? say_false_cure(page, search, step)
                                                            : NULL;
         block_add(list, aside, NULL);
         count += aside != NULL;
@@ -273,21 +249,23 @@ void search_add(const Page *page, const SearchRecord *search)
 {
     Document *document = page->document;
     g_autoptr(GPtrArray) culprits = search_culprits(page->analysis->workload, search);
+    g_autoptr(GPtrArray) riskier = search_riskier(page->analysis->workload, search);
     if (search->kind == SEARCH_REDUCE)
         reduction_add(page, search);
-    else if (culprits->len == 0)
+    else if (culprits->len + riskier->len == 0)
         document_paragraph(document,
                            say(document, "%s %s.",
                                tone(document, TONE_PLAIN, say_no_answer(document, search)),
                                say_why_not(page, search)));
     else if (search->kind == SEARCH_CURE)
-        add_cures(page, search, culprits);
+        add_cures(page, culprits);
     else if (search->kind == SEARCH_PASS)
-        pass_add(page, culprits->pdata[0]);
+        add_pass(page, culprits->pdata[0]);
     else if (search->kind >= SEARCH_COMPILERS)
         add_breaks(page, search, culprits);
     else
         add_causes(page, search, culprits);
+    add_cures(page, riskier);
     add_asides(page, search);
 }
 

@@ -6,8 +6,6 @@
 #include "reports/pages/figures.h"
 #include "reports/pages/pages.h"
 
-#include <math.h>
-
 static const char *quote(void *document, const char *text)
 {
     return *text == '-' ? code(document, text) : say_symbol(document, text);
@@ -50,31 +48,6 @@ static const char *say_remark(const Page *page, const Comparison *comparison, co
         cause->remark);
 }
 
-static const char *say_pass(Document *document, const Culprit *pass)
-{
-    if (!pass)
-        return NULL;
-    return say(document, "Pass: %s%s%s", code(document, pass->name),
-               pass->removed ? ", whose work was lost" : "",
-               pass->ruling == RULING_PROVEN ? "" : " (likely)");
-}
-
-const char *say_cure(Document *document, const Culprit *cure)
-{
-    if (!cure)
-        return NULL;
-    const char *flags = code(document, cure->name);
-    if (cure->ruling == RULING_NONE || !isfinite(cure->gone.value))
-        return say(document, "Cure: %s (likely)", flags);
-    const char *gone = say(document, "%s%.0f%% of the loss is gone",
-                           cure->ruling == RULING_UNSETTLED ? "about " : "",
-                           floor(100 * fmin(cure->gone.value, 1)));
-    if (cure->ruling == RULING_PROVEN)
-        return say(document, "Cure: %s undoes the change, and %s.", flags, gone);
-    return say(document, "Cure: with %s, %s%s.", flags, gone,
-               cure->ruling == RULING_CHANGE_STAYS ? ", though that change stays" : "");
-}
-
 const char *say_cause(const Page *page, const Comparison *comparison, const Diagnosis *diagnosis)
 {
     Document *document = page->document;
@@ -107,8 +80,9 @@ void why_add(const Page *page, const Comparison *comparison)
     if (!diagnosis)
         return;
     Block *list = document_list(document);
-    block_add(list, say_pass(document, diagnosis->found_pass), NULL);
-    block_add(list, say_cure(document, diagnosis->found_cure), NULL);
+    block_add(list, say_pass(page, diagnosis->found_pass, BASE_AND_CELL), NULL);
+    block_add(list, say_cure(page, diagnosis->found_cure, BASE_AND_CELL), NULL);
+    block_add(list, say_cure(page, diagnosis->found_riskier, BASE_AND_CELL), NULL);
     for (guint i = 0; i < diagnosis->causes->len; i++)
         if (g_array_index(diagnosis->causes, Cause, i).is_root)
             block_add(list,

@@ -2,6 +2,8 @@
 
 #include <sys/stat.h>
 
+#include "matrix/options/options.h"
+#include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/process/folder.h"
 
@@ -98,17 +100,10 @@ gboolean call_links(const Call *call)
     return TRUE;
 }
 
-static gboolean names_output(const char *option)
-{
-    return g_strv_contains((const char *[]){"-o", "-MF", "-MT", "-MQ", NULL}, option);
-}
-
 gboolean call_is_source(const Call *call, char *const *word)
 {
     return word > call->argv && **word != '-' && source_language(*word) != LANGUAGE_NONE &&
-           !names_output(word[-1]) &&
-           !g_strv_contains((const char *[]){"-include", "-imacros", "-dumpbase", "-D", NULL},
-                            word[-1]);
+           !option_is_operand(call->argv, word);
 }
 
 gboolean call_has_language(const Call *call, Language language)
@@ -132,8 +127,8 @@ GPtrArray *call_inputs(const Call *call)
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     for (char **word = call->argv + 1; *word; word++)
         if (call_is_source(call, word) ||
-            (!names_output(word[-1]) &&
-             g_regex_match_simple("^[^-].*\\.(o|a|so)$", *word, G_REGEX_RAW, 0)))
+            (globs_match("[!-]*.[oa] [!-]*.so", *word) &&
+             !(option_is_operand(call->argv, word) && option_phase(word[-1]) == OPTION_OUTPUT)))
             g_ptr_array_add(paths, g_canonicalize_filename(*word, call->folder));
     return paths;
 }
@@ -141,9 +136,8 @@ GPtrArray *call_inputs(const Call *call)
 const char *call_typed_output(const Call *call)
 {
     const char *output = NULL;
-    for (char **word = call->argv + 1; *word; word++)
-        if (g_str_has_prefix(*word, "-o") && strcmp(word[-1], "-Xlinker") != 0 &&
-            strcmp(word[-1], "-mllvm") != 0)
+    options_for_each (word, call->argv + 1)
+        if (g_str_has_prefix(*word, "-o"))
             output = (*word)[2] ? *word + 2 : word[1];
     return output;
 }
@@ -180,17 +174,12 @@ gboolean call_wrote(const Call *call, const char *path)
 GStrvBuilder *call_variation(const Call *call, const char *source)
 {
     GStrvBuilder *argv = g_strv_builder_new();
-    for (char **word = call->argv; *word; word++) {
-        const gboolean names_map =
-            strcmp(*word, "-Xlinker") == 0 && word[1] && g_str_has_prefix(word[1], "-Map=");
-        if ((names_output(*word) || names_map) && word[1])
-            word++;
-        else if (strcmp(*word, "-mllvm") == 0 && word[1])
-            word++, g_strv_builder_add_many(argv, word[-1], *word, NULL);
-        else if (!g_str_has_prefix(*word, "-o") && !g_str_has_prefix(*word, "-M") &&
-                 !g_str_has_prefix(*word, "-Wp,-M") && !g_str_has_prefix(*word, "-save-temps") &&
-                 (!source || !call_is_source(call, word) || strcmp(*word, source) == 0))
-            g_strv_builder_add(argv, *word);
+    options_for_each (word, call->argv) {
+        const char *operand = option_length(word) == 2 ? word[1] : NULL;
+        const gboolean names_output = globs_match("-o* -M* -Wp,-M* -save-temps*", *word) ||
+                                      (operand && g_str_has_prefix(operand, "-Map="));
+        if (!names_output && (!source || !call_is_source(call, word) || strcmp(*word, source) == 0))
+            g_strv_builder_add_many(argv, *word, operand, NULL);
     }
     return argv;
 }

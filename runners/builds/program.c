@@ -1,5 +1,7 @@
 #include "runners/builds/program.h"
 
+#include "matrix/options/options.h"
+#include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/builds/family.h"
 #include "runners/builds/project/project.h"
@@ -17,16 +19,10 @@ static gboolean matches_any(const char *flag, const char *const *patterns)
     return FALSE;
 }
 
-// How many words at `flag` only the linker wants. Clang warns of them, which -Werror makes fatal.
-static int linker_words(char *const *flag)
+// Clang warns of these in a compile, which -Werror makes fatal.
+static gboolean is_for_linker(const char *flag)
 {
-    static const char *const with_operand[] = {"-Xlinker", "-L", "-l", "-T", "-z", "-u", NULL};
-    static const char *const alone[] = {"-[lL]*",    "-Wl,*",   "-fuse-ld=*", "--ld-path=*",
-                                        "-static-*", "-s",      "-pie",       "-no-pie",
-                                        "-rdynamic", "[!-]*.a", "[!-]*.so",   NULL};
-    if (g_strv_contains(with_operand, *flag))
-        return flag[1] ? 2 : 1;
-    return matches_any(*flag, alone);
+    return option_phase(flag) == OPTION_LINK || globs_match("[!-]*.a [!-]*.so", flag);
 }
 
 void program_add_flags(const Build *build, const ProgramPlan *plan, int target, BuildStep *step)
@@ -39,18 +35,15 @@ void program_add_flags(const Build *build, const ProgramPlan *plan, int target, 
     // GCC's DWARF 5 lists the main file twice. BOLT drops one, and functions then name wrong files.
     if (recipe->debug_info && recipe->keeps_relocations)
         words_append(&step->argv, "-gdwarf-4");
-    for (char **flag = recipe->flags; *flag; flag++) {
-        const gboolean is_operand =
-            flag > recipe->flags &&
-            g_strv_contains((const char *[]){"-mllvm", "-Xclang", NULL}, flag[-1]);
-        if (target != FOR_LINK && !is_operand && linker_words(flag))
-            flag += linker_words(flag) - 1;
-        else if (!is_operand && matches_any(*flag, plan->dropped))
+    options_for_each (flag, recipe->flags) {
+        if (target != FOR_LINK && is_for_linker(*flag))
+            continue;
+        if (matches_any(*flag, plan->dropped))
             unmuted |= !g_str_has_prefix(*flag, "-f");
+        else if (g_str_has_prefix(*flag, "-save-temps")) // or it writes into the user's folder
+            words_append(&step->argv, "-save-temps=obj");
         else if (strcmp(*flag, "-MMD") != 0) // it would keep system headers out of the report
-            // Plain -save-temps writes into the working folder, which is the user's.
-            words_append(&step->argv,
-                         g_str_has_prefix(*flag, "-save-temps") ? "-save-temps=obj" : *flag);
+            option_append(&step->argv, flag);
     }
     for (char **flag = recipe->link_flags; target == FOR_LINK && *flag; flag++)
         words_append(&step->argv, *flag);

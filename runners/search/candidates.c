@@ -1,17 +1,17 @@
 #include "runners/search/candidates.h"
 
+#include "matrix/pattern.h"
 #include "matrix/search/edits.h"
+#include "matrix/search/found.h"
 #include "matrix/text/gcc_options.h"
 #include "matrix/words.h"
 #include "runners/search/dialect.h"
 
-// Whatever changes the program itself, or only takes back LTO or PGO, explains nothing.
-#define NO_CURE "^[^-]|^-[DUIiLlg]|^-std=|^-f(no-)?(lto|(cs-)?profile-(instr-|sample-)?use)|^--bolt"
 #define WIDE                                                                                       \
-    "^-O|^-m(arch|cpu|tune|fpmath)=|^-m(no-)?(avx|s?sse|mmx|general-regs)|"                        \
+    "^-O|^-m(arch|cpu|tune|fpmath)=|^-m(no-)?(avx|s?sse)|"                                         \
     "^-f(no-)?(inline|builtin|tree-vectorize|tree-loop-optimize|guess-branch-probability|"         \
-    "wrapv.*|strict-overflow|float-store|approx-func|honor-.*|signed-zeros|cx-.*|pi[ce]|PI[CE])$|" \
-    "-math(-only|-optimizations)?$|regalloc=|-isel|^-Xclang.* [+-](avx|s?sse)"
+    "wrapv.*|strict-overflow|pi[ce]|PI[CE])$|-math(-only|-optimizations)?$|regalloc=|-isel|^-"     \
+    "Xclang.* [+-](avx|s?sse)"
 
 struct Candidates {
     const Search *search;
@@ -61,13 +61,36 @@ static gboolean is_knob_for_cause(const Candidates *candidates, const char *flag
     return FALSE;
 }
 
-// A wide one waits for the last wave. A knob for this very cause waits only for the related flags.
+// Whether it may be tried at all. Nothing else would notice a flag that breaks the program.
+static gboolean is_allowed(const Search *search, Wave wave, const Tweak *tweak, Price price)
+{
+    const char *reason = NULL;
+    if (price.costs & COST_ABI)
+        reason = "";
+    else if (price.costs && !output_is_checked(search_workload(search)))
+        reason = " The output is not checked, so a wrong answer would pass.";
+    if (reason && wave == WAVE_OWN)
+        progress_note(search->spec.progress, "not trying %s: %s%s", tweak->label, price.sentence,
+                      reason);
+    else if (reason)
+        g_debug("cure: not trying %s: %s%s", tweak->label, price.sentence, reason);
+    return !reason;
+}
+
+// One that is wide, or riskier and unrelated to the cause, waits for the last wave. A known flag
+// for this very cause waits only for the related ones.
 static void add(Candidates *candidates, Wave wave, const Tweak *tweak)
 {
-    if (!g_hash_table_add(candidates->seen, (gpointer)tweak->label))
+    const Search *search = candidates->search;
+    const Price price =
+        cell_price_of_adding(search_workload(search), search->spec.pair.cell, WORDS(tweak->flags));
+    if (!g_hash_table_add(candidates->seen, (gpointer)tweak->label) ||
+        !is_allowed(search, wave, tweak, price))
         return;
     Tweak *fitted = dialect_fit(candidates->build, tweak);
-    if (wave != WAVE_OWN && g_regex_match(candidates->wide, tweak->label, 0, NULL))
+    fitted->is_riskier = price.costs != COST_NONE;
+    if ((fitted->is_riskier && wave > WAVE_RELATED) ||
+        (wave != WAVE_OWN && g_regex_match(candidates->wide, tweak->label, 0, NULL)))
         fitted->breadth = BREADTH_WIDE;
     if (fitted->breadth == BREADTH_WIDE)
         wave = is_knob_for_cause(candidates, tweak->label) ? WAVE_KNOBS : WAVE_WIDE;
@@ -88,6 +111,14 @@ static void add_knobs(Candidates *candidates, Wave wave, gboolean matching)
             add_text(candidates, wave, knob->flags, (knob->kinds & UNSCREENED) != 0);
 }
 
+// Whatever changes the program itself, or only takes back LTO or PGO, explains nothing.
+static gboolean may_explain(const char *flag)
+{
+    const OptionPhase phase = option_phase(flag);
+    return phase == OPTION_CODE || phase == OPTION_TOOLS ||
+           (phase == OPTION_LINK && !globs_match("-[lL]*", flag));
+}
+
 // Each flag that only the base has, and the opposite of each that only the slow cell has.
 static void add_base_flags(Candidates *candidates)
 {
@@ -100,7 +131,7 @@ static void add_base_flags(Candidates *candidates)
                 ? flag_opposite(edit->to)
                 : NULL;
         const char *flags = edit->from ? edit->from : opposite;
-        if (!edit->is_compiler && flags && !g_regex_match_simple(NO_CURE, flags, G_REGEX_RAW, 0))
+        if (!edit->is_compiler && flags && may_explain(flags))
             add_text(candidates, WAVE_KNOWN, flags,
                      g_regex_match_simple("^-(W[al],|Xlinker|static|fuse-ld)|align|32B", flags,
                                           G_REGEX_RAW, 0));

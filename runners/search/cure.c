@@ -26,11 +26,13 @@ enum {
 
 typedef struct {
     Search *search;
-    Screen *screen;    // NULL when the function's code cannot be followed
-    GHashTable *codes; // those raced
-    GHashTable *tried; // Tweak
+    Screen *screen;       // NULL when the function's code cannot be followed
+    GHashTable *codes[2]; // those raced: of the cures, and of the riskier flags
+    GHashTable *tried;    // Tweak
     Wave wave;
+    guint likely_count; // cures that stand
     gboolean only_nearer;
+    gboolean has_riskier; // one that removes the loss is known, so no other is tried
     gboolean over;
 } CureSearch;
 
@@ -41,7 +43,7 @@ static gboolean is_better(const Culprit *cure, const Culprit *other)
                                                       : cure->ratio.high < other->ratio.low;
 }
 
-static void keep(Search *search, Culprit *cure)
+static void keep(Search *search, Culprit *cure, gboolean is_riskier)
 {
     if (strcmp(cure->name, "-fprofile-partial-training") == 0)
         cure->detail = dialect_of(search->toolchain)->partial_training;
@@ -50,13 +52,22 @@ static void keep(Search *search, Culprit *cure)
            !is_better(cure, &g_array_index(search->culprits, Culprit, place)))
         place++;
     g_array_insert_vals(search->culprits, place, cure, 1);
+    if (!is_riskier && (place == 0 || isnan(search->record.ratio.value)))
+        search->record.ratio = cure->ratio;
 }
 
 static int by_promise(gconstpointer a, gconstpointer b)
 {
     const Tweak *x = *(Tweak *const *)a, *y = *(Tweak *const *)b;
     const int clear = (y->share > SHARE_OF_A_CLEAR_CURE) - (x->share > SHARE_OF_A_CLEAR_CURE);
+    if (x->is_riskier != y->is_riskier)
+        return x->is_riskier - y->is_riskier;
     return clear ? clear : (int)x->breadth - (int)y->breadth;
+}
+
+static gboolean is_needless(const CureSearch *cure, const Tweak *tweak)
+{
+    return tweak->is_riskier && cure->has_riskier && cure->wave != WAVE_OWN;
 }
 
 static void prove_raced(CureSearch *cure, GPtrArray *raced)
@@ -67,7 +78,7 @@ static void prove_raced(CureSearch *cure, GPtrArray *raced)
     for (guint i = 0; i < raced->len && (!cure->over || cure->wave == WAVE_OWN); i++) {
         const Tweak *tweak = raced->pdata[i];
         Culprit culprit;
-        if (!(tweak->share >= SHARE_WORTH_A_PROOF))
+        if (!(tweak->share >= SHARE_WORTH_A_PROOF) || is_needless(cure, tweak))
             continue;
         if (!proof_run(search, SIDE_CELL, tweak, &culprit)) {
             cure->over = TRUE;
@@ -75,10 +86,15 @@ static void prove_raced(CureSearch *cure, GPtrArray *raced)
         }
         if (!ruling_stands(culprit.ruling))
             continue;
-        keep(search, &culprit);
+        keep(search, &culprit, tweak->is_riskier);
+        cure->has_riskier |= tweak->is_riskier && culprit.ruling != RULING_CHANGE_STAYS;
+        // A flag that costs nothing may still be found.
+        if (tweak->is_riskier)
+            continue;
+        cure->likely_count++;
         // Another flag may remove the named change, but would meet the same noise or blindness.
         cure->over |=
-            culprit.ruling != RULING_CHANGE_STAYS || search->culprits->len >= MOST_LIKELY_CURES;
+            culprit.ruling != RULING_CHANGE_STAYS || cure->likely_count >= MOST_LIKELY_CURES;
     }
 }
 
@@ -116,8 +132,10 @@ static void try_screened(CureSearch *cure, GPtrArray *tweaks, guint group_size)
         Tweak *tweak = tweaks->pdata[i];
         if (cure->only_nearer && !(tweak->distance <= NEARER_DISTANCE))
             continue;
-        if (tweak->code &&
-            (g_hash_table_add(cure->codes, (gpointer)tweak->code) || tweak->unscreened))
+        const gboolean is_new =
+            !g_hash_table_contains(cure->codes[FALSE], tweak->code) &&
+            g_hash_table_add(cure->codes[tweak->is_riskier], (gpointer)tweak->code);
+        if (tweak->code && (is_new || tweak->unscreened))
             g_ptr_array_add(fresh, tweak);
     }
     if (cure->wave != WAVE_KNOWN)
@@ -178,7 +196,7 @@ static void try_wave(CureSearch *cure, const GPtrArray *wave)
     for (guint next = 0; next < wave->len && !cure->over;) {
         g_autoptr(GPtrArray) part = g_ptr_array_new();
         for (; next < wave->len && part->len < most; next++)
-            if (is_worth_trying(cure, wave->pdata[next])) {
+            if (is_worth_trying(cure, wave->pdata[next]) && !is_needless(cure, wave->pdata[next])) {
                 g_ptr_array_add(part, wave->pdata[next]);
                 g_hash_table_add(cure->tried, wave->pdata[next]);
             }
@@ -203,13 +221,14 @@ void search_cure(Search *search, const char *const *own)
 {
     g_autoptr(Candidates) candidates = candidates_new(search, own);
     g_autoptr(GHashTable) codes = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) riskier_codes = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) tried = g_hash_table_new(NULL, NULL);
     g_autoptr(Screen) screen = NULL;
-    CureSearch cure = {.search = search, .codes = codes, .tried = tried};
+    CureSearch cure = {.search = search, .codes = {codes, riskier_codes}, .tried = tried};
     for (gsize i = 0; i < G_N_ELEMENTS(stages) && !cure.over && !search->stopped; i++) {
         cure.wave = stages[i].wave;
         cure.only_nearer = stages[i].only_nearer;
-        // Once a cure is likely, only the related flags are worth the wait for a proven one.
+        // Once some flag removes the loss, only the related ones are worth the wait for a better.
         if ((cure.wave > WAVE_RELATED && search->culprits->len) || (cure.only_nearer && !screen))
             continue;
         if (cure.wave == WAVE_KNOWN && (cure.screen = screen = screen_open(search, SIDE_CELL)))
@@ -223,8 +242,6 @@ void search_cure(Search *search, const char *const *own)
     }
     search->record.candidates = (int)g_hash_table_size(tried);
     if (search->culprits->len) {
-        const Culprit *best = &g_array_index(search->culprits, Culprit, 0);
-        search->record.ratio = best->ratio;
 
         // It is an answer even if time ran out in the search for a better one.
         search->record.state = SEARCH_FOUND;

@@ -1,5 +1,6 @@
 #include "runners/search/dialect.h"
 
+#include "matrix/options/options.h"
 #include "matrix/text/option_values.h"
 #include "matrix/words.h"
 #include "runners/builds/family.h"
@@ -42,6 +43,8 @@ void dialect_add_values(GPtrArray *tweaks, const GArray *values, const char *con
         if (g_regex_match(regex, value->option, 0, NULL))
             continue;
         g_auto(GStrv) flags = words_concat(before, (const char *[]){value->flag, NULL});
+        if (!options_are_worth_trying(WORDS(flags)))
+            continue;
         Tweak *tweak = tweak_new(WORDS(flags), NULL);
         tweak->option = value->option;
         tweak->breadth = value->is_number ? BREADTH_LIMIT : BREADTH_SWITCH;

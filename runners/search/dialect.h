@@ -8,8 +8,8 @@
 typedef struct {
     const char *family; // its name
     const Knob *knobs;
-    // Adds a Tweak for each other setting of each option that the compiler lists, less those that
-    // are for other machines, that only report or instrument, or that break the ABI.
+    // Adds a Tweak for each other setting of each option that the compiler lists, if it is worth
+    // trying on this machine.
     void (*list)(const Build *build, GPtrArray *tweaks);
     // GccOption: the options in force. NULL for a family that does not say.
     GArray *(*in_force)(const Recipe *recipe);

@@ -35,3 +35,19 @@ TEST(only_close_finalists_run_fresh_rounds)
     ck_assert_str_eq(text_at(json, "confirmation"), "not-needed");
     ck_assert_str_eq(cells_with_fresh_rounds(), "\n");
 }
+
+TEST(a_cell_that_gives_something_up_is_only_offered)
+{
+    const json_t *json =
+        recommendation_of("\"-DCOST=100.\", \"-DCOST=80.\", \"-DCOST=50. -ffast-math\", "
+                          "\"-DCOST=90. -DNDEBUG\"");
+    ck_assert_str_eq(text_at(json, "cell"), "cost=-DCOST=80.");
+    ck_assert_uint_eq(json_array_size(at(json, "riskier")), 1);
+    ck_assert_double_eq_tol(number_at(json, "riskier.0.ratio"), 0.5, 1e-6);
+    assert_has(text_at(json, "riskier.0.gives_up"), "-ffast-math gives up NaNs");
+    assert_has(read_file("out/report.md"), "-ffast-math gives up NaNs");
+
+    json = recommendation_of("\"-DCOST=100. -Ofast\", \"-DCOST=80.\", \"-DCOST=50. -ffast-math\"");
+    assert_has(text_at(json, "cell"), "-ffast-math");
+    ck_assert_uint_eq(json_array_size(at(json, "riskier")), 0);
+}

@@ -7,23 +7,6 @@
 
 #define NOTHING "-c", "-x", "c", "/dev/null", "-o", "/dev/null"
 
-#define UNWANTED_FLAGS                                                                             \
-    "sanitiz|profil|coverage|xray|debug|dwarf|diagnos|module|objc|openmp|cuda|hip|gpu|sycl|"       \
-    "offload|lto|pch|record|integrated|ptrauth|-ms-|borland|short-|signed-char|pack-|exceptions|"  \
-    "rtti|-sections$|split-stack|stack-(protector|size)|rewrite|keep-|temp-file|cxx-abi|abi-vt|"   \
-    "emulated-tls|init-array|cxa-atexit|whole-program|virtual-function|clangir|jmc|show-|"         \
-    "altivec|power\\d|android|retpoline|lvi|seses|harden|soft-float|x87|80387|ret-in-|^-mrtd|"     \
-    "iamcu|^-f(gnu-|asm|blocks)"
-#define UNWANTED_FEATURES "mode$|64bit|retpoline|lvi|seses|harden|soft-float|x87|tagged|execute"
-#define UNWANTED_HIDDEN                                                                            \
-    "^-(polly|amdgpu|amdhsa|r600|si-|[sv]gpr|hexagon|hexbit|hvc|ppc|riscv|arm-|t2-|thumb|mips|"    \
-    "mno-|mwarn|nvptx|wasm|loongarch|sparc|bpf|lanai|m68k|msp430|avr|systemz|ve-|xcore|spirv|"     \
-    "(a|hwa|m|t|n|df|ty|rt)san|sanitizer|memprof|sample|openmp|attributor|objc|pipeliner|spp-|"    \
-    "rs4gc|instrprof|dot-|cfg-|help|version|stats|time-|track-|pass-remarks|opt-bisect|fs-|"       \
-    "write-|matrix|window|ml-|gcov|vp-|mir-|lowertypetests|wholeprogram|x86-(lvi|seses|slh|asm))|" \
-    "print|dump|view|verif|debug|dbg|dwarf|remark|-dot|graph|trace|stress|crash|abort|report|"     \
-    "warn|instrument|coverage|-generate|harden|testing|-ml-|trap|opaque-pointers|extract-blocks"
-
 // The names of the features that this machine has, or lacks, as alternatives of a pattern.
 static void append_features(GString *pattern, const char *native, const char *sign,
                             const char *prefix)
@@ -60,7 +43,7 @@ static void add_switches(const Build *build, const char *native, GPtrArray *twea
 {
     g_autofree char *text = dialect_ask(build, (const char *[]){"--autocomplete=-", NULL});
     g_autoptr(GArray) switches = clang_options_switches(text);
-    g_autoptr(GString) unwanted = g_string_new(UNWANTED_FLAGS);
+    g_autoptr(GString) unwanted = g_string_new("^$");
     append_features(unwanted, native, "-", "-m");
     append_refused(unwanted, build, switches);
     dialect_add_values(tweaks, switches, NULL, unwanted->str);
@@ -72,7 +55,7 @@ static void add_features(const Build *build, const char *native, GPtrArray *twea
     g_autofree char *text = dialect_ask(
         build, (const char *[]){"-Xclang", "-target-feature", "-Xclang", "+help", NOTHING, NULL});
     g_autoptr(GArray) features = clang_options_features(text);
-    g_autoptr(GString) unwanted = g_string_new(UNWANTED_FEATURES);
+    g_autoptr(GString) unwanted = g_string_new("^$");
     append_features(unwanted, native, "[+-]", "");
     dialect_add_values(tweaks, features,
                        (const char *[]){"-Xclang", "-target-feature", "-Xclang", NULL},
@@ -87,8 +70,7 @@ static void add_hidden(const Build *build, const char *native, GPtrArray *tweaks
         dialect_ask(build, (const char *[]){"-O2", "-mllvm", "-print-all-options", NOTHING, NULL});
     g_autoptr(GArray) hidden = clang_options_hidden(help, now);
     dialect_add_values(tweaks, hidden, (const char *[]){"-mllvm", NULL},
-                       strstr(native, "\"x86_64") ? UNWANTED_HIDDEN "|^-(aarch64|sve)"
-                                                  : UNWANTED_HIDDEN "|^-x86");
+                       strstr(native, "\"x86_64") ? "aarch64|sve|neon" : "x86");
 }
 
 static void list(const Build *build, GPtrArray *tweaks)

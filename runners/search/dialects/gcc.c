@@ -6,20 +6,6 @@
 #include "matrix/text/gcc_options.h"
 #include "matrix/words.h"
 
-#define UNWANTED                                                                                   \
-    "analyzer|dump|diagnos|debug|dbg|report|sanitiz|[ath]san-|instrument|coverage|harden|"         \
-    "checking|"                                                                                    \
-    "graphite|openacc|parallelize|parloops|var-?track|ggc-|lto|linker-plugin|hash-table|"          \
-    "stack-(protector|check|usage|clash|arg)|split-stack|vtv|gnu-tm|callgraph|record|opt-info|"    \
-    "^-f(auto-)?profile(-(use|generate|arcs|values|abs-path))?$|cf-protection|branch-"             \
-    "probabilities|syntax-only|"                                                                   \
-    "whole-program|struct-return|pack-struct|short-|single-precision|live-patching|auto-var-init|" \
-    "exceptions|rtti|threadsafe|keep-|trapv|-sections$|inhibit-size|leading-under|min-nondebug|"   \
-    "^-m(16|32|64|x32|arch=|cpu=|tune=|abi=|asm=|cmodel=|address-mode=|tls-|long-double|pc\\d)|"   \
-    "bit-long-double|align-double|soft-float|hard-float|80387|ret-in-|regparm|^-mrtd|iamcu|"       \
-    "android|bionic|glibc|musl|uclibc|ms-bitfields|mcount|fentry|veclibabi|endian|"                \
-    "indirect-branch|function-return|stack-boundary"
-
 static char *ask_help(const Recipe *recipe, const char *const *classes)
 {
     g_auto(GStrv) flags = recipe_typed_flags(recipe);
@@ -65,7 +51,7 @@ static void list(const Build *build, GPtrArray *tweaks)
     g_autofree char *native = dialect_ask(
         build, (const char *[]){"-march=native", "-###", "-E", "-x", "c", "/dev/null", NULL});
     g_autoptr(GPtrArray) lacking = pattern_all(" -mno-([\\w.-]+)", native);
-    g_autoptr(GString) unwanted = g_string_new(UNWANTED);
+    g_autoptr(GString) unwanted = g_string_new("^$");
     for (guint i = 0; i < lacking->len; i++)
         g_string_append_printf(unwanted, "|^-m\\Q%s\\E$", ((char **)lacking->pdata[i])[1]);
     static const char *const classes[] = {"--help=optimizers", "--help=target", "--help=common",

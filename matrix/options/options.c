@@ -1,0 +1,152 @@
+#include "matrix/options/table.h"
+
+#include "matrix/each.h"
+#include "matrix/pattern.h"
+#include "matrix/words.h"
+
+#include <string.h>
+
+static gboolean row_matches(const OptionRow *row, const char *plain)
+{
+    static GHashTable *regexes;
+    if (!regexes)
+        regexes = g_hash_table_new(NULL, NULL);
+    if (!g_hash_table_contains(regexes, row)) {
+        g_autofree char *pattern =
+            g_strdup_printf(row->traits & TAKES_OPERAND ? "^(%s)" : "^(%s)$", row->names);
+        g_hash_table_insert(regexes, (gpointer)row,
+                            g_regex_new(pattern, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL));
+    }
+    return g_regex_match(g_hash_table_lookup(regexes, row), plain, 0, NULL);
+}
+
+char *options_with_operand(void)
+{
+    GString *names = g_string_new(" ");
+    for (const OptionRow *row = option_table; row->names; row++)
+        if (row->traits & TAKES_OPERAND)
+            g_string_append_printf(names, "%s ", row->names);
+    return g_strdelimit(g_string_free(names, FALSE), "|", ' ');
+}
+
+guint option_length(char *const *words)
+{
+    static char **names;
+    if (!names) {
+        g_autofree char *text = g_strstrip(options_with_operand());
+        names = g_strsplit(text, " ", -1);
+    }
+    return **words == '-' && words[1] && g_strv_contains(WORDS(names), *words) ? 2 : 1;
+}
+
+static char *positive_form(const char *word)
+{
+    if (globs_match("-[fm]no-*", word))
+        return g_strdup_printf("%.2s%s", word, word + strlen("-fno-"));
+    return g_str_has_prefix(word, "-U") ? g_strconcat("-D", word + 2, NULL) : g_strdup(word);
+}
+
+OptionPhase option_phase(const char *word)
+{
+    if (*word != '-')
+        return OPTION_INPUT;
+    g_autofree char *positive = positive_form(word);
+    for (const OptionRow *row = option_table; row->names; row++)
+        if (row->phase != OPTION_CODE && row_matches(row, positive))
+            return row->phase;
+    return OPTION_CODE;
+}
+
+gboolean option_is_operand(char *const *words, char *const *word)
+{
+    return word > words && option_length(word - 1) == 2 && !option_is_operand(words, word - 1);
+}
+
+void option_append(char ***list, char *const *words)
+{
+    words_add(list, words[0], option_length(words) == 2 ? words[1] : NULL, NULL);
+}
+
+// Applied in turn to an option, with a space before its operand. Lines become separate options.
+static const char *const respellings[][2] = {
+    {"^-Xclang -target-feature -Xclang \\+", "-m"},
+    {"^-Xclang -target-feature -Xclang -", "-mno-"},
+    {"^-Xclang -mllvm -Xclang ", "-mllvm "},
+    {"^-X(clang|preprocessor) |^-Wp,", ""},
+    {"^-Xlinker ", "-Wl,"},
+    {"^-z ?", "-Wl,"},
+    {"^-Xassembler ", "-Wa,"},
+    {"^(-mllvm[ =]|-Wl,(-?-plugin-opt[=,]|-?-mllvm[=,])(?=-))-*", "-mllvm-"},
+    {"(?:^-Wl,[^,]*|\\G(?!^)[^,]*)\\K,", "\n-Wl,"},
+    {"^--param ", "--param="},
+    {"^(-\\w+) ", "\\1"},
+};
+
+#define NEGATIVE "^-[fm]no-|^-U|^-f[\\w-]+=(none|skip|uninitialized)$"
+
+static Option look_up(const char *typed, const char *text)
+{
+    g_autofree char *positive = positive_form(text);
+    const OptionRow *row = option_table;
+    while (!row_matches(row, positive))
+        row++;
+    return (Option){g_intern_string(typed), g_intern_string(positive),
+                    g_regex_match_simple(NEGATIVE, text, G_REGEX_RAW, 0), row};
+}
+
+// Option; borrowed. The same few are asked about again and again, so the answers are kept.
+static const GArray *read_one(const char *typed)
+{
+    static GHashTable *known;
+    if (!known)
+        known = g_hash_table_new(g_str_hash, g_str_equal);
+    GArray *options = g_hash_table_lookup(known, typed);
+    if (options)
+        return options;
+    g_autofree char *text = g_strdelimit(g_strdup(typed), "\n", ' ');
+    for (gsize i = 0; i < G_N_ELEMENTS(respellings); i++) {
+        g_autofree char *before = text;
+        text = pattern_replace(respellings[i][0], before, respellings[i][1]);
+    }
+    options = g_array_new(FALSE, FALSE, sizeof(Option));
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        const Option option = look_up(typed, *line);
+        g_array_append_val(options, option);
+    }
+    g_hash_table_insert(known, g_strdup(typed), options);
+    return options;
+}
+
+// Clang's front end is given an option and its operand each behind an -Xclang of its own.
+static guint length_with_passed_operand(char *const *words)
+{
+    const guint length = option_length(words);
+    return length == 2 && g_str_equal(words[0], "-Xclang") &&
+                   globs_match("-target-feature -mllvm", words[1]) && words[2]
+               ? length + option_length(words + length)
+               : length;
+}
+
+GArray *options_read(const char *const *words)
+{
+    GArray *options = g_array_new(FALSE, FALSE, sizeof(Option));
+    for (char *const *word = (char *const *)words; word && *word;) {
+        char *const *end = word + length_with_passed_operand(word);
+        g_autoptr(GString) typed = g_string_new(*word);
+        while (++word < end)
+            g_string_append_printf(typed, " %s", *word);
+        const GArray *own = read_one(typed->str);
+        g_array_append_vals(options, own->data, own->len);
+    }
+    return options;
+}
+
+gboolean options_are_worth_trying(const char *const *flags)
+{
+    g_autoptr(GArray) options = options_read(flags);
+    array_for_each (const Option, option, options)
+        if (!(option->row->traits & WORTH_TRYING))
+            return FALSE;
+    return TRUE;
+}

@@ -1,0 +1,36 @@
+// How to read a compiler's command line.
+#pragma once
+
+#include <glib.h>
+
+// The part of the compiler's work that an option is for.
+typedef enum {
+    OPTION_CODE, // compiling, and under LTO the link too
+    OPTION_MACROS,
+    OPTION_HEADERS,
+    OPTION_LANGUAGE,
+    OPTION_MESSAGES, // warnings, remarks and debugging information
+    OPTION_OUTPUT,   // which files are written
+    OPTION_TOOLS,    // which programs the driver runs
+    OPTION_PROFILE,  // LTO and PGO
+    OPTION_LINK,
+    OPTION_INPUT, // a file, or how to read those that follow
+} OptionPhase;
+
+// Of the option that `words` begin with: 2 when the next word is its operand, else 1.
+guint option_length(char *const *words);
+OptionPhase option_phase(const char *word);
+// Whether `word`, which is one of `words`, is the operand of the option before it.
+gboolean option_is_operand(char *const *words, char *const *word);
+// Appends the option that `words` begin with, and its operand.
+void option_append(char ***list, char *const *words);
+// Those that take the next word as an operand, with a space around each. The caller frees it.
+char *options_with_operand(void);
+
+// Over each option or file of a command line, stepping over operands.
+#define options_for_each(option, words)                                                            \
+    for (char *const *option = (words); *(option); (option) += option_length(option))
+
+// Whether the compiler's own list should offer these flags to the search for a cure: they are known
+// to change the code, to leave the ABI alone, and to be for neither instrumenting nor hardening.
+gboolean options_are_worth_trying(const char *const *flags);

@@ -1,0 +1,110 @@
+#include "matrix/search/found.h"
+
+#include "matrix/each.h"
+#include "matrix/search/answer.h"
+#include "matrix/words.h"
+
+static gboolean is_superseded(const GArray *all, const SearchRecord *search)
+{
+    const gboolean ended = search->state != SEARCH_UNFINISHED;
+    for (guint i = 0; i < all->len; i++) {
+        const SearchRecord *other = &g_array_index(all, SearchRecord, i);
+        const gboolean other_ended = other->state != SEARCH_UNFINISHED;
+        if (search_same_question(search, other) &&
+            (ended == other_ended ? other->number > search->number : other_ended))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+GPtrArray *searches_current(const WorkloadResults *workload, const Pair *pair)
+{
+    GPtrArray *current = g_ptr_array_new();
+    for (guint i = 0; i < workload->searches->len; i++) {
+        SearchRecord *search = &g_array_index(workload->searches, SearchRecord, i);
+        if ((!pair || (search->base == (int)pair->base && search->cell == (int)pair->cell)) &&
+            !is_superseded(workload->searches, search))
+            g_ptr_array_add(current, search);
+    }
+    return current;
+}
+
+const SearchRecord *searches_find(const WorkloadResults *workload, const Pair *pair,
+                                  SearchKind kind)
+{
+    g_autoptr(GPtrArray) searches = searches_current(workload, pair);
+    pointers_for_each (const SearchRecord, search, searches)
+        if (search->kind == kind)
+            return search;
+    return NULL;
+}
+
+Price cell_price_of_adding(const WorkloadResults *workload, guint cell, const char *const *flags)
+{
+    return price_of_adding(WORDS(workload->cells[cell].recipe.flags), flags,
+                           workload->definition.build != NULL);
+}
+
+Price culprit_price(const WorkloadResults *workload, const Culprit *culprit)
+{
+    const SearchRecord *search = &g_array_index(workload->searches, SearchRecord, culprit->search);
+    g_auto(GStrv) flags = search->kind == SEARCH_CURE ? words_split(culprit->name, NULL) : NULL;
+    return flags ? cell_price_of_adding(workload, (guint)search->cell, WORDS(flags)) : (Price){0};
+}
+
+static GPtrArray *list_culprits(const WorkloadResults *workload, const SearchRecord *search,
+                                gboolean priced)
+{
+    GPtrArray *culprits = g_ptr_array_new();
+    array_for_each (Culprit, culprit, workload->culprits)
+        if (search && culprit->search == search->number &&
+            (culprit_price(workload, culprit).costs != COST_NONE) == priced)
+            g_ptr_array_add(culprits, culprit);
+    return culprits;
+}
+
+GPtrArray *search_culprits(const WorkloadResults *workload, const SearchRecord *search)
+{
+    return list_culprits(workload, search, FALSE);
+}
+
+GPtrArray *search_riskier(const WorkloadResults *workload, const SearchRecord *search)
+{
+    return list_culprits(workload, search, TRUE);
+}
+
+const Culprit *searches_answer(const WorkloadResults *workload, const Pair *pair, SearchKind kind)
+{
+    g_autoptr(GPtrArray) culprits = search_culprits(workload, searches_find(workload, pair, kind));
+    return culprits->len ? culprits->pdata[0] : NULL;
+}
+
+const Culprit *searches_riskier(const WorkloadResults *workload, const Pair *pair)
+{
+    g_autoptr(GPtrArray) flags =
+        search_riskier(workload, searches_find(workload, pair, SEARCH_CURE));
+    return flags->len ? flags->pdata[0] : NULL;
+}
+
+gboolean search_culprits_are_needed(const SearchRecord *search)
+{
+    return answer_is_cure(search->rest, search->loss.value) == ANSWER_YES;
+}
+
+CureTally search_tally(const WorkloadResults *workload, const SearchRecord *search)
+{
+    CureTally tally = {0};
+    const char *plain = NULL; // the first code that is screened has no flag added
+    for (guint i = 0; i < workload->search_steps->len; i++) {
+        const SearchStep *step = &g_array_index(workload->search_steps, SearchStep, i);
+        if (step->search != search->number || step->status != STATUS_OK)
+            continue;
+        tally.timed += step->role == ROLE_TRIAL;
+        if (step->role != ROLE_SCREEN)
+            continue;
+        tally.screened += plain != NULL;
+        plain = plain ? plain : step->digest;
+        tally.changing += strcmp(plain, step->digest) != 0;
+    }
+    return tally;
+}

@@ -1,0 +1,43 @@
+// What the stored searches found.
+#pragma once
+
+#include "matrix/options/price.h"
+#include "matrix/results/results.h"
+
+// SearchRecord pointers: for each pair and kind the latest search that ended, or else the latest.
+// With a `pair`, only those about it.
+GPtrArray *searches_current(const WorkloadResults *workload, const Pair *pair);
+// That one of them which is of `kind`, or NULL.
+const SearchRecord *searches_find(const WorkloadResults *workload, const Pair *pair,
+                                  SearchKind kind);
+#define searches_reduction(workload, pair) searches_find(workload, pair, SEARCH_REDUCE)
+// Culprit pointers, in order. A flag that gives something up is no cure, and is only among the
+// second.
+GPtrArray *search_culprits(const WorkloadResults *workload, const SearchRecord *search);
+GPtrArray *search_riskier(const WorkloadResults *workload, const SearchRecord *search);
+// The first of each, from the current search of that kind; or NULL.
+const Culprit *searches_answer(const WorkloadResults *workload, const Pair *pair, SearchKind kind);
+const Culprit *searches_riskier(const WorkloadResults *workload, const Pair *pair);
+// Of adding the flags of a cure to the slow cell. Any other culprit is free.
+Price culprit_price(const WorkloadResults *workload, const Culprit *culprit);
+// Of adding `flags` to one of the workload's cells.
+Price cell_price_of_adding(const WorkloadResults *workload, guint cell, const char *const *flags);
+// Whether the cell without the culprits is rid of the loss; FALSE too when that was not measured.
+gboolean search_culprits_are_needed(const SearchRecord *search);
+
+typedef struct {
+    guint screened, changing; // flags that compiled, and those that changed the hot code
+    guint timed;              // builds that worked
+} CureTally;
+
+CureTally search_tally(const WorkloadResults *workload, const SearchRecord *search);
+
+static inline gboolean culprit_is_recovery(const SearchRecord *search, const Culprit *culprit)
+{
+    return search->kind >= SEARCH_COMPILERS && culprit->ratio.value < 1;
+}
+
+static inline gboolean output_is_checked(const WorkloadResults *workload)
+{
+    return workload->record.check && workload->record.check_gap == CHECK_GAP_NONE;
+}
