@@ -19,7 +19,10 @@ TEST(each_failure_is_its_cells_result_and_the_rest_go_on)
     for (int i = 0; i < 6; i++) {
         const json_t *cell = at(workload_json(), text_of("cells.%d", i));
         ck_assert_str_eq(text_at(cell, "status"), statuses[i]);
-        assert_has(text_at(cell, "detail"), details[i]);
+        if (*details[i])
+            assert_has(text_at(cell, "detail"), details[i]);
+        else
+            ck_assert(json_is_null(at(cell, "detail")));
         ck_assert_int_eq(json_is_null(at(cell, "seconds")), *details[i] != '\0');
     }
     assert_has(read_file(text_at(workload_json(), "cells.0.log")), "about to crash");
