@@ -43,8 +43,7 @@ static gboolean run_chore(const RunContext *context, const char *command, ChildS
     Child child;
     if (!child_run(&child, &spec, error))
         return FALSE;
-    *ending =
-        child.timed_out ? g_strdup("ran out of time") : wait_status_describe(child.wait_status);
+    *ending = child_ending(&child);
     return TRUE;
 }
 

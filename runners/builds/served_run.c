@@ -89,7 +89,7 @@ static gboolean run_client(Server *server, const char *command, const char *log,
         return FALSE;
     g_autofree char *ending = reading_ending(&reading);
     if (ending) {
-        result->status = reading.timed_out ? STATUS_TIMEOUT : STATUS_NO_PROFILE;
+        result->status = reading.overrun.limit == LIMIT_TIME ? STATUS_TIMEOUT : STATUS_NO_PROFILE;
         result->detail = g_strdup_printf("the client (%s) %s", command, ending);
     }
     return TRUE;

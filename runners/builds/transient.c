@@ -83,6 +83,16 @@ gboolean transient_note_failure(const Build *build, GError **error)
                               error);
 }
 
+void transient_note_files(const Build *build, const char *const *paths, double written_bytes)
+{
+    Needs *needs = &build->cache->needs[WORK_RUN];
+    if (!build->cache->ends || build->is_candidate)
+        return;
+    needs_include(needs, (Needs){.file_bytes = written_bytes});
+    for (; *paths; paths++)
+        needs_include_files(needs, *paths);
+}
+
 static gboolean has_version_of(const Build *build, const Build *end)
 {
     return build->toolchain == end->toolchain &&

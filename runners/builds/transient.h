@@ -17,6 +17,9 @@ char *transient_path(const BuildCache *cache, const char *name);
 // `is_candidate`, and fails a candidate that has failed before.
 gboolean transient_take(Build *build, GError **error);
 gboolean transient_note_failure(const Build *build, GError **error);
+// Learns from the first run of a cell how large its files are: those that it left at `paths`, and
+// `written_bytes` in all.
+void transient_note_files(const Build *build, const char *const *paths, double written_bytes);
 // What the cells needed for this work, by which a candidate is limited. Zero for a cell's build.
 Needs transient_needs(const Build *build, Work work);
 

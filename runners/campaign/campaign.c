@@ -1,4 +1,5 @@
 #include "runners/campaign/campaign.h"
+#include "runners/builds/transient.h"
 
 #include "matrix/error.h"
 #include "runners/builds/project/strays.h"
@@ -82,8 +83,10 @@ static gboolean build_all(const Campaign *campaign, Scout *scout, const Builder 
         !builds_check_undisturbed(builds, error) ||
         (whole && !refuse_loaded_strays(campaign->plan, error)))
         return FALSE;
-    if (whole)
+    if (whole) {
         differences_refuse_unreached(campaign->plan);
+        transient_end(campaign->plan->cache); // what a search that never ended has left
+    }
     guint reused = 0, failed = 0;
     for (guint i = 0; i < builds->len; i++) {
         const Build *build = builds->pdata[i];

@@ -6,8 +6,6 @@
 #include "runners/process/child.h"
 #include "runners/process/folder.h"
 
-enum { QUERY_SECONDS = 300 };
-
 __asm__(".pushsection .rodata\n"
         "borrow_script: .incbin \"runners/git/borrow.sh\"\n.byte 0\n"
         ".popsection\n"
@@ -56,9 +54,8 @@ static char *capture(const char *script, const char *const *arguments, gboolean 
         words_concat((const char *[]){"/bin/sh", "-c", script, "sh", NULL}, arguments);
     g_auto(GStrv) environment = own_environment();
     Child child;
-    char *said = child_capture(&child, (ChildSpec){.argv = WORDS(argv),
-                                                   .environment = WORDS(environment),
-                                                   .timeout_seconds = QUERY_SECONDS});
+    char *said =
+        child_capture(&child, (ChildSpec){.argv = WORDS(argv), .environment = WORDS(environment)});
     *worked = child.wait_status == 0;
     if (g_str_has_suffix(said, "\n"))
         said[strlen(said) - 1] = '\0';

@@ -3,6 +3,7 @@
 #include "matrix/error.h"
 #include "matrix/words.h"
 #include "runners/builds/family.h"
+#include "runners/builds/transient.h"
 #include "runners/measure/printed.h"
 #include "runners/measure/serving.h"
 #include "runners/measure/slot.h"
@@ -78,8 +79,7 @@ static gboolean run_check_command(const Runner *runner, const Slot *slot, Entry 
     Child child;
     if (!child_run(&child, &spec, error))
         return FALSE;
-    g_autofree char *ending =
-        child.timed_out ? g_strdup("ran out of time") : wait_status_describe(child.wait_status);
+    g_autofree char *ending = child_ending(&child);
     g_autofree char *said = ending ? file_read_tail(log) : NULL;
     if (ending)
         entry->detail =
@@ -202,23 +202,24 @@ static gboolean judge_entry(Runner *runner, const Slot *slot, Entry *entry, GErr
     const Reading *reading = &entry->reading;
     if (entry->detail) // its server failed, or it never ran
         return TRUE;
-    entry->status = reading->flooded     ? STATUS_WRONG_OUTPUT
-                    : reading->timed_out ? STATUS_TIMEOUT
-                                         : STATUS_CRASHED;
-    g_autofree char *ending = wait_status_describe(reading->wait_status);
-    if (reading->start_errno)
+    const Limit passed = reading->overrun.limit;
+    g_autofree char *ending = reading_ending(reading);
+    entry->status = STATUS_CRASHED;
+    if (reading->start_errno) {
         entry->detail =
             g_strdup_printf("cannot start %s: %s", slot->argv[0], g_strerror(reading->start_errno));
-    else if (reading->flooded)
+    } else if (passed == LIMIT_OUTPUT) {
+        entry->status = STATUS_WRONG_OUTPUT;
         entry->detail =
-            g_strdup("it printed more than 1 GB; pipe its output through a checksum such as cksum");
-    else if (reading->timed_out)
-        entry->detail =
-            g_strdup_printf("still running after %g s%s", runner->measure->timeout_seconds,
-                            hint_at_input(runner, slot, entry));
-    else if (ending)
+            g_strdup_printf("it %s; pipe its output through a checksum such as cksum", ending);
+    } else if (passed == LIMIT_TIME) {
+        entry->status = STATUS_TIMEOUT;
+        entry->detail = g_strdup_printf("still running after %g s%s", reading->overrun.amount,
+                                        hint_at_input(runner, slot, entry));
+    } else if (ending) {
         entry->detail = g_strconcat(slot->port ? "the client " : "it ", ending,
                                     hint_at_input(runner, slot, entry), NULL);
+    }
     if (entry->detail)
         return TRUE;
     entry->status = STATUS_WRONG_OUTPUT;
@@ -285,17 +286,18 @@ static gboolean run_slots(Runner *runner, Entry *entries, GArray *slots, RunMode
             return FALSE;
         log_command_once(runner, &entries[i], slot);
         launches[i] = (Launch){slot->folder,      slot->stdout_path,   slot->stderr_path,
-                               WORDS(slot->argv), entries[i].slice_ns, WORDS(slot->settings)};
+                               WORDS(slot->argv), entries[i].slice_ns, WORDS(slot->settings),
+                               &slot->needs};
         if (entries[i].detail)
             launches[i] =
-                (Launch){"/", "/dev/null", "/dev/null", nothing, entries[i].slice_ns, NULL};
+                (Launch){"/", "/dev/null", "/dev/null", nothing, entries[i].slice_ns, NULL, NULL};
     }
     // A pause is the turn of a companion that only sleeps.
     g_autofree char *sleeper =
         g_strdup_printf("exec sleep %" G_GINT64_FORMAT "e-9", entries->pause_ns);
     const char *const companion[] = {"/bin/sh", "-c", sleeper, NULL};
     launches[count] = (Launch){
-        "/", "/dev/null", "/dev/null", companion, PAUSE_PER_TURN * entries->slice_ns, NULL};
+        "/", "/dev/null", "/dev/null", companion, PAUSE_PER_TURN * entries->slice_ns, NULL, NULL};
     g_autofree Reading *readings = g_new0(Reading, count + 1);
     const Heat heat = {launches,
                        count + (mode.kind == TRIAL_PAUSED),
@@ -315,6 +317,11 @@ static gboolean run_slots(Runner *runner, Entry *entries, GArray *slots, RunMode
     // A program whose output could not be written has not given a wrong answer.
     if (!readings[0].flooded && !folder_check_space(runner->results_folder, error))
         return FALSE;
+    if (mode.kind == TRIAL_CHECK)
+        transient_note_files(
+            entries->build,
+            (const char *[]){first->folder, first->stdout_path, first->stderr_path, NULL},
+            (double)readings->written_bytes);
     if (heat.trace_ns) {
         g_autofree char *path =
             runner_slot_path(runner, entries->slot,

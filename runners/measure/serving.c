@@ -35,9 +35,16 @@ gboolean serving_run(Runner *runner, const RunContext *context, const Heat *heat
 {
     g_autoptr(Pinning) beside = pinning_new_beside(runner->pinning);
     g_autofree char *log = runner_slot_path(runner, entry->slot, SERVER_LOG_ENDING);
-    const ServerSpec spec = {
-        *context, heat->launches->folder, log,        runner->launcher, pinning_apply,
-        beside,   heat->timeout_seconds,  heat->tick, heat->tick_data};
+    const ServerSpec spec = {.context = *context,
+                             .folder = heat->launches->folder,
+                             .log_path = log,
+                             .launcher = runner->launcher,
+                             .bind_client = pinning_apply,
+                             .binding = beside,
+                             .timeout_seconds = heat->timeout_seconds,
+                             .tick = heat->tick,
+                             .tick_data = heat->tick_data,
+                             .needs = heat->launches->needs};
     folder_remove(log);
     const gint64 began_us = g_get_monotonic_time();
     sampler_keep(sampler, FALSE);

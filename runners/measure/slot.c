@@ -6,6 +6,7 @@
 #include "runners/builds/project/project.h"
 #include "runners/builds/project/tree.h"
 #include "runners/builds/script.h"
+#include "runners/builds/transient.h"
 #include "runners/measure/preload.h"
 #include "runners/measure/printed.h"
 #include "runners/process/folder.h"
@@ -66,6 +67,7 @@ gboolean slot_prepare(const Runner *runner, Slot *slot, Entry *entry, RunMode mo
                .stdout_path = runner_slot_path(runner, entry->slot, ".stdout"),
                .stderr_path = runner_slot_path(runner, entry->slot, ".stderr"),
                .context = chores_context(entry->build, workload),
+               .needs = transient_needs(entry->build, WORK_RUN),
                .times_compiler = mode.kind != TRIAL_CHECK && runner->measure->metric.runs_compiler};
     g_clear_pointer(&entry->detail, g_free);
     entry->status = STATUS_CRASHED;

@@ -11,6 +11,7 @@ typedef struct {
     char **argv, **settings;
     GPtrArray *copied; // the paths in `folder` of the user's files
     gboolean times_compiler;
+    Needs needs; // by which its run is limited
 } Slot;
 
 // Runs `setup` and `prepare` too. Sets the entry's status and detail if it cannot run.

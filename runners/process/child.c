@@ -159,7 +159,6 @@ static void look_at(Child *child, gboolean has_ended)
     child_kill(child);
     if (has_ended || child->wait_status == 0)
         child->overrun = meter_check_ending(&child->meter, child->wait_status);
-    child->timed_out = child->overrun.limit == LIMIT_TIME;
 }
 
 gboolean child_wait_any(Child *const *children, guint count, GError **error)

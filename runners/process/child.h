@@ -27,7 +27,6 @@ typedef struct {
     // How it ended:
     int wait_status;
     Overrun overrun;
-    gboolean timed_out; // its overrun was one of time
     double cpu_seconds;
     Needs needed;
 } Child;

@@ -184,7 +184,7 @@ static void append_string(GString *text, const char *string)
 
 static void append_launch(Launcher *launcher, GString *request, const Launch *launch)
 {
-    Limits limits = limits_for_work(launch->folder, 0, NULL);
+    Limits limits = limits_for_work(launch->folder, 0, launch->needs);
     limits.wall_seconds = INFINITY; // the launcher times each job's own turns
     g_array_append_vals(launcher->jobs, &(WatchedJob){.meter = meter_start(limits)}, 1);
     g_autoptr(GString) text = g_string_new(NULL);

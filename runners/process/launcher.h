@@ -14,6 +14,7 @@ typedef struct {
     const char *const *argv; // argv[0] is a path
     gint64 slice_ns;
     const char *const *settings; // NAME=VALUE, over the tool's own; may be NULL
+    const Needs *needs;          // of the cell that it stands in for; may be NULL
 } Launch;
 
 typedef struct {

@@ -24,7 +24,7 @@ typedef struct {
 static const Scale time_scale = {8, 5}, overdue_scale = {2, 1}, memory_scale = {4, GIGABYTE},
                    file_scale = {16, 256 * MEGABYTE};
 
-enum { LONGEST_WORK_SECONDS = 24 * 3600, LONGEST_QUERY_SECONDS = 120 };
+enum { LONGEST_WORK_SECONDS = 24 * 3600, LONGEST_QUERY_SECONDS = 300 };
 static const double most_answer_bytes = 256 * MEGABYTE;
 // One file may take this share of the free disk.
 static const double disk_share = 0.9;
@@ -214,7 +214,7 @@ Overrun meter_check(Meter *meter, GPid root)
     meter->looked_us = now_us;
     const gboolean is_last_chance = interrupt_seconds_left() < seconds_to_store;
     if (meter->own_seconds > (is_last_chance ? limits->overdue_seconds : limits->own_seconds))
-        return (Overrun){LIMIT_TIME, meter->own_seconds};
+        return (Overrun){LIMIT_TIME, floor(meter->own_seconds)};
     if (now.largest_bytes > limits->memory_bytes)
         return (Overrun){LIMIT_MEMORY, limits->memory_bytes};
     if (exhausts_machine(meter, now.total_bytes))

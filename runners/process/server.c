@@ -154,7 +154,8 @@ Server *server_start(const ServerSpec *spec, GError **error)
                            .stdout_path = spec->log_path,
                            .stderr_path = spec->log_path,
                            .argv = WORDS(argv),
-                           .settings = WORDS(settings)};
+                           .settings = WORDS(settings),
+                           .needs = spec->needs};
     if (!server->clients ||
         !launcher_ask_server(spec->launcher, (Request){.kind = REQUEST_SERVER_START}, &launch,
                              &server->reading, error))

@@ -20,6 +20,7 @@ typedef struct {
     double timeout_seconds;
     void (*tick)(void *data); // see Heat
     void *tick_data;
+    const Needs *needs; // see Launch
 } ServerSpec;
 
 typedef struct {

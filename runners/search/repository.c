@@ -190,9 +190,9 @@ gboolean repository_build(const Repository *repository, const char *commit, doub
     Child child;
     const gint64 began_us = g_get_monotonic_time();
     if (!git_check_out(repository->path, commit, source, error) ||
-        !child_run(&child, &spec, error) || child.timed_out)
+        !child_run(&child, &spec, error) || child.overrun.limit == LIMIT_TIME)
         return FALSE;
-    g_autofree char *ending = wait_status_describe(child.wait_status);
+    g_autofree char *ending = child_ending(&child);
     if (ending) {
         if (!folder_check_space(work, error))
             return FALSE;

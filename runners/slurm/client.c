@@ -40,7 +40,7 @@ static char *ask(const char *const *argv, ErrorKind kind, const char *failure, G
     if (!ending)
         return g_steal_pointer(&output);
     g_debug("%s %s: %s", argv[0], ending, output);
-    if (child.timed_out)
+    if (child.overrun.limit == LIMIT_TIME)
         g_set_error(error, OPTMATRIX_ERROR, ERROR_SYSTEM, "%s gave no answer in %d seconds",
                     argv[0], ANSWER_SECONDS);
     else if (*g_strstrip(output))

@@ -83,6 +83,7 @@ static double time_run(Launcher *launcher, const char *program, int work, const 
         "/dev/null",
         (const char *[]){program, text_of("%d", 3 * work), text_of("%d", 2 * work), NULL},
         0,
+        NULL,
         NULL};
     Reading reading;
     const Heat heat = {.launches = &launch, .count = 1, .timeout_seconds = 60};

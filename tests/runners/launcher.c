@@ -13,8 +13,10 @@ static Reading launch(const char *script, double timeout_seconds)
     g_autoptr(GError) error = NULL;
     g_autoptr(Launcher) launcher = launcher_new(stay_unpinned, NULL, &error);
     ck_assert_msg(launcher != NULL, "%s", error->message);
-    const Launch job = {".", "out", "err", (const char *[]){"/bin/sh", "-c", script, NULL},
-                        0,   NULL};
+    const Launch job = {.folder = ".",
+                        .stdout_path = "out",
+                        .stderr_path = "err",
+                        .argv = (const char *[]){"/bin/sh", "-c", script, NULL}};
     Reading reading;
     ck_assert(launcher_run(
         launcher, &(Heat){.launches = &job, .count = 1, .timeout_seconds = timeout_seconds},

@@ -68,6 +68,32 @@ TEST(only_what_stands_in_for_a_cell_is_refused_a_large_file)
     ck_assert_str_eq(ending, "wrote a file of more than 256 MB");
 }
 
+static void run_pair(const char *first, const char *second, Reading *readings)
+{
+    g_autoptr(Launcher) launcher = launcher_new(NULL, NULL, NULL);
+    const Launch jobs[] = {{".", "a", "a", SHELL(first), 10000000, NULL, &little},
+                           {".", "b", "b", SHELL(second), 10000000, NULL, NULL}};
+    const Heat heat = {.launches = jobs, .count = 2, .timeout_seconds = 60};
+    ck_assert(launcher_run(launcher, &heat, readings, NULL));
+}
+
+TEST(each_measured_run_has_limits_of_its_own)
+{
+    Reading readings[2];
+    run_pair(GROW_FILE "1", GROW_FILE "2", readings);
+    ck_assert_int_eq(readings[0].overrun.limit, LIMIT_FILE);
+    ck_assert_int_eq(readings[1].wait_status, 0);
+}
+
+TEST(an_overdue_run_is_stopped_before_the_time_limit_hides_it)
+{
+    Reading readings[2];
+    interrupt_after(3);
+    run_pair("sleep 60", ":", readings);
+    ck_assert_int_eq(readings[0].overrun.limit, LIMIT_TIME);
+    ck_assert_int_eq(readings[1].overrun.limit, LIMIT_NONE);
+}
+
 // The compiler never answers the first question, in a wait that no request to stop can end.
 static const struct {
     const char *command;
