@@ -3,16 +3,20 @@
 #include "cli/terminal.h"
 #include "matrix/error.h"
 #include "matrix/pattern.h"
+#include "matrix/variables.h"
 #include "matrix/words.h"
 #include "reports/analysis/functions.h"
 #include "reports/analysis/searches.h"
 #include "reports/analysis/symbols.h"
 #include "reports/bug/title.h"
 #include "reports/pages/listing.h"
+#include "runners/builds/inputs/environment.h"
+#include "runners/campaign/needed_variables.h"
 #include "runners/campaign/rebuild.h"
 #include "runners/process/folder.h"
 #include "runners/process/interrupt.h"
 #include "runners/reproducer/attachments.h"
+#include "runners/reproducer/needed_files.h"
 #include "runners/reproducer/script.h"
 
 #include <string.h>
@@ -45,13 +49,13 @@ static void list_file(Bundle *bundle, AttachmentKind kind, const char *folder, c
     words_append(&bundle->issue.attached[kind], path);
 }
 
-// Code that must still compile is not scrubbed.
+// Code that must still compile keeps its paths.
 static gboolean attach_as_is(Bundle *bundle, AttachmentKind kind, const char *folder,
                              const char *name, const char *text, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     list_file(bundle, kind, folder, name);
-    return bundle_put(bundle, path, g_strdup(text), error);
+    return bundle_put(bundle, path, variables_mask_code(text, WORDS(bundle->unlisted)), error);
 }
 
 static gboolean attach(Bundle *bundle, AttachmentKind kind, const char *folder, const char *name,
@@ -256,9 +260,24 @@ static gboolean attach_reproducer(Bundle *bundle, Build *const *builds, GError *
         list_reproducer(bundle, "");
     else
         g_clear_pointer(&bundle->issue.attached[ATTACHED_REPRODUCER], g_strfreev);
+    bundle->issue.untracked = needed_files_untracked(bundle->folder, cell.build);
     g_strfreev(cell.sources);
     g_strfreev(base.sources);
     return written;
+}
+
+// Of the variables, the bug has only those that made a difference.
+static void take_variables(Bundle *bundle, Build *const *builds)
+{
+    const Recipe *recipe = builds[1]->recipe;
+    bundle->issue.environment = g_strdupv(recipe->environment);
+    for (char **digest = recipe->variable_digests; *digest; digest++) {
+        g_autofree char *name = setting_name(*digest);
+        words_append(&bundle->issue.unlisted_variables, name);
+    }
+    g_auto(GStrv) of_base = environment_unlisted_settings(builds[0]->recipe);
+    bundle->unlisted = environment_unlisted_settings(recipe);
+    words_extend(&bundle->unlisted, WORDS(of_base));
 }
 
 gboolean bundle_gather(Bundle *bundle, const char *results_folder, GError **error)
@@ -268,10 +287,14 @@ gboolean bundle_gather(Bundle *bundle, const char *results_folder, GError **erro
     g_autoptr(Rebuild) rebuild =
         rebuild_pair(analysis->results, analysis->index, analysis->subject->pair, results_folder,
                      progress, &bundle->no_reproducer);
+    const gboolean is_built =
+        rebuild && needed_variables_keep(rebuild->plan, progress, &bundle->no_reproducer);
     terminal_progress_free(progress);
-    Build *const *builds = rebuild ? plan_builds(rebuild->plan, 0) : NULL;
-    if (builds)
+    Build *const *builds = is_built ? plan_builds(rebuild->plan, 0) : NULL;
+    if (builds) {
+        take_variables(bundle, builds);
         attach_reproducer(bundle, builds, &bundle->no_reproducer);
+    }
     // The findings still stand without the sources.
     const GError *problem = bundle->no_reproducer;
     if (problem && !g_error_matches(problem, OPTMATRIX_ERROR, ERROR_INPUT) &&
@@ -279,13 +302,18 @@ gboolean bundle_gather(Bundle *bundle, const char *results_folder, GError **erro
         g_propagate_error(error, g_steal_pointer(&bundle->no_reproducer));
         return FALSE;
     }
-    bundle->issue.no_reproducer = problem ? problem->message : NULL;
+    g_autofree char *reason = problem ? variables_mask(problem->message, NULL) : NULL;
+    bundle->issue.no_reproducer = g_intern_string(reason);
+    // Dumps may hold the value of a variable, which only a build of today's can tell.
+    char **digests =
+        analysis->workload->cells[analysis->subject->pair.cell].recipe.variable_digests;
+    const gboolean may_dump = builds || !digests || !*digests;
     g_autofree char *scratch = g_build_filename(bundle->folder, "scratch", NULL);
     g_autofree char *details = issue_details(&bundle->issue);
     const gboolean attached =
         attach_functions(bundle, 0, builds ? builds[1] : NULL, scratch, error) &&
         attach_functions(bundle, 1, builds ? builds[0] : NULL, scratch, error) &&
-        attach_pass_dumps(bundle, results_folder, error) &&
+        (!may_dump || attach_pass_dumps(bundle, results_folder, error)) &&
         attach_test_cases(bundle, builds ? builds[1] : NULL, scratch, error) &&
         attach_as_is(bundle, ATTACHED_DETAILS, "", "details.txt", details, error);
     folder_remove(scratch);
@@ -297,6 +325,10 @@ void bundle_clear(Bundle *bundle)
     for (AttachmentKind kind = 0; kind < ATTACHMENT_KIND_COUNT; kind++)
         g_strfreev(bundle->issue.attached[kind]);
     g_free((char *)bundle->edited.text);
+    g_strfreev(bundle->issue.environment);
+    g_strfreev(bundle->issue.unlisted_variables);
+    g_strfreev(bundle->issue.untracked);
+    g_strfreev(bundle->unlisted);
     g_free(bundle->target);
     suite_test_clear(&bundle->test);
     g_clear_error(&bundle->no_reproducer);

@@ -9,6 +9,7 @@ typedef struct {
     const char *folder; // absolute; where the files are written
     Reduction edited;   // the user's own version of the reduced case, if any; it owns its text
     char *target;
+    char **unlisted; // NAME=VALUE of the variables to mask in code
     SuiteTest test;
     GError *no_reproducer;
 } Bundle;

@@ -8,6 +8,7 @@
 #include "matrix/experiment/selector.h"
 #include "matrix/words.h"
 #include "reports/pages/recommendation.h"
+#include "runners/campaign/needed_variables.h"
 #include "runners/campaign/rebuild.h"
 #include "runners/process/interrupt.h"
 
@@ -60,6 +61,8 @@ static gboolean add_workload(Job *job, guint index, GError **error)
         if (strcmp(identity, other) == 0)
             return TRUE;
     }
+    if (!needed_variables_keep(rebuild->plan, job->progress, error))
+        return FALSE;
     g_ptr_array_add(job->rebuilds, g_steal_pointer(&rebuild));
     return TRUE;
 }

@@ -1,6 +1,7 @@
 #include "cli/terminal.h"
 
 #include "matrix/error.h"
+#include "matrix/variables.h"
 #include "matrix/words.h"
 #include "runners/process/interrupt.h"
 
@@ -72,7 +73,8 @@ gboolean terminal_check_format(const char *format, const char *const *known, GEr
 
 void terminal_print_line(const char *prefix, const char *text)
 {
-    g_autofree char *clean = printable(text);
+    g_autofree char *masked = variables_mask(text, NULL); // it may quote a command or its output
+    g_autofree char *clean = printable(masked);
     (void)fprintf(stderr, "%s%s\n", prefix, clean);
 }
 

@@ -12,3 +12,6 @@ typedef struct {
 // than the threshold apart.
 gboolean retiming_disagrees(const Assessment *assessment, const Comparison *comparison,
                             RatioRange *range);
+// The loss for a search's answer and for a bug: the comparison's own, unless the rounds of the
+// searches, on which the cause rests, disagree with it.
+Judgement retiming_to_quote(const Assessment *assessment, const Comparison *comparison);

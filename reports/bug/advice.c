@@ -82,6 +82,18 @@ static const char *say_newer_release(const Topic *topic)
         release);
 }
 
+static const char *say_untracked(Document *document, const Issue *issue)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (char **name = issue->untracked; name && *name; name++)
+        g_ptr_array_add(names, (gpointer)say_path(document, "", *name));
+    return names->len ? say(document,
+                            "The build or the run reads what git does not track, so the "
+                            "attachments have it: %s.",
+                            say_list(document, names, "and", G_MAXUINT))
+                      : NULL;
+}
+
 void advice_add(Document *document, const Issue *issue, const Delivery *delivery)
 {
     const Topic topic = issue_topic(issue, document);
@@ -108,5 +120,6 @@ void advice_add(Document *document, const Issue *issue, const Delivery *delivery
                   NULL);
     block_add(list, is_excused ? NULL : say_newer_release(&topic), NULL);
     caveats_add_machine(document, issue->analysis->results, TRUE, list);
+    block_add(list, say_untracked(document, issue), NULL);
     block_add(list, "Look through the attachments, which hold your code and its paths.", NULL);
 }

@@ -1,6 +1,7 @@
 #include "reports/bug/issue.h"
 
 #include "matrix/experiment/command.h"
+#include "matrix/stats/retiming.h"
 #include "matrix/words.h"
 #include "reports/analysis/searches.h"
 #include "reports/bug/findings.h"
@@ -65,10 +66,15 @@ static const char *say_finding(const Topic *topic)
             "No difference is shown for %s between these builds: the verdict is %s, at %s (%s).",
             name, say_verdict(page, subject), say_ratio(document, subject->judgement.ratio),
             say_bounds(document, &subject->judgement));
+    const Judgement quoted = retiming_to_quote(page->analysis->assessment, subject);
+    const char *earlier = quoted.ratio == subject->judgement.ratio
+                              ? ""
+                              : say(document, ". An earlier timing found it %s",
+                                    say_change(page, &subject->judgement));
     return say(document,
-               "%s%s is %s%s with the first of these builds than with the second: %s against %s.",
+               "%s%s is %s%s with the first of these builds than with the second%s: %s against %s.",
                subject->layout.state == LAYOUT_EXPLAINS ? "By alignment luck alone, " : "", name,
-               say_change(page, &subject->judgement), say_metric(page),
+               say_change(page, &quoted), say_metric(page), earlier,
                say_metric_value(page, page->analysis->metric->higher_is_better
                                           ? before / subject->judgement.ratio
                                           : before * subject->judgement.ratio),
@@ -171,7 +177,7 @@ static const char *say_settings(Document *document, const char *label, char *con
     return text ? say(document, "%s: %s", label, code(document, say(document, "%s", text))) : NULL;
 }
 
-static void add_commands(const Topic *topic, Block *list)
+static void add_commands(const Topic *topic, const Issue *issue, Block *list)
 {
     Document *document = topic->page.document;
     const Analysis *analysis = topic->page.analysis;
@@ -184,8 +190,11 @@ static void add_commands(const Topic *topic, Block *list)
                 "Build: %s, which makes %s. The flags above go last in every compile and link.",
                 code(document, workload->build), code(document, workload->exe)),
             NULL);
+    block_add(list, say_settings(document, "Environment of the build", issue->environment), NULL);
     block_add(list,
-              say_settings(document, "Environment of the build", topic->cell->recipe.environment),
+              say_settings(document,
+                           "Variables that the build depends on, whose values are withheld",
+                           issue->unlisted_variables),
               NULL);
     block_add(list, say_settings(document, "Environment of the program", workload->env), NULL);
     block_add(list, say_command(topic, "Once, first", workload->setup), NULL);
@@ -233,7 +242,7 @@ static void add_reproduction(const Topic *topic, const Issue *issue)
                   code(document, "sh reproduce.sh"))
             : "The whole program, with a script that measures both sides, is too large to attach.",
         NULL);
-    add_commands(topic, list);
+    add_commands(topic, issue, list);
     block_add(list, say_measuring(topic), NULL);
     const char *attached = say_attached(document, issue, ATTACHED_LISTING, issue->packed);
     const Sides sides = topic_sides(topic);

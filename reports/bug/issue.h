@@ -32,6 +32,10 @@ typedef struct {
     const char *no_reproducer;              // why there is none, or NULL
     const char *target;                     // the slow compiler's; may be NULL
     const char *test_form, *test_cure;      // of ATTACHED_TEST
+    // Of the variables that made a difference to the slow build; each list may be NULL:
+    char **environment;        // NAME=VALUE of the listed ones
+    char **unlisted_variables; // the names of the others
+    char **untracked;          // attached files of the user's that git does not track; may be NULL
     Privacy privacy;
 } Issue;
 

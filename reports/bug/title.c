@@ -3,6 +3,7 @@
 #include "matrix/diagnosis/wording.h"
 #include "matrix/pattern.h"
 #include "matrix/search/edits.h"
+#include "matrix/stats/retiming.h"
 #include "reports/analysis/searches.h"
 #include "reports/pages/pages.h"
 
@@ -205,7 +206,8 @@ const char *say_title(const Topic *topic)
     g_autoptr(GArray) differences = find_differences(topic);
     const char *tag = tracker_of(topic->base, topic->cell)
                           ->say_tag(topic, only_compilers_differ(topic, differences)),
-               *size = say_ratio(document, topic->subject->judgement.ratio);
+               *size = say_ratio(
+                   document, retiming_to_quote(page->analysis->assessment, topic->subject).ratio);
     const char *head = topic_is_loss(topic)
                            ? say(document, "%s%s %s%s", tag, size + (*size == '+'),
                                  page->analysis->metric->words.loss, say_metric(page))

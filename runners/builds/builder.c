@@ -5,6 +5,7 @@
 #include "matrix/words.h"
 #include "runners/builds/blame.h"
 #include "runners/builds/calls.h"
+#include "runners/builds/inputs/environment.h"
 #include "runners/builds/inputs/manifest.h"
 #include "runners/builds/project/project.h"
 #include "runners/builds/script.h"
@@ -148,7 +149,10 @@ static void log_step(ActiveBuild *active, const BuildPhase *phase, const Task *t
 {
     const Build *build = active->build;
     g_autofree char *command = script_step(build, task->step, TRUE);
-    g_string_append_printf(active->log, "$ %s\n%s%s", command, output,
+    const gboolean is_around_remarks = build->recipe->inquiry != INQUIRY_NONE &&
+                                       (phase->kind == PHASE_PROJECT || phase->kind == PHASE_TRAIN);
+    g_autofree char *masked = is_around_remarks ? environment_mask(build->recipe, output) : NULL;
+    g_string_append_printf(active->log, "$ %s\n%s%s", command, masked ? masked : output,
                            *output && !g_str_has_suffix(output, "\n") ? "\n" : "");
     g_string_append(active->messages, output);
     if (phase->kind != PHASE_PROJECT || !phase->final || build->recipe->inquiry == INQUIRY_NONE)
@@ -183,7 +187,14 @@ static gboolean end_build(ActiveBuild *active, GError **error)
     Build *build = active->build;
     g_autofree char *log_path = build_path(build, BUILD_LOG_NAME);
     build->finished = TRUE;
-    return g_file_set_contents(log_path, active->log->str, (gssize)active->log->len, error) &&
+    // A compiler's remarks are read back from the log, so there only the steps around it are
+    // masked.
+    g_autofree char *masked = build->recipe->inquiry == INQUIRY_NONE
+                                  ? environment_mask(build->recipe, active->log->str)
+                                  : NULL;
+    g_autofree char *detail = build->detail;
+    build->detail = detail ? environment_mask(build->recipe, detail) : NULL;
+    return g_file_set_contents(log_path, masked ? masked : active->log->str, -1, error) &&
            (build->is_relink ||
             (save_needs(active, error) && manifest_conclude(build, active->began_us, error))) &&
            transient_note_failure(build, error);

@@ -9,6 +9,7 @@
 #include "runners/builds/pgo/bolt.h"
 #include "runners/builds/project/products.h"
 #include "runners/builds/script.h"
+#include "runners/campaign/run_inputs.h"
 #include "runners/machine/host.h"
 #include "runners/process/folder.h"
 
@@ -100,6 +101,8 @@ static void put_outcome(Store *store, const Plan *plan, Place place)
     g_autofree char *flags = build->toolchain ? recipe_describe(build->recipe) : NULL;
     g_autofree char *commands = build->phases->len ? build_script(build, SCRIPT_WHOLE) : NULL;
     g_autofree char *unrewritten = built ? bolt_skipped(build) : NULL;
+    g_auto(GStrv) input_digests =
+        run_inputs_digests(build, plan->experiment->workloads->pdata[place.workload]);
     const Outcome outcome = {
         .status = build->status,
         .detail = build->detail,
@@ -118,6 +121,7 @@ static void put_outcome(Store *store, const Plan *plan, Place place)
         .trained = recipe_counts(build->recipe) && build->phases->len,
         .compile_seconds = built ? build->compile_seconds : NAN,
         .text_bytes = built ? text_bytes_of(build) : NAN,
+        .input_digests = input_digests,
     };
     store_put(store, TABLE_OUTCOMES, place, &outcome);
     store_put(store, TABLE_RECIPES, place, build->recipe);

@@ -10,7 +10,7 @@ typedef struct {
     Plan *plan; // its two cells are the base and the cell
 } Rebuild;
 
-// Fails as bad input unless both are still the programs that were measured.
+// Fails as bad input unless both are still the programs that were measured, with the same inputs.
 Rebuild *rebuild_pair(const Results *results, guint workload, Pair pair, const char *folder,
                       const Progress *progress, GError **error);
 void rebuild_free(Rebuild *rebuild);

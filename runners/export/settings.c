@@ -1,7 +1,9 @@
 // The compilers and flags of an export, as the three files that a user's build reads.
 #include "matrix/experiment/command.h"
+#include "matrix/variables.h"
 #include "matrix/words.h"
 #include "runners/builds/family.h"
+#include "runners/builds/inputs/environment.h"
 #include "runners/builds/pgo/bolt.h"
 #include "runners/builds/project/project.h"
 #include "runners/builds/script.h"
@@ -237,9 +239,11 @@ static char *environment_text(const Bundle *bundle)
         g_string_append(text, "# Set here, these would displace the project's own defaults.\n"
                               "unset CFLAGS CXXFLAGS FFLAGS LDFLAGS\n");
     for (char **setting = bundle->build->recipe->environment; *setting; setting++) {
-        g_autofree char *name = g_strndup(*setting, strcspn(*setting, "="));
+        g_autofree char *name = setting_name(*setting);
         put_value(g_string_append(text, "export "), name, *setting + strlen(name) + 1);
     }
+    g_autofree char *reminder = environment_reminder(bundle->build->recipe);
+    g_string_append(text, reminder);
     if (bundle->sets_flags)
         put_flag_variables(text, bundle);
     return g_string_free(

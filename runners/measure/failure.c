@@ -1,6 +1,7 @@
 #include "runners/measure/failure.h"
 
 #include "matrix/stats/retrial.h"
+#include "matrix/variables.h"
 #include "matrix/words.h"
 #include "runners/measure/printed.h"
 #include "runners/process/folder.h"
@@ -16,6 +17,17 @@ static const GArray *failed_runs_of(const Runner *runner, guint cell)
     return runner_results(runner)->cells[cell].failed_runs;
 }
 
+// Output that is not text stays as it is.
+static gboolean mask_log(const char *path, GError **error)
+{
+    g_autofree char *text = NULL;
+    gsize size = 0;
+    if (!g_file_get_contents(path, &text, &size, error))
+        return FALSE;
+    g_autofree char *masked = strlen(text) == size ? variables_mask(text, NULL) : NULL;
+    return !masked || g_file_set_contents(path, masked, -1, error);
+}
+
 // Returns the path of the copy.
 static char *keep_log(const Runner *runner, const Entry *entry, const char *ending, GError **error)
 {
@@ -26,7 +38,7 @@ static char *keep_log(const Runner *runner, const Entry *entry, const char *endi
     g_autofree char *kept =
         g_strdup_printf("%s/logs/%s-%u-cell-%u%s%s", runner->results_folder, name,
                         runner->index + 1, entry->cell + 1, serial, ending);
-    return file_keep(from, kept, error) ? g_steal_pointer(&kept) : NULL;
+    return file_keep(from, kept, error) && mask_log(kept, error) ? g_steal_pointer(&kept) : NULL;
 }
 
 // For the cell and its twins.

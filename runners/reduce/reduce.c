@@ -1,6 +1,8 @@
 // The search of the kind `reduce`. Nothing is timed: see test_case.h for what steers it.
 #include "matrix/reduce/source.h"
+#include "matrix/variables.h"
 #include "matrix/words.h"
+#include "runners/builds/inputs/environment.h"
 #include "runners/process/folder.h"
 #include "runners/reduce/flags.h"
 #include "runners/reduce/headers.h"
@@ -18,7 +20,9 @@ enum { SHORT_LINES = 40 };
 static gboolean publish(Search *search, Reduction record, const TestCase *test, GError **error)
 {
     const Reduction *stored = workload_results_reduction(search_workload(search), record.search);
-    g_autofree char *text = reducers_format(test);
+    g_auto(GStrv) unlisted = environment_unlisted_settings(search->cell.recipe);
+    g_autofree char *formatted = reducers_format(test);
+    g_autofree char *text = variables_mask_code(formatted, WORDS(unlisted));
     record.lines = text_count_lines(text);
     if (stored && record.lines > MAX(stored->lines, SHORT_LINES))
         return TRUE;

@@ -1,11 +1,14 @@
 #include "runners/reproducer/attachments.h"
 
+#include "matrix/each.h"
 #include "matrix/error.h"
+#include "matrix/variables.h"
 #include "matrix/words.h"
 #include "runners/binary/image.h"
 #include "runners/binary/names.h"
 #include "runners/builds/calls.h"
 #include "runners/builds/family.h"
+#include "runners/builds/inputs/environment.h"
 #include "runners/builds/project/products.h"
 #include "runners/builds/script.h"
 #include "runners/process/child.h"
@@ -37,19 +40,15 @@ static char *preprocessed_ending(const char *source)
 
 // `call` is NULL for a file that no call compiled.
 static gboolean attach_source(const Call *call, const char *source, const char *from,
-                              const char *folder, GPtrArray *names, GError **error)
+                              const char *folder, char ***names, GError **error)
 {
     g_autofree char *base = g_path_get_basename(source);
     g_autofree char *ending = call ? preprocessed_ending(source) : NULL;
     char *dot = strrchr(base, '.');
     *dot = '\0';
-    g_autofree char *stem = word_as_file_name(base);
-    char *name = g_strconcat(stem, ".", ending ? ending : dot + 1, NULL);
-    if (g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL)) {
-        g_free(name);
-        name = g_strdup_printf("%s=%u.%s", stem, names->len, ending ? ending : dot + 1);
-    }
-    g_ptr_array_add(names, name);
+    g_autofree char *dotted = g_strconcat(".", ending ? ending : dot + 1, NULL);
+    g_autofree char *name = file_name_unused(base, dotted, WORDS(*names));
+    words_append(names, name);
     g_autofree char *path = g_build_filename(folder, name, NULL);
     g_autofree char *original = g_canonicalize_filename(source, from);
     if (!ending)
@@ -71,11 +70,27 @@ static gboolean may_include(const Call *call, const char *const *hot_files)
     return found;
 }
 
+static gboolean mask_sources(const Build *build, const char *folder, const char *const *names,
+                             GError **error)
+{
+    g_auto(GStrv) settings = environment_unlisted_settings(build->recipe);
+    for (; *settings && *names; names++) {
+        g_autofree char *path = g_build_filename(folder, *names, NULL);
+        g_autofree char *text = NULL;
+        if (!g_file_get_contents(path, &text, NULL, error))
+            return FALSE;
+        g_autofree char *masked = variables_mask_code(text, WORDS(settings));
+        if (!g_str_equal(masked, text) && !g_file_set_contents(path, masked, -1, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 char **attach_sources(const Build *build, const char *const *hot_files, const char *folder,
                       GError **error)
 {
     const Workload *workload = build->recipe->workload;
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    g_auto(GStrv) names = g_new0(char *, 1);
     g_autoptr(GPtrArray) calls = calls_of_build(build);
     for (guint i = 0; i < calls->len; i++) {
         const Call *call = calls->pdata[i];
@@ -84,19 +99,19 @@ char **attach_sources(const Build *build, const char *const *hot_files, const ch
             g_autofree char *path =
                 call_is_source(call, word) ? g_canonicalize_filename(*word, call->folder) : NULL;
             const gboolean wanted =
-                path && (!workload->build || g_strv_contains(hot_files, strrchr(path, '/') + 1) ||
-                         (names->len < MOST_OTHER_SOURCES && may_include(call, hot_files)));
+                path &&
+                (!workload->build || g_strv_contains(hot_files, strrchr(path, '/') + 1) ||
+                 (g_strv_length(names) < MOST_OTHER_SOURCES && may_include(call, hot_files)));
             if (wanted && g_file_test(path, G_FILE_TEST_EXISTS) &&
-                !attach_source(call, *word, call->folder, folder, names, error))
+                !attach_source(call, *word, call->folder, folder, &names, error))
                 return NULL;
         }
     }
     for (char **source = workload->sources; *source; source++)
         if (source_language(*source) == LANGUAGE_NONE &&
-            !attach_source(NULL, *source, workload->root, folder, names, error))
+            !attach_source(NULL, *source, workload->root, folder, &names, error))
             return NULL;
-    g_ptr_array_add(names, NULL);
-    return (char **)g_ptr_array_free(g_steal_pointer(&names), FALSE);
+    return mask_sources(build, folder, WORDS(names), error) ? g_steal_pointer(&names) : NULL;
 }
 
 static gboolean copy_first(const Build *build, const char *pattern, const char *folder,
@@ -131,22 +146,23 @@ char **attach_profile(const Build *build, const char *const *sources, const char
 
 char *attach_commands(const Build *build)
 {
+    const Recipe *recipe = build->recipe;
     build = build_compiled(build);
     g_autoptr(GPtrArray) calls = calls_of_build(build);
-    GString *text = g_string_new(NULL);
-    for (guint i = 0; i < calls->len; i++) {
-        const Call *call = calls->pdata[i];
+    g_autoptr(GString) text = g_string_new(NULL);
+    pointers_for_each (const Call, call, calls) {
         g_autofree char *folder = script_words(build, (const char *[]){call->folder, NULL});
         g_autofree char *words = script_words(build, WORDS(call->argv));
         g_string_append_printf(text, "cd %s && %s\n", folder, words);
     }
-    return g_string_free(text, FALSE);
+    return environment_mask(recipe, text->str);
 }
 
 char *attach_compiler_banner(const Build *build)
 {
     g_autofree char *banner = toolchain_ask(build->toolchain, "-v");
-    return g_utf8_make_valid(banner ? banner : "", -1);
+    g_autofree char *masked = environment_mask(build->recipe, banner ? banner : "");
+    return g_utf8_make_valid(masked, -1);
 }
 
 static char *find_linker_name(const Build *build, const char *readable)

@@ -1,12 +1,10 @@
 #include "runners/reproducer/inputs.h"
 
-#include "matrix/error.h"
 #include "matrix/experiment/run.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/builds/inputs/key.h"
 #include "runners/builds/inputs/reads.h"
-#include "runners/builds/project/project.h"
 #include "runners/builds/project/tree.h"
 #include "runners/process/folder.h"
 
@@ -27,11 +25,9 @@ static gboolean copy_below(const GPtrArray *files, const char *top, const char *
     return TRUE;
 }
 
-gboolean inputs_copy(const char *folder, const Build *build, GError **error)
+static gboolean copy_named(const char *folder, const Build *build, GError **error)
 {
     const Workload *workload = build->recipe->workload;
-    if (build->recipe->pgo == PGO_GIVEN)
-        return fail_input(error, "a profile of your own is tied to the paths of its sources");
     g_autofree char *setup = run_setup_reading(workload);
     g_auto(GStrv) texts =
         run_texts(workload, build->recipe->level_env, (const char *[]){workload->run, setup, NULL});
@@ -49,18 +45,20 @@ gboolean inputs_copy(const char *folder, const Build *build, GError **error)
            copy_below(linked, workload->root, folder, error);
 }
 
-gboolean inputs_copy_project(const char *folder, const Build *base, const Build *cell,
+static gboolean copy_project(const char *folder, const char *name, const Build *build,
                              GError **error)
 {
-    const Workload *workload = cell->recipe->workload;
-    g_autofree char *base_tree = g_build_filename(folder, BASE_PROJECT, NULL);
-    if (recipes_differ_in_revision(base->recipe, cell->recipe) &&
-        !tree_copy(build_project(base), workload->exe, base_tree, error))
-        return FALSE;
-    g_autofree char *tree = g_build_filename(folder, "project", NULL);
-    g_autofree char *wrappers = g_strconcat(tree, ".wrappers", NULL);
-    return tree_copy(build_project(cell), workload->exe, tree, error) &&
-           folder_reset(wrappers, error) && project_write_wrappers(wrappers, error);
+    const Workload *workload = build->recipe->workload;
+    g_autofree char *tree = g_build_filename(folder, name, NULL);
+    return !workload->build || tree_copy(build_project(build), workload->exe, tree, error);
+}
+
+gboolean inputs_copy(const char *folder, const Build *base, const Build *cell, GError **error)
+{
+    return copy_named(folder, base, error) && copy_named(folder, cell, error) &&
+           copy_project(folder, "project", cell, error) &&
+           (!recipes_differ_in_revision(base->recipe, cell->recipe) ||
+            copy_project(folder, BASE_PROJECT, base, error));
 }
 
 // Not the distribution's, nor one that the compiler brings and finds by itself.

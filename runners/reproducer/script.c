@@ -1,5 +1,6 @@
 #include "runners/reproducer/script.h"
 
+#include "matrix/error.h"
 #include "matrix/experiment/run_script.h"
 #include "matrix/text/google_benchmark.h"
 #include "matrix/words.h"
@@ -10,6 +11,7 @@
 #include "runners/builds/script.h"
 #include "runners/process/folder.h"
 #include "runners/reproducer/inputs.h"
+#include "runners/reproducer/needed_files.h"
 
 #include <string.h>
 
@@ -23,10 +25,14 @@ static const char opening[] =
     "here=$(cd \"$(dirname \"$0\")\" && pwd)\n"
     "work=$(mktemp -d)\n"
     "trap 'rm -rf \"$work\"' EXIT\n"
-    "trap 'exit 1' INT TERM\n"
-    "cd \"$work\"\n"
-    "[ ! -d \"$here/input\" ] || cp -Rp \"$here/input/.\" .\n"
-    "cp -Rp \"$here/base\" \"$here/cell\" .\n";
+    "trap 'exit 1' INT TERM\n";
+
+// For needed_files.h.
+static const char trial_opening[] = "set -eu\nROUNDS=1 here=$1 work=$2\n";
+
+static const char copying[] = "cd \"$work\"\n"
+                              "[ ! -d \"$here/input\" ] || cp -Rp \"$here/input/.\" .\n"
+                              "cp -Rp \"$here/base\" \"$here/cell\" .\n";
 
 static const char measure_clock[] = "\nshow='%.3f s'\n"
                                     "measure() {\n"
@@ -336,31 +342,52 @@ static void append_setup(GString *script, const Workload *workload)
     g_string_append(script, setup);
 }
 
+// All that follows the definition of `measure`.
+static void append_rounds(GString *script, const Workload *workload, gboolean has_opening,
+                          guint cpu_count)
+{
+    const char *measure = has_opening ? "(opening_$side; cd \"$work\"; measure)" : "measure";
+    g_string_append_printf(script, pinning, cpu_count > 1 ? "$allowed" : "${allowed##*[,-]}");
+    if (workload->serve && has_opening) {
+        g_string_append(script, client_pinning);
+        measure = measure_served;
+    }
+    append_setup(script, workload);
+    g_string_append(script, building);
+    g_string_append_printf(script, rounds, measure);
+}
+
 gboolean script_write(const char *folder, const ScriptSide *base, const ScriptSide *cell,
                       const Metric *metric, guint cpu_count, GError **error)
 {
-    const Workload *workload = cell->build->recipe->workload;
-    if (!inputs_copy(folder, base->build, error) || !inputs_copy(folder, cell->build, error) ||
-        (workload->build && !inputs_copy_project(folder, base->build, cell->build, error)))
+    const Recipe *recipe = cell->build->recipe;
+    const Workload *workload = recipe->workload;
+    if (recipe->pgo == PGO_GIVEN || base->build->recipe->pgo == PGO_GIVEN)
+        return fail_input(error, "a profile of your own is tied to the paths of its sources");
+    g_autofree char *wrappers = g_build_filename(folder, "project.wrappers", NULL);
+    if (workload->build &&
+        (!folder_reset(wrappers, error) || !project_write_wrappers(wrappers, error)))
         return FALSE;
     g_autofree char *clearing = environment_clearing_command();
-    g_autoptr(GString) script = g_string_append(g_string_new(opening), clearing);
-    if (workload->build)
-        g_string_append(script, "export PROJECT=\"$here/project\"\n");
-    if (!append_side(script, folder, base, error) || !append_side(script, folder, cell, error))
+    g_autofree char *reminder = environment_reminder(recipe);
+    g_autoptr(GString) sides = g_string_new(NULL);
+    g_string_printf(sides, "%s%s%s%s", copying, clearing, reminder,
+                    workload->build ? "export PROJECT=\"$here/project\"\n" : "");
+    if (!append_side(sides, folder, base, error) || !append_side(sides, folder, cell, error))
         return FALSE;
     const gboolean has_opening = !metric->runs_compiler && run_needs_fresh_folder(workload);
-    append_run(script, (const ScriptSide *[]){base, cell}, metric, has_opening);
+    append_run(sides, (const ScriptSide *[]){base, cell}, metric, has_opening);
+
+    // The trial needs no figure, and so nothing but the clock.
+    g_autoptr(GString) trial = g_string_new(NULL);
+    g_string_printf(trial, "%s%s%s", trial_opening, sides->str, measure_clock);
+    append_rounds(trial, workload, has_opening, cpu_count);
+    if (!needed_files_add(folder, trial->str, base->build, cell->build, error))
+        return FALSE;
+
+    g_autoptr(GString) script = g_string_append(g_string_new(opening), sides->str);
     append_measure(script, metric);
-    g_string_append_printf(script, pinning, cpu_count > 1 ? "$allowed" : "${allowed##*[,-]}");
-    if (workload->serve && has_opening)
-        g_string_append(script, client_pinning);
-    append_setup(script, workload);
-    g_string_append(script, building);
-    g_string_append_printf(script, rounds,
-                           !has_opening      ? "measure"
-                           : workload->serve ? measure_served
-                                             : "(opening_$side; cd \"$work\"; measure)");
+    append_rounds(script, workload, has_opening, cpu_count);
     g_string_append(script, metric_is_printed(metric) ? "" : comparing);
     g_string_append_printf(script, summary, metric->higher_is_better ? "$1 / $2" : "$2 / $1");
     g_autofree char *path = g_build_filename(folder, "reproduce.sh", NULL);

@@ -11,6 +11,6 @@ typedef struct {
     char **sources; // in that folder
 } ScriptSide;
 
-// Writes the script into `folder`, and the files that its commands read into input/ there.
+// Writes the script into `folder`, with the files of the user's that it needs.
 gboolean script_write(const char *folder, const ScriptSide *base, const ScriptSide *cell,
                       const Metric *metric, guint cpu_count, GError **error);

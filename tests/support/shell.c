@@ -34,6 +34,7 @@ void shell_init(void)
     g_setenv("ROOT", root, TRUE);
     g_setenv("CONFIGS", text_of("%s/configs", root), TRUE);
     g_setenv("PROGRAMS", text_of("%s/tests/programs", root), TRUE);
+    g_setenv("XDG_STATE_HOME", text_of("%s/state", build), TRUE);
     g_unsetenv("NO_COLOR");
     // A test's own make is no part of the one that runs the tests.
     g_unsetenv("MAKEFLAGS");

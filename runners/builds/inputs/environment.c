@@ -110,6 +110,32 @@ char **environment_unlisted_settings(const Recipe *recipe)
     return settings;
 }
 
+char *environment_mask(const Recipe *recipe, const char *text)
+{
+    g_autofree char *typed = recipe_describe(recipe);
+    g_auto(GStrv) all = g_get_environ();
+    g_auto(GStrv) untyped = g_new0(char *, 1);
+    for (char **setting = all; *setting; setting++)
+        if (strchr(*setting, '=') && !strstr(typed, strchr(*setting, '=') + 1))
+            words_append(&untyped, *setting);
+    g_auto(GStrv) used = environment_unlisted_settings(recipe);
+    g_autofree char *masked = variables_mask_used(text, WORDS(used));
+    return variables_mask(masked, WORDS(untyped));
+}
+
+char *environment_reminder(const Recipe *recipe)
+{
+    GString *text = g_string_new(NULL);
+    for (char **digest = recipe->variable_digests; digest && *digest; digest++) {
+        g_autofree char *name = setting_name(*digest);
+        g_string_append_printf(text,
+                               "[ \"${%s+set}\" ] || echo 'The measured build depended on the "
+                               "variable %s, which is not set.' >&2\n",
+                               name, name);
+    }
+    return g_string_free(text, FALSE);
+}
+
 char *environment_clearing_command(void)
 {
     g_auto(GStrv) names = words_concat(compiler_variables, build_system_variables);

@@ -9,7 +9,12 @@
 void environment_settle(Build *build);
 // NAME=VALUE of the unlisted variables that reach a planned recipe's build, for masking them.
 char **environment_unlisted_settings(const Recipe *recipe);
-// The known ones, as a line of shell that unsets them.
+// What its build printed or ran, with the values of all unlisted variables masked, unless the
+// experiment has them too, as its compiler or a flag.
+char *environment_mask(const Recipe *recipe, const char *text);
+// Lines of shell that name each of its unlisted variables that is not set.
+char *environment_reminder(const Recipe *recipe);
+// The listed ones, as a line of shell that unsets them.
 char *environment_clearing_command(void);
 // Adds to `names` those of the tool's variables that a script refers to.
 void environment_add_mentioned_in_file(char ***names, const char *path);
