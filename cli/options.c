@@ -210,8 +210,10 @@ gboolean run_options_apply(const RunOptions *options, Experiment *experiment, GE
                           options->jobs);
     if (options->out && !*options->out)
         return fail_input(error, "--out is empty");
-    if (!run_options_gate(options, &(Gate){0}, error))
+    Gate gate;
+    if (!run_options_gate(options, &gate, error))
         return FALSE;
+    experiment->measure.insists = gate.fails_on[GATE_INCONCLUSIVE];
     for (gsize i = 0; i < MEASURE_OPTION_COUNT; i++) {
         g_autofree char *origin = g_strconcat("--", measure_keys[i], NULL);
         if (options->measure[i] &&

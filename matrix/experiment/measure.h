@@ -15,6 +15,7 @@ typedef struct {
     char *cpus;            // NULL: choose one
     char **events;         // NULL: the default set
     gboolean check_layout; // relink at other addresses before calling a small change real
+    gboolean insists;      // on settling each possible loss, since a gate fails on an open one
     GHashTable *origins;   // key to "file:line" or "--option", for mistakes found on the machine
 } Measure;
 

@@ -1,9 +1,11 @@
 #include "matrix/stats/assessment.h"
 
+#include "matrix/each.h"
 #include "matrix/stats/fit.h"
 #include "matrix/stats/fixed_time.h"
 #include "matrix/stats/layout.h"
 #include "matrix/stats/soundness.h"
+#include "matrix/stats/unusual.h"
 
 #include <math.h>
 
@@ -38,10 +40,7 @@ static void list_comparisons(Assessment *assessment)
 Judge *assessment_new_judge(const Assessment *assessment, guint comparisons, Looks looks)
 {
     const Results *results = assessment->results;
-    if (assessment_is_of_release(assessment))
-        looks = looks == LOOKS_ONE ? looks : LOOKS_AS_RELEASED;
-    else
-        comparisons *= MAX((guint)results->run.suite_size, results->workloads->len);
+    comparisons *= MAX((guint)results->run.suite_size, results->workloads->len);
     return judge_new(results->run.threshold_percent, comparisons, looks);
 }
 
@@ -93,20 +92,48 @@ Series assessment_series(const Assessment *assessment, Method method, int shift)
     return series;
 }
 
+// Judges the rounds at `shift`. Fresh rounds are too few to show how often a run is unusual, so
+// that is learnt from the ordinary ones as well.
+static Judgement judge_rounds(const Assessment *assessment, const Judge *judge, Pair pair,
+                              int shift)
+{
+    if (assessment->twins[pair.base] == assessment->twins[pair.cell])
+        return (Judgement){.ratio = 1, .low = 1, .high = 1, .verdict = VERDICT_SAME};
+    const CellResults *base = assessment_readings(assessment, pair.base),
+                      *cell = assessment_readings(assessment, pair.cell);
+    const Series series = assessment_series(assessment, assessment->method, AS_BUILT);
+    g_autoptr(GArray) rounds = series_pairs(base, cell, series);
+    const guint fixed = (guint)assessment->results->run.rounds;
+    if (fixed && rounds->len > fixed)
+        g_array_set_size(rounds, fixed);
+    guint count = rounds->len;
+    if (shift == FRESH) {
+        g_autoptr(GArray) fresh =
+            series_pairs(base, cell, assessment_series(assessment, assessment->method, FRESH));
+        g_array_append_vals(rounds, fresh->data, count = fresh->len);
+    }
+    const double resolution = series_resolution(base, series);
+    const Unusual unusual = unusual_take(rounds, series, resolution);
+    g_autoptr(GArray) ratios = values_new();
+    array_for_each (const PairedRuns, round, rounds)
+        if (round->base->shift == shift)
+            g_array_append_vals(ratios, &(double){round->cell_value - round->base_value}, 1);
+    Judgement judgement =
+        judge_add_unusual(judge, judge_readings(judge, ratios, resolution), unusual);
+    judgement.estimate.count = count;
+    return fixed_time_temper(assessment, judgement);
+}
+
 Judgement assessment_judge(const Assessment *assessment, guint base, guint cell)
 {
-    if (assessment->twins[base] == assessment->twins[cell])
-        return (Judgement){.ratio = 1, .low = 1, .high = 1, .verdict = VERDICT_SAME};
-    const Series series = assessment_series(assessment, assessment->method, AS_BUILT);
-    const CellResults *base_readings = assessment_readings(assessment, base);
-    g_autoptr(GArray) ratios =
-        series_log_ratios(base_readings, assessment_readings(assessment, cell), series);
-    const guint fixed = (guint)assessment->results->run.rounds;
-    if (fixed && ratios->len > fixed)
-        g_array_set_size(ratios, fixed);
-    const Judgement judgement =
-        judge_readings(assessment->judge, ratios, series_resolution(base_readings, series));
-    return fixed_time_temper(assessment, judgement);
+    return judge_rounds(assessment, assessment->judge, (Pair){.base = base, .cell = cell},
+                        AS_BUILT);
+}
+
+Judgement assessment_judge_fresh(const Assessment *assessment, const Judge *judge, guint base,
+                                 guint cell)
+{
+    return judge_rounds(assessment, judge, (Pair){.base = base, .cell = cell}, FRESH);
 }
 
 static void judge_all(Assessment *assessment)
@@ -164,6 +191,15 @@ gboolean comparison_is_on_threshold(const Assessment *assessment, const Comparis
     const double threshold = assessment->results->run.threshold_percent / 100;
     return judged->verdict == VERDICT_INCONCLUSIVE && fabs(judged->ratio - 1) >= threshold / 2 &&
            judged->low > 1 - 2 * threshold && judged->high < 1 + 2 * threshold;
+}
+
+gboolean comparison_is_open_loss(const Assessment *assessment, const Comparison *comparison)
+{
+    const double limit = 1 + assessment->results->run.threshold_percent / 100;
+    const gboolean shifted = comparison->layout.state == LAYOUT_UNDECIDED;
+    return comparison->judgement.verdict == VERDICT_INCONCLUSIVE &&
+           !(comparison->judgement.high <= limit) &&
+           !(shifted && comparison->layout.average.high <= limit);
 }
 
 double comparison_strength(const Comparison *comparison)

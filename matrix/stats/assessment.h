@@ -48,6 +48,7 @@ typedef struct {
     double min, max;
     gboolean at_every_shift; // the change passes the threshold wherever the code lies
     gboolean casts_doubt;    // undecided, with an average that is short of the threshold
+    gboolean could_settle; // the comparison is open on the threshold, and its cells can be shifted
 } Layout;
 
 typedef struct {
@@ -56,6 +57,7 @@ typedef struct {
     Judgement judgement;
     guint solo_rounds;
     Agreement agreement; // of lockstep with the solo rounds
+    gboolean may_sleep;  // one side has more lockstep runs that were long off the CPU
     Layout layout;
 } Comparison;
 
@@ -92,19 +94,18 @@ const CellResults *assessment_readings(const Assessment *assessment, guint cell)
 Series assessment_series(const Assessment *assessment, Method method, int shift);
 // Any two working cells, on the rounds they happened to share.
 Judgement assessment_judge(const Assessment *assessment, guint base, guint cell);
+// The same on the fresh rounds that confirm a recommendation.
+Judgement assessment_judge_fresh(const Assessment *assessment, const Judge *judge, guint base,
+                                 guint cell);
 // Borrowed; NULL when there is no such comparison.
 const Comparison *assessment_find(const Assessment *assessment, guint base, guint cell);
 
 // Open only because it lies so near the threshold: it is known to be under twice that.
 gboolean comparison_is_on_threshold(const Assessment *assessment, const Comparison *comparison);
+// Open, and not shown to be short of a loss, either as built or on average over the shifts.
+gboolean comparison_is_open_loss(const Assessment *assessment, const Comparison *comparison);
 // The end of the interval nearest to no change, as a distance from it.
 double comparison_strength(const Comparison *comparison);
-
-// A run stops as soon as its rule is met, so any other rule would reopen its verdicts.
-static inline gboolean assessment_is_of_release(const Assessment *assessment)
-{
-    return assessment->results->run.suite_size == 0;
-}
 
 static inline Comparison *assessment_comparison(const Assessment *assessment, guint index)
 {

@@ -13,11 +13,16 @@ GArray *values_new(void)
     return g_array_sized_new(FALSE, FALSE, sizeof(double), 16);
 }
 
+void values_sort(GArray *values)
+{
+    g_array_sort(values, compare_doubles);
+}
+
 double values_median(GArray *values)
 {
     if (values->len == 0)
         return NAN;
-    g_array_sort(values, compare_doubles);
+    values_sort(values);
     return (g_array_index(values, double, (values->len - 1) / 2) +
             g_array_index(values, double, values->len / 2)) /
            2;
@@ -37,7 +42,7 @@ Estimate values_estimate(GArray *values, double resolution)
     Estimate estimate = {.count = count, .mean = NAN, .error = NAN};
     if (count == 0)
         return estimate;
-    g_array_sort(values, compare_doubles);
+    values_sort(values);
     const double *sorted = &g_array_index(values, double, 0);
     const double least = sorted[cut], most = sorted[count - 1 - cut];
 
@@ -74,7 +79,10 @@ double student_critical(double alpha, guint freedom)
     double low = 0, high = G_PI / 2;
     for (int halvings = 0; halvings < 44; halvings++) {
         const double middle = (low + high) / 2;
-        *(central_probability(middle, freedom) < 1 - alpha ? &low : &high) = middle;
+        if (central_probability(middle, freedom) < 1 - alpha)
+            low = middle;
+        else
+            high = middle;
     }
     return sqrt(freedom) * tan(high);
 }

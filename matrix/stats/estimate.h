@@ -10,6 +10,7 @@ typedef struct {
 } Estimate;
 
 GArray *values_new(void);
+void values_sort(GArray *values);
 // These two sort `values`, which are doubles.
 double values_median(GArray *values);
 // The spread is taken to be at least `resolution`: equal readings of a coarse count prove little.

@@ -43,7 +43,7 @@ static gboolean meets(const Assessment *assessment, const Comparison *comparison
         return comparison_is_regression(comparison);
     if (condition == GATE_SLOWER)
         return (int)comparison->pair.base == assessment->baseline && comparison_is_loss(comparison);
-    return verdict == VERDICT_INCONCLUSIVE ||
+    return comparison_is_open_loss(assessment, comparison) ||
            (verdict == VERDICT_SLOWER && comparison->layout.state == LAYOUT_UNDECIDED);
 }
 

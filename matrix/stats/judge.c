@@ -5,6 +5,8 @@
 #define FAMILY_ALPHA 0.05
 // The sign sequence's share of it. The early looks have the rest.
 #define SHARE_OF_SIGNS 0.4
+// The share that the interval of unusual runs adds, where there are any.
+#define SHARE_OF_UNUSUAL 0.2
 // The median's error over the trimmed mean's, for normal noise.
 #define MEDIAN_INEFFICIENCY 1.15
 enum { LAST_FULL_SHARE = 12, ROUNDS_TO_SPARE_ONE = 9 };
@@ -39,8 +41,8 @@ void judge_free(Judge *judge)
 }
 
 // Looks before the fifth round get little, since they seldom end a race. Up to LAST_FULL_SHARE
-// these add up to 0.49, but they have no bound.
-static double released_share(guint rounds)
+// these add up to 0.49.
+static double early_share(guint rounds)
 {
     if (rounds < 5)
         return rounds < 3 ? 0.01 : 0.02;
@@ -70,8 +72,6 @@ Look judge_look(const Judge *judge, guint rounds)
         return (Look){judge->alpha, -1};
     case LOOKS_AT_SHIFTS:
         return (Look){judge->alpha * telescoping, -1};
-    case LOOKS_AS_RELEASED:
-        return (Look){judge->alpha * released_share(rounds), -1};
     case LOOKS_EVERY_ROUND:
         break;
     }
@@ -80,7 +80,7 @@ Look judge_look(const Judge *judge, guint rounds)
     if (cut > 0)
         return (Look){0, cut};
     const double share =
-        rounds <= LAST_FULL_SHARE ? released_share(rounds) : 0.11 * LAST_FULL_SHARE * telescoping;
+        rounds <= LAST_FULL_SHARE ? early_share(rounds) : 0.11 * LAST_FULL_SHARE * telescoping;
     return (Look){judge->alpha * share, rounds >= ROUNDS_TO_SPARE_ONE};
 }
 
@@ -108,7 +108,7 @@ static double critical_value(const Judge *judge, Estimate estimate, double alpha
 static Judgement decide(const Judge *judge, Estimate estimate, const double *sorted)
 {
     if (estimate.count < 2)
-        return (Judgement){estimate, exp(estimate.mean), NAN, NAN, VERDICT_INCONCLUSIVE};
+        return (Judgement){estimate, exp(estimate.mean), NAN, NAN, .verdict = VERDICT_INCONCLUSIVE};
     const Look look = judge_look(judge, estimate.count);
     double low = INFINITY, high = -INFINITY;
     if (look.alpha > 0) {
@@ -123,7 +123,7 @@ static Judgement decide(const Judge *judge, Estimate estimate, const double *sor
     }
     // Under skewed noise the trimmed mean may lie beside the median's interval.
     estimate.mean = fmax(low, fmin(estimate.mean, high));
-    Judgement judgement = {estimate, exp(estimate.mean), exp(low), exp(high), VERDICT_INCONCLUSIVE};
+    Judgement judgement = {estimate, exp(estimate.mean), exp(low), .high = exp(high)};
     judgement.verdict = judgement_verdict(&judgement, judge->threshold);
     return judgement;
 }
@@ -132,6 +132,35 @@ Judgement judge_readings(const Judge *judge, GArray *ratios, double resolution)
 {
     const Estimate estimate = values_estimate(ratios, resolution);
     return decide(judge, estimate, (const double *)(const void *)ratios->data);
+}
+
+double unusual_effect(const Unusual *unusual)
+{
+    return log1p(unusual->excess[OF_CELL]) - log1p(unusual->excess[OF_BASE]);
+}
+
+// Hoeffding's bound on a sum whose terms are as likely to have either sign, whatever their sizes.
+static double unusual_margin(const Judge *judge, const Unusual *unusual)
+{
+    return sqrt(-2 * log(SHARE_OF_UNUSUAL * judge->alpha)) * unusual->error;
+}
+
+gboolean judge_is_one_sided(const Judge *judge, const Unusual *unusual)
+{
+    return fabs(unusual_effect(unusual)) > unusual_margin(judge, unusual);
+}
+
+Judgement judge_add_unusual(const Judge *judge, Judgement usual, Unusual unusual)
+{
+    const double effect = unusual_effect(&unusual), margin = unusual_margin(judge, &unusual);
+    Judgement all = {.estimate = usual.estimate,
+                     .ratio = usual.ratio * exp(effect),
+                     .low = usual.low * exp(effect - margin),
+                     .high = usual.high * exp(effect + margin),
+                     .unusual = unusual};
+    all.estimate.mean += effect;
+    all.verdict = judgement_verdict(&all, judge->threshold);
+    return all;
 }
 
 Judgement judge_decide(const Judge *judge, Estimate estimate)
@@ -150,7 +179,8 @@ guint judge_rounds_to_settle(const Judge *judge, const Judgement *judgement)
         const double critical =
             look.alpha > 0 ? student_critical(look.alpha, MIN(rounds - 1, 60))
                            : MEDIAN_INEFFICIENCY * (rounds - 2.0 * look.cut) / sqrt(rounds);
-        if (critical * now->error * sqrt((double)now->count / rounds) < room)
+        const double margin = critical * now->error + unusual_margin(judge, &judgement->unusual);
+        if (margin * sqrt((double)now->count / rounds) < room)
             return rounds - now->count;
     }
     return 0;

@@ -9,10 +9,21 @@ typedef enum { VERDICT_INCONCLUSIVE, VERDICT_SAME, VERDICT_SLOWER, VERDICT_FASTE
 
 extern const char *const verdict_names[];
 
+enum { OF_BASE, OF_CELL };
+
+// The runs that lie far from their cell's usual time; see unusual.h. While the two sides have had
+// about as many, only `error` is set.
+typedef struct {
+    guint count[2];
+    double excess[2]; // what they add to a side's mean, as a share of its usual run
+    double error;     // the standard error of what they add to the log ratio
+} Unusual;
+
 typedef struct {
     Estimate estimate;       // of the log ratio; its count is the number of rounds
     double ratio, low, high; // NAN while there are too few rounds
     Verdict verdict;
+    Unusual unusual; // counted in all of the above but `estimate.error`
 } Judgement;
 
 typedef struct Judge Judge;
@@ -22,7 +33,6 @@ typedef enum {
     LOOKS_EVERY_ROUND, // Student's t at first, and then the signs alone
     LOOKS_ONE,         // after a number of rounds that was fixed beforehand
     LOOKS_AT_SHIFTS,   // after each round of a layout check
-    LOOKS_AS_RELEASED, // for the runs that the first release stopped
 } Looks;
 
 // The interval after some number of rounds spans both of these.
@@ -38,6 +48,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Judge, judge_free)
 Look judge_look(const Judge *judge, guint rounds);
 // Sorts `ratios`; `resolution` is as for values_estimate().
 Judgement judge_readings(const Judge *judge, GArray *ratios, double resolution);
+// Adds the unusual runs to a judgement of the other rounds.
+Judgement judge_add_unusual(const Judge *judge, Judgement usual, Unusual unusual);
+// Whether one side has had more of them than chance would give it.
+gboolean judge_is_one_sided(const Judge *judge, const Unusual *unusual);
+// What they add to the log ratio.
+double unusual_effect(const Unusual *unusual);
 // From a summary, which will not do for LOOKS_EVERY_ROUND.
 Judgement judge_decide(const Judge *judge, Estimate estimate);
 // What its ratio and interval come to. `threshold` is a fraction.

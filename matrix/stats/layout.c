@@ -1,13 +1,32 @@
 #include "matrix/stats/layout.h"
 
+#include "matrix/each.h"
+
 #include <math.h>
 
 enum { ROUNDS_TO_SETTLE = 2, ROUNDS_TO_DOUBT = 3 };
 
+// Whether a ratio passes the threshold in the direction of the verdict.
+static gboolean keeps(const Assessment *assessment, Verdict verdict, double ratio)
+{
+    const double threshold = assessment->results->run.threshold_percent / 100;
+    return verdict == VERDICT_SLOWER ? ratio > 1 + threshold : ratio < 1 - threshold;
+}
+
+// Alignment is the same in every run, so it explains nothing that comes of a few unusual ones.
 gboolean layout_could_explain(const Assessment *assessment, const Comparison *comparison)
 {
-    return verdict_is_change(comparison->judgement.verdict) &&
-           fabs(comparison->judgement.ratio - 1) < LARGEST_LUCK &&
+    const Judgement *judged = &comparison->judgement;
+    return verdict_is_change(judged->verdict) && fabs(judged->ratio - 1) < LARGEST_LUCK &&
+           !assessment->metric.runs_compiler &&
+           !(judge_is_one_sided(assessment->judge, &judged->unusual) &&
+             keeps(assessment, judged->verdict, exp(unusual_effect(&judged->unusual))));
+}
+
+// A loss on the threshold may never settle as built, and yet be none on average over the shifts.
+static gboolean is_loss_on_threshold(const Assessment *assessment, const Comparison *comparison)
+{
+    return comparison_is_on_threshold(assessment, comparison) && comparison->judgement.ratio > 1 &&
            !assessment->metric.runs_compiler;
 }
 
@@ -66,31 +85,16 @@ static Estimate average_of_shifts(const Estimate *shifts)
     return average;
 }
 
-// The first release took each round's mean over the shifts for one reading.
-static Estimate average_of_rounds(const Assessment *assessment, const Pair *pair, guint rounds,
-                                  double resolution)
-{
-    g_autoptr(GArray) means = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(double)), rounds);
-    for (int shift = 0; shift < SHIFT_COUNT; shift++) {
-        g_autoptr(GArray) ratios = ratios_at(assessment, pair, shift);
-        for (guint round = 0; round < rounds; round++)
-            g_array_index(means, double, round) +=
-                g_array_index(ratios, double, round) / SHIFT_COUNT;
-    }
-    return values_estimate(means, resolution);
-}
-
 static Layout race_result(const Assessment *assessment, const Judge *judge, const Pair *pair)
 {
     const double resolution =
         series_resolution(assessment_readings(assessment, pair->base),
                           assessment_series(assessment, assessment->method, AS_BUILT));
-    const gboolean of_release = assessment_is_of_release(assessment);
     Layout layout = {.state = LAYOUT_UNCHECKED, .min = INFINITY, .max = 0};
     Estimate shifts[SHIFT_COUNT];
     for (int shift = SHIFT_COUNT - 1; shift >= 0; shift--) {
         g_autoptr(GArray) ratios = ratios_at(assessment, pair, shift);
-        if (shift == 0 && !of_release) {
+        if (shift == 0) {
             g_autoptr(GArray) as_built = ratios_at(assessment, pair, AS_BUILT);
             g_array_append_vals(ratios, as_built->data, MIN(as_built->len, LAYOUT_ROUNDS_AS_BUILT));
         }
@@ -100,21 +104,11 @@ static Layout race_result(const Assessment *assessment, const Judge *judge, cons
         layout.min = fmin(layout.min, exp(shifts[shift].mean));
         layout.max = fmax(layout.max, exp(shifts[shift].mean));
     }
-    const Estimate average = average_of_shifts(shifts);
-    layout.average = judge_decide(
-        judge,
-        of_release ? average_of_rounds(assessment, pair, average.count, resolution) : average);
+    layout.average = judge_decide(judge, average_of_shifts(shifts));
     layout.min = fmin(layout.min, layout.average.ratio);
     layout.max = fmax(layout.max, layout.average.ratio);
     layout.state = LAYOUT_UNDECIDED;
     return layout;
-}
-
-// Whether a ratio passes the threshold in the direction of the verdict.
-static gboolean keeps(const Assessment *assessment, Verdict verdict, double ratio)
-{
-    const double threshold = assessment->results->run.threshold_percent / 100;
-    return verdict == VERDICT_SLOWER ? ratio > 1 + threshold : ratio < 1 - threshold;
 }
 
 static Layout assess_one(const Assessment *assessment, const Judge *judge,
@@ -141,6 +135,18 @@ static Layout assess_one(const Assessment *assessment, const Judge *judge,
     return layout;
 }
 
+// No report waits for this check, so until it is raced it counts as not needed.
+static Layout assess_open(const Assessment *assessment, const Judge *judge, const Pair *pair)
+{
+    if (find_problem(assessment, pair))
+        return (Layout){.state = LAYOUT_NOT_NEEDED};
+    Layout layout = race_result(assessment, judge, pair);
+    if (layout.state == LAYOUT_UNCHECKED)
+        layout.state = LAYOUT_NOT_NEEDED;
+    layout.could_settle = TRUE;
+    return layout;
+}
+
 // One loss against the baseline that stands is enough for a headline and for the gate. So this
 // gives the largest that is unchecked, and NULL once any other stands.
 static Comparison *next_baseline_loss(const Assessment *assessment)
@@ -162,15 +168,17 @@ static Comparison *next_baseline_loss(const Assessment *assessment)
 void layout_assess(Assessment *assessment)
 {
     guint needed = 0;
-    for (guint i = 0; i < assessment->comparisons->len; i++)
-        needed += layout_could_explain(assessment, assessment_comparison(assessment, i)) ? 1 : 0;
+    array_for_each (const Comparison, comparison, assessment->comparisons)
+        if (layout_could_explain(assessment, comparison) ||
+            is_loss_on_threshold(assessment, comparison))
+            needed++;
     g_autoptr(Judge) judge =
         assessment_new_judge(assessment, MIN(needed, assessment->races), LOOKS_AT_SHIFTS);
-    for (guint i = 0; i < assessment->comparisons->len; i++) {
-        Comparison *comparison = assessment_comparison(assessment, i);
+    array_for_each (Comparison, comparison, assessment->comparisons)
         if (needs_check(assessment, comparison))
             comparison->layout = assess_one(assessment, judge, comparison);
-    }
+        else if (is_loss_on_threshold(assessment, comparison))
+            comparison->layout = assess_open(assessment, judge, &comparison->pair);
     for (Comparison *loss; (loss = next_baseline_loss(assessment));)
         loss->layout = assess_one(assessment, judge, loss);
 }

@@ -11,23 +11,11 @@ static gboolean shows_luck(const Comparison *comparison)
 static Judgement turned_over(Judgement judgement)
 {
     Judgement turned = {judgement.estimate, 1 / judgement.ratio, 1 / judgement.high,
-                        1 / judgement.low, judgement.verdict};
+                        1 / judgement.low, .verdict = judgement.verdict};
     turned.estimate.mean = -judgement.estimate.mean;
     if (verdict_is_change(judgement.verdict))
         turned.verdict = judgement.verdict == VERDICT_SLOWER ? VERDICT_FASTER : VERDICT_SLOWER;
     return turned;
-}
-
-static Judgement judge_as_built(const Overall *overall, const Assessment *assessment, guint base,
-                                guint cell)
-{
-    if (!overall->fresh || assessment->twins[base] == assessment->twins[cell])
-        return assessment_judge(assessment, base, cell);
-    const Series series = assessment_series(assessment, assessment->method, FRESH);
-    const CellResults *base_readings = assessment_readings(assessment, base);
-    g_autoptr(GArray) ratios =
-        series_log_ratios(base_readings, assessment_readings(assessment, cell), series);
-    return judge_readings(overall->fresh, ratios, series_resolution(base_readings, series));
 }
 
 Judgement overall_judge_in(const Overall *overall, const Assessment *assessment, guint base,
@@ -35,7 +23,9 @@ Judgement overall_judge_in(const Overall *overall, const Assessment *assessment,
 {
     const Comparison *forward = assessment_find(assessment, base, cell),
                      *backward = assessment_find(assessment, cell, base);
-    const Judgement as_built = judge_as_built(overall, assessment, base, cell);
+    const Judgement as_built = overall->fresh
+                                   ? assessment_judge_fresh(assessment, overall->fresh, base, cell)
+                                   : assessment_judge(assessment, base, cell);
     Judgement judgement = shows_luck(forward)    ? forward->layout.average
                           : shows_luck(backward) ? turned_over(backward->layout.average)
                                                  : as_built;

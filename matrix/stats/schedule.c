@@ -1,5 +1,6 @@
 #include "matrix/stats/schedule.h"
 
+#include "matrix/each.h"
 #include "matrix/stats/interest.h"
 #include "matrix/stats/layout.h"
 #include "matrix/stats/soundness.h"
@@ -14,8 +15,11 @@
 #define WILD_MARGIN 0.15
 // A pair of runs so short gets its solo rounds without any sign that it needs them.
 #define CHEAP_PAIR_SECONDS 0.5
+// The rounds that look for rare runs may take this long, with all the cells in each.
+#define CHEAP_ROUNDS_SECONDS 20.0
 
 enum {
+    ROUNDS_TO_SEE_RARE_RUN = 44, // one run in ten is then missed once in a hundred races
     MOST_ROUNDS_FOR_SIZE = 10,
     MOST_ROUNDS_FOR_HEADLINE = 60,
     PATIENCE_ON_THRESHOLD = 4, // times the fewest rounds
@@ -29,7 +33,26 @@ enum {
     PART_IN_FOCUS = 8,
 };
 
-typedef gboolean (*Wants)(const Assessment *assessment, const Comparison *comparison);
+typedef struct {
+    const Assessment *assessment;
+    const Terms *terms;
+    guint cheap_rounds; // how many fit in CHEAP_ROUNDS_SECONDS
+} Rule;
+
+typedef gboolean (*Wants)(const Rule *rule, const Comparison *comparison);
+
+static Rule rule_of(const Assessment *assessment, const Terms *terms)
+{
+    double seconds = 0;
+    for (guint cell = 0; cell < assessment->workload->cell_count; cell++) {
+        const CellResults *readings = &assessment->workload->cells[cell];
+        if (readings->outcome.status == STATUS_OK && assessment->twins[cell] == cell)
+            seconds += assessment->metric.runs_compiler ? readings->outcome.compile_seconds
+                                                        : series_usual_seconds(readings);
+    }
+    const double rounds = terms->is_step ? 0 : fmin(CHEAP_ROUNDS_SECONDS / seconds, MOST_ROUNDS);
+    return (Rule){assessment, terms, (guint)rounds};
+}
 
 // The rounds that were asked for, or 0.
 static guint fixed_rounds(const Assessment *assessment)
@@ -40,24 +63,64 @@ static guint fixed_rounds(const Assessment *assessment)
 }
 
 // "44% slower (2 to 103)" is a verdict, but not one to file.
-static gboolean is_too_vague(const Judgement *judgement)
+static gboolean is_too_vague(const Rule *rule, const Judgement *judgement)
 {
     const double margin = log(judgement->high / judgement->low) / 2;
-    const guint most = margin > WILD_MARGIN ? 2 * MOST_ROUNDS_FOR_SIZE : MOST_ROUNDS_FOR_SIZE;
+    guint most = margin > WILD_MARGIN ? 2 * MOST_ROUNDS_FOR_SIZE : MOST_ROUNDS_FOR_SIZE;
+    if (fabs(unusual_effect(&judgement->unusual)) > margin / 2)
+        most = MAX(most, rule->cheap_rounds);
     return verdict_is_change(judgement->verdict) && judgement->estimate.count < most &&
            margin > QUOTABLE_MARGIN * fabs(judgement->estimate.mean);
 }
 
-static gboolean wants_round(const Assessment *assessment, const Comparison *comparison)
+// Any answer but a loss lets a build be shipped, and a rare slow run could overturn it.
+static gboolean may_hide_slow_runs(const Rule *rule, const Comparison *comparison)
 {
+    const guint wanted = comparison->may_sleep ? MOST_ROUNDS : ROUNDS_TO_SEE_RARE_RUN;
+    return !comparison_is_loss(comparison) &&
+           comparison->judgement.estimate.count < MIN(wanted, rule->cheap_rounds);
+}
+
+static guint least_rounds(const Assessment *assessment)
+{
+    return MAX(FEWEST_ROUNDS, (guint)assessment->workload->record.least_rounds);
+}
+
+static gboolean must_settle(const Rule *rule, const Comparison *comparison)
+{
+    return rule->terms->insists && comparison_is_open_loss(rule->assessment, comparison);
+}
+
+// An open loss shares its runs equally between the shifts and the cells as built.
+static gboolean wants_layout(const Rule *rule, const Comparison *comparison)
+{
+    const guint fixed = fixed_rounds(rule->assessment);
+    const guint as_built = comparison->judgement.estimate.count,
+                shifted = comparison->layout.average.estimate.count;
+    if (shifted >= (fixed ? MAX(fixed, LEAST_FIXED_LAYOUT_ROUNDS) : MOST_ROUNDS))
+        return FALSE;
+    if (!comparison->layout.could_settle)
+        return !layout_is_settled(comparison);
+    return must_settle(rule, comparison) &&
+           (fixed || (as_built >= PATIENCE_ON_THRESHOLD * least_rounds(rule->assessment) &&
+                      shifted * SHIFT_COUNT < as_built));
+}
+
+static gboolean wants_round(const Rule *rule, const Comparison *comparison)
+{
+    const Assessment *assessment = rule->assessment;
     const guint done = comparison->judgement.estimate.count;
-    const guint least = MAX(FEWEST_ROUNDS, (guint)assessment->workload->record.least_rounds);
     if (fixed_rounds(assessment))
         return done < fixed_rounds(assessment);
+    if (done < least_rounds(assessment) || may_hide_slow_runs(rule, comparison))
+        return TRUE;
+    if (comparison->judgement.verdict != VERDICT_INCONCLUSIVE)
+        return is_too_vague(rule, &comparison->judgement);
+    if (must_settle(rule, comparison))
+        return done < MOST_ROUNDS && !wants_layout(rule, comparison);
     if (comparison_is_on_threshold(assessment, comparison))
-        return done < PATIENCE_ON_THRESHOLD * least;
-    return done < least || is_too_vague(&comparison->judgement) ||
-           (comparison->judgement.verdict == VERDICT_INCONCLUSIVE && done < MOST_ROUNDS);
+        return done < PATIENCE_ON_THRESHOLD * least_rounds(assessment);
+    return done < MOST_ROUNDS;
 }
 
 static gboolean wants_size(const Assessment *assessment, const Comparison *comparison)
@@ -79,13 +142,14 @@ static gboolean is_cheap(const Assessment *assessment, Pair pair)
 
 // The check run is the first solo round. The others are spread among the lockstep rounds, so that
 // both kinds meet the same machine.
-static gboolean wants_cross_check(const Assessment *assessment, const Comparison *comparison)
+static gboolean wants_cross_check(const Rule *rule, const Comparison *comparison)
 {
+    const Assessment *assessment = rule->assessment;
     const guint done = comparison->judgement.estimate.count;
     if (done == 0)
         return soundness_needs_solo_run(assessment, assessment->twins[comparison->pair.base]) ||
                soundness_needs_solo_run(assessment, assessment->twins[comparison->pair.cell]);
-    const gboolean goes_on = wants_round(assessment, comparison);
+    const gboolean goes_on = wants_round(rule, comparison);
     guint wanted = done / LOCKSTEP_ROUNDS_PER_SOLO;
     if (comparison->agreement == CROSS_SUSPECT && assessment->results->run.method == METHOD_AUTO)
         wanted = MAX(wanted, MIN(goes_on ? done / 2 : G_MAXUINT, MOST_SUSPECT_SOLO_ROUNDS));
@@ -94,30 +158,20 @@ static gboolean wants_cross_check(const Assessment *assessment, const Comparison
     return comparison->solo_rounds < wanted;
 }
 
-static gboolean wants_layout(const Assessment *assessment, const Comparison *comparison)
-{
-    const guint fixed = fixed_rounds(assessment);
-    const guint most = fixed ? MAX(fixed, LEAST_FIXED_LAYOUT_ROUNDS) : MOST_ROUNDS;
-    return !layout_is_settled(comparison) && comparison->layout.average.estimate.count < most;
-}
-
 // Losses go first, but one that will not settle must not use up the time of the gains.
-static gboolean wants_layout_first(const Assessment *assessment, const Comparison *comparison)
+static gboolean wants_layout_first(const Rule *rule, const Comparison *comparison)
 {
-    return comparison->judgement.verdict == VERDICT_SLOWER &&
-           wants_layout(assessment, comparison) &&
+    return comparison->judgement.verdict == VERDICT_SLOWER && wants_layout(rule, comparison) &&
            comparison->layout.average.estimate.count < FEWEST_ROUNDS;
 }
 
 // Comparison, borrowed.
-static GPtrArray *select_wanting(const Assessment *assessment, Wants wants)
+static GPtrArray *select_wanting(const Rule *rule, Wants wants)
 {
     GPtrArray *wanting = g_ptr_array_new();
-    for (guint i = 0; i < assessment->comparisons->len; i++) {
-        Comparison *comparison = assessment_comparison(assessment, i);
-        if (comparison->method != METHOD_IDENTICAL && wants(assessment, comparison))
+    array_for_each (Comparison, comparison, rule->assessment->comparisons)
+        if (comparison->method != METHOD_IDENTICAL && wants(rule, comparison))
             g_ptr_array_add(wanting, comparison);
-    }
     return wanting;
 }
 
@@ -201,9 +255,9 @@ static Round *round_for(const Assessment *assessment, GArray *pairs, Method meth
     return round;
 }
 
-static Round *round_of(const Assessment *assessment, const GPtrArray *comparisons, Method method,
-                       guint heat_size)
+static Round *round_of(const Rule *rule, const GPtrArray *comparisons, Method method)
 {
+    const Assessment *assessment = rule->assessment;
     g_autoptr(GArray) pairs = g_array_new(FALSE, FALSE, sizeof(Pair));
     for (guint i = 0; i < comparisons->len; i++) {
         const Comparison *comparison = comparisons->pdata[i];
@@ -211,7 +265,7 @@ static Round *round_of(const Assessment *assessment, const GPtrArray *comparison
                            .cell = assessment->twins[comparison->pair.cell]};
         g_array_append_val(pairs, pair);
     }
-    return round_for(assessment, pairs, method, heat_size);
+    return round_for(assessment, pairs, method, rule->terms->heat_size);
 }
 
 // With nothing to race, the one binary is still timed.
@@ -226,30 +280,31 @@ static Round *lone_round(const Assessment *assessment)
     return round_for(assessment, pairs, METHOD_SOLO, 0);
 }
 
-static Round *verdict_round(const Assessment *assessment, guint heat_size)
+static Round *verdict_round(const Rule *rule)
 {
+    const Assessment *assessment = rule->assessment;
     if (assessment->races == 0)
         return lone_round(assessment);
-    g_autoptr(GPtrArray) unchecked = assessment->method == METHOD_LOCKSTEP
-                                         ? select_wanting(assessment, wants_cross_check)
-                                         : NULL;
+    g_autoptr(GPtrArray) unchecked =
+        assessment->method == METHOD_LOCKSTEP ? select_wanting(rule, wants_cross_check) : NULL;
     if (unchecked && unchecked->len)
-        return round_of(assessment, unchecked, METHOD_SOLO, heat_size);
-    g_autoptr(GPtrArray) wanting = select_wanting(assessment, wants_round);
+        return round_of(rule, unchecked, METHOD_SOLO);
+    g_autoptr(GPtrArray) wanting = select_wanting(rule, wants_round);
     const guint in_doubt = wanting->len;
     focus(assessment, wanting);
-    Round *round = round_of(assessment, wanting, assessment->method, heat_size);
+    Round *round = round_of(rule, wanting, assessment->method);
     if (round)
         round->in_doubt = in_doubt;
     return round;
 }
 
-static Round *layout_round(const Assessment *assessment, guint heat_size)
+static Round *layout_round(const Rule *rule)
 {
-    g_autoptr(GPtrArray) losses = select_wanting(assessment, wants_layout_first);
+    const Assessment *assessment = rule->assessment;
+    g_autoptr(GPtrArray) losses = select_wanting(rule, wants_layout_first);
     g_autoptr(GPtrArray) wanting =
-        losses->len ? g_ptr_array_ref(losses) : select_wanting(assessment, wants_layout);
-    Round *round = round_of(assessment, wanting, assessment->method, heat_size);
+        losses->len ? g_ptr_array_ref(losses) : select_wanting(rule, wants_layout);
+    Round *round = round_of(rule, wanting, assessment->method);
     if (!round)
         return NULL;
     round->first_shift = 1;
@@ -264,8 +319,9 @@ static Round *layout_round(const Assessment *assessment, guint heat_size)
 }
 
 // A report opens with the worst loss or, without one, with the best gain and the fastest cell.
-static Round *size_round(const Assessment *assessment, guint heat_size)
+static Round *size_round(const Rule *rule)
 {
+    const Assessment *assessment = rule->assessment;
     const Comparison *headline = interest_headline(assessment);
     const Comparison *quoted[] = {
         headline,
@@ -276,14 +332,15 @@ static Round *size_round(const Assessment *assessment, guint heat_size)
     for (gsize i = 0; i < G_N_ELEMENTS(quoted); i++)
         if (quoted[i] && wants_size(assessment, quoted[i]))
             g_ptr_array_add(wanting, (gpointer)quoted[i]);
-    return round_of(assessment, wanting, assessment->method, heat_size);
+    return round_of(rule, wanting, assessment->method);
 }
 
-Round *schedule_round(const Assessment *assessment, Phase phase, guint heat_size)
+Round *schedule_round(const Assessment *assessment, Phase phase, const Terms *terms)
 {
-    static Round *(*const rounds[])(const Assessment *, guint) = {
+    static Round *(*const rounds[])(const Rule *) = {
         [PHASE_VERDICTS] = verdict_round, [PHASE_LAYOUT] = layout_round, [PHASE_SIZE] = size_round};
-    return assessment->baseline == NO_INDEX ? NULL : rounds[phase](assessment, heat_size);
+    const Rule rule = rule_of(assessment, terms);
+    return assessment->baseline == NO_INDEX ? NULL : rounds[phase](&rule);
 }
 
 Round *schedule_fresh_round(const Recommendation *recommendation, guint workload, guint heat_size)
@@ -313,8 +370,8 @@ guint schedule_fewest_rounds(const Assessment *assessment)
     return fewest == G_MAXUINT ? 0 : fewest;
 }
 
-gboolean schedule_needs_layout(const Assessment *assessment)
+gboolean schedule_needs_layout(const Assessment *assessment, const Terms *terms)
 {
-    g_autoptr(GPtrArray) wanting = select_wanting(assessment, wants_layout);
+    g_autoptr(GPtrArray) wanting = select_wanting(&(Rule){assessment, terms, 0}, wants_layout);
     return wanting->len > 0;
 }

@@ -21,8 +21,15 @@ typedef struct {
     int first_shift, last_shift; // each heat is run at each of these
 } Round;
 
-// NULL when the phase has nothing left to learn. A lockstep heat has at most `heat_size` cells.
-Round *schedule_round(const Assessment *assessment, Phase phase, guint heat_size);
+// What is asked of a race, and the room that it has.
+typedef struct {
+    guint heat_size;  // the most cells in a lockstep heat
+    gboolean is_step; // of a search, which has no use for rare runs
+    gboolean insists; // a possible loss is never let go for lying on the threshold
+} Terms;
+
+// NULL when the phase has nothing left to learn.
+Round *schedule_round(const Assessment *assessment, Phase phase, const Terms *terms);
 // The same for the rounds that confirm a recommendation.
 Round *schedule_fresh_round(const Recommendation *recommendation, guint workload, guint heat_size);
 void round_free(Round *round);
@@ -31,4 +38,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Round, round_free)
 // Of any comparison that is raced; 0 when there is none.
 guint schedule_fewest_rounds(const Assessment *assessment);
 // Whether some verdict still awaits the layout check, for which time must be kept.
-gboolean schedule_needs_layout(const Assessment *assessment);
+gboolean schedule_needs_layout(const Assessment *assessment, const Terms *terms);

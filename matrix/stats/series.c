@@ -1,5 +1,7 @@
 #include "matrix/stats/series.h"
 
+#include "matrix/each.h"
+
 #include <math.h>
 
 // A count of nothing has no logarithm; half an event keeps it apart from a count of one.
@@ -31,6 +33,8 @@ double trial_value(const Trial *trial, Quantity quantity)
         return (double)trial->waiting_ns / wall_ns;
     case QUANTITY_CPU_SHARE:
         return cpu_ns / wall_ns;
+    case QUANTITY_WALL_PER_CPU:
+        return wall_ns / cpu_ns;
     case QUANTITY_USER_SHARE:
         return (double)trial->user_ns / cpu_ns;
     case QUANTITY_CROWDED:
@@ -68,24 +72,30 @@ double series_typical(const CellResults *cell, Quantity quantity)
     return isnan(solo) ? series_median(cell, (Series){TRIAL_CHECK, AS_BUILT, quantity}) : solo;
 }
 
+double series_usual_seconds(const CellResults *cell)
+{
+    const double aside = series_typical(cell, QUANTITY_SPAN) - series_typical(cell, QUANTITY_WALL);
+    return fmax(series_typical(cell, QUANTITY_OWN) + aside, 0);
+}
+
 static int compare_heats(const void *a, const void *b)
 {
     return ((const Trial *)a)->heat - ((const Trial *)b)->heat;
 }
 
-static double positive_value(const Trial *trial, Quantity quantity)
+static double log_value(const Trial *trial, Quantity quantity)
 {
     const double value = trial_value(trial, quantity);
-    return quantity == QUANTITY_COUNT ? fmax(value, LEAST_COUNT) : value;
+    return log(quantity == QUANTITY_COUNT ? fmax(value, LEAST_COUNT) : value);
 }
 
-GArray *series_log_ratios(const CellResults *base, const CellResults *cell, Series series)
+GArray *series_pairs(const CellResults *base, const CellResults *cell, Series series)
 {
     // The baseline of a large matrix is in a great many heats, so walk the shorter list.
     const gboolean swapped = cell->trials->len > base->trials->len;
     const GArray *few = swapped ? base->trials : cell->trials;
     const GArray *many = swapped ? cell->trials : base->trials;
-    GArray *ratios = values_new();
+    GArray *pairs = g_array_sized_new(FALSE, FALSE, sizeof(PairedRuns), few->len);
     int last_round = -1;
     for (guint i = 0; i < few->len; i++) {
         const Trial *trial = &g_array_index(few, Trial, i);
@@ -94,11 +104,21 @@ GArray *series_log_ratios(const CellResults *base, const CellResults *cell, Seri
         const Trial *other = bsearch(trial, many->data, many->len, sizeof(Trial), compare_heats);
         if (!other || !belongs(other, series))
             continue;
-        const double ratio =
-            log(positive_value(trial, series.quantity) / positive_value(other, series.quantity));
-        g_array_append_vals(ratios, &(double){swapped ? -ratio : ratio}, 1);
+        PairedRuns pair = {.base = swapped ? trial : other, .cell = swapped ? other : trial};
+        pair.base_value = log_value(pair.base, series.quantity);
+        pair.cell_value = log_value(pair.cell, series.quantity);
+        g_array_append_val(pairs, pair);
         last_round = trial->round;
     }
+    return pairs;
+}
+
+GArray *series_log_ratios(const CellResults *base, const CellResults *cell, Series series)
+{
+    g_autoptr(GArray) pairs = series_pairs(base, cell, series);
+    GArray *ratios = values_new();
+    array_for_each (const PairedRuns, pair, pairs)
+        g_array_append_vals(ratios, &(double){pair->cell_value - pair->base_value}, 1);
     return ratios;
 }
 

@@ -16,6 +16,7 @@ typedef enum {
     QUANTITY_FAULTS,
     QUANTITY_WAITING_SHARE, // of wall time
     QUANTITY_CPU_SHARE,     // likewise; above 1 when several cores worked
+    QUANTITY_WALL_PER_CPU,  // one over that
     QUANTITY_USER_SHARE,    // of CPU time
     QUANTITY_CROWDED,       // 1 or 0
 } Quantity;
@@ -35,7 +36,18 @@ double series_median(const CellResults *cell, Series series);
 // The median of the cell's solo rounds, else its check run; else NAN.
 double series_typical(const CellResults *cell, Quantity quantity);
 
-// log(cell / base) for each round in which the two shared a heat.
+// How long a run keeps the machine, leaving out what other programs took; 0 before the first.
+double series_usual_seconds(const CellResults *cell);
+
+// What two cells did in one heat.
+typedef struct {
+    const Trial *base, *cell;
+    double base_value, cell_value; // on a log scale
+} PairedRuns;
+
+// One for each round in which the two shared a heat. They borrow the trials.
+GArray *series_pairs(const CellResults *base, const CellResults *cell, Series series);
+// log(cell / base) for each of those.
 GArray *series_log_ratios(const CellResults *base, const CellResults *cell, Series series);
 // The smallest step that such a log ratio can take.
 double series_resolution(const CellResults *base, Series series);

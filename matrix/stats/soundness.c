@@ -1,6 +1,7 @@
 #include "matrix/stats/soundness.h"
 
 #include "matrix/stats/footprint.h"
+#include "matrix/stats/unusual.h"
 
 #include <math.h>
 
@@ -29,7 +30,7 @@ static SoloReason soundness_of_waiting(const Assessment *assessment, guint cell,
     // A sleep would be in every run, so one that had the core to itself clears the rest.
     for (guint i = 0; crowded && i < shares->len; i++)
         waiting = fmin(waiting, g_array_index(shares, double, i));
-    if (assessment->metric.includes_waiting &&
+    if (assessment->metric.includes_waiting && !(crowded && run->method == METHOD_LOCKSTEP) &&
         waiting > fmax(LEAST_WAITING_SHARE, run->threshold_percent / 200) &&
         waiting * series_typical(readings, QUANTITY_WALL) > LEAST_WAITING_SECONDS)
         return (SoloReason){crowded ? SOLO_CROWDED : SOLO_WAITS, cell, cell, waiting};
@@ -188,8 +189,27 @@ static gboolean eviction_matters(const Assessment *assessment, const Comparison 
                                  Estimate alone, double inflation)
 {
     const double bias = fabs(comparison->judgement.estimate.mean) * (inflation - 1);
-    return assessment_is_of_release(assessment) ||
-           bias > fmax(assessment->results->run.threshold_percent / 100, 3 * alone.error);
+    return bias > fmax(assessment->results->run.threshold_percent / 100, 3 * alone.error);
+}
+
+// A sleep in only some runs can escape the few solo rounds. In lockstep it shows as turns that were
+// not spent on the CPU, where other programs would have taken as much from the partner.
+static SoloReason find_rare_sleep(const Assessment *assessment, Comparison *comparison)
+{
+    if (!assessment->metric.includes_waiting || assessment->results->run.method != METHOD_AUTO)
+        return (SoloReason){SOLO_NOT, 0, 0, 0};
+    const Series series = {TRIAL_LOCKSTEP, AS_BUILT, QUANTITY_WALL_PER_CPU};
+    const Pair *pair = &comparison->pair;
+    g_autoptr(GArray) rounds = series_pairs(assessment_readings(assessment, pair->base),
+                                            assessment_readings(assessment, pair->cell), series);
+    const Unusual idle = unusual_take(rounds, series, 0);
+    const gboolean of_cell = unusual_effect(&idle) > 0;
+    const double excess = idle.excess[of_cell];
+    comparison->may_sleep = excess > assessment->results->run.threshold_percent / 100;
+    if (!comparison->may_sleep || !judge_is_one_sided(assessment->judge, &idle))
+        return (SoloReason){SOLO_NOT, 0, 0, 0};
+    const guint sleeper = of_cell ? pair->cell : pair->base;
+    return (SoloReason){SOLO_WAITS, sleeper, sleeper, excess / (1 + excess)};
 }
 
 SoloReason soundness_cross_check(Assessment *assessment)
@@ -213,7 +233,13 @@ SoloReason soundness_cross_check(Assessment *assessment)
             continue;
         const Pair *pair = &comparison->pair;
         const Estimate alone = estimate_alone(assessment, comparison);
-        comparison->agreement = judge_agreement(assessment, comparison->judgement.estimate, alone);
+        // The solo rounds are too few to have their share of unusual runs.
+        Estimate usual = comparison->judgement.estimate;
+        usual.mean -= unusual_effect(&comparison->judgement.unusual);
+        comparison->agreement = judge_agreement(assessment, usual, alone);
+        const SoloReason sleep = find_rare_sleep(assessment, comparison);
+        if (sleep.cause != SOLO_NOT)
+            reason = sleep;
         if (comparison->agreement == CROSS_DISAGREES && reason.cause == SOLO_NOT)
             reason =
                 (SoloReason){SOLO_DISAGREES, pair->base, pair->cell, comparison->judgement.ratio};

@@ -14,7 +14,7 @@ static Judgement judge_runs(const Assessment *assessment, const Pair *pair, Quan
                           assessment_readings(assessment, pair->cell), series);
     const Estimate estimate = values_estimate(ratios, 0);
     return (Judgement){estimate, exp(estimate.mean), exp(estimate.mean - 2 * estimate.error),
-                       exp(estimate.mean + 2 * estimate.error), VERDICT_INCONCLUSIVE};
+                       exp(estimate.mean + 2 * estimate.error), .verdict = VERDICT_INCONCLUSIVE};
 }
 
 static gboolean follows_figure(Judgement runs, double figure)
@@ -30,7 +30,7 @@ WorkScale work_scale(const Assessment *assessment, const Comparison *comparison)
     if (part != assessment_readings(assessment, pair->cell)->sampling.part)
         return (WorkScale){NAN, TRUE, TRUE};
     if (part || assessment->metric.runs_alone)
-        return (WorkScale){figure, TRUE, FALSE};
+        return (WorkScale){figure, TRUE, !part && assessment->metric.printed.shares_run};
     // The program may watch either clock.
     const Judgement cpu = judge_runs(assessment, pair, QUANTITY_CPU);
     const gboolean fixed_work = follows_figure(cpu, figure) &&

@@ -1,5 +1,6 @@
 #include "reports/analysis/analysis.h"
 
+#include "matrix/each.h"
 #include "matrix/results/node.h"
 #include "matrix/stats/layout.h"
 #include "reports/analysis/overlaps.h"
@@ -19,6 +20,19 @@ static Quantity choose_time(const Assessment *assessment)
             return QUANTITY_WALL;
     }
     return assessment->fixed_time == NO_INDEX ? QUANTITY_OWN : QUANTITY_WALL;
+}
+
+// What unusual runs add to the baseline's mean. The ratios count them, so its own figure must.
+static double unusual_factor(const Analysis *analysis)
+{
+    const Assessment *assessment = analysis->assessment;
+    const Judgement *longest = NULL;
+    array_for_each (const Comparison, comparison, assessment->comparisons)
+        if ((int)comparison->pair.base == assessment->baseline &&
+            (!longest || comparison->judgement.estimate.count > longest->estimate.count))
+            longest = &comparison->judgement;
+    const double factor = longest ? 1 + longest->unusual.excess[OF_BASE] : 1;
+    return analysis->metric->higher_is_better ? 1 / factor : factor;
 }
 
 static double measure_baseline(const Analysis *analysis)
@@ -62,7 +76,7 @@ Analysis *analysis_new(const Results *results, guint workload)
     analysis->lucky_losses = findings_find(analysis->assessment, analysis->steps, SHOWS_LUCKY_LOSS);
     analysis->gains = findings_find(analysis->assessment, analysis->steps, SHOWS_GAIN);
     analysis->time = choose_time(analysis->assessment);
-    analysis->baseline_value = measure_baseline(analysis);
+    analysis->baseline_value = measure_baseline(analysis) * unusual_factor(analysis);
     analysis->baseline_loss = find_baseline_loss(analysis);
     overlaps_merge(analysis);
     return analysis;

@@ -1,4 +1,5 @@
 // All that a reader must know before trusting the figures.
+#include "matrix/each.h"
 #include "matrix/stats/retiming.h"
 #include "reports/analysis/symbols.h"
 #include "reports/pages/pages.h"
@@ -54,6 +55,35 @@ static const char *about_doubt(const Page *page)
             : say(document, "Roughly %u to %u more rounds would settle them", nearest, farthest);
     return say(document, "%s. %s; raise %s, or repeat the command with %s.", count, outlook,
                code(document, lever), code(document, "--more"));
+}
+
+// Of the comparison that they move most, where that passes the threshold.
+static const char *about_unusual_runs(const Page *page)
+{
+    const Comparison *most = NULL;
+    double largest = page->analysis->results->run.threshold_percent / 100;
+    array_for_each (const Comparison, comparison, page->analysis->assessment->comparisons) {
+        const Unusual *unusual = &comparison->judgement.unusual;
+        if (fabs(unusual_effect(unusual)) + unusual->error > largest) {
+            largest = fabs(unusual_effect(unusual)) + unusual->error;
+            most = comparison;
+        }
+    }
+    if (!most)
+        return NULL;
+    const Unusual *unusual = &most->judgement.unusual;
+    const int side = fabs(unusual->excess[OF_CELL]) > fabs(unusual->excess[OF_BASE]);
+    const guint count = unusual->count[side], rounds = most->judgement.estimate.count;
+    if (count == 0)
+        return say(page->document,
+                   "Some runs of %s or %s were far from their usual figure, which widens the "
+                   "interval.",
+                   say_cell(page, most->pair.cell), say_cell(page, most->pair.base));
+    return say(page->document,
+               "%u of the %u runs of %s were unusual, at %s against its others. They count in its "
+               "figures.",
+               count, rounds, say_cell(page, side == OF_CELL ? most->pair.cell : most->pair.base),
+               say_ratio(page->document, 1 + unusual->excess[side] * rounds / count));
 }
 
 static const char *about_retiming(const Page *page)
@@ -327,10 +357,11 @@ static const char *about_profiles(const Page *page)
 void caveats_add(const Page *page, Block *list)
 {
     const char *(*const topics[])(const Page *) = {
-        about_fixed_time,  about_estimates,    about_doubt,       about_retiming,  about_baseline,
-        about_checking,    about_excused_runs, about_training,    say_untrained,   about_bolt,
-        about_cross_check, about_runs,         say_server_limits, about_survivors, about_load,
-        about_crowding,    say_sampling,       about_profiles};
+        about_fixed_time, about_unusual_runs, about_estimates, about_doubt,
+        about_retiming,   about_baseline,     about_checking,  about_excused_runs,
+        about_training,   say_untrained,      about_bolt,      about_cross_check,
+        about_runs,       say_server_limits,  about_survivors, about_load,
+        about_crowding,   say_sampling,       about_profiles};
     for (gsize i = 0; i < G_N_ELEMENTS(topics); i++)
         block_add(list, topics[i](page), NULL);
 }

@@ -119,7 +119,8 @@ static void add_details(const Page *page, Block *list)
     if (assessment->races) {
         block_add(list, say_round(page),
                   say(document,
-                      "A ratio is the trimmed mean over rounds of the log ratio. The intervals "
+                      "A ratio is the trimmed mean over rounds of the log ratio, plus what one "
+                      "side's unusual runs add. The intervals "
                       "hold together with 95%% confidence "
                       "over %s%s%s. A difference under %g%% does not count. Cells with identical "
                       "binaries are not raced.",

@@ -29,7 +29,7 @@ typedef struct {
     Recommendation *recommendation; // for GOAL_FRESH
     Shifts *shifts;
     WorkloadRecord record;
-    guint heat_size;
+    Terms terms;
     int round, heat;
     gint64 began_us, round_began_us;
     gboolean has_verdict;
@@ -138,9 +138,9 @@ static gboolean run_round(Race *race, const Round *round, GError **error)
 static Round *round_within(const Race *race, Phase phase, double share)
 {
     g_autoptr(Round) round =
-        phase == PHASE_FRESH
-            ? schedule_fresh_round(race->recommendation, race->assessment->place, race->heat_size)
-            : schedule_round(race->assessment, phase, race->heat_size);
+        phase == PHASE_FRESH ? schedule_fresh_round(race->recommendation, race->assessment->place,
+                                                    race->terms.heat_size)
+                             : schedule_round(race->assessment, phase, &race->terms);
     // The first round always runs, so that there is a time to show.
     if (!round || race->round == 0)
         return g_steal_pointer(&round);
@@ -159,9 +159,10 @@ static Round *choose_round(Assessment *assessment, Phase *phase, void *data)
 {
     Race *race = data;
     race->assessment = assessment;
-    const double share = race->runner->measure->rounds             ? 1
-                         : schedule_needs_layout(race->assessment) ? SHARE_WITH_LAYOUT_DUE
-                                                                   : SHARE_FOR_VERDICTS;
+    const double share = race->runner->measure->rounds ? 1
+                         : schedule_needs_layout(race->assessment, &race->terms)
+                             ? SHARE_WITH_LAYOUT_DUE
+                             : SHARE_FOR_VERDICTS;
     const double all =
         race->assessment->races > 1 && !race->runner->measure->rounds ? SHARE_BEFORE_FRESH : 1;
     if (race->goal == GOAL_FRESH)
@@ -229,8 +230,8 @@ static void begin(Race *race)
     if (race->round == 0)
         race->record.budget_seconds =
             pace_budget_seconds(race->runner->measure, pace_all_cells_seconds(race->assessment));
-    race->heat_size = pace_heat_size(race->assessment, host_free_memory("/"));
-    if (race->heat_size < 2 && panel_uses_lockstep(race->panel)) {
+    race->terms.heat_size = pace_heat_size(race->assessment, host_free_memory("/"));
+    if (race->terms.heat_size < 2 && panel_uses_lockstep(race->panel)) {
         race->record.solo_reason = "two cells do not fit in memory at once";
         put_record(race);
         panel_update(race->panel, FALSE);
@@ -265,17 +266,19 @@ static gboolean take_round(Race *race, const Round *round, Phase phase, GError *
 
 static gboolean race_for(Runner *runner, Goal goal, GError **error)
 {
-    g_auto(Race) race = {.runner = runner,
-                         .goal = goal,
-                         .panel = panel_new(store_results(runner->store), runner->index),
-                         .shifts = shifts_new(),
-                         .record = runner_results(runner)->record,
-                         .began_us = g_get_monotonic_time()};
+    g_auto(Race) race = {
+        .runner = runner,
+        .goal = goal,
+        .terms = {.is_step = goal == GOAL_STEP, .insists = runner->measure->insists},
+        .panel = panel_new(store_results(runner->store), runner->index),
+        .shifts = shifts_new(),
+        .record = runner_results(runner)->record,
+        .began_us = g_get_monotonic_time()};
     begin(&race);
     if (goal == GOAL_FRESH)
         choose_finalists(&race);
     for (;;) {
-        const Choice choice = panel_choose(race.panel, choose_round, &race, race.heat_size);
+        const Choice choice = panel_choose(race.panel, choose_round, &race, race.terms.heat_size);
         g_autoptr(Round) round = choice.round;
         race.assessment = choice.leader;
         runner->served = choice.served;
@@ -289,9 +292,10 @@ static gboolean race_for(Runner *runner, Goal goal, GError **error)
     }
     for (guint i = 0; i < panel_size(race.panel); i++) {
         const Assessment *assessment = panel_at(race.panel, i);
-        g_autoptr(Round) unrun = schedule_round(assessment, PHASE_VERDICTS, race.heat_size);
+        g_autoptr(Round) unrun = schedule_round(assessment, PHASE_VERDICTS, &race.terms);
         if (goal == GOAL_REPORT || goal == GOAL_STEP)
-            race_log_end(assessment, race.round, unrun || schedule_needs_layout(assessment));
+            race_log_end(assessment, race.round,
+                         unrun || schedule_needs_layout(assessment, &race.terms));
         else if (!runner->has_announced)
             race_note_verdicts(assessment, runner->progress);
     }

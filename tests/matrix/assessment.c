@@ -139,12 +139,11 @@ static const struct {
     {{1.1, 1, 0.91, 1}, 0.03, LAYOUT_UNDECIDED, FALSE, FALSE},
 };
 
-static void check_layout(int _i, gboolean of_release)
+TEST_EACH(the_average_over_the_shifts_decides_on_luck, layouts)
 {
     g_autoptr(Results) results = synthetic_results("a=0,1", METHOD_SOLO);
-    results->run.suite_size = !of_release;
     synthetic_rounds(results, TRIAL_SOLO, 6, second_slower);
-    add_shifted_rounds(results, 1, layouts[_i].ratios, layouts[_i].noise * (of_release ? 1 : 2.5));
+    add_shifted_rounds(results, 1, layouts[_i].ratios, layouts[_i].noise * 2.5);
     g_autoptr(Assessment) assessment = assessment_new(results, 0);
     const Layout *layout = &assessment_comparison(assessment, 0)->layout;
     ck_assert_int_eq(layout->state, layouts[_i].state);
@@ -153,17 +152,6 @@ static void check_layout(int _i, gboolean of_release)
     ck_assert_int_eq(gate_find(assessment, GATE_SLOWER) != NULL, layouts[_i].regression);
     ck_assert_int_eq(gate_find(assessment, GATE_INCONCLUSIVE) != NULL,
                      layouts[_i].state == LAYOUT_UNDECIDED);
-}
-
-// Every run is a reading, where the release had one a round. So it takes more noise to leave doubt.
-TEST_EACH(the_average_over_the_shifts_decides_on_luck, layouts)
-{
-    check_layout(_i, FALSE);
-}
-
-TEST_EACH(the_layout_check_of_the_release_is_judged_as_it_was, layouts)
-{
-    check_layout(_i, TRUE);
 }
 
 // Each step is under the threshold, and all three together are not.
@@ -231,4 +219,25 @@ TEST(a_ratio_above_one_is_worse_whichever_way_the_metric_runs)
     ck_assert_double_eq_tol(judged->ratio, 1 / 1.1, 0.002);
     ck_assert_int_eq(judged->verdict, VERDICT_FASTER);
     ck_assert_int_eq(assessment->fastest, 1);
+}
+
+static const struct {
+    Method method;
+    gboolean crowded;
+    SoloCause cause;
+} absences[] = {
+    {METHOD_AUTO, TRUE, SOLO_CROWDED},
+    {METHOD_LOCKSTEP, TRUE, SOLO_NOT},
+    {METHOD_LOCKSTEP, FALSE, SOLO_WAITS},
+};
+
+TEST_EACH(asking_for_lockstep_overrides_only_a_wait_that_may_be_a_busy_core, absences)
+{
+    g_autoptr(Results) results = synthetic_results("a=0,1", absences[_i].method);
+    const Trial trial = {TRIAL_SOLO, AS_BUILT, .waiting_ns = 400000000,
+                         .crowded = absences[_i].crowded};
+    synthetic_trial(results, 0, trial, 1);
+    synthetic_trial(results, 1, trial, 1);
+    g_autoptr(Assessment) assessment = assessment_new(results, 0);
+    ck_assert_int_eq(assessment->solo.cause, absences[_i].cause);
 }

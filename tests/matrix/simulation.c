@@ -1,7 +1,6 @@
 // Seeded simulations of whole experiments, through the real stopping rule and judge.
 #include "matrix/stats/interest.h"
-#include "matrix/stats/schedule.h"
-#include "tests/support/synthetic.h"
+#include "tests/support/simulator.h"
 #include "tests/test.h"
 
 #include <stdio.h>
@@ -9,70 +8,12 @@
 #define TWO "a=0,1"
 #define THIRTY_TWO "a=0,1 b=0,1 c=0,1 d=0,1 e=0,1"
 
-typedef enum { NORMAL, HEAVY_TAILED, DRIFTING, SKEWED, TWO_MODES } Noise;
-
 typedef struct {
     const char *axes;
     Noise noise;
     Method method;
     int experiments, most_rounds;
 } Scenario;
-
-typedef struct {
-    GRand *random;
-    Noise noise;
-    double drift;
-    double truth[256]; // log times
-} World;
-
-// One run's noise has a scale of 1%; a solo run also meets the drift alone.
-static double next_noise(World *world, gboolean starts_turn)
-{
-    double noise = 0.01 * random_normal(world->random);
-    if (world->noise == HEAVY_TAILED) // Student's t with two degrees, and slow outliers
-        noise = noise / sqrt(-log(1 - g_rand_double(world->random))) +
-                (g_rand_double(world->random) < 0.05 ? 0.3 * g_rand_double(world->random) : 0);
-    if (world->noise == SKEWED)
-        noise = 0.01 * exp(random_normal(world->random));
-    if (world->noise == TWO_MODES)
-        noise = 0.2 * noise + (g_rand_boolean(world->random) ? 0.01 : -0.01);
-    if (world->noise == DRIFTING && starts_turn)
-        world->drift += 0.01 * random_normal(world->random) +
-                        (g_rand_double(world->random) < 0.02 ? 0.2 - world->drift : 0);
-    return noise + world->drift;
-}
-
-static void run_heat(World *world, Results *results, const GArray *cells, Trial trial)
-{
-    guint order[256] = {0};
-    for (guint i = 0; i < cells->len; i++) {
-        const int other = g_rand_int_range(world->random, 0, (int)i + 1);
-        order[i] = order[other];
-        order[other] = g_array_index(cells, guint, i);
-    }
-    for (guint i = 0; i < cells->len; i++)
-        synthetic_trial(
-            results, order[i], trial,
-            exp(world->truth[order[i]] + next_noise(world, i == 0 || trial.kind == TRIAL_SOLO)));
-}
-
-static Assessment *simulate(World *world, Results *results, int most_rounds)
-{
-    Assessment *assessment = assessment_new(results, 0);
-    for (int number = 1; number <= most_rounds; number++) {
-        g_autoptr(Round) round = schedule_round(assessment, PHASE_VERDICTS, 32);
-        if (!round)
-            break;
-        for (guint i = 0; i < round->heats->len; i++)
-            run_heat(world, results, round->heats->pdata[i],
-                     (Trial){.kind = round->method == METHOD_SOLO ? TRIAL_SOLO : TRIAL_LOCKSTEP,
-                             .shift = AS_BUILT,
-                             .round = number,
-                             .heat = 1000 * number + (int)i});
-        assessment_update(assessment);
-    }
-    return assessment;
-}
 
 static gboolean is_false(Verdict verdict, double ratio)
 {
@@ -99,7 +40,7 @@ TEST_EACH(verdicts_and_intervals_hold_together_at_stopping, scenarios)
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i + 1);
     int with_false = 0, with_miss = 0, settled = 0;
     for (int i = 0; i < scenario->experiments; i++) {
-        World world = {random, scenario->noise, 0, {0}};
+        World world = {random, .noise = scenario->noise};
         for (int cell = 1; cell < 32 && i % 3; cell++)
             world.truth[cell] = differences[g_rand_int_range(random, 0, G_N_ELEMENTS(differences))];
         g_autoptr(Results) results = synthetic_results(scenario->axes, scenario->method);
@@ -134,7 +75,7 @@ TEST_EACH(thirty_percent_settles_within_five_rounds, sizes)
     g_autoptr(GRand) random = g_rand_new_with_seed(7);
     int quick = 0;
     for (int i = 0; i < EXPERIMENTS; i++) {
-        World world = {random, NORMAL, 0, {0}};
+        World world = {random, .noise = NORMAL};
         for (int cell = 1; cell < 32; cell += 2)
             world.truth[cell] = log(1.3);
         g_autoptr(Results) results = synthetic_results(sizes[_i], METHOD_SOLO);
@@ -154,7 +95,7 @@ TEST_EACH(thirty_percent_settles_within_five_rounds, sizes)
 TEST(further_rounds_go_only_to_the_cells_in_doubt)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(3);
-    World world = {random, NORMAL, 0, {0, 0.01, log(2)}};
+    World world = {random, NORMAL, .truth = {0, 0.01, log(2)}};
     g_autoptr(Results) results = synthetic_results("a=0,1,2", METHOD_SOLO);
     g_autoptr(Assessment) assessment = simulate(&world, results, 30);
     ck_assert_uint_eq(assessment->workload->cells[2].trials->len, 5);
@@ -165,7 +106,7 @@ TEST(a_large_matrix_races_in_small_heats_that_cover_every_pair)
 {
     g_autoptr(Results) results = synthetic_results(THIRTY_TWO " f=0,1", METHOD_LOCKSTEP);
     g_autoptr(Assessment) assessment = assessment_new(results, 0);
-    g_autoptr(Round) round = schedule_round(assessment, PHASE_VERDICTS, 6);
+    g_autoptr(Round) round = schedule_round(assessment, PHASE_VERDICTS, &(Terms){.heat_size = 6});
     for (guint i = 0; i < round->heats->len; i++) {
         const GArray *cells = round->heats->pdata[i];
         const Trial trial = {TRIAL_LOCKSTEP, AS_BUILT, .round = 1, .heat = (int)i + 1};
@@ -223,11 +164,12 @@ TEST_EACH(intervals_hold_for_a_thousand_rounds, shapes)
     g_autoptr(Judge) judge = judge_new(1, 1, LOOKS_EVERY_ROUND);
     int missed[2] = {0, 0}; // by Student's looks, and by the signs
     for (int i = 0; i < EXPERIMENTS; i++) {
-        World world = {random, shapes[_i].noise, 0, {0}};
+        World world = {random, .noise = shapes[_i].noise};
         g_autoptr(GArray) ratios = values_new();
         gboolean misses[2] = {FALSE, FALSE};
         for (guint rounds = 1, next_look = 2; rounds <= ROUNDS; rounds++) {
-            g_array_append_vals(ratios, &(double){next_noise(&world, TRUE) - shapes[_i].median}, 1);
+            g_array_append_vals(ratios, &(double){world_noise(&world, TRUE) - shapes[_i].median},
+                                1);
             if (rounds < next_look)
                 continue;
             next_look = MIN(rounds + 1 + rounds / 16, ROUNDS);
@@ -242,10 +184,10 @@ TEST_EACH(intervals_hold_for_a_thousand_rounds, shapes)
     ck_assert_int_le(missed[1] * 100L, 2L * EXPERIMENTS);
 }
 
-TEST(a_suite_shares_the_risk_and_the_release_keeps_its_rule)
+TEST(a_suite_shares_the_risk)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(5);
-    World world = {random, NORMAL, 0, {0, 0.3}};
+    World world = {random, NORMAL, .truth = {0, 0.3}};
     g_autoptr(Results) results = synthetic_results(TWO, METHOD_SOLO);
     assessment_free(simulate(&world, results, 5));
     double highs[3];
@@ -263,7 +205,7 @@ TEST(a_pair_on_the_threshold_is_let_go)
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     g_autoptr(GArray) rounds = values_new();
     for (int i = 0; i < 21; i++) {
-        World world = {random, NORMAL, 0, {0, 0.009}};
+        World world = {random, NORMAL, .truth = {0, 0.009}};
         g_autoptr(Results) results = synthetic_results(TWO, METHOD_SOLO);
         g_autoptr(Assessment) assessment = simulate(&world, results, 300);
         g_array_append_vals(rounds, &(double){assessment->workload->cells[1].trials->len}, 1);
@@ -274,7 +216,7 @@ TEST(a_pair_on_the_threshold_is_let_go)
 TEST(one_slow_cell_of_many_is_found_before_the_rest_have_had_their_rounds)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(4);
-    World world = {random, HEAVY_TAILED, 0, {[77] = log(1.1)}};
+    World world = {random, HEAVY_TAILED, .truth = {[77] = log(1.1)}};
     g_autoptr(Results) results = synthetic_results(THIRTY_TWO " f=0,1 g=0,1", METHOD_LOCKSTEP);
     g_autoptr(Assessment) assessment = simulate(&world, results, 45);
     const Comparison *worst = interest_headline(assessment);

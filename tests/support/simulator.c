@@ -1,0 +1,117 @@
+#include "tests/support/simulator.h"
+
+#include "matrix/each.h"
+
+#include <math.h>
+
+enum { HEAT_SIZE = 32, HEATS_IN_ROUND = 1000 };
+
+static gboolean happens(World *world, double chance)
+{
+    return g_rand_double(world->random) < chance;
+}
+
+double world_noise(World *world, gboolean starts_turn)
+{
+    double noise = 0.01 * random_normal(world->random);
+    if (world->noise == HEAVY_TAILED) // Student's t with two degrees, and slow outliers
+        noise = noise / sqrt(-log(1 - g_rand_double(world->random))) +
+                (happens(world, 0.05) ? 0.3 * g_rand_double(world->random) : 0);
+    if (world->noise == SKEWED)
+        noise = 0.01 * exp(random_normal(world->random));
+    if (world->noise == TWO_MODES)
+        noise = 0.2 * noise + (g_rand_boolean(world->random) ? 0.01 : -0.01);
+    if (world->noise == DRIFTING && starts_turn)
+        world->drift +=
+            0.01 * random_normal(world->random) + (happens(world, 0.02) ? 0.2 - world->drift : 0);
+    if (world->noise == SPELLS && starts_turn && happens(world, world->drift > 0 ? 0.1 : 0.03))
+        world->drift = log(1.6) - world->drift;
+    return (world->noise >= QUIET ? 0.4 * noise : noise) + world->drift;
+}
+
+static void run_cell(World *world, Results *results, guint cell, Trial trial, gboolean starts_turn)
+{
+    const double layout = cell == 1 && trial.shift > 0 ? world->shifted[trial.shift] : 0;
+    double cpu = (world->seconds > 0 ? world->seconds : 1) *
+                 exp(world->truth[cell] + layout + world_noise(world, starts_turn));
+    double asleep = 0;
+    const RareRun rare = cell < G_N_ELEMENTS(world->rare) ? world->rare[cell] : (RareRun){0};
+    if (rare.chance > 0 && happens(world, rare.chance)) {
+        if (rare.sleeps)
+            asleep = cpu * (rare.factor - 1);
+        else
+            cpu *= rare.factor;
+    }
+    const double wall = cpu + asleep + (world->noise == SHARED && happens(world, 0.2) ? cpu : 0);
+    trial.user_ns = (gint64)(1e9 * cpu);
+    trial.wall_ns = (gint64)(1e9 * wall);
+    trial.waiting_ns = trial.kind == TRIAL_SOLO ? (gint64)(1e9 * asleep) : 0;
+    trial.max_rss_bytes = 1000000;
+    trial.metric_count = world->prints ? 1 / wall : NAN;
+    results_add(results, TABLE_TRIALS, (Place){0, cell}, &trial);
+}
+
+static void run_heat(World *world, Results *results, const GArray *cells, Trial trial)
+{
+    guint order[256] = {0};
+    for (guint i = 0; i < cells->len; i++) {
+        const int other = g_rand_int_range(world->random, 0, (int)i + 1);
+        order[i] = order[other];
+        order[other] = g_array_index(cells, guint, i);
+    }
+    for (guint i = 0; i < cells->len; i++)
+        run_cell(world, results, order[i], trial, i == 0 || trial.kind == TRIAL_SOLO);
+}
+
+static void run_round(World *world, Results *results, const Round *round, int number)
+{
+    Trial trial = {.kind = round->method == METHOD_SOLO ? TRIAL_SOLO : TRIAL_LOCKSTEP,
+                   .round = number,
+                   .heat = HEATS_IN_ROUND * number};
+    for (trial.shift = round->first_shift; trial.shift <= round->last_shift; trial.shift++)
+        pointers_for_each (const GArray, heat, round->heats) {
+            run_heat(world, results, heat, trial);
+            trial.heat++;
+        }
+}
+
+// Each cell's check run, which tells the rule how long a run takes.
+static void check_cells(const World *world, Results *results)
+{
+    for (guint cell = 0; cell < results->grid->cells->len; cell++)
+        synthetic_trial(results, cell, (Trial){.kind = TRIAL_CHECK, .shift = AS_BUILT},
+                        world->seconds * exp(world->truth[cell]));
+}
+
+Assessment *simulate(World *world, Results *results, int most_rounds)
+{
+    world->terms.heat_size = HEAT_SIZE;
+    if (world->seconds > 0)
+        check_cells(world, results);
+    Assessment *assessment = assessment_new(results, 0);
+    if (world->prints)
+        assessment->metric = metric_printed(
+            &(PrintedMetric){.source = SOURCE_PATTERN, .name = "rate", .higher_is_better = TRUE});
+    assessment_update(assessment);
+    for (int number = 1; number <= most_rounds; number++) {
+        g_autoptr(Round) round = schedule_round(assessment, PHASE_VERDICTS, &world->terms);
+        if (!round)
+            round = schedule_round(assessment, PHASE_LAYOUT, &world->terms);
+        if (!round)
+            break;
+        run_round(world, results, round, number);
+        assessment_update(assessment);
+    }
+    return assessment;
+}
+
+Recommendation *simulate_fresh(World *world, Results *results)
+{
+    for (int number = 10000;; number++) {
+        g_autoptr(Recommendation) recommendation = recommendation_new(results, NULL);
+        g_autoptr(Round) round = schedule_fresh_round(recommendation, 0, HEAT_SIZE);
+        if (!round)
+            return g_steal_pointer(&recommendation);
+        run_round(world, results, round, number);
+    }
+}
