@@ -34,6 +34,7 @@ void workload_free(Workload *workload)
     g_free(workload->exe);
     g_free(workload->run);
     g_strfreev(workload->env);
+    g_strfreev(workload->other_patterns);
     g_free(workload->setup);
     g_free(workload->prepare);
     g_free(workload->serve);
@@ -56,6 +57,7 @@ Workload *workload_copy(const Workload *workload)
     copy->flags = g_strdupv(workload->flags);
     copy->patterns = g_strdupv(workload->patterns);
     copy->env = g_strdupv(workload->env);
+    copy->other_patterns = g_strdupv(workload->other_patterns);
     copy->libs = g_strdupv(workload->libs);
     copy->train = g_strdupv(workload->train);
     copy->metrics = workload->metrics ? g_array_ref(workload->metrics) : NULL;
@@ -190,8 +192,7 @@ gboolean workload_check(const Workload *workload, GError **error)
 
 gboolean workload_is_checked(const Workload *workload)
 {
-    return !workload->unchecked &&
-           (!workload->metrics || workload->check || workload->expect || workload->tolerance > 0);
+    return !workload->unchecked;
 }
 
 char *workload_describe_metrics(const Workload *workload)
@@ -209,10 +210,15 @@ char *workload_describe_metrics(const Workload *workload)
 
 char *workload_describe_check(const Workload *workload)
 {
-    if (!workload_is_checked(workload))
+    if (workload->unchecked)
         return NULL;
     if (workload->check)
         return g_strdup_printf("pass the check %s", workload->check);
+    if (workload->metrics && !workload->expect)
+        return workload->tolerance > 0
+                   ? g_strdup_printf("have the baseline's steady lines, within a relative %g",
+                                     workload->tolerance)
+                   : g_strdup("have the baseline's steady lines");
     g_autofree char *file = workload->expect ? g_path_get_basename(workload->expect) : NULL;
     const char *model = file ? file : "the baseline's";
     if (workload->tolerance > 0)

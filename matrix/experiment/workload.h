@@ -24,7 +24,8 @@ typedef struct {
     gboolean unchecked;
     GArray *metrics;      // PrintedMetric, shared by copies; NULL where the run is what is measured
     gboolean has_printed; // an earlier run read its metrics, so a miss is no mistake of the user's
-    gboolean run_given;   // else a timed compiler needs no program
+    char **other_patterns; // of the metrics that a search leaves out; may be NULL
+    gboolean run_given;    // else a timed compiler needs no program
 } Workload;
 
 Workload *workload_new(const char *name, const char *root);
@@ -37,7 +38,6 @@ gboolean workload_set_sources(Workload *workload, const char *const *globs, GErr
 gboolean workload_mentions(const Workload *workload, const char *placeholder);
 // Refuses keys that contradict or lack each other.
 gboolean workload_check(const Workload *workload, GError **error);
-// A program that prints its timings has no check, unless it is given one.
 gboolean workload_is_checked(const Workload *workload);
 // All that determines how its metrics are read, for fingerprints; NULL without any.
 char *workload_describe_metrics(const Workload *workload);

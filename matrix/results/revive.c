@@ -1,6 +1,8 @@
 #include "matrix/results/revive.h"
 
+#include "matrix/each.h"
 #include "matrix/error.h"
+#include "matrix/words.h"
 
 Experiment *experiment_revive(const Results *results, guint index, GError **error)
 {
@@ -18,6 +20,12 @@ Experiment *experiment_revive(const Results *results, guint index, GError **erro
     if (workload->has_printed)
         workload->metrics =
             g_array_append_val(g_array_new(FALSE, FALSE, sizeof(PrintedMetric)), metric.printed);
+    g_autoptr(GArray) siblings = results_siblings(results, index);
+    array_for_each (const guint, place, siblings) {
+        const char *pattern = results_metric(results, *place).printed.pattern;
+        if (pattern && *place != index)
+            words_append(&workload->other_patterns, pattern);
+    }
     g_ptr_array_add(experiment->workloads, workload);
     g_ptr_array_add(experiment->grid->axes, axis_new("variant"));
 

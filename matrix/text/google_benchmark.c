@@ -133,7 +133,7 @@ static PrintedFigure read_benchmark(const json_t *rows, gsize first, PrintedMetr
 static json_t *load_report(const char *text)
 {
     g_autofree char *fields =
-        pattern_replace("^( {6}\"time_unit\": \"\\w+\")(?:,\\n {6}.*)++", text, "\\1");
+        pattern_replace("^( {6}\"time_unit\": \"\\w+\"),(?:\\n {6}.*)++", text, "\\1");
     g_autofree char *finite = pattern_replace("\": -?(?i:nan|inf|infinity)\\b", fields, "\": null");
     g_autofree char *printable = pattern_replace("[\\x01-\\x09\\x0b-\\x1f]", finite, " ");
     g_autofree char *valid = g_utf8_make_valid(printable, -1);

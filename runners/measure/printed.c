@@ -91,7 +91,7 @@ void printed_compare_lines(Runner *runner, Entry *entry, GBytes *output)
     if (entry->kind == TRIAL_PROFILE || (is_benchmark && runner->served))
         return;
     if (!steady->lines) {
-        g_auto(GStrv) patterns = NULL;
+        g_auto(GStrv) patterns = g_strdupv(workload->other_patterns);
         array_for_each (const PrintedMetric, metric, workload->metrics)
             words_append(&patterns, is_benchmark ? GOOGLE_BENCHMARK_LINES : metric->pattern);
         *steady = steady_lines_new(output, WORDS(patterns));

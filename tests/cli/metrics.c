@@ -81,6 +81,7 @@ static const struct {
     const char *statement; // N is 1 in the baseline, and 2 in the cell
     const char *detail;    // NULL where the cell is right
 } programs[] = {
+    {"printf(\"sum %d\\ntook 1.00 s\\n\", N)", "a line is \"sum 2\", expected \"sum 1\""},
     {"puts(N == 1 ? \"took 600.0 ms\" : \"took 1.200 s\")", "its unit differs"},
     // Its own path, and a date that changes at every second run.
     {"FILE *f = fopen(argv[1], \"a\"); fputc('x', f); "
@@ -171,6 +172,18 @@ TEST(each_benchmark_has_a_result_and_a_profile_of_its_own)
     ck_assert_str_eq(text_at(entry_named("micro/broken/1"), "cells.0.status"), "skipped");
     expect(0, "for f in html csv lnt folded; do $OM report out --format $f >/dev/null || exit; "
               "done; $OM history out");
+}
+
+TEST(a_benchmarks_figure_is_its_own_and_holds_its_workers_time)
+{
+    need_google_benchmark();
+    expect(0, "mkdir pool; cd pool; cp \"$PROGRAMS\"/metrics/pool.cc .; $OM compare --out ../out "
+              "--metrics "
+              "google-benchmark --libs '-lbenchmark -pthread' --rounds 3 --layout off "
+              "'g++ -DWAIT=10' 'g++ -DWAIT=60' -- pool.cc");
+    ck_assert_double_gt(number_at(entry_named("pool/ask/iterations:1"), "cells.0.value"), 1e7);
+    ck_assert_double_gt(number_at(entry_named("pool/ask/iterations:1"), "cells.1.value"), 6e7);
+    ck_assert_double_gt(number_at(entry_named("pool/ask/iterations:1 #2"), "cells.1.value"), 12e7);
 }
 
 TEST(init_prefers_a_google_benchmark_target)
