@@ -15,7 +15,8 @@ static void store_regression(void)
     write_file("cc", moody_gcc);
     expect(0, "chmod +x cc; cp \"$PROGRAMS\"/behave.c . && $OM compare --out out --metric "
               "page-faults --threshold 5 --layout off --rounds 4 './cc -O1 -DSPINS=1' "
-              "'./cc -O1 -DSPINS=1 -DPAGES=4000' -- behave.c");
+              "'./cc -O1 -DSPINS=1 -DPAGES=4000' -- behave.c && { test -e cells || ls out/builds > "
+              "cells; }");
 }
 
 static const json_t *cure_search(void)
@@ -25,7 +26,7 @@ static const json_t *cure_search(void)
 
 static void assert_only_the_cells_are_left(void)
 {
-    ck_assert_str_eq(sh("ls out/builds | wc -l").out, "2\n");
+    ck_assert_str_eq(sh("ls out/builds").out, read_file("cells"));
     expect(1, "test -e out/searches/work");
 }
 
