@@ -8,6 +8,7 @@
 #include "runners/builds/inputs/reads.h"
 #include "runners/builds/inputs/sources.h"
 #include "runners/builds/project/products.h"
+#include "runners/builds/project/tree.h"
 #include "runners/builds/revision.h"
 #include "runners/builds/sameness.h"
 #include "runners/process/folder.h"
@@ -89,13 +90,20 @@ static GPtrArray *list_passive_flags(const Recipe *recipe)
     return pattern_all("^(?:-Wp,)?(-[DUIL]|-isystem|-iquote)\n?(.+)", lines);
 }
 
+// A folder is the same folder under any option.
+static gboolean is_same_flag(gconstpointer first, gconstpointer second)
+{
+    const char *const *a = first, *const *b = second;
+    return g_str_equal(a[2], b[2]) && g_str_equal(a[1], "-U") == g_str_equal(b[1], "-U");
+}
+
 // Of the flags that `build` has and `other` lacks.
 static char *find_unreached_flag(const Build *build, const Build *other)
 {
     g_autoptr(GPtrArray) flags = list_passive_flags(build->recipe);
     g_autoptr(GPtrArray) others = list_passive_flags(other->recipe);
     pointers_for_each (char *const, flag, flags) {
-        if (g_ptr_array_find_with_equal_func(others, flag, (GEqualFunc)g_strv_equal, NULL))
+        if (g_ptr_array_find_with_equal_func(others, flag, is_same_flag, NULL))
             continue;
         g_autofree char *name = g_strndup(flag[2], strcspn(flag[2], "=(:"));
         g_autofree char *reason = NULL;
@@ -193,10 +201,58 @@ static GHashTable *name_code(const Plan *plan)
     return code;
 }
 
+static char *describe_links_left_out(const Build *build)
+{
+    g_auto(GStrv) names = NULL;
+    pointers_for_each (const TreeEntry, entry, sources_entries(build))
+        if (entry->kind == TREE_TOO_LARGE)
+            words_append(&names, entry->name);
+    g_autofree char *list = names ? words_join(WORDS(names)) : NULL;
+    return list ? g_strdup_printf(
+                      "The project's copy lacks what is linked as %s, which is too large "
+                      "to copy. A build that needs it must name its real path.",
+                      list)
+                : NULL;
+}
+
+static char *describe_untracked(const Build *build)
+{
+    g_auto(GStrv) names = revision_list_untracked(build);
+    g_autofree char *list = words_join(WORDS(names));
+    return *names
+               ? g_strdup_printf(
+                     "Every revision was built with your own %s, which git does not track.", list)
+               : NULL;
+}
+
+void differences_put_caveats(Store *store, const Plan *plan)
+{
+    g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    pointers_for_each (const Build, build, plan->builds) {
+        if (!is_made(build))
+            continue;
+        char *caveat = build->recipe->workload->build ? describe_links_left_out(build)
+                                                      : describe_untracked(build);
+        if (caveat && g_hash_table_add(said, caveat))
+            store_put(store, TABLE_CONDITIONS, (Place){0}, &(Condition){"build", caveat, ""});
+    }
+}
+
+// What is missing from the copy may be why its build failed.
+static void explain_failure(Build *build)
+{
+    g_autofree char *links =
+        build->status == STATUS_BUILD_FAILED ? describe_links_left_out(build) : NULL;
+    if (links)
+        build_fail(build, build->status, g_strconcat(build->detail, ". ", links, NULL));
+}
+
 void differences_refuse_unreached(const Plan *plan)
 {
     const Grid *grid = plan->experiment->grid;
     g_autoptr(GHashTable) code = name_code(plan);
+    pointers_for_each (Build, build, plan->builds)
+        explain_failure(build);
     // The baseline goes first, so that it is the other cell that fails.
     for (guint cell = 0; cell < grid->cells->len; cell++)
         if (cell != grid->baseline)

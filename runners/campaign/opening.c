@@ -9,6 +9,7 @@
 #include "runners/builds/pgo/bolt.h"
 #include "runners/builds/project/products.h"
 #include "runners/builds/script.h"
+#include "runners/campaign/differences.h"
 #include "runners/campaign/run_inputs.h"
 #include "runners/machine/host.h"
 #include "runners/process/folder.h"
@@ -214,6 +215,7 @@ gboolean opening_store(Store *store, const Plan *plan, const Pinning *pinning, S
     store_start_run(store, &run, experiment->grid);
     put_machine(store, plan, pinning);
     put_build_caveats(store, plan);
+    differences_put_caveats(store, plan);
     for (guint i = 0; i < experiment->workloads->len; i++)
         put_workload(store, plan, pinning, i);
     return store_commit(store, error);

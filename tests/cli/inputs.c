@@ -41,9 +41,10 @@ static const struct {
      "'gcc @outer' 'gcc @outer -DX' -- m.c"},
     {"prints '' V; export CFLAGS=-DV=1", "CFLAGS=-DV=2", PROJECT},
     {"prints '' V; export MINE=-DV=1", "MINE=-DV=2", PROJECT},
-    {"prints '#include <v.h>' V; header ../i/v.h 1; ln -s ../i inc; echo 'MINE = -MMD -isystem "
+    {"prints '#include <v.h>' V; header ../early/v.h 1; ln -s ../early inc; echo 'MINE = -MMD "
+     "-isystem "
      "inc' >> Makefile",
-     "header ../i/v.h 2", PROJECT},
+     "header ../early/v.h 2", PROJECT},
     {"prints '#include <v.h>' V; header ../i/v.h 1; echo \"MINE = -I$PWD/../early -I$PWD/../i\" >> "
      "Makefile",
      "header ../early/v.h 2", PROJECT},

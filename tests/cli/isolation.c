@@ -30,6 +30,13 @@ TEST(no_link_leads_out_of_a_copy)
     expect(0, LIST_MINE " | cmp - before");
 }
 
+TEST(a_build_that_fails_without_a_huge_link_says_so)
+{
+    expect(0, "truncate -s 2G huge; mkdir app; ln -s ../huge app/data");
+    expect(3, "$OM compare " QUICK "--dir app --build 'test -e data' --exe app gcc 'gcc -O1'");
+    assert_has(text_at(workload_json(), "cells.0.detail"), "linked as data, which is too large");
+}
+
 static void make_repository(void)
 {
     need_program("git");
@@ -170,6 +177,7 @@ TEST_EACH(revisions_are_not_alike_by_a_file_that_git_lacks, untracked)
     expect(untracked[_i].problem ? 3 : 0, "$OM run app/e.cfg " QUICK);
     if (untracked[_i].problem)
         assert_has(text_at(workload_json(), "cells.1.detail"), untracked[_i].problem);
+    assert_has(read_file("out/report.md"), "with your own driver.c");
 }
 
 TEST(a_file_that_the_project_keeps_out_of_lto_stays_out)
