@@ -200,7 +200,7 @@ TEST(an_archive_over_the_limit_loses_the_reproducer_and_keeps_all_hot_code)
                          "SPIN(steady, 20000000)\nSPIN(grown, N)\n"
                          "int main(void) { steady(); grown(); }\n");
     expect(0, "head -c 1200000 /dev/urandom > data; $OM compare " BRIEFLY
-              "--run '{exe} data' 'gcc -O1 -DN=1' 'gcc -O1 -DN=20000001' -- main.c");
+              "--run '{exe} < data' 'gcc -O1 -DN=1' 'gcc -O1 -DN=20000001' -- main.c");
     assert_has(expect(0, "$OM bug out | tr -s ' \\n' ' '").out, "leaves out the reproducer");
     expect(0, "test $(wc -c < out/bug/attachments.tar.xz) -le 1000000");
     const char *members = expect(0, "tar tf out/bug/attachments.tar.xz").out;
