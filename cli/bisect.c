@@ -84,14 +84,15 @@ static gboolean open_repository(Bisection *bisection, const Analysis *analysis, 
 
 static gboolean read_request(Bisection *bisection, char **operands, GError **error)
 {
-    static const char *const kinds[] = {"flags",    "cure",      "profile", "pass",
-                                        "versions", "revisions", NULL};
+    g_auto(GStrv) kinds = NULL;
+    for (const SearchKindRow *row = search_kinds; row < search_kinds + SEARCH_KIND_COUNT; row++)
+        words_add(&kinds, row->aim ? row->name : NULL, NULL);
     if (!operands[0] || !operands[1])
         return fail_input(error, "give a kind and a results folder; see 'optmatrix bisect --help'");
-    g_autofree char *advice = word_suggest(operands[0], kinds);
-    if (!g_strv_contains(kinds, operands[0]))
+    g_autofree char *advice = word_suggest(operands[0], WORDS(kinds));
+    if (!g_strv_contains(WORDS(kinds), operands[0]))
         return fail_input(error, "unknown kind '%s'; %s", operands[0], advice);
-    while (strcmp(search_kind_name(bisection->kind), operands[0]) != 0)
+    while (strcmp(search_kinds[bisection->kind].name, operands[0]) != 0)
         bisection->kind++;
 
     g_autoptr(Experiment) parsed = experiment_new("");
@@ -136,6 +137,16 @@ static void print_answer(const Analysis *analysis, int number)
     terminal_print_document(document);
 }
 
+static char *describe_kinds(void)
+{
+    GString *text = g_string_new(
+        "Finds the culprit of a stored regression, and adds it to the reports. KIND is:");
+    for (const SearchKindRow *row = search_kinds; row < search_kinds + SEARCH_KIND_COUNT; row++)
+        if (row->aim)
+            g_string_append_printf(text, "\n  %-9s %s", row->name, row->aim);
+    return g_string_free(text, FALSE);
+}
+
 ExitCode command_bisect(char **arguments, GError **error)
 {
     g_auto(Subject) subject = {0};
@@ -158,21 +169,14 @@ ExitCode command_bisect(char **arguments, GError **error)
          "Keep at most this much of built compilers (10)", "GB"},
         {0},
     };
-    const Usage usage = {
-        "KIND DIR [-- COMPILER...]",
-        "Finds the culprit of a stored regression, and adds it to the reports. KIND is:\n"
-        "  flags     the fewest of the flags in which the two cells differ that cause it\n"
-        "  cure      single flags that bring the time back\n"
-        "  profile   the functions whose PGO profile causes it\n"
-        "  pass      the compiler's pass that makes it, or whose work was lost\n"
-        "  versions  every compiler or commit of one at which the time changes\n"
-        "  revisions the commits of your own program at which it does",
-        "Examples:\n"
-        "  optmatrix bisect cure optmatrix-out/mcf --candidate=-fno-ivopts\n"
-        "  optmatrix bisect versions optmatrix-out/mcf -- gcc-10 gcc-11 gcc-12\n"
-        "  optmatrix bisect versions optmatrix-out/mcf --repo ~/gcc \\\n"
-        "      --good releases/gcc-11.3.0 --bad releases/gcc-12.2.0\n",
-        entries, NULL};
+    g_autofree char *summary = describe_kinds();
+    const Usage usage = {"KIND DIR [-- COMPILER...]", summary,
+                         "Examples:\n"
+                         "  optmatrix bisect cure optmatrix-out/mcf --candidate=-fno-ivopts\n"
+                         "  optmatrix bisect versions optmatrix-out/mcf -- gcc-10 gcc-11 gcc-12\n"
+                         "  optmatrix bisect versions optmatrix-out/mcf --repo ~/gcc \\\n"
+                         "      --good releases/gcc-11.3.0 --bad releases/gcc-12.2.0\n",
+                         entries, NULL};
     g_auto(GStrv) operands = subject_parse(&subject, &usage, arguments, error);
     if (!operands || !read_request(&own, operands, error) ||
         !subject_open(&subject, operands[1], STORE_WRITE, error) ||
@@ -185,8 +189,8 @@ ExitCode command_bisect(char **arguments, GError **error)
         !fail_input(error, "%s has no profile that optmatrix trained by plain PGO",
                     analysis_cell_id(subject.analysis, cell)))
         return EXIT_BAD_INPUT;
-    if (!subject_check_revisions(&subject, own.kind == SEARCH_REVISIONS, error) ||
-        (own.kind != SEARCH_FLAGS && !subject_check_same_env(&subject, error)))
+    if (!subject_check_revisions(&subject, search_kinds[own.kind].of_revisions, error) ||
+        (!search_kinds[own.kind].sees_settings && !subject_check_same_env(&subject, error)))
         return EXIT_BAD_INPUT;
     const SearchRequest request = {.kind = own.kind,
                                    .budget_seconds = own.budget_seconds,

@@ -6,7 +6,7 @@
 #include "cli/searching.h"
 #include "cli/terminal.h"
 #include "matrix/error.h"
-#include "reports/analysis/searches.h"
+#include "matrix/search/found.h"
 #include "reports/pages/answer.h"
 #include "reports/pages/reduction.h"
 #include "runners/process/interrupt.h"

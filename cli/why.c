@@ -7,12 +7,11 @@
 #include "cli/searching.h"
 #include "cli/terminal.h"
 #include "matrix/error.h"
+#include "matrix/search/found.h"
 #include "matrix/words.h"
-#include "reports/analysis/searches.h"
 #include "reports/pages/answer.h"
 #include "runners/campaign/rebuild.h"
 #include "runners/process/interrupt.h"
-#include "runners/search/agenda.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -23,20 +22,15 @@ static const double reserved_share = 0.15, most_reserved_seconds = 30;
 // The reduction gets this share of the time that the searches took, and no less than this.
 static const double reducing_share = 0.25, least_reducing_seconds = 8;
 
-// The search of this kind that need not be made again, or NULL. One that noise may have spoilt is.
-static const SearchRecord *find_settled(const Analysis *analysis, SearchKind kind)
+// Whether a search of this kind need not be made again. One that noise may have spoilt must.
+static gboolean is_settled(const Analysis *analysis, SearchKind kind)
 {
-    g_autoptr(GPtrArray) searches = searches_current(analysis->workload, &analysis->subject->pair);
-    for (guint i = 0; i < searches->len; i++) {
-        const SearchRecord *search = searches->pdata[i];
-        if (search->kind == kind && search->state != SEARCH_UNFINISHED &&
-            search->state != SEARCH_NOT_REPRODUCED && search->state != SEARCH_DID_NOT_HOLD)
-            return search;
-    }
-    return NULL;
+    const SearchRecord *search = searches_find(analysis->workload, &analysis->subject->pair, kind);
+    return search && search->state != SEARCH_UNFINISHED && search->state != SEARCH_NOT_REPRODUCED &&
+           search->state != SEARCH_DID_NOT_HOLD;
 }
 
-static Agenda *draw_up_agenda(const Analysis *analysis, const char *folder, GError **error)
+static SearchList *list_searches(const Analysis *analysis, const char *folder, GError **error)
 {
     Progress *progress = terminal_progress_new();
     g_autoptr(Rebuild) rebuild = rebuild_pair(analysis->results, analysis->index,
@@ -46,35 +40,22 @@ static Agenda *draw_up_agenda(const Analysis *analysis, const char *folder, GErr
         return NULL;
     Build *const *builds = plan_builds(rebuild->plan, 0);
     g_autoptr(Diagnosis) diagnosis = diagnosis_new(analysis->assessment, analysis->subject);
-    return agenda_new(builds[0], builds[1], diagnosis);
+    return search_list_new(builds[0], builds[1], diagnosis);
 }
 
-static void announce(const Agenda *agenda, guint place, gboolean is_settled)
+// Leaves in the list the searches that are still to do.
+static void work_through(SearchList *list, Subject *subject, const char *folder, GError **error)
 {
-    static const char *const aims[] = {
-        [SEARCH_FLAGS] = "the flags that cause it",
-        [SEARCH_CURE] = "a flag that cures it",
-        [SEARCH_PROFILE] = "the functions whose profile causes it",
-        [SEARCH_PASS] = "the compiler's pass",
-        [SEARCH_COMPILERS] = "other versions of the compiler",
-        [SEARCH_REVISIONS] = "the commit of your program",
-    };
-    g_autofree char *line = g_strdup_printf("search %u of %u: %s%s", place + 1, agenda->kinds->len,
-                                            aims[g_array_index(agenda->kinds, SearchKind, place)],
-                                            is_settled ? " (done before)" : "");
-    terminal_print_line("", line);
-}
-
-// Leaves on the agenda the searches that are still to do.
-static void work_through(Agenda *agenda, Subject *subject, const char *folder, GError **error)
-{
-    SearchRequest request = {.compilers = WORDS(agenda->compilers), .only_large_steps = TRUE};
+    SearchRequest request = {.compilers = WORDS(list->compilers), .only_large_steps = TRUE};
     guint done = 0;
-    for (; done < agenda->kinds->len; done++) {
-        request.kind = g_array_index(agenda->kinds, SearchKind, done);
-        const gboolean is_settled = find_settled(subject->analysis, request.kind) != NULL;
-        announce(agenda, done, is_settled);
-        if (is_settled)
+    for (; done < list->kinds->len; done++) {
+        request.kind = g_array_index(list->kinds, SearchKind, done);
+        const gboolean was_done = is_settled(subject->analysis, request.kind);
+        g_autofree char *line =
+            g_strdup_printf("search %u of %u: %s%s", done + 1, list->kinds->len,
+                            search_kinds[request.kind].aim, was_done ? " (done before)" : "");
+        terminal_print_line("", line);
+        if (was_done)
             continue;
         const int number = searching_run(&request, subject, folder, error);
         subject_pick(subject, NULL); // the same subject, with what was found
@@ -84,13 +65,13 @@ static void work_through(Agenda *agenda, Subject *subject, const char *folder, G
             &g_array_index(subject->analysis->workload->searches, SearchRecord, number);
         if (ended->state == SEARCH_NOT_REPRODUCED) {
             g_debug("no further search: the loss did not show again");
-            g_array_set_size(agenda->kinds, done + 1);
-            agenda->reduces = FALSE;
+            g_array_set_size(list->kinds, done + 1);
+            list->reduces = FALSE;
         }
         if (ended->loss.low > 1)
             request.loss = ended->loss;
     }
-    g_array_remove_range(agenda->kinds, 0, done);
+    g_array_remove_range(list->kinds, 0, done);
 }
 
 // The answer is in the reports before this starts. Only `reduce` goes on with an unfinished one.
@@ -111,10 +92,10 @@ static gboolean explain_loss(Subject *subject, const char *folder, GError **erro
     interrupt_after(interrupt_seconds_left() - reserve);
     const gint64 began_us = g_get_monotonic_time();
     g_autoptr(GError) problem = NULL;
-    g_autoptr(Agenda) agenda = draw_up_agenda(subject->analysis, folder, &problem);
-    if (agenda)
-        work_through(agenda, subject, folder, &problem);
-    if (agenda && agenda->reduces && !problem)
+    g_autoptr(SearchList) list = list_searches(subject->analysis, folder, &problem);
+    if (list)
+        work_through(list, subject, folder, &problem);
+    if (list && list->reduces && !problem)
         reduce_briefly(subject, folder, began_us, &problem);
     interrupt_after(interrupt_seconds_left() + reserve);
 
@@ -133,7 +114,7 @@ static gboolean explain_loss(Subject *subject, const char *folder, GError **erro
                                        .resume = resume,
                                        .folder = folder,
                                        .reduce = reduce,
-                                       .left_out = agenda ? agenda->kinds : NULL});
+                                       .left_out = list ? list->kinds : NULL});
     g_autofree char *title = outputs_write_reports(folder, store_results(subject->store), error)
                                  ? bug_write(subject->analysis, NULL, folder, document, error)
                                  : NULL;

@@ -3,18 +3,8 @@
 #pragma once
 
 #include "matrix/results/records.h"
+#include "matrix/search/kinds.h"
 #include "matrix/stats/interval.h"
-
-typedef enum {
-    SEARCH_FLAGS,
-    SEARCH_CURE,
-    SEARCH_PROFILE,
-    SEARCH_PASS,
-    SEARCH_REDUCE,
-    SEARCH_COMPILERS,
-    SEARCH_COMMITS,  // of a compiler
-    SEARCH_REVISIONS // of the user's program
-} SearchKind;
 
 typedef enum {
     SEARCH_UNFINISHED,
@@ -51,7 +41,6 @@ typedef enum {
     RULING_LUCK,       // what it does goes away when the code is shifted
 } Ruling;
 
-extern const char *const search_kind_names[];
 extern const char *const search_state_names[];
 extern const char *const search_role_names[];
 extern const char *const ruling_names[];
@@ -90,10 +79,15 @@ typedef struct {
 typedef struct {
     int search;
     const char *name;
-    const char *before; // the flag that it replaces, or the compiler or commit that it follows
-    const char *detail; // what implies the flag, the function's file, the versions or the subject
-    int removed;        // the flag's absence is the cause, or that of the pass's work
-    int untested;       // compilers or commits since `before`
+    const char *before;      // the flag that it replaces, or the compiler or commit that it follows
+    const char *implied_by;  // of a flag: the level or the like that turns it on
+    const char *equivalent;  // of a cure that the compiler has no flag for: how it is done
+    const char *disabled_by; // of a pass: the flags that keep it from its work
+    const char *file;        // of a function
+    const char *versions;    // of a compiler: "gcc 12.2.0 against gcc 11.3.0"
+    const char *subject;     // of a commit
+    int removed;             // the flag's absence is the cause, or that of the pass's work
+    int untested;            // compilers or commits since `before`
     Interval ratio;
     Ruling ruling;
     Interval gone;     // with a ruling: the share of the extra time accounted for
@@ -122,11 +116,9 @@ static inline gboolean ruling_stands(Ruling ruling)
     return ruling >= RULING_PROVEN && ruling < RULING_UNTESTABLE;
 }
 
-// As users know it.
-static inline const char *search_kind_name(SearchKind kind)
+static inline const SearchKindRow *search_kind(const SearchRecord *search)
 {
-    return kind == SEARCH_COMPILERS || kind == SEARCH_COMMITS ? "versions"
-                                                              : search_kind_names[kind];
+    return &search_kinds[search->kind];
 }
 
 static inline gboolean search_has_answer(const SearchRecord *search)

@@ -13,8 +13,6 @@ static const char *const metric_source_names[] = {"clock", "counter", "pattern",
                                                   NULL};
 static const char *const figure_kind_names[] = {"pass-seconds", "statistic", NULL};
 
-const char *const search_kind_names[] = {"flags",     "cure",    "profile",   "pass", "reduce",
-                                         "compilers", "commits", "revisions", NULL};
 const char *const search_state_names[] = {
     "unfinished",   "found",           "found-whole", "not-reproduced",
     "did-not-hold", "not-the-profile", "nothing",     NULL};
@@ -329,7 +327,12 @@ static const Field culprit_fields[] = {
     PLAIN(Culprit, search),
     PLAIN(Culprit, name),
     PLAIN(Culprit, before),
-    PLAIN(Culprit, detail),
+    COLUMN(Culprit, subject, "detail"),
+    PLAIN(Culprit, implied_by),
+    PLAIN(Culprit, equivalent),
+    PLAIN(Culprit, disabled_by),
+    PLAIN(Culprit, file),
+    PLAIN(Culprit, versions),
     PLAIN(Culprit, removed),
     PLAIN(Culprit, untested),
     INTERVAL(Culprit, ratio, ""),

@@ -48,7 +48,8 @@ Price cell_price_of_adding(const WorkloadResults *workload, guint cell, const ch
 Price culprit_price(const WorkloadResults *workload, const Culprit *culprit)
 {
     const SearchRecord *search = &g_array_index(workload->searches, SearchRecord, culprit->search);
-    g_auto(GStrv) flags = search->kind == SEARCH_CURE ? words_split(culprit->name, NULL) : NULL;
+    g_auto(GStrv) flags =
+        search_kind(search)->finds == FINDS_CURES ? words_split(culprit->name, NULL) : NULL;
     return flags ? cell_price_of_adding(workload, (guint)search->cell, WORDS(flags)) : (Price){0};
 }
 

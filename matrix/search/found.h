@@ -11,8 +11,8 @@ GPtrArray *searches_current(const WorkloadResults *workload, const Pair *pair);
 const SearchRecord *searches_find(const WorkloadResults *workload, const Pair *pair,
                                   SearchKind kind);
 #define searches_reduction(workload, pair) searches_find(workload, pair, SEARCH_REDUCE)
-// Culprit pointers, in order. A flag that gives something up is no cure, and is only among the
-// second.
+// Culprit pointers, in order; none for NULL. A flag that gives something up is no cure, and is only
+// among the second.
 GPtrArray *search_culprits(const WorkloadResults *workload, const SearchRecord *search);
 GPtrArray *search_riskier(const WorkloadResults *workload, const SearchRecord *search);
 // The first of each, from the current search of that kind; or NULL.
@@ -34,7 +34,7 @@ CureTally search_tally(const WorkloadResults *workload, const SearchRecord *sear
 
 static inline gboolean culprit_is_recovery(const SearchRecord *search, const Culprit *culprit)
 {
-    return search->kind >= SEARCH_COMPILERS && culprit->ratio.value < 1;
+    return search_kind(search)->finds == FINDS_BREAKS && culprit->ratio.value < 1;
 }
 
 static inline gboolean output_is_checked(const WorkloadResults *workload)

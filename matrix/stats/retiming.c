@@ -15,12 +15,8 @@ static GArray *list_searched(const Assessment *assessment, Pair pair)
 {
     GArray *losses = g_array_new(FALSE, FALSE, sizeof(Interval));
     array_for_each (const SearchRecord, search, assessment->workload->searches) {
-        // The ends of the other kinds may be other binaries.
-        const gboolean has_same_ends = search->kind == SEARCH_CURE || search->kind == SEARCH_PASS ||
-                                       search->kind == SEARCH_FLAGS ||
-                                       search->kind == SEARCH_PROFILE;
-        if (has_same_ends && search->base == (int)pair.base && search->cell == (int)pair.cell &&
-            search->loss.value > 0 && isfinite(search->loss.high))
+        if (!search_kind(search)->has_own_ends && search->base == (int)pair.base &&
+            search->cell == (int)pair.cell && search->loss.value > 0 && isfinite(search->loss.high))
             g_array_append_val(losses, search->loss);
     }
     return losses;

@@ -80,6 +80,22 @@ static void append_update(GString *sql, const char *table, const char *column, c
                            table, column, function, column, column);
 }
 
+// Format 2 also kept all of these in a culprit's `detail`, which now has only a commit's subject.
+static void append_culprit_updates(GString *sql)
+{
+    static const char *const columns[][2] = {{"flags", "implied_by"},
+                                             {"cure", "equivalent"},
+                                             {"pass", "disabled_by"},
+                                             {"profile", "file"},
+                                             {"compilers", "versions"}};
+    for (gsize i = 0; i < G_N_ELEMENTS(columns); i++)
+        g_string_append_printf(
+            sql,
+            "UPDATE culprits SET %s = detail, detail = NULL WHERE (run, workload, search) IN "
+            "(SELECT run, workload, number FROM searches WHERE kind = '%s');",
+            columns[i][1], columns[i][0]);
+}
+
 gboolean migrate_to_format_3(sqlite3 *db)
 {
     static const struct {
@@ -97,6 +113,7 @@ gboolean migrate_to_format_3(sqlite3 *db)
     g_autoptr(GString) sql = g_string_new(
         "UPDATE recipes SET environment = listed_settings(environment), "
         "variable_digests = unlisted_names(environment) WHERE environment IS NOT NULL;");
+    append_culprit_updates(sql);
     append_update(sql, "outcomes", "commands", "without_exports");
     append_update(sql, "reductions", "text", "masked_code");
     append_update(sql, "reductions", "base_command", "masked_output");

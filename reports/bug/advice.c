@@ -1,7 +1,7 @@
 #include "reports/bug/advice.h"
 
 #include "matrix/pattern.h"
-#include "reports/analysis/searches.h"
+#include "matrix/search/found.h"
 #include "reports/pages/pages.h"
 
 static const char *say_path(Document *document, const char *folder, const char *name)

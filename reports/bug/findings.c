@@ -37,13 +37,13 @@ static const char *say_break(const Topic *topic, const SearchRecord *search, con
     if (step->untested)
         return say(document, "With the same flags: %s somewhere in %s.", size,
                    code(document, step->name));
-    if (search->kind == SEARCH_COMMITS)
+    if (search_kind(search)->good_end)
         return say(document, "With the same flags: %s at commit %s (%s).", size, step->name,
-                   step->detail ? step->detail : "no subject");
+                   step->subject ? step->subject : "no subject");
     return say(document, "With the same flags: %s with %s.", size,
-               step->detail ? step->detail
-                            : say(document, "%s against %s", code(document, step->name),
-                                  code(document, step->before)));
+               step->versions ? step->versions
+                              : say(document, "%s against %s", code(document, step->name),
+                                    code(document, step->before)));
 }
 
 // The two that the text has named already go by their releases, and not by their paths again.
@@ -79,7 +79,7 @@ static void add_versions(const Topic *topic, const SearchRecord *search, Block *
         g_ptr_array_add(names, (gpointer)say_compiler(topic, step->label));
         has_own |= g_strcmp0(step->label, topic->cell->outcome.compiler) == 0;
     }
-    if (!large && search->kind == SEARCH_COMPILERS && names->len > 1)
+    if (!large && !search_kind(search)->good_end && names->len > 1)
         block_add(list,
                   say(document, "With the same flags, no change of this size was found among %s%s.",
                       say_list(document, names, "and", MOST_COMPILERS),
@@ -110,7 +110,7 @@ void findings_add_cause(const Topic *topic)
         searches_current(page->analysis->workload, &topic->subject->pair);
     for (guint i = 0; i < searches->len; i++) {
         const SearchRecord *search = searches->pdata[i];
-        if ((search->kind == SEARCH_COMPILERS || search->kind == SEARCH_COMMITS) &&
+        if (search_kind(search)->finds == FINDS_BREAKS && !search_kind(search)->of_revisions &&
             (search->state == SEARCH_FOUND || search->state == SEARCH_NOTHING))
             add_versions(topic, search, list);
     }
@@ -175,12 +175,11 @@ static gboolean is_news(const Topic *topic, const SearchRecord *search)
     if (search->state == SEARCH_NOT_REPRODUCED)
         return TRUE;
 
-    if (search->kind == SEARCH_CURE || search->kind == SEARCH_PASS)
-        return search_has_answer(search)
-                   ? !topic->diagnosis
-                   : search->kind == SEARCH_CURE && search->state == SEARCH_NOTHING;
-    return (search->kind == SEARCH_FLAGS || search->kind == SEARCH_PROFILE) &&
-           search_has_answer(search);
+    const Finds finds = search_kind(search)->finds;
+    if (!search_has_answer(search))
+        return finds == FINDS_CURES && search->state == SEARCH_NOTHING;
+    return finds == FINDS_SET ||
+           (!topic->diagnosis && (finds == FINDS_CURES || finds == FINDS_PASS));
 }
 
 void findings_add_others(const Topic *topic, const GPtrArray *other_results)

@@ -1,9 +1,9 @@
 #include "reports/bug/issue.h"
 
 #include "matrix/experiment/command.h"
+#include "matrix/search/found.h"
 #include "matrix/stats/retiming.h"
 #include "matrix/words.h"
-#include "reports/analysis/searches.h"
 #include "reports/bug/findings.h"
 #include "reports/bug/title.h"
 #include "reports/document/render.h"

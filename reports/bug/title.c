@@ -3,8 +3,8 @@
 #include "matrix/diagnosis/wording.h"
 #include "matrix/pattern.h"
 #include "matrix/search/edits.h"
+#include "matrix/search/found.h"
 #include "matrix/stats/retiming.h"
-#include "reports/analysis/searches.h"
 #include "reports/pages/pages.h"
 
 #include <string.h>
@@ -17,24 +17,17 @@ static gboolean is_built(const Topic *topic)
            topic->base->recipe.flags && topic->cell->recipe.flags;
 }
 
-// The culprits of a search of that kind that ended with some, or else none.
 static GPtrArray *find_culprits(const Topic *topic, SearchKind kind)
 {
     const WorkloadResults *workload = topic->page.analysis->workload;
-    g_autoptr(GPtrArray) searches = searches_current(workload, &topic->subject->pair);
-    for (guint i = 0; i < searches->len; i++) {
-        const SearchRecord *search = searches->pdata[i];
-        if (search->kind == kind && search_has_answer(search))
-            return search_culprits(workload, search);
-    }
-    return g_ptr_array_new();
+    return search_culprits(workload, searches_find(workload, &topic->subject->pair, kind));
 }
 
 static gboolean is_blamed(const GPtrArray *culprits, const char *flag)
 {
     for (guint i = 0; flag && i < culprits->len; i++) {
         const Culprit *culprit = culprits->pdata[i];
-        if (g_str_equal(culprit->name, flag) || g_strcmp0(culprit->detail, flag) == 0)
+        if (g_str_equal(culprit->name, flag) || g_strcmp0(culprit->implied_by, flag) == 0)
             return TRUE;
     }
     return FALSE;
@@ -157,7 +150,7 @@ static const char *say_culprit(const Topic *topic)
                   *cure = diagnosis ? diagnosis->found_cure : NULL;
     if (pass && pass->ruling == RULING_PROVEN)
         return say(document, ", due to %s%s", pass->removed ? "lost work of " : "", pass->name);
-    if (flag && flag->detail)
+    if (flag && flag->implied_by)
         return say(document, ", due to %s%s", flag->removed ? "the lack of " : "", flag->name);
     return cure && cure->ruling == RULING_PROVEN ? say(document, ", cured by %s", cure->name) : "";
 }

@@ -1,5 +1,5 @@
 #include "reports/export/csv.h"
-#include "reports/analysis/searches.h"
+#include "matrix/search/found.h"
 
 #include <math.h>
 #include <string.h>
@@ -146,7 +146,7 @@ static char *list_culprits(const WorkloadResults *workload, guint cell)
             const Culprit *culprit = culprits->pdata[j];
             if (j == 0)
                 g_string_append_printf(text, "%s%s: ", text->len ? "; " : "",
-                                       search_kind_name(search->kind));
+                                       search_kind(search)->name);
             g_string_append_printf(text, "%s%s%s", j ? " | " : "", culprit->name,
                                    culprit_is_recovery(search, culprit) ? " (recovery)" : "");
         }

@@ -6,12 +6,23 @@
 #include "matrix/search/found.h"
 #include "reports/export/number.h"
 
+// A culprit has at most one of these.
+static const char *detail_of(const Culprit *culprit)
+{
+    const char *details[] = {culprit->implied_by, culprit->equivalent, culprit->disabled_by,
+                             culprit->file, culprit->versions};
+    for (gsize i = 0; i < G_N_ELEMENTS(details); i++)
+        if (details[i])
+            return details[i];
+    return culprit->subject;
+}
+
 static json_t *export_culprit(const Culprit *culprit)
 {
     const gboolean ruled = culprit->ruling != RULING_NONE;
     return json_pack("{s:s, s:s?, s:s?, s:b, s:i, s:o, s:o, s:o, s:s?, s:o, s:o, s:o}", "name",
-                     culprit->name, "before", culprit->before, "detail", culprit->detail, "removed",
-                     culprit->removed, "untested", culprit->untested, "ratio",
+                     culprit->name, "before", culprit->before, "detail", detail_of(culprit),
+                     "removed", culprit->removed, "untested", culprit->untested, "ratio",
                      number(culprit->ratio.value), "low", number(culprit->ratio.low), "high",
                      number(culprit->ratio.high), "ruling",
                      ruled ? ruling_names[culprit->ruling] : NULL, "gone",
@@ -56,12 +67,12 @@ static json_t *export_search(const Analysis *analysis, const SearchRecord *searc
     return json_pack(
         "{s:s, s:s, s:s, s:s, s:s?, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:i, s:i, "
         "s:o}",
-        "kind", search_kind_name(search->kind), "base",
-        analysis_cell_id(analysis, (guint)search->base), "cell",
-        analysis_cell_id(analysis, (guint)search->cell), "state", search_state_names[search->state],
-        "detail", search->detail, "culprits", names, "recoveries", recoveries, "details", details,
-        "riskier", riskier, "ratio", number(search->ratio.value), "low", number(search->ratio.low),
-        "high", number(search->ratio.high), "loss", number(search->loss.value), "rest",
+        "kind", search_kind(search)->name, "base", analysis_cell_id(analysis, (guint)search->base),
+        "cell", analysis_cell_id(analysis, (guint)search->cell), "state",
+        search_state_names[search->state], "detail", search->detail, "culprits", names,
+        "recoveries", recoveries, "details", details, "riskier", riskier, "ratio",
+        number(search->ratio.value), "low", number(search->ratio.low), "high",
+        number(search->ratio.high), "loss", number(search->loss.value), "rest",
         number(search->rest.value), "needed",
         isnan(search->rest.value) ? json_null() : json_boolean(search_culprits_are_needed(search)),
         "candidates", search->candidates, "steps",

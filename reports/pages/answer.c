@@ -31,10 +31,10 @@ static void add_other_searches(const Page *page)
         diagnosis_new(page->analysis->assessment, page->analysis->subject);
     for (guint i = 0; i < searches->len; i++) {
         const SearchRecord *search = searches->pdata[i];
+        const Finds finds = search_kind(search)->finds;
         const gboolean is_told =
-            diagnosis && ((search->kind == SEARCH_CURE && search_has_answer(search)) ||
-                          (search->kind == SEARCH_PASS && diagnosis->pass));
-        if (!is_told && search->state != SEARCH_UNFINISHED && search->kind != SEARCH_REDUCE)
+            diagnosis && search_has_answer(search) && (finds == FINDS_CURES || finds == FINDS_PASS);
+        if (!is_told && search->state != SEARCH_UNFINISHED && finds != FINDS_CASE)
             search_add(page, search);
     }
 }
@@ -44,7 +44,7 @@ static const char *say_time_ran_out(Document *document, const AnswerNotes *notes
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (guint i = 0; notes->left_out && i < notes->left_out->len; i++)
         g_ptr_array_add(names,
-                        (gpointer)search_kind_name(g_array_index(notes->left_out, SearchKind, i)));
+                        (gpointer)search_kinds[g_array_index(notes->left_out, SearchKind, i)].name);
     return say(document,
                "%s %s. To go on from there:", tone(document, TONE_PLAIN, "The time limit ran out"),
                names->len ? say(document, "with these searches still to do: %s",

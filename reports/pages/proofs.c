@@ -29,7 +29,7 @@ const char *say_pass(const Page *page, const Culprit *pass, Sides sides)
         return NULL;
     Document *document = page->document;
     const char *head = say_head(document, "Pass", pass), *name = code(document, pass->name),
-               *flags = code(document, pass->detail),
+               *flags = code(document, pass->disabled_by),
                *share = say_share(document, pass->gone.value);
     if (pass->removed)
         return say(document,
@@ -62,9 +62,10 @@ static const char *say_effect(const Page *page, const Culprit *cure, Sides sides
     Document *document = page->document;
     const SearchRecord *search =
         &g_array_index(page->analysis->workload->searches, SearchRecord, cure->search);
-    const char *flags = cure->detail ? say(document, "%s (%s)", code(document, cure->detail),
-                                           code(document, "pgo=partial"))
-                                     : code(document, cure->name);
+    const char *flags = cure->equivalent
+                            ? say(document, "%s (%s)", code(document, cure->equivalent),
+                                  code(document, "pgo=partial"))
+                            : code(document, cure->name);
     const char *left = cure->ratio.low == 1 && cure->ratio.high == 1
                            ? say(document, "the program is then identical to %s", sides.base)
                            : say(document, "what is left is %s against %s",

@@ -1,6 +1,6 @@
 #include "reports/pages/reduction.h"
 
-#include "reports/analysis/searches.h"
+#include "matrix/search/found.h"
 #include "reports/pages/pages.h"
 
 enum { MOST_PRINTED_LINES = 60 };

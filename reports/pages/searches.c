@@ -14,70 +14,58 @@ enum { MOST_NAMED = 8, MOST_FALSE_CURES = 3, LONGEST_FUNCTION = 80 };
 static const char *say_culprit(Document *document, const SearchRecord *search,
                                const Culprit *culprit)
 {
-    if (search->kind == SEARCH_PROFILE)
-        return say(document, "%s%s%s",
-                   code(document, say_shortened(document, culprit->name, LONGEST_FUNCTION)),
-                   culprit->detail ? " in " : "",
-                   culprit->detail ? code(document, culprit->detail) : "");
-    const char *name = code(document, culprit->name);
+    const gboolean is_symbol = search_kind(search)->names_functions;
+    const char *name =
+        code(document,
+             is_symbol ? say_shortened(document, culprit->name, LONGEST_FUNCTION) : culprit->name);
+    if (culprit->file)
+        return say(document, "%s in %s", name, code(document, culprit->file));
     if (culprit->removed)
         return say(document, "leaving out %s", name);
-    if (culprit->detail)
-        return say(document, "%s (which comes with %s)", name, code(document, culprit->detail));
+    if (culprit->implied_by)
+        return say(document, "%s (which comes with %s)", name, code(document, culprit->implied_by));
     return culprit->before
                ? say(document, "%s in place of %s", name, code(document, culprit->before))
                : name;
 }
 
-static const char *say_culprits(Document *document, const SearchRecord *search,
-                                const GPtrArray *culprits)
-{
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (guint i = 0; i < culprits->len; i++)
-        g_ptr_array_add(names, (gpointer)say_culprit(document, search, culprits->pdata[i]));
-    return say_list(document, names, "and", MOST_NAMED);
-}
-
 // Enough to cause the loss is one thing, and needed for it another.
 static const char *say_need(Document *document, const SearchRecord *search, gboolean several)
 {
-    const char *size = say_timing(document, search->rest);
-    const char *others = search->kind == SEARCH_PROFILE ? "the rest of the profile gives"
-                                                        : "the other differences give";
-    if (search_culprits_are_needed(search))
-        return say(document, "%s also needed: without %s, %s %s.", several ? "They are" : "It is",
-                   several ? "them" : "it", others, size);
-    return search->rest.low > 1
-               ? say(document, "%s not the only cause: without %s, %s %s.",
-                     several ? "They are" : "It is", several ? "them" : "it", others, size)
-               : NULL;
+    const gboolean is_needed = search_culprits_are_needed(search);
+    if (!is_needed && !(search->rest.low > 1))
+        return NULL;
+    const char *subject = several ? "They are" : "It is", *object = several ? "them" : "it";
+    return say(document, "%s %s: without %s, %s %s.", subject,
+               is_needed ? "also needed" : "not the only cause", object, search_kind(search)->rest,
+               say_timing(document, search->rest));
 }
 
-static void add_causes(const Page *page, const SearchRecord *search, const GPtrArray *culprits)
+static const char *say_whole(Document *document, const Culprit *culprit)
+{
+    const char *noun = *culprit->name == '-' ? "level" : "compiler";
+    return say(document,
+               "The %s itself matters, and no flag that it implies does: the loss stays with all "
+               "of those set back.",
+               g_str_equal(culprit->name, "-fprofile-use") ? "profile" : noun);
+}
+
+static void add_set(const Page *page, const SearchRecord *search, const GPtrArray *culprits)
 {
     Document *document = page->document;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    pointers_for_each (const Culprit, culprit, culprits)
+        g_ptr_array_add(names, (gpointer)say_culprit(document, search, culprit));
     const gboolean several = culprits->len > 1;
-    Block *paragraph =
-        document_paragraph(document, say(document, "%s %s%s %s enough, at %s against the base.",
-                                         tone(document, TONE_PLAIN, "Culprit:"),
-                                         search->kind == SEARCH_PROFILE ? "the profile of " : "",
-                                         say_culprits(document, search, culprits),
-                                         !several                         ? "is"
-                                         : search->kind == SEARCH_PROFILE ? "together is"
-                                                                          : "together are",
-                                         say_timing(document, search->ratio)));
+    const char *prefix = search_kind(search)->prefix, *verb = several && !*prefix ? "are" : "is";
+    Block *paragraph = document_paragraph(
+        document, say(document, "%s %s%s %s%s enough, at %s against the base.",
+                      tone(document, TONE_PLAIN, "Culprit:"), prefix,
+                      say_list(document, names, "and", MOST_NAMED), several ? "together " : "",
+                      verb, say_timing(document, search->ratio)));
     block_add(paragraph, say_need(document, search, several), NULL);
-    const gboolean is_pgo =
-        strcmp(((const Culprit *)culprits->pdata[0])->name, "-fprofile-use") == 0;
     if (search->state == SEARCH_FOUND_WHOLE)
-        block_add(paragraph,
-                  say(document,
-                      "The %s itself matters, and no flag that it implies does: the loss stays "
-                      "with all of those set back.",
-                      is_pgo                                                ? "profile"
-                      : *((const Culprit *)culprits->pdata[0])->name == '-' ? "level"
-                                                                            : "compiler"),
-                  NULL);
+        block_add(paragraph, say_whole(document, culprits->pdata[0]), NULL);
 }
 
 static void add_cures(const Page *page, const GPtrArray *cures)
@@ -106,19 +94,20 @@ static const char *say_break(Document *document, const SearchRecord *search, con
     if (step->untested)
         return say(document, "somewhere in %s; %d in between could not be tested", name,
                    step->untested);
-    const char *detail = step->detail ? say(document, " (%s)", code(document, step->detail)) : "";
+    const char *about = step->subject ? step->subject : step->versions;
+    const char *detail = about ? say(document, " (%s)", code(document, about)) : "";
     if (step->removed)
         return say(document, "without %s%s, which only the %s has", name, detail,
-                   search->kind == SEARCH_COMMITS ? "good commit's branch" : "base");
-    return search->kind >= SEARCH_COMMITS ? say(document, "since %s%s", name, detail)
-                                          : say(document, "with %s than with %s%s", name,
-                                                code(document, step->before), detail);
+                   search_kind(search)->good_end);
+    return search_kind(search)->good_end ? say(document, "since %s%s", name, detail)
+                                         : say(document, "with %s than with %s%s", name,
+                                               code(document, step->before), detail);
 }
 
 static void add_breaks(const Page *page, const SearchRecord *search, const GPtrArray *breaks)
 {
     Document *document = page->document;
-    const gboolean of_commits = search->kind >= SEARCH_COMMITS;
+    const gboolean of_commits = search_kind(search)->good_end != NULL;
     document_paragraph(
         document, say(document, "%s with the slow cell's flags, the time changes here among %s.",
                       tone(document, TONE_PLAIN, of_commits ? "History:" : "Versions:"),
@@ -149,37 +138,42 @@ static const char *say_no_cure(const Page *page, const SearchRecord *search)
 
 static const char *say_nothing(const Page *page, const SearchRecord *search)
 {
-    if (search->kind == SEARCH_CURE)
+    if (search_kind(search)->finds == FINDS_CURES)
         return say_no_cure(page, search);
     return say(page->document, "no change of time was shown between the %s that could be tested",
-               search->kind >= SEARCH_COMMITS ? "commits" : "compilers");
+               search_kind(search)->good_end ? "commits" : "compilers");
+}
+
+// ": +1.2% (+0.3% to +2.0%)", or the reason why there is no figure.
+static const char *say_shortfall(Document *document, const SearchRecord *search, Interval ratio)
+{
+    if (search->detail)
+        return say(document, ": %s", search->detail);
+    if (isnan(ratio.value))
+        return "";
+    return say(document, ": %s",
+               isnan(ratio.low) ? say_ratio(document, ratio.value) : say_timing(document, ratio));
 }
 
 static const char *say_why_not(const Page *page, const SearchRecord *search)
 {
     Document *document = page->document;
-    const char *detail = search->detail ? say(document, "%s", search->detail) : NULL;
     switch (search->state) {
     case SEARCH_UNFINISHED:
         return "it was stopped before it could tell";
     case SEARCH_NOT_REPRODUCED:
-        return say(document, "the regression did not reproduce when both sides were run again: %s",
-                   detail                    ? detail
-                   : isnan(search->loss.low) ? say_ratio(document, search->loss.value)
-                                             : say_timing(document, search->loss));
+        return say(document, "the regression did not reproduce when both sides were run again%s",
+                   say_shortfall(document, search, search->loss));
     case SEARCH_DID_NOT_HOLD:
-        return say(document, "the answer did not hold on fresh rounds%s%s",
-                   detail || !isnan(search->ratio.value) ? ": " : "",
-                   detail                       ? detail
-                   : isnan(search->ratio.value) ? ""
-                                                : say_timing(document, search->ratio));
+        return say(document, "the answer did not hold on fresh rounds%s",
+                   say_shortfall(document, search, search->ratio));
     case SEARCH_NOT_THE_PROFILE:
         return say(
             document,
             "even with an empty profile it is %s against the base, so the cause is among the flags",
             say_timing(document, search->ratio));
     default:
-        return detail ? detail : say_nothing(page, search);
+        return search->detail ? search->detail : say_nothing(page, search);
     }
 }
 
@@ -191,7 +185,7 @@ static const char *say_aside(Document *document, const SearchRecord *search, con
     if (step->role == ROLE_CONFIRMATION && !verdict_is_change(step->verdict))
         return say(document, "Seen once, but not on fresh rounds, %s: %s", label, size);
     const gboolean untested =
-        step->role == ROLE_CHECK && step->status != STATUS_OK && search->kind == SEARCH_COMPILERS;
+        step->role == ROLE_CHECK && step->status != STATUS_OK && !search_kind(search)->good_end;
     return untested ? say(document, "Not tested, %s: %s", label, status_names[step->status]) : NULL;
 }
 
@@ -220,29 +214,28 @@ static const char *say_false_cure(const Page *page, const SearchRecord *search,
 // What a search met, but does not name.
 static void add_asides(const Page *page, const SearchRecord *search)
 {
-    const GArray *steps = page->analysis->workload->search_steps;
-    const gboolean of_versions = search->kind >= SEARCH_COMPILERS;
-    const gboolean lacks_cure = search->kind == SEARCH_CURE && !search_has_answer(search);
+    const Finds finds = search_kind(search)->finds;
     Block *list = document_list(page->document);
-    for (guint i = 0, count = 0; i < steps->len && (of_versions || count < MOST_FALSE_CURES); i++) {
-        const SearchStep *step = &g_array_index(steps, SearchStep, i);
-        const char *aside = step->search != search->number ? NULL
-                            : of_versions                  ? say_aside(page->document, search, step)
-                            : lacks_cure                   ? say_false_cure(page, search, step)
-                                                           : NULL;
-        block_add(list, aside, NULL);
-        count += aside != NULL;
+    array_for_each (const SearchStep, step, page->analysis->workload->search_steps) {
+        if (step->search != search->number)
+            continue;
+        if (finds == FINDS_BREAKS)
+            block_add(list, say_aside(page->document, search, step), NULL);
+        else if (finds == FINDS_CURES && !search_has_answer(search) &&
+                 list->texts->len < MOST_FALSE_CURES)
+            block_add(list, say_false_cure(page, search, step), NULL);
     }
 }
 
 // An unfinished search must not read as one that found nothing.
 static const char *say_no_answer(Document *document, const SearchRecord *search)
 {
-    const char *kind = search_kind_name(search->kind);
+    const char *kind = search_kind(search)->name;
     if (search->state == SEARCH_UNFINISHED)
         return say(document, "The %s search is unfinished:", kind);
-    return search->kind == SEARCH_CURE ? "No cure found:"
-                                       : say(document, "No culprit from bisect %s:", kind);
+    return search_kind(search)->finds == FINDS_CURES
+               ? "No cure found:"
+               : say(document, "No culprit from bisect %s:", kind);
 }
 
 void search_add(const Page *page, const SearchRecord *search)
@@ -250,21 +243,22 @@ void search_add(const Page *page, const SearchRecord *search)
     Document *document = page->document;
     g_autoptr(GPtrArray) culprits = search_culprits(page->analysis->workload, search);
     g_autoptr(GPtrArray) riskier = search_riskier(page->analysis->workload, search);
-    if (search->kind == SEARCH_REDUCE)
+    const Finds finds = search_kind(search)->finds;
+    if (finds == FINDS_CASE)
         reduction_add(page, search);
     else if (culprits->len + riskier->len == 0)
         document_paragraph(document,
                            say(document, "%s %s.",
                                tone(document, TONE_PLAIN, say_no_answer(document, search)),
                                say_why_not(page, search)));
-    else if (search->kind == SEARCH_CURE)
+    else if (finds == FINDS_CURES)
         add_cures(page, culprits);
-    else if (search->kind == SEARCH_PASS)
+    else if (finds == FINDS_PASS)
         add_pass(page, culprits->pdata[0]);
-    else if (search->kind >= SEARCH_COMPILERS)
+    else if (finds == FINDS_BREAKS)
         add_breaks(page, search, culprits);
     else
-        add_causes(page, search, culprits);
+        add_set(page, search, culprits);
     add_cures(page, riskier);
     add_asides(page, search);
 }

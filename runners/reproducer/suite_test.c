@@ -2,6 +2,7 @@
 
 #include "matrix/diagnosis/contrast.h"
 #include "matrix/diagnosis/symptoms.h"
+#include "matrix/options/options.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/builds/family.h"
@@ -108,13 +109,11 @@ static char *find_checker(const Draft *draft)
 static char **test_flags(char *const *words)
 {
     char **flags = g_new0(char *, 1);
-    for (char *const *word = words; *word; word++) {
-        const gboolean has_operand = word[1] && globs_match("-mllvm -Xclang --param -D -U", *word);
-        if (globs_match("-O* -f* -m* -D* -U* -std=* --param* -Xclang", *word) &&
-            !globs_match("-fno-lto -fuse-ld=* -fdiagnostics-*", *word) &&
-            g_regex_match_simple("^[\\w=+.,:-]+$", word[has_operand], G_REGEX_RAW, 0))
-            words_add(&flags, *word, has_operand ? word[1] : NULL, NULL);
-        word += has_operand;
+    options_for_each (word, words) {
+        const OptionPhase phase = option_phase(*word);
+        if ((phase == OPTION_CODE || phase == OPTION_MACROS || phase == OPTION_LANGUAGE) &&
+            g_regex_match_simple("^[\\w=+.,:-]+$", word[option_length(word) - 1], G_REGEX_RAW, 0))
+            option_append(&flags, word);
     }
     return flags;
 }
@@ -200,7 +199,7 @@ static void try_draft(Draft *draft, const Diagnosis *diagnosis, const GArray *sy
     if (test->lacks_checker)
         return;
     try_cure(draft, symptoms, diagnosis->cure, test);
-    try_cure(draft, symptoms, pass && !pass->removed ? pass->detail : NULL, test);
+    try_cure(draft, symptoms, pass && !pass->removed ? pass->disabled_by : NULL, test);
 }
 
 SuiteTest suite_test_make(const Build *build, const Diagnosis *diagnosis,

@@ -46,7 +46,7 @@ static gboolean is_better(const Culprit *cure, const Culprit *other)
 static void keep(Search *search, Culprit *cure, gboolean is_riskier)
 {
     if (strcmp(cure->name, "-fprofile-partial-training") == 0)
-        cure->detail = dialect_of(search->toolchain)->partial_training;
+        cure->equivalent = dialect_of(search->toolchain)->partial_training;
     guint place = 0;
     while (place < search->culprits->len &&
            !is_better(cure, &g_array_index(search->culprits, Culprit, place)))
@@ -217,9 +217,9 @@ static const struct {
               {WAVE_LIMITS, TRUE},  {WAVE_KNOBS, FALSE},   {WAVE_SWITCHES, FALSE},
               {WAVE_LIMITS, FALSE}, {WAVE_WIDE, FALSE}};
 
-void search_cure(Search *search, const char *const *own)
+static void search_cure(Search *search)
 {
-    g_autoptr(Candidates) candidates = candidates_new(search, own);
+    g_autoptr(Candidates) candidates = candidates_new(search, search->spec.request.candidates);
     g_autoptr(GHashTable) codes = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) riskier_codes = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) tried = g_hash_table_new(NULL, NULL);
@@ -249,3 +249,5 @@ void search_cure(Search *search, const char *const *own)
         search_end(search, SEARCH_NOTHING, NULL);
     }
 }
+
+const Searcher cure_searcher = {search_cure, FALSE, NULL};

@@ -58,7 +58,7 @@ static void add_culprits(const FlagSet *set, const gboolean *chosen, const char 
         const Edit *edit = &g_array_index(set->items, Edit, i);
         const Culprit culprit = {.name = edit->to ? edit->to : edit->from,
                                  .before = edit->to && !implied_by ? edit->from : NULL,
-                                 .detail = implied_by,
+                                 .implied_by = implied_by,
                                  .removed = !edit->to,
                                  .ratio = NOT_MEASURED};
         if (chosen[i])
@@ -145,7 +145,7 @@ static void look_within(const FlagSet *typed, const gboolean *chosen)
     conclude(&implied, found, SEARCH_FOUND);
 }
 
-void search_flags(Search *search)
+static void search_flags(Search *search)
 {
     g_autoptr(Edits) edits = edits_between(search->base.recipe, search->cell.recipe);
     FlagSet typed = {search, edits->edits, edits, NULL};
@@ -158,3 +158,16 @@ void search_flags(Search *search)
     if (chosen)
         look_within(&typed, chosen);
 }
+
+static const char *objection(const Regression *regression)
+{
+    if (regression->base->toolchain->family != regression->cell->toolchain->family)
+        return "the two compilers do not mean the same by a flag";
+    g_autoptr(Edits) edits = edits_between(regression->base->recipe, regression->cell->recipe);
+    const GArray *all = edits->edits;
+    return all->len > 1 || (all->len == 1 && edit_implies_options(&g_array_index(all, Edit, 0)))
+               ? NULL
+               : "the two differ in a single option";
+}
+
+const Searcher flags_searcher = {search_flags, TRUE, objection};

@@ -1,18 +1,51 @@
-// The searches. Each is called once the loss is confirmed, and leaves its answer in the Search.
+// How each kind of search is made, and which of them can say something about a regression.
 #pragma once
 
-#include "runners/search/repository.h"
 #include "runners/search/search.h"
 
-void search_flags(Search *search);
-// `own` are the user's candidates, or NULL. This one confirms the loss itself.
-void search_cure(Search *search, const char *const *own);
-void search_profile(Search *search);
-void search_pass(Search *search);
-// It times nothing, and so needs no loss confirmed.
+typedef struct {
+    const Build *base, *cell;
+    const Diagnosis *diagnosis; // may be NULL
+    guint other_compilers;      // installed versions that neither side has
+} Regression;
+
+typedef struct {
+    void (*run)(Search *search); // leaves its answer in the Search
+    gboolean needs_loss;         // which is confirmed first; other kinds time the ends themselves
+    // Why `why` should not make it, or NULL. Itself NULL for one that always applies.
+    const char *(*objection)(const Regression *regression);
+} Searcher;
+
+// It times nothing.
 void search_reduce(Search *search);
-// With `only_large`, it spends no rounds on steps under a quarter of the loss, on a log scale.
-void search_compilers(Search *search, const char *const *compilers, gboolean only_large);
-void search_commits(Search *search, const Repository *repository);
-// The user's own commits, from the base's to the slow cell's.
-void search_revisions(Search *search);
+
+// Makes a search, or goes on with it. Returns its number, or NO_INDEX.
+int searches_make(const SearchSpec *spec, GError **error);
+
+// What `why` has still to do.
+typedef struct {
+    GArray *kinds;    // SearchKind, in order
+    char **compilers; // the installed versions of the slow cell's, oldest first
+    gboolean reduces; // after them all
+} SearchList;
+
+// `diagnosis` may be NULL.
+SearchList *search_list_new(const Build *base, const Build *cell, const Diagnosis *diagnosis);
+void search_list_free(SearchList *list);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SearchList, search_list_free)
+
+static inline gboolean regression_has(const Regression *regression, CauseKind kind)
+{
+    return regression->diagnosis && diagnosis_has(regression->diagnosis, kind);
+}
+
+static inline gboolean regression_lacks_training(const Regression *regression)
+{
+    return regression_has(regression, CAUSE_UNTRAINED) || regression_has(regression, CAUSE_COLD);
+}
+
+static inline gboolean regression_has_same_code(const Regression *regression)
+{
+    return regression_has(regression, CAUSE_MORE_WORK) ||
+           regression_has(regression, CAUSE_ALIGNMENT);
+}

@@ -74,7 +74,7 @@ static void conclude(const FunctionSet *set, const gboolean *chosen)
     for (guint i = 0; i < set->functions->len; i++) {
         const TrainedFunction *function = &g_array_index(set->functions, TrainedFunction, i);
         const Culprit culprit = {.name = function->name,
-                                 .detail = *function->file ? function->file : NULL,
+                                 .file = *function->file ? function->file : NULL,
                                  .ratio = NOT_MEASURED};
         if (chosen[i])
             g_array_append_val(set->search->culprits, culprit);
@@ -87,7 +87,7 @@ static void conclude(const FunctionSet *set, const gboolean *chosen)
                     &(Candidate){.label = "all but the answer", .recipe = rest});
 }
 
-void search_profile(Search *search)
+static void search_profile(Search *search)
 {
     g_autoptr(Recipe) recipe = with_subset(search, (char *[]){NULL});
     const Candidate empty = {.label = "an empty profile", .recipe = recipe};
@@ -114,3 +114,14 @@ void search_profile(Search *search)
     if (chosen)
         conclude(&set, stronger ? stronger : chosen);
 }
+
+static const char *objection(const Regression *regression)
+{
+    return regression->cell->recipe->pgo == PGO_TRAINED &&
+                   (regression->base->recipe->pgo == PGO_OFF ||
+                    regression_lacks_training(regression))
+               ? NULL
+               : "the loss does not come with a profile that optmatrix trained";
+}
+
+const Searcher profile_searcher = {search_profile, TRUE, objection};

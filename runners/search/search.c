@@ -32,12 +32,22 @@ static void ignore_note(void *data G_GNUC_UNUSED, const char *line G_GNUC_UNUSED
 {
 }
 
+// Of all that decides the steps besides the pair, so that only the same search resumes.
 static const char *fingerprint_of(const Search *search)
 {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     g_autofree char *cpu = host_cpu_name("/");
     checksum_add_words(sum, (const char *[]){OPTMATRIX_VERSION, g_get_host_name(), cpu, NULL});
-    checksum_add_words(sum, search->spec.arguments);
+    const SearchRequest *request = &search->spec.request;
+    const Repository *repository = request->repository;
+    checksum_add_words(sum, request->candidates);
+    checksum_add_words(sum, request->compilers);
+    if (repository)
+        checksum_add_words(
+            sum, (const char *[]){
+                     g_array_index(repository->route, Commit, 0).hash,
+                     g_array_index(repository->route, Commit, repository->route->len - 1).hash,
+                     repository->build, repository->compiler, NULL});
     return g_intern_string(g_checksum_get_string(sum));
 }
 
@@ -46,7 +56,7 @@ static void take_up_record(Search *search)
     const SearchSpec *spec = &search->spec;
     const GArray *earlier = search_workload(search)->searches;
     search->record = (SearchRecord){.number = (int)earlier->len,
-                                    .kind = spec->kind,
+                                    .kind = spec->request.kind,
                                     .base = (int)spec->pair.base,
                                     .cell = (int)spec->pair.cell,
                                     .fingerprint = fingerprint_of(search),
@@ -280,6 +290,10 @@ gboolean search_note_loss(Search *search, const SearchStep *ends)
 
 gboolean search_confirm_loss(Search *search)
 {
+    if (search->spec.request.loss.low > 1) {
+        search->record.loss = search->spec.request.loss;
+        return TRUE;
+    }
     SearchStep step;
     return search_step(search, ROLE_END, &search->base, &search->cell, 0, &step) &&
            search_note_loss(search, &step);

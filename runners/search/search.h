@@ -7,16 +7,25 @@
 #include "matrix/search/tweak.h"
 #include "runners/campaign/rebuild.h"
 #include "runners/search/duel.h"
+#include "runners/search/repository.h"
+
+typedef struct {
+    SearchKind kind;
+    double budget_seconds;         // 0 for none
+    const char *const *candidates; // the user's own cures to try; may be NULL
+    const char *const *compilers;  // to search among; or
+    const Repository *repository;  // of a compiler
+    gboolean only_large_steps;     // between compilers: none under a quarter of the loss
+    Interval loss; // as a search has just seen it beyond doubt; all 0 to time the two cells again
+} SearchRequest;
 
 typedef struct {
     Store *store;
     const char *folder;
     guint workload;
     Pair pair;
-    SearchKind kind;
-    const char *const *arguments; // whatever else decides its steps
-    double budget_seconds;        // 0 for none
-    double round_seconds;         // of one run of each cell
+    SearchRequest request;
+    double round_seconds; // of one run of each cell
     const Progress *progress;
 } SearchSpec;
 
@@ -46,7 +55,7 @@ Search *search_open(const SearchSpec *spec, GError **error);
 void search_free(Search *search);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Search, search_free)
 
-// Times the two cells again. FALSE when the search ends here.
+// Times the two cells again, unless the request has the loss. FALSE when the search ends here.
 gboolean search_confirm_loss(Search *search);
 // The same for two ends that the caller has timed.
 gboolean search_note_loss(Search *search, const SearchStep *ends);

@@ -120,7 +120,7 @@ gboolean step_put(Search *search, const SearchStep *step)
 
 double step_seconds_left(const Search *search)
 {
-    const double budget = search->spec.budget_seconds;
+    const double budget = search->spec.request.budget_seconds;
     const double spent = (double)(g_get_monotonic_time() - search->began_us) / 1e6;
     return budget <= 0 ? INFINITY : search->advanced ? budget - spent : budget;
 }

@@ -160,14 +160,14 @@ static void add_culprit(const History *history, Break span, const SearchStep *st
     // Going back along a branch, the change is that a commit is no longer there.
     const gboolean undone = history->route && !untested && commit_at(history, span.before)->undone;
     const guint named = undone ? span.before : span.after;
-    const Culprit culprit = {.name = g_intern_string(range ? range : name_at(history, named)),
-                             .before = name_at(history, undone ? span.after : span.before),
-                             .detail = !history->route ? describe_break(history, span)
-                                       : untested      ? NULL
-                                                       : commit_at(history, named)->subject,
-                             .removed = undone,
-                             .untested = (int)untested,
-                             .ratio = step->ratio};
+    const Culprit culprit = {
+        .name = g_intern_string(range ? range : name_at(history, named)),
+        .before = name_at(history, undone ? span.after : span.before),
+        .versions = history->route ? NULL : describe_break(history, span),
+        .subject = history->route && !untested ? commit_at(history, named)->subject : NULL,
+        .removed = undone,
+        .untested = (int)untested,
+        .ratio = step->ratio};
     g_array_append_val(history->search->culprits, culprit);
 }
 
@@ -198,16 +198,15 @@ static void find_breaks(History *history, guint anchors)
                    : NULL);
 }
 
-void search_compilers(Search *search, const char *const *compilers, gboolean only_large)
+static void search_compilers(Search *search)
 {
+    const SearchRequest *request = &search->spec.request;
     History history = {.search = search,
-                       .count = g_strv_length((char **)compilers),
-                       .compilers = compilers,
-                       .least_step =
-                           only_large
-                               ? fmax(pow(search->record.loss.value, 0.25),
-                                      1 + search->assessment->results->run.threshold_percent / 100)
-                               : 0};
+                       .count = g_strv_length((char **)request->compilers),
+                       .compilers = request->compilers};
+    if (request->only_large_steps)
+        history.least_step = fmax(cure_limit(search->record.loss.value),
+                                  1 + search->assessment->results->run.threshold_percent / 100);
     find_breaks(&history, LIST_ANCHORS);
 }
 
@@ -237,13 +236,14 @@ static void search_route(Search *search, const GArray *route, const Repository *
         find_breaks(&history, COMMIT_ANCHORS);
 }
 
-void search_commits(Search *search, const Repository *repository)
+static void search_commits(Search *search)
 {
+    const Repository *repository = search->spec.request.repository;
     search_route(search, repository->route, repository);
 }
 
 // The work tree counts as one more commit after HEAD.
-void search_revisions(Search *search)
+static void search_revisions(Search *search)
 {
     const char *good = search->base.recipe->commit, *bad = search->cell.recipe->commit;
     const char *repository =
@@ -259,3 +259,21 @@ void search_revisions(Search *search)
         g_array_insert_val(route, good ? route->len : 0, work_tree);
     search_route(search, route, NULL);
 }
+
+static const char *against_compilers(const Regression *regression)
+{
+    const ExcuseKind excuse =
+        regression->diagnosis ? regression->diagnosis->excuse.kind : EXCUSE_NONE;
+    if (excuse != EXCUSE_NONE && excuse != EXCUSE_OTHER_SOURCE)
+        return "the compiler does as it was asked";
+    return regression->other_compilers ? NULL : "no other version of the compiler is installed";
+}
+
+static const char *against_commits(const Regression *regression G_GNUC_UNUSED)
+{
+    return "no repository of the compiler was given";
+}
+
+const Searcher compilers_searcher = {search_compilers, TRUE, against_compilers};
+const Searcher commits_searcher = {search_commits, FALSE, against_commits};
+const Searcher revisions_searcher = {search_revisions, FALSE, NULL};

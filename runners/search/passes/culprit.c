@@ -97,7 +97,7 @@ static void conclude(PassSearch *own, Side side, const Pass *pass, Culprit culpr
     if (side == SIDE_BASE)
         kept |= keep_dumps(own, SIDE_CELL, pass, folder);
     culprit.name = pass->name;
-    culprit.detail = pass->without->label;
+    culprit.disabled_by = pass->without->label;
     culprit.removed = side == SIDE_BASE;
     culprit.dumps = kept ? g_intern_string(name) : NULL;
     g_array_append_val(search->culprits, culprit);
@@ -255,7 +255,7 @@ static void give_up(const PassSearch *own)
                tried ? detail : "the hot function's code could not be made again on its own");
 }
 
-void search_pass(Search *search)
+static void search_pass(Search *search)
 {
     if (!search->watched || !*search->watched) {
         search_end(search, SEARCH_NOTHING, "no function of the program holds the loss");
@@ -284,3 +284,14 @@ void search_pass(Search *search)
     }
     folder_remove(scratch);
 }
+
+static const char *objection(const Regression *regression)
+{
+    if (!regression->diagnosis || !regression->diagnosis->function)
+        return "no function holds the loss";
+    if (regression_lacks_training(regression))
+        return "every pass does less in code that the profile calls cold";
+    return regression_has_same_code(regression) ? "both sides have the same code" : NULL;
+}
+
+const Searcher pass_searcher = {search_pass, FALSE, objection};

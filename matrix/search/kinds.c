@@ -1,0 +1,29 @@
+#include "matrix/search/kinds.h"
+
+const char *const search_kind_names[] = {
+    [SEARCH_CURE] = "cure",           [SEARCH_PASS] = "pass",
+    [SEARCH_FLAGS] = "flags",         [SEARCH_PROFILE] = "profile",
+    [SEARCH_COMPILERS] = "compilers", [SEARCH_COMMITS] = "commits",
+    [SEARCH_REVISIONS] = "revisions", [SEARCH_REDUCE] = "reduce",
+    [SEARCH_KIND_COUNT] = NULL,
+};
+
+const SearchKindRow search_kinds[SEARCH_KIND_COUNT] = {
+    [SEARCH_CURE] = {"cure", "a flag that removes the loss", .finds = FINDS_CURES},
+    [SEARCH_PASS] = {"pass", "the compiler's pass that makes the loss, or whose work was lost",
+                     .finds = FINDS_PASS},
+    [SEARCH_FLAGS] = {"flags", "the fewest of the differing flags that cause the loss",
+                      .finds = FINDS_SET, .sees_settings = TRUE, .prefix = "",
+                      .rest = "the other differences give"},
+    [SEARCH_PROFILE] = {"profile", "the functions whose PGO profile causes the loss",
+                        .finds = FINDS_SET, .prefix = "the profile of ",
+                        .rest = "the rest of the profile gives", .names_functions = TRUE},
+    [SEARCH_COMPILERS] = {"versions", "the compilers, or commits of one, at which the time changes",
+                          .finds = FINDS_BREAKS},
+    [SEARCH_COMMITS] = {"versions", NULL, .finds = FINDS_BREAKS, .has_own_ends = TRUE,
+                        .good_end = "good commit's branch"},
+    [SEARCH_REVISIONS] = {"revisions", "the commits of your program at which the time changes",
+                          .finds = FINDS_BREAKS, .has_own_ends = TRUE, .of_revisions = TRUE,
+                          .good_end = "base"},
+    [SEARCH_REDUCE] = {"reduce", NULL, .finds = FINDS_CASE},
+};
