@@ -34,7 +34,8 @@ APART_SOURCES := tests/fuzz/main.c tests/pmu/init.c tests/sanitizers/interning.c
 TEST_SOURCES := $(filter-out tests/programs/% $(APART_SOURCES) $(BENCH_SOURCES) $(SUPPORT_SOURCES),$(call sources_in,tests))
 SOURCES := $(LAUNCHER_SOURCES) $(CORE_SOURCES) $(CLI_SOURCES) $(SUPPORT_SOURCES) $(TEST_SOURCES) \
 	$(BENCH_SOURCES) $(APART_SOURCES)
-CORE := $(call objects_of,$(CORE_SOURCES) $(if $(SANITIZE),tests/sanitizers/interning.c))
+EMBEDDED := $(sort $(shell find matrix runners reports -name '*.sh' -o -name '*.awk' -o -name '*.css'))
+CORE := $(call objects_of,$(CORE_SOURCES) $(BUILD)/embedded.c $(if $(SANITIZE),tests/sanitizers/interning.c))
 
 # `make -j deps demo` must not compile before the packages are there.
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
@@ -128,11 +129,13 @@ $(BUILD)/launcher: $(LAUNCHER_SOURCES) $(wildcard runners/process/launcher/*.h) 
 	$(call say,LD,$@) $(CC) $(LANGUAGE) $(CPPFLAGS) $(filter-out -fsanitize%,$(CFLAGS) $(LDFLAGS)) $(LAUNCHER_SOURCES) -o $@
 
 $(BUILD)/objects/runners/process/launcher.o: $(BUILD)/launcher
-$(BUILD)/objects/runners/builds/pgo/bolt.o: runners/builds/pgo/bolt.sh
-$(BUILD)/objects/runners/builds/project/project.o: $(wildcard runners/builds/project/*.sh)
-$(addprefix $(BUILD)/objects/runners/export/,export.o scripts.o): $(wildcard runners/export/*.sh runners/export/*.awk)
-$(BUILD)/objects/runners/git/git.o: runners/git/borrow.sh
-$(BUILD)/objects/runners/search/trees/trees.o: $(wildcard runners/search/trees/*.sh)
+
+# See matrix/embedded.h.
+$(BUILD)/embedded.c: $(EMBEDDED) Makefile
+	@mkdir -p $(@D)
+	@{ echo 'const unsigned char embedded_files[] = {'; \
+		for file in $(EMBEDDED); do printf '%s\0' $$file; cat $$file; printf '\0'; done | \
+		od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g'; echo '0};'; } >$@
 
 LINK = $(call say,LD,$@) $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) $^ $(LIBRARY_LIBS) $(LDLIBS) -o $@
 $(BUILD)/optmatrix: $(call objects_of,$(CLI_SOURCES)) $(CORE)
@@ -160,7 +163,7 @@ lint-includes:
 	@sh .ci/check-includes
 
 lint-scripts: | $(AFTER_DEPS)
-	@shellcheck $(filter-out .ci/allowed-skips,$(wildcard .ci/*)) $(shell find runners -name '*.sh') packaging/make-*
+	@shellcheck $(filter-out .ci/allowed-skips,$(wildcard .ci/*)) $(filter %.sh,$(EMBEDDED)) packaging/make-*
 	@shellcheck --shell=bash packaging/*.bash
 
 lint-warnings: | $(AFTER_DEPS)

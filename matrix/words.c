@@ -48,6 +48,12 @@ char *word_quote(const char *word)
     return plain ? g_strdup(word) : g_shell_quote(word);
 }
 
+void word_assign(GString *script, const char *name, const char *word)
+{
+    g_autofree char *quoted = word_quote(word ? word : "");
+    g_string_append_printf(script, "%s=%s\n", name, quoted);
+}
+
 char *words_join(const char *const *words)
 {
     GString *text = g_string_new(NULL);

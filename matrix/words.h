@@ -10,6 +10,8 @@
 char **words_split(const char *text, GError **error);
 // Quotes only where a shell would need it.
 char *word_quote(const char *word);
+// Appends a line that sets a shell variable. NULL is the empty word.
+void word_assign(GString *script, const char *name, const char *word);
 char *words_join(const char *const *words);
 // These copy the words, and take a NULL list for an empty one.
 void words_append(char ***list, const char *word);

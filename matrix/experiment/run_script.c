@@ -1,22 +1,11 @@
 #include "matrix/experiment/run_script.h"
 
+#include "matrix/embedded.h"
 #include "matrix/words.h"
 
 #include <string.h>
 
-// Below the ports that the kernel deals out to connections.
-static const char choose_port[] =
-    "export OM_PORT=$((20000 + $$ % 10000))\n"
-    "while grep -qs \":$(printf %04X $OM_PORT) \" /proc/net/tcp /proc/net/tcp6; do "
-    "OM_PORT=$((OM_PORT + 1)); done\n";
-
-// Workers and daemons are known by their binary, which nothing else runs from $B.
-static const char find_workers[] = "; for p in /proc/[0-9]*; do [ ! $p/exe -ef \"%s\" ] || "
-                                   "echo ${p#/proc/}; done";
-
-static const char stop_at_exit[] =
-    "trap 'kill $(servers) 2>/dev/null || :; for _ in $(seq 600); do [ \"$(servers)\" ] || break; "
-    "sleep 0.05; done; kill -9 $(servers) 2>/dev/null || :' EXIT; trap 'exit 1' HUP INT TERM\n";
+#define SERVER_SCRIPT "matrix/experiment/server.sh"
 
 char *run_script_exports(const RunContext *context, RunPart part)
 {
@@ -83,24 +72,18 @@ static void append_server(GString *script, const RunContext *context, const char
     g_autofree char *program = pinned(context, direct, pin);
     g_autofree char *exports = run_script_exports(context, RUN_PROGRAM);
     g_autofree char *serve = g_strconcat(exports, "exec ", program, NULL);
-    g_autofree char *workers = g_str_has_prefix(context->paths.exe, "$B/")
-                                   ? g_strdup_printf(find_workers, context->paths.exe)
-                                   : g_strdup("");
+    const char *exe = g_str_has_prefix(context->paths.exe, "$B/") ? context->paths.exe : "";
     g_autofree char *started = in_subshell(serve);
     g_autofree char *ready = helper_in_subshell(context, run_ready_command(context->workload));
-    g_string_append_printf(
-        script,
-        "%s </dev/null >&2 &\nserver=$!\n"
-        "servers() { ! kill -0 $server 2>/dev/null || echo $server%s; }\n%s"
-        "tries=0; until %s >/dev/null 2>&1; do [ \"$(servers)\" ] && [ $((tries += 1)) -lt 1200 ] "
-        "|| { echo 'The server did not get ready.' >&2; exit 1; }; sleep 0.05; done\n",
-        started, workers, stop_at_exit, ready);
+    g_string_append_printf(script,
+                           "%s </dev/null >&2 &\nserver=$! served=\"%s\"\nis_ready() { %s; }\n%s",
+                           started, exe, ready, embedded_part(SERVER_SCRIPT, "wait"));
 }
 
 char *run_script_opening(const RunContext *context, const char *pin)
 {
     const Workload *workload = context->workload;
-    GString *script = g_string_new(workload->serve ? choose_port : "");
+    GString *script = g_string_new(workload->serve ? embedded_part(SERVER_SCRIPT, "port") : "");
     if (workload->prepare) {
         g_autofree char *text = helper_in_subshell(context, workload->prepare);
         g_string_append_printf(script, "%s >&2 || exit\n", text);

@@ -1,52 +1,8 @@
 // One page with no script and nothing to fetch. Colour is never the only sign of anything.
+#include "matrix/embedded.h"
 #include "reports/document/render.h"
 
 #include <string.h>
-
-static const char style[] =
-    ":root{color-scheme:light "
-    "dark;--ink:#1c2128;--dim:#57606a;--page:#fff;--panel:#f3f5f7;--line:#d0d7de;"
-    "--bad:#b3400e;--good:#0b5cad;--bad-tint:230,97,30;--good-tint:46,134,222}\n"
-    "@media(prefers-color-scheme:dark){:root{--ink:#e6edf3;--dim:#9ea7b3;--page:#0d1117;--panel:#"
-    "171c24;--line:#373e47;--bad:#ffa066;--good:#79b8ff}}\n"
-    "body{font:15px/1.5 "
-    "system-ui,sans-serif;color:var(--ink);background:var(--page);max-width:76rem;margin:2rem "
-    "auto;padding:0 1rem}\n"
-    "h2{border-bottom:1px solid var(--line);margin-top:2.2rem}p,li{max-width:56rem}\n"
-    "code,pre{font-family:ui-monospace,monospace;font-size:.87em}code{overflow-wrap:anywhere;white-"
-    "space:pre-wrap}\n"
-    "pre{background:var(--panel);padding:.7rem;border-radius:4px;overflow-x:auto;margin:.4rem "
-    "0;font-size:12px}\n"
-    ".wide{overflow-x:auto}table{border-collapse:collapse;margin:.8rem "
-    "0;font-variant-numeric:tabular-nums}\n"
-    "th,td{padding:.2rem .7rem;text-align:left;border-bottom:1px solid "
-    "var(--line)}.r{text-align:right;white-space:nowrap}\n"
-    ".bad{color:var(--bad)}.good{color:var(--good)}figure{margin:1.2rem "
-    "0}figcaption{color:var(--dim);font-size:.9em}\n"
-    ".sides{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(30rem,100%),1fr));gap:0 "
-    "1rem}.sides>div{min-width:0}\n"
-    ".sides span{display:block;min-width:max-content}.note{color:var(--dim)}.hot{font-weight:600}\n"
-    ".map td{text-align:center;min-width:6rem;padding:.6rem;border:2px solid "
-    "var(--page);white-space:nowrap}\n"
-    ".map th{font-weight:400;border:0}.map thead th{text-align:center}.map .baseline{outline:2px "
-    "solid var(--ink);outline-offset:-4px}\n"
-    ".map code{white-space:pre}.map .measured,.map .baseline{background:var(--panel)}\n"
-    ".map .regressed{box-shadow:inset 0 0 0 3px var(--bad)}\n"
-    ".plot td{border:0;padding:.15rem "
-    ".6rem}.track{position:relative;width:22rem;max-width:38vw;height:1.3rem}\n"
-    ".track "
-    "i{position:absolute;box-sizing:border-box}.zero{top:-.2rem;bottom:-.2rem;border-left:1px "
-    "solid var(--dim)}\n"
-    ".span{top:.45rem;height:.4rem;min-width:2px;border:solid;border-width:0 "
-    "2px;background:linear-gradient(currentColor,currentColor) center/100% 2px no-repeat}\n"
-    ".dot{top:.35rem;width:.6rem;height:.6rem;margin-left:-.3rem;border-radius:50%;background:"
-    "currentColor}\n"
-    ".before,.after{left:0;height:.55rem;border:1px "
-    "solid}.before{top:.05rem;color:var(--dim)}.after{top:.7rem;background:currentColor}\n"
-    "svg{max-width:100%;height:auto}svg text{fill:var(--dim);font-size:12px}\n"
-    "svg "
-    ".name{font-family:ui-monospace,monospace;font-size:11.5px;paint-order:stroke;stroke:var(--"
-    "page);stroke-width:5px}svg .hot{fill:var(--ink)}\n";
 
 static void put_escaped(GString *out, const char *text, const char *end)
 {
@@ -167,7 +123,8 @@ char *render_html(const Document *document, const char *title)
         "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
         "<meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n<title>");
     put_escaped(out, title, NULL);
-    g_string_append_printf(out, "</title>\n<style>\n%s</style></head><body>\n<h1>", style);
+    g_string_append_printf(out, "</title>\n<style>\n%s</style></head><body>\n<h1>",
+                           embedded("reports/document/style.css"));
     put_escaped(out, title, NULL);
     g_string_append(out, "</h1>\n");
     for (guint i = 0; i < document->blocks->len; i++)

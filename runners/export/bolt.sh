@@ -7,24 +7,20 @@
 # counts fit only the very binary that made them, so it trains each time, with the commands at the
 # end. $BOLT is the path of llvm-bolt.
 # shellcheck disable=SC2154 # settings.sh sets the rest
-set -eu
-here=$(cd "$(dirname "$0")" && pwd -P)
-fail() { echo "bolt.sh: $1" >&2 && exit 1; }
+. runners/prelude.sh
 { [ $# -eq 1 ] && [ -f "$1" ]; } || fail "give the path of the program"
 program=$(realpath "$1") top=$(pwd -P)
 case $program in "$top"/*) ;; *) top=${program%/*} ;; esac
-B=$(mktemp -d)
 list() { :; }
 # shellcheck source=/dev/null
 . "$here/settings.sh"
-export B BOLT="${BOLT:-$real_bolt}"
+export B="$work" BOLT="${BOLT:-$real_bolt}"
 ln -s "$program" "$B/program"
 rewrite() { sh "$here/rewrite.sh" "$1" "$program" "$top"; }
 counts() { find "$top" -path '*.bolt/*.counts.*' "$@"; }
 
 # Without counts, the last step puts the linked files back.
 trap 'counts -delete; rewrite optimise >/dev/null; rm -rf "$B"' EXIT
-trap 'exit 1' HUP INT TERM
 rewrite instrument
 CDPATH='' cd "${training_folder:-.}"
 

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Stands in for a compiler or an archiver, through the links in bin/. It runs the compiler that was
+# Wraps a compiler or an archiver, through the links in bin/. It runs the compiler that was
 # measured, with the measured flags last so that they win, and sees that each source gets its
 # profile. settings.sh has the compilers and the flags.
 #
@@ -23,7 +23,7 @@ list() { [ $# -eq 0 ] || printf "%s$sep" "$@"; }
 . "$here/settings.sh"
 set -f
 
-# The real tools must not find these stand-ins again, nor those of another export.
+# The real tools must not find these wrappers again, nor those of another export.
 IFS=: path=''
 for folder in $PATH; do
     [ -e "$folder/../.optmatrix-export" ] || path=${path:+$path:}$folder
@@ -31,22 +31,16 @@ done
 PATH=$path IFS=$sep
 export CCACHE_DISABLE=1
 
-name=${0##*/} archiver='' language=cpp-output
-case ${name%-[0-9]*} in
-ar | *-ar) archiver='ar' ;;
-*ranlib) archiver=ranlib ;;
-nm | *-nm) archiver='nm' ;;
-*++) compiler=$real_cxx language=c++-cpp-output ;;
-*fortran | *f77 | *f95) compiler=$real_fc ;;
-*) compiler=$real_cc ;;
+ask() { $real_cc "$1"; }
+. runners/builds/project/tools.sh
+
+language=cpp-output
+case $tool in
+cc) compiler=$real_cc ;;
+c++) compiler=$real_cxx language=c++-cpp-output ;;
+fortran) compiler=$real_fc ;;
+*) exec_archiver "$lto" "$@" ;;
 esac
-if [ "$archiver" ]; then
-    case $lto in
-    clang) exec "$($real_cc "-print-prog-name=llvm-$archiver")" "$@" ;;
-    gcc) exec $archiver "$@" --plugin "$($real_cc -print-file-name=liblto_plugin.so)" ;;
-    *) exec $archiver "$@" ;;
-    esac
-fi
 
 # What came through CFLAGS and LDFLAGS is taken out, since some flags may be given only once.
 words=$sep$(list "$@")
@@ -55,22 +49,24 @@ for given in "$given_link" "$given_compile"; do
         words=${words%%"$sep$given"*}$sep${words#*"$sep$given"}
     done
 done
+read_call ${words#"$sep"}
 
 # With this, `all` is the call, and `common` what each of its sources is compiled with.
-all='' common='' mode='' output='' previous='' inputs='' depends='' has_file='' has_target=''
+all='' common='' mode='' previous='' depends='' has_file='' has_target=''
 no_lto='' objects=''
 for word in ${words#"$sep"}; do
     case $word in *"$here/profile"*) continue ;; esac
     # Flags that would hide a missing profile, or look for it elsewhere.
-    eval "case \$word in ${dropped:-''}) compile=\$compile-Wno-error\$sep && continue ;; esac"
+    eval "case \$word in ${dropped:-''}) drop=\$word ;; *) drop='' ;; esac"
+    case $drop in -f*) continue ;; ?*) compile=$compile-Wno-error$sep && continue ;; esac
     all=$all$word$sep
     case $previous in
-    -o) output=$word previous='' && continue ;;
+    -o) previous='' && continue ;;
     -include | -imacros | -M[FTQ] | -[DIUx] | -X* | -mllvm) ;;
     *)
         case $word in
         -o) previous=$word && continue ;;
-        -o?*) output=${word#-o} && continue ;;
+        -o?*) continue ;;
         -c | -S) mode=${mode:-$word} && continue ;;
         -E | -M | -MM | -fsyntax-only) mode=-E ;;
         -MD | -MMD) depends=yes ;;
@@ -80,30 +76,19 @@ for word in ${words#"$sep"}; do
         -L*) objects=yes ;;
         -M[TQ]*) has_target=yes ;;
         -pthread | -fopenmp*) [ -z "${OPTMATRIX_STAGE-}" ] || compile=$compile-fprofile-update=atomic$sep ;;
-        -) inputs=yes ;;
         -*) ;;
-        *.[oa]) inputs=yes objects=yes && continue ;;
-        *.[cCfFsS] | *.cc | *.cpp | *.cxx | *.c++ | *.for | *.[fF][09][0-9] | *.so | *.so.[0-9]*)
-            inputs=yes && continue
-            ;;
-        *) inputs=yes ;;
+        *.[cCfFsSoa] | *.cc | *.cpp | *.cxx | *.c++ | *.for | *.[fF][09][0-9] | *.so | *.so.[0-9]*) continue ;;
         esac
         ;;
     esac
     common=$common$word$sep previous=$word
 done
-[ "$inputs" ] || exec $compiler $all
-
-# A build system's own test programs get neither LTO nor PGO, as when it was measured.
-case "$PWD/ $*" in
-*conftest* | */CMakeTmp/* | */CMakeScratch/* | */CompilerId* | *meson-private/*)
-    exec $compiler $all $probe
-    ;;
-esac
-[ -z "$mode" ] || link=''
+[ "$has_input" ] || exec $compiler $all
+! is_probe "$PWD/" "$@" || exec_probe $compiler $all $probe
+compile=$compile${no_lto:+$no_lto$sep} link=${links:+$link${no_lto:+$no_lto$sep}}
 stamp=${has_profile:+$B}
 stamp=${stamp:-$here}/stamp.h
-[ ! -e "$stamp" ] || [ "$compiler" = "$real_fc" ] || compile=$compile-include$sep$stamp$sep
+[ ! -e "$stamp" ] || [ $tool = fortran ] || compile=$compile-include$sep$stamp$sep
 # A file that the project keeps out of LTO stays out. A link of objects must still read the others.
 [ -z "$mode" ] && [ "$objects" ] || compile=$compile$no_lto
 if [ -z "$has_profile" ] || [ "$mode" = -E ]; then

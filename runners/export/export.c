@@ -1,6 +1,7 @@
 #include "runners/export/export.h"
 
 #include "matrix/each.h"
+#include "matrix/embedded.h"
 #include "matrix/error.h"
 #include "matrix/words.h"
 #include "runners/builds/family.h"
@@ -9,14 +10,6 @@
 #include "runners/process/folder.h"
 
 #include <string.h>
-
-__asm__(".pushsection .rodata\n"
-        "export_compile_script: .incbin \"runners/export/compile.sh\"\n.byte 0\n"
-        "export_spell_script: .incbin \"runners/export/spell.awk\"\n.byte 0\n"
-        ".popsection\n"
-        ".globl export_compile_script, export_spell_script\n"
-        ".hidden export_compile_script, export_spell_script");
-extern const char export_compile_script[], export_spell_script[];
 
 // In a workload's own folder. It holds the folder's name, so a copy or a renamed one is the user's.
 #define PART_MARK ".optmatrix-part"
@@ -180,8 +173,10 @@ static gboolean write_stamp(const Bundle *bundle, GError **error)
 static gboolean write_and_try(Bundle *bundle, char **problem, GError **error)
 {
     Outbox *outbox = bundle->outbox;
-    if (!bundle_write(bundle, "compile.sh", g_strdup(export_compile_script), TRUE, error) ||
-        !bundle_write(bundle, "spell.awk", g_strdup(export_spell_script), FALSE, error) ||
+    if (!bundle_write(bundle, "compile.sh", g_strdup(embedded("runners/export/compile.sh")), TRUE,
+                      error) ||
+        !bundle_write(bundle, "spell.awk", g_strdup(embedded("runners/export/spell.awk")), FALSE,
+                      error) ||
         !link_tools(bundle, error) || !units_write(bundle, error) ||
         !settings_write(bundle, error) || !scripts_write(bundle, error) ||
         !write_stamp(bundle, error) || !check_folder(outbox, error) ||

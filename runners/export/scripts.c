@@ -1,17 +1,10 @@
 // What a user runs or reads in an export, besides the settings.
+#include "matrix/embedded.h"
 #include "matrix/experiment/run_script.h"
 #include "matrix/words.h"
 #include "runners/builds/pgo/bolt.h"
 #include "runners/builds/script.h"
 #include "runners/export/bundle.h"
-
-__asm__(".pushsection .rodata\n"
-        "export_train_script: .incbin \"runners/export/train.sh\"\n.byte 0\n"
-        "export_bolt_script: .incbin \"runners/export/bolt.sh\"\n.byte 0\n"
-        ".popsection\n"
-        ".globl export_train_script, export_bolt_script\n"
-        ".hidden export_train_script, export_bolt_script");
-extern const char export_train_script[], export_bolt_script[];
 
 static gboolean is_trained(const Recipe *recipe)
 {
@@ -39,7 +32,7 @@ static void put_setup(GString *text, const Bundle *bundle)
 // The phases before the final one, with the user's build in place of each that compiles.
 static char *training_text(const Bundle *bundle)
 {
-    GString *text = g_string_new(export_train_script);
+    GString *text = g_string_new(embedded("runners/export/train.sh"));
     for (guint i = 0, stage = 1; i < bundle->planned->phases->len; i++) {
         const BuildPhase *phase = bundle->planned->phases->pdata[i];
         if (phase->making == bundle_final_making(bundle))
@@ -59,7 +52,7 @@ static char *training_text(const Bundle *bundle)
 // BOLT's is the last training.
 static char *bolt_text(const Bundle *bundle)
 {
-    GString *text = g_string_new(export_bolt_script);
+    GString *text = g_string_new(embedded("runners/export/bolt.sh"));
     const BuildPhase *training = NULL;
     for (guint i = 0; i < bundle->planned->phases->len; i++) {
         const BuildPhase *phase = bundle->planned->phases->pdata[i];
@@ -130,6 +123,6 @@ gboolean scripts_write(const Bundle *bundle, GError **error)
            (!is_trained(bundle->build->recipe) ||
             bundle_write(bundle, "train.sh", training_text(bundle), TRUE, error)) &&
            (!bundle->planned->recipe->bolt ||
-            (bundle_write(bundle, "rewrite.sh", g_strdup(bolt_script()), FALSE, error) &&
+            (bundle_write(bundle, "rewrite.sh", g_strdup(embedded(BOLT_SCRIPT)), FALSE, error) &&
              bundle_write(bundle, "bolt.sh", bolt_text(bundle), TRUE, error)));
 }

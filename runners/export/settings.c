@@ -1,4 +1,5 @@
 // The compilers and flags of an export, as the three files that a user's build reads.
+#include "matrix/embedded.h"
 #include "matrix/experiment/command.h"
 #include "matrix/variables.h"
 #include "matrix/words.h"
@@ -10,6 +11,8 @@
 #include "runners/export/bundle.h"
 
 #include <string.h>
+
+#define ENV_TEMPLATE "runners/export/env.sh"
 
 static const char *const flag_variables[] = {
     [LANGUAGE_C] = "CFLAGS", [LANGUAGE_CXX] = "CXXFLAGS", [LANGUAGE_FORTRAN] = "FFLAGS"};
@@ -54,12 +57,6 @@ static void put_list(GString *text, const Bundle *bundle, const char *name, char
     g_string_append_printf(text, "%s=$(list%s%s)\n", name, *shell ? " " : "", shell);
 }
 
-static void put_value(GString *text, const char *name, const char *value)
-{
-    g_autofree char *quoted = word_quote(value ? value : "");
-    g_string_append_printf(text, "%s=%s\n", name, quoted);
-}
-
 static void put_making(GString *text, const Bundle *bundle, const Making *making)
 {
     const Recipe *recipe = bundle->build->recipe;
@@ -72,7 +69,7 @@ static void put_making(GString *text, const Bundle *bundle, const Making *making
         WORDS(making->link), recipe->workload->build ? WORDS(recipe->workload->libs) : NULL);
     put_list(text, bundle, "    link", exported_flags(bundle, link));
     g_autofree char *dropped = g_strjoinv("|", making->dropped);
-    put_value(text, "    dropped", dropped);
+    word_assign(text, "    dropped", dropped);
 }
 
 static char **real_compiler(const Toolchain *toolchain, Language language)
@@ -120,13 +117,13 @@ static void put_training(GString *text, const Bundle *bundle)
     const char *dir = path_within(workload->dir, workload->root);
     g_string_append(text, "\n# For train.sh and bolt.sh.\n");
     g_autofree char *bolt = bundle->planned->recipe->bolt ? bolt_program() : NULL;
-    put_value(text, "real_bolt", bolt);
+    word_assign(text, "real_bolt", bolt);
     // The plain sources of a revision lie in the results folder, and are not the ones to train.
-    put_value(text, "build_command", bundle->build->checkout && !workload->build ? "" : command);
-    put_value(text, "build_program", workload->exe);
-    put_value(text, "source_folder",
-              workload->build ? "" : path_within(bundle->top, workload->root));
-    put_value(text, "training_folder", workload->build ? "" : dir ? dir : workload->dir);
+    word_assign(text, "build_command", bundle->build->checkout && !workload->build ? "" : command);
+    word_assign(text, "build_program", workload->exe);
+    word_assign(text, "source_folder",
+                workload->build ? "" : path_within(bundle->top, workload->root));
+    word_assign(text, "training_folder", workload->build ? "" : dir ? dir : workload->dir);
 }
 
 static char *settings_text(const Bundle *bundle)
@@ -138,13 +135,13 @@ static char *settings_text(const Bundle *bundle)
     put_list(text, bundle, "real_cc", real_compiler(toolchain, LANGUAGE_C));
     put_list(text, bundle, "real_cxx", real_compiler(toolchain, LANGUAGE_CXX));
     put_list(text, bundle, "real_fc", real_compiler(toolchain, LANGUAGE_FORTRAN));
-    put_value(text, "lto", recipe->lto == LTO_OFF ? "" : toolchain->family->name);
-    put_value(text, "has_profile", recipe->pgo == PGO_OFF ? "" : "yes");
-    put_value(text, "by_unit", bundle_counts_by_unit(bundle) ? "yes" : "");
+    word_assign(text, "lto", recipe->lto == LTO_OFF ? "" : toolchain->family->name);
+    word_assign(text, "has_profile", recipe->pgo == PGO_OFF ? "" : "yes");
+    word_assign(text, "by_unit", bundle_counts_by_unit(bundle) ? "yes" : "");
     const char *names_functions[] = {"-mllvm", "-pgo-warn-missing-function", NULL};
     const gboolean has_counts = toolchain->family->has_llvm_ir && recipe->pgo != PGO_SAMPLED;
     put_list(text, bundle, "if_changed", words_concat(has_counts ? names_functions : NULL, NULL));
-    put_value(text, "by_line", recipe->pgo == PGO_SAMPLED ? "yes" : "");
+    word_assign(text, "by_line", recipe->pgo == PGO_SAMPLED ? "yes" : "");
     g_string_append(text, "\n# Flags for every call, more for a link, and the build's own flags "
                           "to leave out.\ncase ${OPTMATRIX_STAGE-} in\n");
     for (guint i = 0, stage = 1; i < bundle->planned->phases->len; i++) {
@@ -174,7 +171,7 @@ static void put_flags(GString *text, const Bundle *bundle, const char *name, con
 {
     const char *measured = g_environ_getenv(bundle->build->recipe->environment, name);
     g_autofree char *value = g_strjoin(" ", measured ? measured : "", flags, NULL);
-    put_value(g_string_append(text, "export "), name, g_strstrip(value));
+    word_assign(g_string_append(text, "export "), name, g_strstrip(value));
 }
 
 static void put_flag_variables(GString *text, const Bundle *bundle)
@@ -197,58 +194,31 @@ static void put_flag_variables(GString *text, const Bundle *bundle)
     for (char **flag = all; *flag; flag++) {
         const char *folder = strstr(*flag, bundle->planned->folder);
         if (folder)
-            g_string_append_printf(
-                text,
-                "optmatrix_flag=%.*s$OPTMATRIX_EXPORT/profile%s\n"
-                "[ -z \"$optmatrix_bin\" ] || CFLAGS=\"$CFLAGS $optmatrix_flag\" "
-                "CXXFLAGS=\"$CXXFLAGS $optmatrix_flag\"\n",
-                (int)(folder - *flag), *flag, folder + strlen(bundle->planned->folder));
+            g_string_append_printf(text, "optmatrix_flag=%.*s$OPTMATRIX_EXPORT/profile%s\n%s",
+                                   (int)(folder - *flag), *flag,
+                                   folder + strlen(bundle->planned->folder),
+                                   embedded_part(ENV_TEMPLATE, "flag"));
     }
 }
 
 static char *environment_text(const Bundle *bundle)
 {
-    GString *text = g_string_new("# Source this, and build from clean.\n"
-                                 "# Only bash and zsh tell a sourced file where it is.\n");
+    GString *text = g_string_new(embedded(ENV_TEMPLATE));
     g_autofree char *self = g_build_filename(bundle->folder, "env.sh", NULL);
-    put_value(text, "optmatrix_file", self);
-    g_string_append(
-        text,
-        "[ -z \"${ZSH_VERSION-}\" ] || optmatrix_file=$0\n"
-        "optmatrix_file=${OPTMATRIX_ENV:-${BASH_SOURCE:-$optmatrix_file}}\n"
-        "if [ ! -e \"$optmatrix_file\" ]; then\n"
-        "    echo 'optmatrix: error: the export has moved; set OPTMATRIX_ENV to its env.sh' >&2\n"
-        "    return 1\n"
-        "fi\n"
-        "OPTMATRIX_EXPORT=$(CDPATH='' cd \"$(dirname \"$optmatrix_file\")\" && pwd -P)\n\n"
-        "# The stand-ins in bin/ add the flags and the profile, whatever becomes of the "
-        "variables.\n"
-        "# make cannot take a path with spaces in a variable, and then finds them on PATH.\n"
-        "export PATH=\"$OPTMATRIX_EXPORT/bin:$PATH\"\n"
-        "case $OPTMATRIX_EXPORT in\n"
-        "*[!A-Za-z0-9_./+@-]*) optmatrix_bin='' ;;\n"
-        "*) optmatrix_bin=$OPTMATRIX_EXPORT/bin/ ;;\n"
-        "esac\n");
-    g_string_append_printf(text,
-                           "export CC=\"${optmatrix_bin}%s\" CXX=\"${optmatrix_bin}c++\" "
-                           "FC=\"${optmatrix_bin}gfortran\"\n"
-                           "export AR=\"${optmatrix_bin}ar\" RANLIB=\"${optmatrix_bin}ranlib\" "
-                           "NM=\"${optmatrix_bin}nm\"\n",
-                           bundle->build->toolchain->family->name);
+    word_assign(text, "optmatrix_file", self);
+    word_assign(text, "optmatrix_cc", bundle->build->toolchain->family->name);
+    g_string_append(text, embedded_part(ENV_TEMPLATE, "tools"));
     if (!bundle->sets_flags)
-        g_string_append(text, "# Set here, these would displace the project's own defaults.\n"
-                              "unset CFLAGS CXXFLAGS FFLAGS LDFLAGS\n");
+        g_string_append(text, embedded_part(ENV_TEMPLATE, "no flags"));
     for (char **setting = bundle->build->recipe->environment; *setting; setting++) {
         g_autofree char *name = setting_name(*setting);
-        put_value(g_string_append(text, "export "), name, *setting + strlen(name) + 1);
+        word_assign(g_string_append(text, "export "), name, *setting + strlen(name) + 1);
     }
     g_autofree char *reminder = environment_reminder(bundle->build->recipe);
     g_string_append(text, reminder);
     if (bundle->sets_flags)
         put_flag_variables(text, bundle);
-    return g_string_free(
-        g_string_append(text, "unset OPTMATRIX_ENV optmatrix_file optmatrix_bin optmatrix_flag\n"),
-        FALSE);
+    return g_string_free(g_string_append(text, embedded_part(ENV_TEMPLATE, "end")), FALSE);
 }
 
 static char *toolchain_text(const Bundle *bundle)

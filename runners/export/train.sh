@@ -6,15 +6,10 @@
 # The command builds PROGRAM in a copy of the tree; by default it is the one that was measured.
 # To train on other input, edit the commands at the end. The old profile stays if anything fails.
 # shellcheck disable=SC2154 # settings.sh sets the rest
-set -eu
-here=$(cd "$(dirname "$0")" && pwd -P)
-fail() { echo "train.sh: $1" >&2 && exit 1; }
+. runners/prelude.sh
 [ $# -eq 0 ] || [ $# -eq 2 ] || fail "give a build command and the program that it makes, or neither"
-B=$(cd "$(mktemp -d)" && pwd -P)
-trap 'rm -rf "$B"' EXIT
-trap 'exit 1' HUP INT TERM
 # A compile that a cache answers would not be noted among the units.
-export B OPTMATRIX_PROFILE="$B" CCACHE_DISABLE=1 SCCACHE_RECACHE=1
+export B="$work" OPTMATRIX_PROFILE="$work" CCACHE_DISABLE=1 SCCACHE_RECACHE=1
 top=$(pwd -P)
 list() { :; }
 # shellcheck source=/dev/null

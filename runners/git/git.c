@@ -1,17 +1,11 @@
 #include "runners/git/git.h"
 
+#include "matrix/embedded.h"
 #include "matrix/error.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/process/child.h"
 #include "runners/process/folder.h"
-
-__asm__(".pushsection .rodata\n"
-        "borrow_script: .incbin \"runners/git/borrow.sh\"\n.byte 0\n"
-        ".popsection\n"
-        ".globl borrow_script\n"
-        ".hidden borrow_script");
-extern const char borrow_script[];
 
 // Settings for every git that the tool or its children start; see ChildSpec.
 static const char *const settings[] = {
@@ -180,8 +174,9 @@ GArray *git_route(const char *repository, const char *good, const char *bad, GEr
 static gboolean borrow(const char *const *arguments, const char *folder, const char *task,
                        GError **error)
 {
-    g_auto(GStrv) argv =
-        words_concat((const char *[]){"/bin/sh", "-c", borrow_script, "sh", NULL}, arguments);
+    g_auto(GStrv) argv = words_concat(
+        (const char *[]){"/bin/sh", "-c", embedded("runners/git/borrow.sh"), "sh", NULL},
+        arguments);
     g_auto(GStrv) environment = own_environment();
     g_autofree char *log = g_strconcat(folder, ".checkout.log", NULL);
     const ChildSpec spec = {
@@ -214,5 +209,6 @@ gboolean git_mirror(const char *original, const char *copy, GError **error)
 char *git_mirrored_state(const char *original)
 {
     gboolean worked;
-    return capture(borrow_script, (const char *[]){"print_state", original, NULL}, &worked);
+    return capture(embedded("runners/git/borrow.sh"),
+                   (const char *[]){"print_state", original, NULL}, &worked);
 }

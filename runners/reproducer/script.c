@@ -1,5 +1,6 @@
 #include "runners/reproducer/script.h"
 
+#include "matrix/embedded.h"
 #include "matrix/error.h"
 #include "matrix/experiment/run_script.h"
 #include "matrix/text/google_benchmark.h"
@@ -15,116 +16,12 @@
 
 #include <string.h>
 
-static const char opening[] =
-    "#!/bin/sh\n"
-    "# Builds both sides and measures them by turns. It writes only into a temporary folder.\n"
-    "# Set BASE_CC and CELL_CC (or _CXX, _FC, _PROFDATA, _BOLT) for other tools; also ROUNDS, "
-    "CPUS.\n"
-    "set -eu\n"
-    "[ \"${ROUNDS:=7}\" -gt 0 ] || { echo 'ROUNDS must be 1 or more.' >&2; exit 2; }\n"
-    "here=$(cd \"$(dirname \"$0\")\" && pwd)\n"
-    "work=$(mktemp -d)\n"
-    "trap 'rm -rf \"$work\"' EXIT\n"
-    "trap 'exit 1' INT TERM\n";
+#define TEMPLATE "runners/reproducer/reproduce.sh"
 
-// For needed_files.h.
-static const char trial_opening[] = "set -eu\nROUNDS=1 here=$1 work=$2\n";
-
-static const char copying[] = "cd \"$work\"\n"
-                              "[ ! -d \"$here/input\" ] || cp -Rp \"$here/input/.\" .\n"
-                              "cp -Rp \"$here/base\" \"$here/cell\" .\n";
-
-static const char measure_clock[] = "\nshow='%.3f s'\n"
-                                    "measure() {\n"
-                                    "    start=$(date +%s%N)\n"
-                                    "    run\n"
-                                    "    echo $(($(date +%s%N) - start))e-9\n"
-                                    "}\n";
-
-// A hybrid CPU gives a line for each kind of core.
-static const char measure_counter[] =
-    "\nshow=\"%.6g $event\"\n"
-    "command -v perf >/dev/null || { echo \"It takes perf to count $event.\" >&2; exit 2; }\n"
-    "measure() {\n"
-    "    run perf stat ${counted-} -x ';' -o count -e \"$event\"\n"
-    "    tr , . <count | LC_ALL=C awk -F ';' '/^[0-9]/ { sum += $1; counted = 1 }\n"
-    "        END { printf \"%f\\n\", sum; exit !counted }' || { cat count >&2; exit 2; }\n"
-    "}\n";
-
-// The pattern is Perl's, and goes to it as data. Of the marks in a number, a comma is the decimal
-// one only where it cannot separate thousands.
-static const char measure_pattern[] =
-    "\nexport pattern\n"
-    "measure() {\n"
-    "    run 2>$side.err || { cat $side.err >&2; exit 1; }\n"
-    "    perl -0777 -ne 's/([\\w.]{40})[\\w.]{121,}([\\w.]{40})/$1$2/g; s/\\r\\n?/\\n/g;\n"
-    "        my $n; $n = length $1 ? $1 : $n while /$ENV{pattern}/gm;\n"
-    "        next unless defined $n; $_ = $n; s/[^-+.,0-9eE]//g; s/[.,]$//;\n"
-    "        /^\\+?[1-9]\\d{0,2}(,\\d{3})+(\\.|$)/ ? tr/,//d : /,|\\..*\\./ && tr/,./\\./d;\n"
-    "        print \"$_\\n\"; $found = 1; last; END { $? = !$found }' $side.out $side.err ||\n"
-    "        { echo 'The pattern matches nothing in this output:'; cat $side.out $side.err; exit "
-    "1; } >&2\n"
-    "}\n";
-
-// What follows "time_unit" in a row is the program's own. `serial` counts benchmarks of one name.
-static const char measure_benchmark[] =
-    "\nexport field\n"
-    "measure() {\n"
-    "    rm -f \"$B/report.json\"\n"
-    "    run 2>$side.err || { cat $side.err >&2; exit 1; }\n"
-    "    LC_ALL=C awk -F '[\":, ]+' '/^    [{]/ { wanted = 1; rank = 0 } !wanted { next }\n"
-    "        $2 ~ /family_(instance_)?index/ { rank = rank * 1e5 + $3 }\n"
-    "        $2 == \"aggregate_name\" { wanted = $3 == \"median\" }\n"
-    "        $2 == ENVIRON[\"field\"] { time = $3 }\n"
-    "        $2 == \"time_unit\" { unit = $3 == \"s\" ? 1e9 : $3 == \"ms\" ? 1e6 : $3 == \"us\" ? "
-    "1e3 : 1\n"
-    "            times[rank] = time * unit; wanted = 0 }\n"
-    "        END { for (rank in times) printf \"%s %f\\n\", rank, times[rank] }' "
-    "\"$B/report.json\" |\n"
-    "        sort -g | sed -n \"${serial}s/.* //p\" | grep '[1-9]' ||\n"
-    "        { echo 'The benchmark gave no time:'; cat $side.out $side.err; exit 1; } >&2\n"
-    "}\n";
-
-static const char pinning[] = "\npin=\n"
-                              "if command -v taskset >/dev/null; then\n"
-                              "    allowed=$(taskset -cp $$ | sed 's/.* //')\n"
-                              "    pin=\"taskset -c ${CPUS:-%s}\"\n"
-                              "fi\n";
-
-static const char client_pinning[] =
-    "client_pin=\n"
-    "if [ \"$pin\" ]; then\n"
-    "    client_pin=\"taskset -c ${CLIENT_CPUS:-${allowed%%[,-]*}}\"\n"
-    "    [ \"$pin\" != \"$client_pin\" ] || echo 'The client shares a CPU with the server.' >&2\n"
-    "fi\n";
-
-// The port is no part of the output.
-static const char measure_served[] = "(opening_$side; cd \"$work\"; measure; sed -i "
-                                     "\"s/\\(:\\|port.\\|port: \\)$OM_PORT/\\1/g\" $side.out)";
-
-static const char building[] =
-    "for side in base cell; do\n"
-    "    echo \"building $side\" >&2\n"
-    "    export B=\"$work/$side.build\"\n"
-    "    mkdir \"$B\"\n"
-    "    sh -e $side.sh </dev/null >$side.log 2>&1 || { tail -n 30 $side.log >&2; exit 1; }\n"
-    "done\n";
-
-static const char rounds[] = "for _ in $(seq \"$ROUNDS\"); do\n"
-                             "    for side in base cell; do\n"
-                             "        B=$work/$side.build\n"
-                             "        %s >>$side.figures\n"
-                             "    done\n"
-                             "done\n";
-
-static const char comparing[] =
-    "cmp -s base.out cell.out || echo 'The two print different output.'\n";
-
-static const char summary[] =
-    "median() { LC_ALL=C sort -g \"$1\" | awk '{ all[NR] = $1 } END { print all[int((NR + 1) / 2)] "
-    "}'; }\n"
-    "echo \"$(median base.figures) $(median cell.figures)\" | LC_ALL=C awk -v show=\"$show\" '{\n"
-    "    printf \"base \" show \"\\ncell \" show \"\\nratio %%.3f\\n\", $1, $2, %s }'\n";
+static void append_part(GString *script, const char *name)
+{
+    g_string_append(script, embedded_part(TEMPLATE, name));
+}
 
 // The quotes keep the shell out of the text, and no line of it can be the end mark.
 static void append_file(GString *script, const char *name, const char *text)
@@ -254,17 +151,6 @@ static gboolean append_side(GString *script, const char *folder, const ScriptSid
     return TRUE;
 }
 
-static void append_printed(GString *script, const Metric *metric, const char *variable,
-                           const char *value, const char *measure)
-{
-    g_autoptr(GString) show = g_string_new(metric->printed.unit);
-    g_string_replace(show, "%", "%%", 0);
-    g_string_replace(show, "\\", "\\\\", 0);
-    g_autofree char *format = g_shell_quote(g_string_prepend(show, "%.6g ")->str);
-    g_autofree char *quoted = word_quote(value);
-    g_string_append_printf(script, "\nshow=%s\n%s=%s%s", format, variable, quoted, measure);
-}
-
 // Google Benchmark is told to run just the one, and to leave its report in the build's folder.
 static char *command_to_measure(const RunContext *context, const Metric *metric)
 {
@@ -278,83 +164,62 @@ static char *command_to_measure(const RunContext *context, const Metric *metric)
     return g_strdup_printf("set -- %s\"$B/report.json\" %s\n%s", arguments[0], words, run);
 }
 
-// Defines `measure`, which runs $side's program once and prints the figure, and `show`, awk's
-// format for that figure. The program's output is left in $side.out.
 static void append_measure(GString *script, const Metric *metric)
 {
-    g_autofree char *name = word_quote(metric->name);
-    switch (metric->source) {
-    case SOURCE_CLOCK:
-        g_string_append(script, measure_clock);
-        break;
-    case SOURCE_COUNTER:
-        g_string_append_printf(script, "\nevent=%s%s", name, measure_counter);
-        break;
-    case SOURCE_PATTERN:
-        append_printed(script, metric, "pattern", metric->printed.pattern, measure_pattern);
-        break;
-    case SOURCE_BENCHMARK:
-        g_string_append_printf(script, "\nserial=%u", google_benchmark_serial(&metric->printed));
-        append_printed(script, metric, "field", google_benchmark_field(&metric->printed),
-                       measure_benchmark);
-        break;
+    static const char *const parts[] = {[SOURCE_CLOCK] = "clock",
+                                        [SOURCE_COUNTER] = "counter",
+                                        [SOURCE_PATTERN] = "pattern",
+                                        [SOURCE_BENCHMARK] = "benchmark"};
+    g_string_append_c(script, '\n');
+    if (metric_is_printed(metric)) {
+        g_autoptr(GString) show = g_string_new(metric->printed.unit);
+        g_string_replace(show, "%", "%%", 0);
+        g_string_replace(show, "\\", "\\\\", 0);
+        g_string_replace(show, "\n", " ", 0);
+        word_assign(script, "show", g_string_prepend(show, "%.6g ")->str);
     }
+    if (metric->source == SOURCE_COUNTER)
+        word_assign(script, "event", metric->name);
+    if (metric->source == SOURCE_PATTERN)
+        word_assign(script, "pattern", metric->printed.pattern);
+    if (metric->source == SOURCE_BENCHMARK)
+        g_string_append_printf(script, "serial=%u field=%s\n",
+                               google_benchmark_serial(&metric->printed),
+                               google_benchmark_field(&metric->printed));
+    append_part(script, parts[metric->source]);
 }
 
-// Defines opening_$side, which does what comes before a run and off its clock.
-static void append_opening(GString *script, const char *side, const RunContext *context)
-{
-    g_autofree char *before = run_script_opening(context, "$pin ");
-    g_string_append_printf(
-        script, "\nopening_%s() {\n" RUN_SCRIPT_FRESH_FOLDER "\n%s%s}\n", side, before,
-        context->workload->serve ? "counted=\"-p $(servers | sort -u | paste -sd,)\"\n" : "");
-}
-
-// Defines `run`, which runs $side's program once, under the command in its arguments if any.
-static void append_run(GString *script, const ScriptSide *const sides[2], const Metric *metric,
+// Writes the side's timed command. Its opening_SIDE does what comes before that, off the clock.
+static void append_run(GString *script, const ScriptSide *side, const Metric *metric,
                        gboolean has_opening)
 {
-    const Workload *workload = sides[1]->build->recipe->workload;
-    for (int i = 0; i < 2 && !metric->runs_compiler; i++) {
-        const RunContext context = {workload, sides[i]->build->recipe->level_env,
-                                    command_script_paths(".")};
-        g_autofree char *command = command_to_measure(&context, metric);
-        g_autofree char *text =
-            g_strconcat(has_opening ? RUN_SCRIPT_SAME_FOLDER : "", command, NULL);
-        g_autofree char *name = g_strconcat(sides[i]->name, ".timed.sh", NULL);
-        append_file(script, name, text);
-        if (has_opening)
-            append_opening(script, sides[i]->name, &context);
-    }
-    g_string_append_printf(script,
-                           "\nrun() { %s \"$@\" sh -e $side.timed.sh </dev/null >$side.out; }\n",
-                           has_opening && workload->serve ? "$client_pin" : "$pin");
-}
-
-static void append_setup(GString *script, const Workload *workload)
-{
-    if (run_needs_fresh_folder(workload))
-        g_string_append(script,
-                        "export OM_INPUT=\"$work/.input\"; mkdir \"$OM_INPUT\"\n"
-                        "[ ! -d \"$here/input\" ] || cp -Rp \"$here/input/.\" \"$OM_INPUT\"\n");
-    g_autofree char *setup =
-        run_script_setup(&(RunContext){workload, NULL, command_script_paths(".")}, "\"$work\"");
-    g_string_append(script, setup);
+    const Recipe *recipe = side->build->recipe;
+    const RunContext context = {recipe->workload, recipe->level_env, command_script_paths(".")};
+    g_autofree char *command = command_to_measure(&context, metric);
+    g_autofree char *text = g_strconcat(has_opening ? RUN_SCRIPT_SAME_FOLDER : "", command, NULL);
+    g_autofree char *name = g_strconcat(side->name, ".timed.sh", NULL);
+    g_autofree char *before = run_script_opening(&context, "$pin ");
+    append_file(script, name, text);
+    if (has_opening)
+        g_string_append_printf(script, "\nopening_%s() {\n" RUN_SCRIPT_FRESH_FOLDER "\n%s}\n",
+                               side->name, before);
 }
 
 // All that follows the definition of `measure`.
 static void append_rounds(GString *script, const Workload *workload, gboolean has_opening,
                           guint cpu_count)
 {
-    const char *measure = has_opening ? "(opening_$side; cd \"$work\"; measure)" : "measure";
-    g_string_append_printf(script, pinning, cpu_count > 1 ? "$allowed" : "${allowed##*[,-]}");
-    if (workload->serve && has_opening) {
-        g_string_append(script, client_pinning);
-        measure = measure_served;
-    }
-    append_setup(script, workload);
-    g_string_append(script, building);
-    g_string_append_printf(script, rounds, measure);
+    g_autofree char *setup =
+        run_script_setup(&(RunContext){workload, NULL, command_script_paths(".")}, "\"$work\"");
+    word_assign(script, "threaded", cpu_count > 1 ? "yes" : "");
+    append_part(script, "run");
+    if (has_opening)
+        append_part(script, workload->serve ? "served" : "prepared");
+    else
+        append_part(script, "plain");
+    if (run_needs_fresh_folder(workload))
+        append_part(script, "input");
+    append_part(g_string_append(script, setup), "rounds");
 }
 
 gboolean script_write(const char *folder, const ScriptSide *base, const ScriptSide *cell,
@@ -371,25 +236,30 @@ gboolean script_write(const char *folder, const ScriptSide *base, const ScriptSi
     g_autofree char *clearing = environment_clearing_command();
     g_autofree char *reminder = environment_reminder(recipe);
     g_autoptr(GString) sides = g_string_new(NULL);
-    g_string_printf(sides, "%s%s%s%s", copying, clearing, reminder,
+    g_string_printf(sides, "%s%s%s%s", embedded_part(TEMPLATE, "copy"), clearing, reminder,
                     workload->build ? "export PROJECT=\"$here/project\"\n" : "");
     if (!append_side(sides, folder, base, error) || !append_side(sides, folder, cell, error))
         return FALSE;
     const gboolean has_opening = !metric->runs_compiler && run_needs_fresh_folder(workload);
-    append_run(sides, (const ScriptSide *[]){base, cell}, metric, has_opening);
+    if (!metric->runs_compiler) {
+        append_run(sides, base, metric, has_opening);
+        append_run(sides, cell, metric, has_opening);
+    }
 
     // The trial needs no figure, and so nothing but the clock.
-    g_autoptr(GString) trial = g_string_new(NULL);
-    g_string_printf(trial, "%s%s%s", trial_opening, sides->str, measure_clock);
+    g_autoptr(GString) trial = g_string_new(embedded_part(TEMPLATE, "trial"));
+    append_part(g_string_append(trial, sides->str), "clock");
     append_rounds(trial, workload, has_opening, cpu_count);
     if (!needed_files_add(folder, trial->str, base->build, cell->build, error))
         return FALSE;
 
-    g_autoptr(GString) script = g_string_append(g_string_new(opening), sides->str);
+    g_autoptr(GString) script = g_string_append(g_string_new(embedded(TEMPLATE)), sides->str);
     append_measure(script, metric);
     append_rounds(script, workload, has_opening, cpu_count);
-    g_string_append(script, metric_is_printed(metric) ? "" : comparing);
-    g_string_append_printf(script, summary, metric->higher_is_better ? "$1 / $2" : "$2 / $1");
+    if (!metric_is_printed(metric))
+        append_part(script, "compare");
+    word_assign(script, "better", metric->higher_is_better ? "higher" : "lower");
+    append_part(script, "summary");
     g_autofree char *path = g_build_filename(folder, "reproduce.sh", NULL);
     return g_file_set_contents_full(path, script->str, (gssize)script->len,
                                     G_FILE_SET_CONTENTS_CONSISTENT, 0777, error);

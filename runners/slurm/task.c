@@ -1,5 +1,6 @@
 #include "runners/slurm/task.h"
 
+#include "matrix/embedded.h"
 #include "matrix/error.h"
 #include "runners/process/folder.h"
 #include "runners/process/outbox.h"
@@ -7,25 +8,6 @@
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
-
-// All that varies comes in as arguments, so no path or option is ever read as shell text.
-static const char script[] =
-    "#!/bin/sh\n"
-    "# Arguments: FOLDER CWD TOOL DIGEST 'WORKLOAD...' ARGUMENT_OF_RUN...\n"
-    "workload=$(echo \"$5\" | cut -d ' ' -f $((${SLURM_ARRAY_TASK_ID:-0} + 1)))\n"
-    "folder=$1/$workload cwd=$2 tool=$3 task_key=$4:$workload\n"
-    "shift 5\n"
-    "exec >\"$folder/task.log\" 2>&1\n"
-    "# Slurm stops a job by signalling all of its processes, which can pass for a cell's crash.\n"
-    "# So only builds are kept from an earlier attempt.\n"
-    "(cd \"$folder\" && rm -f ending results.db-* && : >results.db)\n"
-    "cd \"$cwd\" && \"$tool\" run --slurm-task=\"$task_key\" \"$@\"\n"
-    "status=$?\n"
-    "# A job that was stopped may yet be requeued.\n"
-    "[ $status -lt 128 ] || { echo \"optmatrix: stopped by signal $((status - 128))\"; exit 1; }\n"
-    "echo \"$status $SLURMD_NODENAME\" >\"$folder/ending.new\"\n"
-    "mv \"$folder/ending.new\" \"$folder/ending\"\n"
-    "case $status in 0 | 1 | 3) ;; *) exit $status ;; esac\n";
 
 char *task_folder(const char *results_folder, guint workload)
 {
@@ -54,7 +36,7 @@ char **tasks_command(Task *const *tasks, guint count, const char *digest,
     g_autofree char *cwd = g_get_current_dir();
     g_autofree char *tool = g_file_read_link("/proc/self/exe", error);
     g_autoptr(Outbox) outbox = tool ? outbox_open(folder, error) : NULL;
-    if (!outbox || !outbox_put(outbox, "job.sh", script, -1, error) ||
+    if (!outbox || !outbox_put(outbox, "job.sh", embedded("runners/slurm/job.sh"), -1, error) ||
         !outbox_make_room(outbox, "job.sh", error) || !outbox_deliver(outbox, "", error))
         return NULL;
     g_autoptr(GString) workloads = g_string_new(NULL);

@@ -121,6 +121,7 @@ TEST_EACH(a_profile_that_no_longer_fits_is_loud_until_it_is_trained_again, compi
     assert_has(messages, _i ? "hash mismatch" : "coverage-mismatch");
 
     expect(1, "cd 'my tree' && cp -r ../ship/profile ../before && ../ship/train.sh false prog");
+    expect(1, "cd 'my tree' && TMPDIR=/nonexistent ../ship/train.sh");
     expect(0, "diff -r before ship/profile && cd 'my tree' && ../ship/train.sh");
     assert_lacks(expect(0, "cd 'my tree' && . ../ship/env.sh && make -B").err, "warning");
     expect(0, "rm -r ship/profile");
@@ -162,6 +163,16 @@ TEST_EACH(a_compiler_cache_does_not_hide_a_new_profile, cache_settings)
         "%s && ccache %s w.o && mv w.o cached.o && %s w.o && cmp w.o cached.o && ! cmp w.o old.o",
         setup, compile, compile);
     expect(0, "test -s ship/profile/notes -a ! -e ship/profile/1");
+}
+
+TEST(a_file_that_the_project_keeps_out_of_lto_stays_out)
+{
+    measure_and_export(
+        "gcc",
+        "dir = \"app\"; exe = \"prog\"; build = \"make src/work.o CFLAGS=-fno-lto && make\";",
+        "lto = [\"on\"];", "ship");
+    assert_builds_measured_code(". ../ship/env.sh && make src/work.o CFLAGS=-fno-lto && make",
+                                "prog");
 }
 
 TEST(a_second_export_keeps_what_the_user_made)

@@ -1,27 +1,16 @@
 #include "runners/builds/pgo/bolt.h"
 
+#include "matrix/embedded.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/binary/image.h"
 #include "runners/builds/project/products.h"
 #include "runners/builds/training_steps.h"
 
-__asm__(".pushsection .rodata\n"
-        "bolt_text: .incbin \"runners/builds/pgo/bolt.sh\"\n.byte 0\n"
-        ".popsection\n"
-        ".globl bolt_text\n"
-        ".hidden bolt_text");
-extern const char bolt_text[];
-
 // The first with the order of functions that the script asks for.
 enum { OLDEST_VERSION = 18, NEWEST_SOUGHT = 40 };
 
 #define SKIPPED_NAME "bolt-skipped"
-
-const char *bolt_script(void)
-{
-    return bolt_text;
-}
 
 // Through a link such as Debian's, it would look for its runtime in the wrong place.
 char *bolt_program(void)
@@ -57,16 +46,12 @@ char *bolt_lacks(const Recipe *recipe)
 // A project's program then loads the libraries of its own copy.
 static void add_copy_of_base(Build *build)
 {
-    static const char copy_tree[] =
-        "cp -a \"../$1/tree\" \"../$1/program\" .; "
-        "find tree -type l -lname \"*/$1/*\" -exec sh -c "
-        "'ln -sfn \"$(readlink \"$2\" | sed \"s/$0/$1/\")\" \"$2\"' \"$1\" \"$2\" {} ';'; "
-        "grep -rlFZ \"$1\" tree | xargs -0r sed -i \"s/$1/$2/g\"";
+    const char *script = embedded_part("runners/builds/pgo/copy_base.sh",
+                                       build->recipe->workload->build ? "project" : "program");
     BuildStep *step = phase_add_step(
         build_add_phase(build, (BuildPhase){.kind = PHASE_REWRITE, .only_proves = TRUE}),
-        (const char *[]){"sh", "-ec",
-                         build->recipe->workload->build ? copy_tree : "cp \"../$1/program\" .",
-                         "sh", build_name(build->base), build_name(build), NULL});
+        (const char *[]){"sh", "-ec", script, "sh", build_name(build->base), build_name(build),
+                         NULL});
     step->folder = g_strdup(build->folder);
 }
 
@@ -87,10 +72,10 @@ static void add_rewrite(Build *build, const char *action, BuildPhase phase)
 
 static void add_script(Build *build)
 {
-    g_free(build_add_file(build, "bolt.sh", bolt_script()));
+    g_free(build_add_file(build, "bolt.sh", embedded(BOLT_SCRIPT)));
     BuildStep *step = phase_add_step(build_add_phase(build, (BuildPhase){.kind = PHASE_REWRITE}),
                                      (const char *[]){"true", NULL});
-    step->script = g_strdup_printf("cat >\"$B/bolt.sh\" <<'EOF'\n%sEOF", bolt_script());
+    step->script = g_strdup_printf("cat >\"$B/bolt.sh\" <<'EOF'\n%sEOF", embedded(BOLT_SCRIPT));
 }
 
 static gboolean is_rewritten(const char *path)

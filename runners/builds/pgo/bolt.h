@@ -5,11 +5,11 @@
 #include "runners/builds/build.h"
 
 #define BOLT_PACKAGES "bolt-19 libbolt-19-dev"
+// It does both rewrites.
+#define BOLT_SCRIPT "runners/builds/pgo/bolt.sh"
 
 // The real path of the newest llvm-bolt that can instrument, or NULL.
 char *bolt_program(void);
-// The text of bolt.sh, which does both rewrites.
-const char *bolt_script(void);
 // Why it cannot work for this recipe, or NULL.
 char *bolt_lacks(const Recipe *recipe);
 // Adds its phases to those that make the program.

@@ -1,5 +1,6 @@
 #include "runners/builds/project/project.h"
 
+#include "matrix/embedded.h"
 #include "matrix/experiment/command.h"
 #include "matrix/words.h"
 #include "runners/builds/family.h"
@@ -10,21 +11,12 @@
 #include "runners/builds/shift.h"
 #include "runners/process/folder.h"
 
-// Embedded, so that the tool stays one file to copy or install.
-__asm__(".pushsection .rodata\n"
-        "enter_script: .incbin \"runners/builds/project/enter.sh\"\n.byte 0\n"
-        "wrapper_script: .incbin \"runners/builds/project/wrapper.sh\"\n.byte 0\n"
-        ".popsection\n"
-        ".globl enter_script, wrapper_script\n"
-        ".hidden enter_script, wrapper_script");
-extern const char enter_script[], wrapper_script[];
-
 gboolean project_write_wrappers(const char *folder, GError **error)
 {
     g_autofree char *enter = g_build_filename(folder, "enter.sh", NULL);
     g_autofree char *wrapper = g_build_filename(folder, "wrapper.sh", NULL);
-    return g_file_set_contents(enter, enter_script, -1, error) &&
-           g_file_set_contents(wrapper, wrapper_script, -1, error);
+    return g_file_set_contents(enter, embedded("runners/builds/project/enter.sh"), -1, error) &&
+           g_file_set_contents(wrapper, embedded("runners/builds/project/wrapper.sh"), -1, error);
 }
 
 char *project_find_foreign(const char *folder)

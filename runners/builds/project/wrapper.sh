@@ -1,5 +1,5 @@
 #!/bin/sh
-# Stands in for a compiler or an archiver while a project builds. It runs the cell's compiler, with
+# Wraps a compiler or an archiver while a project builds. It runs the cell's compiler, with
 # the cell's flags last so that they win, and records the call in $B/calls.
 #
 #   OPTMATRIX_CC, _CXX, _FC     the real compilers, as shell text
@@ -18,61 +18,17 @@ PATH=$OPTMATRIX_PATH
 
 ask() { eval "$OPTMATRIX_CC $1"; }
 
-name=${0##*/}
-case ${name%-[0-9]*} in
-ar | *-ar) archiver='ar' ;;
-*ranlib) archiver=ranlib ;;
-nm | *-nm) archiver='nm' ;;
-*++) archiver='' compiler=$OPTMATRIX_CXX ;;
-*fortran | *f77 | *f95) archiver='' compiler=$OPTMATRIX_FC ;;
-*) archiver='' compiler=$OPTMATRIX_CC ;;
+. runners/builds/project/tools.sh
+
+case $tool in
+cc) compiler=$OPTMATRIX_CC ;;
+c++) compiler=$OPTMATRIX_CXX ;;
+fortran) compiler=$OPTMATRIX_FC ;;
+*) exec_archiver "${OPTMATRIX_LTO-}" "$@" ;;
 esac
-
-if [ "$archiver" ]; then
-    case ${OPTMATRIX_LTO-} in
-    clang) exec "$(ask "-print-prog-name=llvm-$archiver")" "$@" ;;
-    gcc)
-        plugin=$(ask -print-file-name=liblto_plugin.so)
-        [ -f "$plugin" ] || plugin=$(dirname "$(ask -print-prog-name=lto-wrapper)")/$plugin
-        exec $archiver "$@" --plugin "$plugin"
-        ;;
-    *) exec $archiver "$@" ;;
-    esac
-fi
-
-kind=query links=yes prints='' output='' previous='' no_lto='' objects=''
-for word; do
-    case $word in
-    -fno-lto) no_lto=$word ;;
-    -flto | -flto=*) no_lto='' ;;
-    [!-]*.[oa]) kind=build objects=yes ;;
-    -L*) objects=yes ;;
-    -c | -S | -fsyntax-only) links='' ;;
-    -E | -M | -MM) links='' prints=yes ;;
-    -print-* | --print-* | -dump[mv]*) prints=yes ;;
-    - | [!-]*) kind=build ;;
-    -o?*) output=${word#-o} ;;
-    esac
-    [ "$previous" != -o ] || output=$word
-    previous=$word
-done
-[ $kind = build ] || eval "exec $compiler \"\$@\""
-
-# A file that the project keeps out of LTO stays out. A link of objects must still read the others.
-[ -z "$links" ] || [ -z "$objects" ] || no_lto=''
-
-# A configure script takes any message for failure, so those that the cell's flags draw are dropped.
-drop_notes() { grep -avE '^BISECT: |: note: (dis|en)able pass |: (remark|optimized|missed): ' >&2 || true; }
-
-# Probes get neither LTO nor PGO, so that every cell and both phases are configured alike.
-case "${PWD#"$B"}/ $*" in
-*conftest* | */CMakeTmp/* | */CMakeScratch/* | */CompilerId* | *meson-private/*)
-    { said=$(eval "$compiler \"\$@\" $OPTMATRIX_PROBE" 2>&1 >&3); } 3>&1
-    status=$?
-    [ -z "$said" ] || printf '%s\n' "$said" | drop_notes
-    exit $status
-    ;;
-esac
+read_call "$@"
+[ "$has_input" ] || eval "exec $compiler \"\$@\""
+! is_probe "${PWD#"$B"}/" "$@" || eval "exec_probe $compiler \"\$@\" $OPTMATRIX_PROBE"
 
 # The project's own shared libraries are found where they were built, before any installed copy.
 search_in() {

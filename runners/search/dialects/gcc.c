@@ -2,6 +2,7 @@
 // its file was compiled with, so a flag at the link alone would do little.
 #include "runners/search/dialect.h"
 
+#include "matrix/embedded.h"
 #include "matrix/pattern.h"
 #include "matrix/text/gcc_options.h"
 #include "matrix/words.h"
@@ -64,22 +65,6 @@ static void list(const Build *build, GPtrArray *tweaks)
     add_tuning(build, tweaks);
 }
 
-// A parallel link hands its partitions to $MAKE, as a makefile with a command for each. This one
-// runs only those whose input has a section of a wanted function, and so the link then fails.
-static const char partial_make[] =
-    "#!/bin/sh\n"
-    "here=${0%/*} count=0\n"
-    "[ \"$1\" = -f ] || exit 0\n"
-    "sed -n \"/'-fltrans'/s/^\t@//p\" \"$2\" | while read -r command; do\n"
-    "    eval \"set -- $command\"\n"
-    "    for word; do [ \"$previous\" != -o ] || output=$word; previous=$word; done\n"
-    "    grep -qaFf \"$here/sections\" \"$word\" || continue\n"
-    "    count=$((count + 1))\n"
-    "    \"$@\" && cp \"$output\" \"$here/$count.part.o\" && continue\n"
-    "    rm -f \"$here\"/*.part.o\n"
-    "    exit 1\n"
-    "done\n";
-
 static gboolean shorten_link(Call *link, const char *folder, const char *const *names,
                              GError **error)
 {
@@ -94,7 +79,8 @@ static gboolean shorten_link(Call *link, const char *folder, const char *const *
     words_append(&link->environment, setting);
     words_append(&link->argv, "-flto=2");
     return g_file_set_contents_full(listing, sections->str, -1, 0, 0666, error) &&
-           g_file_set_contents_full(script, partial_make, -1, 0, 0777, error);
+           g_file_set_contents_full(script, embedded("runners/search/dialects/partial_make.sh"), -1,
+                                    0, 0777, error);
 }
 
 const Dialect gcc_dialect = {.family = "gcc",

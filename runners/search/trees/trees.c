@@ -1,25 +1,18 @@
 #include "runners/search/trees/trees.h"
 
+#include "matrix/embedded.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/git/git.h"
 #include "runners/process/child.h"
 #include "runners/process/folder.h"
 
-__asm__(".pushsection .rodata\n"
-        "gcc_tree_script: .incbin \"runners/search/trees/gcc.sh\"\n.byte 0\n"
-        "llvm_tree_script: .incbin \"runners/search/trees/llvm.sh\"\n.byte 0\n"
-        "common_tree_script: .incbin \"runners/search/trees/common.sh\"\n.byte 0\n"
-        ".popsection\n"
-        ".globl gcc_tree_script, llvm_tree_script, common_tree_script\n"
-        ".hidden gcc_tree_script, llvm_tree_script, common_tree_script");
-extern const char gcc_tree_script[], llvm_tree_script[], common_tree_script[];
-
 static const CompilerTree trees[] = {
-    {"GCC", "gcc/BASE-VER", gcc_tree_script, "bin/gcc", "bin/g++",
+    {"GCC", "gcc/BASE-VER", "runners/search/trees/gcc.sh", "bin/gcc", "bin/g++",
      " -Wl,-rpath,{dir}/lib64:{dir}/lib",
      " (--enable-default-(?:pie|ssp)|--with-(?:arch|cpu|tune)(?:[-_]64)?=[\\w.+-]+)"},
-    {"LLVM", "clang/CMakeLists.txt", llvm_tree_script, "bin/clang", "bin/clang++", "", NULL},
+    {"LLVM", "clang/CMakeLists.txt", "runners/search/trees/llvm.sh", "bin/clang", "bin/clang++", "",
+     NULL},
 };
 
 const CompilerTree *tree_recognise(const char *repository, const char *commit)
@@ -94,8 +87,8 @@ char *tree_script(const CompilerTree *tree, const Recipe *recipe, const Workload
         if (needs[i].needed)
             g_string_append_printf(script, " %s", needs[i].word);
     g_autofree char *defaults = find_defaults(tree, recipe, workload);
-    g_string_append_printf(script, "'\nDEFAULTS='%s'\n%s%s", defaults, tree->script,
-                           common_tree_script);
+    g_string_append_printf(script, "'\nDEFAULTS='%s'\n%s%s", defaults, embedded(tree->script),
+                           embedded("runners/search/trees/common.sh"));
     return g_string_free(script, FALSE);
 }
 

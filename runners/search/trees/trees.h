@@ -12,8 +12,8 @@
 
 typedef struct {
     const char *name;
-    const char *landmark; // a file that only this tree has
-    const char *script;
+    const char *landmark;                // a file that only this tree has
+    const char *script;                  // its path
     const char *compiler, *cxx_compiler; // within the installation
     const char *library_flags;           // make a program load the installation's own libraries
     const char *defaults_pattern; // finds $DEFAULTS in what a compiler says to -v; may be NULL

@@ -1,0 +1,17 @@
+#!/bin/sh
+# All that varies comes in as arguments, so no path or option is ever read as shell text.
+# Arguments: FOLDER CWD TOOL DIGEST 'WORKLOAD...' ARGUMENT_OF_RUN...
+workload=$(echo "$5" | cut -d ' ' -f $((${SLURM_ARRAY_TASK_ID:-0} + 1)))
+folder=$1/$workload cwd=$2 tool=$3 task_key=$4:$workload
+shift 5
+exec >"$folder/task.log" 2>&1
+# Slurm stops a job by signalling all of its processes, which can pass for a cell's crash.
+# So only builds are kept from an earlier attempt.
+(cd "$folder" && rm -f ending results.db-* && : >results.db)
+cd "$cwd" && "$tool" run --slurm-task="$task_key" "$@"
+status=$?
+# A job that was stopped may yet be requeued.
+[ $status -lt 128 ] || { echo "optmatrix: stopped by signal $((status - 128))"; exit 1; }
+echo "$status $SLURMD_NODENAME" >"$folder/ending.new"
+mv "$folder/ending.new" "$folder/ending"
+case $status in 0 | 1 | 3) ;; *) exit $status ;; esac
