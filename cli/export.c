@@ -122,7 +122,8 @@ static gboolean write_one(const Job *job, const Build *build, const char *part, 
                                            .activity = "building with the export",
                                            .state = "once",
                                            .seconds_left = NAN});
-    const gboolean written = export_build(outbox, build, id, &problem, error);
+    const char *price = cell_price(job->results, job->cell).sentence;
+    const gboolean written = export_build(outbox, build, id, price, &problem, error);
     outputs_tell(outbox);
     if (!written)
         return FALSE;
@@ -139,6 +140,8 @@ static gboolean write_one(const Job *job, const Build *build, const char *part, 
                       code(document, id), build->recipe->pgo == PGO_OFF ? "" : " with its profile",
                       code(document, name), build->recipe->bolt ? ", up to BOLT's step" : ""));
     tell_use(document, build, folder);
+    if (price)
+        document_paragraph(document, say(document, "Against the baseline: %s", price));
     return TRUE;
 }
 

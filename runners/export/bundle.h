@@ -10,7 +10,7 @@
 typedef struct {
     Outbox *outbox;
     const char *folder; // the outbox's, absolute
-    const char *cell_id;
+    const char *cell_id, *price;
     const Build *build;   // as it was compiled and linked, before any BOLT
     const Build *planned; // the whole cell, for a script, with $B for the folder of the profile
     char *top;            // the folder from which `build` had its sources

@@ -51,19 +51,19 @@ for given in "$given_link" "$given_compile"; do
 done
 read_call ${words#"$sep"}
 
+takes_operand() { case $with_operand in *" $1 "*) ;; *) false ;; esac; }
+
 # With this, `all` is the call, and `common` what each of its sources is compiled with.
 all='' common='' mode='' previous='' depends='' has_file='' has_target=''
-no_lto='' objects=''
 for word in ${words#"$sep"}; do
     case $word in *"$here/profile"*) continue ;; esac
     # Flags that would hide a missing profile, or look for it elsewhere.
     eval "case \$word in ${dropped:-''}) drop=\$word ;; *) drop='' ;; esac"
     case $drop in -f*) continue ;; ?*) compile=$compile-Wno-error$sep && continue ;; esac
     all=$all$word$sep
-    case $previous in
-    -o) previous='' && continue ;;
-    -include | -imacros | -M[FTQ] | -[DIUx] | -X* | -mllvm) ;;
-    *)
+    if [ "$previous" = -o ]; then
+        previous='' && continue
+    elif ! takes_operand "$previous"; then
         case $word in
         -o) previous=$word && continue ;;
         -o?*) continue ;;
@@ -71,16 +71,12 @@ for word in ${words#"$sep"}; do
         -E | -M | -MM | -fsyntax-only) mode=-E ;;
         -MD | -MMD) depends=yes ;;
         -MF*) has_file=yes ;;
-        -fno-lto) no_lto=$word$sep ;;
-        -flto | -flto=*) no_lto='' ;;
-        -L*) objects=yes ;;
         -M[TQ]*) has_target=yes ;;
         -pthread | -fopenmp*) [ -z "${OPTMATRIX_STAGE-}" ] || compile=$compile-fprofile-update=atomic$sep ;;
         -*) ;;
         *.[cCfFsSoa] | *.cc | *.cpp | *.cxx | *.c++ | *.for | *.[fF][09][0-9] | *.so | *.so.[0-9]*) continue ;;
         esac
-        ;;
-    esac
+    fi
     common=$common$word$sep previous=$word
 done
 [ "$has_input" ] || exec $compiler $all
@@ -89,8 +85,6 @@ compile=$compile${no_lto:+$no_lto$sep} link=${links:+$link${no_lto:+$no_lto$sep}
 stamp=${has_profile:+$B}
 stamp=${stamp:-$here}/stamp.h
 [ ! -e "$stamp" ] || [ $tool = fortran ] || compile=$compile-include$sep$stamp$sep
-# A file that the project keeps out of LTO stays out. A link of objects must still read the others.
-[ -z "$mode" ] && [ "$objects" ] || compile=$compile$no_lto
 if [ -z "$has_profile" ] || [ "$mode" = -E ]; then
     exec $compiler $all $compile $link
 fi
@@ -159,8 +153,8 @@ trap 'rm -rf "$work"' EXIT
 trap 'exit 1' HUP INT TERM
 rest='' count=0 previous='' others=''
 for word in $all; do
-    case $previous/$word in
-    -o/* | -include/* | -imacros/* | -M[FTQ]/* | -[DIUx]/* | -X*/* | -mllvm/* | /-*) ;;
+    case $previous$word in
+    -*) ;;
     *.[cCfF] | *.cc | *.cpp | *.cxx | *.c++ | *.for | *.[fF][09][0-9])
         source=$word count=$((count + 1)) base=${word##*/}
         case $mode in
@@ -178,7 +172,7 @@ for word in $all; do
         ;;
     esac
     rest=$rest$word$sep
-    case $word in -o | -include | -imacros | -M[FTQ] | -[DIUx] | -X* | -mllvm) previous=$word ;; *) previous='' ;; esac
+    takes_operand "$word" && previous=$word || previous=''
 done
 if [ -z "$mode" ] || [ $count -eq 0 ] || [ "$others" ]; then
     $compiler $rest $compile $link

@@ -193,8 +193,8 @@ static gboolean write_and_try(Bundle *bundle, char **problem, GError **error)
            rehearse(bundle, problem, error);
 }
 
-gboolean export_build(Outbox *outbox, const Build *build, const char *cell_id, char **problem,
-                      GError **error)
+gboolean export_build(Outbox *outbox, const Build *build, const char *cell_id, const char *price,
+                      char **problem, GError **error)
 {
     Workload workload = *build->recipe->workload;
     workload.dir = "."; // the scripts train there
@@ -203,6 +203,6 @@ gboolean export_build(Outbox *outbox, const Build *build, const char *cell_id, c
     g_autoptr(Build) planned = build_plan_for_script(recipe, build->toolchain, build);
     g_autofree char *top = find_top(build_compiled(build));
     g_autofree char *folder = g_canonicalize_filename(outbox->folder, NULL);
-    Bundle bundle = {outbox, folder, cell_id, build_compiled(build), planned, top, TRUE};
+    Bundle bundle = {outbox, folder, cell_id, price, build_compiled(build), planned, top, TRUE};
     return write_and_try(&bundle, problem, error);
 }

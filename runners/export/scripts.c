@@ -93,6 +93,9 @@ static char *readme_text(const Bundle *bundle)
         g_string_append_printf(
             text, "\nThe program was measured with these, so run it with them:\n\n    %s\n",
             settings);
+    if (bundle->price)
+        g_string_append_printf(text, "\nAgainst the baseline that it was measured with: %s\n",
+                               bundle->price);
     if (recipe_uses_native(recipe))
         g_string_append(text,
                         "\n`native` in these flags means the CPU of whichever machine builds.\n");
@@ -121,7 +124,9 @@ gboolean scripts_write(const Bundle *bundle, GError **error)
 {
     return bundle_write(bundle, "README.md", readme_text(bundle), FALSE, error) &&
            (!is_trained(bundle->build->recipe) ||
-            bundle_write(bundle, "train.sh", training_text(bundle), TRUE, error)) &&
+            (bundle_write(bundle, "borrow.sh", g_strdup(embedded("runners/git/borrow.sh")), FALSE,
+                          error) &&
+             bundle_write(bundle, "train.sh", training_text(bundle), TRUE, error))) &&
            (!bundle->planned->recipe->bolt ||
             (bundle_write(bundle, "rewrite.sh", g_strdup(embedded(BOLT_SCRIPT)), FALSE, error) &&
              bundle_write(bundle, "bolt.sh", bolt_text(bundle), TRUE, error)));

@@ -1,6 +1,7 @@
 // The compilers and flags of an export, as the three files that a user's build reads.
 #include "matrix/embedded.h"
 #include "matrix/experiment/command.h"
+#include "matrix/options/options.h"
 #include "matrix/variables.h"
 #include "matrix/words.h"
 #include "runners/builds/family.h"
@@ -135,6 +136,8 @@ static char *settings_text(const Bundle *bundle)
     put_list(text, bundle, "real_cc", real_compiler(toolchain, LANGUAGE_C));
     put_list(text, bundle, "real_cxx", real_compiler(toolchain, LANGUAGE_CXX));
     put_list(text, bundle, "real_fc", real_compiler(toolchain, LANGUAGE_FORTRAN));
+    g_autofree char *with_operand = options_with_operand();
+    word_assign(text, "with_operand", with_operand);
     word_assign(text, "lto", recipe->lto == LTO_OFF ? "" : toolchain->family->name);
     word_assign(text, "has_profile", recipe->pgo == PGO_OFF ? "" : "yes");
     word_assign(text, "by_unit", bundle_counts_by_unit(bundle) ? "yes" : "");

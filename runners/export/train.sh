@@ -25,6 +25,15 @@ build() {
         rm -rf "$B/tree"
         cp -Rp . "$B/tree"
         cd "$B/tree"
+        # The build must not reach your files through a link, or through a worktree's .git.
+        # shellcheck disable=SC2016 # the inner shell expands them
+        find . -type l -exec sh -c 'for link; do
+            target=$(realpath -m "$link")
+            case $target/ in "$B/tree"/*) continue ;; esac
+            rm "$link"
+            case $0/ in "$(realpath -m "$0/$link")"/*) ;; *) cp -RpL "$0/$link" "$link" || true ;; esac
+        done' "$top" {} +
+        [ ! -f .git ] || { rm .git && sh "$here/borrow.sh" mirror "$top"; }
         # What an earlier build left would be taken as it is, or names the first tree.
         find . \( -name CMakeFiles -o -name CMakeCache.txt -o -name meson-private \) -prune -exec rm -rf {} +
         find . -type f \( -name '*.[oa]' -o -name '*.l[oa]' -o -name '*.so' \) -exec touch -t 198001020000 {} +

@@ -3,6 +3,7 @@
 #include "matrix/embedded.h"
 #include "matrix/error.h"
 #include "matrix/experiment/run_script.h"
+#include "matrix/options/options.h"
 #include "matrix/text/google_benchmark.h"
 #include "matrix/words.h"
 #include "runners/builds/family.h"
@@ -50,20 +51,12 @@ static void append_tool(GString *text, const char *steps, const char *side, cons
 // Headers are in the sources by now, and a warning on a macro's expansion must not stop the build.
 static char **portable_flags(char *const *flags, const char *root)
 {
-    g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
+    char **kept = g_new0(char *, 1);
     g_auto(GStrv) anchored = words_anchor(WORDS(flags), root);
-    for (char *const *flag = flags; *flag; flag++) {
-        if (g_strv_contains((const char *[]){"-I", "-include", "-imacros", "-isystem", "-iquote",
-                                             "-idirafter", NULL},
-                            *flag) &&
-            flag[1])
-            flag++;
-        else if (g_str_has_prefix(*flag, "-B") || (flag > flags && strcmp(flag[-1], "-B") == 0))
-            g_strv_builder_add(kept, anchored[flag - flags]);
-        else if (!g_str_has_prefix(*flag, "-I") && !g_str_has_prefix(*flag, "-Werror"))
-            g_strv_builder_add(kept, *flag);
-    }
-    return g_strv_builder_end(kept);
+    options_for_each (flag, flags)
+        if (option_phase(*flag) != OPTION_HEADERS && !g_str_has_prefix(*flag, "-Werror"))
+            option_append(&kept, g_str_has_prefix(*flag, "-B") ? &anchored[flag - flags] : flag);
+    return kept;
 }
 
 static void append_bolt_setup(GString *text, const ScriptSide *side)
