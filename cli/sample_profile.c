@@ -33,7 +33,7 @@ ExitCode command_sample_profile(char **arguments, GError **error)
         "The steps of pgo = \"sample\", to repeat by hand. 'record' runs COMMAND and adds its\n"
         "samples to the file SAMPLES. The other form writes those that fell in the program TOP,\n"
         "or in the binaries below the folder TOP, to PROFILE. FORMAT is llvm, gcov1 (up to\n"
-        "GCC 11) or gcov2. The binaries need debug information.",
+        "GCC 11), gcov2 (up to 15) or gcov3. The binaries need debug information.",
         "Examples:\n"
         "  optmatrix sample-profile record samples ./app input\n"
         "  optmatrix sample-profile llvm samples ./app app.prof\n",

@@ -190,11 +190,6 @@ gboolean workload_check(const Workload *workload, GError **error)
     return check_surroundings(workload, error);
 }
 
-gboolean workload_is_checked(const Workload *workload)
-{
-    return !workload->unchecked;
-}
-
 char *workload_describe_metrics(const Workload *workload)
 {
     GString *text = workload->metrics ? g_string_new(NULL) : NULL;

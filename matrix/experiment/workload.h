@@ -38,7 +38,6 @@ gboolean workload_set_sources(Workload *workload, const char *const *globs, GErr
 gboolean workload_mentions(const Workload *workload, const char *placeholder);
 // Refuses keys that contradict or lack each other.
 gboolean workload_check(const Workload *workload, GError **error);
-gboolean workload_is_checked(const Workload *workload);
 // All that determines how its metrics are read, for fingerprints; NULL without any.
 char *workload_describe_metrics(const Workload *workload);
 // "must equal the baseline's", for reports.

@@ -92,6 +92,16 @@ char **lines_split(const char *text)
     return (char **)g_ptr_array_free(lines, FALSE);
 }
 
+char *lines_last_message(const char *text)
+{
+    enum { LONGEST_MESSAGE = 300 };
+    g_auto(GStrv) lines = lines_split(text ? text : "");
+    for (guint i = g_strv_length(lines); i-- > 0;)
+        if (!line_matches(lines[i], "^$|^\\s|:$|^(g?make(\\[\\d+\\])?|ninja): "))
+            return g_utf8_substring(lines[i], 0, MIN(g_utf8_strlen(lines[i], -1), LONGEST_MESSAGE));
+    return NULL;
+}
+
 double decimal_read(const char *text)
 {
     g_autofree char *dotted = g_strdelimit(g_strdup(text), ",", '.');

@@ -14,6 +14,9 @@ char **lines_split(const char *text);
 // `line` is UTF-8. `pattern` must be a constant: it is compiled once and known by its address.
 char **line_match(const char *line, const char *pattern);
 gboolean line_matches(const char *line, const char *pattern);
+// What a program that failed had to say: its last line that is no heading, no part of an indented
+// trace and no build tool's summary. NULL if there is none, as when `text` is NULL.
+char *lines_last_message(const char *text);
 // Reads a number without thousands separators, whose decimal mark is a dot or a comma.
 double decimal_read(const char *text);
 // `text`, trimmed, with each run of white space as one space.

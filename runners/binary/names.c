@@ -1,6 +1,10 @@
 #include "runners/binary/names.h"
 
+#if __has_include(<libiberty/demangle.h>)
 #include <libiberty/demangle.h>
+#else // Red Hat's and SUSE's binutils-devel
+#include <demangle.h>
+#endif
 #include <string.h>
 
 char *name_origin(const char *symbol)

@@ -2,6 +2,7 @@
 
 #include "matrix/error.h"
 #include "matrix/pattern.h"
+#include "matrix/text/lines.h"
 #include "matrix/words.h"
 #include "runners/builds/family.h"
 #include "runners/builds/served_run.h"
@@ -66,6 +67,23 @@ static gboolean blame_missing_tool(Build *build, gboolean for_pgo)
     return problem != NULL;
 }
 
+// The first line that reports an error. One that ends with a colon, as CMake's does, has its reason
+// in the indented lines below. Make's note that a command failed gives none.
+static char *find_error(const char *messages)
+{
+    enum { LONGEST_REASON = 400 };
+    g_auto(GStrv) found = pattern_first(
+        "^(.*(?:undefined reference|multiple definition|cannot find|[Ee]rror:|ERROR:|CMake Error|"
+        ": not found|\\*\\*\\* (?!\\[|Waiting)).*)((?<=:)(?:\\n+[ \\t].*){0,8})?",
+        messages);
+    if (!found)
+        return NULL;
+    g_autofree char *reason = g_strndup(found[2], LONGEST_REASON);
+    g_autofree char *valid = g_utf8_make_valid(reason, -1);
+    g_autofree char *whole = g_strconcat(found[1], valid, NULL);
+    return name_tidy(whole);
+}
+
 static void blame_tool(Build *build, const BuildPhase *phase, const BuildStep *step,
                        const Child *child, const char *messages)
 {
@@ -84,15 +102,16 @@ static void blame_tool(Build *build, const BuildPhase *phase, const BuildStep *s
         build_fail(build, STATUS_NO_PROFILE, g_steal_pointer(&own));
         return;
     }
-    g_autofree char *cause =
-        first_line_matching(messages, "undefined reference|multiple definition|cannot "
-                                      "find|[Ee]rror:|ERROR:|CMake Error|: not found|\\*\\*\\* ");
-    g_autofree char *ending = child_ending(child);
+    g_autofree char *cause = child->overrun.limit ? NULL : find_error(messages);
+    if (!cause) {
+        g_autofree char *ending = child_ending(child);
+        g_autofree char *how =
+            g_strjoin(" ", phase->kind == PHASE_PROJECT ? "it" : step->argv[0], ending, NULL);
+        g_autofree char *said = child->overrun.limit ? NULL : lines_last_message(messages);
+        cause = g_strjoin(", after printing: ", how, said, NULL);
+    }
     build_fail(build, phase->kind == PHASE_PROFILE ? STATUS_NO_PROFILE : STATUS_BUILD_FAILED,
-               cause && !child->overrun.limit
-                   ? g_strdup_printf("%s failed: %s", activities[phase->kind], g_strstrip(cause))
-                   : g_strdup_printf("%s failed: %s %s", activities[phase->kind],
-                                     phase->kind == PHASE_PROJECT ? "it" : step->argv[0], ending));
+               g_strdup_printf("%s failed: %s", activities[phase->kind], cause));
 }
 
 gboolean blame_step(Build *build, const BuildPhase *phase, const BuildStep *step,

@@ -71,6 +71,9 @@ gboolean clang_sift_profile(const Build *build, GArray *functions, GError **erro
 // The part of that which reads the text. Returns what is kept.
 char *clang_sift_text(const Build *build, const char *text, GArray *functions);
 
+// Where the compiler's `command` has -fembed-bitcode, rids `argv` of what Clang refuses beside it.
+void clang_fit_embedded_bitcode(const char *const *command, char ***argv);
+
 // The first line of `text` in which the regular expression matches, or NULL.
 char *first_line_matching(const char *text, const char *pattern);
 gboolean file_contains(const char *path, const char *text);

@@ -15,7 +15,8 @@ enum {
     FIRST_WITH_PROFILE_WARNINGS = 9,
     FIRST_WITH_PARTIAL = 10,
     FIRST_WITH_DUMPDIR = 11,
-    FIRST_WITH_GCOV2 = 12
+    FIRST_WITH_GCOV2 = 12,
+    FIRST_WITH_GCOV3 = 16
 };
 
 static void find_parts(Toolchain *toolchain, GPtrArray *parts)
@@ -187,6 +188,8 @@ static char *check_profile_use(const Build *build G_GNUC_UNUSED, const char *mes
 
 static const char *sample_format(const Toolchain *toolchain)
 {
+    if (toolchain->major >= FIRST_WITH_GCOV3)
+        return "gcov3";
     return toolchain->major >= FIRST_WITH_GCOV2 ? "gcov2" : "gcov1";
 }
 

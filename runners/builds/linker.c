@@ -17,7 +17,7 @@ typedef struct {
 
 static const Linker linkers[] = {
     {"binutils", "GNU ld ", NULL, NULL},
-    {"binutils", "GNU gold ", ".note.gnu.gold-version", "gold "},
+    {"binutils-gold", "GNU gold ", ".note.gnu.gold-version", "gold "},
     {"lld", "LLD ", ".comment", "LLD "},
     {"mold", "mold ", ".comment", "mold "},
 };

@@ -50,6 +50,7 @@ static Call *finish(const Call *original, GStrvBuilder *argv, const char *const 
         g_strv_builder_addv(argv, (const char **)extra);
     g_strv_builder_add_many(argv, "-o", output, NULL);
     g_auto(GStrv) words = g_strv_builder_end(argv);
+    clang_fit_embedded_bitcode(WORDS(words), &words);
     return call_new(original->folder, WORDS(words), WORDS(original->environment));
 }
 

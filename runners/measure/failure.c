@@ -1,6 +1,7 @@
 #include "runners/measure/failure.h"
 
 #include "matrix/stats/retrial.h"
+#include "matrix/text/lines.h"
 #include "matrix/variables.h"
 #include "matrix/words.h"
 #include "runners/measure/printed.h"
@@ -106,9 +107,11 @@ gboolean runner_put_status(Runner *runner, const Entry *entry, GError **error)
                            .round = entry->round,
                            .shift_bytes = MAX(entry->shift, 0) * SHIFT_STEP_BYTES};
     failure_put(runner->store, (Place){runner->index, entry->cell}, run, tail);
+    g_autofree char *said = entry->status == STATUS_CRASHED ? lines_last_message(tail) : NULL;
+    g_autofree char *detail = g_strjoin(", after printing: ", entry->detail, said, NULL);
     progress_note(runner->progress, "%s: %s: %s in a %s run: %s", runner->workload->name,
                   runner_cell_id(runner, entry->cell), status_names[entry->status],
-                  trial_kind_names[entry->kind], entry->detail);
+                  trial_kind_names[entry->kind], detail);
     return store_commit(runner->store, error);
 }
 

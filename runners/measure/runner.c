@@ -181,7 +181,7 @@ static gboolean judge_output(Runner *runner, const Slot *slot, Entry *entry, GEr
     const Workload *workload = runner->workload;
     g_clear_pointer(&entry->detail, g_free);
     entry->is_disputed = FALSE;
-    if (workload_is_checked(workload) && !slot->times_compiler &&
+    if (!workload->unchecked && !slot->times_compiler &&
         !(workload->check ? run_check_command(runner, slot, entry, error)
                           : compare_output(runner, slot, entry, error)))
         return FALSE;

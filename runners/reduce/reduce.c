@@ -72,11 +72,11 @@ static void reduce(Search *search, const char *path, GError **error)
     if (!saved && (!fresh || !test_case_save(fresh, path, error)))
         return;
 
-    // Of two compilers, the later reads the IR of both.
-    Toolchain *latest = search->base_toolchain->major > search->toolchain->major
-                            ? search->base_toolchain
-                            : search->toolchain;
-    const ReducerSpec spec = {path, latest, topology_cpu_count(search->rebuild->plan->topology),
+    // llvm-reduce writes the IR of its own version, and both compilers must read that.
+    Toolchain *earliest = search->base_toolchain->major < search->toolchain->major
+                              ? search->base_toolchain
+                              : search->toolchain;
+    const ReducerSpec spec = {path, earliest, topology_cpu_count(search->rebuild->plan->topology),
                               search->spec.progress};
     g_autofree char *problem = NULL;
     const gboolean ended = reducers_run(&spec, &problem, error);

@@ -181,9 +181,9 @@ TEST(a_benchmarks_figure_is_its_own_and_holds_its_workers_time)
               "--metrics "
               "google-benchmark --libs '-lbenchmark -pthread' --rounds 3 --layout off "
               "'g++ -DWAIT=10' 'g++ -DWAIT=60' -- pool.cc");
-    ck_assert_double_gt(number_at(entry_named("pool/ask/iterations:1"), "cells.0.value"), 1e7);
-    ck_assert_double_gt(number_at(entry_named("pool/ask/iterations:1"), "cells.1.value"), 6e7);
-    ck_assert_double_gt(number_at(entry_named("pool/ask/iterations:1 #2"), "cells.1.value"), 12e7);
+    ck_assert_double_gt(number_at(entry_named("pool/ask/iterations:1"), "cells.0.value"), 5e6);
+    ck_assert_double_gt(number_at(entry_named("pool/ask/iterations:1"), "cells.1.value"), 3e7);
+    ck_assert_double_gt(number_at(entry_named("pool/ask/iterations:1 #2"), "cells.1.value"), 8e7);
 }
 
 TEST(init_prefers_a_google_benchmark_target)

@@ -59,12 +59,13 @@ TEST(a_cxx_cell_gets_the_library_of_each_commit)
     write_file("main.cc", "#include <stdlib.h>\n#ifndef PAGES\n#define PAGES 1\n#endif\n"
                           "int main() { volatile char *p = (char *)malloc(PAGES * 4096);\n"
                           "for (int i = 0; i < PAGES; i++) p[i * 4096] = 1; }\n");
+    expect(0, "mkdir tree/libatomic; echo libatomic_asneeded.so > tree/libatomic/Makefile.in");
     store_regression("unused.c", "");
     expect(0, COUNTED "'gcc -flto' 'gcc -flto -DPAGES=400' -- main.cc");
     const Ran ran = expect(0, WITH_TOOLS "LOG=$PWD/log " BISECT "tree -v");
     assert_has(ran.out, "(Change 5)");
     assert_has(read_file("log"), "--enable-languages=c,c++ --enable-lto");
-    assert_has(read_file("log"), "all-target-libstdc++-v3");
+    assert_has(read_file("log"), "all-target-libatomic all-target-libstdc++-v3");
     ck_assert(g_regex_match_simple("-rpath,\\S*/out/compilers/\\w+-\\w{12}/lib64", ran.err, 0, 0));
 }
 

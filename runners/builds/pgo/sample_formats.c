@@ -1,5 +1,7 @@
 #include "runners/builds/pgo/sample_formats.h"
 
+#include "matrix/each.h"
+
 #include <string.h>
 
 static void append_place(GString *text, int depth, const LineCount *place)
@@ -37,7 +39,10 @@ static void write_llvm(const Body *program, GString *text)
 }
 
 // GCC's is a header and three sections: names, functions and modules. It ignores their lengths.
+// Version 3 starts with a summary, and adds a source file to each name and a time to each function.
 #define GCOV_MAGIC 0x67636461U
+#define NO_FILE 0xffffffffU
+#define TAG_SUMMARY 0xa8000000U
 #define TAG_NAMES 0xaa000000U
 #define TAG_FUNCTIONS 0xac000000U
 #define TAG_MODULES 0xae000000U
@@ -71,6 +76,54 @@ static void append_gcov_body(GString *bytes, const Body *body, GPtrArray *names)
     }
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the inlining.
+static void list_counts(const Body *body, GArray *counts)
+{
+    array_for_each (const LineCount, line, body->lines)
+        g_array_append_val(counts, line->count);
+    pointers_for_each (const Body, callee, body->inlined)
+        list_counts(callee, counts);
+}
+
+static int compare_descending(gconstpointer a, gconstpointer b)
+{
+    const guint64 x = *(const guint64 *)a, y = *(const guint64 *)b;
+    return (x < y) - (x > y);
+}
+
+// For each of GCC's shares of the total, the least count among the largest that make it up. From
+// these it takes the count at which a block is hot.
+static void append_gcov_summary(GString *bytes, const Body *program)
+{
+    static const guint32 millionths[] = {10000,  100000, 200000, 300000, 400000, 500000,
+                                         600000, 700000, 800000, 900000, 950000, 990000,
+                                         999000, 999900, 999990, 999999};
+    g_autoptr(GArray) counts = g_array_new(TRUE, TRUE, sizeof(guint64));
+    list_counts(program, counts);
+    g_array_sort(counts, compare_descending);
+    const guint64 total = body_total(program);
+    guint64 most_entries = 0;
+    pointers_for_each (const Body, function, program->inlined)
+        most_entries = MAX(most_entries, function->call.count);
+    APPEND_WORDS(bytes, TAG_SUMMARY);
+    append_count(bytes, total);
+    append_count(bytes, g_array_index(counts, guint64, 0));
+    append_count(bytes, most_entries);
+    append_count(bytes, counts->len);
+    append_count(bytes, program->inlined->len);
+    append_count(bytes, G_N_ELEMENTS(millionths));
+    guint64 taken = 0, sum = 0, least = 0;
+    for (gsize i = 0; i < G_N_ELEMENTS(millionths); i++) {
+        for (; (double)sum < (double)total * millionths[i] / 1e6; taken++) {
+            least = g_array_index(counts, guint64, taken);
+            sum += least;
+        }
+        APPEND_WORDS(bytes, millionths[i]);
+        append_count(bytes, least);
+        append_count(bytes, taken);
+    }
+}
+
 static void write_gcov(const Body *program, GString *bytes, guint32 version)
 {
     // GCC takes the name at index 0 for none.
@@ -80,15 +133,26 @@ static void write_gcov(const Body *program, GString *bytes, guint32 version)
     for (guint i = 0; i < program->inlined->len; i++) {
         const Body *function = program->inlined->pdata[i];
         append_count(functions, function->call.count);
+        if (version >= 3)
+            append_count(functions, 0); // when it first ran is not known
         append_gcov_body(functions, function, names);
     }
-    APPEND_WORDS(bytes, GCOV_MAGIC, version, 0, TAG_NAMES, 0, names->len);
+    APPEND_WORDS(bytes, GCOV_MAGIC, version, 0);
+    if (version >= 3)
+        append_gcov_summary(bytes, program);
+    APPEND_WORDS(bytes, TAG_NAMES, 0);
+    // Without files it goes by name alone, which also holds when the sources have been moved.
+    if (version >= 3)
+        APPEND_WORDS(bytes, 0);
+    APPEND_WORDS(bytes, names->len);
     for (guint i = 0; i < names->len; i++) {
         // Version 1 has whole words, padded with zeros.
         const guint32 length = (guint32)strlen(names->pdata[i]), words = length / WORD + 1;
         APPEND_WORDS(bytes, version == 1 ? words : length + 1);
         g_string_append(bytes, names->pdata[i]);
         g_string_append_len(bytes, "\0\0\0", version == 1 ? words * WORD - length : 1);
+        if (version >= 3)
+            APPEND_WORDS(bytes, NO_FILE);
     }
     APPEND_WORDS(bytes, TAG_FUNCTIONS, 0, program->inlined->len);
     g_string_append_len(bytes, functions->str, (gssize)functions->len);
@@ -105,10 +169,17 @@ static void write_gcov_2(const Body *program, GString *bytes)
     write_gcov(program, bytes, 2);
 }
 
+static void write_gcov_3(const Body *program, GString *bytes)
+{
+    write_gcov(program, bytes, 3);
+}
+
 const SampleFormat *sample_format_named(const char *name)
 {
-    static const SampleFormat formats[] = {
-        {"llvm", TRUE, write_llvm}, {"gcov1", FALSE, write_gcov_1}, {"gcov2", FALSE, write_gcov_2}};
+    static const SampleFormat formats[] = {{"llvm", TRUE, write_llvm},
+                                           {"gcov1", FALSE, write_gcov_1},
+                                           {"gcov2", FALSE, write_gcov_2},
+                                           {"gcov3", FALSE, write_gcov_3}};
     for (gsize i = 0; i < G_N_ELEMENTS(formats); i++)
         if (strcmp(name, formats[i].name) == 0)
             return &formats[i];

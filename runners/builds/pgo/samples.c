@@ -107,7 +107,7 @@ gboolean samples_write_profile(const char *path, const char *format, const char 
     g_autoptr(GVariant) places = file_read_variant(path, SAMPLES_TYPE);
     g_autofree char *real_top = realpath(top, NULL);
     if (!writer)
-        return fail_input(error, "the formats are llvm, gcov1 and gcov2, not '%s'", format);
+        return fail_input(error, "the formats are llvm, gcov1, gcov2 and gcov3, not '%s'", format);
     if (!places || !real_top)
         return fail_input(error, "cannot read %s", places ? top : path);
     g_autoptr(Body) program = body_new();

@@ -13,6 +13,8 @@ prerequisites() {
 
 build() {
     languages=c libraries=libgcc
+    # From GCC 16 on every link names libatomic, even those that configure the other libraries.
+    if grep -qs atomic_asneeded ../source/libatomic/Makefile.in; then libraries="$libraries libatomic"; fi
     if needs c++; then languages=$languages,c++ libraries="$libraries libstdc++-v3"; fi
     if needs fortran; then languages=$languages,fortran libraries="$libraries libquadmath libgfortran"; fi
     if needs openmp; then libraries="$libraries libgomp"; fi
