@@ -122,11 +122,11 @@ TEST_EACH(a_profile_that_no_longer_fits_is_loud_until_it_is_trained_again, compi
 
     expect(1, "cd 'my tree' && cp -r ../ship/profile ../before && ../ship/train.sh false prog");
     expect(1, "cd 'my tree' && TMPDIR=/nonexistent ../ship/train.sh");
-    expect(0, "diff -r before ship/profile && mkdir mine && git init -q --separate-git-dir repo "
-              "'my tree' && "
-              "ln -s \"$PWD/mine\" 'my tree/link' && cd 'my tree' && "
-              "../ship/train.sh 'touch link/made && git add Makefile && make' prog && "
-              "test ! -e ../mine/made -a ! -e ../repo/index");
+    expect(0, "diff -r before ship/profile && mkdir mine && ln -s \"$PWD/mine\" 'my tree/link'");
+    expect(0, "cd 'my tree' && git init -q --separate-git-dir ../repo && "
+              "git -c user.name=a -c user.email=a@b commit -qm first --allow-empty && "
+              "../ship/train.sh 'touch link/made && git tag made && make' prog && "
+              "test ! -e ../mine/made -a -z \"$(git tag)\"");
     assert_lacks(expect(0, "cd 'my tree' && . ../ship/env.sh && make -B").err, "warning");
     expect(0, "rm -r ship/profile");
     assert_has(expect(2, "cd 'my tree' && . ../ship/env.sh && make -B").err, "the profile is gone");
