@@ -35,7 +35,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Bisection, bisection_clear)
 // Compilers run in the workload's folder, which need not be this one.
 static gboolean read_compilers(Bisection *bisection, char **typed, GError **error)
 {
-    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+    g_auto(GStrv) all = g_new0(char *, 1);
     g_autoptr(Toolchains) known = toolchains_new();
     g_autofree char *here = g_get_current_dir();
     for (; *typed; typed++) {
@@ -47,9 +47,9 @@ static gboolean read_compilers(Bisection *bisection, char **typed, GError **erro
         g_auto(GStrv) words = words_split(*typed, NULL);
         g_auto(GStrv) anchored = words_anchor(WORDS(words), here);
         g_autofree char *command = words_join(WORDS(anchored));
-        g_strv_builder_add(all, command);
+        words_append(&all, command);
     }
-    bisection->compilers = g_strv_builder_end(all);
+    bisection->compilers = g_steal_pointer(&all);
     return g_strv_length(bisection->compilers) > 1 ||
            fail_input(
                error,

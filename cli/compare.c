@@ -65,11 +65,9 @@ static gboolean complete_workload(Workload *workload, const CompareOptions *opti
 static Experiment *make_experiment(const CompareOptions *options, char **before, char **after,
                                    GError **error)
 {
-    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
-    g_strv_builder_addv(all, (const char **)before);
+    g_auto(GStrv) variants = words_concat(WORDS(before), NULL);
     if (options->prebuilt)
-        g_strv_builder_addv(all, (const char **)after);
-    g_auto(GStrv) variants = g_strv_builder_end(all);
+        words_extend(&variants, WORDS(after));
     if (!options->prebuilt && !*after && !has_option(options, "build") &&
         !has_option(options, "exe")) {
         fail_input(

@@ -119,7 +119,7 @@ static const GOptionEntry *find_valued(const GArray *entries, const char *word, 
 // GLib reads -j4 as the options j and 4, so it gets -j 4.
 static char **separate_values(const GArray *entries, char **word, GError **error)
 {
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_auto(GStrv) words = g_new0(char *, 1);
     for (; *word && strcmp(*word, "--") != 0; word++) {
         // Else -out would name the folder "ut".
         if (**word == '-' && find_long(entries, *word + 1)) {
@@ -129,14 +129,14 @@ static char **separate_values(const GArray *entries, char **word, GError **error
         const char *joined = NULL;
         const gboolean has_value = find_valued(entries, *word, &joined) != NULL;
         g_autofree char *option = g_strndup(*word, strlen(*word) - (joined ? strlen(joined) : 0));
-        g_strv_builder_add(words, option);
+        words_append(&words, option);
         if (joined)
-            g_strv_builder_add(words, joined + (*joined == '='));
+            words_append(&words, joined + (*joined == '='));
         else if (has_value && word[1])
-            g_strv_builder_add(words, *++word);
+            words_append(&words, *++word);
     }
-    g_strv_builder_addv(words, (const char **)word);
-    return g_strv_builder_end(words);
+    words_extend(&words, WORDS(word));
+    return g_steal_pointer(&words);
 }
 
 char **options_parse(const Usage *usage, char **arguments, GError **error)
@@ -165,7 +165,7 @@ char **options_parse(const Usage *usage, char **arguments, GError **error)
     if (verbose)
         terminal_show_log();
 
-    g_autoptr(GStrvBuilder) operands = g_strv_builder_new();
+    g_auto(GStrv) operands = g_new0(char *, 1);
     gboolean after_dashes = FALSE;
     for (char **word = rest + 1; *word; word++) {
         if (!after_dashes && strcmp(*word, "--") == 0) {
@@ -174,10 +174,10 @@ char **options_parse(const Usage *usage, char **arguments, GError **error)
             refuse_option(entries, arguments[0], *word, error);
             return NULL;
         } else {
-            g_strv_builder_add(operands, *word);
+            words_append(&operands, *word);
         }
     }
-    return g_strv_builder_end(operands);
+    return g_steal_pointer(&operands);
 }
 
 gboolean options_start_time_limit(const char *typed, GError **error)

@@ -22,13 +22,13 @@ void subject_clear(Subject *subject)
 char **subject_parse(Subject *subject, const Usage *usage, char **arguments, GError **error)
 {
     // GLib's options take one value, so the second is taken out here.
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_auto(GStrv) rest = g_new0(char *, 1);
     for (char **word = arguments; *word; word++) {
         if (word - arguments > 2 && strcmp(word[-2], "--pair") == 0 && **word != '-' &&
             !subject->cell)
             subject->cell = g_strdup(*word);
         else
-            g_strv_builder_add(builder, *word);
+            words_append(&rest, *word);
     }
     g_autoptr(GArray) entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
     const GOptionEntry own[] = {
@@ -43,7 +43,6 @@ char **subject_parse(Subject *subject, const Usage *usage, char **arguments, GEr
 
     Usage extended = *usage;
     extended.entries = (const GOptionEntry *)(void *)entries->data;
-    g_auto(GStrv) rest = g_strv_builder_end(builder);
     g_auto(GStrv) operands = options_parse(&extended, rest, error);
     if (operands && subject->base && !subject->cell &&
         !fail_input(error, "--pair takes two cells: --pair BASE CELL"))
@@ -94,14 +93,13 @@ gboolean subject_check_revisions(const Subject *subject, gboolean should_differ,
 
 char *subject_command(const Subject *subject, const char *command, const char *folder)
 {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_auto(GStrv) words = g_new0(char *, 1);
     g_autofree char *path = g_strconcat(*folder == '-' ? "./" : "", folder, NULL);
-    g_strv_builder_add_many(builder, "optmatrix", command, path, NULL);
+    words_add(&words, "optmatrix", command, path, NULL);
     if (subject->base)
-        g_strv_builder_add_many(builder, "--pair", subject->base, subject->cell, NULL);
+        words_add(&words, "--pair", subject->base, subject->cell, NULL);
     if (subject->workload)
-        g_strv_builder_add_many(builder, "--workload", subject->workload, NULL);
-    g_auto(GStrv) words = g_strv_builder_end(builder);
+        words_add(&words, "--workload", subject->workload, NULL);
     return words_join(WORDS(words));
 }
 

@@ -2,9 +2,30 @@
 
 #include <fnmatch.h>
 
+enum { MOST_KEPT = 1000 };
+
+// Each pattern is compiled once, so callers may match in a loop. Only the main thread uses this.
 static GRegex *compile(const char *pattern)
 {
-    return g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    static GHashTable *kept;
+    if (!kept)
+        kept =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_regex_unref);
+    GRegex *regex = g_hash_table_lookup(kept, pattern);
+    if (regex)
+        return g_regex_ref(regex);
+    if (g_hash_table_size(kept) == MOST_KEPT)
+        g_hash_table_remove_all(kept);
+    regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    if (regex)
+        g_hash_table_insert(kept, g_strdup(pattern), g_regex_ref(regex));
+    return regex;
+}
+
+gboolean pattern_matches(const char *pattern, const char *text)
+{
+    g_autoptr(GRegex) regex = compile(pattern);
+    return regex && text && g_regex_match(regex, text, 0, NULL);
 }
 
 static char **groups_of(const GRegex *regex, const GMatchInfo *match)
@@ -40,6 +61,18 @@ char *pattern_capture(const char *pattern, const char *text)
 {
     g_auto(GStrv) groups = pattern_first(pattern, text);
     return groups ? g_strdup(groups[1]) : NULL;
+}
+
+char *pattern_line(const char *pattern, const char *text)
+{
+    g_autofree char *whole_line = g_strdup_printf("^(.*(?:%s).*)$", pattern);
+    return pattern_capture(whole_line, text);
+}
+
+char **pattern_split(const char *pattern, const char *text)
+{
+    g_autoptr(GRegex) regex = compile(pattern);
+    return g_regex_split(regex, text, 0);
 }
 
 char *pattern_replace(const char *pattern, const char *text, const char *replacement)

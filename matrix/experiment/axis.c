@@ -92,14 +92,14 @@ gboolean level_set_command(Level *level, const char *command, GError **error)
     if (!words[0] || words[0][0] == '-')
         return fail_input(error, "'%s' must start with a compiler, as in 'gcc -O2'", command);
 
-    g_autoptr(GStrvBuilder) compiler = g_strv_builder_new();
+    g_auto(GStrv) compiler = g_new0(char *, 1);
     if (strchr(words[0], '=') && !g_file_test(words[0], G_FILE_TEST_EXISTS))
-        g_strv_builder_add(compiler, "env");
+        words_append(&compiler, "env");
     char **word = words;
     for (; *word && !strchr("-@", **word); word++)
-        g_strv_builder_add(compiler, *word);
+        words_append(&compiler, *word);
     g_strfreev(level->compiler);
-    level->compiler = g_strv_builder_end(compiler);
+    level->compiler = g_steal_pointer(&compiler);
     g_strfreev(level->flags);
     level->flags = g_strdupv(word);
     return flags_check(WORDS(level->flags), error);

@@ -2,6 +2,7 @@
 
 #include "matrix/error.h"
 #include "matrix/experiment/run.h"
+#include "matrix/pattern.h"
 #include "matrix/words.h"
 
 #include <string.h>
@@ -57,7 +58,7 @@ static gboolean interpret_name(const Axis *axis, Level *level, GError **error)
     // These names were free for users' own axes, whose levels are flags, in the first release.
     const gboolean is_users_own =
         g_strv_contains((const char *[]){"bolt", "linker", "revision", NULL}, axis->name) &&
-        g_regex_match_simple("^[\\s'\"]*([-@](?!$|[{~^])|$)", level->name, G_REGEX_RAW, 0);
+        pattern_matches("(?-m)^[\\s'\"]*([-@](?!$|[{~^])|$)", level->name);
     if (strcmp(axis->name, "revision") == 0 && !is_users_own) {
         level->revision = g_strdup(level->name);
         return TRUE;

@@ -1,5 +1,6 @@
 #include "matrix/experiment/command.h"
 
+#include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
@@ -10,11 +11,9 @@
 gboolean command_check_spelling(const char *command, const char *const *known, GError **error)
 {
     static const char *const all[] = {"exe", "dir", "data", "port", NULL};
-    g_autoptr(GRegex) braces = g_regex_new("(?<!\\$)\\{(\\w+)\\}", G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(braces, command, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        g_autofree char *name = g_match_info_fetch(match, 1);
+    g_autoptr(GPtrArray) braces = pattern_all("(?<!\\$)\\{(\\w+)\\}", command);
+    pointers_for_each (char *const, match, braces) {
+        const char *name = match[1];
         const char *nearest = g_strv_contains(all, name) ? NULL : word_nearest(name, known);
         if (nearest && strcmp(nearest, name) != 0)
             return fail_input(error, "unknown placeholder {%s}; did you mean {%s}?", name, nearest);
@@ -105,10 +104,9 @@ char *command_exports(const char *const *settings, const CommandPaths *paths)
     GString *text = g_string_new(NULL);
     for (; settings && *settings; settings++) {
         const char *value = strchr(*settings, '=') + 1;
-        g_autofree char *quoted =
-            g_regex_match_simple("\\A(\\{\\w+\\}|[\\w./:,+=-])*\\z", value, G_REGEX_RAW, 0)
-                ? g_strdup(value)
-                : g_shell_quote(value);
+        g_autofree char *quoted = pattern_matches("\\A(\\{\\w+\\}|[\\w./:,+=-])*\\z", value)
+                                      ? g_strdup(value)
+                                      : g_shell_quote(value);
         g_autofree char *expanded = command_expand(quoted, paths);
         g_string_append_printf(text, "%s %.*s%s%s", text->len ? "" : "export",
                                (int)(value - *settings), *settings, expanded,
@@ -175,15 +173,15 @@ char **command_operands(const char *command, const char *dir)
 {
     g_autofree char *spaced = g_strdelimit(g_strdup(command), "|&;<>()=`", ' ');
     g_auto(GStrv) words = NULL;
-    g_autoptr(GStrvBuilder) operands = g_strv_builder_new();
+    g_auto(GStrv) operands = g_new0(char *, 1);
     if (!g_shell_parse_argv(spaced, NULL, &words, NULL))
-        return g_strv_builder_end(operands);
+        return g_steal_pointer(&operands);
     for (char **word = words; *word; word++) {
         const char *from_dir = strstr(*word, "{dir}");
         g_autofree char *operand =
             from_dir ? g_strconcat(dir, from_dir + strlen("{dir}"), NULL) : g_strdup(*word);
         if (*operand && *operand != '-' && !strstr(operand, "{exe}"))
-            g_strv_builder_add(operands, operand);
+            words_append(&operands, operand);
     }
-    return g_strv_builder_end(operands);
+    return g_steal_pointer(&operands);
 }

@@ -24,11 +24,9 @@ static gboolean read_common(Experiment *experiment, const config_setting_t *root
     common->origin = g_strdup(setting_origin(setting_place(root, "compiler")));
     if (!level_set_command(common, compiler, error))
         return fail_at(error, common->origin);
-    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
-    g_strv_builder_addv(all, (const char **)common->flags);
-    g_strv_builder_addv(all, (const char **)flags);
+    g_auto(GStrv) all = words_concat(WORDS(common->flags), WORDS(flags));
     g_strfreev(common->flags);
-    common->flags = g_strv_builder_end(all);
+    common->flags = g_steal_pointer(&all);
     return TRUE;
 }
 

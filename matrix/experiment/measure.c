@@ -1,6 +1,7 @@
 #include "matrix/experiment/measure.h"
 
 #include "matrix/error.h"
+#include "matrix/pattern.h"
 #include "matrix/words.h"
 
 #include <math.h>
@@ -58,12 +59,12 @@ static int choose(const char *key, const char *text, const char *const *choices,
 static char **split_events(const char *text)
 {
     // The commas of cpu/event=1,umask=2/ are its own.
-    g_auto(GStrv) names = g_regex_split_simple("/[^/ ]*/(*SKIP)(*FAIL)|[, ]", text, G_REGEX_RAW, 0);
-    g_autoptr(GStrvBuilder) events = g_strv_builder_new();
+    g_auto(GStrv) names = pattern_split("/[^/ ]*/(*SKIP)(*FAIL)|[, ]", text);
+    g_auto(GStrv) events = g_new0(char *, 1);
     for (char **name = names; *name; name++)
         if (**name && !g_strv_contains(WORDS(name + 1), *name))
-            g_strv_builder_add(events, *name);
-    return g_strv_builder_end(events);
+            words_append(&events, *name);
+    return g_steal_pointer(&events);
 }
 
 static gboolean set_value(Measure *measure, const char *key, const char *text, GError **error)

@@ -1,4 +1,5 @@
 #include "matrix/experiment/metric.h"
+#include "matrix/words.h"
 
 #include <string.h>
 
@@ -101,8 +102,8 @@ Metric metric_printed(const PrintedMetric *printed)
 
 char **metric_names(void)
 {
-    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    g_auto(GStrv) names = g_new0(char *, 1);
     for (gsize i = 0; i < G_N_ELEMENTS(named); i++)
-        g_strv_builder_add(names, named[i].name);
-    return g_strv_builder_end(names);
+        words_append(&names, named[i].name);
+    return g_steal_pointer(&names);
 }

@@ -1,5 +1,6 @@
 #include "matrix/experiment/recipe.h"
 
+#include "matrix/pattern.h"
 #include "matrix/words.h"
 
 #include <string.h>
@@ -97,7 +98,7 @@ static void absorb_level(Recipe *recipe, const Level *level)
 static gboolean flags_match(char *const *flags, const char *pattern)
 {
     for (; *flags; flags++)
-        if (g_regex_match_simple(pattern, *flags, G_REGEX_RAW, 0))
+        if (pattern_matches(pattern, *flags))
             return TRUE;
     return FALSE;
 }

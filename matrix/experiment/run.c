@@ -8,7 +8,7 @@
 
 gboolean run_check_setting(const char *setting, GError **error)
 {
-    if (!g_regex_match_simple("\\A[A-Za-z_][A-Za-z0-9_]*=", setting, G_REGEX_RAW, 0))
+    if (!pattern_matches("\\A[A-Za-z_][A-Za-z0-9_]*=", setting))
         return fail_input(error, "'env' takes NAME=VALUE, not '%s'", setting);
     return !strstr(setting, "{exe}") ||
            fail_input(error, "'env' cannot use {exe}; it has {dir}, {data} and {port}");

@@ -1,6 +1,7 @@
 #include "matrix/experiment/selector.h"
 
 #include "matrix/error.h"
+#include "matrix/pattern.h"
 #include "matrix/words.h"
 
 #include <string.h>
@@ -62,7 +63,7 @@ int *selector_parse(const Grid *grid, const char *text, GError **error)
     g_autofree int *selector = g_new0(int, grid->axes->len);
     for (guint i = 0; i < grid->axes->len; i++)
         selector[i] = NO_INDEX;
-    g_auto(GStrv) pairs = g_regex_split_simple("(?<!\\\\),", text, G_REGEX_RAW, 0);
+    g_auto(GStrv) pairs = pattern_split("(?<!\\\\),", text);
     if (!pairs[0]) {
         fail_input(error, "the selector is empty; write axis=level");
         return NULL;

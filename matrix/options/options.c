@@ -91,7 +91,7 @@ static Option look_up(const char *typed, const char *text)
     while (!row_matches(row, positive))
         row++;
     return (Option){g_intern_string(typed), g_intern_string(positive),
-                    g_regex_match_simple(NEGATIVE, text, G_REGEX_RAW, 0), row};
+                    pattern_matches(NEGATIVE, text), row};
 }
 
 // Option; borrowed. The same few are asked about again and again, so the answers are kept.

@@ -51,13 +51,11 @@ GPtrArray *tweaks_new(void)
 
 Tweak *tweaks_join(Tweak *const *tweaks, guint count)
 {
-    g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
-    g_autoptr(GStrvBuilder) link_flags = g_strv_builder_new();
+    g_auto(GStrv) first = g_new0(char *, 1);
+    g_auto(GStrv) second = g_new0(char *, 1);
     for (guint i = 0; i < count; i++) {
-        g_strv_builder_addv(flags, (const char **)tweaks[i]->flags);
-        g_strv_builder_addv(link_flags, (const char **)tweaks[i]->link_flags);
+        words_extend(&first, WORDS(tweaks[i]->flags));
+        words_extend(&second, WORDS(tweaks[i]->link_flags));
     }
-    g_auto(GStrv) first = g_strv_builder_end(flags);
-    g_auto(GStrv) second = g_strv_builder_end(link_flags);
     return tweak_new(WORDS(first), WORDS(second));
 }

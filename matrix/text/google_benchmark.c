@@ -17,14 +17,13 @@ enum { LONGEST_FILTER = 20000 };
 // The library puts a benchmark's choice of clock, and its threads, into its name.
 static gboolean asks_for_real_time(const char *name)
 {
-    return g_regex_match_simple("/(real|manual)_time(/threads:\\d+)?( #\\d+)?$", name, G_REGEX_RAW,
-                                0);
+    return pattern_matches("/(real|manual)_time(/threads:\\d+)?( #\\d+)?$", name);
 }
 
 static gboolean times_one_thread(const char *name)
 {
     return !asks_for_real_time(name) &&
-           !g_regex_match_simple("/process_time|/threads:(?!1\\b)\\d", name, G_REGEX_RAW, 0);
+           !pattern_matches("/process_time|/threads:(?!1\\b)\\d", name);
 }
 
 const char *google_benchmark_field(const PrintedMetric *metric)

@@ -1,6 +1,7 @@
 #include "matrix/text/perf_rows.h"
 
 #include "matrix/text/lines.h"
+#include "matrix/words.h"
 
 #include <string.h>
 
@@ -55,17 +56,17 @@ static GString *unwrap(const char *const **line, const char *start)
 // Columns are two spaces apart, but a count is a column of its own even after squeezing.
 static char **split_columns(const char *text)
 {
-    g_autoptr(GStrvBuilder) columns = g_strv_builder_new();
+    g_auto(GStrv) columns = g_new0(char *, 1);
     for (text += strspn(text, " \t"); *text; text += strspn(text, " \t")) {
         gsize length = strspn(text, "0123456789");
         if (text[length] != ' ')
             while (text[length] && text[length] != '\t' && !g_str_has_prefix(text + length, "  "))
                 length++;
         g_autofree char *column = g_strndup(text, length);
-        g_strv_builder_add(columns, g_strchomp(column));
+        words_append(&columns, g_strchomp(column));
         text += length;
     }
-    return g_strv_builder_end(columns);
+    return g_steal_pointer(&columns);
 }
 
 PerfRow *perf_row_read(const char *const **line, gboolean under_header)

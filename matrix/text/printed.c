@@ -60,11 +60,6 @@ GBytes *printed_output_shorten(GBytes *output)
     return g_string_free_to_bytes(g_steal_pointer(&shorter));
 }
 
-static gboolean has(const char *pattern, const char *text)
-{
-    return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
-}
-
 // Sets the figure's step and marks. NAN for what is no number.
 static double read_number(const char *text, PrintedFigure *figure)
 {
@@ -83,7 +78,8 @@ static double read_number(const char *text, PrintedFigure *figure)
     figure->step = pow(10, g_ascii_strtod(parts[5], NULL) - (double)strlen(parts[4]));
     figure->form.decimal_mark = parts[3][0];
     figure->form.group_mark = parts[2][strspn(parts[2], "0123456789")];
-    figure->form.is_ambiguous = has("\\A\\s*\\+?[1-9]\\d{0,2}[.,]\\d{3}[.,]?\\s*\\z", text);
+    figure->form.is_ambiguous =
+        pattern_matches("\\A\\s*\\+?[1-9]\\d{0,2}[.,]\\d{3}[.,]?\\s*\\z", text);
     return g_ascii_strtod(plain, NULL);
 }
 
@@ -209,7 +205,7 @@ static gboolean is_fragment(const Excerpt *excerpt, const Match *match)
                                             ? match->whole_start < match->start
                                             : match->end < match->whole_end;
         if (!(continuations[i].unless_spelled_out && is_spelled_out) &&
-            has(continuations[i].pattern, line))
+            pattern_matches(continuations[i].pattern, line))
             return TRUE;
     }
     return FALSE;
@@ -241,7 +237,7 @@ static char *find_rescaled(const Excerpt *excerpt, const FigureForm *form)
 
 static gboolean is_overwritten(const Excerpt *excerpt)
 {
-    return has("\\A[\\r\\x08][^\\n]*[A-Za-z0-9]", excerpt->later);
+    return pattern_matches("\\A[\\r\\x08][^\\n]*[A-Za-z0-9]", excerpt->later);
 }
 
 // The states of one progress line count once. 0 if the last few lines only repeat a measurement,

@@ -53,11 +53,11 @@ guint failure_count_good_runs(const Analysis *analysis, guint cell)
 static char **other_flags(const Recipe *recipe)
 {
     g_auto(GStrv) flags = recipe_typed_flags(recipe);
-    g_autoptr(GStrvBuilder) others = g_strv_builder_new();
+    g_auto(GStrv) others = g_new0(char *, 1);
     for (char **flag = flags; *flag; flag++)
         if (strcmp(*flag, "-fno-strict-aliasing") != 0 && strcmp(*flag, "-fstrict-aliasing") != 0)
-            g_strv_builder_add(others, *flag);
-    return g_strv_builder_end(others);
+            words_append(&others, *flag);
+    return g_steal_pointer(&others);
 }
 
 static gboolean only_relaxes(const Recipe *failed, const Recipe *working)

@@ -1,4 +1,5 @@
 #include "reports/pages/phrases.h"
+#include "matrix/pattern.h"
 
 #include <math.h>
 #include <string.h>
@@ -277,8 +278,7 @@ const char *say_shortened(Document *document, const char *name, glong longest)
     g_autoptr(GString) brief = g_string_new(NULL);
     int depth = 0;
     for (const char *c = name; *c; c++) {
-        const gboolean is_operator =
-            depth == 0 && g_regex_match_simple("operator[-<>=(]*$", brief->str, G_REGEX_RAW, 0);
+        const gboolean is_operator = depth == 0 && pattern_matches("operator[-<>=(]*$", brief->str);
         if (!is_operator && (*c == '>' || *c == ')') && depth > 0 && --depth == 0)
             g_string_append(brief, "..");
         if (depth == 0)

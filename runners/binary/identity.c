@@ -1,5 +1,6 @@
 #include "runners/binary/identity.h"
 
+#include "matrix/pattern.h"
 #include "matrix/stats/estimate.h"
 #include "matrix/words.h"
 #include "runners/binary/image.h"
@@ -147,7 +148,7 @@ static char *list_needs(const char *path)
 // A name that ends another is stored only as that one's end.
 static gboolean needs(const char *names, const char *pattern)
 {
-    return !names || g_regex_match_simple(pattern, names, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+    return !names || pattern_matches(pattern, names);
 }
 
 gboolean identity_starts_programs(const char *path)

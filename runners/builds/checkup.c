@@ -1,5 +1,6 @@
 #include "runners/builds/checkup.h"
 
+#include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/builds/family.h"
 #include "runners/builds/linker.h"
@@ -15,12 +16,11 @@ static int compare_names(gconstpointer a, gconstpointer b)
 static GPtrArray *find_compilers(void)
 {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GRegex) compiler = g_regex_new("^(gcc|clang)(-\\d+)?$", G_REGEX_RAW, 0, NULL);
     g_auto(GStrv) folders = g_strsplit(g_getenv("PATH") ? g_getenv("PATH") : "", ":", -1);
     for (char **path = folders; *path; path++) {
         g_autoptr(GDir) folder = g_dir_open(*path, 0, NULL);
         for (const char *name; folder && (name = g_dir_read_name(folder));)
-            if (g_regex_match(compiler, name, 0, NULL) &&
+            if (pattern_matches("^(gcc|clang)(-\\d+)?$", name) &&
                 !g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
                 g_ptr_array_add(names, g_strdup(name));
     }

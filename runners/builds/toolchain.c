@@ -39,10 +39,7 @@ char *toolchain_ask(const Toolchain *toolchain, const char *option)
     if (g_hash_table_lookup_extended(toolchain->answers, option, NULL, &known))
         return g_strdup(known);
     g_auto(GStrv) options = g_strsplit(option, " ", -1);
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_addv(words, (const char **)toolchain->query);
-    g_strv_builder_addv(words, (const char **)options);
-    g_auto(GStrv) argv = g_strv_builder_end(words);
+    g_auto(GStrv) argv = words_concat(WORDS(toolchain->query), WORDS(options));
     char *answer = child_query(WORDS(argv), toolchain->folder);
     g_hash_table_insert(toolchain->answers, g_strdup(option),
                         g_strdup(answer ? g_strchomp(answer) : NULL));
@@ -106,10 +103,9 @@ static char **driver_for(const char *const *compiler, Language language, const c
     char **driver = g_strdupv((char **)compiler);
     char **name = &driver[g_strv_length(driver) - 1];
     for (gsize i = 0; language > LANGUAGE_C && i < G_N_ELEMENTS(siblings); i++) {
-        g_autoptr(GRegex) regex = g_regex_new(siblings[i].pattern, G_REGEX_RAW, 0, NULL);
-        g_autofree char *sibling = g_regex_replace_literal(
-            regex, *name, -1, 0, language == LANGUAGE_CXX ? siblings[i].cxx : siblings[i].fortran,
-            0, NULL);
+        g_autofree char *sibling =
+            pattern_replace(siblings[i].pattern, *name,
+                            language == LANGUAGE_CXX ? siblings[i].cxx : siblings[i].fortran);
         g_autofree char *found = strcmp(sibling, *name) != 0 ? find_program(sibling, folder) : NULL;
         if (found) {
             g_free(*name);
@@ -170,12 +166,10 @@ static gboolean probe(Toolchain *toolchain, const char *const *compiler, GError 
 Toolchain *toolchains_find(Toolchains *known, const char *const *compiler, const char *const *flags,
                            const char *folder, GError **error)
 {
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_addv(words, (const char **)compiler);
+    g_auto(GStrv) query = words_concat(WORDS(compiler), NULL);
     for (const char *const *flag = flags; *flag; flag++)
         if (g_str_has_prefix(*flag, "-B") || (flag > flags && strcmp(flag[-1], "-B") == 0))
-            g_strv_builder_add(words, *flag);
-    g_auto(GStrv) query = g_strv_builder_end(words);
+            words_append(&query, *flag);
     g_autofree char *key = g_strjoinv("\n", query);
     Toolchain *found = g_hash_table_lookup(known, key);
     if (found)

@@ -54,7 +54,7 @@ static void add_executable(const Walk *walk, const char *arguments, const char *
 {
     g_autofree char *spelled = pattern_capture("^\\s*\"?([\\w${}.+-]+)", arguments);
     g_auto(GStrv) words = arguments_of(arguments, variables);
-    if (!spelled || !words[0] || !g_regex_match_simple("^[\\w.+-]+$", words[0], G_REGEX_RAW, 0) ||
+    if (!spelled || !words[0] || !pattern_matches("\\A[\\w.+-]+\\z", words[0]) ||
         g_strcmp0(words[1], "IMPORTED") == 0 || g_strcmp0(words[1], "ALIAS") == 0)
         return;
     g_autofree char *renamed = property_of(spelled, "OUTPUT_NAME", text, variables);
@@ -80,7 +80,7 @@ static void add_executable(const Walk *walk, const char *arguments, const char *
                         spelled);
     if (walk->programs->len > place)
         ((Program *)walk->programs->pdata[place])->is_google_benchmark =
-            g_regex_match_simple(links, text, G_REGEX_RAW, 0);
+            pattern_matches(links, text);
 }
 
 static char *options_needed(const Walk *walk, char **condition)
@@ -100,9 +100,9 @@ static void obey(Walk *walk, const char *command, char **words, const char *fold
                  GHashTable *variables)
 {
     GPtrArray *conditions = walk->conditions;
-    if (g_regex_match_simple("^(else|elseif|endif)$", command, 0, 0) && conditions->len)
+    if (pattern_matches("\\A(else|elseif|endif)\\z", command) && conditions->len)
         g_ptr_array_remove_index(conditions, conditions->len - 1);
-    if (g_regex_match_simple("^(if|else|elseif)$", command, 0, 0))
+    if (pattern_matches("\\A(if|else|elseif)\\z", command))
         g_ptr_array_add(conditions,
                         strcmp(command, "else") == 0 ? g_strdup("") : options_needed(walk, words));
     if (!words[0])
@@ -118,8 +118,8 @@ static void obey(Walk *walk, const char *command, char **words, const char *fold
         set(variables, "PROJECT_SOURCE_DIR",
             g_hash_table_lookup(variables, "CMAKE_CURRENT_SOURCE_DIR"));
     } else if (strcmp(command, "option") == 0 && words[1]) {
-        if (g_regex_match_simple("^\\w+$", words[0], G_REGEX_RAW, 0) &&
-            (!words[2] || g_regex_match_simple("(?i)^(off|no|false|0)$", words[2], G_REGEX_RAW, 0)))
+        if (pattern_matches("\\A\\w+\\z", words[0]) &&
+            (!words[2] || pattern_matches("(?i)^(off|no|false|0)$", words[2])))
             g_hash_table_add(walk->options_off, g_strdup(words[0]));
     } else if (strcmp(command, "add_subdirectory") == 0) {
         g_autofree char *inner = *words[0] == *TOP ? g_build_filename(".", words[0] + 1, NULL)

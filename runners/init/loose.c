@@ -1,4 +1,6 @@
+#include "matrix/each.h"
 #include "matrix/experiment/workload.h"
+#include "matrix/pattern.h"
 #include "runners/init/guess.h"
 #include "runners/init/programs.h"
 #include "runners/init/timings.h"
@@ -20,16 +22,10 @@ static void file_free(gpointer data)
     g_free(file);
 }
 
-static gboolean matches(const char *pattern, const char *text)
-{
-    return g_regex_match_simple(pattern, text, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
-}
-
 static gboolean any_matches(const GPtrArray *files, const char *pattern)
 {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     for (guint i = 0; i < files->len; i++)
-        if (g_regex_match(regex, ((const File *)files->pdata[i])->text, 0, NULL))
+        if (pattern_matches(pattern, ((const File *)files->pdata[i])->text))
             return TRUE;
     return FALSE;
 }
@@ -39,20 +35,19 @@ static GPtrArray *read_files(void)
 {
     GPtrArray *files = g_ptr_array_new_with_free_func(file_free);
     g_autoptr(GPtrArray) paths = folder_list_files(".");
-    g_autoptr(GRegex) comment =
-        g_regex_new("(\"(?:[^\"\\\\\\n]++|\\\\.)*+\")|//.*|/\\*(?s:.*?)\\*/", G_REGEX_RAW, 0, NULL);
     for (guint i = 0; i < paths->len; i++) {
         const char *path = (const char *)paths->pdata[i] + strlen("./");
         const Language language = source_language(path);
         const gboolean is_near = !strchr(path, '/') || g_str_has_prefix(path, "src/");
-        if (language == LANGUAGE_NONE
-                ? !matches("\\.(h|hh|hpp|hxx)$", path) || !(is_near || matches("^include/", path))
-                : !is_near || matches("\\.(s|i|ii)$", path))
+        if (language == LANGUAGE_NONE ? !pattern_matches("\\.(h|hh|hpp|hxx)$", path) ||
+                                            !(is_near || pattern_matches("^include/", path))
+                                      : !is_near || pattern_matches("\\.(s|i|ii)$", path))
             continue;
         g_autofree char *text = file_read_text(path);
         char *bare = language == LANGUAGE_FORTRAN
                          ? NULL
-                         : g_regex_replace(comment, text, -1, 0, "\\1 ", 0, NULL);
+                         : pattern_replace("(\"(?:[^\"\\\\\\n]++|\\\\.)*+\")|//.*|/\\*(?s:.*?)\\*/",
+                                           text, "\\1 ");
         File *file = g_new0(File, 1);
         *file = (File){g_strdup(path), bare ? bare : g_steal_pointer(&text), language};
         g_ptr_array_add(files, file);
@@ -62,11 +57,11 @@ static GPtrArray *read_files(void)
 
 static gboolean has_main(const File *file)
 {
-    return matches("^\\s*BENCHMARK_MAIN\\b", file->text) ||
-           matches(file->language == LANGUAGE_FORTRAN
-                       ? "(?i)^[ \\t]*program[ \\t]+\\w"
-                       : "(^|\\b(int|void|auto)\\s+)main\\s*\\([^)]*\\)\\s*[^;\\s]",
-                   file->text);
+    return pattern_matches("^\\s*BENCHMARK_MAIN\\b", file->text) ||
+           pattern_matches(file->language == LANGUAGE_FORTRAN
+                               ? "(?i)^[ \\t]*program[ \\t]+\\w"
+                               : "(^|\\b(int|void|auto)\\s+)main\\s*\\([^)]*\\)\\s*[^;\\s]",
+                           file->text);
 }
 
 static gboolean is_included(const GPtrArray *files, const File *file)
@@ -97,14 +92,12 @@ static gboolean uses_a_module_of(const File *user, const File *other)
 {
     if (user == other || user->language != LANGUAGE_FORTRAN || other->language != LANGUAGE_FORTRAN)
         return FALSE;
-    g_autoptr(GRegex) module = g_regex_new("(?i)^[ \\t]*module[ \\t]+(\\w+)\\s*(!|$)",
-                                           G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(module, other->text, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        g_autofree char *name = g_match_info_fetch(match, 1);
+    g_autoptr(GPtrArray) modules =
+        pattern_all("(?i)^[ \\t]*module[ \\t]+(\\w+)\\s*(!|$)", other->text);
+    pointers_for_each (char *const, module, modules) {
+        const char *name = module[1];
         g_autofree char *use = g_strdup_printf("(?i)^[ \\t]*use[ \\t:]+%s\\b", name);
-        if (matches(use, user->text))
+        if (pattern_matches(use, user->text))
             return TRUE;
     }
     return FALSE;

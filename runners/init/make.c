@@ -47,15 +47,10 @@ static void makefile_free(gpointer data)
     g_free(makefile);
 }
 
-static gboolean matches(const char *pattern, const char *text)
-{
-    return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
-}
-
 static char **words_of(const char *text)
 {
     g_autofree char *bare = g_strstrip(g_strdup(text));
-    return g_regex_split_simple("\\s+", bare, G_REGEX_RAW, 0);
+    return pattern_split("\\s+", bare);
 }
 
 static Rule *rule_for(Makefile *makefile, const char *target)
@@ -73,7 +68,7 @@ static Rule *rule_for(Makefile *makefile, const char *target)
 // Conditions are not followed: the last branch wins, and what is meant for Windows never does.
 static void assign(Makefile *makefile, const char *name, const char *kind, const char *value)
 {
-    if (matches("`|\\$[({]shell", value))
+    if (pattern_matches("`|\\$[({]shell", value))
         value = "";
     const char *old = g_hash_table_lookup(makefile->variables, name);
     if ((old && *kind == '?') || strstr(value, ".exe") || strcmp(name, "MAKE") == 0)
@@ -97,7 +92,7 @@ static void read_rule(Makefile *makefile, const char *line, GPtrArray *current)
     for (char **target = targets; *target; target++) {
         for (char **need = needs; *need && strcmp(*target, ".PHONY") == 0; need++)
             rule_for(makefile, *need)->phony = TRUE;
-        if (matches("^\\.[^/]*$|%", *target))
+        if (pattern_matches("^\\.[^/]*$|%", *target))
             continue;
         Rule *rule = rule_for(makefile, *target);
         g_ptr_array_add(makefile->targets, g_strdup(*target));
@@ -186,7 +181,7 @@ static char *expand_command(Makefile *makefile, const char *goal, const char *te
 // NULL when it links nothing.
 static char *linked_by(const char *command)
 {
-    return matches("\\s-(c|E|S|shared)(\\s|$)", command)
+    return pattern_matches("\\s-(c|E|S|shared)(\\s|$)", command)
                ? NULL
                : pattern_capture("\\s-o\\s*\"?([^\\s\";]+)", command);
 }
@@ -241,7 +236,7 @@ static gboolean is_linked_implicitly(const Makefile *makefile, const Rule *rule,
 static void note_unexplained(const Walk *walk, const Makefile *makefile, const char *goal)
 {
     g_autofree char *path = g_build_filename(makefile->folder, goal, NULL);
-    if (*goal != '/' && !matches("^(all|clean|FORCE)$", goal) &&
+    if (*goal != '/' && !pattern_matches("^(all|clean|FORCE)$", goal) &&
         (!g_file_test(path, G_FILE_TEST_EXISTS) || g_file_test(path, G_FILE_TEST_IS_EXECUTABLE)))
         programs_add(walk->unexplained, path, NULL, TRUE);
 }

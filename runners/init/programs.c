@@ -11,11 +11,6 @@ enum { BY_DEFAULT_BONUS = 3 };
 // A program that needs no arguments, and times itself, beats any other.
 enum { GOOGLE_BENCHMARK_BONUS = 10 };
 
-static gboolean matches(const char *pattern, const char *text)
-{
-    return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
-}
-
 static void program_free(gpointer data)
 {
     Program *program = data;
@@ -34,7 +29,7 @@ void programs_add(GPtrArray *programs, const char *exe, const char *build, gbool
     g_autofree char *absolute = g_canonicalize_filename(exe, "/");
     const char *path = absolute + 1;
     if (*exe == '/' || g_file_test(path, G_FILE_TEST_IS_DIR) ||
-        !matches("(^|/)\\w[\\w+-]*(\\.(out|exe|bin|x)|(?<=\\d)(\\.\\d+)+)?$", path))
+        !pattern_matches("(^|/)\\w[\\w+-]*(\\.(out|exe|bin|x)|(?<=\\d)(\\.\\d+)+)?$", path))
         return;
     for (guint i = 0; i < programs->len; i++)
         if (strcmp(((const Program *)programs->pdata[i])->exe, path) == 0)
@@ -46,20 +41,21 @@ void programs_add(GPtrArray *programs, const char *exe, const char *build, gbool
 
 Promise promise_of(const char *path)
 {
-    if (matches("(?i)(^|/)(third.?party|3rd.?party|vendor|extern(al)?|subprojects|deps)/", path))
+    if (pattern_matches("(?i)(^|/)(third.?party|3rd.?party|vendor|extern(al)?|subprojects|deps)/",
+                        path))
         return PROMISE_FOREIGN;
     g_autofree char *stem = pattern_capture("([^/.]*)[^/]*$", path);
-    if (matches("(?i)bench|(^|[_-])(perf|speed)", stem))
+    if (pattern_matches("(?i)bench|(^|[_-])(perf|speed)", stem))
         return PROMISE_BENCHMARK;
-    if (matches("(?i)(?<!la|fas|shor)test|example|demo|fuzz", path))
+    if (pattern_matches("(?i)(?<!la|fas|shor)test|example|demo|fuzz", path))
         return PROMISE_TEST;
-    if (matches("(?i)bench", path))
+    if (pattern_matches("(?i)bench", path))
         return PROMISE_BENCHMARK;
     g_autofree char *here = g_get_current_dir();
     g_autofree char *folder = g_path_get_basename(here);
     // The folder of a release is such as "name-1.2".
     const gboolean namesake =
-        g_str_has_prefix(folder, stem) && matches("^([-.]\\d|$)", folder + strlen(stem));
+        g_str_has_prefix(folder, stem) && pattern_matches("^([-.]\\d|$)", folder + strlen(stem));
     return namesake || g_ascii_strcasecmp(stem, "main") == 0 ? PROMISE_NAMESAKE : PROMISE_PLAIN;
 }
 

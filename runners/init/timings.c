@@ -32,8 +32,7 @@ static GPtrArray *list_sources(void)
 
 gboolean timings_use_benchmark(const char *text)
 {
-    return g_regex_match_simple("^\\s*#\\s*include\\s*[<\"]benchmark/benchmark\\.h", text,
-                                G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+    return pattern_matches("^\\s*#\\s*include\\s*[<\"]benchmark/benchmark\\.h", text);
 }
 
 static char *stem_of(const char *path)

@@ -1,6 +1,7 @@
 #include "runners/machine/pinning.h"
 
 #include "matrix/error.h"
+#include "matrix/pattern.h"
 
 #include <hwloc.h>
 #include <math.h>
@@ -157,8 +158,7 @@ static void log_choice(const Pinning *pinning, gboolean asked_for)
 
 static gboolean parse_cpus(const Topology *topology, const char *cpus, Bitmap *set, GError **error)
 {
-    if (!g_regex_match_simple("^\\d{1,5}(-\\d{1,5})?(, *\\d{1,5}(-\\d{1,5})?)*$", cpus, G_REGEX_RAW,
-                              0) ||
+    if (!pattern_matches("\\A\\d{1,5}(-\\d{1,5})?(, *\\d{1,5}(-\\d{1,5})?)*\\z", cpus) ||
         hwloc_bitmap_list_sscanf(set, cpus) != 0 || hwloc_bitmap_iszero(set))
         return fail_input(error, "cpus must be a list such as \"1\" or \"2-5,8\", not '%s'", cpus);
     g_autofree char *allowed = topology_allowed_cpus(topology);

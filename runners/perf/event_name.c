@@ -85,8 +85,7 @@ gboolean event_name_encode(const char *name, const char *root, guint cpu, EventC
     }
     code->has_levels =
         strpbrk(modifiers, "ukh") || code->attr.exclude_user || code->attr.exclude_kernel;
-    if (g_regex_match_simple("(?i)cycles.(front|back)end", name, G_REGEX_RAW, 0) &&
-        pmu_has_false_stalls(root))
+    if (pattern_matches("(?i)cycles.(front|back)end", name) && pmu_has_false_stalls(root))
         code->missing = "this kernel has only Zen 1's stall events, which mean nothing on this "
                         "CPU; Linux 6.9 has the right one";
     return TRUE;

@@ -126,15 +126,13 @@ static void add_base_flags(Candidates *candidates)
     g_autoptr(Edits) edits = edits_between(search->base.recipe, search->cell.recipe);
     for (guint i = 0; i < edits->edits->len; i++) {
         const Edit *edit = &g_array_index(edits->edits, Edit, i);
-        g_autofree char *opposite =
-            !edit->from && g_regex_match_simple("^-[fm][\\w+-]+$", edit->to, G_REGEX_RAW, 0)
-                ? flag_opposite(edit->to)
-                : NULL;
+        g_autofree char *opposite = !edit->from && pattern_matches("\\A-[fm][\\w+-]+\\z", edit->to)
+                                        ? flag_opposite(edit->to)
+                                        : NULL;
         const char *flags = edit->from ? edit->from : opposite;
         if (!edit->is_compiler && flags && may_explain(flags))
             add_text(candidates, WAVE_KNOWN, flags,
-                     g_regex_match_simple("^-(W[al],|Xlinker|static|fuse-ld)|align|32B", flags,
-                                          G_REGEX_RAW, 0));
+                     pattern_matches("^-(W[al],|Xlinker|static|fuse-ld)|align|32B", flags));
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "matrix/pattern.h"
 #include "matrix/search/ruling.h"
 #include "runners/search/candidates.h"
 #include "runners/search/dialect.h"
@@ -169,8 +170,7 @@ static void try_blind(CureSearch *cure, const GPtrArray *tweaks, guint group_siz
 static gboolean is_worth_trying(const CureSearch *cure, const Tweak *tweak)
 {
     return cure->screen || cure->wave <= WAVE_KNOBS ||
-           g_regex_match_simple("^-fno-|disable.*=true|enable.*=false", tweak->label, G_REGEX_RAW,
-                                0);
+           pattern_matches("^-fno-|disable.*=true|enable.*=false", tweak->label);
 }
 
 static guint group_size_for(const CureSearch *cure)

@@ -61,7 +61,7 @@ static gboolean take_known_build(Repository *repository, const Recipe *recipe,
                           "%s is neither GCC's tree nor LLVM's, so it takes all of --repo, --good, "
                           "--bad, --build and --compiler",
                           repository->path);
-    if (!g_regex_match_simple("^[\\w/.+-]*$", folder, 0, 0))
+    if (!pattern_matches("\\A[\\w/.+-]*\\z", folder))
         return fail_input(error,
                           "%s cannot be built under '%s': move the results to a path of only "
                           "letters, digits and / . + - _",

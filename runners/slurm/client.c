@@ -16,15 +16,14 @@ enum { DEFAULT_ARRAY_LIMIT = 1001, ANSWER_SECONDS = 300 };
 // sbatch hands its environment to the jobs, which are no strays of this process.
 static char **without_filters(const char *const *argv)
 {
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, "env", "-u", CHILD_MARK, NULL);
+    g_auto(GStrv) words = NULL;
+    words_add(&words, "env", "-u", CHILD_MARK, NULL);
     g_auto(GStrv) names = g_listenv();
     for (char **name = names; *name; name++)
-        if (g_regex_match_simple("^(SQUEUE_|SCANCEL_|SBATCH_(WAIT|ARRAY_INX)$)", *name, G_REGEX_RAW,
-                                 0))
-            g_strv_builder_add_many(words, "-u", *name, NULL);
-    g_strv_builder_addv(words, (const char **)argv);
-    return g_strv_builder_end(words);
+        if (pattern_matches("^(SQUEUE_|SCANCEL_|SBATCH_(WAIT|ARRAY_INX)$)", *name))
+            words_add(&words, "-u", *name, NULL);
+    words_extend(&words, WORDS(argv));
+    return g_steal_pointer(&words);
 }
 
 // Returns what it printed. Ctrl-C does not cut it short, or sbatch could queue a job after the
@@ -109,14 +108,12 @@ char *slurm_submit(const Submission *submission, GError **error)
 {
     g_autofree char *name = g_strconcat("--job-name=", submission->name, NULL);
     g_autofree char *array = g_strdup_printf("--array=0-%u", submission->array_size - 1);
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_auto(GStrv) argv = g_new0(char *, 1);
     // Each task keeps its own log: in --output, a '%' or '\' of the path would be a pattern.
-    g_strv_builder_add_many(builder, "sbatch", "--parsable", "--exclusive", "--nodes=1",
-                            "--output=/dev/null", name, submission->array_size ? array : NULL,
-                            NULL);
-    g_strv_builder_addv(builder, (const char **)submission->options);
-    g_strv_builder_addv(builder, (const char **)submission->command);
-    g_auto(GStrv) argv = g_strv_builder_end(builder);
+    words_add(&argv, "sbatch", "--parsable", "--exclusive", "--nodes=1", "--output=/dev/null", name,
+              submission->array_size ? array : NULL, NULL);
+    words_extend(&argv, WORDS(submission->options));
+    words_extend(&argv, WORDS(submission->command));
     g_autofree char *output = ask(WORDS(argv), ERROR_INPUT, "Slurm refused the jobs", error);
     if (!output)
         return NULL;

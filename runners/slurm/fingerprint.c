@@ -3,6 +3,7 @@
 #include "matrix/error.h"
 #include "matrix/experiment/recipe.h"
 #include "matrix/experiment/run.h"
+#include "matrix/pattern.h"
 #include "matrix/version.h"
 #include "matrix/words.h"
 #include "runners/builds/inputs/digest.h"
@@ -70,11 +71,10 @@ static void add_code_below(GPtrArray *paths, GHashTable *seen, const char *folde
 {
     if (!g_hash_table_add(seen, g_strdup(folder)))
         return;
-    g_autoptr(GRegex) header = g_regex_new("\\.(h|hh|hpp|hxx|H|inc)$", G_REGEX_RAW, 0, NULL);
     g_autoptr(GPtrArray) files = folder_list_files(folder);
     for (guint i = 0; i < files->len; i++)
         if (source_language(files->pdata[i]) != LANGUAGE_NONE ||
-            g_regex_match(header, files->pdata[i], 0, NULL))
+            pattern_matches("\\.(h|hh|hpp|hxx|H|inc)$", files->pdata[i]))
             g_ptr_array_add(paths, g_strdup(files->pdata[i]));
 }
 
@@ -109,10 +109,8 @@ static void add_compilers(GChecksum *sum, const Experiment *experiment)
         g_autoptr(Recipe) recipe = recipe_new(experiment, workload, cell);
         if (!g_hash_table_add(seen, g_strjoinv("\n", recipe->compiler)))
             continue;
-        g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-        g_strv_builder_addv(builder, (const char **)recipe->compiler);
-        g_strv_builder_add(builder, "--version");
-        g_auto(GStrv) argv = g_strv_builder_end(builder);
+        g_auto(GStrv) argv = words_concat(WORDS(recipe->compiler), NULL);
+        words_append(&argv, "--version");
         g_autofree char *version = child_query(WORDS(argv), workload->root);
         checksum_add(sum, version);
     }

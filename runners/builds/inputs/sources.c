@@ -1,6 +1,7 @@
 #include "runners/builds/inputs/sources.h"
 
 #include "matrix/each.h"
+#include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/builds/chores.h"
 #include "runners/builds/inputs/environment.h"
@@ -119,7 +120,7 @@ gboolean sources_mention(const Build *build, const char *pattern)
         const char *path = sources->files->pdata[i];
         g_autofree char *text =
             source_language(path) == LANGUAGE_NONE ? NULL : file_read_text(path);
-        if (text && g_regex_match_simple(pattern, text, G_REGEX_MULTILINE | G_REGEX_RAW, 0))
+        if (text && pattern_matches(pattern, text))
             found = sources;
     }
     g_hash_table_insert(sources->mentions, g_strdup(pattern), found);
@@ -132,8 +133,8 @@ const char *const *sources_variables(const Build *build)
     if (!sources->variables) {
         sources->variables = g_new0(char *, 1);
         for (guint i = 0; build->recipe->workload->build && i < sources->files->len; i++)
-            if (!g_regex_match_simple("\\.(c|cc|cpp|cxx|h|hh|hpp|md|rst|html|ya?ml)$",
-                                      sources->files->pdata[i], G_REGEX_RAW, 0))
+            if (!pattern_matches("\\.(c|cc|cpp|cxx|h|hh|hpp|md|rst|html|ya?ml)$",
+                                 sources->files->pdata[i]))
                 environment_add_mentioned_in_file(&sources->variables, sources->files->pdata[i]);
     }
     return WORDS(sources->variables);

@@ -1,6 +1,7 @@
 // Making the program with a profile, and proving that the compiler took it.
 #include "runners/builds/pgo/pgo.h"
 
+#include "matrix/pattern.h"
 #include "runners/builds/family.h"
 #include "runners/builds/project/arrival.h"
 
@@ -32,7 +33,7 @@ static gboolean prove_use(Build *build, const BuildPhase *phase, const char *mes
 static gboolean prove_alarm(Build *build, const BuildPhase *phase G_GNUC_UNUSED,
                             const char *messages, GError **error G_GNUC_UNUSED)
 {
-    if (!g_regex_match_simple(build->toolchain->family->canary_warning, messages, G_REGEX_RAW, 0))
+    if (!pattern_matches(build->toolchain->family->canary_warning, messages))
         build_fail(build, STATUS_NO_PROFILE,
                    g_strdup("the compiler is not reading the profile: with these flags it does not "
                             "warn even of a function that has none"));

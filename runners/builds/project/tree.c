@@ -6,6 +6,7 @@
 
 #include "matrix/each.h"
 #include "matrix/error.h"
+#include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/builds/revision.h"
 #include "runners/git/git.h"
@@ -227,7 +228,7 @@ GPtrArray *tree_files(const char *dir)
 
 static gboolean is_compiled(const char *path)
 {
-    return g_regex_match_simple("\\.(o|lo|la|a|mod|gch|pch)$", path, G_REGEX_RAW, 0) ||
+    return pattern_matches("\\.(o|lo|la|a|mod|gch|pch)$", path) ||
            file_starts_with(path, "\177ELF");
 }
 

@@ -20,12 +20,10 @@ static void append_features(GString *pattern, const char *native, const char *si
 // Most are for other targets and languages. Given all at once, the driver names each of those.
 static void append_refused(GString *pattern, const Build *build, const GArray *switches)
 {
-    g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
-    g_strv_builder_addv(argv, (const char **)build->toolchain->query);
-    g_strv_builder_add_many(argv, "-###", NOTHING, NULL);
+    g_auto(GStrv) words = words_concat(WORDS(build->toolchain->query), NULL);
+    words_add(&words, "-###", NOTHING, NULL);
     for (guint i = 0; i < switches->len; i++)
-        g_strv_builder_add(argv, g_array_index(switches, OptionValue, i).flag);
-    g_auto(GStrv) words = g_strv_builder_end(argv);
+        words_append(&words, g_array_index(switches, OptionValue, i).flag);
     Child child;
     g_autofree char *said = child_capture(&child, (ChildSpec){.argv = WORDS(words),
                                                               .folder = build->toolchain->folder,

@@ -32,26 +32,24 @@ static Tweak *tweak_of(const Pipeline *pipeline, const char *options, Reach reac
                        gboolean printing)
 {
     g_auto(GStrv) list = g_strsplit(options, " ", -1);
-    g_autoptr(GStrvBuilder) compile = g_strv_builder_new();
-    g_autoptr(GStrvBuilder) link = g_strv_builder_new();
+    g_auto(GStrv) flags = g_new0(char *, 1);
+    g_auto(GStrv) link_flags = g_new0(char *, 1);
     if (reach == IN_OPTIMISER && !has_lto(pipeline))
-        g_strv_builder_add(compile, "-fembed-bitcode");
+        words_append(&flags, "-fembed-bitcode");
     if (printing)
-        g_strv_builder_add_many(compile, "-w", "-g0", NULL);
+        words_add(&flags, "-w", "-g0", NULL);
     // ThinLTO's threads would share one count of steps.
     if ((printing || reach == IN_OPTIMISER) && has_lto(pipeline))
-        g_strv_builder_add(link, "-Wl,-plugin-opt=jobs=1");
+        words_append(&link_flags, "-Wl,-plugin-opt=jobs=1");
     for (char **option = list; *option; option++) {
         g_autofree char *for_linker = g_strconcat("-Wl,-plugin-opt=", *option, NULL);
         if (has_lto(pipeline))
-            g_strv_builder_add(link, for_linker);
+            words_append(&link_flags, for_linker);
         if (reach == EVERYWHERE)
-            g_strv_builder_add_many(compile, "-mllvm", *option, NULL);
+            words_add(&flags, "-mllvm", *option, NULL);
         else if (!has_lto(pipeline))
-            g_strv_builder_add_many(compile, "-Xclang", "-mllvm", "-Xclang", *option, NULL);
+            words_add(&flags, "-Xclang", "-mllvm", "-Xclang", *option, NULL);
     }
-    g_auto(GStrv) flags = g_strv_builder_end(compile);
-    g_auto(GStrv) link_flags = g_strv_builder_end(link);
     return tweak_new(WORDS(flags), WORDS(link_flags));
 }
 
@@ -133,8 +131,7 @@ static const char *body_of(const char *dump)
 static GPtrArray *split_runs(const char *printed)
 {
     g_autofree char *text = pattern_replace("^BISECT: .*\n", printed ? printed : "", "");
-    g_auto(GStrv) parts =
-        g_regex_split_simple(DUMP_PATTERN, text, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+    g_auto(GStrv) parts = pattern_split(DUMP_PATTERN, text);
     GPtrArray *dumps = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 1; parts[0] && parts[i] && parts[i + 1]; i++)
         if (g_str_has_prefix(parts[i], "Before") && g_str_has_prefix(parts[i + 1], "After"))

@@ -64,20 +64,12 @@ typedef struct {
     gboolean dormant; // within a pass that is off
 } Run;
 
-static gboolean matches(const char *pattern, const char *text)
-{
-    return g_regex_match_simple(pattern, text, 0, 0);
-}
-
 // The list is the same for every function; its ON and OFF are only a guide.
 static GArray *list_runs(const Pipeline *pipeline)
 {
     const Toolchain *toolchain = pipeline->build->toolchain;
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_addv(words, (const char **)toolchain->query);
-    g_strv_builder_add_many(words, "-O3", "-fdump-passes", "-S", "-xc", "/dev/null", "-o",
-                            "/dev/null", NULL);
-    g_auto(GStrv) argv = g_strv_builder_end(words);
+    g_auto(GStrv) argv = words_concat(WORDS(toolchain->query), NULL);
+    words_add(&argv, "-O3", "-fdump-passes", "-S", "-xc", "/dev/null", "-o", "/dev/null", NULL);
     g_autofree char *text = child_query(WORDS(argv), toolchain->folder);
     g_autoptr(GPtrArray) lines = pattern_all("^( +)(\\S.*?) *: +(ON|OFF)", text);
     GArray *runs = g_array_new(FALSE, FALSE, sizeof(Run));
@@ -128,7 +120,7 @@ static guint suspicions_of(const char *stem)
     guint kinds = 0;
     for (gsize i = 0; i < G_N_ELEMENTS(suspects); i++) {
         g_autofree char *whole = g_strconcat("^(", suspects[i].stems, ")$", NULL);
-        kinds |= matches(whole, stem) ? suspects[i].kinds : 0;
+        kinds |= pattern_matches(whole, stem) ? suspects[i].kinds : 0;
     }
     return kinds;
 }
@@ -152,8 +144,8 @@ static void list(const Pipeline *pipeline, GPtrArray *passes)
     for (guint i = 0; i < runs->len; i++) {
         const Run *run = &g_array_index(runs, Run, i);
         const char *restraint = restraint_of(run->stem);
-        if (i == chief_run(runs, run->stem) && !matches(groundwork, run->stem) &&
-            (restraint || !matches(no_optimisation, run->stem)))
+        if (i == chief_run(runs, run->stem) && !pattern_matches(groundwork, run->stem) &&
+            (restraint || !pattern_matches(no_optimisation, run->stem)))
             pass_list_add(passes, run->name,
                           restraint ? tweak_from_text(restraint)
                                     : switch_off(runs, run->stem, 0, G_MAXUINT),
@@ -213,7 +205,7 @@ static void add_sections(GString *kept, const char *dump, const char *function)
     g_auto(GStrv) sections = g_strsplit(dump, "\n;; Function ", -1);
     for (guint i = 1; sections[0] && sections[i]; i++) {
         g_autofree char *first_line = g_strndup(sections[i], strcspn(sections[i], "\n"));
-        if (matches(heading, first_line))
+        if (pattern_matches(heading, first_line))
             g_string_append_printf(kept, ";; Function %s\n", sections[i]);
     }
 }
@@ -246,15 +238,14 @@ static PassDumps dump(const Pipeline *pipeline, const Pass *pass, const char *fu
         return dumps;
     const gboolean is_ipa = g_str_has_prefix(pass->name, "ipa-");
     const guint first = place - MIN(place, EARLIER_DUMPS);
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_auto(GStrv) flags = g_new0(char *, 1);
     for (guint i = first; i <= place; i++) {
         const char *name = g_array_index(runs, Run, i).name;
         g_autofree char *flag =
             g_strdup_printf("-fdump-%.*s-%s%s", (int)strcspn(name, "-"), name, dump_name(name),
                             is_ipa && i == place ? "-details" : "");
-        g_strv_builder_add(builder, flag);
+        words_append(&flags, flag);
     }
-    g_auto(GStrv) flags = g_strv_builder_end(builder);
     g_autoptr(Tweak) tweak = g_array_index(runs, Run, first).in_link
                                  ? tweak_new(NULL, WORDS(flags))
                                  : tweak_new(WORDS(flags), NULL);
