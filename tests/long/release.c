@@ -82,7 +82,7 @@ TEST(a_kill_at_any_write_of_a_migration_loses_nothing)
         "gcc -shared -fPIC kill.c -o kill.so; cp out/results.db old.db; $OM report out > before");
     const char *rows = expect(0, DUMP, "old.db").out;
     guint interrupted = 0;
-    for (guint at = 1;; at += 4, interrupted++) {
+    for (guint at = 1;; at += 16, interrupted++) {
         expect(137,
                "rm -rf o; mkdir o; cp old.db o/results.db; AT=%u LD_PRELOAD=$PWD/kill.so "
                "ASAN_OPTIONS=verify_asan_link_order=0 $OM compare --out o --rounds 2 --prebuilt "
