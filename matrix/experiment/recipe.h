@@ -12,6 +12,8 @@ typedef enum { INQUIRY_NONE, INQUIRY_REMARKS, INQUIRY_PASSES } Inquiry;
 
 extern const char *const lto_names[], *const pgo_names[];
 
+typedef struct Replacement Replacement; // see runners/builds/replay.h
+
 struct Recipe {
     const Workload *workload;
     char *prebuilt; // when set, nothing below counts
@@ -37,6 +39,8 @@ struct Recipe {
     gboolean checks_linker;     // the linker axis chose its -fuse-ld
     Inquiry inquiry;
     gboolean links, runs; // a timed compiler may need neither
+    // When set, it is made from the parts of a finished build. Borrowed, and not stored.
+    const Replacement *replacement;
 };
 
 // Borrows `workload`.

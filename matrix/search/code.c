@@ -1,5 +1,8 @@
 #include "matrix/search/code.h"
 
+#include "matrix/each.h"
+#include "matrix/text/objdump.h"
+
 #include <math.h>
 
 Code *code_new(void)
@@ -61,33 +64,26 @@ static void add_instruction(Code *code, const char *instruction, gboolean mixes)
 // Its index among the names; -1 for none.
 static int find_symbol(const char *symbol, const char *const *names)
 {
-    g_autofree char *origin = g_strndup(symbol, strcspn(symbol, ".>"));
+    g_autofree char *origin = g_strndup(symbol, strcspn(symbol, "."));
     for (int i = 0; names[i]; i++)
         if (strcmp(names[i], origin) == 0)
             return i;
     return -1;
 }
 
-// Before the link, only this says what is called. Local labels are numbered through the file.
-static void add_relocation(Code *code, const char *text)
-{
-    const char *target = strrchr(text, '\t') + 1;
-    if (*target != '.')
-        g_checksum_update(code->sum, (const guchar *)target, (gssize)strcspn(target, "+-"));
-}
-
 void code_add_listing(Code *code, const char *listing, const char *const *names, guint mixed)
 {
-    g_auto(GStrv) lines = g_strsplit_set(listing, "\n", -1);
-    int place = -1;
-    for (char **line = lines; *line; line++) {
-        const char *symbol = strchr(*line, '<'), *text = strstr(*line, ":\t");
-        if (g_ascii_isxdigit(**line) && symbol && g_str_has_suffix(*line, ">:"))
-            place = names ? find_symbol(symbol + 1, names) : 0;
-        else if (place >= 0 && **line == '\t')
-            add_relocation(code, *line);
-        else if (place >= 0 && text)
-            add_instruction(code, text + strlen(":\t"), !names || (guint)place < mixed);
+    g_autofree char *text = g_strdup(listing);
+    g_autoptr(GArray) instructions = objdump_parse(text);
+    array_for_each (const ListedInstruction, listed, instructions) {
+        const int place = names ? find_symbol(listed->symbol, names) : 0;
+        if (place < 0)
+            continue;
+        add_instruction(code, listed->text, !names || (guint)place < mixed);
+        // Before the link, only this says what is called. Local labels are numbered through the
+        // file.
+        if (listed->relocated && *listed->relocated != '.')
+            g_checksum_update(code->sum, (const guchar *)listed->relocated, -1);
     }
 }
 

@@ -1,6 +1,8 @@
 #include "runners/binary/objdump.h"
 
+#include "matrix/each.h"
 #include "matrix/pattern.h"
+#include "matrix/text/objdump.h"
 #include "runners/binary/names.h"
 #include "runners/process/child.h"
 
@@ -63,14 +65,6 @@ static const char *find_target(Object *object, guint64 base, guint64 from, const
     return stub ? intern_target(stub, "@plt") : slot ? intern_target(slot, "@got") : NULL;
 }
 
-// In an object file, a line after a branch says where the linker is to make it go.
-static void relocate(Decoded *branch, const char *line)
-{
-    g_autofree char *symbol = pattern_capture("^R_\\w+\\s+(.+?)(?:[-+]0x\\w+)?$", line);
-    if (symbol && branch->is_branch)
-        branch->target = g_intern_string(symbol);
-}
-
 GArray *objdump_range(Object *object, Span range, const char **architecture)
 {
     GArray *decoded = g_array_new(FALSE, FALSE, sizeof(Decoded));
@@ -91,23 +85,17 @@ GArray *objdump_range(Object *object, Span range, const char **architecture)
     if (format)
         *architecture = g_intern_string(format);
 
-    g_autoptr(GPtrArray) lines = pattern_all("^[ \t]*([0-9a-f]+):[ \t]+(.*)$", output);
-    for (guint i = 0; i < lines->len; i++) {
-        char *const *line = lines->pdata[i];
-        const guint64 address = base + g_ascii_strtoull(line[1], NULL, 16);
-        const char *text = g_strstrip(g_strdelimit(line[2], "\t", ' '));
-        Decoded *last = decoded->len ? &g_array_index(decoded, Decoded, decoded->len - 1) : NULL;
-        if (g_str_has_prefix(text, "R_")) {
-            if (last)
-                relocate(last, text);
-            continue;
-        }
-        if (last)
-            last->span.end = address;
-        const Decoded next = {{address, range.end},
-                              g_intern_string(text),
-                              is_branch(text),
-                              find_target(object, base, address, text)};
+    g_autoptr(GArray) instructions = objdump_parse(output);
+    array_for_each (const ListedInstruction, listed, instructions) {
+        const guint64 address = base + listed->address;
+        if (decoded->len)
+            g_array_index(decoded, Decoded, decoded->len - 1).span.end = address;
+        Decoded next = {{address, range.end},
+                        g_intern_string(listed->text),
+                        is_branch(listed->text),
+                        find_target(object, base, address, listed->text)};
+        if (next.is_branch && listed->relocated)
+            next.target = g_intern_string(listed->relocated);
         g_array_append_val(decoded, next);
     }
     return decoded;

@@ -9,8 +9,8 @@
 #include "runners/builds/linker.h"
 #include "runners/builds/pgo/bolt.h"
 #include "runners/builds/pgo/pgo.h"
+#include "runners/builds/replay.h"
 #include "runners/builds/revision.h"
-#include "runners/builds/shift.h"
 #include "runners/process/folder.h"
 
 #include <math.h>
@@ -93,8 +93,7 @@ void build_free(Build *build)
 {
     if (build->base)
         build_free(build->base);
-    if (!build->is_relink)
-        recipe_free(build->recipe);
+    recipe_free(build->recipe);
     g_free(build->key);
     g_free(build->folder);
     g_free(build->exe);
@@ -103,6 +102,7 @@ void build_free(Build *build)
     g_ptr_array_unref(build->phases);
     g_ptr_array_unref(build->files);
     g_free(build->detail);
+    g_free(build->printed);
     g_free(build);
 }
 
@@ -217,9 +217,30 @@ static char *find_lack(const Build *build)
     return lack || !build->recipe->bolt ? lack : bolt_lacks(build->recipe);
 }
 
+static char *folder_for(const BuildCache *cache, const char *key)
+{
+    return g_strdup_printf("%s/%.*s", cache->root, KEY_DIGITS_IN_NAME, key);
+}
+
+// Takes `recipe`.
+static Build *plan_replacement(Recipe *recipe)
+{
+    const Build *origin = recipe->replacement->replay->build;
+    char *key = replacement_key(recipe->replacement);
+    g_autofree char *folder = folder_for(origin->cache, key);
+    Build *build = build_new_replay(origin, folder);
+    recipe_free(build->recipe);
+    build->recipe = recipe;
+    build->key = key;
+    replay_plan_program(build, recipe->replacement);
+    return build;
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): bases are two deep at most.
 Build *build_plan(BuildCache *cache, Recipe *recipe, GError **error)
 {
+    if (recipe->replacement)
+        return plan_replacement(recipe);
     g_autoptr(Recipe) base = pgo_base_recipe(recipe);
     const gboolean has_base = base != NULL;
     g_autoptr(Build) build = build_new(cache, recipe);
@@ -239,7 +260,7 @@ Build *build_plan(BuildCache *cache, Recipe *recipe, GError **error)
         return NULL;
     environment_settle(build);
     build->key = key_of_build(build);
-    build->folder = g_strdup_printf("%s/%.*s", cache->root, KEY_DIGITS_IN_NAME, build->key);
+    build->folder = folder_for(cache, build->key);
     const Workload *workload = recipe->workload;
     build->exe = workload->build ? g_build_filename(build->folder, "tree", workload->exe, NULL)
                                  : build_path(build, "program");
@@ -267,21 +288,30 @@ Build *build_plan(BuildCache *cache, Recipe *recipe, GError **error)
     return g_steal_pointer(&build);
 }
 
+Build *build_new_replay(const Build *origin, const char *folder)
+{
+    Build *build = build_new(origin->cache, recipe_copy(origin->recipe));
+    build->origin = origin;
+    build->environment = g_strdupv(origin->environment);
+    build->is_candidate = origin->is_candidate;
+    build->toolchain = origin->toolchain;
+    build->checkout = origin->checkout;
+    build->folder = g_strdup(folder);
+    build->exe = build_path(build, "program");
+    return build;
+}
+
 Build *build_plan_shift(const Build *original, guint bytes, gboolean plain)
 {
-    Build *build = build_new(original->cache, original->recipe);
-    build->environment = g_strdupv(original->environment);
-    build->is_relink = TRUE;
-    build->is_candidate = original->is_candidate;
-    build->toolchain = original->toolchain;
-    build->checkout = original->checkout;
-    build->folder = g_strdup_printf("%s/shift-%u", original->folder, bytes);
-    build->exe = build_path(build, "program");
+    g_autofree char *folder = g_strdup_printf("%s/shift-%u", original->folder, bytes);
+    Build *build = build_new_replay(original, folder);
+    g_autoptr(Replay) replay = replay_new(original);
     if (original->recipe->bolt)
         build_fail(build, STATUS_SKIPPED,
                    g_strdup("BOLT chooses where its code goes, not the linker"));
     else
-        shift_plan(build, original, bytes, plain);
+        replay_plan_program(
+            build, &(Replacement){.replay = replay, .shift_bytes = bytes, .repeats_lto = !plain});
     return build;
 }
 

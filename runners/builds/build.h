@@ -28,6 +28,7 @@ typedef struct {
     char *folder;                               // where it runs; NULL for the workload's root
     char *report;            // the file in which the compiler or linker lists what it read, or NULL
     gboolean needs_subshell; // its script changes the shell that it runs in
+    gboolean may_fail;       // it is cut short on purpose
     gboolean parallel;       // may run beside the others of its phase
     double cpu_seconds;
 } BuildStep;
@@ -87,19 +88,22 @@ struct Build {
     const Checkout *checkout; // likewise; NULL without a revision
     char *key;                // the digest of all that is known before compiling
     char *folder, *exe;
-    Build *base;        // made first, and once for all that start from it; may be NULL
-    char **objects;     // one for each source; NULL for none
-    char **environment; // makes the tool's own into the recipe's; see ChildSpec
-    GPtrArray *phases;  // BuildPhase
-    GPtrArray *files;   // name and content by turns: written into the folder before the first step
-    gboolean is_relink;
-    gboolean is_candidate; // see transient.h
-    gboolean has_main;     // only looked for when nothing is to run
-    gboolean threaded;     // only looked for when it is to be trained
-    gboolean for_script;   // for a reproducer, which brings its own compilers and project
+    Build *base;         // made first, and once for all that start from it; may be NULL
+    char **objects;      // one for each source; NULL for none
+    char **environment;  // makes the tool's own into the recipe's; see ChildSpec
+    GPtrArray *phases;   // BuildPhase
+    GPtrArray *files;    // name and content by turns: written into the folder before the first step
+    const Build *origin; // for a replay, the finished build that it is made from
+    const Needs *step_needs; // what limits a candidate's steps, if not the cells' needs
+    gboolean is_candidate;   // see transient.h
+    gboolean has_main;       // only looked for when nothing is to run
+    gboolean threaded;       // only looked for when it is to be trained
+    gboolean for_script;     // for a reproducer, which brings its own compilers and project
 
     Status status; // pending until it fails or its output is checked
     char *detail;
+    Overrun overrun; // of the step that failed
+    char *printed;   // by the steps of a replay, which has no log
     gboolean finished, reused;
     gboolean disturbed;     // it failed because an input changed meanwhile
     double compile_seconds; // CPU time of the final phases
@@ -112,7 +116,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(BuildCache, build_cache_release)
 
 // Takes `recipe`. A build that cannot be made comes back finished, with its status.
 Build *build_plan(BuildCache *cache, Recipe *recipe, GError **error);
-// Relinks the objects of `original` with their code moved on by `bytes`; see shift.h.
+// One without phases, for replay.h to plan.
+Build *build_new_replay(const Build *origin, const char *folder);
+// Links `original` again with its code moved on by `bytes`. A plain link does not repeat LTO.
 Build *build_plan_shift(const Build *original, guint bytes, gboolean plain);
 // Takes `recipe`. Its steps are only for printing.
 Build *build_plan_for_script(Recipe *recipe, Toolchain *toolchain, const Build *original);

@@ -37,6 +37,13 @@ typedef struct {
     char *log_path;
 } Task;
 
+struct Pool {
+    const Builder *builder;
+    GPtrArray *due;   // ActiveBuild, each after its base
+    GPtrArray *tasks; // Task
+    gboolean is_idle; // it last found nothing to run
+};
+
 static void active_build_free(gpointer data)
 {
     ActiveBuild *active = data;
@@ -75,7 +82,9 @@ static gboolean begin_build(ActiveBuild *active, GError **error)
         return FALSE;
     for (guint i = 0; i < build->files->len; i += 2) {
         g_autofree char *path = build_path(build, build->files->pdata[i]);
-        if (!g_file_set_contents(path, build->files->pdata[i + 1], -1, error))
+        const char *text = build->files->pdata[i + 1];
+        if (!g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE,
+                                      g_str_has_prefix(text, "#!") ? 0777 : 0666, error))
             return FALSE;
     }
     return TRUE;
@@ -148,13 +157,17 @@ static void log_step(ActiveBuild *active, const BuildPhase *phase, const Task *t
                      const char *output)
 {
     const Build *build = active->build;
+    g_string_append(active->messages, output);
+    if (build->origin) {
+        g_string_append(active->log, output);
+        return;
+    }
     g_autofree char *command = script_step(build, task->step, TRUE);
     const gboolean is_around_remarks = build->recipe->inquiry != INQUIRY_NONE &&
                                        (phase->kind == PHASE_PROJECT || phase->kind == PHASE_TRAIN);
     g_autofree char *masked = is_around_remarks ? environment_mask(build->recipe, output) : NULL;
     g_string_append_printf(active->log, "$ %s\n%s%s", command, masked ? masked : output,
                            *output && !g_str_has_suffix(output, "\n") ? "\n" : "");
-    g_string_append(active->messages, output);
     if (phase->kind != PHASE_PROJECT || !phase->final || build->recipe->inquiry == INQUIRY_NONE)
         return;
     // The wrapper kept the compiler's remarks from the build system.
@@ -178,26 +191,33 @@ static gboolean save_needs(const ActiveBuild *active, GError **error)
 static gboolean is_cached(Build *build)
 {
     g_autofree char *path = build_path(build, BUILD_NEEDS_NAME);
-    return manifest_holds(build) && needs_load(path, build->needs, WORK_RUN);
+    return (build->origin || manifest_holds(build)) && needs_load(path, build->needs, WORK_RUN);
+}
+
+// A compiler's remarks are read back from the log, so there only the steps around it are masked.
+static gboolean save_log(const ActiveBuild *active, GError **error)
+{
+    const Build *build = active->build;
+    g_autofree char *path = build_path(build, BUILD_LOG_NAME);
+    g_autofree char *masked = build->recipe->inquiry == INQUIRY_NONE
+                                  ? environment_mask(build->recipe, active->log->str)
+                                  : NULL;
+    return g_file_set_contents(path, masked ? masked : active->log->str, -1, error);
 }
 
 // A failure too may come of a file that was only half saved.
 static gboolean end_build(ActiveBuild *active, GError **error)
 {
     Build *build = active->build;
-    g_autofree char *log_path = build_path(build, BUILD_LOG_NAME);
     build->finished = TRUE;
-    // A compiler's remarks are read back from the log, so there only the steps around it are
-    // masked.
-    g_autofree char *masked = build->recipe->inquiry == INQUIRY_NONE
-                                  ? environment_mask(build->recipe, active->log->str)
-                                  : NULL;
     g_autofree char *detail = build->detail;
     build->detail = detail ? environment_mask(build->recipe, detail) : NULL;
-    return g_file_set_contents(log_path, masked ? masked : active->log->str, -1, error) &&
-           (build->is_relink ||
-            (save_needs(active, error) && manifest_conclude(build, active->began_us, error))) &&
-           transient_note_failure(build, error);
+    if (build->origin)
+        build->printed = g_strdup(active->log->str);
+    else if (!save_log(active, error) || !manifest_conclude(build, active->began_us, error))
+        return FALSE;
+    return build->status == STATUS_PENDING ? save_needs(active, error)
+                                           : transient_note_failure(build, error);
 }
 
 // Those that come next, up to a phase with steps.
@@ -206,7 +226,7 @@ static gboolean give_proofs(ActiveBuild *active, GError **error)
     Build *build = active->build;
     for (guint i = active->phase; i < build->phases->len && !build->finished; i++) {
         const BuildPhase *phase = build->phases->pdata[i];
-        if (phase->steps->len)
+        if (phase->steps->len || build->origin)
             break;
         g_autoptr(GPtrArray) calls = phase->prove ? calls_of_build(build) : NULL;
         g_autoptr(GString) messages = g_string_new(active->log->str);
@@ -250,7 +270,8 @@ static gboolean end_step(const Task *task, GError **error)
     if (!folder_check_space(build->folder, error))
         return FALSE;
     const char *messages = active->messages->str;
-    if (task->child.wait_status != 0)
+    build->overrun = task->child.overrun;
+    if (task->child.wait_status != 0 && (!task->step->may_fail || build->overrun.limit))
         return blame_step(build, phase, task->step, &task->child, messages, error) &&
                end_build(active, error);
     if (active->ended < phase->steps->len)
@@ -282,10 +303,48 @@ static void share_result(ActiveBuild *active)
     }
 }
 
+Pool *pool_new(const Builder *builder)
+{
+    const Pool pool = {builder, g_ptr_array_new_with_free_func(active_build_free),
+                       g_ptr_array_new_with_free_func(task_free), FALSE};
+    return g_memdup2(&pool, sizeof pool);
+}
+
+void pool_free(Pool *pool)
+{
+    g_ptr_array_unref(pool->tasks);
+    g_ptr_array_unref(pool->due);
+    g_free(pool);
+}
+
+void pool_add(Pool *pool, Build *build)
+{
+    const ActiveBuild active = {.build = build,
+                                .log = g_string_new(NULL),
+                                .messages = g_string_new(NULL),
+                                .sharers = g_ptr_array_new()};
+    g_ptr_array_add(pool->due, g_memdup2(&active, sizeof active));
+}
+
+static void stop_steps(Pool *pool, const Build *build)
+{
+    for (guint i = pool->tasks->len; i-- > 0;)
+        if (((const Task *)pool->tasks->pdata[i])->active->build == build)
+            g_ptr_array_remove_index(pool->tasks, i);
+}
+
+void pool_remove(Pool *pool, const Build *build)
+{
+    stop_steps(pool, build);
+    for (guint i = pool->due->len; i-- > 0;)
+        if (((const ActiveBuild *)pool->due->pdata[i])->build == build)
+            g_ptr_array_remove_index(pool->due, i);
+}
+
 typedef struct {
     const GPtrArray *asked; // Build
-    GPtrArray *due;         // ActiveBuild, each after its base
-    GHashTable *by_folder;  // the same
+    Pool *pool;
+    GHashTable *by_folder; // ActiveBuild
 } Queue;
 
 // One that was asked for stands in for a base with its folder.
@@ -310,31 +369,17 @@ static gboolean enqueue(const Queue *queue, Build *build, gboolean afresh, GErro
     Build *base = find_base(queue, build);
     if (base && !enqueue(queue, base, FALSE, error))
         return FALSE;
-    if (!build->is_relink) {
+    if (build->key) {
         build->finished = build->reused = !afresh && (!base || base->finished) && is_cached(build);
         if (!transient_take(build, error))
             return FALSE;
     }
     if (build->finished)
         return TRUE;
-    const ActiveBuild active = {.build = build,
-                                .base = base,
-                                .log = g_string_new(NULL),
-                                .messages = g_string_new(NULL),
-                                .sharers = g_ptr_array_new()};
-    g_ptr_array_add(queue->due, g_memdup2(&active, sizeof active));
-    g_hash_table_insert(queue->by_folder, build->folder, queue->due->pdata[queue->due->len - 1]);
-    return TRUE;
-}
-
-static gboolean list_due(const Builder *builder, const GPtrArray *builds, GPtrArray *due,
-                         GError **error)
-{
-    g_autoptr(GHashTable) by_folder = g_hash_table_new(g_str_hash, g_str_equal);
-    const Queue queue = {builds, due, by_folder};
-    pointers_for_each (Build, build, builds)
-        if (!enqueue(&queue, build, builder->afresh, error))
-            return FALSE;
+    pool_add(queue->pool, build);
+    ActiveBuild *active = queue->pool->due->pdata[queue->pool->due->len - 1];
+    active->base = base;
+    g_hash_table_insert(queue->by_folder, build->folder, active);
     return TRUE;
 }
 
@@ -353,36 +398,42 @@ static gboolean reap_tasks(GPtrArray *tasks, GError **error)
     return TRUE;
 }
 
-static gboolean run_due(const Builder *builder, const GPtrArray *due, const char *activity,
-                        GError **error)
+gboolean pool_advance(Pool *pool, GError **error)
 {
-    g_autoptr(GPtrArray) tasks = g_ptr_array_new_with_free_func(task_free);
+    const Builder *builder = pool->builder;
+    pointers_for_each (const ActiveBuild, active, pool->due)
+        if (active->build->status == STATUS_SKIPPED)
+            stop_steps(pool, active->build);
+    pointers_for_each (ActiveBuild, active, pool->due) {
+        if (!follow_failed_base(active, error))
+            return FALSE;
+        share_result(active);
+        while (pool->tasks->len < builder->jobs && can_start(active))
+            if (!start_step(builder, active, pool->tasks, error))
+                return FALSE;
+    }
+    builder->progress->tick(builder->progress->data);
+    pool->is_idle = pool->tasks->len == 0;
+    return pool->is_idle || reap_tasks(pool->tasks, error);
+}
+
+static gboolean run_due(Pool *pool, const char *activity, GError **error)
+{
+    const Builder *builder = pool->builder;
     const gint64 began_us = g_get_monotonic_time();
-    for (guint reported = G_MAXUINT; due->len;) {
+    for (guint reported = G_MAXUINT; pool->due->len && !pool->is_idle;) {
         if (builder->watch && !builder->watch(builder->watch_data, error))
             return FALSE;
-        for (guint i = tasks->len; i-- > 0;)
-            if (((const Task *)tasks->pdata[i])->active->build->status == STATUS_SKIPPED)
-                g_ptr_array_remove_index(tasks, i);
         guint done = 0, dropped = 0;
-        for (guint i = 0; i < due->len; i++) {
-            ActiveBuild *active = due->pdata[i];
-            if (!follow_failed_base(active, error))
-                return FALSE;
-            share_result(active);
-            dropped += active->build->status == STATUS_SKIPPED ? 1 : 0;
-            done += active->build->finished && active->build->status != STATUS_SKIPPED ? 1 : 0;
-            while (tasks->len < builder->jobs && can_start(active))
-                if (!start_step(builder, active, tasks, error))
-                    return FALSE;
+        pointers_for_each (const ActiveBuild, active, pool->due) {
+            dropped += active->build->status == STATUS_SKIPPED;
+            done += active->build->finished && active->build->status != STATUS_SKIPPED;
         }
         if (done != reported)
-            progress_count(builder->progress, NULL, activity, done, due->len - dropped, began_us);
+            progress_count(builder->progress, NULL, activity, done, pool->due->len - dropped,
+                           began_us);
         reported = done;
-        builder->progress->tick(builder->progress->data);
-        if (tasks->len == 0)
-            break;
-        if (!reap_tasks(tasks, error))
+        if (!pool_advance(pool, error))
             return FALSE;
     }
     return TRUE;
@@ -391,10 +442,14 @@ static gboolean run_due(const Builder *builder, const GPtrArray *due, const char
 gboolean builder_run(const Builder *builder, const GPtrArray *builds, const char *activity,
                      GError **error)
 {
-    g_autoptr(GPtrArray) due = g_ptr_array_new_with_free_func(active_build_free);
-    const gboolean ok =
-        list_due(builder, builds, due, error) && run_due(builder, due, activity, error);
-    if (due->len)
+    g_autoptr(Pool) pool = pool_new(builder);
+    g_autoptr(GHashTable) by_folder = g_hash_table_new(g_str_hash, g_str_equal);
+    const Queue queue = {builds, pool, by_folder};
+    pointers_for_each (Build, build, builds)
+        if (!enqueue(&queue, build, builder->afresh, error))
+            return FALSE;
+    const gboolean ok = run_due(pool, activity, error);
+    if (pool->due->len)
         child_kill_strays();
     return ok;
 }

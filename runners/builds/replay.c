@@ -1,8 +1,10 @@
 #include "runners/builds/replay.h"
 
+#include "matrix/each.h"
 #include "matrix/words.h"
 #include "runners/builds/family.h"
 #include "runners/builds/project/products.h"
+#include "runners/builds/shift.h"
 
 #include <string.h>
 
@@ -42,6 +44,15 @@ void replay_free(Replay *replay)
     g_free(replay);
 }
 
+const Unit *replay_find_unit(const Replay *replay, const char *file)
+{
+    g_autofree char *ending = file ? g_build_filename("/", file, NULL) : NULL;
+    pointers_for_each (const Unit, unit, replay->units)
+        if (ending && g_str_has_suffix(unit->path, ending))
+            return unit;
+    return NULL;
+}
+
 // Takes the words out of `argv`.
 static Call *finish(const Call *original, GStrvBuilder *argv, const char *const *extra,
                     const char *output)
@@ -61,51 +72,241 @@ Call *replay_compile(const Replay *replay, const Unit *unit, const char *const *
     if (call_links(unit->call))
         g_strv_builder_add(argv, "-c");
     const Family *family = replay->build->toolchain->family;
-    if (replay->build->recipe->pgo != PGO_OFF && family->keep_profile &&
-        !family->keep_profile(replay->build, unit->call, unit->source, argv))
-        return NULL;
-    return finish(unit->call, argv, extra, output);
+    const gboolean keeps_profile =
+        replay->build->recipe->pgo == PGO_OFF || !family->keep_profile ||
+        family->keep_profile(replay->build, unit->call, unit->source, argv);
+    return keeps_profile ? finish(unit->call, argv, extra, output) : NULL;
 }
 
-// The stand-in for what the link calls `word`, which leaves `left`.
-static const char *take_object(GPtrArray *left, GHashTable *objects, const Call *link,
-                               const char *word)
+// Takes `call`.
+static char *run_now(const Replay *replay, Call *call)
+{
+    Child child;
+    ChildSpec spec = call_spec(call, NULL, 0);
+    spec.needs = &replay->build->needs[WORK_TOOL];
+    g_autofree char *said = child_capture(&child, spec);
+    call_free(call);
+    return child.wait_status == 0 ? g_utf8_make_valid(said, -1) : NULL;
+}
+
+char *replay_compile_now(const Replay *replay, const Unit *unit, const char *const *extra,
+                         const char *output)
+{
+    // Preprocessing reads no profile.
+    g_autoptr(GStrvBuilder) argv = call_variation(unit->call, unit->source);
+    Call *call = g_strv_contains(extra, "-E") ? finish(unit->call, argv, extra, output)
+                                              : replay_compile(replay, unit, extra, output);
+    return call ? run_now(replay, call) : NULL;
+}
+
+char *replay_link_now(const Replay *replay, const Call *link, const char *const *extra,
+                      const char *output)
+{
+    g_autoptr(GStrvBuilder) argv = call_variation(link, NULL);
+    return run_now(replay, finish(link, argv, extra, output));
+}
+
+static gboolean prove_profile_fits(Build *build, const BuildPhase *phase G_GNUC_UNUSED,
+                                   const char *messages, GError **error G_GNUC_UNUSED)
+{
+    if (strstr(messages, build->recipe->replacement->stale_profile))
+        build_fail(build, STATUS_NO_PROFILE, g_strdup("the profile does not fit these flags"));
+    return TRUE;
+}
+
+static BuildPhase *add_phase(Build *build, const Replacement *change, PhaseKind kind)
+{
+    return build_add_phase(build,
+                           (BuildPhase){.kind = kind,
+                                        .prove = change->stale_profile ? prove_profile_fits : NULL,
+                                        .proves_failure = TRUE});
+}
+
+// Returns the path of the object.
+static char *add_compile(Build *build, BuildPhase *phase, const Replacement *change,
+                         const Unit *unit)
+{
+    guint place = 0;
+    g_ptr_array_find(change->replay->units, unit, &place);
+    char *object = g_strdup_printf("%s/%u.o", build->folder, place);
+    g_autoptr(Call) call = replay_compile(change->replay, unit, change->flags, object);
+    if (!call) {
+        build_fail(build, STATUS_BUILD_FAILED,
+                   g_strdup_printf("%s would lose its profile if compiled again", unit->source));
+        return object;
+    }
+    BuildStep *step = phase_add_step(phase, WORDS(call->argv));
+    step->folder = g_strdup(call->folder);
+    step->parallel = source_language(unit->source) != LANGUAGE_FORTRAN;
+    return object;
+}
+
+void replay_plan_compiles(Build *build, const Replacement *change)
+{
+    BuildPhase *phase = add_phase(build, change, PHASE_COMPILE);
+    pointers_for_each (const Unit, unit, change->units)
+        g_free(add_compile(build, phase, change, unit));
+}
+
+// The unit that a word of a link names, by its object or, if the link compiles it, by its source.
+static const Unit *unit_named(const Replay *replay, const Call *link, const char *word)
 {
     g_autofree char *path = g_canonicalize_filename(word, link->folder);
-    for (guint i = 0; i < left->len; i++) {
-        const Unit *unit = left->pdata[i];
+    pointers_for_each (const Unit, unit, replay->units)
         if (g_strcmp0(path, unit->call == link ? unit->path : unit->object) == 0)
-            return g_hash_table_lookup(objects, g_ptr_array_remove_index(left, i));
-    }
+            return unit;
     return NULL;
 }
 
-Call *replay_link(const Replay *replay, const char *product, GHashTable *objects,
-                  const char *const *extra, const char *output)
+// The links that make the program: those of its own libraries, each before those that need it,
+// and last its own.
+typedef struct {
+    GPtrArray *calls;    // Call, borrowed
+    GPtrArray *products; // the path of what each made
+} Links;
+
+static void links_clear(Links *links)
+{
+    g_ptr_array_unref(links->calls);
+    g_ptr_array_unref(links->products);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Links, links_clear)
+
+static Links links_new(void)
+{
+    return (Links){g_ptr_array_new(), g_ptr_array_new_with_free_func(g_free)};
+}
+
+static void links_add(const Links *links, const Call *call, const char *product)
+{
+    g_ptr_array_add(links->calls, (gpointer)call);
+    g_ptr_array_add(links->products, g_strdup(product));
+}
+
+// Adds the link of `product`, or of the program for NULL. Fails the build when there is none.
+static const Call *links_add_last(const Links *links, Build *build, const Replay *replay,
+                                  const char *product)
 {
     g_autofree char *program = products_program(replay->build);
     const Call *link = products_link(replay->calls, product ? product : program);
+    links_add(links, link, product ? product : program);
     if (!link)
-        return NULL;
-    g_autoptr(GPtrArray) left = g_ptr_array_new();
-    for (guint i = 0; objects && i < replay->units->len; i++)
-        if (g_hash_table_contains(objects, replay->units->pdata[i]))
-            g_ptr_array_add(left, replay->units->pdata[i]);
+        build_fail(build, STATUS_BUILD_FAILED,
+                   g_strdup("no recorded link made 'exe', so it cannot be linked again"));
+    return link;
+}
+
+// A new library lies in the build's folder, under the name that it had.
+static char *new_place(const Build *build, const Links *links, const char *path)
+{
+    guint place = 0;
+    if (!g_ptr_array_find_with_equal_func(links->products, path, g_str_equal, &place))
+        return g_strdup(path);
+    g_autofree char *name = g_path_get_basename(path);
+    return place + 1 == links->products->len ? g_strdup(build->exe) : build_path(build, name);
+}
+
+static gboolean link_names(const Call *link, const Unit *unit)
+{
+    g_autoptr(GPtrArray) inputs = call_inputs(link);
+    return unit->call == link || (unit->object && g_ptr_array_find_with_equal_func(
+                                                      inputs, unit->object, g_str_equal, NULL));
+}
+
+// Those of the changed units that go into a link. An object that no link names is in an archive.
+static GPtrArray *units_taken(const Replacement *change, const Links *links, guint place)
+{
+    const gboolean is_product = change->product
+                                    ? g_str_equal(change->product, links->products->pdata[place])
+                                    : place + 1 == links->calls->len;
+    GPtrArray *taken = g_ptr_array_new();
+    for (guint i = 0; change->units && i < change->units->len; i++) {
+        Unit *unit = change->units->pdata[i];
+        gboolean is_archived = unit->object != NULL;
+        pointers_for_each (const Call, link, links->calls)
+            is_archived &= !link_names(link, unit);
+        if (is_archived ? is_product : link_names(links->calls->pdata[place], unit))
+            g_ptr_array_add(taken, unit);
+    }
+    return taken;
+}
+
+// `front` are words to go before all its operands; may be NULL.
+static BuildStep *add_link(Build *build, const Replacement *change, const Links *links, guint place,
+                           char *const *front)
+{
+    const Call *link = links->calls->pdata[place];
+    g_autoptr(GPtrArray) taken = units_taken(change, links, place);
+    g_auto(GStrv) extra =
+        words_concat(taken->len || !change->units ? change->flags : NULL, change->link_flags);
     g_autoptr(GStrvBuilder) same = call_variation(link, NULL);
     g_auto(GStrv) words = g_strv_builder_end(same);
-    for (char **word = words; *word; word++) {
-        const char *object = take_object(left, objects, link, *word);
-        if (object)
-            g_free(*word);
-        *word = object ? g_strdup(object) : *word;
+    if (!*extra && taken->len == 0 && !change->repeats_lto)
+        shift_use_kept_objects(link, &words);
+
+    // A source that the link compiled itself is compiled apart, or it would lose its profile.
+    BuildPhase *compiles = add_phase(build, change, PHASE_COMPILE);
+    const guint driver_words = g_strv_length(build->toolchain->drivers[LANGUAGE_C]);
+    g_auto(GStrv) operands = NULL;
+    for (char **word = words + driver_words; *word; word++) {
+        const Unit *unit = unit_named(change->replay, link, *word);
+        const gboolean is_replaced =
+            unit && (g_ptr_array_remove(taken, (gpointer)unit) || unit->call == link);
+        g_autofree char *operand = is_replaced ? add_compile(build, compiles, change, unit)
+                                               : new_place(build, links, *word);
+        words_append(&operands, operand);
     }
+    BuildStep *step = phase_add_step(add_phase(build, change, PHASE_LINK), NULL);
+    step->folder = g_strdup(link->folder);
+    for (guint i = 0; i < driver_words; i++)
+        words_append(&step->argv, words[i]);
+    words_extend(&step->argv, WORDS(front));
     // What is left stands in for members of archives, so it must come before them.
-    const guint driver_words = g_strv_length(replay->build->toolchain->drivers[LANGUAGE_C]);
-    g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
-    for (guint i = 0; words[i]; i++) {
-        for (guint j = 0; i == driver_words && j < left->len; j++)
-            g_strv_builder_add(argv, g_hash_table_lookup(objects, left->pdata[j]));
-        g_strv_builder_add(argv, words[i]);
+    pointers_for_each (const Unit, unit, taken) {
+        g_autofree char *object = add_compile(build, compiles, change, unit);
+        words_append(&step->argv, object);
     }
-    return finish(link, argv, extra, output);
+    words_extend(&step->argv, WORDS(operands));
+    words_extend(&step->argv, WORDS(extra));
+    g_autofree char *output = new_place(build, links, links->products->pdata[place]);
+    words_add(&step->argv, "-o", output, NULL);
+    return step;
+}
+
+void replay_plan_program(Build *build, const Replacement *change)
+{
+    g_auto(Links) links = links_new();
+    g_autoptr(GPtrArray) libraries = products_libraries(change->replay->build);
+    pointers_for_each (const Call, call, change->replay->calls)
+        pointers_for_each (const char, library, libraries)
+            if (call_wrote(call, library))
+                links_add(&links, call, library);
+    const Call *link = links_add_last(&links, build, change->replay, NULL);
+    if (!link)
+        return;
+    g_auto(GStrv) front =
+        change->shift_bytes ? shift_add_padding(build, link, change->shift_bytes) : NULL;
+    if (libraries->len)
+        words_add(&front, "-Xlinker", "-rpath", "-Xlinker", build->folder, NULL);
+    for (guint place = 0; place < links.calls->len; place++)
+        add_link(build, change, &links, place, front);
+}
+
+BuildStep *replay_plan_product(Build *build, const Replacement *change)
+{
+    g_auto(Links) links = links_new();
+    return links_add_last(&links, build, change->replay, change->product)
+               ? add_link(build, change, &links, 0, NULL)
+               : NULL;
+}
+
+char *replacement_key(const Replacement *change)
+{
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    checksum_add(sum, change->replay->build->key);
+    checksum_add_words(sum, change->flags);
+    checksum_add_words(sum, change->link_flags);
+    for (guint i = 0; change->units && i < change->units->len; i++)
+        checksum_add(sum, ((const Unit *)change->units->pdata[i])->path);
+    return g_strdup(g_checksum_get_string(sum));
 }

@@ -1,5 +1,6 @@
-// One phase of a finished build, done again alone: a translation unit, or a link. It has the same
-// flags and the same profile, and more flags if wanted, and it writes nothing into the build.
+// Parts of a finished build, done again: a compile, a link, or enough of both for a new program.
+// They have the build's own flags and profile, and more flags if wanted. They take everything else
+// from the build as it lies in the cache, and write nothing into it.
 #pragma once
 
 #include "runners/builds/calls.h"
@@ -22,15 +23,41 @@ typedef struct {
 Replay *replay_new(const Build *build);
 void replay_free(Replay *replay);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Replay, replay_free)
+// The unit of a source, as debug information names it. NULL for a header, and for NULL.
+const Unit *replay_find_unit(const Replay *replay, const char *file);
 
-// These make a command to run, for which see call_spec. `extra` comes last, and may be NULL.
-
-// Compiles `unit` to `output`: an object, unless `extra` has -S or -E. NULL when this compiler
-// would then lose the unit's profile. Give a dump its own path, or GCC writes it into the build.
+// The call that compiles `unit` to `output`: an object, unless `extra` has -S or -E. NULL when this
+// compiler would then lose the unit's profile. `extra` comes last, and may be NULL. Give a dump its
+// own path, or GCC writes it into the build.
 Call *replay_compile(const Replay *replay, const Unit *unit, const char *const *extra,
                      const char *output);
-// Links `product` again, to `output`. That is the program, for NULL, or one of the build's shared
-// libraries. `objects` maps a Unit to an object that stands in for it, and may be NULL; it must
-// have every unit that the link itself compiled. NULL when no recorded link made `product`.
-Call *replay_link(const Replay *replay, const char *product, GHashTable *objects,
-                  const char *const *extra, const char *output);
+// Runs that call now, and returns what it printed. NULL when it fails.
+char *replay_compile_now(const Replay *replay, const Unit *unit, const char *const *extra,
+                         const char *output);
+// The same for one of the build's links.
+char *replay_link_now(const Replay *replay, const Call *link, const char *const *extra,
+                      const char *output);
+
+// What is to differ from the finished build. All is borrowed, and all but `replay` may be left out.
+struct Replacement {
+    const Replay *replay;
+    const GPtrArray *units;        // Unit: those to compile again, with `flags`
+    const char *const *flags;      // also for the links that take those; without units, for all
+    const char *const *link_flags; // for every link
+    const char *product;       // the program or library that takes the units that lie in archives
+    const char *stale_profile; // a message that fails the build; only for a Recipe's replacement
+    guint shift_bytes;         // of padding before the code
+    gboolean repeats_lto;      // even in a link that nothing changes, whose LTO objects were kept
+};
+
+// A digest of what it makes.
+char *replacement_key(const Replacement *change);
+
+// These plan a build that comes from build_new_replay. They fail it if it cannot be made.
+
+// A program that can be run: the compiles, the links of the build's own libraries, and its own.
+void replay_plan_program(Build *build, const Replacement *change);
+// Only the compiles, to NUMBER.o in the build's folder; NUMBER is the unit's place in the replay.
+void replay_plan_compiles(Build *build, const Replacement *change);
+// Only the link of `product`, with the compiles that it needs. Returns its step, or NULL.
+BuildStep *replay_plan_product(Build *build, const Replacement *change);

@@ -64,6 +64,8 @@ static char *project_digest(const Build *build)
     g_autoptr(GChecksum) binaries = g_checksum_new(G_CHECKSUM_SHA1);
     g_autoptr(GChecksum) others = g_checksum_new(G_CHECKSUM_SHA1);
     g_autoptr(GPtrArray) outputs = products_linked(build);
+    if (build->origin) // its links are not recorded
+        g_ptr_array_extend_and_steal(outputs, products_libraries(build));
     for (guint i = 0; i < outputs->len; i++)
         add_binary(linked, outputs->pdata[i], own_name);
     g_autoptr(GPtrArray) made = products_made(build);

@@ -1,12 +1,14 @@
-// A build's links done again with padding before the code, for the layout check.
+// What a replay needs to move a build's code for the layout check: padding, and the objects that
+// LTO generated, with which a link need not repeat it.
 #pragma once
 
-#include "runners/builds/build.h"
+#include "runners/builds/calls.h"
 
 // The flag with which the build's links keep LTO's objects for that; NULL for none.
 const char *shift_keeping_flag(const Build *build);
 // Has a link, whose `report` is set, keep them.
 void shift_keep_objects(const Build *build, BuildStep *link);
-// Makes `build` repeat the links of `original`'s program and its own libraries, with their code
-// moved on by `bytes`. A plain link takes the objects that were kept, where there are any.
-void shift_plan(Build *build, const Build *original, guint bytes, gboolean plain);
+// Puts them into the words of that link, in place of what went into LTO, if there are any.
+void shift_use_kept_objects(const Call *link, char ***result);
+// Has `build` compile `bytes` of padding. Returns the words that put it before the code of `link`.
+char **shift_add_padding(Build *build, const Call *link, guint bytes);

@@ -75,7 +75,7 @@ gboolean transient_take(Build *build, GError **error)
 
 gboolean transient_note_failure(const Build *build, GError **error)
 {
-    if (!build->is_candidate || build->is_relink || build->disturbed ||
+    if (!build->is_candidate || !build->key || build->disturbed ||
         !status_is_failure(build->status))
         return TRUE;
     g_autofree char *path = note_path(build, FAILURE_ENDING);
@@ -104,7 +104,7 @@ Needs transient_needs(const Build *build, Work work)
     const BuildCache *cache = build->cache;
     if (!build->is_candidate)
         return (Needs){0};
-    Needs needs = cache->needs[work];
+    Needs needs = build->step_needs ? *build->step_needs : cache->needs[work];
     if (!has_version_of(build, cache->ends[0]) && !has_version_of(build, cache->ends[1]))
         needs.seconds *= other_version_factor;
     return needs;

@@ -2,7 +2,6 @@
 
 #include "matrix/error.h"
 #include "matrix/words.h"
-#include "runners/builds/builder.h"
 #include "runners/export/export.h"
 #include "runners/git/git.h"
 
@@ -97,12 +96,17 @@ Build *const *plan_builds(const Plan *plan, guint workload)
            (gsize)workload * plan->experiment->grid->cells->len;
 }
 
+Builder plan_builder(const Plan *plan, const Progress *progress)
+{
+    return (Builder){.cache = plan->cache,
+                     .jobs = topology_cpu_count(plan->topology),
+                     .training_timeout_seconds = plan->experiment->measure.timeout_seconds,
+                     .progress = progress};
+}
+
 gboolean plan_build_all(const Plan *plan, const Progress *progress, GError **error)
 {
-    const Builder builder = {.cache = plan->cache,
-                             .jobs = topology_cpu_count(plan->topology),
-                             .training_timeout_seconds = plan->experiment->measure.timeout_seconds,
-                             .progress = progress};
+    const Builder builder = plan_builder(plan, progress);
     return builder_run(&builder, plan->builds, "building", error) &&
            builds_check_undisturbed(plan->builds, error);
 }

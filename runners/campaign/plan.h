@@ -2,7 +2,7 @@
 // planned for every cell. Whatever is wrong with the input shows here, before anything is built.
 #pragma once
 
-#include "runners/builds/build.h"
+#include "runners/builds/builder.h"
 #include "runners/machine/pinning.h"
 #include "runners/perf/events.h"
 #include "runners/progress.h"
@@ -26,5 +26,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
 
 // One for each cell.
 Build *const *plan_builds(const Plan *plan, guint workload);
-// Carries out its builds, with a job for each CPU.
+// With a job for each CPU.
+Builder plan_builder(const Plan *plan, const Progress *progress);
+// Carries out its builds with that.
 gboolean plan_build_all(const Plan *plan, const Progress *progress, GError **error);

@@ -6,10 +6,10 @@
 #include "matrix/words.h"
 #include "runners/binary/image.h"
 #include "runners/binary/names.h"
-#include "runners/builds/calls.h"
 #include "runners/builds/family.h"
 #include "runners/builds/inputs/environment.h"
 #include "runners/builds/project/products.h"
+#include "runners/builds/replay.h"
 #include "runners/builds/script.h"
 #include "runners/process/child.h"
 #include "runners/process/folder.h"
@@ -17,14 +17,6 @@
 #include <string.h>
 
 enum { MOST_OTHER_SOURCES = 8 };
-
-// Takes `argv`. NULL when it fails.
-static char *run(GStrvBuilder *argv, const char *folder)
-{
-    g_auto(GStrv) words = g_strv_builder_end(argv);
-    g_strv_builder_unref(argv);
-    return child_query(WORDS(words), folder);
-}
 
 // NULL for a file that the preprocessor does not read.
 static char *preprocessed_ending(const char *source)
@@ -38,27 +30,25 @@ static char *preprocessed_ending(const char *source)
                : g_strdup(language == LANGUAGE_C ? "i" : "ii");
 }
 
-// `call` is NULL for a file that no call compiled.
-static gboolean attach_source(const Call *call, const char *source, const char *from,
+// `unit` is NULL for a file that no call compiled.
+static gboolean attach_source(const Replay *replay, const Unit *unit, const char *source,
                               const char *folder, char ***names, GError **error)
 {
     g_autofree char *base = g_path_get_basename(source);
-    g_autofree char *ending = call ? preprocessed_ending(source) : NULL;
+    g_autofree char *ending = unit ? preprocessed_ending(source) : NULL;
     char *dot = strrchr(base, '.');
     *dot = '\0';
     g_autofree char *dotted = g_strconcat(".", ending ? ending : dot + 1, NULL);
     g_autofree char *name = file_name_unused(base, dotted, WORDS(*names));
     words_append(names, name);
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    g_autofree char *original = g_canonicalize_filename(source, from);
     if (!ending)
-        return file_copy(original, path, error);
+        return file_copy(source, path, error);
 
     // With debug information on, the output would name the working folder.
-    GStrvBuilder *argv = call_variation(call, source);
-    g_strv_builder_add_many(argv, "-g0", "-w", "-E", "-o", path, NULL);
-    g_autofree char *said = run(argv, call->folder);
-    return said || fail_input(error, "%s cannot be preprocessed", original);
+    g_autofree char *said =
+        replay_compile_now(replay, unit, (const char *[]){"-g0", "-w", "-E", NULL}, path);
+    return said || fail_input(error, "%s cannot be preprocessed", source);
 }
 
 // Without hot files, as for compile time, any call will do.
@@ -91,26 +81,20 @@ char **attach_sources(const Build *build, const char *const *hot_files, const ch
 {
     const Workload *workload = build->recipe->workload;
     g_auto(GStrv) names = g_new0(char *, 1);
-    g_autoptr(GPtrArray) calls = calls_of_build(build);
-    for (guint i = 0; i < calls->len; i++) {
-        const Call *call = calls->pdata[i];
-        for (char **word = call->argv; *word; word++) {
-            // A build system's probes are gone by now.
-            g_autofree char *path =
-                call_is_source(call, word) ? g_canonicalize_filename(*word, call->folder) : NULL;
-            const gboolean wanted =
-                path &&
-                (!workload->build || g_strv_contains(hot_files, strrchr(path, '/') + 1) ||
-                 (g_strv_length(names) < MOST_OTHER_SOURCES && may_include(call, hot_files)));
-            if (wanted && g_file_test(path, G_FILE_TEST_EXISTS) &&
-                !attach_source(call, *word, call->folder, folder, &names, error))
-                return NULL;
-        }
-    }
-    for (char **source = workload->sources; *source; source++)
-        if (source_language(*source) == LANGUAGE_NONE &&
-            !attach_source(NULL, *source, workload->root, folder, &names, error))
+    g_autoptr(Replay) replay = replay_new(build);
+    pointers_for_each (const Unit, unit, replay->units) {
+        const gboolean wanted =
+            !workload->build || g_strv_contains(hot_files, strrchr(unit->path, '/') + 1) ||
+            (g_strv_length(names) < MOST_OTHER_SOURCES && may_include(unit->call, hot_files));
+        if (wanted && !attach_source(replay, unit, unit->path, folder, &names, error))
             return NULL;
+    }
+    for (char **source = workload->sources; *source; source++) {
+        g_autofree char *path = g_canonicalize_filename(*source, workload->root);
+        if (source_language(*source) == LANGUAGE_NONE &&
+            !attach_source(replay, NULL, path, folder, &names, error))
+            return NULL;
+    }
     return mask_sources(build, folder, WORDS(names), error) ? g_steal_pointer(&names) : NULL;
 }
 
@@ -201,13 +185,13 @@ static char *extract_function(const Build *build, const char *bitcode, const cha
     return text;
 }
 
-static char *ir_after_link(const Build *build, const Call *link, const char *name,
+static char *ir_after_link(const Replay *replay, const Call *link, const char *name,
                            const char *scratch)
 {
     g_autofree char *output = g_build_filename(scratch, "program", NULL);
-    GStrvBuilder *argv = call_variation(link, NULL);
-    g_strv_builder_add_many(argv, "-Wl,--plugin-opt=save-temps", "-o", output, NULL);
-    g_free(run(argv, link->folder));
+    const Build *build = replay->build;
+    g_free(replay_link_now(replay, link, (const char *[]){"-Wl,--plugin-opt=save-temps", NULL},
+                           output));
     // ThinLTO leaves its modules beside the objects.
     g_autoptr(GPtrArray) files = folder_list_files(scratch);
     g_ptr_array_extend_and_steal(files, build_files(build, "\\.precodegen\\.bc$"));
@@ -218,22 +202,15 @@ static char *ir_after_link(const Build *build, const Call *link, const char *nam
     return text;
 }
 
-static char *ir_of_compile(const Build *build, const Call *call, const char *name,
+static char *ir_of_compile(const Replay *replay, const Unit *unit, const char *name,
                            const char *scratch)
 {
-    g_autofree char *object = call_links(call) ? NULL : call_output(call);
+    if (unit->object && !file_contains(unit->object, name))
+        return NULL;
     g_autofree char *bitcode = g_build_filename(scratch, "module.bc", NULL);
-    char *text = NULL;
-    for (char **word = call->argv; *word && !text && (!object || file_contains(object, name));
-         word++) {
-        if (!call_is_source(call, word))
-            continue;
-        GStrvBuilder *argv = call_variation(call, *word);
-        g_strv_builder_add_many(argv, "-w", "-c", "-emit-llvm", "-o", bitcode, NULL);
-        g_autofree char *said = run(argv, call->folder);
-        text = said ? extract_function(build, bitcode, name, scratch) : NULL;
-    }
-    return text;
+    g_autofree char *said =
+        replay_compile_now(replay, unit, (const char *[]){"-w", "-emit-llvm", NULL}, bitcode);
+    return said ? extract_function(replay->build, bitcode, name, scratch) : NULL;
 }
 
 char *attach_ir(const Build *build, const char *symbol, const char *scratch)
@@ -242,13 +219,15 @@ char *attach_ir(const Build *build, const char *symbol, const char *scratch)
     if (!build->toolchain->family->has_llvm_ir || !folder_reset(scratch, NULL))
         return NULL;
     g_autofree char *name = find_linker_name(build, symbol);
-    g_autoptr(GPtrArray) calls = calls_of_build(build);
+    g_autoptr(Replay) replay = replay_new(build);
     char *text = NULL;
-    for (guint i = calls->len; i-- > 0 && !text;) {
-        if (build->recipe->lto == LTO_OFF)
-            text = ir_of_compile(build, calls->pdata[i], name, scratch);
-        else if (call_links(calls->pdata[i]))
-            text = ir_after_link(build, calls->pdata[i], name, scratch);
+    if (build->recipe->lto == LTO_OFF) {
+        for (guint i = replay->units->len; i-- > 0 && !text;)
+            text = ir_of_compile(replay, replay->units->pdata[i], name, scratch);
+    } else {
+        for (guint i = replay->calls->len; i-- > 0 && !text;)
+            if (call_links(replay->calls->pdata[i]))
+                text = ir_after_link(replay, replay->calls->pdata[i], name, scratch);
     }
     return text;
 }

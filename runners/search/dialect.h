@@ -15,10 +15,9 @@ typedef struct {
     GArray *(*in_force)(const Recipe *recipe);
     // The link flags by which `flags` reach an LTO link. NULL where the driver sees to it.
     char **(*for_lto_link)(const char *const *flags);
-    // Cuts an LTO link short, so that it leaves *.part.o in `folder` with the code of `names`.
-    // NULL where it cannot be.
-    gboolean (*shorten_link)(Call *link, const char *folder, const char *const *names,
-                             GError **error);
+    // Cuts an LTO link short, so that it leaves *.part.o in the build's folder with the code of
+    // `names`. NULL where it cannot be.
+    void (*shorten_link)(Build *build, BuildStep *link, const char *const *names);
     // Where a file can be parsed once for many tweaks: the flags that make the parsed form, its
     // name for -x, and the option that stands before each flag on which parsing does not depend.
     const char *const *parse_only;

@@ -7,7 +7,7 @@
 #include "runners/builds/transient.h"
 #include "runners/process/folder.h"
 #include "runners/search/dialect.h"
-#include "runners/search/remake.h"
+#include "runners/search/preview.h"
 #include "runners/search/step.h"
 #include "runners/search/watch.h"
 
@@ -19,7 +19,7 @@ struct Screen {
     Replay *replay;
     GPtrArray *units;
     char *product, *folder, *parsed;
-    RemakeSpec spec;
+    PreviewSpec spec;
     Code *goal; // the other side's
     const char *plain_code;
     double plain_distance;
@@ -29,7 +29,7 @@ struct Screen {
 
 typedef struct {
     GPtrArray *group; // Tweak, borrowed
-    Remake *remake;
+    Build *build;
 } Job;
 
 static const char *question_of(const Screen *screen, const char *label)
@@ -67,16 +67,17 @@ static const SearchStep *recall(const Screen *screen, const char *question)
 }
 
 // NULL once the search has stopped.
-static Remake *remake_alone(Screen *screen, const Tweak *tweak, const char *folder,
-                            gboolean reads_code)
+static Build *preview_alone(Screen *screen, const Tweak *tweak, const char *folder,
+                            gboolean lists_code)
 {
     Search *search = screen->search;
-    if (search->stopped)
-        return NULL;
-    g_autoptr(Remake) remake =
-        remake_start(&screen->spec, tweak, folder, reads_code, &search->error);
-    search->stopped = !remake || !remake_finish(remake, &search->error);
-    return search->stopped ? NULL : g_steal_pointer(&remake);
+    g_autoptr(Build) build = preview_plan(&screen->spec, tweak, folder, lists_code);
+    g_autoptr(GPtrArray) builds = g_ptr_array_new();
+    g_ptr_array_add(builds, build);
+    const Builder builder = plan_builder(search->rebuild->plan, &search->quiet);
+    search->stopped =
+        search->stopped || !builder_run(&builder, builds, "screening", &search->error);
+    return search->stopped ? NULL : g_steal_pointer(&build);
 }
 
 // What the code is without a tweak, and what making it needs.
@@ -90,17 +91,18 @@ static gboolean make_plain(Screen *screen)
     g_autofree char *path = transient_path(search->context.cache, name);
     if (!step_recall(search, &step) || !needs_load(path, &screen->spec.needs, 1)) {
         step_announce(search, "screening", "the code as it is");
-        g_autoptr(Remake) remake = remake_alone(screen, none, screen->folder, TRUE);
-        if (!remake)
+        g_autoptr(Build) build = preview_alone(screen, none, screen->folder, TRUE);
+        if (!build)
             return FALSE;
-        if (!remake->code || remake->code->length == 0) {
-            g_debug("screen: the function cannot be made again: %s", remake->messages->str);
+        g_autoptr(Code) code = preview_code(&screen->spec, build);
+        if (!code || code->length == 0) {
+            g_debug("screen: the function cannot be made again: %s",
+                    code ? "it is not in the code" : build->detail);
             return FALSE;
         }
-        step.distance = code_distance(remake->code, screen->goal);
-        step.digest = code_digest(remake->code);
-        screen->spec.needs = remake->needed;
-        needs_include_files(&screen->spec.needs, screen->folder);
+        step.distance = code_distance(code, screen->goal);
+        step.digest = code_digest(code);
+        screen->spec.needs = build->needs[WORK_TOOL];
         search->stopped = !needs_save(path, &screen->spec.needs, 1, &search->error);
         step_put(search, &step);
     }
@@ -128,7 +130,7 @@ Screen *screen_open(Search *search, Side side)
         .earlier = g_hash_table_new(NULL, NULL)};
     screen->units = watch_units(screen->replay, search->assessment, search->spec.pair,
                                 search->diagnosis, names);
-    screen->spec = (RemakeSpec){
+    screen->spec = (PreviewSpec){
         screen->replay,          screen->units, screen->product, names, search->diagnosed,
         build->needs[WORK_TOOL], NULL};
     return make_plain(screen) ? g_steal_pointer(&screen) : NULL;
@@ -160,12 +162,13 @@ void screen_parse_once(Screen *screen)
         return;
     screen->parsed = g_build_filename(screen->folder, "parsed", NULL);
     g_autoptr(Tweak) parse = tweak_new(flags, NULL);
-    G_GNUC_UNUSED g_autoptr(Remake) parsed = remake_alone(screen, parse, screen->parsed, FALSE);
+    G_GNUC_UNUSED g_autoptr(Build) parsed = preview_alone(screen, parse, screen->parsed, FALSE);
     screen->spec.parsed = screen->parsed;
     g_autoptr(Tweak) none = tweak_new(NULL, NULL);
     g_autofree char *folder = g_build_filename(screen->folder, "check", NULL);
-    g_autoptr(Remake) check = remake_alone(screen, none, folder, TRUE);
-    if (check && check->code && code_digest(check->code) == screen->plain_code)
+    g_autoptr(Build) check = preview_alone(screen, none, folder, TRUE);
+    g_autoptr(Code) code = check ? preview_code(&screen->spec, check) : NULL;
+    if (code && code_digest(code) == screen->plain_code)
         return;
     g_debug("screen: the parsed files give other code, so each tweak starts from the sources");
     screen->spec.parsed = NULL;
@@ -296,9 +299,9 @@ static gboolean settle_refused(Screen *screen, GPtrArray *group, const char *mes
 static void conclude(Screen *screen, GQueue *queue, const Job *job)
 {
     GPtrArray *group = job->group;
-    const char *messages = job->remake->messages->str;
+    const char *messages = job->build->printed ? job->build->printed : "";
     g_autoptr(Tweak) all = tweaks_join((Tweak **)group->pdata, group->len);
-    Code *made = job->remake->code;
+    g_autoptr(Code) made = preview_code(&screen->spec, job->build);
     double distance =
         made ? code_distance(made, screen->goal) / fmax(screen->plain_distance, 1e-3) : NAN;
     const char *code = made ? code_digest(made) : NULL;
@@ -311,7 +314,7 @@ static void conclude(Screen *screen, GQueue *queue, const Job *job)
     if (group->len == 1 || code == screen->plain_code) {
         for (guint i = 0; i < group->len; i++)
             settle(screen, group->pdata[i], code, distance);
-    } else if (job->remake->child.overrun.limit) {
+    } else if (job->build->overrun.limit) {
         put_passed_limit(screen, group);
         queue_halves(queue, group);
     } else if (!code && settle_refused(screen, group, messages)) {
@@ -327,44 +330,43 @@ static void conclude(Screen *screen, GQueue *queue, const Job *job)
 
 static void job_clear(Job *job)
 {
-    g_clear_pointer(&job->remake, remake_free);
+    g_clear_pointer(&job->build, build_free);
     g_clear_pointer(&job->group, g_ptr_array_unref);
 }
 
-static gboolean job_start(Screen *screen, Job *job, guint slot, GPtrArray *group)
+static Job job_start(Screen *screen, Pool *pool, guint slot, GPtrArray *group)
 {
+    step_announce(screen->search, "screening", ((Tweak *)group->pdata[0])->label);
     g_autofree char *folder = g_strdup_printf("%s/%u", screen->folder, slot);
     g_autoptr(Tweak) all = tweaks_join((Tweak **)group->pdata, group->len);
-    *job = (Job){group, remake_start(&screen->spec, all, folder, TRUE, &screen->search->error)};
-    return job->remake != NULL;
+    const Job job = {group, preview_plan(&screen->spec, all, folder, TRUE)};
+    pool_add(pool, job.build);
+    return job;
 }
 
-static gboolean run_jobs(Screen *screen, GQueue *queue, Job *jobs, guint job_count)
+// `jobs` has room for as many as the builder has.
+static gboolean run_jobs(Screen *screen, GQueue *queue, const Builder *builder, Job *jobs)
 {
     Search *search = screen->search;
-    g_autofree Child **running = g_new0(Child *, job_count);
+    g_autoptr(Pool) pool = pool_new(builder);
     for (;;) {
-        guint count = 0;
-        for (guint i = 0; i < job_count; i++) {
-            GPtrArray *group = jobs[i].remake ? NULL : next_group(screen, queue);
+        gboolean any = FALSE;
+        for (guint i = 0; i < builder->jobs; i++) {
+            GPtrArray *group = jobs[i].build ? NULL : next_group(screen, queue);
             if (group)
-                step_announce(search, "screening", ((Tweak *)group->pdata[0])->label);
-            if (group && !job_start(screen, &jobs[i], i, group))
-                return FALSE;
-            if (jobs[i].remake)
-                running[count++] = &jobs[i].remake->child;
+                jobs[i] = job_start(screen, pool, i, group);
+            any |= jobs[i].build != NULL;
         }
-        if (count == 0)
+        if (!any)
             return TRUE;
-        if (step_seconds_left(search) <= 0 || !child_wait_any(running, count, &search->error))
+        if (step_seconds_left(search) <= 0 || !pool_advance(pool, &search->error))
             return FALSE;
-        for (guint i = 0; i < job_count; i++) {
-            if (jobs[i].remake && !remake_advance(jobs[i].remake, &search->error))
-                return FALSE;
-            if (!jobs[i].remake || !jobs[i].remake->ended)
+        for (Job *job = jobs; job < jobs + builder->jobs; job++) {
+            if (!job->build || !job->build->finished)
                 continue;
-            conclude(screen, queue, &jobs[i]);
-            job_clear(&jobs[i]);
+            conclude(screen, queue, job);
+            pool_remove(pool, job->build);
+            job_clear(job);
             if (!store_commit(search->spec.store, &search->error))
                 return FALSE;
         }
@@ -380,10 +382,10 @@ static gboolean run(Screen *screen, const GPtrArray *tweaks, guint group_size, g
     index_steps(screen);
     GQueue queue = G_QUEUE_INIT;
     queue_groups(&queue, tweaks, MAX(group_size, 1));
-    const guint job_count = topology_cpu_count(search->rebuild->plan->topology);
-    g_autofree Job *jobs = g_new0(Job, job_count);
-    search->stopped = !run_jobs(screen, &queue, jobs, job_count);
-    for (guint i = 0; i < job_count; i++)
+    const Builder builder = plan_builder(search->rebuild->plan, &search->quiet);
+    g_autofree Job *jobs = g_new0(Job, builder.jobs);
+    search->stopped = !run_jobs(screen, &queue, &builder, jobs);
+    for (guint i = 0; i < builder.jobs; i++)
         job_clear(&jobs[i]);
     g_queue_clear_full(&queue, (GDestroyNotify)g_ptr_array_unref);
     return !search->stopped;
@@ -401,6 +403,6 @@ gboolean screen_nearer(Screen *screen, const GPtrArray *tweaks, guint group_size
 
 char *screen_replay(Screen *screen, const Tweak *tweak, const char *folder)
 {
-    g_autoptr(Remake) remake = remake_alone(screen, tweak, folder, FALSE);
-    return remake && !remake->failed ? g_strdup(remake->messages->str) : NULL;
+    g_autoptr(Build) build = preview_alone(screen, tweak, folder, FALSE);
+    return build && build->status == STATUS_PENDING ? g_steal_pointer(&build->printed) : NULL;
 }

@@ -1,5 +1,4 @@
-// Which tweaks change the hot function's code. Nothing is timed, and only what makes that function
-// is replayed: its file, and under LTO the link, of which GCC finishes only its partition.
+// Which tweaks change the hot function's code. Nothing is timed; see preview.h.
 #pragma once
 
 #include "matrix/search/tweak.h"

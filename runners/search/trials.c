@@ -4,6 +4,7 @@
 
 #include "matrix/search/ruling.h"
 #include "runners/search/contest.h"
+#include "runners/search/partial.h"
 #include "runners/search/step.h"
 
 enum { MOST_IN_A_HEAT = 14, MOST_ROUNDS = 6 };
@@ -72,9 +73,8 @@ static gboolean take(Search *search, Tweak *tweak, const SearchStep *step)
 
 static gboolean race(Search *search, Side side, Tweak *const *tweaks, guint count)
 {
-    g_autoptr(GPtrArray) recipes = g_ptr_array_new_with_free_func((GDestroyNotify)recipe_free);
-    for (guint i = 0; i < count; i++)
-        g_ptr_array_add(recipes, tweak_apply(tweaks[i], search_side(search, side)->recipe));
+    g_autoptr(Partials) partials = partials_new(search, side);
+    g_autoptr(GPtrArray) recipes = partials_recipes(partials, tweaks, count);
     g_autofree char *label = count > 1
                                  ? g_strdup_printf("%s and %u more", tweaks[0]->label, count - 1)
                                  : g_strdup(tweaks[0]->label);

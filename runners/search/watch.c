@@ -1,5 +1,6 @@
 #include "runners/search/watch.h"
 
+#include "matrix/each.h"
 #include "matrix/words.h"
 #include "runners/binary/image.h"
 #include "runners/binary/names.h"
@@ -7,6 +8,9 @@
 #include "runners/builds/project/products.h"
 
 #define HOT_SHARE 0.1
+// Of the program's samples: the least that makes a file hot, and the most that may lie elsewhere.
+#define HOT_FILE_SHARE 0.005
+#define MOST_SHARE_ELSEWHERE 0.05
 enum { MOST_UNITS = 4 };
 
 static GPtrArray *products_of(const Build *build)
@@ -142,6 +146,40 @@ GPtrArray *watch_units(const Replay *replay, const Assessment *assessment, Pair 
     if (!has_first)
         add_by_name(units, replay, *names);
     return units;
+}
+
+// Adds the hot files of one profile. Returns the share of its samples whose function is in none.
+static double add_hot_units(GPtrArray *units, const Replay *replay, const GArray *profile)
+{
+    double all = 0, elsewhere = 0;
+    array_for_each (const ProfileRow, row, profile)
+        all += row->in_program ? (double)row->samples : 0;
+    array_for_each (const ProfileRow, row, profile) {
+        const char *files[] = {row->host_file,
+                               row->file}; // under LTO, the second may be a unit too
+        const gboolean is_hot = row->in_program && (double)row->samples >= HOT_FILE_SHARE * all;
+        for (gsize i = 0; is_hot && i < G_N_ELEMENTS(files); i++) {
+            const Unit *unit = replay_find_unit(replay, files[i]);
+            if (unit && !g_ptr_array_find(units, unit, NULL))
+                g_ptr_array_add(units, (gpointer)unit);
+        }
+    }
+    array_for_each (const ProfileRow, row, profile)
+        if (row->in_program &&
+            !g_ptr_array_find(units, replay_find_unit(replay, row->host_file), NULL))
+            elsewhere += (double)row->samples;
+    return all > 0 ? elsewhere / all : 1;
+}
+
+GPtrArray *watch_hot_units(const Replay *replay, const Assessment *assessment, Pair pair)
+{
+    g_autoptr(GPtrArray) units = g_ptr_array_new();
+    const guint cells[] = {pair.cell, pair.base};
+    for (gsize i = 0; i < G_N_ELEMENTS(cells); i++)
+        if (add_hot_units(units, replay, assessment_readings(assessment, cells[i])->profile) >
+            MOST_SHARE_ELSEWHERE)
+            return NULL;
+    return g_steal_pointer(&units);
 }
 
 char *watch_product(const Build *build, const char *const *names)

@@ -65,22 +65,20 @@ static void list(const Build *build, GPtrArray *tweaks)
     add_tuning(build, tweaks);
 }
 
-static gboolean shorten_link(Call *link, const char *folder, const char *const *names,
-                             GError **error)
+static void shorten_link(Build *build, BuildStep *link, const char *const *names)
 {
     g_autoptr(GString) sections = g_string_new(NULL);
     for (; *names; names++)
         g_string_append_printf(sections, ".gnu.lto_%s.\n", *names);
-    g_autofree char *listing = g_build_filename(folder, "sections", NULL);
-    g_autofree char *script = g_build_filename(folder, "make", NULL);
+    g_free(build_add_file(build, "sections", sections->str));
+    g_autofree char *script =
+        build_add_file(build, "make", embedded("runners/search/dialects/partial_make.sh"));
     // GCC splits this variable into words.
     g_autofree char *quoted = word_quote(script);
     g_autofree char *setting = g_strconcat("MAKE=", quoted, NULL);
     words_append(&link->environment, setting);
     words_append(&link->argv, "-flto=2");
-    return g_file_set_contents_full(listing, sections->str, -1, 0, 0666, error) &&
-           g_file_set_contents_full(script, embedded("runners/search/dialects/partial_make.sh"), -1,
-                                    0, 0777, error);
+    link->may_fail = TRUE;
 }
 
 const Dialect gcc_dialect = {.family = "gcc",
