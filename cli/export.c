@@ -115,31 +115,23 @@ static gboolean write_one(const Job *job, const Build *build, const char *part, 
     g_autoptr(Outbox) outbox = export_open(job->to, part, error);
     if (!outbox)
         return FALSE;
-    const char *folder = outbox->folder;
-    g_autofree char *problem = NULL;
     job->progress->update(job->progress->data,
                           &(ProgressEvent){.workload = name,
                                            .activity = "building with the export",
                                            .state = "once",
                                            .seconds_left = NAN});
     const char *price = cell_price(job->results, job->cell).sentence;
-    const gboolean written = export_build(outbox, build, id, price, &problem, error);
+    const gboolean written = export_build(outbox, build, id, price, error);
     outputs_tell(outbox);
     if (!written)
         return FALSE;
-    if (problem) {
-        g_set_error(error, OPTMATRIX_ERROR, ERROR_SYSTEM,
-                    "the export in %s must not be trusted: it was tried on %s, and %s", folder,
-                    name, problem);
-        return FALSE;
-    }
     document_paragraph(
         document, say(document,
                       "Exported %s%s. It was tried on %s, and gave the code that was measured%s. "
                       "Build from clean, after either of these:",
                       code(document, id), build->recipe->pgo == PGO_OFF ? "" : " with its profile",
                       code(document, name), build->recipe->bolt ? ", up to BOLT's step" : ""));
-    tell_use(document, build, folder);
+    tell_use(document, build, outbox->folder);
     if (price)
         document_paragraph(document, say(document, "Against the baseline: %s", price));
     return TRUE;

@@ -11,10 +11,11 @@
 { [ $# -eq 1 ] && [ -f "$1" ]; } || fail "give the path of the program"
 program=$(realpath "$1") top=$(pwd -P)
 case $program in "$top"/*) ;; *) top=${program%/*} ;; esac
+export B="$work"
 list() { :; }
 # shellcheck source=/dev/null
 . "$here/settings.sh"
-export B="$work" BOLT="${BOLT:-$real_bolt}"
+export BOLT="${BOLT:-$real_bolt}"
 ln -s "$program" "$B/program"
 rewrite() { sh "$here/rewrite.sh" "$1" "$program" "$top"; }
 counts() { find "$top" -path '*.bolt/*.counts.*' "$@"; }

@@ -4,13 +4,19 @@
 #include "matrix/embedded.h"
 #include "matrix/error.h"
 #include "matrix/words.h"
+#include "runners/binary/identity.h"
 #include "runners/builds/family.h"
 #include "runners/builds/inputs/digest.h"
-#include "runners/export/bundle.h"
+#include "runners/builds/pgo/bolt.h"
+#include "runners/builds/project/products.h"
+#include "runners/builds/project/project.h"
+#include "runners/export/files.h"
 #include "runners/process/folder.h"
 
 #include <string.h>
 
+// Only the tool writes this file, so a folder that has it may be written again.
+#define EXPORT_MARK ".optmatrix-export"
 // In a workload's own folder. It holds the folder's name, so a copy or a renamed one is the user's.
 #define PART_MARK ".optmatrix-part"
 
@@ -96,45 +102,57 @@ char *export_identity(const Build *build)
                      NULL);
 }
 
-gboolean bundle_write(const Bundle *bundle, const char *name, char *text, gboolean executable,
-                      GError **error)
+// Takes `text`. A script is made executable.
+static gboolean put(const Export *export, const char *name, char *text, GError **error)
 {
     g_autofree char *taken = text;
-    g_autofree char *path = g_build_filename(bundle->outbox->staging, name, NULL);
+    g_autofree char *path = g_build_filename(export->outbox->staging, name, NULL);
     return g_file_set_contents_full(path, taken, -1, G_FILE_SET_CONTENTS_NONE,
-                                    executable ? 0777 : 0666, error);
+                                    g_str_has_prefix(text, "#!") ? 0777 : 0666, error);
 }
 
-const Making *bundle_final_making(const Bundle *bundle)
+static gboolean put_texts(const Export *export, GError **error)
 {
-    const Making *making = NULL;
-    for (guint i = 0; i < bundle->planned->phases->len; i++) {
-        const BuildPhase *phase = bundle->planned->phases->pdata[i];
-        making = phase->making ? phase->making : making;
-    }
-    return making;
-}
-
-gboolean bundle_counts_by_unit(const Bundle *bundle)
-{
-    const Pgo pgo = bundle->build->recipe->pgo;
-    return bundle->build->toolchain->family->keep_profile && pgo != PGO_OFF && pgo != PGO_SAMPLED;
+    const gboolean trains = export->is_trained, bolts = export->planned->recipe->bolt;
+    const struct {
+        const char *name;
+        gboolean is_wanted;
+        const char *source;
+        char *(*compose)(const Export *export);
+    } files[] = {
+        {"compile.sh", TRUE, .source = "runners/export/compile.sh"},
+        {"spell.awk", TRUE, .source = "runners/export/spell.awk"},
+        {"settings.sh", TRUE, .compose = export_settings_sh},
+        {"env.sh", TRUE, .compose = export_env_sh},
+        {"toolchain.cmake", TRUE, .compose = export_toolchain_cmake},
+        {"README.md", TRUE, .compose = export_readme},
+        {"train.sh", trains, .compose = export_train_sh},
+        {"borrow.sh", trains, .source = "runners/git/borrow.sh"},
+        {"bolt.sh", bolts, .compose = export_bolt_sh},
+        {"rewrite.sh", bolts, .source = BOLT_SCRIPT},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(files); i++)
+        if (files[i].is_wanted &&
+            !put(export, files[i].name,
+                 files[i].source ? g_strdup(embedded(files[i].source)) : files[i].compose(export),
+                 error))
+            return FALSE;
+    return TRUE;
 }
 
 // A Makefile that names its compiler finds these on PATH, as it did when it was measured.
-static gboolean link_tools(const Bundle *bundle, GError **error)
+static gboolean link_tools(const Export *export, GError **error)
 {
     // CMake ignores $AR, and looks for an archiver by the compiler's family.
     g_auto(GStrv) names = g_strsplit("cc gcc clang c++ g++ clang++ gfortran ar ranlib nm gcc-ar "
                                      "gcc-ranlib gcc-nm llvm-ar llvm-ranlib llvm-nm",
                                      " ", -1);
-    g_autofree char *measured = build_path(bundle->build, "bin");
-    g_autoptr(GDir) dir = g_dir_open(measured, 0, NULL);
-    for (const char *name; dir && (name = g_dir_read_name(dir));)
-        words_append(&names, name);
+    g_autofree char *bin = build_path(export->build, "bin");
+    g_auto(GStrv) measured = folder_entries(bin, "");
+    words_extend(&names, WORDS(measured));
     for (char **name = names; *name; name++) {
         g_autofree char *link = g_build_filename("bin", *name, NULL);
-        if (!outbox_put_link(bundle->outbox, link, "../compile.sh", error))
+        if (!outbox_put_link(export->outbox, link, "../compile.sh", error))
             return FALSE;
     }
     return TRUE;
@@ -156,45 +174,95 @@ static char *find_top(const Build *build)
 }
 
 // A header that changes whenever the rest does; see compile.sh. It lies with the profile, if any.
-static gboolean write_stamp(const Bundle *bundle, GError **error)
+static gboolean put_stamp(const Export *export, GError **error)
 {
-    g_autoptr(GPtrArray) files = folder_list_files(bundle->outbox->staging);
+    g_autoptr(GPtrArray) files = folder_list_files(export->outbox->staging);
     g_autoptr(GChecksum) all = g_checksum_new(G_CHECKSUM_MD5);
     pointers_for_each (const char, file, files) {
         g_autofree char *digest = digest_file(file);
         g_checksum_update(all, (const guchar *)digest, -1);
     }
-    return bundle_write(
-        bundle, bundle->build->recipe->pgo == PGO_OFF ? "stamp.h" : "profile/stamp.h",
-        g_strdup_printf("#line 1 \"<optmatrix %s>\"\n", g_checksum_get_string(all)), FALSE, error);
+    return put(export, export->build->recipe->pgo == PGO_OFF ? "stamp.h" : "profile/stamp.h",
+               g_strdup_printf("#line 1 \"<optmatrix %s>\"\n", g_checksum_get_string(all)), error);
 }
 
-// It is tried where it lies, and so with any edits that the user has made.
-static gboolean write_and_try(Bundle *bundle, char **problem, GError **error)
+// A sentence on the first binary that differs, or NULL.
+static char *compare_code(const Build *measured, const Build *trial)
 {
-    Outbox *outbox = bundle->outbox;
-    if (!bundle_write(bundle, "compile.sh", g_strdup(embedded("runners/export/compile.sh")), TRUE,
-                      error) ||
-        !bundle_write(bundle, "spell.awk", g_strdup(embedded("runners/export/spell.awk")), FALSE,
-                      error) ||
-        !link_tools(bundle, error) || !units_write(bundle, error) ||
-        !settings_write(bundle, error) || !scripts_write(bundle, error) ||
-        !write_stamp(bundle, error) || !check_folder(outbox, error) ||
-        !outbox_make_room(outbox, "profile", error) || !outbox_deliver(outbox, "", error) ||
-        !rehearse(bundle, problem, error))
+    const gboolean is_project = measured->recipe->workload->build != NULL;
+    g_autoptr(GPtrArray) binaries =
+        is_project ? products_libraries(measured) : g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(binaries, is_project ? products_program(measured) : g_strdup(measured->exe));
+    g_autofree char *real_folder = realpath(measured->folder, NULL);
+    pointers_for_each (const char, binary, binaries) {
+        const char *name = path_within(binary, measured->folder);
+        name = name ? name : path_within(binary, real_folder);
+        g_autofree char *path = name ? build_path(trial, name) : NULL;
+        if (path && !identity_same_functions(binary, path))
+            return g_strdup_printf("%s is not the code that was measured", path);
+    }
+    return NULL;
+}
+
+// Delivers what is staged, and builds with it as a user would, and so with any edits of theirs.
+// `problem` stays NULL if that gives the measured code.
+static gboolean deliver_and_try(const Export *export, char **problem, GError **error)
+{
+    const Workload *workload = export->build->recipe->workload;
+    Build trial = *export->build;
+    g_autofree char *folder = trial.folder =
+        g_build_filename(export->build->cache->root, "export" SCRATCH_NAME, NULL);
+    if (!outbox_deliver(export->outbox, "", error) || !folder_reset(folder, error) ||
+        (workload->build && !project_copy(&trial, error)))
         return FALSE;
-    if (!*problem || !bundle->build->recipe->workload->build)
-        return TRUE;
+    g_autofree char *tree = build_tree(&trial);
+    g_autofree char *log = build_path(&trial, BUILD_LOG_NAME);
+    g_autofree char *command = export_build_command(export);
+    const char *script =
+        "unset MAKEFLAGS MAKELEVEL MFLAGS OPTMATRIX_ENV; B=$1; . \"$2/env.sh\"; eval \"$3\"";
+    const char *argv[] = {"sh", "-ec", script, "sh", folder, export->folder, command, NULL};
+    Child child = {0};
+    if (!child_run(&child,
+                   &(ChildSpec){.argv = argv,
+                                .folder = tree ? tree : workload->root,
+                                .environment = WORDS(export->build->environment),
+                                .log_path = log},
+                   error))
+        return FALSE;
+    *problem = child.wait_status ? g_strdup_printf("the build fails; see %s", log)
+                                 : compare_code(export->build, &trial);
+    if (!*problem)
+        folder_remove(folder);
+    return TRUE;
+}
+
+static gboolean write_export(Export *export, GError **error)
+{
+    const Workload *workload = export->build->recipe->workload;
+    g_autofree char *problem = NULL;
+    if (!put_texts(export, error) || !link_tools(export, error) ||
+        !export_put_profile(export, error) || !put_stamp(export, error) ||
+        !check_folder(export->outbox, error) ||
+        !outbox_make_room(export->outbox, "profile", error) ||
+        !deliver_and_try(export, &problem, error))
+        return FALSE;
     // CFLAGS in the environment displace a project's own `CFLAGS ?=`. The wrappers need none.
-    g_debug("export: %s; trying again without CFLAGS", *problem);
-    g_clear_pointer(problem, g_free);
-    bundle->sets_flags = FALSE;
-    return settings_write(bundle, error) && outbox_deliver(outbox, "", error) &&
-           rehearse(bundle, problem, error);
+    if (problem && workload->build) {
+        g_debug("export: %s; trying again without CFLAGS", problem);
+        g_clear_pointer(&problem, g_free);
+        export->sets_flags = FALSE;
+        if (!put_texts(export, error) || !deliver_and_try(export, &problem, error))
+            return FALSE;
+    }
+    if (problem)
+        g_set_error(error, OPTMATRIX_ERROR, ERROR_SYSTEM,
+                    "the export in %s must not be trusted: it was tried on %s, and %s",
+                    export->outbox->folder, workload->name, problem);
+    return !problem;
 }
 
 gboolean export_build(Outbox *outbox, const Build *build, const char *cell_id, const char *price,
-                      char **problem, GError **error)
+                      GError **error)
 {
     Workload workload = *build->recipe->workload;
     workload.dir = "."; // the scripts train there
@@ -203,6 +271,20 @@ gboolean export_build(Outbox *outbox, const Build *build, const char *cell_id, c
     g_autoptr(Build) planned = build_plan_for_script(recipe, build->toolchain, build);
     g_autofree char *top = find_top(build_compiled(build));
     g_autofree char *folder = g_canonicalize_filename(outbox->folder, NULL);
-    Bundle bundle = {outbox, folder, cell_id, price, build_compiled(build), planned, top, TRUE};
-    return write_and_try(&bundle, problem, error);
+    const Pgo pgo = recipe->pgo;
+    Export export = {outbox,
+                     folder,
+                     cell_id,
+                     price,
+                     build_compiled(build),
+                     planned,
+                     .top = top,
+                     .by_unit = build->toolchain->family->keep_profile && pgo != PGO_OFF &&
+                                pgo != PGO_SAMPLED,
+                     .is_trained = pgo != PGO_OFF && pgo != PGO_GIVEN,
+                     .sets_flags = TRUE};
+    pointers_for_each (const BuildPhase, phase, planned->phases)
+        if (phase->making)
+            export.final = phase->making;
+    return write_export(&export, error);
 }

@@ -12,8 +12,7 @@ gboolean export_remove_parts(const char *folder, const char *const *keep, GError
 gboolean export_check_not_in_use(GError **error);
 // Equal for two builds that one export serves. Free with g_free.
 char *export_identity(const Build *build);
-// Writes the export of a finished build, and tries it. `price` is a sentence on what the cell gives
-// up, or NULL. `problem` is set when a build with it does not give the measured code; free it with
-// g_free.
+// Writes the export of a finished build, and fails unless a build with it gives the measured code.
+// `price` is a sentence on what the cell gives up, or NULL.
 gboolean export_build(Outbox *outbox, const Build *build, const char *cell_id, const char *price,
-                      char **problem, GError **error);
+                      GError **error);

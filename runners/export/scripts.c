@@ -2,27 +2,21 @@
 #include "matrix/embedded.h"
 #include "matrix/experiment/run_script.h"
 #include "matrix/words.h"
-#include "runners/builds/pgo/bolt.h"
 #include "runners/builds/script.h"
-#include "runners/export/bundle.h"
+#include "runners/export/files.h"
 
-static gboolean is_trained(const Recipe *recipe)
-{
-    return recipe->pgo != PGO_OFF && recipe->pgo != PGO_GIVEN;
-}
-
-static void put_steps(GString *text, const Bundle *bundle, const BuildPhase *phase)
+static void put_steps(GString *text, const Export *export, const BuildPhase *phase)
 {
     for (guint i = 0; i < phase->steps->len; i++) {
-        g_autofree char *line = script_step(bundle->planned, phase->steps->pdata[i], FALSE);
+        g_autofree char *line = script_step(export->planned, phase->steps->pdata[i], FALSE);
         g_string_append_printf(text, "%s\n", line);
     }
 }
 
 // Where the scripts of a workload's runs expect their inputs and their data.
-static void put_setup(GString *text, const Bundle *bundle)
+static void put_setup(GString *text, const Export *export)
 {
-    const Workload *workload = bundle->planned->recipe->workload;
+    const Workload *workload = export->planned->recipe->workload;
     g_autofree char *setup =
         run_script_setup(&(RunContext){workload, NULL, command_script_paths(".")}, "\"$B\"");
     g_string_append_printf(
@@ -30,46 +24,46 @@ static void put_setup(GString *text, const Bundle *bundle)
 }
 
 // The phases before the final one, with the user's build in place of each that compiles.
-static char *training_text(const Bundle *bundle)
+char *export_train_sh(const Export *export)
 {
     GString *text = g_string_new(embedded("runners/export/train.sh"));
-    for (guint i = 0, stage = 1; i < bundle->planned->phases->len; i++) {
-        const BuildPhase *phase = bundle->planned->phases->pdata[i];
-        if (phase->making == bundle_final_making(bundle))
+    for (guint i = 0, stage = 1; i < export->planned->phases->len; i++) {
+        const BuildPhase *phase = export->planned->phases->pdata[i];
+        if (phase->making == export->final)
             break;
         if (phase->making) {
             g_string_append_printf(text, "build %u\n", stage++);
-            put_setup(text, bundle);
+            put_setup(text, export);
         } else if (phase->kind == PHASE_TRAIN || phase->kind == PHASE_PROFILE)
-            put_steps(text, bundle, phase);
+            put_steps(text, export, phase);
     }
-    g_auto(GStrv) names = units_named_files(bundle);
+    g_auto(GStrv) names = export_profile_files(export);
     g_autofree char *files = words_join(WORDS(names));
     g_string_append_printf(text, "keep%s%s\n", *files ? " " : "", files);
     return g_string_free(text, FALSE);
 }
 
 // BOLT's is the last training.
-static char *bolt_text(const Bundle *bundle)
+char *export_bolt_sh(const Export *export)
 {
     GString *text = g_string_new(embedded("runners/export/bolt.sh"));
     const BuildPhase *training = NULL;
-    for (guint i = 0; i < bundle->planned->phases->len; i++) {
-        const BuildPhase *phase = bundle->planned->phases->pdata[i];
+    for (guint i = 0; i < export->planned->phases->len; i++) {
+        const BuildPhase *phase = export->planned->phases->pdata[i];
         training = phase->kind == PHASE_TRAIN ? phase : training;
     }
     g_assert(training);
-    put_setup(text, bundle);
-    put_steps(text, bundle, training);
+    put_setup(text, export);
+    put_steps(text, export, training);
     return g_string_free(g_string_append(text, "finish\n"), FALSE);
 }
 
-static char *readme_text(const Bundle *bundle)
+char *export_readme(const Export *export)
 {
-    const Recipe *recipe = bundle->planned->recipe;
+    const Recipe *recipe = export->planned->recipe;
     g_autofree char *described = recipe_describe(recipe);
     g_autofree char *command = word_on_one_line(described);
-    g_autofree char *cell = word_on_one_line(bundle->cell_id);
+    g_autofree char *cell = word_on_one_line(export->cell_id);
     g_autofree char *workload = word_on_one_line(recipe->workload->name);
     GString *text = g_string_new(NULL);
     g_string_printf(
@@ -85,7 +79,7 @@ static char *readme_text(const Bundle *bundle)
         "last; `settings.sh` has both. `env.sh` puts them on `PATH`, so that in this shell `cc`,\n"
         "`gcc` and `clang` all mean that compiler. A compiler named by its full path goes round "
         "them.\n",
-        cell, workload, command, bundle->build->toolchain->version);
+        cell, workload, command, export->build->toolchain->version);
     g_autofree char *quoted =
         recipe->level_env ? words_join(WORDS(recipe->level_env)) : g_strdup("");
     g_autofree char *settings = word_on_one_line(quoted);
@@ -93,9 +87,9 @@ static char *readme_text(const Bundle *bundle)
         g_string_append_printf(
             text, "\nThe program was measured with these, so run it with them:\n\n    %s\n",
             settings);
-    if (bundle->price)
+    if (export->price)
         g_string_append_printf(text, "\nAgainst the baseline that it was measured with: %s\n",
-                               bundle->price);
+                               export->price);
     if (recipe_uses_native(recipe))
         g_string_append(text,
                         "\n`native` in these flags means the CPU of whichever machine builds.\n");
@@ -103,7 +97,7 @@ static char *readme_text(const Bundle *bundle)
         g_string_append(text, "\n`profile/` fits the sources and the compiler that were measured, "
                               "wherever the tree lies.\nA source or a function that it does not "
                               "fit draws a warning or an error.\n");
-    if (is_trained(recipe))
+    if (export->is_trained)
         g_string_append(text, "Then train again, at the top of your tree:\n\n"
                               "    /path/to/train.sh ['BUILD COMMAND' PROGRAM]\n");
     if (recipe->pgo == PGO_CS && recipe->lto != LTO_OFF)
@@ -118,16 +112,4 @@ static char *readme_text(const Bundle *bundle)
         g_string_append(text, "\nAfter each link, at the top of your tree, have BOLT rewrite the "
                               "program:\n\n    /path/to/bolt.sh PROGRAM\n");
     return g_string_free(text, FALSE);
-}
-
-gboolean scripts_write(const Bundle *bundle, GError **error)
-{
-    return bundle_write(bundle, "README.md", readme_text(bundle), FALSE, error) &&
-           (!is_trained(bundle->build->recipe) ||
-            (bundle_write(bundle, "borrow.sh", g_strdup(embedded("runners/git/borrow.sh")), FALSE,
-                          error) &&
-             bundle_write(bundle, "train.sh", training_text(bundle), TRUE, error))) &&
-           (!bundle->planned->recipe->bolt ||
-            (bundle_write(bundle, "rewrite.sh", g_strdup(embedded(BOLT_SCRIPT)), FALSE, error) &&
-             bundle_write(bundle, "bolt.sh", bolt_text(bundle), TRUE, error)));
 }

@@ -9,7 +9,7 @@
 #include "runners/builds/pgo/bolt.h"
 #include "runners/builds/project/project.h"
 #include "runners/builds/script.h"
-#include "runners/export/bundle.h"
+#include "runners/export/files.h"
 
 #include <string.h>
 
@@ -19,28 +19,28 @@ static const char *const flag_variables[] = {
     [LANGUAGE_C] = "CFLAGS", [LANGUAGE_CXX] = "CXXFLAGS", [LANGUAGE_FORTRAN] = "FFLAGS"};
 
 // A project's flags were made absolute when it was measured. A profile of the user's own is copied.
-static char **exported_flags(const Bundle *bundle, char *const *flags)
+static char **exported_flags(const Export *export, char *const *flags)
 {
-    const Recipe *recipe = bundle->build->recipe;
+    const Recipe *recipe = export->build->recipe;
     g_auto(GStrv) own = words_concat(WORDS(flags), NULL);
     for (char **flag = own; recipe->profile && *flag; flag++)
         if (strchr(*flag, '=') && g_str_has_prefix(strchr(*flag, '=') + 1, recipe->profile)) {
             g_autofree char *old = *flag;
             *flag = g_strdup_printf("%.*s=%s/given", (int)strcspn(old, "="), old,
-                                    bundle->planned->folder);
+                                    export->planned->folder);
         }
     return recipe->workload->build ? words_anchor(WORDS(own), recipe->workload->root)
                                    : g_steal_pointer(&own);
 }
 
 // What comes through a variable is split at spaces, and read by a shell or not.
-static char **flags_for_variable(const Bundle *bundle, char *const *flags)
+static char **flags_for_variable(const Export *export, char *const *flags)
 {
-    g_auto(GStrv) all = exported_flags(bundle, flags);
+    g_auto(GStrv) all = exported_flags(export, flags);
     char **plain = g_new0(char *, 1);
     for (char **flag = all; *flag; flag++) {
         g_autofree char *quoted = word_quote(*flag);
-        if (strstr(*flag, bundle->planned->folder))
+        if (strstr(*flag, export->planned->folder))
             continue;
         if (strcmp(quoted, *flag) != 0) {
             g_strfreev(plain);
@@ -51,24 +51,24 @@ static char **flags_for_variable(const Bundle *bundle, char *const *flags)
     return plain;
 }
 
-static void put_list(GString *text, const Bundle *bundle, const char *name, char **taken)
+static void put_list(GString *text, const Export *export, const char *name, char **taken)
 {
     g_auto(GStrv) words = taken;
-    g_autofree char *shell = script_words(bundle->planned, WORDS(words));
+    g_autofree char *shell = script_words(export->planned, WORDS(words));
     g_string_append_printf(text, "%s=$(list%s%s)\n", name, *shell ? " " : "", shell);
 }
 
-static void put_making(GString *text, const Bundle *bundle, const Making *making)
+static void put_making(GString *text, const Export *export, const Making *making)
 {
-    const Recipe *recipe = bundle->build->recipe;
-    char **compile = exported_flags(bundle, making->compile);
+    const Recipe *recipe = export->build->recipe;
+    char **compile = exported_flags(export, making->compile);
     if (recipe->lto == LTO_OFF)
         words_append(&compile, "-fno-lto");
-    words_add(&compile, bundle->build->toolchain->family->quiet_flag, NULL);
-    put_list(text, bundle, "    compile", compile);
+    words_add(&compile, export->build->toolchain->family->quiet_flag, NULL);
+    put_list(text, export, "    compile", compile);
     g_auto(GStrv) link = words_concat(
         WORDS(making->link), recipe->workload->build ? WORDS(recipe->workload->libs) : NULL);
-    put_list(text, bundle, "    link", exported_flags(bundle, link));
+    put_list(text, export, "    link", exported_flags(export, link));
     g_autofree char *dropped = g_strjoinv("|", making->dropped);
     word_assign(text, "    dropped", dropped);
 }
@@ -84,9 +84,9 @@ static char **real_compiler(const Toolchain *toolchain, Language language)
     return words;
 }
 
-char *settings_build_command(const Bundle *bundle)
+char *export_build_command(const Export *export)
 {
-    const Workload *workload = bundle->build->recipe->workload;
+    const Workload *workload = export->build->recipe->workload;
     if (workload->build)
         return command_for_script(workload->build, "$B/tree");
     GString *text = g_string_new(NULL);
@@ -111,120 +111,119 @@ char *settings_build_command(const Bundle *bundle)
 }
 
 // Where a plain workload's sources and inputs are matters only to its own build command.
-static void put_training(GString *text, const Bundle *bundle)
+static void put_training(GString *text, const Export *export)
 {
-    const Workload *workload = bundle->build->recipe->workload;
-    g_autofree char *command = settings_build_command(bundle);
-    const char *dir = path_within(workload->dir, workload->root);
+    const Workload *workload = export->build->recipe->workload;
+    g_autofree char *command = export_build_command(export);
+    const char *within = path_within(workload->dir, workload->root),
+               *dir = within ? within : workload->dir;
     g_string_append(text, "\n# For train.sh and bolt.sh.\n");
-    g_autofree char *bolt = bundle->planned->recipe->bolt ? bolt_program() : NULL;
+    g_autofree char *bolt = export->planned->recipe->bolt ? bolt_program() : NULL;
     word_assign(text, "real_bolt", bolt);
     // The plain sources of a revision lie in the results folder, and are not the ones to train.
-    word_assign(text, "build_command", bundle->build->checkout && !workload->build ? "" : command);
+    word_assign(text, "build_command", export->build->checkout && !workload->build ? "" : command);
     word_assign(text, "build_program", workload->exe);
     word_assign(text, "source_folder",
-                workload->build ? "" : path_within(bundle->top, workload->root));
-    word_assign(text, "training_folder", workload->build ? "" : dir ? dir : workload->dir);
+                workload->build ? "" : path_within(export->top, workload->root));
+    word_assign(text, "training_folder", workload->build ? "" : dir);
 }
 
-static char *settings_text(const Bundle *bundle)
+char *export_settings_sh(const Export *export)
 {
-    const Toolchain *toolchain = bundle->build->toolchain;
-    const Recipe *recipe = bundle->build->recipe;
-    const Making *final = bundle_final_making(bundle);
+    const Toolchain *toolchain = export->build->toolchain;
+    const Recipe *recipe = export->build->recipe;
     GString *text = g_string_new("# What compile.sh runs. $B is the folder of the profile.\n");
-    put_list(text, bundle, "real_cc", real_compiler(toolchain, LANGUAGE_C));
-    put_list(text, bundle, "real_cxx", real_compiler(toolchain, LANGUAGE_CXX));
-    put_list(text, bundle, "real_fc", real_compiler(toolchain, LANGUAGE_FORTRAN));
+    put_list(text, export, "real_cc", real_compiler(toolchain, LANGUAGE_C));
+    put_list(text, export, "real_cxx", real_compiler(toolchain, LANGUAGE_CXX));
+    put_list(text, export, "real_fc", real_compiler(toolchain, LANGUAGE_FORTRAN));
     g_autofree char *with_operand = options_with_operand();
     word_assign(text, "with_operand", with_operand);
     word_assign(text, "lto", recipe->lto == LTO_OFF ? "" : toolchain->family->name);
     word_assign(text, "has_profile", recipe->pgo == PGO_OFF ? "" : "yes");
-    word_assign(text, "by_unit", bundle_counts_by_unit(bundle) ? "yes" : "");
+    word_assign(text, "by_unit", export->by_unit ? "yes" : "");
     const char *names_functions[] = {"-mllvm", "-pgo-warn-missing-function", NULL};
     const gboolean has_counts = toolchain->family->has_llvm_ir && recipe->pgo != PGO_SAMPLED;
-    put_list(text, bundle, "if_changed", words_concat(has_counts ? names_functions : NULL, NULL));
+    put_list(text, export, "if_changed", words_concat(has_counts ? names_functions : NULL, NULL));
     word_assign(text, "by_line", recipe->pgo == PGO_SAMPLED ? "yes" : "");
     g_string_append(text, "\n# Flags for every call, more for a link, and the build's own flags "
                           "to leave out.\ncase ${OPTMATRIX_STAGE-} in\n");
-    for (guint i = 0, stage = 1; i < bundle->planned->phases->len; i++) {
-        const Making *making = ((const BuildPhase *)bundle->planned->phases->pdata[i])->making;
+    for (guint i = 0, stage = 1; i < export->planned->phases->len; i++) {
+        const Making *making = ((const BuildPhase *)export->planned->phases->pdata[i])->making;
         if (!making)
             continue;
-        if (making == final)
+        if (making == export->final)
             g_string_append(text, "*)\n");
         else
             g_string_append_printf(text, "%u)\n", stage++);
-        put_making(text, bundle, making);
+        put_making(text, export, making);
         g_string_append(text, "    ;;\n");
     }
     g_string_append(text,
                     "esac\n\n# For a build system's test programs; and as env.sh gives them.\n");
     g_auto(GStrv) probe = words_concat(
         WORDS(recipe->flags), (const char *[]){"-fno-lto", toolchain->family->quiet_flag, NULL});
-    put_list(text, bundle, "probe", exported_flags(bundle, probe));
-    put_list(text, bundle, "given_compile", flags_for_variable(bundle, final->compile));
-    put_list(text, bundle, "given_link", flags_for_variable(bundle, final->link));
-    put_training(text, bundle);
+    put_list(text, export, "probe", exported_flags(export, probe));
+    put_list(text, export, "given_compile", flags_for_variable(export, export->final->compile));
+    put_list(text, export, "given_link", flags_for_variable(export, export->final->link));
+    put_training(text, export);
     return g_string_free(text, FALSE);
 }
 
 // What the variable held when the cell was measured comes first.
-static void put_flags(GString *text, const Bundle *bundle, const char *name, const char *flags)
+static void put_flags(GString *text, const Export *export, const char *name, const char *flags)
 {
-    const char *measured = g_environ_getenv(bundle->build->recipe->environment, name);
+    const char *measured = g_environ_getenv(export->build->recipe->environment, name);
     g_autofree char *value = g_strjoin(" ", measured ? measured : "", flags, NULL);
     word_assign(g_string_append(text, "export "), name, g_strstrip(value));
 }
 
-static void put_flag_variables(GString *text, const Bundle *bundle)
+static void put_flag_variables(GString *text, const Export *export)
 {
-    const Making *final = bundle_final_making(bundle);
-    const Workload *workload = bundle->build->recipe->workload;
-    g_auto(GStrv) compile = flags_for_variable(bundle, final->compile);
-    g_auto(GStrv) link = flags_for_variable(bundle, final->link);
+    const Workload *workload = export->build->recipe->workload;
+    g_auto(GStrv) compile = flags_for_variable(export, export->final->compile);
+    g_auto(GStrv) link = flags_for_variable(export, export->final->link);
     g_autofree char *for_compile = words_join(WORDS(compile));
     g_autofree char *link_only = words_join(WORDS(link));
     g_autofree char *for_link = g_strjoin(" ", for_compile, link_only, NULL);
     for (Language language = LANGUAGE_C; language <= LANGUAGE_FORTRAN; language++)
-        put_flags(text, bundle, flag_variables[language], for_compile);
-    put_flags(text, bundle, "LDFLAGS", for_link);
+        put_flags(text, export, flag_variables[language], for_compile);
+    put_flags(text, export, "LDFLAGS", for_link);
     g_autofree char *libs = words_join(WORDS(workload->libs));
     if (!workload->build && *libs)
-        put_flags(text, bundle, "LDLIBS", libs);
+        put_flags(text, export, "LDLIBS", libs);
 
-    g_auto(GStrv) all = exported_flags(bundle, final->compile);
+    g_auto(GStrv) all = exported_flags(export, export->final->compile);
     for (char **flag = all; *flag; flag++) {
-        const char *folder = strstr(*flag, bundle->planned->folder);
+        const char *folder = strstr(*flag, export->planned->folder);
         if (folder)
             g_string_append_printf(text, "optmatrix_flag=%.*s$OPTMATRIX_EXPORT/profile%s\n%s",
                                    (int)(folder - *flag), *flag,
-                                   folder + strlen(bundle->planned->folder),
+                                   folder + strlen(export->planned->folder),
                                    embedded_part(ENV_TEMPLATE, "flag"));
     }
 }
 
-static char *environment_text(const Bundle *bundle)
+char *export_env_sh(const Export *export)
 {
     GString *text = g_string_new(embedded(ENV_TEMPLATE));
-    g_autofree char *self = g_build_filename(bundle->folder, "env.sh", NULL);
+    g_autofree char *self = g_build_filename(export->folder, "env.sh", NULL);
     word_assign(text, "optmatrix_file", self);
-    word_assign(text, "optmatrix_cc", bundle->build->toolchain->family->name);
+    word_assign(text, "optmatrix_cc", export->build->toolchain->family->name);
     g_string_append(text, embedded_part(ENV_TEMPLATE, "tools"));
-    if (!bundle->sets_flags)
+    if (!export->sets_flags)
         g_string_append(text, embedded_part(ENV_TEMPLATE, "no flags"));
-    for (char **setting = bundle->build->recipe->environment; *setting; setting++) {
+    for (char **setting = export->build->recipe->environment; *setting; setting++) {
         g_autofree char *name = setting_name(*setting);
         word_assign(g_string_append(text, "export "), name, *setting + strlen(name) + 1);
     }
-    g_autofree char *reminder = environment_reminder(bundle->build->recipe);
+    g_autofree char *reminder = environment_reminder(export->build->recipe);
     g_string_append(text, reminder);
-    if (bundle->sets_flags)
-        put_flag_variables(text, bundle);
+    if (export->sets_flags)
+        put_flag_variables(text, export);
     return g_string_free(g_string_append(text, embedded_part(ENV_TEMPLATE, "end")), FALSE);
 }
 
-static char *toolchain_text(const Bundle *bundle)
+char *export_toolchain_cmake(const Export *export)
 {
     return g_strdup_printf(
         "# cmake -DCMAKE_TOOLCHAIN_FILE=/path/to/toolchain.cmake, in a new build folder.\n"
@@ -234,12 +233,5 @@ static char *toolchain_text(const Bundle *bundle)
         "set(CMAKE_Fortran_COMPILER \"${CMAKE_CURRENT_LIST_DIR}/bin/gfortran\")\n"
         "set(CMAKE_AR \"${CMAKE_CURRENT_LIST_DIR}/bin/ar\" CACHE FILEPATH \"\")\n"
         "set(CMAKE_RANLIB \"${CMAKE_CURRENT_LIST_DIR}/bin/ranlib\" CACHE FILEPATH \"\")\n",
-        bundle->build->toolchain->family->name);
-}
-
-gboolean settings_write(const Bundle *bundle, GError **error)
-{
-    return bundle_write(bundle, "settings.sh", settings_text(bundle), FALSE, error) &&
-           bundle_write(bundle, "env.sh", environment_text(bundle), FALSE, error) &&
-           bundle_write(bundle, "toolchain.cmake", toolchain_text(bundle), FALSE, error);
+        export->build->toolchain->family->name);
 }

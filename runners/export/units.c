@@ -1,39 +1,40 @@
 // The profile of an export, with how each unit was spelled in training; see spell.awk.
+#include "matrix/embedded.h"
 #include "matrix/error.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/builds/family.h"
 #include "runners/builds/replay.h"
-#include "runners/export/bundle.h"
+#include "runners/export/files.h"
 #include "runners/process/folder.h"
 
 #include <string.h>
 
-char **units_named_files(const Bundle *bundle)
+char **export_profile_files(const Export *export)
 {
     char **names = g_new0(char *, 1);
-    for (char **flag = bundle_final_making(bundle)->compile; *flag; flag++) {
-        const char *folder = strstr(*flag, bundle->planned->folder);
-        const char *name = folder ? folder + strlen(bundle->planned->folder) + 1 : NULL;
-        g_autofree char *path = name && name[-1] ? build_path(bundle->build, name) : NULL;
+    for (char **flag = export->final->compile; *flag; flag++) {
+        const char *folder = strstr(*flag, export->planned->folder);
+        const char *name = folder ? folder + strlen(export->planned->folder) + 1 : NULL;
+        g_autofree char *path = name && name[-1] ? build_path(export->build, name) : NULL;
         if (path && g_file_test(path, G_FILE_TEST_IS_REGULAR))
             words_append(&names, name);
     }
     return names;
 }
 
-static gboolean copy_named_files(const Bundle *bundle, const char *profile, GError **error)
+static gboolean copy_named_files(const Export *export, const char *profile, GError **error)
 {
-    g_auto(GStrv) names = units_named_files(bundle);
+    g_auto(GStrv) names = export_profile_files(export);
     for (char **name = names; *name; name++) {
-        g_autofree char *from = build_path(bundle->build, *name);
+        g_autofree char *from = build_path(export->build, *name);
         g_autofree char *to = g_build_filename(profile, *name, NULL);
         if (!file_copy(from, to, error))
             return FALSE;
     }
-    const char *given = bundle->build->recipe->profile;
+    const char *given = export->build->recipe->profile;
     g_autofree char *copy = g_build_filename(profile, "given", NULL);
-    for (char **flag = bundle_final_making(bundle)->compile; given && *flag; flag++) {
+    for (char **flag = export->final->compile; given && *flag; flag++) {
         const char *path = strchr(*flag, '=') ? strchr(*flag, '=') + 1 : "";
         if (g_str_has_prefix(path, given) && g_file_test(path, G_FILE_TEST_IS_REGULAR))
             return file_copy(path, copy, error);
@@ -92,7 +93,7 @@ static void set(char ***environment, const char *name, const char *value)
     words_append(environment, setting);
 }
 
-static gboolean write_unit(const Bundle *bundle, const Replay *replay, guint index,
+static gboolean write_unit(const Export *export, const Replay *replay, guint index,
                            const char *profile, GError **error)
 {
     const Unit *unit = replay->units->pdata[index];
@@ -105,11 +106,10 @@ static gboolean write_unit(const Bundle *bundle, const Replay *replay, guint ind
         return fail_input(error,
                           "the profile of %s cannot be moved, since it is tied to where the "
                           "objects lie; use GCC 11 or later",
-                          bundle->build->toolchain->version);
+                          export->build->toolchain->version);
     if (!folder_reset(folder, error))
         return FALSE;
-    g_autofree char *counts =
-        bundle_counts_by_unit(bundle) ? copy_counts(call, folder, error) : g_strdup("");
+    g_autofree char *counts = export->by_unit ? copy_counts(call, folder, error) : g_strdup("");
     const gboolean marked =
         source_language(unit->source) != LANGUAGE_FORTRAN && !g_str_has_suffix(unit->source, ".s");
     if (!counts || (marked && !run(call_spec(call, log, 0), "preprocess", unit, error)))
@@ -122,11 +122,11 @@ static gboolean write_unit(const Bundle *bundle, const Replay *replay, guint ind
     set(&environment, "SOURCE", unit->source);
     set(&environment, "OUTPUT", output ? output : "");
     set(&environment, "COUNTS", counts);
-    set(&environment, "BY_LINE", bundle->build->recipe->pgo == PGO_SAMPLED ? "yes" : "");
+    set(&environment, "BY_LINE", export->build->recipe->pgo == PGO_SAMPLED ? "yes" : "");
     set(&environment, "HERE", call->folder);
-    set(&environment, "OPTMATRIX_TOP", bundle->top);
-    g_autofree char *script = g_build_filename(bundle->outbox->staging, "spell.awk", NULL);
-    const gboolean ok = run((ChildSpec){.argv = (const char *[]){"awk", "-f", script, NULL},
+    set(&environment, "OPTMATRIX_TOP", export->top);
+    const char *script = embedded("runners/export/spell.awk");
+    const gboolean ok = run((ChildSpec){.argv = (const char *[]){"awk", script, NULL},
                                         .environment = WORDS(environment),
                                         .input_path = marked ? text : NULL,
                                         .log_path = log},
@@ -136,16 +136,16 @@ static gboolean write_unit(const Bundle *bundle, const Replay *replay, guint ind
     return ok;
 }
 
-gboolean units_write(const Bundle *bundle, GError **error)
+gboolean export_put_profile(const Export *export, GError **error)
 {
-    if (bundle->build->recipe->pgo == PGO_OFF)
+    if (export->build->recipe->pgo == PGO_OFF)
         return TRUE;
-    g_autofree char *profile = g_build_filename(bundle->outbox->staging, "profile", NULL);
-    if (!folder_reset(profile, error) || !copy_named_files(bundle, profile, error))
+    g_autofree char *profile = g_build_filename(export->outbox->staging, "profile", NULL);
+    if (!folder_reset(profile, error) || !copy_named_files(export, profile, error))
         return FALSE;
-    g_autoptr(Replay) replay = replay_new(bundle->build);
+    g_autoptr(Replay) replay = replay_new(export->build);
     for (guint i = 0; i < replay->units->len; i++)
-        if (!write_unit(bundle, replay, i, profile, error))
+        if (!write_unit(export, replay, i, profile, error))
             return FALSE;
     return TRUE;
 }
