@@ -24,22 +24,74 @@ void document_free(Document *document)
     g_free(document);
 }
 
+static void append_code(GString *out, const char *text)
+{
+    g_string_append_c(out, MARK_CODE);
+    if (!*text)
+        g_string_append(out, "\"\"");
+    for (; *text; text++)
+        g_string_append_c(out, g_ascii_iscntrl(*text) ? ' ' : *text);
+    g_string_append_c(out, MARK_CODE_END);
+}
+
+// What the first `length` bytes of `format` print. It leaves `arguments` unread.
+G_GNUC_PRINTF(1, 0) static char *print_start(const char *format, gsize length, va_list arguments)
+{
+    g_autofree char *start = g_strndup(format, length);
+    va_list copy;
+    va_copy(copy, arguments);
+    char *text = g_strdup_vprintf(start, copy);
+    va_end(copy);
+    return text;
+}
+
+// Printing the format up to each backtick shows where that one lands, whatever the arguments hold.
+G_GNUC_PRINTF(2, 0)
+static const char *say_arguments(Document *document, const char *format, va_list arguments)
+{
+    g_autoptr(GString) out = g_string_new(NULL);
+    gboolean is_code = FALSE;
+    for (gsize end = 0, done = 0; end <= strlen(format); end++, is_code = !is_code) {
+        end += strcspn(format + end, "`");
+        g_autofree char *text = print_start(format, end, arguments);
+        if (is_code)
+            append_code(out, text + done);
+        else
+            g_string_append(out, text + done);
+        done = strlen(text) + 1;
+    }
+    return g_string_chunk_insert(document->strings, out->str);
+}
+
 const char *say(Document *document, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    const char *text = say_arguments(document, format, arguments);
     va_end(arguments);
-    return g_string_chunk_insert(document->strings, text);
+    return text;
+}
+
+Block *document_say(Document *document, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    Block *paragraph = document_paragraph(document, say_arguments(document, format, arguments));
+    va_end(arguments);
+    return paragraph;
+}
+
+void block_say(Block *block, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    block_add(block, say_arguments(block->document, format, arguments), NULL);
+    va_end(arguments);
 }
 
 const char *code(Document *document, const char *text)
 {
-    g_autofree char *one_line = g_strdup(*text ? text : "\"\"");
-    for (char *c = one_line; *c; c++)
-        if (g_ascii_iscntrl(*c))
-            *c = ' ';
-    return say(document, "%c%s%c", MARK_CODE, one_line, MARK_CODE_END);
+    return say(document, "`%s`", text);
 }
 
 const char *tone(Document *document, Tone kind, const char *text)
@@ -64,7 +116,8 @@ const char *say_list(Document *document, const GPtrArray *items, const char *con
 static Block *add_block(Document *document, BlockKind kind, const char *style, const char *text)
 {
     Block *block = g_new0(Block, 1);
-    *block = (Block){.kind = kind, .style = style, .texts = g_ptr_array_new()};
+    *block =
+        (Block){.document = document, .kind = kind, .style = style, .texts = g_ptr_array_new()};
     g_ptr_array_add(document->blocks, block);
     block_add(block, text, NULL);
     return block;

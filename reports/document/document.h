@@ -1,5 +1,6 @@
-// A report as blocks of text, apart from any format. Text is always plain: only code() and tone()
-// mark it up, so nothing that a user typed or a program printed can become markup.
+// A report as blocks of text, apart from any format. Text is always plain: only code(), tone() and
+// the backticks in a format mark it up, so nothing that a user typed or a program printed can
+// become markup.
 #pragma once
 
 #include <glib.h>
@@ -19,23 +20,25 @@ enum { MARK_CODE = 1, MARK_CODE_END, MARK_BAD, MARK_GOOD, MARK_PLAIN, MARK_TONE_
 typedef enum { TONE_BAD = MARK_BAD, TONE_GOOD = MARK_GOOD, TONE_PLAIN = MARK_PLAIN } Tone;
 
 typedef struct {
+    GStringChunk *strings;
+    GPtrArray *blocks;
+    gboolean wants_drawings;
+} Document;
+
+typedef struct {
+    Document *document;
     BlockKind kind;
     int level;         // of a heading; 1 is a title
     const char *style; // a table's 'l' or 'r' for each column; the language of code
     GPtrArray *texts;  // a paragraph's lines, a list's items, a table's cells from the header on
 } Block;
 
-typedef struct {
-    GStringChunk *strings;
-    GPtrArray *blocks;
-    gboolean wants_drawings;
-} Document;
-
 Document *document_new(void);
 void document_free(Document *document);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_free)
 
-// The strings that these return live as long as the document.
+// The strings that these return live as long as the document. What lies between two backticks
+// of `format` is code; a backtick in an argument is only text.
 const char *say(Document *document, const char *format, ...) G_GNUC_PRINTF(2, 3);
 const char *code(Document *document, const char *text);
 const char *tone(Document *document, Tone kind, const char *text);
@@ -50,6 +53,9 @@ guint text_width(const char *text);
 // A block that stays empty is not shown.
 void document_heading(Document *document, int level, const char *text);
 Block *document_paragraph(Document *document, const char *first_line);
+// A paragraph, and one more text in a block, each as say() would make it.
+Block *document_say(Document *document, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void block_say(Block *block, const char *format, ...) G_GNUC_PRINTF(2, 3);
 Block *document_list(Document *document);
 void document_code(Document *document, const char *language, const char *text);
 void document_listings(Document *document, const char *left_caption, const char *left,

@@ -43,7 +43,7 @@ void nodes_add_lines(Document *document, const GPtrArray *analyses, gboolean bri
         const WorkloadRecord *record = &page.analysis->workload->record;
         g_autoptr(GPtrArray) lines = g_ptr_array_new();
         if (!record->lost)
-            add_lines(&page, &(Block){.kind = BLOCK_LIST, .texts = lines});
+            add_lines(&page, &(Block){.document = document, .kind = BLOCK_LIST, .texts = lines});
         for (guint j = 0; j < lines->len; j++)
             note_line(order, nodes_by_line, lines->pdata[j],
                       record->node ? code(document, record->node) : NULL);

@@ -78,3 +78,34 @@ TEST(a_loss_of_compile_time_is_cured_without_any_code_to_follow)
                    "-fpeel-loops' -- a.c");
     assert_has(expect(0, "$OM bisect cure out").out, "Cure (likely): with -fno-peel-loops, ");
 }
+
+static void store_loss_to_errno(const char *options)
+{
+    write_file(
+        "a.c",
+        "#include <math.h>\n#include <stdio.h>\nvolatile double x = 2; double out[512];\n"
+        "__attribute__((noinline)) void fill(double a)\n"
+        "{ for (int i = 0; i < 512; i++) out[i] = i * exp(a); }\n"
+        "int main(void) { for (int i = 0; i < 15000; i++) fill(x); printf(\"%f\\n\", out[9]); }\n");
+    expect(0, COMPARE "%s --libs -lm 'gcc -O2 -fno-math-errno' 'gcc -O2' -- a.c", options);
+}
+
+TEST(a_flag_that_gives_something_up_is_no_cure)
+{
+    store_loss_to_errno("");
+    const Ran ran = expect(
+        0, "$OM bisect cure out --candidate=-fshort-enums --candidate=-fno-math-errno --budget 8");
+    assert_has(ran.err, "not trying -fshort-enums");
+    assert_has(ran.out, "-fno-math-errno gives up errno");
+    assert_lacks(ran.out, "Cure (");
+    ck_assert_uint_eq(json_array_size(at(cure_json(), "culprits")), 0);
+    ck_assert_str_eq(text_at(cure_json(), "riskier.0.name"), "-fno-math-errno");
+}
+
+TEST(such_a_flag_is_not_tried_unless_the_output_is_checked)
+{
+    store_loss_to_errno("--check true");
+    const Ran ran = expect(0, "$OM bisect cure out --candidate=-fno-math-errno --budget 1");
+    assert_has(ran.err, "not trying -fno-math-errno");
+    assert_lacks(ran.out, "loss is gone");
+}

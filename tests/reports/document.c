@@ -64,3 +64,10 @@ TEST(a_folded_command_means_the_same_to_a_shell)
         expect(0, "test $(wc -L < folded.sh) -le %u", width);
     }
 }
+
+TEST(only_the_backticks_of_a_format_make_code)
+{
+    g_autoptr(Document) document = document_new();
+    ck_assert_str_eq(say(document, "%s `-%.*s%d` %s `%s`", "`a`", 3, "b`\002c", 7, "`", ""),
+                     "`a` \001-b` 7\002 ` \001\"\"\002");
+}
