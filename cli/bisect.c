@@ -126,10 +126,9 @@ static void print_answer(const Analysis *analysis, int number)
     g_autoptr(Document) document = document_new();
     const Page page = {document, analysis, 2, TRUE};
     const Comparison *subject = analysis->subject;
-    document_paragraph(document, say(document, "In the stored run, %s is %s%s against %s.",
-                                     say_cell(&page, subject->pair.cell),
-                                     say_ratio(document, subject->judgement.ratio),
-                                     say_metric(&page), say_cell(&page, subject->pair.base)));
+    document_say(document, "In the stored run, %s is %s%s against %s.",
+                 say_cell(&page, subject->pair.cell), say_ratio(document, subject->judgement.ratio),
+                 say_metric(&page), say_cell(&page, subject->pair.base));
     const SearchRecord *search = &g_array_index(analysis->workload->searches, SearchRecord, number);
     search_add(&page, search);
     if (search->state == SEARCH_UNFINISHED)

@@ -31,12 +31,10 @@ static gboolean add_gate_failures(Document *document, const GPtrArray *analyses,
             if (!found)
                 continue;
             const char *name = code(document, page.analysis->workload->record.name);
-            document_paragraph(document,
-                               say(document, "The gate fails on %s: %s%s%s %s %s.",
-                                   code(document, gate_condition_names[condition]),
-                                   analyses->len > 1 ? name : "", analyses->len > 1 ? ": " : "",
-                                   say_cell(&page, found->pair.cell), outcomes[condition],
-                                   say_cell(&page, found->pair.base)));
+            document_say(document, "The gate fails on `%s`: %s%s%s %s %s.",
+                         gate_condition_names[condition], analyses->len > 1 ? name : "",
+                         analyses->len > 1 ? ": " : "", say_cell(&page, found->pair.cell),
+                         outcomes[condition], say_cell(&page, found->pair.base));
             failed = TRUE;
         }
     return failed;
@@ -50,7 +48,7 @@ static ExitCode summarise(const char *folder, const GPtrArray *analyses, const R
     const gboolean gate_failed = add_gate_failures(document, analyses, &gate);
     g_autofree char *path = g_build_filename(folder, "report.md", NULL);
     g_autofree char *shown = g_utf8_make_valid(path, -1);
-    document_paragraph(document, code(document, say(document, "Report: %s", shown)));
+    document_paragraph(document, say(document, "`Report: %s`", shown));
     terminal_print_document(document);
 
     if (results_have_failure(((const Analysis *)analyses->pdata[0])->results))

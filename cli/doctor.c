@@ -12,7 +12,7 @@ static void print_items(const GPtrArray *items)
     g_autoptr(Document) document = document_new();
     g_autofree char *cpu = host_cpu_name("/");
     g_autofree char *kernel = host_kernel();
-    document_paragraph(document, say(document, "%s, %s", cpu, kernel));
+    document_say(document, "%s, %s", cpu, kernel);
     Block *table = document_table(document, "lll");
     block_add(table, "", "check", "finding", NULL);
     // Outside the table, so that no command is wrapped.

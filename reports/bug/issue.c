@@ -48,8 +48,8 @@ const char *say_attached(Document *document, const Issue *issue, AttachmentKind 
     g_autoptr(GPtrArray) items = g_ptr_array_new();
     for (AttachmentKind kind = first; kind < end; kind++)
         if (issue->attached[kind])
-            g_ptr_array_add(items, (gpointer)say(document, "%s (%s)", names[kind],
-                                                 code(document, issue->attached[kind][0])));
+            g_ptr_array_add(
+                items, (gpointer)say(document, "%s (`%s`)", names[kind], issue->attached[kind][0]));
     return items->len ? say_list(document, items, "and", items->len) : NULL;
 }
 
@@ -97,7 +97,7 @@ static const char *say_build(const Topic *topic, gboolean is_base)
                        recipes_differ_in_revision(&topic->base->recipe, &topic->cell->recipe)))
         text = say(document, "%s with %s", text, cell);
     if (own->native)
-        text = say(document, "%s, where native means %s", text, code(document, own->native));
+        text = say(document, "%s, where native means `%s`", text, own->native);
     return own->compiler_version && (!is_base || own->compiler_version != other->compiler_version)
                ? say(document, "%s, %s", text, own->compiler_version)
                : text;
@@ -127,7 +127,7 @@ static void add_test_case(const Topic *topic, const Issue *issue, int most_lines
     if (reduction || test || obstacle)
         document_heading(document, topic->page.heading_level, "Test case");
     if (obstacle)
-        document_paragraph(document, say(document, "It could not be reduced: %s.", obstacle));
+        document_say(document, "It could not be reduced: %s.", obstacle);
     if (reduction) {
         const Sides sides = topic_sides(topic);
         if (reduction->lines <= most_lines)
@@ -141,22 +141,19 @@ static void add_test_case(const Topic *topic, const Issue *issue, int most_lines
                 ? "was edited by hand, and is not shown to give the timed program's hot "
                   "instructions."
                 : "gives the same hot instructions as the timed program, on both sides.";
-        block_add(document_paragraph(document, say(document, "%s %s It was not itself timed.",
-                                                   reduction->lines <= most_lines
-                                                       ? say(document, "As %s, this", name)
-                                                       : say(document, "%s (attached, %d lines)",
-                                                             name, reduction->lines),
-                                                   claim)),
-                  reduction->note, NULL);
+        block_add(
+            document_say(document, "%s %s It was not itself timed.",
+                         reduction->lines <= most_lines
+                             ? say(document, "As %s, this", name)
+                             : say(document, "%s (attached, %d lines)", name, reduction->lines),
+                         claim),
+            reduction->note, NULL);
         if (reduction->profile)
-            document_paragraph(document, say(document, "It needs %s beside it.",
-                                             code(document, "reduced/" REDUCTION_PROFILE)));
+            document_say(document, "It needs `%s` beside it.", "reduced/" REDUCTION_PROFILE);
     }
     if (test)
-        document_paragraph(
-            document,
-            say(document, "%s is a %s test for it. It fails now, and passes with %s.",
-                code(document, *test), issue->test_form, code(document, issue->test_cure)));
+        document_say(document, "`%s` is a %s test for it. It fails now, and passes with `%s`.",
+                     *test, issue->test_form, issue->test_cure);
 }
 
 static const char *say_command(const Topic *topic, const char *label, const char *command)
@@ -168,13 +165,13 @@ static const char *say_command(const Topic *topic, const char *label, const char
     const char *exe = say(document, "./%s", workload->exe ? workload->exe : "program");
     g_autofree char *text = command_expand(
         command, &(CommandPaths){.exe = exe, .dir = ".", .data = "data", .port = "$PORT"});
-    return say(document, "%s: %s", label, code(document, say(document, "%s", text)));
+    return say(document, "%s: `%s`", label, text);
 }
 
 static const char *say_settings(Document *document, const char *label, char *const *settings)
 {
     g_autofree char *text = settings && *settings ? words_join(WORDS(settings)) : NULL;
-    return text ? say(document, "%s: %s", label, code(document, say(document, "%s", text))) : NULL;
+    return text ? say(document, "%s: `%s`", label, text) : NULL;
 }
 
 static void add_commands(const Topic *topic, const Issue *issue, Block *list)
@@ -184,12 +181,10 @@ static void add_commands(const Topic *topic, const Issue *issue, Block *list)
     const WorkloadRecord *record = &analysis->workload->record;
     const Workload *workload = &analysis->workload->definition;
     if (workload->build && workload->exe)
-        block_add(
+        block_say(
             list,
-            say(document,
-                "Build: %s, which makes %s. The flags above go last in every compile and link.",
-                code(document, workload->build), code(document, workload->exe)),
-            NULL);
+            "Build: `%s`, which makes `%s`. The flags above go last in every compile and link.",
+            workload->build, workload->exe);
     block_add(list, say_settings(document, "Environment of the build", issue->environment), NULL);
     block_add(list,
               say_settings(document,
@@ -237,9 +232,8 @@ static void add_reproduction(const Topic *topic, const Issue *issue)
         issue->no_reproducer
             ? say(document, "There is no reproducer, because %s.", issue->no_reproducer)
         : issue->packed > ATTACHED_REPRODUCER
-            ? say(document,
-                  "%s builds and measures both sides; its head says how to use other compilers.",
-                  code(document, "sh reproduce.sh"))
+            ? say(document, "`sh reproduce.sh` builds and measures both sides; its head says how "
+                            "to use other compilers.")
             : "The whole program, with a script that measures both sides, is too large to attach.",
         NULL);
     add_commands(topic, issue, list);
@@ -247,11 +241,10 @@ static void add_reproduction(const Topic *topic, const Issue *issue)
     const char *attached = say_attached(document, issue, ATTACHED_LISTING, issue->packed);
     const Sides sides = topic_sides(topic);
     if (attached)
-        document_paragraph(
+        document_say(
             document,
-            say(document, "In the attached archive, %s is the %s build and %s the %s. It has %s.",
-                code(document, "cell/"), sides.cell, code(document, "base/"), sides.base,
-                attached));
+            "In the attached archive, `cell/` is the %s build and `base/` the %s. It has %s.",
+            sides.cell, sides.base, attached);
 }
 
 static Document *issue_document(const Issue *issue, Room room)
@@ -320,11 +313,9 @@ char *issue_details(const Issue *issue)
     g_autoptr(Document) document = document_new();
     const Page page = {document, issue->analysis, 2, FALSE};
     const Comparison *subject = issue->analysis->subject;
-    document_paragraph(document,
-                       say(document,
-                           "A cell is one build. Here %s is cell/, and %s is base/. System: %s.",
-                           say_cell(&page, subject->pair.cell), say_cell(&page, subject->pair.base),
-                           issue->analysis->results->run.kernel));
+    document_say(document, "A cell is one build. Here %s is cell/, and %s is base/. System: %s.",
+                 say_cell(&page, subject->pair.cell), say_cell(&page, subject->pair.base),
+                 issue->analysis->results->run.kernel);
     function_changes_add(&page, subject);
     searches_add(&page, &subject->pair);
     evidence_add(&page, subject, MOST_FUNCTIONS, LISTING_LINES);

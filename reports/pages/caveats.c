@@ -53,8 +53,8 @@ static const char *about_doubt(const Page *page)
             ? say(document, "Roughly %s would settle the nearest",
                   say_number_of(document, nearest, "more round"))
             : say(document, "Roughly %u to %u more rounds would settle them", nearest, farthest);
-    return say(document, "%s. %s; raise %s, or repeat the command with %s.", count, outlook,
-               code(document, lever), code(document, "--more"));
+    return say(document, "%s. %s; raise `%s`, or repeat the command with `--more`.", count, outlook,
+               lever);
 }
 
 // Of the comparison that they move most, where that passes the threshold.
@@ -132,17 +132,13 @@ static const char *about_checking(const Page *page)
     if (record->check_gap == CHECK_GAP_NONE)
         return NULL;
     if (metric_is_printed(page->analysis->metric))
-        return say(
-            document,
-            "The output was not checked, since all its lines hold timings or vary, so a cell "
-            "may be fast because it is wrong. Print the result on a line of its own, or give "
-            "%s a command.",
-            code(document, "check"));
+        return say(document, "The output was not checked, since all its lines hold timings or "
+                             "vary, so a cell may be fast because it is wrong. Print the result on "
+                             "a line of its own, or give `check` a command.");
     return say(document,
                "The program's standard output is empty, so checking it proved nothing, and a cell "
-               "may be fast because it is wrong. To check a file that it writes, give %s, or end "
-               "the measured command with %s.",
-               code(document, "--check 'cmp FILE {dir}/RIGHT'"), code(document, "&& cksum FILE"));
+               "may be fast because it is wrong. To check a file that it writes, give `--check "
+               "'cmp FILE {dir}/RIGHT'`, or end the measured command with `&& cksum FILE`.");
 }
 
 static const char *about_fixed_time(const Page *page)
@@ -153,10 +149,9 @@ static const char *about_fixed_time(const Page *page)
     return say(page->document,
                "%s runs for a fixed time: when it was paused, it did less work. So its time says "
                "nothing about its speed, and a slower build only gets less done. Give the program "
-               "a fixed amount of work or, if it prints its own speed, read that with %s in an "
-               "experiment file (for Google Benchmark, %s).",
-               say_cell(page, (guint)cell), code(page->document, "metrics"),
-               code(page->document, "--metrics google-benchmark"));
+               "a fixed amount of work or, if it prints its own speed, read that with `metrics` in "
+               "an experiment file (for Google Benchmark, `--metrics google-benchmark`).",
+               say_cell(page, (guint)cell));
 }
 
 // A run now refuses such a count, but stored results may have one.
@@ -191,12 +186,11 @@ static const char *about_excused_runs(const Page *page)
     }
     if (!clearest)
         return NULL;
-    return say(
-        page->document,
-        "%s failed when taking turns (%s). The failure came back in %d of %d repeats, but in "
-        "none of as many runs alone, so it is put down to that. Log: %s",
-        say_cells(page, cells), status_names[clearest->status], clearest->failed_again,
-        clearest->repeats, code(page->document, clearest->log ? clearest->log : ""));
+    return say(page->document,
+               "%s failed when taking turns (%s). The failure came back in %d of %d repeats, but "
+               "in none of as many runs alone, so it is put down to that. Log: `%s`",
+               say_cells(page, cells), status_names[clearest->status], clearest->failed_again,
+               clearest->repeats, clearest->log ? clearest->log : "");
 }
 
 static const char *about_training(const Page *page)
@@ -210,8 +204,7 @@ static const char *about_training(const Page *page)
             !page->analysis->workload->record.train)
             return say(page->document,
                        "PGO was trained on the measured run itself, which flatters it; give "
-                       "another input with %s (%s in an experiment file).",
-                       code(page->document, "--train"), code(page->document, "train"));
+                       "another input with `--train` (`train` in an experiment file).");
     return NULL;
 }
 
@@ -219,11 +212,11 @@ static const char *about_bolt(const Page *page)
 {
     for (guint cell = 0; cell < page->analysis->workload->cell_count; cell++)
         if (analysis_outcome(page->analysis, cell)->unrewritten)
-            return say(page->document,
-                       "BOLT could not rewrite %s in %s, and left that code as it was compiled. "
-                       "The usual reason is a computed goto, which it can rewrite under %s.",
-                       code(page->document, analysis_outcome(page->analysis, cell)->unrewritten),
-                       say_cell(page, cell), code(page->document, "-fno-pie -no-pie"));
+            return say(
+                page->document,
+                "BOLT could not rewrite `%s` in %s, and left that code as it was compiled. The "
+                "usual reason is a computed goto, which it can rewrite under `-fno-pie -no-pie`.",
+                analysis_outcome(page->analysis, cell)->unrewritten, say_cell(page, cell));
     return NULL;
 }
 
@@ -249,10 +242,8 @@ static const char *about_runs(const Page *page)
         const GArray *trials = analysis->workload->cells[cell].trials;
         if (trials->len && g_array_index(trials, Trial, 0).threads > 1 &&
             analysis->assessment->solo.cause != SOLO_PARALLEL)
-            return say(page->document,
-                       "The program's threads shared one CPU, so a gain or loss of parallelism "
-                       "cannot show; give more with %s.",
-                       code(page->document, "--cpus"));
+            return say(page->document, "The program's threads shared one CPU, so a gain or loss of "
+                                       "parallelism cannot show; give more with `--cpus`.");
     }
     const int baseline = analysis->assessment->baseline;
     if (baseline != NO_INDEX && analysis->metric->source == SOURCE_CLOCK &&
@@ -348,8 +339,8 @@ static const char *about_profiles(const Page *page)
         if (!profile_has_debug_info(profile))
             return say(page->document,
                        "%s has no debug information, so inlined code counts for its caller; build "
-                       "it with %s.",
-                       say_cell(page, cell), code(page->document, "-g"));
+                       "it with `-g`.",
+                       say_cell(page, cell));
     }
     return NULL;
 }
@@ -369,12 +360,10 @@ void caveats_add(const Page *page, Block *list)
 void caveats_add_machine(Document *document, const Results *results, gboolean brief, Block *list)
 {
     if (!results->run.finished && results->run.left_out)
-        block_add(list,
-                  say(document,
-                      "The run is unfinished. The time limit left out or cut short: %s. Repeat its "
-                      "command to resume it.",
-                      results->run.left_out),
-                  NULL);
+        block_say(list,
+                  "The run is unfinished. The time limit left out or cut short: %s. Repeat its "
+                  "command to resume it.",
+                  results->run.left_out);
     else if (!results->run.finished)
         block_add(list, "The run is unfinished. Repeat its command to resume it.", NULL);
     for (guint i = 0; i < results->conditions->len; i++) {
@@ -387,9 +376,7 @@ void caveats_add_machine(Document *document, const Results *results, gboolean br
                                    g_strcmp0(results->run.sampler, "none") == 0);
         const gboolean has_remedy = condition->remedy && *condition->remedy;
         if (!brief || pressing)
-            block_add(list,
-                      say(document, "%s%s%s", condition->problem, has_remedy ? " Try: " : "",
-                          has_remedy ? code(document, condition->remedy) : ""),
-                      NULL);
+            block_say(list, "%s%s%s", condition->problem, has_remedy ? " Try: " : "",
+                      has_remedy ? code(document, condition->remedy) : "");
     }
 }

@@ -148,19 +148,14 @@ void cells_add(const Page *page)
 
     Block *notes = document_paragraph(document, NULL);
     if (page->brief && count > MOST_CELLS_IN_BRIEF)
-        block_add(notes,
-                  say(document, "The report has the other %u cells.", count - MOST_CELLS_IN_BRIEF),
-                  NULL);
+        block_say(notes, "The report has the other %u cells.", count - MOST_CELLS_IN_BRIEF);
     block_add(notes, say_fastest(page), NULL);
     add_legend(page, notes, shown);
     g_autoptr(GPtrArray) failures = failures_find(page->analysis);
     for (guint i = 0; i < failures->len; i++) {
         const Failure *failure = failures->pdata[i];
         if (failure->status == STATUS_SKIPPED)
-            block_add(
-                notes,
-                say(document, "Skipped %s: %s.", say_cells(page, failure->cells), failure->detail),
-                NULL);
+            block_say(notes, "Skipped %s: %s.", say_cells(page, failure->cells), failure->detail);
     }
 }
 
@@ -205,6 +200,5 @@ void comparisons_add(const Page *page)
             }
         }
     if (rows > MOST_COMPARISONS)
-        document_paragraph(
-            document, say(document, "For the other %u, see report.json.", rows - MOST_COMPARISONS));
+        document_say(document, "For the other %u, see report.json.", rows - MOST_COMPARISONS);
 }

@@ -141,6 +141,6 @@ const char *say_counter_reading(Document *document, const GArray *before, const 
         return NULL;
     const char *text =
         before ? say_comparison(document, &pair) : say_summary(document, &pair.after);
-    return *pair.core ? say(document, "On %s, %s", code(document, pair.core), text)
+    return *pair.core ? say(document, "On `%s`, %s", pair.core, text)
                       : say_capitalised(document, text);
 }

@@ -34,10 +34,8 @@ static void add_missing(const Page *page)
             if (g_array_index(events, EventRecord, j).missing == reason)
                 g_ptr_array_add(
                     names, (gpointer)code(document, g_array_index(events, EventRecord, j).name));
-        block_add(list,
-                  say(document, "%s: not available, because %s.",
-                      say_list(document, names, "and", G_MAXUINT), reason),
-                  NULL);
+        block_say(list, "%s: not available, because %s.",
+                  say_list(document, names, "and", G_MAXUINT), reason);
     }
 }
 
@@ -80,9 +78,8 @@ static void add_reading(const Page *page)
     const char *reading = say_disagreement(page, lead, before, after);
     reading = reading ? reading : say_counter_reading(page->document, before, after);
     if (reading)
-        document_paragraph(page->document,
-                           say(page->document, "From %s to %s: %s", say_cell(page, lead->pair.base),
-                               say_cell(page, lead->pair.cell), reading));
+        document_say(page->document, "From %s to %s: %s", say_cell(page, lead->pair.base),
+                     say_cell(page, lead->pair.cell), reading);
 }
 
 void counters_add(const Page *page)
@@ -119,13 +116,11 @@ void counters_add(const Page *page)
         }
     }
     if (!block_is_empty(table))
-        document_paragraph(
+        document_say(
             document,
-            say(document,
-                "These are medians of the solo runs, with those runs' noise, and no verdicts. %s",
-                shared
-                    ? "A percentage is the share of time that an event ran; its count is scaled up."
-                    : "No count is scaled up from part of the time."));
+            "These are medians of the solo runs, with those runs' noise, and no verdicts. %s",
+            shared ? "A percentage is the share of time that an event ran; its count is scaled up."
+                   : "No count is scaled up from part of the time.");
     add_reading(page);
     add_missing(page);
 }

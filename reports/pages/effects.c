@@ -138,12 +138,10 @@ void effects_add(const Page *page)
         const char *level = say_level(page, step->axis, step->to);
         const guint unchecked =
             effect.by_showing[SHOWS_GAIN].unchecked + effect.by_showing[SHOWS_LOSS].unchecked;
-        block_add(list,
-                  say(document, "%s%s.%s", say_subject(page, step), say_effect(page, step, &effect),
-                      unchecked ? say(document, " Alignment luck is not ruled out in %s.",
-                                      say_number_of(document, unchecked, "combination"))
-                                : ""),
-                  NULL);
+        block_say(list, "%s%s.%s", say_subject(page, step), say_effect(page, step, &effect),
+                  unchecked ? say(document, " Alignment luck is not ruled out in %s.",
+                                  say_number_of(document, unchecked, "combination"))
+                            : "");
         if (!page->brief)
             block_add(table, level, say_level(page, step->axis, 0),
                       say_ratio(document, effect.metric), say_compile_effect(page, effect.compile),
@@ -154,8 +152,6 @@ void effects_add(const Page *page)
                            "These averages have no interval and are no verdicts: a gain in one "
                            "combination can hide a loss in another.");
     if (left_out)
-        block_add(list,
-                  say(document, "For %s, see report.json.",
-                      say_number_of(document, left_out, "more level")),
-                  NULL);
+        block_say(list, "For %s, see report.json.",
+                  say_number_of(document, left_out, "more level"));
 }

@@ -30,8 +30,8 @@ static const char *say_run(const Page *page, const FailedRun *run)
 {
     Document *document = page->document;
     if (run->step)
-        return say(document, "a %s run of a search, at the step %s", trial_kind_names[run->kind],
-                   code(document, run->step));
+        return say(document, "a %s run of a search, at the step `%s`", trial_kind_names[run->kind],
+                   run->step);
     if (run->kind == TRIAL_CHECK)
         return "a run that checks the output";
     if (run->kind == TRIAL_PROFILE)
@@ -123,12 +123,11 @@ void failures_add(const Page *page, gboolean of_runs)
         block_add(paragraph, say_occasion(page, failure), NULL);
         block_add(paragraph, say_cures(page, failure), NULL);
         if (outcome->log)
-            block_add(paragraph, say(document, "Log: %s", code(document, outcome->log)), NULL);
+            block_say(paragraph, "Log: `%s`", outcome->log);
         if (outcome->log_tail && (!page->brief || failure->status == STATUS_CRASHED))
             document_code(document, "", outcome->log_tail);
     }
     if (count > MOST_SHOWN)
-        document_paragraph(document,
-                           say(document, "For %s, see report.json.",
-                               say_number_of(document, count - MOST_SHOWN, "more failure")));
+        document_say(document, "For %s, see report.json.",
+                     say_number_of(document, count - MOST_SHOWN, "more failure"));
 }

@@ -92,10 +92,8 @@ static void add_regressions(const Page *page, const Recommendation **recommendat
         block_add(paragraph, say_overlaps(page, finding), NULL);
         // In the whole report, the evidence pushes it off the first screen.
         if (!page->brief && *recommendation && !(*recommendation)->impasse)
-            block_add(paragraph,
-                      say(page->document, "The recommended cell, further down, is %s.",
-                          say_cell(page, (*recommendation)->cell)),
-                      NULL);
+            block_say(paragraph, "The recommended cell, further down, is %s.",
+                      say_cell(page, (*recommendation)->cell));
         if (i < MOST_WITH_FUNCTIONS) {
             passes_of_comparison_add(page, finding->strongest);
             function_changes_add(page, finding->strongest);
@@ -107,10 +105,8 @@ static void add_regressions(const Page *page, const Recommendation **recommendat
     for (guint i = 0; i < MIN(regressions->len, MOST_FINDINGS); i++)
         untold -= ((const Finding *)regressions->pdata[i])->members;
     if (untold)
-        document_paragraph(page->document,
-                           say(page->document,
-                               "These findings leave out %s; report.json has them all.",
-                               say_number_of(page->document, untold, "more regression")));
+        document_say(page->document, "These findings leave out %s; report.json has them all.",
+                     say_number_of(page->document, untold, "more regression"));
 }
 
 static void add_baseline_loss(const Page *page)
@@ -124,12 +120,8 @@ static void add_baseline_loss(const Page *page)
     if (analysis->regressions->len)
         return;
     block_add(paragraph, say_gaps(page), NULL);
-    block_add(paragraph,
-              say(document,
-                  "Only a loss from one level of an axis to a later one is called a regression; "
-                  "%s fails on this one too.",
-                  code(document, "--fail-on slower")),
-              NULL);
+    block_say(paragraph, "Only a loss from one level of an axis to a later one is called a "
+                         "regression; `--fail-on slower` fails on this one too.");
     passes_of_comparison_add(page, analysis->baseline_loss);
     function_changes_add(page, analysis->baseline_loss);
 }

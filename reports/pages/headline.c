@@ -160,9 +160,8 @@ const char *say_no_loss(const Page *page)
         return say_labelled(page, &gaps, "No verdict",
                             say(document,
                                 "%s runs for a fixed time, so a slower build would take no longer. "
-                                "If it prints its speed, read that with %s.",
-                                say_cell(page, (guint)assessment->fixed_time),
-                                code(document, "metrics")));
+                                "If it prints its speed, read that with `metrics`.",
+                                say_cell(page, (guint)assessment->fixed_time)));
     const Comparison *change = headline_change(analysis);
     if (change)
         return say_gain(page, &gaps, change);

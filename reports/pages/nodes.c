@@ -16,8 +16,7 @@ const char *nodes_say_place(const Page *page)
 {
     const RunRecord *run = &page->analysis->results->run;
     const char *node = page->analysis->workload->record.node;
-    return node ? say(page->document, "CPU %s of node %s (%s)", run->cpus,
-                      code(page->document, node), run->cpu)
+    return node ? say(page->document, "CPU %s of node `%s` (%s)", run->cpus, node, run->cpu)
                 : say(page->document, "CPU %s", run->cpus);
 }
 

@@ -62,10 +62,8 @@ static const char *say_effect(const Page *page, const Culprit *cure, Sides sides
     Document *document = page->document;
     const SearchRecord *search =
         &g_array_index(page->analysis->workload->searches, SearchRecord, cure->search);
-    const char *flags = cure->equivalent
-                            ? say(document, "%s (%s)", code(document, cure->equivalent),
-                                  code(document, "pgo=partial"))
-                            : code(document, cure->name);
+    const char *flags = cure->equivalent ? say(document, "`%s` (`pgo=partial`)", cure->equivalent)
+                                         : code(document, cure->name);
     const char *left = cure->ratio.low == 1 && cure->ratio.high == 1
                            ? say(document, "the program is then identical to %s", sides.base)
                            : say(document, "what is left is %s against %s",

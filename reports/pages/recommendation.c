@@ -38,9 +38,7 @@ static const char *say_scope(const Page *page, const Recommendation *self)
 {
     const guint counted = self->overall.assessments->len, all = self->results->workloads->len;
     if (counted == 1)
-        return all == 1 ? ""
-                        : say(page->document, " in %s",
-                              code(page->document, self->worst->workload->record.name));
+        return all == 1 ? "" : say(page->document, " in `%s`", self->worst->workload->record.name);
     return counted == all
                ? say(page->document, " on average over the %u workloads", all)
                : say(page->document, " on average over %u of the %u workloads", counted, all);
@@ -213,21 +211,20 @@ static const char *say_export(const Page *page, const Recommendation *self)
     if (!command)
         return NULL;
     const Recipe *recipe = &self->worst->workload->cells[self->cell].recipe;
-    return say(document, "It is %s%s%s. To build it in your own tree%s, see %s.",
-               code(document, command),
-               recipe->pgo == PGO_CS || recipe->pgo == PGO_SAMPLED ? kinds[recipe->pgo] : "",
-               recipe->bolt ? ", then BOLT" : "",
-               recommendation_trainings(self, self->cell) == 0 ? ""
-               : has_one_program(self)                         ? " with its profile"
-                                       : " with each workload's own profile",
-               code(document, "optmatrix export --help"));
+    return say(
+        document, "It is `%s`%s%s. To build it in your own tree%s, see `optmatrix export --help`.",
+        command, recipe->pgo == PGO_CS || recipe->pgo == PGO_SAMPLED ? kinds[recipe->pgo] : "",
+        recipe->bolt ? ", then BOLT" : "",
+        recommendation_trainings(self, self->cell) == 0 ? ""
+        : has_one_program(self)                         ? " with its profile"
+                                                        : " with each workload's own profile");
 }
 
 static const char *say_environment(const Page *page, const Recommendation *self)
 {
     char **settings = self->worst->workload->cells[self->cell].recipe.level_env;
     g_autofree char *text = settings && *settings ? words_join(WORDS(settings)) : NULL;
-    return text ? say(page->document, "It must be run with %s.", code(page->document, text)) : NULL;
+    return text ? say(page->document, "It must be run with `%s`.", text) : NULL;
 }
 
 static const char *say_simplest(const Page *page, const Recommendation *self)
@@ -243,12 +240,10 @@ static void add_riskier(const Page *page, const Recommendation *self, Block *lis
     Document *document = page->document;
     for (guint i = 0; i < MIN(self->riskier->len, MOST_RISKIER); i++) {
         const Rung *offer = &g_array_index(self->riskier, Rung, i);
-        block_add(list,
-                  say(document, "%s %s is %s than %s%s. %s",
-                      tone(document, TONE_PLAIN, "At a price:"), say_cell(page, offer->cell),
-                      say_gain(page, self, &offer->change), say_reference(page, self),
-                      say_scope(page, self), cell_price(self->results, offer->cell).sentence),
-                  NULL);
+        block_say(list, "%s %s is %s than %s%s. %s", tone(document, TONE_PLAIN, "At a price:"),
+                  say_cell(page, offer->cell), say_gain(page, self, &offer->change),
+                  say_reference(page, self), say_scope(page, self),
+                  cell_price(self->results, offer->cell).sentence);
     }
 }
 
@@ -302,9 +297,8 @@ void recommendation_add(const Page *page, const Recommendation *recommendation)
     if (recommendation->impasse) {
         // With one workload, the findings have said why.
         if (is_suite(recommendation))
-            document_paragraph(document, say(document, "%s %s.",
-                                             tone(document, TONE_PLAIN, "No recommendation:"),
-                                             recommendation_say_impasse(recommendation->impasse)));
+            document_say(document, "%s %s.", tone(document, TONE_PLAIN, "No recommendation:"),
+                         recommendation_say_impasse(recommendation->impasse));
         return;
     }
     document_paragraph(document, say_choice(page, recommendation));

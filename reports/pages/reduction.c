@@ -12,22 +12,20 @@ static void add_summary(const Page *page, const SearchRecord *search, const char
     const Reduction *own = workload_results_reduction(page->analysis->workload, search->number);
     const char *why = search->detail ? search->detail : "it was stopped";
     if (!own) {
-        document_paragraph(
-            document, say(document, "%s %s.", tone(document, TONE_PLAIN, "No reduced test case:"),
-                          search->detail ? why : "it was stopped before it had one"));
+        document_say(document, "%s %s.", tone(document, TONE_PLAIN, "No reduced test case:"),
+                     search->detail ? why : "it was stopped before it had one");
         return;
     }
-    Block *paragraph = document_paragraph(
-        document, say(document,
-                      "%s %s, of %s and %d bytes (from %s). It compiles to the hot instructions of "
-                      "both timed programs, and was not itself timed.%s%s",
-                      tone(document, TONE_PLAIN, "Reduced test case:"),
-                      code(document, say(document, "%s%s", prefix, own->file)),
-                      say_number_of(document, (guint)own->lines, "line"), own->bytes,
-                      say_number_of(document, (guint)own->first_lines, "line"),
-                      own->note ? " " : "", own->note ? own->note : ""));
+    Block *paragraph =
+        document_say(document,
+                     "%s `%s%s`, of %s and %d bytes (from %s). It compiles to the hot instructions "
+                     "of both timed programs, and was not itself timed.%s%s",
+                     tone(document, TONE_PLAIN, "Reduced test case:"), prefix, own->file,
+                     say_number_of(document, (guint)own->lines, "line"), own->bytes,
+                     say_number_of(document, (guint)own->first_lines, "line"), own->note ? " " : "",
+                     own->note ? own->note : "");
     if (search->state != SEARCH_FOUND)
-        block_add(paragraph, say(document, "The reduction is unfinished: %s.", why), NULL);
+        block_say(paragraph, "The reduction is unfinished: %s.", why);
 }
 
 void reduction_add(const Page *page, const SearchRecord *search)
@@ -79,17 +77,15 @@ Document *reduction_readme(const Analysis *analysis, const Reduction *reduction)
     const Page page = {document, analysis, 2, TRUE};
     const Comparison *subject = analysis->subject;
     document_heading(document, 1, "Reduced test case");
-    document_paragraph(document, say(document, "In %s, %s is %s%s than %s.",
-                                     code(document, analysis->workload->record.name),
-                                     say_cell(&page, subject->pair.cell),
-                                     say_change(&page, &subject->judgement), say_metric(&page),
-                                     say_cell(&page, subject->pair.base)));
+    document_say(document, "In `%s`, %s is %s%s than %s.", analysis->workload->record.name,
+                 say_cell(&page, subject->pair.cell), say_change(&page, &subject->judgement),
+                 say_metric(&page), say_cell(&page, subject->pair.base));
     why_add(&page, subject);
     reduction_add(&page,
                   &g_array_index(analysis->workload->searches, SearchRecord, reduction->search));
     document_heading(document, 2, "How to see the loss");
-    document_paragraph(document, say(document, "In this folder, compare what these print for %s:",
-                                     code(document, reduction->functions)));
+    document_say(document,
+                 "In this folder, compare what these print for `%s`:", reduction->functions);
     add_commands(document, reduction);
     document_paragraph(document,
                        "These are the instructions that drew the samples in the timed programs, as "

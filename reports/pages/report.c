@@ -87,8 +87,8 @@ static GArray *list_headlines(Document *document, const GPtrArray *analyses)
         Headline headline = {.analysis = page.analysis};
         headline.line = nodes_say_lost(&page);
         headline.gravity = headline.line ? 3 : headline_of(&page, &headline.line);
-        headline.line = say(document, "%s: %s",
-                            code(document, page.analysis->workload->record.name), headline.line);
+        headline.line =
+            say(document, "`%s`: %s", page.analysis->workload->record.name, headline.line);
         g_array_append_val(headlines, headline);
     }
     g_array_sort(headlines, compare_gravity);
@@ -128,10 +128,8 @@ static void add_overview(Document *document, const GPtrArray *analyses, const GA
             block_add(list, headline->line, NULL);
     }
     if (left_out)
-        block_add(list,
-                  say(document, "The report has the other %s.",
-                      say_number_of(document, left_out, "benchmark")),
-                  NULL);
+        block_say(list, "The report has the other %s.",
+                  say_number_of(document, left_out, "benchmark"));
 }
 
 static void add_workload(const Page *page, const Recommendation *recommendation)

@@ -19,17 +19,17 @@ static const char *say_shortfall(const Page *page, guint cell)
         return say(document, "%s has no profile: %s, and no other sampler would.", name,
                    sampling->problem ? sampling->problem : "one did not start");
     if (sampling->problem)
-        return say(document, "%s was sampled by %s, because %s.", name,
-                   code(document, sampling->sampler), sampling->problem);
+        return say(document, "%s was sampled by `%s`, because %s.", name, sampling->sampler,
+                   sampling->problem);
     if (sampling->stack_bytes < ENOUGH_STACK_BYTES)
         return say(document,
-                   "%s was sampled %s, so time in a library %s under the library's own name, "
-                   "not its caller's. Larger sample buffers would mend that: see %s.",
+                   "%s was sampled %s, so time in a library %s under the library's own name, not "
+                   "its caller's. Larger sample buffers would mend that: see `ulimit -l`.",
                    name,
                    sampling->stack_bytes ? say(document, "with only %d bytes of each call stack",
                                                sampling->stack_bytes)
                                          : "without call stacks",
-                   sampling->stack_bytes ? "may be" : "is", code(document, "ulimit -l"));
+                   sampling->stack_bytes ? "may be" : "is");
     const GArray *profile = profile_of_cell(page->analysis, cell);
     const double lost =
         1 - (double)profile_kept_samples(profile) / (double)profile_samples(profile);

@@ -62,7 +62,7 @@ static void add_table(Document *document, const Diff *diff)
     }
 }
 
-static void add_notes(Document *document, Block *notes, const Diff *diff)
+static void add_notes(Block *notes, const Diff *diff)
 {
     const Transcript *sides[] = {diff->before, diff->after};
     double least = INFINITY;
@@ -73,22 +73,17 @@ static void add_notes(Document *document, Block *notes, const Diff *diff)
         for (guint j = 0; j < stat->running->len; j++)
             least = fmin(least, g_array_index(stat->running, Figure, j).value);
         if (stat->more)
-            block_add(notes,
-                      say(document,
-                          "%s holds more than one output, and only the first is read. "
-                          "Save each in a file of its own.",
-                          code(document, sides[i]->name)),
-                      NULL);
+            block_say(notes,
+                      "`%s` holds more than one output, and only the first is read. Save each in a "
+                      "file of its own.",
+                      sides[i]->name);
     }
     if (least < ALWAYS)
-        block_add(notes,
-                  say(document,
-                      "A percentage in brackets is the part of the run for which that event was "
-                      "counted%s. perf scaled such counts up, so they are estimates.",
-                      least < LITTLE
-                          ? ", and one under 10% makes the count little more than a guess"
-                          : ""),
-                  NULL);
+        block_say(notes,
+                  "A percentage in brackets is the part of the run for which that event was "
+                  "counted%s. perf scaled such counts up, so they are estimates.",
+                  least < LITTLE ? ", and one under 10% makes the count little more than a guess"
+                                 : "");
     if (repeated)
         block_add(notes,
                   "+- is perf's standard error over runs made one after another. It leaves out "
@@ -97,7 +92,7 @@ static void add_notes(Document *document, Block *notes, const Diff *diff)
 }
 
 // Counts that are not what their names say.
-static void add_event_notes(Document *document, Block *notes, const Diff *diff)
+static void add_event_notes(Block *notes, const Diff *diff)
 {
     gboolean has_stalls = FALSE, has_blind_zero = FALSE;
     for (guint i = 0; i < diff->events->len; i++) {
@@ -121,13 +116,8 @@ static void add_event_notes(Document *document, Block *notes, const Diff *diff)
             "the kernel was from 2024 or after.",
             NULL);
     if (has_blind_zero)
-        block_add(
-            notes,
-            say(document,
-                "Switches and migrations happen in the kernel, so with %s they read 0 however "
-                "many there were.",
-                code(document, ":u")),
-            NULL);
+        block_say(notes, "Switches and migrations happen in the kernel, so with `:u` they read 0 "
+                         "however many there were.");
 }
 
 void saved_counters_add(Document *document, const Diff *diff)
@@ -136,6 +126,6 @@ void saved_counters_add(Document *document, const Diff *diff)
     add_reading(document, diff);
     add_table(document, diff);
     Block *notes = document_list(document);
-    add_notes(document, notes, diff);
-    add_event_notes(document, notes, diff);
+    add_notes(notes, diff);
+    add_event_notes(notes, diff);
 }

@@ -15,14 +15,12 @@ static void add_comparison(Document *document, const Diff *diff)
     const TimeReport *before = &diff->before->times, *after = &diff->after->times;
     Block *lead = document_paragraph(document, NULL);
     if (!isnan(before->total_seconds + after->total_seconds))
-        block_add(lead,
-                  say(document, "The whole compile time went from %.2f s to %.2f s%s.",
-                      before->total_seconds, after->total_seconds,
-                      before->total_seconds > 0
-                          ? say(document, " (%s)",
-                                say_ratio(document, after->total_seconds / before->total_seconds))
-                          : ""),
-                  NULL);
+        block_say(lead, "The whole compile time went from %.2f s to %.2f s%s.",
+                  before->total_seconds, after->total_seconds,
+                  before->total_seconds > 0
+                      ? say(document, " (%s)",
+                            say_ratio(document, after->total_seconds / before->total_seconds))
+                      : "");
     const char *cause = say_pass_cause(document, diff->base_passes, diff->passes);
     if (cause)
         block_add(lead,
@@ -44,14 +42,12 @@ static void add_left_out(Document *document, Block *notes, const Transcript *sid
     for (guint i = 0; i < ranked->len; i++) {
         const Figure *pass = &g_array_index(ranked, Figure, i);
         if (isnan(figures_find(compared, pass->name)))
-            g_ptr_array_add(names, (gpointer)say(document, "%s (%.2f s)",
-                                                 code(document, pass->name), pass->value));
+            g_ptr_array_add(names,
+                            (gpointer)say(document, "`%s` (%.2f s)", pass->name, pass->value));
     }
     if (names->len)
-        block_add(notes,
-                  say(document, "Listed only in %s, and not compared: %s.",
-                      code(document, side->name), say_list(document, names, "and", MOST_NAMED)),
-                  NULL);
+        block_say(notes, "Listed only in `%s`, and not compared: %s.", side->name,
+                  say_list(document, names, "and", MOST_NAMED));
 }
 
 static void add_notes(Document *document, Block *notes, const Transcript *side)
@@ -59,29 +55,21 @@ static void add_notes(Document *document, Block *notes, const Transcript *side)
     const TimeReport *times = &side->times;
     const char *name = code(document, side->name);
     if (times->tables > 1)
-        block_add(notes, say(document, "The %u tables of %s are summed.", times->tables, name),
-                  NULL);
+        block_say(notes, "The %u tables of %s are summed.", times->tables, name);
     if (!times->whole)
-        block_add(notes,
-                  say(document, "%s %s, so a pass that it does not list may have taken any time.",
-                      name,
-                      isnan(times->total_seconds) ? "lacks a TOTAL row"
-                                                  : "has rows that fall short of its TOTAL"),
-                  NULL);
+        block_say(notes, "%s %s, so a pass that it does not list may have taken any time.", name,
+                  isnan(times->total_seconds) ? "lacks a TOTAL row"
+                                              : "has rows that fall short of its TOTAL");
     if (times->unknown_clock)
-        block_add(notes,
-                  say(document,
-                      "%s does not say that its times are wall times. Up to GCC 14, "
-                      "the first columns are CPU time.",
-                      name),
-                  NULL);
+        block_say(notes,
+                  "%s does not say that its times are wall times. Up to GCC 14, the first columns "
+                  "are CPU time.",
+                  name);
     if (times->total_seconds > BUSY_RATIO * times->cpu_seconds + BUSY_SECONDS)
-        block_add(notes,
-                  say(document,
-                      "In %s the compiler ran for only %.2f s of %.2f s. The rest was "
-                      "waiting, which these wall times include.",
-                      name, times->cpu_seconds, times->total_seconds),
-                  NULL);
+        block_say(notes,
+                  "In %s the compiler ran for only %.2f s of %.2f s. The rest was waiting, which "
+                  "these wall times include.",
+                  name, times->cpu_seconds, times->total_seconds);
 }
 
 void saved_passes_add(Document *document, const Diff *diff)
@@ -92,8 +80,7 @@ void saved_passes_add(Document *document, const Diff *diff)
         add_comparison(document, diff);
     } else {
         if (!isnan(times->total_seconds))
-            document_paragraph(
-                document, say(document, "The whole compile time is %.2f s.", times->total_seconds));
+            document_say(document, "The whole compile time is %.2f s.", times->total_seconds);
         if (times->passes->len)
             pass_shares_add(document, times->passes, times->shares);
     }

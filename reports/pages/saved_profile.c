@@ -18,9 +18,8 @@ static const char *say_name(Document *document, const char *name)
     const glong length = g_utf8_strlen(name, -1), part = LONGEST_NAME / 2 - 1;
     if (length <= LONGEST_NAME)
         return code(document, name);
-    return code(document,
-                say(document, "%.*s..%s", (int)(g_utf8_offset_to_pointer(name, part) - name), name,
-                    g_utf8_offset_to_pointer(name, length - part)));
+    return say(document, "`%.*s..%s`", (int)(g_utf8_offset_to_pointer(name, part) - name), name,
+               g_utf8_offset_to_pointer(name, length - part));
 }
 
 static const char *say_amount(Document *document, ProfileUnit unit, double amount)
@@ -80,34 +79,26 @@ static void add_moves(Document *document, Block *list, const ProfileChange *prof
         const gboolean alike =
             profile->after->by_symbol &&
             fabs(gone->change + added->change) <= ALIKE * fmax(-gone->change, added->change);
-        block_add(list,
-                  say(document, "%s is gone and %s is new.%s", say_entry(document, profile, gone),
-                      say_entry(document, profile, added),
-                      alike ? " They are alike in size, so the time probably moved, which the text "
-                              "alone cannot prove."
-                            : ""),
-                  NULL);
+        block_say(list, "%s is gone and %s is new.%s", say_entry(document, profile, gone),
+                  say_entry(document, profile, added),
+                  alike ? " They are alike in size, so the time probably moved, which the text "
+                          "alone cannot prove."
+                        : "");
     } else if (gone || added) {
-        block_add(list,
-                  say(document, "%s is %s the profile.%s",
-                      say_entry(document, profile, gone ? gone : added),
-                      gone ? "gone from" : "new in",
-                      !profile->after->by_symbol ? ""
-                      : gone                     ? " Its work may have been inlined elsewhere."
-                             : " Its work may have been inlined elsewhere before."),
-                  NULL);
+        block_say(list, "%s is %s the profile.%s",
+                  say_entry(document, profile, gone ? gone : added), gone ? "gone from" : "new in",
+                  !profile->after->by_symbol ? ""
+                  : gone                     ? " Its work may have been inlined elsewhere."
+                                             : " Its work may have been inlined elsewhere before.");
     }
     for (guint i = 0; i < MIN(profile->clones->len, MOST_NAMED); i++) {
         const CloneChange *clones = &g_array_index(profile->clones, CloneChange, i);
-        block_add(list,
-                  say(document, "%s: %s became %u among the rows listed; together %s became %s%s.",
-                      say_name(document, clones->name),
-                      say_number_of(document, clones->base_bodies,
-                                    clones->only_clones ? "clone" : "symbol"),
-                      clones->bodies, say_amount(document, profile->unit, clones->base_amount),
-                      say_amount(document, profile->unit, clones->amount),
-                      unit_suffix(profile->unit)),
-                  NULL);
+        block_say(
+            list, "%s: %s became %u among the rows listed; together %s became %s%s.",
+            say_name(document, clones->name),
+            say_number_of(document, clones->base_bodies, clones->only_clones ? "clone" : "symbol"),
+            clones->bodies, say_amount(document, profile->unit, clones->base_amount),
+            say_amount(document, profile->unit, clones->amount), unit_suffix(profile->unit));
     }
 }
 
@@ -121,11 +112,9 @@ static void add_largest(Document *document, Block *list, const ProfileChange *pr
             g_ptr_array_add(names, (gpointer)say_entry(document, profile, row));
     }
     if (names->len)
-        block_add(list,
-                  say(document, "Of what both list, the largest %s%s is in %s.",
-                      sign > 0 ? "growth" : "fall", profile->unit == UNIT_SHARE ? " in share" : "",
-                      say_list(document, names, "and", MOST_GROWN)),
-                  NULL);
+        block_say(list, "Of what both list, the largest %s%s is in %s.",
+                  sign > 0 ? "growth" : "fall", profile->unit == UNIT_SHARE ? " in share" : "",
+                  say_list(document, names, "and", MOST_GROWN));
 }
 
 static const char *say_remark(Document *document, const ProfileChange *profile,
@@ -195,10 +184,9 @@ static void add_summary(Document *document, const ProfileChange *profile)
     static const char *const units[] = {"", "samples", "events", "time"};
     const gboolean by_symbol = profile->after->by_symbol, counted = profile->unit != UNIT_SHARE;
     const PerfEntry *top = g_array_index(profile->entries, EntryChange, 0).entry;
-    document_paragraph(
-        document, say(document, "The text has %s, led by %s with %.2f%%.",
-                      say_number_of(document, profile->entries->len, by_symbol ? "symbol" : "item"),
-                      say_name(document, top->name), 100 * top->share));
+    document_say(document, "The text has %s, led by %s with %.2f%%.",
+                 say_number_of(document, profile->entries->len, by_symbol ? "symbol" : "item"),
+                 say_name(document, top->name), 100 * top->share);
     Block *table = document_table(document, counted ? "lrr" : "lr");
     block_add(table, by_symbol ? "symbol" : "entry", "share", counted ? units[profile->unit] : NULL,
               NULL);
@@ -222,63 +210,44 @@ static void add_side_notes(Document *document, Block *notes, const Transcript *s
         if (entry->share < 1 - WHOLE)
             continue;
         if (g_str_has_prefix(entry->name, UNNAMED_SYMBOL))
-            block_add(notes,
-                      say(document,
-                          "In %s, %s stands for the %.1f%% at addresses without a symbol.", name,
-                          code(document, entry->name), 100 * entry->share),
-                      NULL);
+            block_say(notes, "In %s, `%s` stands for the %.1f%% at addresses without a symbol.",
+                      name, entry->name, 100 * entry->share);
         else if (entry->rows > 1)
             g_ptr_array_add(summed, (gpointer)say_name(document, entry->name));
     }
     if (listed < WHOLE)
-        block_add(notes,
-                  say(document, "The rows of %s cover %.1f%% of its profile.", name, 100 * listed),
-                  NULL);
+        block_say(notes, "The rows of %s cover %.1f%% of its profile.", name, 100 * listed);
     if (sum > OVERFULL)
-        block_add(notes,
-                  say(document,
-                      "The shares of %s add up to %.0f%%, so its rows overlap: they count "
-                      "children, or come from several tables.",
-                      name, 100 * sum),
-                  NULL);
+        block_say(notes,
+                  "The shares of %s add up to %.0f%%, so its rows overlap: they count children, or "
+                  "come from several tables.",
+                  name, 100 * sum);
     if (summed->len)
-        block_add(
-            notes,
-            say(document,
-                "In %s, several rows of one name are summed, and may be different functions: %s.",
-                name, say_list(document, summed, "and", MOST_NAMED)),
-            NULL);
+        block_say(notes,
+                  "In %s, several rows of one name are summed, and may be different functions: %s.",
+                  name, say_list(document, summed, "and", MOST_NAMED));
     if (profile->guessed)
-        block_add(notes,
-                  say(document, "%s has no header, so its columns are taken in perf's usual order.",
-                      name),
-                  NULL);
+        block_say(notes, "%s has no header, so its columns are taken in perf's usual order.", name);
     if (profile->more)
-        block_add(notes,
-                  say(document,
-                      "%s holds more than one table, and only the first is read. Save each in a "
-                      "file of its own.",
-                      name),
-                  NULL);
+        block_say(notes,
+                  "%s holds more than one table, and only the first is read. Save each in a file "
+                  "of its own.",
+                  name);
 }
 
 static void add_unit_notes(Document *document, Block *notes, const ProfileChange *profile)
 {
     const PerfProfile *before = profile->before, *after = profile->after;
     if (profile->different_events)
-        block_add(notes,
-                  say(document, "The events differ (%s and %s), so the counts do not compare.",
-                      code(document, before->event), code(document, after->event)),
-                  NULL);
+        block_say(notes, "The events differ (`%s` and `%s`), so the counts do not compare.",
+                  before->event, after->event);
     if (before->by_symbol != after->by_symbol)
         block_add(notes, "Only one side is sorted by symbol, so the entries do not match.", NULL);
     if (profile->unit == UNIT_SHARE)
-        block_add(notes,
-                  say(document, "These are shares only: one can fall while its time grows.%s",
-                      profile->different_events ? ""
-                                                : say(document, " %s prints counts.",
-                                                      code(document, "perf report --stdio -n"))),
-                  NULL);
+        block_say(notes, "These are shares only: one can fall while its time grows.%s",
+                  profile->different_events
+                      ? ""
+                      : say(document, " `perf report --stdio -n` prints counts."));
     else if (!(before->event && after->event && before->event_count > 0 && after->event_count > 0))
         block_add(notes,
                   "The counts compare only if both sides sampled one event at one rate, which the "
@@ -294,7 +263,7 @@ void saved_profile_add(Document *document, const Diff *diff, const ProfileChange
     const PerfProfile *after = profile->after;
     document_heading(document, 2,
                      after->event && !profile->different_events
-                         ? say(document, "Profile of %s", code(document, after->event))
+                         ? say(document, "Profile of `%s`", after->event)
                          : "Profile");
     if (profile->before)
         add_comparison(document, profile);
@@ -302,21 +271,16 @@ void saved_profile_add(Document *document, const Diff *diff, const ProfileChange
         add_summary(document, profile);
     Block *notes = document_list(document);
     if (profile->entries->len > MOST_ROWS)
-        block_add(notes,
-                  say(document, "The table has the first %d of %u rows; the JSON has all.",
-                      MOST_ROWS, profile->entries->len),
-                  NULL);
+        block_say(notes, "The table has the first %d of %u rows; the JSON has all.", MOST_ROWS,
+                  profile->entries->len);
     if (profile->before) {
         add_unit_notes(document, notes, profile);
         add_side_notes(document, notes, diff->before, profile->before, profile->base_listed);
     }
     add_side_notes(document, notes, diff->after, after, profile->listed);
     if (after->by_symbol && !after->has_inlined)
-        block_add(
+        block_say(
             notes,
-            say(document,
-                "There are no inline frames: a symbol's cost includes all that was inlined into "
-                "it%s.",
-                profile->before ? ", so a change of inlining moves cost between symbols" : ""),
-            NULL);
+            "There are no inline frames: a symbol's cost includes all that was inlined into it%s.",
+            profile->before ? ", so a change of inlining moves cost between symbols" : "");
 }

@@ -19,14 +19,12 @@ static const char *say_culprit(Document *document, const SearchRecord *search,
         code(document,
              is_symbol ? say_shortened(document, culprit->name, LONGEST_FUNCTION) : culprit->name);
     if (culprit->file)
-        return say(document, "%s in %s", name, code(document, culprit->file));
+        return say(document, "%s in `%s`", name, culprit->file);
     if (culprit->removed)
         return say(document, "leaving out %s", name);
     if (culprit->implied_by)
-        return say(document, "%s (which comes with %s)", name, code(document, culprit->implied_by));
-    return culprit->before
-               ? say(document, "%s in place of %s", name, code(document, culprit->before))
-               : name;
+        return say(document, "%s (which comes with `%s`)", name, culprit->implied_by);
+    return culprit->before ? say(document, "%s in place of `%s`", name, culprit->before) : name;
 }
 
 // Enough to cause the loss is one thing, and needed for it another.
@@ -58,11 +56,11 @@ static void add_set(const Page *page, const SearchRecord *search, const GPtrArra
         g_ptr_array_add(names, (gpointer)say_culprit(document, search, culprit));
     const gboolean several = culprits->len > 1;
     const char *prefix = search_kind(search)->prefix, *verb = several && !*prefix ? "are" : "is";
-    Block *paragraph = document_paragraph(
-        document, say(document, "%s %s%s %s%s enough, at %s against the base.",
-                      tone(document, TONE_PLAIN, "Culprit:"), prefix,
-                      say_list(document, names, "and", MOST_NAMED), several ? "together " : "",
-                      verb, say_timing(document, search->ratio)));
+    Block *paragraph =
+        document_say(document, "%s %s%s %s%s enough, at %s against the base.",
+                     tone(document, TONE_PLAIN, "Culprit:"), prefix,
+                     say_list(document, names, "and", MOST_NAMED), several ? "together " : "", verb,
+                     say_timing(document, search->ratio));
     block_add(paragraph, say_need(document, search, several), NULL);
     if (search->state == SEARCH_FOUND_WHOLE)
         block_add(paragraph, say_whole(document, culprits->pdata[0]), NULL);
@@ -79,12 +77,10 @@ static void add_pass(const Page *page, const Culprit *pass)
     Document *document = page->document;
     Block *paragraph = document_paragraph(document, say_pass(page, pass, BASE_AND_CELL));
     if (pass->dumps)
-        block_add(paragraph,
-                  say(document,
-                      "The function just before and after it is in %s of the results folder, and "
-                      "among a bug's attachments.",
-                      code(document, say(document, "%s/", pass->dumps))),
-                  NULL);
+        block_say(paragraph,
+                  "The function just before and after it is in `%s/` of the results folder, and "
+                  "among a bug's attachments.",
+                  pass->dumps);
 }
 
 // A list of compilers need not be in the order of time, so only a commit has a "since".
@@ -95,31 +91,28 @@ static const char *say_break(Document *document, const SearchRecord *search, con
         return say(document, "somewhere in %s; %d in between could not be tested", name,
                    step->untested);
     const char *about = step->subject ? step->subject : step->versions;
-    const char *detail = about ? say(document, " (%s)", code(document, about)) : "";
+    const char *detail = about ? say(document, " (`%s`)", about) : "";
     if (step->removed)
         return say(document, "without %s%s, which only the %s has", name, detail,
                    search_kind(search)->good_end);
-    return search_kind(search)->good_end ? say(document, "since %s%s", name, detail)
-                                         : say(document, "with %s than with %s%s", name,
-                                               code(document, step->before), detail);
+    return search_kind(search)->good_end
+               ? say(document, "since %s%s", name, detail)
+               : say(document, "with %s than with `%s`%s", name, step->before, detail);
 }
 
 static void add_breaks(const Page *page, const SearchRecord *search, const GPtrArray *breaks)
 {
     Document *document = page->document;
     const gboolean of_commits = search_kind(search)->good_end != NULL;
-    document_paragraph(
-        document, say(document, "%s with the slow cell's flags, the time changes here among %s.",
-                      tone(document, TONE_PLAIN, of_commits ? "History:" : "Versions:"),
-                      say_number_of(document, (guint)search->candidates,
-                                    of_commits ? "commit" : "compiler")));
+    document_say(
+        document, "%s with the slow cell's flags, the time changes here among %s.",
+        tone(document, TONE_PLAIN, of_commits ? "History:" : "Versions:"),
+        say_number_of(document, (guint)search->candidates, of_commits ? "commit" : "compiler"));
     Block *list = document_list(document);
     for (guint i = 0; i < breaks->len; i++) {
         const Culprit *step = breaks->pdata[i];
-        block_add(list,
-                  say(document, "%s %s: %s", step->ratio.value > 1 ? "Slower" : "Faster",
-                      say_break(document, search, step), say_timing(document, step->ratio)),
-                  NULL);
+        block_say(list, "%s %s: %s", step->ratio.value > 1 ? "Slower" : "Faster",
+                  say_break(document, search, step), say_timing(document, step->ratio));
     }
 }
 
@@ -247,10 +240,9 @@ void search_add(const Page *page, const SearchRecord *search)
     if (finds == FINDS_CASE)
         reduction_add(page, search);
     else if (culprits->len + riskier->len == 0)
-        document_paragraph(document,
-                           say(document, "%s %s.",
-                               tone(document, TONE_PLAIN, say_no_answer(document, search)),
-                               say_why_not(page, search)));
+        document_say(document, "%s %s.",
+                     tone(document, TONE_PLAIN, say_no_answer(document, search)),
+                     say_why_not(page, search));
     else if (finds == FINDS_CURES)
         add_cures(page, culprits);
     else if (finds == FINDS_PASS)

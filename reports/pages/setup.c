@@ -54,11 +54,10 @@ static void add_script(const Page *page, guint cell)
     if (!outcome->commands || g_strcmp0(record->dir, record->root) != 0)
         append_cd(script, record->dir);
     append_run(script, page, &context);
-    document_paragraph(document,
-                       say(document, "%s%s:", say_cell(page, cell),
-                           status_is_failure(outcome->status)
-                               ? say(document, ", which failed (%s)", status_names[outcome->status])
-                               : ""));
+    document_say(document, "%s%s:", say_cell(page, cell),
+                 status_is_failure(outcome->status)
+                     ? say(document, ", which failed (%s)", status_names[outcome->status])
+                     : "");
     document_code(document, "sh", say(document, "%s", script->str));
 }
 
@@ -97,12 +96,10 @@ static void add_compilers(const Page *page, Block *lines)
         if (!outcome->compiler || !outcome->compiler_version)
             continue;
         block_add(lines,
-                  say(document, "Compiler %s: %s", code(document, outcome->compiler),
-                      outcome->compiler_version),
-                  outcome->native
-                      ? say(document, "To %s, %s means %s", code(document, outcome->compiler),
-                            code(document, "native"), code(document, outcome->native))
-                      : NULL,
+                  say(document, "Compiler `%s`: %s", outcome->compiler, outcome->compiler_version),
+                  outcome->native ? say(document, "To `%s`, `native` means `%s`", outcome->compiler,
+                                        outcome->native)
+                                  : NULL,
                   NULL);
     }
 }
@@ -128,10 +125,8 @@ void setup_add_machines(Document *document, const GPtrArray *analyses, Block *li
     const char *command = run->invocation ? run->invocation : "";
     // Inline code cannot hold these.
     const gboolean apart = strpbrk(command, "\n\t") != NULL;
-    block_add(list,
-              say(document, "Measured on %s by optmatrix %s: %s", run->started, run->version,
-                  apart ? "the command is below." : code(document, command)),
-              NULL);
+    block_say(list, "Measured on %s by optmatrix %s: %s", run->started, run->version,
+              apart ? "the command is below." : code(document, command));
     if (apart)
         document_code(document, "sh", command);
 }
@@ -142,6 +137,6 @@ void setup_add(Document *document, const GPtrArray *analyses)
     document_heading(document, 2, "Setup");
     Block *list = document_list(document);
     if (run->title)
-        block_add(list, say(document, "Experiment: %s", run->title), NULL);
+        block_say(list, "Experiment: %s", run->title);
     setup_add_machines(document, analyses, list);
 }

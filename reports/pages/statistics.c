@@ -46,12 +46,9 @@ static void add_density(Document *document, const GArray *changes, gboolean comp
     const double base_density = 100 * base_accesses / base_size, density = 100 * accesses / size;
     Block *paragraph = document_paragraph(document, NULL);
     if (isfinite(density) && (!compared || isfinite(base_density)))
-        block_add(
-            paragraph,
-            say(document,
-                "That is %.1f stack accesses inserted or folded per 100 instructions printed%s.",
-                density, compared ? say(document, ", against %.1f before", base_density) : ""),
-            NULL);
+        block_say(paragraph,
+                  "That is %.1f stack accesses inserted or folded per 100 instructions printed%s.",
+                  density, compared ? say(document, ", against %.1f before", base_density) : "");
     block_add(paragraph, "These count places in the code: one costs time only where it runs often.",
               NULL);
 }
