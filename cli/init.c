@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "matrix/error.h"
-#include "runners/init/guess.h"
+#include "runners/init/draft.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -38,8 +38,8 @@ ExitCode command_init(char **arguments, GError **error)
         fail_input(error, "init takes no '%s'; run it in the project's folder", operands[0]);
         return EXIT_BAD_INPUT;
     }
-    Advice advice = {0};
-    g_autofree char *text = guess_draft(&advice);
+    DraftAdvice advice = {0};
+    g_autofree char *text = draft_experiment(&advice);
     if (!write_new_file(text, error))
         return EXIT_BAD_INPUT;
     printf("Wrote " FILE_NAME ". ");

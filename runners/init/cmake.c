@@ -17,16 +17,6 @@ typedef struct {
     guint files_read;
 } Walk;
 
-static void set(GHashTable *variables, const char *name, const char *value)
-{
-    g_hash_table_insert(variables, g_strdup(name), g_strdup(value));
-}
-
-static void copy_variable(gpointer name, gpointer value, gpointer variables)
-{
-    set(variables, name, value);
-}
-
 static char **arguments_of(const char *text, GHashTable *variables)
 {
     g_autofree char *expanded = build_file_expand(text, variables, UNKNOWN);
@@ -72,15 +62,14 @@ static void add_executable(const Walk *walk, const char *arguments, const char *
         g_string_append(options, walk->conditions->pdata[i]);
     g_autofree char *build = g_strdup_printf(
         CMAKE_CONFIGURE "%s && cmake --build om-build --target %s", options->str, words[0]);
-    const guint place = walk->programs->len;
-    programs_add(walk->programs, exe + strspn(exe, TOP "/"), build, options->len == 0);
+    Program *program =
+        programs_add(walk->programs, exe + strspn(exe, TOP "/"), build, options->len == 0);
     g_autofree char *links =
         g_strdup_printf("(?i:target_link_libraries)\\s*\\(\\s*\"?\\Q%s\\E\"?(?=\\s)[^)]*[\\s\"]("
                         "benchmark::|-l)?benchmark(_main)?[\\s\")]",
                         spelled);
-    if (walk->programs->len > place)
-        ((Program *)walk->programs->pdata[place])->is_google_benchmark =
-            pattern_matches(links, text);
+    if (program)
+        program->is_google_benchmark = pattern_matches(links, text);
 }
 
 static char *options_needed(const Walk *walk, char **condition)
@@ -108,15 +97,15 @@ static void obey(Walk *walk, const char *command, char **words, const char *fold
     if (!words[0])
         return;
     if (strcmp(command, "set") == 0 && words[1]) {
-        set(variables, words[0], words[1]);
+        build_variables_set(variables, words[0], words[1]);
     } else if (strcmp(command, "project") == 0) {
-        set(variables, "PROJECT_NAME", words[0]);
+        build_variables_set(variables, "PROJECT_NAME", words[0]);
         if (!g_hash_table_contains(variables, "CMAKE_PROJECT_NAME"))
-            set(variables, "CMAKE_PROJECT_NAME", words[0]);
-        set(variables, "PROJECT_BINARY_DIR",
-            g_hash_table_lookup(variables, "CMAKE_CURRENT_BINARY_DIR"));
-        set(variables, "PROJECT_SOURCE_DIR",
-            g_hash_table_lookup(variables, "CMAKE_CURRENT_SOURCE_DIR"));
+            build_variables_set(variables, "CMAKE_PROJECT_NAME", words[0]);
+        build_variables_set(variables, "PROJECT_BINARY_DIR",
+                            g_hash_table_lookup(variables, "CMAKE_CURRENT_BINARY_DIR"));
+        build_variables_set(variables, "PROJECT_SOURCE_DIR",
+                            g_hash_table_lookup(variables, "CMAKE_CURRENT_SOURCE_DIR"));
     } else if (strcmp(command, "option") == 0 && words[1]) {
         if (pattern_matches("\\A\\w+\\z", words[0]) &&
             (!words[2] || pattern_matches("(?i)^(off|no|false|0)$", words[2])))
@@ -134,9 +123,7 @@ static void read_folder(Walk *walk, const char *folder, GHashTable *inherited)
     g_autofree char *path = g_build_filename(folder, "CMakeLists.txt", NULL);
     if (walk->files_read++ >= MOST_FILES)
         return;
-    g_autoptr(GHashTable) variables =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_hash_table_foreach(inherited, copy_variable, variables);
+    g_autoptr(GHashTable) variables = build_variables_new(inherited);
     g_hash_table_insert(variables, g_strdup("CMAKE_CURRENT_BINARY_DIR"),
                         g_build_filename(TOP "/om-build", folder, NULL));
     g_hash_table_insert(variables, g_strdup("CMAKE_CURRENT_SOURCE_DIR"),
@@ -159,9 +146,8 @@ void programs_of_cmake(GPtrArray *programs, const char *file_name G_GNUC_UNUSED)
 {
     g_autoptr(GHashTable) off = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) conditions = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GHashTable) variables =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    set(variables, "CMAKE_BINARY_DIR", TOP "/om-build");
-    set(variables, "CMAKE_SOURCE_DIR", TOP);
+    g_autoptr(GHashTable) variables = build_variables_new(NULL);
+    build_variables_set(variables, "CMAKE_BINARY_DIR", TOP "/om-build");
+    build_variables_set(variables, "CMAKE_SOURCE_DIR", TOP);
     read_folder(&(Walk){programs, off, conditions, 0}, ".", variables);
 }

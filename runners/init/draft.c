@@ -1,3 +1,5 @@
+#include "runners/init/draft.h"
+
 #include "matrix/words.h"
 #include "runners/builds/family.h"
 #include "runners/init/guess.h"
@@ -6,7 +8,7 @@
 
 #include <string.h>
 
-enum { LINE_WIDTH = 96, MOST_OTHERS = 8 };
+enum { LINE_WIDTH = 96 };
 
 // As a string of libconfig's, which is also safe inside a comment.
 static void append_quoted(GString *out, const char *text)
@@ -96,46 +98,39 @@ static const char *append_run(GString *out, const char *program)
     return "Its 'run' line starts the program with no arguments; give it real work there.";
 }
 
-// Returns what the user must fill in, or NULL.
-static const char *append_project(GString *out, const Project *project)
+static void append_project(GString *out, const Guess *guess)
 {
     g_string_append_printf(out, "    # %s builds it, in a fresh copy of `dir` for each cell.\n",
-                           project->system);
+                           guess->system);
     append_key(out, "dir", ".", NULL);
-    const Program *program = project->programs->len ? project->programs->pdata[0] : NULL;
-    append_key(out, "build", program && program->build ? program->build : project->build, NULL);
-    append_key(out, "exe", program ? program->exe : "PATH/TO/PROGRAM",
-               program ? "guessed from the build files" : "the build files do not tell");
-    g_autoptr(GPtrArray) others = g_ptr_array_new();
-    for (guint i = 1; i < project->programs->len && i <= MOST_OTHERS; i++)
-        g_ptr_array_add(others, ((const Program *)project->programs->pdata[i])->exe);
-    if (others->len) {
+    append_key(out, "build", guess->build, NULL);
+    append_key(out, "exe", guess->program ? guess->program : "PATH/TO/PROGRAM",
+               guess->program ? "guessed from the build files" : "the build files do not tell");
+    if (guess->others->len) {
         g_string_append(out, "    # Other programs, which may need another `build`:\n    # ");
-        append_list(out, others, "\n    # ");
+        append_list(out, guess->others, "\n    # ");
         g_string_append_c(out, '\n');
     }
-    return program ? NULL : "exe";
 }
 
-static const char *append_loose(GString *out, const Loose *loose)
+static void append_sources(GString *out, const Guess *guess)
 {
-    if (loose->other_mains->len) {
+    if (guess->others->len) {
         g_string_append(out, "    # Several files have a main. This takes ");
-        append_quoted(out, loose->main);
+        append_quoted(out, guess->program);
         g_string_append(out, ", and leaves out\n    # ");
-        append_list(out, loose->other_mains, "\n    # ");
+        append_list(out, guess->others, "\n    # ");
         g_string_append(out, ".\n");
     }
-    if (!loose->main)
+    if (!guess->program)
         g_string_append(out, "    # No file with a main was found here or under src/.\n");
-    g_string_append_printf(out, "    sources = [%s", loose->sources->len ? "" : "\"*.c\"");
-    append_list(out, loose->sources, "\n               ");
+    g_string_append_printf(out, "    sources = [%s", guess->sources->len ? "" : "\"*.c\"");
+    append_list(out, guess->sources, "\n               ");
     g_string_append(out, "];\n");
-    if (loose->is_google_benchmark || loose->math)
+    if (guess->is_google_benchmark || guess->math)
         append_key(out, "libs",
-                   loose->is_google_benchmark ? "-lbenchmark_main -lbenchmark -lpthread" : "-lm",
+                   guess->is_google_benchmark ? "-lbenchmark_main -lbenchmark -lpthread" : "-lm",
                    NULL);
-    return loose->main ? NULL : "sources";
 }
 
 static gboolean has_driver(const Toolchain *toolchain, Language language)
@@ -147,14 +142,14 @@ static gboolean has_driver(const Toolchain *toolchain, Language language)
 }
 
 // The first that is installed with a driver for each language; NULL when there is none.
-static const Toolchain *find_compiler(Toolchains *known, const Loose *loose, const char **name)
+static const Toolchain *find_compiler(Toolchains *known, const Guess *guess, const char **name)
 {
     static const char *const names[] = {"gcc", "clang", "cc"};
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
         const Toolchain *toolchain = toolchains_find(known, (const char *[]){names[i], NULL},
                                                      (const char *[]){NULL}, "/", NULL);
-        if (toolchain && !(loose && loose->cxx && !has_driver(toolchain, LANGUAGE_CXX)) &&
-            !(loose && loose->fortran && !has_driver(toolchain, LANGUAGE_FORTRAN))) {
+        if (toolchain && !(guess->cxx && !has_driver(toolchain, LANGUAGE_CXX)) &&
+            !(guess->fortran && !has_driver(toolchain, LANGUAGE_FORTRAN))) {
             *name = names[i];
             return toolchain;
         }
@@ -178,13 +173,17 @@ static void append_axes(GString *out, const Toolchain *toolchain)
     g_string_append(out, "};\n");
 }
 
-char *guess_draft(Advice *advice)
+char *draft_experiment(DraftAdvice *advice)
 {
-    g_autoptr(Project) project = project_find();
-    g_autoptr(Loose) loose = project ? NULL : loose_find();
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
+    g_autoptr(GPtrArray) sources = g_ptr_array_new();
+    g_autoptr(GString) flags = g_string_new(NULL);
+    Guess guess = {.others = others, .sources = sources, .flags = flags};
+    if (!guess_project(&guess))
+        guess_sources(&guess);
     g_autoptr(Toolchains) known = toolchains_new();
     const char *compiler = "cc";
-    const Toolchain *toolchain = find_compiler(known, loose, &compiler);
+    const Toolchain *toolchain = find_compiler(known, &guess, &compiler);
     g_autofree char *here = g_get_current_dir();
     g_autofree char *folder = g_path_get_basename(here);
     g_autofree char *name = word_as_file_name(folder);
@@ -193,19 +192,19 @@ char *guess_draft(Advice *advice)
                                 "what it would run.\n");
     g_string_append_printf(out, "compiler = \"%s\";%s\n", compiler,
                            toolchain ? "" : "   # no GCC or Clang for these sources is in PATH");
-    if (loose && loose->flags->len)
-        g_string_append_printf(out, "flags    = \"%s\";\n", loose->flags->str + 1);
+    if (flags->len)
+        g_string_append_printf(out, "flags    = \"%s\";\n", flags->str + 1);
     g_string_append(out, "\nworkloads = (\n  {\n");
     append_key(out, "name", name, NULL);
-    advice->gap = project ? append_project(out, project) : append_loose(out, loose);
-    advice->gap = advice->gap || toolchain ? advice->gap : "compiler";
-    const Program *program = project && project->programs->len ? project->programs->pdata[0] : NULL;
+    if (guess.system)
+        append_project(out, &guess);
+    else
+        append_sources(out, &guess);
+    advice->gap = toolchain ? NULL : "compiler";
+    if (!guess.program)
+        advice->gap = guess.system ? "exe" : "sources";
     advice->next =
-        (program && program->is_google_benchmark) || (loose && loose->is_google_benchmark)
-            ? append_google_benchmark(out)
-            : append_run(out, program ? program->exe
-                              : loose ? loose->main
-                                      : NULL);
+        guess.is_google_benchmark ? append_google_benchmark(out) : append_run(out, guess.program);
     g_string_append(out, "    # train = \"{exe} other-input\";   # for PGO; by default `run`\n"
                          "  }\n);\n\n");
     append_axes(out, toolchain);

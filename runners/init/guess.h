@@ -3,36 +3,21 @@
 
 #include <glib.h>
 
-// A folder with a build system.
+// Its strings are interned.
 typedef struct {
+    const char *program; // the path of the one to time, or of the source with its main; may be NULL
+    GPtrArray *others;   // the same of those that were passed over
+    gboolean is_google_benchmark; // then the source need not have a main
+    // With a build system:
     const char *system; // "CMake"
     const char *build;
-    GPtrArray *programs; // Program, the most promising first; empty when the files do not tell
-} Project;
-
-// NULL when there is no build system.
-Project *project_find(void);
-void project_free(Project *project);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)
-
-// Source files in the folder and under src/.
-typedef struct {
-    GPtrArray *sources;     // globs where they are exact, else paths; empty when there is none
-    char *main;             // the file that starts the program, or NULL
-    GPtrArray *other_mains; // left out of `sources`
-    GString *flags;         // each with a space before it
+    // Without:
+    GPtrArray *sources; // globs where they are exact, else paths
+    GString *flags;     // each with a space before it
     gboolean math, cxx, fortran;
-    gboolean is_google_benchmark; // then `main` need not have one
-} Loose;
+} Guess;
 
-Loose *loose_find(void);
-void loose_free(Loose *loose);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Loose, loose_free)
-
-typedef struct {
-    const char *gap;  // the key that the user must fill in first, or NULL
-    const char *next; // a sentence on what is left to do about `run`
-} Advice;
-
-// The text of an experiment file.
-char *guess_draft(Advice *advice);
+// FALSE when there is no build system.
+gboolean guess_project(Guess *guess);
+// From the source files in the folder and under src/.
+void guess_sources(Guess *guess);

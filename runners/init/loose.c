@@ -9,15 +9,14 @@
 #include <string.h>
 
 typedef struct {
-    char *path;
-    char *text; // without C's comments
+    const char *path; // interned
+    char *text;       // without C's comments
     Language language;
 } File;
 
 static void file_free(gpointer data)
 {
     File *file = data;
-    g_free(file->path);
     g_free(file->text);
     g_free(file);
 }
@@ -49,7 +48,7 @@ static GPtrArray *read_files(void)
                          : pattern_replace("(\"(?:[^\"\\\\\\n]++|\\\\.)*+\")|//.*|/\\*(?s:.*?)\\*/",
                                            text, "\\1 ");
         File *file = g_new0(File, 1);
-        *file = (File){g_strdup(path), bare ? bare : g_steal_pointer(&text), language};
+        *file = (File){g_intern_string(path), bare ? bare : g_steal_pointer(&text), language};
         g_ptr_array_add(files, file);
     }
     return files;
@@ -79,9 +78,9 @@ static const File *choose_main(const GPtrArray *sources)
     for (guint i = 0; i < sources->len; i++) {
         const File *file = sources->pdata[i];
         // Google Benchmark has a main for sources that lack one.
-        const int rank = timings_use_benchmark(file->text) ? PROMISE_BENCHMARK + 1 + has_main(file)
-                         : has_main(file)                  ? promise_of(file->path)
-                                                           : G_MININT;
+        int rank = has_main(file) ? promise_of(file->path) : G_MININT;
+        if (timings_use_benchmark(file->text))
+            rank = PROMISE_BENCHMARK + 1 + has_main(file);
         best = rank > best_rank ? file : best;
         best_rank = MAX(rank, best_rank);
     }
@@ -114,30 +113,29 @@ static void list_in_order(GPtrArray *paths, GPtrArray *waiting, guint index)
             list_in_order(paths, waiting, i);
         i = needed ? 0 : i + 1;
     }
-    g_ptr_array_add(paths, g_strdup(file->path));
+    g_ptr_array_add(paths, (gpointer)file->path);
 }
 
-static char *glob_for(const char *path)
+// Interned.
+static const char *glob_for(const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    return g_strdup_printf("%.*s*%s", slash ? (int)(slash + 1 - path) : 0, path,
-                           strrchr(path, '.'));
+    g_autofree char *glob = pattern_replace("[^/]*(\\.[^./]*)\\z", path, "*\\1");
+    return g_intern_string(glob);
 }
 
 // A glob stands for the files of one folder and ending, unless it would catch one left out.
 static void list_as_globs(GPtrArray *globs, const GPtrArray *chosen, GHashTable *unsafe_globs)
 {
-    for (guint i = 0; i < chosen->len; i++) {
-        const char *path = ((const File *)chosen->pdata[i])->path;
-        g_autofree char *glob = glob_for(path);
-        if (g_hash_table_contains(unsafe_globs, glob) || strpbrk(path, "*?[{\\"))
-            g_ptr_array_add(globs, g_strdup(path));
-        else if (!g_ptr_array_find_with_equal_func(globs, glob, g_str_equal, NULL))
-            g_ptr_array_add(globs, g_steal_pointer(&glob));
+    pointers_for_each (const File, file, chosen) {
+        const char *glob = glob_for(file->path);
+        if (g_hash_table_contains(unsafe_globs, glob) || strpbrk(file->path, "*?[{\\"))
+            glob = file->path;
+        if (!g_ptr_array_find(globs, glob, NULL))
+            g_ptr_array_add(globs, (gpointer)glob);
     }
 }
 
-static void guess_flags(Loose *loose, const GPtrArray *files)
+static void guess_flags(Guess *guess, const GPtrArray *files)
 {
     static const char *const places[] = {"include", "src", "."};
     gboolean nested = FALSE, has_headers[G_N_ELEMENTS(places)] = {FALSE};
@@ -149,62 +147,48 @@ static void guess_flags(Loose *loose, const GPtrArray *files)
     }
     for (gsize i = 0; nested && i < G_N_ELEMENTS(places); i++)
         if (has_headers[i])
-            g_string_append_printf(loose->flags, " -I%s", places[i]);
+            g_string_append_printf(guess->flags, " -I%s", places[i]);
     if (any_matches(files, "include\\s*<(pthread\\.h|threads\\.h|thread|future)>"))
-        g_string_append(loose->flags, " -pthread");
+        g_string_append(guess->flags, " -pthread");
     if (any_matches(files, "include\\s*<omp\\.h>|(?i)^\\s*use\\s+omp_lib"))
-        g_string_append(loose->flags, " -fopenmp");
-    loose->math = any_matches(files, "include\\s*<(math|tgmath|complex|fenv)\\.h>");
+        g_string_append(guess->flags, " -fopenmp");
+    guess->math = any_matches(files, "include\\s*<(math|tgmath|complex|fenv)\\.h>");
 }
 
-static void choose_sources(Loose *loose, const GPtrArray *files)
+static void choose_sources(Guess *guess, const GPtrArray *files)
 {
-    g_autoptr(GHashTable) unsafe = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) unsafe = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
     for (guint i = 0; i < files->len; i++) {
         File *file = files->pdata[i];
         if (file->language != LANGUAGE_NONE && is_included(files, file))
-            g_hash_table_add(unsafe, glob_for(file->path));
+            g_hash_table_add(unsafe, (gpointer)glob_for(file->path));
         else if (file->language != LANGUAGE_NONE)
             g_ptr_array_add(chosen, file);
     }
     const File *main_file = choose_main(chosen);
-    loose->main = main_file ? g_strdup(main_file->path) : NULL;
-    loose->is_google_benchmark = main_file && timings_use_benchmark(main_file->text);
+    guess->program = main_file ? main_file->path : NULL;
+    guess->is_google_benchmark = main_file && timings_use_benchmark(main_file->text);
     for (guint i = 0; i < chosen->len;) {
         const File *file = chosen->pdata[i];
         if (main_file && file != main_file && has_main(file)) {
-            g_ptr_array_add(loose->other_mains, g_strdup(file->path));
-            g_hash_table_add(unsafe, glob_for(file->path));
+            g_ptr_array_add(guess->others, (gpointer)file->path);
+            g_hash_table_add(unsafe, (gpointer)glob_for(file->path));
             g_ptr_array_remove_index(chosen, i);
             continue;
         }
-        loose->cxx |= file->language == LANGUAGE_CXX;
-        loose->fortran |= file->language == LANGUAGE_FORTRAN;
+        guess->cxx |= file->language == LANGUAGE_CXX;
+        guess->fortran |= file->language == LANGUAGE_FORTRAN;
         i++;
     }
-    while (loose->fortran && chosen->len)
-        list_in_order(loose->sources, chosen, 0);
-    list_as_globs(loose->sources, chosen, unsafe);
+    while (guess->fortran && chosen->len)
+        list_in_order(guess->sources, chosen, 0);
+    list_as_globs(guess->sources, chosen, unsafe);
 }
 
-Loose *loose_find(void)
+void guess_sources(Guess *guess)
 {
-    Loose *loose = g_new0(Loose, 1);
-    *loose = (Loose){.sources = g_ptr_array_new_with_free_func(g_free),
-                     .other_mains = g_ptr_array_new_with_free_func(g_free),
-                     .flags = g_string_new(NULL)};
     g_autoptr(GPtrArray) files = read_files();
-    choose_sources(loose, files);
-    guess_flags(loose, files);
-    return loose;
-}
-
-void loose_free(Loose *loose)
-{
-    g_ptr_array_unref(loose->sources);
-    g_ptr_array_unref(loose->other_mains);
-    g_string_free(loose->flags, TRUE);
-    g_free(loose->main);
-    g_free(loose);
+    choose_sources(guess, files);
+    guess_flags(guess, files);
 }

@@ -73,10 +73,10 @@ static void assign(Makefile *makefile, const char *name, const char *kind, const
     const char *old = g_hash_table_lookup(makefile->variables, name);
     if ((old && *kind == '?') || strstr(value, ".exe") || strcmp(name, "MAKE") == 0)
         return;
-    g_hash_table_insert(makefile->variables, g_strdup(name),
-                        old && *kind == '+' ? g_strconcat(old, " ", value, NULL)
-                        : *kind == ':'      ? build_file_expand(value, makefile->variables, "")
-                                            : g_strdup(value));
+    g_autofree char *expanded =
+        *kind == ':' ? build_file_expand(value, makefile->variables, "") : g_strdup(value);
+    g_autofree char *appended = old && *kind == '+' ? g_strconcat(old, " ", value, NULL) : NULL;
+    build_variables_set(makefile->variables, name, appended ? appended : expanded);
 }
 
 // Leaves in `current` the rules that the next commands belong to.
@@ -134,11 +134,6 @@ static void read_file(Walk *walk, Makefile *makefile, const char *name)
     }
 }
 
-static void copy_variable(gpointer name, gpointer value, gpointer variables)
-{
-    g_hash_table_insert(variables, g_strdup(name), g_strdup(value));
-}
-
 // It starts with the variables of its `parent`, which may hand them down.
 static Makefile *makefile_in(Walk *walk, const char *folder, const Makefile *parent)
 {
@@ -146,15 +141,12 @@ static Makefile *makefile_in(Walk *walk, const char *folder, const Makefile *par
         if (strcmp(((Makefile *)walk->makefiles->pdata[i])->folder, folder) == 0)
             return walk->makefiles->pdata[i];
     Makefile *makefile = g_new0(Makefile, 1);
-    *makefile =
-        (Makefile){g_strdup(folder), g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-                   g_hash_table_new_full(g_str_hash, g_str_equal, g_free, rule_free),
-                   g_ptr_array_new_with_free_func(g_free)};
+    *makefile = (Makefile){g_strdup(folder), build_variables_new(parent ? parent->variables : NULL),
+                           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, rule_free),
+                           g_ptr_array_new_with_free_func(g_free)};
     g_ptr_array_add(walk->makefiles, makefile);
-    if (parent)
-        g_hash_table_foreach(parent->variables, copy_variable, makefile->variables);
     g_hash_table_remove(makefile->variables, ".DEFAULT_GOAL");
-    copy_variable("MAKE", "make", makefile->variables);
+    build_variables_set(makefile->variables, "MAKE", "make");
     read_file(walk, makefile, walk->file_name);
     return makefile;
 }
@@ -162,7 +154,9 @@ static Makefile *makefile_in(Walk *walk, const char *folder, const Makefile *par
 static const char *default_goal(const Makefile *makefile)
 {
     const char *named = g_hash_table_lookup(makefile->variables, ".DEFAULT_GOAL");
-    return named ? named : makefile->targets->len ? makefile->targets->pdata[0] : "all";
+    if (named)
+        return named;
+    return makefile->targets->len ? makefile->targets->pdata[0] : "all";
 }
 
 static void add_program(const Walk *walk, const Makefile *makefile, const char *name)
@@ -174,7 +168,7 @@ static void add_program(const Walk *walk, const Makefile *makefile, const char *
 
 static char *expand_command(Makefile *makefile, const char *goal, const char *text)
 {
-    copy_variable("@", (gpointer)goal, makefile->variables);
+    build_variables_set(makefile->variables, "@", goal);
     return build_file_expand(text, makefile->variables, "");
 }
 
@@ -290,7 +284,8 @@ void programs_of_make(GPtrArray *programs, const char *file_name)
 {
     g_autoptr(GPtrArray) makefiles = g_ptr_array_new_with_free_func(makefile_free);
     g_autoptr(GHashTable) visited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Walk walk = {programs, programs_new(), makefiles, visited, file_name, 0};
+    Walk walk = {programs, g_ptr_array_new_with_free_func(g_free), makefiles, visited, file_name,
+                 0};
     Makefile *top = makefile_in(&walk, ".", NULL);
     follow_goal(&walk, top, default_goal(top));
     for (guint i = 0; i < makefiles->len; i++)

@@ -1,5 +1,6 @@
 #include "runners/init/programs.h"
 
+#include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "runners/process/folder.h"
 
@@ -11,32 +12,20 @@ enum { BY_DEFAULT_BONUS = 3 };
 // A program that needs no arguments, and times itself, beats any other.
 enum { GOOGLE_BENCHMARK_BONUS = 10 };
 
-static void program_free(gpointer data)
-{
-    Program *program = data;
-    g_free(program->exe);
-    g_free(program->build);
-    g_free(program);
-}
-
-GPtrArray *programs_new(void)
-{
-    return g_ptr_array_new_with_free_func(program_free);
-}
-
-void programs_add(GPtrArray *programs, const char *exe, const char *build, gboolean by_default)
+Program *programs_add(GPtrArray *programs, const char *exe, const char *build, gboolean by_default)
 {
     g_autofree char *absolute = g_canonicalize_filename(exe, "/");
     const char *path = absolute + 1;
     if (*exe == '/' || g_file_test(path, G_FILE_TEST_IS_DIR) ||
         !pattern_matches("(^|/)\\w[\\w+-]*(\\.(out|exe|bin|x)|(?<=\\d)(\\.\\d+)+)?$", path))
-        return;
-    for (guint i = 0; i < programs->len; i++)
-        if (strcmp(((const Program *)programs->pdata[i])->exe, path) == 0)
-            return;
+        return NULL;
+    pointers_for_each (const Program, other, programs)
+        if (strcmp(other->exe, path) == 0)
+            return NULL;
     Program *program = g_new0(Program, 1);
-    *program = (Program){g_strdup(path), g_strdup(build), by_default, FALSE};
+    *program = (Program){g_intern_string(path), g_intern_string(build), by_default, FALSE};
     g_ptr_array_add(programs, program);
+    return program;
 }
 
 Promise promise_of(const char *path)
@@ -81,6 +70,24 @@ char *build_file_read(const char *path)
 {
     g_autofree char *text = file_read_text(path);
     return pattern_replace("#.*|\\\\\\r?\\n|\\r", text, " ");
+}
+
+void build_variables_set(GHashTable *variables, const char *name, const char *value)
+{
+    g_hash_table_insert(variables, g_strdup(name), g_strdup(value));
+}
+
+static void inherit(gpointer name, gpointer value, gpointer variables)
+{
+    build_variables_set(variables, name, value);
+}
+
+GHashTable *build_variables_new(GHashTable *parent)
+{
+    GHashTable *variables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    if (parent)
+        g_hash_table_foreach(parent, inherit, variables);
+    return variables;
 }
 
 typedef struct {

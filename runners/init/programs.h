@@ -4,16 +4,14 @@
 #include <glib.h>
 
 typedef struct {
-    char *exe;   // relative to the project
-    char *build; // the command that makes it; NULL for the build system's usual one
+    const char *exe;   // relative to the project; interned, as is `build`
+    const char *build; // the command that makes it; NULL for the usual one
     gboolean by_default;
     gboolean is_google_benchmark;
 } Program;
 
-// Program
-GPtrArray *programs_new(void);
-// Leaves out what cannot be a program, such as a library. `build` may be NULL.
-void programs_add(GPtrArray *programs, const char *exe, const char *build, gboolean by_default);
+// Returns NULL for one that is there already or cannot be a program, such as a library.
+Program *programs_add(GPtrArray *programs, const char *exe, const char *build, gboolean by_default);
 // The most promising first, and otherwise as they came.
 void programs_sort(GPtrArray *programs);
 
@@ -30,6 +28,9 @@ Promise promise_of(const char *path);
 
 // Without comments, and with continued lines joined.
 char *build_file_read(const char *path);
+// A table of a build file's variables, which starts with those of `parent`, if that is not NULL.
+GHashTable *build_variables_new(GHashTable *parent);
+void build_variables_set(GHashTable *variables, const char *name, const char *value);
 // Fills in $(NAME), ${NAME} and $N from the table. What it lacks becomes `unknown`.
 char *build_file_expand(const char *text, GHashTable *variables, const char *unknown);
 

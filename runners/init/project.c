@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+enum { MOST_OTHERS = 8 };
+
 // `folder` is that of the build file with the `text`.
 typedef void (*Reader)(GPtrArray *programs, const char *folder, const char *text);
 
@@ -82,23 +84,22 @@ static const struct {
     {"Makefile", "Make", "make -B", programs_of_make},
 };
 
-Project *project_find(void)
+gboolean guess_project(Guess *guess)
 {
-    for (gsize i = 0; i < G_N_ELEMENTS(systems); i++) {
-        if (!g_file_test(systems[i].marker, G_FILE_TEST_IS_REGULAR))
-            continue;
-        Project *project = g_new0(Project, 1);
-        *project = (Project){systems[i].system, systems[i].build, programs_new()};
-        systems[i].list_programs(project->programs, systems[i].marker);
-        timings_mark_benchmarks(project->programs);
-        programs_sort(project->programs);
-        return project;
-    }
-    return NULL;
-}
-
-void project_free(Project *project)
-{
-    g_ptr_array_unref(project->programs);
-    g_free(project);
+    gsize i = 0;
+    while (!g_file_test(systems[i].marker, G_FILE_TEST_IS_REGULAR))
+        if (++i == G_N_ELEMENTS(systems))
+            return FALSE;
+    g_autoptr(GPtrArray) programs = g_ptr_array_new_with_free_func(g_free);
+    systems[i].list_programs(programs, systems[i].marker);
+    timings_mark_benchmarks(programs);
+    programs_sort(programs);
+    const Program *best = programs->len ? programs->pdata[0] : &(Program){0};
+    guess->system = systems[i].system;
+    guess->build = best->build ? best->build : systems[i].build;
+    guess->program = best->exe;
+    guess->is_google_benchmark = best->is_google_benchmark;
+    for (guint j = 1; j < programs->len && j <= MOST_OTHERS; j++)
+        g_ptr_array_add(guess->others, (gpointer)((const Program *)programs->pdata[j])->exe);
+    return TRUE;
 }
