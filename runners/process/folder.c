@@ -46,12 +46,10 @@ char **folder_entries(const char *top, const char *below)
 {
     g_autofree char *path = g_build_filename(top, below, NULL);
     g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *names = paths_new();
     for (const char *entry; dir && (entry = g_dir_read_name(dir));)
         g_ptr_array_add(names, g_build_filename(below, entry, NULL));
-    paths_sort(names);
-    g_ptr_array_add(names, NULL);
-    return (char **)g_ptr_array_free(g_steal_pointer(&names), FALSE);
+    return paths_to_words(names);
 }
 
 gboolean file_touch(const char *path, GError **error)
@@ -146,6 +144,13 @@ void paths_sort_unique(GPtrArray *paths)
     g_ptr_array_set_size(paths, (int)kept);
 }
 
+char **paths_to_words(GPtrArray *paths)
+{
+    paths_sort_unique(paths);
+    g_ptr_array_add(paths, NULL);
+    return (char **)g_ptr_array_free(paths, FALSE);
+}
+
 void paths_extend(GPtrArray *paths, const GPtrArray *more)
 {
     for (guint i = 0; i < more->len; i++)
@@ -154,7 +159,7 @@ void paths_extend(GPtrArray *paths, const GPtrArray *more)
 
 static GPtrArray *list_sorted(const char *path, gboolean hidden_too)
 {
-    GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *files = paths_new();
     list_into(files, path, hidden_too);
     paths_sort(files);
     return files;
@@ -192,7 +197,7 @@ static void add_operand(GPtrArray *files, const char *operand, const char *dir)
 
 static GPtrArray *named_files(const char *const *commands, const char *dir, gboolean only_relative)
 {
-    GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *files = paths_new();
     for (; *commands; commands++) {
         g_auto(GStrv) operands = command_operands(*commands, dir);
         for (char **operand = operands; *operand; operand++)

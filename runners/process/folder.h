@@ -21,9 +21,16 @@ GPtrArray *folder_list_files(const char *path);
 GPtrArray *folder_list_all_files(const char *path);
 // What is directly in the folder `below` of `top`, sorted, as paths from `top`.
 char **folder_entries(const char *top, const char *below);
+// An empty list, which frees its paths.
+static inline GPtrArray *paths_new(void)
+{
+    return g_ptr_array_new_with_free_func(g_free);
+}
 void paths_sort(GPtrArray *paths);
-// The same, and drops repeats. The array frees its paths with g_free.
+// The same, and drops repeats.
 void paths_sort_unique(GPtrArray *paths);
+// Takes them, and returns them sorted and without repeats.
+char **paths_to_words(GPtrArray *paths);
 // Adds copies.
 void paths_extend(GPtrArray *paths, const GPtrArray *more);
 // Absolute paths of the existing files that `commands` name, globs and folders expanded.

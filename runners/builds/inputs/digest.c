@@ -1,5 +1,7 @@
 #include "runners/builds/inputs/digest.h"
 
+#include "runners/process/folder.h"
+
 #include <string.h>
 #include <sys/stat.h>
 
@@ -104,11 +106,7 @@ const char *const *digests_listing(Digests *digests, const char *folder)
 {
     char **names = g_hash_table_lookup(digests->listings, folder);
     if (!names) {
-        g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-        g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
-        for (const char *name; dir && (name = g_dir_read_name(dir));)
-            g_strv_builder_add(builder, name);
-        names = g_strv_builder_end(builder);
+        names = folder_entries(folder, "");
         g_hash_table_insert(digests->listings, g_strdup(folder), names);
     }
     return (const char *const *)names;

@@ -1,11 +1,14 @@
 #include "runners/builds/inputs/manifest.h"
 
+#include "matrix/each.h"
 #include "matrix/words.h"
-#include "runners/builds/inputs/inputs.h"
+#include "runners/builds/inputs/key.h"
+#include "runners/builds/inputs/reads.h"
 #include "runners/builds/inputs/sources.h"
 #include "runners/builds/project/products.h"
 #include "runners/builds/project/tree.h"
 #include "runners/builds/revision.h"
+#include "runners/builds/training_steps.h"
 #include "runners/process/folder.h"
 
 #include <string.h>
@@ -17,6 +20,170 @@
 // Stands among the paths if the build asked git anything. Only then does a new commit or tag
 // matter.
 #define GIT_ENTRY "what git answers"
+
+// Of "bits/types/time_t.h" below the folder that is searched.
+enum { DEEPEST_NAME = 4 };
+
+// All that a finished build read from outside its own folder, and where it looked, each sorted.
+typedef struct {
+    char **files;   // absolute
+    char **folders; // likewise: those that were searched, or hold one of the files
+    char **sought;  // names that were looked for, besides those of the files
+} Inputs;
+
+static void inputs_clear(Inputs *inputs)
+{
+    g_strfreev(inputs->files);
+    g_strfreev(inputs->folders);
+    g_strfreev(inputs->sought);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inputs, inputs_clear)
+
+// What lies in the build's folder is its own or, in a project's copy, known to its key; but a link
+// that the build made may lead out of there.
+static void add_outside(GPtrArray *list, const GPtrArray *paths, const Build *build)
+{
+    g_autofree char *top = realpath(build->folder, NULL);
+    pointers_for_each (const char, path, paths) {
+        g_autofree char *real = realpath(path, NULL);
+        const gboolean starts_inside = path_within(path, build->folder) || path_within(path, top);
+        if (real ? !path_within(real, top) : !starts_inside)
+            g_ptr_array_add(list, g_strdup(starts_inside ? real : path));
+    }
+}
+
+static Inputs list_inputs(const Build *build)
+{
+    GPtrArray *files = reads_named_files(WORDS(build->recipe->environment), "/");
+    GPtrArray *folders = paths_new(), *sought = paths_new();
+    for (const char *const *folder = toolchain_search_folders(build->toolchain); *folder; folder++)
+        g_ptr_array_add(folders, g_strdup(*folder));
+    // What BOLT read is its base, whose manifest is watched.
+    if (!build->recipe->bolt && g_file_test(build->folder, G_FILE_TEST_IS_DIR)) {
+        g_autoptr(Reads) reads = reads_of_build(build);
+        pointers_for_each (const char, path, reads->files) {
+            g_ptr_array_add(reads->folders, g_path_get_dirname(path));
+            g_ptr_array_add(sought, g_path_get_basename(path));
+        }
+        paths_sort_unique(reads->folders);
+        add_outside(files, reads->files, build);
+        add_outside(folders, reads->folders, build);
+        paths_extend(sought, reads->sought);
+    }
+    return (Inputs){paths_to_words(files), paths_to_words(folders), paths_to_words(sought)};
+}
+
+static GHashTable *set_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
+// One name for the files that can stand in for each other: libv.a and libv.so, v.h and v.h.gch.
+static char *search_name(const char *name)
+{
+    static const char *const endings[][2] = {{".so", ".a"}, {".gch", ""}, {".pch", ""}};
+    for (gsize i = 0; i < G_N_ELEMENTS(endings); i++)
+        if (g_str_has_suffix(name, endings[i][0]))
+            return g_strdup_printf("%.*s%s", (int)(strlen(name) - strlen(endings[i][0])), name,
+                                   endings[i][1]);
+    return g_strdup(name);
+}
+
+typedef struct {
+    Digests *digests;
+    GHashTable *names, *subfolders;
+    GPtrArray *found;
+    GHashTable *depths; // from a folder to how far down from it the search has gone, plus one
+} Search;
+
+// NOLINTNEXTLINE(misc-no-recursion): the depth is bounded.
+static void find_namesakes(const Search *search, const char *folder, guint depth)
+{
+    if (GPOINTER_TO_UINT(g_hash_table_lookup(search->depths, folder)) > depth)
+        return;
+    g_hash_table_insert(search->depths, g_strdup(folder), GUINT_TO_POINTER(depth + 1));
+    for (const char *const *entry = digests_listing(search->digests, folder); *entry; entry++) {
+        g_autofree char *name = search_name(*entry);
+        const gboolean is_namesake = g_hash_table_contains(search->names, name);
+        const gboolean leads_on = depth && g_hash_table_contains(search->subfolders, *entry);
+        g_autofree char *path =
+            is_namesake || leads_on ? g_build_filename(folder, *entry, NULL) : NULL;
+        if (is_namesake && g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            g_ptr_array_add(search->found, g_strdup(path));
+        if (leads_on)
+            find_namesakes(search, path, depth - 1);
+    }
+}
+
+// An input was sought by what is left of its path below some folder that is searched.
+static void note_subfolders(GHashTable *subfolders, GHashTable *searched, const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autoptr(GPtrArray) passed = g_ptr_array_new();
+    for (char *slash; passed->len < DEEPEST_NAME && (slash = strrchr(folder, '/'));) {
+        *slash = '\0';
+        g_ptr_array_add(passed, slash + 1);
+        for (guint i = 0; g_hash_table_contains(searched, folder) && i < passed->len; i++)
+            g_hash_table_add(subfolders, g_strdup(passed->pdata[i]));
+    }
+}
+
+// The inputs, and the files that a search of their folders could find today in place of one.
+static char **list_watched(const Inputs *inputs, Digests *digests)
+{
+    g_autoptr(GHashTable) names = set_new();
+    g_autoptr(GHashTable) subfolders = set_new();
+    g_autoptr(GHashTable) depths = set_new();
+    g_autoptr(GHashTable) searched = set_new();
+    const Search search = {digests, names, subfolders, paths_new(), depths};
+    for (char **folder = inputs->folders; *folder; folder++)
+        g_hash_table_add(searched, g_canonicalize_filename(*folder, "/"));
+    for (char **name = inputs->sought; *name; name++)
+        g_hash_table_add(names, search_name(*name));
+    for (char **file = inputs->files; *file; file++) {
+        g_autofree char *plain = g_canonicalize_filename(*file, "/");
+        note_subfolders(subfolders, searched, plain);
+        g_ptr_array_add(search.found, g_strdup(*file));
+    }
+    for (char **folder = inputs->folders; *folder; folder++)
+        find_namesakes(&search, *folder, DEEPEST_NAME);
+    return paths_to_words(search.found);
+}
+
+// Of a project only those count that the build read: a log may well grow in its folder.
+static char *find_changed_own_file(const Build *build, gint64 began_us)
+{
+    g_autofree char *tree = build_tree(build);
+    g_autoptr(GPtrArray) files =
+        tree ? tree_files(build_project(build)) : g_ptr_array_new_with_free_func(g_free);
+    paths_extend(files, sources_files(build));
+    for (guint i = 0; i < files->len; i++) {
+        const char *path = files->pdata[i];
+        const gboolean is_new = !digests_knows(build->cache->digests, path);
+        if (!is_new && !digests_changed(build->cache->digests, path, began_us))
+            continue;
+        if (!tree || tree_was_read(tree, path_within(path, build_project(build)), !is_new))
+            return g_strdup(path);
+    }
+    return NULL;
+}
+
+// The first input or own file that changed while it was built, or since another build read it.
+static char *find_changed(const Inputs *inputs, const Build *build, gint64 began_us)
+{
+    g_autoptr(GPtrArray) files = key_named_files(build->recipe);
+    for (char **file = inputs->files; *file; file++)
+        g_ptr_array_add(files, g_strdup(*file));
+    g_auto(GStrv) training = training_texts(build->recipe->workload, build->recipe->level_env);
+    if (recipe_trains(build->recipe) && !build->recipe->workload->build)
+        g_ptr_array_extend_and_steal(
+            files, folder_command_inputs(WORDS(training), build->recipe->workload->dir));
+    for (guint i = 0; i < files->len; i++)
+        if (digests_changed(build->cache->digests, files->pdata[i], began_us))
+            return g_strdup(files->pdata[i]);
+    // BOLT starts from the tree of its base, and not from the user's.
+    return build_compiled(build) == build ? find_changed_own_file(build, began_us) : NULL;
+}
 
 // A relative path is one of the build's own files, which may have been made anew.
 static char *digest_entry(const Build *build, const char *path)
@@ -39,10 +206,10 @@ static char *find_difference(const Build *build, const Inputs *inputs, char *con
             return g_strconcat(paths[i], " has changed", NULL);
         g_hash_table_add(watched, paths[i]);
     }
-    g_auto(GStrv) rivals = inputs_with_rivals(inputs, build->cache->digests);
-    for (char **rival = rivals; *rival; rival++)
-        if (!g_hash_table_contains(watched, *rival))
-            return g_strconcat(*rival, " is new, and could be found first", NULL);
+    g_auto(GStrv) findable = list_watched(inputs, build->cache->digests);
+    for (char **file = findable; *file; file++)
+        if (!g_hash_table_contains(watched, *file))
+            return g_strconcat(*file, " is new, and could be found first", NULL);
     return *paths ? NULL : g_strdup("its manifest is damaged");
 }
 
@@ -56,16 +223,16 @@ gboolean manifest_holds(Build *build)
                 name);
         return FALSE;
     }
-    g_autoptr(Inputs) inputs = g_new0(Inputs, 1);
+    g_auto(Inputs) inputs = {0};
     g_auto(GStrv) paths = NULL;
     g_auto(GStrv) digests = NULL;
-    g_variant_get(manifest, MANIFEST_FORMAT, &build->compile_seconds, &inputs->files,
-                  &inputs->folders, &inputs->sought, &paths, &digests);
-    g_autofree char *difference = find_difference(build, inputs, paths, digests);
+    g_variant_get(manifest, MANIFEST_FORMAT, &build->compile_seconds, &inputs.files,
+                  &inputs.folders, &inputs.sought, &paths, &digests);
+    g_autofree char *difference = find_difference(build, &inputs, paths, digests);
     if (difference)
         g_debug("building %s again: %s", name, difference);
     else
-        g_debug("reusing %s: its %u inputs are as they were", name, g_strv_length(inputs->files));
+        g_debug("reusing %s: its %u inputs are as they were", name, g_strv_length(inputs.files));
     return !difference;
 }
 
@@ -77,7 +244,7 @@ static void add_own(char ***paths, const Build *build, const char *path)
 
 static gboolean write_manifest(const Build *build, const Inputs *inputs, GError **error)
 {
-    g_auto(GStrv) paths = inputs_with_rivals(inputs, build->cache->digests);
+    g_auto(GStrv) paths = list_watched(inputs, build->cache->digests);
     add_own(&paths, build, build->exe);
     g_autofree char *of_base =
         build->base ? g_strconcat("../", build_name(build->base), "/" MANIFEST_NAME, NULL) : NULL;
@@ -104,8 +271,8 @@ static gboolean write_manifest(const Build *build, const Inputs *inputs, GError 
 
 gboolean manifest_conclude(Build *build, gint64 began_us, GError **error)
 {
-    g_autoptr(Inputs) inputs = inputs_of_build(build);
-    g_autofree char *changed = inputs_find_changed(inputs, build, began_us);
+    g_auto(Inputs) inputs = list_inputs(build);
+    g_autofree char *changed = find_changed(&inputs, build, began_us);
     if (changed) {
         build->disturbed = TRUE;
         build_fail(build, STATUS_BUILD_FAILED,
@@ -113,6 +280,6 @@ gboolean manifest_conclude(Build *build, gint64 began_us, GError **error)
     }
     if (build->status == STATUS_PENDING)
         build_fail_if(build, STATUS_BUILD_FAILED, "",
-                      revision_find_stray(build, WORDS(inputs->files)));
-    return build->status != STATUS_PENDING || write_manifest(build, inputs, error);
+                      revision_find_stray(build, WORDS(inputs.files)));
+    return build->status != STATUS_PENDING || write_manifest(build, &inputs, error);
 }

@@ -179,9 +179,7 @@ static void read_unreported(Reads *reads, const Call *call)
 static Reads *reads_new(void)
 {
     Reads *reads = g_new0(Reads, 1);
-    *reads =
-        (Reads){g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free),
-                g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free)};
+    *reads = (Reads){paths_new(), paths_new(), paths_new(), paths_new()};
     return reads;
 }
 
@@ -204,15 +202,18 @@ Reads *reads_of_call(const Call *call)
 Reads *reads_of_build(const Build *build)
 {
     Reads *all = reads_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) calls = calls_of_build(build);
     pointers_for_each (const Call, call, calls) {
         g_autoptr(Reads) reads = reads_of_call(call);
-        paths_extend(all->files, reads->files);
+        pointers_for_each (const char, path, reads->files)
+            if (g_hash_table_add(seen, g_strdup(path)))
+                g_ptr_array_add(all->files, g_strdup(path));
         paths_extend(all->linked, reads->linked);
         paths_extend(all->folders, reads->folders);
         paths_extend(all->sought, reads->sought);
     }
-    paths_sort_unique(all->files);
+    paths_sort(all->files);
     paths_sort_unique(all->linked);
     paths_sort_unique(all->folders);
     paths_sort_unique(all->sought);

@@ -159,29 +159,10 @@ static void write_gcov(const Body *program, GString *bytes, guint32 version)
     APPEND_WORDS(bytes, TAG_MODULES, 0, 0);
 }
 
-static void write_gcov_1(const Body *program, GString *bytes)
+void sample_format_write(const Body *program, guint gcov_version, GString *bytes)
 {
-    write_gcov(program, bytes, 1);
-}
-
-static void write_gcov_2(const Body *program, GString *bytes)
-{
-    write_gcov(program, bytes, 2);
-}
-
-static void write_gcov_3(const Body *program, GString *bytes)
-{
-    write_gcov(program, bytes, 3);
-}
-
-const SampleFormat *sample_format_named(const char *name)
-{
-    static const SampleFormat formats[] = {{"llvm", TRUE, write_llvm},
-                                           {"gcov1", FALSE, write_gcov_1},
-                                           {"gcov2", FALSE, write_gcov_2},
-                                           {"gcov3", FALSE, write_gcov_3}};
-    for (gsize i = 0; i < G_N_ELEMENTS(formats); i++)
-        if (strcmp(name, formats[i].name) == 0)
-            return &formats[i];
-    return NULL;
+    if (gcov_version)
+        write_gcov(program, bytes, gcov_version);
+    else
+        write_llvm(program, bytes);
 }

@@ -3,11 +3,5 @@
 
 #include "runners/binary/line_counts.h"
 
-typedef struct {
-    const char *name;
-    gboolean discriminates; // see line_counts_add
-    void (*write)(const Body *program, GString *bytes);
-} SampleFormat;
-
-// NULL for none.
-const SampleFormat *sample_format_named(const char *name);
+// In that version of GCC's format, or with 0 in LLVM's.
+void sample_format_write(const Body *program, guint gcov_version, GString *bytes);

@@ -1,6 +1,7 @@
 #include "runners/builds/pgo/samples.h"
 
 #include "matrix/error.h"
+#include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/builds/pgo/sample_formats.h"
 #include "runners/perf/sampler.h"
@@ -103,10 +104,10 @@ static guint add_binary(Body *program, GVariant *places, const char *path, gbool
 gboolean samples_write_profile(const char *path, const char *format, const char *top,
                                const char *profile, GError **error)
 {
-    const SampleFormat *writer = sample_format_named(format);
+    g_autofree char *version = pattern_capture("\\A(?:llvm|gcov([123]))\\z", format);
     g_autoptr(GVariant) places = file_read_variant(path, SAMPLES_TYPE);
     g_autofree char *real_top = realpath(top, NULL);
-    if (!writer)
+    if (!version)
         return fail_input(error, "the formats are llvm, gcov1, gcov2 and gcov3, not '%s'", format);
     if (!places || !real_top)
         return fail_input(error, "cannot read %s", places ? top : path);
@@ -117,7 +118,7 @@ gboolean samples_write_profile(const char *path, const char *format, const char 
         const char *file = NULL;
         g_variant_get_child(places, i, "(^&aytu)", &file, NULL, NULL);
         if (path_within(file, real_top) && g_hash_table_add(seen, (gpointer)g_intern_string(file)))
-            samples += add_binary(program, places, file, writer->discriminates);
+            samples += add_binary(program, places, file, !*version);
     }
     if (samples < FEWEST_SAMPLES)
         return fail_input(error,
@@ -125,6 +126,6 @@ gboolean samples_write_profile(const char *path, const char *format, const char 
                           "profile needs %d; train for longer",
                           samples, FEWEST_SAMPLES);
     g_autoptr(GString) bytes = g_string_new(NULL);
-    writer->write(program, bytes);
+    sample_format_write(program, (guint)strtoul(version, NULL, 10), bytes);
     return g_file_set_contents(profile, bytes->str, (gssize)bytes->len, error);
 }

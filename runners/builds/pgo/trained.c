@@ -3,8 +3,8 @@
 
 #include "matrix/words.h"
 #include "runners/builds/family.h"
+#include "runners/builds/pgo/exits.h"
 #include "runners/builds/pgo/functions.h"
-#include "runners/builds/pgo/witness.h"
 #include "runners/builds/training_steps.h"
 
 static gboolean uses_threads(const Recipe *recipe)
@@ -20,7 +20,7 @@ static gboolean uses_threads(const Recipe *recipe)
 void pgo_add_counting_flags(const Build *build, int target, BuildStep *step)
 {
     if (target == FOR_LINK)
-        witness_add_to_link(build, step);
+        exits_add_to_link(build, step);
     else if ((build->threaded || uses_threads(build->recipe)) &&
              !recipe_flag_value(build->recipe, "-fprofile-update="))
         words_append(&step->argv, "-fprofile-update=atomic");
@@ -37,8 +37,7 @@ static gboolean prove_training(Build *build, const BuildPhase *phase,
                                "_exit()",
                                NULL));
     for (guint i = 0; i < phase->steps->len && !build->finished; i++)
-        build_fail_if(build, STATUS_NO_PROFILE, "",
-                      witness_check(build, phase->steps->pdata[i], i));
+        build_fail_if(build, STATUS_NO_PROFILE, "", exits_check(build, phase->steps->pdata[i], i));
     return build->finished || !recipe_sifts_profile(build->recipe) || training_sift(build, error);
 }
 
@@ -50,13 +49,13 @@ static void add_training(Build *build)
     for (guint i = 0; i < phase->steps->len; i++) {
         BuildStep *step = phase->steps->pdata[i];
         build->toolchain->family->set_up_training(build, step);
-        witness_add_to_training(build, step, i);
+        exits_add_to_training(build, step, i);
     }
 }
 
 void pgo_add_counting(Build *build, AddFlags add_flags)
 {
-    witness_add(build);
+    exits_add(build);
     program_add(build, &(ProgramPlan){.instrumented = TRUE,
                                       .add_flags = add_flags,
                                       .dropped = (const char *[]){"-fprofile-dir=*", NULL}});

@@ -148,7 +148,7 @@ static gboolean is_place(const Walk *walk, const char *real)
     return FALSE;
 }
 
-static void add_any(Walk *walk, const char *name, const char *real);
+static void add_any(Walk *walk, const char *name, const char *path);
 
 // Lists the file or folder at `real` as `name`. Devices, and what cannot be read, are left out.
 // NOLINTNEXTLINE(misc-no-recursion): no folder is entered twice.

@@ -6,9 +6,9 @@
 #include "runners/builds/build.h"
 
 // The phase that compiles those lines.
-void witness_add(Build *build);
-void witness_add_to_link(const Build *build, BuildStep *step);
+void exits_add(Build *build);
+void exits_add_to_link(const Build *build, BuildStep *step);
 // `index` is the command's.
-void witness_add_to_training(const Build *build, BuildStep *step, guint index);
+void exits_add_to_training(const Build *build, BuildStep *step, guint index);
 // Why a part of that command's work is missing from the counts; NULL when none is.
-char *witness_check(const Build *build, const BuildStep *step, guint index);
+char *exits_check(const Build *build, const BuildStep *step, guint index);

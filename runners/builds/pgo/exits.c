@@ -1,11 +1,11 @@
-#include "runners/builds/pgo/witness.h"
+#include "runners/builds/pgo/exits.h"
 
 #include "matrix/words.h"
 #include "runners/binary/identity.h"
 #include "runners/builds/inputs/sources.h"
-#include "runners/builds/pgo/last_counts.h"
 #include "runners/builds/program.h"
 #include "runners/builds/project/products.h"
+#include "runners/builds/script.h"
 #include "runners/builds/served_run.h"
 
 // A helper that does next to nothing loses next to nothing.
@@ -18,7 +18,7 @@ typedef struct {
     double cpu_seconds;
 } Note;
 
-static const char source[] =
+static const char noting_source[] =
     "#include <fcntl.h>\n#include <pthread.h>\n#include <stdlib.h>\n#include <string.h>\n"
     "#include <time.h>\n#include <unistd.h>\n"
     "static char path[4096];\n"
@@ -36,7 +36,7 @@ static const char source[] =
     "}\n"
     "static void start(void) { note(0); }\n"
     "__attribute__((constructor)) static void load(void) {\n"
-    "    if (getenv(\"OPTMATRIX_WITNESS\")) strncpy(path, getenv(\"OPTMATRIX_WITNESS\"), 4095);\n"
+    "    if (getenv(\"OPTMATRIX_EXITS\")) strncpy(path, getenv(\"OPTMATRIX_EXITS\"), 4095);\n"
     "    pthread_atfork(0, 0, start);\n"
     "    start();\n"
     "}\n"
@@ -52,29 +52,87 @@ static const char source[] =
     "    __wrap__exit(status);\n"
     "}\n";
 
-void witness_add(Build *build)
+// A server that does not handle SIGTERM dies of it without writing its counts. So its instrumented
+// build, and no other, gets this handler. A handler of the server's own replaces it.
+//
+// It calls what the compiler's runtime would at exit, and not exit() itself, whose destructors may
+// wait for threads that are still there. That call is unsafe in a handler that has interrupted
+// malloc; but the server is idle by then, and one that hangs is killed and fails its cell.
+//
+// Each shared library has its own counts and its own copy of this. The copies know each other's
+// handlers by their mask, and call them in turn.
+static const char sigterm_source[] =
+    "#include <signal.h>\n#include <unistd.h>\n"
+    "#define OWN __attribute__((weak, visibility(\"hidden\")))\n"
+    "OWN void __gcov_exit(void), optmatrix_counted(void);\n"
+    "OWN int __llvm_profile_dump(void);\n"
+    "static struct sigaction before;\n"
+    "static int begun;\n"
+    "static void write_counts(int number) {\n"
+    "    if (__sync_fetch_and_add(&begun, 1)) return;\n"
+    "    if (__gcov_exit) __gcov_exit();\n"
+    "    if (__llvm_profile_dump) __llvm_profile_dump();\n"
+    "    if (optmatrix_counted) optmatrix_counted();\n"
+    "    if (before.sa_handler != SIG_DFL) before.sa_handler(number);\n"
+    "    signal(number, SIG_DFL);\n"
+    "    raise(number);\n"
+    "}\n"
+    "__attribute__((constructor)) static void load(void) {\n"
+    "    static struct sigaction own;\n"
+    "    own.sa_handler = write_counts;\n"
+    "    sigaddset(&own.sa_mask, SIGURG);\n"
+    "    sigaction(SIGTERM, 0, &before);\n"
+    "    if (before.sa_handler == SIG_DFL ||\n"
+    "        (sigismember(&before.sa_mask, SIGURG) && !sigismember(&before.sa_mask, SIGHUP)))\n"
+    "        sigaction(SIGTERM, &own, 0);\n"
+    "}\n"
+    "__attribute__((destructor)) static void unload(void) {\n"
+    "    struct sigaction now;\n"
+    "    sigaction(SIGTERM, 0, &now);\n"
+    "    if (now.sa_handler == write_counts) sigaction(SIGTERM, &before, 0);\n"
+    "}\n";
+
+static void add_sigterm_handler(Build *build)
 {
-    g_free(program_add_helper(build, "=witness", source));
-    last_counts_add(build);
+    g_free(program_add_helper(build, "=sigterm", sigterm_source));
+    // Scripts need it too, and a reproducer may be on a machine with other compilers.
+    BuildPhase *phase = build->phases->pdata[build->phases->len - 1];
+    BuildStep *step = phase->steps->pdata[0];
+    phase->only_proves = FALSE;
+    g_autofree char *compiler =
+        build->for_script ? g_strdup("cc") : words_join(WORDS(build->toolchain->query));
+    g_autofree char *rest =
+        script_words(build, WORDS(step->argv + g_strv_length(build->toolchain->query)));
+    step->script = g_strdup_printf("cat >\"$B/=sigterm.c\" <<'EOF'\n%sEOF\n%s %s", sigterm_source,
+                                   compiler, rest);
 }
 
-void witness_add_to_link(const Build *build, BuildStep *step)
+void exits_add(Build *build)
+{
+    g_free(program_add_helper(build, "=exits", noting_source));
+    if (build->recipe->workload->serve)
+        add_sigterm_handler(build);
+}
+
+void exits_add_to_link(const Build *build, BuildStep *step)
 {
     // To the driver it would be a source, after a project's -x.
-    g_autofree char *object = build_path(build, "=witness.o");
+    g_autofree char *object = build_path(build, "=exits.o");
     words_add(&step->tracking_argv, "-Xlinker", object, "-Wl,--wrap=_exit,--wrap=_Exit", NULL);
-    last_counts_add_to_link(build, step);
+    g_autofree char *handler = build_path(build, "=sigterm.o");
+    if (build->recipe->workload->serve)
+        words_add(&step->argv, "-Xlinker", handler, NULL);
 }
 
 static char *notes_path(const Build *build, guint index)
 {
-    return g_strdup_printf("%s/=witness-%u", build->folder, index);
+    return g_strdup_printf("%s/=exits-%u", build->folder, index);
 }
 
-void witness_add_to_training(const Build *build, BuildStep *step, guint index)
+void exits_add_to_training(const Build *build, BuildStep *step, guint index)
 {
     g_autofree char *path = notes_path(build, index);
-    g_autofree char *setting = g_strconcat("OPTMATRIX_WITNESS=", path, NULL);
+    g_autofree char *setting = g_strconcat("OPTMATRIX_EXITS=", path, NULL);
     words_append(&step->tracking_environment, setting);
 }
 
@@ -100,7 +158,7 @@ static Tally tally_notes(const char *path)
     return tally;
 }
 
-char *witness_check(const Build *build, const BuildStep *step, guint index)
+char *exits_check(const Build *build, const BuildStep *step, guint index)
 {
     g_autofree char *path = notes_path(build, index);
     g_autofree char *program = products_program(build);
