@@ -14,15 +14,14 @@ enum { CPU_ANY, CPU_V2, CPU_AVX, CPU_V3, CPU_V4, CPU_OTHER };
 #define INTERPOSING "the overriding of a library's functions at load time"
 #define ASSUMPTIONS "the tolerance of code that breaks the compiler's assumptions"
 #define RANDOM_ADDRESSES "loading at a random address"
-#define OLDER_CPUS "running on CPUs that lack those instructions"
-#define OTHER_CPUS "running on CPUs that lack that one's instructions"
+#define OTHER_CPUS "portability to CPUs that lack those instructions"
 #define COMPATIBILITY "compatibility with code that is built otherwise (the ABI)"
 #define MEANING "the program's meaning"
 
 // clang-format off
 #define ARCH(names, level, implied) {names, 0, .cost = COST_CPUS, OTHER_CPUS, -1, -1, level, implied}
 #define FEATURE(names, traits, level, implied) \
-    {"-m(" names ")", EACH_NAME | (traits), .cost = COST_CPUS, OLDER_CPUS, -1, 1, level, implied}
+    {"-m(" names ")", EACH_NAME | (traits), .cost = COST_CPUS, OTHER_CPUS, -1, 1, level, implied}
 
 // Parts of the names of LLVM's hidden options that switch or tune a transformation.
 #define LLVM_TRANSFORMATIONS \
@@ -69,12 +68,12 @@ const OptionRow option_table[] = {
     {"-fcx-(limited-range|fortran-rules)", TRY | EACH_NAME, .cost = COST_RESULTS, "the range of complex arithmetic", -1, 0},
     {"-mdaz-ftz|-fdenormal-fp-math=(preserve-sign|positive-zero).*", 0, .cost = COST_RESULTS, "denormal numbers", -1, 0},
     {"-ffp-contract=off", TRY, .cost = COST_RESULTS, FUSING, 1, 1},
-    {"-ffp-contract=on", TRY, .cost = COST_RESULTS, FUSING, 0, 0},
+    {"-ffp-contract=on", TRY, .cost = COST_RESULTS, FUSING, 0, 1},
     {"-ffp-contract=fast.*", TRY, .cost = COST_RESULTS, FUSING, -1, -1},
     {"-ffloat-store|-fexcess-precision=standard", 0, .cost = COST_RESULTS, PRECISION, 1, 0},
     {"-fexcess-precision=.*", 0, .cost = COST_RESULTS, PRECISION, -1, -1},
     {"-fprotect-parens", 0, .cost = COST_RESULTS, "the grouping by parentheses", 1, -1},
-    {"-m(fpmath=.*|pc\\d+|ieee-fp)|-fsingle-precision-constant", EACH_NAME | ANY_CHANGE, .cost = COST_RESULTS,
+    {"-m(fpmath=(?!sse$).*|pc\\d+|ieee-fp)|-fsingle-precision-constant", EACH_NAME | ANY_CHANGE, .cost = COST_RESULTS,
      "the same floating-point results"},
 
     // What the language or the system promises.
@@ -154,11 +153,12 @@ const OptionRow option_table[] = {
     {"-c|-M[DMP]?|-MMD|-Wp,-M.*|-save-temps.*|-pipe|-fuse-linker-plugin", .phase = OPTION_OUTPUT},
     {"-Wp,.*", .phase = OPTION_MACROS},
     {"-std=.*|-ansi", .phase = OPTION_LANGUAGE},
-    {"-O.*|-mtune=.*|-pthread|-pg|--coverage|-nostd.*|--(sysroot|target|gcc-toolchain)=.*|"
+    {"-O.*|-m(tune=.*|fpmath=sse|red-zone|llvm-polly)|-pthread|-pg|--coverage|-nostd.*|--(sysroot|target|gcc-toolchain)=.*|"
      "-Wa,-m(branches-within-32B-boundaries|align-branch.*)|--param=(lto|ggc)-.*|"
      "-f(common|(function|data)-sections|unwind-tables|openmp.*|permissive|gnu89-inline|freestanding|"
      "whole-program-vtables|(branch-probabilities|profile-(arcs|generate|values|correction|update)).*|"
      "instrument-functions|ident|record-.*|save-optimization-record.*|time-.*|dump-.*|color-diagnostics|"
+     "graphite.*|debug-.*|var-tracking.*|unique-.*|verbose-asm|basic-block-sections=.*|"
      "(template|constexpr)-.*|coroutines|free-(form|line-length.*)|implicit-none|integrated-as)", .cost = COST_NONE},
 
     // Whatever else its name says, one of these may be unsound, or is not for optimising here.
@@ -210,7 +210,7 @@ const OptionRow option_table[] = {
     {"-target", .traits = TAKES_OPERAND},
     {"-mllvm|--param|-Xclang|-Xassembler|-Xpreprocessor", TAKES_OPERAND | EACH_NAME | ANY_CHANGE,
      .cost = COST_UNKNOWN, MEANING},
-    {"[^-].*|", .cost = COST_NONE}, // a file
+    {"[^-@].*|", .cost = COST_NONE}, // a file, but none that holds more options
     {".*", EACH_NAME | ANY_CHANGE, .cost = COST_UNKNOWN, MEANING},
     {0},
 };

@@ -46,7 +46,10 @@ gboolean *subset_narrow(guint count, SubsetTest test, void *data)
                             ANSWER_UNTESTABLE;) {
             if (answer == ANSWER_STOP)
                 return NULL;
-            *(answer == ANSWER_YES ? &high : &low) = middle;
+            if (answer == ANSWER_YES)
+                high = middle;
+            else
+                low = middle;
         }
         is_exact &= high - low == 1;
         for (; high > low; high--)

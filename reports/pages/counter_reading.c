@@ -80,8 +80,7 @@ static const char *say_culprit(Document *document, const Suspect *suspect, doubl
     const gboolean grew = suspect->cycles > suspect->base_cycles;
     return say(document, "%s (%s) %s %s of the %s%s", suspect->name,
                say_ratio(document, suspect->cycles / suspect->base_cycles),
-               *suspect->assumption ? "would account for" : "account for",
-               part < 0.995 ? say(document, "%.0f%%", 100 * part) : "all",
+               *suspect->assumption ? "would account for" : "account for", say_part(document, part),
                grew ? "extra cycles" : "cycles saved", suspect->assumption);
 }
 

@@ -22,13 +22,6 @@ const char *say_luck(const Page *page, const Finding *finding)
                say_step_when(page, finding));
 }
 
-static const char *say_comparison(const Page *page, const Comparison *comparison)
-{
-    return say(page->document, "%s is %s%s than %s", say_cell(page, comparison->pair.cell),
-               say_change(page, &comparison->judgement), say_metric(page),
-               say_cell(page, comparison->pair.base));
-}
-
 const char *say_baseline_loss(const Page *page)
 {
     const Analysis *analysis = page->analysis;
@@ -39,7 +32,7 @@ const char *say_baseline_loss(const Page *page)
             "%s than %s:", say_capitalised(page->document, analysis->metric->words.worse),
             say_baseline(page));
     return say(page->document, "%s %s.", tone(page->document, TONE_BAD, label),
-               say_comparison(page, analysis->baseline_loss));
+               say_pair(page, analysis->baseline_loss->pair, &analysis->baseline_loss->judgement));
 }
 
 static const char *say_doubt(const Page *page, const Gaps *gaps)
@@ -131,10 +124,10 @@ static const char *say_gain(const Page *page, const Gaps *gaps, const Comparison
     const gboolean lucky = change->layout.state == LAYOUT_EXPLAINS;
     const char *text =
         lucky ? say(document, "as built, %s, but only because of where the code happens to lie.",
-                    say_comparison(page, change))
+                    say_pair(page, change->pair, &change->judgement))
               : say(document, "%s.",
                     analysis->gains->len ? say_step_when(page, analysis->gains->pdata[0])
-                                         : say_comparison(page, change));
+                                         : say_pair(page, change->pair, &change->judgement));
     const char *rest = gaps->riskiest                       ? say_doubt(page, gaps)
                        : gaps_may_hide_loss(analysis, gaps) ? NULL
                                                             : "There is no regression.";

@@ -104,8 +104,7 @@ const char *say_pass_cause(Document *document, const GArray *before, const GArra
         return NULL;
     return say(document, "%s %s for %s of the %s (%s to %s).",
                say_list(document, names, "and", MOST_CULPRITS),
-               names->len == 1 ? "accounts" : "together account",
-               part < 0.995 ? say(document, "%.0f%%", 100 * part) : "all",
+               names->len == 1 ? "accounts" : "together account", say_part(document, part),
                all.seconds > all.base_seconds ? "growth" : "saving",
                say_time(document, culprits.base_seconds), say_time(document, culprits.seconds));
 }

@@ -7,6 +7,7 @@
 enum { MOST_NAMED = 4, LONGEST_NAME = 48, LONGEST_LABEL = 18 };
 // From here on a factor reads better than a percentage.
 #define FACTOR_FROM 2.0
+#define ROUNDING_ERROR 1e-9
 
 static int decimals_for(double value)
 {
@@ -20,15 +21,15 @@ const char *say_seconds(Document *document, double seconds)
     if (seconds == 0)
         return "0 ms";
     // Down to a tenth, milliseconds stay, as the other times of a run have them.
-    const char *unit = fabs(seconds) >= 0.9995      ? "s"
-                       : fabs(seconds) >= 0.9995e-4 ? "ms"
-                       : fabs(seconds) >= 0.9995e-6 ? "us"
-                                                    : "ns";
-    const double value = seconds * (*unit == 's'   ? 1
-                                    : *unit == 'm' ? 1e3
-                                    : *unit == 'u' ? 1e6
-                                                   : 1e9);
-    return say(document, "%.*f %s", decimals_for(value), value, unit);
+    static const struct {
+        double least, in_second;
+        const char *name;
+    } units[] = {{0.9995, 1, "s"}, {0.9995e-4, 1e3, "ms"}, {0.9995e-6, 1e6, "us"}, {0, 1e9, "ns"}};
+    gsize unit = 0;
+    while (fabs(seconds) < units[unit].least)
+        unit++;
+    const double value = seconds * units[unit].in_second;
+    return say(document, "%.*f %s", decimals_for(value), value, units[unit].name);
 }
 
 const char *say_bytes(Document *document, double bytes)
@@ -98,6 +99,16 @@ const char *say_range(Document *document, double low, double high)
 {
     const char *from = say_ratio(document, low), *to = say_ratio(document, high);
     return strcmp(from, to) == 0 ? from : say(document, "%s to %s", from, to);
+}
+
+const char *say_share(Document *document, double share)
+{
+    return say(document, "%.0f%%", floor(100 * share + ROUNDING_ERROR));
+}
+
+const char *say_part(Document *document, double part)
+{
+    return part + ROUNDING_ERROR < 1 ? say_share(document, part) : "all";
 }
 
 const char *say_number_of(Document *document, guint count, const char *noun)
@@ -184,6 +195,12 @@ const char *say_cells(const Page *page, const GArray *cells)
                                    ? (gpointer)say_cell(page, g_array_index(cells, guint, i))
                                    : NULL);
     return say_list(page->document, names, "and", MOST_NAMED);
+}
+
+const char *say_pair(const Page *page, Pair pair, const Judgement *judgement)
+{
+    return say(page->document, "%s is %s%s than %s", say_cell(page, pair.cell),
+               say_change(page, judgement), say_metric(page), say_cell(page, pair.base));
 }
 
 const char *say_conditions(const Page *page, const Finding *finding)

@@ -24,6 +24,10 @@ const char *say_bounds(Document *document, const Judgement *judgement);
 const char *say_estimate(Document *document, const Judgement *judgement);
 // Like the bounds, or one figure if both round to it.
 const char *say_range(Document *document, double low, double high);
+// Rounded down, so that "100%" means all.
+const char *say_share(Document *document, double share);
+// The same, but "all" for a part that is the whole or more.
+const char *say_part(Document *document, double part);
 // "1 round", "9 rounds"
 const char *say_number_of(Document *document, guint count, const char *noun);
 // Two sentences, of which either or both may be NULL.
@@ -40,6 +44,8 @@ const char *say_metric_name(const Page *page);
 const char *say_level(const Page *page, guint axis, int level);
 const char *say_cell(const Page *page, guint cell);
 const char *say_cells(const Page *page, const GArray *cells);
+// "b is 57% slower (54 to 60) than a"
+const char *say_pair(const Page *page, Pair pair, const Judgement *judgement);
 // "lto=on and opt=-O2 or -O3"; empty when the finding needs nothing.
 const char *say_conditions(const Page *page, const Finding *finding);
 // "pgo=on is 57% slower (54 to 60)". That it is against "off" goes without saying.

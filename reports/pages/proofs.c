@@ -3,11 +3,6 @@
 #include "matrix/search/ruling.h"
 #include "reports/pages/pages.h"
 
-const char *say_share(Document *document, double share)
-{
-    return say(document, "%.0f%%", floor(100 * share));
-}
-
 const char *say_timing(Document *document, Interval ratio)
 {
     if (ratio.low == 1 && ratio.high == 1)

@@ -77,9 +77,8 @@ Document *reduction_readme(const Analysis *analysis, const Reduction *reduction)
     const Page page = {document, analysis, 2, TRUE};
     const Comparison *subject = analysis->subject;
     document_heading(document, 1, "Reduced test case");
-    document_say(document, "In `%s`, %s is %s%s than %s.", analysis->workload->record.name,
-                 say_cell(&page, subject->pair.cell), say_change(&page, &subject->judgement),
-                 say_metric(&page), say_cell(&page, subject->pair.base));
+    document_say(document, "In `%s`, %s.", analysis->workload->record.name,
+                 say_pair(&page, subject->pair, &subject->judgement));
     why_add(&page, subject);
     reduction_add(&page,
                   &g_array_index(analysis->workload->searches, SearchRecord, reduction->search));

@@ -61,3 +61,11 @@ TEST(values_in_a_folder_of_format_2_are_never_printed_and_leave_the_file)
     expect(0, "grep -qa madeup out/results.db && " WRITE);
     expect(1, "grep -rla madeup out");
 }
+
+TEST(what_an_old_culprit_says_is_told_by_its_kind_of_search)
+{
+    restore("format-2", "out");
+    const char *text = expect(0, "$OM report out").out;
+    assert_has(text, "With -fdisable-tree-slp1,");
+    assert_has(text, "-ftree-slp-vectorize (which comes with gcc-12)");
+}

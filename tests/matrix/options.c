@@ -79,6 +79,7 @@ static const struct {
     {"-fshort-enums", "", COST_ABI},
     {"-fshort-enums", "-fshort-enums -O2", COST_NONE},
 
+    {"", "@more.txt", COST_UNKNOWN},
     {"", "-fyet-to-be-invented", COST_UNKNOWN},
     {"", "-ftree-assume-no-cycles", COST_UNKNOWN},
     {"", "-mllvm -limit-float-precision=4", COST_UNKNOWN},
@@ -105,6 +106,7 @@ TEST(a_price_names_each_flag_and_what_it_gives_up)
 TEST(a_default_may_undo_the_flags_of_a_project)
 {
     ck_assert_uint_eq(price_of("", "-fstrict-aliasing", TRUE).costs, COST_SAFETY);
+    ck_assert_uint_eq(price_of("", "-ffp-contract=on", TRUE).costs, COST_RESULTS);
     ck_assert_uint_eq(price_of("", "-fno-associative-math -O3", TRUE).costs, COST_NONE);
 }
 
