@@ -114,7 +114,7 @@ char *bug_write(const Analysis *analysis, const GPtrArray *others, const char *r
     g_autoptr(Outbox) outbox = open_with_reduction(analysis, results_folder, error);
     if (!outbox)
         return NULL;
-    g_autoptr(Diagnosis) diagnosis = diagnosis_new(analysis->assessment, analysis->subject);
+    const Diagnosis *diagnosis = analysis_diagnosis(analysis, analysis->subject);
     g_autoptr(GPtrArray) no_others = g_ptr_array_new();
     g_auto(Bundle) bundle = {
         .folder = outbox->staging,

@@ -6,7 +6,6 @@
 #include "matrix/search/found.h"
 #include "matrix/variables.h"
 #include "matrix/words.h"
-#include "reports/analysis/functions.h"
 #include "reports/analysis/symbols.h"
 #include "reports/bug/title.h"
 #include "reports/pages/listing.h"
@@ -93,18 +92,19 @@ static GPtrArray *find_hot_rows(const Bundle *bundle, gsize side)
     const Analysis *analysis = bundle->issue.analysis;
     const GArray *profile = profile_of_cell(analysis, cell_of(bundle, side));
     const double least = HOT_SHARE * (double)profile_samples(profile);
-    g_autoptr(GPtrArray) functions = functions_to_attach(analysis, analysis->subject);
+    const Diagnosis *diagnosis = analysis_diagnosis(analysis, analysis->subject);
+    const char *first = diagnosis_function_to_show(diagnosis);
     GPtrArray *rows = g_ptr_array_new();
-    for (guint i = 0; i < MAX(functions->len, 1); i++) {
-        const char *name =
-            i < functions->len ? ((const FunctionChange *)functions->pdata[i])->name : NULL;
-        for (guint j = 0; j < profile->len; j++)
-            if (g_array_index(profile, ProfileRow, j).function == name)
-                add_row(rows, &g_array_index(profile, ProfileRow, j));
-        for (guint j = 0; i == 0 && j < profile->len; j++)
-            if ((double)g_array_index(profile, ProfileRow, j).samples >= least)
-                add_row(rows, &g_array_index(profile, ProfileRow, j));
-    }
+    array_for_each (const ProfileRow, row, profile)
+        if (row->function == first)
+            add_row(rows, row);
+    array_for_each (const ProfileRow, row, profile)
+        if ((double)row->samples >= least)
+            add_row(rows, row);
+    pointers_for_each (const FunctionChange, function, diagnosis->functions)
+        array_for_each (const ProfileRow, row, profile)
+            if (row->function == function->name)
+                add_row(rows, row);
     return rows;
 }
 
@@ -142,7 +142,7 @@ static gboolean attach_functions(Bundle *bundle, gsize side, const Build *build,
 // The function just before and after the pass that a search has named.
 static gboolean attach_pass_dumps(Bundle *bundle, const char *results_folder, GError **error)
 {
-    const Culprit *pass = bundle->issue.diagnosis ? bundle->issue.diagnosis->found_pass : NULL;
+    const Culprit *pass = bundle->issue.diagnosis->found_pass;
     if (!pass || !pass->dumps)
         return TRUE;
     g_autofree char *folder = g_build_filename(results_folder, pass->dumps, NULL);
@@ -161,7 +161,7 @@ static gboolean attach_test_cases(Bundle *bundle, const Build *slow, const char 
 {
     Issue *issue = &bundle->issue;
     const Reduction *reduction = issue->reduction;
-    if (slow && issue->diagnosis && interrupt_seconds_left() > 0)
+    if (slow && diagnosis_is_of_loss(issue->diagnosis) && interrupt_seconds_left() > 0)
         bundle->test = suite_test_make(slow, issue->diagnosis, reduction, scratch);
     issue->test_form = bundle->test.form;
     issue->test_cure = bundle->test.cure;

@@ -39,7 +39,7 @@ static SearchList *list_searches(const Analysis *analysis, const char *folder, G
     if (!rebuild)
         return NULL;
     Build *const *builds = plan_builds(rebuild->plan, 0);
-    g_autoptr(Diagnosis) diagnosis = diagnosis_new(analysis->assessment, analysis->subject);
+    const Diagnosis *diagnosis = analysis_diagnosis(analysis, analysis->subject);
     return search_list_new(builds[0], builds[1], diagnosis);
 }
 

@@ -11,28 +11,34 @@ const char *builds_find_flag(const CellResults *own, const CellResults *other, c
 // Whether each flag that only one of them has matches one of the globs.
 gboolean builds_differ_only_in(const CellResults *a, const CellResults *b, const char *globs);
 gboolean builds_differ_only_in_bolt(const CellResults *a, const CellResults *b);
-// What gives the two other source to compile: the revision of `b`, or a flag of either. Or NULL.
+// The revision of `b`, or a flag of either, if it makes the two compile different source; or NULL.
 const char *builds_find_other_source(const CellResults *a, const CellResults *b);
 
-// Why a loss is no compiler bug.
+// What a loss is put down to. Only the first may be a compiler bug.
 typedef enum {
-    EXCUSE_NONE,
-    EXCUSE_OTHER_SOURCE,
-    EXCUSE_OTHER_REVISION,
-    EXCUSE_BOLT,
-    EXCUSE_OTHER_ENV, // `flag` is a setting that only one has
-    EXCUSE_UNTRAINED,
-    EXCUSE_SELDOM_TRAINED,
-    EXCUSE_LOWER_LEVEL,
-    EXCUSE_FLAG_ASKS,   // the slow cell has `flag`
-    EXCUSE_FLAG_ALLOWS, // the base has it
-    EXCUSE_INTERPOSITION,
-} ExcuseKind;
+    DUE_TO_COMPILER,
+    DUE_TO_OTHER_SOURCE,
+    DUE_TO_OTHER_REVISION,
+    DUE_TO_BOLT,
+    DUE_TO_OTHER_ENV, // `flag` is a setting that only one has
+    DUE_TO_UNTRAINED,
+    DUE_TO_SELDOM_TRAINED,
+    DUE_TO_LOWER_LEVEL,
+    DUE_TO_FLAG_ASKS,   // the slow cell has `flag`
+    DUE_TO_FLAG_ALLOWS, // the base has it
+    DUE_TO_INTERPOSITION,
+} AttributionKind;
 
 typedef struct {
-    ExcuseKind kind;
+    AttributionKind kind;
     const char *flag;
-} Excuse;
+} Attribution;
 
 // `root` is NULL when no cause was found.
-Excuse builds_find_excuse(const CellResults *base, const CellResults *cell, const Cause *root);
+Attribution builds_find_attribution(const CellResults *base, const CellResults *cell,
+                                    const Cause *root);
+
+// The former names, for runners/search/versions.c.
+typedef AttributionKind ExcuseKind;
+#define EXCUSE_NONE DUE_TO_COMPILER
+#define EXCUSE_OTHER_SOURCE DUE_TO_OTHER_SOURCE

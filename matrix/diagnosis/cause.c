@@ -1,28 +1,34 @@
 #include "matrix/diagnosis/cause.h"
 
-const char *cause_kind_name(CauseKind kind)
+static const CauseType other_cause = {.name = "other"};
+
+const CauseType *const cause_types[CAUSE_KIND_COUNT] = {
+    [CAUSE_UNTRAINED] = &untrained_cause,
+    [CAUSE_COLD] = &cold_cause,
+    [CAUSE_LOST_CLONE] = &lost_clone_cause,
+    [CAUSE_INTERPOSITION] = &interposition_cause,
+    [CAUSE_INDIRECT_CALL] = &indirect_call_cause,
+    [CAUSE_LOST_INLINING] = &lost_inlining_cause,
+    [CAUSE_LIBRARY_CALL] = &library_call_cause,
+    [CAUSE_STRING_INSTRUCTION] = &string_instruction_cause,
+    [CAUSE_DIVISION] = &division_cause,
+    [CAUSE_LOST_VECTORS] = &lost_vectors_cause,
+    [CAUSE_NEW_VECTORS] = &new_vectors_cause,
+    [CAUSE_STORE_FORWARDING] = &store_forwarding_cause,
+    [CAUSE_INDIRECT_JUMP] = &indirect_jump_cause,
+    [CAUSE_BRANCH] = &branch_cause,
+    [CAUSE_SELECT] = &select_cause,
+    [CAUSE_LOST_HOISTING] = &lost_hoisting_cause,
+    [CAUSE_SPILLS] = &spills_cause,
+    [CAUSE_DEPENDENCY] = &dependency_cause,
+    [CAUSE_ALIGNMENT] = &alignment_cause,
+    [CAUSE_MORE_WORK] = &more_work_cause,
+    [CAUSE_OTHER] = &other_cause,
+};
+
+gboolean cause_suspects_pass(CauseKind kind, const char *pass)
 {
-    static const char *const names[CAUSE_KIND_COUNT] = {
-        [CAUSE_UNTRAINED] = "untrained",
-        [CAUSE_COLD] = "cold",
-        [CAUSE_LOST_CLONE] = "lost-clone",
-        [CAUSE_INTERPOSITION] = "interposition",
-        [CAUSE_INDIRECT_CALL] = "indirect-call",
-        [CAUSE_LOST_INLINING] = "lost-inlining",
-        [CAUSE_LIBRARY_CALL] = "library-call",
-        [CAUSE_STRING_INSTRUCTION] = "string-instruction",
-        [CAUSE_DIVISION] = "division",
-        [CAUSE_LOST_VECTORS] = "lost-vectors",
-        [CAUSE_NEW_VECTORS] = "new-vectors",
-        [CAUSE_STORE_FORWARDING] = "store-forwarding",
-        [CAUSE_INDIRECT_JUMP] = "indirect-jump",
-        [CAUSE_BRANCH] = "branch",
-        [CAUSE_SELECT] = "select",
-        [CAUSE_LOST_HOISTING] = "lost-hoisting",
-        [CAUSE_SPILLS] = "spills",
-        [CAUSE_DEPENDENCY] = "dependency",
-        [CAUSE_ALIGNMENT] = "alignment",
-        [CAUSE_MORE_WORK] = "more-work",
-        [CAUSE_OTHER] = "other"};
-    return names[kind];
+    const char *passes = cause_types[kind]->passes;
+    g_autofree char *pattern = passes ? g_strdup_printf("^(?:%s)\\d*$", passes) : NULL;
+    return pattern && g_regex_match_simple(pattern, pass, G_REGEX_CASELESS, 0);
 }

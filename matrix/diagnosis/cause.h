@@ -1,8 +1,10 @@
-// One difference between two builds that accounts for time.
+// The kinds of change that can account for a loss. All that is known of a kind is in its CauseType,
+// which stands beside its finders in rules/. docs/architecture.md says how to add one.
 #pragma once
 
 #include "matrix/results/records.h"
 
+// Where two account for about as much, the earlier is preferred.
 typedef enum {
     CAUSE_UNTRAINED,
     CAUSE_COLD,
@@ -24,16 +26,46 @@ typedef enum {
     CAUSE_DEPENDENCY,
     CAUSE_ALIGNMENT,
     CAUSE_MORE_WORK,
-    CAUSE_OTHER,
+    CAUSE_OTHER, // no rule found it, but a search proved a cure or a pass
     CAUSE_KIND_COUNT,
 } CauseKind;
 
 // A set of kinds, such as CAUSES(BRANCH) | CAUSES(SELECT).
 #define CAUSES(name) (1U << CAUSE_##name)
 
+// What differs between the two builds.
+typedef enum {
+    DIFFERS_IN_CODE,
+    DIFFERS_IN_TRAINING,  // the profile, which no flag alters
+    DIFFERS_IN_PLACEMENT, // the same instructions lie elsewhere
+    DIFFERS_IN_FREQUENCY, // the same instructions run more often
+} Difference;
+
 typedef struct Rule Rule;
 
-// It borrows from the results.
+// Only the name and the rules are required.
+typedef struct {
+    const char *name; // as the JSON has it
+    Difference difference;
+    const Rule *rules; // the ways to recognise it; the last has no finder
+
+    // Globs for the flags that are documented to cause it, and to prevent it.
+    const char *caused_by, *prevented_by;
+    // Regular expressions for parts of options' names, and for whole names of passes, that are
+    // known to bear on it. The searches try those first.
+    const char *options, *passes;
+    const char *typical_pass; // until a search finds the pass, a bug is filed as for this one
+} CauseType;
+
+extern const CauseType untrained_cause, cold_cause, lost_clone_cause, interposition_cause,
+    indirect_call_cause, lost_inlining_cause, library_call_cause, string_instruction_cause,
+    division_cause, lost_vectors_cause, new_vectors_cause, store_forwarding_cause,
+    indirect_jump_cause, branch_cause, select_cause, lost_hoisting_cause, spills_cause,
+    dependency_cause, alignment_cause, more_work_cause;
+
+extern const CauseType *const cause_types[CAUSE_KIND_COUNT];
+
+// One change that accounts for time. It borrows from the results.
 typedef struct {
     CauseKind kind;
     const Rule *rule;            // that found it; NULL for CAUSE_OTHER
@@ -41,15 +73,15 @@ typedef struct {
     const char *function, *file; // the user's function; `file` may be NULL
     const char *line_file;       // NULL without debug information
     int line;
-    const Instruction *instruction; // of the slow cell: the one that shows it best
-    double share;                   // of the loss; for a root, in all the functions that have it
-    guint functions;                // for a root, how many those are
+    const Instruction *instruction; // of the slow cell; NULL where the evidence is only a count
+    double share;                   // of the loss
+    guint functions;                // for a root of a diagnosis: how many have this kind of change
     const char *other;              // the callee, the cloned function or the like
     const char *word;               // the name of the kind of instruction, where that varies
-    guint before, after;            // counts, widths or cycles, as its rule words them
+    gint64 before, after;           // counts, widths or cycles, as its rule words them
     const char *remark;             // what a compiler said that explains it, or NULL
     gboolean remark_is_of_base;
 } Cause;
 
-// As the JSON has it, such as "lost-inlining".
-const char *cause_kind_name(CauseKind kind);
+// Whether the pass is known for that kind of cause. GCC's may have the number of a run at its end.
+gboolean cause_suspects_pass(CauseKind kind, const char *pass);

@@ -1,33 +1,24 @@
 #include "matrix/diagnosis/contrast.h"
 
+#include <math.h>
+
 // How much of one region must come from lines that the other has. Less is a shared accessor.
 #define LEAST_OVERLAP 0.3
-// Rules are tried on this many spots.
-enum { MOST_SPOTS = 200 };
+#define STANDARD_ERRORS 3.0
+// Only so many of those that grew most are kept.
+enum { MOST_SITES = 200 };
 
 // A region that runs, on either side.
-typedef struct Node {
+typedef struct RegionNode {
     const MachineCode *code;
     guint region;
-    GHashTable *weights; // of each place, in millionths of the whole
-    struct Node *leader;
-    Spot *spot;
-} Node;
+    double time;
+    GHashTable *weights;       // of each line, in millionths of the whole
+    struct RegionNode *leader; // another of the same site; NULL for the one that has `site`
+    Site *site;
+} RegionNode;
 
 #define WHOLE_WEIGHT 1e6
-
-GPtrArray *region_operations(const MachineCode *code, guint region)
-{
-    GPtrArray *operations = g_ptr_array_new();
-    for (guint i = code_region(code, region)->first_block; i < code_region(code, region)->end_block;
-         i++) {
-        const BasicBlock *block = code_block(code, i);
-        for (guint j = block->first; block->region == region && j <= block->last; j++)
-            if (!operation_is(code_operation(code, j), CLASS_NOP))
-                g_ptr_array_add(operations, code_operation(code, j));
-    }
-    return operations;
-}
 
 static void add_running(const MachineCode *code, guint region, GPtrArray *running)
 {
@@ -45,16 +36,19 @@ static void add_nodes(const MachineCode *code, GArray *nodes)
             add_running(code, region, running);
         if (running->len == 0)
             continue;
-        const Node node = {.code = code, .region = region, .weights = g_hash_table_new(NULL, NULL)};
+        const RegionNode node = {.code = code,
+                                 .region = region,
+                                 .time = code_region(code, region)->time,
+                                 .weights = g_hash_table_new(NULL, NULL)};
         for (guint i = 0; i < running->len; i++) {
             const Operation *operation = running->pdata[i];
             const BasicBlock *block = code_block(code, operation->block);
-            gpointer place = GUINT_TO_POINTER(operation->place);
-            const double share = (block->time + block->callee_time) / block_length(block) /
-                                 code_region(code, region)->time;
+            gpointer line = GUINT_TO_POINTER(operation->source_line);
+            const double share =
+                (block->time + block->callee_time) / block_length(block) / node.time;
             g_hash_table_insert(
-                node.weights, place,
-                GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(node.weights, place)) + 1 +
+                node.weights, line,
+                GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(node.weights, line)) + 1 +
                                  (guint)(share * WHOLE_WEIGHT)));
         }
         g_array_append_val(nodes, node);
@@ -62,35 +56,37 @@ static void add_nodes(const MachineCode *code, GArray *nodes)
 }
 
 // The share of `node` that is from lines that `other` has too.
-static double overlap(const Node *node, const Node *other)
+static double overlap(const RegionNode *node, const RegionNode *other)
 {
     GHashTableIter each;
     double shared = 0;
     g_hash_table_iter_init(&each, node->weights);
-    for (gpointer place, weight; g_hash_table_iter_next(&each, &place, &weight);)
-        shared += g_hash_table_contains(other->weights, place) ? GPOINTER_TO_UINT(weight) : 0;
+    for (gpointer line, weight; g_hash_table_iter_next(&each, &line, &weight);)
+        shared += g_hash_table_contains(other->weights, line) ? GPOINTER_TO_UINT(weight) : 0;
     return shared / WHOLE_WEIGHT;
 }
 
-static Node *leader_of(Node *node)
+static RegionNode *leader_of(RegionNode *node)
 {
     while (node->leader)
         node = node->leader;
     return node;
 }
 
-static void join(Node *a, Node *b)
+static void join(RegionNode *a, RegionNode *b)
 {
     if (leader_of(a) != leader_of(b))
         leader_of(a)->leader = leader_of(b);
 }
 
-// With nothing like it on the other side, it belongs with the loop around it or with its callers.
-static gboolean is_part_of(const Node *node, const Node *whole)
+// Whether `whole` is the loop around the node, or calls it.
+static gboolean is_part_of(const RegionNode *node, const RegionNode *whole)
 {
     const MachineCode *code = node->code;
-    if (whole->code != code || region_is_loop(code_region(code, node->region)))
-        return whole->code == code && code_region(code, node->region)->parent == (int)whole->region;
+    if (whole->code != code)
+        return FALSE;
+    if (region_is_loop(code_region(code, node->region)))
+        return code_region(code, node->region)->parent == (int)whole->region;
     g_autoptr(GPtrArray) running = g_ptr_array_new();
     add_running(code, whole->region, running);
     for (guint i = 0; i < running->len; i++)
@@ -99,7 +95,7 @@ static gboolean is_part_of(const Node *node, const Node *whole)
     return FALSE;
 }
 
-static gboolean may_call_indirectly(const Node *caller, const Node *node)
+static gboolean may_call_indirectly(const RegionNode *caller, const RegionNode *node)
 {
     if (caller == node || caller->code != node->code ||
         region_is_loop(code_region(node->code, node->region)))
@@ -113,12 +109,13 @@ static gboolean may_call_indirectly(const Node *caller, const Node *node)
     return FALSE;
 }
 
-static void link_node(Node *node, GArray *nodes)
+// Joins it to the other side's regions that have its lines or, failing that, to what runs it.
+static void link_node(RegionNode *node, GArray *nodes)
 {
-    Node *best = NULL;
+    RegionNode *best = NULL;
     double most = 0;
     for (guint i = 0; i < nodes->len; i++) {
-        Node *other = &g_array_index(nodes, Node, i);
+        RegionNode *other = &g_array_index(nodes, RegionNode, i);
         const double shared = other->code == node->code ? 0 : overlap(node, other);
         if (shared >= LEAST_OVERLAP)
             join(node, other);
@@ -128,115 +125,122 @@ static void link_node(Node *node, GArray *nodes)
         }
     }
     for (guint i = 0; !best && i < nodes->len; i++)
-        if (is_part_of(node, &g_array_index(nodes, Node, i)))
-            best = &g_array_index(nodes, Node, i);
+        if (is_part_of(node, &g_array_index(nodes, RegionNode, i)))
+            best = &g_array_index(nodes, RegionNode, i);
     // What no direct call reaches, an indirect one does; the hottest is the likeliest.
     for (guint i = 0; !best && i < nodes->len; i++)
-        if (may_call_indirectly(&g_array_index(nodes, Node, i), node))
-            best = &g_array_index(nodes, Node, i);
+        if (may_call_indirectly(&g_array_index(nodes, RegionNode, i), node))
+            best = &g_array_index(nodes, RegionNode, i);
     if (best)
         join(node, best);
 }
 
-static SpotSide side_new(const MachineCode *code)
+static SiteSide side_new(const MachineCode *code)
 {
-    return (SpotSide){.code = code, .regions = indexes_new(), .operations = g_ptr_array_new()};
+    return (SiteSide){.code = code, .regions = indexes_new(), .operations = g_ptr_array_new()};
 }
 
-static void spot_free(gpointer data)
+static void site_free(gpointer data)
 {
-    Spot *spot = data;
-    SpotSide *const sides[] = {&spot->base, &spot->cell};
+    Site *site = data;
+    SiteSide *const sides[] = {&site->base, &site->cell};
     for (gsize i = 0; i < G_N_ELEMENTS(sides); i++) {
         g_array_unref(sides[i]->regions);
         g_ptr_array_unref(sides[i]->operations);
-        g_clear_pointer(&sides[i]->turn, turn_free);
+        g_clear_pointer(&sides[i]->iteration, iteration_free);
     }
-    g_free(spot);
+    g_free(site);
 }
 
-static void add_to_spot(Contrast *contrast, Node *node)
+static void add_to_site(Contrast *contrast, RegionNode *node)
 {
-    Node *leader = leader_of(node);
-    if (!leader->spot) {
-        const Spot spot = {contrast, side_new(contrast->base_code), side_new(contrast->cell_code),
+    RegionNode *leader = leader_of(node);
+    if (!leader->site) {
+        const Site site = {contrast, side_new(contrast->base_code), side_new(contrast->cell_code),
                            0, FALSE};
-        g_ptr_array_add(contrast->spots, leader->spot = g_memdup2(&spot, sizeof spot));
+        g_ptr_array_add(contrast->sites, leader->site = g_memdup2(&site, sizeof site));
     }
-    Spot *spot = leader->spot;
-    SpotSide *side = node->code == contrast->base_code ? &spot->base : &spot->cell;
+    Site *site = leader->site;
+    SiteSide *side = node->code == contrast->base_code ? &site->base : &site->cell;
     g_array_append_val(side->regions, node->region);
     add_running(node->code, node->region, side->operations);
-    side->time += code_region(node->code, node->region)->time;
-    spot->growth = spot->cell.time - spot->base.time;
-    spot->beyond_noise =
-        is_growth(spot->base.code, spot->base.time, spot->cell.code, spot->cell.time);
+    side->time += node->time;
+    site->growth = site->cell.time - site->base.time;
+    site->beyond_noise =
+        site->growth > STANDARD_ERRORS * contrast_error(contrast, site->base.time, site->cell.time);
 }
 
-static int compare_nodes(gconstpointer a, gconstpointer b)
-{
-    const Node *x = a, *y = b;
-    const double p = code_region(x->code, x->region)->time,
-                 q = code_region(y->code, y->region)->time;
-    return (p < q) - (p > q);
-}
+SORT_KEY(hottest_first, RegionNode, time, FALLING)
+POINTER_SORT_KEY(most_grown_first, Site, growth, FALLING)
 
-static int compare_spots(gconstpointer a, gconstpointer b)
-{
-    const Spot *x = *(Spot *const *)a, *y = *(Spot *const *)b;
-    return (x->growth < y->growth) - (x->growth > y->growth);
-}
-
-static void add_turn(SpotSide *side)
+static void add_iteration(SiteSide *side)
 {
     if (side->regions->len && side->code->architecture)
-        side->turn = turn_new(side->code, index_at(side->regions, 0), ARMS_SAMPLED);
+        side->iteration = iteration_new(side->code, index_at(side->regions, 0), ARMS_SAMPLED);
 }
 
-Contrast *contrast_new(const CellResults *base, const CellResults *cell, LayoutState layout,
-                       MachineCode *base_code, MachineCode *cell_code)
+Contrast *contrast_new(const CellResults *base, const CellResults *cell, double ratio,
+                       LayoutState layout)
 {
     Contrast *contrast = g_new0(Contrast, 1);
-    *contrast = (Contrast){base,      cell,      layout,
-                           base_code, cell_code, g_ptr_array_new_with_free_func(spot_free)};
-    g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(Node));
-    add_nodes(base_code, nodes);
-    add_nodes(cell_code, nodes);
-    g_array_sort(nodes, compare_nodes);
+    *contrast = (Contrast){base,
+                           cell,
+                           layout,
+                           machine_code_new(base, 1),
+                           machine_code_new(cell, ratio),
+                           g_ptr_array_new_with_free_func(site_free)};
+    return contrast;
+}
+
+void contrast_pair_sites(Contrast *contrast)
+{
+    g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(RegionNode));
+    add_nodes(contrast->base_code, nodes);
+    add_nodes(contrast->cell_code, nodes);
+    g_array_sort(nodes, hottest_first);
     for (guint i = 0; i < nodes->len; i++)
-        link_node(&g_array_index(nodes, Node, i), nodes);
+        link_node(&g_array_index(nodes, RegionNode, i), nodes);
     for (guint i = 0; i < nodes->len; i++) {
-        add_to_spot(contrast, &g_array_index(nodes, Node, i));
-        g_hash_table_unref(g_array_index(nodes, Node, i).weights);
+        add_to_site(contrast, &g_array_index(nodes, RegionNode, i));
+        g_hash_table_unref(g_array_index(nodes, RegionNode, i).weights);
     }
-    g_ptr_array_sort(contrast->spots, compare_spots);
-    for (guint i = contrast->spots->len; i-- > 0;) {
-        Spot *spot = contrast->spots->pdata[i];
-        if (i >= MOST_SPOTS || spot->cell.regions->len == 0) {
-            g_ptr_array_remove_index(contrast->spots, i);
+    g_ptr_array_sort(contrast->sites, most_grown_first);
+    for (guint i = contrast->sites->len; i-- > 0;) {
+        Site *site = contrast->sites->pdata[i];
+        if (i >= MOST_SITES || site->cell.regions->len == 0) {
+            g_ptr_array_remove_index(contrast->sites, i);
             continue;
         }
-        add_turn(&spot->base);
-        add_turn(&spot->cell);
+        add_iteration(&site->base);
+        add_iteration(&site->cell);
     }
-    return contrast;
 }
 
 void contrast_free(Contrast *contrast)
 {
-    g_ptr_array_unref(contrast->spots);
-    machine_code_unref(contrast->base_code);
-    machine_code_unref(contrast->cell_code);
+    g_ptr_array_unref(contrast->sites);
+    machine_code_free(contrast->base_code);
+    machine_code_free(contrast->cell_code);
     g_free(contrast);
 }
 
-int spot_side_find_twin(const SpotSide *side, const MachineCode *code, guint region)
+static double standard_error(const MachineCode *code, double time)
 {
-    g_autoptr(GPtrArray) wanted = region_operations(code, region);
+    return sqrt(code->sample_time * (time * MAX(1 - time / code->time, 0) + code->sample_time));
+}
+
+double contrast_error(const Contrast *contrast, double base_time, double time)
+{
+    return hypot(standard_error(contrast->base_code, base_time),
+                 standard_error(contrast->cell_code, time));
+}
+
+int side_find_same_code(const SiteSide *side, const SiteSide *model)
+{
+    g_autoptr(GPtrArray) wanted = region_operations(model->code, index_at(model->regions, 0));
     for (guint i = 0; i < side->regions->len; i++) {
-        // The scalar remainder of a vector loop is the twin of many a scalar loop.
-        if (2 * code_region(side->code, index_at(side->regions, i))->time <
-            code_region(side->code, index_at(side->regions, 0))->time)
+        // A vector loop's scalar remainder, which is cooler, equals many a scalar loop.
+        if (2 * side_region(side, i)->time < side_region(side, 0)->time)
             break;
         g_autoptr(GPtrArray) found = region_operations(side->code, index_at(side->regions, i));
         guint same = 0;
@@ -250,21 +254,7 @@ int spot_side_find_twin(const SpotSide *side, const MachineCode *code, guint reg
     return NO_INDEX;
 }
 
-const Instruction *users_row(const MachineCode *code, const Operation *operation)
+gboolean site_has_same_code(const Site *site)
 {
-    const Region *region = region_of(code, operation);
-    const int first = (int)code_block(code, region->first_block)->first,
-              last = (int)code_block(code, region->end_block - 1)->last;
-    const int own = (int)(operation - code_operation(code, 0));
-    for (int distance = 0; own - distance >= first || own + distance <= last; distance++) {
-        const int sides[] = {own + distance, own - distance};
-        for (gsize i = 0; i < G_N_ELEMENTS(sides); i++) {
-            const Instruction *row = sides[i] >= first && sides[i] <= last
-                                         ? code_operation(code, (guint)sides[i])->row
-                                         : NULL;
-            if (row && !file_is_system_header(row->file) && (row->line > 0 || !row->file))
-                return row;
-        }
-    }
-    return operation->row;
+    return side_find_same_code(&site->base, &site->cell) != NO_INDEX;
 }

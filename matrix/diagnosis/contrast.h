@@ -3,7 +3,7 @@
 // Times are shares of the base's whole.
 #pragma once
 
-#include "matrix/diagnosis/code/turn.h"
+#include "matrix/diagnosis/code/iteration.h"
 #include "matrix/stats/assessment.h"
 
 typedef struct Contrast Contrast;
@@ -13,33 +13,50 @@ typedef struct {
     GArray *regions;       // guint, hottest first
     GPtrArray *operations; // those of its blocks that run, less padding
     double time;
-    Turn *turn; // of the hottest region, if there is one
-} SpotSide;
+    Iteration *iteration; // of the hottest region, if there is one
+} SiteSide;
 
 // The loops and function bodies, on both sides, that came from the same source.
-typedef struct Spot {
+typedef struct {
     const Contrast *contrast;
-    SpotSide base, cell;
+    SiteSide base, cell; // only the base's may be empty
     double growth;
     gboolean beyond_noise;
-} Spot;
+} Site;
 
 struct Contrast {
     const CellResults *base, *cell; // how each was built, and what its compiler said
     LayoutState layout;
     MachineCode *base_code, *cell_code;
-    GPtrArray *spots; // Spot: each that the cell spends time in, by falling growth
+    GPtrArray *sites; // Site: each that the cell spends time in, by falling growth
 };
 
-// Takes the two codes, and borrows the rest.
-Contrast *contrast_new(const CellResults *base, const CellResults *cell, LayoutState layout,
-                       MachineCode *base_code, MachineCode *cell_code);
+// Borrows the records. `ratio` is the cell's profiled time over the base's. It has no sites yet.
+Contrast *contrast_new(const CellResults *base, const CellResults *cell, double ratio,
+                       LayoutState layout);
+void contrast_pair_sites(Contrast *contrast);
 void contrast_free(Contrast *contrast);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Contrast, contrast_free)
 
-// Operation: all of a region's own, less padding.
-GPtrArray *region_operations(const MachineCode *code, guint region);
-// One of the hottest regions of `side` with the same mnemonics as one of `code`, or NO_INDEX.
-int spot_side_find_twin(const SpotSide *side, const MachineCode *code, guint region);
-// The operation's own row or, when that is from a system header, the nearest of the user's.
-const Instruction *users_row(const MachineCode *code, const Operation *operation);
+// The standard error that sampling gives the difference between a time in each cell.
+double contrast_error(const Contrast *contrast, double base_time, double time);
+// One of the hottest regions of `side` with the same mnemonics as the hottest of `model`, or
+// NO_INDEX.
+int side_find_same_code(const SiteSide *side, const SiteSide *model);
+// Whether the base has the cell's hottest region, instruction for instruction.
+gboolean site_has_same_code(const Site *site);
+
+static inline const Operation *side_operation(const SiteSide *side, guint index)
+{
+    return side->operations->pdata[index];
+}
+
+static inline const Region *side_region(const SiteSide *side, guint index)
+{
+    return code_region(side->code, index_at(side->regions, index));
+}
+
+static inline const Instruction *side_start(const SiteSide *side, guint index)
+{
+    return region_start(side->code, side_region(side, index));
+}

@@ -1,226 +1,226 @@
 #include "matrix/diagnosis/diagnosis.h"
 
-#include "matrix/diagnosis/profile.h"
 #include "matrix/diagnosis/rules/rule.h"
-#include "matrix/diagnosis/wording.h"
 #include "matrix/search/found.h"
-#include "matrix/stats/work.h"
 
 #include <math.h>
 
-// Shares of the loss: for a spot to be looked at, and for a cause or a function to be named.
-#define LEAST_FOR_SPOT 0.01
+// Shares of the loss: for a site to be one of its places, for a function to be suspected of it, and
+// for a cause or a function to be named.
+#define LEAST_FOR_PLACE 0.01
 #define LEAST_FOR_SUSPECT 0.1
 #define LEAST_FOR_CAUSE 0.3
 #define LEAST_FOR_FUNCTION 0.25
+// A kind of change is believed when its chief place grew beyond noise, or when so many have it.
+enum { MANY_PLACES = 3 };
 enum { MOST_ROOTS = 2 };
 
 const char *const proof_level_names[] = {"none", "likely", "proven"};
-
-// All the spots whose root is of one kind.
-typedef struct {
-    double time, growth;
-    const Spot *chief;
-    GArray *causes;   // the chief's
-    GPtrArray *spots; // Spot
-    GHashTable *functions;
-} Tally;
-
-static double typical_or(const CellResults *cell, Quantity quantity, double unknown)
-{
-    const double value = series_typical(cell, quantity);
-    return isfinite(value) ? value : unknown;
-}
-
-// The part of a cell's metric that its profile accounts for: not sleep, nor a kernel unsampled.
-static double profiled_part(const Assessment *assessment, const CellResults *cell)
-{
-    const double running =
-        assessment->method == METHOD_LOCKSTEP || !assessment->metric.includes_waiting
-            ? 1
-            : MAX(1, typical_or(cell, QUANTITY_CPU_SHARE, 1)) *
-                  (1 - typical_or(cell, QUANTITY_WAITING_SHARE, 0));
-    return running *
-           (assessment->results->run.samples_kernel ? 1 : typical_or(cell, QUANTITY_USER_SHARE, 1));
-}
-
-// The cell's profiled time over the base's.
-static double profiled_ratio(const Assessment *assessment, const Comparison *comparison)
-{
-    const CellResults *base = assessment_readings(assessment, comparison->pair.base),
-                      *cell = assessment_readings(assessment, comparison->pair.cell);
-    const double whole =
-        assessment->metric.source == SOURCE_COUNTER
-            ? series_typical(cell, QUANTITY_CPU) / series_typical(base, QUANTITY_CPU)
-            : comparison->judgement.ratio;
-    const double ratio = whole * profiled_part(assessment, cell) / profiled_part(assessment, base);
-    return isfinite(ratio) && ratio > 0 ? ratio : comparison->judgement.ratio;
-}
 
 static gboolean is_mostly_waiting(const Assessment *assessment, const Comparison *comparison)
 {
     const CellResults *base = assessment_readings(assessment, comparison->pair.base),
                       *cell = assessment_readings(assessment, comparison->pair.cell);
     const double ratio = comparison->judgement.ratio;
+    if (!assessment->metric.includes_waiting)
+        return FALSE;
     // A server's waits hold its client's time, and whatever delayed either.
     if (assessment->workload->definition.serve)
-        return assessment->metric.includes_waiting &&
-               series_typical(cell, QUANTITY_CPU) / series_typical(base, QUANTITY_CPU) - 1 <
-                   (ratio - 1) / 4;
-    return assessment->metric.includes_waiting && !(series_typical(cell, QUANTITY_CROWDED) > 0) &&
-           ratio * series_typical(cell, QUANTITY_WAITING_SHARE) -
-                   series_typical(base, QUANTITY_WAITING_SHARE) >
-               (ratio - 1) / 2;
+        return series_typical(cell, QUANTITY_CPU) / series_typical(base, QUANTITY_CPU) - 1 <
+               (ratio - 1) / 4;
+    const double more_waiting = ratio * series_typical(cell, QUANTITY_WAITING_SHARE) -
+                                series_typical(base, QUANTITY_WAITING_SHARE);
+    return !(series_typical(cell, QUANTITY_CROWDED) > 0) && more_waiting > (ratio - 1) / 2;
 }
 
-// Where the profiles hold several metrics' work, the loss has a place only if one function alone
-// grew. Scaled by one figure all of them grow, so those whose code is the same are dropped.
+// For profiles that hold several metrics' work: whether one function alone grew. When they are
+// scaled by one figure all functions grow, so this first drops the sites whose code is the same.
 static gboolean narrow_to_one_function(Contrast *contrast, WorkScale scale)
 {
     g_autoptr(GHashTable) suspects = g_hash_table_new(NULL, NULL);
-    for (guint i = contrast->spots->len; i-- > 0;) {
-        const Spot *spot = contrast->spots->pdata[i];
-        if (scale.by_figure && spot_side_find_twin(&spot->base, contrast->cell_code,
-                                                   index_at(spot->cell.regions, 0)) != NO_INDEX)
-            g_ptr_array_remove_index(contrast->spots, i);
-        else if (spot->growth >= LEAST_FOR_SUSPECT * (scale.ratio - 1) &&
-                 spot->cell.operations->len)
-            g_hash_table_add(
-                suspects,
-                (gpointer)((const Operation *)spot->cell.operations->pdata[0])->row->function);
+    for (guint i = contrast->sites->len; i-- > 0;) {
+        const Site *site = contrast->sites->pdata[i];
+        if (scale.by_figure && site_has_same_code(site))
+            g_ptr_array_remove_index(contrast->sites, i);
+        else if (site->growth >= LEAST_FOR_SUSPECT * (scale.ratio - 1))
+            g_hash_table_add(suspects, (gpointer)side_operation(&site->cell, 0)->row->function);
     }
     return g_hash_table_size(suspects) == 1;
 }
 
-static void add_to_tally(Tally *tallies, const Spot *spot)
+static double growth_beyond_noise(const Contrast *contrast)
 {
-    g_autoptr(GArray) causes = rules_explain(spot);
-    if (causes->len == 0)
-        return;
-    const Cause *root = &g_array_index(causes, Cause, 0);
-    Tally *tally = &tallies[root->kind];
-    if (!tally->chief)
-        *tally = (Tally){
-            0, 0, spot, g_array_ref(causes), g_ptr_array_new(), g_hash_table_new(NULL, NULL)};
-    tally->time += root->share;
-    tally->growth += spot->growth;
-    g_ptr_array_add(tally->spots, (gpointer)spot);
-    g_hash_table_add(tally->functions, (gpointer)root->function);
+    double growth = 0;
+    pointers_for_each (const Site, site, contrast->sites)
+        growth += site->beyond_noise ? site->growth : 0;
+    return growth;
 }
 
-static void add_symbols(const SpotSide *side, GPtrArray *symbols)
+static void add_places(Diagnosis *diagnosis, double loss)
 {
-    for (guint i = 0; i < side->regions->len; i++) {
-        const char *symbol =
-            region_start(side->code, code_region(side->code, index_at(side->regions, i)))->symbol;
-        if (!g_ptr_array_find(symbols, symbol, NULL))
-            g_ptr_array_add(symbols, (gpointer)symbol);
+    pointers_for_each (const Site, site, diagnosis->contrast->sites) {
+        if (loss <= 0 || site->growth < LEAST_FOR_PLACE * loss)
+            break;
+        const LossPlace place = {site, site->growth / loss, rules_explain(site, loss)};
+        g_array_append_val(diagnosis->places, place);
     }
 }
 
-static void add_root(Diagnosis *diagnosis, const Tally *tally, double loss)
+// NULL when the place has no root of that kind.
+static const Cause *root_at(const LossPlace *place, CauseKind kind)
 {
-    for (guint i = 0; i < tally->causes->len; i++) {
-        Cause cause = g_array_index(tally->causes, Cause, i);
-        cause.share = MIN((cause.is_root ? tally->growth : cause.share) / loss, 1);
-        cause.functions = g_hash_table_size(tally->functions);
+    const Cause *root = place->causes->len ? &g_array_index(place->causes, Cause, 0) : NULL;
+    return root && root->kind == kind ? root : NULL;
+}
+
+// All the places whose root is of one kind.
+typedef struct {
+    CauseKind kind;
+    const LossPlace *chief;
+    guint places;
+    double share;     // of the loss: what those places hold
+    double explained; // likewise, what the roots there account for
+} KindTotal;
+
+SORT_KEY(most_explained_first, KindTotal, explained, FALLING)
+
+static KindTotal add_up(const GArray *places, CauseKind kind)
+{
+    KindTotal total = {.kind = kind};
+    array_for_each (const LossPlace, place, places) {
+        if (!root_at(place, kind))
+            continue;
+        if (total.places++ == 0)
+            total.chief = place;
+        total.share += place->share;
+        total.explained += root_at(place, kind)->share;
+    }
+    return total;
+}
+
+static void add_symbol(GPtrArray *symbols, const char *symbol)
+{
+    if (!g_ptr_array_find(symbols, symbol, NULL))
+        g_ptr_array_add(symbols, (gpointer)symbol);
+}
+
+static void name_site(Diagnosis *diagnosis, const Site *site)
+{
+    if (!diagnosis->site)
+        diagnosis->site = site;
+    for (guint i = 0; i < site->cell.regions->len; i++)
+        add_symbol(diagnosis->symbols, side_start(&site->cell, i)->symbol);
+    for (guint i = 0; i < site->base.regions->len; i++)
+        add_symbol(diagnosis->base_symbols, side_start(&site->base, i)->symbol);
+}
+
+// The causes at the chief place stand for those of all.
+static void name_kind(Diagnosis *diagnosis, const KindTotal *total)
+{
+    g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
+    array_for_each (const LossPlace, place, diagnosis->places) {
+        if (!root_at(place, total->kind))
+            continue;
+        g_hash_table_add(functions, (gpointer)root_at(place, total->kind)->function);
+        name_site(diagnosis, place->site);
+    }
+    array_for_each (const Cause, found, total->chief->causes) {
+        Cause cause = *found;
+        cause.share = MIN(cause.is_root ? total->share : cause.share, 1);
+        cause.functions = g_hash_table_size(functions);
         g_array_append_val(diagnosis->causes, cause);
     }
-    for (guint i = 0; i < tally->spots->len; i++) {
-        const Spot *spot = tally->spots->pdata[i];
-        add_symbols(&spot->cell, diagnosis->symbols);
-        add_symbols(&spot->base, diagnosis->base_symbols);
-    }
-    diagnosis->spot = diagnosis->spot ? diagnosis->spot : tally->chief;
 }
 
-// A kind of change adds up over all the spots that have it.
-static void find_causes(Diagnosis *diagnosis, double loss)
+static void name_causes(Diagnosis *diagnosis)
 {
-    const GPtrArray *spots = diagnosis->contrast->spots;
-    // Where gains elsewhere hide part of the growth, a share of the net loss would flatter.
-    double growth = 0;
-    for (guint i = 0; i < spots->len; i++)
-        growth += ((const Spot *)spots->pdata[i])->beyond_noise
-                      ? ((const Spot *)spots->pdata[i])->growth
-                      : 0;
-    loss = MAX(loss, growth);
-    Tally tallies[CAUSE_KIND_COUNT] = {0};
-    for (guint i = 0; growth > 0 && i < spots->len; i++)
-        if (((const Spot *)spots->pdata[i])->growth >= LEAST_FOR_SPOT * loss)
-            add_to_tally(tallies, spots->pdata[i]);
-    for (guint round = 0; round < MOST_ROOTS; round++) {
-        Tally *best = tallies;
-        for (guint kind = 1; kind < CAUSE_KIND_COUNT; kind++)
-            best = tallies[kind].time > best->time ? &tallies[kind] : best;
-        if (best->time > 0 && best->time >= LEAST_FOR_CAUSE * loss &&
-            (best->chief->beyond_noise || best->spots->len > 2))
-            add_root(diagnosis, best, loss);
-        best->time = 0;
+    g_autoptr(GArray) totals = g_array_new(FALSE, FALSE, sizeof(KindTotal));
+    for (CauseKind kind = 0; kind < CAUSE_KIND_COUNT; kind++) {
+        const KindTotal total = add_up(diagnosis->places, kind);
+        if (total.explained >= LEAST_FOR_CAUSE &&
+            (total.chief->site->beyond_noise || total.places >= MANY_PLACES))
+            g_array_append_val(totals, total);
     }
-    for (guint kind = 0; kind < CAUSE_KIND_COUNT; kind++) {
-        g_clear_pointer(&tallies[kind].causes, g_array_unref);
-        g_clear_pointer(&tallies[kind].spots, g_ptr_array_unref);
-        g_clear_pointer(&tallies[kind].functions, g_hash_table_unref);
-    }
+    g_array_sort(totals, most_explained_first);
+    for (guint i = 0; i < MIN(totals->len, MOST_ROOTS); i++)
+        name_kind(diagnosis, &g_array_index(totals, KindTotal, i));
 }
 
-static const Spot *find_spot_of(const Contrast *contrast, const char *function)
+static const Site *find_site_of(const Contrast *contrast, const char *function)
 {
-    for (guint i = 0; i < contrast->spots->len; i++) {
-        const Spot *spot = contrast->spots->pdata[i];
-        for (guint j = 0; j < spot->cell.operations->len; j++)
-            if (((const Operation *)spot->cell.operations->pdata[j])->row->function == function)
-                return spot;
-    }
+    pointers_for_each (const Site, site, contrast->sites)
+        pointers_for_each (const Operation, operation, site->cell.operations)
+            if (operation->row->function == function)
+                return site;
     return NULL;
 }
 
-static Obstacle find_function(Diagnosis *diagnosis, double loss)
+// Names the function that holds much of a loss without a cause, and returns why it has none.
+static Unexplained name_function(Diagnosis *diagnosis, double loss)
 {
-    const MachineCode *base = diagnosis->contrast->base_code,
-                      *cell = diagnosis->contrast->cell_code;
-    double growth = 0;
-    const ProfileRow *row = profile_find_growth(base, cell, &growth);
-    if (!row || loss <= 0 || growth < LEAST_FOR_FUNCTION * loss)
-        return OBSTACLE_SPREAD;
+    const FunctionChange *slowed = functions_most_slowed(diagnosis->functions);
+    if (!slowed || loss <= 0 || function_growth(slowed) < LEAST_FOR_FUNCTION * loss)
+        return UNEXPLAINED_SPREAD;
+    const ProfileRow *row = slowed->cell.hottest;
     const gboolean is_users = !file_is_system_header(row->file);
     diagnosis->function = is_users ? row->function : row->host;
     diagnosis->file = is_users ? row->file : row->host_file;
-    const Spot *spot = diagnosis->spot = find_spot_of(diagnosis->contrast, row->function);
-    if (!spot || spot->base.regions->len == 0)
-        return OBSTACLE_NO_LISTING;
-    add_symbols(&spot->cell, diagnosis->symbols);
-    add_symbols(&spot->base, diagnosis->base_symbols);
-    if (spot_side_find_twin(&spot->base, cell, index_at(spot->cell.regions, 0)) != NO_INDEX)
-        return OBSTACLE_SAME_CODE;
-    return cell->architecture ? OBSTACLE_NO_RULE : OBSTACLE_ARCHITECTURE;
+    const Site *site = diagnosis->site = find_site_of(diagnosis->contrast, row->function);
+    if (!site || site->base.regions->len == 0)
+        return UNEXPLAINED_NO_LISTING;
+    name_site(diagnosis, site);
+    if (site_has_same_code(site))
+        return UNEXPLAINED_SAME_CODE;
+    return site->cell.code->architecture ? UNEXPLAINED_NO_RULE : UNEXPLAINED_ARCHITECTURE;
 }
 
-static void find_host(Diagnosis *diagnosis)
+static Unexplained explain(Diagnosis *diagnosis)
 {
-    const GArray *profile = diagnosis->contrast->cell_code->records->profile;
-    profile_add_symbols(profile, diagnosis->function, diagnosis->symbols);
-    profile_add_symbols(diagnosis->contrast->base_code->records->profile, diagnosis->function,
-                        diagnosis->base_symbols);
-    for (guint i = 0; i < profile->len; i++) {
-        const ProfileRow *row = &g_array_index(profile, ProfileRow, i);
-        if (diagnosis->symbols->len && row->symbol == diagnosis->symbols->pdata[0]) {
-            diagnosis->host = row->host;
+    Contrast *contrast = diagnosis->contrast;
+    const WorkScale scale = diagnosis->scale;
+    if (isnan(scale.ratio) || (scale.is_mixed && !narrow_to_one_function(contrast, scale)))
+        return UNEXPLAINED_MIXED;
+    const double loss = work_scale_gives_times(scale) ? scale.ratio - 1 : 0;
+    const double growth = growth_beyond_noise(contrast);
+    // Gains elsewhere can hide part of the growth, and shares of the net loss would then flatter.
+    add_places(diagnosis, MAX(loss, growth));
+    if (growth > 0)
+        name_causes(diagnosis);
+    const Cause *root = diagnosis_root(diagnosis);
+    if (!root)
+        return work_scale_gives_times(scale) ? name_function(diagnosis, loss) : UNEXPLAINED_MIXED;
+    diagnosis->function = root->function;
+    diagnosis->file = root->file;
+    return EXPLAINED;
+}
+
+// Adds the other symbols in which the named function has samples, and the files to compile.
+static void complete_location(Diagnosis *diagnosis)
+{
+    g_autoptr(GPtrArray) base_rows = profile_hottest_first(diagnosis->contrast->base->profile);
+    g_autoptr(GPtrArray) rows = profile_hottest_first(diagnosis->contrast->cell->profile);
+    pointers_for_each (const ProfileRow, row, base_rows)
+        if (row->function == diagnosis->function && row->samples)
+            add_symbol(diagnosis->base_symbols, row->symbol);
+    pointers_for_each (const ProfileRow, row, rows)
+        if (row->function == diagnosis->function && row->samples)
+            add_symbol(diagnosis->symbols, row->symbol);
+    pointers_for_each (const ProfileRow, row, rows) {
+        if (diagnosis->symbols->len && row->symbol == diagnosis->symbols->pdata[0])
             diagnosis->host_file = row->host_file;
-        }
         if (!diagnosis->file && row->host == diagnosis->function)
             diagnosis->file = row->host_file;
     }
 }
 
+// The proof of a cure or of a pass is that of the cause, which is `other` if no rule named one.
 static void read_searches(Diagnosis *diagnosis, const WorkloadResults *workload, const Pair *pair)
 {
     const Culprit *cure = diagnosis->found_cure = searches_answer(workload, pair, SEARCH_CURE);
     const Culprit *pass = diagnosis->found_pass = searches_answer(workload, pair, SEARCH_PASS);
+    const Culprit *riskier = diagnosis->found_riskier = searches_riskier(workload, pair);
     diagnosis->cure = cure ? cure->name : NULL;
     diagnosis->pass = pass ? pass->name : NULL;
-    const Culprit *riskier = diagnosis->found_riskier = searches_riskier(workload, pair);
     gboolean is_proven =
         (cure && cure->ruling == RULING_PROVEN) || (pass && pass->ruling == RULING_PROVEN);
     const Cause other = {.kind = CAUSE_OTHER,
@@ -230,75 +230,112 @@ static void read_searches(Diagnosis *diagnosis, const WorkloadResults *workload,
                          .share = 1};
     if (is_proven && diagnosis->causes->len == 0)
         g_array_append_val(diagnosis->causes, other);
-    // Such a flag can confirm a named change, so long as the program still gave the right answer.
-    is_proven |= riskier && riskier->ruling == RULING_PROVEN && diagnosis->causes->len &&
-                 output_is_checked(workload);
-    diagnosis->proof = is_proven                ? PROOF_PROVEN
-                       : diagnosis->causes->len ? PROOF_LIKELY
-                                                : PROOF_NONE;
+    // A riskier flag can confirm a named change, so long as the program still gave the right
+    // answer.
+    is_proven |= riskier && riskier->ruling == RULING_PROVEN && output_is_checked(workload);
+    if (diagnosis->causes->len)
+        diagnosis->proof = is_proven ? PROOF_PROVEN : PROOF_LIKELY;
+}
+
+static void diagnose_loss(Diagnosis *diagnosis, const Assessment *assessment,
+                          const Comparison *comparison)
+{
+    contrast_pair_sites(diagnosis->contrast);
+    diagnosis->unexplained =
+        is_mostly_waiting(assessment, comparison) ? UNEXPLAINED_WAITING : explain(diagnosis);
+    complete_location(diagnosis);
+    // Twins share their readings, but not their flags.
+    const CellResults *cells = assessment->workload->cells;
+    diagnosis->attribution = builds_find_attribution(
+        &cells[comparison->pair.base], &cells[comparison->pair.cell], diagnosis_root(diagnosis));
+    read_searches(diagnosis, assessment->workload, &comparison->pair);
+}
+
+static void place_clear(gpointer place)
+{
+    g_array_unref(((LossPlace *)place)->causes);
 }
 
 Diagnosis *diagnosis_new(const Assessment *assessment, const Comparison *comparison)
 {
-    const Pair *pair = &comparison->pair;
-    const CellResults *base = assessment_readings(assessment, pair->base),
-                      *cell = assessment_readings(assessment, pair->cell);
-    if (comparison->judgement.verdict != VERDICT_SLOWER || !assessment->metric.profiles_program ||
-        !base->profile->len || !cell->profile->len)
-        return NULL;
-    const WorkScale scale = metric_is_printed(&assessment->metric)
-                                ? work_scale(assessment, comparison)
-                                : (WorkScale){profiled_ratio(assessment, comparison), FALSE, FALSE};
+    const CellResults *base = assessment_readings(assessment, comparison->pair.base),
+                      *cell = assessment_readings(assessment, comparison->pair.cell);
+    const WorkScale scale = work_scale(assessment, comparison);
     const double ratio = isnan(scale.ratio) ? comparison->judgement.ratio : scale.ratio;
-    const gboolean is_guess = scale.is_mixed && scale.by_figure; // of which functions grew
     Diagnosis *diagnosis = g_new0(Diagnosis, 1);
-    *diagnosis = (Diagnosis){.symbols = g_ptr_array_new(),
-                             .base_symbols = g_ptr_array_new(),
+    *diagnosis = (Diagnosis){.pair = comparison->pair,
+                             .scale = scale,
+                             .contrast = contrast_new(base, cell, ratio, comparison->layout.state),
+                             .places = g_array_new(FALSE, FALSE, sizeof(LossPlace)),
                              .causes = g_array_new(FALSE, FALSE, sizeof(Cause)),
-                             .contrast = contrast_new(base, cell, comparison->layout.state,
-                                                      machine_code_new(base, 1),
-                                                      machine_code_new(cell, ratio))};
-    if (is_mostly_waiting(assessment, comparison))
-        diagnosis->obstacle = OBSTACLE_WAITING;
-    else if (isnan(scale.ratio) ||
-             (scale.is_mixed && !narrow_to_one_function(diagnosis->contrast, scale)))
-        diagnosis->obstacle = OBSTACLE_MIXED;
-    else
-        find_causes(diagnosis, is_guess ? 0 : ratio - 1);
-    const Cause *root = diagnosis->causes->len ? &g_array_index(diagnosis->causes, Cause, 0) : NULL;
-    if (root) {
-        diagnosis->function = root->function;
-        diagnosis->file = root->file;
-        diagnosis->line_file = root->line_file;
-        diagnosis->line = root->line;
-    } else if (diagnosis->obstacle == OBSTACLE_NONE) {
-        diagnosis->obstacle = is_guess ? OBSTACLE_MIXED : find_function(diagnosis, ratio - 1);
-    }
-    if (diagnosis->obstacle == OBSTACLE_MIXED)
-        g_ptr_array_set_size(diagnosis->contrast->spots, 0);
-    find_host(diagnosis);
-    // Twins share their readings, but not their flags.
-    diagnosis->excuse = builds_find_excuse(&assessment->workload->cells[pair->base],
-                                           &assessment->workload->cells[pair->cell], root);
-    read_searches(diagnosis, assessment->workload, pair);
-    diagnosis->text = diagnosis_word(diagnosis, NULL);
+                             .unexplained = UNEXPLAINED_NOT_SOUGHT,
+                             .symbols = g_ptr_array_new(),
+                             .base_symbols = g_ptr_array_new()};
+    g_array_set_clear_func(diagnosis->places, place_clear);
+    diagnosis->functions =
+        base != cell && work_scale_gives_times(scale)
+            ? functions_compare(diagnosis->contrast, comparison->judgement.estimate.error)
+            : g_ptr_array_new();
+    if (comparison->judgement.verdict == VERDICT_SLOWER && assessment->metric.profiles_program &&
+        base->profile->len && cell->profile->len)
+        diagnose_loss(diagnosis, assessment, comparison);
     return diagnosis;
 }
 
 void diagnosis_free(Diagnosis *diagnosis)
 {
-    contrast_free(diagnosis->contrast);
+    g_ptr_array_unref(diagnosis->functions);
+    g_array_unref(diagnosis->places);
+    g_array_unref(diagnosis->causes);
     g_ptr_array_unref(diagnosis->symbols);
     g_ptr_array_unref(diagnosis->base_symbols);
-    g_array_unref(diagnosis->causes);
-    g_free(diagnosis->text);
+    contrast_free(diagnosis->contrast);
     g_free(diagnosis);
 }
 
-gboolean diagnosis_has(const Diagnosis *diagnosis, CauseKind kind)
+const Diagnosis *diagnosis_once(GPtrArray *made, const Assessment *assessment,
+                                const Comparison *comparison)
 {
-    for (guint i = 0; i < diagnosis->causes->len; i++)
-        if (g_array_index(diagnosis->causes, Cause, i).kind == kind)
+    pointers_for_each (const Diagnosis, known, made)
+        if (known->pair.base == comparison->pair.base && known->pair.cell == comparison->pair.cell)
+            return known;
+    g_ptr_array_add(made, diagnosis_new(assessment, comparison));
+    return made->pdata[made->len - 1];
+}
+
+const Cause *diagnosis_root(const Diagnosis *diagnosis)
+{
+    return diagnosis->causes->len ? &g_array_index(diagnosis->causes, Cause, 0) : NULL;
+}
+
+guint diagnosis_kinds(const Diagnosis *diagnosis)
+{
+    guint kinds = 0;
+    array_for_each (const Cause, cause, diagnosis->causes)
+        kinds |= 1U << cause->kind;
+    return kinds;
+}
+
+gboolean diagnosis_differs_in(const Diagnosis *diagnosis, Difference difference)
+{
+    array_for_each (const Cause, cause, diagnosis->causes)
+        if (cause_types[cause->kind]->difference == difference)
             return TRUE;
     return FALSE;
+}
+
+const Site *diagnosis_site_to_show(const Diagnosis *diagnosis)
+{
+    const GPtrArray *sites = diagnosis->contrast->sites;
+    if (diagnosis->site || sites->len == 0 || diagnosis->unexplained == UNEXPLAINED_MIXED)
+        return diagnosis->site;
+    return sites->pdata[0];
+}
+
+const char *diagnosis_function_to_show(const Diagnosis *diagnosis)
+{
+    g_autoptr(GPtrArray) rows = profile_hottest_first(diagnosis->contrast->cell->profile);
+    if (diagnosis->function || rows->len == 0)
+        return diagnosis->function;
+    return ((const ProfileRow *)rows->pdata[0])->function;
 }

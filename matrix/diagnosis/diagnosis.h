@@ -1,52 +1,83 @@
-// Why one cell is slower than another: a pure function of the stored records, so that the pages,
-// the title of a bug, the JSON and the searches all read the same answer.
+// What changed between two cells and, for a loss, why. It is a pure function of the stored records,
+// so the table of functions, the cause, a bug's title and the searches all read the same answer.
 #pragma once
 
 #include "matrix/diagnosis/builds.h"
-#include "matrix/stats/assessment.h"
+#include "matrix/diagnosis/functions.h"
+#include "matrix/stats/work.h"
 
 typedef enum { PROOF_NONE, PROOF_LIKELY, PROOF_PROVEN } ProofLevel;
 
 extern const char *const proof_level_names[];
 
-// What stands in the way of naming a cause.
+// Why no rule gave a cause.
 typedef enum {
-    OBSTACLE_NONE,
-    OBSTACLE_WAITING, // the time is not spent running
-    OBSTACLE_SPREAD,  // no function holds much of it
-    OBSTACLE_MIXED,   // the profiles hold the work of other metrics too
-    OBSTACLE_NO_LISTING,
-    OBSTACLE_ARCHITECTURE, // its instructions are only listed
-    OBSTACLE_SAME_CODE,
-    OBSTACLE_NO_RULE,
-} Obstacle;
+    EXPLAINED,
+    UNEXPLAINED_NOT_SOUGHT, // it is no loss, or the program's profiles are missing
+    UNEXPLAINED_WAITING,    // the time is not spent running
+    UNEXPLAINED_MIXED,      // the profiles hold the work of other metrics too
+    UNEXPLAINED_SPREAD,     // no function holds much of it
+    UNEXPLAINED_NO_LISTING,
+    UNEXPLAINED_ARCHITECTURE, // its instructions are only listed
+    UNEXPLAINED_SAME_CODE,
+    UNEXPLAINED_NO_RULE,
+} Unexplained;
 
-// It borrows its strings from the results, but for `text`.
+// A site that holds part of the loss.
 typedef struct {
-    const char *function, *file; // the user's function that holds the loss; NULL when none does
-    const char *line_file;       // of the root cause; NULL when unknown
-    int line;
-    const char *host, *host_file; // the function whose body holds that code in the slow cell
-    GPtrArray *symbols;           // of the slow cell: those that hold the loss, the chief first
-    GPtrArray *base_symbols;      // where the base has the same code
-    GArray *causes;               // Cause, the root first; empty when nothing accounts for the loss
-    char *text;                   // one plain sentence
+    const Site *site;
+    double share;   // of the loss
+    GArray *causes; // Cause: the root here and then its effects, or none
+} LossPlace;
+
+// It borrows its strings from the results.
+typedef struct {
+    Pair pair;
+    WorkScale scale;
+    Contrast *contrast;
+    GPtrArray *functions; // FunctionChange: those that changed, the largest change first
+
+    // The rest is about a loss, and is empty for any other comparison.
+    GArray *places; // LossPlace: all that hold some of it, however thinly, the largest first
+    GArray *causes; // Cause: the kinds that hold much of it over all places, each root first
+    Unexplained unexplained;
+    union {
+        Attribution attribution, excuse;
+    };
+
+    // Where the first root is or, without one, the function that holds much of the loss.
+    union {
+        const Site *site, *spot; // NULL when there is no such code, or no listing of it
+    };
+    const char *function, *file; // the user's; NULL when none does
+    const char *host_file;       // of the function whose body holds that code in the slow cell
+    GPtrArray *symbols;          // of the slow cell: those that hold the causes, the chief first
+    GPtrArray *base_symbols;     // where the base has the same code
+
     ProofLevel proof;
     const char *pass, *cure;                // NULL until a search finds them
     const Culprit *found_pass, *found_cure; // their records
     const Culprit *found_riskier; // a flag that removes the loss too, but gives something up
-    Obstacle obstacle;            // when no rule gave a cause
-    Excuse excuse;                // why it is no compiler bug, if it is none
-    struct Contrast *contrast;
-    const struct Spot *spot; // of `contrast`: where the root is, or else most of the growth
 } Diagnosis;
 
-// NULL unless the comparison is slower and both cells were profiled. Borrows `assessment`.
+// Never NULL. It borrows `assessment`, and does not follow later changes to its records.
 Diagnosis *diagnosis_new(const Assessment *assessment, const Comparison *comparison);
 void diagnosis_free(Diagnosis *diagnosis);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Diagnosis, diagnosis_free)
+// The comparison's diagnosis among `made`, to which it is added when first asked for.
+const Diagnosis *diagnosis_once(GPtrArray *made, const Assessment *assessment,
+                                const Comparison *comparison);
 
-gboolean diagnosis_has(const Diagnosis *diagnosis, CauseKind kind);
+// The first root; NULL when there is no cause.
+const Cause *diagnosis_root(const Diagnosis *diagnosis);
+// The kinds of all its causes, as a set.
+guint diagnosis_kinds(const Diagnosis *diagnosis);
+gboolean diagnosis_differs_in(const Diagnosis *diagnosis, Difference difference);
+// Its own site or else the one that grew most, which still deserves a look. May be NULL.
+const Site *diagnosis_site_to_show(const Diagnosis *diagnosis);
+// Its own function or else the hottest, since a small loss can be within every function's sampling
+// error. NULL without samples.
+const char *diagnosis_function_to_show(const Diagnosis *diagnosis);
 
 typedef enum { CHANGE_IS_UNKNOWN, CHANGE_IS_THERE, CHANGE_IS_GONE } ChangePresence;
 
@@ -54,3 +85,14 @@ typedef enum { CHANGE_IS_UNKNOWN, CHANGE_IS_THERE, CHANGE_IS_GONE } ChangePresen
 // cause names; with no cause named, whether it has the slow cell's hot code. It reads `profile`,
 // `instructions` with their samples and `outcome.architecture`, which may be of other results.
 ChangePresence diagnosis_find_change(const Diagnosis *diagnosis, const CellResults *build);
+
+// Whether a cause was looked for.
+static inline gboolean diagnosis_is_of_loss(const Diagnosis *diagnosis)
+{
+    return diagnosis->unexplained != UNEXPLAINED_NOT_SOUGHT;
+}
+
+static inline gboolean diagnosis_has(const Diagnosis *diagnosis, CauseKind kind)
+{
+    return (diagnosis_kinds(diagnosis) >> kind & 1) != 0;
+}

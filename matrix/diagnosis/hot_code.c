@@ -1,7 +1,7 @@
 #include "matrix/diagnosis/hot_code.h"
 
 #define HOT_SHARE 0.9
-// Less than this is a prologue or a stray move, not vector code.
+// Less than this is a prologue or a lone move, not vector code.
 #define LEAST_VECTOR_WEIGHT 0.02
 
 static gboolean is_own(const HotCode *hot, const Instruction *row)
@@ -26,9 +26,7 @@ static gint64 block_samples(const HotCode *hot, guint index)
 
 static int compare_heat(gconstpointer a, gconstpointer b, gpointer hot)
 {
-    const gint64 x = block_samples(hot, *(const guint *)a),
-                 y = block_samples(hot, *(const guint *)b);
-    return (x < y) - (x > y);
+    return ORDER(block_samples(hot, *(const guint *)b), block_samples(hot, *(const guint *)a));
 }
 
 // With `bits`, only vectors of that width.
@@ -80,11 +78,11 @@ static void summarise(HotCode *hot)
     hot->loop_offset = region_is_loop(hottest) ? (int)(start->address % CACHE_LINE_BYTES) : -1;
 }
 
-static HotCode *gather(MachineCode *code, const char *name, const char *file, const SpotSide *side)
+static HotCode *gather(const MachineCode *code, const char *name, const char *file,
+                       const SiteSide *side)
 {
     g_autoptr(HotCode) hot = g_new0(HotCode, 1);
-    *hot = (HotCode){
-        .code = machine_code_ref(code), .name = name, .file = file, .blocks = indexes_new()};
+    *hot = (HotCode){.code = code, .name = name, .file = file, .blocks = indexes_new()};
     for (guint i = 0; i < code->blocks->len; i++) {
         gboolean belongs = !side;
         for (guint j = 0; !belongs && j < side->regions->len; j++)
@@ -100,19 +98,18 @@ static HotCode *gather(MachineCode *code, const char *name, const char *file, co
     return g_steal_pointer(&hot);
 }
 
-HotCode *hot_code_new(MachineCode *code, const char *name, const char *file)
+HotCode *hot_code_new(const MachineCode *code, const char *name, const char *file)
 {
     return gather(code, name, file, NULL);
 }
 
-HotCode *hot_code_of_spot(MachineCode *code, const SpotSide *side)
+HotCode *hot_code_of_site(const SiteSide *side)
 {
-    return gather(code, NULL, NULL, side);
+    return gather(side->code, NULL, NULL, side);
 }
 
 void hot_code_free(HotCode *hot)
 {
-    machine_code_unref(hot->code);
     g_array_unref(hot->blocks);
     g_free(hot);
 }

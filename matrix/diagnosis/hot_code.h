@@ -1,12 +1,12 @@
-// One source function's hot code in one cell, or one side's of a spot: the basic blocks that hold
+// One source function's hot code in one cell, or one side's of a site: the basic blocks that hold
 // nine tenths of its samples.
 #pragma once
 
 #include "matrix/diagnosis/contrast.h"
 
 typedef struct {
-    MachineCode *code;
-    const char *name, *file; // NULL for a spot
+    const MachineCode *code;
+    const char *name, *file; // NULL for a site
     GArray *blocks;          // guint: all that it has samples in, hottest first
     guint hot_blocks;        // how many of them are hot
     gint64 samples;          // with those of the libraries that it calls
@@ -19,8 +19,8 @@ typedef struct {
 
 // `name` and `file` must be strings of the code's results; no `file` matches any. NULL when none of
 // its samples were disassembled.
-HotCode *hot_code_new(MachineCode *code, const char *name, const char *file);
-HotCode *hot_code_of_spot(MachineCode *code, const SpotSide *side);
+HotCode *hot_code_new(const MachineCode *code, const char *name, const char *file);
+HotCode *hot_code_of_site(const SiteSide *side);
 void hot_code_free(HotCode *hot);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HotCode, hot_code_free)
 

@@ -4,69 +4,63 @@
 
 #include "matrix/diagnosis/rules/rule.h"
 
-// The spot that has the base's hottest part of `original`.
-static const Spot *find_same_spot(const Contrast *contrast, const Spot *original)
+// The site that has the base's hottest part of `original`.
+static const Site *find_same_site(const Contrast *contrast, const Site *original)
 {
-    for (guint i = 0; i < contrast->spots->len; i++) {
-        const Spot *spot = contrast->spots->pdata[i];
-        for (guint j = 0; j < spot->base.regions->len; j++)
-            if (index_at(spot->base.regions, j) == index_at(original->base.regions, 0))
-                return spot;
+    for (guint i = 0; i < contrast->sites->len; i++) {
+        const Site *site = contrast->sites->pdata[i];
+        for (guint j = 0; j < site->base.regions->len; j++)
+            if (index_at(site->base.regions, j) == index_at(original->base.regions, 0))
+                return site;
     }
     return NULL;
 }
 
-// No flag alters what training saw, so for such a root it is what follows from it that can go.
-static const Rule *find_named_rule(const Diagnosis *diagnosis)
+// The first of its causes that a flag can undo, which is not so of training; or NULL.
+static const Cause *find_curable(const Diagnosis *diagnosis)
 {
-    for (guint i = 0; i < diagnosis->causes->len; i++) {
-        const Cause *cause = &g_array_index(diagnosis->causes, Cause, i);
-        if (i > 0 && cause->is_root)
+    array_for_each (const Cause, cause, diagnosis->causes) {
+        if (cause->is_root && cause != diagnosis_root(diagnosis))
             break;
-        if (cause->rule && cause->rule->role != RULE_TRAINING)
-            return cause->rule;
+        if (cause->rule && cause_types[cause->kind]->difference != DIFFERS_IN_TRAINING)
+            return cause;
     }
     return NULL;
 }
 
-// Where the base spends no time on that code at all, the code itself is the change.
-static ChangePresence find_hot_twin(const Contrast *contrast, const Spot *slow)
+// For a site where the base spends no time at all, so that the code itself is the change.
+static ChangePresence find_code_anywhere(const Contrast *contrast, const Site *slow)
 {
-    for (guint i = 0; i < contrast->spots->len; i++)
-        if (spot_side_find_twin(&((const Spot *)contrast->spots->pdata[i])->cell, slow->cell.code,
-                                index_at(slow->cell.regions, 0)) != NO_INDEX)
+    pointers_for_each (const Site, site, contrast->sites)
+        if (side_find_same_code(&site->cell, &slow->cell) != NO_INDEX)
             return CHANGE_IS_THERE;
-    return contrast->spots->len ? CHANGE_IS_GONE : CHANGE_IS_UNKNOWN;
+    return contrast->sites->len ? CHANGE_IS_GONE : CHANGE_IS_UNKNOWN;
 }
 
 ChangePresence diagnosis_find_change(const Diagnosis *diagnosis, const CellResults *build)
 {
     const Contrast *original = diagnosis->contrast;
-    const Spot *slow = diagnosis->spot;
+    const Site *slow = diagnosis->site;
     if (!slow)
         return CHANGE_IS_UNKNOWN;
-    g_autoptr(Contrast) contrast =
-        contrast_new(original->base, original->cell, original->layout,
-                     machine_code_ref(original->base_code), machine_code_new(build, 1));
+    g_autoptr(Contrast) contrast = contrast_new(original->base, build, 1, original->layout);
+    contrast->cell = original->cell; // the build has no flags or remarks of its own on record
+    contrast_pair_sites(contrast);
     if (slow->base.regions->len == 0)
-        return find_hot_twin(contrast, slow);
-    const Spot *spot = find_same_spot(contrast, slow);
-    if (!spot)
+        return find_code_anywhere(contrast, slow);
+    const Site *site = find_same_site(contrast, slow);
+    if (!site)
         return CHANGE_IS_UNKNOWN;
-    const Rule *rule = find_named_rule(diagnosis);
-    if (!rule)
-        return spot_side_find_twin(&spot->cell, slow->cell.code, index_at(slow->cell.regions, 0)) ==
-                       NO_INDEX
-                   ? CHANGE_IS_GONE
-                   : CHANGE_IS_THERE;
+    const Cause *cause = find_curable(diagnosis);
+    if (!cause)
+        return side_find_same_code(&site->cell, &slow->cell) == NO_INDEX ? CHANGE_IS_GONE
+                                                                         : CHANGE_IS_THERE;
+    const Difference difference = cause_types[cause->kind]->difference;
     // Only timing can tell how often code runs.
-    if (!spot->cell.code->architecture || rule->kind == CAUSE_MORE_WORK)
+    if (!site->cell.code->architecture || difference == DIFFERS_IN_FREQUENCY)
         return CHANGE_IS_UNKNOWN;
-    Sign sign = {0};
-    if (rule->kind == CAUSE_ALIGNMENT)
-        return rule->find(spot, &sign) &&
-                       sign.after == g_array_index(diagnosis->causes, Cause, 0).after
-                   ? CHANGE_IS_THERE
-                   : CHANGE_IS_GONE;
-    return rule->find(spot, &sign) ? CHANGE_IS_THERE : CHANGE_IS_GONE;
+    Evidence evidence = {0};
+    const gboolean fires = cause->rule->find(site, &evidence);
+    const gboolean has_moved = difference == DIFFERS_IN_PLACEMENT && evidence.after != cause->after;
+    return fires && !has_moved ? CHANGE_IS_THERE : CHANGE_IS_GONE;
 }

@@ -1,24 +1,73 @@
 #include "matrix/diagnosis/profile.h"
 
+#include "matrix/each.h"
+#include "matrix/sort.h"
+#include "matrix/suffixes.h"
+
 #include <math.h>
 #include <string.h>
 
+#define LOST "[lost]"
+
+static gint64 count_samples(const GArray *profile, const char *symbol_prefix)
+{
+    gint64 samples = 0;
+    array_for_each (const ProfileRow, row, profile)
+        samples += g_str_has_prefix(row->symbol, symbol_prefix) ? row->samples : 0;
+    return samples;
+}
+
+gint64 profile_samples(const GArray *profile)
+{
+    return count_samples(profile, "");
+}
+
+gint64 profile_kept_samples(const GArray *profile)
+{
+    return profile_samples(profile) - count_samples(profile, LOST);
+}
+
+POINTER_SORT_KEY(hottest_first, ProfileRow, samples, FALLING)
+
+GPtrArray *profile_hottest_first(const GArray *profile)
+{
+    GPtrArray *rows = g_ptr_array_sized_new(profile->len);
+    array_for_each (ProfileRow, row, profile)
+        if (strcmp(row->symbol, LOST) != 0)
+            g_ptr_array_add(rows, row);
+    g_ptr_array_sort(rows, hottest_first);
+    return rows;
+}
+
+gboolean profile_has_debug_info(const GArray *profile)
+{
+    gboolean sampled = FALSE;
+    array_for_each (const ProfileRow, row, profile) {
+        if (row->in_program && row->file)
+            return TRUE;
+        sampled |= row->in_program;
+    }
+    return !sampled;
+}
+
+double profile_unnamed_share(const GArray *profile)
+{
+    return (double)count_samples(profile, "[un") / (double)MAX(profile_samples(profile), 1);
+}
+
 gboolean function_is_untrained(const CellResults *cell, const char *name, const char *file)
 {
-    for (guint i = 0; i < cell->remarks->len; i++) {
-        const Remark *remark = &g_array_index(cell->remarks, Remark, i);
+    array_for_each (const Remark, remark, cell->remarks)
         if (remark->topic == REMARK_UNTRAINED && g_strcmp0(remark->function, name) == 0 &&
             (!file || g_strcmp0(remark->file, file) == 0))
             return TRUE;
-    }
     return FALSE;
 }
 
 double function_called_share(const CellResults *cell, const char *name)
 {
     double called = 0, inlined = 0;
-    for (guint i = 0; i < cell->profile->len; i++) {
-        const ProfileRow *row = &g_array_index(cell->profile, ProfileRow, i);
+    array_for_each (const ProfileRow, row, cell->profile) {
         if (strcmp(row->host, name) == 0)
             called += (double)row->samples;
         else if (strcmp(row->function, name) == 0)
@@ -27,68 +76,12 @@ double function_called_share(const CellResults *cell, const char *name)
     return called + inlined > 0 ? called / (called + inlined) : NAN;
 }
 
-guint function_count_clones(const CellResults *cell, const char *name)
+guint function_count_specialised(const CellResults *cell, const char *name)
 {
     g_autoptr(GHashTable) clones = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < cell->profile->len; i++) {
-        const ProfileRow *row = &g_array_index(cell->profile, ProfileRow, i);
-        if (strcmp(row->host, name) == 0 && !strstr(row->symbol, ".cold") &&
-            (strstr(row->symbol, ".constprop") || strstr(row->symbol, ".specialized")))
+    array_for_each (const ProfileRow, row, cell->profile)
+        if (strcmp(row->host, name) == 0 && symbol_has_suffix(row->symbol, SUFFIX_SPECIALISED) &&
+            !symbol_has_suffix(row->symbol, SUFFIX_COLD))
             g_hash_table_add(clones, (gpointer)row->symbol);
-    }
     return g_hash_table_size(clones);
-}
-
-// Each function's samples, by the address of its name.
-static GHashTable *tally(const GArray *profile)
-{
-    GHashTable *samples = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < profile->len; i++) {
-        const ProfileRow *row = &g_array_index(profile, ProfileRow, i);
-        g_hash_table_insert(
-            samples, (gpointer)row->function,
-            GSIZE_TO_POINTER(GPOINTER_TO_SIZE(g_hash_table_lookup(samples, row->function)) +
-                             (gsize)row->samples));
-    }
-    return samples;
-}
-
-const ProfileRow *profile_find_growth(const MachineCode *base, const MachineCode *cell,
-                                      double *growth)
-{
-    const GArray *profile = cell->records->profile;
-    g_autoptr(GHashTable) before = tally(base->records->profile);
-    g_autoptr(GHashTable) after = tally(profile);
-    const ProfileRow *chief = NULL;
-    *growth = 0;
-    for (guint i = 0; i < profile->len; i++) {
-        const ProfileRow *row = &g_array_index(profile, ProfileRow, i);
-        const double was = base->sample_time *
-                           (double)GPOINTER_TO_SIZE(g_hash_table_lookup(before, row->function)),
-                     is = cell->sample_time *
-                          (double)GPOINTER_TO_SIZE(g_hash_table_lookup(after, row->function));
-        if (row->in_program && row->function[0] != '[' && is_growth(base, was, cell, is) &&
-            (is - was > *growth ||
-             (chief && chief->function == row->function && row->samples > chief->samples))) {
-            *growth = is - was;
-            chief = row;
-        }
-    }
-    return chief;
-}
-
-void profile_add_symbols(const GArray *profile, const char *function, GPtrArray *symbols)
-{
-    for (;;) {
-        const ProfileRow *hottest = NULL;
-        for (guint i = 0; i < profile->len; i++) {
-            const ProfileRow *row = &g_array_index(profile, ProfileRow, i);
-            if (row->function == function && row->samples > (hottest ? hottest->samples : 0) &&
-                !g_ptr_array_find(symbols, row->symbol, NULL))
-                hottest = row;
-        }
-        if (!hottest)
-            return;
-        g_ptr_array_add(symbols, (gpointer)hottest->symbol);
-    }
 }

@@ -1,7 +1,17 @@
 // Questions about one cell's profile and remarks. Names are compared as text.
 #pragma once
 
-#include "matrix/diagnosis/code/machine_code.h"
+#include "matrix/results/results.h"
+
+gint64 profile_samples(const GArray *profile);
+// Without those that the kernel dropped, which say nothing of where the time went.
+gint64 profile_kept_samples(const GArray *profile);
+// ProfileRow, borrowed: all but that of the dropped samples.
+GPtrArray *profile_hottest_first(const GArray *profile);
+// Whether inlined code in the program itself could be told apart.
+gboolean profile_has_debug_info(const GArray *profile);
+// Of the samples: those in stripped code.
+double profile_unnamed_share(const GArray *profile);
 
 // Whether the cell's profile of that function was all zeros. No `file` matches any.
 gboolean function_is_untrained(const CellResults *cell, const char *name, const char *file);
@@ -9,9 +19,4 @@ gboolean function_is_untrained(const CellResults *cell, const char *name, const 
 // NAN when it has neither.
 double function_called_share(const CellResults *cell, const char *name);
 // How many of a function's bodies were specialised for constant arguments.
-guint function_count_clones(const CellResults *cell, const char *name);
-// The hottest row of the program's function that gained most time; NULL unless beyond chance.
-const ProfileRow *profile_find_growth(const MachineCode *base, const MachineCode *cell,
-                                      double *growth);
-// Adds the symbols that hold its samples and are not there yet, the hottest first.
-void profile_add_symbols(const GArray *profile, const char *function, GPtrArray *symbols);
+guint function_count_specialised(const CellResults *cell, const char *name);

@@ -38,10 +38,10 @@ static void add_once(GArray *symptoms, const char *pattern, gboolean wanted)
     g_array_append_val(symptoms, symptom);
 }
 
-static void add_symptoms(GArray *symptoms, const Spot *spot, const Cause *cause)
+static void add_symptoms(GArray *symptoms, const Site *site, const Cause *cause)
 {
     const gboolean wanted = cause->rule->loses != 0;
-    const SpotSide *side = wanted ? &spot->base : &spot->cell;
+    const SiteSide *side = wanted ? &site->base : &site->cell;
     const MachineCode *code = side->code;
     // Those that run, and then the rest of the function: a vector loop may never be entered.
     const guint running = side->operations->len;
@@ -63,10 +63,10 @@ GArray *diagnosis_symptoms(const Diagnosis *diagnosis)
     GArray *symptoms = g_array_new(FALSE, FALSE, sizeof(Symptom));
     for (guint i = 0; i < diagnosis->causes->len; i++) {
         const Cause *cause = &g_array_index(diagnosis->causes, Cause, i);
-        // A second root is in another spot.
+        // A second root is in another site.
         if (!cause->rule || (i > 0 && cause->is_root))
             break;
-        add_symptoms(symptoms, diagnosis->spot, cause);
+        add_symptoms(symptoms, diagnosis->site, cause);
     }
     return symptoms;
 }

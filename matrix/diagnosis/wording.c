@@ -37,7 +37,7 @@ static void put_field(GString *out, const Quoting *quoting, const Cause *cause, 
         g_autofree char *name = name_instruction(cause->instruction);
         put_quoted(out, quoting, name);
     } else if (!g_str_has_prefix(field, "{at}")) {
-        g_string_append_printf(out, "%u",
+        g_string_append_printf(out, "%" G_GINT64_FORMAT,
                                g_str_has_prefix(field, "{before}") ? cause->before : cause->after);
     } else if (cause->line_file) {
         g_autofree char *file = g_path_get_basename(cause->line_file);
@@ -90,33 +90,27 @@ static guint put_story(GString *out, const Quoting *quoting, const GArray *cause
     return next;
 }
 
-static void put_obstacle(GString *out, const Quoting *quoting, const Diagnosis *diagnosis)
+static void put_unexplained(GString *out, const Quoting *quoting, const Diagnosis *diagnosis)
 {
-    static const char *const endings[] = {
-        [OBSTACLE_NO_LISTING] = "for which there are no listings of both sides to compare",
-        [OBSTACLE_ARCHITECTURE] =
-            "whose instructions are listed but not analysed on this architecture",
-        [OBSTACLE_SAME_CODE] = ("whose hottest code has the same instructions on both sides, so it "
-                                "may run more often or on other data"),
-        [OBSTACLE_NO_RULE] =
-            "whose hot code differs, but in no known way that accounts for the loss"};
-    if (diagnosis->obstacle == OBSTACLE_WAITING) {
-        g_string_append(
-            out,
-            "No cause was found in the code: most of the extra time is spent asleep or waiting.");
-    } else if (diagnosis->obstacle == OBSTACLE_MIXED) {
-        g_string_append(out, "No cause was found: the profile does not show which functions this "
-                             "metric times. Name them in the metric's key ");
-        put_quoted(out, quoting, "function");
-        g_string_append_c(out, '.');
-    } else if (diagnosis->obstacle == OBSTACLE_SPREAD) {
-        g_string_append(out, "No cause was found: no one function, and no one kind of change, is "
-                             "shown to hold a quarter of the loss.");
-    } else {
-        g_string_append(out, "No cause was found. The time goes to ");
-        put_quoted(out, quoting, diagnosis->function);
-        g_string_append_printf(out, ", %s.", endings[diagnosis->obstacle]);
-    }
+#define GOES_TO ". The time goes to {function}, "
+    static const char *const texts[] = {
+        [UNEXPLAINED_NOT_SOUGHT] = ": there are no profiles to look in.",
+        [UNEXPLAINED_WAITING] = " in the code: most of the extra time is spent asleep or waiting.",
+        [UNEXPLAINED_MIXED] = ": the profile does not show which functions this metric times. Name "
+                              "them in the metric's key {other}.",
+        [UNEXPLAINED_SPREAD] =
+            ": no one function, and no one kind of change, is shown to hold a quarter of the loss.",
+        [UNEXPLAINED_NO_LISTING] =
+            GOES_TO "for which there are no listings of both sides to compare.",
+        [UNEXPLAINED_ARCHITECTURE] =
+            GOES_TO "whose instructions are listed but not analysed on this architecture.",
+        [UNEXPLAINED_SAME_CODE] = GOES_TO "whose hottest code has the same instructions on both "
+                                          "sides, so it may run more often or on other data.",
+        [UNEXPLAINED_NO_RULE] =
+            GOES_TO "whose hot code differs, but in no known way that accounts for the loss."};
+    put_template(g_string_append(out, "No cause was found"), quoting,
+                 &(Cause){.function = diagnosis->function, .other = "function"},
+                 texts[diagnosis->unexplained]);
 }
 
 static void put_other(GString *out, const Quoting *quoting, const Diagnosis *diagnosis)
@@ -138,7 +132,7 @@ char *diagnosis_word(const Diagnosis *diagnosis, const Quoting *quoting)
     GString *out = g_string_new(NULL);
     const GArray *causes = diagnosis->causes;
     if (causes->len == 0)
-        put_obstacle(out, quoting, diagnosis);
+        put_unexplained(out, quoting, diagnosis);
     else if (diagnosis_has(diagnosis, CAUSE_OTHER))
         put_other(out, quoting, diagnosis);
     for (guint i = 0; i < causes->len && g_array_index(causes, Cause, i).rule;) {
@@ -157,7 +151,7 @@ char *diagnosis_word_briefly(const Diagnosis *diagnosis, const Quoting *quoting)
     if (!diagnosis->function)
         return NULL;
     GString *out = g_string_new(NULL);
-    const Cause *root = diagnosis->causes->len ? &g_array_index(diagnosis->causes, Cause, 0) : NULL;
+    const Cause *root = diagnosis_root(diagnosis);
     if (root && root->rule)
         put_template(out, quoting, root, root->rule->title);
     else
@@ -165,35 +159,57 @@ char *diagnosis_word_briefly(const Diagnosis *diagnosis, const Quoting *quoting)
     return g_string_free(out, FALSE);
 }
 
-char *diagnosis_word_excuse(const Diagnosis *diagnosis, const Quoting *quoting)
+#define NO_BUG "Probably no compiler bug:"
+
+// {other} is its flag or, where it has none, the row's remedy.
+static const struct {
+    const char *label, *text, *remedy;
+} attribution_words[] = {
+    [DUE_TO_OTHER_SOURCE] = {.label = "Perhaps no compiler bug:",
+                             "{other} may give the two builds different source. Give both the same "
+                             "definitions before blaming the compiler."},
+    [DUE_TO_OTHER_REVISION] = {.label = "The source differs:",
+                               "the two are built from different revisions of the program."},
+    [DUE_TO_OTHER_ENV] = {.label = "The environment differs:",
+                          "only one of the two runs with {other}."},
+    [DUE_TO_BOLT] = {.label = NO_BUG,
+                     "the compiler and its flags are the same, and BOLT rewrote one of the two."},
+    [DUE_TO_UNTRAINED] = {.label = NO_BUG,
+                          "PGO optimises for size what training never reaches. Train on input that "
+                          "reaches {function}, or try {other}.",
+                          "pgo = \"partial\""},
+    [DUE_TO_SELDOM_TRAINED] = {.label = NO_BUG,
+                               "PGO optimises for size what training seldom reaches. Train on "
+                               "input that uses {function} as much as the measured run does."},
+    [DUE_TO_LOWER_LEVEL] = {.label = NO_BUG,
+                            "{other} does not ask for the fastest code. Where speed matters, build "
+                            "with a level that does."},
+    [DUE_TO_FLAG_ASKS] = {.label = NO_BUG,
+                          "{other} asks for this. Leave it out where speed matters more."},
+    [DUE_TO_FLAG_ALLOWS] = {.label = NO_BUG,
+                            "the faster code needs {other}, which the slow build lacks. Add it "
+                            "where the program allows."},
+    [DUE_TO_INTERPOSITION] = {.label = NO_BUG,
+                              "ELF lets another object replace a library's exported functions, and "
+                              "the compiler allows for that. If none will, build the library with "
+                              "{other}, or give its functions hidden visibility.",
+                              "-fno-semantic-interposition"},
+};
+
+const char *diagnosis_attribution_label(const Diagnosis *diagnosis)
 {
-    static const char *const texts[] = {
-        [EXCUSE_OTHER_SOURCE] = "{other} may give the two builds different source. Give both the "
-                                "same definitions before blaming the compiler.",
-        [EXCUSE_OTHER_REVISION] = "the two are built from different revisions of the program.",
-        [EXCUSE_OTHER_ENV] = "only one of the two runs with {other}.",
-        [EXCUSE_BOLT] = "the compiler and its flags are the same, and BOLT rewrote one of the two.",
-        [EXCUSE_UNTRAINED] = "PGO optimises for size what training never reaches. Train on input "
-                             "that reaches {function}, or try {other}.",
-        [EXCUSE_SELDOM_TRAINED] = "PGO optimises for size what training seldom reaches. Train on "
-                                  "input that uses {function} as much as the measured run does.",
-        [EXCUSE_LOWER_LEVEL] = "{other} does not ask for the fastest code. Where speed matters, "
-                               "build with a level that does.",
-        [EXCUSE_FLAG_ASKS] = "{other} asks for this. Leave it out where speed matters more.",
-        [EXCUSE_FLAG_ALLOWS] = "the faster code needs {other}, which the slow build lacks. Add it "
-                               "where the program allows.",
-        [EXCUSE_INTERPOSITION] = "ELF lets another object replace a library's exported functions, "
-                                 "and the compiler allows for that. If none will, build the "
-                                 "library with {other}, or give its functions hidden visibility."};
-    const Excuse *excuse = &diagnosis->excuse;
-    if (excuse->kind == EXCUSE_NONE)
+    return attribution_words[diagnosis->attribution.kind].label;
+}
+
+char *diagnosis_word_attribution(const Diagnosis *diagnosis, const Quoting *quoting)
+{
+    const Attribution *attribution = &diagnosis->attribution;
+    if (attribution->kind == DUE_TO_COMPILER)
         return NULL;
     const Cause fields = {.function = diagnosis->function,
-                          .other = excuse->flag ? excuse->flag
-                                   : excuse->kind == EXCUSE_UNTRAINED
-                                       ? "pgo = \"partial\""
-                                       : "-fno-semantic-interposition"};
+                          .other = attribution->flag ? attribution->flag
+                                                     : attribution_words[attribution->kind].remedy};
     GString *out = g_string_new(NULL);
-    put_template(out, quoting, &fields, texts[excuse->kind]);
+    put_template(out, quoting, &fields, attribution_words[attribution->kind].text);
     return g_string_free(out, FALSE);
 }

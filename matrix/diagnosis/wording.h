@@ -14,4 +14,6 @@ char *diagnosis_word(const Diagnosis *diagnosis, const Quoting *quoting);
 // A few words for a title; NULL when no function stands out.
 char *diagnosis_word_briefly(const Diagnosis *diagnosis, const Quoting *quoting);
 // Why it is no compiler bug, and what to do; NULL when it may be one.
-char *diagnosis_word_excuse(const Diagnosis *diagnosis, const Quoting *quoting);
+char *diagnosis_word_attribution(const Diagnosis *diagnosis, const Quoting *quoting);
+// What stands before that in a report.
+const char *diagnosis_attribution_label(const Diagnosis *diagnosis);

@@ -2,9 +2,8 @@
 // it.
 #pragma once
 
-#include "matrix/diagnosis/diagnosis.h"
+#include "matrix/diagnosis/cause.h"
 
-#define KIND(name) (1U << CAUSE_##name)
 // With the kinds: see Tweak. Such a knob is tried for its own kinds alone.
 #define UNSCREENED (1U << CAUSE_KIND_COUNT)
 

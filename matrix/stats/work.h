@@ -10,5 +10,14 @@ typedef struct {
     gboolean is_mixed;  // the profiles also hold what other metrics measure
 } WorkScale;
 
-// For a printed metric.
+// The part of a cell's time that its profile accounts for: not sleep, nor a kernel unsampled.
+double work_profiled_part(const Assessment *assessment, guint cell);
+// Whether the cell's profile has the time that it spent in the kernel.
+gboolean work_samples_kernel(const Assessment *assessment, guint cell);
 WorkScale work_scale(const Assessment *assessment, const Comparison *comparison);
+
+// False when the scale is only a guess, so that no function's time is known.
+static inline gboolean work_scale_gives_times(WorkScale scale)
+{
+    return !(scale.is_mixed && scale.by_figure);
+}

@@ -78,12 +78,14 @@ Analysis *analysis_new(const Results *results, guint workload)
     analysis->time = choose_time(analysis->assessment);
     analysis->baseline_value = measure_baseline(analysis) * unusual_factor(analysis);
     analysis->baseline_loss = find_baseline_loss(analysis);
-    overlaps_merge(analysis);
+    analysis->diagnoses = g_ptr_array_new_with_free_func((GDestroyNotify)diagnosis_free);
+    overlaps_merge(analysis->regressions, analysis->assessment, analysis->diagnoses);
     return analysis;
 }
 
 void analysis_free(Analysis *analysis)
 {
+    g_ptr_array_unref(analysis->diagnoses);
     g_ptr_array_unref(analysis->gains);
     g_ptr_array_unref(analysis->lucky_losses);
     g_ptr_array_unref(analysis->regressions);
@@ -178,10 +180,9 @@ double analysis_rss_bytes(const Analysis *analysis, guint cell)
     return typical(analysis, cell, QUANTITY_RSS);
 }
 
-gboolean analysis_samples_kernel(const Analysis *analysis, guint cell)
+const Diagnosis *analysis_diagnosis(const Analysis *analysis, const Comparison *comparison)
 {
-    const Sampling *sampling = &assessment_readings(analysis->assessment, cell)->sampling;
-    return sampling->sampler ? sampling->samples_kernel : analysis->results->run.samples_kernel;
+    return diagnosis_once(analysis->diagnoses, analysis->assessment, comparison);
 }
 
 double analysis_profiled_seconds(const Analysis *analysis, guint cell)
@@ -189,18 +190,11 @@ double analysis_profiled_seconds(const Analysis *analysis, guint cell)
     const Sampling *sampling = &assessment_readings(analysis->assessment, cell)->sampling;
     if (analysis->metric->runs_alone)
         return analysis_seconds(analysis, cell);
-    double seconds =
-        typical(analysis, cell, QUANTITY_CPU) * (sampling->part ? sampling->part_share : 1);
-    if (analysis->metric->source == SOURCE_CLOCK) {
-        // Unless it waits or has several cores, all of its time is on the CPU.
-        const double cores = fmax(1, typical(analysis, cell, QUANTITY_CPU_SHARE));
-        const double awake = 1 - typical(analysis, cell, QUANTITY_WAITING_SHARE);
-        seconds = analysis_metric(analysis, cell) *
-                  (analysis->assessment->method == METHOD_LOCKSTEP ? 1 : cores * awake);
-    }
-    return seconds * (analysis_samples_kernel(analysis, cell)
-                          ? 1
-                          : typical(analysis, cell, QUANTITY_USER_SHARE));
+    const double seconds = analysis->metric->source == SOURCE_CLOCK
+                               ? analysis_metric(analysis, cell)
+                               : typical(analysis, cell, QUANTITY_CPU);
+    return seconds * work_profiled_part(analysis->assessment, cell) *
+           (sampling->part ? sampling->part_share : 1);
 }
 
 Counted analysis_counter(const Analysis *analysis, guint cell, guint event)

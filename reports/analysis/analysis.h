@@ -1,6 +1,7 @@
 // All that the pages and the JSON say about one workload, worked out once.
 #pragma once
 
+#include "matrix/diagnosis/diagnosis.h"
 #include "reports/analysis/findings.h"
 
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
     Quantity time;         // what times are given as: wall time, or a cell's own part of it
     double baseline_value; // of the metric, from solo runs
     Comparison *subject;   // when set, the lead whatever the findings are
+    GPtrArray *diagnoses;  // those that were asked for so far
 } Analysis;
 
 // Borrows `results`.
@@ -25,6 +27,9 @@ void analysis_free(Analysis *analysis);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Analysis, analysis_free)
 // Analysis, one for each workload.
 GPtrArray *analyses_new(const Results *results);
+
+// Borrowed. It is made when first asked for, so a search that ends later calls for a new analysis.
+const Diagnosis *analysis_diagnosis(const Analysis *analysis, const Comparison *comparison);
 
 // A cell's figures, NAN where unknown. The one that is the metric is the baseline's times the
 // judged ratio, so that no figure contradicts a verdict. When the compiler is what is timed, they
@@ -39,8 +44,6 @@ double analysis_compile_seconds(const Analysis *analysis, guint cell);
 double analysis_rss_bytes(const Analysis *analysis, guint cell);
 // The time that the cell's profile accounts for: not sleep, nor the kernel if it was not sampled.
 double analysis_profiled_seconds(const Analysis *analysis, guint cell);
-// Whether the cell's profile has the time that it spent in the kernel.
-gboolean analysis_samples_kernel(const Analysis *analysis, guint cell);
 
 typedef struct {
     double value;   // the median of the solo runs, scaled up if it ran part of the time

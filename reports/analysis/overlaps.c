@@ -1,6 +1,6 @@
 #include "reports/analysis/overlaps.h"
 
-#include "reports/analysis/functions.h"
+#include "matrix/diagnosis/diagnosis.h"
 
 #include <math.h>
 
@@ -53,38 +53,28 @@ static guint *group_cells(const Assessment *assessment, const Comparison *loss)
     return groups;
 }
 
-// NULL when the profiles do not say.
-static char *slowed_function(const Analysis *analysis, const Comparison *loss)
-{
-    g_autoptr(GPtrArray) functions = functions_compare(analysis, loss);
-    for (guint i = 0; i < functions->len; i++) {
-        const FunctionChange *function = functions->pdata[i];
-        if (function->beyond_noise && function->cell.seconds > function->base.seconds)
-            return g_strdup(function->name);
-    }
-    return NULL;
-}
-
-static gboolean is_same_loss(const Analysis *analysis, guint *groups, const Comparison *loss,
-                             const Comparison *other)
+// Two losses between the same two groups are one, unless they slow different functions.
+static gboolean is_same_loss(const Assessment *assessment, GPtrArray *diagnoses, guint *groups,
+                             const Comparison *loss, const Comparison *other)
 {
     if (group_of(groups, other->pair.base) != group_of(groups, loss->pair.base) ||
         group_of(groups, other->pair.cell) != group_of(groups, loss->pair.cell))
         return FALSE;
-    g_autofree char *here = slowed_function(analysis, loss);
-    g_autofree char *there = slowed_function(analysis, other);
-    return !here || !there || g_str_equal(here, there);
+    const FunctionChange *here =
+        functions_most_slowed(diagnosis_once(diagnoses, assessment, loss)->functions);
+    const FunctionChange *there =
+        functions_most_slowed(diagnosis_once(diagnoses, assessment, other)->functions);
+    return !here || !there || here->name == there->name;
 }
 
-void overlaps_merge(Analysis *analysis)
+void overlaps_merge(GPtrArray *findings, const Assessment *assessment, GPtrArray *diagnoses)
 {
-    GPtrArray *findings = analysis->regressions;
     for (guint i = 0; i + 1 < findings->len && i < MOST_LEADERS; i++) {
         Finding *leader = findings->pdata[i];
-        g_autofree guint *groups = group_cells(analysis->assessment, leader->strongest);
+        g_autofree guint *groups = group_cells(assessment, leader->strongest);
         for (guint j = i + 1; j < findings->len;) {
             const Finding *other = findings->pdata[j];
-            if (!is_same_loss(analysis, groups, leader->strongest, other->strongest)) {
+            if (!is_same_loss(assessment, diagnoses, groups, leader->strongest, other->strongest)) {
                 j++;
                 continue;
             }

@@ -3,7 +3,8 @@
 // equally fast cells to one group of equally slow ones.
 #pragma once
 
-#include "reports/analysis/analysis.h"
+#include "reports/analysis/findings.h"
 
 // Moves each such regression into the `overlaps` of the strongest of its kind.
-void overlaps_merge(Analysis *analysis);
+// `diagnoses` is as for diagnosis_once.
+void overlaps_merge(GPtrArray *findings, const Assessment *assessment, GPtrArray *diagnoses);

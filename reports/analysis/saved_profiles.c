@@ -1,6 +1,8 @@
 #include "reports/analysis/saved_profiles.h"
 
-#include "matrix/text/lines.h"
+#include "matrix/each.h"
+#include "matrix/sort.h"
+#include "matrix/suffixes.h"
 #include "reports/analysis/counts.h"
 
 #include <math.h>
@@ -10,23 +12,21 @@
 #define LEAST_SHARE 0.002
 // Samples compare only when each stands for about as many events on both sides.
 #define MOST_RATE_GAP 0.03
-#define CLONES "constprop|isra|part|specialized|argprom|argelim|clone"
-#define SUFFIXES "(?:\\.(?:" CLONES "|cold|lto_priv|llvm|__uniq|localalias)(?:\\.\\d+)?)"
 
 typedef struct {
     double listed;
     double samples, events; // of the whole profile
     gboolean has_samples;   // on every row
-} Totals;
+} ProfileTotals;
 
 // The bodies of one function, or its cold parts.
 typedef struct {
     const char *name;
     gboolean cold;
     GPtrArray *sides[2]; // of PerfEntry
-} Family;
+} Bodies;
 
-static Totals totals_of(const PerfProfile *profile)
+static ProfileTotals totals_of(const PerfProfile *profile)
 {
     double share = 0, samples = 0, period = 0;
     for (guint i = 0; i < profile->entries->len; i++) {
@@ -40,8 +40,9 @@ static Totals totals_of(const PerfProfile *profile)
     // The heading's count is exact below a thousand.
     const gboolean scale_up =
         has_samples && !(profile->samples < 1000 && profile->samples >= samples);
-    return (Totals){fmin(share, 1), scale_up ? samples / listed : profile->samples,
-                    profile->event_count > 0 ? profile->event_count : period / listed, has_samples};
+    return (ProfileTotals){fmin(share, 1), scale_up ? samples / listed : profile->samples,
+                           profile->event_count > 0 ? profile->event_count : period / listed,
+                           has_samples};
 }
 
 // How precisely an event was sampled does not change what it counts.
@@ -54,8 +55,8 @@ static gboolean same_event(const char *a, const char *b)
            (x.event == y.event || (event_is_clock(a) && event_is_clock(b)));
 }
 
-static ProfileUnit choose_unit(const ProfileChange *change, const Totals *base,
-                               const Totals *totals)
+static ProfileUnit choose_unit(const ProfileChange *change, const ProfileTotals *base,
+                               const ProfileTotals *totals)
 {
     const double rate_gap = (totals->events / totals->samples) / (base->events / base->samples) - 1;
     const char *event = change->after->event;
@@ -68,7 +69,7 @@ static ProfileUnit choose_unit(const ProfileChange *change, const Totals *base,
     return UNIT_SHARE;
 }
 
-static double total_in(ProfileUnit unit, const Totals *totals)
+static double total_in(ProfileUnit unit, const ProfileTotals *totals)
 {
     const double values[] = {1, totals->samples, totals->events, totals->events / 1e9};
     return values[unit];
@@ -85,50 +86,40 @@ static double amount_of(const PerfEntry *entry, ProfileUnit unit, double total)
     return unit == UNIT_SECONDS ? entry->period / 1e9 : entry->period;
 }
 
-static void family_free(gpointer data)
+static void bodies_free(gpointer data)
 {
-    Family *family = data;
-    g_ptr_array_unref(family->sides[0]);
-    g_ptr_array_unref(family->sides[1]);
-    g_free(family);
+    Bodies *bodies = data;
+    g_ptr_array_unref(bodies->sides[0]);
+    g_ptr_array_unref(bodies->sides[1]);
+    g_free(bodies);
 }
 
-// Suffixes stack, and a demangler prints each as " [clone .isra.0]".
-static const char *origin_of(const char *symbol, GStringChunk *origins)
+static GPtrArray *gather_bodies(const ProfileChange *change)
 {
-    g_auto(GStrv) parts =
-        strchr(symbol, '.')
-            ? line_match(symbol, "^(.+?)(?:" SUFFIXES "| \\[clone [^\\]]*\\])++( \\[kernel\\])?$")
-            : NULL;
-    g_autofree char *origin = parts ? g_strconcat(parts[1], parts[2], NULL) : NULL;
-    return origin ? g_string_chunk_insert(origins, origin) : symbol;
-}
-
-static GPtrArray *gather_families(const ProfileChange *change)
-{
-    GPtrArray *families = g_ptr_array_new_with_free_func(family_free);
+    GPtrArray *functions = g_ptr_array_new_with_free_func(bodies_free);
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const PerfProfile *sides[] = {change->before, change->after};
     for (int side = change->before ? 0 : 1; side < 2; side++)
         for (guint i = 0; i < sides[side]->entries->len; i++) {
             PerfEntry *entry = &g_array_index(sides[side]->entries, PerfEntry, i);
-            const char *name =
-                sides[side]->by_symbol ? origin_of(entry->name, change->origins) : entry->name;
-            const gboolean cold = name != entry->name && strstr(entry->name, ".cold");
+            const gboolean is_symbol = sides[side]->by_symbol;
+            g_autofree char *origin = is_symbol ? symbol_without_suffixes(entry->name) : NULL;
+            const char *name = g_intern_string(is_symbol ? origin : entry->name);
+            const gboolean cold = is_symbol && symbol_has_suffix(entry->name, SUFFIX_COLD);
             char *key = g_strdup_printf("%d%s", cold, name);
-            Family *family = g_hash_table_lookup(known, key);
-            if (!family) {
-                family = g_new0(Family, 1);
-                *family = (Family){name, cold, {g_ptr_array_new(), g_ptr_array_new()}};
-                g_ptr_array_add(families, family);
+            Bodies *bodies = g_hash_table_lookup(known, key);
+            if (!bodies) {
+                bodies = g_new0(Bodies, 1);
+                *bodies = (Bodies){name, cold, {g_ptr_array_new(), g_ptr_array_new()}};
+                g_ptr_array_add(functions, bodies);
             }
-            g_hash_table_insert(known, key, family);
-            g_ptr_array_add(family->sides[side], entry);
+            g_hash_table_insert(known, key, bodies);
+            g_ptr_array_add(bodies->sides[side], entry);
         }
-    return families;
+    return functions;
 }
 
-static double variance_of(const PerfEntry *entry, double amount, const Totals *totals)
+static double variance_of(const PerfEntry *entry, double amount, const ProfileTotals *totals)
 {
     if (!entry)
         return 0;
@@ -137,7 +128,7 @@ static double variance_of(const PerfEntry *entry, double amount, const Totals *t
 }
 
 static EntryChange compare_entries(const ProfileChange *profile, const PerfEntry *base,
-                                   const PerfEntry *entry, const Totals totals[2])
+                                   const PerfEntry *entry, const ProfileTotals totals[2])
 {
     EntryChange change = {.base = base,
                           .entry = entry,
@@ -160,31 +151,25 @@ static EntryChange compare_entries(const ProfileChange *profile, const PerfEntry
     return change;
 }
 
-static int compare_shares(gconstpointer a, gconstpointer b)
-{
-    const PerfEntry *x = *(PerfEntry *const *)a, *y = *(PerfEntry *const *)b;
-    return (x->share < y->share) - (x->share > y->share);
-}
+POINTER_SORT_KEY(largest_entry_first, PerfEntry, share, FALLING)
+SORT_KEY(largest_function_first, CloneChange, amount, FALLING)
 
-// Other suffixes, such as .lto_priv and .llvm, only keep names apart.
 static gboolean are_clones(const GPtrArray *entries)
 {
-    for (guint i = 0; i < entries->len; i++) {
-        const char *name = ((const PerfEntry *)entries->pdata[i])->name;
-        if (!strchr(name, '.') || !line_matches(name, "\\.(?:" CLONES ")\\b"))
+    pointers_for_each (const PerfEntry, entry, entries)
+        if (!symbol_has_suffix(entry->name, SUFFIX_CLONE))
             return FALSE;
-    }
     return TRUE;
 }
 
 // Clone numbers mean nothing across builds, so the largest is set against the largest.
-static void add_family(ProfileChange *profile, Family *family, const Totals totals[2])
+static void add_bodies(ProfileChange *profile, Bodies *bodies, const ProfileTotals totals[2])
 {
-    GPtrArray *before = family->sides[0], *after = family->sides[1];
-    g_ptr_array_sort(before, compare_shares);
-    g_ptr_array_sort(after, compare_shares);
+    GPtrArray *before = bodies->sides[0], *after = bodies->sides[1];
+    g_ptr_array_sort(before, largest_entry_first);
+    g_ptr_array_sort(after, largest_entry_first);
     CloneChange clones = {
-        family->name, before->len, after->len, 0, 0, are_clones(before) && are_clones(after)};
+        bodies->name, before->len, after->len, 0, 0, are_clones(before) && are_clones(after)};
     gboolean certain = TRUE;
     for (guint i = 0; i < MAX(before->len, after->len); i++) {
         const EntryChange change =
@@ -198,7 +183,7 @@ static void add_family(ProfileChange *profile, Family *family, const Totals tota
     if (!before->len || !after->len)
         return;
     profile->paired_clones |= before->len + after->len > 2;
-    if (before->len != after->len && certain && !family->cold)
+    if (before->len != after->len && certain && !bodies->cold)
         g_array_append_val(profile->clones, clones);
 }
 
@@ -209,19 +194,13 @@ static double size_of(const EntryChange *change)
 
 static int compare_sizes(gconstpointer a, gconstpointer b)
 {
-    const int by_size = (size_of(a) < size_of(b)) - (size_of(a) > size_of(b));
+    const int by_size = ORDER(size_of(b), size_of(a));
     return by_size ? by_size : strcmp(entry_change_name(a), entry_change_name(b));
-}
-
-static int compare_clones(gconstpointer a, gconstpointer b)
-{
-    const CloneChange *x = a, *y = b;
-    return (x->amount < y->amount) - (x->amount > y->amount);
 }
 
 static ProfileChange *compare(const PerfProfile *before, const PerfProfile *after)
 {
-    const Totals totals[2] = {totals_of(before ? before : after), totals_of(after)};
+    const ProfileTotals totals[2] = {totals_of(before ? before : after), totals_of(after)};
     ProfileChange *change = g_new0(ProfileChange, 1);
     *change =
         (ProfileChange){.before = before,
@@ -230,16 +209,15 @@ static ProfileChange *compare(const PerfProfile *before, const PerfProfile *afte
                         .listed = totals[1].listed,
                         .different_events = before && !same_event(before->event, after->event),
                         .entries = g_array_new(FALSE, FALSE, sizeof(EntryChange)),
-                        .clones = g_array_new(FALSE, FALSE, sizeof(CloneChange)),
-                        .origins = g_string_chunk_new(1 << 12)};
+                        .clones = g_array_new(FALSE, FALSE, sizeof(CloneChange))};
     change->unit = choose_unit(change, &totals[0], &totals[1]);
     change->base_total = before ? total_in(change->unit, &totals[0]) : NAN;
     change->total = total_in(change->unit, &totals[1]);
-    g_autoptr(GPtrArray) families = gather_families(change);
-    for (guint i = 0; i < families->len; i++)
-        add_family(change, families->pdata[i], totals);
+    g_autoptr(GPtrArray) functions = gather_bodies(change);
+    for (guint i = 0; i < functions->len; i++)
+        add_bodies(change, functions->pdata[i], totals);
     g_array_sort(change->entries, compare_sizes);
-    g_array_sort(change->clones, compare_clones);
+    g_array_sort(change->clones, largest_function_first);
     return change;
 }
 
@@ -248,7 +226,6 @@ static void profile_change_free(gpointer data)
     ProfileChange *change = data;
     g_array_unref(change->entries);
     g_array_unref(change->clones);
-    g_string_chunk_free(change->origins);
     g_free(change);
 }
 

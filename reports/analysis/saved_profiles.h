@@ -22,7 +22,7 @@ typedef struct {
 
 // A function whose number of bodies changed.
 typedef struct {
-    const char *name; // in `origins`
+    const char *name; // interned, and without suffixes
     guint base_bodies, bodies;
     double base_amount, amount;
     gboolean only_clones; // no body is the function itself
@@ -37,7 +37,6 @@ typedef struct {
     gboolean paired_clones;     // some function has several, which were paired by size
     GArray *entries;            // of EntryChange, by the size of the change or amount
     GArray *clones;             // of CloneChange, largest first
-    GStringChunk *origins;      // the functions' names, without suffixes
 } ProfileChange;
 
 // Both take PerfProfiles; `before` may be NULL. One ProfileChange for each event of both, or for

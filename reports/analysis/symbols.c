@@ -10,52 +10,6 @@ const GArray *profile_of_cell(const Analysis *analysis, guint cell)
                : &none;
 }
 
-gint64 profile_samples(const GArray *profile)
-{
-    gint64 samples = 0;
-    for (guint i = 0; i < profile->len; i++)
-        samples += g_array_index(profile, ProfileRow, i).samples;
-    return samples;
-}
-
-gboolean profile_row_is_lost(const ProfileRow *row)
-{
-    return strcmp(row->symbol, "[lost]") == 0;
-}
-
-gint64 profile_kept_samples(const GArray *profile)
-{
-    gint64 samples = 0;
-    for (guint i = 0; i < profile->len; i++) {
-        const ProfileRow *row = &g_array_index(profile, ProfileRow, i);
-        samples += profile_row_is_lost(row) ? 0 : row->samples;
-    }
-    return samples;
-}
-
-double profile_unnamed_share(const GArray *profile)
-{
-    gint64 unnamed = 0;
-    for (guint i = 0; i < profile->len; i++) {
-        const ProfileRow *row = &g_array_index(profile, ProfileRow, i);
-        if (g_str_has_prefix(row->symbol, "[un"))
-            unnamed += row->samples;
-    }
-    return (double)unnamed / (double)MAX(profile_samples(profile), 1);
-}
-
-gboolean profile_has_debug_info(const GArray *profile)
-{
-    gboolean sampled = FALSE;
-    for (guint i = 0; i < profile->len; i++) {
-        const ProfileRow *row = &g_array_index(profile, ProfileRow, i);
-        if (row->in_program && row->file)
-            return TRUE;
-        sampled |= row->in_program;
-    }
-    return !sampled;
-}
-
 static int compare_identities(gconstpointer a, gconstpointer b)
 {
     const SymbolShare *x = a, *y = b;
@@ -63,11 +17,7 @@ static int compare_identities(gconstpointer a, gconstpointer b)
     return by_name ? by_name : by_object ? by_object : g_strcmp0(x->file, y->file);
 }
 
-static int compare_samples(gconstpointer a, gconstpointer b)
-{
-    const SymbolShare *x = a, *y = b;
-    return (x->samples < y->samples) - (x->samples > y->samples);
-}
+SORT_KEY(hottest_first, SymbolShare, samples, FALLING)
 
 GArray *symbols_of_cell(const Analysis *analysis, guint cell)
 {
@@ -99,6 +49,6 @@ GArray *symbols_of_cell(const Analysis *analysis, guint cell)
         symbol.seconds = symbol.share * seconds;
         g_array_index(symbols, SymbolShare, kept++) = symbol;
     }
-    g_array_sort(g_array_set_size(symbols, kept), compare_samples);
+    g_array_sort(g_array_set_size(symbols, kept), hottest_first);
     return symbols;
 }

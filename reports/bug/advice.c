@@ -48,7 +48,7 @@ static const char *say_no_bug(const Topic *topic, const Delivery *delivery)
         return "Probably no compiler bug: the loss comes from where the code happens to lie.";
     return delivery->follows_why || !topic->diagnosis
                ? NULL
-               : say_excuse(topic->page.document, topic->diagnosis);
+               : say_attribution(topic->page.document, topic->diagnosis);
 }
 
 // What a maintainer would ask for next.
@@ -62,8 +62,7 @@ static const char *say_next_step(const Topic *topic, const Issue *issue, const D
     if (!delivery->follows_why && searches->len == 0)
         return say(document, "Nothing has tested the cause yet. %s does, and writes the bug again.",
                    code(document, "optmatrix why"));
-    return topic->diagnosis && topic->diagnosis->function &&
-                   !searches_reduction(workload, &topic->subject->pair)
+    return topic->diagnosis->function && !searches_reduction(workload, &topic->subject->pair)
                ? say(document,
                      "There is no reduced test case yet. %s makes one, and %s then adds it.",
                      code(document, "optmatrix reduce"), code(document, "optmatrix bug"))
@@ -99,8 +98,8 @@ void advice_add(Document *document, const Issue *issue, const Delivery *delivery
     const Topic topic = issue_topic(issue, document);
     add_files(&topic, issue, delivery);
     const gboolean is_own = recipes_differ_in_revision(&topic.base->recipe, &topic.cell->recipe),
-                   is_excused =
-                       is_own || (issue->diagnosis && issue->diagnosis->excuse.kind != EXCUSE_NONE);
+                   is_excused = is_own || (issue->diagnosis &&
+                                           issue->diagnosis->attribution.kind != DUE_TO_COMPILER);
     document_paragraph(document, is_own
                                      ? "It is for your program's own tracker. Before you file it:"
                                  : is_excused ? "If you still mean to file it:"

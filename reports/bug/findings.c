@@ -1,7 +1,6 @@
 #include "reports/bug/findings.h"
 
 #include "matrix/search/found.h"
-#include "reports/analysis/functions.h"
 #include "reports/pages/listing.h"
 #include "reports/pages/machines.h"
 #include "reports/pages/pages.h"
@@ -17,17 +16,6 @@ Sides topic_sides(const Topic *topic)
 {
     const MetricWords *words = &topic->page.analysis->metric->words;
     return topic_is_loss(topic) ? (Sides){words->better, words->worse} : (Sides){"second", "first"};
-}
-
-static const char *say_remark(const Topic *topic, const Cause *cause)
-{
-    const Sides sides = topic_sides(topic);
-    if (!cause->is_root || !cause->remark)
-        return NULL;
-    if (cause->kind == CAUSE_UNTRAINED || cause->kind == CAUSE_COLD)
-        return say(topic->page.document, "Profile: %s.", cause->remark);
-    return say(topic->page.document, "The compiler, in the %s build: %s",
-               cause->remark_is_of_base ? sides.base : sides.cell, cause->remark);
 }
 
 static const char *say_break(const Topic *topic, const SearchRecord *search, const Culprit *step)
@@ -94,18 +82,16 @@ void findings_add_cause(const Topic *topic)
     passes_of_comparison_add(page, topic->subject);
     if (!topic_is_loss(topic) || topic->subject->layout.state == LAYOUT_EXPLAINS)
         return;
-    document_paragraph(page->document, say_cause(page, topic->subject, diagnosis));
+    document_paragraph(page->document, say_cause(page, topic->subject));
     Block *list = document_list(page->document);
-    if (diagnosis) {
-        const Sides sides = topic_sides(topic);
-        const Sides builds = {say(page->document, "the %s build", sides.base),
-                              say(page->document, "the %s build", sides.cell)};
-        block_add(list, say_pass(page, diagnosis->found_pass, builds), NULL);
-        block_add(list, say_cure(page, diagnosis->found_cure, builds), NULL);
-        block_add(list, say_cure(page, diagnosis->found_riskier, builds), NULL);
-    }
-    for (guint i = 0; diagnosis && i < diagnosis->causes->len; i++)
-        block_add(list, say_remark(topic, &g_array_index(diagnosis->causes, Cause, i)), NULL);
+    const Sides sides = topic_sides(topic);
+    const Sides builds = {say(page->document, "the %s build", sides.base),
+                          say(page->document, "the %s build", sides.cell)};
+    block_add(list, say_pass(page, diagnosis->found_pass, builds), NULL);
+    block_add(list, say_cure(page, diagnosis->found_cure, builds), NULL);
+    block_add(list, say_cure(page, diagnosis->found_riskier, builds), NULL);
+    array_for_each (const Cause, cause, diagnosis->causes)
+        block_add(list, say_remark(page->document, cause, builds), NULL);
     g_autoptr(GPtrArray) searches =
         searches_current(page->analysis->workload, &topic->subject->pair);
     for (guint i = 0; i < searches->len; i++) {
@@ -116,53 +102,47 @@ void findings_add_cause(const Topic *topic)
     }
 }
 
-static const char *say_functions(const Topic *topic, const GPtrArray *functions)
+static const char *say_functions(const Topic *topic)
 {
+    const GPtrArray *functions = topic->diagnosis->functions;
     Document *document = topic->page.document;
     const char *text = NULL;
     for (guint i = 0, count = 0; i < functions->len && count < MOST_FUNCTIONS; i++) {
         const FunctionChange *function = functions->pdata[i];
         if (!function->beyond_noise)
             continue;
-        text =
-            say(document, "%s%s went from %s to %s", count++ ? say(document, "%s; ", text) : "",
-                say_symbol(document, function->name), say_seconds(document, function->base.seconds),
-                say_seconds(document, function->cell.seconds));
+        text = say(document, "%s%s went from %s to %s", count++ ? say(document, "%s; ", text) : "",
+                   say_symbol(document, function->name),
+                   say_profiled(&topic->page, topic->diagnosis, function->base.time),
+                   say_profiled(&topic->page, topic->diagnosis, function->cell.time));
     }
     return text ? say(document, "By samples, %s.", text) : NULL;
 }
 
 static const char *say_loop(const Topic *topic, const HotCode *hot, guint most_lines)
 {
-    const GArray *causes = topic->diagnosis ? topic->diagnosis->causes : NULL;
-    const Instruction *blamed =
-        causes && causes->len ? g_array_index(causes, Cause, 0).instruction : NULL;
-    return hot ? say_chief_loops(topic->page.document, hot, blamed,
-                                 topic->diagnosis ? topic->diagnosis->function : NULL, most_lines)
-               : "(no samples)";
+    if (!hot)
+        return "(no samples)";
+    const Cause *root = diagnosis_root(topic->diagnosis);
+    return say_chief_loops(topic->page.document, hot, root ? root->instruction : NULL,
+                           topic->diagnosis->function, most_lines);
 }
 
 void findings_add_loops(const Topic *topic, guint most_lines)
 {
     Document *document = topic->page.document;
-    g_autoptr(GPtrArray) functions = functions_to_attach(topic->page.analysis, topic->subject);
-    const FunctionChange *first = functions->len ? functions->pdata[0] : NULL;
-    const Contrast *contrast = topic->diagnosis ? topic->diagnosis->contrast : NULL;
-    const Spot *spot = !contrast                ? NULL
-                       : topic->diagnosis->spot ? topic->diagnosis->spot
-                       : contrast->spots->len   ? contrast->spots->pdata[0]
-                                                : NULL;
-    g_autoptr(HotCode) spot_before =
-        spot ? hot_code_of_spot(contrast->base_code, &spot->base) : NULL;
-    g_autoptr(HotCode) spot_after =
-        spot ? hot_code_of_spot(contrast->cell_code, &spot->cell) : NULL;
-    const HotCode *before = spot || !first ? spot_before : first->base.code,
-                  *after = spot || !first ? spot_after : first->cell.code;
+    const Contrast *contrast = topic->diagnosis->contrast;
+    const Site *site = diagnosis_site_to_show(topic->diagnosis);
+    const char *function = diagnosis_function_to_show(topic->diagnosis);
+    g_autoptr(HotCode) before =
+        site ? hot_code_of_site(&site->base) : hot_code_new(contrast->base_code, function, NULL);
+    g_autoptr(HotCode) after =
+        site ? hot_code_of_site(&site->cell) : hot_code_new(contrast->cell_code, function, NULL);
     if (!most_lines || (!before && !after))
         return;
     const Sides sides = topic_sides(topic);
     document_heading(document, topic->page.heading_level, "Hot code");
-    document_paragraph(document, say_functions(topic, functions));
+    document_paragraph(document, say_functions(topic));
     document_listings(
         document, say(document, "The %s build", sides.base), say_loop(topic, before, most_lines),
         say(document, "The %s build", sides.cell), say_loop(topic, after, most_lines));
@@ -178,8 +158,8 @@ static gboolean is_news(const Topic *topic, const SearchRecord *search)
     const Finds finds = search_kind(search)->finds;
     if (!search_has_answer(search))
         return finds == FINDS_CURES && search->state == SEARCH_NOTHING;
-    return finds == FINDS_SET ||
-           (!topic->diagnosis && (finds == FINDS_CURES || finds == FINDS_PASS));
+    return finds == FINDS_SET || (!diagnosis_is_of_loss(topic->diagnosis) &&
+                                  (finds == FINDS_CURES || finds == FINDS_PASS));
 }
 
 void findings_add_others(const Topic *topic, const GPtrArray *other_results)

@@ -44,9 +44,9 @@ BugState bug_state(const Issue *issue)
 {
     const Comparison *subject = issue->analysis->subject;
     if (subject->judgement.verdict != VERDICT_SLOWER || subject->layout.state == LAYOUT_EXPLAINS ||
-        (issue->diagnosis && issue->diagnosis->excuse.kind != EXCUSE_NONE))
+        issue->diagnosis->attribution.kind != DUE_TO_COMPILER)
         return BUG_NOT_THE_COMPILERS;
-    if (!issue->diagnosis || issue->diagnosis->proof != PROOF_PROVEN)
+    if (issue->diagnosis->proof != PROOF_PROVEN)
         return BUG_UNPROVEN;
     return issue->reduction ? BUG_REDUCED : BUG_PROVEN;
 }

@@ -145,9 +145,8 @@ static const char *say_culprit(const Topic *topic)
     Document *document = topic->page.document;
     const Diagnosis *diagnosis = topic->diagnosis;
     g_autoptr(GPtrArray) flags = find_culprits(topic, SEARCH_FLAGS);
-    const Culprit *flag = flags->len == 1 ? flags->pdata[0] : NULL,
-                  *pass = diagnosis ? diagnosis->found_pass : NULL,
-                  *cure = diagnosis ? diagnosis->found_cure : NULL;
+    const Culprit *flag = flags->len == 1 ? flags->pdata[0] : NULL, *pass = diagnosis->found_pass,
+                  *cure = diagnosis->found_cure;
     if (pass && pass->ruling == RULING_PROVEN)
         return say(document, ", due to %s%s", pass->removed ? "lost work of " : "", pass->name);
     if (flag && flag->implied_by)
@@ -172,7 +171,7 @@ static Blame say_blame(const Topic *topic)
                                 : NULL,
                *culprit = say_culprit(topic);
     g_autofree char *change =
-        diagnosis ? diagnosis_word_briefly(diagnosis, &(Quoting){quote_briefly, document}) : NULL;
+        diagnosis_word_briefly(diagnosis, &(Quoting){quote_briefly, document});
     if (!change || !diagnosis->causes->len || diagnosis_has(diagnosis, CAUSE_OTHER)) {
         const char *place = change ? change : slow_pass;
         return (Blame){*culprit || !place ? culprit : say(document, " %s", place), ""};

@@ -10,36 +10,34 @@ enum { MOST_MAJORS = 64 };
 // GCC's Bugzilla, and GitHub.
 enum { BUGZILLA_BYTES = 1000 * 1000, GITHUB_BYTES = 25 * 1000 * 1000 };
 
-// The parts of a compiler, by their passes or else by the root cause. The first that fits counts.
+// The parts of a compiler, by their passes. The first that fits counts.
 typedef struct {
     const char *passes; // globs
-    guint kinds;
     const char *component;
     const char *label; // NULL for the back end's
 } Part;
 
 static const Part parts[] = {
-    {"pgo-*", CAUSES(UNTRAINED) | CAUSES(COLD), "gcov-profile", "PGO"},
-    {"ipa-* tree-einline tree-fnsplit",
-     CAUSES(LOST_CLONE) | CAUSES(LOST_INLINING) | CAUSES(INDIRECT_CALL) | CAUSES(INTERPOSITION),
-     "ipa", "llvm:optimizations"},
-    {"*vector*", CAUSES(LOST_VECTORS) | CAUSES(NEW_VECTORS), "tree-optimization", "vectorizers"},
-    {"rtl-ira", CAUSES(SPILLS), "rtl-optimization", "llvm:regalloc"},
+    {"pgo-*", "gcov-profile", "PGO"},
+    {"ipa-* tree-einline tree-fnsplit", "ipa", "llvm:optimizations"},
+    {"*vector*", "tree-optimization", "vectorizers"},
+    {"rtl-ira", "rtl-optimization", "llvm:regalloc"},
     {"rtl-expand x86-* aarch64-* *machine* *tailduplication branch-folder block-placement "
      "codegenprepare early-ifcvt peephole-opt select-optimize shrink-wrap",
-     CAUSES(STRING_INSTRUCTION) | CAUSES(ALIGNMENT), "target", NULL},
-    {"rtl-*", 0, "rtl-optimization", NULL},
-    {"*", CAUSES(LOST_HOISTING), "tree-optimization", "llvm:optimizations"},
+     "target", NULL},
+    {"rtl-*", "rtl-optimization", NULL},
+    {"*", "tree-optimization", "llvm:optimizations"},
 };
 
-// NULL when nothing points to one.
+// NULL when neither a search nor the cause points to a pass.
 static const Part *find_part(const Diagnosis *diagnosis)
 {
-    for (gsize i = 0; diagnosis && i < G_N_ELEMENTS(parts); i++)
-        if (diagnosis->pass
-                ? globs_match(parts[i].passes, diagnosis->pass)
-                : diagnosis->causes->len &&
-                      parts[i].kinds >> g_array_index(diagnosis->causes, Cause, 0).kind & 1)
+    const Cause *root = diagnosis_root(diagnosis);
+    const char *pass = diagnosis->pass;
+    if (!pass && root)
+        pass = cause_types[root->kind]->typical_pass;
+    for (gsize i = 0; pass && i < G_N_ELEMENTS(parts); i++)
+        if (globs_match(parts[i].passes, pass))
             return &parts[i];
     return NULL;
 }
@@ -110,7 +108,7 @@ static const char *say_llvm_tag(const Topic *topic, gboolean same_flags)
 {
     const Recipe *base = &topic->base->recipe, *cell = &topic->cell->recipe;
     // A title claims no more than was shown.
-    const char *back_end = topic->diagnosis && topic->diagnosis->pass ? back_end_of(topic) : NULL;
+    const char *back_end = topic->diagnosis->pass ? back_end_of(topic) : NULL;
     return say(topic->page.document, "[%s] %s",
                base->bolt != cell->bolt ? "BOLT"
                : back_end               ? back_end

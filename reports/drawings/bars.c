@@ -79,15 +79,16 @@ void draw_function_bars(const Page *page, const Comparison *comparison, const GP
     Document *document = page->document;
     if (!document->wants_drawings)
         return;
+    const double seconds = analysis_profiled_seconds(page->analysis, comparison->pair.base);
     double longest = G_MINDOUBLE;
     for (guint i = 0; i < MIN(functions->len, MOST_FUNCTIONS); i++) {
         const FunctionChange *function = functions->pdata[i];
-        longest = fmax(longest, fmax(function->base.seconds, function->cell.seconds));
+        longest = fmax(longest, seconds * fmax(function->base.time, function->cell.time));
     }
     g_autoptr(GString) out = g_string_new("<figure class=\"wide\"><table class=\"plot\">");
     for (guint i = 0; i < MIN(functions->len, MOST_FUNCTIONS); i++) {
         const FunctionChange *function = functions->pdata[i];
-        const double before = function->base.seconds, after = function->cell.seconds;
+        const double before = seconds * function->base.time, after = seconds * function->cell.time;
         put_text(g_string_append(out, "\n<tr>"), say_symbol(document, function->name));
         g_string_append_printf(
             out,

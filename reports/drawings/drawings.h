@@ -3,7 +3,6 @@
 #pragma once
 
 #include "matrix/stats/recommendation.h"
-#include "reports/analysis/functions.h"
 #include "reports/analysis/history.h"
 #include "reports/pages/phrases.h"
 

@@ -11,11 +11,11 @@ static json_t *export_causes(const Diagnosis *diagnosis, json_t *kinds)
     for (guint i = 0; i < diagnosis->causes->len; i++) {
         const Cause *cause = &g_array_index(diagnosis->causes, Cause, i);
         if (!(told >> cause->kind & 1))
-            json_array_append_new(kinds, json_string(cause_kind_name(cause->kind)));
+            json_array_append_new(kinds, json_string(cause_types[cause->kind]->name));
         told |= 1U << cause->kind;
         json_array_append_new(
             causes, json_pack("{s:s, s:b, s:s?, s:s?, s:o, s:o, s:s?}", "kind",
-                              cause_kind_name(cause->kind), "root", cause->is_root, "function",
+                              cause_types[cause->kind]->name, "root", cause->is_root, "function",
                               cause->function, "line_file", cause->line_file, "line",
                               cause->line_file ? json_integer(cause->line) : json_null(), "share",
                               number(cause->share), "remark", cause->remark));
@@ -23,42 +23,91 @@ static json_t *export_causes(const Diagnosis *diagnosis, json_t *kinds)
     return causes;
 }
 
-json_t *export_diagnosis(const Analysis *analysis, const Comparison *comparison)
+json_t *export_diagnosis(const Analysis *analysis, const Diagnosis *diagnosis)
 {
-    g_autoptr(Diagnosis) diagnosis = diagnosis_new(analysis->assessment, comparison);
-    if (!diagnosis)
+    if (!diagnosis_is_of_loss(diagnosis))
         return json_null();
-    g_autofree char *excuse = diagnosis_word_excuse(diagnosis, NULL);
+    g_autofree char *text = diagnosis_word(diagnosis, NULL);
+    g_autofree char *not_a_bug = diagnosis_word_attribution(diagnosis, NULL);
     json_t *kinds = json_array(), *causes = export_causes(diagnosis, kinds);
-    return json_pack("{s:s?, s:s?, s:o, s:s, s:s, s:s?, s:s?, s:o, s:o, s:s?}", "function",
-                     diagnosis->function, "file",
-                     diagnosis->file && *diagnosis->file ? diagnosis->file : NULL, "kinds", kinds,
-                     "text", diagnosis->text, "proof", proof_level_names[diagnosis->proof], "pass",
-                     diagnosis->pass, "cure", diagnosis->cure, "riskier",
-                     export_riskier(analysis->workload, diagnosis->found_riskier), "causes", causes,
-                     "not_a_bug", excuse);
+    return json_pack(
+        "{s:s?, s:s?, s:o, s:s, s:s, s:s?, s:s?, s:o, s:o, s:s?}", "function", diagnosis->function,
+        "file", diagnosis->file && *diagnosis->file ? diagnosis->file : NULL, "kinds", kinds,
+        "text", text, "proof", proof_level_names[diagnosis->proof], "pass", diagnosis->pass, "cure",
+        diagnosis->cure, "riskier", export_riskier(analysis->workload, diagnosis->found_riskier),
+        "causes", causes, "not_a_bug", not_a_bug);
 }
 
-// These names are older than those of the kinds, and scripts rely on them.
-json_t *export_changes(const FunctionChange *function)
+static json_t *export_news(guint news)
 {
-    const struct {
-        const char *name;
-        guint holds;
-    } changes[] = {
-        {"inlined", function->undone & CAUSES(LOST_INLINING)},
-        {"outlined", function->kinds & CAUSES(LOST_INLINING)},
-        {"clones", (function->kinds | function->undone) & CAUSES(LOST_CLONE)},
-        {"cold", function->kinds & CAUSES(COLD)},
-        {"new", (guint)function->is_new},
-        {"gone", (guint)function->is_gone},
-        {"vectorized", function->kinds & CAUSES(NEW_VECTORS)},
-        {"unvectorized", function->kinds & CAUSES(LOST_VECTORS)},
-        {"spills", function->kinds & CAUSES(SPILLS)},
-    };
-    json_t *names = json_array();
-    for (gsize i = 0; i < G_N_ELEMENTS(changes); i++)
-        if (changes[i].holds)
-            json_array_append_new(names, json_string(changes[i].name));
-    return names;
+    // In the order of FunctionNews.
+    static const char *const names[] = {"inlined", "outlined",   "clones",       "cold",  "new",
+                                        "gone",    "vectorized", "unvectorized", "spills"};
+    json_t *array = json_array();
+    for (guint i = 0; i < G_N_ELEMENTS(names); i++)
+        if (news >> i & 1)
+            json_array_append_new(array, json_string(names[i]));
+    return array;
+}
+
+static json_t *export_code(const HotCode *code)
+{
+    if (!hot_code_has_classes(code))
+        return json_null();
+    const guint direct_calls = hot_code_count(code, CLASS_CALL, CLASS_INDIRECT).count;
+    return json_pack("{s:i, s:i, s:i, s:i, s:i, s:i, s:i, s:i, s:i, s:I, s:o}", "instructions",
+                     code->instructions, "spills", hot_code_count(code, CLASS_SPILL, 0).count,
+                     "reloads", hot_code_count(code, CLASS_RELOAD, 0).count, "calls", direct_calls,
+                     "indirect_calls", hot_code_count(code, CLASS_CALL, 0).count - direct_calls,
+                     "divisions", hot_code_count(code, CLASS_DIVISION, 0).count,
+                     "vector_instructions", hot_code_count(code, CLASS_VECTOR, 0).count,
+                     "vector_bits", code->vector_bits, "bytes", code->bytes, "symbol_bytes",
+                     (json_int_t)code->symbol_bytes, "loop_offset",
+                     whole(code->loop_offset < 0 ? NAN : code->loop_offset));
+}
+
+static json_t *export_calls(const GArray *shares, double base_seconds)
+{
+    json_t *array = json_array();
+    array_for_each (const CallShare, share, shares)
+        json_array_append_new(array,
+                              json_pack("{s:s, s:s?, s:I, s:o}", "name", share->name, "object",
+                                        share->object, "samples", (json_int_t)share->samples,
+                                        "seconds", number(share->time * base_seconds)));
+    return array;
+}
+
+// Both sides have the same fields, and the base's have a prefix.
+static void add_side(json_t *object, const char *prefix, const FunctionSide *side,
+                     double base_seconds)
+{
+    json_t *symbols = json_array();
+    pointers_for_each (const char, symbol, side->symbols)
+        json_array_append_new(symbols, json_string(symbol));
+    json_object_update_new(object,
+                           json_pack("{s+:o, s+:o, s+:o, s+:o, s+:o}", prefix, "seconds",
+                                     number(side->time * base_seconds), prefix, "symbols", symbols,
+                                     prefix, "code", export_code(side->code), prefix, "callees",
+                                     export_calls(side->callees, base_seconds), prefix, "callers",
+                                     export_calls(side->callers, base_seconds)));
+}
+
+json_t *export_functions(const Analysis *analysis, const Diagnosis *diagnosis)
+{
+    const double base_seconds = analysis_profiled_seconds(analysis, diagnosis->pair.base);
+    json_t *array = json_array();
+    pointers_for_each (const FunctionChange, function, diagnosis->functions) {
+        const HotCode *code = function->cell.code;
+        const gboolean is_untrained =
+            code && code->host == function->name &&
+            function_is_untrained(diagnosis->contrast->cell, function->name, function->file);
+        json_t *object = json_pack("{s:s, s:s?, s:b, s:o, s:b}", "name", function->name, "file",
+                                   function->file && *function->file ? function->file : NULL,
+                                   "beyond_noise", function->beyond_noise, "changes",
+                                   export_news(function->news), "untrained", is_untrained);
+        add_side(object, "base_", &function->base, base_seconds);
+        add_side(object, "", &function->cell, base_seconds);
+        json_array_append_new(array, object);
+    }
+    return array;
 }

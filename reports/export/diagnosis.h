@@ -1,9 +1,9 @@
-// The JSON of why a cell is slower, and of how a function changed.
+// The JSON of why a cell is slower, and of how its functions changed.
 #pragma once
 
-#include "reports/analysis/functions.h"
+#include "reports/analysis/analysis.h"
 
 #include <jansson.h>
 
-json_t *export_diagnosis(const Analysis *analysis, const Comparison *comparison);
-json_t *export_changes(const FunctionChange *function);
+json_t *export_diagnosis(const Analysis *analysis, const Diagnosis *diagnosis);
+json_t *export_functions(const Analysis *analysis, const Diagnosis *diagnosis);

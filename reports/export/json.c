@@ -1,9 +1,7 @@
 #include "reports/export/json.h"
 
-#include "matrix/diagnosis/profile.h"
 #include "matrix/each.h"
 #include "reports/analysis/failures.h"
-#include "reports/analysis/functions.h"
 #include "reports/analysis/passes.h"
 #include "reports/analysis/symbols.h"
 #include "reports/bug/index.h"
@@ -18,19 +16,6 @@
 #include <math.h>
 
 enum { DIGITS = 9 };
-
-static json_t *whole(double value)
-{
-    return isfinite(value) ? json_integer(llround(value)) : json_null();
-}
-
-static json_t *strings(const GPtrArray *texts)
-{
-    json_t *array = json_array();
-    for (guint i = 0; i < texts->len; i++)
-        json_array_append_new(array, json_string(texts->pdata[i]));
-    return array;
-}
 
 // Takes `value`. With JSON_EMBED an object's members are written without their braces.
 static void put(FILE *out, const char *before, json_t *value, size_t flags)
@@ -155,22 +140,6 @@ static json_t *export_cell(const Analysis *analysis, guint cell)
     return object;
 }
 
-static json_t *export_code(const HotCode *code)
-{
-    if (!hot_code_has_classes(code))
-        return json_null();
-    const guint direct_calls = hot_code_count(code, CLASS_CALL, CLASS_INDIRECT).count;
-    return json_pack("{s:i, s:i, s:i, s:i, s:i, s:i, s:i, s:i, s:i, s:I, s:o}", "instructions",
-                     code->instructions, "spills", hot_code_count(code, CLASS_SPILL, 0).count,
-                     "reloads", hot_code_count(code, CLASS_RELOAD, 0).count, "calls", direct_calls,
-                     "indirect_calls", hot_code_count(code, CLASS_CALL, 0).count - direct_calls,
-                     "divisions", hot_code_count(code, CLASS_DIVISION, 0).count,
-                     "vector_instructions", hot_code_count(code, CLASS_VECTOR, 0).count,
-                     "vector_bits", code->vector_bits, "bytes", code->bytes, "symbol_bytes",
-                     (json_int_t)code->symbol_bytes, "loop_offset",
-                     whole(code->loop_offset < 0 ? NAN : code->loop_offset));
-}
-
 static json_t *export_passes(const Analysis *analysis, const Pair *pair)
 {
     g_autoptr(GArray) before = figures_of_cell(analysis, pair->base, FIGURE_PASS_SECONDS);
@@ -182,49 +151,6 @@ static json_t *export_passes(const Analysis *analysis, const Pair *pair)
         json_array_append_new(array, json_pack("{s:s, s:o, s:o}", "name", pass->name,
                                                "base_seconds", number(pass->base_seconds),
                                                "seconds", number(pass->seconds)));
-    }
-    return array;
-}
-
-static json_t *export_calls(const GArray *shares)
-{
-    json_t *array = json_array();
-    for (guint i = 0; i < shares->len; i++) {
-        const CallShare *share = &g_array_index(shares, CallShare, i);
-        json_array_append_new(array,
-                              json_pack("{s:s, s:s?, s:I, s:o}", "name", share->name, "object",
-                                        share->object, "samples", (json_int_t)share->samples,
-                                        "seconds", number(share->seconds)));
-    }
-    return array;
-}
-
-static json_t *export_functions(const Analysis *analysis, const Comparison *comparison)
-{
-    json_t *array = json_array();
-    g_autoptr(GPtrArray) functions = functions_compare(analysis, comparison);
-    for (guint i = 0; i < functions->len; i++) {
-        const FunctionChange *function = functions->pdata[i];
-        json_array_append_new(
-            array, json_pack("{s:s, s:s?, s:o, s:o, s:b, s:o, s:o, s:o, s:o, s:o, s:b}", "name",
-                             function->name, "file",
-                             function->file && *function->file ? function->file : NULL,
-                             "base_seconds", number(function->base.seconds), "seconds",
-                             number(function->cell.seconds), "beyond_noise", function->beyond_noise,
-                             "base_symbols", strings(function->base.symbols), "symbols",
-                             strings(function->cell.symbols), "changes", export_changes(function),
-                             "base_code", export_code(function->base.code), "code",
-                             export_code(function->cell.code), "untrained",
-                             function->cell.code && function->cell.code->host == function->name &&
-                                 function_is_untrained(assessment_readings(analysis->assessment,
-                                                                           comparison->pair.cell),
-                                                       function->name, function->file)));
-        json_object_update_new(json_array_get(array, i),
-                               json_pack("{s:o, s:o, s:o, s:o}", "base_callees",
-                                         export_calls(function->base.callees), "callees",
-                                         export_calls(function->cell.callees), "base_callers",
-                                         export_calls(function->base.callers), "callers",
-                                         export_calls(function->cell.callers)));
     }
     return array;
 }
@@ -245,6 +171,8 @@ static json_t *export_layout(const Layout *layout)
 static json_t *export_comparison(const Analysis *analysis, guint index)
 {
     const Comparison *comparison = assessment_comparison(analysis->assessment, index);
+    // Not kept in the analysis: those of all comparisons together would take much memory.
+    g_autoptr(Diagnosis) diagnosis = diagnosis_new(analysis->assessment, comparison);
     const Pair *pair = &comparison->pair;
     const Judgement *judged = &comparison->judgement;
     return json_pack(
@@ -256,8 +184,8 @@ static json_t *export_comparison(const Analysis *analysis, guint index)
         "rounds", judged->estimate.count, "method", method_names[comparison->method], "verdict",
         verdict_names[judged->verdict], "regression", comparison_is_regression(comparison),
         "layout", export_layout(&comparison->layout), "functions",
-        export_functions(analysis, comparison), "passes", export_passes(analysis, pair), "searches",
-        export_searches(analysis, pair), "diagnosis", export_diagnosis(analysis, comparison));
+        export_functions(analysis, diagnosis), "passes", export_passes(analysis, pair), "searches",
+        export_searches(analysis, pair), "diagnosis", export_diagnosis(analysis, diagnosis));
 }
 
 static json_t *export_needs(const Grid *grid, const Finding *finding)

@@ -9,6 +9,11 @@ static inline json_t *number(double value)
     return isfinite(value) ? json_real(value) : json_null();
 }
 
+static inline json_t *whole(double value)
+{
+    return isfinite(value) ? json_integer(llround(value)) : json_null();
+}
+
 // Takes `value`. The caller checks `out` for errors.
 static inline void write_whole(FILE *out, json_t *value)
 {

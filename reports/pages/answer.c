@@ -1,6 +1,5 @@
 #include "reports/pages/answer.h"
 
-#include "matrix/diagnosis/diagnosis.h"
 #include "matrix/search/found.h"
 #include "reports/pages/headline.h"
 #include "reports/pages/pages.h"
@@ -27,13 +26,12 @@ static void add_other_searches(const Page *page)
 {
     g_autoptr(GPtrArray) searches =
         searches_current(page->analysis->workload, &page->analysis->subject->pair);
-    g_autoptr(Diagnosis) diagnosis =
-        diagnosis_new(page->analysis->assessment, page->analysis->subject);
+    const Diagnosis *diagnosis = analysis_diagnosis(page->analysis, page->analysis->subject);
     for (guint i = 0; i < searches->len; i++) {
         const SearchRecord *search = searches->pdata[i];
         const Finds finds = search_kind(search)->finds;
-        const gboolean is_told =
-            diagnosis && search_has_answer(search) && (finds == FINDS_CURES || finds == FINDS_PASS);
+        const gboolean is_told = diagnosis_is_of_loss(diagnosis) && search_has_answer(search) &&
+                                 (finds == FINDS_CURES || finds == FINDS_PASS);
         if (!is_told && search->state != SEARCH_UNFINISHED && finds != FINDS_CASE)
             search_add(page, search);
     }

@@ -1,7 +1,5 @@
 // The evidence behind a finding: for each function that changed, what differs in its hot code, what
 // the compiler said, and the listings.
-#include "matrix/diagnosis/diagnosis.h"
-#include "reports/analysis/functions.h"
 #include "reports/analysis/passes.h"
 #include "reports/pages/figures.h"
 #include "reports/pages/listing.h"
@@ -87,7 +85,7 @@ static gboolean tells_of_vectors(const GArray *remarks, const FunctionChange *fu
 }
 
 // Appends those about the function that the other side did not make.
-static void append_own_remarks(GString *text, char sign, const GArray *own, const GArray *other,
+static void append_own_remarks(GString *text, char mark, const GArray *own, const GArray *other,
                                const FunctionChange *function)
 {
     guint count = 0;
@@ -101,12 +99,12 @@ static void append_own_remarks(GString *text, char sign, const GArray *own, cons
             for (guint j = 0; shown && j < other->len; j++)
                 shown = g_array_index(other, Remark, j).text != remark->text;
             if (shown && ++on_topic <= MOST_REMARKS)
-                g_string_append_printf(text, "%c %s\n", sign, remark->text);
+                g_string_append_printf(text, "%c %s\n", mark, remark->text);
             else
                 count += (guint)shown;
         }
     if (count)
-        g_string_append_printf(text, "%c (and %u more)\n", sign, count);
+        g_string_append_printf(text, "%c (and %u more)\n", mark, count);
 }
 
 static void add_remarks(const Page *page, const Comparison *comparison, const Sides *labels,
@@ -173,21 +171,20 @@ static void add_notes(const Page *page, const Comparison *comparison)
     }
 }
 
-// The loops that hold the loss, whatever functions their lines are from. Without a function to
-// blame, those with most growth still deserve a look. Returns the name that it stands under.
-static const char *add_spot(const Page *page, const Comparison *comparison,
-                            const Diagnosis *diagnosis, guint listing_lines)
+// The loops that hold the loss, whatever functions their lines are from. Returns the name that they
+// stand under.
+static const char *add_site(const Page *page, const Comparison *comparison, const Site *site,
+                            guint listing_lines)
 {
-    const Contrast *contrast = diagnosis->contrast;
-    const Spot *spot = diagnosis->spot ? diagnosis->spot : contrast->spots->pdata[0];
-    g_autoptr(HotCode) before = hot_code_of_spot(contrast->base_code, &spot->base);
-    g_autoptr(HotCode) after = hot_code_of_spot(contrast->cell_code, &spot->cell);
-    const FunctionChange function = {
-        .name = diagnosis->spot ? diagnosis->function
-                                : ((const Operation *)spot->cell.operations->pdata[0])->row->host,
-        .file = diagnosis->spot ? diagnosis->file : NULL,
-        .base.code = before,
-        .cell.code = after};
+    const Diagnosis *diagnosis = analysis_diagnosis(page->analysis, comparison);
+    g_autoptr(HotCode) before = hot_code_of_site(&site->base);
+    g_autoptr(HotCode) after = hot_code_of_site(&site->cell);
+    FunctionChange function = {
+        .name = side_start(&site->cell, 0)->host, .base.code = before, .cell.code = after};
+    if (site == diagnosis->site) {
+        function.name = diagnosis->function;
+        function.file = diagnosis->file;
+    }
     add_function(page, comparison, &function, listing_lines);
     return function.name;
 }
@@ -195,9 +192,9 @@ static const char *add_spot(const Page *page, const Comparison *comparison,
 void evidence_add(const Page *page, const Comparison *comparison, guint most_functions,
                   guint listing_lines)
 {
-    g_autoptr(GPtrArray) functions = functions_compare(page->analysis, comparison);
-    g_autoptr(Diagnosis) diagnosis = diagnosis_new(page->analysis->assessment, comparison);
-    const gboolean has_spot = diagnosis && diagnosis->contrast->spots->len && most_functions;
+    const Diagnosis *diagnosis = analysis_diagnosis(page->analysis, comparison);
+    const GPtrArray *functions = diagnosis->functions;
+    const Site *site = most_functions ? diagnosis_site_to_show(diagnosis) : NULL;
     g_autoptr(GPtrArray) listed = g_ptr_array_new();
     for (guint i = 0; i < functions->len; i++) {
         const FunctionChange *function = functions->pdata[i];
@@ -208,13 +205,13 @@ void evidence_add(const Page *page, const Comparison *comparison, guint most_fun
         figures_of_cell(page->analysis, comparison->pair.base, FIGURE_STATISTIC);
     g_autoptr(GArray) after =
         figures_of_cell(page->analysis, comparison->pair.cell, FIGURE_STATISTIC);
-    if (!has_spot && listed->len == 0 && after->len == 0)
+    if (!site && listed->len == 0 && after->len == 0)
         return;
 
     document_heading(page->document, page->heading_level, "What changed in the code");
     add_notes(page, comparison);
-    const char *first = has_spot ? add_spot(page, comparison, diagnosis, listing_lines) : NULL;
-    for (guint i = 0, shown = (guint)has_spot; i < listed->len && shown < most_functions; i++) {
+    const char *first = site ? add_site(page, comparison, site, listing_lines) : NULL;
+    for (guint i = 0, shown = site != NULL; i < listed->len && shown < most_functions; i++) {
         const FunctionChange *function = listed->pdata[i];
         if (function->name != first) {
             add_function(page, comparison, function, listing_lines);

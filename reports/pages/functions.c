@@ -1,6 +1,5 @@
 // Hot functions: what changed between two cells, and each side's own table.
-#include "reports/analysis/functions.h"
-#include "matrix/stats/work.h"
+#include "matrix/suffixes.h"
 #include "reports/analysis/symbols.h"
 #include "reports/drawings/drawings.h"
 #include "reports/pages/pages.h"
@@ -21,6 +20,12 @@ enum {
 #define LEAST_KERNEL_SECONDS 0.01
 #define MOSTLY 0.9
 #define NOTABLE_SHARE 0.15
+
+const char *say_profiled(const Page *page, const Diagnosis *diagnosis, double time)
+{
+    return say_seconds(page->document,
+                       time * analysis_profiled_seconds(page->analysis, diagnosis->pair.base));
+}
 
 static double inlined_share(const FunctionSide *side)
 {
@@ -55,70 +60,87 @@ static const char *say_clones(Document *document, const FunctionSide *before,
 }
 
 // The call out of the program that holds most of the function's change in time, if one holds much.
-static const char *say_callee(Document *document, const FunctionChange *function)
+static const char *say_callee(const Page *page, const Diagnosis *diagnosis,
+                              const FunctionChange *function)
 {
-    const double change = function->cell.seconds - function->base.seconds;
-    const FunctionSide *slow = change > 0 ? &function->cell : &function->base,
-                       *fast = change > 0 ? &function->base : &function->cell;
+    Document *document = page->document;
+    const double change = function_growth(function);
+    const FunctionSide *slow = change > 0 ? &function->cell : &function->base;
+    const FunctionSide *fast = change > 0 ? &function->base : &function->cell;
     CallShare most = {0};
-    for (guint i = 0; i < slow->callees->len && function->beyond_noise; i++) {
-        CallShare callee = g_array_index(slow->callees, CallShare, i);
-        callee.seconds -= call_share_find(fast->callees, callee.name).seconds;
-        most = callee.seconds > most.seconds ? callee : most;
+    array_for_each (const CallShare, callee, slow->callees) {
+        const double more = callee->time - call_time(fast->callees, callee->name);
+        if (more > most.time)
+            most = (CallShare){.name = callee->name, .time = more};
     }
-    if (!most.name || most.seconds < NOTABLE_SHARE * fabs(change))
+    if (!function->beyond_noise || !most.name || most.time < NOTABLE_SHARE * fabs(change))
         return NULL;
-    return say(document, "%s %s in %s", say_seconds(document, most.seconds),
-               change > 0 ? "more" : "less",
-               strcmp(most.name, "[kernel]") == 0
-                   ? "the kernel"
-                   : say(document, "calls to %s", say_symbol(document, most.name)));
+    const char *where = strcmp(most.name, "[kernel]") == 0
+                            ? "the kernel"
+                            : say(document, "calls to %s", say_symbol(document, most.name));
+    return say(document, "%s %s in %s", say_profiled(page, diagnosis, most.time),
+               change > 0 ? "more" : "less", where);
 }
 
-// Otherwise what became of its instructions would be taken for the reason.
+// False when the change is nearly all in what it calls. What became of its own instructions would
+// then be taken for the reason.
 static gboolean own_code_matters(const FunctionChange *function)
 {
-    const FunctionSide *base = &function->base, *cell = &function->cell;
-    const double outside =
-        cell->seconds * (double)cell->callee_samples / (double)MAX(cell->samples, 1) -
-        base->seconds * (double)base->callee_samples / (double)MAX(base->samples, 1);
-    return !(outside / (cell->seconds - base->seconds) > 1 - NOTABLE_SHARE);
+    double outside = 0;
+    array_for_each (const CallShare, callee, function->cell.callees)
+        outside += callee->time;
+    array_for_each (const CallShare, callee, function->base.callees)
+        outside -= callee->time;
+    return !(outside / function_growth(function) > 1 - NOTABLE_SHARE);
 }
 
-static const char *say_kinds(Document *document, const FunctionChange *function)
+// NULL for news that is not worth telling.
+static const char *say_news(Document *document, const FunctionChange *function, FunctionNews news)
 {
     const FunctionSide *base = &function->base, *cell = &function->cell;
-    g_autoptr(GPtrArray) parts = g_ptr_array_new();
-    if (function->kinds & CAUSES(LOST_INLINING))
-        g_ptr_array_add(parts,
-                        (gpointer)say(document, "was %s, now %s", say_inlined(document, base),
-                                      say_called(document, cell)));
-    if (function->undone & CAUSES(LOST_INLINING))
-        g_ptr_array_add(parts, (gpointer)say(document, "was %s, now %s", say_called(document, base),
-                                             say_inlined(document, cell)));
-    if ((function->kinds | function->undone) & CAUSES(LOST_CLONE))
-        g_ptr_array_add(parts, (gpointer)say_clones(document, base, cell));
-    if (function->kinds & CAUSES(COLD))
-        g_ptr_array_add(parts,
-                        strstr(cell->symbols->pdata[0], ".cold")
-                            ? (gpointer)say(document, "moved to the cold part %s",
-                                            say_symbol(document, cell->symbols->pdata[0]))
-                            : "moved to the cold section, for code that is not expected to run");
-    if (function->kinds & (CAUSES(NEW_VECTORS) | CAUSES(LOST_VECTORS)) &&
-        own_code_matters(function))
-        g_ptr_array_add(parts, function->kinds & CAUSES(NEW_VECTORS) ? "now vectorised"
-                                                                     : "no longer vectorised");
-    if (function->kinds & CAUSES(SPILLS) && own_code_matters(function))
-        g_ptr_array_add(parts, "more spills and reloads");
-    if (function->is_new || function->is_gone)
-        g_ptr_array_add(parts, function->is_new ? "had no samples before" : "has no samples now");
+    switch (news) {
+    case FUNCTION_OUTLINED:
+        return say(document, "was %s, now %s", say_inlined(document, base),
+                   say_called(document, cell));
+    case FUNCTION_INLINED:
+        return say(document, "was %s, now %s", say_called(document, base),
+                   say_inlined(document, cell));
+    case FUNCTION_CLONES:
+        return say_clones(document, base, cell);
+    case FUNCTION_COLD:
+        return symbol_has_suffix(cell->hottest->symbol, SUFFIX_COLD)
+                   ? say(document, "moved to the cold part %s",
+                         say_symbol(document, cell->hottest->symbol))
+                   : "moved to the cold section, for code that is not expected to run";
+    case FUNCTION_NEW:
+        return "had no samples before";
+    case FUNCTION_GONE:
+        return "has no samples now";
+    case FUNCTION_VECTORISED:
+        return own_code_matters(function) ? "now vectorised" : NULL;
+    case FUNCTION_UNVECTORISED:
+        return own_code_matters(function) ? "no longer vectorised" : NULL;
+    case FUNCTION_SPILLS:
+        return own_code_matters(function) ? "more spills and reloads" : NULL;
+    }
+    return NULL;
+}
+
+static const char *say_notes(const Page *page, const Diagnosis *diagnosis,
+                             const FunctionChange *function)
+{
     if (strcmp(function->name, "[kernel]") == 0)
-        g_ptr_array_add(parts, "only what is counted for no function, such as starting and ending");
-    if (say_callee(document, function))
-        g_ptr_array_add(parts, (gpointer)say_callee(document, function));
-    g_ptr_array_add(parts, NULL);
-    g_autofree char *joined = g_strjoinv("; ", (char **)parts->pdata);
-    return say(document, "%s", joined);
+        return "only what is counted for no function, such as starting and ending";
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint news = 1; news <= function->news; news <<= 1) {
+        const char *note = function->news & news ? say_news(page->document, function, news) : NULL;
+        if (note)
+            g_string_append_printf(text, "; %s", note);
+    }
+    const char *callee = say_callee(page, diagnosis, function);
+    if (callee)
+        g_string_append_printf(text, "; %s", callee);
+    return say(page->document, "%s", text->len ? text->str + strlen("; ") : "");
 }
 
 // Two statics of one name need their files to be told apart.
@@ -134,34 +156,37 @@ static const char *say_function(Document *document, const GPtrArray *functions,
     return say_symbol(document, function->name);
 }
 
-static const char *say_calls(Document *document, const GArray *shares, const FunctionSide *side)
+static const char *say_calls(const Page *page, const Diagnosis *diagnosis, const GArray *shares,
+                             const FunctionSide *side)
 {
+    Document *document = page->document;
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < MIN(shares->len, MOST_CALLS); i++) {
         const CallShare *share = &g_array_index(shares, CallShare, i);
-        if (share->seconds >= LEAST_CALL_SHARE * side->seconds)
+        if (share->time >= LEAST_CALL_SHARE * side->time)
             g_string_append_printf(text, "%s%s (%s)", i ? ", " : "",
                                    say_symbol(document, share->name),
-                                   say_seconds(document, share->seconds));
+                                   say_profiled(page, diagnosis, share->time));
     }
     return say(document, "%s", text->str);
 }
 
-static void add_calls(const Page *page, const Pair *pair, const GPtrArray *functions)
+static void add_calls(const Page *page, const Diagnosis *diagnosis)
 {
+    const GPtrArray *functions = diagnosis->functions;
     Document *document = page->document;
     Block *table = NULL;
     for (guint i = 0; i < MIN(functions->len, MOST_WITH_CALLS); i++) {
         const FunctionChange *function = functions->pdata[i];
-        const char *callers = say_calls(document, function->cell.callers, &function->cell),
-                   *callees = say_calls(document, function->cell.callees, &function->cell);
+        const char *callers = say_calls(page, diagnosis, function->cell.callers, &function->cell),
+                   *callees = say_calls(page, diagnosis, function->cell.callees, &function->cell);
         if (!*callers && !*callees)
             continue;
         if (!table) {
             document_paragraph(document, say(document,
                                              "Their time in %s, split by caller, and the part of "
                                              "it that is spent outside the program:",
-                                             say_cell(page, pair->cell)));
+                                             say_cell(page, diagnosis->pair.cell)));
             table = document_table(document, "lll");
             block_add(table, "function", "called from", "outside the program", NULL);
         }
@@ -173,7 +198,7 @@ static void add_calls(const Page *page, const Pair *pair, const GPtrArray *funct
 static double unsampled_growth(const Page *page, const Pair *pair)
 {
     const Analysis *analysis = page->analysis;
-    if (analysis_samples_kernel(analysis, pair->cell))
+    if (work_samples_kernel(analysis->assessment, pair->cell))
         return 0;
     double kernel[2];
     const guint sides[] = {pair->base, pair->cell};
@@ -232,13 +257,10 @@ void function_changes_add(const Page *page, const Comparison *comparison)
 {
     Document *document = page->document;
     const Pair *pair = &comparison->pair;
-    const WorkScale scale = metric_is_printed(page->analysis->metric)
-                                ? work_scale(page->analysis->assessment, comparison)
-                                : (WorkScale){0};
-    if (scale.is_mixed && scale.by_figure) // then no function's time is known
+    const Diagnosis *diagnosis = analysis_diagnosis(page->analysis, comparison);
+    const GPtrArray *functions = diagnosis->functions;
+    if (!work_scale_gives_times(diagnosis->scale))
         return;
-
-    g_autoptr(GPtrArray) functions = functions_compare(page->analysis, comparison);
     if (functions->len == 0) {
         if (profile_of_cell(page->analysis, pair->base)->len &&
             profile_of_cell(page->analysis, pair->cell)->len)
@@ -255,17 +277,17 @@ void function_changes_add(const Page *page, const Comparison *comparison)
     const guint shown = MIN(functions->len, page->brief ? MOST_CHANGES_IN_BRIEF : MOST_CHANGES);
     for (guint i = 0; i < shown; i++) {
         const FunctionChange *function = functions->pdata[i];
-        const double change = function->cell.seconds - function->base.seconds;
+        const double change = function_growth(function);
         block_add(table, say_function(document, functions, function),
-                  say_seconds(document, function->base.seconds),
-                  say_seconds(document, function->cell.seconds),
-                  function->beyond_noise
-                      ? say(document, "%s%s", change > 0 ? "+" : "", say_seconds(document, change))
-                      : "unclear",
-                  say_kinds(document, function), NULL);
+                  say_profiled(page, diagnosis, function->base.time),
+                  say_profiled(page, diagnosis, function->cell.time),
+                  function->beyond_noise ? say(document, "%s%s", change > 0 ? "+" : "",
+                                               say_profiled(page, diagnosis, change))
+                                         : "unclear",
+                  say_notes(page, diagnosis, function), NULL);
     }
     if (metric_is_printed(page->analysis->metric))
-        document_paragraph(document, say_scale(page, comparison, scale));
+        document_paragraph(document, say_scale(page, comparison, diagnosis->scale));
     add_omissions(page, comparison, functions->len - shown);
     if (page->brief)
         return;
@@ -279,7 +301,7 @@ void function_changes_add(const Page *page, const Comparison *comparison)
                       has_stacks ? ", and time in system libraries for the function that called "
                                    "them; calls to the program's own functions are not included"
                                  : ""));
-    add_calls(page, pair, functions);
+    add_calls(page, diagnosis);
 }
 
 static void add_profile(const Page *page, guint cell)

@@ -82,9 +82,8 @@ static GPtrArray *operations_between(const MachineCode *code, guint first, guint
 
 static int compare_samples(gconstpointer a, gconstpointer b, gpointer hot)
 {
-    const gint64 x = hot_code_samples(hot, *(Operation *const *)a),
-                 y = hot_code_samples(hot, *(Operation *const *)b);
-    return (x < y) - (x > y);
+    return ORDER(hot_code_samples(hot, *(Operation *const *)b),
+                 hot_code_samples(hot, *(Operation *const *)a));
 }
 
 static void choose_around(Choice *choice, const Operation *operation)

@@ -1,7 +1,6 @@
 // The report, and the sections that it is made of.
 #pragma once
 
-#include "matrix/diagnosis/diagnosis.h"
 #include "reports/pages/recommendation.h"
 
 // `analyses` has one Analysis for each workload. The document borrows from their results.
@@ -18,12 +17,15 @@ const char *failures_headline(const Page *page, gboolean of_runs);
 const char *say_layout(const Page *page, const Comparison *comparison);
 const char *say_controls(const Page *page, const Comparison *loss);
 void function_changes_add(const Page *page, const Comparison *comparison);
+// A time of the diagnosis, which is a share of the base's profile, in seconds.
+const char *say_profiled(const Page *page, const Diagnosis *diagnosis, double time);
 void passes_of_comparison_add(const Page *page, const Comparison *comparison);
 // The cause of a loss with its pass and cure, or that none was found.
 void why_add(const Page *page, const Comparison *comparison);
-// Its parts. `diagnosis` may be NULL; the excuse is NULL when there is none.
-const char *say_cause(const Page *page, const Comparison *comparison, const Diagnosis *diagnosis);
-const char *say_excuse(Document *document, const Diagnosis *diagnosis);
+// Its parts. The last two are NULL when there is nothing to say.
+const char *say_cause(const Page *page, const Comparison *comparison);
+const char *say_remark(Document *document, const Cause *cause, Sides sides);
+const char *say_attribution(Document *document, const Diagnosis *diagnosis);
 // What a search found, given the names of the two builds; NULL for NULL. A flag that gives
 // something up is told with its price, and not as a cure.
 const char *say_pass(const Page *page, const Culprit *pass, Sides sides);

@@ -1,5 +1,4 @@
 // What ends a finding: its cause, the pass and the cure, or that none was found.
-#include "matrix/diagnosis/profile.h"
 #include "matrix/diagnosis/wording.h"
 #include "reports/analysis/passes.h"
 #include "reports/analysis/symbols.h"
@@ -36,59 +35,48 @@ static const char *say_compile_cause(const Page *page, const Comparison *compari
                  : "No cause was found: no pass stands out.";
 }
 
-static const char *say_remark(const Page *page, const Comparison *comparison, const Cause *cause)
+const char *say_remark(Document *document, const Cause *cause, Sides sides)
 {
-    if (!cause->remark)
+    if (!cause->is_root || !cause->remark)
         return NULL;
-    if (cause->kind == CAUSE_UNTRAINED || cause->kind == CAUSE_COLD)
-        return say(page->document, "Profile: %s.", cause->remark);
-    return say(
-        page->document, "From the compiler, for %s: %s",
-        say_cell(page, cause->remark_is_of_base ? comparison->pair.base : comparison->pair.cell),
-        cause->remark);
+    if (cause_types[cause->kind]->difference == DIFFERS_IN_TRAINING)
+        return say(document, "Profile: %s.", cause->remark);
+    return say(document, "From the compiler, for %s: %s",
+               cause->remark_is_of_base ? sides.base : sides.cell, cause->remark);
 }
 
-const char *say_cause(const Page *page, const Comparison *comparison, const Diagnosis *diagnosis)
+const char *say_cause(const Page *page, const Comparison *comparison)
 {
     Document *document = page->document;
     if (page->analysis->metric->runs_compiler)
         return say_compile_cause(page, comparison);
-    if (!diagnosis)
-        return "No cause was found: there are no profiles to look in.";
+    const Diagnosis *diagnosis = analysis_diagnosis(page->analysis, comparison);
     const char *text = say_worded(document, diagnosis, diagnosis_word);
     return diagnosis->proof == PROOF_NONE
                ? text
                : say(document, "%s %s", say_label(document, diagnosis->proof), text);
 }
 
-const char *say_excuse(Document *document, const Diagnosis *diagnosis)
+const char *say_attribution(Document *document, const Diagnosis *diagnosis)
 {
-    const char *excuse = say_worded(document, diagnosis, diagnosis_word_excuse);
-    const char *label = diagnosis->excuse.kind == EXCUSE_OTHER_SOURCE ? "Perhaps no compiler bug:"
-                        : diagnosis->excuse.kind == EXCUSE_OTHER_ENV  ? "The environment differs:"
-                        : diagnosis->excuse.kind == EXCUSE_OTHER_REVISION
-                            ? "The source differs:"
-                            : "Probably no compiler bug:";
-    return excuse ? say(document, "%s %s", label, excuse) : NULL;
+    const char *text = say_worded(document, diagnosis, diagnosis_word_attribution);
+    return text ? say(document, "%s %s", diagnosis_attribution_label(diagnosis), text) : NULL;
 }
 
 void why_add(const Page *page, const Comparison *comparison)
 {
     Document *document = page->document;
-    g_autoptr(Diagnosis) diagnosis = diagnosis_new(page->analysis->assessment, comparison);
-    document_paragraph(document, say_cause(page, comparison, diagnosis));
-    if (!diagnosis)
-        return;
+    const Diagnosis *diagnosis = analysis_diagnosis(page->analysis, comparison);
+    document_paragraph(document, say_cause(page, comparison));
     Block *list = document_list(document);
     block_add(list, say_pass(page, diagnosis->found_pass, BASE_AND_CELL), NULL);
     block_add(list, say_cure(page, diagnosis->found_cure, BASE_AND_CELL), NULL);
     block_add(list, say_cure(page, diagnosis->found_riskier, BASE_AND_CELL), NULL);
-    for (guint i = 0; i < diagnosis->causes->len; i++)
-        if (g_array_index(diagnosis->causes, Cause, i).is_root)
-            block_add(list,
-                      say_remark(page, comparison, &g_array_index(diagnosis->causes, Cause, i)),
-                      NULL);
-    block_add(list, say_excuse(document, diagnosis), NULL);
+    const Sides cells = {say_cell(page, comparison->pair.base),
+                         say_cell(page, comparison->pair.cell)};
+    array_for_each (const Cause, cause, diagnosis->causes)
+        block_add(list, say_remark(document, cause, cells), NULL);
+    block_add(list, say_attribution(document, diagnosis), NULL);
 }
 
 const char *say_slow_pass(const Page *page, const Comparison *comparison)

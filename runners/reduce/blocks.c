@@ -58,13 +58,13 @@ static void add_short_loop(GArray *blocks, const MachineCode *code, guint index)
 
 GArray *blocks_choose(const Diagnosis *diagnosis, Side which)
 {
-    const SpotSide *side = which == SIDE_BASE ? &diagnosis->spot->base : &diagnosis->spot->cell;
+    const SiteSide *side = which == SIDE_BASE ? &diagnosis->site->base : &diagnosis->site->cell;
     GArray *blocks = indexes_new();
-    g_autoptr(HotCode) hot = hot_code_of_spot((MachineCode *)side->code, side);
+    g_autoptr(HotCode) hot = hot_code_of_site(side);
     for (guint i = 0; hot && i < hot->hot_blocks; i++)
         add_block(blocks, index_at(hot->blocks, i));
-    const Instruction *blamed =
-        diagnosis->causes->len ? g_array_index(diagnosis->causes, Cause, 0).instruction : NULL;
+    const Cause *root = diagnosis_root(diagnosis);
+    const Instruction *blamed = root ? root->instruction : NULL;
     for (guint i = 0; i < side->operations->len; i++)
         if (((const Operation *)side->operations->pdata[i])->row == blamed)
             add_block(blocks, ((const Operation *)side->operations->pdata[i])->block);

@@ -8,7 +8,7 @@
 // Each block's function, whether it is in a loop, and its instructions with what they call.
 #define BLOCKS_TYPE "a(sba(ss))"
 
-// guint: the blocks of one side of the diagnosis's spot that must stay, hottest first.
+// guint: the blocks of one side of the diagnosis's site that must stay, hottest first.
 GArray *blocks_choose(const Diagnosis *diagnosis, Side which);
 // Of BLOCKS_TYPE, and not floating.
 GVariant *blocks_describe(const MachineCode *code, const GArray *blocks);

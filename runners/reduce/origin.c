@@ -70,8 +70,8 @@ static void find_units(Origin *origin, const Search *search, const GArray *block
 
 void origin_init(Origin *origin, const Search *search, Side side)
 {
-    const Spot *spot = search->diagnosis->spot;
-    const SpotSide *own = side == SIDE_BASE ? &spot->base : &spot->cell;
+    const Site *site = search->diagnosis->site;
+    const SiteSide *own = side == SIDE_BASE ? &site->base : &site->cell;
     const Build *build = search_build(search, side);
     *origin = (Origin){build, replay_new(build), g_ptr_array_new(), .code = own->code};
     g_autoptr(GArray) blocks = blocks_choose(search->diagnosis, side);

@@ -14,7 +14,7 @@ typedef struct {
     const MachineCode *code;
 } Origin;
 
-// The search's diagnosis must have a spot. Without any unit, the code's source is not known.
+// The search's diagnosis must have a site. Without any unit, the code's source is not known.
 void origin_init(Origin *origin, const Search *search, Side side);
 void origin_clear(Origin *origin);
 // Adds the bare names of the functions that have instructions in the hot symbols, inlined or not.

@@ -289,7 +289,7 @@ static const char *write_note(const Start *start)
 
 TestCase *start_find(Search *search, Reduction *record, GError **error)
 {
-    if (!search->diagnosis || !search->diagnosis->spot) {
+    if (!search->diagnosis->site) {
         search_end(search, SEARCH_NOTHING, "the profiles show no hot code that holds the loss");
         return NULL;
     }

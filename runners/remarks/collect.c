@@ -84,7 +84,7 @@ static GArray *cells_to_explain(const Assessment *assessment)
     // The times of passes are a compiler's profile, which a gain has too.
     for (guint i = changes->len; !assessment->metric.runs_compiler && i-- > 0;) {
         g_autoptr(Diagnosis) diagnosis = diagnosis_new(assessment, changes->pdata[i]);
-        if (!diagnosis || !diagnosis->function)
+        if (!diagnosis->function)
             g_ptr_array_remove_index(changes, i);
     }
     return interest_cells(assessment, changes, MOST_CELLS);

@@ -208,7 +208,7 @@ SuiteTest suite_test_make(const Build *build, const Diagnosis *diagnosis,
     SuiteTest test = {0};
     g_autoptr(GArray) symptoms = diagnosis_symptoms(diagnosis);
     // No test should ask a compiler to disobey its flags or its profile.
-    if (symptoms->len == 0 || diagnosis->excuse.kind != EXCUSE_NONE ||
+    if (symptoms->len == 0 || diagnosis->attribution.kind != DUE_TO_COMPILER ||
         (!diagnosis->cure && !diagnosis->pass))
         return test;
     Draft draft = {.form = forms,

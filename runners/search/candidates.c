@@ -34,11 +34,10 @@ Candidates *candidates_new(const Search *search, const char *const *own)
                                .own = own,
                                .wide = g_regex_new(WIDE, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL),
                                .seen = g_hash_table_new(NULL, NULL)};
-    for (CauseKind kind = 0; search->diagnosis && kind < CAUSE_KIND_COUNT; kind++)
-        candidates->kinds |= diagnosis_has(search->diagnosis, kind) ? 1U << kind : 0;
+    candidates->kinds = diagnosis_kinds(search->diagnosis);
     // Whatever else it did, a profile has told the compiler which code to take no trouble over.
     if (search->cell.recipe->pgo != PGO_OFF && search->base.recipe->pgo == PGO_OFF)
-        candidates->kinds |= KIND(COLD);
+        candidates->kinds |= CAUSES(COLD);
     for (Wave wave = 0; wave < WAVE_COUNT; wave++)
         candidates->waves[wave] = tweaks_new();
     return candidates;
@@ -155,7 +154,7 @@ static void add_base_options(Candidates *candidates)
 // NULL unless a search has found one.
 static const char *guilty_pass(const Search *search)
 {
-    return search->diagnosis ? search->diagnosis->pass : NULL;
+    return search->diagnosis->pass;
 }
 
 static void add_lists(Candidates *candidates)

@@ -5,8 +5,8 @@
 
 typedef struct {
     const Build *base, *cell;
-    const Diagnosis *diagnosis; // may be NULL
-    guint other_compilers;      // installed versions that neither side has
+    const Diagnosis *diagnosis;
+    guint other_compilers; // installed versions that neither side has
 } Regression;
 
 typedef struct {
@@ -29,23 +29,17 @@ typedef struct {
     gboolean reduces; // after them all
 } SearchList;
 
-// `diagnosis` may be NULL.
 SearchList *search_list_new(const Build *base, const Build *cell, const Diagnosis *diagnosis);
 void search_list_free(SearchList *list);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SearchList, search_list_free)
 
-static inline gboolean regression_has(const Regression *regression, CauseKind kind)
-{
-    return regression->diagnosis && diagnosis_has(regression->diagnosis, kind);
-}
-
 static inline gboolean regression_lacks_training(const Regression *regression)
 {
-    return regression_has(regression, CAUSE_UNTRAINED) || regression_has(regression, CAUSE_COLD);
+    return diagnosis_differs_in(regression->diagnosis, DIFFERS_IN_TRAINING);
 }
 
 static inline gboolean regression_has_same_code(const Regression *regression)
 {
-    return regression_has(regression, CAUSE_MORE_WORK) ||
-           regression_has(regression, CAUSE_ALIGNMENT);
+    return diagnosis_differs_in(regression->diagnosis, DIFFERS_IN_FREQUENCY) ||
+           diagnosis_differs_in(regression->diagnosis, DIFFERS_IN_PLACEMENT);
 }

@@ -26,8 +26,8 @@ TEST(a_change_in_several_functions_adds_up)
                 DIVIDES("a", 1, 700) DIVIDES("b", 2, 750) DIVIDES("c", 3, 700) DIVIDES("d", 4, 700)
                     DIVIDES("e", 5, 700));
     ck_assert_str_eq(pair.diagnosis->function, "b");
-    assert_has(pair.diagnosis->text, "division at a.c:21");
-    assert_has(pair.diagnosis->text, "The same kind of change is in 4 more functions.");
+    assert_has(pair.text, "division at a.c:21");
+    assert_has(pair.text, "The same kind of change is in 4 more functions.");
     ck_assert_uint_eq(pair.diagnosis->symbols->len, 5);
 }
 
@@ -37,15 +37,14 @@ TEST(a_change_that_holds_little_of_the_loss_is_no_cause)
         pair_of(FAST("a", 1) FAST("b", 2), DIVIDES("a", 1, 600) DIFFERS("b", 2, 3000));
     ck_assert_int_eq(pair.diagnosis->proof, PROOF_NONE);
     ck_assert_uint_eq(pair.diagnosis->causes->len, 0);
-    assert_has(pair.diagnosis->text,
-               "No cause was found. The time goes to b, whose hot code differs");
+    assert_has(pair.text, "No cause was found. The time goes to b, whose hot code differs");
 }
 
 TEST(a_cause_of_part_of_the_loss_says_how_much)
 {
     g_auto(MadePair) pair =
         pair_of(FAST("a", 1) FAST("b", 2), DIVIDES("a", 1, 1200) DIFFERS("b", 2, 1200));
-    assert_has(pair.diagnosis->text, "about 50% of the loss");
+    assert_has(pair.text, "about 50% of the loss");
 }
 
 // In the hot loop the base's copy of `load` left no line of its own, so `load` is paired with `b`.
@@ -59,14 +58,14 @@ TEST(spills_around_a_call_that_was_inlined_follow_from_it)
                                     "b:;21 10 add $0x1,%esi;21 0 call @load;22 10 jne @0;"
                                     "load:;31 60 mov (%rdi),%eax;32 60 ret;";
     g_auto(MadePair) pair = pair_of(base, cell);
-    assert_has(pair.diagnosis->text, "load is no longer inlined at a.c:11");
+    assert_has(pair.text, "load is no longer inlined at a.c:11");
 }
 
 TEST(an_unknown_architecture_gets_a_function_and_no_cause)
 {
     g_auto(MadePair) pair = made_pair_new("elf64-littleriscv", (MadeCell){.listing = FAST("a", 1)},
                                           (MadeCell){.listing = DIVIDES("a", 1, 2000)});
-    assert_has(pair.diagnosis->text, "goes to a, whose instructions are listed but not analysed");
+    assert_has(pair.text, "goes to a, whose instructions are listed but not analysed");
 }
 
 static const struct {
@@ -123,7 +122,7 @@ TEST_EACH(a_loss_that_was_asked_for_is_called_no_bug, excuses)
                                  excuses[_i].flags,
                                  topic != REMARK_INLINING,
                                  {topic, "a", "a.c", "counts"}});
-    g_autofree char *advice = diagnosis_word_excuse(pair.diagnosis, NULL);
+    g_autofree char *advice = diagnosis_word_attribution(pair.diagnosis, NULL);
     ck_assert_int_eq(advice != NULL, excuses[_i].advice != NULL);
     if (advice)
         assert_has(advice, excuses[_i].advice);
@@ -139,8 +138,7 @@ TEST(a_short_listing_keeps_the_hot_instructions_of_a_long_loop)
         g_string_append(listing, "11 0 inc %ecx;");
     g_string_append(listing, "12 800 sub %eax,%edx; 12 5 jne @0;");
     g_auto(MadePair) pair = pair_of(FAST("a", 1), listing->str);
-    g_autoptr(HotCode) hot =
-        hot_code_of_spot(pair.diagnosis->contrast->cell_code, &pair.diagnosis->spot->cell);
+    g_autoptr(HotCode) hot = hot_code_of_site(&pair.diagnosis->site->cell);
     g_autoptr(Document) document = document_new();
     const char *text = say_listing(document, hot, 12);
     assert_has(text, "add %eax,%ebx");
@@ -162,7 +160,7 @@ TEST(the_remainder_of_a_vector_loop_does_not_make_a_scalar_loop_the_same_code)
                                  NULL,
                                  TRUE,
                                  {REMARK_SELDOM, "a", "a.c", "3 of 900"}});
-    assert_has(pair.diagnosis->text, "training seldom reached a");
+    assert_has(pair.text, "training seldom reached a");
 }
 
 // As when all of the loss is in a kernel that was not sampled.
@@ -182,7 +180,7 @@ TEST(a_hoisted_division_is_known_without_its_line)
         "f:; 0 0 divsd %xmm1,%xmm0; 3 200 mulsd (%rdi),%xmm2; 2 10 add $0x8,%rdi; 2 10 jne @1;",
         "f:; 3 5 movapd %xmm0,%xmm4; 3 5 divsd %xmm1,%xmm4; 3 2000 mulsd (%rdi),%xmm4;"
         "2 10 add $0x8,%rdi; 2 10 jne @0;");
-    assert_has(pair.diagnosis->text, "has moved into a loop");
+    assert_has(pair.text, "has moved into a loop");
 }
 
 TEST(the_target_of_an_indirect_call_counts_for_that_call)
@@ -192,7 +190,7 @@ TEST(the_target_of_an_indirect_call_counts_for_that_call)
                 "f:; 3 5 call *%rdx; 3 300 add %eax,%ebx; 2 10 add $0x4,%rdi; 2 10 jne @0;"
                 "g:; 20 700 mov %esi,%eax; 21 300 ret;");
     ck_assert_str_eq(pair.diagnosis->function, "f");
-    assert_has(pair.diagnosis->text, "is indirect");
+    assert_has(pair.text, "is indirect");
 }
 
 TEST(code_that_the_base_never_runs_is_itself_the_change)

@@ -1,5 +1,5 @@
 // Each architecture's instructions are sorted into the right classes.
-#include "matrix/diagnosis/code/turn.h"
+#include "matrix/diagnosis/code/iteration.h"
 #include "runners/binary/disassembly.h"
 #include "tests/support/listings.h"
 #include "tests/test.h"
@@ -79,17 +79,17 @@ static const struct {
 
 static void check_loop(const MachineCode *code, guint loop, gsize index)
 {
-    g_autoptr(Turn) turn = turn_new(code, loop, ARMS_SAMPLED);
+    g_autoptr(Iteration) iteration = iteration_new(code, loop, ARMS_SAMPLED);
     guint classes = 0;
-    for (guint i = 0; i < turn->path->len; i++)
-        classes |= ((const Operation *)turn->path->pdata[i])->classes;
+    for (guint i = 0; i < iteration->path->len; i++)
+        classes |= ((const Operation *)iteration->path->pdata[i])->classes;
     classes &= TOLD_APART | CLASS_INVARIANT;
     ck_assert_msg(classes == (functions[index].classes | CLASS_BRANCH), "%s: %x",
                   functions[index].name, classes);
-    ck_assert_msg((g_hash_table_size(turn->blocked) > 0) == functions[index].is_blocked, "%s",
+    ck_assert_msg((g_hash_table_size(iteration->blocked) > 0) == functions[index].is_blocked, "%s",
                   functions[index].name);
-    ck_assert_msg(turn->cycles == functions[index].cycles, "%s: %g", functions[index].name,
-                  turn->cycles);
+    ck_assert_msg(iteration->cycles == functions[index].cycles, "%s: %g", functions[index].name,
+                  iteration->cycles);
 }
 
 TEST_EACH(a_compilers_own_loops_are_recognised, compilers)

@@ -31,9 +31,8 @@ static void replay(const char *answer_path, GString *problems)
     g_auto(MadePair) pair = recording_replay(
         read_file(text_of("%s/tests/data/recordings/%s.txt", g_getenv("ROOT"), program)));
     const Diagnosis *diagnosis = pair.diagnosis;
-    const char *kind = diagnosis->causes->len
-                           ? cause_kind_name(g_array_index(diagnosis->causes, Cause, 0).kind)
-                           : "";
+    const Cause *root = diagnosis_root(diagnosis);
+    const char *kind = root ? cause_types[root->kind]->name : "";
     const char *function = diagnosis->function ? diagnosis->function : "";
     const char *says = text_of("%s in %s", *kind ? kind : "no cause", function);
     const char *known_miss = find_known_miss(program);

@@ -46,66 +46,72 @@
 #define SAYS(topic, text) .remark = {topic, "f", "a.c", text}
 
 static const struct {
-    Finder *rule;
+    CauseKind kind;
+    int rule; // which of that kind's
     MadeCell base, cell;
     MadeCell alike, alike_base; // the latter only where it is not `base`
 } pairs[] = {
-    {find_untrained, {PLAIN}, {"f:;" DIVIDING, .trained = TRUE, SAYS(REMARK_UNTRAINED, "zero")},
+    {CAUSE_UNTRAINED, 0, {PLAIN}, {"f:;" DIVIDING, .trained = TRUE, SAYS(REMARK_UNTRAINED, "zero")},
      {SLOW_DATA, .trained = TRUE, SAYS(REMARK_UNTRAINED, "zero")}},
-    {find_cold_section, {PLAIN}, {"f.cold:;" DIVIDING}, {"f.cold:;" DIVIDING}, {"f.cold:;" SCALED(300)}},
-    {find_seldom_trained, {PLAIN}, {"f:;" DIVIDING, .trained = TRUE, SAYS(REMARK_SELDOM, "3 of 900")},
+    {CAUSE_COLD, 0, {PLAIN}, {"f.cold:;" DIVIDING}, {"f.cold:;" DIVIDING}, {"f.cold:;" SCALED(300)}},
+    {CAUSE_COLD, 1, {PLAIN}, {"f:;" DIVIDING, .trained = TRUE, SAYS(REMARK_SELDOM, "3 of 900")},
      {BRANCHING(900), .trained = TRUE, SAYS(REMARK_SELDOM, "3 of 900")}, {SELECTING(200)}},
-    {find_sized_by_profile, {PLAIN}, {BY_TEN, .trained = TRUE}, {"f:;" DIVIDING, .trained = TRUE}},
-    {find_lost_clone, {"f.constprop.0:;" SCALED(300)}, {"f:;" DIVIDING},
+    {CAUSE_COLD, 2, {PLAIN}, {BY_TEN, .trained = TRUE}, {"f:;" DIVIDING, .trained = TRUE}},
+    {CAUSE_LOST_CLONE, 0, {"f.constprop.0:;" SCALED(300)}, {"f:;" DIVIDING},
      {"f:;" SCALED(2000), "-O2 -fno-strict-aliasing"},
      {"f.constprop.0:; 3 100 movups (%rdi),%xmm0; 3 100 paddd %xmm1,%xmm0;" NEXT}},
-    {find_interposition, {INLINED}, {CALLING("@g@plt") CALLEE}, {CALLING("@g") CALLEE}},
-    {find_indirect_call, {INLINED}, {CALLING("*%rdx") CALLEE},
+    {CAUSE_INTERPOSITION, 0, {INLINED}, {CALLING("@g@plt") CALLEE}, {CALLING("@g") CALLEE}},
+    {CAUSE_INDIRECT_CALL, 0, {INLINED}, {CALLING("*%rdx") CALLEE},
      {CALLING("*%rdx") "g:; 20 3000 imul %ecx,%eax; 21 300 ret;"}, {CALLING("*%rdx") CALLEE}},
-    {find_lost_inlining, {INLINED}, {CALLING("@g") CALLEE},
+    {CAUSE_LOST_INLINING, 0, {INLINED}, {CALLING("@g") CALLEE},
      {LONG_CALLEE("3 10 mov (%rdi),%eax; 3 2000 xor %ecx,%eax;" NEXT)}, {"f:;" G_LOOP("imul %ecx,%eax", 300)}},
-    {find_lost_context, {"f:;" G_LOOP("imul %ecx,%eax", 300)}, {LONG_CALLEE(DIVIDING)},
+    {CAUSE_LOST_INLINING, 1, {"f:;" G_LOOP("imul %ecx,%eax", 300)}, {LONG_CALLEE(DIVIDING)},
      {LONG_CALLEE(DIVIDING)}, {LONG_CALLEE(SCALED(300))}},
-    {find_hoisted_call, {"f:; 3 0 div %ecx; 3 300 add %eax,(%rdi); 2 10 add $0x4,%rdi; 2 10 jne @1; 9 0 ret;"},
+    {CAUSE_LOST_HOISTING, 0, {"f:; 3 0 div %ecx; 3 300 add %eax,(%rdi); 2 10 add $0x4,%rdi; 2 10 jne @1; 9 0 ret;"},
      {"f:; 3 5 mov %r8d,%eax; 3 5 xor %edx,%edx; 3 5 div %ecx; 3 2000 add %eax,(%rdi);" NEXT},
      {"f:; 3 5 xor %edx,%edx;" DIVIDING}},
-    {find_library_call, {PLAIN}, {IN_LIBRARY("floor", 2000)},
+    {CAUSE_LIBRARY_CALL, 0, {PLAIN}, {IN_LIBRARY("floor", 2000)},
      {IN_LIBRARY("memmove", 2000)}, {IN_LIBRARY("memcpy", 1200)}},
-    {find_string_instruction, {VECTORS("xmm", 200)},
+    {CAUSE_STRING_INSTRUCTION, 0, {VECTORS("xmm", 200)},
      {"f:; 3 5 rep stos %rax,%es:(%rdi); 4 2000 mov %rax,(%rdx);" NEXT},
      {"f:; 3 5 rep stos %rax,%es:(%rdi); 4 5 mov (%rdx),%rdx; 4 2000 inc %rdx;" NEXT}},
-    {find_division, {PLAIN}, {"f:;" DIVIDING},
+    {CAUSE_DIVISION, 0, {PLAIN}, {"f:;" DIVIDING},
      {"f:; 3 1 mov (%rdi),%eax; 3 1 cltd; 3 9 div %ecx; 3 20 mov (%rdi),%ebx; 3 2000 inc %ebx;" NEXT}},
-    {find_more_divisions, {"f:;" DIVIDING}, {"f:; 3 10 div %ecx; 3 2000 add %edx,%ebx;" DIVIDING},
+    {CAUSE_DIVISION, 1, {"f:;" DIVIDING}, {"f:; 3 10 div %ecx; 3 2000 add %edx,%ebx;" DIVIDING},
      {"f:; 3 10 mov (%rdi),%eax; 3 10 div %ecx; 3 2000 mov %eax,(%rdi); 2 10 add $0x4,%rdi;" DIVIDING}},
-    {find_lost_vectors, {VECTORS("xmm", 200)}, {"f:;" SCALED(2000)}, {VECTORS("xmm", 2000)}},
-    {find_narrower_vectors, {VECTORS("ymm", 200)}, {VECTORS("xmm", 600)}, {VECTORS("ymm", 600)}},
-    {find_new_vectors, {PLAIN}, {VECTORS("xmm", 900)},
+    {CAUSE_LOST_VECTORS, 0, {VECTORS("xmm", 200)}, {"f:;" SCALED(2000)}, {VECTORS("xmm", 2000)}},
+    {CAUSE_LOST_VECTORS, 1, {VECTORS("ymm", 200)}, {VECTORS("xmm", 600)}, {VECTORS("ymm", 600)}},
+    {CAUSE_NEW_VECTORS, 0, {PLAIN}, {VECTORS("xmm", 900)},
      {"f:; 3 500 movups (%rdi),%xmm0; 3 500 movups %xmm0,(%rdx,%rdi,1);" NEXT}},
-    {find_blocked_load, {NARROW_LOADS}, {WIDE_LOAD("(%rdi)")}, {WIDE_LOAD("0x10(%rdi)")}},
-    {find_jump_table, {COMPARING}, {TABLE(400)}, {TABLE(400)}, {TABLE(100)}},
-    {find_merged_jumps, {THREADED}, {TABLE(400)}, {TABLE(400)}, {TABLE(100)}},
-    {find_branch, {SELECTING(200)}, {BRANCHING(900)}, {BRANCHING(900)}, {BRANCHING(200)}},
-    {find_first_branch, {PLAIN}, {BRANCHING(900)},
+    {CAUSE_STORE_FORWARDING, 0, {NARROW_LOADS}, {WIDE_LOAD("(%rdi)")}, {WIDE_LOAD("0x10(%rdi)")}},
+    {CAUSE_INDIRECT_JUMP, 0, {COMPARING}, {TABLE(400)}, {TABLE(400)}, {TABLE(100)}},
+    {CAUSE_INDIRECT_JUMP, 1, {THREADED}, {TABLE(400)}, {TABLE(400)}, {TABLE(100)}},
+    {CAUSE_BRANCH, 0, {SELECTING(200)}, {BRANCHING(900)}, {BRANCHING(900)}, {BRANCHING(200)}},
+    {CAUSE_BRANCH, 1, {PLAIN}, {BRANCHING(900)},
      {"f:; 3 50 cmp (%rdi),%eax; 3 20 jge @7; 4 900 mov %ecx,%eax;" NEXT "8 0 ud2;"}},
-    {find_select, {BRANCHING(100)}, {SELECTING(1500)}, {SELECTING(1500)}, {PLAIN}},
-    {find_lost_hoisting, {PLAIN}, {"f:; 3 300 mov 0x8(%rdx),%ecx; 3 300 add 0x10(%rdx),%ecx;" SCALED(300)},
+    {CAUSE_SELECT, 0, {BRANCHING(100)}, {SELECTING(1500)}, {SELECTING(1500)}, {PLAIN}},
+    {CAUSE_LOST_HOISTING, 1, {PLAIN}, {"f:; 3 300 mov 0x8(%rdx),%ecx; 3 300 add 0x10(%rdx),%ecx;" SCALED(300)},
      {"f:; 3 300 mov 0x8(%rdi),%ecx; 3 300 add 0x10(%rdi),%ecx;" SCALED(300)}},
-    {find_spills, {PLAIN}, {"f:; 3 300 mov 0x8(%rsp),%ecx; 3 300 mov %eax,0x8(%rsp);" SCALED(300)},
+    {CAUSE_SPILLS, 0, {PLAIN}, {"f:; 3 300 mov 0x8(%rsp),%ecx; 3 300 mov %eax,0x8(%rsp);" SCALED(300)},
      {"f:; 3 300 mov 0x8(%rsp,%rdi,4),%ecx; 3 300 mov %eax,0x8(%rsp,%rdi,4);" SCALED(300)}},
-    {find_false_dependency, {CONVERTING("pxor %xmm0,%xmm0", 300)}, {CONVERTING("inc %ebx", 1500)},
+    {CAUSE_DEPENDENCY, 0, {CONVERTING("pxor %xmm0,%xmm0", 300)}, {CONVERTING("inc %ebx", 1500)},
      {CONVERTING("xorps %xmm0,%xmm0", 1500)}},
-    {find_longer_chain, {SUMMING(600)},
+    {CAUSE_DEPENDENCY, 1, {SUMMING(600)},
      {"f:; 3 10 movsd (%rdi),%xmm1; 3 10 vfmadd231sd %xmm2,%xmm1,%xmm0; 2 850 add $0x8,%rdi; 2 10 jne @0; 9 0 ret;"},
      {"f:; 3 10 movsd (%rdi),%xmm1; 3 10 mulsd %xmm2,%xmm1; 3 10 addsd %xmm1,%xmm0; 3 500 movsd 0x8(%rdi),%xmm1;"
       "3 10 mulsd %xmm2,%xmm1; 3 10 addsd %xmm1,%xmm0; 2 500 add $0x10,%rdi; 2 10 jne @0; 9 0 ret;"}},
-    {find_idle_vectors, {PLAIN},
+    {CAUSE_NEW_VECTORS, 1, {PLAIN},
      {CHECKING("3 0 paddd (%rdi),%xmm0; 2 0 add $0x10,%rdi; 2 0 jne @2;")},
      {CHECKING("3 0 add (%rdi),%ebx; 2 0 add $0x10,%rdi; 2 0 jne @2;")}},
-    {find_alignment, {PLAIN}, {OFTENER("f+56:")}, {OFTENER("f+4:")}},
-    {find_more_work, {PLAIN}, {OFTENER("f:"), "-O2 -DN=2"}, {SLOW_DATA, "-O2 -DN=2"}},
+    {CAUSE_ALIGNMENT, 0, {PLAIN}, {OFTENER("f+56:")}, {OFTENER("f+4:")}},
+    {CAUSE_MORE_WORK, 0, {PLAIN}, {OFTENER("f:"), "-O2 -DN=2"}, {SLOW_DATA, "-O2 -DN=2"}},
 };
 // clang-format on
+
+static const Rule *rule_of(gsize pair)
+{
+    return &cause_types[pairs[pair].kind]->rules[pairs[pair].rule];
+}
 
 static const CellResults *cell_of(const MadePair *pair, guint cell)
 {
@@ -117,12 +123,12 @@ TEST_EACH(a_rule_names_its_change_and_sees_it_go, pairs)
     g_auto(MadePair) pair = made_pair_new("elf64-x86-64", pairs[_i].base, pairs[_i].cell);
     const Diagnosis *diagnosis = pair.diagnosis;
     ck_assert_msg(diagnosis->causes->len &&
-                      g_array_index(diagnosis->causes, Cause, 0).rule->find == pairs[_i].rule,
-                  "%s", diagnosis->text);
+                      g_array_index(diagnosis->causes, Cause, 0).rule == rule_of(_i),
+                  "%s", pair.text);
     ck_assert_int_eq(diagnosis->proof, PROOF_LIKELY);
-    ck_assert_int_gt(diagnosis->line, 0);
-    assert_lacks(diagnosis->text, "{");
-    const gboolean shows_in_code = pairs[_i].rule != find_more_work;
+    ck_assert_int_gt(diagnosis_root(diagnosis)->line, 0);
+    assert_lacks(pair.text, "{");
+    const gboolean shows_in_code = cause_types[pairs[_i].kind]->difference != DIFFERS_IN_FREQUENCY;
     ck_assert_int_eq(diagnosis_find_change(diagnosis, cell_of(&pair, 0)),
                      shows_in_code ? CHANGE_IS_GONE : CHANGE_IS_UNKNOWN);
     ck_assert_int_eq(diagnosis_find_change(diagnosis, cell_of(&pair, 1)),
@@ -136,8 +142,8 @@ TEST_EACH(a_rule_is_quiet_on_a_look_alike, pairs)
         pairs[_i].alike);
     ck_assert_ptr_nonnull(pair.diagnosis->function);
     for (guint i = 0; i < pair.diagnosis->causes->len; i++)
-        ck_assert_msg(g_array_index(pair.diagnosis->causes, Cause, i).rule->find != pairs[_i].rule,
-                      "%s", pair.diagnosis->text);
+        ck_assert_msg(g_array_index(pair.diagnosis->causes, Cause, i).rule != rule_of(_i), "%s",
+                      pair.text);
 }
 
 TEST(a_select_that_the_base_has_too_is_not_new_for_having_more_samples)
@@ -163,10 +169,13 @@ TEST(a_chain_is_followed_through_a_loop_that_drew_no_sample)
 
 TEST(every_rule_has_its_pair_and_every_kind_a_rule)
 {
-    guint kinds = CAUSES(OTHER), count = 0;
-    for (; rules[count].find; count++) {
-        ck_assert(count < G_N_ELEMENTS(pairs) && pairs[count].rule == rules[count].find);
-        kinds |= 1U << rules[count].kind;
+    for (CauseKind kind = 0; kind < CAUSE_OTHER; kind++) {
+        ck_assert(cause_types[kind] && cause_types[kind]->rules[0].find);
+        for (const Rule *rule = cause_types[kind]->rules; rule->find; rule++) {
+            gboolean has_pair = FALSE;
+            for (gsize i = 0; i < G_N_ELEMENTS(pairs); i++)
+                has_pair |= rule_of(i) == rule;
+            ck_assert_msg(has_pair, "no pair of listings for: %s", rule->sentence);
+        }
     }
-    ck_assert_uint_eq(kinds, (1U << CAUSE_KIND_COUNT) - 1);
 }

@@ -1,5 +1,6 @@
 #include "tests/support/listings.h"
 
+#include "matrix/diagnosis/wording.h"
 #include "matrix/pattern.h"
 #include "tests/support/synthetic.h"
 
@@ -115,6 +116,8 @@ void made_pair_diagnose(MadePair *pair)
 {
     g_clear_pointer(&pair->diagnosis, diagnosis_free);
     pair->diagnosis = diagnosis_new(pair->assessment, assessment_comparison(pair->assessment, 0));
+    g_autofree char *text = diagnosis_word(pair->diagnosis, NULL);
+    pair->text = g_intern_string(text);
 }
 
 void made_pair_clear(MadePair *pair)

@@ -19,6 +19,7 @@ typedef struct {
     Results *results;
     Assessment *assessment;
     Diagnosis *diagnosis;
+    const char *text; // the diagnosis in words
 } MadePair;
 
 // Each takes a time in proportion to its samples. `format` is as objdump names the architecture.

@@ -1,5 +1,5 @@
 // Where calls lead.
-#include "matrix/diagnosis/code/stages.h"
+#include "matrix/diagnosis/code/machine_code.h"
 
 #include <string.h>
 

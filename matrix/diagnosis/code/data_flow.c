@@ -1,5 +1,5 @@
 // Which operations use the stack as registers, and which need not be in their loop.
-#include "matrix/diagnosis/code/stages.h"
+#include "matrix/diagnosis/code/machine_code.h"
 
 static gboolean is_on_stack(Sum sum, Registers bases)
 {
@@ -100,7 +100,8 @@ static gboolean is_worth_hoisting(const Operation *operation, gboolean is_consta
     return is_constant || is_stored_to || sum_registers(operation->address);
 }
 
-// `varying` are the registers that differ from turn to turn. Returns them as the block leaves them.
+// `varying` are the registers that differ from iteration to iteration. Returns them as the block
+// leaves them.
 static Registers mark_block(const MachineCode *code, const BasicBlock *block,
                             const Changes *changes, Registers varying, gboolean is_own)
 {

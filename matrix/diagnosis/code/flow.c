@@ -1,6 +1,6 @@
 // Basic blocks and loops. A long symbol has gaps where nothing ran, and an edge into one is
 // dropped.
-#include "matrix/diagnosis/code/stages.h"
+#include "matrix/diagnosis/code/machine_code.h"
 
 #define ENDS_FLOW (CLASS_JUMP | CLASS_RETURN)
 #define NO_REGION G_MAXUINT

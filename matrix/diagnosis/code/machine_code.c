@@ -1,4 +1,4 @@
-#include "matrix/diagnosis/code/stages.h"
+#include "matrix/diagnosis/code/machine_code.h"
 
 #include <math.h>
 #include <string.h>
@@ -6,7 +6,6 @@
 // A block with less than this was passed through now and then, at most.
 #define LEAST_SHARE_TO_RUN 0.001
 #define FEWEST_SAMPLES_TO_RUN 1.5
-#define STANDARD_ERRORS 3.0
 
 gboolean file_is_system_header(const char *file)
 {
@@ -14,13 +13,13 @@ gboolean file_is_system_header(const char *file)
 }
 
 // Two builds may spell one file's folder in two ways. Line 0 is the compiler's "nowhere".
-static guint place_of(const Instruction *row, const Operation *before)
+static guint source_line_of(const Instruction *row, const Operation *before)
 {
     if (row->line_file && row->line > 0) {
         const char *slash = strrchr(row->line_file, '/');
         return g_str_hash(slash ? slash + 1 : row->line_file) * 8191 + (guint)row->line;
     }
-    return before ? before->place : g_str_hash(row->host ? row->host : "");
+    return before ? before->source_line : g_str_hash(row->host ? row->host : "");
 }
 
 static gboolean share_symbol(const Instruction *a, const Instruction *b)
@@ -35,7 +34,7 @@ static void add_symbols(MachineCode *code)
         const Instruction *row = &g_array_index(rows, Instruction, i);
         Operation operation = architecture_decode(code->architecture, row->text);
         operation.row = row;
-        operation.place = place_of(row, i > first ? code_operation(code, i - 1) : NULL);
+        operation.source_line = source_line_of(row, i > first ? code_operation(code, i - 1) : NULL);
         operation.callee = NO_INDEX;
         operation.time = (double)row->samples * code->sample_time;
         operation.callee_time = (double)row->callee_samples * code->sample_time;
@@ -84,12 +83,11 @@ static void mark_running(const MachineCode *code, double least_time)
 
 MachineCode *machine_code_new(const CellResults *records, double time)
 {
-    double samples = 0;
-    for (guint i = 0; i < records->profile->len; i++)
-        samples += (double)g_array_index(records->profile, ProfileRow, i).samples;
-    MachineCode *code = g_rc_box_new(MachineCode);
+    const double samples = (double)profile_kept_samples(records->profile);
+    MachineCode *code = g_new(MachineCode, 1);
     *code = (MachineCode){records,
                           architecture_named(records->outcome.architecture),
+                          samples,
                           time,
                           time / MAX(samples, 1),
                           g_array_new(FALSE, FALSE, sizeof(Operation)),
@@ -113,25 +111,8 @@ MachineCode *machine_code_new(const CellResults *records, double time)
     return code;
 }
 
-static double standard_error(const MachineCode *code, double time)
+void machine_code_free(MachineCode *code)
 {
-    return sqrt(code->sample_time * (time * MAX(1 - time / code->time, 0) + code->sample_time));
-}
-
-gboolean is_growth(const MachineCode *base, double before, const MachineCode *cell, double after)
-{
-    return after - before >
-           STANDARD_ERRORS * hypot(standard_error(base, before), standard_error(cell, after));
-}
-
-MachineCode *machine_code_ref(MachineCode *code)
-{
-    return g_rc_box_acquire(code);
-}
-
-static void clear(gpointer data)
-{
-    const MachineCode *code = data;
     for (guint i = 0; i < code->blocks->len; i++) {
         g_array_unref(code_block(code, i)->successors);
         g_array_unref(code_block(code, i)->predecessors);
@@ -140,9 +121,37 @@ static void clear(gpointer data)
     g_array_unref(code->blocks);
     g_array_unref(code->ranked);
     g_array_unref(code->regions);
+    g_free(code);
 }
 
-void machine_code_unref(MachineCode *code)
+GPtrArray *region_operations(const MachineCode *code, guint region)
 {
-    g_rc_box_release_full(code, clear);
+    GPtrArray *operations = g_ptr_array_new();
+    for (guint i = code_region(code, region)->first_block; i < code_region(code, region)->end_block;
+         i++) {
+        const BasicBlock *block = code_block(code, i);
+        for (guint j = block->first; block->region == region && j <= block->last; j++)
+            if (!operation_is(code_operation(code, j), CLASS_NOP))
+                g_ptr_array_add(operations, code_operation(code, j));
+    }
+    return operations;
+}
+
+const Instruction *users_row(const MachineCode *code, const Operation *operation)
+{
+    const Region *region = region_of(code, operation);
+    const int first = (int)code_block(code, region->first_block)->first,
+              last = (int)code_block(code, region->end_block - 1)->last;
+    const int own = (int)(operation - code_operation(code, 0));
+    for (int distance = 0; own - distance >= first || own + distance <= last; distance++) {
+        const int sides[] = {own + distance, own - distance};
+        for (gsize i = 0; i < G_N_ELEMENTS(sides); i++) {
+            const Instruction *row = sides[i] >= first && sides[i] <= last
+                                         ? code_operation(code, (guint)sides[i])->row
+                                         : NULL;
+            if (row && !file_is_system_header(row->file) && (row->line > 0 || !row->file))
+                return row;
+        }
+    }
+    return operation->row;
 }

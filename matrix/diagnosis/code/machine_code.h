@@ -2,7 +2,9 @@
 #pragma once
 
 #include "matrix/diagnosis/code/operation.h"
-#include "matrix/results/results.h"
+#include "matrix/diagnosis/profile.h"
+#include "matrix/each.h"
+#include "matrix/sort.h"
 
 enum { CACHE_LINE_BYTES = 64 };
 
@@ -28,25 +30,38 @@ typedef struct {
 typedef struct {
     const CellResults *records;
     const Architecture *architecture; // NULL for one that is only listed
-    double time, sample_time;         // what all samples stand for, and one
-    GArray *operations;               // Operation, one for each of the records' instructions
-    GArray *blocks;                   // BasicBlock, by address
-    GArray *ranked;                   // guint: each symbol's blocks in its own place, by rank
-    GArray *regions;                  // Region
+    double samples;
+    double time, sample_time; // what all samples stand for, and one
+    GArray *operations;       // Operation, one for each of the records' instructions
+    GArray *blocks;           // BasicBlock, by address
+    GArray *ranked;           // guint: each symbol's blocks in its own place, by rank
+    GArray *regions;          // Region
 } MachineCode;
 
 // Borrows `records`. All of their samples together stand for `time`.
 MachineCode *machine_code_new(const CellResults *records, double time);
-MachineCode *machine_code_ref(MachineCode *code);
-void machine_code_unref(MachineCode *code);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(MachineCode, machine_code_unref)
+void machine_code_free(MachineCode *code);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(MachineCode, machine_code_free)
 
-// Whether one sampled time is above another by more than chance.
-gboolean is_growth(const MachineCode *base, double before, const MachineCode *cell, double after);
 // Whether the block is in the region, or in a loop inside it.
 gboolean region_holds(const MachineCode *code, guint region, guint block);
+// Operation: all of a region's own, less padding.
+GPtrArray *region_operations(const MachineCode *code, guint region);
+// The operation's own row or, when that is from a system header, the nearest of the user's.
+const Instruction *users_row(const MachineCode *code, const Operation *operation);
 // Whether a file is one of the system's headers, and so not the user's.
 gboolean file_is_system_header(const char *file);
+
+// The stages of machine_code_new, in order.
+
+// For the operations from `first` up to `end`, which are one symbol: its blocks and regions.
+void flow_add_symbol(MachineCode *code, guint first, guint end);
+// Likewise: CLASS_SPILL and CLASS_RELOAD.
+void data_flow_mark_slots(MachineCode *code, guint first, guint end);
+// What each call leads to, and the time that it takes there where no call stack told.
+void calls_resolve(MachineCode *code);
+// CLASS_INVARIANT.
+void data_flow_mark_invariants(MachineCode *code, guint loop);
 
 static inline Operation *code_operation(const MachineCode *code, guint index)
 {

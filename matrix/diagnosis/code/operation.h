@@ -30,7 +30,7 @@ typedef enum {
     // These depend on the code around it, and are no concern of an Architecture.
     CLASS_SPILL = 1 << 18,        // stores a register in a fixed stack slot
     CLASS_RELOAD = 1 << 19,       // reads such a slot
-    CLASS_INVARIANT = 1 << 20,    // does the same on every turn of its loop
+    CLASS_INVARIANT = 1 << 20,    // does the same on every iteration of its loop
     CLASS_LIBRARY_CALL = 1 << 21, // to another object, or to the compiler's own run-time code
     CLASS_INTERPOSED = 1 << 22,   // through the PLT, to a function of the same object
     CLASS_TAIL_CALL = 1 << 23,
@@ -63,7 +63,7 @@ typedef struct {
     // MachineCode fills in the rest.
     const Instruction *row;
     guint block;
-    guint place;             // a hash of its source line
+    guint source_line;       // a hash of its source line
     const char *target_name; // interned, without "@plt"
     int callee;              // the region at which that function starts, or NO_INDEX
     double time;             // sampled here

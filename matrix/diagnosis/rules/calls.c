@@ -2,7 +2,6 @@
 #include "matrix/diagnosis/rules/weights.h"
 
 #include "matrix/diagnosis/builds.h"
-#include "matrix/diagnosis/profile.h"
 
 #include <math.h>
 #include <string.h>
@@ -12,11 +11,11 @@
 #define LEAST_MOVE 0.3
 // One library function that stands for another is no call in place of instructions.
 #define MOST_REPLACED 0.4
-// Of a spot's growth: enough to be its cause, unless another rule accounts for clearly more.
+// Of a site's growth: enough to be its cause, unless another rule accounts for clearly more.
 #define WORTH_OF_CONTEXT 0.4
 #define ABOUT_CALLS "-f*ipa-* -*inlin* -*speciali* --param=ipa* -mllvm -flto* -fwhole-program"
 
-static gboolean calls_too(const SpotSide *side, const Operation *call, guint classes)
+static gboolean calls_too(const SiteSide *side, const Operation *call, guint classes)
 {
     for (guint i = 0; i < side->operations->len; i++)
         if (side_operation(side, i)->target_name == call->target_name &&
@@ -25,7 +24,7 @@ static gboolean calls_too(const SpotSide *side, const Operation *call, guint cla
     return FALSE;
 }
 
-static Weight weigh_new_calls(const SpotSide *side, const SpotSide *other, guint classes)
+static Weight weigh_new_calls(const SiteSide *side, const SiteSide *other, guint classes)
 {
     Weight weight = {0};
     for (guint i = 0; i < side->operations->len; i++)
@@ -36,19 +35,19 @@ static Weight weigh_new_calls(const SpotSide *side, const SpotSide *other, guint
 }
 
 // Whether the base has that function's code inside others, where the cell has it apart.
-static gboolean was_inlined(const Spot *spot, const Instruction *entry, const Operation *call)
+static gboolean was_inlined(const Site *site, const Instruction *entry, const Operation *call)
 {
-    const double before = function_called_share(spot->base.code->records, entry->host),
-                 after = function_called_share(spot->cell.code->records, entry->host);
+    const double before = function_called_share(site->base.code->records, entry->host),
+                 after = function_called_share(site->cell.code->records, entry->host);
     if (!isnan(before))
         return after - before >= LEAST_MOVE && entry->file;
     // Its lines may draw no sample, or another compiler may spell its name another way. Then the
     // line that calls it must have made fewer calls.
-    return call && spot->base.regions->len &&
-           count_at_place(&spot->base, CALLS, call->place) <
-               count_at_place(&spot->cell, CALLS, call->place) &&
-           !calls_too(&spot->base, call, CALLS) &&
-           !builds_find_other_source(spot->contrast->base, spot->contrast->cell);
+    return call && site->base.regions->len &&
+           count_on_line(&site->base, CALLS, call->source_line) <
+               count_on_line(&site->cell, CALLS, call->source_line) &&
+           !calls_too(&site->base, call, CALLS) &&
+           !builds_find_other_source(site->contrast->base, site->contrast->cell);
 }
 
 static const Operation *find_hottest_call(const MachineCode *code, guint symbol)
@@ -64,7 +63,7 @@ static const Operation *find_hottest_call(const MachineCode *code, guint symbol)
     return hottest;
 }
 
-static Weight weigh_indirect_calls(const SpotSide *side)
+static Weight weigh_indirect_calls(const SiteSide *side)
 {
     Weight weight = {0};
     for (guint i = 0; i < side->operations->len; i++)
@@ -98,198 +97,249 @@ static gboolean is_only_inlined(const MachineCode *base, const Instruction *entr
     return inlined;
 }
 
-static void add_lost_inlining(const Spot *spot, guint symbol, const Operation *call, double time,
-                              Sign *sign)
+static void add_lost_inlining(const Site *site, guint symbol, const Operation *call, double time,
+                              Evidence *evidence)
 {
-    const MachineCode *code = spot->cell.code;
+    const MachineCode *code = site->cell.code;
     const Region *body = code_region(code, symbol);
     const Instruction *entry = region_start(code, body);
-    if (!was_inlined(spot, entry, call))
+    if (!was_inlined(site, entry, call))
         return;
-    sign->time += time + (call ? code_block(code, call->block)->time : 0);
-    if (sign->at)
+    evidence->time += time + (call ? code_block(code, call->block)->time : 0);
+    if (evidence->at)
         return;
-    sign->at = call ? call : code_operation(code, code_block(code, body->header)->first);
-    sign->other = entry->host;
+    evidence->at = call ? call : code_operation(code, code_block(code, body->header)->first);
+    evidence->other = entry->host;
     if (!file_is_system_header(entry->file) || !call) {
-        sign->function = entry->host;
-        sign->file = entry->function == entry->host ? entry->file : NULL;
+        evidence->function = entry->host;
+        evidence->file = entry->function == entry->host ? entry->file : NULL;
     }
 }
 
 // Adds up the time outside loops of the functions that are no longer inlined, and of the blocks
 // that call them: a call costs little where the callee loops for long.
-gboolean find_lost_inlining(const Spot *spot, Sign *sign)
+static gboolean find_lost_inlining(const Site *site, Evidence *evidence)
 {
-    const MachineCode *code = spot->cell.code;
+    const MachineCode *code = site->cell.code;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < spot->cell.regions->len; i++) {
-        const guint symbol = side_region(&spot->cell, i)->symbol;
+    for (guint i = 0; i < site->cell.regions->len; i++) {
+        const guint symbol = side_region(&site->cell, i)->symbol;
         if (!g_hash_table_add(seen, (gpointer)code_region(code, symbol)))
             continue;
         const Operation *call = find_hottest_call(code, symbol);
-        add_lost_inlining(spot, symbol, call ? call : weigh_indirect_calls(&spot->cell).hottest,
-                          own_time(code, symbol), sign);
+        add_lost_inlining(site, symbol, call ? call : weigh_indirect_calls(&site->cell).hottest,
+                          own_time(code, symbol), evidence);
     }
-    // A callee of several loops is in the spot of only one.
-    for (guint i = 0; i < spot->cell.operations->len; i++) {
-        const Operation *call = side_operation(&spot->cell, i);
+    // A callee of several loops is in the site of only one.
+    for (guint i = 0; i < site->cell.operations->len; i++) {
+        const Operation *call = side_operation(&site->cell, i);
         if (!operation_is(call, CALLS) || call->callee == NO_INDEX)
             continue;
         const Region *body = code_region(code, (guint)call->callee);
         if (call == find_hottest_call(code, (guint)call->callee) &&
             g_hash_table_add(seen, (gpointer)body) &&
-            is_only_inlined(spot->base.code, region_start(code, body), call))
-            add_lost_inlining(spot, (guint)call->callee, call, 0, sign);
+            is_only_inlined(site->base.code, region_start(code, body), call))
+            add_lost_inlining(site, (guint)call->callee, call, 0, evidence);
     }
-    return sign->at != NULL;
+    return evidence->at != NULL;
 }
 
-static gboolean has_new(const Spot *spot, guint classes)
+static gboolean has_new(const Site *site, guint classes)
 {
-    return weight_is_new(weigh(&spot->cell, classes), weigh(&spot->base, classes));
+    return weight_is_new(weigh(&site->cell, classes), weigh(&site->base, classes));
 }
 
 // Whether knowing its arguments is what the base's code owes its speed to. Only that rids code of a
 // division or an indirect call; anything else could as well come of another flag.
-static gboolean may_need_arguments(const Spot *spot)
+static gboolean may_need_arguments(const Site *site)
 {
-    const Contrast *contrast = spot->contrast;
+    const Contrast *contrast = site->contrast;
     return builds_share_family(contrast->base, contrast->cell) &&
-           (has_new(spot, CLASS_DIVISION) || has_new(spot, CLASS_INDIRECT) ||
+           (has_new(site, CLASS_DIVISION) || has_new(site, CLASS_INDIRECT) ||
             builds_differ_only_in(contrast->base, contrast->cell, ABOUT_CALLS));
 }
 
 // Where such flags are all that differs and the code did change, nothing more need show.
-static double time_by_default(const Spot *spot)
+static double time_by_default(const Site *site)
 {
-    const CellResults *base = spot->contrast->base, *cell = spot->contrast->cell;
+    const CellResults *base = site->contrast->base, *cell = site->contrast->cell;
     return base->outcome.compiler_version == cell->outcome.compiler_version &&
                    base->outcome.trained == cell->outcome.trained &&
-                   builds_differ_only_in(base, cell, ABOUT_CALLS) &&
-                   spot_side_find_twin(&spot->base, spot->cell.code,
-                                       index_at(spot->cell.regions, 0)) == NO_INDEX
-               ? WORTH_OF_CONTEXT * spot->growth
+                   builds_differ_only_in(base, cell, ABOUT_CALLS) && !site_has_same_code(site)
+               ? WORTH_OF_CONTEXT * site->growth
                : 0;
 }
 
 // However seldom it is called, it no longer knows what its caller does about its arguments.
-gboolean find_lost_context(const Spot *spot, Sign *sign)
+static gboolean find_lost_context(const Site *site, Evidence *evidence)
 {
-    const Contrast *contrast = spot->contrast;
+    const Contrast *contrast = site->contrast;
     const gboolean found =
         contrast->base->outcome.compiler_version == contrast->cell->outcome.compiler_version &&
-        may_need_arguments(spot) && find_lost_inlining(spot, sign);
-    sign->time = time_by_default(spot);
+        may_need_arguments(site) && find_lost_inlining(site, evidence);
+    evidence->time = time_by_default(site);
     return found;
 }
 
-gboolean find_lost_clone(const Spot *spot, Sign *sign)
+static gboolean find_lost_clone(const Site *site, Evidence *evidence)
 {
-    if (!may_need_arguments(spot))
+    if (!may_need_arguments(site))
         return FALSE;
-    for (guint i = 0; i < spot->base.regions->len; i++) {
-        const Instruction *start = region_start(spot->base.code, side_region(&spot->base, i));
-        const guint before = function_count_clones(spot->base.code->records, start->host),
-                    after = function_count_clones(spot->cell.code->records, start->host);
-        for (guint j = 0; after < before && j < spot->cell.operations->len; j++) {
-            const Operation *operation = side_operation(&spot->cell, j);
+    for (guint i = 0; i < site->base.regions->len; i++) {
+        const Instruction *start = side_start(&site->base, i);
+        const guint before = function_count_specialised(site->base.code->records, start->host),
+                    after = function_count_specialised(site->cell.code->records, start->host);
+        for (guint j = 0; after < before && j < site->cell.operations->len; j++) {
+            const Operation *operation = side_operation(&site->cell, j);
             if (strcmp(operation->row->host, start->host) != 0)
                 continue;
             // The loss is then in what the clone had inlined, if anything.
-            Sign inlining = {0};
-            *sign = find_lost_inlining(spot, &inlining)
-                        ? inlining
-                        : (Sign){.at = operation, .function = operation->row->host};
-            *sign = (Sign){time_by_default(spot), sign->at,         sign->function, sign->file,
-                           start->host,           .before = before, .after = after};
+            Evidence inlining = {0};
+            *evidence = find_lost_inlining(site, &inlining)
+                            ? inlining
+                            : (Evidence){.at = operation, .function = operation->row->host};
+            *evidence = (Evidence){time_by_default(site), evidence->at, evidence->function,
+                                   evidence->file,        start->host,  .before = before,
+                                   .after = after};
             return TRUE;
         }
     }
     return FALSE;
 }
 
-gboolean find_interposition(const Spot *spot, Sign *sign)
+static gboolean find_interposition(const Site *site, Evidence *evidence)
 {
-    const Weight calls = weigh_new_calls(&spot->cell, &spot->base, CLASS_INTERPOSED);
+    const Weight calls = weigh_new_calls(&site->cell, &site->base, CLASS_INTERPOSED);
     if (calls.count == 0)
         return FALSE;
-    *sign = (Sign){calls.stall, calls.hottest, .other = calls.hottest->target_name};
+    *evidence = (Evidence){calls.stall, calls.hottest, .other = calls.hottest->target_name};
     if (calls.hottest->callee != NO_INDEX) {
         const Instruction *entry = region_start(
-            spot->cell.code, code_region(spot->cell.code, (guint)calls.hottest->callee));
-        sign->function = file_is_system_header(entry->file) ? NULL : entry->host;
-        sign->file = entry->function == entry->host ? entry->file : NULL;
+            site->cell.code, code_region(site->cell.code, (guint)calls.hottest->callee));
+        evidence->function = file_is_system_header(entry->file) ? NULL : entry->host;
+        evidence->file = entry->function == entry->host ? entry->file : NULL;
     }
     // A call that may be bound elsewhere cannot be inlined.
-    Sign inlining = {0};
-    if (find_lost_inlining(spot, &inlining) && operation_is(inlining.at, CLASS_INTERPOSED))
-        sign->time += inlining.time;
+    Evidence inlining = {0};
+    if (find_lost_inlining(site, &inlining) && operation_is(inlining.at, CLASS_INTERPOSED))
+        evidence->time += inlining.time;
     return TRUE;
 }
 
-gboolean find_indirect_call(const Spot *spot, Sign *sign)
+static gboolean find_indirect_call(const Site *site, Evidence *evidence)
 {
-    const MachineCode *code = spot->cell.code;
-    const Weight calls = weigh_indirect_calls(&spot->cell);
+    const MachineCode *code = site->cell.code;
+    const Weight calls = weigh_indirect_calls(&site->cell);
     // Where PGO guessed the target, the base keeps the call for the few times that it is wrong.
     const double most_left = 0.25;
-    if (calls.count == 0 || spot->base.regions->len == 0 ||
-        weigh_indirect_calls(&spot->base).density > most_left * calls.density)
+    if (calls.count == 0 || site->base.regions->len == 0 ||
+        weigh_indirect_calls(&site->base).density > most_left * calls.density)
         return FALSE;
-    *sign =
-        (Sign){code_block(code, calls.hottest->block)->time, calls.hottest, .after = calls.count};
+    *evidence = (Evidence){code_block(code, calls.hottest->block)->time, calls.hottest,
+                           .after = calls.count};
     // What no direct call reaches, an indirect one does.
-    for (guint i = 0; i < spot->cell.regions->len; i++) {
-        const Region *body = side_region(&spot->cell, i);
+    for (guint i = 0; i < site->cell.regions->len; i++) {
+        const Region *body = side_region(&site->cell, i);
         const Operation *direct =
             region_is_loop(body) ? NULL : find_hottest_call(code, body->symbol);
         if (!region_is_loop(body) && (!direct || !code_block(code, direct->block)->runs))
-            sign->time += body->time;
+            evidence->time += body->time;
     }
     return TRUE;
 }
 
 // The values that live across a call go through the stack, which can cost more than the call.
-static double forced_spill_time(const Spot *spot, const Operation *call)
+static double forced_spill_time(const Site *site, const Operation *call)
 {
     const double least_share = 0.25;
-    const MachineCode *code = spot->cell.code;
-    Sign spills = {0};
-    return find_spills(spot, &spills) && region_of(code, spills.at) == region_of(code, call) &&
+    const MachineCode *code = site->cell.code;
+    Evidence spills = {0};
+    return find_spills(site, &spills) && region_of(code, spills.at) == region_of(code, call) &&
                    code_block(code, call->block)->time + call->callee_time >=
                        least_share * code_block(code, spills.at->block)->time
                ? spills.time
                : 0;
 }
 
-static double time_at_place(const SpotSide *side, guint place)
+static double time_on_line(const SiteSide *side, guint source_line)
 {
     double time = 0;
     for (guint i = 0; i < side->operations->len; i++) {
         const Operation *operation = side_operation(side, i);
-        time += operation->place == place ? operation->time + operation->callee_time : 0;
+        time +=
+            operation->source_line == source_line ? operation->time + operation->callee_time : 0;
     }
     return time;
 }
 
-gboolean find_library_call(const Spot *spot, Sign *sign)
+static gboolean find_library_call(const Site *site, Evidence *evidence)
 {
-    const Weight calls = weigh_new_calls(&spot->cell, &spot->base, CLASS_LIBRARY_CALL),
-                 replaced = weigh_new_calls(&spot->base, &spot->cell, CLASS_LIBRARY_CALL);
-    Sign hoisted = {0};
-    if (calls.count == 0 || spot->base.regions->len == 0 ||
+    const Weight calls = weigh_new_calls(&site->cell, &site->base, CLASS_LIBRARY_CALL),
+                 replaced = weigh_new_calls(&site->base, &site->cell, CLASS_LIBRARY_CALL);
+    Evidence hoisted = {0};
+    if (calls.count == 0 || site->base.regions->len == 0 ||
         replaced.stall > MOST_REPLACED * calls.stall ||
-        (find_hoisted_call(spot, &hoisted) &&
+        (find_hoisted_call(site, &hoisted) &&
          hoisted.at->target_name == calls.hottest->target_name))
         return FALSE;
     // The instructions that it replaced may have taken as long.
-    const guint place = calls.hottest->place;
+    const guint source_line = calls.hottest->source_line;
     const double others = calls.stall - calls.hottest->callee_time,
-                 growth =
-                     time_at_place(&spot->cell, place) + others - time_at_place(&spot->base, place);
-    *sign = (Sign){CLAMP(growth, 0, calls.stall - replaced.stall) +
-                       forced_spill_time(spot, calls.hottest),
-                   calls.hottest, .other = calls.hottest->target_name};
+                 growth = time_on_line(&site->cell, source_line) + others -
+                          time_on_line(&site->base, source_line);
+    *evidence = (Evidence){CLAMP(growth, 0, calls.stall - replaced.stall) +
+                               forced_spill_time(site, calls.hottest),
+                           calls.hottest, .other = calls.hottest->target_name};
     return TRUE;
 }
+
+#define NOT_INLINED                                                                                \
+    "{other} is no longer inlined{at}", "{other} is no longer inlined",                            \
+        .title = "{other} no longer inlined", .topic = REMARK_INLINING,                            \
+        .slow_says = "did not inline|not inlined|not be inlined", .gains = CLASS_CALL
+
+// clang-format off
+const CauseType lost_clone_cause = {
+    "lost-clone", DIFFERS_IN_CODE,
+    RULES({find_lost_clone, "{other} lost a clone ({before} became {after})",
+           .title = "{other} lost a clone",
+           .leads_to = EFFECTS_OF_ARGUMENTS | CAUSES(LOST_INLINING), .is_decision = TRUE,
+           .topic = REMARK_CLONING, .slow_says = "under the threshold", .fast_says = ""}),
+    .caused_by = "-fno-ipa-cp*", .prevented_by = "-flto* -fwhole-program -fipa-cp-clone",
+    .options = "ipa-?cp|clone|specializ|funcspec", .passes = "ipa-(cp|sra)|ipsccp",
+    .typical_pass = "ipa-cp"};
+
+const CauseType interposition_cause = {
+    "interposition", DIFFERS_IN_CODE,
+    RULES({find_interposition, "{other} is called through the PLT{at}, from within its own library",
+           .title = "{other} called through the PLT",
+           .leads_to = EFFECTS_OF_ARGUMENTS | EFFECTS_OF_SAVING | CAUSES(LOST_INLINING),
+           .topic = REMARK_INLINING, .slow_says = "overwritten|interpos", .gains = CLASS_CALL}),
+    .options = "interpos|plt|pic|visibility", .typical_pass = "ipa-visibility"};
+
+const CauseType indirect_call_cause = {
+    "indirect-call", DIFFERS_IN_CODE,
+    RULES({find_indirect_call, "the call{at} is indirect, where it was direct or inlined",
+           "the call{at} is indirect", .title = "indirect call in {function}",
+           .leads_to = EFFECTS_OF_CALL | CAUSES(LOST_INLINING), .gains = CLASS_INDIRECT}),
+    .caused_by = "-fno-devirtualize* -fno-indirect-inlining",
+    .prevented_by = "-flto* -fwhole-program*", .options = "devirt|indirect|icp|ipa-cp",
+    .passes = "ipa-(cp|devirt|inline)|pgo-icall-prom|inline", .typical_pass = "ipa-devirt"};
+
+const CauseType lost_inlining_cause = {
+    "lost-inlining", DIFFERS_IN_CODE,
+    RULES({find_lost_inlining, NOT_INLINED, .leads_to = EFFECTS_OF_CALL | CAUSES(DIVISION)},
+          {find_lost_context, NOT_INLINED, .leads_to = EFFECTS_OF_ARGUMENTS, .is_decision = TRUE}),
+    .caused_by = "-fno-*inlin*", .prevented_by = "-flto* -fwhole-program", .options = "inlin",
+    .passes = "ipa-inline|tree-(einline|fnsplit)|inline", .typical_pass = "ipa-inline"};
+
+const CauseType library_call_cause = {
+    "library-call", DIFFERS_IN_CODE,
+    RULES({find_library_call, "a call to {other}{at} stands where there were instructions",
+           .title = "{function} now calls {other}", .leads_to = EFFECTS_OF_CALL,
+           .gains = CLASS_CALL}),
+    .caused_by = "-fno-builtin* -ffreestanding -mstringop-strategy=libcall " STRICT_MATH,
+    .prevented_by = MORE_INSTRUCTIONS " " LOOSE_MATH,
+    .options = "idiom|builtin|pattern|stringop|mem(cpy|set|cmp)|errno",
+    .passes = "tree-ldist|rtl-expand|loop-idiom|partially-inline-libcalls"};
+// clang-format on

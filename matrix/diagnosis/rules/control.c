@@ -5,7 +5,7 @@
 
 // After a misprediction, samples fall on this many instructions of the right path.
 enum { REFILL_LENGTH = 4 };
-// How much of a spot's growth an exchange of branch and select is taken to account for, when
+// How much of a site's growth an exchange of branch and select is taken to account for, when
 // neither the samples nor the chain show more.
 #define WORTH_OF_EXCHANGE 0.4
 
@@ -28,23 +28,24 @@ static gboolean is_choice(const MachineCode *code, const Operation *operation)
     return stays;
 }
 
-static guint count_choices_at(const SpotSide *side, guint place)
+static guint count_choices_on(const SiteSide *side, guint source_line)
 {
     guint count = 0;
     for (guint i = 0; i < side->operations->len; i++)
-        count += side_operation(side, i)->place == place &&
+        count += side_operation(side, i)->source_line == source_line &&
                  is_choice(side->code, side_operation(side, i));
     return count;
 }
 
-static gboolean is_new_branch(const SpotSide *side, const SpotSide *other,
+static gboolean is_new_branch(const SiteSide *side, const SiteSide *other,
                               const Operation *operation)
 {
     if (!operation_is(operation, CLASS_BRANCH) || operation_is(operation, CLASS_INVARIANT))
         return FALSE;
-    return count_at_place(other, CLASS_BRANCH, operation->place) == 0 ||
-           (is_choice(side->code, operation) && count_choices_at(other, operation->place) == 0 &&
-            count_at_place(other, CLASS_SELECT, operation->place) > 0);
+    return count_on_line(other, CLASS_BRANCH, operation->source_line) == 0 ||
+           (is_choice(side->code, operation) &&
+            count_choices_on(other, operation->source_line) == 0 &&
+            count_on_line(other, CLASS_SELECT, operation->source_line) > 0);
 }
 
 static gboolean goes_both_ways(const MachineCode *code, const BasicBlock *block)
@@ -53,7 +54,7 @@ static gboolean goes_both_ways(const MachineCode *code, const BasicBlock *block)
            code_block(code, index_at(block->successors, 1))->runs;
 }
 
-static Weight weigh_table_jumps(const SpotSide *side)
+static Weight weigh_table_jumps(const SiteSide *side)
 {
     Weight weight = {0};
     for (guint i = 0; i < side->operations->len; i++)
@@ -69,14 +70,14 @@ static guint count_selects_like(const MachineCode *code, const Operation *select
     guint count = 0;
     for (guint i = 0; i < code->operations->len; i++) {
         const Operation *operation = code_operation(code, i);
-        count += operation->place == select->place && operation->row->host == select->row->host &&
-                 operation_is(operation, CLASS_SELECT);
+        count += operation->source_line == select->source_line &&
+                 operation->row->host == select->row->host && operation_is(operation, CLASS_SELECT);
     }
     return count;
 }
 
 // In a large function the two sides' hot parts may differ, though their code does not.
-static gboolean has_select_of_its_own(const SpotSide *side, const SpotSide *other)
+static gboolean has_select_of_its_own(const SiteSide *side, const SiteSide *other)
 {
     for (guint i = 0; i < side->operations->len; i++) {
         const Operation *select = side_operation(side, i);
@@ -89,7 +90,7 @@ static gboolean has_select_of_its_own(const SpotSide *side, const SpotSide *othe
 
 // Whether `side` has selects that `other` lacks. Compilers give them different lines, so a line
 // without one shows nothing unless there are fewer in all.
-static gboolean has_more_selects(const SpotSide *side, const SpotSide *other)
+static gboolean has_more_selects(const SiteSide *side, const SiteSide *other)
 {
     const Weight own = weigh(side, CLASS_SELECT), others = weigh(other, CLASS_SELECT);
     return (weight_is_new(own, others) ||
@@ -97,75 +98,75 @@ static gboolean has_more_selects(const SpotSide *side, const SpotSide *other)
            has_select_of_its_own(side, other);
 }
 
-static gboolean find_new_branches(const Spot *spot, gboolean lost_select, Sign *sign)
+static gboolean find_new_branches(const Site *site, gboolean lost_select, Evidence *evidence)
 {
-    const SpotSide *cell = &spot->cell;
+    const SiteSide *cell = &site->cell;
     g_autoptr(GHashTable) counted = g_hash_table_new(NULL, NULL);
     double most = -1;
     for (guint i = 0; i < cell->operations->len; i++) {
         const Operation *branch = side_operation(cell, i);
         const BasicBlock *block = code_block(cell->code, branch->block);
-        if (!goes_both_ways(cell->code, block) || !is_new_branch(cell, &spot->base, branch) ||
+        if (!goes_both_ways(cell->code, block) || !is_new_branch(cell, &site->base, branch) ||
             (!lost_select && (!is_choice(cell->code, branch) ||
-                              !count_at_place(&spot->base, ANY_CLASS, branch->place))))
+                              !count_on_line(&site->base, ANY_CLASS, branch->source_line))))
             continue;
         double time = 0;
         for (guint j = 0; j < block->successors->len; j++) {
             BasicBlock *next = code_block(cell->code, index_at(block->successors, j));
             time += g_hash_table_add(counted, next) ? refill_time(cell->code, next) : 0;
         }
-        sign->time += time;
-        sign->at = time > most ? branch : sign->at;
+        evidence->time += time;
+        evidence->at = time > most ? branch : evidence->at;
         most = MAX(most, time);
     }
-    return sign->at != NULL;
+    return evidence->at != NULL;
 }
 
-static const char *name_selects(const SpotSide *side)
+static const char *name_selects(const SiteSide *side)
 {
     return weigh(side, CLASS_CONDITIONAL_MOVE).count ? "conditional move" : "branch-free select";
 }
 
-gboolean find_branch(const Spot *spot, Sign *sign)
+static gboolean find_branch(const Site *site, Evidence *evidence)
 {
     const gboolean found =
-        has_more_selects(&spot->base, &spot->cell) && find_new_branches(spot, TRUE, sign);
-    sign->time = MAX(sign->time, WORTH_OF_EXCHANGE * spot->growth);
-    sign->word = name_selects(&spot->base);
+        has_more_selects(&site->base, &site->cell) && find_new_branches(site, TRUE, evidence);
+    evidence->time = MAX(evidence->time, WORTH_OF_EXCHANGE * site->growth);
+    evidence->word = name_selects(&site->base);
     return found;
 }
 
 // Arithmetic or a table did the work.
-gboolean find_first_branch(const Spot *spot, Sign *sign)
+static gboolean find_first_branch(const Site *site, Evidence *evidence)
 {
-    for (guint i = 0; i < spot->base.operations->len; i++)
-        if (is_choice(spot->base.code, side_operation(&spot->base, i)) ||
-            operation_is(side_operation(&spot->base, i), CLASS_INDIRECT | CLASS_CALL))
+    for (guint i = 0; i < site->base.operations->len; i++)
+        if (is_choice(site->base.code, side_operation(&site->base, i)) ||
+            operation_is(side_operation(&site->base, i), CLASS_INDIRECT | CLASS_CALL))
             return FALSE;
-    return find_new_branches(spot, FALSE, sign);
+    return find_new_branches(site, FALSE, evidence);
 }
 
-gboolean find_select(const Spot *spot, Sign *sign)
+static gboolean find_select(const Site *site, Evidence *evidence)
 {
-    const Contrast *contrast = spot->contrast;
+    const Contrast *contrast = site->contrast;
     gboolean lost_branch = FALSE;
-    for (guint i = 0; i < spot->base.operations->len; i++)
-        lost_branch |= is_new_branch(&spot->base, &spot->cell, side_operation(&spot->base, i));
-    if (!lost_branch || !has_more_selects(&spot->cell, &spot->base))
+    for (guint i = 0; i < site->base.operations->len; i++)
+        lost_branch |= is_new_branch(&site->base, &site->cell, side_operation(&site->base, i));
+    if (!lost_branch || !has_more_selects(&site->cell, &site->base))
         return FALSE;
-    const Weight added = weigh_new(&spot->cell, &spot->base, CLASS_SELECT),
-                 selects = added.count ? added : weigh(&spot->cell, CLASS_SELECT);
+    const Weight added = weigh_new(&site->cell, &site->base, CLASS_SELECT),
+                 selects = added.count ? added : weigh(&site->cell, CLASS_SELECT);
     // Off the chain, the cost is that of working out both values.
     const double least = builds_share_family(contrast->base, contrast->cell)
-                             ? WORTH_OF_EXCHANGE * spot->growth
+                             ? WORTH_OF_EXCHANGE * site->growth
                              : selects.stall;
-    *sign = (Sign){MAX(chain_time_through(spot, CLASS_SELECT), least), selects.hottest,
-                   .word = name_selects(&spot->cell)};
+    *evidence = (Evidence){MAX(chain_time_through(site, CLASS_SELECT), least), selects.hottest,
+                           .word = name_selects(&site->cell)};
     return TRUE;
 }
 
 // The blocks that look the target up and jump, and the start of those that they reach.
-static double dispatch_time(const SpotSide *side)
+static double dispatch_time(const SiteSide *side)
 {
     double time = 0;
     for (guint i = 0; i < side->operations->len; i++) {
@@ -179,19 +180,52 @@ static double dispatch_time(const SpotSide *side)
     return time;
 }
 
-gboolean find_jump_table(const Spot *spot, Sign *sign)
+static gboolean find_jump_table(const Site *site, Evidence *evidence)
 {
-    const Weight jumps = weigh_table_jumps(&spot->cell);
-    *sign = (Sign){dispatch_time(&spot->cell), jumps.hottest, .after = jumps.count};
-    return jumps.count && spot->base.regions->len && weigh_table_jumps(&spot->base).count == 0;
+    const Weight jumps = weigh_table_jumps(&site->cell);
+    *evidence = (Evidence){dispatch_time(&site->cell), jumps.hottest, .after = jumps.count};
+    return jumps.count && site->base.regions->len && weigh_table_jumps(&site->base).count == 0;
 }
 
-gboolean find_merged_jumps(const Spot *spot, Sign *sign)
+static gboolean find_merged_jumps(const Site *site, Evidence *evidence)
 {
     enum { FEWEST_TO_MERGE = 3 };
-    const Weight before = weigh_table_jumps(&spot->base), after = weigh_table_jumps(&spot->cell);
-    *sign = (Sign){dispatch_time(&spot->cell), after.hottest, .before = before.count,
-                   .after = after.count};
+    const Weight before = weigh_table_jumps(&site->base), after = weigh_table_jumps(&site->cell);
+    *evidence = (Evidence){dispatch_time(&site->cell), after.hottest, .before = before.count,
+                           .after = after.count};
     return after.count && before.count >= FEWEST_TO_MERGE &&
            after.count * FEWEST_TO_MERGE <= before.count + 1;
 }
+
+#define SELECTING_PASSES                                                                           \
+    "tree-(phiopt|cselim)|rtl-ce|simplifycfg|codegenprepare|early-ifcvt|x86-cmov-conversion"
+
+// clang-format off
+const CauseType indirect_jump_cause = {
+    "indirect-jump", DIFFERS_IN_CODE,
+    RULES({find_jump_table, "there is a jump through a table{at} where there was none",
+           .title = "jump table in {function}", .gains = CLASS_INDIRECT},
+          {find_merged_jumps, "{before} indirect jumps were merged into {after}{at}",
+           .title = "dispatch jumps merged in {function}"}),
+    .options = "jump|switch|tail-(dup|merge)|goto|gcse",
+    .passes = "tree-(switchlower|iftoswitch)|rtl-(jump|compgotos)|simplifycfg|branch-folder|"
+              "(early-)?tailduplication"};
+
+const CauseType branch_cause = {
+    "branch", DIFFERS_IN_CODE,
+    RULES({find_branch, "the {word}{at} became a branch", .title = "{function} now branches",
+           .loses = CLASS_SELECT},
+          {find_first_branch, "there is a branch{at} where the code had none",
+           .title = "{function} now branches"}),
+    .caused_by = "-fno-if-conversion*",
+    .options = "cmov|select|if-?conv|phi|branch-cost|split-paths|thread|sink",
+    .passes = SELECTING_PASSES "|tree-(split-paths|tracer|thread|threadfull|sink)|jump-threading|"
+              "chr|select-optimize"};
+
+const CauseType select_cause = {
+    "select", DIFFERS_IN_CODE,
+    RULES({find_select, "the branch{at} became a {word}",
+           .title = "branch in {function} became a select", .leads_to = CAUSES(DEPENDENCY),
+           .gains = CLASS_SELECT}),
+    .options = "cmov|select|if-?conv|phi|branch-cost|specul|hoist", .passes = SELECTING_PASSES};
+// clang-format on

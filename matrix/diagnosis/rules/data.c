@@ -34,14 +34,15 @@ static gboolean may_be_same_work(const Operation *operation, const Operation *wa
         return operation->target_name == wanted->target_name && in_function;
     return (operation->name == wanted->name ||
             (operation->classes & wanted->classes & CLASS_DIVISION)) &&
-           (operation->row->line > 0 || !operation->row->file ? operation->place == wanted->place
-                                                              : in_function);
+           (operation->row->line > 0 || !operation->row->file
+                ? operation->source_line == wanted->source_line
+                : in_function);
 }
 
 // Whether the base has that call, or that instruction from that line, and only in fewer loops.
-static gboolean was_outside(const Spot *spot, const Operation *wanted)
+static gboolean was_outside(const Site *site, const Operation *wanted)
 {
-    const MachineCode *code = spot->base.code;
+    const MachineCode *code = site->base.code;
     gboolean found = FALSE;
     for (guint i = 0; i < code->operations->len; i++) {
         const Operation *operation = code_operation(code, i);
@@ -50,7 +51,7 @@ static gboolean was_outside(const Spot *spot, const Operation *wanted)
         // Inlining adds the caller's loops to the count.
         const gboolean is_inside =
             g_strcmp0(operation->row->host, wanted->row->host) == 0
-                ? loop_depth(code, operation) >= loop_depth(spot->cell.code, wanted)
+                ? loop_depth(code, operation) >= loop_depth(site->cell.code, wanted)
                 : operation_is(operation, CLASS_INVARIANT);
         if (is_inside)
             return FALSE;
@@ -59,11 +60,11 @@ static gboolean was_outside(const Spot *spot, const Operation *wanted)
     return found;
 }
 
-// The time of a call to one of the program's own functions is in that function's spot.
-gboolean find_hoisted_call(const Spot *spot, Sign *sign)
+// The time of a call to one of the program's own functions is in that function's site.
+gboolean find_hoisted_call(const Site *site, Evidence *evidence)
 {
-    const MachineCode *code = spot->cell.code;
-    const guint symbol = side_region(&spot->cell, 0)->symbol;
+    const MachineCode *code = site->cell.code;
+    const guint symbol = side_region(&site->cell, 0)->symbol;
     Weight weight = {0};
     for (guint i = 0; i < code->operations->len; i++) {
         const Operation *operation = code_operation(code, i);
@@ -71,17 +72,17 @@ gboolean find_hoisted_call(const Spot *spot, Sign *sign)
             operation_is(operation, CLASS_INDIRECT))
             continue;
         const gboolean leads_here = operation->callee == (int)symbol;
-        if ((leads_here || g_ptr_array_find(spot->cell.operations, operation, NULL)) &&
-            was_outside(spot, operation)) {
-            weight_add(&weight, &spot->cell, operation);
-            weight.stall += leads_here ? spot->growth : 0;
+        if ((leads_here || g_ptr_array_find(site->cell.operations, operation, NULL)) &&
+            was_outside(site, operation)) {
+            weight_add(&weight, &site->cell, operation);
+            weight.stall += leads_here ? site->growth : 0;
         }
     }
-    *sign = (Sign){time_at(weight), weight.hottest, .after = weight.count};
+    *evidence = (Evidence){time_at(weight), weight.hottest, .after = weight.count};
     return weight.count > 0;
 }
 
-static Weight weigh_invariants(const SpotSide *side)
+static Weight weigh_invariants(const SiteSide *side)
 {
     Weight weight = {0};
     for (guint i = 0; i < side->operations->len; i++)
@@ -92,17 +93,18 @@ static Weight weigh_invariants(const SpotSide *side)
 }
 
 // Many cheap instructions cost by their number, or by the chain that they lengthen.
-static gboolean find_many(const Spot *spot, guint classes, Weight before, Weight after, Sign *sign)
+static gboolean find_many(const Site *site, guint classes, Weight before, Weight after,
+                          Evidence *evidence)
 {
-    *sign = (Sign){MAX(MAX(after.stall - before.stall, after.spread - before.spread),
-                       chain_time_through(spot, classes)),
-                   after.hottest, .before = before.count, .after = after.count};
-    return spot->base.regions->len && weight_is_new(after, before) &&
+    *evidence = (Evidence){MAX(MAX(after.stall - before.stall, after.spread - before.spread),
+                               chain_time_through(site, classes)),
+                           after.hottest, .before = before.count, .after = after.count};
+    return site->base.regions->len && weight_is_new(after, before) &&
            after.density - before.density >= LEAST_DENSITY;
 }
 
 // Sharing code between two paths can make a cycle that is no loop of the source's.
-static gboolean has_loop(const SpotSide *side)
+static gboolean has_loop(const SiteSide *side)
 {
     for (guint i = 0; i < side->regions->len; i++)
         if (region_is_loop(side_region(side, i)))
@@ -110,53 +112,53 @@ static gboolean has_loop(const SpotSide *side)
     return FALSE;
 }
 
-gboolean find_lost_hoisting(const Spot *spot, Sign *sign)
+static gboolean find_lost_hoisting(const Site *site, Evidence *evidence)
 {
-    return has_loop(&spot->base) && find_many(spot, CLASS_INVARIANT, weigh_invariants(&spot->base),
-                                              weigh_invariants(&spot->cell), sign);
+    return has_loop(&site->base) && find_many(site, CLASS_INVARIANT, weigh_invariants(&site->base),
+                                              weigh_invariants(&site->cell), evidence);
 }
 
-gboolean find_spills(const Spot *spot, Sign *sign)
+gboolean find_spills(const Site *site, Evidence *evidence)
 {
     const guint classes = CLASS_SPILL | CLASS_RELOAD | CLASS_SAVE;
-    return find_many(spot, classes, weigh(&spot->base, classes), weigh(&spot->cell, classes),
-                     sign) &&
-           sign->after > sign->before;
+    return find_many(site, classes, weigh(&site->base, classes), weigh(&site->cell, classes),
+                     evidence) &&
+           evidence->after > evidence->before;
 }
 
-static gboolean find_new(const Spot *spot, guint classes, Sign *sign)
+static gboolean find_new(const Site *site, guint classes, Evidence *evidence)
 {
-    const Weight added = weigh_new(&spot->cell, &spot->base, classes);
+    const Weight added = weigh_new(&site->cell, &site->base, classes);
     // The same instruction may only have been given another line.
-    const Weight dropped = weigh_new(&spot->base, &spot->cell, classes);
-    *sign = (Sign){MAX(time_at(added), chain_time_through(spot, classes)), added.hottest,
-                   .after = added.count};
-    return spot->base.regions->len && weight_is_new(added, dropped);
+    const Weight dropped = weigh_new(&site->base, &site->cell, classes);
+    *evidence = (Evidence){MAX(time_at(added), chain_time_through(site, classes)), added.hottest,
+                           .after = added.count};
+    return site->base.regions->len && weight_is_new(added, dropped);
 }
 
-gboolean find_string_instruction(const Spot *spot, Sign *sign)
+static gboolean find_string_instruction(const Site *site, Evidence *evidence)
 {
-    return find_new(spot, CLASS_STRING, sign);
+    return find_new(site, CLASS_STRING, evidence);
 }
 
-gboolean find_division(const Spot *spot, Sign *sign)
+gboolean find_division(const Site *site, Evidence *evidence)
 {
-    return find_new(spot, CLASS_DIVISION, sign);
+    return find_new(site, CLASS_DIVISION, evidence);
 }
 
 // Such as a quotient and a remainder that one division gave, or three that one reciprocal served.
-gboolean find_more_divisions(const Spot *spot, Sign *sign)
+static gboolean find_more_divisions(const Site *site, Evidence *evidence)
 {
     // Unrolling multiplies all the other instructions too.
     const double most_for_the_rest = 1.4;
-    const Weight before = weigh(&spot->base, CLASS_DIVISION),
-                 after = weigh(&spot->cell, CLASS_DIVISION);
+    const Weight before = weigh(&site->base, CLASS_DIVISION),
+                 after = weigh(&site->cell, CLASS_DIVISION);
     if (before.count == 0 || after.count < 2 * before.count ||
-        weigh(&spot->base, CLASS_VECTOR).count > weigh(&spot->cell, CLASS_VECTOR).count)
+        weigh(&site->base, CLASS_VECTOR).count > weigh(&site->cell, CLASS_VECTOR).count)
         return FALSE;
-    *sign = (Sign){after.stall - before.stall, after.hottest, .before = before.count,
-                   .after = after.count};
-    return spot->cell.operations->len <= most_for_the_rest * spot->base.operations->len;
+    *evidence = (Evidence){after.stall - before.stall, after.hottest, .before = before.count,
+                           .after = after.count};
+    return site->cell.operations->len <= most_for_the_rest * site->base.operations->len;
 }
 
 // The wait shows on the first instruction that is not done by then, a little after the load.
@@ -169,60 +171,139 @@ static double wait_after(const MachineCode *code, const Operation *load)
     return time;
 }
 
-static void add_blocked_loads(const SpotSide *side, const Turn *turn, GHashTable *seen, Sign *sign)
+static void add_blocked_loads(const SiteSide *side, const Iteration *iteration, GHashTable *seen,
+                              Evidence *evidence)
 {
     for (guint i = 0; i < side->operations->len; i++) {
         const Operation *load = side_operation(side, i),
-                        *store = g_hash_table_lookup(turn->blocked, load);
+                        *store = g_hash_table_lookup(iteration->blocked, load);
         if (!store || !g_hash_table_add(seen, (gpointer)load))
             continue;
-        sign->time += wait_after(side->code, load);
-        if (!sign->at || wait_after(side->code, load) > wait_after(side->code, sign->at))
-            *sign = (Sign){sign->time, load, .other = users_row(side->code, store)->function,
+        evidence->time += wait_after(side->code, load);
+        if (!evidence->at || wait_after(side->code, load) > wait_after(side->code, evidence->at))
+            *evidence =
+                (Evidence){evidence->time, load, .other = users_row(side->code, store)->function,
                            .before = store->bytes, .after = load->bytes};
     }
 }
 
 // The stores may be in the loop around the one that loads.
-static Sign find_blocked_loads(const SpotSide *side)
+static Evidence find_blocked_loads(const SiteSide *side)
 {
     enum { MOST_REGIONS = 3 };
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    Sign sign = {0};
-    for (guint i = 0; side->turn && i < MIN(side->regions->len, MOST_REGIONS); i++) {
+    Evidence evidence = {0};
+    for (guint i = 0; side->iteration && i < MIN(side->regions->len, MOST_REGIONS); i++) {
         const int regions[] = {(int)index_at(side->regions, i), side_region(side, i)->parent};
         for (gsize j = 0; j < G_N_ELEMENTS(regions) && regions[j] != NO_INDEX; j++) {
             for (Arms arms = ARMS_SAMPLED; arms <= ARMS_LONGEST; arms++) {
-                g_autoptr(Turn) turn = turn_new(side->code, (guint)regions[j], arms);
-                add_blocked_loads(side, turn, seen, &sign);
+                g_autoptr(Iteration) iteration = iteration_new(side->code, (guint)regions[j], arms);
+                add_blocked_loads(side, iteration, seen, &evidence);
             }
         }
     }
-    return sign;
+    return evidence;
 }
 
-gboolean find_blocked_load(const Spot *spot, Sign *sign)
+gboolean find_blocked_load(const Site *site, Evidence *evidence)
 {
-    *sign = find_blocked_loads(&spot->cell);
-    return sign->at && spot->base.regions->len &&
-           find_blocked_loads(&spot->base).time / spot->base.time <
-               sign->time / spot->cell.time / 2;
+    *evidence = find_blocked_loads(&site->cell);
+    return evidence->at && site->base.regions->len &&
+           find_blocked_loads(&site->base).time / site->base.time <
+               evidence->time / site->cell.time / 2;
 }
 
-gboolean find_false_dependency(const Spot *spot, Sign *sign)
+static gboolean find_false_dependency(const Site *site, Evidence *evidence)
 {
-    sign->time = chain_time(spot, &sign->before, &sign->after);
-    sign->at = sign->time > 0 ? spot->cell.turn->false_link : NULL;
-    return sign->at && !spot->base.turn->false_link;
+    evidence->time = chain_time(site, &evidence->before, &evidence->after);
+    evidence->at = evidence->time > 0 ? site->cell.iteration->false_link : NULL;
+    return evidence->at && !site->base.iteration->false_link;
 }
 
-gboolean find_longer_chain(const Spot *spot, Sign *sign)
+static gboolean find_longer_chain(const Site *site, Evidence *evidence)
 {
-    sign->time = chain_time(spot, &sign->before, &sign->after);
+    evidence->time = chain_time(site, &evidence->before, &evidence->after);
     Weight chain = {0};
-    for (guint i = 0; sign->time > 0 && i < spot->cell.operations->len; i++)
-        if (g_hash_table_contains(spot->cell.turn->chain, side_operation(&spot->cell, i)))
-            weight_add(&chain, &spot->cell, side_operation(&spot->cell, i));
-    sign->at = chain.hottest;
+    for (guint i = 0; evidence->time > 0 && i < site->cell.operations->len; i++)
+        if (g_hash_table_contains(site->cell.iteration->chain, side_operation(&site->cell, i)))
+            weight_add(&chain, &site->cell, side_operation(&site->cell, i));
+    evidence->at = chain.hottest;
     return chain.count > 0;
 }
+
+#define MOVING_PASSES "tree-(lim|pre)|instcombine|licm|gvn|early-machinelicm|machine-sink"
+#define NOT_FORWARDED "cannot be forwarded from a store in {other}, which covers only part of it"
+
+// clang-format off
+const CauseType lost_hoisting_cause = {
+    "lost-hoisting", DIFFERS_IN_CODE,
+    RULES({find_hoisted_call,
+           "{instruction}{at} has moved into a loop, where its operands never change",
+           .title = "invariant work in a loop of {function}",
+           .leads_to = CAUSES(DIVISION) | CAUSES(MORE_WORK) | CAUSES(LOST_VECTORS) | CAUSES(SPILLS),
+           .tried_before = CAUSE_LIBRARY_CALL},
+          {find_lost_hoisting,
+           "work that stood outside the loop, such as the {instruction}{at}, is now done on every "
+           "turn", "invariant work is done on every turn",
+           .title = "invariant work in a loop of {function}", .leads_to = CAUSES(DEPENDENCY)}),
+    .caused_by = "-fno-strict-aliasing -fno-tree-loop-im -fno-move-loop-* -fno-unswitch-loops "
+                 "-fno-tree-pre " STRICT_MATH,
+    .prevented_by = LOOSE_MATH,
+    .options = "licm|hoist|loop-im|invariant|alias|sink|pre\\b|unswitch",
+    .passes = MOVING_PASSES "|tree-unswitch|rtl-loop2_invariant|simple-loop-unswitch",
+    .typical_pass = "tree-lim"};
+
+const CauseType string_instruction_cause = {
+    "string-instruction", DIFFERS_IN_CODE,
+    RULES({find_string_instruction, "the code{at} became the string instruction {instruction}",
+           .title = "{instruction} in {function}",
+           .leads_to = CAUSES(DEPENDENCY) | CAUSES(STORE_FORWARDING), .gains = CLASS_STRING}),
+    .caused_by = "-mstringop-strategy=rep* -minline-all-stringops",
+    .options = "stringop|mem(cpy|set)|move-max|ermsb|fsrm", .passes = "tree-ldist|rtl-expand",
+    .typical_pass = "rtl-expand"};
+
+const CauseType division_cause = {
+    "division", DIFFERS_IN_CODE,
+    RULES({find_division, "there is a division{at} where there was none",
+           .title = "{function} now divides",
+           .leads_to = CAUSES(DEPENDENCY) | CAUSES(LOST_VECTORS), .gains = CLASS_DIVISION},
+          {find_more_divisions, "the hot code{at} has {after} divisions where it had {before}",
+           .title = "{function} divides more often", .leads_to = CAUSES(DEPENDENCY)}),
+    .caused_by = STRICT_MATH, .prevented_by = LOOSE_MATH, .options = "div|recip|ipa-?cp|vrp",
+    .passes = "codegenprepare"};
+
+const CauseType store_forwarding_cause = {
+    "store-forwarding", DIFFERS_IN_CODE,
+    RULES({find_blocked_load, "a load of {after} bytes{at} " NOT_FORWARDED,
+           "a load of {after} bytes " NOT_FORWARDED,
+           .title = "store forwarding stall in {function}",
+           .leads_to = CAUSES(DEPENDENCY) | CAUSES(SPILLS) | CAUSES(LOST_HOISTING)}),
+    .options = "slp|sra|SFB|store-merg",
+    .passes = VECTORISERS "|tree-store-merging|vector-combine|x86-avoid-SFB"};
+
+const CauseType spills_cause = {
+    "spills", DIFFERS_IN_CODE,
+    RULES({find_spills, "the hot code{at} has {after} spills and reloads where it had {before}",
+           "there are {after} spills and reloads where there were {before}",
+           .title = "{function} spills", .leads_to = CAUSES(DEPENDENCY),
+           .topic = REMARK_REGISTERS, .slow_says = ""}),
+    .caused_by = "-ffixed-* -ffloat-store -fno-omit-frame-pointer",
+    .options = "ira-|lra|regalloc|pressure|sched|licm|unroll|lsr|ivopts",
+    .passes = MOVING_PASSES "|tree-(cunroll|ivopts|reassoc|pcom)|rtl-(sched|ira)|"
+              "loop-(unroll|unroll-full|reduce)|machine-scheduler",
+    .typical_pass = "rtl-ira"};
+
+const CauseType dependency_cause = {
+    "dependency", DIFFERS_IN_CODE,
+    RULES({find_false_dependency,
+           "{instruction}{at} waits for the old value of its destination, which ties each turn of "
+           "the loop to the last", .title = "false dependency in {function}"},
+          {find_longer_chain,
+           "each turn of the loop waits for a longer chain of results, through the "
+           "{instruction}{at} (roughly {after} cycles against {before}, by typical latencies)",
+           "each turn of the loop waits longer for the last",
+           .title = "longer dependency chain in {function}"}),
+    .caused_by = STRICT_MATH, .prevented_by = LOOSE_MATH,
+    .options = "false.dep|clearance|reassoc|fma|cnt|bmi|combin",
+    .passes = "tree-(reassoc|widening_mul)|machine-combiner|x86-fixup-bw-insts"};
+// clang-format on

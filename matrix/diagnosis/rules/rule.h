@@ -1,69 +1,64 @@
-// A rule recognises one kind of change in a Spot, and says how much of its growth that accounts
-// for.
-//
-// To add one: write its finder in the file of its subject, add a row to the table in rules.c, and
-// add a pair of listings to tests/matrix/rules.c on which it fires and one on which it must not.
+// A rule recognises one kind of change at a Site, and says how much of the site's growth that
+// accounts for.
 #pragma once
 
 #include "matrix/diagnosis/cause.h"
 #include "matrix/diagnosis/contrast.h"
 
-// Matches what GCC and Clang say of code that they have vectorised.
-#define SAYS_VECTORISED "(?<!not )vectorized"
-
 // What a finder saw.
 typedef struct {
-    double time;         // that it accounts for; anything beyond the spot's growth is ignored
-    const Operation *at; // in the cell
+    double time; // that it accounts for; anything beyond the site's growth is ignored
+    // The cell's instruction that shows it. Evidence that is only a count has none, and is placed
+    // at the site's hottest loop.
+    const Operation *at;
     const char *function, *file; // where that is not the function of `at`
-    const char *other;           // for the rule's sentence, as are the rest
-    const char *word;
-    guint before, after;
-} Sign;
+    const char *other, *word;    // these and the counts are for the rule's sentence
+    gint64 before, after;
+} Evidence;
 
-// Whether the change is there, which must not depend on whether the spot grew.
-typedef gboolean Finder(const Spot *spot, Sign *sign);
-
-typedef enum {
-    RULE_ACCOUNTS, // it must account for time itself
-    RULE_DECIDES,  // a decision of the compiler's: it counts through what it brings
-    RULE_TRAINING, // likewise, and it is in the profile, which no cure alters
-} RuleRole;
+// Whether the change is there, which must not depend on whether the site grew.
+typedef gboolean Finder(const Site *site, Evidence *evidence);
 
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order in which a row reads.
 struct Rule {
-    CauseKind kind;
     Finder *find;
-    RuleRole role;
-    guint brings; // by CauseKind: what may follow from it
     // With {function}, {other}, {word}, {instruction}, {at} for " at FILE:LINE", {before} and
     // {after}.
     const char *sentence;
-    const char *as_effect; // in its place after a root, or NULL
+    const char *as_effect; // the sentence after a root, where that differs
     const char *title;
+    guint leads_to; // the kinds that may follow from it
+    // It needs no time of its own to be the root of what follows from it.
+    gboolean is_decision;
+    CauseKind tried_before; // where it must not be tried with the other rules of its own kind
     RemarkTopic topic;
-    const char *slow_says, *fast_says; // regular expressions for a remark that explains it, or NULL
-    guint gains, loses; // InstructionClass: what a test can look for in the assembly, or 0
+    const char *slow_says, *fast_says; // regular expressions for a remark that explains it
+    guint gains, loses;                // InstructionClass: what a test can look for in the assembly
 };
 
-// The more telling come first. The last has no finder.
-extern const Rule rules[];
+// For CauseType.rules.
+#define RULES(...) ((const Rule[]){__VA_ARGS__, {0}})
 
-// Cause: the root of the spot's growth and then what follows from it, or none. Each share is the
-// time that it accounts for.
-GArray *rules_explain(const Spot *spot);
+// What may follow from keeping values across a call, and from a call in general.
+#define EFFECTS_OF_SAVING (CAUSES(SPILLS) | CAUSES(DEPENDENCY) | CAUSES(STORE_FORWARDING))
+#define EFFECTS_OF_CALL (EFFECTS_OF_SAVING | CAUSES(LOST_VECTORS) | CAUSES(LOST_HOISTING))
 
-// training.c
-Finder find_untrained, find_cold_section, find_seldom_trained, find_sized_by_profile;
-// calls.c
-Finder find_lost_clone, find_interposition, find_indirect_call, find_lost_inlining,
-    find_lost_context, find_library_call;
-// vectors.c
-Finder find_lost_vectors, find_narrower_vectors, find_new_vectors, find_idle_vectors;
-// control.c
-Finder find_branch, find_first_branch, find_select, find_jump_table, find_merged_jumps;
-// data.c
-Finder find_hoisted_call, find_lost_hoisting, find_string_instruction, find_division,
-    find_more_divisions, find_blocked_load, find_spills, find_false_dependency, find_longer_chain;
-// same_code.c
-Finder find_alignment, find_more_work;
+// What may follow when a function no longer knows its arguments.
+#define EFFECTS_OF_ARGUMENTS                                                                       \
+    (CAUSES(INDIRECT_CALL) | CAUSES(DIVISION) | CAUSES(LIBRARY_CALL) |                             \
+     CAUSES(STRING_INSTRUCTION) | CAUSES(LOST_VECTORS) | CAUSES(LOST_HOISTING) |                   \
+     CAUSES(INDIRECT_JUMP))
+
+// For CauseType.caused_by and prevented_by.
+#define STRICT_MATH "-frounding-math -fno-fast-math"
+#define LOOSE_MATH "-Ofast -f*-math -funsafe-math-* -fno-math-errno -ffinite-math-only -fcx-*"
+#define MORE_INSTRUCTIONS "-march=* -msse* -mavx* -mfma -mpopcnt"
+// For CauseType.passes.
+#define VECTORISERS "tree-(vect|slp)|loop-vectorize|slp-vectorizer"
+
+// Cause: the root of the site's growth and then what follows from it, or none. `loss` is the time
+// that the shares are of.
+GArray *rules_explain(const Site *site, double loss);
+
+// The finders that those of other files build on.
+Finder find_hoisted_call, find_division, find_blocked_load, find_spills;

@@ -12,13 +12,12 @@
 enum { FETCH_BYTES = 32 };
 
 typedef struct {
-    const Operation *end;
     double growth, ratio;
     double own_growth;   // less that of the libraries that it calls
     double moved;        // the share of the samples that fall on other instructions
     guint before, after; // offsets in a cache line
     gboolean straddles;  // more boundaries than it did
-} Twins;
+} SameCode;
 
 static gint64 count_boundaries(const GPtrArray *operations, gint64 bytes)
 {
@@ -27,18 +26,17 @@ static gint64 count_boundaries(const GPtrArray *operations, gint64 bytes)
     return (last->address + last->bytes) / bytes - first->address / bytes;
 }
 
-static gboolean find_twins(const Spot *spot, Twins *twins)
+static gboolean compare_same_code(const Site *site, SameCode *same)
 {
-    const MachineCode *base = spot->base.code, *cell = spot->cell.code;
-    const guint own = index_at(spot->cell.regions, 0);
-    const int other = spot_side_find_twin(&spot->base, cell, own);
+    const MachineCode *base = site->base.code, *cell = site->cell.code;
+    const guint own = index_at(site->cell.regions, 0);
+    const int other = side_find_same_code(&site->base, &site->cell);
     if (other == NO_INDEX)
         return FALSE;
     g_autoptr(GPtrArray) before = region_operations(base, (guint)other);
     g_autoptr(GPtrArray) after = region_operations(cell, own);
     const double was = code_region(base, (guint)other)->time, is = code_region(cell, own)->time;
-    *twins = (Twins){
-        loop_end(cell, after->pdata[0]),
+    *same = (SameCode){
         is - was,
         is / was,
         0,
@@ -49,31 +47,30 @@ static gboolean find_twins(const Spot *spot, Twins *twins)
             count_boundaries(after, FETCH_BYTES) > count_boundaries(before, FETCH_BYTES)};
     for (guint i = 0; i < after->len; i++) {
         const Operation *x = before->pdata[i], *y = after->pdata[i];
-        twins->own_growth += y->time - x->time;
-        twins->moved +=
-            fabs((y->time + y->callee_time) / is - (x->time + x->callee_time) / was) / 2;
+        same->own_growth += y->time - x->time;
+        same->moved += fabs((y->time + y->callee_time) / is - (x->time + x->callee_time) / was) / 2;
     }
     return TRUE;
 }
 
-gboolean find_alignment(const Spot *spot, Sign *sign)
+static gboolean find_alignment(const Site *site, Evidence *evidence)
 {
-    const Contrast *contrast = spot->contrast;
-    Twins twins;
-    if (!find_twins(spot, &twins) || twins.before == twins.after)
+    const Contrast *contrast = site->contrast;
+    SameCode same;
+    if (!compare_same_code(site, &same) || same.before == same.after)
         return FALSE;
     // Shifting the code does not undo an alignment that was asked for.
     const gboolean is_asked = builds_find_flag(contrast->base, contrast->cell, "*align*") ||
                               builds_find_flag(contrast->cell, contrast->base, "*align*");
     const gboolean is_likely =
-        twins.ratio <= MOST_BY_ALIGNMENT &&
+        same.ratio <= MOST_BY_ALIGNMENT &&
         !builds_find_other_source(contrast->base, contrast->cell) &&
-        (is_asked || (twins.straddles && contrast->layout != LAYOUT_SURVIVES));
-    *sign = (Sign){twins.own_growth, twins.end, .before = twins.before, .after = twins.after};
+        (is_asked || (same.straddles && contrast->layout != LAYOUT_SURVIVES));
+    *evidence = (Evidence){.time = same.own_growth, .before = same.before, .after = same.after};
     return is_likely || contrast->layout == LAYOUT_EXPLAINS;
 }
 
-static guint count_calls(const SpotSide *side)
+static guint count_calls(const SiteSide *side)
 {
     guint count = 0;
     for (guint i = 0; i < side->code->operations->len; i++)
@@ -81,15 +78,31 @@ static guint count_calls(const SpotSide *side)
     return count;
 }
 
-// Samples cannot count turns, so there must be a reason to think that there are more.
-gboolean find_more_work(const Spot *spot, Sign *sign)
+// Samples cannot count iterations, so there must be a reason to think that there are more.
+static gboolean find_more_work(const Site *site, Evidence *evidence)
 {
-    const Contrast *contrast = spot->contrast;
-    Twins twins;
-    if (!find_twins(spot, &twins) || twins.moved > MOST_MOVED ||
+    const Contrast *contrast = site->contrast;
+    SameCode same;
+    if (!compare_same_code(site, &same) || same.moved > MOST_MOVED ||
         contrast->layout == LAYOUT_EXPLAINS)
         return FALSE;
-    *sign = (Sign){twins.growth, twins.end, .before = twins.before, .after = twins.after};
+    *evidence = (Evidence){.time = same.growth, .before = same.before, .after = same.after};
     return builds_find_other_source(contrast->base, contrast->cell) ||
-           count_calls(&spot->cell) > count_calls(&spot->base);
+           count_calls(&site->cell) > count_calls(&site->base);
 }
+
+// clang-format off
+const CauseType alignment_cause = {
+    "alignment", DIFFERS_IN_PLACEMENT,
+    RULES({find_alignment,
+           "the code{at} has the same instructions at another alignment ({after} bytes into a "
+           "cache line, not {before})", .title = "{function} differs in alignment"}),
+    .caused_by = "-fno-align-*", .prevented_by = "-falign-*", .options = "align",
+    .typical_pass = "block-placement"};
+
+const CauseType more_work_cause = {
+    .name = "more-work", DIFFERS_IN_FREQUENCY,
+    RULES({find_more_work,
+           "the code{at} has the same instructions on both sides, and runs more often",
+           "the same code runs more often", .title = "{function} runs more often"})};
+// clang-format on

@@ -2,12 +2,12 @@
 #include "matrix/diagnosis/rules/weights.h"
 
 #include "matrix/diagnosis/builds.h"
-#include "matrix/diagnosis/profile.h"
+#include "matrix/suffixes.h"
 
 #include <string.h>
 
 // A caller that is cold loses its inlining, though most of the time may then be in its callees.
-#define LEAST_SHARE_OF_SPOT 0.1
+#define LEAST_SHARE_OF_SITE 0.1
 
 typedef gboolean (*Test)(const CellResults *cell, const Instruction *row);
 
@@ -25,8 +25,8 @@ static gboolean is_set_aside(const CellResults *cell, const Instruction *row)
 // zeros in its profile however often its code ran. GCC sets aside only what has no counts.
 static gboolean is_untrained(const CellResults *cell, const Instruction *row)
 {
-    const gboolean is_seldom =
-        find_remark(cell, REMARK_SELDOM, row->host, "", NULL) && !strstr(row->symbol, ".cold");
+    const gboolean is_seldom = find_remark(cell, REMARK_SELDOM, row->host, "", NULL) &&
+                               !symbol_has_suffix(row->symbol, SUFFIX_COLD);
     return cell->outcome.trained && !cell->recipe.partial &&
            (function_is_untrained(cell, row->host, row->host == row->function ? row->file : NULL) ||
             (!cell_is_built_by_clang(cell) && is_set_aside(cell, row) && !is_seldom));
@@ -37,66 +37,95 @@ static gboolean is_seldom_trained(const CellResults *cell, const Instruction *ro
     return find_remark(cell, REMARK_SELDOM, row->host, "", NULL) != NULL;
 }
 
-static const Region *find_region(const SpotSide *side, const CellResults *cell, Test test)
+static const Region *find_region(const SiteSide *side, const CellResults *cell, Test test)
 {
     for (guint i = 0; i < side->regions->len; i++)
-        if (side_region(side, i)->time >= LEAST_SHARE_OF_SPOT * side->time &&
-            test(cell, region_start(side->code, side_region(side, i))))
+        if (side_region(side, i)->time >= LEAST_SHARE_OF_SITE * side->time &&
+            test(cell, side_start(side, i)))
             return side_region(side, i);
     return NULL;
 }
 
-static gboolean find_newly(const Spot *spot, Test test, Sign *sign)
+static gboolean find_newly(const Site *site, Test test, Evidence *evidence)
 {
-    const MachineCode *code = spot->cell.code;
-    const Region *region = find_region(&spot->cell, spot->contrast->cell, test);
-    if (!region || find_region(&spot->base, spot->contrast->base, test) ||
-        spot_side_find_twin(&spot->base, code, index_at(spot->cell.regions, 0)) != NO_INDEX)
+    const MachineCode *code = site->cell.code;
+    const Region *region = find_region(&site->cell, site->contrast->cell, test);
+    if (!region || find_region(&site->base, site->contrast->base, test) || site_has_same_code(site))
         return FALSE;
     const Operation *start = code_operation(code, code_block(code, region->header)->first);
     const Instruction *entry = region_start(code, code_region(code, region->symbol));
-    *sign = (Sign){spot->growth, loop_end(code, start), .function = entry->host,
-                   .file = entry->host == entry->function ? entry->file : NULL};
+    *evidence = (Evidence){site->growth, loop_end(code, start), .function = entry->host,
+                           .file = entry->host == entry->function ? entry->file : NULL};
     // The rest of a function with a cold part was trained, so it is what was inlined there that was
     // not.
-    sign->function = strstr(entry->symbol, ".cold") ? NULL : sign->function;
+    evidence->function = symbol_has_suffix(entry->symbol, SUFFIX_COLD) ? NULL : evidence->function;
     return TRUE;
 }
 
-gboolean find_untrained(const Spot *spot, Sign *sign)
+static gboolean find_untrained(const Site *site, Evidence *evidence)
 {
-    return find_newly(spot, is_untrained, sign);
+    return find_newly(site, is_untrained, evidence);
 }
 
-gboolean find_cold_section(const Spot *spot, Sign *sign)
+static gboolean find_cold_section(const Site *site, Evidence *evidence)
 {
-    return find_newly(spot, is_set_aside, sign);
+    return find_newly(site, is_set_aside, evidence);
 }
 
 // Where cold begins differs by compiler and by LTO, so low counts need what they bring to show too.
-gboolean find_seldom_trained(const Spot *spot, Sign *sign)
+static gboolean find_seldom_trained(const Site *site, Evidence *evidence)
 {
-    const gboolean found = find_newly(spot, is_seldom_trained, sign);
-    sign->time = 0;
+    const gboolean found = find_newly(site, is_seldom_trained, evidence);
+    evidence->time = 0;
     return found;
 }
 
 // A function that training used well can have a cold loop. Compilers divide by a constant only to
 // save space.
-gboolean find_sized_by_profile(const Spot *spot, Sign *sign)
+static gboolean find_sized_by_profile(const Site *site, Evidence *evidence)
 {
-    const CellResults *base = spot->contrast->base, *cell = spot->contrast->cell;
+    const CellResults *base = site->contrast->base, *cell = site->contrast->cell;
     if (!cell->outcome.trained || base->outcome.trained || !builds_differ_only_in(base, cell, "") ||
         base->outcome.compiler_version != cell->outcome.compiler_version ||
-        !find_division(spot, sign))
+        !find_division(site, evidence))
         return FALSE;
-    sign->time = 0;
+    evidence->time = 0;
     const Operation *first = code_operation(
-        spot->cell.code,
-        code_block(spot->cell.code, region_of(spot->cell.code, sign->at)->first_block)->first);
-    for (const Operation *operation = first; operation < sign->at; operation++)
-        if ((operation->writes & sign->at->reads) && operation_is(operation, CLASS_SUM) &&
+        site->cell.code,
+        code_block(site->cell.code, region_of(site->cell.code, evidence->at)->first_block)->first);
+    for (const Operation *operation = first; operation < evidence->at; operation++)
+        if ((operation->writes & evidence->at->reads) && operation_is(operation, CLASS_SUM) &&
             !sum_registers(operation->result) && operation->result.offset > 2)
             return TRUE;
     return FALSE;
 }
+
+// What may follow from optimising for size, and from taking code for cold.
+#define EFFECTS_OF_SIZE                                                                            \
+    (CAUSES(LOST_CLONE) | CAUSES(LOST_INLINING) | CAUSES(LIBRARY_CALL) |                           \
+     CAUSES(STRING_INSTRUCTION) | CAUSES(DIVISION) | CAUSES(LOST_VECTORS))
+#define EFFECTS_OF_COLD                                                                            \
+    (EFFECTS_OF_SIZE | EFFECTS_OF_CALL | CAUSES(BRANCH) | CAUSES(SELECT) | CAUSES(INDIRECT_JUMP) | \
+     CAUSES(INDIRECT_CALL))
+#define AS_COLD "{function} optimised as cold"
+
+// clang-format off
+const CauseType untrained_cause = {
+    "untrained", DIFFERS_IN_TRAINING,
+    RULES({find_untrained, "training never reached {function}, so PGO treated it as cold",
+           .title = AS_COLD, .leads_to = EFFECTS_OF_COLD, .is_decision = TRUE,
+           .topic = REMARK_UNTRAINED, .slow_says = ""}),
+    .options = "cold|hot-|pgso|profile", .typical_pass = "pgo-instr-use"};
+
+const CauseType cold_cause = {
+    "cold", DIFFERS_IN_TRAINING,
+    RULES({find_cold_section, "the compiler took the hot code of {function} for cold",
+           .title = AS_COLD, .leads_to = EFFECTS_OF_COLD, .is_decision = TRUE,
+           .topic = REMARK_SELDOM, .slow_says = ""},
+          {find_seldom_trained, "training seldom reached {function}, so PGO treated it as cold",
+           .title = AS_COLD, .leads_to = EFFECTS_OF_SIZE, .is_decision = TRUE,
+           .topic = REMARK_SELDOM, .slow_says = ""},
+          {find_sized_by_profile, "PGO treated the code of {function}{at} as cold",
+           .title = AS_COLD, .leads_to = CAUSES(DIVISION), .is_decision = TRUE}),
+    .options = "cold|hot-|pgso|profile", .typical_pass = "pgo-instr-use"};
+// clang-format on

@@ -5,6 +5,8 @@
 #define LEAST_DENSITY 0.2
 // That the vectors never run shows only that the checks around them may be the cost.
 #define WORTH_OF_IDLE_VECTORS 0.6
+// Matches what GCC and Clang say of code that they have vectorised.
+#define SAYS_VECTORISED "(?<!not )vectorized"
 
 // 0 for a scalar block.
 static guint block_bits(const MachineCode *code, const BasicBlock *block)
@@ -22,7 +24,7 @@ static guint block_bits(const MachineCode *code, const BasicBlock *block)
                : 0;
 }
 
-static gboolean starts_block(const SpotSide *side, guint index)
+static gboolean starts_block(const SiteSide *side, guint index)
 {
     return index == 0 ||
            side_operation(side, index - 1)->block != side_operation(side, index)->block;
@@ -35,16 +37,16 @@ typedef struct {
     const BasicBlock *hottest;
 } Widths;
 
-// Only blocks with a line among `places` count, if that is given.
-static Widths find_widths(const SpotSide *side, GHashTable *places)
+// Only blocks with a line among `lines` count, if that is given.
+static Widths find_widths(const SiteSide *side, GHashTable *lines)
 {
     Widths widths = {0};
     for (guint i = 0; i < side->operations->len; i++) {
         const BasicBlock *block = code_block(side->code, side_operation(side, i)->block);
-        gboolean counts = !places;
+        gboolean counts = !lines;
         for (guint j = block->first; starts_block(side, i) && !counts && j <= block->last; j++)
-            counts = g_hash_table_contains(places,
-                                           GUINT_TO_POINTER(code_operation(side->code, j)->place));
+            counts = g_hash_table_contains(
+                lines, GUINT_TO_POINTER(code_operation(side->code, j)->source_line));
         if (!starts_block(side, i) || !counts)
             continue;
         widths.time[block_bits(side->code, block) / 128] += block->time;
@@ -58,18 +60,18 @@ static Widths find_widths(const SpotSide *side, GHashTable *places)
     return widths;
 }
 
-static GHashTable *find_vector_places(const SpotSide *side)
+static GHashTable *find_vector_lines(const SiteSide *side)
 {
-    GHashTable *places = g_hash_table_new(NULL, NULL);
+    GHashTable *lines = g_hash_table_new(NULL, NULL);
     for (guint i = 0, bits = 0; i < side->operations->len; i++) {
         const Operation *operation = side_operation(side, i);
         bits = starts_block(side, i)
                    ? block_bits(side->code, code_block(side->code, operation->block))
                    : bits;
         if (bits)
-            g_hash_table_add(places, GUINT_TO_POINTER(operation->place));
+            g_hash_table_add(lines, GUINT_TO_POINTER(operation->source_line));
     }
-    return places;
+    return lines;
 }
 
 static double vector_share(const Widths *widths)
@@ -77,44 +79,43 @@ static double vector_share(const Widths *widths)
     return widths->total > 0 ? 1 - widths->time[0] / widths->total : 0;
 }
 
-static const Operation *end_of_hottest(const SpotSide *side, const Widths *widths)
+static const Operation *end_of_hottest(const SiteSide *side, const Widths *widths)
 {
     return loop_end(side->code, code_operation(side->code, widths->hottest->first));
 }
 
 // Vectors that only copied or cleared have not been lost when a call or a string instruction does
 // so.
-static gboolean copies_another_way(const Spot *spot)
+static gboolean copies_another_way(const Site *site)
 {
-    for (guint i = 0; i < spot->base.operations->len; i++)
-        if (side_operation(&spot->base, i)->vector_bits &&
-            !operation_is(side_operation(&spot->base, i), CLASS_MOVE))
+    for (guint i = 0; i < site->base.operations->len; i++)
+        if (side_operation(&site->base, i)->vector_bits &&
+            !operation_is(side_operation(&site->base, i), CLASS_MOVE))
             return FALSE;
-    return weigh_new(&spot->cell, &spot->base, CLASS_STRING | CLASS_LIBRARY_CALL).count > 0;
+    return weigh_new(&site->cell, &site->base, CLASS_STRING | CLASS_LIBRARY_CALL).count > 0;
 }
 
-gboolean find_lost_vectors(const Spot *spot, Sign *sign)
+static gboolean find_lost_vectors(const Site *site, Evidence *evidence)
 {
-    g_autoptr(GHashTable) places = find_vector_places(&spot->base);
-    const Widths before = find_widths(&spot->base, places),
-                 after = find_widths(&spot->cell, places);
+    g_autoptr(GHashTable) lines = find_vector_lines(&site->base);
+    const Widths before = find_widths(&site->base, lines), after = find_widths(&site->cell, lines);
     if (!after.hottest || vector_share(&before) < 1.0 / 3 ||
-        vector_share(&after) > vector_share(&before) / 2 || copies_another_way(spot))
+        vector_share(&after) > vector_share(&before) / 2 || copies_another_way(site))
         return FALSE;
-    *sign = (Sign){after.total - before.total, end_of_hottest(&spot->cell, &after),
-                   .before = before.bits};
+    *evidence = (Evidence){after.total - before.total, end_of_hottest(&site->cell, &after),
+                           .before = before.bits};
     return TRUE;
 }
 
-gboolean find_narrower_vectors(const Spot *spot, Sign *sign)
+static gboolean find_narrower_vectors(const Site *site, Evidence *evidence)
 {
-    g_autoptr(GHashTable) places = find_vector_places(&spot->base);
-    const Widths before = find_widths(&spot->base, places),
-                 after = find_widths(&spot->cell, places);
+    g_autoptr(GHashTable) lines = find_vector_lines(&site->base);
+    const Widths before = find_widths(&site->base, lines), after = find_widths(&site->cell, lines);
     if (vector_share(&before) < 0.5 || vector_share(&after) < 0.5 || after.bits >= before.bits)
         return FALSE;
     const double narrow = after.time[after.bits / 128];
-    *sign = (Sign){narrow - narrow * after.bits / before.bits, end_of_hottest(&spot->cell, &after),
+    *evidence =
+        (Evidence){narrow - narrow * after.bits / before.bits, end_of_hottest(&site->cell, &after),
                    .before = before.bits, .after = after.bits};
     return TRUE;
 }
@@ -125,59 +126,91 @@ static gboolean says_vectorised(const CellResults *cell, const Operation *operat
            NULL;
 }
 
-gboolean find_new_vectors(const Spot *spot, Sign *sign)
+static gboolean find_new_vectors(const Site *site, Evidence *evidence)
 {
-    const Contrast *contrast = spot->contrast;
+    const Contrast *contrast = site->contrast;
     Weight vectors = {0};
-    for (guint i = 0; i < spot->cell.operations->len; i++) {
-        const Operation *operation = side_operation(&spot->cell, i);
+    for (guint i = 0; i < site->cell.operations->len; i++) {
+        const Operation *operation = side_operation(&site->cell, i);
         // Vector moves alone may be a struct's copy, which is no work of the vectoriser's.
         if (operation->vector_bits &&
             (!operation_is(operation, CLASS_MOVE) || says_vectorised(contrast->cell, operation)))
-            weight_add(&vectors, &spot->cell, operation);
+            weight_add(&vectors, &site->cell, operation);
     }
     const gboolean are_new =
-        spot->base.regions->len && weight_is_new(vectors, weigh(&spot->base, CLASS_VECTOR));
+        site->base.regions->len && weight_is_new(vectors, weigh(&site->base, CLASS_VECTOR));
     // Moves between scalar and vector registers come with them.
-    *sign =
-        (Sign){.time = are_new ? 2 * MAX(vectors.stall, vectors.spread) : 0, .at = vectors.hottest};
-    Sign load = {0};
-    if (!find_blocked_load(spot, &load) || load.time <= sign->time ||
+    *evidence = (Evidence){.time = are_new ? 2 * MAX(vectors.stall, vectors.spread) : 0,
+                           .at = vectors.hottest};
+    Evidence load = {0};
+    if (!find_blocked_load(site, &load) || load.time <= evidence->time ||
         !(are_new ||
           (says_vectorised(contrast->cell, load.at) && !says_vectorised(contrast->base, load.at))))
         return are_new;
-    *sign = load;
+    *evidence = load;
     return TRUE;
 }
 
-static gboolean has_vector_loop_at(const MachineCode *code, guint place)
+static gboolean has_vector_loop_on(const MachineCode *code, guint source_line)
 {
     for (guint i = 0; i < code->operations->len; i++) {
         const Operation *operation = code_operation(code, i);
-        if (operation->place == place && operation->vector_bits &&
+        if (operation->source_line == source_line && operation->vector_bits &&
             region_is_loop(region_of(code, operation)))
             return TRUE;
     }
     return FALSE;
 }
 
-gboolean find_idle_vectors(const Spot *spot, Sign *sign)
+static gboolean find_idle_vectors(const Site *site, Evidence *evidence)
 {
-    const MachineCode *code = spot->cell.code;
-    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
+    const MachineCode *code = site->cell.code;
+    g_autoptr(GHashTable) lines = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < code->operations->len; i++) {
         const Operation *operation = code_operation(code, i);
         if (!operation->vector_bits || code_block(code, operation->block)->runs ||
             !region_is_loop(region_of(code, operation)) ||
-            !count_at_place(&spot->base, ANY_CLASS, operation->place) ||
-            has_vector_loop_at(spot->base.code, operation->place))
+            !count_on_line(&site->base, ANY_CLASS, operation->source_line) ||
+            has_vector_loop_on(site->base.code, operation->source_line))
             continue;
-        g_hash_table_add(places, GUINT_TO_POINTER(operation->place));
-        g_hash_table_add(places, GUINT_TO_POINTER(loop_end(code, operation)->place));
-        sign->at = sign->at ? sign->at : loop_end(code, operation);
+        g_hash_table_add(lines, GUINT_TO_POINTER(operation->source_line));
+        g_hash_table_add(lines, GUINT_TO_POINTER(loop_end(code, operation)->source_line));
+        evidence->at = evidence->at ? evidence->at : loop_end(code, operation);
     }
-    const Widths before = find_widths(&spot->base, places),
-                 after = find_widths(&spot->cell, places);
-    sign->time = WORTH_OF_IDLE_VECTORS * MIN(after.total - before.total, spot->growth);
+    const Widths before = find_widths(&site->base, lines), after = find_widths(&site->cell, lines);
+    evidence->time = WORTH_OF_IDLE_VECTORS * MIN(after.total - before.total, site->growth);
     return after.hottest && vector_share(&after) < LEAST_DENSITY;
 }
+
+// clang-format off
+const CauseType lost_vectors_cause = {
+    "lost-vectors", DIFFERS_IN_CODE,
+    RULES({find_lost_vectors, "the code{at} is no longer vectorised (it had {before}-bit vectors)",
+           .title = "{function} no longer vectorized",
+           .leads_to = CAUSES(BRANCH) | CAUSES(DEPENDENCY) | CAUSES(LOST_HOISTING),
+           .topic = REMARK_VECTORS, .slow_says = "not vectorized:", .fast_says = SAYS_VECTORISED,
+           .loses = CLASS_VECTOR},
+          {find_narrower_vectors,
+           "the code{at} has {after}-bit vectors where it had {before}-bit ones",
+           .title = "{function} has narrower vectors", .leads_to = CAUSES(DEPENDENCY),
+           .topic = REMARK_VECTORS, .slow_says = SAYS_VECTORISED}),
+    .caused_by = "-fno-*vectorize -mno-sse* -mno-avx* -mprefer-vector-width=* "
+                 "-fno-strict-aliasing " STRICT_MATH,
+    .prevented_by = "-f[tsv]*vectorize -fopenmp* " MORE_INSTRUCTIONS " " LOOSE_MATH,
+    .options = "vect|slp|alias|unroll|peel",
+    .passes = VECTORISERS "|tree-(cunrolli|pre|sink|thread|threadfull)|loop-unroll-full|gvn",
+    .typical_pass = "loop-vectorize"};
+
+const CauseType new_vectors_cause = {
+    "new-vectors", DIFFERS_IN_CODE,
+    RULES({find_new_vectors, "the code{at} is now vectorised", .title = "{function} now vectorized",
+           .leads_to = CAUSES(STORE_FORWARDING) | CAUSES(DEPENDENCY) | CAUSES(SPILLS),
+           .topic = REMARK_VECTORS, .slow_says = SAYS_VECTORISED, .gains = CLASS_VECTOR},
+          {find_idle_vectors,
+           "the loop{at} is now vectorised, but only its checks and its scalar remainder run",
+           .title = "{function} vectorized in vain",
+           .leads_to = CAUSES(SPILLS) | CAUSES(LOST_HOISTING) | CAUSES(DEPENDENCY),
+           .tried_before = CAUSE_ALIGNMENT,
+           .topic = REMARK_VECTORS, .slow_says = SAYS_VECTORISED, .gains = CLASS_VECTOR}),
+    .options = "vect|slp", .passes = VECTORISERS, .typical_pass = "loop-vectorize"};
+// clang-format on

@@ -13,7 +13,7 @@ static double cost_of(const Operation *operation)
     return operation->stall + operation->callee_time;
 }
 
-void weight_add(Weight *weight, const SpotSide *side, const Operation *operation)
+void weight_add(Weight *weight, const SiteSide *side, const Operation *operation)
 {
     const BasicBlock *block = code_block(side->code, operation->block);
     weight->count++;
@@ -24,28 +24,28 @@ void weight_add(Weight *weight, const SpotSide *side, const Operation *operation
         weight->hottest = operation;
 }
 
-Weight weigh_new(const SpotSide *side, const SpotSide *other, guint classes)
+Weight weigh_new(const SiteSide *side, const SiteSide *other, guint classes)
 {
     Weight weight = {0};
     for (guint i = 0; i < side->operations->len; i++) {
         const Operation *operation = side_operation(side, i);
         if (operation_is(operation, classes) &&
-            (!other || count_at_place(other, classes, operation->place) == 0))
+            (!other || count_on_line(other, classes, operation->source_line) == 0))
             weight_add(&weight, side, operation);
     }
     return weight;
 }
 
-Weight weigh(const SpotSide *side, guint classes)
+Weight weigh(const SiteSide *side, guint classes)
 {
     return weigh_new(side, NULL, classes);
 }
 
-guint count_at_place(const SpotSide *side, guint classes, guint place)
+guint count_on_line(const SiteSide *side, guint classes, guint source_line)
 {
     guint count = 0;
     for (guint i = 0; i < side->operations->len; i++)
-        count += side_operation(side, i)->place == place &&
+        count += side_operation(side, i)->source_line == source_line &&
                  (classes == ANY_CLASS || operation_is(side_operation(side, i), classes));
     return count;
 }
@@ -55,11 +55,11 @@ gboolean weight_is_new(Weight cell, Weight base)
     return cell.count > 0 && cell.density >= SEVERAL_TIMES * base.density;
 }
 
-static double count_on_path(const Turn *turn, guint classes)
+static double count_on_path(const Iteration *iteration, guint classes)
 {
     double count = 0;
-    for (guint i = 0; i < turn->path->len; i++) {
-        const Operation *operation = turn->path->pdata[i];
+    for (guint i = 0; i < iteration->path->len; i++) {
+        const Operation *operation = iteration->path->pdata[i];
         if (operation_is(operation, classes) &&
             !operation_is(operation, CLASS_SPILL | CLASS_INVARIANT) &&
             (!operation_is(operation, CLASS_RELOAD) || classes != CLASS_LOAD))
@@ -68,65 +68,65 @@ static double count_on_path(const Turn *turn, guint classes)
     return count;
 }
 
-// How many of the base's turns do the work of one of the cell's: either may be unrolled. The
+// How many of the base's iterations do the work of one of the cell's: either may be unrolled. The
 // classes that a compiler least often adds or drops decide.
-static double turns_for_same_work(const Spot *spot)
+static double iterations_for_same_work(const Site *site)
 {
     static const guint classes[] = {CLASS_FLOAT_ADD, CLASS_STORE, CLASS_LOAD, CLASS_DIVISION,
                                     CLASS_MULTIPLY};
     double most = 0;
     for (gsize i = 0; i < G_N_ELEMENTS(classes); i++) {
-        const double before = count_on_path(spot->base.turn, classes[i]),
-                     after = count_on_path(spot->cell.turn, classes[i]);
+        const double before = count_on_path(site->base.iteration, classes[i]),
+                     after = count_on_path(site->cell.iteration, classes[i]);
         if (before > 0 && after > 0 && (most == 0 || after / before >= 2))
             most = MAX(most, after / before);
     }
     const double rounded = most >= 1 ? floor(most) : most > 0 ? 1 / floor(1 / most) : 0;
-    return rounded > 0
-               ? rounded
-               : MAX(1, floor((double)spot->cell.turn->path->len / spot->base.turn->path->len));
+    return rounded > 0 ? rounded
+                       : MAX(1, floor((double)site->cell.iteration->path->len /
+                                      site->base.iteration->path->len));
 }
 
-// The time of the side's own operations that are on its turn's path.
-static double time_on_path(const SpotSide *side)
+// The time of the side's own operations that are on its iteration's path.
+static double time_on_path(const SiteSide *side)
 {
     double time = 0;
     for (guint i = 0; i < side->operations->len; i++)
-        time += g_ptr_array_find(side->turn->path, side_operation(side, i), NULL)
+        time += g_ptr_array_find(side->iteration->path, side_operation(side, i), NULL)
                     ? side_operation(side, i)->time
                     : 0;
     return time;
 }
 
-double chain_time(const Spot *spot, guint *before, guint *after)
+double chain_time(const Site *site, gint64 *before, gint64 *after)
 {
-    const Turn *base = spot->base.turn, *cell = spot->cell.turn;
+    const Iteration *base = site->base.iteration, *cell = site->cell.iteration;
     if (!base || !cell || base->cycles == 0 ||
         (count_on_path(base, CLASS_VECTOR) > 0) != (count_on_path(cell, CLASS_VECTOR) > 0))
         return 0;
-    const double turns = turns_for_same_work(spot);
+    const double iterations = iterations_for_same_work(site);
     const double lengthening =
-        cell->cycles / (turns * MAX(base->cycles, base->path->len / INSTRUCTIONS_PER_CYCLE));
+        cell->cycles / (iterations * MAX(base->cycles, base->path->len / INSTRUCTIONS_PER_CYCLE));
     if (lengthening < LEAST_LENGTHENING || cell->cycles < cell->path->len / INSTRUCTIONS_PER_CYCLE)
         return 0;
-    *before = (guint)MAX(lround(base->cycles * turns), 1);
-    *after = (guint)lround(cell->cycles);
-    return time_on_path(&spot->cell) * (1 - 1 / lengthening);
+    *before = MAX(lround(base->cycles * iterations), 1);
+    *after = lround(cell->cycles);
+    return time_on_path(&site->cell) * (1 - 1 / lengthening);
 }
 
-static gboolean chain_has(const Turn *turn, guint classes)
+static gboolean chain_has(const Iteration *iteration, guint classes)
 {
-    for (guint i = 0; turn && i < turn->path->len; i++)
-        if (operation_is(turn->path->pdata[i], classes) &&
-            g_hash_table_contains(turn->chain, turn->path->pdata[i]))
+    for (guint i = 0; iteration && i < iteration->path->len; i++)
+        if (operation_is(iteration->path->pdata[i], classes) &&
+            g_hash_table_contains(iteration->chain, iteration->path->pdata[i]))
             return TRUE;
     return FALSE;
 }
 
-double chain_time_through(const Spot *spot, guint classes)
+double chain_time_through(const Site *site, guint classes)
 {
-    return chain_has(spot->cell.turn, classes) && !chain_has(spot->base.turn, classes)
-               ? chain_time(spot, &(guint){0}, &(guint){0})
+    return chain_has(site->cell.iteration, classes) && !chain_has(site->base.iteration, classes)
+               ? chain_time(site, &(gint64){0}, &(gint64){0})
                : 0;
 }
 

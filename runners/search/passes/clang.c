@@ -64,14 +64,6 @@ static char *ask(const Pipeline *pipeline, const char *options, Reach reach,
     return screen_replay(pipeline->screen, tweak, pipeline->scratch);
 }
 
-static guint suspicions_of(const char *name)
-{
-    guint kinds = 0;
-    for (const LlvmPass *known = llvm_passes; known->name; known++)
-        kinds |= g_ascii_strcasecmp(known->name, name) == 0 ? known->suspected_of : 0;
-    return kinds;
-}
-
 static void list_by_name(const Pipeline *pipeline, GPtrArray *passes)
 {
     g_autofree char *listing =
@@ -83,8 +75,7 @@ static void list_by_name(const Pipeline *pipeline, GPtrArray *passes)
         if (llvm_pass_is_groundwork(name) || !g_hash_table_add(seen, name))
             continue;
         g_autofree char *option = g_strconcat("-opt-disable=", name, NULL);
-        pass_list_add(passes, name, tweak_of(pipeline, option, EVERYWHERE, FALSE),
-                      suspicions_of(name));
+        pass_list_add(passes, name, tweak_of(pipeline, option, EVERYWHERE, FALSE));
     }
 }
 
@@ -95,8 +86,7 @@ static void list(const Pipeline *pipeline, GPtrArray *passes)
     else
         for (const LlvmPass *known = llvm_passes; known->name; known++)
             pass_list_add(passes, known->name,
-                          tweak_of(pipeline, known->options, EVERYWHERE, FALSE),
-                          known->suspected_of);
+                          tweak_of(pipeline, known->options, EVERYWHERE, FALSE));
 }
 
 static Tweak *stop_after(const Pipeline *pipeline, long step)
@@ -116,7 +106,7 @@ static void list_stops(const Pipeline *pipeline, GPtrArray *stops)
         g_autofree char *name = llvm_pass_name(step[2]);
         if (llvm_pass_is_groundwork(name))
             continue;
-        Pass *stop = pass_list_add(stops, name, stop_after(pipeline, number - 1), 0);
+        Pass *stop = pass_list_add(stops, name, stop_after(pipeline, number - 1));
         stop->with = stop_after(pipeline, number);
         stop->step = number;
     }

@@ -115,7 +115,7 @@ static gboolean is_nominated(const Pass *pass, Side side, gboolean suspected)
 static gboolean names_a_change(const Search *search)
 {
     const Diagnosis *diagnosis = search->diagnosis;
-    return diagnosis && diagnosis->causes->len > 0 && !diagnosis_has(diagnosis, CAUSE_OTHER);
+    return diagnosis->causes->len > 0 && !diagnosis_has(diagnosis, CAUSE_OTHER);
 }
 
 // A pass that mends the time but leaves the change in the code is not what made it. And since any
@@ -189,8 +189,8 @@ static GPtrArray *next_batch(GPtrArray *waiting)
 
 static gboolean is_suspected(const Search *search, const Pass *pass)
 {
-    return names_a_change(search) &&
-           pass->suspected_of >> g_array_index(search->diagnosis->causes, Cause, 0).kind & 1;
+    const Cause *root = diagnosis_root(search->diagnosis);
+    return root && cause_suspects_pass(root->kind, pass->name);
 }
 
 static void try_passes(PassSearch *own, Side side, gboolean suspected)
@@ -287,7 +287,7 @@ static void search_pass(Search *search)
 
 static const char *objection(const Regression *regression)
 {
-    if (!regression->diagnosis || !regression->diagnosis->function)
+    if (!regression->diagnosis->function)
         return "no function holds the loss";
     if (regression_lacks_training(regression))
         return "every pass does less in code that the profile calls cold";

@@ -37,26 +37,6 @@ static const struct {
     {"rtl-ira", "-fira-region=one"},
 };
 
-static const struct {
-    const char *stems; // a regular expression
-    guint kinds;
-} suspects[] = {
-    {"ipa-(cp|sra)", SUSPECTED_OF(LOST_CLONE)},
-    {"ipa-(cp|devirt|inline)", SUSPECTED_OF(INDIRECT_CALL)},
-    {"ipa-inline|tree-(einline|fnsplit)", SUSPECTED_OF(LOST_INLINING)},
-    {"tree-ldist|rtl-expand", SUSPECTED_OF(LIBRARY_CALL) | SUSPECTED_OF(STRING_INSTRUCTION)},
-    {"tree-(vect|slp)",
-     SUSPECTED_OF(NEW_VECTORS) | SUSPECTED_OF(LOST_VECTORS) | SUSPECTED_OF(STORE_FORWARDING)},
-    {"tree-(cunrolli|pre|sink|thread|threadfull)", SUSPECTED_OF(LOST_VECTORS)},
-    {"tree-store-merging", SUSPECTED_OF(STORE_FORWARDING)},
-    {"tree-(switchlower|iftoswitch)|rtl-(jump|compgotos)", SUSPECTED_OF(INDIRECT_JUMP)},
-    {"tree-(phiopt|cselim)|rtl-ce", SUSPECTED_OF(SELECT) | SUSPECTED_OF(BRANCH)},
-    {"tree-(split-paths|tracer|thread|threadfull|sink)", SUSPECTED_OF(BRANCH)},
-    {"tree-(lim|pre|unswitch)|rtl-loop2_invariant", SUSPECTED_OF(LOST_HOISTING)},
-    {"tree-(lim|pre|cunroll|ivopts|reassoc|pcom)|rtl-(sched|ira)", SUSPECTED_OF(SPILLS)},
-    {"tree-(reassoc|widening_mul)", SUSPECTED_OF(DEPENDENCY)},
-};
-
 // One run of a pass. Its strings are interned.
 typedef struct {
     const char *name, *stem;
@@ -115,16 +95,6 @@ static const char *restraint_of(const char *stem)
     return NULL;
 }
 
-static guint suspicions_of(const char *stem)
-{
-    guint kinds = 0;
-    for (gsize i = 0; i < G_N_ELEMENTS(suspects); i++) {
-        g_autofree char *whole = g_strconcat("^(", suspects[i].stems, ")$", NULL);
-        kinds |= pattern_matches(whole, stem) ? suspects[i].kinds : 0;
-    }
-    return kinds;
-}
-
 // The place of the first run of `stem` that is not dormant, or else of its first.
 static guint chief_run(const GArray *runs, const char *stem)
 {
@@ -148,8 +118,7 @@ static void list(const Pipeline *pipeline, GPtrArray *passes)
             (restraint || !pattern_matches(no_optimisation, run->stem)))
             pass_list_add(passes, run->name,
                           restraint ? tweak_from_text(restraint)
-                                    : switch_off(runs, run->stem, 0, G_MAXUINT),
-                          suspicions_of(run->stem));
+                                    : switch_off(runs, run->stem, 0, G_MAXUINT));
     }
 }
 

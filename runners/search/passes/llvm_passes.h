@@ -6,7 +6,6 @@
 typedef struct {
     const char *name;
     const char *options; // of its own, which switch it off or hold it back; apart by spaces
-    guint suspected_of;  // as in a Pass
 } LlvmPass;
 
 // In the order in which they first run, and ended by an empty row. A pass may have several rows.

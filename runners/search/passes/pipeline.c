@@ -27,10 +27,10 @@ GPtrArray *pass_list_new(void)
     return g_ptr_array_new_with_free_func(pass_free);
 }
 
-Pass *pass_list_add(GPtrArray *passes, const char *name, Tweak *without, guint suspected_of)
+Pass *pass_list_add(GPtrArray *passes, const char *name, Tweak *without)
 {
     Pass *pass = g_new0(Pass, 1);
-    *pass = (Pass){.name = g_intern_string(name), .without = without, .suspected_of = suspected_of};
+    *pass = (Pass){.name = g_intern_string(name), .without = without};
     g_ptr_array_add(passes, pass);
     return pass;
 }

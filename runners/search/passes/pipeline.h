@@ -2,18 +2,13 @@
 // pipeline.c.
 #pragma once
 
-#include "matrix/diagnosis/cause.h"
 #include "runners/search/screen.h"
-
-#define SUSPECTED_OF(kind) (1U << CAUSE_##kind)
 
 typedef struct {
     const char *name; // interned; as the compiler's own options take it
     Tweak *without;   // keeps it from its work
     Tweak *with;      // for a stop, the same but for this one step; else NULL
     long step;        // for a stop, its number
-    guint
-        suspected_of; // a bit for each CauseKind that it is known for; this only orders the search
 } Pass;
 
 // One side of a search.
@@ -46,4 +41,4 @@ const PassFamily *pipeline_family(const Pipeline *pipeline);
 // Pass; it frees them.
 GPtrArray *pass_list_new(void);
 // Takes `without`.
-Pass *pass_list_add(GPtrArray *passes, const char *name, Tweak *without, guint suspected_of);
+Pass *pass_list_add(GPtrArray *passes, const char *name, Tweak *without);

@@ -1,4 +1,4 @@
-// One turn of a loop along its hottest path, through the functions that it calls, and what a
+// One iteration of a loop along its hottest path, through the functions that it calls, and what a
 // processor with no limit but latency would have to wait for in it.
 #pragma once
 
@@ -6,20 +6,20 @@
 
 typedef struct {
     GPtrArray *path;   // Operation, in the order in which they run
-    double cycles;     // of the longest chain that runs from each turn into the next
+    double cycles;     // of the longest chain that runs from each iteration into the next
     GHashTable *chain; // the Operations on that chain
     const Operation
         *false_link;     // one of them that is there only for a register that it merges with
     GHashTable *blocked; // each load that a store just before holds only part of, to that store
-} Turn;
+} Iteration;
 
 // An arm without samples may be one that is never taken, or one that runs in the shadow of a stall.
 typedef enum { ARMS_SAMPLED, ARMS_LONGEST } Arms;
 
-// For code outside any loop, it is a turn of the loop that calls it most.
-Turn *turn_new(const MachineCode *code, guint region, Arms arms);
-void turn_free(Turn *turn);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Turn, turn_free)
+// For code outside any loop, it is an iteration of the loop that calls it most.
+Iteration *iteration_new(const MachineCode *code, guint region, Arms arms);
+void iteration_free(Iteration *iteration);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Iteration, iteration_free)
 
 // Fills in all but `path`.
-void turn_simulate(Turn *turn, const Architecture *architecture);
+void iteration_simulate(Iteration *iteration, const Architecture *architecture);

@@ -1,4 +1,4 @@
-#include "matrix/diagnosis/code/turn.h"
+#include "matrix/diagnosis/code/iteration.h"
 
 #include <math.h>
 
@@ -100,29 +100,29 @@ static guint find_loop_around(const MachineCode *code, guint region)
     return region;
 }
 
-Turn *turn_new(const MachineCode *code, guint region, Arms arms)
+Iteration *iteration_new(const MachineCode *code, guint region, Arms arms)
 {
-    Turn *turn = g_new0(Turn, 1);
-    *turn = (Turn){.path = g_ptr_array_new(),
-                   .chain = g_hash_table_new(NULL, NULL),
-                   .blocked = g_hash_table_new(NULL, NULL)};
+    Iteration *iteration = g_new0(Iteration, 1);
+    *iteration = (Iteration){.path = g_ptr_array_new(),
+                             .chain = g_hash_table_new(NULL, NULL),
+                             .blocked = g_hash_table_new(NULL, NULL)};
     const guint loop = find_loop_around(code, region);
-    insert_path(code, loop, arms, turn->path, 0);
+    insert_path(code, loop, arms, iteration->path, 0);
     for (guint depth = 0; depth < DEEPEST_CALL; depth++)
-        follow_calls(code, arms, turn->path);
-    turn_simulate(turn, code->architecture);
+        follow_calls(code, arms, iteration->path);
+    iteration_simulate(iteration, code->architecture);
     if (!region_is_loop(code_region(code, loop))) {
-        turn->cycles = 0;
-        turn->false_link = NULL;
-        g_hash_table_remove_all(turn->chain);
+        iteration->cycles = 0;
+        iteration->false_link = NULL;
+        g_hash_table_remove_all(iteration->chain);
     }
-    return turn;
+    return iteration;
 }
 
-void turn_free(Turn *turn)
+void iteration_free(Iteration *iteration)
 {
-    g_ptr_array_unref(turn->path);
-    g_hash_table_unref(turn->chain);
-    g_hash_table_unref(turn->blocked);
-    g_free(turn);
+    g_ptr_array_unref(iteration->path);
+    g_hash_table_unref(iteration->chain);
+    g_hash_table_unref(iteration->blocked);
+    g_free(iteration);
 }
