@@ -1,10 +1,10 @@
-#include "reports/export/history.h"
+#include "reports/pages/history.h"
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/terminal.h"
 #include "matrix/error.h"
 #include "matrix/store/store.h"
-#include "reports/pages/history.h"
+#include "reports/export/tracks.h"
 
 #include <string.h>
 

@@ -8,7 +8,7 @@
 #include "reports/export/folded.h"
 #include "reports/export/json.h"
 #include "reports/export/lnt.h"
-#include "reports/export/suite.h"
+#include "reports/export/tracks.h"
 #include "reports/pages/machines.h"
 #include "reports/pages/pages.h"
 

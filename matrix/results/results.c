@@ -1,58 +1,69 @@
 #include "matrix/results/results.h"
 
+#include "matrix/each.h"
+
 #include <math.h>
 #include <string.h>
 
-static WorkloadResults *workload_results_new(guint cell_count)
+// Where a table's rows are kept, in the Results, WorkloadResults or CellResults that its scope
+// names: as one record if the table is `single`, and else in a GArray. Levels and cells make the
+// grid.
+static const gsize homes[TABLE_COUNT] = {
+    [TABLE_RUNS] = offsetof(Results, run),
+    [TABLE_CONDITIONS] = offsetof(Results, conditions),
+    [TABLE_EVENTS] = offsetof(Results, events),
+    [TABLE_WORKLOADS] = offsetof(WorkloadResults, record),
+    [TABLE_DEFINITIONS] = offsetof(WorkloadResults, definition),
+    [TABLE_METRICS] = offsetof(WorkloadResults, printed),
+    [TABLE_NODE_CONDITIONS] = offsetof(WorkloadResults, node_conditions),
+    [TABLE_NODE_EVENTS] = offsetof(WorkloadResults, node_events),
+    [TABLE_SEARCHES] = offsetof(WorkloadResults, searches),
+    [TABLE_SEARCH_STEPS] = offsetof(WorkloadResults, search_steps),
+    [TABLE_CULPRITS] = offsetof(WorkloadResults, culprits),
+    [TABLE_REDUCTIONS] = offsetof(WorkloadResults, reductions),
+    [TABLE_OUTCOMES] = offsetof(CellResults, outcome),
+    [TABLE_RECIPES] = offsetof(CellResults, recipe),
+    [TABLE_TRIALS] = offsetof(CellResults, trials),
+    [TABLE_FAILED_RUNS] = offsetof(CellResults, failed_runs),
+    [TABLE_COUNTS] = offsetof(CellResults, counts),
+    [TABLE_PROFILES] = offsetof(CellResults, profile),
+    [TABLE_SAMPLINGS] = offsetof(CellResults, sampling),
+    [TABLE_CALLS] = offsetof(CellResults, calls),
+    [TABLE_SHIFTS] = offsetof(CellResults, shifts),
+    [TABLE_EARLIER] = offsetof(CellResults, earlier),
+    [TABLE_INSTRUCTIONS] = offsetof(CellResults, instructions),
+    [TABLE_REMARKS] = offsetof(CellResults, remarks),
+    [TABLE_FIGURES] = offsetof(CellResults, figures),
+};
+
+static void add_arrays(Results *results, void *owner, Scope scope)
 {
-    WorkloadResults *workload = g_new0(WorkloadResults, 1);
-    workload->cell_count = cell_count;
-    workload->node_conditions = g_array_new(FALSE, FALSE, sizeof(Condition));
-    workload->node_events = g_array_new(FALSE, FALSE, sizeof(EventRecord));
-    workload->searches = g_array_new(FALSE, FALSE, sizeof(SearchRecord));
-    workload->search_steps = g_array_new(FALSE, FALSE, sizeof(SearchStep));
-    workload->culprits = g_array_new(FALSE, FALSE, sizeof(Culprit));
-    workload->reductions = g_array_new(FALSE, FALSE, sizeof(Reduction));
-    workload->cells = g_new0(CellResults, cell_count);
-    for (guint i = 0; i < cell_count; i++)
-        workload->cells[i] = (CellResults){
-            .outcome = {.compile_seconds = NAN, .text_bytes = NAN},
-            .trials = g_array_new(FALSE, FALSE, sizeof(Trial)),
-            .failed_runs = g_array_new(FALSE, FALSE, sizeof(FailedRun)),
-            .counts = g_array_new(FALSE, FALSE, sizeof(Count)),
-            .profile = g_array_new(FALSE, FALSE, sizeof(ProfileRow)),
-            .calls = g_array_new(FALSE, FALSE, sizeof(CallNode)),
-            .shifts = g_array_new(FALSE, FALSE, sizeof(ShiftRecord)),
-            .earlier = g_array_new(FALSE, FALSE, sizeof(EarlierRatio)),
-            .instructions = g_array_new(FALSE, FALSE, sizeof(Instruction)),
-            .remarks = g_array_new(FALSE, FALSE, sizeof(Remark)),
-            .figures = g_array_new(FALSE, FALSE, sizeof(FigureRecord)),
-        };
-    return workload;
+    for (TableId table = 0; table < TABLE_COUNT; table++) {
+        if (tables[table].scope != scope || tables[table].single || table == TABLE_LEVELS ||
+            table == TABLE_CELLS)
+            continue;
+        GArray *rows = g_array_new(FALSE, FALSE, (guint)tables[table].record_size);
+        G_STRUCT_MEMBER(GArray *, owner, homes[table]) = rows;
+        g_ptr_array_add(results->arrays, rows);
+    }
 }
 
-static void workload_results_free(gpointer data)
+static void add_workload(Results *results)
 {
-    WorkloadResults *workload = data;
+    WorkloadResults *workload = g_new0(WorkloadResults, 1);
+    workload->cell_count = results->grid->cells->len;
+    workload->cells = g_new0(CellResults, workload->cell_count);
+    add_arrays(results, workload, SCOPE_WORKLOAD);
     for (guint i = 0; i < workload->cell_count; i++) {
-        g_array_unref(workload->cells[i].trials);
-        g_array_unref(workload->cells[i].failed_runs);
-        g_array_unref(workload->cells[i].counts);
-        g_array_unref(workload->cells[i].profile);
-        g_array_unref(workload->cells[i].calls);
-        g_array_unref(workload->cells[i].shifts);
-        g_array_unref(workload->cells[i].earlier);
-        g_array_unref(workload->cells[i].instructions);
-        g_array_unref(workload->cells[i].remarks);
-        g_array_unref(workload->cells[i].figures);
+        workload->cells[i].outcome = (Outcome){.compile_seconds = NAN, .text_bytes = NAN};
+        add_arrays(results, &workload->cells[i], SCOPE_CELL);
     }
-    g_array_unref(workload->node_conditions);
-    g_array_unref(workload->node_events);
-    g_array_unref(workload->searches);
-    g_array_unref(workload->search_steps);
-    g_array_unref(workload->culprits);
-    g_array_unref(workload->reductions);
-    g_free(workload->cells);
+    g_ptr_array_add(results->workloads, workload);
+}
+
+static void workload_results_free(gpointer workload)
+{
+    g_free(((WorkloadResults *)workload)->cells);
     g_free(workload);
 }
 
@@ -61,43 +72,46 @@ Results *results_new(void)
     Results *results = g_new0(Results, 1);
     results->strings = g_string_chunk_new(1 << 16);
     results->lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    results->arrays = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     results->grid = grid_new();
-    results->conditions = g_array_new(FALSE, FALSE, sizeof(Condition));
-    results->events = g_array_new(FALSE, FALSE, sizeof(EventRecord));
     results->workloads = g_ptr_array_new_with_free_func(workload_results_free);
+    add_arrays(results, results, SCOPE_RUN);
     return results;
 }
 
 void results_free(Results *results)
 {
     g_ptr_array_unref(results->workloads);
-    g_array_unref(results->events);
-    g_array_unref(results->conditions);
     grid_free(results->grid);
+    g_ptr_array_unref(results->arrays);
     g_ptr_array_unref(results->lists);
     g_string_chunk_free(results->strings);
     g_free(results);
 }
 
-// Programs and compilers print any bytes; from here on all text is UTF-8.
-static void adopt_text(Results *results, const Table *table, void *record)
+// Gives the record copies of its text. Programs and compilers print any bytes; from here on all
+// text is UTF-8. FALSE when it lacks a field that is needed.
+static gboolean adopt_text(Results *results, const Table *table, void *record)
 {
     for (const Field *field = table->fields; field->name; field++) {
         char ***words = G_STRUCT_MEMBER_P(record, field->offset);
+        const char **text = G_STRUCT_MEMBER_P(record, field->offset);
+        if (field->is_needed && !*text)
+            return FALSE;
         if (field->type == FIELD_WORDS && *words)
             g_ptr_array_add(results->lists, *words = g_strdupv(*words));
-        const char **text = G_STRUCT_MEMBER_P(record, field->offset);
         if (field->type != FIELD_TEXT || !*text)
             continue;
         g_autofree char *mended =
             g_utf8_validate(*text, -1, NULL) ? NULL : g_utf8_make_valid(*text, -1);
         *text = g_string_chunk_insert_const(results->strings, mended ? mended : *text);
     }
+    return TRUE;
 }
 
 static gboolean add_level(Grid *grid, const LevelRecord *level)
 {
-    if (!level->axis_name || !level->name || grid->cells->len)
+    if (grid->cells->len)
         return FALSE;
     if (level->axis == (int)grid->axes->len)
         g_ptr_array_add(grid->axes, axis_new(level->axis_name));
@@ -118,162 +132,88 @@ static gboolean add_cell(Grid *grid, const CellRecord *cell)
     return grid->axes->len > 0;
 }
 
-static gboolean add_failed_run(GArray *runs, const FailedRun *run)
+// A row replaces an earlier one of its number.
+static gboolean put_numbered(GArray *rows, int number, const void *record)
 {
-    if ((guint)run->number > runs->len || !run->detail || !status_is_failure(run->status))
+    const gsize size = g_array_get_element_size(rows);
+    if ((guint)number > rows->len)
         return FALSE;
-    g_array_set_size(runs, MAX(runs->len, (guint)run->number + 1));
-    g_array_index(runs, FailedRun, run->number) = *run;
+    g_array_set_size(rows, MAX(rows->len, (guint)number + 1));
+    memcpy(rows->data + (gsize)number * size, record, size);
     return TRUE;
 }
 
-static gboolean add_to_cell(CellResults *cell, TableId table, const void *record)
+// Whether what the record refers to is there. It also clears the pointers that are not stored.
+static gboolean settle_record(const Results *results, const WorkloadResults *workload,
+                              TableId table, Place place, void *record)
 {
     switch (table) {
-    case TABLE_OUTCOMES:
-        cell->outcome = *(const Outcome *)record;
-        return TRUE;
-    case TABLE_TRIALS:
-        g_array_append_vals(cell->trials, record, 1);
-        return TRUE;
+    case TABLE_WORKLOADS:
+        return ((WorkloadRecord *)record)->run &&
+               (guint)results->run.baseline < workload->cell_count;
+    case TABLE_DEFINITIONS:
+        ((Workload *)record)->metrics = NULL;
+        return ((Workload *)record)->run != NULL;
+    case TABLE_METRICS: {
+        const PrintedMetric *metric = record;
+        return metric->source == SOURCE_BENCHMARK ||
+               (metric->source == SOURCE_PATTERN && metric->pattern);
+    }
+    case TABLE_RECIPES: {
+        Recipe *recipe = record;
+        recipe->workload = &workload->definition;
+        recipe->origin = NULL;
+        return recipe->compiler[0] != NULL;
+    }
     case TABLE_FAILED_RUNS:
-        return add_failed_run(cell->failed_runs, record);
-    case TABLE_COUNTS:
-        g_array_append_vals(cell->counts, record, 1);
-        return TRUE;
-    case TABLE_PROFILES: {
-        const ProfileRow *row = record;
-        g_array_append_vals(cell->profile, record, 1);
-        return row->object && row->symbol && row->host && row->function;
-    }
-    case TABLE_SAMPLINGS:
-        cell->sampling = *(const Sampling *)record;
-        return TRUE;
+        return ((FailedRun *)record)->detail && status_is_failure(((FailedRun *)record)->status);
     case TABLE_CALLS: {
-        const CallNode *node = record;
-        if (node->caller < -1 || node->caller >= (int)cell->calls->len || !node->function ||
-            !node->object)
-            return FALSE;
-        g_array_append_vals(cell->calls, record, 1);
-        return TRUE;
+        const int caller = ((CallNode *)record)->caller;
+        return caller >= NO_INDEX && caller < (int)workload->cells[place.cell].calls->len;
     }
-    case TABLE_INSTRUCTIONS: {
-        const Instruction *instruction = record;
-        g_array_append_vals(cell->instructions, record, 1);
-        return instruction->symbol && instruction->function && instruction->text;
-    }
-    case TABLE_REMARKS:
-        g_array_append_vals(cell->remarks, record, 1);
-        return ((const Remark *)record)->function && ((const Remark *)record)->text;
-    case TABLE_FIGURES:
-        g_array_append_vals(cell->figures, record, 1);
-        return ((const FigureRecord *)record)->name != NULL;
-    case TABLE_EARLIER:
-        g_array_append_vals(cell->earlier, record, 1);
-        return TRUE;
+    case TABLE_SEARCHES:
+        return (guint)((SearchRecord *)record)->base < workload->cell_count &&
+               (guint)((SearchRecord *)record)->cell < workload->cell_count;
     default:
-        g_array_append_vals(cell->shifts, record, 1);
         return TRUE;
     }
 }
 
-static gboolean add_to_searches(WorkloadResults *workload, TableId table, const void *record)
+static gboolean put_record(void *owner, TableId table, const void *record)
 {
-    if (table == TABLE_SEARCH_STEPS) {
-        const SearchStep *step = record;
-        return g_array_append_vals(workload->search_steps, step, 1) && step->question &&
-               step->label;
-    }
-    if (table == TABLE_CULPRITS)
-        return g_array_append_vals(workload->culprits, record, 1) &&
-               ((const Culprit *)record)->name;
-    if (table == TABLE_REDUCTIONS) {
-        const Reduction *own = record;
-        return g_array_append_vals(workload->reductions, own, 1) && own->file && own->language &&
-               own->text && own->base_command && own->cell_command && own->base_code &&
-               own->cell_code && own->functions;
-    }
-    const SearchRecord *search = record;
-    if ((guint)search->number > workload->searches->len ||
-        (guint)search->base >= workload->cell_count || (guint)search->cell >= workload->cell_count)
-        return FALSE;
-    g_array_set_size(workload->searches, MAX(workload->searches->len, (guint)search->number + 1));
-    g_array_index(workload->searches, SearchRecord, search->number) = *search;
+    void *home = G_STRUCT_MEMBER_P(owner, homes[table]);
+    if (table == TABLE_SEARCHES)
+        return put_numbered(*(GArray **)home, ((const SearchRecord *)record)->number, record);
+    if (table == TABLE_FAILED_RUNS)
+        return put_numbered(*(GArray **)home, ((const FailedRun *)record)->number, record);
+    if (tables[table].single)
+        memcpy(home, record, tables[table].record_size);
+    else
+        g_array_append_vals(*(GArray **)home, record, 1);
     return TRUE;
 }
 
-static gboolean add_recipe(WorkloadResults *workload, guint cell, const Recipe *recipe)
+gboolean results_add(Results *results, TableId table, Place place, const void *given)
 {
-    Recipe *own = &workload->cells[cell].recipe;
-    *own = *recipe;
-    own->workload = &workload->definition;
-    own->origin = NULL;
-    return recipe->compiler && recipe->compiler[0] && recipe->flags && recipe->link_flags;
-}
-
-static gboolean add_to_workload(Results *results, TableId table, Place place, const void *record)
-{
+    const Scope scope = tables[table].scope;
+    g_autofree void *record = g_memdup2(given, tables[table].record_size);
+    if (!adopt_text(results, &tables[table], record))
+        return FALSE;
+    if (table == TABLE_LEVELS)
+        return add_level(results->grid, record);
+    if (table == TABLE_CELLS)
+        return add_cell(results->grid, record);
+    if (scope == SCOPE_RUN)
+        return put_record(results, table, record);
     if (table == TABLE_WORKLOADS && place.workload == results->workloads->len)
-        g_ptr_array_add(results->workloads, workload_results_new(results->grid->cells->len));
-    if (place.workload >= results->workloads->len)
+        add_workload(results);
+    if (place.workload >= results->workloads->len ||
+        (scope == SCOPE_CELL && place.cell >= results->grid->cells->len))
         return FALSE;
     WorkloadResults *workload = results->workloads->pdata[place.workload];
-    if (table >= TABLE_SEARCHES)
-        return add_to_searches(workload, table, record);
-    if (table == TABLE_DEFINITIONS) {
-        Workload *own = memcpy(&workload->definition, record, sizeof *own);
-        own->metrics = NULL;
-        return own->name && own->root && own->dir && own->sources && own->libs && own->run;
-    }
-    if (table == TABLE_METRICS) {
-        workload->printed = *(const PrintedMetric *)record;
-        return workload->printed.name &&
-               (workload->printed.source == SOURCE_BENCHMARK ||
-                (workload->printed.source == SOURCE_PATTERN && workload->printed.pattern));
-    }
-    if (table == TABLE_RECIPES)
-        return place.cell < workload->cell_count && add_recipe(workload, place.cell, record);
-    if (table == TABLE_NODE_CONDITIONS)
-        return g_array_append_vals(workload->node_conditions, record, 1) != NULL;
-    if (table == TABLE_NODE_EVENTS)
-        return g_array_append_vals(workload->node_events, record, 1) &&
-               ((const EventRecord *)record)->name;
-    if (table != TABLE_WORKLOADS)
-        return place.cell < workload->cell_count &&
-               add_to_cell(&workload->cells[place.cell], table, record);
-    workload->record = *(const WorkloadRecord *)record;
-    return workload->record.name && workload->record.run &&
-           (guint)results->run.baseline < workload->cell_count;
-}
-
-static gboolean add_record(Results *results, TableId table, Place place, const void *record)
-{
-    switch (table) {
-    case TABLE_RUNS:
-        results->run = *(const RunRecord *)record;
-        return results->run.metric != NULL;
-    case TABLE_LEVELS:
-        return add_level(results->grid, record);
-    case TABLE_CELLS:
-        return add_cell(results->grid, record);
-    case TABLE_CONDITIONS:
-        g_array_append_vals(results->conditions, record, 1);
-        return TRUE;
-    case TABLE_EVENTS:
-        g_array_append_vals(results->events, record, 1);
-        return ((const EventRecord *)record)->name != NULL;
-    default:
-        return add_to_workload(results, table, place, record);
-    }
-}
-
-gboolean results_add(Results *results, TableId table, Place place, const void *record)
-{
-    void *copy = g_memdup2(record, tables[table].record_size);
-    adopt_text(results, &tables[table], copy);
-    const gboolean fits = add_record(results, table, place, copy);
-    g_free(copy);
-    return fits;
+    return settle_record(results, workload, table, place, record) &&
+           put_record(scope == SCOPE_CELL ? (void *)&workload->cells[place.cell] : workload, table,
+                      record);
 }
 
 const Reduction *workload_results_reduction(const WorkloadResults *workload, int search)
@@ -287,10 +227,8 @@ const Reduction *workload_results_reduction(const WorkloadResults *workload, int
 guint workload_results_count_steps(const WorkloadResults *workload, int search)
 {
     guint count = 0;
-    for (guint i = 0; i < workload->search_steps->len; i++) {
-        const SearchStep *step = &g_array_index(workload->search_steps, SearchStep, i);
+    array_for_each (const SearchStep, step, workload->search_steps)
         count += step->search == search && step->role != ROLE_SCREEN;
-    }
     return count;
 }
 

@@ -39,6 +39,7 @@ typedef struct {
 typedef struct {
     GStringChunk *strings; // owns the text of every record; equal strings share an address
     GPtrArray *lists;      // owns their lists of words
+    GPtrArray *arrays;     // owns the arrays of records
     RunRecord run;
     Grid *grid;
     GArray *conditions;   // Condition

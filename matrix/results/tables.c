@@ -26,11 +26,13 @@ const char *const ruling_names[] = {"none",        "proven",     "unsettled", "c
 #define TYPE_OF(member) _Generic((member), int: FIELD_INT, gint64: FIELD_INT64, \
                                  double: FIELD_DOUBLE, const char *: FIELD_TEXT, \
                                  char *: FIELD_TEXT, char **: FIELD_WORDS)
-#define COLUMN(Record, member, name) {name, TYPE_OF((Record){0}.member), offsetof(Record, member), NULL, FALSE}
+#define FIELD(Record, member, ...) {.offset = offsetof(Record, member), __VA_ARGS__}
+#define COLUMN(Record, member, column) FIELD(Record, member, .name = (column), .type = TYPE_OF((Record){0}.member))
 #define PLAIN(Record, member) COLUMN(Record, member, #member)
-#define NAMED(Record, member, names) {#member, FIELD_NAMED, offsetof(Record, member), names, FALSE}
+#define NAMED(Record, member, list) FIELD(Record, member, .name = #member, .type = FIELD_NAMED, .names = (list))
+#define NEEDED(Record, member) FIELD(Record, member, .name = #member, .type = TYPE_OF((Record){0}.member), .is_needed = TRUE)
 // Text that may quote what a build or a run printed.
-#define OUTPUT(Record, member) {#member, FIELD_TEXT, offsetof(Record, member), NULL, TRUE}
+#define OUTPUT(Record, member) FIELD(Record, member, .name = #member, .type = FIELD_TEXT, .quotes_output = TRUE)
 // The columns of its ends are named `prefix` and then "low" or "high".
 #define INTERVAL(Record, member, prefix) COLUMN(Record, member.value, #member), \
     COLUMN(Record, member.low, prefix "low"), COLUMN(Record, member.high, prefix "high")
@@ -45,7 +47,7 @@ static const Field run_fields[] = {
     PLAIN(RunRecord, started),
     PLAIN(RunRecord, finished),
     PLAIN(RunRecord, baseline),
-    PLAIN(RunRecord, metric),
+    NEEDED(RunRecord, metric),
     PLAIN(RunRecord, threshold_percent),
     NAMED(RunRecord, method, method_names),
     PLAIN(RunRecord, rounds),
@@ -68,8 +70,8 @@ static const Field run_fields[] = {
 
 static const Field level_fields[] = {
     PLAIN(LevelRecord, axis),
-    PLAIN(LevelRecord, axis_name),
-    PLAIN(LevelRecord, name),
+    NEEDED(LevelRecord, axis_name),
+    NEEDED(LevelRecord, name),
     {0},
 };
 
@@ -82,10 +84,10 @@ static const Field condition_fields[] = {
     {0},
 };
 
-static const Field event_fields[] = {PLAIN(EventRecord, name), PLAIN(EventRecord, missing), {0}};
+static const Field event_fields[] = {NEEDED(EventRecord, name), PLAIN(EventRecord, missing), {0}};
 
 static const Field workload_fields[] = {
-    PLAIN(WorkloadRecord, name),
+    NEEDED(WorkloadRecord, name),
     PLAIN(WorkloadRecord, root),
     PLAIN(WorkloadRecord, dir),
     COLUMN(WorkloadRecord, run, "run_command"),
@@ -111,9 +113,9 @@ static const Field workload_fields[] = {
 };
 
 static const Field definition_fields[] = {
-    PLAIN(Workload, name),      PLAIN(Workload, root),
-    PLAIN(Workload, dir),       PLAIN(Workload, sources),
-    PLAIN(Workload, flags),     PLAIN(Workload, libs),
+    NEEDED(Workload, name),     NEEDED(Workload, root),
+    NEEDED(Workload, dir),      NEEDED(Workload, sources),
+    PLAIN(Workload, flags),     NEEDED(Workload, libs),
     PLAIN(Workload, build),     PLAIN(Workload, exe),
     PLAIN(Workload, train),     COLUMN(Workload, run, "run_command"),
     PLAIN(Workload, env),       PLAIN(Workload, setup),
@@ -126,7 +128,7 @@ static const Field definition_fields[] = {
 
 static const Field metric_fields[] = {
     NAMED(PrintedMetric, source, metric_source_names),
-    PLAIN(PrintedMetric, name),
+    NEEDED(PrintedMetric, name),
     PLAIN(PrintedMetric, pattern),
     PLAIN(PrintedMetric, unit),
     PLAIN(PrintedMetric, function),
@@ -138,9 +140,9 @@ static const Field metric_fields[] = {
 
 static const Field recipe_fields[] = {
     PLAIN(Recipe, prebuilt),
-    PLAIN(Recipe, compiler),
-    PLAIN(Recipe, flags),
-    PLAIN(Recipe, link_flags),
+    NEEDED(Recipe, compiler),
+    NEEDED(Recipe, flags),
+    NEEDED(Recipe, link_flags),
     PLAIN(Recipe, environment),
     PLAIN(Recipe, variable_digests),
     PLAIN(Recipe, level_env),
@@ -226,8 +228,8 @@ static const Field count_fields[] = {
 };
 
 static const Field profile_fields[] = {
-    PLAIN(ProfileRow, object),     PLAIN(ProfileRow, symbol),      PLAIN(ProfileRow, host),
-    PLAIN(ProfileRow, host_file),  PLAIN(ProfileRow, function),    PLAIN(ProfileRow, file),
+    NEEDED(ProfileRow, object),    NEEDED(ProfileRow, symbol),     NEEDED(ProfileRow, host),
+    PLAIN(ProfileRow, host_file),  NEEDED(ProfileRow, function),   PLAIN(ProfileRow, file),
     PLAIN(ProfileRow, in_program), PLAIN(ProfileRow, inlined),     PLAIN(ProfileRow, cold),
     PLAIN(ProfileRow, samples),    PLAIN(ProfileRow, callee),      PLAIN(ProfileRow, callee_object),
     PLAIN(ProfileRow, leaf),       PLAIN(ProfileRow, leaf_object), {0},
@@ -241,8 +243,8 @@ static const Field sampling_fields[] = {
 };
 
 static const Field call_fields[] = {
-    PLAIN(CallNode, caller),     PLAIN(CallNode, function),
-    PLAIN(CallNode, file),       PLAIN(CallNode, object),
+    PLAIN(CallNode, caller),     NEEDED(CallNode, function),
+    PLAIN(CallNode, file),       NEEDED(CallNode, object),
     PLAIN(CallNode, in_program), PLAIN(CallNode, inlined),
     PLAIN(CallNode, samples),    {0},
 };
@@ -255,18 +257,18 @@ static const Field shift_fields[] = {
 };
 
 static const Field instruction_fields[] = {
-    PLAIN(Instruction, symbol),
+    NEEDED(Instruction, symbol),
     PLAIN(Instruction, symbol_start),
     PLAIN(Instruction, symbol_bytes),
     PLAIN(Instruction, host),
-    PLAIN(Instruction, function),
+    NEEDED(Instruction, function),
     PLAIN(Instruction, file),
     PLAIN(Instruction, line_file),
     PLAIN(Instruction, source),
     PLAIN(Instruction, line),
     PLAIN(Instruction, address),
     PLAIN(Instruction, bytes),
-    PLAIN(Instruction, text),
+    NEEDED(Instruction, text),
     PLAIN(Instruction, samples),
     PLAIN(Instruction, callee_samples),
     PLAIN(Instruction, object),
@@ -276,15 +278,15 @@ static const Field instruction_fields[] = {
 
 static const Field remark_fields[] = {
     NAMED(Remark, topic, remark_topic_names),
-    PLAIN(Remark, function),
+    NEEDED(Remark, function),
     PLAIN(Remark, file),
-    PLAIN(Remark, text),
+    NEEDED(Remark, text),
     {0},
 };
 
 static const Field figure_fields[] = {
     NAMED(FigureRecord, kind, figure_kind_names),
-    PLAIN(FigureRecord, name),
+    NEEDED(FigureRecord, name),
     PLAIN(FigureRecord, value),
     {0},
 };
@@ -307,8 +309,8 @@ static const Field search_fields[] = {
 static const Field search_step_fields[] = {
     PLAIN(SearchStep, search),
     NAMED(SearchStep, role, search_role_names),
-    PLAIN(SearchStep, question),
-    PLAIN(SearchStep, label),
+    NEEDED(SearchStep, question),
+    NEEDED(SearchStep, label),
     PLAIN(SearchStep, reference_digest),
     PLAIN(SearchStep, digest),
     NAMED(SearchStep, status, status_names),
@@ -325,7 +327,7 @@ static const Field search_step_fields[] = {
 
 static const Field culprit_fields[] = {
     PLAIN(Culprit, search),
-    PLAIN(Culprit, name),
+    NEEDED(Culprit, name),
     PLAIN(Culprit, before),
     COLUMN(Culprit, subject, "detail"),
     PLAIN(Culprit, implied_by),
@@ -343,14 +345,14 @@ static const Field culprit_fields[] = {
 };
 
 static const Field reduction_fields[] = {
-    PLAIN(Reduction, search),       PLAIN(Reduction, file),
-    PLAIN(Reduction, language),     PLAIN(Reduction, text),
-    PLAIN(Reduction, profile),      PLAIN(Reduction, base_command),
-    PLAIN(Reduction, cell_command), PLAIN(Reduction, base_code),
-    PLAIN(Reduction, cell_code),    PLAIN(Reduction, functions),
-    OUTPUT(Reduction, note),        PLAIN(Reduction, lines),
-    PLAIN(Reduction, bytes),        PLAIN(Reduction, first_lines),
-    PLAIN(Reduction, first_bytes),  {0},
+    PLAIN(Reduction, search),        NEEDED(Reduction, file),
+    NEEDED(Reduction, language),     NEEDED(Reduction, text),
+    PLAIN(Reduction, profile),       NEEDED(Reduction, base_command),
+    NEEDED(Reduction, cell_command), NEEDED(Reduction, base_code),
+    NEEDED(Reduction, cell_code),    NEEDED(Reduction, functions),
+    OUTPUT(Reduction, note),         PLAIN(Reduction, lines),
+    PLAIN(Reduction, bytes),         PLAIN(Reduction, first_lines),
+    PLAIN(Reduction, first_bytes),   {0},
 };
 
 static const Field earlier_fields[] = {

@@ -52,6 +52,7 @@ typedef struct {
     FieldType type;
     gsize offset;
     const char *const *names; // FIELD_NAMED: an enum that is stored by name
+    gboolean is_needed;       // text or words without which a row makes no sense
     gboolean quotes_output;   // the values of unlisted variables are masked before it is stored
 } Field;
 

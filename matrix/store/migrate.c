@@ -1,7 +1,6 @@
 #include "matrix/store/migrate.h"
 
 #include "matrix/store/rows.h"
-#include "matrix/store/store.h"
 
 static gboolean has_column(sqlite3 *db, const char *table, const char *column)
 {

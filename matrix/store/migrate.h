@@ -7,6 +7,8 @@
 #include <glib.h>
 #include <sqlite3.h>
 
+enum { STORE_FORMAT = 3 };
+
 // `format` is the database's own; 0 for an empty one. All happens in the caller's transaction.
 gboolean migrate(sqlite3 *db, int format);
 

@@ -4,8 +4,6 @@
 
 #include "matrix/results/results.h"
 
-enum { STORE_FORMAT = 3 };
-
 typedef struct Store Store;
 typedef enum { STORE_READ, STORE_WRITE } StoreMode;
 

@@ -1,7 +1,7 @@
 #include "reports/analysis/machines.h"
 
+#include "matrix/each.h"
 #include "matrix/error.h"
-#include "reports/analysis/gaps.h"
 
 #include <math.h>
 #include <string.h>
@@ -20,110 +20,43 @@ void machine_free(Machine *machine)
     g_free(machine);
 }
 
-static int find_cell(const Grid *grid, const char *id)
+const Analysis *machine_workload(const Machine *machine, const char *name)
 {
-    return GPOINTER_TO_INT(g_hash_table_lookup(grid->index_by_id, id)) - 1;
-}
-
-Sighting sighting_find(const Analysis *analysis, const char *base_id, const char *cell_id)
-{
-    const int base = analysis ? find_cell(analysis->results->grid, base_id) : NO_INDEX;
-    const int cell = analysis ? find_cell(analysis->results->grid, cell_id) : NO_INDEX;
-    if (base == NO_INDEX || cell == NO_INDEX)
-        return (Sighting){0};
-    return (Sighting){analysis, (guint)base, (guint)cell,
-                      assessment_find(analysis->assessment, (guint)base, (guint)cell)};
-}
-
-static gboolean differ(const char *a, const char *b)
-{
-    return a && b && strcmp(a, b) != 0;
-}
-
-static guint outcomes_unlike(const Outcome *a, const Outcome *b)
-{
-    return (differ(a->compiler_version, b->compiler_version) ? UNLIKE_COMPILER : 0) |
-           (differ(a->flags, b->flags) ? UNLIKE_FLAGS : 0);
-}
-
-guint sightings_unlike(const Sighting *a, const Sighting *b)
-{
-    const Analysis *x = a->analysis, *y = b->analysis;
-    if (!x || !y)
-        return 0;
-    const gboolean other_run =
-        differ(x->workload->record.run, y->workload->record.run) ||
-        (a->comparison && b->comparison &&
-         g_strcmp0(x->workload->record.train, y->workload->record.train) != 0);
-    return outcomes_unlike(analysis_outcome(x, a->base), analysis_outcome(y, b->base)) |
-           outcomes_unlike(analysis_outcome(x, a->cell), analysis_outcome(y, b->cell)) |
-           (other_run ? UNLIKE_RUN : 0) |
-           (x->results->run.threshold_percent != y->results->run.threshold_percent
-                ? UNLIKE_THRESHOLD
-                : 0);
-}
-
-static const Analysis *find_workload(const Machine *machine, const char *name)
-{
-    for (guint i = 0; i < machine->analyses->len; i++) {
-        const Analysis *analysis = machine->analyses->pdata[i];
+    pointers_for_each (const Analysis, analysis, machine->analyses)
         if (strcmp(analysis->workload->record.name, name) == 0)
             return analysis;
-    }
     return NULL;
 }
 
 // A loss comes first, then room for one, then a gain; and within each, the one that is largest.
-static double gravity(const Sighting *sighting)
+static double gravity(const Point *point)
 {
-    const Comparison *comparison = sighting->comparison;
-    if (!comparison)
-        return sighting->analysis ? 0 : -1;
+    const Comparison *comparison = &point->comparison;
     const Judgement *judged = &comparison->judgement;
+    if (!point->is_compared)
+        return 0;
     if (comparison_showing(comparison) == SHOWS_LOSS)
         return (comparison->pair.neighbours ? 5 : 4) - 1 / judged->low;
-    if (comparison_may_be_loss(sighting->analysis, comparison))
+    if (point->may_be_loss)
         return isnan(judged->ratio) ? 2 : 3 - 1 / (1 + judged->ratio);
     if (!comparison->pair.neighbours)
         return 0.25;
     return comparison_showing(comparison) == SHOWS_GAIN ? 2 - judged->high : 0.5;
 }
 
-static void shared_pair_free(gpointer data)
+const Point *track_chief(const Track *track)
 {
-    SharedPair *pair = data;
-    g_free(pair->sightings);
-    g_free(pair);
+    const Point *chief = track_point(track, 0);
+    array_for_each (const Point, point, track->points)
+        if (gravity(point) > gravity(chief))
+            chief = point;
+    return chief;
 }
 
-static void add_pair(SideBySide *sides, const Analysis *analysis, Pair cells, GHashTable *seen)
+static int gravest_first(gconstpointer a, gconstpointer b)
 {
-    SharedPair pair = {analysis->workload->record.name, analysis_cell_id(analysis, cells.base),
-                       analysis_cell_id(analysis, cells.cell), NULL, NULL};
-    if (!g_hash_table_add(seen, g_strjoin("\n", pair.workload, pair.base, pair.cell, NULL)))
-        return;
-    pair.chief = pair.sightings = g_new0(Sighting, sides->machines->len);
-    guint holders = 0;
-    for (guint i = 0; i < sides->machines->len; i++) {
-        pair.sightings[i] = sighting_find(find_workload(sides->machines->pdata[i], pair.workload),
-                                          pair.base, pair.cell);
-        holders += pair.sightings[i].analysis != NULL;
-        if (gravity(&pair.sightings[i]) > gravity(pair.chief))
-            pair.chief = &pair.sightings[i];
-    }
-    if (holders > 1) {
-        g_ptr_array_add(sides->pairs, g_memdup2(&pair, sizeof pair));
-        return;
-    }
-    sides->unshared_regressions +=
-        pair.chief->comparison && comparison_is_regression(pair.chief->comparison);
-    g_free(pair.sightings);
-}
-
-static int compare_pairs(gconstpointer a, gconstpointer b)
-{
-    const double x = gravity((*(SharedPair *const *)a)->chief),
-                 y = gravity((*(SharedPair *const *)b)->chief);
+    const double x = gravity(track_chief(*(Track *const *)a)),
+                 y = gravity(track_chief(*(Track *const *)b));
     return (x < y) - (x > y);
 }
 
@@ -134,12 +67,9 @@ static const char *metric_of(const Machine *machine)
 
 static gboolean check_machine(const SideBySide *sides, guint index, GError **error)
 {
-    const Machine *machine = sides->machines->pdata[index], *first = sides->machines->pdata[0];
-    if (strcmp(metric_of(machine), metric_of(first)) != 0)
-        return fail_input(error, "'%s' measured %s and '%s' %s; report them one at a time",
-                          first->folder, metric_of(first), machine->folder, metric_of(machine));
-    for (guint i = 0; i < sides->pairs->len; i++)
-        if (((const SharedPair *)sides->pairs->pdata[i])->sightings[index].analysis)
+    const Machine *machine = sides->machines->pdata[index];
+    pointers_for_each (const Track, track, sides->shared)
+        if (track_in_column(track, index))
             return TRUE;
     const Analysis *example = machine->analyses->pdata[0];
     return fail_input(error,
@@ -152,17 +82,28 @@ static gboolean check_machine(const SideBySide *sides, guint index, GError **err
 SideBySide *side_by_side_new(const GPtrArray *machines, GError **error)
 {
     g_autoptr(SideBySide) sides = g_new0(SideBySide, 1);
-    *sides = (SideBySide){machines, g_ptr_array_new_with_free_func(shared_pair_free), 0};
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < machines->len; i++) {
-        const GPtrArray *analyses = ((const Machine *)machines->pdata[i])->analyses;
-        const Results *results = ((const Analysis *)analyses->pdata[0])->results;
+    *sides = (SideBySide){machines, tracks_new(), g_ptr_array_new(), 0};
+    const Machine *first = machines->pdata[0];
+    pointers_for_each (const Machine, machine, machines) {
+        if (strcmp(metric_of(machine), metric_of(first)) != 0) {
+            fail_input(error, "'%s' measured %s and '%s' %s; report them one at a time",
+                       first->folder, metric_of(first), machine->folder, metric_of(machine));
+            return NULL;
+        }
+        const Results *results = ((const Analysis *)machine->analyses->pdata[0])->results;
         g_autoptr(GArray) pairs = grid_pairs(results->grid, (guint)results->run.baseline);
-        for (guint workload = 0; workload < analyses->len; workload++)
-            for (guint j = 0; j < pairs->len; j++)
-                add_pair(sides, analyses->pdata[workload], g_array_index(pairs, Pair, j), seen);
+        pointers_for_each (const Analysis, analysis, machine->analyses)
+            array_for_each (const Pair, pair, pairs)
+                tracks_add(&sides->tracks, machine_index, analysis, *pair);
     }
-    g_ptr_array_sort(sides->pairs, compare_pairs);
+    pointers_for_each (Track, track, sides->tracks.all) {
+        if (track->points->len > 1)
+            g_ptr_array_add(sides->shared, track);
+        else
+            sides->unshared_regressions +=
+                comparison_is_regression(&track_point(track, 0)->comparison) ? 1 : 0;
+    }
+    g_ptr_array_sort(sides->shared, gravest_first);
     for (guint i = 0; i < machines->len; i++)
         if (!check_machine(sides, i, error))
             return NULL;
@@ -171,6 +112,7 @@ SideBySide *side_by_side_new(const GPtrArray *machines, GError **error)
 
 void side_by_side_free(SideBySide *sides)
 {
-    g_ptr_array_unref(sides->pairs);
+    g_ptr_array_unref(sides->shared);
+    tracks_clear(&sides->tracks);
     g_free(sides);
 }

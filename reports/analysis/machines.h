@@ -1,8 +1,7 @@
-// One experiment from several machines. Workloads are matched by name and cells by id. Each
-// machine keeps its own verdicts: no reading is ever set against another machine's.
+// One experiment from several machines. A point's column is the index of its machine.
 #pragma once
 
-#include "reports/analysis/analysis.h"
+#include "reports/analysis/tracks.h"
 
 // One results folder.
 typedef struct {
@@ -13,38 +12,16 @@ typedef struct {
 // Borrows `results`.
 Machine *machine_new(const char *folder, const Results *results);
 void machine_free(Machine *machine);
+// NULL when it has no workload of that name.
+const Analysis *machine_workload(const Machine *machine, const char *name);
 
-// What one machine has of two cells.
-typedef struct {
-    const Analysis *analysis; // NULL when it lacks the workload or either cell
-    guint base, cell;
-    const Comparison *comparison; // NULL when a cell failed, or the two were not compared
-} Sighting;
-
-Sighting sighting_find(const Analysis *analysis, const char *base_id, const char *cell_id);
-
-// What was not the same on two machines, though the names match.
-typedef enum {
-    UNLIKE_COMPILER = 1,
-    UNLIKE_FLAGS = 2,
-    UNLIKE_RUN = 4,
-    UNLIKE_THRESHOLD = 8,
-} Unlike;
-
-// Bits of Unlike.
-guint sightings_unlike(const Sighting *a, const Sighting *b);
-
-// Two cells of a workload that at least two machines have.
-typedef struct {
-    const char *workload, *base, *cell;
-    Sighting *sightings; // one for each machine
-    // The one that matters most: a loss, else room for one, else a gain, else any.
-    const Sighting *chief;
-} SharedPair;
+// The point that matters most: a loss, else room for one, else a gain, else any.
+const Point *track_chief(const Track *track);
 
 typedef struct {
     const GPtrArray *machines; // Machine
-    GPtrArray *pairs;          // SharedPair, the worst regression first
+    Tracks tracks;
+    GPtrArray *shared; // the tracks that at least two machines have, the worst regression first
     guint unshared_regressions;
 } SideBySide;
 

@@ -1,5 +1,8 @@
 #include "reports/analysis/suite.h"
 
+#include "matrix/each.h"
+#include "matrix/stats/overall.h"
+
 #include <math.h>
 
 static void group_free(gpointer data)
@@ -92,22 +95,15 @@ GArray *suite_cells(const GPtrArray *analyses)
     return cells;
 }
 
-// The margin is the mean of the workloads' margins, as if all of their errors fell on one side.
-// They are measured apart, so the errors partly cancel and the interval is on the wide side.
 Mean suite_mean(const CpuGroup *group, guint cell)
 {
-    Mean sum = {0};
-    for (guint i = 0; i < group->analyses->len; i++) {
-        if (!suite_counts_in_mean(group->analyses->pdata[i], cell))
-            continue;
-        const Comparison *comparison = suite_comparison(group->analyses->pdata[i], cell);
-        sum.ratio += log(comparison->judgement.ratio);
-        sum.low += log(comparison->judgement.low);
-        sum.high += log(comparison->judgement.high);
-        sum.count++;
-    }
-    if (sum.count == 0)
-        return (Mean){NAN, NAN, NAN, 0};
-    return (Mean){exp(sum.ratio / sum.count), exp(sum.low / sum.count), exp(sum.high / sum.count),
-                  sum.count};
+    const RunRecord *run = &((const Analysis *)group->analyses->pdata[0])->results->run;
+    g_autoptr(GPtrArray) counted = g_ptr_array_new();
+    pointers_for_each (const Analysis, analysis, group->analyses)
+        if (suite_counts_in_mean(analysis, cell))
+            g_ptr_array_add(counted, analysis->assessment);
+    if (counted->len == 0)
+        return (Mean){{.ratio = NAN, .low = NAN, .high = NAN}, 0};
+    const Overall overall = {.assessments = counted, .threshold = run->threshold_percent / 100};
+    return (Mean){overall_judge(&overall, (guint)run->baseline, cell), counted->len};
 }

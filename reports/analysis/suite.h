@@ -4,8 +4,8 @@
 #include "reports/analysis/analysis.h"
 
 typedef struct {
-    double ratio, low, high; // NAN when unknown
-    guint count;             // of the workloads that count in it
+    Judgement change; // its ratio is NAN when unknown
+    guint count;      // of the workloads that count in it
 } Mean;
 
 // The workloads that one model of CPU measured. No mean reaches beyond them.
@@ -22,4 +22,5 @@ GArray *suite_cells(const GPtrArray *analyses);
 const Comparison *suite_comparison(const Analysis *analysis, guint cell);
 // Not when its ratio is so vague that it would swamp what the other workloads show.
 gboolean suite_counts_in_mean(const Analysis *analysis, guint cell);
+// The same mean as the recommendation takes.
 Mean suite_mean(const CpuGroup *group, guint cell);

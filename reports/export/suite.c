@@ -4,33 +4,28 @@
 #include "reports/analysis/choice.h"
 #include "reports/analysis/costs.h"
 #include "reports/analysis/suite.h"
-#include "reports/export/json.h"
+#include "reports/export/number.h"
 
-#include <math.h>
-
-enum { DIGITS = 9 };
-
-static json_t *export_interval(double ratio, double low, double high)
+// Takes `object`, and returns it.
+static json_t *with_change(json_t *object, const Judgement *change)
 {
-    // Jansson makes no number of NAN, and "o?" turns that into null.
-    return json_pack("{s:o?, s:o?, s:o?}", "ratio", json_real(ratio), "low", json_real(low), "high",
-                     json_real(high));
+    json_object_update_new(object,
+                           json_pack("{s:o, s:o, s:o}", "ratio", number(change->ratio), "low",
+                                     number(change->low), "high", number(change->high)));
+    return object;
 }
 
 static json_t *export_mean(const CpuGroup *group, guint cell)
 {
     json_t *names = json_array();
-    for (guint i = 0; i < group->analyses->len; i++) {
-        const Analysis *analysis = group->analyses->pdata[i];
+    pointers_for_each (const Analysis, analysis, group->analyses)
         if (suite_counts_in_mean(analysis, cell))
             json_array_append_new(names, json_string(analysis->workload->record.name));
-    }
     const Mean mean = suite_mean(group, cell);
-    json_t *object =
-        json_pack("{s:s, s:s?, s:o}", "cell", analysis_cell_id(group->analyses->pdata[0], cell),
-                  "cpu", group->cpu, "workloads", names);
-    json_object_update_new(object, export_interval(mean.ratio, mean.low, mean.high));
-    return object;
+    return with_change(json_pack("{s:s, s:s?, s:o}", "cell",
+                                 analysis_cell_id(group->analyses->pdata[0], cell), "cpu",
+                                 group->cpu, "workloads", names),
+                       &mean.change);
 }
 
 json_t *export_suite(const GPtrArray *analyses)
@@ -60,10 +55,7 @@ static json_t *export_cells(const Grid *grid, const GArray *cells)
 
 static json_t *export_rung(const Grid *grid, Rung rung)
 {
-    json_t *object = json_pack("{s:s}", "cell", grid_cell(grid, rung.cell)->id);
-    json_object_update_new(object,
-                           export_interval(rung.change.ratio, rung.change.low, rung.change.high));
-    return object;
+    return with_change(json_pack("{s:s}", "cell", grid_cell(grid, rung.cell)->id), &rung.change);
 }
 
 static json_t *export_steps(const Recommendation *self)
@@ -119,50 +111,4 @@ json_t *export_recommendation(const GPtrArray *analyses)
                           export_rung(grid, self->simplest), "steps", export_steps(self), "riskier",
                           export_offers(self)));
     return object;
-}
-
-static json_t *export_sighting(const Sighting *sighting)
-{
-    const Comparison *comparison = sighting->comparison;
-    if (!comparison)
-        return json_null();
-    const Judgement *judged = &comparison->judgement;
-    json_t *object = export_interval(judged->ratio, judged->low, judged->high);
-    json_object_update_new(object,
-                           json_pack("{s:s, s:b, s:s?}", "verdict", verdict_names[judged->verdict],
-                                     "regression", comparison_is_regression(comparison), "cpu",
-                                     sighting->analysis->results->run.cpu));
-    return object;
-}
-
-static json_t *export_row(const SideBySide *sides, const SharedPair *pair)
-{
-    json_t *sightings = json_array();
-    for (guint i = 0; i < sides->machines->len; i++)
-        json_array_append_new(sightings, export_sighting(&pair->sightings[i]));
-    return json_pack("{s:s, s:s, s:s, s:o}", "workload", pair->workload, "base", pair->base, "cell",
-                     pair->cell, "machines", sightings);
-}
-
-static void put(FILE *out, const char *before, json_t *value)
-{
-    (void)fputs(before, out);
-    json_dumpf(value, out, JSON_ENCODE_ANY | JSON_REAL_PRECISION(DIGITS));
-    json_decref(value);
-}
-
-void json_write_machines(FILE *out, const SideBySide *sides)
-{
-    (void)fprintf(out, "{\"schema\": %d,\n \"comparisons\": [", JSON_SCHEMA);
-    for (guint i = 0; i < sides->pairs->len; i++)
-        put(out, i ? ",\n  " : "\n  ", export_row(sides, sides->pairs->pdata[i]));
-    (void)fputs("],\n \"machines\": [", out);
-    for (guint i = 0; i < sides->machines->len; i++) {
-        const Machine *machine = sides->machines->pdata[i];
-        put(out, i ? ",\n{\"folder\": " : "\n{\"folder\": ", json_string(machine->folder));
-        (void)fputs(", \"report\":\n", out);
-        json_write_report(out, machine->analyses, NULL);
-        (void)fputs("}", out);
-    }
-    (void)fputs("]}\n", out);
 }

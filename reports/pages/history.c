@@ -6,6 +6,11 @@
 
 enum { MOST_IN_FULL = 12 };
 
+static gboolean is_luck(const Point *point)
+{
+    return point->comparison.layout.state == LAYOUT_EXPLAINS;
+}
+
 static const char *say_track(Document *document, const Track *track)
 {
     return say(document, "%s: %s against %s%s%s", code(document, track->workload),
@@ -25,7 +30,7 @@ static const char *say_differences(Document *document, const Track *track, const
         [ASPECT_CPU] = "the CPU"};
     g_autoptr(GPtrArray) differing = g_ptr_array_new();
     for (Aspect aspect = 0; aspect < ASPECT_COUNT; aspect++)
-        if (points_differ_in(before, after, aspect))
+        if (nouns[aspect] && points_differ_in(before, after, aspect))
             g_ptr_array_add(differing, (gpointer)nouns[aspect]);
     if (differing->len)
         return say(document, "The two runs differ in %s.",
@@ -40,8 +45,8 @@ static const char *say_differences(Document *document, const Track *track, const
 
 static const char *say_point(Document *document, const Point *point)
 {
-    return point->judgement.estimate.count || point->judgement.ratio != 1
-               ? say_estimate(document, &point->judgement)
+    return point->comparison.judgement.estimate.count || point->comparison.judgement.ratio != 1
+               ? say_estimate(document, &point->comparison.judgement)
                : "identical code";
 }
 
@@ -50,16 +55,17 @@ static const char *say_change_at(Document *document, const Track *track, guint i
     const Point *after = track_point(track, index),
                 *before = track_point(track, (guint)after->changed_from);
     // The runs in between could not tell, or saw only part of it.
-    const char *when = (guint)after->changed_from + 1 == index && before->run + 1 == after->run
-                           ? say(document, "at run %u", after->run)
-                           : say(document, "between runs %u and %u", before->run, after->run);
-    const gboolean worse = after->judgement.ratio > before->judgement.ratio;
+    const char *when =
+        (guint)after->changed_from + 1 == index && before->column + 1 == after->column
+            ? say(document, "at run %u", after->column)
+            : say(document, "between runs %u and %u", before->column, after->column);
+    const gboolean worse = after->comparison.judgement.ratio > before->comparison.judgement.ratio;
     return say_both(
         document,
         say(document, "%s %s %s, from %s to %s.%s", say_track(document, track),
             tone(document, worse ? TONE_BAD : TONE_GOOD, worse ? "got worse" : "got better"), when,
             say_point(document, before), say_point(document, after),
-            before->luck || after->luck ? " One of the two is alignment luck." : ""),
+            is_luck(before) || is_luck(after) ? " One of the two is alignment luck." : ""),
         say_differences(document, track, before, after));
 }
 
@@ -69,8 +75,8 @@ static double latest_change(const Track *track)
     for (guint i = track->points->len; i-- > 0;) {
         const Point *point = track_point(track, i);
         if (point->changed_from != NO_INDEX)
-            return log(point->judgement.ratio /
-                       track_point(track, (guint)point->changed_from)->judgement.ratio);
+            return log(point->comparison.judgement.ratio /
+                       track_point(track, (guint)point->changed_from)->comparison.judgement.ratio);
     }
     return 0;
 }
@@ -115,9 +121,9 @@ static void add_track(Document *document, const Track *track)
     block_add(table, "run", "ratio", "verdict", "", NULL);
     for (guint i = 0; i < track->points->len; i++) {
         const Point *point = track_point(track, i);
-        block_add(table, say(document, "%u", point->run), say_point(document, point),
-                  say(document, "%s%s", verdict_names[point->judgement.verdict],
-                      point->luck ? ", by alignment luck" : ""),
+        block_add(table, say(document, "%u", point->column), say_point(document, point),
+                  say(document, "%s%s", verdict_names[point->comparison.judgement.verdict],
+                      is_luck(point) ? ", by alignment luck" : ""),
                   point->changed_from == NO_INDEX ? "" : tone(document, TONE_PLAIN, "changed"),
                   NULL);
     }
@@ -156,7 +162,7 @@ Document *history_document(const History *history, gboolean with_drawings)
     Document *document = document_new();
     document->wants_drawings = with_drawings;
     g_autoptr(GPtrArray) tracks = g_ptr_array_new();
-    g_ptr_array_extend(tracks, history->tracks, NULL, NULL);
+    g_ptr_array_extend(tracks, history->tracks.all, NULL, NULL);
     g_ptr_array_sort(tracks, compare_news);
     add_changes(document, history, tracks);
     for (guint i = 0; i < MIN(tracks->len, MOST_IN_FULL); i++)

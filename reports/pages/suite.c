@@ -103,12 +103,12 @@ static void add_row(const Page *page, Block *table, const CpuGroup *group, const
 {
     Document *document = page->document;
     const guint count = group->analyses->len;
-    const Judgement bounds = {.low = row->mean.low, .high = row->mean.high};
+    const Judgement bounds = row->mean.change;
     const gboolean partial = row->mean.count && row->mean.count < count;
     const gboolean blank = count == 1 || (int)row->cell == page->analysis->results->run.baseline;
     notes->partial |= partial;
     block_add(table, say_difference(page, row->cell),
-              blank ? "" : say_ratio(document, row->mean.ratio),
+              blank ? "" : say_ratio(document, row->mean.change.ratio),
               blank || isnan(bounds.low)
                   ? ""
                   : say(document, "%s%s",
@@ -123,12 +123,13 @@ static void add_row(const Page *page, Block *table, const CpuGroup *group, const
                   NULL);
 }
 
+// Cells that fail come last, and before them those without a mean.
 static int compare_rows(gconstpointer a, gconstpointer b)
 {
-    const Row *x = a, *y = b;
-    if (x->fails != y->fails || isnan(x->mean.ratio) != isnan(y->mean.ratio))
-        return x->fails != y->fails ? x->fails - y->fails : isnan(x->mean.ratio) ? 1 : -1;
-    return (x->mean.ratio > y->mean.ratio) - (x->mean.ratio < y->mean.ratio);
+    const Row *first = a, *second = b;
+    const double x = fmin(first->mean.change.ratio, INFINITY),
+                 y = fmin(second->mean.change.ratio, INFINITY);
+    return first->fails != second->fails ? first->fails - second->fails : (x > y) - (x < y);
 }
 
 static GArray *rank_rows(const CpuGroup *group)
@@ -138,7 +139,7 @@ static GArray *rank_rows(const CpuGroup *group)
     for (guint cell = 0; cell < results->grid->cells->len; cell++) {
         Row row = {cell, suite_mean(group, cell), FALSE};
         if ((int)cell == results->run.baseline)
-            row.mean.ratio = 1;
+            row.mean.change.ratio = 1;
         for (guint i = 0; i < group->analyses->len; i++)
             row.fails |= analysis_outcome(group->analyses->pdata[i], cell)->status != STATUS_OK;
         g_array_append_val(rows, row);
@@ -204,7 +205,7 @@ static void add_notes(Document *document, const GPtrArray *analyses, Notes notes
             ? "?? marks a ratio from too few rounds: it could be anything, and is in no mean."
             : NULL,
         notes.lucky
-            ? "~ marks alignment luck. The means are of the programs as built, luck included."
+            ? "~ marks alignment luck. The means take the average over layouts in its place."
             : NULL,
         notes.partial ? "A mean takes only the workloads that have a usable ratio, so means over "
                         "different workloads cannot be set against each other."

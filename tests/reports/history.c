@@ -34,8 +34,9 @@ TEST_EACH(a_ratio_changes_when_the_intervals_part, histories)
         synthetic_rounds(results, TRIAL_SOLO, run == histories[_i].unsettled ? 1 : 30, truth);
         history_add(history, (guint)run, results);
     }
-    ck_assert_uint_eq(history->tracks->len, 1);
-    ck_assert_uint_eq(((const Track *)history->tracks->pdata[0])->changes, histories[_i].changes);
+    ck_assert_uint_eq(history->tracks.all->len, 1);
+    ck_assert_uint_eq(((const Track *)history->tracks.all->pdata[0])->changes,
+                      histories[_i].changes);
     g_autoptr(Document) document = history_document(history, TRUE);
     g_autofree char *text = render_text(document, (TextStyle){.width = 100});
     assert_has(text, histories[_i].says);

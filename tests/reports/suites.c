@@ -105,8 +105,10 @@ TEST(machines_stand_side_by_side_matched_by_cell_id)
     Results *zen = cluster_measure("w", "Zen", AXES, pgo_7);
     // Here the same ids have other indexes.
     Results *lake = cluster_measure("w", "Lake", "lto=off pgo=off,partial,on", pgo_44);
-    outcome_of(zen, 0)->compiler_version = "gcc version 12";
-    outcome_of(lake, 0)->compiler_version = "gcc version 13";
+    for (guint cell = 0; cell < 3; cell++) {
+        outcome_of(zen, cell)->compiler_version = "gcc version 12";
+        outcome_of(lake, cell)->compiler_version = "gcc version 13";
+    }
     save("zen", zen);
     save("lake", lake);
     const char *text = expect(0, "$OM report zen lake").out;
@@ -132,7 +134,7 @@ TEST(a_failure_or_a_regression_that_is_not_shared_is_not_hidden)
     cluster_save("zen", (Results *[]){cluster_measure("w", "Zen", AXES, flat),
                                       cluster_measure("x", "Zen", AXES, pgo_44), NULL});
     const char *text = expect(0, "$OM report zen lake").out;
-    assert_has(text, "leaves out 1 regression in workloads or cells that only one folder has");
+    assert_has(text, "leaves out 1 regression in comparisons that only one folder has");
     assert_has(text, "Some cells failed in lake");
     assert_has(text, "same wrong-output");
     assert_lacks(text, "differ between");

@@ -1,0 +1,92 @@
+#include "reports/export/tracks.h"
+
+#include "matrix/each.h"
+#include "reports/export/json.h"
+#include "reports/export/number.h"
+
+// Takes `column`, which says where the point is from.
+static json_t *export_point(const Point *point, const char *key, json_t *column)
+{
+    const Judgement *judged = &point->comparison.judgement;
+    return json_pack("{s:o?, s:o, s:o, s:o, s:s, s:b}", key, column, "ratio", number(judged->ratio),
+                     "low", number(judged->low), "high", number(judged->high), "verdict",
+                     verdict_names[judged->verdict], "regression",
+                     comparison_is_regression(&point->comparison));
+}
+
+static json_t *export_change(const Track *track, const Point *point)
+{
+    static const char *const names[] = {
+        [ASPECT_BASE_CODE] = "base-code", [ASPECT_CELL_CODE] = "cell-code",
+        [ASPECT_COMPILER] = "compiler",   [ASPECT_FLAGS] = "flags",
+        [ASPECT_COMMAND] = "command",     [ASPECT_CPU] = "cpu"};
+    const Point *before = track_point(track, (guint)point->changed_from);
+    json_t *differences = json_array();
+    for (Aspect aspect = 0; aspect < G_N_ELEMENTS(names); aspect++)
+        if (points_differ_in(before, point, aspect))
+            json_array_append_new(differences, json_string(names[aspect]));
+    return json_pack("{s:i, s:i, s:o, s:o}", "run", point->column, "since", before->column, "ratio",
+                     number(point->comparison.judgement.ratio / before->comparison.judgement.ratio),
+                     "differences", differences);
+}
+
+static json_t *export_over_runs(const Track *track)
+{
+    json_t *points = json_array(), *changes = json_array();
+    array_for_each (const Point, point, track->points) {
+        json_array_append_new(points, export_point(point, "run", json_integer(point->column)));
+        if (point->changed_from != NO_INDEX)
+            json_array_append_new(changes, export_change(track, point));
+    }
+    return json_pack("{s:s, s:s, s:s, s:s, s:o, s:o}", "workload", track->workload, "metric",
+                     track->metric, "base", track->base, "cell", track->cell, "runs", points,
+                     "changes", changes);
+}
+
+void json_write_history(FILE *out, const History *history)
+{
+    json_t *runs = json_array(), *tracks = json_array();
+    array_for_each (const PastRun, run, history->runs)
+        json_array_append_new(runs, json_pack("{s:i, s:s?, s:b, s:s?, s:i, s:i}", "run", run->run,
+                                              "started", run->started, "finished", run->finished,
+                                              "cpu", run->cpu, "regressions", run->regressions,
+                                              "failed_cells", run->failures));
+    pointers_for_each (const Track, track, history->tracks.all)
+        json_array_append_new(tracks, export_over_runs(track));
+    write_whole(out, json_pack("{s:i, s:o, s:o}", "schema", JSON_SCHEMA, "runs", runs,
+                               "comparisons", tracks));
+}
+
+static json_t *export_over_machines(const Track *track, guint count)
+{
+    json_t *points = json_array();
+    for (guint machine = 0; machine < count; machine++) {
+        const Point *point = track_in_column(track, machine);
+        json_array_append_new(
+            points, point && point->is_compared
+                        ? export_point(point, "cpu", json_string(point->aspects[ASPECT_CPU]))
+                        : json_null());
+    }
+    return json_pack("{s:s, s:s, s:s, s:o}", "workload", track->workload, "base", track->base,
+                     "cell", track->cell, "machines", points);
+}
+
+void json_write_machines(FILE *out, const SideBySide *sides)
+{
+    json_t *tracks = json_array();
+    pointers_for_each (const Track, track, sides->shared)
+        json_array_append_new(tracks, export_over_machines(track, sides->machines->len));
+    (void)fprintf(out, "{\"schema\": %d,\n \"comparisons\": ", JSON_SCHEMA);
+    write_whole(out, tracks);
+    (void)fputs(",\n \"machines\": [", out);
+    pointers_for_each (const Machine, machine, sides->machines) {
+        json_t *folder = json_string(machine->folder);
+        (void)fputs(machine_index ? ",\n{\"folder\": " : "\n{\"folder\": ", out);
+        json_dumpf(folder, out, JSON_ENCODE_ANY);
+        json_decref(folder);
+        (void)fputs(", \"report\":\n", out);
+        json_write_report(out, machine->analyses, NULL);
+        (void)fputs("}", out);
+    }
+    (void)fputs("]}\n", out);
+}
