@@ -14,9 +14,14 @@ MAKEFLAGS += --no-print-directory
 # One short line for each file, or with V=1 the whole command.
 say = $(if $(filter 1,$(V)),,@echo '$(1) $(2)';)
 
-LIBRARIES = glib-2.0 libconfig hwloc libdw libelf sqlite3 jansson yaml-0.1
-# Expanded when first used, which may be after `deps` has installed them.
-library_flags = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
+GLIB = 2.74
+LIBRARIES = 'glib-2.0 >= $(GLIB)' 'libconfig >= 1.5' 'hwloc >= 2.4' 'libdw >= 0.171' libelf \
+	'sqlite3 >= 3.25' 'jansson >= 2.13' yaml-0.1
+# Expanded when first used, which may be after `deps` has installed them. With a later GLib, a call
+# that the earliest lacks draws a warning.
+library_flags = $(patsubst -I%,-isystem %,$(or $(shell pkg-config --print-errors --cflags $(LIBRARIES)), \
+	$(error a library is missing or too old; see docs/machines.md))) \
+	$(foreach bound,MIN_REQUIRED MAX_ALLOWED,-DGLIB_VERSION_$(bound)=GLIB_VERSION_$(subst .,_,$(GLIB)))
 LIBRARY_FLAGS = $(eval LIBRARY_FLAGS := $(library_flags))$(LIBRARY_FLAGS)
 LIBRARY_LIBS = $(shell pkg-config --libs $(LIBRARIES)) -lpfm -liberty -lm
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat-security
@@ -43,8 +48,8 @@ BUILD_PACKAGES = gcc make pkg-config libc6-dev libglib2.0-dev libconfig-dev libh
 	libdw-dev libelf-dev libiberty-dev libsqlite3-dev libjansson-dev libyaml-dev
 TEST_PACKAGES = check g++ libbenchmark-dev gcc-aarch64-linux-gnu libc6-dev-arm64-cross \
 	gfortran clang lld llvm libclang-rt-dev cmark-gfm sqlite3 hwloc-nox procps \
-	bsdutils util-linux git cmake meson ninja-build autoconf automake libtool ccache cvise locales linux-perf \
-	bolt-19 libbolt-19-dev mold llvm-19-tools xz-utils \
+	bsdutils util-linux git cmake meson ninja-build autoconf automake libtool ccache cvise locales \
+	linux-perf/linux-tools-generic binutils-gold bolt-19 libbolt-19-dev mold llvm-19-tools xz-utils \
 	gcc-11 g++-11 gcc-12 g++-12 clang-19 lld-19 llvm-19 libclang-rt-19-dev
 SLURM_PACKAGES = slurmctld slurmd slurm-client munge
 LINT_PACKAGES = clang-format clang-tidy shellcheck
