@@ -48,7 +48,7 @@ static ExitCode summarise(const char *folder, const GPtrArray *analyses, const R
     const gboolean gate_failed = add_gate_failures(document, analyses, &gate);
     g_autofree char *path = g_build_filename(folder, "report.md", NULL);
     g_autofree char *shown = g_utf8_make_valid(path, -1);
-    document_paragraph(document, say(document, "`Report: %s`", shown));
+    document_say(document, "`Report: %s`", shown);
     terminal_print_document(document);
 
     if (results_have_failure(((const Analysis *)analyses->pdata[0])->results))

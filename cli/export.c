@@ -97,13 +97,12 @@ static void tell_use(Document *document, const Build *build, const char *folder)
                       quoted, quoted));
     Block *notes = document_paragraph(document, NULL);
     if (recipe->bolt)
-        block_add(notes,
-                  say(document, "Then give the program to %s, which trains BOLT and rewrites it.",
-                      code(document, say(document, "%s/bolt.sh", quoted))),
-                  NULL);
+        block_say(notes,
+                  "Then give the program to `%s/bolt.sh`, which trains BOLT and rewrites it.",
+                  quoted);
     g_autofree char *settings = recipe->level_env ? words_join(WORDS(recipe->level_env)) : NULL;
     if (settings && *settings)
-        block_add(notes, say(document, "Run it with %s.", code(document, settings)), NULL);
+        block_say(notes, "Run it with `%s`.", settings);
 }
 
 // `part` is the workload's own folder within the export, or NULL.
@@ -125,15 +124,14 @@ static gboolean write_one(const Job *job, const Build *build, const char *part, 
     outputs_tell(outbox);
     if (!written)
         return FALSE;
-    document_paragraph(
-        document, say(document,
-                      "Exported %s%s. It was tried on %s, and gave the code that was measured%s. "
-                      "Build from clean, after either of these:",
-                      code(document, id), build->recipe->pgo == PGO_OFF ? "" : " with its profile",
-                      code(document, name), build->recipe->bolt ? ", up to BOLT's step" : ""));
+    document_say(document,
+                 "Exported `%s`%s. It was tried on `%s`, and gave the code that was measured%s. "
+                 "Build from clean, after either of these:",
+                 id, build->recipe->pgo == PGO_OFF ? "" : " with its profile", name,
+                 build->recipe->bolt ? ", up to BOLT's step" : "");
     tell_use(document, build, outbox->folder);
     if (price)
-        document_paragraph(document, say(document, "Against the baseline: %s", price));
+        document_say(document, "Against the baseline: %s", price);
     return TRUE;
 }
 
@@ -164,15 +162,13 @@ static gboolean write_all(Job *job, const char *workload, Document *document, GE
     if (!export_remove_parts(job->to, WORDS(parts), error) || (*parts && !clear_top(job, error)))
         return FALSE;
     if (*parts)
-        document_paragraph(
-            document,
-            say(document,
-                "The workloads were measured with %s of their own, so each has a folder. For one "
-                "program that serves them all, give them the same sources, flags and %s, and "
-                "measure that.",
-                recipe_trains(build_of(job->rebuilds->pdata[0])->recipe) ? "profiles"
-                                                                         : "flags or projects",
-                code(document, "train")));
+        document_say(document,
+                     "The workloads were measured with %s of their own, so each has a folder. For "
+                     "one program that serves them all, give them the same sources, flags and "
+                     "`train`, and measure that.",
+                     recipe_trains(build_of(job->rebuilds->pdata[0])->recipe)
+                         ? "profiles"
+                         : "flags or projects");
     for (guint i = 0; i < job->rebuilds->len; i++)
         if (!write_one(job, build_of(job->rebuilds->pdata[i]), parts[i], document, error))
             return FALSE;

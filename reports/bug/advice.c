@@ -8,7 +8,7 @@ static const char *say_path(Document *document, const char *folder, const char *
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     g_autofree char *shown = g_utf8_make_valid(path, -1);
-    return code(document, say(document, "%s", shown));
+    return say(document, "`%s`", shown);
 }
 
 static void add_files(const Topic *topic, const Issue *issue, const Delivery *delivery)
@@ -17,27 +17,20 @@ static void add_files(const Topic *topic, const Issue *issue, const Delivery *de
     const Tracker *tracker = tracker_of(topic->base, topic->cell);
     const char *archive = say_path(document, delivery->folder, tracker->archive),
                *left_out = say_attached(document, issue, issue->packed, ATTACHMENT_KIND_COUNT);
-    document_paragraph(document, say(document, "%s %s", tone(document, TONE_PLAIN, "Bug report:"),
-                                     say_path(document, delivery->folder, tracker->text_file)));
+    document_say(document, "%s %s", tone(document, TONE_PLAIN, "Bug report:"),
+                 say_path(document, delivery->folder, tracker->text_file));
     Block *list = document_list(document);
     if (delivery->archive_bytes)
-        block_add(list,
-                  say(document, "Paste it%s%s, and attach %s (%s).", tracker->address ? " at " : "",
-                      tracker->address ? tracker->address : "", archive,
-                      say_bytes(document, (double)delivery->archive_bytes)),
-                  NULL);
+        block_say(list, "Paste it%s%s, and attach %s (%s).", tracker->address ? " at " : "",
+                  tracker->address ? tracker->address : "", archive,
+                  say_bytes(document, (double)delivery->archive_bytes));
     else
-        block_add(
-            list,
-            say(document, "%s could not be made; it takes tar, xz, gzip and prlimit.", archive),
-            NULL);
+        block_say(list, "%s could not be made; it takes tar, xz, gzip and prlimit.", archive);
     if (left_out && delivery->archive_bytes)
-        block_add(
+        block_say(
             list,
-            say(document,
-                "To fit the tracker's limit of %s, the archive leaves out %s. The folder has all.",
-                say_bytes(document, (double)tracker->most_bytes), left_out),
-            NULL);
+            "To fit the tracker's limit of %s, the archive leaves out %s. The folder has all.",
+            say_bytes(document, (double)tracker->most_bytes), left_out);
 }
 
 static const char *say_no_bug(const Topic *topic, const Delivery *delivery)
@@ -60,12 +53,12 @@ static const char *say_next_step(const Topic *topic, const Issue *issue, const D
     if (issue->no_reproducer || !topic_is_loss(topic))
         return NULL;
     if (!delivery->follows_why && searches->len == 0)
-        return say(document, "Nothing has tested the cause yet. %s does, and writes the bug again.",
-                   code(document, "optmatrix why"));
+        return say(
+            document,
+            "Nothing has tested the cause yet. `optmatrix why` does, and writes the bug again.");
     return topic->diagnosis->function && !searches_reduction(workload, &topic->subject->pair)
-               ? say(document,
-                     "There is no reduced test case yet. %s makes one, and %s then adds it.",
-                     code(document, "optmatrix reduce"), code(document, "optmatrix bug"))
+               ? say(document, "There is no reduced test case yet. `optmatrix reduce` makes one, "
+                               "and `optmatrix bug` then adds it.")
                : NULL;
 }
 

@@ -23,15 +23,13 @@ static const char *say_break(const Topic *topic, const SearchRecord *search, con
     Document *document = topic->page.document;
     const char *size = say_ratio(document, step->ratio.value);
     if (step->untested)
-        return say(document, "With the same flags: %s somewhere in %s.", size,
-                   code(document, step->name));
+        return say(document, "With the same flags: %s somewhere in `%s`.", size, step->name);
     if (search_kind(search)->good_end)
         return say(document, "With the same flags: %s at commit %s (%s).", size, step->name,
                    step->subject ? step->subject : "no subject");
     return say(document, "With the same flags: %s with %s.", size,
                step->versions ? step->versions
-                              : say(document, "%s against %s", code(document, step->name),
-                                    code(document, step->before)));
+                              : say(document, "`%s` against `%s`", step->name, step->before));
 }
 
 // The two that the text has named already go by their releases, and not by their paths again.
@@ -68,11 +66,9 @@ static void add_versions(const Topic *topic, const SearchRecord *search, Block *
         has_own |= g_strcmp0(step->label, topic->cell->outcome.compiler) == 0;
     }
     if (!large && !search_kind(search)->good_end && names->len > 1)
-        block_add(list,
-                  say(document, "With the same flags, no change of this size was found among %s%s.",
-                      say_list(document, names, "and", MOST_COMPILERS),
-                      has_own ? ": all seem to be affected" : ""),
-                  NULL);
+        block_say(list, "With the same flags, no change of this size was found among %s%s.",
+                  say_list(document, names, "and", MOST_COMPILERS),
+                  has_own ? ": all seem to be affected" : "");
 }
 
 void findings_add_cause(const Topic *topic)

@@ -53,10 +53,8 @@ static void add_code_table(Document *document, const Sides *labels, const HotCod
                   NULL);
     block_add(table, "size (whole symbol)", NULL);
     for (gsize i = 0; i < G_N_ELEMENTS(sides); i++)
-        block_add(table,
-                  say(document, "%s (%s)", say_bytes(document, sides[i]->bytes),
-                      say_bytes(document, (double)sides[i]->symbol_bytes)),
-                  NULL);
+        block_say(table, "%s (%s)", say_bytes(document, sides[i]->bytes),
+                  say_bytes(document, (double)sides[i]->symbol_bytes));
     block_add(table, "hottest loop starts at", NULL);
     for (gsize i = 0; i < G_N_ELEMENTS(sides); i++)
         block_add(table,
@@ -123,9 +121,9 @@ static void add_remarks(const Page *page, const Comparison *comparison, const Si
     append_own_remarks(text, '+', cell->remarks, base->remarks, function);
     if (text->len == 0)
         return;
-    document_paragraph(document,
-                       say(document, "What the compiler said only for %s (-) or only for %s (+):",
-                           labels->base, labels->cell));
+    document_say(document,
+                 "What the compiler said only for %s (-) or only for %s (+):", labels->base,
+                 labels->cell);
     document_code(document, "diff", say(document, "%s", text->str));
 }
 
@@ -149,9 +147,8 @@ static void add_function(const Page *page, const Comparison *comparison,
 static void add_notes(const Page *page, const Comparison *comparison)
 {
     Document *document = page->document;
-    Block *notes = document_paragraph(document, say(document, "%s against %s.",
-                                                    say_cell(page, comparison->pair.cell),
-                                                    say_cell(page, comparison->pair.base)));
+    Block *notes = document_say(document, "%s against %s.", say_cell(page, comparison->pair.cell),
+                                say_cell(page, comparison->pair.base));
     if (page->analysis->metric->profiles_program)
         block_add(
             notes,
@@ -164,10 +161,8 @@ static void add_notes(const Page *page, const Comparison *comparison)
         const char *problem =
             assessment_readings(page->analysis->assessment, sides[i])->outcome.diagnosis;
         if (problem && *problem)
-            block_add(notes,
-                      say(document, "Mind the compiler's account of %s: %s.",
-                          say_cell(page, sides[i]), problem),
-                      NULL);
+            block_say(notes, "Mind the compiler's account of %s: %s.", say_cell(page, sides[i]),
+                      problem);
     }
 }
 

@@ -150,8 +150,8 @@ static const char *say_function(Document *document, const GPtrArray *functions,
     for (guint i = 0; function->file && i < functions->len; i++) {
         const FunctionChange *other = functions->pdata[i];
         if (other != function && other->name == function->name)
-            return say(document, "%s in %s", say_symbol(document, function->name),
-                       code(document, function->file));
+            return say(document, "%s in `%s`", say_symbol(document, function->name),
+                       function->file);
     }
     return say_symbol(document, function->name);
 }
@@ -183,10 +183,10 @@ static void add_calls(const Page *page, const Diagnosis *diagnosis)
         if (!*callers && !*callees)
             continue;
         if (!table) {
-            document_paragraph(document, say(document,
-                                             "Their time in %s, split by caller, and the part of "
-                                             "it that is spent outside the program:",
-                                             say_cell(page, diagnosis->pair.cell)));
+            document_say(document,
+                         "Their time in %s, split by caller, and the part of it that is spent "
+                         "outside the program:",
+                         say_cell(page, diagnosis->pair.cell));
             table = document_table(document, "lll");
             block_add(table, "function", "called from", "outside the program", NULL);
         }
@@ -220,16 +220,14 @@ static void add_omissions(const Page *page, const Comparison *comparison, guint 
 {
     Document *document = page->document;
     if (functions)
-        document_paragraph(document, say(document, "%s with smaller changes %s left out.",
-                                         say_number_of(document, functions, "function"),
-                                         functions == 1 ? "is" : "are"));
+        document_say(document, "%s with smaller changes %s left out.",
+                     say_number_of(document, functions, "function"), functions == 1 ? "is" : "are");
     const double growth = unsampled_growth(page, &comparison->pair);
     if (growth != 0)
-        document_paragraph(document,
-                           say(document,
-                               "The kernel could not be sampled, so the functions' times leave out "
-                               "about %s %s that is spent there.",
-                               say_seconds(document, fabs(growth)), growth > 0 ? "more" : "less"));
+        document_say(document,
+                     "The kernel could not be sampled, so the functions' times leave out about %s "
+                     "%s that is spent there.",
+                     say_seconds(document, fabs(growth)), growth > 0 ? "more" : "less");
 }
 
 // What the times of functions stand for, where that is not simply one run. NULL otherwise.
@@ -244,10 +242,10 @@ static const char *say_scale(const Page *page, const Comparison *comparison, Wor
         return "The times are of the whole run, the work of its other metrics included.";
     if (part)
         return say(document,
-                   "The times are of the samples under functions %s %s, scaled to the same work.",
+                   "The times are of the samples under functions %s `%s`, scaled to the same work.",
                    page->analysis->metric->printed.function ? "that match"
                                                             : "whose names have the word",
-                   code(document, part));
+                   part);
     return scale.by_figure ? "The length of a run does not follow the metric, so the times are "
                              "scaled to the same work."
                            : NULL;
@@ -293,14 +291,13 @@ void function_changes_add(const Page *page, const Comparison *comparison)
         return;
     const gboolean has_stacks =
         assessment_readings(page->analysis->assessment, pair->cell)->sampling.stack_bytes > 0;
-    document_paragraph(
-        document, say(document,
-                      "That is %s against %s, estimated from samples. Inlined code counts for the "
-                      "function that it was written in%s.",
-                      say_cell(page, pair->cell), say_cell(page, pair->base),
-                      has_stacks ? ", and time in system libraries for the function that called "
-                                   "them; calls to the program's own functions are not included"
-                                 : ""));
+    document_say(document,
+                 "That is %s against %s, estimated from samples. Inlined code counts for the "
+                 "function that it was written in%s.",
+                 say_cell(page, pair->cell), say_cell(page, pair->base),
+                 has_stacks ? ", and time in system libraries for the function that called "
+                              "them; calls to the program's own functions are not included"
+                            : "");
     add_calls(page, diagnosis);
 }
 
@@ -319,12 +316,11 @@ static void add_profile(const Page *page, guint cell)
                                    say_shortened(document, symbol->name, LONGEST_SYMBOL));
     }
     const char *sampler = assessment_readings(page->analysis->assessment, cell)->sampling.sampler;
-    document_paragraph(
+    document_say(
         document,
-        say(document,
-            "%s, %s samples taken by %s, by the symbol that they fell in:", say_cell(page, cell),
-            say_count(document, (double)profile_samples(profile_of_cell(page->analysis, cell))),
-            code(document, sampler ? sampler : page->analysis->results->run.sampler)));
+        "%s, %s samples taken by `%s`, by the symbol that they fell in:", say_cell(page, cell),
+        say_count(document, (double)profile_samples(profile_of_cell(page->analysis, cell))),
+        sampler ? sampler : page->analysis->results->run.sampler);
     document_code(document, "", say(document, "%s", text->str));
 }
 

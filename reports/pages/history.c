@@ -13,17 +13,16 @@ static gboolean is_luck(const Point *point)
 
 static const char *say_track(Document *document, const Track *track)
 {
-    return say(document, "%s: %s against %s%s%s", code(document, track->workload),
-               code(document, track->cell_name), code(document, track->base_name),
-               track->noun ? ", in " : "", track->noun ? track->noun : "");
+    return say(document, "`%s`: `%s` against `%s`%s%s", track->workload, track->cell_name,
+               track->base_name, track->noun ? ", in " : "", track->noun ? track->noun : "");
 }
 
 static const char *say_differences(Document *document, const Track *track, const Point *before,
                                    const Point *after)
 {
     const char *const nouns[ASPECT_COUNT] = {
-        [ASPECT_BASE_CODE] = say(document, "the code of %s", code(document, track->base_name)),
-        [ASPECT_CELL_CODE] = say(document, "the code of %s", code(document, track->cell_name)),
+        [ASPECT_BASE_CODE] = say(document, "the code of `%s`", track->base_name),
+        [ASPECT_CELL_CODE] = say(document, "the code of `%s`", track->cell_name),
         [ASPECT_COMPILER] = "the compiler's version",
         [ASPECT_FLAGS] = "the flags",
         [ASPECT_COMMAND] = "the command",

@@ -66,7 +66,7 @@ static const char *say_finding(const Page *page, const SideBySide *sides, const 
         g_ptr_array_add(clauses, (gpointer)say(document, "%s %s", say_outcome(page, point), place));
     }
     const Pair *pair = &track_chief(track)->comparison.pair;
-    return say(document, "in %s, against %s%s, %s is %s", code(document, track->workload),
+    return say(document, "in `%s`, against %s%s, %s is %s", track->workload,
                say_cell(page, pair->base), say_metric(page), say_cell(page, pair->cell),
                say_list(document, clauses, "and", G_MAXUINT));
 }
@@ -146,23 +146,17 @@ static void add_warnings(Document *document, const SideBySide *sides, Block *par
             differences |= find_differences(track_chief(track), point);
     const char *unlike = say_differences(document, differences);
     if (unlike)
-        block_add(paragraph,
-                  say(document,
-                      "The %s differ between the folders, so a difference need not come from the "
-                      "machine.",
-                      unlike),
-                  NULL);
+        block_say(
+            paragraph,
+            "The %s differ between the folders, so a difference need not come from the machine.",
+            unlike);
     if (sides->unshared_regressions)
-        block_add(paragraph,
-                  say(document, "This leaves out %s in comparisons that only one folder has.",
-                      say_number_of(document, sides->unshared_regressions, "regression")),
-                  NULL);
+        block_say(paragraph, "This leaves out %s in comparisons that only one folder has.",
+                  say_number_of(document, sides->unshared_regressions, "regression"));
     pointers_for_each (const Machine, machine, sides->machines) {
         if (results_have_failure(((const Analysis *)machine->analyses->pdata[0])->results))
-            block_add(paragraph,
-                      say(document, "Some cells failed in %s; its own report says why.",
-                          code(document, machine->folder)),
-                      NULL);
+            block_say(paragraph, "Some cells failed in `%s`; its own report says why.",
+                      machine->folder);
     }
 }
 
@@ -205,11 +199,8 @@ static void add_table(Document *document, const SideBySide *sides)
     Block *notes = document_paragraph(
         document, "Each figure comes from one machine's own rounds; timings are never pooled.");
     if (sides->shared->len > MOST_PAIRS)
-        block_add(notes,
-                  say(document, "For the other %s, use %s.",
-                      say_number_of(document, sides->shared->len - MOST_PAIRS, "comparison"),
-                      code(document, "--format json")),
-                  NULL);
+        block_say(notes, "For the other %s, use `--format json`.",
+                  say_number_of(document, sides->shared->len - MOST_PAIRS, "comparison"));
 }
 
 static void add_machine(Document *document, const Machine *machine)
@@ -224,10 +215,8 @@ static void add_machine(Document *document, const Machine *machine)
         block_add(&caveats, nodes_say_lost(&page), NULL);
         caveats_add(&page, &caveats);
         for (guint j = 0; j < lines->len; j++)
-            block_add(list,
-                      say(document, "%s: %s", code(document, page.analysis->workload->record.name),
-                          (const char *)lines->pdata[j]),
-                      NULL);
+            block_say(list, "`%s`: %s", page.analysis->workload->record.name,
+                      (const char *)lines->pdata[j]);
     }
     nodes_add_caveats(document, machine->analyses, FALSE, list);
 }

@@ -31,8 +31,7 @@ const char *say_attribution(Document *document, const Diagnosis *diagnosis);
 const char *say_pass(const Page *page, const Culprit *pass, Sides sides);
 const char *say_cure(const Page *page, const Culprit *cure, Sides sides);
 #define BASE_AND_CELL ((Sides){"the base", "the slow cell"})
-// Rounded down, so that "100%" means all.
-const char *say_share(Document *document, double share);
+
 // "+4.1% (+3.8% to +4.4%)"
 const char *say_timing(Document *document, Interval ratio);
 // "in `pass`", for a loss of compile time; NULL when no pass stands out.

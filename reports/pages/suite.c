@@ -226,18 +226,17 @@ void suite_add(Document *document, const GPtrArray *analyses)
     const Grid *grid = page.analysis->results->grid;
     if (groups->len == 0 || grid->cells->len < 2)
         return;
-    document_paragraph(
-        document, say(document, "Change%s against the baseline %s, best first; less is better.%s%s",
-                      metric_is_printed(page.analysis->metric) ? " in cost" : say_metric(&page),
-                      say_cell(&page, (guint)page.analysis->results->run.baseline),
-                      grid->axes->len > 1 ? " A row names the levels that differ from it." : "",
-                      groups->len > 1 ? " The CPUs differ, so there is no mean over all workloads."
-                                      : " The mean is geometric."));
+    document_say(document, "Change%s against the baseline %s, best first; less is better.%s%s",
+                 metric_is_printed(page.analysis->metric) ? " in cost" : say_metric(&page),
+                 say_cell(&page, (guint)page.analysis->results->run.baseline),
+                 grid->axes->len > 1 ? " A row names the levels that differ from it." : "",
+                 groups->len > 1 ? " The CPUs differ, so there is no mean over all workloads."
+                                 : " The mean is geometric.");
     Notes notes = {0};
     for (guint i = 0; i < groups->len; i++) {
         const CpuGroup *group = groups->pdata[i];
         if (groups->len > 1)
-            document_paragraph(document, say(document, "On %s:", group->cpu));
+            document_say(document, "On %s:", group->cpu);
         add_table(document, group, &notes);
     }
     add_notes(document, analyses, notes);

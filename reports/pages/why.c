@@ -90,8 +90,7 @@ const char *say_slow_pass(const Page *page, const Comparison *comparison)
          i < passes->len && before->len && say_pass_cause(page->document, before, after); i++)
         if (g_array_index(passes, PassChange, i).seconds >
             g_array_index(passes, PassChange, i).base_seconds)
-            return say(page->document, "in %s",
-                       code(page->document, g_array_index(passes, PassChange, i).name));
+            return say(page->document, "in `%s`", g_array_index(passes, PassChange, i).name);
     return NULL;
 }
 
@@ -115,9 +114,8 @@ const char *say_untrained(const Page *page)
         }
     }
     return names->len ? say(page->document,
-                            "Training never reached %s, which the measured run spends time in; %s "
-                            "optimises such code as usual.",
-                            say_list(page->document, names, "or", 4),
-                            code(page->document, "pgo = \"partial\""))
+                            "Training never reached %s, which the measured run spends time in; "
+                            "`pgo = \"partial\"` optimises such code as usual.",
+                            say_list(page->document, names, "or", 4))
                       : NULL;
 }
