@@ -178,7 +178,11 @@ GStrvBuilder *call_variation(const Call *call, const char *source)
         const char *operand = option_length(word) == 2 ? word[1] : NULL;
         const gboolean names_output = globs_match("-o* -M* -Wp,-M* -save-temps*", *word) ||
                                       (operand && g_str_has_prefix(operand, "-Map="));
-        if (!names_output && (!source || !call_is_source(call, word) || strcmp(*word, source) == 0))
+        // With more inputs than one, GCC would look for the profile under another name.
+        const gboolean is_other_input =
+            source && strcmp(*word, source) != 0 &&
+            (call_is_source(call, word) || globs_match("[!-]*.[oa] [!-]*.so [!-]*.so.*", *word));
+        if (!names_output && !is_other_input)
             g_strv_builder_add_many(argv, *word, operand, NULL);
     }
     return argv;

@@ -5,6 +5,7 @@
 #include "runners/builds/family.h"
 #include "runners/builds/project/products.h"
 #include "runners/builds/shift.h"
+#include "runners/process/folder.h"
 
 #include <string.h>
 
@@ -79,31 +80,36 @@ Call *replay_compile(const Replay *replay, const Unit *unit, const char *const *
 }
 
 // Takes `call`.
-static char *run_now(const Replay *replay, Call *call)
+static char *run_now(const Replay *replay, Call *call, const char *output, GError **error)
 {
-    Child child;
-    ChildSpec spec = call_spec(call, NULL, 0);
+    g_autofree char *log = g_strconcat(output, ".log", NULL);
+    ChildSpec spec = call_spec(call, log, 0);
     spec.needs = &replay->build->needs[WORK_TOOL];
-    g_autofree char *said = child_capture(&child, spec);
+    Child child;
+    g_autofree char *said = NULL;
+    if (!error)
+        said = child_capture(&child, spec);
+    else if (child_run(&child, &spec, error))
+        said = file_read_text(log);
     call_free(call);
-    return child.wait_status == 0 ? g_utf8_make_valid(said, -1) : NULL;
+    return said && child.wait_status == 0 ? g_steal_pointer(&said) : NULL;
 }
 
 char *replay_compile_now(const Replay *replay, const Unit *unit, const char *const *extra,
-                         const char *output)
+                         const char *output, GError **error)
 {
     // Preprocessing reads no profile.
     g_autoptr(GStrvBuilder) argv = call_variation(unit->call, unit->source);
     Call *call = g_strv_contains(extra, "-E") ? finish(unit->call, argv, extra, output)
                                               : replay_compile(replay, unit, extra, output);
-    return call ? run_now(replay, call) : NULL;
+    return call ? run_now(replay, call, output, error) : NULL;
 }
 
 char *replay_link_now(const Replay *replay, const Call *link, const char *const *extra,
                       const char *output)
 {
     g_autoptr(GStrvBuilder) argv = call_variation(link, NULL);
-    return run_now(replay, finish(link, argv, extra, output));
+    return run_now(replay, finish(link, argv, extra, output), output, NULL);
 }
 
 static gboolean prove_profile_fits(Build *build, const BuildPhase *phase G_GNUC_UNUSED,

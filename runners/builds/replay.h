@@ -31,10 +31,11 @@ const Unit *replay_find_unit(const Replay *replay, const char *file);
 // own path, or GCC writes it into the build.
 Call *replay_compile(const Replay *replay, const Unit *unit, const char *const *extra,
                      const char *output);
-// Runs that call now, and returns what it printed. NULL when it fails.
+// Runs that call now, and returns what it printed. NULL when it fails. Without `error` it is a
+// query, which a request to stop does not end.
 char *replay_compile_now(const Replay *replay, const Unit *unit, const char *const *extra,
-                         const char *output);
-// The same for one of the build's links.
+                         const char *output, GError **error);
+// The same, as a query, for one of the build's links.
 char *replay_link_now(const Replay *replay, const Call *link, const char *const *extra,
                       const char *output);
 

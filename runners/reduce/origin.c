@@ -11,39 +11,29 @@
 
 #include <string.h>
 
-// NULL for a header.
-static Unit *unit_named(const Origin *origin, const char *file)
-{
-    g_autofree char *ending = file ? g_strconcat(*file == '/' ? "" : "/", file, NULL) : NULL;
-    for (guint i = 0; ending && i < origin->replay->units->len; i++)
-        if (g_str_has_suffix(((Unit *)origin->replay->units->pdata[i])->path, ending))
-            return origin->replay->units->pdata[i];
-    return NULL;
-}
-
-static Unit *unit_of_block(const Origin *origin, guint block)
+static const Unit *unit_of_block(const Origin *origin, guint block)
 {
     const MachineCode *code = origin->code;
     const char *symbol = code_operation(code, code_block(code, block)->first)->row->symbol;
     for (guint i = 0; i < code->records->profile->len; i++) {
         const ProfileRow *row = &g_array_index(code->records->profile, ProfileRow, i);
         if (row->symbol == symbol && row->host_file)
-            return unit_named(origin, row->host_file);
+            return replay_find_unit(origin->replay, row->host_file);
     }
     return NULL;
 }
 
-static void add_unit(Origin *origin, Unit *unit)
+static void add_unit(Origin *origin, const Unit *unit)
 {
     const Unit *first = origin->units->len ? origin->units->pdata[0] : unit;
     if (unit && source_language(unit->source) == source_language(first->source) &&
         !g_ptr_array_find(origin->units, unit, NULL))
-        g_ptr_array_add(origin->units, unit);
+        g_ptr_array_add(origin->units, (gpointer)unit);
 }
 
 static void find_units(Origin *origin, const Search *search, const GArray *blocks)
 {
-    const Unit *blamed = unit_named(origin, search->diagnosis->host_file);
+    const Unit *blamed = replay_find_unit(origin->replay, search->diagnosis->host_file);
     for (int turn = 0; turn < 2; turn++)
         for (guint i = 0; i < blocks->len; i++)
             if (turn || unit_of_block(origin, index_at(blocks, i)) == blamed)
@@ -61,7 +51,8 @@ static void find_units(Origin *origin, const Search *search, const GArray *block
     for (guint i = 0; i < blocks->len; i++) {
         const BasicBlock *block = code_block(origin->code, index_at(blocks, i));
         for (guint j = block->first; j <= block->last; j++)
-            add_unit(origin, unit_named(origin, code_operation(origin->code, j)->row->file));
+            add_unit(origin,
+                     replay_find_unit(origin->replay, code_operation(origin->code, j)->row->file));
     }
     origin->hot_units = origin->units->len;
     for (guint i = 0; origin->hot_units && i < origin->replay->units->len; i++)
@@ -109,22 +100,6 @@ void origin_add_used(const Origin *origin, char ***names)
     }
 }
 
-char *origin_replay(const Origin *origin, guint unit, const char *const *extra, const char *output,
-                    GError **error)
-{
-    const Unit *own = origin->units->pdata[unit];
-    g_autoptr(GStrvBuilder) builder = call_variation(own->call, own->source);
-    g_strv_builder_addv(builder, (const char **)extra);
-    g_strv_builder_add_many(builder, "-g0", "-w", "-o", output, NULL);
-    g_auto(GStrv) argv = g_strv_builder_end(builder);
-    g_autofree char *log = g_strconcat(output, ".log", NULL);
-    ChildSpec spec = call_spec(own->call, log, 0);
-    spec.needs = &origin->build->cache->needs[WORK_TOOL];
-    spec.argv = WORDS(argv);
-    Child child;
-    return child_run(&child, &spec, error) && child.wait_status == 0 ? file_read_text(log) : NULL;
-}
-
 GBytes *origin_profile(const Origin *origin, guint count)
 {
     GByteArray *joined = g_byte_array_new();
@@ -145,10 +120,10 @@ GBytes *origin_profile(const Origin *origin, guint count)
 static gboolean write_module(const Origin *origin, guint unit, const char *path, GError **error)
 {
     const gboolean front_end = origin->build->recipe->front_end;
-    g_autofree char *said = origin_replay(
-        origin, unit,
+    g_autofree char *said = replay_compile_now(
+        origin->replay, origin->units->pdata[unit],
         (const char *[]){
-            "-S", "-emit-llvm", "-fno-lto", "-fno-discard-value-names",
+            "-g0", "-w", "-S", "-emit-llvm", "-fno-lto", "-fno-discard-value-names",
             front_end ? "-Xclang" : "-mllvm",
             front_end ? "-disable-llvm-passes" : "-print-after=pgo-instr-use,sample-profile", NULL},
         path, error);

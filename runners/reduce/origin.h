@@ -20,9 +20,6 @@ void origin_clear(Origin *origin);
 // Adds the bare names of the functions that have instructions in the hot symbols, inlined or not.
 void origin_add_used(const Origin *origin, char ***names);
 
-// What the compiler printed for a unit, given `extra`; NULL when it fails. Its output is `output`.
-char *origin_replay(const Origin *origin, guint unit, const char *const *extra, const char *output,
-                    GError **error);
 // GCC's profile of the first `count` units, as that of one file.
 GBytes *origin_profile(const Origin *origin, guint count);
 // Clang's IR of them, with the profile as branch weights; NULL when there is none.

@@ -150,13 +150,15 @@ static void try_source(Start *start, char **headers, const char *body, gboolean 
 
 static SourceText *read_source(Start *start, Side side, gboolean expands_all)
 {
+    const Origin *origin = &start->origins[side];
     g_autoptr(SourceText) source = source_new(expands_all);
     g_autoptr(Scratch) folder = start->error ? NULL : scratch_new(&start->error);
     g_autofree char *path = folder ? g_build_filename(folder, "unit.i", NULL) : NULL;
     for (guint i = 0; i < units_of(start, side); i++) {
         g_autofree char *said =
-            path ? origin_replay(&start->origins[side], i,
-                                 (const char *[]){"-E", "-dI", "-dD", NULL}, path, &start->error)
+            path ? replay_compile_now(origin->replay, origin->units->pdata[i],
+                                      (const char *[]){"-E", "-dI", "-dD", "-g0", "-w", NULL}, path,
+                                      &start->error)
                  : NULL;
         g_autofree char *text = said ? file_read_text(path) : NULL;
         if (!text)

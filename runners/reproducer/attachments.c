@@ -47,7 +47,7 @@ static gboolean attach_source(const Replay *replay, const Unit *unit, const char
 
     // With debug information on, the output would name the working folder.
     g_autofree char *said =
-        replay_compile_now(replay, unit, (const char *[]){"-g0", "-w", "-E", NULL}, path);
+        replay_compile_now(replay, unit, (const char *[]){"-g0", "-w", "-E", NULL}, path, NULL);
     return said || fail_input(error, "%s cannot be preprocessed", source);
 }
 
@@ -209,7 +209,7 @@ static char *ir_of_compile(const Replay *replay, const Unit *unit, const char *n
         return NULL;
     g_autofree char *bitcode = g_build_filename(scratch, "module.bc", NULL);
     g_autofree char *said =
-        replay_compile_now(replay, unit, (const char *[]){"-w", "-emit-llvm", NULL}, bitcode);
+        replay_compile_now(replay, unit, (const char *[]){"-w", "-emit-llvm", NULL}, bitcode, NULL);
     return said ? extract_function(replay->build, bitcode, name, scratch) : NULL;
 }
 
