@@ -1,6 +1,7 @@
 #include "runners/measure/output.h"
 
 #include "matrix/error.h"
+#include "matrix/pattern.h"
 #include "matrix/text/printed.h"
 
 #include <math.h>
@@ -220,6 +221,9 @@ GBytes *output_read(const char *file, const char *const *paths, GError **error)
     return bytes;
 }
 
+#define REPETITIONS                                                                                \
+    "(?<![a-z])(?:iterations?|iters|repetitions|reps|runs|rounds|loops|passes)(?![a-z])"
+
 // Lines that may be equal in any number of one build's runs, and still differ in an honest other
 // build's: a time is rounded, a count is calibrated, and a build describes itself.
 static const char incidental[] =
@@ -232,8 +236,7 @@ static const char incidental[] =
     "(?<![a-z])(?:time|elapsed|took|duration|seconds|secs?|ticks|cycles|speed|speedup|throughput|"
     "latency|[kmg]?flops|mips|rss|per second)(?![a-z])[^\\d\\r\\n]{0,24}\\d|"
     // A count of repetitions, as the line's only number.
-    "^(?=[^\\d\\r\\n]*+[\\d,]++[^\\d\\r\\n]*+$)[^\\r\\n]*?(?<![a-z])"
-    "(?:iterations?|iters|repetitions|reps|runs|rounds|loops|passes)(?![a-z])|"
+    "^(?=[^\\d\\r\\n]*+[\\d,]++[^\\d\\r\\n]*+$)[^\\r\\n]*?" REPETITIONS "|"
     "\\b(?:compiler|compiled|built|cflags|gcc|clang|llvm)\\b|(?<!\\S)-(?-i:O[0-3sz]|Ofast)\\b";
 
 // A carriage return ends a line too. Empty lines are passed over; FALSE at the end.
@@ -291,8 +294,10 @@ SteadyLines steady_lines_new(GBytes *output, const char *const *patterns)
         blank_matching_lines(*patterns, searched, copy);
     GString *lines = g_string_new(NULL);
     Text previous = {start, start}, same;
-    for (Text rest = text_of(output, FALSE), line;
-         next_line(&rest, &line) && next_line(&searched, &same);) {
+    // Where a very long output is cut depends on the width of its timings.
+    const Text whole = text_of(output, FALSE);
+    for (Text rest = whole, line; next_line(&rest, &line) && next_line(&searched, &same) &&
+                                  line.end - whole.at < MOST_HELD_BYTES - MOST_HELD_BYTES / 8;) {
         // How often a line is repeated may depend on the speed.
         if (copy[same.at - start] == '\n' || !has_letter_or_digit(line) || is_equal(line, previous))
             continue;
@@ -330,6 +335,31 @@ static GHashTable *count_surplus(const SteadyLines *steady, GBytes *output)
     return surplus;
 }
 
+// Whether `rest` has the wanted line only with another count of repetitions, which explains
+// whatever else differs in it.
+static gboolean has_other_count(Text wanted, Text rest)
+{
+    g_autofree char *start = g_strndup(wanted.at, MIN((gsize)(wanted.end - wanted.at), BUFSIZ));
+    g_auto(GStrv) parts = pattern_first("(?i)\\A(?|(.*?)(?<![\\w.,])([\\d,]+ *)" REPETITIONS
+                                        "(?!=)|(.*?" REPETITIONS "[ :=]+)([\\d,]+))",
+                                        start);
+    gboolean found = FALSE;
+    for (Text line; parts && next_line(&rest, &line);) {
+        const gsize before = strlen(parts[1]), common = common_start(wanted, line);
+        if (common < before || line.at + before == line.end)
+            continue;
+        const char *end = line.at + before;
+        while (end < line.end && (g_ascii_isdigit(*end) || *end == ','))
+            end++;
+        const Text count = {wanted.at + before,
+                            wanted.at + before + strspn(parts[2], "0123456789,")};
+        if (is_equal(count, (Text){line.at + before, end}))
+            return FALSE;
+        found |= end > line.at + before;
+    }
+    return found;
+}
+
 // Finds the first steady line that the output does not have in its turn, and the line that it has
 // there. FALSE if there is none.
 static gboolean find_out_of_turn(const SteadyLines *steady, GBytes *output, double tolerance,
@@ -342,8 +372,11 @@ static gboolean find_out_of_turn(const SteadyLines *steady, GBytes *output, doub
         for (Text line; !found && next_line(&actual, &line);)
             found = is_equal(line, *wanted) ||
                     (tolerance > 0 && lines_are_close(*wanted, line, tolerance));
-        if (!found)
+        if (found)
+            continue;
+        if (!has_other_count(*wanted, *there))
             return TRUE;
+        actual = *there;
     }
     return FALSE;
 }

@@ -95,3 +95,29 @@ TEST(when_nothing_builds_nothing_is_said_of_the_rest_or_of_training)
     assert_lacks(ran.out, "was trained");
     assert_lacks(ran.err, "the rest");
 }
+
+static const char *const reasons[][2] = {
+    {"printf 'CMake Error at a.txt:2 (message):\\n  libfoo is\\n  needed\\n\\n-- incomplete\\n'; "
+     "false",
+     "CMake Error at a.txt:2 (message): libfoo is needed"},
+    {"printf 'a:\\n\\t@echo need libfoo; false\\n' | make -f -", "after printing: need libfoo"},
+};
+
+TEST_EACH(a_failed_build_gives_its_own_reason, reasons)
+{
+    write_file("build.sh", reasons[_i][0]);
+    expect(3, COMPARE "--build 'sh build.sh' --exe app 'gcc -O1' 'gcc -O2'");
+    assert_has(text_at(workload_json(), "cells.0.detail"), reasons[_i][1]);
+}
+
+TEST(standard_input_is_blamed_only_on_a_run_that_reads_it)
+{
+    write_file("a.c",
+               "#include <stdio.h>\nint main(void) { volatile int reads = READS;\n"
+               "if (reads) getc(stdin);\n"
+               "fputs(\"a.lua:1: boom\\ntraceback:\\n\\tin main\\n\", stderr); return 1; }\n");
+    const Ran ran = expect(3, COMPARE "'gcc -DREADS=0' 'gcc -DREADS=1' -- a.c");
+    ck_assert_str_eq(text_at(workload_json(), "cells.0.detail"), "it exited with status 1");
+    assert_has(text_at(workload_json(), "cells.1.detail"), "it reads standard input");
+    assert_has(ran.err, "status 1, after printing: a.lua:1: boom");
+}

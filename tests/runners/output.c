@@ -58,6 +58,8 @@ static const struct {
     {"tick\ntick\nok\n", "tick\ntick\nok\n", "tick\nok\n", NULL},
     {"crc after 9 rounds: 7\n", "crc after 9 rounds: 7\n", "crc after 9 rounds: 8\n",
      "a line is \"crc after 9 rounds: 8\", expected \"crc after 9 rounds: 7\""},
+    {"20 passes, sum 7\nok\n", "20 passes, sum 7\nok\n", "9 passes, sum 3\nok\n", NULL},
+    {"n=4 iters=20\n", "n=4 iters=20\n", "n=4 iters=200\n", NULL},
     {"done in 0.1 s\n", "done in 0.1 s\n", "done in 0.2 s\n", NULL},
     {"Total time (secs): 12\n", "Total time (secs): 12\n", "Total time (secs): 13\n", NULL},
     {"Iterations : 3000\n", "Iterations : 3000\n", "Iterations : 2000\n", NULL},

@@ -11,8 +11,8 @@ static const CompilerTree trees[] = {
     {"GCC", "gcc/BASE-VER", "runners/search/trees/gcc.sh", "bin/gcc", "bin/g++",
      " -Wl,-rpath,{dir}/lib64:{dir}/lib",
      " (--enable-default-(?:pie|ssp)|--with-(?:arch|cpu|tune)(?:[-_]64)?=[\\w.+-]+)"},
-    {"LLVM", "clang/CMakeLists.txt", "runners/search/trees/llvm.sh", "bin/clang", "bin/clang++", "",
-     NULL},
+    {"LLVM", "clang/CMakeLists.txt", "runners/search/trees/llvm.sh", "bin/clang", "bin/clang++",
+     " -Wno-unused-command-line-argument -Wl,-rpath,{dir}/lib", NULL},
 };
 
 const CompilerTree *tree_recognise(const char *repository, const char *commit)
