@@ -1,6 +1,7 @@
 // From the rules' findings to one answer: what adds up, what is proven, and what is advised.
 #include "matrix/diagnosis/hot_code.h"
 #include "matrix/diagnosis/wording.h"
+#include "matrix/suffixes.h"
 #include "reports/pages/listing.h"
 #include "tests/support/listings.h"
 #include "tests/test.h"
@@ -103,7 +104,7 @@ static const struct {
     const char *base_flags, *flags;
     RemarkTopic training;
     const char *advice;
-} excuses[] = {
+} attributions[] = {
     {"-O2", "-Os", REMARK_INLINING, "-Os does not ask for the fastest code"},
     {"-O2 -ffast-math", "-O2", REMARK_INLINING, "needs -ffast-math"},
     {"-O2 -DA", "-O2", REMARK_INLINING, "-DA may give the two builds different source"},
@@ -113,19 +114,19 @@ static const struct {
     {"-O2", "-O2 -fno-tree-vectorize", REMARK_INLINING, NULL},
 };
 
-TEST_EACH(a_loss_that_was_asked_for_is_called_no_bug, excuses)
+TEST_EACH(a_loss_that_was_asked_for_is_called_no_bug, attributions)
 {
-    const RemarkTopic topic = excuses[_i].training;
-    g_auto(MadePair) pair =
-        made_pair_new(X86, (MadeCell){.listing = FAST("a", 1), .flags = excuses[_i].base_flags},
-                      (MadeCell){DIVIDES("a", 1, 2000),
-                                 excuses[_i].flags,
-                                 topic != REMARK_INLINING,
-                                 {topic, "a", "a.c", "counts"}});
+    const RemarkTopic topic = attributions[_i].training;
+    g_auto(MadePair) pair = made_pair_new(
+        X86, (MadeCell){.listing = FAST("a", 1), .flags = attributions[_i].base_flags},
+        (MadeCell){DIVIDES("a", 1, 2000),
+                   attributions[_i].flags,
+                   topic != REMARK_INLINING,
+                   {topic, "a", "a.c", "counts"}});
     g_autofree char *advice = diagnosis_word_attribution(pair.diagnosis, NULL);
-    ck_assert_int_eq(advice != NULL, excuses[_i].advice != NULL);
+    ck_assert_int_eq(advice != NULL, attributions[_i].advice != NULL);
     if (advice)
-        assert_has(advice, excuses[_i].advice);
+        assert_has(advice, attributions[_i].advice);
     // Partial training changes nothing in code that training did reach.
     if (topic == REMARK_SELDOM)
         assert_lacks(advice, "partial");
@@ -199,4 +200,101 @@ TEST(code_that_the_base_never_runs_is_itself_the_change)
     const CellResults *cells = pair.assessment->workload->cells;
     ck_assert_int_eq(diagnosis_find_change(pair.diagnosis, &cells[0]), CHANGE_IS_GONE);
     ck_assert_int_eq(diagnosis_find_change(pair.diagnosis, &cells[1]), CHANGE_IS_THERE);
+}
+
+#define CALLS_G(loops, samples)                                                                    \
+    "f:; 3 5 mov $0x1,%edi; 3 5 call @g;" loops "9 0 ret; g:; 20 " #samples                        \
+    " imul %ecx,%eax; 21 10 ret;"
+#define ONE_LOOP "2 5 dec %rbx; 2 5 jne @0;"
+
+static const struct {
+    const char *base, *cell;
+    gboolean has_moved;
+} invariant_calls[] = {
+    {CALLS_G("2 5 dec %rbx; 2 5 jne @2;", 10), CALLS_G(ONE_LOOP, 2000), TRUE},
+    // The callee takes only a little longer, so it cannot be called on each iteration instead of
+    // once.
+    {CALLS_G("2 5 dec %rbx; 2 5 jne @2;", 1500), CALLS_G(ONE_LOOP, 2000), FALSE},
+    // The same loop, inside one more.
+    {CALLS_G(ONE_LOOP, 500),
+     "f:; 1 0 inc %r12; 3 5 mov $0x1,%edi; 3 5 call @g; 2 5 dec %rbx; 2 5 jne @1; 1 0 jne @0; 9 0 "
+     "ret;"
+     "g:; 20 2000 imul %ecx,%eax; 21 10 ret;",
+     FALSE},
+};
+
+TEST_EACH(a_call_has_moved_into_a_loop_only_if_it_was_outside_and_seldom_made, invariant_calls)
+{
+    g_auto(MadePair) pair = pair_of(invariant_calls[_i].base, invariant_calls[_i].cell);
+    ck_assert_msg(text_has(pair.text, "has moved into a loop") == invariant_calls[_i].has_moved,
+                  "%s", pair.text);
+}
+
+TEST(a_call_through_the_plt_is_not_why_another_function_is_called)
+{
+    g_auto(MadePair) pair = pair_of(
+        "f:; 3 50 mov (%rdi),%eax; 20/g 100 imul %ecx,%eax; 30/h 100 add %ecx,%eax; 2 10 jne @0;",
+        "f:; 3 50 call @h; 4 50 call @g@plt; 5 900 mov %eax,(%rdi); 2 10 jne @0;"
+        "g:; 20 50 imul %ecx,%eax; 21 50 ret; h:; 30 600 add %ecx,%eax; 31 300 ret;");
+    ck_assert_uint_gt(pair.diagnosis->causes->len, 0);
+    assert_lacks(pair.text, "so h is no longer inlined");
+}
+
+TEST(a_new_branch_is_no_cause_of_time_that_falls_elsewhere)
+{
+#define THEN_A_MISS(samples)                                                                       \
+    "5 5 inc %ebx; 5 5 inc %ebx; 5 5 inc %ebx; 5 5 inc %ebx; 6 5 mov (%rsi),%rsi; 6 " #samples     \
+    " add %rsi,%rdx; 2 5 jne @0;"
+    g_auto(MadePair) pair =
+        pair_of("f:; 3 20 cmp (%rdi),%eax; 4 20 cmovl %ecx,%eax;" THEN_A_MISS(200),
+                "f:; 3 20 cmp (%rdi),%eax; 3 20 jge @3; 4 20 mov %ecx,%eax;" THEN_A_MISS(2000));
+    ck_assert_str_eq(pair.diagnosis->function, "f");
+    ck_assert_msg(!diagnosis_has(pair.diagnosis, CAUSE_BRANCH), "%s", pair.text);
+}
+
+TEST(a_loss_that_is_spread_thinly_keeps_all_its_places)
+{
+    g_auto(MadePair) pair =
+        pair_of(FAST("a", 1) FAST("b", 2) FAST("c", 3) FAST("d", 4) FAST("e", 5) FAST("f", 6),
+                DIFFERS("a", 1, 230) DIFFERS("b", 2, 240) DIFFERS("c", 3, 230) DIFFERS("d", 4, 230)
+                    DIFFERS("e", 5, 230) FAST("f", 6));
+    ck_assert_int_eq(pair.diagnosis->unexplained, UNEXPLAINED_SPREAD);
+    const GArray *places = pair.diagnosis->places;
+    ck_assert_uint_eq(places->len, 5);
+    double total = 0;
+    array_for_each (const LossPlace, place, places)
+        total += place->share;
+    ck_assert_double_eq_tol(total, 1, 0.01);
+    ck_assert_str_eq(side_start(&g_array_index(places, LossPlace, 0).site->cell, 0)->host, "b");
+}
+
+TEST(the_function_without_a_cause_is_the_first_of_the_table)
+{
+    g_auto(MadePair) pair =
+        pair_of(FAST("a", 1) FAST("b", 2), DIFFERS("a", 1, 600) DIFFERS("b", 2, 3000));
+    ck_assert_uint_eq(pair.diagnosis->functions->len, 2);
+    const FunctionChange *first = pair.diagnosis->functions->pdata[0];
+    ck_assert_str_eq(first->name, "b");
+    ck_assert_ptr_eq(first->name, pair.diagnosis->function);
+    ck_assert_double_eq_tol(function_growth(first), 2800.0 / 480, 0.02);
+}
+
+static const struct {
+    const char *symbol, *origin;
+    guint kinds;
+} symbols[] = {
+    {"sort.constprop.0.isra.0", "sort", SUFFIX_SPECIALISED | SUFFIX_RESHAPED},
+    {"f(int) [clone .specialized.2] [clone .cold]", "f(int)", SUFFIX_SPECIALISED | SUFFIX_COLD},
+    {"walk.llvm.123 [kernel]", "walk [kernel]", SUFFIX_UNIQUE},
+    {"main.partition", "main.partition", 0},
+    {"log(char const*, ...)", "log(char const*, ...)", 0},
+};
+
+TEST_EACH(a_symbol_is_known_by_its_suffixes, symbols)
+{
+    g_autofree char *origin = symbol_without_suffixes(symbols[_i].symbol);
+    ck_assert_str_eq(origin, symbols[_i].origin);
+    for (guint kind = 1; kind <= SUFFIX_UNIQUE; kind <<= 1)
+        ck_assert_int_eq(symbol_has_suffix(symbols[_i].symbol, kind),
+                         (symbols[_i].kinds & kind) != 0);
 }

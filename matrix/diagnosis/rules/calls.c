@@ -9,10 +9,9 @@
 #define CALLS (CLASS_CALL | CLASS_TAIL_CALL)
 // How far the share of a function's time that is in its own body must rise.
 #define LEAST_MOVE 0.3
-// One library function that stands for another is no call in place of instructions.
+// Above this share of the new calls' time in calls that are gone, one function has replaced
+// another.
 #define MOST_REPLACED 0.4
-// Of a site's growth: enough to be its cause, unless another rule accounts for clearly more.
-#define WORTH_OF_CONTEXT 0.4
 #define ABOUT_CALLS "-f*ipa-* -*inlin* -*speciali* --param=ipa* -mllvm -flto* -fwhole-program"
 
 static gboolean calls_too(const SiteSide *side, const Operation *call, guint classes)
@@ -41,8 +40,7 @@ static gboolean was_inlined(const Site *site, const Instruction *entry, const Op
                  after = function_called_share(site->cell.code->records, entry->host);
     if (!isnan(before))
         return after - before >= LEAST_MOVE && entry->file;
-    // Its lines may draw no sample, or another compiler may spell its name another way. Then the
-    // line that calls it must have made fewer calls.
+    // The base has no samples under that name, or spells it another way. Go by the calling line.
     return call && site->base.regions->len &&
            count_on_line(&site->base, CALLS, call->source_line) <
                count_on_line(&site->cell, CALLS, call->source_line) &&
@@ -73,7 +71,7 @@ static Weight weigh_indirect_calls(const SiteSide *side)
     return weight;
 }
 
-// Less that of the libraries that it calls, which inlining would not spare.
+// A region's time without that of the libraries that it calls, which inlining would not spare.
 static double own_time(const MachineCode *code, guint region)
 {
     double time = 0;
@@ -130,7 +128,7 @@ static gboolean find_lost_inlining(const Site *site, Evidence *evidence)
         add_lost_inlining(site, symbol, call ? call : weigh_indirect_calls(&site->cell).hottest,
                           own_time(code, symbol), evidence);
     }
-    // A callee of several loops is in the site of only one.
+    // A function that several loops call belongs to the site of only one of them.
     for (guint i = 0; i < site->cell.operations->len; i++) {
         const Operation *call = side_operation(&site->cell, i);
         if (!operation_is(call, CALLS) || call->callee == NO_INDEX)
@@ -149,8 +147,8 @@ static gboolean has_new(const Site *site, guint classes)
     return weight_is_new(weigh(&site->cell, classes), weigh(&site->base, classes));
 }
 
-// Whether knowing its arguments is what the base's code owes its speed to. Only that rids code of a
-// division or an indirect call; anything else could as well come of another flag.
+// Whether the base may be faster because it knows the function's arguments. A new division or
+// indirect call shows that; any other change does only if no unrelated flag differs.
 static gboolean may_need_arguments(const Site *site)
 {
     const Contrast *contrast = site->contrast;
@@ -159,25 +157,15 @@ static gboolean may_need_arguments(const Site *site)
             builds_differ_only_in(contrast->base, contrast->cell, ABOUT_CALLS));
 }
 
-// Where such flags are all that differs and the code did change, nothing more need show.
-static double time_by_default(const Site *site)
-{
-    const CellResults *base = site->contrast->base, *cell = site->contrast->cell;
-    return base->outcome.compiler_version == cell->outcome.compiler_version &&
-                   base->outcome.trained == cell->outcome.trained &&
-                   builds_differ_only_in(base, cell, ABOUT_CALLS) && !site_has_same_code(site)
-               ? WORTH_OF_CONTEXT * site->growth
-               : 0;
-}
-
-// However seldom it is called, it no longer knows what its caller does about its arguments.
+// Fires when a function is no longer inlined, and so no longer knows its arguments. That matters
+// however seldom it is called.
 static gboolean find_lost_context(const Site *site, Evidence *evidence)
 {
     const Contrast *contrast = site->contrast;
     const gboolean found =
         contrast->base->outcome.compiler_version == contrast->cell->outcome.compiler_version &&
         may_need_arguments(site) && find_lost_inlining(site, evidence);
-    evidence->time = time_by_default(site);
+    evidence->time = 0;
     return found;
 }
 
@@ -194,13 +182,12 @@ static gboolean find_lost_clone(const Site *site, Evidence *evidence)
             if (strcmp(operation->row->host, start->host) != 0)
                 continue;
             // The loss is then in what the clone had inlined, if anything.
-            Evidence inlining = {0};
-            *evidence = find_lost_inlining(site, &inlining)
-                            ? inlining
-                            : (Evidence){.at = operation, .function = operation->row->host};
-            *evidence = (Evidence){time_by_default(site), evidence->at, evidence->function,
-                                   evidence->file,        start->host,  .before = before,
-                                   .after = after};
+            if (!find_lost_inlining(site, evidence))
+                *evidence = (Evidence){.at = operation, .function = operation->row->host};
+            evidence->time = 0;
+            evidence->other = start->host;
+            evidence->before = before;
+            evidence->after = after;
             return TRUE;
         }
     }
@@ -237,7 +224,7 @@ static gboolean find_indirect_call(const Site *site, Evidence *evidence)
         return FALSE;
     *evidence = (Evidence){code_block(code, calls.hottest->block)->time, calls.hottest,
                            .after = calls.count};
-    // What no direct call reaches, an indirect one does.
+    // Add the functions that no direct call reaches: they are the targets.
     for (guint i = 0; i < site->cell.regions->len; i++) {
         const Region *body = side_region(&site->cell, i);
         const Operation *direct =
@@ -248,7 +235,7 @@ static gboolean find_indirect_call(const Site *site, Evidence *evidence)
     return TRUE;
 }
 
-// The values that live across a call go through the stack, which can cost more than the call.
+// The time of the spills around a call, which can be more than that of the call itself.
 static double forced_spill_time(const Site *site, const Operation *call)
 {
     const double least_share = 0.25;

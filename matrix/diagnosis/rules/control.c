@@ -1,13 +1,8 @@
 // Choices: made by a branch, by a conditional move or by an indirect jump.
 #include "matrix/diagnosis/rules/weights.h"
 
-#include "matrix/diagnosis/builds.h"
-
 // After a misprediction, samples fall on this many instructions of the right path.
 enum { REFILL_LENGTH = 4 };
-// How much of a site's growth an exchange of branch and select is taken to account for, when
-// neither the samples nor the chain show more.
-#define WORTH_OF_EXCHANGE 0.4
 
 static double refill_time(const MachineCode *code, const BasicBlock *block)
 {
@@ -64,7 +59,7 @@ static Weight weigh_table_jumps(const SiteSide *side)
     return weight;
 }
 
-// In the whole of its function, sampled or not.
+// The selects from the same line in the same function, sampled or not.
 static guint count_selects_like(const MachineCode *code, const Operation *select)
 {
     guint count = 0;
@@ -76,7 +71,7 @@ static guint count_selects_like(const MachineCode *code, const Operation *select
     return count;
 }
 
-// In a large function the two sides' hot parts may differ, though their code does not.
+// Whether one of its selects is missing from the other's whole function, and not just cold there.
 static gboolean has_select_of_its_own(const SiteSide *side, const SiteSide *other)
 {
     for (guint i = 0; i < side->operations->len; i++) {
@@ -131,12 +126,11 @@ static gboolean find_branch(const Site *site, Evidence *evidence)
 {
     const gboolean found =
         has_more_selects(&site->base, &site->cell) && find_new_branches(site, TRUE, evidence);
-    evidence->time = MAX(evidence->time, WORTH_OF_EXCHANGE * site->growth);
     evidence->word = name_selects(&site->base);
     return found;
 }
 
-// Arithmetic or a table did the work.
+// Fires when the base had no branch or call here, and the slow build branches.
 static gboolean find_first_branch(const Site *site, Evidence *evidence)
 {
     for (guint i = 0; i < site->base.operations->len; i++)
@@ -146,9 +140,9 @@ static gboolean find_first_branch(const Site *site, Evidence *evidence)
     return find_new_branches(site, FALSE, evidence);
 }
 
+// A select costs time by lengthening the loop's chain, or by waiting for both of its values.
 static gboolean find_select(const Site *site, Evidence *evidence)
 {
-    const Contrast *contrast = site->contrast;
     gboolean lost_branch = FALSE;
     for (guint i = 0; i < site->base.operations->len; i++)
         lost_branch |= is_new_branch(&site->base, &site->cell, side_operation(&site->base, i));
@@ -156,12 +150,8 @@ static gboolean find_select(const Site *site, Evidence *evidence)
         return FALSE;
     const Weight added = weigh_new(&site->cell, &site->base, CLASS_SELECT),
                  selects = added.count ? added : weigh(&site->cell, CLASS_SELECT);
-    // Off the chain, the cost is that of working out both values.
-    const double least = builds_share_family(contrast->base, contrast->cell)
-                             ? WORTH_OF_EXCHANGE * site->growth
-                             : selects.stall;
-    *evidence = (Evidence){MAX(chain_time_through(site, CLASS_SELECT), least), selects.hottest,
-                           .word = name_selects(&site->cell)};
+    *evidence = (Evidence){MAX(chain_time_through(site, CLASS_SELECT), selects.stall),
+                           selects.hottest, .word = name_selects(&site->cell)};
     return TRUE;
 }
 

@@ -1,12 +1,16 @@
 // Costly instructions, and waits for data.
 #include "matrix/diagnosis/rules/weights.h"
 
+#include <math.h>
+
 // Less than this share of a loop is noise in the allocation of registers.
 #define LEAST_DENSITY 0.06
+// Work that has moved into a loop takes at least this many times as long as it did.
+#define LEAST_GROWTH_IN_LOOP 2.0
 // Store forwarding is told from a cache miss by the code alone, so the samples must agree closely.
 enum { LONGEST_SKID = 3 };
 
-// A precise sampler names the instruction itself, and any other the next.
+// Counts the samples on the instruction and on the next, since only a precise sampler has no skid.
 static double time_at(Weight weight)
 {
     return weight.stall + (weight.hottest ? weight.hottest->time : 0);
@@ -39,41 +43,54 @@ static gboolean may_be_same_work(const Operation *operation, const Operation *wa
                 : in_function);
 }
 
-// Whether the base has that call, or that instruction from that line, and only in fewer loops.
-static gboolean was_outside(const Site *site, const Operation *wanted)
+// Whether the base's `operation` is in as many loops as the cell's `wanted`, or in the same one.
+static gboolean is_in_its_loop(const Site *site, const Operation *operation,
+                               const Operation *wanted)
 {
-    const MachineCode *code = site->base.code;
-    gboolean found = FALSE;
-    for (guint i = 0; i < code->operations->len; i++) {
-        const Operation *operation = code_operation(code, i);
-        if (!may_be_same_work(operation, wanted))
-            continue;
-        // Inlining adds the caller's loops to the count.
-        const gboolean is_inside =
-            g_strcmp0(operation->row->host, wanted->row->host) == 0
-                ? loop_depth(code, operation) >= loop_depth(site->cell.code, wanted)
-                : operation_is(operation, CLASS_INVARIANT);
-        if (is_inside)
-            return FALSE;
-        found = TRUE;
-    }
-    return found;
+    const MachineCode *base = site->base.code, *cell = site->cell.code;
+    // Inlining adds the caller's loops to the count, so depths compare only within one function.
+    if (g_strcmp0(operation->row->host, wanted->row->host) != 0)
+        return operation_is(operation, CLASS_INVARIANT);
+    // One loop of the source can come out as two nested ones, so the same line may close both.
+    const Operation *end = loop_end(base, operation);
+    return loop_depth(base, operation) >= loop_depth(cell, wanted) ||
+           (end != operation && end->row->line > 0 &&
+            end->source_line == loop_end(cell, wanted)->source_line);
 }
 
-// The time of a call to one of the program's own functions is in that function's site.
+// The time that the base spends on that call, or on that instruction from that line. NAN unless it
+// has the work, and only outside the loop.
+static double time_outside_loop(const Site *site, const Operation *wanted)
+{
+    double time = NAN;
+    array_for_each (const Operation, operation, site->base.code->operations) {
+        if (!may_be_same_work(operation, wanted))
+            continue;
+        if (is_in_its_loop(site, operation, wanted))
+            return NAN;
+        time = fmax(time, 0) + operation->stall + operation->callee_time;
+    }
+    return time;
+}
+
+// Fires when a costly instruction or a call with fixed operands has moved into a loop.
 gboolean find_hoisted_call(const Site *site, Evidence *evidence)
 {
-    const MachineCode *code = site->cell.code;
     const guint symbol = side_region(&site->cell, 0)->symbol;
     Weight weight = {0};
-    for (guint i = 0; i < code->operations->len; i++) {
-        const Operation *operation = code_operation(code, i);
+    array_for_each (const Operation, operation, site->cell.code->operations) {
         if (!operation_is(operation, CLASS_INVARIANT) || !is_costly(operation) ||
             operation_is(operation, CLASS_INDIRECT))
             continue;
+        // The time of a call to one of the program's own functions is in that function's site.
         const gboolean leads_here = operation->callee == (int)symbol;
-        if ((leads_here || g_ptr_array_find(site->cell.operations, operation, NULL)) &&
-            was_outside(site, operation)) {
+        if (!leads_here && !g_ptr_array_find(site->cell.operations, operation, NULL))
+            continue;
+        const double before =
+            time_outside_loop(site, operation) + (leads_here ? site->base.time : 0);
+        const double after =
+            operation->stall + operation->callee_time + (leads_here ? site->cell.time : 0);
+        if (after >= LEAST_GROWTH_IN_LOOP * before) {
             weight_add(&weight, &site->cell, operation);
             weight.stall += leads_here ? site->growth : 0;
         }
@@ -103,7 +120,6 @@ static gboolean find_many(const Site *site, guint classes, Weight before, Weight
            after.density - before.density >= LEAST_DENSITY;
 }
 
-// Sharing code between two paths can make a cycle that is no loop of the source's.
 static gboolean has_loop(const SiteSide *side)
 {
     for (guint i = 0; i < side->regions->len; i++)
@@ -112,6 +128,7 @@ static gboolean has_loop(const SiteSide *side)
     return FALSE;
 }
 
+// The base must have a loop too: code shared by two paths can look like one in the cell alone.
 static gboolean find_lost_hoisting(const Site *site, Evidence *evidence)
 {
     return has_loop(&site->base) && find_many(site, CLASS_INVARIANT, weigh_invariants(&site->base),
@@ -146,7 +163,7 @@ gboolean find_division(const Site *site, Evidence *evidence)
     return find_new(site, CLASS_DIVISION, evidence);
 }
 
-// Such as a quotient and a remainder that one division gave, or three that one reciprocal served.
+// Fires when several divisions replace one, such as one that gave both quotient and remainder.
 static gboolean find_more_divisions(const Site *site, Evidence *evidence)
 {
     // Unrolling multiplies all the other instructions too.
@@ -243,8 +260,8 @@ const CauseType lost_hoisting_cause = {
            .leads_to = CAUSES(DIVISION) | CAUSES(MORE_WORK) | CAUSES(LOST_VECTORS) | CAUSES(SPILLS),
            .tried_before = CAUSE_LIBRARY_CALL},
           {find_lost_hoisting,
-           "work that stood outside the loop, such as the {instruction}{at}, is now done on every "
-           "turn", "invariant work is done on every turn",
+           "each iteration now repeats more work whose operands never change, such as the "
+           "{instruction}{at}", "each iteration repeats invariant work",
            .title = "invariant work in a loop of {function}", .leads_to = CAUSES(DEPENDENCY)}),
     .caused_by = "-fno-strict-aliasing -fno-tree-loop-im -fno-move-loop-* -fno-unswitch-loops "
                  "-fno-tree-pre " STRICT_MATH,
@@ -296,12 +313,12 @@ const CauseType spills_cause = {
 const CauseType dependency_cause = {
     "dependency", DIFFERS_IN_CODE,
     RULES({find_false_dependency,
-           "{instruction}{at} waits for the old value of its destination, which ties each turn of "
-           "the loop to the last", .title = "false dependency in {function}"},
+           "{instruction}{at} waits for the old value of its destination, which ties each "
+           "iteration to the last", .title = "false dependency in {function}"},
           {find_longer_chain,
-           "each turn of the loop waits for a longer chain of results, through the "
+           "each iteration waits for a longer chain of results, through the "
            "{instruction}{at} (roughly {after} cycles against {before}, by typical latencies)",
-           "each turn of the loop waits longer for the last",
+           "each iteration waits longer for the last",
            .title = "longer dependency chain in {function}"}),
     .caused_by = STRICT_MATH, .prevented_by = LOOSE_MATH,
     .options = "false.dep|clearance|reassoc|fma|cnt|bmi|combin",

@@ -119,8 +119,17 @@ static RuleMatch *find_best(const Site *site, const GArray *matches)
     return best;
 }
 
+static gboolean is_at_call(const RuleMatch *match)
+{
+    return match->evidence.at && operation_is(match->evidence.at, CLASS_CALL | CLASS_TAIL_CALL);
+}
+
 static gboolean leads_to(const RuleMatch *cause, const RuleMatch *effect)
 {
+    // How one function is called says nothing of why another is.
+    if (!cause->rule->is_decision && is_at_call(cause) && is_at_call(effect) &&
+        cause->evidence.at->target_name != effect->evidence.at->target_name)
+        return FALSE;
     return (cause->rule->leads_to >> effect->kind & 1) != 0;
 }
 

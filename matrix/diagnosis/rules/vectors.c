@@ -3,7 +3,7 @@
 
 // With less than this share of vector instructions, a block merely copies or clears something.
 #define LEAST_DENSITY 0.2
-// That the vectors never run shows only that the checks around them may be the cost.
+// The share of their lines' growth that is put down to the checks around vectors that never run.
 #define WORTH_OF_IDLE_VECTORS 0.6
 // Matches what GCC and Clang say of code that they have vectorised.
 #define SAYS_VECTORISED "(?<!not )vectorized"
@@ -84,8 +84,7 @@ static const Operation *end_of_hottest(const SiteSide *side, const Widths *width
     return loop_end(side->code, code_operation(side->code, widths->hottest->first));
 }
 
-// Vectors that only copied or cleared have not been lost when a call or a string instruction does
-// so.
+// Whether the base's vectors only copied or cleared, and a call or string instruction now does so.
 static gboolean copies_another_way(const Site *site)
 {
     for (guint i = 0; i < site->base.operations->len; i++)
