@@ -4,7 +4,7 @@
 
 double loss_limit(double loss)
 {
-    return sqrt(loss);
+    return pow(loss, SHARE_OF_A_LOSS);
 }
 
 Answer answer_has_loss(Interval judged, double loss)
@@ -21,7 +21,7 @@ gboolean answer_loss_holds(Verdict verdict, double ratio, double loss)
 
 double cure_limit(double loss)
 {
-    return sqrt(sqrt(loss));
+    return pow(loss, 1 - SHARE_OF_A_CURE);
 }
 
 Answer answer_is_cure(Interval judged, double loss)

@@ -4,22 +4,18 @@
 
 #include "matrix/search/answer.h"
 
-Ruling ruling_of_gaps(const Gaps *gaps, gboolean *is_final)
+Ruling ruling_of_gaps(const Gaps *gaps)
 {
     const double loss = gaps->loss.ratio, cured = cure_limit(loss), halved = loss_limit(loss);
     const Judgement *left = &gaps->left, *control = gaps->has_control ? &gaps->control : left;
-    *is_final = gaps->loss.verdict != VERDICT_INCONCLUSIVE;
     if (!(gaps->loss.low > 1))
         return RULING_NO_LOSS;
-    *is_final = left->low > cured;
     if (!(left->ratio <= cured))
         return RULING_LOSS_STAYS;
     // What does as much for both sides leaves the gap between them as it was.
-    *is_final = control->low > halved;
     if (!(control->ratio <= halved))
         return RULING_MOVES_BOTH;
-    *is_final = left->high <= cured && control->high <= halved;
-    if (*is_final)
+    if (left->high <= cured && control->high <= halved)
         return RULING_PROVEN;
     return left->high < loss && control->high < loss ? RULING_UNSETTLED : RULING_UNTESTABLE;
 }

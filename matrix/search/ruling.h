@@ -3,9 +3,7 @@
 #pragma once
 
 #include "matrix/results/search_records.h"
-
-// Of the loss, on a log scale; see cure_limit.
-#define SHARE_OF_A_CURE 0.75
+#include "matrix/search/answer.h"
 
 typedef struct {
     Judgement loss;       // between the two sides as they are
@@ -14,9 +12,8 @@ typedef struct {
     gboolean has_control; // the other side may refuse the tweak
 } Gaps;
 
-// RULING_PROVEN here speaks of the times alone. `is_final` is set when further rounds are unlikely
-// to change it.
-Ruling ruling_of_gaps(const Gaps *gaps, gboolean *is_final);
+// RULING_PROVEN here speaks of the times alone.
+Ruling ruling_of_gaps(const Gaps *gaps);
 // A few words, for progress.
 const char *ruling_words(Ruling ruling);
 // How much of the extra time is gone when the ratio `loss` has come down to `left`; from 0 to 1.

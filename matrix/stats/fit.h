@@ -3,7 +3,7 @@
 // other and only to 3% against the baseline.
 #pragma once
 
-#include "matrix/stats/assessment.h"
+#include "matrix/stats/comparison.h"
 
 // Sets `relative` and `fastest`.
 void fit_cells(Assessment *assessment);

@@ -78,12 +78,3 @@ int fixed_time_suspect(const Assessment *assessment, gboolean race_is_over)
     }
     return NO_INDEX;
 }
-
-Judgement fixed_time_temper(const Assessment *assessment, Judgement judgement)
-{
-    const double threshold = assessment->results->run.threshold_percent / 100;
-    if (assessment->fixed_time != NO_INDEX && verdict_is_change(judgement.verdict) &&
-        judgement.low <= 1 + threshold && judgement.high >= 1 - threshold)
-        judgement.verdict = VERDICT_INCONCLUSIVE;
-    return judgement;
-}

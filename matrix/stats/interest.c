@@ -1,5 +1,7 @@
 #include "matrix/stats/interest.h"
 
+#include "matrix/each.h"
+
 // By the end of the interval nearest to no change, as findings are ranked.
 static int compare_sizes(gconstpointer a, gconstpointer b)
 {
@@ -30,18 +32,8 @@ const Comparison *interest_headline(const Assessment *assessment)
 
 GArray *interest_cells(const Assessment *assessment, const GPtrArray *changes, guint most)
 {
-    GArray *cells = g_array_new(FALSE, FALSE, sizeof(guint));
-    g_autofree gboolean *taken = g_new0(gboolean, assessment->workload->cell_count);
-    for (guint i = 0; i < changes->len; i++) {
-        const Pair *pair = &((const Comparison *)changes->pdata[i])->pair;
-        const guint sides[] = {assessment->twins[pair->base], assessment->twins[pair->cell]};
-        if (cells->len + !taken[sides[0]] + !taken[sides[1]] > most)
-            continue;
-        for (gsize side = 0; side < G_N_ELEMENTS(sides); side++) {
-            if (!taken[sides[side]])
-                g_array_append_val(cells, sides[side]);
-            taken[sides[side]] = TRUE;
-        }
-    }
+    GArray *cells = cell_list_new();
+    pointers_for_each (const Comparison, change, changes)
+        cell_list_add_pair(cells, assessment_holders(assessment, change->pair), most);
     return cells;
 }

@@ -2,7 +2,7 @@
 // counts only if it is still there on average once both cells are shifted.
 #pragma once
 
-#include "matrix/stats/assessment.h"
+#include "matrix/stats/comparison.h"
 
 // Alignment has not been seen to do more than this.
 #define LARGEST_LUCK 0.25

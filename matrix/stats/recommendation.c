@@ -19,11 +19,6 @@ enum {
 
 #define CELL(array, index) g_array_index(array, guint, index)
 
-static GArray *cells_new(void)
-{
-    return g_array_new(FALSE, FALSE, sizeof(guint));
-}
-
 static gboolean has_ratios(const Assessment *assessment)
 {
     if (assessment->workload->record.lost || assessment->fixed_time != NO_INDEX ||
@@ -129,7 +124,7 @@ Price cell_price(const Results *results, guint cell)
 static void set_priced_apart(Recommendation *self)
 {
     g_autoptr(GArray) working = g_steal_pointer(&self->ranking);
-    self->ranking = cells_new();
+    self->ranking = cell_list_new();
     array_for_each (const guint, cell, working)
         g_array_append_val(cell_price(self->results, *cell).costs ? self->priced : self->ranking,
                            *cell);
@@ -327,12 +322,12 @@ Recommendation *recommendation_new(const Results *results, GPtrArray *assessment
     *self = (Recommendation){.results = results,
                              .overall = {.assessments = g_ptr_array_new(),
                                          .threshold = results->run.threshold_percent / 100},
-                             .ranking = cells_new(),
-                             .priced = cells_new(),
+                             .ranking = cell_list_new(),
+                             .priced = cell_list_new(),
                              .riskier = g_array_new(FALSE, FALSE, sizeof(Rung)),
-                             .same = cells_new(),
-                             .unsettled = cells_new(),
-                             .finalists = cells_new(),
+                             .same = cell_list_new(),
+                             .unsettled = cell_list_new(),
+                             .finalists = cell_list_new(),
                              .ladder = g_array_new(FALSE, FALSE, sizeof(Rung))};
     self->assessments = assessments ? g_ptr_array_ref(assessments) : assess_all(results);
     self->impasse = find_candidates(self, self->assessments);

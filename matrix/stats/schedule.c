@@ -15,7 +15,7 @@
 #define WILD_MARGIN 0.15
 // A pair of runs so short gets its solo rounds without any sign that it needs them.
 #define CHEAP_PAIR_SECONDS 0.5
-// The rounds that look for rare runs may take this long, with all the cells in each.
+// Rounds are cheap while they take this long in all, with all the cells in each.
 #define CHEAP_ROUNDS_SECONDS 20.0
 
 enum {
@@ -50,8 +50,7 @@ static Rule rule_of(const Assessment *assessment, const Terms *terms)
             seconds += assessment->metric.runs_compiler ? readings->outcome.compile_seconds
                                                         : series_usual_seconds(readings);
     }
-    const double rounds = terms->is_step ? 0 : fmin(CHEAP_ROUNDS_SECONDS / seconds, MOST_ROUNDS);
-    return (Rule){assessment, terms, (guint)rounds};
+    return (Rule){assessment, terms, (guint)fmin(CHEAP_ROUNDS_SECONDS / seconds, MOST_ROUNDS)};
 }
 
 // The rounds that were asked for, or 0.
@@ -77,7 +76,7 @@ static gboolean is_too_vague(const Rule *rule, const Judgement *judgement)
 static gboolean may_hide_slow_runs(const Rule *rule, const Comparison *comparison)
 {
     const guint wanted = comparison->may_sleep ? MOST_ROUNDS : ROUNDS_TO_SEE_RARE_RUN;
-    return !comparison_is_loss(comparison) &&
+    return !rule->terms->is_step && !comparison_is_loss(comparison) &&
            comparison->judgement.estimate.count < MIN(wanted, rule->cheap_rounds);
 }
 
@@ -242,51 +241,56 @@ static GArray *take_heat(GArray *pairs, guint heat_size, guint cell_count)
     return heat;
 }
 
-static Round *round_for(const Assessment *assessment, GArray *pairs, Method method, guint heat_size)
+// Frees `pairs`.
+static Round *round_for(const Rule *rule, GArray *pairs, Method method)
 {
-    if (pairs->len == 0)
-        return NULL;
-    Round *round = g_new0(Round, 1);
-    *round = (Round){method, g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
-                     pairs->len, AS_BUILT, AS_BUILT};
-    const guint size = method == METHOD_LOCKSTEP ? MAX(heat_size, 2) : G_MAXINT;
-    while (pairs->len)
+    const Assessment *assessment = rule->assessment;
+    array_for_each (Pair, pair, pairs)
+        *pair = assessment_holders(assessment, *pair);
+    Round *round = pairs->len ? g_new0(Round, 1) : NULL;
+    if (round)
+        *round = (Round){method, g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
+                         pairs->len, AS_BUILT, AS_BUILT};
+    const guint size = method == METHOD_LOCKSTEP ? MAX(rule->terms->heat_size, 2) : G_MAXINT;
+    while (round && pairs->len)
         g_ptr_array_add(round->heats, take_heat(pairs, size, assessment->workload->cell_count));
+    g_array_unref(pairs);
     return round;
 }
 
 static Round *round_of(const Rule *rule, const GPtrArray *comparisons, Method method)
 {
-    const Assessment *assessment = rule->assessment;
-    g_autoptr(GArray) pairs = g_array_new(FALSE, FALSE, sizeof(Pair));
-    for (guint i = 0; i < comparisons->len; i++) {
-        const Comparison *comparison = comparisons->pdata[i];
-        const Pair pair = {.base = assessment->twins[comparison->pair.base],
-                           .cell = assessment->twins[comparison->pair.cell]};
-        g_array_append_val(pairs, pair);
-    }
-    return round_for(assessment, pairs, method, rule->terms->heat_size);
+    GArray *pairs = g_array_new(FALSE, FALSE, sizeof(Pair));
+    pointers_for_each (const Comparison, comparison, comparisons)
+        g_array_append_val(pairs, comparison->pair);
+    return round_for(rule, pairs, method);
 }
 
 // With nothing to race, the one binary is still timed.
-static Round *lone_round(const Assessment *assessment)
+static Round *lone_round(const Rule *rule)
 {
+    const Assessment *assessment = rule->assessment;
     const guint cell = assessment->twins[assessment->baseline];
     g_autoptr(GArray) times = series_values(&assessment->workload->cells[cell],
                                             (Series){TRIAL_SOLO, AS_BUILT, QUANTITY_WALL});
-    g_autoptr(GArray) pairs = g_array_new(FALSE, FALSE, sizeof(Pair));
+    GArray *pairs = g_array_new(FALSE, FALSE, sizeof(Pair));
     if (times->len < LEAST_SOLO_ROUNDS)
         g_array_append_vals(pairs, &(Pair){.base = cell, .cell = cell}, 1);
-    return round_for(assessment, pairs, METHOD_SOLO, 0);
+    return round_for(rule, pairs, METHOD_SOLO);
 }
 
 static Round *verdict_round(const Rule *rule)
 {
     const Assessment *assessment = rule->assessment;
+    if (rule->terms->questions)
+        return round_for(
+            rule, questions_open_pairs(rule->terms->questions, assessment, rule->cheap_rounds),
+            assessment->method);
     if (assessment->races == 0)
-        return lone_round(assessment);
-    g_autoptr(GPtrArray) unchecked =
-        assessment->method == METHOD_LOCKSTEP ? select_wanting(rule, wants_cross_check) : NULL;
+        return lone_round(rule);
+    g_autoptr(GPtrArray) unchecked = assessment->method == METHOD_LOCKSTEP && !rule->terms->is_step
+                                         ? select_wanting(rule, wants_cross_check)
+                                         : NULL;
     if (unchecked && unchecked->len)
         return round_of(rule, unchecked, METHOD_SOLO);
     g_autoptr(GPtrArray) wanting = select_wanting(rule, wants_round);
@@ -335,22 +339,39 @@ static Round *size_round(const Rule *rule)
     return round_of(rule, wanting, assessment->method);
 }
 
+static Round *fresh_round(const Rule *rule)
+{
+    const Assessment *assessment = rule->assessment;
+    Round *round =
+        round_for(rule, recommendation_open_pairs(rule->terms->recommendation, assessment->place),
+                  assessment->method);
+    if (round)
+        round->first_shift = round->last_shift = FRESH;
+    return round;
+}
+
 Round *schedule_round(const Assessment *assessment, Phase phase, const Terms *terms)
 {
-    static Round *(*const rounds[])(const Rule *) = {
-        [PHASE_VERDICTS] = verdict_round, [PHASE_LAYOUT] = layout_round, [PHASE_SIZE] = size_round};
+    static Round *(*const rounds[])(const Rule *) = {[PHASE_VERDICTS] = verdict_round,
+                                                     [PHASE_LAYOUT] = layout_round,
+                                                     [PHASE_SIZE] = size_round,
+                                                     [PHASE_FRESH] = fresh_round};
     const Rule rule = rule_of(assessment, terms);
     return assessment->baseline == NO_INDEX ? NULL : rounds[phase](&rule);
 }
 
-Round *schedule_fresh_round(const Recommendation *recommendation, guint workload, guint heat_size)
+gboolean round_join(Round *round, const Round *other, guint heat_size)
 {
-    const Assessment *assessment = recommendation->assessments->pdata[workload];
-    g_autoptr(GArray) pairs = recommendation_open_pairs(recommendation, workload);
-    Round *round = round_for(assessment, pairs, assessment->method, heat_size);
-    if (round)
-        round->first_shift = round->last_shift = FRESH;
-    return round;
+    if (round->method != other->method || round->first_shift != other->first_shift ||
+        round->last_shift != other->last_shift)
+        return FALSE;
+    round->in_doubt += other->in_doubt;
+    GArray *heat = round->heats->pdata[0];
+    const GArray *wanted = other->heats->pdata[0];
+    array_for_each (const guint, cell, wanted)
+        if (round->heats->len == 1 && (round->method == METHOD_SOLO || heat->len < heat_size))
+            cell_list_add(heat, *cell);
+    return TRUE;
 }
 
 void round_free(Round *round)

@@ -2,16 +2,17 @@
 // run carries on where it was, and simulations exercise the real thing.
 #pragma once
 
+#include "matrix/stats/question.h"
 #include "matrix/stats/recommendation.h"
 
 // Fewer give intervals too wide to quote.
 enum { FEWEST_ROUNDS = 5 };
 
 typedef enum {
-    PHASE_VERDICTS,
+    PHASE_VERDICTS, // or the answers to a search's questions
     PHASE_LAYOUT,
     PHASE_SIZE,  // of the change that the report opens with
-    PHASE_FRESH, // see schedule_fresh_round
+    PHASE_FRESH, // the rounds that confirm a recommendation
 } Phase;
 
 typedef struct {
@@ -24,14 +25,18 @@ typedef struct {
 // What is asked of a race, and the room that it has.
 typedef struct {
     guint heat_size;  // the most cells in a lockstep heat
-    gboolean is_step; // of a search, which has no use for rare runs
     gboolean insists; // a possible loss is never let go for lying on the threshold
+    // A step of a search relies on the run's choice of method, and does not look for rare runs.
+    gboolean is_step;
+    const Questions *questions;           // a step's, in place of verdicts; may be NULL
+    const Recommendation *recommendation; // for PHASE_FRESH
 } Terms;
 
 // NULL when the phase has nothing left to learn.
 Round *schedule_round(const Assessment *assessment, Phase phase, const Terms *terms);
-// The same for the rounds that confirm a recommendation.
-Round *schedule_fresh_round(const Recommendation *recommendation, guint workload, guint heat_size);
+// Adds the other's cells, if they fit. Returns whether the round is of use to the other's metric,
+// as one of several heats is to any that wants the same kind of run.
+gboolean round_join(Round *round, const Round *other, guint heat_size);
 void round_free(Round *round);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Round, round_free)
 

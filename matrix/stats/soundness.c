@@ -254,3 +254,65 @@ SoloReason soundness_cross_check(Assessment *assessment)
     }
     return reason;
 }
+
+char *soundness_describe(const Assessment *assessment, const char *cell, const char *base)
+{
+    const SoloReason *reason = &assessment->solo;
+    switch (reason->cause) {
+    case SOLO_NOT:
+        return NULL;
+    case SOLO_ASKED:
+        return g_strdup("solo was asked for");
+    case SOLO_SERVER:
+        return g_strdup("a server and its client wait for each other");
+    case SOLO_EVENT:
+        return g_strdup("stopping and starting a program would disturb this count");
+    case SOLO_PRINTED:
+        return g_strdup(
+            assessment->metric.source == SOURCE_BENCHMARK
+                ? "this benchmark has threads, or is timed by the wall clock, which runs on "
+                  "during other cells' turns"
+                : "a printed figure may come from the wall clock, which runs on during other "
+                  "cells' turns");
+    case SOLO_SEVERAL_CPUS:
+        return g_strdup(
+            "the runs have several CPUs, and CPU time would hide a loss of parallelism");
+    case SOLO_FIXED_TIME:
+        return g_strdup_printf(
+            "%s runs by the clock, so its CPU time would only be its share of the turns", cell);
+    case SOLO_LOCKSTEP_BROKE:
+        return g_strdup(assessment->workload->record.solo_reason);
+    case SOLO_WAITS:
+        return g_strdup_printf(
+            "%s sleeps or waits for %.*f%% of its run, which CPU time would miss", cell,
+            reason->figure < 0.1, 100 * reason->figure);
+    case SOLO_CROWDED:
+        return g_strdup_printf(
+            "%s is off the CPU for %.*f%% of its run, and with several processes or threads "
+            "sleep cannot be told from a busy core",
+            cell, reason->figure < 0.1, 100 * reason->figure);
+    case SOLO_PARALLEL:
+        return g_strdup_printf("%s keeps %.1f CPUs busy, which CPU time would add up", cell,
+                               reason->figure);
+    case SOLO_THREADS:
+        return g_strdup_printf("%s runs %.0f threads, whose CPU time would be added up", cell,
+                               reason->figure);
+    case SOLO_ESCAPES:
+        return g_strdup_printf(
+            "%s starts a process outside its own group, which could not be stopped with it", cell);
+    case SOLO_FOOTPRINTS:
+        return g_strdup_printf(
+            "%s touches %.1f MB of memory and %s much less, so the two would suffer unequally "
+            "from sharing a cache",
+            cell, reason->figure / 1e6, base);
+    case SOLO_EVICTION:
+        return g_strdup_printf(
+            "%s took %.0f%% more CPU time in lockstep than alone, so the cells evict each "
+            "other's cache",
+            cell, 100 * (reason->figure - 1));
+    case SOLO_DISAGREES:
+        return g_strdup_printf("it disagreed with the solo rounds: it had %s at %+.1f%% against %s",
+                               cell, 100 * (reason->figure - 1), base);
+    }
+    return NULL;
+}

@@ -2,7 +2,7 @@
 // about a workload.
 #pragma once
 
-#include "matrix/stats/assessment.h"
+#include "matrix/stats/comparison.h"
 
 // From the settings, and from how the cells behave when they run alone.
 SoloReason soundness_of_workload(const Assessment *assessment);
@@ -12,3 +12,6 @@ gboolean soundness_needs_solo_run(const Assessment *assessment, guint cell);
 // Holds the lockstep judgements against the solo rounds, and sets each comparison's `agreement`
 // and `solo_rounds`.
 SoloReason soundness_cross_check(Assessment *assessment);
+// Why lockstep is not used, as a clause; NULL when it is. The names are those of the reason's
+// cells.
+char *soundness_describe(const Assessment *assessment, const char *cell, const char *base);

@@ -1,4 +1,5 @@
 // How the verdicts were reached, and why not by lockstep when they were not.
+#include "matrix/stats/soundness.h"
 #include "matrix/text/google_benchmark.h"
 #include "reports/pages/nodes.h"
 #include "reports/pages/pages.h"
@@ -7,65 +8,10 @@
 // Why lockstep was not used, as a clause; NULL when it was.
 static const char *say_solo_reason(const Page *page)
 {
-    Document *document = page->document;
-    const SoloReason *reason = &page->analysis->assessment->solo;
-    const char *cell = say_cell(page, reason->cell);
-    switch (reason->cause) {
-    case SOLO_NOT:
-        return NULL;
-    case SOLO_ASKED:
-        return "solo was asked for";
-    case SOLO_SERVER:
-        return "a server and its client wait for each other";
-    case SOLO_EVENT:
-        return "stopping and starting a program would disturb this count";
-    case SOLO_PRINTED:
-        return page->analysis->metric->source == SOURCE_BENCHMARK
-                   ? "this benchmark has threads, or is timed by the wall clock, which runs on "
-                     "during other cells' turns"
-                   : "a printed figure may come from the wall clock, which runs on during other "
-                     "cells' turns";
-    case SOLO_SEVERAL_CPUS:
-        return "the runs have several CPUs, and CPU time would hide a loss of parallelism";
-    case SOLO_FIXED_TIME:
-        return say(document,
-                   "%s runs by the clock, so its CPU time would only be its share of the turns",
-                   cell);
-    case SOLO_LOCKSTEP_BROKE:
-        return page->analysis->workload->record.solo_reason;
-    case SOLO_WAITS:
-        return say(document, "%s sleeps or waits for %.*f%% of its run, which CPU time would miss",
-                   cell, reason->figure < 0.1, 100 * reason->figure);
-    case SOLO_CROWDED:
-        return say(document,
-                   "%s is off the CPU for %.*f%% of its run, and with several processes or threads "
-                   "sleep cannot be told from a busy core",
-                   cell, reason->figure < 0.1, 100 * reason->figure);
-    case SOLO_PARALLEL:
-        return say(document, "%s keeps %.1f CPUs busy, which CPU time would add up", cell,
-                   reason->figure);
-    case SOLO_THREADS:
-        return say(document, "%s runs %.0f threads, whose CPU time would be added up", cell,
-                   reason->figure);
-    case SOLO_ESCAPES:
-        return say(document,
-                   "%s starts a process outside its own group, which could not be stopped with it",
-                   cell);
-    case SOLO_FOOTPRINTS:
-        return say(document,
-                   "%s touches %s of memory and %s much less, so the two would suffer unequally "
-                   "from sharing a cache",
-                   cell, say_bytes(document, reason->figure), say_cell(page, reason->base));
-    case SOLO_EVICTION:
-        return say(document,
-                   "%s took %.0f%% more CPU time in lockstep than alone, so the cells evict each "
-                   "other's cache",
-                   cell, 100 * (reason->figure - 1));
-    case SOLO_DISAGREES:
-        return say(document, "it disagreed with the solo rounds: it had %s at %s against %s", cell,
-                   say_ratio(document, reason->figure), say_cell(page, reason->base));
-    }
-    return NULL;
+    const Assessment *assessment = page->analysis->assessment;
+    g_autofree char *reason = soundness_describe(assessment, say_cell(page, assessment->solo.cell),
+                                                 say_cell(page, assessment->solo.base));
+    return reason ? say(page->document, "%s", reason) : NULL;
 }
 
 static const char *say_rounds(const Page *page, gboolean of_cross_check)

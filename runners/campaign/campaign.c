@@ -1,22 +1,55 @@
 #include "runners/campaign/campaign.h"
-#include "runners/builds/transient.h"
 
 #include "matrix/error.h"
 #include "runners/builds/project/strays.h"
+#include "runners/builds/transient.h"
 #include "runners/campaign/differences.h"
 #include "runners/campaign/earlier.h"
+#include "runners/campaign/forecast.h"
 #include "runners/campaign/opening.h"
 #include "runners/campaign/scout.h"
-#include "runners/campaign/stages.h"
+#include "runners/git/git.h"
 #include "runners/machine/host.h"
 #include "runners/measure/pace.h"
+#include "runners/measure/profile.h"
+#include "runners/measure/race.h"
+#include "runners/measure/verify.h"
+#include "runners/process/child.h"
 #include "runners/process/folder.h"
+#include "runners/process/interrupt.h"
+#include "runners/remarks/collect.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
 #include <sys/file.h>
 #include <unistd.h>
+
+typedef struct {
+    const char *work; // for saying that it was left out
+    gboolean (*run)(Runner *runner, GError **error);
+    double share; // of the time that is left under a limit; what it does not use goes to the next
+} Stage;
+
+// The order of measuring. Each stage is done for every workload before the next begins, so the
+// verdicts come first, and a time limit cuts off what matters least.
+static const Stage checking = {"checking the output", verify_cells, 1};
+static const Stage stages[] = {
+    {"rounds for open verdicts", race_for_verdicts, 0.7},
+    {"layout checks and closer intervals", race_for_report, 0.6},
+    {"fresh rounds for the recommendation", race_for_recommendation, 0.5},
+    {"profiles", profile_cells, 0.7},
+    {"the compiler's remarks", remarks_collect, 1},
+};
+enum { STAGE_COUNT = G_N_ELEMENTS(stages) };
+
+typedef struct {
+    const Campaign *campaign;
+    Runner *runners;
+    guint count;
+    Pinning *pinning;
+    gboolean *done; // by stage, then by workload
+} Course;
 
 // In a folder that is not yet one of results, an entry under a name that the tool would take.
 static const char *find_foreign_entry(const char *folder)
@@ -78,7 +111,7 @@ static gboolean build_all(const Campaign *campaign, Scout *scout, const Builder 
                           GError **error)
 {
     const GPtrArray *builds = campaign->plan->builds;
-    const gboolean whole = campaign->depth == DEPTH_WHOLE;
+    const gboolean whole = !campaign->step;
     if (!(whole ? scout_build(scout, error) : builder_run(builder, builds, "building", error)) ||
         !builds_check_undisturbed(builds, error) ||
         (whole && !refuse_loaded_strays(campaign->plan, error)))
@@ -154,13 +187,99 @@ static Pinning *open_run(const Campaign *campaign, SamplerMode sampler, GArray *
     g_autoptr(GArray) load = host_sample_load();
     g_autoptr(Pinning) pinning =
         pinning_new(plan->topology, plan->experiment->measure.cpus, load, error);
-    if (pinning && campaign->depth == DEPTH_WHOLE && store_load_latest(campaign->store, NULL) &&
+    if (pinning && !campaign->step && store_load_latest(campaign->store, NULL) &&
         g_str_has_prefix(store_results(campaign->store)->run.fingerprint, subject))
         earlier_keep(earlier, store_results(campaign->store));
     if (!pinning || !opening_store(campaign->store, plan, pinning, sampler, fingerprint,
                                    campaign->invocation, error))
         return NULL;
     return g_steal_pointer(&pinning);
+}
+
+static gboolean run_stage(const Course *course, const Stage *stage, Runner *runner, double seconds,
+                          GError **error)
+{
+    const Campaign *campaign = course->campaign;
+    g_autofree char *slot = runner_slot_path(runner, 0, "");
+    g_autofree char *slots = g_canonicalize_filename("..", slot);
+    git_confine(slots);
+    g_autoptr(Launcher) launcher = launcher_new(pinning_apply, course->pinning, error);
+    runner->launcher = launcher;
+    runner->pinning = course->pinning;
+    runner->counting = FALSE;
+    runner->allowance = (Allowance){seconds, FALSE};
+    const gboolean ok = launcher &&
+                        pinning_verify(course->pinning, launcher_pid(launcher), error) &&
+                        stage->run(runner, error) &&
+                        (!campaign->step || campaign->step(runner, campaign->data, error));
+    runner->launcher = NULL;
+    if (runner->workload->check || runner->workload->prepare || runner->workload->setup)
+        child_kill_strays();
+    return ok;
+}
+
+static gboolean has_more_to_do(const Course *course, guint workload)
+{
+    for (guint stage = 0; stage < STAGE_COUNT; stage++)
+        if (!course->done[stage * course->count + workload])
+            return TRUE;
+    return FALSE;
+}
+
+// Every stage goes on from the records, so one that has nothing left to do costs nothing.
+static gboolean run_pass(const Course *course, gboolean keeps_time_back, GError **error)
+{
+    for (guint stage = 0; stage < STAGE_COUNT; stage++)
+        for (guint i = 0; i < course->count; i++) {
+            if (!has_more_to_do(course, i))
+                continue;
+            guint waiting = 0;
+            for (guint later = i; later < course->count; later++)
+                waiting += has_more_to_do(course, later) ? 1 : 0;
+            const double share = keeps_time_back ? stages[stage].share : 1;
+            Runner *runner = &course->runners[i];
+            if (!run_stage(course, &stages[stage], runner,
+                           share * interrupt_seconds_left() / waiting, error))
+                return FALSE;
+            course->done[stage * course->count + i] = !runner->allowance.ran_out;
+        }
+    return TRUE;
+}
+
+static void list_left_out(const Course *course, GPtrArray *left_out)
+{
+    for (guint stage = 0; stage < STAGE_COUNT; stage++) {
+        g_autoptr(GString) names = g_string_new(NULL);
+        guint undone = 0;
+        for (guint i = 0; i < course->count; i++)
+            if (!course->done[stage * course->count + i])
+                g_string_append_printf(names, "%s%s", undone++ ? ", " : " of ",
+                                       course->runners[i].workload->name);
+        if (undone)
+            g_ptr_array_add(left_out, g_strconcat(stages[stage].work,
+                                                  undone < course->count ? names->str : "", NULL));
+    }
+}
+
+// Adds to `left_out` what the time limit cut off; that is an error only where it stopped a process.
+static gboolean run_stages(const Campaign *campaign, Runner *runners, Pinning *pinning,
+                           GPtrArray *left_out, GError **error)
+{
+    const guint count = campaign->plan->experiment->workloads->len;
+    g_autofree gboolean *done = g_new0(gboolean, (gsize)STAGE_COUNT * count);
+    const Course course = {campaign, runners, count, pinning, done};
+    gboolean ok = TRUE;
+    for (guint i = 0; ok && i < count; i++)
+        ok = run_stage(&course, &checking, &runners[i], INFINITY, error);
+    if (campaign->step)
+        return ok;
+    if (ok)
+        forecast_measuring(campaign->plan, runners);
+    else
+        g_ptr_array_add(left_out, g_strdup(checking.work));
+    ok = ok && run_pass(&course, TRUE, error) && run_pass(&course, FALSE, error);
+    list_left_out(&course, left_out);
+    return ok;
 }
 
 // A run that the time limit cut short stays unfinished, so that the same command goes on with it.
@@ -200,7 +319,7 @@ static gboolean build_and_measure(const Campaign *campaign, Runner *runners, GEr
         run.unbuilt = (int)unbuilt;
         store_put(campaign->store, TABLE_RUNS, (Place){0}, &run);
     }
-    const gboolean ok = stages_run(campaign, runners, pinning, left_out, error);
+    const gboolean ok = run_stages(campaign, runners, pinning, left_out, error);
     earlier_put(earlier, campaign->store);
     g_autofree char *scratch = g_build_filename(runners->results_folder, SCRATCH_NAME, NULL);
     if (ok)

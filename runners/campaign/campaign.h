@@ -1,4 +1,4 @@
-// The whole job: build everything, then measure in the order of stages.h.
+// The whole job: build everything, then measure.
 #pragma once
 
 #include "matrix/store/store.h"
@@ -6,20 +6,16 @@
 #include "runners/measure/runner.h"
 #include "runners/progress.h"
 
-// The steps of a search stop short of the whole.
-typedef enum { DEPTH_WHOLE, DEPTH_RACE, DEPTH_CHECK } Depth;
-
 typedef struct {
     const Plan *plan;
     Store *store;
     const Progress *progress;
-    guint jobs;             // 0 for as many as there are CPUs
-    const char *invocation; // the command line, for the report
-    gboolean more;          // add rounds to the latest run
-    Depth depth;
+    guint jobs;              // 0 for as many as there are CPUs
+    const char *invocation;  // the command line, for the report
+    gboolean more;           // add rounds to the latest run
     const char *work_folder; // for runs and their logs; NULL for the plan's
-    // With DEPTH_CHECK, what to do with the cells once they are checked; may be NULL.
-    gboolean (*after_check)(Runner *runner, void *data, GError **error);
+    // For a step of a search: all that is to be done with the cells once they are checked.
+    gboolean (*step)(Runner *runner, void *data, GError **error);
     void *data;
 } Campaign;
 

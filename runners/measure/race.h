@@ -1,7 +1,8 @@
-// Rounds of one workload's checked cells, within its budget and the runner's allowance. Each of
-// these goes on from the readings that there are.
+// Rounds of one workload's checked cells, within its budget and the runner's allowance. The
+// schedule says which; each of these goes on from the readings that there are.
 #pragma once
 
+#include "matrix/stats/question.h"
 #include "runners/measure/runner.h"
 
 // Until the verdicts are settled, keeping back some of the budget. It notes what it found.
@@ -10,5 +11,5 @@ gboolean race_for_verdicts(Runner *runner, GError **error);
 gboolean race_for_report(Runner *runner, GError **error);
 // Then, once all workloads have had those, the fresh rounds that a recommendation needs.
 gboolean race_for_recommendation(Runner *runner, GError **error);
-// The verdict and its layout check, and no more: all that a step of a search needs.
-gboolean race_for_step(Runner *runner, GError **error);
+// A step of a search: its questions or, for NULL, the verdicts and their layout check.
+gboolean race_for_step(Runner *runner, const Questions *questions, GError **error);

@@ -2,6 +2,7 @@
 
 #include "matrix/stats/interest.h"
 #include "matrix/stats/layout.h"
+#include "matrix/stats/soundness.h"
 
 static const char *id_of(const Assessment *assessment, guint cell)
 {
@@ -10,40 +11,19 @@ static const char *id_of(const Assessment *assessment, guint cell)
 
 void race_log_method(const Assessment *assessment)
 {
-    static const struct {
-        const char *text, *figure; // with a figure, the text is about one cell
-    } causes[] = {
-        [SOLO_ASKED] = {"it was asked for", NULL},
-        [SOLO_SERVER] = {"the program is a server", NULL},
-        [SOLO_EVENT] = {"the metric does not hold in lockstep", NULL},
-        [SOLO_PRINTED] = {"the printed figure is not known to be the CPU time of one thread", NULL},
-        [SOLO_SEVERAL_CPUS] = {"the runs have several CPUs", NULL},
-        [SOLO_FIXED_TIME] = {"the program runs for a fixed time", NULL},
-        [SOLO_WAITS] = {"sleeps or waits", "share of its run"},
-        [SOLO_CROWDED] = {"waits, or its processes are preempted", "share of its run"},
-        [SOLO_PARALLEL] = {"works in parallel", "CPUs"},
-        [SOLO_THREADS] = {"has threads", "threads"},
-        [SOLO_ESCAPES] = {"a process leaves its group", NULL},
-        [SOLO_FOOTPRINTS] = {"touches much more memory than another cell", "bytes"},
-        [SOLO_EVICTION] = {"takes more CPU time in lockstep than alone", "ratio"},
-        [SOLO_DISAGREES] = {"has another ratio in the solo rounds", "in lockstep"},
-    };
-    const SoloReason *reason = &assessment->solo;
-    const WorkloadRecord *record = &assessment->workload->record;
+    const char *name = assessment->workload->record.name;
+    g_autofree char *reason =
+        soundness_describe(assessment, id_of(assessment, assessment->solo.cell),
+                           id_of(assessment, assessment->solo.base));
     if (assessment->races == 0)
-        g_debug("%s: no race, since there are no two different binaries that work", record->name);
-    else if (reason->cause == SOLO_NOT)
-        g_debug("%s: lockstep, since %s", record->name,
+        g_debug("%s: no race, since there are no two different binaries that work", name);
+    else if (reason)
+        g_debug("%s: solo, since %s", name, reason);
+    else
+        g_debug("%s: lockstep, since %s", name,
                 assessment->results->run.method == METHOD_LOCKSTEP
                     ? "it was asked for"
                     : "no cell has been seen to wait, have threads or crowd the cache");
-    else if (causes[reason->cause].figure)
-        g_debug("%s: solo, since %s %s (%s: %.3g)", record->name, id_of(assessment, reason->cell),
-                causes[reason->cause].text, causes[reason->cause].figure, reason->figure);
-    else
-        g_debug("%s: solo, since %s", record->name,
-                reason->cause == SOLO_LOCKSTEP_BROKE ? record->solo_reason
-                                                     : causes[reason->cause].text);
 }
 
 static const char *describe_layout(const Assessment *assessment, const Comparison *comparison)
@@ -71,14 +51,16 @@ static const char *describe_layout(const Assessment *assessment, const Compariso
     return "";
 }
 
-void race_log_end(const Assessment *assessment, int rounds, gboolean out_of_budget)
+void race_log_end(const Assessment *assessment, const Terms *terms, int rounds)
 {
+    g_autoptr(Round) unrun = schedule_round(assessment, PHASE_VERDICTS, terms);
+    const char *reason = assessment->results->run.rounds ? "the rounds that were asked for are done"
+                                                         : "no comparison wants another";
+    if (unrun || schedule_needs_layout(assessment, terms))
+        reason = "another round would not fit in the budget or the time limit";
     const WorkloadRecord *record = &assessment->workload->record;
     g_debug("%s: stopping after %d rounds and %.3g s, since %s", record->name, rounds,
-            record->spent_seconds,
-            out_of_budget ? "another round would not fit in the budget or the time limit"
-            : assessment->results->run.rounds ? "the rounds that were asked for are done"
-                                              : "no comparison wants another");
+            record->spent_seconds, reason);
     for (guint i = 0; i < assessment->comparisons->len; i++) {
         const Comparison *comparison = assessment_comparison(assessment, i);
         const Judgement *judged = &comparison->judgement;

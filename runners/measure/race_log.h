@@ -1,12 +1,12 @@
 // The decisions of a race, for -v.
 #pragma once
 
-#include "matrix/stats/assessment.h"
+#include "matrix/stats/schedule.h"
 #include "runners/progress.h"
 
 void race_log_method(const Assessment *assessment);
 // Why the race is over, and what became of the layout check of each difference.
-void race_log_end(const Assessment *assessment, int rounds, gboolean out_of_budget);
+void race_log_end(const Assessment *assessment, const Terms *terms, int rounds);
 
 // These two are for every user, who need not wait for the report. The first says nothing, and
 // returns FALSE, until one of several comparisons has shown a change.

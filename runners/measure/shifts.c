@@ -1,5 +1,7 @@
 #include "runners/measure/shifts.h"
 
+#include "matrix/each.h"
+#include "matrix/stats/comparison.h"
 #include "runners/binary/identity.h"
 #include "runners/builds/project/products.h"
 #include "runners/builds/shift.h"
@@ -83,19 +85,16 @@ static gboolean relink_cells(Shifts *shifts, Runner *runner, const GArray *cells
     return builder_run(runner->builder, relinks, "relinking at other addresses", error);
 }
 
-gboolean shifts_prepare(Shifts *shifts, Runner *runner, const GArray *cells, gboolean *added,
+gboolean shifts_prepare(Shifts *shifts, Runner *runner, const GPtrArray *heats, gboolean *added,
                         GError **error)
 {
-    g_autoptr(GArray) fresh = g_array_new(FALSE, FALSE, sizeof(guint));
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < cells->len; i++) {
-        const guint cell = g_array_index(cells, guint, i);
-        if (shifts_build(shifts, runner, cell, 1) || !g_hash_table_add(seen, key_of(cell, 1)))
-            continue;
-        g_array_append_val(fresh, cell);
-        g_debug("%s: relinking %s for the layout check, since alignment could give its difference",
-                runner->workload->name, runner_cell_id(runner, cell));
-    }
+    g_autoptr(GArray) fresh = cell_list_new();
+    pointers_for_each (const GArray, heat, heats)
+        array_for_each (const guint, cell, heat)
+            if (!shifts_build(shifts, runner, *cell, 1) && cell_list_add(fresh, *cell))
+                g_debug("%s: relinking %s for the layout check, since alignment could give its "
+                        "difference",
+                        runner->workload->name, runner_cell_id(runner, *cell));
     *added = fresh->len > 0;
     if (!relink_cells(shifts, runner, fresh, TRUE, error) ||
         !relink_cells(shifts, runner, fresh, FALSE, error))

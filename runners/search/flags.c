@@ -8,6 +8,7 @@
 #include "matrix/text/gcc_options.h"
 #include "matrix/words.h"
 #include "runners/search/dialect.h"
+#include "runners/search/timing.h"
 
 typedef struct {
     Search *search;

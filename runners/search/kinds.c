@@ -3,12 +3,13 @@
 #include "matrix/words.h"
 #include "runners/builds/family.h"
 #include "runners/reduce/reducers.h"
+#include "runners/search/timing.h"
 
 enum { LATEST_MAJOR = 40 };
 
 static const char *against_reducing(const Regression *regression)
 {
-    if (!regression->diagnosis || !regression->diagnosis->spot)
+    if (!regression->diagnosis || !regression->diagnosis->site)
         return "no code is known to hold the loss";
     if (regression_has_same_code(regression))
         return "both sides have the same code";

@@ -5,6 +5,7 @@
 #include "matrix/words.h"
 #include "runners/search/dialect.h"
 #include "runners/search/step.h"
+#include "runners/search/timing.h"
 #include "runners/search/watch.h"
 
 struct Partials {
@@ -90,7 +91,7 @@ static gboolean is_faithful(Partials *partials, const GPtrArray *units)
     g_autoptr(Tweak) none =
         tweak_new((const char *[]){units ? "-Wno-error" : "-Wl,--no-fatal-warnings", NULL}, NULL);
     g_autoptr(Recipe) recipe = partial_recipe(partials, none, units);
-    g_autoptr(Build) build = build_plan(search->context.cache, recipe_copy(recipe), NULL);
+    g_autoptr(Build) build = build_plan(search->cache, recipe_copy(recipe), NULL);
     g_autoptr(GPtrArray) builds = g_ptr_array_new();
     g_ptr_array_add(builds, build);
     build_all(search, builds);
@@ -141,7 +142,7 @@ GPtrArray *partials_recipes(Partials *partials, Tweak *const *tweaks, guint coun
     for (guint i = 0; i < count; i++) {
         Recipe *recipe = try_partial(partials, tweaks[i]);
         if (recipe) {
-            g_ptr_array_add(builds, build_plan(search->context.cache, recipe_copy(recipe), NULL));
+            g_ptr_array_add(builds, build_plan(search->cache, recipe_copy(recipe), NULL));
             g_ptr_array_add(built, recipe);
         } else {
             recipe = tweak_apply(tweaks[i], search_side(search, partials->side)->recipe);

@@ -6,6 +6,7 @@
 
 #include "matrix/search/subset.h"
 #include "runners/builds/pgo/functions.h"
+#include "runners/search/timing.h"
 
 typedef struct {
     Search *search;
@@ -99,10 +100,10 @@ static void search_profile(Search *search)
     if (without != ANSWER_NO)
         return;
     // That build listed what it dropped.
-    g_autoptr(Duel) duel = duel_build(&search->context, &search->base, &empty, &search->error);
-    if (!duel)
+    g_autoptr(Variants) variants = variants_build(search, &empty.recipe, 1);
+    if (!variants)
         return;
-    g_autoptr(GArray) functions = training_functions(plan_builds(duel->plan, 0)[1]);
+    g_autoptr(GArray) functions = training_functions(plan_builds(variants->plan, 0)[0]);
     search->record.candidates = (int)functions->len;
     if (functions->len == 0) {
         search_end(search, SEARCH_NOTHING, "the profile names no functions");

@@ -4,43 +4,26 @@
 
 #include "matrix/search/ruling.h"
 #include "matrix/stats/layout.h"
-#include "runners/search/contest.h"
 #include "runners/search/dialect.h"
 #include "runners/search/step.h"
+#include "runners/search/timing.h"
 
-enum { TWEAKED = CONTEST_ENDS, CONTROL };
-// Fewer rounds will do to drop a tweak than to quote an interval. Short rounds get more of them.
-enum { ROUNDS_TO_FALL = 3, ROUNDS_TO_STAND = 5, USUAL_MOST_ROUNDS = 14, MOST_ROUNDS = 60 };
-#define SECONDS_FOR_MORE_ROUNDS 30.0
+enum { TWEAKED = END_COUNT, CONTROL };
 
-static Gaps gaps_of(const Assessment *assessment, Side side)
+// What is left of the loss with the tweak on one side, and then with it on both.
+static const Question questions_by_side[][2] = {
+    [SIDE_BASE] = {{TWEAKED, END_CELL, 1 - SHARE_OF_A_CURE}, {TWEAKED, CONTROL, SHARE_OF_A_LOSS}},
+    [SIDE_CELL] = {{END_BASE, TWEAKED, 1 - SHARE_OF_A_CURE}, {CONTROL, TWEAKED, SHARE_OF_A_LOSS}},
+};
+
+static Gaps gaps_of(const Assessment *assessment, const Question *left, const Question *control)
 {
-    const gboolean on_cell = side == SIDE_CELL;
-    Gaps gaps = {.loss = assessment_judge(assessment, CONTEST_BASE, CONTEST_CELL),
-                 .left = on_cell ? assessment_judge(assessment, CONTEST_BASE, TWEAKED)
-                                 : assessment_judge(assessment, TWEAKED, CONTEST_CELL),
-                 .has_control = contest_works(assessment, CONTROL)};
+    Gaps gaps = {.loss = assessment_judge(assessment, END_BASE, END_CELL),
+                 .left = assessment_judge(assessment, left->base, left->cell),
+                 .has_control = assessment_works(assessment, CONTROL)};
     if (gaps.has_control)
-        gaps.control = on_cell ? assessment_judge(assessment, CONTROL, TWEAKED)
-                               : assessment_judge(assessment, TWEAKED, CONTROL);
+        gaps.control = assessment_judge(assessment, control->base, control->cell);
     return gaps;
-}
-
-static gboolean wants_round(const Assessment *assessment, guint cell G_GNUC_UNUSED, guint rounds,
-                            void *side)
-{
-    if (!contest_works(assessment, TWEAKED))
-        return FALSE;
-    if (rounds < ROUNDS_TO_FALL)
-        return TRUE;
-    const Gaps gaps = gaps_of(assessment, *(Side *)side);
-    gboolean is_final = FALSE;
-    const Ruling ruling = ruling_of_gaps(&gaps, &is_final);
-    // Nor is it worth the rounds to show beyond doubt that a tweak does next to nothing.
-    if (ruling == RULING_LOSS_STAYS && rounds >= ROUNDS_TO_STAND &&
-        gaps.left.ratio > loss_limit(gaps.loss.ratio))
-        return FALSE;
-    return !is_final || (ruling_stands(ruling) && rounds < ROUNDS_TO_STAND);
 }
 
 // The same flags on the other side, where they may need other means to reach the link.
@@ -60,19 +43,16 @@ static gboolean judge_times(Search *search, Side side, const Tweak *tweak, const
     g_ptr_array_add(recipes, (gpointer)tweaked);
     g_ptr_array_add(recipes, control);
     g_autofree char *label = g_strconcat("proving ", tweak->label, NULL);
-    const double affordable = SECONDS_FOR_MORE_ROUNDS / fmax(2 * search->spec.round_seconds, 1e-3);
-    const Contest contest = {label, recipes,
-                             (guint)CLAMP(affordable, USUAL_MOST_ROUNDS, MOST_ROUNDS), wants_round,
-                             &side};
-    g_autoptr(Assessment) assessment = contest_run(search, &contest);
+    const Question *asked = questions_by_side[side];
+    g_autoptr(Assessment) assessment =
+        timing_ask(search, label, recipes, (Questions){STAKES_PROVE, asked, .count = 2});
     if (!assessment)
         return FALSE;
-    contest_describe(assessment, TWEAKED, step);
+    timing_describe(assessment, TWEAKED, asked, step);
     step->ruling = RULING_UNTESTABLE;
     if (step->status == STATUS_OK) {
-        const Gaps gaps = gaps_of(assessment, side);
-        step_set_judgement(step, &gaps.left);
-        step->ruling = ruling_of_gaps(&gaps, &(gboolean){FALSE});
+        const Gaps gaps = gaps_of(assessment, &asked[0], &asked[1]);
+        step->ruling = ruling_of_gaps(&gaps);
         g_debug("proof of %s: the loss is %.3f; %.3f (%.3f to %.3f) is left; with it on both sides "
                 "%.3f (0 when refused): %s",
                 tweak->label, gaps.loss.ratio, gaps.left.ratio, gaps.left.low, gaps.left.high,
@@ -108,7 +88,7 @@ static gboolean judge_code(Search *search, Side side, const Recipe *tweaked, Sea
     const Diagnosis *diagnosis = search->diagnosis;
     ChangePresence presence = CHANGE_IS_UNKNOWN;
     if (diagnosis && diagnosis->function) {
-        const CellResults *profiled = contest_profile(search, tweaked);
+        const CellResults *profiled = timing_profile(search, tweaked);
         if (!profiled)
             return FALSE;
         if (profiled->outcome.status != STATUS_OK) {

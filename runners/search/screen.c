@@ -88,7 +88,7 @@ static gboolean make_plain(Screen *screen)
     g_autoptr(Tweak) none = tweak_new((const char *[]){"-Wno-error", NULL}, NULL);
     SearchStep step = step_new(search, ROLE_SCREEN, question_of(screen, none->label), "no tweak");
     g_autofree char *name = g_strconcat(build_name(screen->replay->build), ".needs", NULL);
-    g_autofree char *path = transient_path(search->context.cache, name);
+    g_autofree char *path = transient_path(search->cache, name);
     if (!step_recall(search, &step) || !needs_load(path, &screen->spec.needs, 1)) {
         step_announce(search, "screening", "the code as it is");
         g_autoptr(Build) build = preview_alone(screen, none, screen->folder, TRUE);
@@ -125,7 +125,7 @@ Screen *screen_open(Search *search, Side side)
         .side = side,
         .replay = replay_new(build),
         .product = watch_product(build, names),
-        .folder = transient_path(search->context.cache, "screen"),
+        .folder = transient_path(search->cache, "screen"),
         .goal = watch_code(search_build(search, side_other(side)), names, search->diagnosed),
         .earlier = g_hash_table_new(NULL, NULL)};
     screen->units = watch_units(screen->replay, search->assessment, search->spec.pair,

@@ -9,15 +9,7 @@
 #include "runners/builds/transient.h"
 #include "runners/machine/host.h"
 #include "runners/process/folder.h"
-#include "runners/search/charge.h"
-#include "runners/search/contest.h"
-#include "runners/search/step.h"
 #include "runners/search/watch.h"
-
-// A step near its limit would never settle. One that decides only the next step gets less time
-// than one that is reported.
-enum { TRIAL_ROUNDS = 30, TRIAL_SPARE_SECONDS = 3, LEAST_ROUNDS = 6 };
-enum { LEAST_TRIAL_ROUNDS = 3, SURE_TRIAL_ROUNDS = 8 };
 
 static Place place_of(const Search *search)
 {
@@ -128,22 +120,18 @@ Search *search_open(const SearchSpec *spec, GError **error)
     search->quiet =
         (Progress){ignore_update, spec->progress->tick, ignore_note, spec->progress->data};
 
-    g_autofree char *own = g_build_filename(search->rebuild->plan->folder, "searches", NULL);
-    if (!transient_begin(search->rebuild->plan->cache, builds, run_needs(search), error))
+    search->cache = search->rebuild->plan->cache;
+    search->own_folder = g_build_filename(search->rebuild->plan->folder, "searches", NULL);
+    if (!transient_begin(search->cache, builds, run_needs(search), error))
         return NULL;
-    search->context = (SearchContext){results,
-                                      spec->workload,
-                                      search->rebuild->plan->cache,
-                                      g_intern_string(own),
-                                      store_open(own, STORE_WRITE, error),
-                                      &search->quiet};
+    search->own_store = store_open(search->own_folder, STORE_WRITE, error);
     take_up_record(search);
-    return search->context.store && put_record(search, error) ? g_steal_pointer(&search) : NULL;
+    return search->own_store && put_record(search, error) ? g_steal_pointer(&search) : NULL;
 }
 
 void search_free(Search *search)
 {
-    g_clear_pointer(&search->context.store, store_close);
+    g_clear_pointer(&search->own_store, store_close);
     for (gsize i = 0; i < G_N_ELEMENTS(search->recipes); i++)
         g_clear_pointer(&search->recipes[i], recipe_free);
     g_clear_pointer(&search->rebuild, rebuild_free);
@@ -152,15 +140,16 @@ void search_free(Search *search)
     g_strfreev(search->watched);
     g_clear_error(&search->error);
     g_array_unref(search->culprits);
+    g_free(search->own_folder);
     g_free(search);
 }
 
 gboolean search_close(Search *search, GError **error)
 {
     if (search->error || search->record.state == SEARCH_UNFINISHED)
-        transient_pause(search->context.cache);
+        transient_pause(search->cache);
     else
-        transient_end(search->context.cache);
+        transient_end(search->cache);
     if (search->error) {
         g_propagate_error(error, g_steal_pointer(&search->error));
         return FALSE;
@@ -181,99 +170,6 @@ void search_end(Search *search, SearchState state, const char *detail)
     search->record.detail = g_intern_string(detail);
 }
 
-// The loss drifts with the machine's load, so the slow cell runs in the same heats.
-static gboolean wants_round(const Assessment *assessment, guint cell, guint rounds,
-                            void *data G_GNUC_UNUSED)
-{
-    if (rounds < LEAST_TRIAL_ROUNDS)
-        return TRUE;
-    const Judgement loss = assessment_judge(assessment, CONTEST_BASE, CONTEST_CELL),
-                    judged = assessment_judge(assessment, CONTEST_BASE, cell);
-    const double limit = loss_limit(loss.ratio);
-    return !(loss.low > 1 && (judged.low > limit || judged.high < limit)) &&
-           !(rounds >= SURE_TRIAL_ROUNDS && loss.low > 1 &&
-             answer_has_loss(judgement_interval(judged), loss.ratio) != ANSWER_UNTESTABLE);
-}
-
-static gboolean race_with_ends(Search *search, const Candidate *candidate, SearchStep *step)
-{
-    g_autoptr(GPtrArray) recipes = g_ptr_array_new();
-    g_ptr_array_add(recipes, (gpointer)candidate->recipe);
-    g_autoptr(Assessment) assessment =
-        contest_run(search, &(Contest){candidate->label, recipes, TRIAL_ROUNDS, wants_round, NULL});
-    if (assessment)
-        contest_describe(assessment, CONTEST_ENDS, step);
-    if (assessment && step->status == STATUS_OK) {
-        const Judgement judged = assessment_judge(assessment, CONTEST_BASE, CONTEST_ENDS);
-        step_set_judgement(step, &judged);
-    }
-    return assessment != NULL;
-}
-
-static gboolean race(Search *search, const Duel *duel, double limit, SearchStep *step)
-{
-    Measure *measure = &duel->experiment->measure;
-    const double round = search->spec.round_seconds, left = step_seconds_left(search);
-    if (left < LEAST_ROUNDS * round)
-        return FALSE;
-    if (limit > 0)
-        measure->threshold_percent = 100 * (limit - 1);
-    measure->check_layout &= limit == 0 && step->role == ROLE_CONFIRMATION;
-    const double wanted =
-        (TRIAL_ROUNDS * round + TRIAL_SPARE_SECONDS) * (step->role == ROLE_TRIAL ? 1 : 4);
-    measure->budget_seconds = fmin(wanted, left - round);
-    // What the budget cut short is not an answer to keep.
-    return duel_run(duel, step, &search->error) && charge_failed_cells(search, step->label) &&
-           (left - round >= wanted || step->status != STATUS_OK || step->role == ROLE_CHECK ||
-            step->verdict != VERDICT_INCONCLUSIVE);
-}
-
-static gboolean make_step(Search *search, const Candidate *reference, const Candidate *candidate,
-                          double limit, SearchStep *step)
-{
-    g_autofree char *problem = NULL;
-    if (step_seconds_left(search) <= 0 ||
-        (candidate->prepare &&
-         !candidate->prepare(candidate, step_seconds_left(search), &problem, &search->error)))
-        return FALSE;
-    g_autoptr(Duel) duel =
-        problem ? NULL : duel_build(&search->context, reference, candidate, &search->error);
-    if (g_error_matches(search->error, OPTMATRIX_ERROR, ERROR_INPUT)) {
-        problem = g_strdup(search->error->message);
-        g_clear_error(&search->error);
-    }
-    if (!duel) {
-        step->status = STATUS_BUILD_FAILED;
-        step->detail = g_intern_string(problem);
-        return problem != NULL;
-    }
-    duel_describe(duel, step);
-    if (step->status != STATUS_OK)
-        return TRUE;
-    if (step_recall_twin(search, step))
-        return TRUE;
-    if (step->digest && step->digest == step->reference_digest) {
-        step->ratio = (Interval){1, 1, 1};
-        step->verdict = VERDICT_SAME;
-        return TRUE;
-    }
-    return step->role == ROLE_TRIAL && limit > 0 && reference == &search->base
-               ? race_with_ends(search, candidate, step)
-               : race(search, duel, limit, step);
-}
-
-gboolean search_step(Search *search, SearchRole role, const Candidate *reference,
-                     const Candidate *candidate, double limit, SearchStep *step)
-{
-    *step = step_new(search, role, step_question(role, reference->recipe, candidate->recipe, NULL),
-                     candidate->label);
-    if (step_recall(search, step) || search->stopped)
-        return !search->stopped;
-    step_announce(search, "searching", candidate->label);
-    search->stopped = !make_step(search, reference, candidate, limit, step);
-    return !search->stopped && step_put(search, step);
-}
-
 void search_note_ends(Search *search, const SearchStep *step)
 {
     if (!isnan(step->loss.value) && (step->role == ROLE_PROOF || isnan(search->record.loss.value)))
@@ -286,42 +182,4 @@ gboolean search_note_loss(Search *search, const SearchStep *ends)
     if (ends->verdict != VERDICT_SLOWER)
         search_end(search, SEARCH_NOT_REPRODUCED, ends->detail);
     return ends->verdict == VERDICT_SLOWER;
-}
-
-gboolean search_confirm_loss(Search *search)
-{
-    if (search->spec.request.loss.low > 1) {
-        search->record.loss = search->spec.request.loss;
-        return TRUE;
-    }
-    SearchStep step;
-    return search_step(search, ROLE_END, &search->base, &search->cell, 0, &step) &&
-           search_note_loss(search, &step);
-}
-
-Answer search_has_loss(Search *search, const Candidate *candidate)
-{
-    const double loss = search->record.loss.value;
-    SearchStep step;
-    if (!search_step(search, ROLE_TRIAL, &search->base, candidate, loss_limit(loss), &step))
-        return ANSWER_STOP;
-    return answer_has_loss(step.ratio, step.loss.value > 1 ? step.loss.value : loss);
-}
-
-void search_conclude(Search *search, SearchState state, const Candidate *alone,
-                     const Candidate *rest)
-{
-    SearchRecord *record = &search->record;
-    SearchStep step;
-    if (rest && search_step(search, ROLE_CONFIRMATION, &search->base, rest,
-                            cure_limit(record->loss.value), &step))
-        record->rest = step.ratio;
-    if (!search_step(search, ROLE_CONFIRMATION, &search->base, alone, 0, &step))
-        return;
-    record->ratio = step.ratio;
-    if (answer_loss_holds(step.verdict, step.ratio.value, record->loss.value) && !step.by_layout)
-        search_end(search, state, NULL);
-    else
-        search_end(search, SEARCH_DID_NOT_HOLD,
-                   step.by_layout ? "shifting the code removes it" : step.detail);
 }

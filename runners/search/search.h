@@ -5,8 +5,8 @@
 #include "matrix/diagnosis/diagnosis.h"
 #include "matrix/search/answer.h"
 #include "matrix/search/tweak.h"
+#include "matrix/store/store.h"
 #include "runners/campaign/rebuild.h"
-#include "runners/search/duel.h"
 #include "runners/search/repository.h"
 
 typedef struct {
@@ -29,6 +29,15 @@ typedef struct {
     const Progress *progress;
 } SearchSpec;
 
+typedef struct Candidate {
+    const char *label;
+    const Recipe *recipe;
+    // Makes the compiler, if it must be made first. Sets `problem` when it cannot be.
+    gboolean (*prepare)(const struct Candidate *candidate, double seconds_left, char **problem,
+                        GError **error);
+    void *data;
+} Candidate;
+
 typedef struct {
     SearchSpec spec;
     SearchRecord record;
@@ -43,7 +52,9 @@ typedef struct {
     GArray *culprits;                      // Culprit, stored when it ends
 
     Rebuild *rebuild;
-    SearchContext context;
+    BuildCache *cache; // of the results folder, and shared by all steps
+    char *own_folder;  // for the runs of its steps
+    Store *own_store;  // and for their readings
     Progress quiet;
     gint64 began_us;
     GError *error; // why it stopped, unless that was the budget
@@ -55,25 +66,12 @@ Search *search_open(const SearchSpec *spec, GError **error);
 void search_free(Search *search);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Search, search_free)
 
-// Times the two cells again, unless the request has the loss. FALSE when the search ends here.
-gboolean search_confirm_loss(Search *search);
-// The same for two ends that the caller has timed.
+// Records the loss between two ends that were timed again. FALSE when the search ends here.
 gboolean search_note_loss(Search *search, const SearchStep *ends);
 // Records the loss as it was in the heats of `step`, unless it is known better already.
 void search_note_ends(Search *search, const SearchStep *step);
 // Stores how it ended. FALSE for an error on the way.
 gboolean search_close(Search *search, GError **error);
-
-// Sets `candidate` against `reference`. `limit` is the ratio to tell it from, or 0 for the run's
-// threshold. FALSE once the search has stopped.
-gboolean search_step(Search *search, SearchRole role, const Candidate *reference,
-                     const Candidate *candidate, double limit, SearchStep *step);
-// Whether the candidate is slow as the cell is.
-Answer search_has_loss(Search *search, const Candidate *candidate);
-// Confirms on fresh rounds that `alone` has the loss, and ends the search accordingly. `rest`,
-// which may be NULL, is the cell without the culprits.
-void search_conclude(Search *search, SearchState state, const Candidate *alone,
-                     const Candidate *rest);
 // Copies `detail`, which may be NULL. Without effect once it has stopped.
 void search_end(Search *search, SearchState state, const char *detail);
 

@@ -34,13 +34,6 @@ SearchStep step_new(const Search *search, SearchRole role, const char *question,
                         .distance = NAN};
 }
 
-void step_set_judgement(SearchStep *step, const Judgement *judgement)
-{
-    step->ratio = judgement_interval(*judgement);
-    step->verdict = judgement->verdict;
-    step->rounds = (int)judgement->estimate.count;
-}
-
 static gboolean asks_the_same(const SearchStep *stored, const SearchStep *step)
 {
     return strcmp(stored->question, step->question) == 0;
@@ -110,7 +103,7 @@ gboolean step_put(Search *search, const SearchStep *step)
     if (step->role == ROLE_SCREEN || search->stopped)
         return !search->stopped;
     search->stopped = !store_commit(search->spec.store, &search->error);
-    transient_drop_judged(search->context.cache);
+    transient_drop_judged(search->cache);
     g_autofree char *result = describe(step);
     progress_note(search->spec.progress, "step %u: %s%s: %s",
                   workload_results_count_steps(search_workload(search), step->search),

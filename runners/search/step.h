@@ -15,7 +15,6 @@ gboolean step_recall_twin(const Search *search, SearchStep *step);
 // Stores it and tells the user; a screen's steps are left for it to commit. FALSE once the search
 // has stopped.
 gboolean step_put(Search *search, const SearchStep *step);
-void step_set_judgement(SearchStep *step, const Judgement *judgement);
 
 // Time does not run out before the search has advanced, or a short budget would never end it.
 double step_seconds_left(const Search *search);

@@ -3,49 +3,11 @@
 #include <math.h>
 
 #include "matrix/search/ruling.h"
-#include "runners/search/contest.h"
 #include "runners/search/partial.h"
 #include "runners/search/step.h"
+#include "runners/search/timing.h"
 
-enum { MOST_IN_A_HEAT = 14, MOST_ROUNDS = 6 };
-
-// How far one round may be out: this share of the loss, or this many times the run's noise.
-#define LEAST_DOUBT 0.35
-#define NOISE_FACTOR 3.0
-
-typedef struct {
-    const Search *search;
-    Side side;
-} Trials;
-
-static Judgement gap_of(const Assessment *assessment, Side side, guint cell)
-{
-    return side == SIDE_CELL ? assessment_judge(assessment, CONTEST_BASE, cell)
-                             : assessment_judge(assessment, cell, CONTEST_CELL);
-}
-
-// A loss that seems to have shrunk by half is more likely a bad round.
-static gboolean is_credible(const Search *search, double loss)
-{
-    return loss > loss_limit(search->stored.ratio);
-}
-
-static gboolean wants_round(const Assessment *assessment, guint cell, guint rounds, void *data)
-{
-    const Trials *trials = data;
-    const Estimate *stored = &trials->search->stored.estimate;
-    if (rounds == 0)
-        return TRUE;
-    const double loss = assessment_judge(assessment, CONTEST_BASE, CONTEST_CELL).ratio;
-    if (!is_credible(trials->search, loss))
-        return TRUE;
-    const double share = share_closed(loss, gap_of(assessment, trials->side, cell).ratio);
-    const double noise = stored->error * sqrt(stored->count) / log(loss);
-    const double doubt = fmax(LEAST_DOUBT, NOISE_FACTOR * noise) / sqrt(rounds);
-    // One that looks like a cure has the proof ahead of it.
-    return share < SHARE_OF_A_CURE ? share + doubt > SHARE_OF_A_CURE
-                                   : share - doubt < SHARE_OF_A_CURE / 2;
-}
+enum { MOST_IN_A_RACE = 14 };
 
 static SearchStep step_for(const Search *search, Side side, const Tweak *tweak)
 {
@@ -78,16 +40,16 @@ static gboolean race(Search *search, Side side, Tweak *const *tweaks, guint coun
     g_autofree char *label = count > 1
                                  ? g_strdup_printf("%s and %u more", tweaks[0]->label, count - 1)
                                  : g_strdup(tweaks[0]->label);
-    const Contest contest = {label, recipes, MOST_ROUNDS, wants_round, &(Trials){search, side}};
-    g_autoptr(Assessment) assessment = contest_run(search, &contest);
+    Question each[MOST_IN_A_RACE];
+    for (guint i = 0; i < count; i++)
+        each[i] = side == SIDE_CELL ? (Question){END_BASE, END_COUNT + i, 1 - SHARE_OF_A_CURE}
+                                    : (Question){END_COUNT + i, END_CELL, 1 - SHARE_OF_A_CURE};
+    g_autoptr(Assessment) assessment =
+        timing_ask(search, label, recipes, (Questions){STAKES_NOMINATE, each, .count = count});
     gboolean has_loss = assessment != NULL;
     for (guint i = 0; assessment && i < count; i++) {
         SearchStep step = step_for(search, side, tweaks[i]);
-        contest_describe(assessment, CONTEST_ENDS + i, &step);
-        if (step.status == STATUS_OK) {
-            const Judgement gap = gap_of(assessment, side, CONTEST_ENDS + i);
-            step_set_judgement(&step, &gap);
-        }
+        timing_describe(assessment, END_COUNT + i, &each[i], &step);
         step_put(search, &step);
         has_loss &= take(search, tweaks[i], &step);
     }
@@ -104,10 +66,9 @@ gboolean trials_run(Search *search, Side side, const GPtrArray *tweaks)
         else if (!take(search, tweaks->pdata[i], &step))
             return FALSE;
     }
-    const guint room = contest_room(search),
-                most = room ? MIN(room, MOST_IN_A_HEAT) : MOST_IN_A_HEAT;
-    for (guint first = 0; first < fresh->len; first += most)
-        if (!race(search, side, (Tweak **)fresh->pdata + first, MIN(most, fresh->len - first)))
+    for (guint first = 0; first < fresh->len; first += MOST_IN_A_RACE)
+        if (!race(search, side, (Tweak **)fresh->pdata + first,
+                  MIN(MOST_IN_A_RACE, fresh->len - first)))
             return FALSE;
     return !search->stopped;
 }

@@ -9,6 +9,7 @@
 #include "matrix/search/edits.h"
 #include "matrix/words.h"
 #include "runners/builds/revision.h"
+#include "runners/search/timing.h"
 
 // A list may hold a loss and its recovery, so a list this short is measured whole.
 enum { LIST_ANCHORS = 12, COMMIT_ANCHORS = 2, SHORT_HASH = 12 };
@@ -135,7 +136,7 @@ static char *version_at(const History *history, guint point)
 {
     g_autoptr(Recipe) recipe = recipe_at(history, point);
     const Toolchain *toolchain =
-        toolchains_find(history->search->context.cache->toolchains, WORDS(recipe->compiler),
+        toolchains_find(history->search->cache->toolchains, WORDS(recipe->compiler),
                         WORDS(recipe->flags), recipe->workload->root, NULL);
     return toolchain
                ? pattern_replace("^.*(gcc|clang) version (\\S+).*", toolchain->version, "\\1 \\2")
@@ -262,9 +263,8 @@ static void search_revisions(Search *search)
 
 static const char *against_compilers(const Regression *regression)
 {
-    const ExcuseKind excuse =
-        regression->diagnosis ? regression->diagnosis->excuse.kind : EXCUSE_NONE;
-    if (excuse != EXCUSE_NONE && excuse != EXCUSE_OTHER_SOURCE)
+    const AttributionKind kind = regression->diagnosis->attribution.kind;
+    if (kind != DUE_TO_COMPILER && kind != DUE_TO_OTHER_SOURCE)
         return "the compiler does as it was asked";
     return regression->other_compilers ? NULL : "no other version of the compiler is installed";
 }

@@ -58,7 +58,7 @@ TEST(the_log_has_each_command_once_and_each_decision)
                               "'gcc -DPAGES=1100' 'gcc -DPAGES=3000' -- \"$PROGRAMS\"/behave.c");
     g_auto(GStrv) parts = g_strsplit(ran.err, "gcc -DPAGES=3000 runs as: ", -1);
     ck_assert_uint_eq(g_strv_length(parts), 2);
-    assert_has(ran.err, "solo, since the metric does not hold in lockstep");
+    assert_has(ran.err, "solo, since stopping and starting a program would disturb");
     assert_has(ran.err, "gcc -DPAGES=1100 for the layout check");
     assert_has(ran.err, "layout check: none, since the difference is more than alignment can do");
     assert_has(ran.err, "since no comparison wants another");

@@ -173,8 +173,8 @@ TEST(a_loss_against_the_baseline_alone_gets_the_layout_check)
     ck_assert_int_eq(gate_find(assessment, GATE_SLOWER)->layout.state, LAYOUT_UNCHECKED);
 
     add_shifted_rounds(results, 7, (double[]){1.015, 1, 0.985, 1}, 0.0005);
-    assessment_update(assessment);
-    ck_assert_ptr_null(gate_find(assessment, GATE_SLOWER));
+    g_autoptr(Assessment) shifted = assessment_new(results, 0);
+    ck_assert_ptr_null(gate_find(shifted, GATE_SLOWER));
 }
 
 static const struct {
@@ -207,14 +207,14 @@ TEST(a_ratio_above_one_is_worse_whichever_way_the_metric_runs)
 {
     g_autoptr(Results) results = synthetic_results("a=0,1", METHOD_SOLO);
     synthetic_rounds(results, TRIAL_SOLO, 6, second_slower);
-    g_autoptr(Assessment) assessment = assessment_new(results, 0);
+    WorkloadResults *workload = results->workloads->pdata[0];
     for (guint i = 0; i < 2 * 6; i++) {
-        Trial *trial = &g_array_index(assessment->workload->cells[i % 2].trials, Trial, i / 2);
+        Trial *trial = &g_array_index(workload->cells[i % 2].trials, Trial, i / 2);
         trial->metric_count = (double)trial->wall_ns;
     }
-    assessment->metric = metric_printed(
-        &(PrintedMetric){.source = SOURCE_PATTERN, .name = "rate", .higher_is_better = TRUE});
-    assessment_update(assessment);
+    workload->printed =
+        (PrintedMetric){.source = SOURCE_PATTERN, .name = "rate", .higher_is_better = TRUE};
+    g_autoptr(Assessment) assessment = assessment_new(results, 0);
     const Judgement *judged = &assessment_comparison(assessment, 0)->judgement;
     ck_assert_double_eq_tol(judged->ratio, 1 / 1.1, 0.002);
     ck_assert_int_eq(judged->verdict, VERDICT_FASTER);

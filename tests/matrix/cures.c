@@ -86,12 +86,11 @@ TEST(code_is_the_same_wherever_it_lies_and_differs_by_its_instructions_and_calle
 static const struct {
     double left, left_margin, control;
     Ruling ruling;
-    gboolean is_final;
 } proofs[] = {
-    {1.02, 1.05, 1.02, RULING_PROVEN, TRUE},     {1.02, 1.05, NAN, RULING_PROVEN, TRUE},
-    {1.02, 1.30, 1.02, RULING_UNSETTLED, FALSE}, {1.02, 2.50, 1.02, RULING_UNTESTABLE, FALSE},
-    {1.02, 1.05, 1.38, RULING_UNSETTLED, FALSE}, {0.90, 1.05, 2.10, RULING_MOVES_BOTH, TRUE},
-    {1.50, 1.05, 1.50, RULING_LOSS_STAYS, TRUE}, {1.21, 1.05, 1.21, RULING_LOSS_STAYS, FALSE},
+    {1.02, 1.05, 1.02, RULING_PROVEN},     {1.02, 1.05, NAN, RULING_PROVEN},
+    {1.02, 1.30, 1.02, RULING_UNSETTLED},  {1.02, 2.50, 1.02, RULING_UNTESTABLE},
+    {1.02, 1.05, 1.38, RULING_UNSETTLED},  {0.90, 1.05, 2.10, RULING_MOVES_BOTH},
+    {1.50, 1.05, 1.50, RULING_LOSS_STAYS}, {1.21, 1.05, 1.21, RULING_LOSS_STAYS},
 };
 
 static Judgement around(double ratio, double margin)
@@ -104,11 +103,9 @@ TEST_EACH(a_proof_rests_on_the_interval_and_on_the_same_flag_for_the_base, proof
 {
     Gaps gaps = {around(2, 1.05), around(proofs[_i].left, proofs[_i].left_margin),
                  around(proofs[_i].control, 1.05), !isnan(proofs[_i].control)};
-    gboolean is_final = FALSE;
-    ck_assert_int_eq(ruling_of_gaps(&gaps, &is_final), proofs[_i].ruling);
-    ck_assert_int_eq(is_final, proofs[_i].is_final);
+    ck_assert_int_eq(ruling_of_gaps(&gaps), proofs[_i].ruling);
     gaps.loss = around(2, 2.1);
-    ck_assert_int_eq(ruling_of_gaps(&gaps, &is_final), RULING_NO_LOSS);
+    ck_assert_int_eq(ruling_of_gaps(&gaps), RULING_NO_LOSS);
 }
 
 TEST(the_share_that_is_gone_is_of_the_extra_time)

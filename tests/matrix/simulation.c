@@ -114,7 +114,8 @@ TEST(a_large_matrix_races_in_small_heats_that_cover_every_pair)
         for (guint j = 0; j < cells->len; j++)
             synthetic_trial(results, g_array_index(cells, guint, j), trial, 1);
     }
-    assessment_update(assessment);
+    assessment_free(assessment);
+    assessment = assessment_new(results, 0);
     for (guint i = 0; i < assessment->comparisons->len; i++)
         ck_assert_uint_eq(assessment_comparison(assessment, i)->judgement.estimate.count, 1);
 }

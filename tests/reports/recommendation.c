@@ -55,7 +55,8 @@ static void save(const Results *results)
 static guint fresh_cells_wanted(const Results *results)
 {
     g_autoptr(Recommendation) recommendation = recommendation_new(results, NULL);
-    g_autoptr(Round) round = schedule_fresh_round(recommendation, 0, CELLS);
+    g_autoptr(Round) round = schedule_round(recommendation->assessments->pdata[0], PHASE_FRESH,
+                                            &(Terms){CELLS, .recommendation = recommendation});
     return round ? ((const GArray *)round->heats->pdata[0])->len : 0;
 }
 

@@ -105,11 +105,11 @@ TEST(a_gain_is_all_clear_only_when_nothing_is_unknown)
 TEST(an_unsettled_cell_is_neither_tied_nor_clear)
 {
     g_autoptr(Results) results =
-        measured_roughly("a=x,y,z", 12, (PerCell){1, 0.7, 1.02}, (PerCell){0.001, 0, 0.3});
+        measured_roughly("a=x,y,z", 8, (PerCell){1, 0.7, 1.02}, (PerCell){0.001, 0, 0.4});
     const char *report = report_of(results);
     assert_has(report, "Improvement, but not all is settled: a=y is 30");
     assert_has(report, "2 of 3 comparisons are not settled, so a loss is not ruled out: a=z is at "
-                       "+46% (");
+                       "+58% (");
     assert_opens(report, "Recommended: a=y");
     assert_has(report, "Not settled against it, so the order may change: a=z.");
     assert_lacks(report, "Shown to be as good");

@@ -88,28 +88,27 @@ Assessment *simulate(World *world, Results *results, int most_rounds)
     world->terms.heat_size = HEAT_SIZE;
     if (world->seconds > 0)
         check_cells(world, results);
-    Assessment *assessment = assessment_new(results, 0);
     if (world->prints)
-        assessment->metric = metric_printed(
-            &(PrintedMetric){.source = SOURCE_PATTERN, .name = "rate", .higher_is_better = TRUE});
-    assessment_update(assessment);
-    for (int number = 1; number <= most_rounds; number++) {
+        ((WorkloadResults *)results->workloads->pdata[0])->printed =
+            (PrintedMetric){.source = SOURCE_PATTERN, .name = "rate", .higher_is_better = TRUE};
+    for (int number = 1;; number++) {
+        g_autoptr(Assessment) assessment = assessment_new(results, 0);
         g_autoptr(Round) round = schedule_round(assessment, PHASE_VERDICTS, &world->terms);
         if (!round)
             round = schedule_round(assessment, PHASE_LAYOUT, &world->terms);
-        if (!round)
-            break;
+        if (!round || number > most_rounds)
+            return g_steal_pointer(&assessment);
         run_round(world, results, round, number);
-        assessment_update(assessment);
     }
-    return assessment;
 }
 
 Recommendation *simulate_fresh(World *world, Results *results)
 {
     for (int number = 10000;; number++) {
         g_autoptr(Recommendation) recommendation = recommendation_new(results, NULL);
-        g_autoptr(Round) round = schedule_fresh_round(recommendation, 0, HEAT_SIZE);
+        g_autoptr(Round) round =
+            schedule_round(recommendation->assessments->pdata[0], PHASE_FRESH,
+                           &(Terms){HEAT_SIZE, .recommendation = recommendation});
         if (!round)
             return g_steal_pointer(&recommendation);
         run_round(world, results, round, number);

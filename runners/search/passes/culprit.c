@@ -261,7 +261,7 @@ static void search_pass(Search *search)
         search_end(search, SEARCH_NOTHING, "no function of the program holds the loss");
         return;
     }
-    g_autofree char *scratch = transient_path(search->context.cache, "dumps");
+    g_autofree char *scratch = transient_path(search->cache, "dumps");
     PassSearch own = {.search = search};
     for (Side side = SIDE_BASE; side <= SIDE_CELL; side++) {
         own.sides[side] = (Pipeline){.build = search_build(search, side),

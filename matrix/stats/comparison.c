@@ -1,0 +1,152 @@
+#include "matrix/stats/comparison.h"
+
+#include "matrix/each.h"
+#include "matrix/stats/unusual.h"
+
+#include <math.h>
+
+GArray *cell_list_new(void)
+{
+    return g_array_new(FALSE, FALSE, sizeof(guint));
+}
+
+gboolean cell_list_add(GArray *list, guint cell)
+{
+    array_for_each (const guint, listed, list)
+        if (*listed == cell)
+            return FALSE;
+    g_array_append_val(list, cell);
+    return TRUE;
+}
+
+gboolean cell_list_add_pair(GArray *list, Pair pair, guint most)
+{
+    const guint length = list->len;
+    cell_list_add(list, pair.base);
+    cell_list_add(list, pair.cell);
+    const gboolean fits = list->len <= most;
+    if (!fits)
+        g_array_set_size(list, length);
+    return fits;
+}
+
+Pair assessment_holders(const Assessment *assessment, Pair pair)
+{
+    return (Pair){.base = assessment->twins[pair.base], .cell = assessment->twins[pair.cell]};
+}
+
+Judge *assessment_new_judge(const Assessment *assessment, guint comparisons, Looks looks)
+{
+    const Results *results = assessment->results;
+    comparisons *= MAX((guint)results->run.suite_size, results->workloads->len);
+    return judge_new(results->run.threshold_percent, comparisons, looks);
+}
+
+const CellResults *assessment_readings(const Assessment *assessment, guint cell)
+{
+    return &assessment->workload->cells[assessment->twins[cell]];
+}
+
+Series assessment_series(const Assessment *assessment, Method method, int shift)
+{
+    Series series = {TRIAL_SOLO, shift, QUANTITY_WALL};
+    if (method == METHOD_LOCKSTEP)
+        series = (Series){TRIAL_LOCKSTEP, shift, QUANTITY_CPU};
+    if (assessment->metric.source == SOURCE_COUNTER)
+        series.quantity = QUANTITY_COUNT;
+    else if (metric_is_printed(&assessment->metric))
+        series.quantity =
+            assessment->metric.higher_is_better ? QUANTITY_PER_FIGURE : QUANTITY_FIGURE;
+    return series;
+}
+
+// The readings of a program that runs for a fixed time differ only by how late the scheduler lets
+// it see the clock. So for it a change stands only when the whole interval passes the threshold.
+static Judgement allow_for_fixed_time(const Assessment *assessment, Judgement judgement)
+{
+    const double threshold = assessment->results->run.threshold_percent / 100;
+    if (assessment->fixed_time != NO_INDEX && verdict_is_change(judgement.verdict) &&
+        judgement.low <= 1 + threshold && judgement.high >= 1 - threshold)
+        judgement.verdict = VERDICT_INCONCLUSIVE;
+    return judgement;
+}
+
+static Judgement judge_rounds(const Assessment *assessment, const Judge *judge, Pair pair,
+                              int shift, const Unusual *known)
+{
+    if (assessment->twins[pair.base] == assessment->twins[pair.cell])
+        return (Judgement){.ratio = 1, .low = 1, .high = 1, .verdict = VERDICT_SAME};
+    const CellResults *base = assessment_readings(assessment, pair.base);
+    const Series series = assessment_series(assessment, assessment->method, shift);
+    g_autoptr(GArray) rounds =
+        series_pairs(base, assessment_readings(assessment, pair.cell), series);
+    const guint fixed = (guint)assessment->results->run.rounds;
+    const guint count = fixed ? MIN(fixed, rounds->len) : rounds->len;
+    const double resolution = series_resolution(base, series);
+    const Unusual seen = unusual_take(g_array_set_size(rounds, count), series, resolution);
+    g_autoptr(GArray) ratios = values_new();
+    array_for_each (const PairedRuns, round, rounds)
+        g_array_append_vals(ratios, &(double){round->cell_value - round->base_value}, 1);
+    Judgement judgement =
+        judge_add_unusual(judge, judge_readings(judge, ratios, resolution), known ? *known : seen);
+    judgement.estimate.count = count;
+    return allow_for_fixed_time(assessment, judgement);
+}
+
+Judgement assessment_judge(const Assessment *assessment, guint base, guint cell)
+{
+    const Pair pair = {.base = base, .cell = cell};
+    return judge_rounds(assessment, assessment->judge, pair, AS_BUILT, NULL);
+}
+
+// Fresh rounds are too few to show how often a run is unusual, where the ordinary ones have.
+Judgement assessment_judge_fresh(const Assessment *assessment, const Judge *judge, guint base,
+                                 guint cell)
+{
+    const Unusual known = assessment_judge(assessment, base, cell).unusual;
+    const Pair pair = {.base = base, .cell = cell};
+    return judge_rounds(assessment, judge, pair, FRESH, known.error > 0 ? &known : NULL);
+}
+
+const Comparison *assessment_find(const Assessment *assessment, guint base, guint cell)
+{
+    guint low = 0, high = assessment->comparisons->len;
+    while (low < high) {
+        const guint middle = (low + high) / 2;
+        if (assessment_comparison(assessment, middle)->pair.cell < cell)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (; low < assessment->comparisons->len; low++) {
+        const Comparison *comparison = assessment_comparison(assessment, low);
+        if (comparison->pair.cell != cell)
+            break;
+        if (comparison->pair.base == base)
+            return comparison;
+    }
+    return NULL;
+}
+
+gboolean comparison_is_on_threshold(const Assessment *assessment, const Comparison *comparison)
+{
+    const Judgement *judged = &comparison->judgement;
+    const double threshold = assessment->results->run.threshold_percent / 100;
+    return judged->verdict == VERDICT_INCONCLUSIVE && fabs(judged->ratio - 1) >= threshold / 2 &&
+           judged->low > 1 - 2 * threshold && judged->high < 1 + 2 * threshold;
+}
+
+gboolean comparison_is_open_loss(const Assessment *assessment, const Comparison *comparison)
+{
+    const double limit = 1 + assessment->results->run.threshold_percent / 100;
+    const gboolean shifted = comparison->layout.state == LAYOUT_UNDECIDED;
+    return comparison->judgement.verdict == VERDICT_INCONCLUSIVE &&
+           !(comparison->judgement.high <= limit) &&
+           !(shifted && comparison->layout.average.high <= limit);
+}
+
+double comparison_strength(const Comparison *comparison)
+{
+    const Judgement *judged = &comparison->judgement;
+    return judged->ratio > 1 ? log(judged->low) : -log(judged->high);
+}

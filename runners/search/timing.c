@@ -1,0 +1,327 @@
+#include "runners/search/timing.h"
+
+#include "matrix/each.h"
+#include "matrix/error.h"
+#include "matrix/results/revive.h"
+#include "runners/campaign/campaign.h"
+#include "runners/measure/failure.h"
+#include "runners/measure/profile.h"
+#include "runners/measure/race.h"
+#include "runners/search/step.h"
+
+// The budget of a verdict, since one near its limit would never settle. One that is reported gets
+// more than one that only decides the next step.
+enum { BUDGET_ROUNDS = 30, BUDGET_SPARE_SECONDS = 3, REPORTED_BUDGETS = 4 };
+
+typedef enum { TASK_CHECK, TASK_RACE, TASK_PROFILE } Task;
+
+// What to do with variants once their output is checked.
+typedef struct {
+    Search *search;
+    const char *label;
+    Task task;
+    const Questions *questions; // of a race; NULL for a verdict
+} Job;
+
+Variants *variants_build(Search *search, const Recipe *const *recipes, guint count)
+{
+    g_autoptr(Variants) variants = g_new0(Variants, 1);
+    Experiment *experiment = variants->experiment =
+        experiment_revive(search->assessment->results, search->spec.workload, &search->error);
+    if (!experiment)
+        return NULL;
+    for (guint i = 0; i < count; i++) {
+        g_autofree char *name = g_strdup_printf("%u", i + 1);
+        experiment_add_recipe(experiment, name, recipes[i]);
+    }
+    // The run has shown which method is sound for the workload.
+    experiment->measure.method = search->assessment->method;
+    experiment->measure.check_layout = FALSE;
+    variants->plan = plan_new_in(experiment, search->cache, &search->error);
+    return variants->plan && plan_build_all(variants->plan, &search->quiet, &search->error)
+               ? g_steal_pointer(&variants)
+               : NULL;
+}
+
+void variants_free(Variants *variants)
+{
+    g_clear_pointer(&variants->plan, plan_free);
+    g_clear_pointer(&variants->experiment, experiment_free);
+    g_free(variants);
+}
+
+// The working cell of the stored run that has the same binary, or NO_INDEX.
+static int find_cell(const Search *search, const CellResults *side)
+{
+    const WorkloadResults *stored = search_workload(search);
+    for (guint cell = 0; side->outcome.digest && cell < stored->cell_count; cell++)
+        if (stored->cells[cell].outcome.status == STATUS_OK &&
+            g_strcmp0(stored->cells[cell].outcome.digest, side->outcome.digest) == 0)
+            return (int)cell;
+    return NO_INDEX;
+}
+
+static gboolean has_timed_a_step(const Search *search)
+{
+    array_for_each (const SearchStep, step, search_workload(search)->search_steps)
+        if (step->search == search->record.number && step->rounds > 0)
+            return TRUE;
+    return FALSE;
+}
+
+// A binary that has never worked in this search may only miss an input, or its machine. And a first
+// run is held to the output of the first side, which may be no cell.
+static gboolean is_its_own_fault(const Search *search, const WorkloadResults *sides,
+                                 const CellResults *side)
+{
+    return side->trials->len > 0 ||
+           (has_timed_a_step(search) && find_cell(search, &sides->cells[0]) != NO_INDEX);
+}
+
+// A binary of the stored run that fails here is no less broken, so that becomes its cell's status.
+static gboolean charge_failed_cells(Search *search, const char *label)
+{
+    const WorkloadResults *sides = store_results(search->own_store)->workloads->pdata[0];
+    for (const CellResults *side = sides->cells; side < sides->cells + sides->cell_count; side++) {
+        const GArray *runs = side->failed_runs;
+        const int cell =
+            runs->len && side->outcome.status != STATUS_OK ? find_cell(search, side) : NO_INDEX;
+        if (cell == NO_INDEX || !is_its_own_fault(search, sides, side))
+            continue;
+        for (guint i = 0; i < runs->len; i++) {
+            FailedRun run = g_array_index(runs, FailedRun, i);
+            run.step = label;
+            failure_put(search->spec.store, (Place){search->spec.workload, (guint)cell}, run,
+                        side->outcome.log_tail);
+        }
+        if (store_commit(search->spec.store, &search->error))
+            g_set_error(&search->error, OPTMATRIX_ERROR, ERROR_CELL_FAILED,
+                        "%s failed during the search, and its status is now %s: %s",
+                        grid_cell(search->assessment->results->grid, (guint)cell)->id,
+                        status_names[side->outcome.status], side->outcome.detail);
+        return FALSE;
+    }
+    return TRUE;
+}
+
+// FALSE without an error when time is up, which leaves the race to be resumed.
+static gboolean do_job(Runner *runner, void *data, GError **error)
+{
+    const Job *job = data;
+    if (job->task != TASK_RACE)
+        return job->task == TASK_CHECK || profile_cells(runner, error);
+    runner->allowance.seconds = step_seconds_left(job->search);
+    job->search->advanced = TRUE;
+    return race_for_step(runner, job->questions, error) && !runner->allowance.ran_out;
+}
+
+// NULL once the search has stopped.
+static Assessment *run_variants(const Variants *variants, Job job)
+{
+    Search *search = job.search;
+    const Campaign campaign = {.plan = variants->plan,
+                               .store = search->own_store,
+                               .progress = &search->quiet,
+                               .invocation = job.label,
+                               .work_folder = search->own_folder,
+                               .step = do_job,
+                               .data = &job};
+    search->stopped =
+        !campaign_run(&campaign, &search->error) || !charge_failed_cells(search, job.label);
+    return search->stopped ? NULL : assessment_new(store_results(search->own_store), 0);
+}
+
+static Assessment *build_and_run(const Recipe *const *recipes, guint count, Job job)
+{
+    Search *search = job.search;
+    search->stopped |= step_seconds_left(search) <= 0;
+    g_autoptr(Variants) variants = search->stopped ? NULL : variants_build(search, recipes, count);
+    search->stopped = !variants;
+    return variants ? run_variants(variants, job) : NULL;
+}
+
+Assessment *timing_ask(Search *search, const char *label, const GPtrArray *recipes,
+                       Questions questions)
+{
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    g_ptr_array_add(all, (gpointer)search->base.recipe);
+    g_ptr_array_add(all, (gpointer)search->cell.recipe);
+    g_ptr_array_extend(all, (GPtrArray *)recipes, NULL, NULL);
+    questions.known_loss = search->stored;
+    step_announce(search, "searching", label);
+    g_autoptr(Assessment) assessment = build_and_run((const Recipe *const *)all->pdata, all->len,
+                                                     (Job){search, label, TASK_RACE, &questions});
+    // Without the two ends nothing can be judged, and that is no candidate's fault.
+    for (guint end = 0; assessment && end < END_COUNT; end++)
+        if (!assessment_works(assessment, end)) {
+            search_end(search, SEARCH_NOT_REPRODUCED,
+                       assessment->workload->cells[end].outcome.detail);
+            search->stopped = TRUE;
+            return NULL;
+        }
+    return g_steal_pointer(&assessment);
+}
+
+const CellResults *timing_profile(Search *search, const Recipe *recipe)
+{
+    g_autoptr(Assessment) assessment =
+        build_and_run(&recipe, 1, (Job){search, "a profile", TASK_PROFILE, NULL});
+    return assessment ? &assessment->workload->cells[0] : NULL;
+}
+
+// The first failure is kept.
+static void note_status(SearchStep *step, Status status, const char *detail)
+{
+    if (status == STATUS_PENDING || status == STATUS_OK || step->status != STATUS_OK)
+        return;
+    step->status = status;
+    step->detail = g_intern_string(detail);
+}
+
+static void note_judgement(SearchStep *step, Judgement judgement)
+{
+    step->ratio = judgement_interval(judgement);
+    step->verdict = judgement.verdict;
+    step->rounds = (int)judgement.estimate.count;
+}
+
+void timing_describe(const Assessment *assessment, guint cell, const Question *question,
+                     SearchStep *step)
+{
+    const Outcome *outcome = &assessment->workload->cells[cell].outcome;
+    note_status(step, outcome->status, outcome->detail);
+    if (step->status != STATUS_OK)
+        return;
+    step->loss = judgement_interval(assessment_judge(assessment, END_BASE, END_CELL));
+    note_judgement(step, assessment_judge(assessment, question->base, question->cell));
+}
+
+static gboolean ask_for_loss(Search *search, const Candidate *candidate, SearchStep *step)
+{
+    const Question question = {END_BASE, END_COUNT, SHARE_OF_A_LOSS};
+    g_autoptr(GPtrArray) recipes = g_ptr_array_new();
+    g_ptr_array_add(recipes, (gpointer)candidate->recipe);
+    g_autoptr(Assessment) assessment = timing_ask(search, candidate->label, recipes,
+                                                  (Questions){STAKES_STEER, &question, .count = 1});
+    if (assessment)
+        timing_describe(assessment, END_COUNT, &question, step);
+    return assessment != NULL;
+}
+
+// Checks the output of two variants and, unless that is the step's whole role, races them.
+static gboolean ask_for_verdict(Search *search, const Variants *variants, double limit,
+                                SearchStep *step)
+{
+    Measure *measure = &variants->experiment->measure;
+    if (limit > 0)
+        measure->threshold_percent = 100 * (limit - 1);
+    else if (step->role == ROLE_CONFIRMATION)
+        measure->check_layout = search->assessment->results->run.check_layout;
+    measure->budget_seconds = (BUDGET_ROUNDS * search->spec.round_seconds + BUDGET_SPARE_SECONDS) *
+                              (step->role == ROLE_TRIAL ? 1 : REPORTED_BUDGETS);
+    const Task task = step->role == ROLE_CHECK ? TASK_CHECK : TASK_RACE;
+    g_autoptr(Assessment) assessment =
+        run_variants(variants, (Job){search, step->label, task, NULL});
+    if (!assessment)
+        return FALSE;
+    for (guint side = 0; side < 2; side++) {
+        const Outcome *outcome = &assessment->workload->cells[side].outcome;
+        note_status(step, outcome->status, outcome->detail);
+    }
+    const Comparison *comparison = assessment_find(assessment, 0, 1);
+    if (comparison && task == TASK_RACE) {
+        note_judgement(step, comparison->judgement);
+        step->by_layout = comparison->layout.state == LAYOUT_EXPLAINS;
+    }
+    return TRUE;
+}
+
+// Interned; NULL for a build that failed, which becomes the step's status.
+static const char *take_digest(const Build *build, SearchStep *step)
+{
+    note_status(step, build->status, build->detail);
+    g_autofree char *digest = build->status == STATUS_PENDING ? build_digest(build) : NULL;
+    return g_intern_string(digest);
+}
+
+static gboolean make_step(Search *search, const Candidate *reference, const Candidate *candidate,
+                          double limit, SearchStep *step)
+{
+    g_autofree char *problem = NULL;
+    if (step_seconds_left(search) <= 0 ||
+        (candidate->prepare &&
+         !candidate->prepare(candidate, step_seconds_left(search), &problem, &search->error)))
+        return FALSE;
+    const Recipe *const recipes[] = {reference->recipe, candidate->recipe};
+    g_autoptr(Variants) variants = problem ? NULL : variants_build(search, recipes, 2);
+    if (g_error_matches(search->error, OPTMATRIX_ERROR, ERROR_INPUT)) {
+        problem = g_strdup(search->error->message);
+        g_clear_error(&search->error);
+    }
+    if (!variants) {
+        note_status(step, STATUS_BUILD_FAILED, problem);
+        return problem != NULL;
+    }
+    step->reference_digest = take_digest(plan_builds(variants->plan, 0)[0], step);
+    step->digest = take_digest(plan_builds(variants->plan, 0)[1], step);
+    if (step->status != STATUS_OK || step_recall_twin(search, step))
+        return TRUE;
+    if (step->digest && step->digest == step->reference_digest) {
+        step->ratio = (Interval){1, 1, 1};
+        step->verdict = VERDICT_SAME;
+        return TRUE;
+    }
+    return step->role == ROLE_TRIAL && limit > 0 && reference == &search->base
+               ? ask_for_loss(search, candidate, step)
+               : ask_for_verdict(search, variants, limit, step);
+}
+
+gboolean search_step(Search *search, SearchRole role, const Candidate *reference,
+                     const Candidate *candidate, double limit, SearchStep *step)
+{
+    *step = step_new(search, role, step_question(role, reference->recipe, candidate->recipe, NULL),
+                     candidate->label);
+    if (step_recall(search, step) || search->stopped)
+        return !search->stopped;
+    step_announce(search, "searching", candidate->label);
+    search->stopped = !make_step(search, reference, candidate, limit, step);
+    return !search->stopped && step_put(search, step);
+}
+
+gboolean search_confirm_loss(Search *search)
+{
+    if (search->spec.request.loss.low > 1) {
+        search->record.loss = search->spec.request.loss;
+        return TRUE;
+    }
+    SearchStep step;
+    return search_step(search, ROLE_END, &search->base, &search->cell, 0, &step) &&
+           search_note_loss(search, &step);
+}
+
+Answer search_has_loss(Search *search, const Candidate *candidate)
+{
+    const double loss = search->record.loss.value;
+    SearchStep step;
+    if (!search_step(search, ROLE_TRIAL, &search->base, candidate, loss_limit(loss), &step))
+        return ANSWER_STOP;
+    return answer_has_loss(step.ratio, step.loss.value > 1 ? step.loss.value : loss);
+}
+
+void search_conclude(Search *search, SearchState state, const Candidate *alone,
+                     const Candidate *rest)
+{
+    SearchRecord *record = &search->record;
+    SearchStep step;
+    if (rest && search_step(search, ROLE_CONFIRMATION, &search->base, rest,
+                            cure_limit(record->loss.value), &step))
+        record->rest = step.ratio;
+    if (!search_step(search, ROLE_CONFIRMATION, &search->base, alone, 0, &step))
+        return;
+    record->ratio = step.ratio;
+    if (answer_loss_holds(step.verdict, step.ratio.value, record->loss.value) && !step.by_layout)
+        search_end(search, state, NULL);
+    else
+        search_end(search, SEARCH_DID_NOT_HOLD,
+                   step.by_layout ? "shifting the code removes it" : step.detail);
+}
