@@ -8,14 +8,14 @@
 #define INSTRUMENTING                                                                              \
     "-fsanitize=* --coverage -pg -ftrapv -finstrument-functions -fstack-protector-all"
 
-gboolean cell_is_built_by_clang(const CellResults *cell)
+FamilyId cell_family(const CellResults *cell)
 {
-    return cell->outcome.compiler_version && strstr(cell->outcome.compiler_version, "clang");
+    return release_of(cell->outcome.compiler_version).family;
 }
 
 gboolean builds_share_family(const CellResults *a, const CellResults *b)
 {
-    return cell_is_built_by_clang(a) == cell_is_built_by_clang(b);
+    return cell_family(a) == cell_family(b);
 }
 
 static const char *level_of(const CellResults *cell)

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "matrix/diagnosis/cause.h"
+#include "matrix/families.h"
 #include "matrix/results/results.h"
 
-gboolean cell_is_built_by_clang(const CellResults *cell);
+FamilyId cell_family(const CellResults *cell);
 gboolean builds_share_family(const CellResults *a, const CellResults *b);
 // A flag of `own` that `other` lacks and that matches one of the globs, or NULL.
 const char *builds_find_flag(const CellResults *own, const CellResults *other, const char *globs);

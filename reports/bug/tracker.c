@@ -1,11 +1,11 @@
 #include "reports/bug/tracker.h"
 
+#include "matrix/diagnosis/builds.h"
 #include "matrix/diagnosis/code/operation.h"
 #include "matrix/pattern.h"
 
 #include <string.h>
 
-enum { GCC, LLVM };
 enum { MOST_MAJORS = 64 };
 // GCC's Bugzilla, and GitHub.
 enum { BUGZILLA_BYTES = 1000 * 1000, GITHUB_BYTES = 25 * 1000 * 1000 };
@@ -42,21 +42,15 @@ static const Part *find_part(const Diagnosis *diagnosis)
     return NULL;
 }
 
-// NULL when it is not of that family.
-static char *version_of(const CellResults *cell, const char *family)
+// 0 when it is not of that family.
+static int major_of(const CellResults *cell, FamilyId family)
 {
-    g_autofree char *pattern = g_strconcat(family, " version (\\d\\S*)", NULL);
-    return pattern_capture(pattern, cell->outcome.compiler_version);
-}
-
-static int major_of(const CellResults *cell, const char *family)
-{
-    g_autofree char *version = version_of(cell, family);
-    return version ? (int)strtol(version, NULL, 10) : 0;
+    const Release release = release_of(cell->outcome.compiler_version);
+    return release.family == family ? release.major : 0;
 }
 
 // To a tracker, a regression is a later release that does worse with the same flags.
-static gboolean regresses(const Topic *topic, gboolean same_flags, const char *family)
+static gboolean regresses(const Topic *topic, gboolean same_flags, FamilyId family)
 {
     const int good = major_of(topic->base, family), bad = major_of(topic->cell, family);
     return topic_is_loss(topic) && same_flags && good > 0 && good < bad && bad < MOST_MAJORS;
@@ -65,15 +59,15 @@ static gboolean regresses(const Topic *topic, gboolean same_flags, const char *f
 // GCC lists every release that was seen to have it: "[12/13 Regression]".
 static const char *say_gcc_tag(const Topic *topic, gboolean same_flags)
 {
-    if (!regresses(topic, same_flags, "gcc"))
+    if (!regresses(topic, same_flags, FAMILY_GCC))
         return "";
     const Analysis *analysis = topic->page.analysis;
     const Pair *pair = &topic->subject->pair;
-    const int good = major_of(topic->base, "gcc");
-    guint64 affected = G_GUINT64_CONSTANT(1) << major_of(topic->cell, "gcc");
+    const int good = major_of(topic->base, FAMILY_GCC);
+    guint64 affected = G_GUINT64_CONSTANT(1) << major_of(topic->cell, FAMILY_GCC);
     for (guint i = 0; i < analysis->assessment->comparisons->len; i++) {
         const Comparison *other = assessment_comparison(analysis->assessment, i);
-        const int major = major_of(&analysis->workload->cells[other->pair.cell], "gcc");
+        const int major = major_of(&analysis->workload->cells[other->pair.cell], FAMILY_GCC);
         if (other->pair.base == pair->base && other->pair.axis == pair->axis &&
             pair->axis != NO_INDEX && major > good && major < MOST_MAJORS &&
             comparison_shares_finding(topic->subject, other))
@@ -117,7 +111,7 @@ static const char *say_llvm_tag(const Topic *topic, gboolean same_flags)
                : base->pgo != cell->pgo ? "PGO"
                : base->lto != cell->lto ? "LTO"
                                         : "clang",
-               regresses(topic, same_flags, "clang") ? "Regression: " : "");
+               regresses(topic, same_flags, FAMILY_CLANG) ? "Regression: " : "");
 }
 
 static const char *say_llvm_filing(const Topic *topic, gboolean same_flags)
@@ -134,7 +128,7 @@ static const char *say_llvm_filing(const Topic *topic, gboolean same_flags)
         : part   ? part->label
                  : NULL,
         base->pgo != cell->pgo ? "PGO" : NULL, base->lto != cell->lto ? "LTO" : NULL,
-        regresses(topic, same_flags, "clang") ? "regression" : NULL};
+        regresses(topic, same_flags, FAMILY_CLANG) ? "regression" : NULL};
     const char *text = say(document, "Suggested labels: %s", labels[0]);
     for (gsize i = 1; i < G_N_ELEMENTS(labels); i++)
         if (labels[i] && g_strcmp0(labels[i], labels[i - 1]) != 0)
@@ -148,36 +142,28 @@ static const char *say_no_tag(const Topic *topic G_GNUC_UNUSED, gboolean same_fl
 }
 
 // GitHub refuses .xz, which is what lets preprocessed C++ fit into Bugzilla.
-static const Tracker trackers[] = {
-    [GCC] = {"gcc", "GCC", "https://gcc.gnu.org/bugzilla/", "bugzilla.txt", "attachments.tar.xz",
-             BUGZILLA_BYTES, say_gcc_tag, say_gcc_filing},
-    [LLVM] = {"clang", "Clang", "https://github.com/llvm/llvm-project/issues", "issue.md",
-              "attachments.tar.gz", GITHUB_BYTES, say_llvm_tag, say_llvm_filing},
-    {NULL, NULL, NULL, "issue.md", "attachments.tar.gz", GITHUB_BYTES, say_no_tag, NULL},
+static const Tracker trackers[FAMILY_COUNT] = {
+    [FAMILY_GCC] = {"https://gcc.gnu.org/bugzilla/", "bugzilla.txt", "attachments.tar.xz",
+                    BUGZILLA_BYTES, say_gcc_tag, say_gcc_filing},
+    [FAMILY_CLANG] = {"https://github.com/llvm/llvm-project/issues", "issue.md",
+                      "attachments.tar.gz", GITHUB_BYTES, say_llvm_tag, say_llvm_filing},
+    [FAMILY_UNKNOWN] = {NULL, "issue.md", "attachments.tar.gz", GITHUB_BYTES, say_no_tag, NULL},
 };
-
-static const Tracker *tracker_of_compiler(const CellResults *cell)
-{
-    const Tracker *tracker = trackers;
-    while (tracker->family && !major_of(cell, tracker->family))
-        tracker++;
-    return tracker;
-}
 
 // BOLT is LLVM's, whatever compiled the program, and a change of revision is the program's own.
 const Tracker *tracker_of(const CellResults *base, const CellResults *cell)
 {
     if (recipes_differ_in_revision(&base->recipe, &cell->recipe))
-        return &trackers[G_N_ELEMENTS(trackers) - 1];
-    return base->recipe.bolt != cell->recipe.bolt ? &trackers[LLVM] : tracker_of_compiler(cell);
+        return &trackers[FAMILY_UNKNOWN];
+    const Tracker *tracker =
+        &trackers[base->recipe.bolt != cell->recipe.bolt ? FAMILY_CLANG : cell_family(cell)];
+    return tracker->address ? tracker : &trackers[FAMILY_UNKNOWN];
 }
 
 const char *say_release(Document *document, const CellResults *cell, gboolean in_full)
 {
-    const Tracker *tracker = tracker_of_compiler(cell);
-    if (!tracker->family)
-        return NULL;
-    g_autofree char *version = version_of(cell, tracker->family);
-    return say(document, "%s %.*s", tracker->compiler, (int)strcspn(version, in_full ? "" : "."),
-               version);
+    const Release release = release_of(cell->outcome.compiler_version);
+    return release.title ? say(document, "%s %.*s", release.title,
+                               (int)strcspn(release.number, in_full ? "" : "."), release.number)
+                         : NULL;
 }

@@ -13,9 +13,7 @@ typedef struct {
 } Topic;
 
 typedef struct {
-    const char *family;   // as a compiler's banner has it; NULL for the tracker of anything else
-    const char *compiler; // as people write it
-    const char *address;
+    const char *address;             // NULL for the tracker of anything but a compiler
     const char *text_file, *archive; // which text to paste, and what to attach
     gsize most_bytes;                // of an attachment
     // What starts a title, with its space. The two sides may differ in their compilers alone.

@@ -23,9 +23,10 @@ static gboolean check_disk(const char *folder, const char *messages, GError **er
             errno = *cause;
             return fail_errno(error, "cannot build in %s", folder);
         }
-    g_autofree char *own_fault = first_line_matching(
-        messages, ":\\d+: (fatal )?[Ee]rror|undefined (reference|symbol)|multiple definition|"
-                  "duplicate symbol|cannot find|unrecognized|unknown argument|: not found|No rule");
+    g_autofree char *own_fault = pattern_line(
+        ":\\d+: (fatal )?[Ee]rror|undefined (reference|symbol)|multiple definition|"
+        "duplicate symbol|cannot find|unrecognized|unknown argument|: not found|No rule",
+        messages);
     for (const char *const *disk = (const char *[]){folder, g_get_tmp_dir(), NULL}; *disk; disk++) {
         const guint64 megabytes = folder_free_bytes(*disk) >> 20;
         errno = ENOSPC;

@@ -1,6 +1,7 @@
 #include "runners/builds/build.h"
 
 #include "matrix/error.h"
+#include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/builds/family.h"
 #include "runners/builds/inputs/environment.h"
@@ -148,9 +149,8 @@ const char *build_source_root(const Build *build)
 GPtrArray *build_files(const Build *build, const char *pattern)
 {
     GPtrArray *files = folder_list_all_files(build->folder);
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
     for (guint i = files->len; i-- > 0;)
-        if (!g_regex_match(regex, (const char *)files->pdata[i] + strlen(build->folder), 0, NULL))
+        if (!pattern_matches(pattern, (const char *)files->pdata[i] + strlen(build->folder)))
             g_ptr_array_remove_index(files, i);
     return files;
 }

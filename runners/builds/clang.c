@@ -2,6 +2,7 @@
 // same version, which are often not the ones called by those plain names.
 #include "runners/builds/family.h"
 
+#include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/binary/image.h"
@@ -19,7 +20,7 @@ static gboolean has_version(const char *program, int major)
     g_autofree char *banner =
         program ? child_query((const char *[]){program, "--version", NULL}, NULL) : NULL;
     g_autofree char *pattern = g_strdup_printf("(version|LLD) %d\\.", major);
-    return banner && g_regex_match_simple(pattern, banner, G_REGEX_RAW, 0);
+    return banner && pattern_matches(pattern, banner);
 }
 
 // Whether it was installed with the compiler, and so has the same optimiser.
@@ -292,20 +293,16 @@ static char *find_lost_static(const Build *build, const char *messages)
 {
     g_autofree char *profile = profile_path(build);
     g_autofree char *listing = NULL;
-    g_autoptr(GRegex) regex =
-        g_regex_new("([^/ \n]+): " MISSING_FUNCTION " (\\S+)", G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(regex, messages, 0, &match);
-         g_match_info_matches(match) && build->toolchain->profdata;
-         g_match_info_next(match, NULL)) {
+    g_autoptr(GPtrArray) missing = pattern_all("([^/ \n]+): " MISSING_FUNCTION " (\\S+)",
+                                               build->toolchain->profdata ? messages : "");
+    pointers_for_each (char *const, match, missing) {
         if (!listing)
             listing = child_query((const char *[]){build->toolchain->profdata, "show",
                                                    "--all-functions", profile, NULL},
                                   NULL);
-        g_autofree char *file = g_match_info_fetch(match, 1);
-        g_autofree char *function = g_match_info_fetch(match, 2);
+        const char *file = match[1], *function = match[2];
         g_autofree char *entry = g_strdup_printf("[ /]\\Q%s\\E[:;]\\Q%s\\E:$", file, function);
-        g_autofree char *recorded = listing ? first_line_matching(listing, entry) : NULL;
+        g_autofree char *recorded = listing ? pattern_line(entry, listing) : NULL;
         if (recorded)
             return g_strdup_printf(
                 "the static function %s lost its profile, which knows it as %.*s; "
@@ -317,12 +314,12 @@ static char *find_lost_static(const Build *build, const char *messages)
 
 static char *check_profile_use(const Build *build, const char *messages)
 {
-    char *problem =
-        first_line_matching(messages, MISSING_FUNCTION
-                            " main |hash mismatch|profile data may be out of date|(?i:could not "
-                            "read profile|error in reading profile)");
+    char *problem = pattern_line(
+        MISSING_FUNCTION " main |hash mismatch|profile data may be out of date|(?i:could not "
+                         "read profile|error in reading profile)",
+        messages);
     if (!problem && build->recipe->pgo == PGO_GIVEN)
-        problem = first_line_matching(messages, "no profile data available for file");
+        problem = pattern_line("no profile data available for file", messages);
     return problem || build->recipe->pgo != PGO_GIVEN ? problem : find_lost_static(build, messages);
 }
 
@@ -344,8 +341,7 @@ static void add_sample_flags(const Build *build G_GNUC_UNUSED, const char *profi
 
 static gboolean applied_samples(const Build *build G_GNUC_UNUSED, const char *messages)
 {
-    return g_regex_match_simple("\\b[1-9]\\d* of \\d+ available profile records", messages,
-                                G_REGEX_RAW, 0);
+    return pattern_matches("\\b[1-9]\\d* of \\d+ available profile records", messages);
 }
 
 static char *check_lto(const Build *build G_GNUC_UNUSED, const char *const *objects)
@@ -390,4 +386,7 @@ const Family clang_family = {
     .applied_samples = applied_samples,
     .read_remarks = clang_read_remarks,
     .time_traces = "\\.(json|time-trace)$",
+    .dialect = &clang_dialect,
+    .passes = &clang_passes,
+    .suite_form = &filecheck_form,
 };

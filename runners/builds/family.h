@@ -8,7 +8,10 @@
 // Of context-sensitive PGO: the counts of its first training.
 #define FIRST_PROFILE "first.profdata"
 
+struct Dialect;
 struct HotRemarks;
+struct PassFamily;
+struct SuiteForm;
 
 struct Family {
     const char *name; // as its banner has it: "gcc version 12", "clang version 19"
@@ -58,11 +61,17 @@ struct Family {
     // For a build that was asked about itself.
     void (*read_remarks)(const Build *build, struct HotRemarks *hot);
     const char *time_traces; // a regular expression for their files; NULL for none
+
+    // For the searches and the bug, each in its own folder.
+    const struct Dialect *dialect; // its options
+    const struct PassFamily *passes;
+    const struct SuiteForm *suite_form; // of a test in its own suite; may be NULL
 };
 
 extern const Family gcc_family, clang_family;
-// The one whose name stands before " version" in what `cc -v` printed, or NULL.
-const Family *family_of_banner(const char *banner);
+extern const struct Dialect gcc_dialect, clang_dialect;
+extern const struct PassFamily gcc_passes, clang_passes;
+extern const struct SuiteForm dejagnu_form, filecheck_form;
 
 // Adds the records of the file at `path` to those of others, so that one source can use them all.
 void gcc_join_profile(GByteArray *joined, const char *path, int major);
@@ -73,7 +82,3 @@ char *clang_sift_text(const Build *build, const char *text, GArray *functions);
 
 // Where the compiler's `command` has -fembed-bitcode, rids `argv` of what Clang refuses beside it.
 void clang_fit_embedded_bitcode(const char *const *command, char ***argv);
-
-// The first line of `text` in which the regular expression matches, or NULL.
-char *first_line_matching(const char *text, const char *pattern);
-gboolean file_contains(const char *path, const char *text);

@@ -69,7 +69,7 @@ static char *find_given_profile(const Build *build, int source, char **stem)
     g_autoptr(GPtrArray) files = folder_list_files(build->recipe->profile);
     const char *found = NULL;
     for (guint i = 0; i < files->len; i++)
-        if (g_regex_match_simple(pattern, files->pdata[i], G_REGEX_RAW, 0) &&
+        if (pattern_matches(pattern, files->pdata[i]) &&
             (!found || strlen(files->pdata[i]) < strlen(found)))
             found = files->pdata[i];
     if (!found)
@@ -180,10 +180,10 @@ static char *check_training(const Build *build)
 
 static char *check_profile_use(const Build *build G_GNUC_UNUSED, const char *messages)
 {
-    return first_line_matching(messages, PROFILE_NOT_FOUND
-                               "|not found in profile data|-W(error=)?coverage-mismatch"
-                               "|is version .*, expected version|is not a gcov data file"
-                               "|\\.gcda.* (is corrupted|has overflowed)");
+    return pattern_line(PROFILE_NOT_FOUND "|not found in profile data|-W(error=)?coverage-mismatch"
+                                          "|is version .*, expected version|is not a gcov data file"
+                                          "|\\.gcda.* (is corrupted|has overflowed)",
+                        messages);
 }
 
 static const char *sample_format(const Toolchain *toolchain)
@@ -211,7 +211,7 @@ static gboolean applied_samples(const Build *build, const char *messages G_GNUC_
     gboolean applied = FALSE;
     for (guint i = 0; i < dumps->len; i++) {
         g_autofree char *dump = applied ? NULL : file_read_text(dumps->pdata[i]);
-        applied = applied || g_regex_match_simple("\\[count: [1-9]", dump, G_REGEX_RAW, 0);
+        applied = applied || pattern_matches("\\[count: [1-9]", dump);
         folder_remove(dumps->pdata[i]);
     }
     return applied;
@@ -242,7 +242,7 @@ static const char *keep_lto_flag(const Build *build)
     linker = linker ? linker : flags_linker(WORDS(build->recipe->flags));
     return build->toolchain->major >= FIRST_WITH_DUMPDIR && !(linker && strstr(linker, "lld")) &&
                    !recipe_has_flag(build->recipe, "-fno-use-linker-plugin") &&
-                   g_regex_match_simple("^[\\w/.+-]*$", build->folder, G_REGEX_RAW, 0)
+                   pattern_matches("\\A[\\w/.+-]*\\z", build->folder)
                ? "-Wl,-plugin-opt=-save-temps"
                : NULL;
 }
@@ -289,4 +289,7 @@ const Family gcc_family = {
     .add_sample_flags = add_sample_flags,
     .applied_samples = applied_samples,
     .read_remarks = gcc_read_remarks,
+    .dialect = &gcc_dialect,
+    .passes = &gcc_passes,
+    .suite_form = &dejagnu_form,
 };

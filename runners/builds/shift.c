@@ -1,5 +1,6 @@
 #include "runners/builds/shift.h"
 
+#include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/binary/image.h"
 #include "runners/builds/family.h"
@@ -45,7 +46,7 @@ static char **kept_objects(const Call *link)
     g_autofree char *report = link->report && !objects ? file_read_text(link->report) : NULL;
     g_auto(GStrv) lines = g_strsplit(report ? report : "", "\n", -1);
     for (char **line = lines; *line; line++)
-        if (g_regex_match_simple("\\.(ltrans|lto|debug\\.temp)\\.o$", *line, G_REGEX_RAW, 0) &&
+        if (pattern_matches("\\.(ltrans|lto|debug\\.temp)\\.o$", *line) &&
             g_file_test(*line, G_FILE_TEST_EXISTS))
             words_append(&objects, *line);
     return objects;

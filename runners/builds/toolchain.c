@@ -1,6 +1,7 @@
 #include "runners/builds/toolchain.h"
 
 #include "matrix/error.h"
+#include "matrix/families.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/builds/family.h"
@@ -9,9 +10,11 @@
 
 #include <string.h>
 
+static const Family *const families[FAMILY_COUNT] = {
+    [FAMILY_CLANG] = &clang_family, [FAMILY_GCC] = &gcc_family};
+
 static void toolchain_free(Toolchain *toolchain)
 {
-    g_free(toolchain->version);
     g_free(toolchain->identity);
     g_free(toolchain->folder);
     g_strfreev(toolchain->query);
@@ -142,19 +145,17 @@ static gboolean probe(Toolchain *toolchain, const char *const *compiler, GError 
             environment_add_mentioned_in_file(&toolchain->variables, parts->pdata[i]);
 
     g_autofree char *banner = toolchain_ask(toolchain, "-v");
-    toolchain->family = banner ? family_of_banner(banner) : NULL;
-    g_autofree char *line =
-        toolchain->family ? g_strdup_printf("^(.*\\b%s version \\d.*?) *$", toolchain->family->name)
-                          : NULL;
-    toolchain->version = line ? pattern_capture(line, banner) : NULL;
-    if (!toolchain->version && banner)
+    const Release release = release_of(banner);
+    if (banner && release.family == FAMILY_UNKNOWN)
         return fail_input(error, "'%s' is neither GCC nor Clang", name);
-    if (!toolchain->version)
+    if (!banner)
         return fail_input(error, "'%s -v' fails, so it is no working compiler%s", name,
                           compiler[1] ? " (flags start with '-', and sources go apart from them)"
                                       : "");
-    g_autofree char *major = pattern_capture("version (\\d+)", toolchain->version);
-    toolchain->major = (int)strtol(major, NULL, 10);
+    toolchain->family = families[release.family];
+    toolchain->name = release.name;
+    toolchain->version = release.line;
+    toolchain->major = release.major;
     for (gsize language = 0; language < G_N_ELEMENTS(toolchain->drivers); language++)
         toolchain->drivers[language] = driver_for(compiler, (Language)language, toolchain->folder);
     g_ptr_array_add(parts, toolchain_program(toolchain, "ld"));

@@ -8,10 +8,11 @@ typedef struct Family Family;
 typedef struct {
     const Family *family;
     int major;
-    char *version;  // "gcc version 12.2.0 (Debian 12.2.0-14)"
-    char *identity; // changes when any part of the compiler does
-    char *folder;   // where it runs
-    char **query;   // the driver, with the flags that tell it where its parts are
+    const char *name;    // its family's: "gcc"
+    const char *version; // "gcc version 12.2.0 (Debian 12.2.0-14)"
+    char *identity;      // changes when any part of the compiler does
+    char *folder;        // where it runs
+    char **query;        // the driver, with the flags that tell it where its parts are
     char **drivers[LANGUAGE_FORTRAN + 1];
     char **variables;      // of the environment, that it reads if it is a script
     char **search_folders; // see toolchain_search_folders

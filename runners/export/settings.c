@@ -138,7 +138,7 @@ char *export_settings_sh(const Export *export)
     put_list(text, export, "real_fc", real_compiler(toolchain, LANGUAGE_FORTRAN));
     g_autofree char *with_operand = options_with_operand();
     word_assign(text, "with_operand", with_operand);
-    word_assign(text, "lto", recipe->lto == LTO_OFF ? "" : toolchain->family->name);
+    word_assign(text, "lto", recipe->lto == LTO_OFF ? "" : toolchain->name);
     word_assign(text, "has_profile", recipe->pgo == PGO_OFF ? "" : "yes");
     word_assign(text, "by_unit", export->by_unit ? "yes" : "");
     const char *names_functions[] = {"-mllvm", "-pgo-warn-missing-function", NULL};
@@ -208,7 +208,7 @@ char *export_env_sh(const Export *export)
     GString *text = g_string_new(embedded(ENV_TEMPLATE));
     g_autofree char *self = g_build_filename(export->folder, "env.sh", NULL);
     word_assign(text, "optmatrix_file", self);
-    word_assign(text, "optmatrix_cc", export->build->toolchain->family->name);
+    word_assign(text, "optmatrix_cc", export->build->toolchain->name);
     g_string_append(text, embedded_part(ENV_TEMPLATE, "tools"));
     if (!export->sets_flags)
         g_string_append(text, embedded_part(ENV_TEMPLATE, "no flags"));
@@ -233,5 +233,5 @@ char *export_toolchain_cmake(const Export *export)
         "set(CMAKE_Fortran_COMPILER \"${CMAKE_CURRENT_LIST_DIR}/bin/gfortran\")\n"
         "set(CMAKE_AR \"${CMAKE_CURRENT_LIST_DIR}/bin/ar\" CACHE FILEPATH \"\")\n"
         "set(CMAKE_RANLIB \"${CMAKE_CURRENT_LIST_DIR}/bin/ranlib\" CACHE FILEPATH \"\")\n",
-        export->build->toolchain->family->name);
+        export->build->toolchain->name);
 }

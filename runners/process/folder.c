@@ -265,6 +265,14 @@ gboolean file_starts_with(const char *path, const char *magic)
     return has_any && g_str_has_prefix(start, magic);
 }
 
+gboolean file_contains(const char *path, const char *text)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+    return file && g_mapped_file_get_length(file) &&
+           memmem(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), text,
+                  strlen(text));
+}
+
 gsize file_size(const char *path)
 {
     struct stat status;

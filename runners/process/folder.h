@@ -41,6 +41,7 @@ char *file_read_text(const char *path);
 // Its last few lines; NULL when it is empty.
 char *file_read_tail(const char *path);
 gboolean file_starts_with(const char *path, const char *magic);
+gboolean file_contains(const char *path, const char *text);
 // 0 when it is not there.
 gsize file_size(const char *path);
 // For notes of the tool's own. NULL when there is no such file; writing takes a floating `value`.

@@ -4,6 +4,7 @@
 #include "matrix/error.h"
 #include "matrix/experiment/run_script.h"
 #include "matrix/options/options.h"
+#include "matrix/pattern.h"
 #include "matrix/text/google_benchmark.h"
 #include "matrix/words.h"
 #include "runners/builds/family.h"
@@ -39,7 +40,7 @@ static void append_tool(GString *text, const char *steps, const char *side, cons
                         const char *const *usual)
 {
     g_autofree char *use = g_strdup_printf("\\b%s\\b", tool);
-    if (!usual[0] || !g_regex_match_simple(use, steps, G_REGEX_RAW, 0))
+    if (!usual[0] || !pattern_matches(use, steps))
         return;
     g_autofree char *variable = g_ascii_strup(side, -1);
     g_autofree char *command = words_join(usual);

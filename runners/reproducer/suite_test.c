@@ -13,10 +13,10 @@
 
 enum { LONGEST_BODY_BYTES = 16000, MOST_SYMPTOMS = 6, LATEST_LLVM = 40, FIRST_LLVM = 10 };
 
-typedef struct Form Form;
+typedef struct SuiteForm SuiteForm;
 
 typedef struct {
-    const Form *form;
+    const SuiteForm *form;
     const Toolchain *toolchain;
     const Architecture *architecture;
     const char *scratch;
@@ -26,8 +26,7 @@ typedef struct {
     char **flags;
 } Draft;
 
-struct Form {
-    const Family *family;
+struct SuiteForm {
     const char *name;
     const char *checker; // the program that judges a test; NULL where a search for the pattern does
     const char *endings[LANGUAGE_CXX + 1];
@@ -84,15 +83,9 @@ static gboolean filecheck_passes(const Draft *draft, const Symptom *symptom G_GN
     return said != NULL;
 }
 
-static const Form forms[] = {
-    {&gcc_family, "DejaGnu", NULL, {NULL, ".c", ".C"}, dejagnu_write, dejagnu_passes},
-    {&clang_family,
-     "FileCheck",
-     "FileCheck",
-     {".ll", ".c", ".cpp"},
-     filecheck_write,
-     filecheck_passes},
-};
+const SuiteForm dejagnu_form = {"DejaGnu", NULL, {NULL, ".c", ".C"}, dejagnu_write, dejagnu_passes};
+const SuiteForm filecheck_form = {
+    "FileCheck", "FileCheck", {".ll", ".c", ".cpp"}, filecheck_write, filecheck_passes};
 
 // Any version will do.
 static char *find_checker(const Draft *draft)
@@ -112,7 +105,7 @@ static char **test_flags(char *const *words)
     options_for_each (word, words) {
         const OptionPhase phase = option_phase(*word);
         if ((phase == OPTION_CODE || phase == OPTION_MACROS || phase == OPTION_LANGUAGE) &&
-            g_regex_match_simple("^[\\w=+.,:-]+$", word[option_length(word) - 1], G_REGEX_RAW, 0))
+            pattern_matches("\\A[\\w=+.,:-]+\\z", word[option_length(word) - 1]))
             option_append(&flags, word);
     }
     return flags;
@@ -211,12 +204,12 @@ SuiteTest suite_test_make(const Build *build, const Diagnosis *diagnosis,
     if (symptoms->len == 0 || diagnosis->attribution.kind != DUE_TO_COMPILER ||
         (!diagnosis->cure && !diagnosis->pass))
         return test;
-    Draft draft = {.form = forms,
+    Draft draft = {.form = build->toolchain->family->suite_form,
                    .toolchain = build->toolchain,
                    .architecture = diagnosis->contrast->cell_code->architecture,
                    .scratch = scratch};
-    while (draft.form->family != build->toolchain->family)
-        draft.form++;
+    if (!draft.form)
+        return test;
     if (reduction && !reduction->profile)
         take_reduction(&draft, reduction);
     else

@@ -1,18 +1,9 @@
 #include "runners/search/dialect.h"
 
 #include "matrix/options/options.h"
+#include "matrix/pattern.h"
 #include "matrix/text/option_values.h"
 #include "matrix/words.h"
-#include "runners/builds/family.h"
-
-const Dialect *dialect_of(const Toolchain *toolchain)
-{
-    static const Dialect *const dialects[] = {&gcc_dialect, &clang_dialect};
-    for (gsize i = 0; i < G_N_ELEMENTS(dialects); i++)
-        if (strcmp(dialects[i]->family, toolchain->family->name) == 0)
-            return dialects[i];
-    g_assert_not_reached();
-}
 
 Tweak *dialect_fit(const Build *build, const Tweak *tweak)
 {
@@ -37,10 +28,9 @@ char *dialect_ask(const Build *build, const char *const *more)
 void dialect_add_values(GPtrArray *tweaks, const GArray *values, const char *const *before,
                         const char *unwanted)
 {
-    g_autoptr(GRegex) regex = g_regex_new(unwanted, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
     for (guint i = 0; i < values->len; i++) {
         const OptionValue *value = &g_array_index(values, OptionValue, i);
-        if (g_regex_match(regex, value->option, 0, NULL))
+        if (pattern_matches(unwanted, value->option))
             continue;
         g_auto(GStrv) flags = words_concat(before, (const char *[]){value->flag, NULL});
         if (!options_are_worth_trying(WORDS(flags)))

@@ -3,10 +3,9 @@
 
 #include "matrix/search/knobs.h"
 #include "matrix/search/tweak.h"
-#include "runners/builds/calls.h"
+#include "runners/builds/family.h"
 
-typedef struct {
-    const char *family; // its name
+typedef struct Dialect {
     const Knob *knobs;
     // Adds a Tweak for each other setting of each option that the compiler lists, if it is worth
     // trying on this machine.
@@ -27,9 +26,11 @@ typedef struct {
     guint group_size;             // about as many tweaks as hold one that changes a function
 } Dialect;
 
-extern const Dialect gcc_dialect, clang_dialect;
+static inline const Dialect *dialect_of(const Toolchain *toolchain)
+{
+    return toolchain->family->dialect;
+}
 
-const Dialect *dialect_of(const Toolchain *toolchain);
 // A copy of `tweak` with the link flags that it needs in `build`.
 Tweak *dialect_fit(const Build *build, const Tweak *tweak);
 // What the build's compiler prints when given `more`; "" when that fails.

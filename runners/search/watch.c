@@ -6,6 +6,7 @@
 #include "runners/binary/names.h"
 #include "runners/builds/family.h"
 #include "runners/builds/project/products.h"
+#include "runners/process/folder.h"
 
 #define HOT_SHARE 0.1
 // Of the program's samples: the least that makes a file hot, and the most that may lie elsewhere.

@@ -2,6 +2,7 @@
 
 #include "matrix/embedded.h"
 #include "matrix/error.h"
+#include "matrix/words.h"
 #include "runners/process/folder.h"
 #include "runners/process/outbox.h"
 
@@ -42,10 +43,10 @@ char **tasks_command(Task *const *tasks, guint count, const char *digest,
     g_autoptr(GString) workloads = g_string_new(NULL);
     for (guint i = 0; i < count; i++)
         g_string_append_printf(workloads, "%u ", tasks[i]->workload);
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, path, folder, cwd, tool, digest, workloads->str, NULL);
-    g_strv_builder_addv(words, (const char **)arguments);
-    return g_strv_builder_end(words);
+    g_auto(GStrv) words = NULL;
+    words_add(&words, path, folder, cwd, tool, digest, workloads->str, NULL);
+    words_extend(&words, WORDS(arguments));
+    return g_steal_pointer(&words);
 }
 
 gboolean task_reset(const Task *task, GError **error)

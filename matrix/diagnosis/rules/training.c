@@ -29,7 +29,7 @@ static gboolean is_untrained(const CellResults *cell, const Instruction *row)
                                !symbol_has_suffix(row->symbol, SUFFIX_COLD);
     return cell->outcome.trained && !cell->recipe.partial &&
            (function_is_untrained(cell, row->host, row->host == row->function ? row->file : NULL) ||
-            (!cell_is_built_by_clang(cell) && is_set_aside(cell, row) && !is_seldom));
+            (cell_family(cell) == FAMILY_GCC && is_set_aside(cell, row) && !is_seldom));
 }
 
 static gboolean is_seldom_trained(const CellResults *cell, const Instruction *row)

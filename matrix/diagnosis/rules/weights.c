@@ -1,4 +1,5 @@
 #include "matrix/diagnosis/rules/weights.h"
+#include "matrix/pattern.h"
 
 #include <math.h>
 
@@ -151,8 +152,8 @@ const Remark *find_remark(const CellResults *cell, RemarkTopic topic, const char
     for (guint i = 0; i < cell->remarks->len; i++) {
         const Remark *remark = &g_array_index(cell->remarks, Remark, i);
         if (remark->topic == topic && g_strcmp0(remark->function, function) == 0 &&
-            g_regex_match_simple(pattern, remark->text, 0, 0) &&
-            (!also || g_regex_match_simple(also, remark->text, 0, 0)))
+            pattern_matches(pattern, remark->text) &&
+            (!also || pattern_matches(also, remark->text)))
             return remark;
     }
     return NULL;

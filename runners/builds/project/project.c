@@ -82,7 +82,7 @@ static void add_settings(const Build *build, const ProgramPlan *plan, BuildStep 
     set_flags(&step->environment, build, "PROBE", probe);
     set(&step->environment, "EXE", recipe->workload->exe);
     if (recipe->lto != LTO_OFF)
-        set(&step->environment, "LTO", family->name);
+        set(&step->environment, "LTO", build->toolchain->name);
     if (plan->instrumented)
         set(&step->environment, "INSTRUMENTS", "1");
     g_autofree char *dropped = plan->dropped ? g_strjoinv("|", (char **)plan->dropped) : NULL;

@@ -4,6 +4,7 @@
 #include "matrix/pattern.h"
 #include "matrix/text/clang_options.h"
 #include "matrix/words.h"
+#include "runners/builds/family.h"
 
 #define NOTHING "-c", "-x", "c", "/dev/null", "-o", "/dev/null"
 
@@ -95,8 +96,7 @@ static char **for_lto_link(const char *const *flags)
 static const char *const parse_only[] = {"-g0", "-emit-llvm", "-Xclang", "-disable-llvm-passes",
                                          NULL};
 
-const Dialect clang_dialect = {.family = "clang",
-                               .knobs = clang_knobs,
+const Dialect clang_dialect = {.knobs = clang_knobs,
                                .list = list,
                                .for_lto_link = for_lto_link,
                                .partial_training = "llvm-profdata merge --sparse",

@@ -6,6 +6,7 @@
 #include "matrix/pattern.h"
 #include "matrix/text/gcc_options.h"
 #include "matrix/words.h"
+#include "runners/builds/family.h"
 
 static char *ask_help(const Recipe *recipe, const char *const *classes)
 {
@@ -81,8 +82,7 @@ static void shorten_link(Build *build, BuildStep *link, const char *const *names
     link->may_fail = TRUE;
 }
 
-const Dialect gcc_dialect = {.family = "gcc",
-                             .knobs = gcc_knobs,
+const Dialect gcc_dialect = {.knobs = gcc_knobs,
                              .list = list,
                              .in_force = in_force,
                              .shorten_link = shorten_link,

@@ -1,19 +1,5 @@
 #include "runners/search/passes/pipeline.h"
 
-#include "runners/builds/family.h"
-
-const PassFamily *pipeline_family(const Pipeline *pipeline)
-{
-    static const struct {
-        const Family *family;
-        const PassFamily *passes;
-    } families[] = {{&gcc_family, &gcc_passes}, {&clang_family, &clang_passes}};
-    for (gsize i = 0; i < G_N_ELEMENTS(families); i++)
-        if (families[i].family == pipeline->build->toolchain->family)
-            return families[i].passes;
-    g_assert_not_reached();
-}
-
 static void pass_free(gpointer data)
 {
     Pass *pass = data;

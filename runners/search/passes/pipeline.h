@@ -1,7 +1,7 @@
-// A compiler's passes, as the pass search needs them. Each family has one file, and one row in
-// pipeline.c.
+// A compiler's passes, as the pass search needs them. Each family has one file.
 #pragma once
 
+#include "runners/builds/family.h"
 #include "runners/search/screen.h"
 
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
     const char *ending;   // for their files
 } PassDumps;
 
-typedef struct {
+typedef struct PassFamily {
     // Adds each pass, in the order in which they first run.
     void (*list)(const Pipeline *pipeline, GPtrArray *passes);
     // Adds each step that changes the hot function, as a place to stop optimising. May be NULL.
@@ -34,9 +34,10 @@ typedef struct {
     PassDumps (*dump)(const Pipeline *pipeline, const Pass *pass, const char *function);
 } PassFamily;
 
-extern const PassFamily gcc_passes, clang_passes;
-
-const PassFamily *pipeline_family(const Pipeline *pipeline);
+static inline const PassFamily *pipeline_family(const Pipeline *pipeline)
+{
+    return pipeline->build->toolchain->family->passes;
+}
 
 // Pass; it frees them.
 GPtrArray *pass_list_new(void);
