@@ -8,16 +8,9 @@
 
 static gboolean row_matches(const OptionRow *row, const char *plain)
 {
-    static GHashTable *regexes;
-    if (!regexes)
-        regexes = g_hash_table_new(NULL, NULL);
-    if (!g_hash_table_contains(regexes, row)) {
-        g_autofree char *pattern =
-            g_strdup_printf(row->traits & TAKES_OPERAND ? "^(%s)" : "^(%s)$", row->names);
-        g_hash_table_insert(regexes, (gpointer)row,
-                            g_regex_new(pattern, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL));
-    }
-    return g_regex_match(g_hash_table_lookup(regexes, row), plain, 0, NULL);
+    g_autofree char *pattern =
+        g_strconcat("(?s)\\A(", row->names, row->traits & TAKES_OPERAND ? ")" : ")\\z", NULL);
+    return pattern_matches(pattern, plain);
 }
 
 char *options_with_operand(void)

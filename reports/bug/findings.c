@@ -74,20 +74,14 @@ static void add_versions(const Topic *topic, const SearchRecord *search, Block *
 void findings_add_cause(const Topic *topic)
 {
     const Page *page = &topic->page;
-    const Diagnosis *diagnosis = topic->diagnosis;
     passes_of_comparison_add(page, topic->subject);
     if (!topic_is_loss(topic) || topic->subject->layout.state == LAYOUT_EXPLAINS)
         return;
-    document_paragraph(page->document, say_cause(page, topic->subject));
-    Block *list = document_list(page->document);
+
     const Sides sides = topic_sides(topic);
     const Sides builds = {say(page->document, "the %s build", sides.base),
                           say(page->document, "the %s build", sides.cell)};
-    block_add(list, say_pass(page, diagnosis->found_pass, builds), NULL);
-    block_add(list, say_cure(page, diagnosis->found_cure, builds), NULL);
-    block_add(list, say_cure(page, diagnosis->found_riskier, builds), NULL);
-    array_for_each (const Cause, cause, diagnosis->causes)
-        block_add(list, say_remark(page->document, cause, builds), NULL);
+    Block *list = cause_add(page, topic->subject, builds);
     g_autoptr(GPtrArray) searches =
         searches_current(page->analysis->workload, &topic->subject->pair);
     for (guint i = 0; i < searches->len; i++) {

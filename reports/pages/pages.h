@@ -22,9 +22,9 @@ const char *say_profiled(const Page *page, const Diagnosis *diagnosis, double ti
 void passes_of_comparison_add(const Page *page, const Comparison *comparison);
 // The cause of a loss with its pass and cure, or that none was found.
 void why_add(const Page *page, const Comparison *comparison);
-// Its parts. The last two are NULL when there is nothing to say.
-const char *say_cause(const Page *page, const Comparison *comparison);
-const char *say_remark(Document *document, const Cause *cause, Sides sides);
+// The same, given the names of the two builds, but without the attribution. Returns the list.
+Block *cause_add(const Page *page, const Comparison *comparison, Sides sides);
+// NULL when there is nothing to say.
 const char *say_attribution(Document *document, const Diagnosis *diagnosis);
 // What a search found, given the names of the two builds; NULL for NULL. A flag that gives
 // something up is told with its price, and not as a cure.

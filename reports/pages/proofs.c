@@ -85,6 +85,7 @@ const char *say_cure(const Page *page, const Culprit *cure, Sides sides)
                price.costs & COST_UNKNOWN
                    ? ""
                    : " Without it, the compiler was not allowed this faster code.",
-               output_is_checked(workload) ? "The output was checked on this input alone."
-                                           : "The output was not checked, so it may be wrong.");
+               workload_record_is_checked(&workload->record)
+                   ? "The output was checked on this input alone."
+                   : "The output was not checked, so it may be wrong.");
 }

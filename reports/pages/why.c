@@ -35,7 +35,7 @@ static const char *say_compile_cause(const Page *page, const Comparison *compari
                  : "No cause was found: no pass stands out.";
 }
 
-const char *say_remark(Document *document, const Cause *cause, Sides sides)
+static const char *say_remark(Document *document, const Cause *cause, Sides sides)
 {
     if (!cause->is_root || !cause->remark)
         return NULL;
@@ -45,7 +45,7 @@ const char *say_remark(Document *document, const Cause *cause, Sides sides)
                cause->remark_is_of_base ? sides.base : sides.cell, cause->remark);
 }
 
-const char *say_cause(const Page *page, const Comparison *comparison)
+static const char *say_cause(const Page *page, const Comparison *comparison)
 {
     Document *document = page->document;
     if (page->analysis->metric->runs_compiler)
@@ -63,20 +63,26 @@ const char *say_attribution(Document *document, const Diagnosis *diagnosis)
     return text ? say(document, "%s %s", diagnosis_attribution_label(diagnosis), text) : NULL;
 }
 
+Block *cause_add(const Page *page, const Comparison *comparison, Sides sides)
+{
+    const Diagnosis *diagnosis = analysis_diagnosis(page->analysis, comparison);
+    document_paragraph(page->document, say_cause(page, comparison));
+    Block *list = document_list(page->document);
+    block_add(list, say_pass(page, diagnosis->found_pass, sides), NULL);
+    block_add(list, say_cure(page, diagnosis->found_cure, sides), NULL);
+    block_add(list, say_cure(page, diagnosis->found_riskier, sides), NULL);
+    array_for_each (const Cause, cause, diagnosis->causes)
+        block_add(list, say_remark(page->document, cause, sides), NULL);
+    return list;
+}
+
 void why_add(const Page *page, const Comparison *comparison)
 {
-    Document *document = page->document;
-    const Diagnosis *diagnosis = analysis_diagnosis(page->analysis, comparison);
-    document_paragraph(document, say_cause(page, comparison));
-    Block *list = document_list(document);
-    block_add(list, say_pass(page, diagnosis->found_pass, BASE_AND_CELL), NULL);
-    block_add(list, say_cure(page, diagnosis->found_cure, BASE_AND_CELL), NULL);
-    block_add(list, say_cure(page, diagnosis->found_riskier, BASE_AND_CELL), NULL);
     const Sides cells = {say_cell(page, comparison->pair.base),
                          say_cell(page, comparison->pair.cell)};
-    array_for_each (const Cause, cause, diagnosis->causes)
-        block_add(list, say_remark(document, cause, cells), NULL);
-    block_add(list, say_attribution(document, diagnosis), NULL);
+    block_add(cause_add(page, comparison, cells),
+              say_attribution(page->document, analysis_diagnosis(page->analysis, comparison)),
+              NULL);
 }
 
 const char *say_slow_pass(const Page *page, const Comparison *comparison)

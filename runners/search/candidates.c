@@ -10,29 +10,27 @@
 #define WIDE                                                                                       \
     "^-O|^-m(arch|cpu|tune|fpmath)=|^-m(no-)?(avx|s?sse)|"                                         \
     "^-f(no-)?(inline|builtin|tree-vectorize|tree-loop-optimize|guess-branch-probability|"         \
-    "wrapv.*|strict-overflow|pi[ce]|PI[CE])$|-math(-only|-optimizations)?$|regalloc=|-isel|^-"     \
-    "Xclang.* [+-](avx|s?sse)"
+    "wrapv.*|strict-overflow|pi[ce]|PI[CE])$|-math(-only|-optimizations)?$|regalloc=|-isel|"       \
+    "^-Xclang.* [+-](avx|s?sse)"
 
 struct Candidates {
     const Search *search;
     const Build *build;
     const Dialect *dialect;
-    const char *const *own;
     guint kinds; // a bit for each CauseKind
-    GRegex *wide;
+
     GHashTable *seen; // labels
     GPtrArray *waves[WAVE_COUNT];
     Wave filled; // the first that may not be
 };
 
-Candidates *candidates_new(const Search *search, const char *const *own)
+Candidates *candidates_new(const Search *search)
 {
     Candidates *candidates = g_new0(Candidates, 1);
     *candidates = (Candidates){.search = search,
                                .build = search_build(search, SIDE_CELL),
                                .dialect = dialect_of(search->toolchain),
-                               .own = own,
-                               .wide = g_regex_new(WIDE, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL),
+
                                .seen = g_hash_table_new(NULL, NULL)};
     candidates->kinds = diagnosis_kinds(search->diagnosis);
     // Whatever else it did, a profile has told the compiler which code to take no trouble over.
@@ -48,7 +46,7 @@ void candidates_free(Candidates *candidates)
     for (Wave wave = 0; wave < WAVE_COUNT; wave++)
         g_ptr_array_unref(candidates->waves[wave]);
     g_hash_table_unref(candidates->seen);
-    g_regex_unref(candidates->wide);
+
     g_free(candidates);
 }
 
@@ -66,7 +64,7 @@ static gboolean is_allowed(const Search *search, Wave wave, const Tweak *tweak, 
     const char *reason = NULL;
     if (price.costs & COST_ABI)
         reason = "";
-    else if (price.costs && !output_is_checked(search_workload(search)))
+    else if (price.costs && !workload_record_is_checked(&search_workload(search)->record))
         reason = " The output is not checked, so a wrong answer would pass.";
     if (reason && wave == WAVE_OWN)
         progress_note(search->spec.progress, "not trying %s: %s%s", tweak->label, price.sentence,
@@ -89,7 +87,7 @@ static void add(Candidates *candidates, Wave wave, const Tweak *tweak)
     Tweak *fitted = dialect_fit(candidates->build, tweak);
     fitted->is_riskier = price.costs != COST_NONE;
     if ((fitted->is_riskier && wave > WAVE_RELATED) ||
-        (wave != WAVE_OWN && g_regex_match(candidates->wide, tweak->label, 0, NULL)))
+        (wave != WAVE_OWN && pattern_matches(WIDE, tweak->label)))
         fitted->breadth = BREADTH_WIDE;
     if (fitted->breadth == BREADTH_WIDE)
         wave = is_knob_for_cause(candidates, tweak->label) ? WAVE_KNOBS : WAVE_WIDE;
@@ -151,23 +149,17 @@ static void add_base_options(Candidates *candidates)
     }
 }
 
-// NULL unless a search has found one.
-static const char *guilty_pass(const Search *search)
-{
-    return search->diagnosis->pass;
-}
-
 static void add_lists(Candidates *candidates)
 {
     g_autoptr(GPtrArray) listed = tweaks_new();
     candidates->dialect->list(candidates->build, listed);
     g_autofree char *pattern =
-        knobs_name_pattern(candidates->kinds, guilty_pass(candidates->search));
-    g_autoptr(GRegex) related = pattern ? g_regex_new(pattern, G_REGEX_RAW, 0, NULL) : NULL;
+        knobs_name_pattern(candidates->kinds, candidates->search->diagnosis->pass);
+
     g_debug("cure: the compiler lists %u other settings; related are those that match %s",
             listed->len, pattern ? pattern : "nothing");
-    for (guint i = 0; related && i < listed->len; i++)
-        if (g_regex_match(related, ((Tweak *)listed->pdata[i])->option, 0, NULL))
+    for (guint i = 0; pattern && i < listed->len; i++)
+        if (pattern_matches(pattern, ((Tweak *)listed->pdata[i])->option))
             add(candidates, WAVE_RELATED, listed->pdata[i]);
     add_knobs(candidates, WAVE_KNOBS, FALSE);
     for (guint i = 0; i < listed->len; i++) {
@@ -180,7 +172,8 @@ const GPtrArray *candidates_wave(Candidates *candidates, Wave wave)
 {
     for (; candidates->filled <= wave; candidates->filled++)
         if (candidates->filled == WAVE_OWN) {
-            for (const char *const *own = candidates->own; own && *own; own++)
+            for (const char *const *own = candidates->search->spec.request.candidates; own && *own;
+                 own++)
                 add_text(candidates, WAVE_OWN, *own, TRUE);
         } else if (candidates->filled == WAVE_KNOWN) {
             add_base_flags(candidates);

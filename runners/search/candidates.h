@@ -17,8 +17,8 @@ typedef enum {
 
 typedef struct Candidates Candidates;
 
-// Borrows both. `own` may be NULL.
-Candidates *candidates_new(const Search *search, const char *const *own);
+// Borrows `search`.
+Candidates *candidates_new(const Search *search);
 void candidates_free(Candidates *candidates);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Candidates, candidates_free)
 

@@ -5,7 +5,9 @@
 #include <math.h>
 
 #include "matrix/pattern.h"
+#include "matrix/search/found.h"
 #include "matrix/search/ruling.h"
+#include "matrix/words.h"
 #include "runners/search/candidates.h"
 #include "runners/search/dialect.h"
 #include "runners/search/proof.h"
@@ -71,6 +73,15 @@ static gboolean is_needless(const CureSearch *cure, const Tweak *tweak)
     return tweak->is_riskier && cure->has_riskier && cure->wave != WAVE_OWN;
 }
 
+// Then that is the difference between the two. Otherwise a flag that costs nothing may yet be
+// found.
+static gboolean base_allows(const Search *search, const Tweak *tweak)
+{
+    return !cell_price_of_adding(search_workload(search), search->spec.pair.base,
+                                 WORDS(tweak->flags))
+                .costs;
+}
+
 static void prove_raced(CureSearch *cure, GPtrArray *raced)
 {
     Search *search = cure->search;
@@ -88,14 +99,14 @@ static void prove_raced(CureSearch *cure, GPtrArray *raced)
         if (!ruling_stands(culprit.ruling))
             continue;
         keep(search, &culprit, tweak->is_riskier);
-        cure->has_riskier |= tweak->is_riskier && culprit.ruling != RULING_CHANGE_STAYS;
-        // A flag that costs nothing may still be found.
-        if (tweak->is_riskier)
-            continue;
-        cure->likely_count++;
         // Another flag may remove the named change, but would meet the same noise or blindness.
-        cure->over |=
-            culprit.ruling != RULING_CHANGE_STAYS || cure->likely_count >= MOST_LIKELY_CURES;
+        const gboolean settles = culprit.ruling != RULING_CHANGE_STAYS;
+        if (tweak->is_riskier) {
+            cure->has_riskier |= settles;
+            cure->over |= settles && base_allows(search, tweak);
+        } else {
+            cure->over |= settles || ++cure->likely_count >= MOST_LIKELY_CURES;
+        }
     }
 }
 
@@ -219,7 +230,7 @@ static const struct {
 
 static void search_cure(Search *search)
 {
-    g_autoptr(Candidates) candidates = candidates_new(search, search->spec.request.candidates);
+    g_autoptr(Candidates) candidates = candidates_new(search);
     g_autoptr(GHashTable) codes = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) riskier_codes = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) tried = g_hash_table_new(NULL, NULL);
