@@ -20,6 +20,8 @@
 
 enum {
     ROUNDS_TO_SEE_RARE_RUN = 44, // one run in ten is then missed once in a hundred races
+    CHEAP_ROUNDS_FOR_LOSS = 10,
+    PART_FOR_LOSS = 4, // of the cheap rounds
     MOST_ROUNDS_FOR_SIZE = 10,
     MOST_ROUNDS_FOR_HEADLINE = 60,
     PATIENCE_ON_THRESHOLD = 4, // times the fewest rounds
@@ -72,11 +74,13 @@ static gboolean is_too_vague(const Rule *rule, const Judgement *judgement)
            margin > QUOTABLE_MARGIN * fabs(judgement->estimate.mean);
 }
 
-// Any answer but a loss lets a build be shipped, and a rare slow run could overturn it.
-static gboolean may_hide_slow_runs(const Rule *rule, const Comparison *comparison)
+// A rare run could overturn any answer. Most is at stake in one that lets a build be shipped.
+static gboolean may_hide_rare_runs(const Rule *rule, const Comparison *comparison)
 {
-    const guint wanted = comparison->may_sleep ? MOST_ROUNDS : ROUNDS_TO_SEE_RARE_RUN;
-    return !rule->terms->is_step && !comparison_is_loss(comparison) &&
+    guint wanted = comparison->may_sleep ? MOST_ROUNDS : ROUNDS_TO_SEE_RARE_RUN;
+    if (comparison_is_loss(comparison))
+        wanted = MIN(CHEAP_ROUNDS_FOR_LOSS, rule->cheap_rounds / PART_FOR_LOSS);
+    return !rule->terms->is_step &&
            comparison->judgement.estimate.count < MIN(wanted, rule->cheap_rounds);
 }
 
@@ -111,7 +115,7 @@ static gboolean wants_round(const Rule *rule, const Comparison *comparison)
     const guint done = comparison->judgement.estimate.count;
     if (fixed_rounds(assessment))
         return done < fixed_rounds(assessment);
-    if (done < least_rounds(assessment) || may_hide_slow_runs(rule, comparison))
+    if (done < least_rounds(assessment) || may_hide_rare_runs(rule, comparison))
         return TRUE;
     if (comparison->judgement.verdict != VERDICT_INCONCLUSIVE)
         return is_too_vague(rule, &comparison->judgement);

@@ -3,11 +3,11 @@
 #include "matrix/error.h"
 #include "runners/builds/project/strays.h"
 #include "runners/builds/transient.h"
+#include "runners/campaign/build_watch.h"
 #include "runners/campaign/differences.h"
 #include "runners/campaign/earlier.h"
 #include "runners/campaign/forecast.h"
 #include "runners/campaign/opening.h"
-#include "runners/campaign/scout.h"
 #include "runners/git/git.h"
 #include "runners/machine/host.h"
 #include "runners/measure/pace.h"
@@ -107,12 +107,13 @@ static gboolean refuse_loaded_strays(const Plan *plan, GError **error)
     return TRUE;
 }
 
-static gboolean build_all(const Campaign *campaign, Scout *scout, const Builder *builder,
+static gboolean build_all(const Campaign *campaign, BuildWatch *watch, const Builder *builder,
                           GError **error)
 {
     const GPtrArray *builds = campaign->plan->builds;
     const gboolean whole = !campaign->step;
-    if (!(whole ? scout_build(scout, error) : builder_run(builder, builds, "building", error)) ||
+    if (!(whole ? build_watch_run(watch, error)
+                : builder_run(builder, builds, "building", error)) ||
         !builds_check_undisturbed(builds, error) ||
         (whole && !refuse_loaded_strays(campaign->plan, error)))
         return FALSE;
@@ -303,13 +304,13 @@ static gboolean close_run(const Campaign *campaign, gboolean ok, GPtrArray *left
 
 static gboolean build_and_measure(const Campaign *campaign, Runner *runners, GError **error)
 {
-    g_autoptr(Scout) scout = scout_new(campaign->plan, runners);
-    if (!build_all(campaign, scout, runners->builder, error))
+    g_autoptr(BuildWatch) watch = build_watch_new(campaign->plan, runners);
+    if (!build_all(campaign, watch, runners->builder, error))
         return FALSE;
-    const guint unbuilt = scout_count_unbuilt(scout);
+    const guint unbuilt = build_watch_count_unbuilt(watch);
     g_autoptr(GArray) earlier = earlier_new();
     g_autoptr(Pinning) pinning = open_run(campaign, runners->sampler, earlier, error);
-    if (!pinning || !scout_put_failures(scout, error))
+    if (!pinning || !build_watch_put_failures(watch, error))
         return FALSE;
     g_autoptr(GPtrArray) left_out = g_ptr_array_new_with_free_func(g_free);
     if (unbuilt) {

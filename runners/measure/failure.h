@@ -7,9 +7,10 @@
 // Numbers the run, and makes it the status of the cell, which holds its own readings, and its
 // twins.
 void failure_put(Store *store, Place place, FailedRun run, const char *log_tail);
-// After a run of `kind`, lockstep or paused, in which some of the entries failed: charges each
-// failure and repeats the run until retrial_state() decides on all. A workload with one that is
-// excused is measured solo from then on.
-gboolean failure_retry(Runner *runner, Entry *entries, guint count, TrialKind kind, GError **error);
 // Rules the cell and its twins out of one metric, though the run itself went well.
 void failure_put_for_metric(Store *store, Place place, Status status, const char *detail);
+// The cell works after all.
+void failure_put_none(Runner *runner, guint cell);
+// Gives the entry's status to its cell and that cell's twins. A failure is kept as a FailedRun,
+// with its logs.
+gboolean runner_put_status(Runner *runner, const Entry *entry, GError **error);

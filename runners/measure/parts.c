@@ -3,7 +3,6 @@
 #include "matrix/pattern.h"
 #include "matrix/stats/assessment.h"
 #include "runners/binary/part.h"
-#include "runners/measure/printed.h"
 
 #include <math.h>
 
@@ -43,7 +42,7 @@ static int compare_ranks(gconstpointer a, gconstpointer b)
 GPtrArray *parts_to_profile(const Runner *runner)
 {
     GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    g_autoptr(GArray) places = printed_places(runner);
+    g_autoptr(GArray) places = runner_places(runner);
     if (runner_results(runner)->printed.source != SOURCE_BENCHMARK) {
         g_ptr_array_add(groups, g_steal_pointer(&places));
         return groups;
@@ -70,8 +69,7 @@ static void part_clear(gpointer part)
 
 static const PrintedMetric *metric_at(const Runner *runner, guint place)
 {
-    return &((const WorkloadResults *)store_results(runner->store)->workloads->pdata[place])
-                ->printed;
+    return &runner_results_at(runner, place)->printed;
 }
 
 GArray *parts_of_run(const Runner *runner, const GPtrArray *hits, const Program *program)

@@ -14,11 +14,6 @@
 
 #define REPORT_ENDING ".json"
 
-static const WorkloadResults *entry_at(const Runner *runner, guint place)
-{
-    return store_results(runner->store)->workloads->pdata[place];
-}
-
 // NULL for a workload without any.
 static const PrintedMetric *first_metric(const Runner *runner)
 {
@@ -31,30 +26,6 @@ static const GArray *figures_of(const Runner *runner, guint cell)
     return runner->figures ? g_hash_table_lookup(runner->figures, GUINT_TO_POINTER(cell)) : NULL;
 }
 
-GArray *printed_places(const Runner *runner)
-{
-    return results_siblings(store_results(runner->store), runner->index);
-}
-
-void printed_put(Runner *runner, TableId table, guint cell, const void *record)
-{
-    g_autoptr(GArray) places = printed_places(runner);
-    for (guint i = 0; i < places->len; i++)
-        store_put(runner->store, table, (Place){g_array_index(places, guint, i), cell}, record);
-}
-
-void printed_put_record(Runner *runner, const WorkloadRecord *record)
-{
-    g_autoptr(GArray) places = printed_places(runner);
-    for (guint i = 0; i < places->len; i++) {
-        const guint place = g_array_index(places, guint, i);
-        WorkloadRecord own = *record;
-        own.name = entry_at(runner, place)->record.name;
-        own.least_rounds = entry_at(runner, place)->record.least_rounds;
-        store_put(runner->store, TABLE_WORKLOADS, (Place){place, 0}, &own);
-    }
-}
-
 char **printed_argv(const Runner *runner, const Entry *entry, const RunContext *context,
                     char ***settings)
 {
@@ -63,8 +34,9 @@ char **printed_argv(const Runner *runner, const Entry *entry, const RunContext *
         return run_argv(context, runner->workload->run, run_part(runner->workload), settings);
     g_auto(GStrv) names = NULL;
     for (guint i = 0; runner->served && i < runner->served->len; i++)
-        words_append(&names,
-                     entry_at(runner, g_array_index(runner->served, guint, i))->printed.name);
+        words_append(
+            &names,
+            runner_results_at(runner, g_array_index(runner->served, guint, i))->printed.name);
     if (!names && metric->name)
         words_append(&names, metric->name);
     g_autofree char *report = runner_slot_path(runner, entry->slot, REPORT_ENDING);
@@ -299,7 +271,7 @@ static gboolean any_cell_has(const Runner *runner, const char *name)
 // benchmark reports an error that is not every cell's.
 static const PrintedFigure *take_figure(Runner *runner, Place place)
 {
-    const WorkloadResults *results = entry_at(runner, place.workload);
+    const WorkloadResults *results = runner_results_at(runner, place.workload);
     if (results->cells[place.cell].outcome.status != STATUS_OK)
         return NULL;
     const char *name = results->printed.name;
@@ -318,7 +290,7 @@ gboolean printed_open_entries(Runner *runner, GError **error)
         return TRUE;
     if (!runner_results(runner)->printed.name)
         add_entries(runner);
-    g_autoptr(GArray) places = printed_places(runner);
+    g_autoptr(GArray) places = runner_places(runner);
     for (guint cell = 0; cell < runner_results(runner)->cell_count; cell++)
         for (guint i = 0;
              i < places->len && runner_results(runner)->printed.name && figures_of(runner, cell);
@@ -330,17 +302,17 @@ gboolean printed_open_entries(Runner *runner, GError **error)
 void printed_put_trial(Runner *runner, guint cell, Trial trial)
 {
     if (!runner_results(runner)->printed.name || trial.kind == TRIAL_CHECK) {
-        printed_put(runner, TABLE_TRIALS, cell, &trial);
+        runner_put(runner, TABLE_TRIALS, cell, &trial);
         return;
     }
-    g_autoptr(GArray) places =
-        runner->served ? g_array_ref(runner->served) : printed_places(runner);
+    g_autoptr(GArray) places = runner->served ? g_array_ref(runner->served) : runner_places(runner);
     for (guint i = 0; i < places->len; i++) {
         const Place place = {g_array_index(places, guint, i), cell};
         const PrintedFigure *figure = take_figure(runner, place);
         if (!figure)
             continue;
-        const gboolean by_cpu_clock = entry_at(runner, place.workload)->printed.by_cpu_clock;
+        const gboolean by_cpu_clock =
+            runner_results_at(runner, place.workload)->printed.by_cpu_clock;
         trial.metric_count =
             figure->real_time > 0 && !by_cpu_clock ? figure->real_time : figure->value;
         trial.metric_step = figure->step;

@@ -7,13 +7,6 @@
 
 #define BENCHMARK_PROFILE_SECONDS 0.5
 
-// guint: the places of all the workload's entries.
-GArray *printed_places(const Runner *runner);
-// Into each entry.
-void printed_put(Runner *runner, TableId table, guint cell, const void *record);
-// Gives each entry what they have in common: the time spent, the budget and what checking found.
-void printed_put_record(Runner *runner, const WorkloadRecord *record);
-
 // Like run_argv of the workload's command, with the arguments that Google Benchmark needs for this
 // run.
 char **printed_argv(const Runner *runner, const Entry *entry, const RunContext *context,

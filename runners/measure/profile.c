@@ -3,6 +3,8 @@
 #include "matrix/stats/interest.h"
 #include "runners/binary/disassembly.h"
 #include "runners/binary/symbolizer.h"
+#include "runners/measure/failure.h"
+#include "runners/measure/launch.h"
 #include "runners/measure/parts.h"
 #include "runners/measure/printed.h"
 

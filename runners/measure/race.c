@@ -4,9 +4,10 @@
 #include "matrix/stats/fixed_time.h"
 #include "runners/machine/host.h"
 #include "runners/measure/failure.h"
+#include "runners/measure/launch.h"
 #include "runners/measure/pace.h"
-#include "runners/measure/printed.h"
 #include "runners/measure/race_log.h"
+#include "runners/measure/retry.h"
 #include "runners/measure/shifts.h"
 
 #include <math.h>
@@ -74,7 +75,7 @@ static gboolean run_entries(Race *race, Entry *entries, guint count, Trial trial
     if (trial.kind == TRIAL_SOLO)
         return runner_put_status(runner, entries, error);
     const gint64 began_us = g_get_monotonic_time();
-    const gboolean ok = failure_retry(runner, entries, count, trial.kind, error);
+    const gboolean ok = retry_failures(runner, entries, count, trial.kind, error);
     race->round_began_us += g_get_monotonic_time() - began_us; // outside the budget
     return ok;
 }
@@ -156,7 +157,7 @@ static gboolean run_round(Race *race, const Wish *wish, GError **error)
                 return FALSE;
     WorkloadRecord record = runner_results(race->runner)->record;
     record.spent_seconds += seconds_since(race->round_began_us);
-    printed_put_record(race->runner, &record);
+    runner_put_record(race->runner, &record);
     return store_commit(race->runner->store, error);
 }
 
@@ -301,7 +302,7 @@ static void begin(Race *race)
     if (race->round == 0)
         record.budget_seconds =
             pace_budget_seconds(race->runner->measure, pace_all_cells_seconds(first));
-    printed_put_record(race->runner, &record);
+    runner_put_record(race->runner, &record);
     if (race->terms.heat_size < 2)
         assess(race);
 }

@@ -1,5 +1,4 @@
-// Where one workload's cells run: each in an empty folder of its own, through the launcher, with
-// its ending and output judged every time, and its readings stored as they are taken.
+// What the runs of one workload share: its builds, its machine and its place in the results.
 #pragma once
 
 #include "matrix/store/store.h"
@@ -46,7 +45,7 @@ typedef struct {
     GHashTable *logged;     // the commands that -v has shown
     gboolean has_announced; // its verdicts
     GHashTable *figures;    // from a cell to the PrintedFigures of its last run
-    GArray *served;         // borrowed guint: the entries that runs are for; NULL for all
+    GArray *served;         // guint: the entries that runs are for; NULL for all
     gboolean counting;      // whether the launcher's counters are open
 } Runner;
 
@@ -78,15 +77,14 @@ void model_clear(Model *model);
 void runner_clear(Runner *runner);
 
 const WorkloadResults *runner_results(const Runner *runner);
+const WorkloadResults *runner_results_at(const Runner *runner, guint place);
 const char *runner_cell_id(const Runner *runner, guint cell);
 // The folder in which a slot runs or, with an ending such as ".stdout", a file beside it.
 char *runner_slot_path(const Runner *runner, guint slot, const char *ending);
-// A metric's event that was not counted for the whole of a run is an error.
-gboolean runner_run(Runner *runner, Entry *entries, guint count, RunMode mode, GError **error);
-// `trial` gives the kind, shift, round and heat.
-void runner_put_trial(Runner *runner, const Entry *entry, Trial trial);
-// Whether the check that this entry passed would pass a run that did nothing.
-gboolean runner_find_check_gap(Runner *runner, const Entry *entry, CheckGap *gap, GError **error);
-// Gives the entry's status to its cell and that cell's twins. A failure is kept as a FailedRun,
-// with its logs.
-gboolean runner_put_status(Runner *runner, const Entry *entry, GError **error);
+
+// Each of a workload's metrics has an entry in the results. These are their places, as guint.
+GArray *runner_places(const Runner *runner);
+// Into each entry.
+void runner_put(Runner *runner, TableId table, guint cell, const void *record);
+// Gives each entry what they have in common: the time spent, the budget and what checking found.
+void runner_put_record(Runner *runner, const WorkloadRecord *record);

@@ -5,7 +5,6 @@
 #include "runners/binary/identity.h"
 #include "runners/builds/project/products.h"
 #include "runners/builds/shift.h"
-#include "runners/measure/printed.h"
 
 #include <math.h>
 
@@ -30,7 +29,7 @@ static void put_problem(Runner *runner, guint cell, int shift, const char *detai
     g_autofree char *problem =
         g_strdup_printf("%s cannot be relinked with a shift of %d bytes: %s",
                         runner_cell_id(runner, cell), shift * SHIFT_STEP_BYTES, detail);
-    printed_put(runner, TABLE_SHIFTS, cell, &(ShiftRecord){shift, 0, problem});
+    runner_put(runner, TABLE_SHIFTS, cell, &(ShiftRecord){shift, 0, problem});
 }
 
 static char *program_of(const Build *build)
@@ -59,8 +58,8 @@ static void put_relink(Runner *runner, guint cell, int shift, const Build *relin
     if (relink->status != STATUS_PENDING)
         put_problem(runner, cell, shift, relink->detail);
     else if (runner_results(runner)->cells[cell].shifts->len < SHIFT_COUNT - 1) // else it resumes
-        printed_put(runner, TABLE_SHIFTS, cell,
-                    &(ShiftRecord){shift, moved_bytes(runner->builds[cell], relink), NULL});
+        runner_put(runner, TABLE_SHIFTS, cell,
+                   &(ShiftRecord){shift, moved_bytes(runner->builds[cell], relink), NULL});
 }
 
 // Plain links for all of `cells`; otherwise whole ones, in place of those that went wrong.

@@ -1,5 +1,7 @@
 #include "runners/measure/verify.h"
 
+#include "runners/measure/failure.h"
+#include "runners/measure/launch.h"
 #include "runners/measure/printed.h"
 
 static const RunMode checking = {TRIAL_CHECK, NULL};
@@ -62,7 +64,7 @@ static gboolean put_check_gap(Runner *runner, const GArray *entries, GError **er
     WorkloadRecord record = runner_results(runner)->record;
     if (passed && !runner_find_check_gap(runner, passed, &record.check_gap, error))
         return FALSE;
-    printed_put_record(runner, &record);
+    runner_put_record(runner, &record);
     return store_commit(runner->store, error);
 }
 

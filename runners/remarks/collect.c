@@ -7,7 +7,6 @@
 #include "matrix/text/time_trace.h"
 #include "runners/builds/family.h"
 #include "runners/builds/pgo/functions.h"
-#include "runners/measure/printed.h"
 #include "runners/process/folder.h"
 #include "runners/process/interrupt.h"
 #include "runners/remarks/hot_remarks.h"
@@ -148,7 +147,7 @@ static gboolean collect_for_entry(Runner *runner, GError **error)
 
 gboolean remarks_collect(Runner *runner, GError **error)
 {
-    g_autoptr(GArray) places = printed_places(runner);
+    g_autoptr(GArray) places = runner_places(runner);
     for (guint i = 0; i < places->len; i++) {
         Runner own = *runner;
         own.index = g_array_index(places, guint, i);

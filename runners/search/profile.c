@@ -100,7 +100,7 @@ static void search_profile(Search *search)
     if (without != ANSWER_NO)
         return;
     // That build listed what it dropped.
-    g_autoptr(Variants) variants = variants_build(search, &empty.recipe, 1);
+    g_autoptr(Rebuild) variants = timing_build(search, &empty.recipe, 1);
     if (!variants)
         return;
     g_autoptr(GArray) functions = training_functions(plan_builds(variants->plan, 0)[0]);

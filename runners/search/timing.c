@@ -23,9 +23,9 @@ typedef struct {
     const Questions *questions; // of a race; NULL for a verdict
 } Job;
 
-Variants *variants_build(Search *search, const Recipe *const *recipes, guint count)
+Rebuild *timing_build(Search *search, const Recipe *const *recipes, guint count)
 {
-    g_autoptr(Variants) variants = g_new0(Variants, 1);
+    g_autoptr(Rebuild) variants = g_new0(Rebuild, 1);
     Experiment *experiment = variants->experiment =
         experiment_revive(search->assessment->results, search->spec.workload, &search->error);
     if (!experiment)
@@ -41,13 +41,6 @@ Variants *variants_build(Search *search, const Recipe *const *recipes, guint cou
     return variants->plan && plan_build_all(variants->plan, &search->quiet, &search->error)
                ? g_steal_pointer(&variants)
                : NULL;
-}
-
-void variants_free(Variants *variants)
-{
-    g_clear_pointer(&variants->plan, plan_free);
-    g_clear_pointer(&variants->experiment, experiment_free);
-    g_free(variants);
 }
 
 // The working cell of the stored run that has the same binary, or NO_INDEX.
@@ -116,7 +109,7 @@ static gboolean do_job(Runner *runner, void *data, GError **error)
 }
 
 // NULL once the search has stopped.
-static Assessment *run_variants(const Variants *variants, Job job)
+static Assessment *run_variants(const Rebuild *variants, Job job)
 {
     Search *search = job.search;
     const Campaign campaign = {.plan = variants->plan,
@@ -135,7 +128,7 @@ static Assessment *build_and_run(const Recipe *const *recipes, guint count, Job 
 {
     Search *search = job.search;
     search->stopped |= step_seconds_left(search) <= 0;
-    g_autoptr(Variants) variants = search->stopped ? NULL : variants_build(search, recipes, count);
+    g_autoptr(Rebuild) variants = search->stopped ? NULL : timing_build(search, recipes, count);
     search->stopped = !variants;
     return variants ? run_variants(variants, job) : NULL;
 }
@@ -209,7 +202,7 @@ static gboolean ask_for_loss(Search *search, const Candidate *candidate, SearchS
 }
 
 // Checks the output of two variants and, unless that is the step's whole role, races them.
-static gboolean ask_for_verdict(Search *search, const Variants *variants, double limit,
+static gboolean ask_for_verdict(Search *search, const Rebuild *variants, double limit,
                                 SearchStep *step)
 {
     Measure *measure = &variants->experiment->measure;
@@ -253,7 +246,7 @@ static gboolean make_step(Search *search, const Candidate *reference, const Cand
          !candidate->prepare(candidate, step_seconds_left(search), &problem, &search->error)))
         return FALSE;
     const Recipe *const recipes[] = {reference->recipe, candidate->recipe};
-    g_autoptr(Variants) variants = problem ? NULL : variants_build(search, recipes, 2);
+    g_autoptr(Rebuild) variants = problem ? NULL : timing_build(search, recipes, 2);
     if (g_error_matches(search->error, OPTMATRIX_ERROR, ERROR_INPUT)) {
         problem = g_strdup(search->error->message);
         g_clear_error(&search->error);

@@ -5,15 +5,9 @@
 #include "matrix/stats/question.h"
 #include "runners/search/search.h"
 
-typedef struct {
-    Experiment *experiment;
-    Plan *plan; // a cell for each recipe
-} Variants;
-
-// NULL, with the search's error, where a compiler does not work.
-Variants *variants_build(Search *search, const Recipe *const *recipes, guint count);
-void variants_free(Variants *variants);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Variants, variants_free)
+// Its plan has a cell for each recipe. NULL, with the search's error, where a compiler does not
+// work.
+Rebuild *timing_build(Search *search, const Recipe *const *recipes, guint count);
 
 // Races the base, the slow cell and then `recipes`, until `questions` are answered. Valid until the
 // search times anything else. NULL once it has stopped; a race goes on from the rounds that it had.

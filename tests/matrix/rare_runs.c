@@ -89,7 +89,7 @@ static const struct {
     Verdict verdict;
     double least_rounds, most_rounds; // of the median
 } costs[] = {
-    {CHEAP_SECONDS, 1.02, VERDICT_SLOWER, 5, 10},
+    {CHEAP_SECONDS, 1.02, VERDICT_SLOWER, 10, 10},
     {1, 1.07, VERDICT_SLOWER, 5, 6},
     {1, 1.3, VERDICT_SLOWER, 5, 5},
     {CHEAP_SECONDS, 1, VERDICT_SAME, 44, 44},
@@ -97,7 +97,7 @@ static const struct {
     {5, 0.9, VERDICT_FASTER, 5, 5},
 };
 
-TEST_EACH(only_good_news_from_cheap_runs_takes_more_rounds, costs)
+TEST_EACH(only_cheap_runs_take_more_rounds_and_most_for_good_news, costs)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(8);
     g_autoptr(GArray) rounds = values_new();

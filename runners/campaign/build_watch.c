@@ -1,6 +1,8 @@
-#include "runners/campaign/scout.h"
+#include "runners/campaign/build_watch.h"
 
 #include "runners/campaign/forecast.h"
+#include "runners/measure/failure.h"
+#include "runners/measure/launch.h"
 #include "runners/process/interrupt.h"
 
 #include <math.h>
@@ -13,7 +15,7 @@ enum { BUILDS_WORTH_SAVING = 3, SECONDS_WORTH_SAVING = 3 };
 // Out of the way of the slots that the checks use before these logs are kept.
 enum { FIRST_SLOT = 50 };
 
-struct Scout {
+struct BuildWatch {
     const Plan *plan;
     const Runner *runners;
     GArray *entries; // by workload: the baseline's early run; pending until it is due
@@ -23,32 +25,32 @@ struct Scout {
     guint unbuilt;
 };
 
-static Entry *entry_of(const Scout *scout, guint workload)
+static Entry *entry_of(const BuildWatch *watch, guint workload)
 {
-    return &g_array_index(scout->entries, Entry, workload);
+    return &g_array_index(watch->entries, Entry, workload);
 }
 
-Scout *scout_new(const Plan *plan, const Runner *runners)
+BuildWatch *build_watch_new(const Plan *plan, const Runner *runners)
 {
-    Scout *scout = g_new0(Scout, 1);
-    *scout = (Scout){.plan = plan,
-                     .runners = runners,
-                     .entries = entries_new(),
-                     .limit_seconds = interrupt_seconds_left(),
-                     .began_us = g_get_monotonic_time()};
+    BuildWatch *watch = g_new0(BuildWatch, 1);
+    *watch = (BuildWatch){.plan = plan,
+                          .runners = runners,
+                          .entries = entries_new(),
+                          .limit_seconds = interrupt_seconds_left(),
+                          .began_us = g_get_monotonic_time()};
     const guint cell = plan->experiment->grid->baseline;
     for (guint i = 0; i < plan->experiment->workloads->len; i++) {
         const Entry entry = {
             .cell = cell, .build = runners[i].builds[cell], .slot = FIRST_SLOT + i};
-        g_array_append_val(scout->entries, entry);
+        g_array_append_val(watch->entries, entry);
     }
-    return scout;
+    return watch;
 }
 
-void scout_free(Scout *scout)
+void build_watch_free(BuildWatch *watch)
 {
-    g_array_unref(scout->entries);
-    g_free(scout);
+    g_array_unref(watch->entries);
+    g_free(watch);
 }
 
 static gboolean is_made(const Build *build)
@@ -56,28 +58,29 @@ static gboolean is_made(const Build *build)
     return build->finished && build->status == STATUS_PENDING;
 }
 
-static guint count_unfinished(const Scout *scout)
+static guint count_unfinished(const BuildWatch *watch)
 {
     guint count = 0;
-    for (guint i = 0; i < scout->plan->builds->len; i++)
-        count += !((const Build *)scout->plan->builds->pdata[i])->finished;
+    for (guint i = 0; i < watch->plan->builds->len; i++)
+        count += !((const Build *)watch->plan->builds->pdata[i])->finished;
     return count;
 }
 
 // Twice if its output is to be the model, and for no longer than the builds that it could save.
-static gboolean run_baseline(const Scout *scout, guint workload, double seconds, GError **error)
+static gboolean run_baseline(const BuildWatch *watch, guint workload, double seconds,
+                             GError **error)
 {
-    Runner runner = scout->runners[workload];
+    Runner runner = watch->runners[workload];
     Measure measure = *runner.measure;
     measure.timeout_seconds = fmin(measure.timeout_seconds, seconds);
     runner.measure = &measure;
     g_debug("%s: running the baseline now, to see whether its output will do",
             runner.workload->name);
-    g_autoptr(Pinning) pinning = pinning_new(scout->plan->topology, measure.cpus, NULL, error);
+    g_autoptr(Pinning) pinning = pinning_new(watch->plan->topology, measure.cpus, NULL, error);
     g_autoptr(Launcher) launcher = pinning ? launcher_new(pinning_apply, pinning, error) : NULL;
     runner.launcher = launcher;
     runner.pinning = pinning;
-    Entry *entry = entry_of(scout, workload);
+    Entry *entry = entry_of(watch, workload);
     const RunMode mode = {.kind = TRIAL_CHECK};
     const gboolean ok = launcher && runner_run(&runner, entry, 1, mode, error) &&
                         (entry->status != STATUS_OK || !runner.model.output ||
@@ -90,13 +93,13 @@ static gboolean run_baseline(const Scout *scout, guint workload, double seconds,
 }
 
 // Workloads may share a build.
-static void skip_builds_of_unsteady(const Scout *scout)
+static void skip_builds_of_unsteady(const BuildWatch *watch)
 {
-    const Plan *plan = scout->plan;
+    const Plan *plan = watch->plan;
     g_autoptr(GHashTable) needed = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < scout->entries->len; i++)
+    for (guint i = 0; i < watch->entries->len; i++)
         for (guint cell = 0; cell < plan->experiment->grid->cells->len; cell++)
-            if (entry_of(scout, i)->status != STATUS_WRONG_OUTPUT)
+            if (entry_of(watch, i)->status != STATUS_WRONG_OUTPUT)
                 g_hash_table_add(needed, plan_builds(plan, i)[cell]);
     for (guint i = 0; i < plan->builds->len; i++) {
         Build *build = plan->builds->pdata[i];
@@ -106,94 +109,94 @@ static void skip_builds_of_unsteady(const Scout *scout)
     }
 }
 
-static gboolean try_baselines(Scout *scout, GError **error)
+static gboolean try_baselines(BuildWatch *watch, GError **error)
 {
-    const Plan *plan = scout->plan;
-    const Builder *builder = scout->runners->builder;
-    const guint left = count_unfinished(scout);
-    const double elapsed = (double)(g_get_monotonic_time() - scout->began_us) / 1e6;
+    const Plan *plan = watch->plan;
+    const Builder *builder = watch->runners->builder;
+    const guint left = count_unfinished(watch);
+    const double elapsed = (double)(g_get_monotonic_time() - watch->began_us) / 1e6;
     if (left == 0 || (left < BUILDS_WORTH_SAVING && elapsed < SECONDS_WORTH_SAVING))
         return TRUE;
     const double to_build = forecast_build_seconds(plan, builder->jobs, elapsed);
     gboolean all_built = TRUE;
     double run_seconds = 0;
-    for (guint i = 0; i < scout->entries->len; i++) {
-        Entry *entry = entry_of(scout, i);
-        const Workload *workload = scout->runners[i].workload;
+    for (guint i = 0; i < watch->entries->len; i++) {
+        Entry *entry = entry_of(watch, i);
+        const Workload *workload = watch->runners[i].workload;
         all_built &= entry->build->finished;
         if (entry->status == STATUS_PENDING && is_made(entry->build) &&
             entry->build->recipe->runs &&
             (workload->metrics ||
              (!workload->unchecked && !workload->check && !workload->expect))) {
             const double saved = fmax(to_build, elapsed);
-            if (!run_baseline(scout, i, fmax(saved, SECONDS_WORTH_SAVING), error))
+            if (!run_baseline(watch, i, fmax(saved, SECONDS_WORTH_SAVING), error))
                 return FALSE;
             if (entry->status == STATUS_WRONG_OUTPUT)
-                skip_builds_of_unsteady(scout);
+                skip_builds_of_unsteady(watch);
         }
         run_seconds += entry->status == STATUS_OK ? (double)entry->reading.wall_ns / 1e9 : NAN;
     }
-    if (all_built && !scout->has_forecast && count_unfinished(scout))
+    if (all_built && !watch->has_forecast && count_unfinished(watch))
         forecast_whole(plan, builder, to_build, run_seconds);
-    scout->has_forecast |= all_built;
+    watch->has_forecast |= all_built;
     return TRUE;
 }
 
 // Only once this command has finished a build, so that repeating it always gets further.
-static void keep_time_to_measure(Scout *scout)
+static void keep_time_to_measure(BuildWatch *watch)
 {
-    if (!(interrupt_seconds_left() < (1 - SHARE_FOR_BUILDS) * scout->limit_seconds) ||
-        isinf(scout->limit_seconds))
+    if (!(interrupt_seconds_left() < (1 - SHARE_FOR_BUILDS) * watch->limit_seconds) ||
+        isinf(watch->limit_seconds))
         return;
-    const Plan *plan = scout->plan;
+    const Plan *plan = watch->plan;
     gboolean got_further = FALSE, can_compare = FALSE;
-    for (guint i = 0; i < scout->entries->len; i++)
+    for (guint i = 0; i < watch->entries->len; i++)
         for (guint cell = 0; cell < plan->experiment->grid->cells->len; cell++) {
-            const Build *build = plan_builds(plan, i)[cell], *baseline = entry_of(scout, i)->build;
+            const Build *build = plan_builds(plan, i)[cell], *baseline = entry_of(watch, i)->build;
             got_further |= is_made(build) && !build->reused;
             can_compare |= is_made(build) && is_made(baseline) && build != baseline;
         }
     for (guint i = 0; got_further && can_compare && i < plan->builds->len; i++) {
         Build *build = plan->builds->pdata[i];
-        scout->unbuilt += !build->finished;
+        watch->unbuilt += !build->finished;
         if (!build->finished)
             build_fail(build, STATUS_SKIPPED, g_strdup("not built within the time limit"));
     }
 }
 
-static gboolean watch(void *scout, GError **error)
+static gboolean look(void *watch, GError **error)
 {
-    keep_time_to_measure(scout);
-    return try_baselines(scout, error);
+    keep_time_to_measure(watch);
+    return try_baselines(watch, error);
 }
 
-gboolean scout_build(Scout *scout, GError **error)
+gboolean build_watch_run(BuildWatch *watch, GError **error)
 {
     g_autoptr(GPtrArray) builds = g_ptr_array_new();
-    g_ptr_array_extend(builds, scout->plan->builds, NULL, NULL);
-    for (guint i = scout->entries->len; i-- > 0;) {
-        Build *baseline = scout->runners[i].builds[entry_of(scout, i)->cell];
+    g_ptr_array_extend(builds, watch->plan->builds, NULL, NULL);
+    for (guint i = watch->entries->len; i-- > 0;) {
+        Build *baseline = watch->runners[i].builds[entry_of(watch, i)->cell];
         g_ptr_array_remove(builds, baseline);
         g_ptr_array_insert(builds, 0, baseline);
     }
-    Builder builder = *scout->runners->builder;
-    builder.watch = watch;
-    builder.watch_data = scout;
+    Builder builder = *watch->runners->builder;
+    builder.watch = look;
+    builder.watch_data = watch;
     return builder_run(&builder, builds, "building", error);
 }
 
-gboolean scout_put_failures(Scout *scout, GError **error)
+gboolean build_watch_put_failures(BuildWatch *watch, GError **error)
 {
-    for (guint i = 0; i < scout->entries->len; i++) {
-        Runner runner = scout->runners[i];
-        if (entry_of(scout, i)->status == STATUS_WRONG_OUTPUT &&
-            !runner_put_status(&runner, entry_of(scout, i), error))
+    for (guint i = 0; i < watch->entries->len; i++) {
+        Runner runner = watch->runners[i];
+        if (entry_of(watch, i)->status == STATUS_WRONG_OUTPUT &&
+            !runner_put_status(&runner, entry_of(watch, i), error))
             return FALSE;
     }
     return TRUE;
 }
 
-guint scout_count_unbuilt(const Scout *scout)
+guint build_watch_count_unbuilt(const BuildWatch *watch)
 {
-    return scout->unbuilt;
+    return watch->unbuilt;
 }

@@ -5,16 +5,16 @@
 #include "runners/campaign/plan.h"
 #include "runners/measure/runner.h"
 
-typedef struct Scout Scout;
+typedef struct BuildWatch BuildWatch;
 
 // Borrows both. `runners` has one for each workload.
-Scout *scout_new(const Plan *plan, const Runner *runners);
-void scout_free(Scout *scout);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scout, scout_free)
+BuildWatch *build_watch_new(const Plan *plan, const Runner *runners);
+void build_watch_free(BuildWatch *watch);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(BuildWatch, build_watch_free)
 
 // Carries out the plan's builds, the baselines first. One that is given up is skipped.
-gboolean scout_build(Scout *scout, GError **error);
+gboolean build_watch_run(BuildWatch *watch, GError **error);
 // Once the run is open: fails each baseline whose output was seen to change.
-gboolean scout_put_failures(Scout *scout, GError **error);
+gboolean build_watch_put_failures(BuildWatch *watch, GError **error);
 // The builds that were given up for lack of time.
-guint scout_count_unbuilt(const Scout *scout);
+guint build_watch_count_unbuilt(const BuildWatch *watch);
