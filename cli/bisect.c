@@ -1,6 +1,5 @@
 #include "cli/commands.h"
-#include "cli/outputs.h"
-#include "cli/searching.h"
+#include "cli/subject.h"
 #include "cli/terminal.h"
 #include "matrix/error.h"
 #include "matrix/words.h"
@@ -10,12 +9,12 @@
 enum { KEPT_GIGABYTES = 10 };
 
 typedef struct {
-    char *budget;
+    const char *budget, *disk;
     char **candidates;
-    char *repo, *good, *bad, *build, *compiler, *disk;
+    RepositorySpec repo;
 
     SearchKind kind;
-    double budget_seconds, gigabytes;
+    double budget_seconds;
     char **compilers;
     Repository *repository;
 } Bisection;
@@ -23,12 +22,7 @@ typedef struct {
 static void bisection_clear(Bisection *bisection)
 {
     g_clear_pointer(&bisection->repository, repository_free);
-    g_strfreev(bisection->candidates);
     g_strfreev(bisection->compilers);
-    char *const texts[] = {bisection->budget, bisection->repo,     bisection->good, bisection->bad,
-                           bisection->build,  bisection->compiler, bisection->disk};
-    for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
-        g_free(texts[i]);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Bisection, bisection_clear)
 
@@ -56,29 +50,28 @@ static gboolean read_compilers(Bisection *bisection, char **typed, GError **erro
                "give two or more compilers after --, oldest first, or a repository with --repo");
 }
 
-static gboolean read_repository(Bisection *bisection, GError **error)
+static void read_repository(Bisection *bisection)
 {
+    RepositorySpec *repo = &bisection->repo;
     bisection->kind = SEARCH_COMMITS;
-    if (!bisection->repo || !bisection->good || !bisection->bad ||
-        !bisection->build != !bisection->compiler)
-        return fail_input(error, "a repository takes all of --repo, --good and --bad, and either "
-                                 "both of --build and --compiler or, for GCC and LLVM, neither");
-    char *end = NULL;
-    bisection->gigabytes = bisection->disk ? g_ascii_strtod(bisection->disk, &end) : KEPT_GIGABYTES;
-    return (bisection->gigabytes > 0 && (!end || !*end)) ||
-           fail_input(error, "--disk must be a positive number of gigabytes");
+    if (!repo->path || !repo->good || !repo->bad || !repo->build != !repo->compiler)
+        options_refuse("a repository takes all of --repo, --good and --bad, and either "
+                       "both of --build and --compiler or, for GCC and LLVM, neither");
+    char *end = "";
+    repo->most_bytes =
+        1e9 * (bisection->disk ? g_ascii_strtod(bisection->disk, &end) : KEPT_GIGABYTES);
+    if (!(repo->most_bytes > 0) || *end)
+        options_refuse("--disk must be a positive number of gigabytes");
 }
 
 static gboolean open_repository(Bisection *bisection, const Analysis *analysis, const char *folder,
                                 GError **error)
 {
-    const RepositorySpec spec = {bisection->repo,  bisection->good,     bisection->bad,
-                                 bisection->build, bisection->compiler, bisection->gigabytes * 1e9};
     const Recipe *recipe = &analysis->workload->cells[analysis->subject->pair.cell].recipe;
     if (!recipe->compiler || !analysis->workload->definition.name)
         return fail_input(error, "the programs were built elsewhere");
     bisection->repository =
-        repository_open(&spec, recipe, &analysis->workload->definition, folder, error);
+        repository_open(&bisection->repo, recipe, &analysis->workload->definition, folder, error);
     return bisection->repository != NULL;
 }
 
@@ -87,8 +80,6 @@ static gboolean read_request(Bisection *bisection, char **operands, GError **err
     g_auto(GStrv) kinds = NULL;
     for (const SearchKindRow *row = search_kinds; row < search_kinds + SEARCH_KIND_COUNT; row++)
         words_add(&kinds, row->aim ? row->name : NULL, NULL);
-    if (!operands[0] || !operands[1])
-        return fail_input(error, "give a kind and a results folder; see 'optmatrix bisect --help'");
     g_autofree char *advice = word_suggest(operands[0], WORDS(kinds));
     if (!g_strv_contains(WORDS(kinds), operands[0]))
         return fail_input(error, "unknown kind '%s'; %s", operands[0], advice);
@@ -110,18 +101,20 @@ static gboolean read_request(Bisection *bisection, char **operands, GError **err
     }
 
     char **list = operands + 2 + (g_strcmp0(operands[2], "--") == 0);
-    const gboolean names_repository = bisection->repo || bisection->good || bisection->bad ||
-                                      bisection->build || bisection->compiler || bisection->disk;
+    const RepositorySpec *repo = &bisection->repo;
+    const gboolean names_repository =
+        repo->path || repo->good || repo->bad || repo->build || repo->compiler || bisection->disk;
     if (bisection->kind != SEARCH_COMPILERS)
         return (!*list && !names_repository) ||
                fail_input(error, "only 'bisect versions' takes compilers or a repository");
     if (names_repository && *list)
         return fail_input(error, "give a list of compilers or a repository, not both");
-    return names_repository ? read_repository(bisection, error)
-                            : read_compilers(bisection, list, error);
+    if (names_repository)
+        read_repository(bisection);
+    return names_repository || read_compilers(bisection, list, error);
 }
 
-static void print_answer(const Analysis *analysis, int number)
+static void print_answer(const Analysis *analysis, const SearchRecord *search)
 {
     g_autoptr(Document) document = document_new();
     const Page page = {document, analysis, 2, TRUE};
@@ -129,7 +122,6 @@ static void print_answer(const Analysis *analysis, int number)
     document_say(document, "In the stored run, %s is %s%s against %s.",
                  say_cell(&page, subject->pair.cell), say_ratio(document, subject->judgement.ratio),
                  say_metric(&page), say_cell(&page, subject->pair.base));
-    const SearchRecord *search = &g_array_index(analysis->workload->searches, SearchRecord, number);
     search_add(&page, search);
     if (search->state == SEARCH_UNFINISHED)
         document_paragraph(document, "Its steps are kept: repeat the command to go on.");
@@ -150,58 +142,54 @@ ExitCode command_bisect(char **arguments, GError **error)
 {
     g_auto(Subject) subject = {0};
     g_auto(Bisection) own = {0};
-    const GOptionEntry entries[] = {
-        {"budget", 0, 0, G_OPTION_ARG_FILENAME, &own.budget,
-         "Stop after this long; the same command goes on", "SECONDS"},
-        {"candidate", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &own.candidates,
-         "cure: try this too; may be repeated", "FLAGS"},
-        {"repo", 0, 0, G_OPTION_ARG_FILENAME, &own.repo, "versions: a compiler's git repository",
-         "DIR"},
-        {"good", 0, 0, G_OPTION_ARG_FILENAME, &own.good, "A commit without the regression",
-         "COMMIT"},
-        {"bad", 0, 0, G_OPTION_ARG_FILENAME, &own.bad, "A later one with it", "COMMIT"},
-        {"build", 0, 0, G_OPTION_ARG_FILENAME, &own.build,
-         "Builds a checkout that is neither GCC nor LLVM", "COMMAND"},
-        {"compiler", 0, 0, G_OPTION_ARG_FILENAME, &own.compiler,
-         "What that makes, within the checkout", "PATH"},
-        {"disk", 0, 0, G_OPTION_ARG_FILENAME, &own.disk,
-         "Keep at most this much of built compilers (10)", "GB"},
+    const Option entries[] = {
+        {"budget", "SECONDS", "Stop after this long; the same command goes on",
+         .text = &own.budget},
+        {"candidate", "FLAGS", "cure: try this too; may be repeated", .list = &own.candidates},
+        {"repo", "DIR", "versions: a compiler's git repository", .text = &own.repo.path},
+        {"good", "COMMIT", "A commit without the regression", .text = &own.repo.good},
+        {"bad", "COMMIT", "A later one with it", .text = &own.repo.bad},
+        {"build", "COMMAND", "Builds a checkout that is neither GCC nor LLVM",
+         .text = &own.repo.build},
+        {"compiler", "PATH", "What that makes, within the checkout", .text = &own.repo.compiler},
+        {"disk", "GB", "Keep at most this much of built compilers (10)", .text = &own.disk},
         {0},
     };
     g_autofree char *summary = describe_kinds();
-    const Usage usage = {"KIND DIR [-- COMPILER...]", summary,
-                         "Examples:\n"
+    const Usage usage = {"KIND DIR [-- COMPILER...]",
+                         summary,
                          "  optmatrix bisect cure optmatrix-out/mcf --candidate=-fno-ivopts\n"
                          "  optmatrix bisect versions optmatrix-out/mcf -- gcc-10 gcc-11 gcc-12\n"
                          "  optmatrix bisect versions optmatrix-out/mcf --repo ~/gcc \\\n"
                          "      --good releases/gcc-11.3.0 --bad releases/gcc-12.2.0\n",
-                         entries, NULL};
-    g_auto(GStrv) operands = subject_parse(&subject, &usage, arguments, error);
-    if (!operands || !read_request(&own, operands, error) ||
-        !subject_open(&subject, operands[1], STORE_WRITE, error) ||
-        (own.repo && !open_repository(&own, subject.analysis, operands[1], error)))
-        return EXIT_BAD_INPUT;
+                         entries,
+                         "a kind and a results folder",
+                         .least = 2,
+                         .most = G_MAXUINT};
+    char **operands = subject_parse(&subject, &usage, arguments);
+    subject.folder = operands[1];
+    if (!read_request(&own, operands, error) || !subject_load(&subject, STORE_WRITE, error) ||
+        !subject_pick(&subject, error) ||
+        (own.repo.path && !open_repository(&own, subject.analysis, subject.folder, error)))
+        return EXIT_ERROR;
     const guint cell = subject.analysis->subject->pair.cell;
     if (own.kind == SEARCH_PROFILE &&
         (!analysis_outcome(subject.analysis, cell)->trained ||
          subject.analysis->workload->cells[cell].recipe.pgo == PGO_CS) &&
         !fail_input(error, "%s has no profile that optmatrix trained by plain PGO",
                     analysis_cell_id(subject.analysis, cell)))
-        return EXIT_BAD_INPUT;
-    if (!subject_check_revisions(&subject, search_kinds[own.kind].of_revisions, error) ||
-        (!search_kinds[own.kind].sees_settings && !subject_check_same_env(&subject, error)))
-        return EXIT_BAD_INPUT;
+        return EXIT_ERROR;
+    if (!subject_check(&subject, own.kind, error))
+        return EXIT_ERROR;
     const SearchRequest request = {.kind = own.kind,
                                    .budget_seconds = own.budget_seconds,
                                    .candidates = WORDS(own.candidates),
                                    .compilers = WORDS(own.compilers),
                                    .repository = own.repository};
-    const int number = searching_run(&request, &subject, operands[1], error);
-    const Results *results = store_results(subject.store);
-    if (number == NO_INDEX) {
-        outputs_write_reports(operands[1], results, NULL); // a cell may have failed meanwhile
-        return EXIT_CANNOT_GO_ON;
-    }
-    print_answer(subject.analysis, number);
-    return outputs_write_reports(operands[1], results, error) ? EXIT_DONE : EXIT_CANNOT_GO_ON;
+    const SearchRecord *search = subject_search(&subject, &request, error);
+    if (search)
+        print_answer(subject.analysis, search);
+    // Even without an answer, since a cell may have failed meanwhile.
+    return subject_write_reports(&subject, search ? error : NULL) && search ? EXIT_DONE
+                                                                            : EXIT_ERROR;
 }

@@ -16,6 +16,7 @@
 #include "runners/reduce/reducers.h"
 #include "runners/reproducer/archive.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -58,10 +59,22 @@ static Outbox *open_with_reduction(const Analysis *analysis, const char *results
                : NULL;
 }
 
-gboolean bug_write_reduction(const Analysis *analysis, const char *results_folder, GError **error)
+gboolean bug_reduce(Subject *subject, double seconds, GError **error)
 {
-    g_autoptr(Outbox) outbox = open_with_reduction(analysis, results_folder, error);
-    return outbox != NULL;
+    const SearchRecord *earlier =
+        searches_reduction(subject->analysis->workload, &subject->analysis->subject->pair);
+    if (!earlier || earlier->state != SEARCH_FOUND) {
+        const double left = interrupt_seconds_left();
+        const gint64 began_us = g_get_monotonic_time();
+        interrupt_after(fmin(seconds, left));
+        subject_search(subject, &(SearchRequest){.kind = SEARCH_REDUCE}, error);
+        interrupt_after(left - (double)(g_get_monotonic_time() - began_us) / G_USEC_PER_SEC);
+    }
+    if (g_error_matches(*error, OPTMATRIX_ERROR, ERROR_OUT_OF_TIME))
+        g_clear_error(error);
+    g_autoptr(Outbox) outbox =
+        open_with_reduction(subject->analysis, subject->folder, *error ? NULL : error);
+    return !*error;
 }
 
 // Gives the issue its reduced case as the folder has it, which the user may have edited.
@@ -161,14 +174,13 @@ ExitCode command_bug(char **arguments, GError **error)
         "leads: texts for GitHub and Bugzilla, and one archive to attach, with listings,\n"
         "sources and reproduce.sh. Files that you have edited are kept. Other folders hold\n"
         "the same experiment from other machines.",
-        "Examples:\n"
         "  optmatrix bug optmatrix-out/mcf\n"
         "  optmatrix bug optmatrix-out/mcf --pair lto=on,pgo=off lto=on,pgo=on\n",
-        NULL, NULL};
-    g_auto(GStrv) folders = subject_parse(&subject, &usage, arguments, error);
-    if (!folders ||
-        (!folders[0] && !fail_input(error, "give a results folder; see 'optmatrix bug --help'")))
-        return EXIT_BAD_INPUT;
+        .wanted = "a results folder",
+        .least = 1,
+        .most = G_MAXUINT};
+    char **folders = subject_parse(&subject, &usage, arguments);
+    subject.folder = folders[0];
     g_autoptr(GPtrArray) stores = g_ptr_array_new_with_free_func((GDestroyNotify)store_close);
     g_autoptr(GPtrArray) others = g_ptr_array_new();
     for (char **folder = folders + 1; *folder; folder++) {
@@ -176,16 +188,17 @@ ExitCode command_bug(char **arguments, GError **error)
         if (store)
             g_ptr_array_add(stores, store);
         if (!store || !store_load_latest(store, error))
-            return EXIT_BAD_INPUT;
+            return EXIT_ERROR;
         g_ptr_array_add(others, (gpointer)store_results(store));
     }
-    if (!subject_open(&subject, folders[0], STORE_READ, error))
-        return EXIT_BAD_INPUT;
+    if (!subject_load(&subject, STORE_READ, error) || !subject_pick(&subject, error))
+        return EXIT_ERROR;
 
     g_autoptr(Document) advice = document_new();
     g_autofree char *title = bug_write(subject.analysis, others, folders[0], advice, error);
     if (!title)
-        return EXIT_CANNOT_GO_ON;
+        return EXIT_ERROR;
+    terminal_end_progress();
     printf("%s\n\n", title);
     terminal_print_document(advice);
     return EXIT_DONE;

@@ -283,13 +283,12 @@ static void take_variables(Bundle *bundle, Build *const *builds)
 gboolean bundle_gather(Bundle *bundle, const char *results_folder, GError **error)
 {
     const Analysis *analysis = bundle->issue.analysis;
-    Progress *progress = terminal_progress_new();
+    const Progress *progress = terminal_progress();
     g_autoptr(Rebuild) rebuild =
         rebuild_pair(analysis->results, analysis->index, analysis->subject->pair, results_folder,
                      progress, &bundle->no_reproducer);
     const gboolean is_built =
         rebuild && needed_variables_keep(rebuild->plan, progress, &bundle->no_reproducer);
-    terminal_progress_free(progress);
     Build *const *builds = is_built ? plan_builds(rebuild->plan, 0) : NULL;
     if (builds) {
         take_variables(bundle, builds);

@@ -1,5 +1,4 @@
-// The commands. Each gets the arguments from its own name on, and returns the exit code. When it
-// sets `error`, main prints that and picks the code.
+// The commands. Each gets the arguments from its own name on, and returns the exit code.
 #pragma once
 
 #include <glib.h>
@@ -11,6 +10,7 @@ typedef enum {
     EXIT_CELL_FAILED = 3,
     EXIT_CANNOT_GO_ON = 4,
     EXIT_SIGNAL_BASE = 128,
+    EXIT_ERROR = EXIT_CANNOT_GO_ON, // with `error` set, from which main picks the code
 } ExitCode;
 
 ExitCode command_run(char **arguments, GError **error);
@@ -29,3 +29,6 @@ ExitCode command_with_server(char **arguments, GError **error);
 ExitCode command_sample_profile(char **arguments, GError **error);
 ExitCode command_export(char **arguments, GError **error);
 ExitCode command_doctor(char **arguments, GError **error);
+
+// How --why ends a run. The folder must not be locked. Running out of time is no failure.
+gboolean why_follow_run(const char *folder, GError **error);

@@ -12,26 +12,17 @@ typedef struct {
     char **typed[MOST_KEYS]; // for each of workload_keys
 } CompareOptions;
 
-static void compare_options_clear(CompareOptions *options)
-{
-    for (gsize i = 0; i < MOST_KEYS; i++)
-        g_strfreev(options->typed[i]);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CompareOptions, compare_options_clear)
-
 static GArray *list_options(CompareOptions *options)
 {
-    GArray *entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
-    const GOptionEntry switches[] = {
-        {"prebuilt", 0, 0, G_OPTION_ARG_NONE, &options->prebuilt,
-         "The operands are programs built elsewhere", NULL},
-        {"no-check", 0, 0, G_OPTION_ARG_NONE, &options->no_check, "Accept any output", NULL},
+    GArray *entries = g_array_new(TRUE, TRUE, sizeof(Option));
+    const Option switches[] = {
+        {"prebuilt", NULL, "The operands are programs built elsewhere", .flag = &options->prebuilt},
+        {"no-check", NULL, "Accept any output", .flag = &options->no_check},
     };
     for (const WorkloadKey *key = workload_keys; key->name; key++) {
         g_assert(key - workload_keys < MOST_KEYS);
-        char ***typed = &options->typed[key - workload_keys];
-        const GOptionEntry entry = {key->name, 0,         0,         G_OPTION_ARG_FILENAME_ARRAY,
-                                    typed,     key->help, key->value};
+        const Option entry = {key->name, key->value, key->help,
+                              .list = &options->typed[key - workload_keys]};
         if (key->help)
             g_array_append_val(entries, entry);
     }
@@ -69,17 +60,12 @@ static Experiment *make_experiment(const CompareOptions *options, char **before,
     if (options->prebuilt)
         words_extend(&variants, WORDS(after));
     if (!options->prebuilt && !*after && !has_option(options, "build") &&
-        !has_option(options, "exe")) {
-        fail_input(
-            error,
+        !has_option(options, "exe"))
+        options_refuse(
             "name the sources after --, as in: optmatrix compare 'gcc -O2' 'gcc -O3' -- main.c");
-        return NULL;
-    }
-    if (g_strv_length(variants) < 2) {
-        fail_input(error, "give at least two %s to compare",
-                   options->prebuilt ? "programs" : "variants");
-        return NULL;
-    }
+    if (g_strv_length(variants) < 2)
+        options_refuse("give at least two %s to compare",
+                       options->prebuilt ? "programs" : "variants");
     g_autoptr(Experiment) experiment =
         experiment_from_variants(WORDS(variants), options->prebuilt ? NULL : WORDS(after), error);
     return experiment && complete_workload(experiment->workloads->pdata[0], options, error)
@@ -89,32 +75,25 @@ static Experiment *make_experiment(const CompareOptions *options, char **before,
 
 ExitCode command_compare(char **arguments, GError **error)
 {
-    g_auto(RunOptions) shared = {0};
-    g_auto(CompareOptions) own = {0};
+    RunOptions shared = {0};
+    CompareOptions own = {0};
+    char **sources = NULL;
     g_autoptr(GArray) entries = list_options(&own);
     const Usage usage = {
         "VARIANT... -- SOURCE...",
         "Compares compiler commands on the same sources. The first is the baseline.\n"
         "A bare -fprofile-use asks for the whole cycle: instrument, train and rebuild.",
-        "Examples:\n"
         "  optmatrix compare --run '{exe} 40' 'gcc-11 -O2' 'gcc-12 -O2' -- main.c\n"
         "  optmatrix compare --train '{exe} 300 200' --run '{exe} 2400 1600' \\\n"
         "      'gcc -O3 -flto' 'gcc -O3 -flto -fprofile-use' -- *.c\n"
         "  optmatrix compare --dir ../app --build make --exe app 'gcc -O2' 'clang -O2'\n"
         "  optmatrix compare --prebuilt --run '{exe} < input.txt' old/app new/app\n",
-        (const GOptionEntry *)(void *)entries->data, &shared};
-
-    guint dashes = 0;
-    while (arguments[dashes] && strcmp(arguments[dashes], "--") != 0)
-        dashes++;
-    g_autofree char **before = g_memdup2(arguments, (dashes + 1) * sizeof *arguments);
-    before[dashes] = NULL;
-    g_auto(GStrv) variants = options_parse(&usage, before, error);
-    g_autoptr(Experiment) experiment =
-        variants ? make_experiment(&own, variants, arguments + dashes + (arguments[dashes] != NULL),
-                                   error)
-                 : NULL;
+        &g_array_index(entries, Option, 0),
+        .most = G_MAXUINT,
+        .after_dashes = &sources};
+    char **variants = run_options_parse(&shared, &usage, arguments);
+    g_autoptr(Experiment) experiment = make_experiment(&own, variants, sources, error);
     if (!experiment || !run_options_apply(&shared, experiment, error))
-        return EXIT_BAD_INPUT;
-    return conduct_experiment(experiment, &shared, arguments, error);
+        return EXIT_ERROR;
+    return conduct_experiment(experiment, &shared, error);
 }

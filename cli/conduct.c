@@ -2,7 +2,6 @@
 
 #include "cli/outputs.h"
 #include "cli/terminal.h"
-#include "cli/why.h"
 #include "matrix/error.h"
 #include "matrix/words.h"
 #include "reports/pages/pages.h"
@@ -14,6 +13,84 @@
 #include <math.h>
 #include <stdio.h>
 #include <unistd.h>
+
+static const Option measure_options[MEASURE_OPTION_COUNT] = {
+    {.value = "M", "time (default), compile-time, or an event"},
+    {.value = "PERCENT", "A smaller difference does not matter (1)"},
+    {.value = "M", "auto (default), lockstep or solo"},
+    {.value = "N", "Exactly N rounds (default: until settled)"},
+    {.value = "SECONDS", "Time to measure each workload for, at most"},
+    {.value = "SECONDS", "Limit for one run (600)"},
+    {.value = "LIST", "CPUs to run on (default: one quiet core)"},
+    {.value = "LIST", "Events to count, such as cycles:u,branches:u"},
+    {.value = "auto|off", "Check small changes for alignment luck (auto)"},
+};
+
+char **run_options_parse(RunOptions *options, const Usage *usage, char **arguments)
+{
+    enum { MOST_AT_ONCE = 4096 };
+    const char *jobs = NULL;
+    char **fail_on = NULL;
+    const Option own[] = {
+        {"out", "DIR", "Results folder (optmatrix-out/NAME)", .text = &options->out, .letter = 'o'},
+        {"jobs", "N", "Build steps at once (one for each CPU)", .text = &jobs, .letter = 'j'},
+        {"fail-on", "LIST", "Exit with 1 on any of regression,slower,inconclusive",
+         .list = &fail_on},
+        {"fail-on-regression", NULL, "Exit with 1 when there is a regression",
+         .flag = &options->gate.fails_on[GATE_REGRESSION]},
+        {"why", NULL, "Go on to 'why' when there is a regression", .flag = &options->why},
+        {"more", NULL, "Add rounds to the folder's finished run", .flag = &options->more},
+        {"time-limit", "SECONDS", "For the whole command, builds included",
+         .text = &options->time_limit},
+    };
+    g_autoptr(GArray) shared = g_array_new(TRUE, TRUE, sizeof(Option));
+    g_array_append_vals(shared, own, G_N_ELEMENTS(own));
+    for (gsize i = 0; i < MEASURE_OPTION_COUNT; i++) {
+        Option option = measure_options[i];
+        option.name = measure_keys[i];
+        option.text = &options->measure[i];
+        g_array_append_val(shared, option);
+    }
+    options->arguments = arguments;
+    char **operands = options_parse(usage, &g_array_index(shared, Option, 0), arguments);
+
+    guint64 count = 0;
+    if (jobs && !g_ascii_string_to_unsigned(jobs, 10, 1, MOST_AT_ONCE, &count, NULL))
+        options_refuse("--jobs must be a whole number from 1 to %d, not '%s'", MOST_AT_ONCE, jobs);
+    options->jobs = (guint)count;
+    if (options->out && !*options->out)
+        options_refuse("--out is empty");
+    g_autoptr(GError) error = NULL;
+    for (; fail_on && *fail_on; fail_on++)
+        if (!gate_add(&options->gate, *fail_on, &error))
+            options_refuse("--fail-on: %s", error->message);
+    options_start_time_limit(options->time_limit);
+    return operands;
+}
+
+gboolean run_options_apply(RunOptions *options, Experiment *experiment, GError **error)
+{
+    g_autofree char *usual = g_build_filename("optmatrix-out", experiment->name, NULL);
+    if (!options->out)
+        options->out = g_intern_string(usual);
+    experiment->measure.insists = options->gate.fails_on[GATE_INCONCLUSIVE];
+    for (gsize i = 0; i < MEASURE_OPTION_COUNT; i++) {
+        g_autofree char *origin = g_strconcat("--", measure_keys[i], NULL);
+        if (options->measure[i] &&
+            !measure_set(&experiment->measure, measure_keys[i], options->measure[i], origin, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+Experiment *run_options_read_file(RunOptions *options, const char *path, char **only,
+                                  GError **error)
+{
+    g_autoptr(Experiment) experiment = experiment_read(path, WORDS(only), error);
+    return experiment && run_options_apply(options, experiment, error)
+               ? g_steal_pointer(&experiment)
+               : NULL;
+}
 
 // A job's log must show why it failed, even where the findings are about something else.
 static gboolean add_gate_failures(Document *document, const GPtrArray *analyses, const Gate *gate)
@@ -40,13 +117,11 @@ static gboolean add_gate_failures(Document *document, const GPtrArray *analyses,
     return failed;
 }
 
-static ExitCode summarise(const char *folder, const GPtrArray *analyses, const RunOptions *options)
+static ExitCode summarise(const GPtrArray *analyses, const RunOptions *options)
 {
     g_autoptr(Document) document = report_document(analyses, TRUE);
-    Gate gate;
-    run_options_gate(options, &gate, NULL); // a bad list was refused before the run
-    const gboolean gate_failed = add_gate_failures(document, analyses, &gate);
-    g_autofree char *path = g_build_filename(folder, "report.md", NULL);
+    const gboolean gate_failed = add_gate_failures(document, analyses, &options->gate);
+    g_autofree char *path = g_build_filename(options->out, "report.md", NULL);
     g_autofree char *shown = g_utf8_make_valid(path, -1);
     document_say(document, "`Report: %s`", shown);
     terminal_print_document(document);
@@ -74,73 +149,42 @@ static gboolean has_judged_all(const GPtrArray *analyses)
     return TRUE;
 }
 
-// The time limit is the user's own wish, and so no error, unless it left a cell unjudged.
-static ExitCode conclude_out_of_time(const char *folder, const Results *results,
-                                     const RunOptions *options, GError **error)
+// `error` is what ended the measuring, if anything did. The time limit is the user's own wish, and
+// so no error, unless it left a cell unjudged.
+static ExitCode conclude(const Results *results, const RunOptions *options, GError **error)
 {
-    g_autoptr(GPtrArray) analyses = results ? analyses_new(results) : g_ptr_array_new();
-    if (analyses->len && !outputs_write_analyses(folder, analyses, error))
-        return EXIT_CANNOT_GO_ON;
-    const ExitCode exit_code = analyses->len ? summarise(folder, analyses, options) : EXIT_DONE;
-    (void)fflush(stdout);
-    terminal_print_line(analyses->len ? "optmatrix: the time limit ran out, so this is what there "
-                                        "is so far; repeat the command to resume in "
-                                      : "optmatrix: the time limit ran out before anything was "
-                                        "measured; repeat the command to resume with the builds "
-                                        "that are finished in ",
-                        folder);
-    return exit_code != EXIT_DONE || (analyses->len && has_judged_all(analyses))
-               ? exit_code
-               : EXIT_CANNOT_GO_ON;
-}
-
-static ExitCode conclude(const char *folder, const Results *results, gboolean went_through,
-                         const RunOptions *options, GError **error)
-{
-    if (g_error_matches(*error, OPTMATRIX_ERROR, ERROR_OUT_OF_TIME)) {
+    const gboolean out_of_time = g_error_matches(*error, OPTMATRIX_ERROR, ERROR_OUT_OF_TIME);
+    if (out_of_time)
         g_clear_error(error);
-        return conclude_out_of_time(folder, results, options, error);
-    }
-    if (!results || results->workloads->len == 0)
+    if (!results || results->workloads->len == 0) {
+        if (out_of_time)
+            terminal_print_line(
+                "optmatrix: the time limit ran out before anything was measured; "
+                "repeat the command to resume with the builds that are finished in ",
+                options->out);
         return EXIT_CANNOT_GO_ON;
+    }
     // Even a stopped run gets its reports, so that an earlier run's are not mistaken for them.
     g_autoptr(GPtrArray) analyses = analyses_new(results);
-    if (!went_through) {
-        outputs_write_analyses(folder, analyses, NULL);
+    if (*error) {
+        outputs_write_analyses(options->out, analyses, NULL);
         // Repeating a mistake would get no further.
         if (!g_error_matches(*error, OPTMATRIX_ERROR, ERROR_INPUT))
             terminal_print_line(
-                "optmatrix: what was measured is kept; repeat the command to resume in ", folder);
-        return EXIT_CANNOT_GO_ON;
+                "optmatrix: what was measured is kept; repeat the command to resume in ",
+                options->out);
+        return EXIT_ERROR;
     }
-    return outputs_write_analyses(folder, analyses, error) ? summarise(folder, analyses, options)
-                                                           : EXIT_CANNOT_GO_ON;
-}
-
-static ExitCode conduct_in(const char *folder, const Plan *plan, const RunOptions *options,
-                           const char *invocation, GError **error)
-{
-    g_autoptr(Store) store = store_open(folder, STORE_WRITE, error);
-    if (!store)
-        return EXIT_CANNOT_GO_ON;
-    if (options->more && !store_load_latest(store, NULL)) {
-        fail_input(error, "--more has no run to add to in %s; leave it out to start one", folder);
-        return EXIT_BAD_INPUT;
-    }
-    interrupt_catch_signals();
-    Progress *progress = terminal_progress_new();
-    const guint jobs = options->jobs ? (guint)strtoul(options->jobs, NULL, 10) : 0;
-    const gboolean finished = campaign_run(&(Campaign){.plan = plan,
-                                                       .store = store,
-                                                       .progress = progress,
-                                                       .jobs = jobs,
-                                                       .invocation = invocation,
-                                                       .more = options->more},
-                                           error);
-    terminal_progress_free(progress);
-    if (options->more && g_error_matches(*error, OPTMATRIX_ERROR, ERROR_INPUT))
-        return EXIT_BAD_INPUT;
-    return conclude(folder, store_results(store), finished, options, error);
+    if (!outputs_write_analyses(options->out, analyses, error))
+        return EXIT_ERROR;
+    const ExitCode exit_code = summarise(analyses, options);
+    if (!out_of_time)
+        return exit_code;
+    (void)fflush(stdout);
+    terminal_print_line("optmatrix: the time limit ran out, so this is what there is so far; "
+                        "repeat the command to resume in ",
+                        options->out);
+    return exit_code != EXIT_DONE || has_judged_all(analyses) ? exit_code : EXIT_CANNOT_GO_ON;
 }
 
 static char *describe_invocation(char **arguments)
@@ -150,29 +194,6 @@ static char *describe_invocation(char **arguments)
     g_autofree char *quoted = word_quote(here);
     // The arguments may be relative paths, and the report is read elsewhere.
     return g_strconcat("cd ", quoted, " && optmatrix ", typed, NULL);
-}
-
-// The exit code stays the run's.
-static ExitCode go_on_to_why(const char *folder, const RunOptions *options, ExitCode exit_code,
-                             GError **error)
-{
-    if (!options->why || *error || exit_code == EXIT_CANNOT_GO_ON || interrupt_seconds_left() <= 0)
-        return exit_code;
-    return why_follow_run(folder, error) ? exit_code : EXIT_CANNOT_GO_ON;
-}
-
-ExitCode conduct_experiment(const Experiment *experiment, const RunOptions *options,
-                            char **arguments, GError **error)
-{
-    g_autofree char *folder = run_options_folder(options, experiment);
-    g_autoptr(Plan) plan = plan_new(experiment, folder, error);
-    const int lock = plan ? campaign_claim_folder(folder, error) : -1;
-    if (lock < 0)
-        return EXIT_BAD_INPUT;
-    g_autofree char *invocation = describe_invocation(arguments);
-    const ExitCode exit_code = conduct_in(folder, plan, options, invocation, error);
-    close(lock);
-    return go_on_to_why(folder, options, exit_code, error);
 }
 
 static gboolean check_nothing_lost(const Results *results, GError **error)
@@ -190,44 +211,57 @@ static gboolean check_nothing_lost(const Results *results, GError **error)
     return names->len == 0;
 }
 
-static ExitCode conduct_slurm_run(SlurmRun slurm, const RunOptions *options, GError **error)
+// With a `plan` it measures here, and without one through Slurm.
+static ExitCode measure(const Experiment *experiment, const Plan *plan, char **sbatch_options,
+                        const RunOptions *options, GError **error)
 {
-    g_autoptr(Store) store = store_open(slurm.folder, STORE_WRITE, error);
+    g_autoptr(Store) store = store_open(options->out, STORE_WRITE, error);
     if (!store)
-        return EXIT_CANNOT_GO_ON;
+        return EXIT_ERROR;
+    if (options->more && !store_load_latest(store, NULL)) {
+        fail_input(error, "--more has no run to add to in %s; leave it out to start one",
+                   options->out);
+        return EXIT_ERROR;
+    }
+    g_autofree char *invocation = describe_invocation(options->arguments);
     interrupt_catch_signals();
-    Progress *progress = terminal_progress_new();
-    slurm.store = store;
-    slurm.progress = progress;
-    const gboolean went_through = slurm_run(&slurm, error);
-    terminal_progress_free(progress);
-    if (g_error_matches(*error, OPTMATRIX_ERROR, ERROR_INPUT))
-        return EXIT_BAD_INPUT;
+    if (plan)
+        campaign_run(&(Campaign){.plan = plan,
+                                 .store = store,
+                                 .progress = terminal_progress(),
+                                 .jobs = options->jobs,
+                                 .invocation = invocation,
+                                 .more = options->more},
+                     error);
+    else
+        slurm_run(&(SlurmRun){.experiment = experiment,
+                              .folder = options->out,
+                              .store = store,
+                              .progress = terminal_progress(),
+                              .sbatch_options = WORDS(sbatch_options),
+                              .arguments = WORDS(options->arguments + 1),
+                              .invocation = invocation},
+                  error);
+    // Either refuses before it has changed anything.
+    if ((options->more || !plan) && g_error_matches(*error, OPTMATRIX_ERROR, ERROR_INPUT))
+        return EXIT_ERROR;
     const Results *results = store_results(store);
-    const ExitCode exit_code = conclude(slurm.folder, results, went_through, options, error);
-    return *error || !check_nothing_lost(results, error) ? EXIT_CANNOT_GO_ON : exit_code;
+    const ExitCode exit_code = conclude(results, options, error);
+    return *error || (results && !check_nothing_lost(results, error)) ? EXIT_ERROR : exit_code;
 }
 
-ExitCode conduct_on_slurm(const Experiment *experiment, const RunOptions *options,
-                          const char *sbatch_options, char **arguments, GError **error)
+ExitCode conduct_experiment(const Experiment *experiment, const RunOptions *options, GError **error)
 {
-    g_autofree char *folder = run_options_folder(options, experiment);
-    if (options->more) {
-        fail_input(error,
-                   "--more cannot be used with --slurm, whose next job may get another node");
-        return EXIT_BAD_INPUT;
-    }
-    g_auto(GStrv) words = slurm_read_options(sbatch_options, error);
-    const int lock = words ? campaign_claim_folder(folder, error) : -1;
+    g_auto(GStrv) sbatch_options =
+        options->slurm ? slurm_read_options(options->slurm, error) : NULL;
+    g_autoptr(Plan) plan = options->slurm ? NULL : plan_new(experiment, options->out, error);
+    const int lock = *error ? -1 : campaign_claim_folder(options->out, error);
     if (lock < 0)
-        return EXIT_BAD_INPUT;
-    g_autofree char *invocation = describe_invocation(arguments);
-    const SlurmRun slurm = {.experiment = experiment,
-                            .folder = folder,
-                            .sbatch_options = WORDS(words),
-                            .arguments = WORDS(arguments + 1),
-                            .invocation = invocation};
-    const ExitCode exit_code = conduct_slurm_run(slurm, options, error);
+        return EXIT_ERROR;
+    const ExitCode exit_code = measure(experiment, plan, sbatch_options, options, error);
     close(lock);
-    return go_on_to_why(folder, options, exit_code, error);
+    if (!options->why || exit_code == EXIT_CANNOT_GO_ON || interrupt_seconds_left() <= 0)
+        return exit_code;
+    // The exit code stays the run's.
+    return why_follow_run(options->out, error) ? exit_code : EXIT_ERROR;
 }

@@ -39,52 +39,36 @@ static Transcript *load(const char *path, GError **error)
     return NULL;
 }
 
-static void print_diff(const Diff *diff, const char *format)
-{
-    if (strcmp(format, "json") == 0) {
-        json_write_diff(stdout, diff);
-        return;
-    }
-    g_autoptr(Document) document = diff_document(diff);
-    terminal_print_as(document, format, NULL);
-}
-
-static gboolean check_usage(const char *format, char **files, GError **error)
-{
-    static const char *const formats[] = {"text", "md", "json", NULL};
-    if (!terminal_check_format(format, formats, error))
-        return FALSE;
-    return (files[0] && g_strv_length(files) <= 2) ||
-           fail_input(
-               error,
-               "give two files to compare, or one to summarise; see 'optmatrix diff --help'");
-}
-
 ExitCode command_diff(char **arguments, GError **error)
 {
-    g_autofree char *chosen = NULL;
-    const GOptionEntry entries[] = {
-        {"format", 'f', 0, G_OPTION_ARG_FILENAME, &chosen, "text (default), md or json", "F"},
+    static const char *const formats[] = {"text", "md", "json", NULL};
+    const char *format = NULL;
+    const Option entries[] = {
+        {"format", "F", "text (default), md or json", .text = &format, .choices = formats,
+         .letter = 'f'},
         {0},
     };
     const Usage usage = {
         "[OLD] NEW",
         "Compares saved output of perf report --stdio, perf stat, GCC's -ftime-report or\n"
         "LLVM's -stats, whole or as quoted in a mail. Given one file, summarises it.",
-        "Examples:\n"
         "  optmatrix diff old.report new.report\n"
         "  optmatrix diff mail.txt --format md\n",
-        entries, NULL};
-    g_auto(GStrv) files = options_parse(&usage, arguments, error);
-    const char *format = chosen ? chosen : "text";
-    if (!files || !check_usage(format, files, error))
-        return EXIT_BAD_INPUT;
-
+        entries,
+        "two files to compare, or one to summarise",
+        .least = 1,
+        .most = 2};
+    char **files = options_parse(&usage, NULL, arguments);
     g_autoptr(Transcript) first = load(files[0], error);
     g_autoptr(Transcript) second = first && files[1] ? load(files[1], error) : NULL;
     if (!first || (files[1] && !(second && transcripts_check_pair(first, second, error))))
-        return EXIT_BAD_INPUT;
+        return EXIT_ERROR;
     g_autoptr(Diff) diff = second ? diff_new(first, second) : diff_new(NULL, first);
-    print_diff(diff, format);
+    if (strcmp(format, "json") == 0) {
+        json_write_diff(stdout, diff);
+    } else {
+        g_autoptr(Document) document = diff_document(diff);
+        terminal_print_as(document, format, NULL);
+    }
     return EXIT_DONE;
 }

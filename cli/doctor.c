@@ -1,7 +1,6 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/terminal.h"
-#include "matrix/error.h"
 #include "runners/builds/checkup.h"
 #include "runners/machine/host.h"
 #include "runners/perf/events.h"
@@ -40,27 +39,22 @@ static void print_items(const GPtrArray *items)
 
 ExitCode command_doctor(char **arguments, GError **error)
 {
-    g_autofree char *cpus = NULL;
-    const GOptionEntry entries[] = {
-        {"cpus", 0, 0, G_OPTION_ARG_FILENAME, &cpus,
-         "CPUs to look at (the one that a run would choose)", "LIST"},
+    const char *cpus = NULL;
+    const Option entries[] = {
+        {"cpus", "LIST", "CPUs to look at (the one that a run would choose)", .text = &cpus},
         {0},
     };
     const Usage usage = {
         NULL, "Says what this machine can measure, what may spoil it, and commands that help.",
-        "Examples:\n"
         "  optmatrix doctor\n"
         "  optmatrix doctor --cpus 1\n",
-        entries, NULL};
-    g_auto(GStrv) operands = options_parse(&usage, arguments, error);
-    if (!operands ||
-        (operands[0] && !fail_input(error, "doctor takes no operand, so not '%s'", operands[0])))
-        return EXIT_BAD_INPUT;
+        .options = entries};
+    options_parse(&usage, NULL, arguments);
     g_autoptr(Topology) topology = topology_load(error);
     g_autoptr(GArray) load = host_sample_load();
     g_autoptr(Pinning) pinning = topology ? pinning_new(topology, cpus, load, error) : NULL;
     if (!pinning)
-        return EXIT_CANNOT_GO_ON;
+        return EXIT_ERROR;
 
     g_autoptr(GPtrArray) items = checkup_new();
     checkup_machine(items, "/", pinning);

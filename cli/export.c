@@ -20,7 +20,6 @@ typedef struct {
     const char *results_folder, *to;
     guint cell;
     GPtrArray *rebuilds; // Rebuild: one for each export that it takes
-    Progress *progress;
 } Job;
 
 static const Build *build_of(const Rebuild *rebuild)
@@ -52,7 +51,7 @@ static gboolean add_workload(Job *job, guint index, GError **error)
                           outcome->detail ? outcome->detail : "it was never run");
     g_autoptr(Rebuild) rebuild =
         rebuild_pair(job->results, index, (Pair){.base = job->cell, .cell = job->cell},
-                     job->results_folder, job->progress, error);
+                     job->results_folder, terminal_progress(), error);
     if (!rebuild)
         return FALSE;
     g_autofree char *identity = export_identity(build_of(rebuild));
@@ -61,7 +60,7 @@ static gboolean add_workload(Job *job, guint index, GError **error)
         if (strcmp(identity, other) == 0)
             return TRUE;
     }
-    if (!needed_variables_keep(rebuild->plan, job->progress, error))
+    if (!needed_variables_keep(rebuild->plan, terminal_progress(), error))
         return FALSE;
     g_ptr_array_add(job->rebuilds, g_steal_pointer(&rebuild));
     return TRUE;
@@ -114,11 +113,10 @@ static gboolean write_one(const Job *job, const Build *build, const char *part, 
     g_autoptr(Outbox) outbox = export_open(job->to, part, error);
     if (!outbox)
         return FALSE;
-    job->progress->update(job->progress->data,
-                          &(ProgressEvent){.workload = name,
-                                           .activity = "building with the export",
-                                           .state = "once",
-                                           .seconds_left = NAN});
+    terminal_progress()->update(NULL, &(ProgressEvent){.workload = name,
+                                                       .activity = "building with the export",
+                                                       .state = "once",
+                                                       .seconds_left = NAN});
     const char *price = cell_price(job->results, job->cell).sentence;
     const gboolean written = export_build(outbox, build, id, price, error);
     outputs_tell(outbox);
@@ -178,13 +176,11 @@ static gboolean write_all(Job *job, const char *workload, Document *document, GE
 ExitCode command_export(char **arguments, GError **error)
 {
     g_auto(Subject) subject = {0};
-    g_autofree char *to = NULL;
-    const GOptionEntry entries[] = {
-        {"to", 0, 0, G_OPTION_ARG_FILENAME, &to, "The folder to write", "FOLDER"},
-        {"cell", 0, 0, G_OPTION_ARG_FILENAME, &subject.cell, "A cell id (the recommended one)",
-         "ID"},
-        {"workload", 0, 0, G_OPTION_ARG_FILENAME, &subject.workload, "Only this workload's build",
-         "NAME"},
+    const char *to = NULL;
+    const Option entries[] = {
+        {"to", "FOLDER", "The folder to write", .text = &to},
+        {"cell", "ID", "A cell id (the recommended one)", .text = &subject.cell},
+        {"workload", "NAME", "Only this workload's build", .text = &subject.workload},
         {0},
     };
     const Usage usage = {
@@ -192,28 +188,27 @@ ExitCode command_export(char **arguments, GError **error)
         "Writes what it takes to build a measured cell in your own tree, without optmatrix:\n"
         "env.sh, a CMake toolchain file, the profile, and scripts to train again and for BOLT.\n"
         "It then builds with them, to see that they give the measured code.",
-        "Examples:\n"
         "  optmatrix export optmatrix-out/lua --to ship && . ship/env.sh && make clean all\n"
         "  optmatrix export optmatrix-out/lua --to ship --cell lto=off,pgo=on\n",
-        entries, NULL};
-    g_auto(GStrv) folders = options_parse(&usage, arguments, error);
-    if (!folders ||
-        ((g_strv_length(folders) != 1 || !to || !*to) &&
-         !fail_input(error,
-                     "give one results folder and --to FOLDER; see 'optmatrix export --help'")) ||
-        !subject_load(&subject, folders[0], STORE_READ, error))
-        return EXIT_BAD_INPUT;
+        entries,
+        "one results folder and --to FOLDER",
+        .least = 1,
+        .most = 1};
+    subject.folder = *options_parse(&usage, NULL, arguments);
+    if (!to || !*to)
+        options_refuse("give %s; see 'optmatrix export --help'", usage.wanted);
+    if (!subject_load(&subject, STORE_READ, error))
+        return EXIT_ERROR;
     const Results *results = store_results(subject.store);
     const int cell = choose_cell(results, subject.cell, error);
     if (cell == NO_INDEX)
-        return EXIT_BAD_INPUT;
+        return EXIT_ERROR;
 
     interrupt_catch_signals();
     g_autoptr(GPtrArray) rebuilds = g_ptr_array_new_with_free_func((GDestroyNotify)rebuild_free);
     g_autoptr(Document) document = document_new();
-    Job job = {results, folders[0], to, (guint)cell, rebuilds, terminal_progress_new()};
+    Job job = {results, subject.folder, to, (guint)cell, rebuilds};
     const gboolean written = write_all(&job, subject.workload, document, error);
-    terminal_progress_free(job.progress);
     terminal_print_document(document);
-    return written ? EXIT_DONE : EXIT_CANNOT_GO_ON;
+    return written ? EXIT_DONE : EXIT_ERROR;
 }

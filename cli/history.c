@@ -2,7 +2,6 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/terminal.h"
-#include "matrix/error.h"
 #include "matrix/store/store.h"
 #include "reports/export/tracks.h"
 
@@ -25,28 +24,25 @@ static History *load(const char *folder, GError **error)
 ExitCode command_history(char **arguments, GError **error)
 {
     static const char *const formats[] = {"text", "md", "json", "html", NULL};
-    g_autofree char *chosen = NULL;
-    const GOptionEntry entries[] = {
-        {"format", 'f', 0, G_OPTION_ARG_FILENAME, &chosen, "text (default), md, json or html", "F"},
+    const char *format = NULL;
+    const Option entries[] = {
+        {"format", "F", "text (default), md, json or html", .text = &format, .choices = formats,
+         .letter = 'f'},
         {0},
     };
     const Usage usage = {
         "DIR",
         "Shows each comparison's ratio in every run that a results folder holds, and the\n"
         "run at which it changed.",
-        "Examples:\n"
         "  optmatrix history optmatrix-out/nightly\n"
         "  optmatrix history optmatrix-out/nightly --format html >history.html\n",
-        entries, NULL};
-    g_auto(GStrv) folders = options_parse(&usage, arguments, error);
-    const char *format = chosen ? chosen : "text";
-    if (!folders || !terminal_check_format(format, formats, error) ||
-        (g_strv_length(folders) != 1 &&
-         !fail_input(error, "give one results folder; see 'optmatrix history --help'")))
-        return EXIT_BAD_INPUT;
-    g_autoptr(History) history = load(folders[0], error);
+        entries,
+        "one results folder",
+        .least = 1,
+        .most = 1};
+    g_autoptr(History) history = load(*options_parse(&usage, NULL, arguments), error);
     if (!history)
-        return EXIT_BAD_INPUT;
+        return EXIT_ERROR;
     if (strcmp(format, "json") == 0) {
         json_write_history(stdout, history);
     } else {

@@ -28,20 +28,12 @@ ExitCode command_init(char **arguments, GError **error)
     const Usage usage = {NULL,
                          "Looks at the sources or build files in the current folder, and writes a\n"
                          "commented experiment, " FILE_NAME ". It never overwrites one.",
-                         "Examples:\n"
-                         "  optmatrix init\n",
-                         NULL, NULL};
-    g_auto(GStrv) operands = options_parse(&usage, arguments, error);
-    if (!operands)
-        return EXIT_BAD_INPUT;
-    if (operands[0]) {
-        fail_input(error, "init takes no '%s'; run it in the project's folder", operands[0]);
-        return EXIT_BAD_INPUT;
-    }
+                         "  optmatrix init\n", .options = NULL};
+    options_parse(&usage, NULL, arguments);
     DraftAdvice advice = {0};
     g_autofree char *text = draft_experiment(&advice);
     if (!write_new_file(text, error))
-        return EXIT_BAD_INPUT;
+        return EXIT_ERROR;
     printf("Wrote " FILE_NAME ". ");
     if (advice.gap)
         printf("It will not run until you set '%s', which could not be guessed.\n", advice.gap);

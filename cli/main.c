@@ -87,9 +87,8 @@ static int exit_code_of(const GError *error)
         return EXIT_SIGNAL_BASE + interrupt_signal();
     if (g_error_matches(error, OPTMATRIX_ERROR, ERROR_CELL_FAILED))
         return EXIT_CELL_FAILED;
-    return g_error_matches(error, OPTMATRIX_ERROR, ERROR_INPUT) || error->domain == G_OPTION_ERROR
-               ? EXIT_BAD_INPUT
-               : EXIT_CANNOT_GO_ON;
+    return g_error_matches(error, OPTMATRIX_ERROR, ERROR_INPUT) ? EXIT_BAD_INPUT
+                                                                : EXIT_CANNOT_GO_ON;
 }
 
 // Called from a signal handler.
@@ -113,6 +112,7 @@ int main(int argc, char **argv)
     interrupt_set_last_resort(end_at_once);
     g_autoptr(GError) error = NULL;
     const ExitCode code = dispatch(argv + 1, &error);
+    terminal_end_progress();
     if ((fflush(stdout) != 0 || ferror(stdout)) && !error)
         fail_errno(&error, "cannot write the output");
     if (!error)

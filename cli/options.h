@@ -1,39 +1,34 @@
-// Option parsing, and the options that `run`, `compare` and `plan` share.
+// Reading a command's arguments. All that it gives lasts as long as the process.
 #pragma once
 
-#include "matrix/experiment/experiment.h"
-#include "matrix/stats/gate.h"
+#include <glib.h>
 
-enum { MEASURE_OPTION_COUNT = 9 };
+// It has one of `text`, `list` and `flag`. A table of them ends with {0}.
+typedef struct {
+    const char *name;
+    const char *value; // its name in the help; NULL for a `flag`
+    const char *help;  // NULL for an option that is not for people
+    const char **text; // the last value given
+    char ***list;      // every value
+    gboolean *flag;
+    const char **second;        // for an option with two values
+    const char *const *choices; // the only values; `text` has the first by default
+    gboolean is_optional;       // the value is "" unless it comes after an =
+    char letter;
+} Option;
 
 typedef struct {
-    char *out;
-    char *jobs;
-    gboolean fail_on_regression;
-    gboolean why, more;
-    char *time_limit;
-    char **fail_on;                      // lists, as typed
-    char *measure[MEASURE_OPTION_COUNT]; // as typed, in the order of measure_keys
-} RunOptions;
-
-void run_options_clear(RunOptions *options);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunOptions, run_options_clear)
-
-typedef struct {
-    const char *operands; // for the usage line
+    const char *operands; // for the usage line; NULL when it takes none
     const char *summary, *examples;
-    const GOptionEntry *entries; // the command's own; may be NULL
-    RunOptions *shared;          // NULL for a command without them
+    const Option *options; // may be NULL
+    const char *wanted;    // what to give: "one results folder"
+    guint least, most;     // operands
+    char ***after_dashes;  // if this is set, it gets the operands that follow --
 } Usage;
 
-// Returns the operands. --help prints and exits.
-char **options_parse(const Usage *usage, char **arguments, GError **error);
+// Returns the operands. `shared` are more options, or NULL. --help and a mistake end the process.
+char **options_parse(const Usage *usage, const Option *shared, char **arguments);
+// Ends the process, for a mistake in the arguments.
+G_NORETURN void options_refuse(const char *format, ...) G_GNUC_PRINTF(1, 2);
 // Starts the clock of --time-limit. `typed` may be NULL, for none.
-gboolean options_start_time_limit(const char *typed, GError **error);
-// Options win over the file.
-gboolean run_options_apply(const RunOptions *options, Experiment *experiment, GError **error);
-gboolean run_options_gate(const RunOptions *options, Gate *gate, GError **error);
-char *run_options_folder(const RunOptions *options, const Experiment *experiment);
-// Reads the one operand as an experiment file, and applies the options.
-Experiment *run_options_read_file(const RunOptions *options, char **operands, char **only,
-                                  GError **error);
+void options_start_time_limit(const char *typed);

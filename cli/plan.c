@@ -1,6 +1,5 @@
 #include "runners/campaign/plan.h"
-#include "cli/commands.h"
-#include "cli/options.h"
+#include "cli/conduct.h"
 #include "matrix/experiment/run_script.h"
 #include "matrix/words.h"
 #include "runners/builds/script.h"
@@ -57,28 +56,27 @@ static void print_plan(const Plan *plan)
 
 ExitCode command_plan(char **arguments, GError **error)
 {
-    g_auto(RunOptions) options = {0};
-    g_auto(GStrv) only = NULL;
-    const GOptionEntry entries[] = {
-        {"only", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &only,
-         "Keep the cells that match; may be repeated", "SELECTOR"},
+    RunOptions options = {0};
+    char **only = NULL;
+    const Option entries[] = {
+        {"only", "SELECTOR", "Keep the cells that match; may be repeated", .list = &only},
         {0},
     };
     const Usage usage = {
         "FILE",
         "Checks an experiment file, and prints its cells with their exact commands.\n"
         "It takes the options of 'run', and builds nothing.",
-        "Examples:\n"
         "  optmatrix plan configs/mcf/mcf.cfg\n"
         "  optmatrix plan bench.cfg --only lto=on,pgo=on\n",
-        entries, &options};
-    g_auto(GStrv) operands = options_parse(&usage, arguments, error);
-    g_autoptr(Experiment) experiment =
-        operands ? run_options_read_file(&options, operands, only, error) : NULL;
-    g_autofree char *folder = experiment ? run_options_folder(&options, experiment) : NULL;
-    g_autoptr(Plan) plan = experiment ? plan_new(experiment, folder, error) : NULL;
+        entries,
+        "one experiment file",
+        .least = 1,
+        .most = 1};
+    const char *path = *run_options_parse(&options, &usage, arguments);
+    g_autoptr(Experiment) experiment = run_options_read_file(&options, path, only, error);
+    g_autoptr(Plan) plan = experiment ? plan_new(experiment, options.out, error) : NULL;
     if (!plan)
-        return EXIT_BAD_INPUT;
+        return EXIT_ERROR;
     print_plan(plan);
     return EXIT_DONE;
 }

@@ -15,17 +15,8 @@
 #include <string.h>
 
 typedef struct {
-    char *format, *run, *workload, *cell;
+    const char *format, *run, *workload, *cell;
 } Request;
-
-static void request_clear(Request *request)
-{
-    g_free(request->format);
-    g_free(request->run);
-    g_free(request->workload);
-    g_free(request->cell);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
 
 static gboolean wants(const Request *request, const char *format)
 {
@@ -75,22 +66,6 @@ static gboolean print_report(const GPtrArray *machines, const char *folder, cons
     return TRUE;
 }
 
-static gboolean check_usage(const Request *request, char **folders, GError **error)
-{
-    static const char *const formats[] = {"text", "md",  "json",   "html",
-                                          "csv",  "lnt", "folded", NULL};
-    if (!terminal_check_format(request->format, formats, error))
-        return FALSE;
-    if (!folders[0])
-        return fail_input(error, "give a results folder; see 'optmatrix report --help'");
-    if (folders[1] && (request->run || wants(request, "lnt") || wants(request, "folded")))
-        return fail_input(error, "%s%s takes one results folder",
-                          request->run ? "--run" : "--format ",
-                          request->run ? "" : request->format);
-    return wants(request, "folded") || !(request->workload || request->cell) ||
-           fail_input(error, "--workload and --cell are for --format folded");
-}
-
 // `run` becomes the number of the one that was loaded.
 static Store *load(const char *folder, const char *typed, guint *run, GError **error)
 {
@@ -110,31 +85,36 @@ static Store *load(const char *folder, const char *typed, guint *run, GError **e
 
 ExitCode command_report(char **arguments, GError **error)
 {
-    g_auto(Request) request = {0};
-    const GOptionEntry entries[] = {
-        {"format", 'f', 0, G_OPTION_ARG_FILENAME, &request.format,
-         "text (default), md, json, html, csv, lnt or folded", "F"},
-        {"run", 0, 0, G_OPTION_ARG_FILENAME, &request.run, "An earlier run, from 1 (the latest)",
-         "N"},
-        {"workload", 0, 0, G_OPTION_ARG_FILENAME, &request.workload,
-         "With folded: only this workload's stacks", "NAME"},
-        {"cell", 0, 0, G_OPTION_ARG_FILENAME, &request.cell, "With folded: only this cell's", "ID"},
+    static const char *const formats[] = {"text", "md",  "json",   "html",
+                                          "csv",  "lnt", "folded", NULL};
+    Request request = {0};
+    const Option entries[] = {
+        {"format", "F", "text (default), md, json, html, csv, lnt or folded",
+         .text = &request.format, .choices = formats, .letter = 'f'},
+        {"run", "N", "An earlier run, from 1 (the latest)", .text = &request.run},
+        {"workload", "NAME", "With folded: only this workload's stacks", .text = &request.workload},
+        {"cell", "ID", "With folded: only this cell's", .text = &request.cell},
         {0},
     };
     const Usage usage = {
         "DIR...",
         "Prints the report of the latest run in a results folder, from results.db alone.\n"
         "Several folders, of one experiment on several machines, are set side by side.",
-        "Examples:\n"
         "  optmatrix report optmatrix-out/mcf\n"
         "  optmatrix report optmatrix-out/mcf --format html >mcf.html\n"
         "  optmatrix report mcf-zen4 mcf-icelake --format md\n"
         "  optmatrix report optmatrix-out/mcf --format json | jq '.workloads[].findings'\n",
-        entries, NULL};
-    g_auto(GStrv) folders = options_parse(&usage, arguments, error);
-    request.format = request.format ? request.format : g_strdup("text");
-    if (!folders || !check_usage(&request, folders, error))
-        return EXIT_BAD_INPUT;
+        entries,
+        "a results folder",
+        .least = 1,
+        .most = G_MAXUINT};
+    char **folders = options_parse(&usage, NULL, arguments);
+    if (folders[1] && request.run)
+        options_refuse("--run takes one results folder");
+    if (folders[1] && (wants(&request, "lnt") || wants(&request, "folded")))
+        options_refuse("--format %s takes one results folder", request.format);
+    if ((request.workload || request.cell) && !wants(&request, "folded"))
+        options_refuse("--workload and --cell are for --format folded");
 
     g_autoptr(GPtrArray) stores = g_ptr_array_new_with_free_func((GDestroyNotify)store_close);
     g_autoptr(GPtrArray) machines = g_ptr_array_new_with_free_func((GDestroyNotify)machine_free);
@@ -142,9 +122,9 @@ ExitCode command_report(char **arguments, GError **error)
     for (char **folder = folders; *folder; folder++) {
         Store *store = load(*folder, request.run, &run, error);
         if (!store)
-            return EXIT_BAD_INPUT;
+            return EXIT_ERROR;
         g_ptr_array_add(stores, store);
         g_ptr_array_add(machines, machine_new(*folder, store_results(store)));
     }
-    return print_report(machines, folders[0], &request, run, error) ? EXIT_DONE : EXIT_BAD_INPUT;
+    return print_report(machines, folders[0], &request, run, error) ? EXIT_DONE : EXIT_ERROR;
 }

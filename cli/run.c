@@ -4,67 +4,51 @@
 #include "runners/slurm/task.h"
 
 #include <math.h>
-#include <string.h>
-
-// GLib would take the word after a bare --slurm for its value.
-static char **with_slurm_value(char **arguments)
-{
-    char **words = g_strdupv(arguments);
-    for (char **word = words; *word && strcmp(*word, "--") != 0; word++)
-        if (strcmp(*word, "--slurm") == 0) {
-            g_free(*word);
-            *word = g_strdup("--slurm=");
-        }
-    return words;
-}
 
 // On a node: one workload, in a results folder of its own.
-static ExitCode run_task(Experiment *experiment, RunOptions *options, const char *task_key,
-                         char **arguments, GError **error)
+static gboolean narrow_to_task(Experiment *experiment, RunOptions *options, const char *task_key,
+                               GError **error)
 {
     guint workload = 0;
     if (!slurm_select_workload(task_key, experiment, &workload, error))
-        return EXIT_BAD_INPUT;
-    g_autofree char *folder = run_options_folder(options, experiment);
-    g_free(options->out);
-    options->out = task_folder(folder, workload);
-    // These two are for the command that submitted the job.
+        return FALSE;
+    g_autofree char *folder = task_folder(options->out, workload);
+    options->out = g_intern_string(folder);
+    // These are for the command that submitted the job.
+    options->slurm = NULL;
     options->why = FALSE;
     interrupt_limit_time(INFINITY);
-    return conduct_experiment(experiment, options, arguments, error);
+    return TRUE;
 }
 
 ExitCode command_run(char **arguments, GError **error)
 {
-    g_auto(RunOptions) options = {0};
-    g_auto(GStrv) only = NULL;
-    g_autofree char *sbatch_options = NULL;
-    g_autofree char *task_key = NULL;
-    const GOptionEntry entries[] = {
-        {"only", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &only,
-         "Keep the cells that match; may be repeated", "SELECTOR"},
-        {"slurm", 0, 0, G_OPTION_ARG_FILENAME, &sbatch_options,
-         "A Slurm job for each workload; OPTIONS, if any, go to sbatch", "OPTIONS"},
-        {"slurm-task", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &task_key, NULL, NULL},
+    RunOptions options = {0};
+    char **only = NULL;
+    const char *task_key = NULL;
+    const Option entries[] = {
+        {"only", "SELECTOR", "Keep the cells that match; may be repeated", .list = &only},
+        {"slurm", "OPTIONS", "A Slurm job for each workload; OPTIONS, if any, go to sbatch",
+         .text = &options.slurm, .is_optional = TRUE},
+        {"slurm-task", NULL, NULL, .text = &task_key},
         {0},
     };
     const Usage usage = {
         "FILE",
         "Builds, trains, checks, measures and profiles every cell of an experiment file.\n"
         "An unfinished run resumes. A finished one is measured afresh, reusing its builds.",
-        "Examples:\n"
         "  optmatrix run configs/mcf/mcf.cfg\n"
         "  optmatrix run bench.cfg --only lto=on --budget 120 --fail-on-regression\n"
         "  optmatrix run suite.cfg --slurm='--partition=bench --time=60'\n",
-        entries, &options};
-    g_auto(GStrv) words = with_slurm_value(arguments);
-    g_auto(GStrv) operands = options_parse(&usage, words, error);
-    g_autoptr(Experiment) experiment =
-        operands ? run_options_read_file(&options, operands, only, error) : NULL;
-    if (!experiment)
-        return EXIT_BAD_INPUT;
-    if (task_key)
-        return run_task(experiment, &options, task_key, arguments, error);
-    return sbatch_options ? conduct_on_slurm(experiment, &options, sbatch_options, arguments, error)
-                          : conduct_experiment(experiment, &options, arguments, error);
+        entries,
+        "one experiment file",
+        .least = 1,
+        .most = 1};
+    const char *path = *run_options_parse(&options, &usage, arguments);
+    if (options.slurm && options.more)
+        options_refuse("--more cannot be used with --slurm, whose next job may get another node");
+    g_autoptr(Experiment) experiment = run_options_read_file(&options, path, only, error);
+    if (!experiment || (task_key && !narrow_to_task(experiment, &options, task_key, error)))
+        return EXIT_ERROR;
+    return conduct_experiment(experiment, &options, error);
 }

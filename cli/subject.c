@@ -1,11 +1,14 @@
 #include "cli/subject.h"
 
+#include "cli/outputs.h"
+#include "cli/terminal.h"
 #include "matrix/error.h"
 #include "matrix/words.h"
 #include "reports/analysis/subject.h"
 #include "runners/campaign/campaign.h"
+#include "runners/process/interrupt.h"
 
-#include <string.h>
+#include <math.h>
 #include <unistd.h>
 
 void subject_clear(Subject *subject)
@@ -14,44 +17,22 @@ void subject_clear(Subject *subject)
     g_clear_pointer(&subject->store, store_close);
     if (subject->lock > 0)
         close(subject->lock);
-    g_free(subject->base);
-    g_free(subject->cell);
-    g_free(subject->workload);
 }
 
-char **subject_parse(Subject *subject, const Usage *usage, char **arguments, GError **error)
+char **subject_parse(Subject *subject, const Usage *usage, char **arguments)
 {
-    // GLib's options take one value, so the second is taken out here.
-    g_auto(GStrv) rest = g_new0(char *, 1);
-    for (char **word = arguments; *word; word++) {
-        if (word - arguments > 2 && strcmp(word[-2], "--pair") == 0 && **word != '-' &&
-            !subject->cell)
-            subject->cell = g_strdup(*word);
-        else
-            words_append(&rest, *word);
-    }
-    g_autoptr(GArray) entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
-    const GOptionEntry own[] = {
-        {"pair", 0, 0, G_OPTION_ARG_FILENAME, &subject->base, "Two cell ids (the worst regression)",
-         "BASE CELL"},
-        {"workload", 0, 0, G_OPTION_ARG_FILENAME, &subject->workload, "Choose within this workload",
-         "NAME"},
+    const Option shared[] = {
+        {"pair", "BASE CELL", "Two cell ids (the worst regression)", .text = &subject->base,
+         .second = &subject->cell},
+        {"workload", "NAME", "Choose within this workload", .text = &subject->workload},
+        {0},
     };
-    g_array_append_vals(entries, own, G_N_ELEMENTS(own));
-    for (const GOptionEntry *entry = usage->entries; entry && entry->long_name; entry++)
-        g_array_append_vals(entries, entry, 1);
-
-    Usage extended = *usage;
-    extended.entries = (const GOptionEntry *)(void *)entries->data;
-    g_auto(GStrv) operands = options_parse(&extended, rest, error);
-    if (operands && subject->base && !subject->cell &&
-        !fail_input(error, "--pair takes two cells: --pair BASE CELL"))
-        return NULL;
-    return g_steal_pointer(&operands);
+    return options_parse(usage, shared, arguments);
 }
 
-gboolean subject_load(Subject *subject, const char *folder, StoreMode mode, GError **error)
+gboolean subject_load(Subject *subject, StoreMode mode, GError **error)
 {
+    const char *folder = subject->folder;
     // Reading comes first, since it makes nothing where there are no results.
     subject->store = store_open(folder, STORE_READ, error);
     if (!subject->store || (subject->lock = campaign_claim_folder(folder, error)) < 0)
@@ -65,55 +46,69 @@ gboolean subject_load(Subject *subject, const char *folder, StoreMode mode, GErr
 
 gboolean subject_pick(Subject *subject, GError **error)
 {
-    g_clear_pointer(&subject->analysis, analysis_free);
     subject->analysis = subject_choose(store_results(subject->store), subject->workload,
                                        subject->base, subject->cell, error);
     return subject->analysis != NULL;
 }
 
-gboolean subject_open(Subject *subject, const char *folder, StoreMode mode, GError **error)
-{
-    return subject_load(subject, folder, mode, error) && subject_pick(subject, error);
-}
-
-gboolean subject_check_revisions(const Subject *subject, gboolean should_differ, GError **error)
+gboolean subject_check(const Subject *subject, SearchKind kind, GError **error)
 {
     const Analysis *analysis = subject->analysis;
     const Pair pair = analysis->subject->pair;
-    const CellResults *cells = analysis->workload->cells;
-    return recipes_differ_in_revision(&cells[pair.base].recipe, &cells[pair.cell].recipe) ==
-               should_differ ||
-           fail_input(error, "%s and %s are built from %s", analysis_cell_id(analysis, pair.base),
-                      analysis_cell_id(analysis, pair.cell),
-                      should_differ
-                          ? "the same source; this search needs two levels of the revision axis"
-                          : "different revisions of your source, so the compiler is not "
-                            "what differs; 'optmatrix bisect revisions' finds the commit");
+    const Recipe *base = &analysis->workload->cells[pair.base].recipe,
+                 *cell = &analysis->workload->cells[pair.cell].recipe;
+    const char *base_id = analysis_cell_id(analysis, pair.base),
+               *cell_id = analysis_cell_id(analysis, pair.cell);
+    if (recipes_differ_in_revision(base, cell) != search_kinds[kind].of_revisions)
+        return fail_input(error, "%s and %s are built from %s", base_id, cell_id,
+                          search_kinds[kind].of_revisions
+                              ? "the same source; this search needs two levels of the revision axis"
+                              : "different revisions of your source, so the compiler is not "
+                                "what differs; 'optmatrix bisect revisions' finds the commit");
+    const char *setting = recipes_find_other_setting(base, cell);
+    return !setting || search_kinds[kind].sees_settings ||
+           fail_input(error,
+                      "only one of %s and %s runs with %s, which this search would blame on the "
+                      "compiler; choose two cells with the same 'env' with --pair",
+                      base_id, cell_id, setting);
 }
 
-char *subject_command(const Subject *subject, const char *command, const char *folder)
+const SearchRecord *subject_search(Subject *subject, const SearchRequest *request, GError **error)
 {
-    g_auto(GStrv) words = g_new0(char *, 1);
-    g_autofree char *path = g_strconcat(*folder == '-' ? "./" : "", folder, NULL);
+    const Analysis *analysis = subject->analysis;
+    const Pair pair = analysis->subject->pair;
+    const double seconds =
+        analysis_run_seconds(analysis, pair.base) + analysis_run_seconds(analysis, pair.cell);
+    interrupt_catch_signals();
+    const int number =
+        searches_make(&(SearchSpec){subject->store, subject->folder, analysis->index, pair,
+                                    *request, fmax(seconds, 0), terminal_progress()},
+                      error);
+    // There is none if a cell has failed meanwhile.
+    Analysis *updated = subject_choose(analysis->results, analysis->workload->record.name,
+                                       subject->base, subject->cell, NULL);
+    if (updated) {
+        analysis_free(subject->analysis);
+        subject->analysis = updated;
+    }
+    if (number == NO_INDEX)
+        return NULL;
+    return &g_array_index(subject->analysis->workload->searches, SearchRecord, number);
+}
+
+gboolean subject_write_reports(const Subject *subject, GError **error)
+{
+    return outputs_write_reports(subject->folder, store_results(subject->store), error);
+}
+
+char *subject_command(const Subject *subject, const char *command)
+{
+    g_auto(GStrv) words = NULL;
+    g_autofree char *path = g_strconcat(*subject->folder == '-' ? "./" : "", subject->folder, NULL);
     words_add(&words, "optmatrix", command, path, NULL);
     if (subject->base)
         words_add(&words, "--pair", subject->base, subject->cell, NULL);
     if (subject->workload)
         words_add(&words, "--workload", subject->workload, NULL);
     return words_join(WORDS(words));
-}
-
-gboolean subject_check_same_env(const Subject *subject, GError **error)
-{
-    const Analysis *analysis = subject->analysis;
-    const Pair pair = analysis->subject->pair;
-    const CellResults *cells = analysis->workload->cells;
-    const char *setting =
-        recipes_find_other_setting(&cells[pair.base].recipe, &cells[pair.cell].recipe);
-    return !setting ||
-           fail_input(error,
-                      "only one of %s and %s runs with %s, which this search would blame on the "
-                      "compiler; choose two cells with the same 'env' with --pair",
-                      analysis_cell_id(analysis, pair.base), analysis_cell_id(analysis, pair.cell),
-                      setting);
 }

@@ -1,8 +1,6 @@
 #include "cli/terminal.h"
 
-#include "matrix/error.h"
 #include "matrix/variables.h"
-#include "matrix/words.h"
 #include "runners/process/interrupt.h"
 
 #include <math.h>
@@ -11,16 +9,15 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { DEFAULT_WIDTH = 100, REDRAW_US = 200000, PLAIN_LINE_US = 10000000 };
+enum { DEFAULT_WIDTH = 100, REDRAW_US = 200000, PLAIN_LINE_US = 30000000 };
 
-typedef struct {
-    Progress progress;
-    gboolean live;
-    char *activity, *state;
-    double seconds_left;
+static struct {
+    char *stage;
+    char *line;    // NULL while there is no progress to show
+    gint64 end_us; // of the activity; 0 when there is no telling
     gboolean at_most;
-    gint64 updated_us, shown_us;
-} Display;
+    gint64 shown_us;
+} display;
 
 static gboolean is_terminal(int descriptor)
 {
@@ -40,6 +37,7 @@ void terminal_print_document(const Document *document)
     const TextStyle style = {MIN(width_of(STDOUT_FILENO), DEFAULT_WIDTH),
                              is_terminal(STDOUT_FILENO) && !(no_colour && *no_colour), FALSE};
     g_autofree char *text = render_text(document, style);
+    terminal_end_progress();
     (void)fputs(text, stdout);
 }
 
@@ -55,43 +53,47 @@ static char *printable(const char *text)
 
 void terminal_print_as(const Document *document, const char *format, const char *title)
 {
-    g_autofree char *text = strcmp(format, "md") == 0     ? render_markdown(document)
-                            : strcmp(format, "html") == 0 ? render_html(document, title)
-                                                          : NULL;
-    if (text)
-        (void)fputs(text, stdout);
-    else
+    const gboolean is_html = strcmp(format, "html") == 0;
+    if (!is_html && strcmp(format, "md") != 0) {
         terminal_print_document(document);
+        return;
+    }
+    g_autofree char *text = is_html ? render_html(document, title) : render_markdown(document);
+    (void)fputs(text, stdout);
 }
 
-gboolean terminal_check_format(const char *format, const char *const *known, GError **error)
+static void wipe(void)
 {
-    g_autofree char *advice = word_suggest(format, known);
-    return g_strv_contains(known, format) ||
-           fail_input(error, "unknown format '%s'; %s", format, advice);
+    if (display.line && is_terminal(STDERR_FILENO))
+        (void)fputs("\r\033[K", stderr);
 }
 
 void terminal_print_line(const char *prefix, const char *text)
 {
-    g_autofree char *masked = variables_mask(text, NULL); // it may quote a command or its output
-    g_autofree char *clean = printable(masked);
+    g_autofree char *clean = printable(text);
+    wipe();
     (void)fprintf(stderr, "%s%s\n", prefix, clean);
 }
 
-void terminal_notice(const char *text)
+// Whether this is the first time that the command has `text` to say.
+static gboolean is_first(const char *text)
 {
     static GHashTable *said;
     if (!said)
         said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    if (g_hash_table_add(said, g_strdup(text)))
-        terminal_print_line(is_terminal(STDERR_FILENO) ? "\r\033[Koptmatrix: " : "optmatrix: ",
-                            text);
+    return g_hash_table_add(said, g_strdup(text));
+}
+
+void terminal_notice(const char *text)
+{
+    if (is_first(text))
+        terminal_print_line("optmatrix: ", text);
 }
 
 static void print_log_line(const char *domain G_GNUC_UNUSED, GLogLevelFlags level G_GNUC_UNUSED,
                            const char *message, gpointer data G_GNUC_UNUSED)
 {
-    terminal_print_line(is_terminal(STDERR_FILENO) ? "\r\033[K+ " : "+ ", message);
+    terminal_print_line("+ ", message);
 }
 
 void terminal_show_log(void)
@@ -99,78 +101,75 @@ void terminal_show_log(void)
     g_log_set_handler(G_LOG_DOMAIN, G_LOG_LEVEL_DEBUG, print_log_line, NULL);
 }
 
-static void wipe(const Display *display)
+static void show(void)
 {
-    if (display->live)
-        (void)fputs("\r\033[K", stderr);
-}
-
-static void show(Display *display)
-{
-    display->shown_us = g_get_monotonic_time();
-    g_autoptr(GString) line = g_string_new(NULL);
-    g_string_printf(line, "%s: %s", display->activity, display->state);
-    const double left =
-        ceil(display->seconds_left - (double)(display->shown_us - display->updated_us) / 1e6);
-    if (left > 0)
-        g_string_append_printf(line, ", %s %.0f %s left", display->at_most ? "at most" : "about",
-                               left < 120 ? left : ceil(left / 60), left < 120 ? "s" : "min");
-    if (!display->live) {
+    display.shown_us = g_get_monotonic_time();
+    g_autoptr(GString) line = g_string_new(display.line);
+    const double left = ceil((double)(display.end_us - display.shown_us) / 1e6);
+    const char *bound = display.at_most ? "at most" : "about";
+    if (left >= 120)
+        g_string_append_printf(line, ", %s %.0f min left", bound, ceil(left / 60));
+    else if (left > 0)
+        g_string_append_printf(line, ", %s %.0f s left", bound, left);
+    if (!is_terminal(STDERR_FILENO)) {
         terminal_print_line("", line->str);
         return;
     }
-    g_autofree char *clean = printable(line->str);
+    if (display.stage)
+        g_string_prepend(g_string_prepend(line, "; "), display.stage);
+    g_autofree char *clean = g_strdelimit(printable(line->str), "\n", ' ');
     g_autofree char *fitted =
         g_utf8_substring(clean, 0, MIN(g_utf8_strlen(clean, -1), (glong)width_of(STDERR_FILENO)));
     (void)fprintf(stderr, "\r%s\033[K", fitted);
 }
 
-static void on_tick(void *data)
+static void on_tick(void *data G_GNUC_UNUSED)
 {
-    Display *display = data;
-    if (display->live && display->activity &&
-        g_get_monotonic_time() - display->shown_us >= REDRAW_US)
-        show(display);
+    const gint64 pause_us = is_terminal(STDERR_FILENO) ? REDRAW_US : PLAIN_LINE_US;
+    if (display.line && g_get_monotonic_time() - display.shown_us >= pause_us)
+        show();
 }
 
 static void on_update(void *data, const ProgressEvent *event)
 {
-    Display *display = data;
-    char *activity = g_strconcat(event->workload ? event->workload : "",
-                                 event->workload ? ": " : "", event->activity, NULL);
-    const gboolean is_new = g_strcmp0(activity, display->activity) != 0;
-    g_free(display->activity);
-    g_free(display->state);
-    display->activity = activity;
-    display->state = g_strdup(event->state);
-    display->seconds_left =
-        isnan(event->seconds_left) ? NAN : fmin(event->seconds_left, interrupt_seconds_left());
-    display->at_most = event->at_most;
-    display->updated_us = g_get_monotonic_time();
-    if (is_new ||
-        display->updated_us - display->shown_us >= (display->live ? REDRAW_US : PLAIN_LINE_US))
-        show(display);
+    g_free(display.line);
+    display.line = event->workload ? g_strdup_printf("%s: %s: %s", event->workload, event->activity,
+                                                     event->state)
+                                   : g_strdup_printf("%s: %s", event->activity, event->state);
+    const double left = fmin(event->seconds_left, interrupt_seconds_left());
+    display.end_us =
+        isfinite(event->seconds_left) ? g_get_monotonic_time() + (gint64)(left * 1e6) : 0;
+    display.at_most = event->at_most;
+    // Elsewhere than on a terminal, a stage's own line stands for its activities.
+    if (is_first(event->activity) && (!display.stage || is_terminal(STDERR_FILENO)))
+        show();
+    else
+        on_tick(data);
 }
 
-static void on_note(void *data, const char *line)
+static void on_note(void *data G_GNUC_UNUSED, const char *line)
 {
-    wipe(data);
     terminal_print_line("", line);
 }
 
-Progress *terminal_progress_new(void)
+const Progress *terminal_progress(void)
 {
-    Display *display = g_new0(Display, 1);
-    display->progress = (Progress){on_update, on_tick, on_note, display};
-    display->live = is_terminal(STDERR_FILENO);
-    return &display->progress;
+    static const Progress progress = {on_update, on_tick, on_note, NULL};
+    return &progress;
 }
 
-void terminal_progress_free(Progress *progress)
+void terminal_begin_stage(char *text)
 {
-    Display *display = progress->data;
-    wipe(display);
-    g_free(display->activity);
-    g_free(display->state);
-    g_free(display);
+    g_free(display.stage);
+    display.stage = text;
+    if (is_terminal(STDERR_FILENO))
+        return;
+    terminal_print_line("", text);
+    display.shown_us = g_get_monotonic_time();
+}
+
+void terminal_end_progress(void)
+{
+    wipe();
+    g_clear_pointer(&display.line, g_free);
 }

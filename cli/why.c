@@ -1,10 +1,5 @@
-#include "cli/why.h"
-
 #include "cli/bug.h"
 #include "cli/commands.h"
-#include "cli/outputs.h"
-#include "cli/reduce.h"
-#include "cli/searching.h"
 #include "cli/terminal.h"
 #include "matrix/error.h"
 #include "matrix/search/found.h"
@@ -32,10 +27,9 @@ static gboolean is_settled(const Analysis *analysis, SearchKind kind)
 
 static SearchList *list_searches(const Analysis *analysis, const char *folder, GError **error)
 {
-    Progress *progress = terminal_progress_new();
-    g_autoptr(Rebuild) rebuild = rebuild_pair(analysis->results, analysis->index,
-                                              analysis->subject->pair, folder, progress, error);
-    terminal_progress_free(progress);
+    g_autoptr(Rebuild) rebuild =
+        rebuild_pair(analysis->results, analysis->index, analysis->subject->pair, folder,
+                     terminal_progress(), error);
     if (!rebuild)
         return NULL;
     Build *const *builds = plan_builds(rebuild->plan, 0);
@@ -44,25 +38,19 @@ static SearchList *list_searches(const Analysis *analysis, const char *folder, G
 }
 
 // Leaves in the list the searches that are still to do.
-static void work_through(SearchList *list, Subject *subject, const char *folder, GError **error)
+static void work_through(SearchList *list, Subject *subject, GError **error)
 {
     SearchRequest request = {.compilers = WORDS(list->compilers), .only_large_steps = TRUE};
     guint done = 0;
     for (; done < list->kinds->len; done++) {
         request.kind = g_array_index(list->kinds, SearchKind, done);
-        const gboolean was_done = is_settled(subject->analysis, request.kind);
-        g_autofree char *line =
-            g_strdup_printf("search %u of %u: %s%s", done + 1, list->kinds->len,
-                            search_kinds[request.kind].aim, was_done ? " (done before)" : "");
-        terminal_print_line("", line);
-        if (was_done)
+        if (is_settled(subject->analysis, request.kind))
             continue;
-        const int number = searching_run(&request, subject, folder, error);
-        subject_pick(subject, NULL); // the same subject, with what was found
-        if (number == NO_INDEX)
+        terminal_begin_stage(g_strdup_printf("search %u of %u: %s", done + 1, list->kinds->len,
+                                             search_kinds[request.kind].aim));
+        const SearchRecord *ended = subject_search(subject, &request, error);
+        if (!ended)
             break;
-        const SearchRecord *ended =
-            &g_array_index(subject->analysis->workload->searches, SearchRecord, number);
         if (ended->state == SEARCH_NOT_REPRODUCED) {
             g_debug("no further search: the loss did not show again");
             g_array_set_size(list->kinds, done + 1);
@@ -75,49 +63,50 @@ static void work_through(SearchList *list, Subject *subject, const char *folder,
 }
 
 // The answer is in the reports before this starts. Only `reduce` goes on with an unfinished one.
-static void reduce_briefly(Subject *subject, const char *folder, gint64 began_us, GError **error)
+static void reduce_briefly(Subject *subject, gint64 began_us, GError **error)
 {
     const double spent = (double)(g_get_monotonic_time() - began_us) / G_USEC_PER_SEC;
     if (searches_reduction(subject->analysis->workload, &subject->analysis->subject->pair) ||
-        !outputs_write_reports(folder, store_results(subject->store), error))
+        !subject_write_reports(subject, error))
         return;
-    terminal_print_line("", "the answer is in the reports; last, a short test case for the bug");
-    reduce_subject(subject, folder, fmax(reducing_share * spent, least_reducing_seconds), error);
+    terminal_begin_stage(g_strdup("the answer is in the reports; last, a short test case"));
+    bug_reduce(subject, fmax(reducing_share * spent, least_reducing_seconds), error);
 }
 
-static gboolean explain_loss(Subject *subject, const char *folder, GError **error)
+static gboolean explain_loss(Subject *subject, GError **error)
 {
     interrupt_catch_signals();
     const double reserve = fmin(reserved_share * interrupt_seconds_left(), most_reserved_seconds);
     interrupt_after(interrupt_seconds_left() - reserve);
     const gint64 began_us = g_get_monotonic_time();
     g_autoptr(GError) problem = NULL;
-    g_autoptr(SearchList) list = list_searches(subject->analysis, folder, &problem);
+    g_autoptr(SearchList) list = list_searches(subject->analysis, subject->folder, &problem);
     if (list)
-        work_through(list, subject, folder, &problem);
+        work_through(list, subject, &problem);
     if (list && list->reduces && !problem)
-        reduce_briefly(subject, folder, began_us, &problem);
+        reduce_briefly(subject, began_us, &problem);
     interrupt_after(interrupt_seconds_left() + reserve);
 
     const gboolean out_of_time = g_error_matches(problem, OPTMATRIX_ERROR, ERROR_OUT_OF_TIME),
                    impossible = g_error_matches(problem, OPTMATRIX_ERROR, ERROR_INPUT);
     if (problem && !out_of_time && !impossible) {
-        outputs_write_reports(folder, store_results(subject->store), NULL);
+        subject_write_reports(subject, NULL);
         g_propagate_error(error, g_steal_pointer(&problem));
         return FALSE;
     }
-    g_autofree char *resume = out_of_time ? subject_command(subject, "why", folder) : NULL;
-    g_autofree char *reduce = subject_command(subject, "reduce", folder);
+    g_autofree char *resume = out_of_time ? subject_command(subject, "why") : NULL;
+    g_autofree char *reduce = subject_command(subject, "reduce");
     g_autoptr(Document) document =
         answer_document(subject->analysis,
                         &(AnswerNotes){.no_search = problem && impossible ? problem->message : NULL,
                                        .resume = resume,
-                                       .folder = folder,
+                                       .folder = subject->folder,
                                        .reduce = reduce,
                                        .left_out = list ? list->kinds : NULL});
-    g_autofree char *title = outputs_write_reports(folder, store_results(subject->store), error)
-                                 ? bug_write(subject->analysis, NULL, folder, document, error)
-                                 : NULL;
+    g_autofree char *title =
+        subject_write_reports(subject, error)
+            ? bug_write(subject->analysis, NULL, subject->folder, document, error)
+            : NULL;
     if (!title)
         return FALSE;
     terminal_print_document(document);
@@ -137,10 +126,9 @@ static gboolean may_have_subject(const Subject *subject, GPtrArray *analyses)
     return any;
 }
 
-static gboolean explain(Subject *subject, const char *folder, gboolean after_summary,
-                        GError **error)
+static gboolean explain(Subject *subject, gboolean after_summary, GError **error)
 {
-    if (!subject_load(subject, folder, STORE_WRITE, error))
+    if (!subject_load(subject, STORE_WRITE, error))
         return FALSE;
     g_autoptr(GPtrArray) analyses = analyses_new(store_results(subject->store));
     if (may_have_subject(subject, analyses) && !subject_pick(subject, error))
@@ -148,7 +136,7 @@ static gboolean explain(Subject *subject, const char *folder, gboolean after_sum
     const Comparison *chosen = subject->analysis ? subject->analysis->subject : NULL;
     if (chosen && chosen->judgement.verdict == VERDICT_SLOWER &&
         chosen->layout.state != LAYOUT_EXPLAINS)
-        return explain_loss(subject, folder, error);
+        return explain_loss(subject, error);
     if (after_summary)
         g_ptr_array_set_size(analyses, 0);
     g_autoptr(Document) document =
@@ -159,19 +147,18 @@ static gboolean explain(Subject *subject, const char *folder, gboolean after_sum
 
 gboolean why_follow_run(const char *folder, GError **error)
 {
-    g_auto(Subject) subject = {0};
+    g_auto(Subject) subject = {.folder = folder};
     (void)putchar('\n');
     (void)fflush(stdout);
-    return explain(&subject, folder, TRUE, error);
+    return explain(&subject, TRUE, error);
 }
 
 ExitCode command_why(char **arguments, GError **error)
 {
     g_auto(Subject) subject = {0};
-    g_autofree char *time_limit = NULL;
-    const GOptionEntry entries[] = {
-        {"time-limit", 0, 0, G_OPTION_ARG_FILENAME, &time_limit,
-         "Report by then; the same command goes on", "SECONDS"},
+    const char *time_limit = NULL;
+    const Option entries[] = {
+        {"time-limit", "SECONDS", "Report by then; the same command goes on", .text = &time_limit},
         {0},
     };
     const Usage usage = {
@@ -179,14 +166,13 @@ ExitCode command_why(char **arguments, GError **error)
         "Proves the cause of the worst stored regression by building and timing: it looks for\n"
         "a cure, the compiler's pass, the flags and the profile at fault, and tries other\n"
         "installed versions of the compiler. Then it writes the bug report into DIR/bugs/.",
-        "Examples:\n"
         "  optmatrix why optmatrix-out/mcf\n"
         "  optmatrix why optmatrix-out/mcf --pair lto=on,pgo=off lto=on,pgo=on --time-limit 300\n",
-        entries, NULL};
-    g_auto(GStrv) folders = subject_parse(&subject, &usage, arguments, error);
-    if (!folders || !options_start_time_limit(time_limit, error) ||
-        (g_strv_length(folders) != 1 &&
-         !fail_input(error, "give one results folder; see 'optmatrix why --help'")))
-        return EXIT_BAD_INPUT;
-    return explain(&subject, folders[0], FALSE, error) ? EXIT_DONE : EXIT_CANNOT_GO_ON;
+        entries,
+        "one results folder",
+        .least = 1,
+        .most = 1};
+    subject.folder = *subject_parse(&subject, &usage, arguments);
+    options_start_time_limit(time_limit);
+    return explain(&subject, FALSE, error) ? EXIT_DONE : EXIT_ERROR;
 }

@@ -105,9 +105,11 @@ gboolean step_put(Search *search, const SearchStep *step)
     search->stopped = !store_commit(search->spec.store, &search->error);
     transient_drop_judged(search->cache);
     g_autofree char *result = describe(step);
-    progress_note(search->spec.progress, "step %u: %s%s: %s",
-                  workload_results_count_steps(search_workload(search), step->search),
-                  step->role == ROLE_CONFIRMATION ? "confirming " : "", step->label, result);
+    g_autofree char *line = g_strdup_printf(
+        "step %u: %s%s: %s", workload_results_count_steps(search_workload(search), step->search),
+        step->role == ROLE_CONFIRMATION ? "confirming " : "", step->label, result);
+    g_debug("%s", line);
+    step_announce(search, "searching", line);
     return !search->stopped;
 }
 

@@ -26,6 +26,25 @@ TEST(what_only_looks_like_a_short_option_is_left_whole)
     assert_has(expect(2, "$OM plan a.cfg -out x").err, "unknown option -out; did you mean --out?");
 }
 
+static const struct {
+    const char *arguments, *message;
+} mistakes[] = {
+    {"why out --pair a", "--pair takes two values: --pair BASE CELL"},
+    {"why out --pair a --workload w", "--pair takes two values"},
+    {"why one two", "give one results folder; see 'optmatrix why --help'"},
+    {"doctor now", "doctor takes no operand, so not 'now'"},
+    {"run a.cfg --more=yes", "unknown option --more=yes"},
+    {"run a.cfg -vx", "unknown option -vx"},
+    {"run a.cfg -o", "Missing argument for --out"},
+    {"run --slurm --more a.cfg", "--more cannot be used with --slurm"},
+    {"export out", "and --to FOLDER"},
+};
+
+TEST_EACH(a_mistake_is_named, mistakes)
+{
+    assert_has(expect(2, "$OM %s", mistakes[_i].arguments).err, mistakes[_i].message);
+}
+
 TEST(cpus_outside_the_mask_are_traced_to_taskset)
 {
     assert_has(expect(2, "$OM doctor --cpus 9999").err, "this machine has no such CPU online");

@@ -82,6 +82,17 @@ TEST(only_a_terminal_gets_colour_and_a_live_line)
                  "\033[1");
 }
 
+TEST(a_log_gets_one_line_for_each_activity_of_a_suite)
+{
+    write_file("s.cfg",
+               text_of("flags = \"-DSPINS=1\"; defaults = { sources = [\"%s/behave.c\"]; }; axes = "
+                       "{ o = [\"-O1\"]; };\n"
+                       "workloads = ({ name = \"a\"; }, { name = \"b\"; }, { name = \"c\"; });\n",
+                       g_getenv("PROGRAMS")));
+    ck_assert_str_eq(
+        expect(0, "$OM run s.cfg --rounds 2 2>&1 >/dev/null | grep -c ': measuring'").out, "1\n");
+}
+
 TEST(doctor_checks_the_machine_and_the_compilers)
 {
     const char *report = expect(0, "$OM doctor").out;

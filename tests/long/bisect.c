@@ -194,8 +194,8 @@ TEST(a_search_keeps_to_its_budget_and_resumes_after_a_kill)
     ck_assert_double_lt(short_of_time.seconds, 5);
     ck_assert_str_eq(text_at(search_json("versions"), "state"), "unfinished");
     expect(137, OVER_COMMITS
-           " 2> log & until grep -q '^step 12' log; do sleep 0.02; done; kill -9 $!; wait $!");
-    assert_lacks(expect(0, OVER_COMMITS).err, "step 12:");
+           " -v 2> log & until grep -q '^+ step 12' log; do sleep 0.02; done; kill -9 $!; wait $!");
+    assert_lacks(expect(0, OVER_COMMITS " -v").err, "step 12:");
     ck_assert_str_eq(culprits("versions"), both_commits());
     expect(0, "sqlite3 out/results.db 'SELECT count(*) - count(DISTINCT question) FROM "
               "search_steps' | grep -x 0");

@@ -35,7 +35,7 @@ TEST(why_ends_with_a_bug_that_has_the_cause_the_pass_and_the_cure)
     assert_lacks(expect(0, "cat out/bug/pass/cell-before-tree-slp1.txt").out, "vector(2)");
     assert_has(read_file("out/bug/issue.md"), "component: tree-optimization");
     assert_has(expect(0, "cat out/bug/testsuite/*.c").out, "{ dg-final { scan-assembler-not {\\tp");
-    assert_lacks(expect(0, "$OM why out").err, "step 1");
+    assert_lacks(expect(0, "$OM why out -v").err, "step 1:");
 }
 
 TEST(why_reports_when_time_runs_out_and_prints_how_to_go_on)
