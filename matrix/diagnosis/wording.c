@@ -13,14 +13,12 @@ static void put_quoted(GString *out, const Quoting *quoting, const char *text)
 // "rep stos", "bsr" or "call strlen": operands say little without the listing around them.
 static char *name_instruction(const Instruction *row)
 {
-    const char *text = row->text, *target = strchr(text, '<');
+    const char *text = row->text;
     gsize length = strcspn(text, " ");
     if (g_str_has_prefix(text, "rep") && text[length])
         length += 1 + strcspn(text + length + 1, " ");
-    if (row->target || (target && !strchr(text, '#') && !strchr(target, '+')))
-        return g_strdup_printf("%.*s %.*s", (int)length, text,
-                               (int)(row->target ? strlen(row->target) : strcspn(target + 1, ">")),
-                               row->target ? row->target : target + 1);
+    if (row->target)
+        return g_strdup_printf("%.*s %s", (int)length, text, row->target);
     return g_strndup(text, length);
 }
 

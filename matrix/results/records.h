@@ -50,9 +50,7 @@ typedef struct {
     int memory_node;     // -1 when memory was not bound
     const char *sampler; // "cycles", "cpu-clock" or "none"
     int samples_kernel;
-    // The workloads that share the risk of error. With 0 the run was stopped by the first release's
-    // rule, and so is judged by it.
-    int suite_size;
+    int suite_size; // the workloads that share the risk of error, if more than are in this folder
     int adds_fixed_rounds; // --more with --rounds: it stops at each workload's `least_rounds`
     const char *left_out;  // what the time limit cut off, in words
     int unbuilt;           // how many builds that includes

@@ -93,11 +93,11 @@ void results_free(Results *results)
 // text is UTF-8. FALSE when it lacks a field that is needed.
 static gboolean adopt_text(Results *results, const Table *table, void *record)
 {
+    gboolean is_whole = TRUE;
     for (const Field *field = table->fields; field->name; field++) {
         char ***words = G_STRUCT_MEMBER_P(record, field->offset);
         const char **text = G_STRUCT_MEMBER_P(record, field->offset);
-        if (field->is_needed && !*text)
-            return FALSE;
+        is_whole &= !field->is_needed || *text;
         if (field->type == FIELD_WORDS && *words)
             g_ptr_array_add(results->lists, *words = g_strdupv(*words));
         if (field->type != FIELD_TEXT || !*text)
@@ -106,7 +106,7 @@ static gboolean adopt_text(Results *results, const Table *table, void *record)
             g_utf8_validate(*text, -1, NULL) ? NULL : g_utf8_make_valid(*text, -1);
         *text = g_string_chunk_insert_const(results->strings, mended ? mended : *text);
     }
-    return TRUE;
+    return is_whole;
 }
 
 static gboolean add_level(Grid *grid, const LevelRecord *level)
@@ -163,7 +163,7 @@ static gboolean settle_record(const Results *results, const WorkloadResults *wor
         Recipe *recipe = record;
         recipe->workload = &workload->definition;
         recipe->origin = NULL;
-        return recipe->compiler[0] != NULL;
+        return !recipe->compiler || recipe->compiler[0];
     }
     case TABLE_FAILED_RUNS:
         return ((FailedRun *)record)->detail && status_is_failure(((FailedRun *)record)->status);
@@ -197,14 +197,13 @@ gboolean results_add(Results *results, TableId table, Place place, const void *g
 {
     const Scope scope = tables[table].scope;
     g_autofree void *record = g_memdup2(given, tables[table].record_size);
-    if (!adopt_text(results, &tables[table], record))
-        return FALSE;
+    const gboolean is_whole = adopt_text(results, &tables[table], record);
     if (table == TABLE_LEVELS)
-        return add_level(results->grid, record);
+        return is_whole && add_level(results->grid, record);
     if (table == TABLE_CELLS)
         return add_cell(results->grid, record);
     if (scope == SCOPE_RUN)
-        return put_record(results, table, record);
+        return put_record(results, table, record) && is_whole;
     if (table == TABLE_WORKLOADS && place.workload == results->workloads->len)
         add_workload(results);
     if (place.workload >= results->workloads->len ||
@@ -213,7 +212,8 @@ gboolean results_add(Results *results, TableId table, Place place, const void *g
     WorkloadResults *workload = results->workloads->pdata[place.workload];
     return settle_record(results, workload, table, place, record) &&
            put_record(scope == SCOPE_CELL ? (void *)&workload->cells[place.cell] : workload, table,
-                      record);
+                      record) &&
+           is_whole;
 }
 
 const Reduction *workload_results_reduction(const WorkloadResults *workload, int search)

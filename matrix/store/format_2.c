@@ -1,5 +1,5 @@
 // Format 1 kept a workload's keys and a cell's compiler and flags as shell text. Format 2 has them
-// field by field, in `definitions` and `recipes`.
+// field by field, in `definitions` and `recipes`. It also has the target of a call in a column.
 #include "matrix/store/migrate.h"
 
 #include "matrix/store/rows.h"
@@ -92,9 +92,18 @@ static gboolean fill(sqlite3 *db, TableId id, const char *query)
     return step == SQLITE_DONE;
 }
 
+// objdump wrote "call 1030 <memcpy@plt>", or "call *0x2fe2(%rip) # 4018 <f@GLIBC_2.2.5>". A long
+// line was cut short, and may lack its ">".
+static const char fill_targets[] =
+    "UPDATE instructions SET target = substr(text, instr(text, ' <') + 2, "
+    "length(text) - instr(text, ' <') - 1 - (text GLOB '*>')) "
+    "WHERE (text GLOB 'call* <*' OR text GLOB '[jb]* <*') AND text NOT GLOB '*+0x*' "
+    "AND (text NOT GLOB '*#*' OR text GLOB '*@*')";
+
 gboolean migrate_to_format_2(sqlite3 *db)
 {
-    return fill(db, TABLE_DEFINITIONS,
+    return sqlite3_exec(db, fill_targets, NULL, NULL, NULL) == SQLITE_OK &&
+           fill(db, TABLE_DEFINITIONS,
                 "SELECT run, workload, name, root, definition, 0 FROM workloads "
                 "WHERE definition IS NOT NULL") &&
            fill(db, TABLE_RECIPES,

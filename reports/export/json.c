@@ -6,8 +6,6 @@
 #include "reports/analysis/symbols.h"
 #include "reports/bug/index.h"
 #include "reports/export/diagnosis.h"
-#include "reports/export/failed_runs.h"
-#include "reports/export/hosts.h"
 #include "reports/export/number.h"
 #include "reports/export/searches.h"
 #include "reports/export/suite.h"
@@ -96,6 +94,24 @@ static json_t *export_sampling(const Analysis *analysis, guint cell)
     return json_pack("{s:s, s:b, s:i, s:i, s:s?}", "sampler", sampling->sampler, "kernel",
                      sampling->samples_kernel, "precision", sampling->precision, "stack_bytes",
                      sampling->stack_bytes, "problem", sampling->problem);
+}
+
+static json_t *export_failed_runs(const Analysis *analysis, guint cell)
+{
+    const GArray *runs = assessment_readings(analysis->assessment, cell)->failed_runs;
+    json_t *array = json_array();
+    for (guint i = 0; i < runs->len; i++) {
+        const FailedRun *run = &g_array_index(runs, FailedRun, i);
+        json_array_append_new(
+            array, json_pack("{s:s, s:s, s:s?, s:s, s:o, s:i, s:i, s:i, s:i, s:b, s:s?}", "status",
+                             status_names[run->status], "detail", run->detail, "log", run->log,
+                             "kind", trial_kind_names[run->kind], "round",
+                             run->round ? json_integer(run->round) : json_null(), "shift_bytes",
+                             run->shift_bytes, "repeats", run->repeats, "failed_again",
+                             run->failed_again, "failed_alone", run->failed_alone, "excused",
+                             run->excused, "step", run->step));
+    }
+    return array;
 }
 
 static json_t *export_cell(const Analysis *analysis, guint cell)
@@ -240,6 +256,64 @@ static json_t *export_summary(const Analysis *analysis)
         findings, "searches", export_searches(analysis, NULL), "check_gap",
         gap ? check_gap_names[gap] : NULL, "fixed_time", assessment->fixed_time != NO_INDEX,
         "client_cpus", analysis->workload->record.client_cpus);
+}
+
+static json_t *export_host(const Results *results)
+{
+    const RunRecord *run = &results->run;
+    json_t *missing = json_object(), *caveats = json_array();
+    for (guint i = 0; i < results->events->len; i++) {
+        const EventRecord *event = &g_array_index(results->events, EventRecord, i);
+        if (event->missing)
+            json_object_set_new(missing, event->name, json_string(event->missing));
+    }
+    for (guint i = 0; i < results->conditions->len; i++) {
+        const Condition *condition = &g_array_index(results->conditions, Condition, i);
+        json_array_append_new(
+            caveats, json_pack("{s:s?, s:s?, s:s?}", "topic", condition->topic, "problem",
+                               condition->problem, "remedy",
+                               condition->remedy && *condition->remedy ? condition->remedy : NULL));
+    }
+    return json_pack("{s:s?, s:s?, s:s?, s:o, s:s?, s:s?, s:o, s:o}", "cpu", run->cpu, "cpus",
+                     run->cpus, "sampler", run->sampler, "memory_node",
+                     run->memory_node < 0 ? json_null() : json_integer(run->memory_node), "kernel",
+                     run->kernel, "system", run->system, "missing_events", missing, "caveats",
+                     caveats);
+}
+
+// An object with a workload's `lost`, `node` and `host`.
+static json_t *export_origin(const Analysis *analysis)
+{
+    const WorkloadRecord *record = &analysis->workload->record;
+    return json_pack("{s:s?, s:s?, s:o}", "lost", record->lost, "node", record->node, "host",
+                     record->node ? export_host(analysis->results) : json_null());
+}
+
+static void keep_what_is_equal(json_t *shared, const json_t *other)
+{
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach(shared, key, value)
+    {
+        if (!json_equal(value, json_object_get(other, key)))
+            json_object_set_new(shared, key, json_null());
+    }
+}
+
+// On a cluster, a field in which the nodes differ is null.
+static json_t *export_shared_host(const GPtrArray *analyses)
+{
+    json_t *shared = NULL;
+    for (guint i = 0; i < analyses->len; i++) {
+        const Analysis *analysis = analyses->pdata[i];
+        if (analysis->workload->record.lost)
+            continue;
+        json_t *host = export_host(analysis->results);
+        shared = shared ? shared : json_incref(host);
+        keep_what_is_equal(shared, host);
+        json_decref(host);
+    }
+    return shared ? shared : export_host(((const Analysis *)analyses->pdata[0])->results);
 }
 
 static json_t *export_bugs(const GPtrArray *bugs, const Results *results)

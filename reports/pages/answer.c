@@ -1,6 +1,7 @@
 #include "reports/pages/answer.h"
 
 #include "matrix/search/found.h"
+#include "matrix/stats/retiming.h"
 #include "reports/pages/headline.h"
 #include "reports/pages/pages.h"
 #include "reports/pages/reduction.h"
@@ -16,9 +17,15 @@ static const char *say_workload(const Page *page)
 static const char *say_loss(const Page *page)
 {
     const Comparison *subject = page->analysis->subject;
-    return say(page->document, "%s%s is %s%s than %s", say_workload(page),
-               say_cell(page, subject->pair.cell), say_change(page, &subject->judgement),
-               say_metric(page), say_cell(page, subject->pair.base));
+    const Judgement quoted = retiming_to_quote(page->analysis->assessment, subject);
+    const char *loss = say(page->document, "%s%s is %s%s than %s", say_workload(page),
+                           say_cell(page, subject->pair.cell), say_change(page, &quoted),
+                           say_metric(page), say_cell(page, subject->pair.base));
+    return quoted.ratio == subject->judgement.ratio
+               ? loss
+               : say(page->document,
+                     "%s, by the searches' own rounds. The stored run had found it %s", loss,
+                     say_change(page, &subject->judgement));
 }
 
 // The cause's own lines name a pass and a cure that were found.

@@ -26,6 +26,16 @@ const char *chores_data_folder(BuildCache *cache, const Workload *workload)
     return folder;
 }
 
+GPtrArray *chores_named_files(const Workload *workload, char *const *level_env,
+                              const char *const *more)
+{
+    g_autofree char *setup = run_setup_reading(workload);
+    g_auto(GStrv) texts =
+        run_texts(workload, level_env, (const char *[]){setup, workload->run, NULL});
+    words_extend(&texts, more);
+    return folder_command_inputs(WORDS(texts), workload->dir);
+}
+
 RunContext chores_context(const Build *build, const Workload *workload)
 {
     return (RunContext){workload,

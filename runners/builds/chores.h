@@ -7,6 +7,10 @@
 // What {data} stands for. Its name is a digest of `setup` and the files that it names, so workloads
 // with one setup share it, and whatever mentions it changes when they do. Borrowed from the cache.
 const char *chores_data_folder(BuildCache *cache, const Workload *workload);
+// Absolute paths of the files that a run's commands and settings name, those of `setup` included,
+// and of those that `more` commands name.
+GPtrArray *chores_named_files(const Workload *workload, char *const *level_env,
+                              const char *const *more);
 // For running the build's program. A build may serve several workloads, so it takes the one.
 RunContext chores_context(const Build *build, const Workload *workload);
 // Fills that folder, unless it is full. A `setup` that fails is the user's error.

@@ -1,5 +1,6 @@
 #include "runners/campaign/opening.h"
 
+#include "matrix/each.h"
 #include "matrix/version.h"
 #include "matrix/words.h"
 #include "runners/binary/identity.h"
@@ -16,34 +17,43 @@
 
 #include <math.h>
 
-static void add_surroundings_to(GChecksum *sum, GPtrArray *inputs, const Build *build,
-                                const Workload *workload)
+void opening_add_experiment(GChecksum *sum, const Experiment *experiment)
 {
-    g_autofree char *surroundings = run_describe(workload, build->recipe->level_env);
-    g_auto(GStrv) texts = run_texts(workload, build->recipe->level_env, NULL);
-    checksum_add(sum, surroundings);
-    checksum_add(sum, chores_data_folder(build->cache, workload));
-    g_ptr_array_extend_and_steal(inputs, folder_command_inputs(WORDS(texts), workload->dir));
+    const Measure *measure = &experiment->measure;
+    g_autofree char *settings =
+        g_strdup_printf("%s %s %u %g %d %g %d", OPTMATRIX_VERSION, measure->metric.name,
+                        experiment->grid->baseline, measure->threshold_percent, measure->method,
+                        measure->timeout_seconds, measure->check_layout);
+    checksum_add_words(sum, (const char *[]){settings, measure->cpus, NULL});
+    checksum_add_words(sum, WORDS(measure->events));
+    for (guint cell = 0; cell < experiment->grid->cells->len; cell++)
+        checksum_add(sum, grid_cell(experiment->grid, cell)->id);
+    pointers_for_each (const Workload, workload, experiment->workloads) {
+        g_autofree char *check = workload_describe_check(workload);
+        g_autofree char *metrics = workload_describe_metrics(workload);
+        g_autofree char *surroundings = run_describe(workload, NULL);
+        checksum_add(sum, check);
+        checksum_add(sum, metrics);
+        checksum_add_words(sum, (const char *[]){workload->name, surroundings, workload->run,
+                                                 workload->check, NULL});
+    }
 }
 
-static void add_workload_to(GChecksum *sum, const Plan *plan, guint index)
+static void add_builds_and_inputs(GChecksum *sum, const Plan *plan, guint index)
 {
     const Workload *workload = plan->experiment->workloads->pdata[index];
-    const char *commands[] = {workload->run, workload->check, NULL};
-    g_autoptr(GPtrArray) inputs = folder_command_inputs(commands, workload->dir);
-    g_autofree char *check = workload_describe_check(workload);
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func(g_free);
     if (workload->expect)
         g_ptr_array_add(inputs, g_strdup(workload->expect));
-    checksum_add(sum, workload->name);
-    checksum_add(sum, check);
-    g_autofree char *metrics = workload_describe_metrics(workload);
-    checksum_add(sum, metrics);
-    checksum_add_words(sum, commands);
     for (guint cell = 0; cell < plan->experiment->grid->cells->len; cell++) {
         const Build *build = plan_builds(plan, index)[cell];
-        checksum_add(sum, grid_cell(plan->experiment->grid, cell)->id);
+        char **level_env = build->recipe->level_env;
+        if (cell == 0 || level_env)
+            g_ptr_array_extend_and_steal(
+                inputs,
+                chores_named_files(workload, level_env, (const char *[]){workload->check, NULL}));
+        checksum_add_words(sum, WORDS(level_env));
         checksum_add(sum, build->key);
-        add_surroundings_to(sum, inputs, build, workload);
         checksum_add(sum, status_names[build->status]);
         // A rebuild may have changed only a library of the project's.
         g_autofree char *digest =
@@ -57,20 +67,14 @@ static void add_workload_to(GChecksum *sum, const Plan *plan, guint index)
 
 char *opening_subject(const Plan *plan)
 {
-    const Measure *measure = &plan->experiment->measure;
-    g_autofree char *settings =
-        g_strdup_printf("%s %s %u %g %d %g %d", OPTMATRIX_VERSION, measure->metric.name,
-                        plan->experiment->grid->baseline, measure->threshold_percent,
-                        measure->method, measure->timeout_seconds, measure->check_layout);
     g_autofree char *cpu = host_cpu_name("/");
     g_autofree char *kernel = host_kernel();
     g_autofree char *allowed = topology_allowed_cpus(plan->topology);
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    checksum_add_words(sum, (const char *[]){settings, g_get_host_name(), cpu, kernel, allowed,
-                                             measure->cpus, NULL});
-    checksum_add_words(sum, WORDS(measure->events));
+    checksum_add_words(sum, (const char *[]){g_get_host_name(), cpu, kernel, allowed, NULL});
+    opening_add_experiment(sum, plan->experiment);
     for (guint i = 0; i < plan->experiment->workloads->len; i++)
-        add_workload_to(sum, plan, i);
+        add_builds_and_inputs(sum, plan, i);
     return g_strdup(g_checksum_get_string(sum));
 }
 
@@ -179,22 +183,18 @@ static void put_machine(Store *store, const Plan *plan, const Pinning *pinning)
     }
 }
 
-gboolean opening_store(Store *store, const Plan *plan, const Pinning *pinning, SamplerMode sampler,
-                       const char *fingerprint, const char *invocation, GError **error)
+RunRecord opening_run_record(const Experiment *experiment, const char *fingerprint,
+                             const char *invocation)
 {
-    const Experiment *experiment = plan->experiment;
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     g_autofree char *started = g_date_time_format(now, "%FT%TZ");
-    g_autofree char *cpu = host_cpu_name("/");
-    g_autofree char *kernel = host_kernel();
-    g_autofree char *system = g_get_os_info(G_OS_INFO_KEY_PRETTY_NAME);
-    const RunRecord run = {
+    return (RunRecord){
         .fingerprint = fingerprint,
         .invocation = invocation,
         .name = experiment->name,
         .title = experiment->title,
         .version = OPTMATRIX_VERSION,
-        .started = started,
+        .started = g_intern_string(started),
         .baseline = (int)experiment->grid->baseline,
         .metric = experiment->measure.metric.name,
         .threshold_percent = experiment->measure.threshold_percent,
@@ -203,15 +203,26 @@ gboolean opening_store(Store *store, const Plan *plan, const Pinning *pinning, S
         .timeout_seconds = experiment->measure.timeout_seconds,
         .check_layout = experiment->measure.check_layout,
         .suite_size = (int)MAX(experiment->suite_size, experiment->workloads->len),
-        .cpu = cpu,
-        .cpus = pinning->cpus,
-        .kernel = kernel,
-        .system = system,
-        .cpu_count = (int)pinning->count,
-        .memory_node = pinning_binds_memory(pinning) ? pinning->memory_node : -1,
-        .sampler = sampler_names[sampler.kind],
-        .samples_kernel = sampler.sees_kernel,
+        .memory_node = -1,
     };
+}
+
+gboolean opening_store(Store *store, const Plan *plan, const Pinning *pinning, SamplerMode sampler,
+                       const char *fingerprint, const char *invocation, GError **error)
+{
+    const Experiment *experiment = plan->experiment;
+    g_autofree char *cpu = host_cpu_name("/");
+    g_autofree char *kernel = host_kernel();
+    g_autofree char *system = g_get_os_info(G_OS_INFO_KEY_PRETTY_NAME);
+    RunRecord run = opening_run_record(experiment, fingerprint, invocation);
+    run.cpu = cpu;
+    run.cpus = pinning->cpus;
+    run.kernel = kernel;
+    run.system = system;
+    run.cpu_count = (int)pinning->count;
+    run.memory_node = pinning_binds_memory(pinning) ? pinning->memory_node : -1;
+    run.sampler = sampler_names[sampler.kind];
+    run.samples_kernel = sampler.sees_kernel;
     store_start_run(store, &run, experiment->grid);
     put_machine(store, plan, pinning);
     put_build_caveats(store, plan);

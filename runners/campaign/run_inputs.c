@@ -11,17 +11,9 @@
 
 #include <unistd.h>
 
-static char **texts_of(const Build *build, const Workload *workload)
-{
-    g_autofree char *setup = run_setup_reading(workload);
-    return run_texts(workload, build->recipe->level_env,
-                     (const char *[]){setup, workload->run, NULL});
-}
-
 char **run_inputs_digests(const Build *build, const Workload *workload)
 {
-    g_auto(GStrv) texts = texts_of(build, workload);
-    g_autoptr(GPtrArray) files = folder_command_inputs(WORDS(texts), workload->dir);
+    g_autoptr(GPtrArray) files = chores_named_files(workload, build->recipe->level_env, NULL);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_autofree char *key = files->len ? private_digest("", "") : NULL;
     if (key)
@@ -55,7 +47,8 @@ static gboolean run_once(const Build *build, double timeout_seconds, GError **er
 {
     const Workload *workload = build->recipe->workload;
     const RunContext context = chores_context(build, workload);
-    g_auto(GStrv) texts = texts_of(build, workload);
+    g_auto(GStrv) texts =
+        run_texts(workload, context.level_env, (const char *[]){workload->run, NULL});
     g_auto(GStrv) argv = run_argv(&context, workload->run, RUN_PROGRAM, NULL);
     g_autofree char *folder = g_strdup_printf("%s/input-check-%d", build->cache->root, getpid());
     g_autofree char *log = g_strconcat(folder, ".log", NULL);

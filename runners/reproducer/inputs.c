@@ -1,8 +1,8 @@
 #include "runners/reproducer/inputs.h"
 
-#include "matrix/experiment/run.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
+#include "runners/builds/chores.h"
 #include "runners/builds/inputs/key.h"
 #include "runners/builds/inputs/reads.h"
 #include "runners/builds/project/tree.h"
@@ -28,13 +28,8 @@ static gboolean copy_below(const GPtrArray *files, const char *top, const char *
 static gboolean copy_named(const char *folder, const Build *build, GError **error)
 {
     const Workload *workload = build->recipe->workload;
-    g_autofree char *setup = run_setup_reading(workload);
-    g_auto(GStrv) texts =
-        run_texts(workload, build->recipe->level_env, (const char *[]){workload->run, setup, NULL});
-    g_autoptr(GPtrArray) inputs = folder_command_inputs(WORDS(texts), workload->dir);
-    if (workload->train)
-        g_ptr_array_extend_and_steal(inputs,
-                                     folder_command_inputs(WORDS(workload->train), workload->dir));
+    g_autoptr(GPtrArray) inputs =
+        chores_named_files(workload, build->recipe->level_env, WORDS(workload->train));
     g_autoptr(GPtrArray) linked = key_named_files(build->recipe);
     g_autoptr(GPtrArray) calls = workload->build ? NULL : calls_of_build(build);
     g_autoptr(Reads) reads = calls ? reads_of_call(calls->pdata[calls->len - 1]) : NULL;

@@ -1,14 +1,15 @@
 #include "runners/slurm/fingerprint.h"
 
+#include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/experiment/recipe.h"
-#include "matrix/experiment/run.h"
 #include "matrix/pattern.h"
-#include "matrix/version.h"
 #include "matrix/words.h"
+#include "runners/builds/chores.h"
 #include "runners/builds/inputs/digest.h"
 #include "runners/builds/project/tree.h"
 #include "runners/builds/revision.h"
+#include "runners/campaign/opening.h"
 #include "runners/process/child.h"
 #include "runners/process/folder.h"
 
@@ -16,36 +17,24 @@
 
 char *slurm_experiment_digest(const Experiment *experiment)
 {
-    const Measure *measure = &experiment->measure;
-    g_autofree char *settings = g_strdup_printf(
-        "%s %s %u %g %d %u %g %g %d", OPTMATRIX_VERSION, measure->metric.name,
-        experiment->grid->baseline, measure->threshold_percent, measure->method, measure->rounds,
-        measure->budget_seconds, measure->timeout_seconds, measure->check_layout);
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    checksum_add(sum, settings);
-    checksum_add(sum, measure->cpus);
-    checksum_add_words(sum, WORDS(measure->events));
-    for (guint i = 0; i < experiment->workloads->len; i++) {
-        const Workload *workload = experiment->workloads->pdata[i];
-        g_autofree char *definition = workload_describe_check(workload);
-        checksum_add_words(sum, (const char *[]){workload->dir, workload->run, workload->build,
-                                                 workload->exe, NULL});
-        g_autofree char *metrics = workload_describe_metrics(workload);
-        checksum_add(sum, metrics);
+    opening_add_experiment(sum, experiment);
+    pointers_for_each (const Workload, workload, experiment->workloads) {
+        checksum_add_words(sum,
+                           (const char *[]){workload->dir, workload->build, workload->exe, NULL});
         checksum_add_words(sum, WORDS(workload->sources));
         checksum_add_words(sum, WORDS(workload->libs));
         checksum_add_words(sum, WORDS(workload->train));
-        g_autofree char *surroundings = run_describe(workload, NULL);
-        checksum_add(sum, surroundings);
-        checksum_add_words(sum, (const char *[]){workload->name, definition, NULL});
         for (guint cell = 0; cell < experiment->grid->cells->len; cell++) {
             g_autoptr(Recipe) recipe = recipe_new(experiment, workload, cell);
             g_autofree char *flags = recipe_describe(recipe);
             g_autofree char *commit = recipe->revision ? revision_resolve(recipe, NULL) : NULL;
-            checksum_add_words(
-                sum, (const char *[]){grid_cell(experiment->grid, cell)->id, flags, commit, NULL});
+            checksum_add_words(sum, (const char *[]){flags, commit, NULL});
         }
     }
+    g_autofree char *length =
+        g_strdup_printf("%u %g", experiment->measure.rounds, experiment->measure.budget_seconds);
+    checksum_add(sum, length);
     return g_strdup(g_checksum_get_string(sum));
 }
 
@@ -80,14 +69,9 @@ static void add_code_below(GPtrArray *paths, GHashTable *seen, const char *folde
 
 static GPtrArray *list_inputs(const Workload *workload, GHashTable *seen)
 {
-    g_auto(GStrv) texts =
-        run_texts(workload, NULL, (const char *[]){workload->run, workload->check, NULL});
-    g_autofree char *setup = run_setup_reading(workload);
-    words_append(&texts, setup);
-    GPtrArray *paths = folder_command_inputs(WORDS(texts), workload->dir);
-    if (workload->train)
-        g_ptr_array_extend_and_steal(paths,
-                                     folder_command_inputs(WORDS(workload->train), workload->dir));
+    g_auto(GStrv) more =
+        words_concat(WORDS(workload->train), (const char *[]){workload->check, NULL});
+    GPtrArray *paths = chores_named_files(workload, NULL, WORDS(more));
     if (workload->expect)
         g_ptr_array_add(paths, g_strdup(workload->expect));
     if (workload->build)

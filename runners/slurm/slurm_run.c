@@ -2,7 +2,7 @@
 
 #include "matrix/error.h"
 #include "matrix/store/merge.h"
-#include "matrix/version.h"
+#include "runners/campaign/opening.h"
 #include "runners/process/interrupt.h"
 #include "runners/slurm/client.h"
 #include "runners/slurm/fingerprint.h"
@@ -155,26 +155,7 @@ static gboolean start_run(Dispatch *dispatch, const char *fingerprint, GError **
     if (g_hash_table_find(dispatch->states, is_alive, NULL) &&
         !(slurm_cancel(dispatch->job_name, error) && outwait(dispatch, is_alive, error)))
         return FALSE;
-    const Measure *measure = &slurm->experiment->measure;
-    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
-    g_autofree char *started = g_date_time_format(now, "%FT%TZ");
-    const RunRecord run = {
-        .fingerprint = fingerprint,
-        .invocation = slurm->invocation,
-        .name = slurm->experiment->name,
-        .title = slurm->experiment->title,
-        .version = OPTMATRIX_VERSION,
-        .started = started,
-        .baseline = (int)slurm->experiment->grid->baseline,
-        .metric = measure->metric.name,
-        .threshold_percent = measure->threshold_percent,
-        .method = measure->method,
-        .rounds = (int)measure->rounds,
-        .timeout_seconds = measure->timeout_seconds,
-        .check_layout = measure->check_layout,
-        .suite_size = (int)slurm->experiment->workloads->len,
-        .memory_node = -1,
-    };
+    const RunRecord run = opening_run_record(slurm->experiment, fingerprint, slurm->invocation);
     store_start_run(slurm->store, &run, slurm->experiment->grid);
     for (guint i = 0; i < dispatch->tasks->len; i++)
         put_missing(dispatch, dispatch->tasks->pdata[i], "it has not been submitted");

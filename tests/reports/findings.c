@@ -1,3 +1,6 @@
+#include "reports/bug/issue.h"
+#include "reports/document/render.h"
+#include "reports/pages/answer.h"
 #include "tests/support/reading.h"
 #include "tests/test.h"
 
@@ -170,4 +173,31 @@ TEST(shared_counters_are_scaled_and_give_ipc)
     const char *report = report_of(results);
     assert_has(report, "cycles:u 6,000 (83%) 6,000 (83%) instructions:u 7,200 7,200 IPC 1.20 1.20");
     assert_has(report, "branches:u: not available, because it is broken.");
+}
+
+static double five_times(const char *id)
+{
+    return strcmp(id, "lto=on") == 0 ? 5 : 1;
+}
+
+TEST(an_answer_quotes_the_searches_where_they_contradict_the_stored_ratio)
+{
+    for (int searched = 2; searched <= 5; searched += 3) {
+        g_autoptr(Results) results = measured("lto=off,on", five_times);
+        const Interval loss = {searched, 0.9 * searched, 1.1 * searched};
+        results_add(
+            results, TABLE_SEARCHES, (Place){0},
+            &(SearchRecord){.kind = SEARCH_CURE, .cell = 1, .state = SEARCH_NOTHING, .loss = loss});
+        g_autoptr(Analysis) analysis = analysis_new(results, 0);
+        analysis->subject = g_memdup2(analysis_lead(analysis), sizeof(Comparison));
+        g_autoptr(Document) answer = answer_document(analysis, &(AnswerNotes){.folder = "out"});
+        g_autofree char *text = render_text(answer, (TextStyle){.width = 100});
+        g_autofree char *title =
+            issue_title(&(Issue){.analysis = analysis,
+                                 .diagnosis = analysis_diagnosis(analysis, analysis->subject),
+                                 .privacy.host = ""});
+        assert_has(text, text_of("Regression: lto=on is %d.0", searched));
+        assert_presence(searched == 2, text, "The stored run had found it 5.0", __LINE__);
+        assert_has(title, text_of("%d.00x", searched));
+    }
 }

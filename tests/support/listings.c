@@ -37,6 +37,8 @@ static gint64 add_instruction(Results *results, Place place, Instruction row, co
     row.samples = strtol(fields[3], NULL, 10);
     row.callee_samples = strtol(fields[4], NULL, 10);
     row.text = text;
+    g_autofree char *target = pattern_capture("^[^#]* <([^+]*)>$", text);
+    row.target = target;
     results_add(results, TABLE_INSTRUCTIONS, place, &row);
     results_add(results, TABLE_PROFILES, place,
                 &(ProfileRow){.object = "program",

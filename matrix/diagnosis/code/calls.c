@@ -5,15 +5,6 @@
 
 #define CALLS (CLASS_CALL | CLASS_TAIL_CALL)
 
-// Results of format 1 have the target only as objdump wrote it, which may have been cut short.
-static char *target_of(const Operation *call)
-{
-    const char *start = strstr(call->row->text, " <");
-    if (call->row->target || !start || (operation_is(call, CLASS_INDIRECT) && !strchr(start, '@')))
-        return g_strdup(call->row->target);
-    return g_strndup(start + 2, strlen(start + 2) - g_str_has_suffix(start, ">"));
-}
-
 // The profile's row for each of the program's symbols, by name.
 static GHashTable *index_symbols(const GArray *profile)
 {
@@ -47,7 +38,7 @@ static gboolean is_compiler_helper(const Operation *call, const ProfileRow *call
 
 static void resolve(const MachineCode *code, GHashTable *symbols, Operation *call)
 {
-    g_autofree char *name = target_of(call);
+    g_autofree char *name = g_strdup(call->row->target);
     if (!name)
         return;
     char *suffix = strrchr(name, '@');
