@@ -24,3 +24,11 @@ gboolean paths_may_be_one(const char *a, const char *b)
     const guint shared = paths_shared_ending(a, b);
     return shared > 0 && shared >= MIN(count_names(a), count_names(b));
 }
+
+gboolean file_is_system_header(const char *file)
+{
+    return file && *file == '/' &&
+           ((g_str_has_prefix(file, "/usr/") && strstr(file, "/include/")) ||
+            strstr(file, "/include/c++/") || strstr(file, "/lib/gcc/") ||
+            strstr(file, "/lib/clang/"));
+}

@@ -8,3 +8,5 @@ guint paths_shared_ending(const char *a, const char *b);
 // Whether one ends with the whole of the other, leaving aside any "./" and "../" that it begins
 // with.
 gboolean paths_may_be_one(const char *a, const char *b);
+// Whether a file is one of the system's or a compiler's headers, and so not the user's. Takes NULL.
+gboolean file_is_system_header(const char *file);

@@ -8,21 +8,24 @@
 
 enum { RISING = 1, FALLING = -1 };
 
-// NOLINTBEGIN(bugprone-macro-parentheses): a type and a member cannot have them.
+// NOLINTBEGIN(bugprone-macro-parentheses): a type cannot have them.
 
-// Defines a function that sorts a GArray of Type by one member:
+#define DEFINE_ORDER(name, Type, first, second, key, direction)                                    \
+    static int name(gconstpointer a, gconstpointer b)                                              \
+    {                                                                                              \
+        const Type *item = first;                                                                  \
+        const __auto_type first_key = key;                                                         \
+        item = second;                                                                             \
+        const __auto_type second_key = key;                                                        \
+        return (direction)*ORDER(first_key, second_key);                                           \
+    }
+
+// Defines a function that sorts a GArray of Type by `key`, an expression of the pointer `item`:
 //
-//     SORT_KEY(hottest_first, ProfileRow, samples, FALLING)
-#define SORT_KEY(name, Type, member, direction)                                                    \
-    static int name(gconstpointer a, gconstpointer b)                                              \
-    {                                                                                              \
-        return (direction)*ORDER(((const Type *)a)->member, ((const Type *)b)->member);            \
-    }
+//     SORT_KEY(hottest_first, ProfileRow, item->samples, FALLING)
+#define SORT_KEY(name, Type, key, direction) DEFINE_ORDER(name, Type, a, b, key, direction)
 // The same for a GPtrArray.
-#define POINTER_SORT_KEY(name, Type, member, direction)                                            \
-    static int name(gconstpointer a, gconstpointer b)                                              \
-    {                                                                                              \
-        return (direction)*ORDER((*(Type *const *)a)->member, (*(Type *const *)b)->member);        \
-    }
+#define POINTER_SORT_KEY(name, Type, key, direction)                                               \
+    DEFINE_ORDER(name, Type, *(Type *const *)a, *(Type *const *)b, key, direction)
 
 // NOLINTEND(bugprone-macro-parentheses)

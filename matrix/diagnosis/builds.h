@@ -38,8 +38,3 @@ typedef struct {
 // `root` is NULL when no cause was found.
 Attribution builds_find_attribution(const CellResults *base, const CellResults *cell,
                                     const Cause *root);
-
-// The former names, for runners/search/versions.c.
-typedef AttributionKind ExcuseKind;
-#define EXCUSE_NONE DUE_TO_COMPILER
-#define EXCUSE_OTHER_SOURCE DUE_TO_OTHER_SOURCE

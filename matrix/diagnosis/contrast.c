@@ -170,8 +170,8 @@ static void add_to_site(Contrast *contrast, RegionNode *node)
         site->growth > STANDARD_ERRORS * contrast_error(contrast, site->base.time, site->cell.time);
 }
 
-SORT_KEY(hottest_first, RegionNode, time, FALLING)
-POINTER_SORT_KEY(most_grown_first, Site, growth, FALLING)
+SORT_KEY(hottest_first, RegionNode, item->time, FALLING)
+POINTER_SORT_KEY(most_grown_first, Site, item->growth, FALLING)
 
 static void add_iteration(SiteSide *side)
 {

@@ -82,7 +82,7 @@ typedef struct {
     double explained; // likewise, what the roots there account for
 } KindTotal;
 
-SORT_KEY(most_explained_first, KindTotal, explained, FALLING)
+SORT_KEY(most_explained_first, KindTotal, item->explained, FALLING)
 
 static KindTotal add_up(const GArray *places, CauseKind kind)
 {

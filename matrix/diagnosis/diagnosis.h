@@ -41,14 +41,10 @@ typedef struct {
     GArray *places; // LossPlace: all that hold some of it, however thinly, the largest first
     GArray *causes; // Cause: the kinds that hold much of it over all places, each root first
     Unexplained unexplained;
-    union {
-        Attribution attribution, excuse;
-    };
+    Attribution attribution;
 
     // Where the first root is or, without one, the function that holds much of the loss.
-    union {
-        const Site *site, *spot; // NULL when there is no such code, or no listing of it
-    };
+    const Site *site;            // NULL when there is no such code, or no listing of it
     const char *function, *file; // the user's; NULL when none does
     const char *host_file;       // of the function whose body holds that code in the slow cell
     GPtrArray *symbols;          // of the slow cell: those that hold the causes, the chief first

@@ -27,7 +27,7 @@ gint64 profile_kept_samples(const GArray *profile)
     return profile_samples(profile) - count_samples(profile, LOST);
 }
 
-POINTER_SORT_KEY(hottest_first, ProfileRow, samples, FALLING)
+POINTER_SORT_KEY(hottest_first, ProfileRow, item->samples, FALLING)
 
 GPtrArray *profile_hottest_first(const GArray *profile)
 {

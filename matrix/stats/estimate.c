@@ -1,12 +1,10 @@
 #include "matrix/stats/estimate.h"
 
+#include "matrix/sort.h"
+
 #include <math.h>
 
-static int compare_doubles(const void *a, const void *b)
-{
-    const double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
+SORT_KEY(compare_doubles, double, *item, RISING)
 
 GArray *values_new(void)
 {

@@ -1,14 +1,10 @@
 #include "matrix/stats/interest.h"
 
 #include "matrix/each.h"
+#include "matrix/sort.h"
 
 // By the end of the interval nearest to no change, as findings are ranked.
-static int compare_sizes(gconstpointer a, gconstpointer b)
-{
-    const double x = comparison_strength(*(Comparison *const *)a),
-                 y = comparison_strength(*(Comparison *const *)b);
-    return (x < y) - (x > y);
-}
+POINTER_SORT_KEY(compare_sizes, Comparison, comparison_strength(item), FALLING)
 
 GPtrArray *interest_changes(const Assessment *assessment)
 {

@@ -3,6 +3,7 @@
 #include "matrix/each.h"
 #include "matrix/results/node.h"
 #include "matrix/stats/layout.h"
+#include "reports/analysis/counts.h"
 #include "reports/analysis/overlaps.h"
 
 #include <math.h>
@@ -164,11 +165,6 @@ double analysis_cpu_seconds(const Analysis *analysis, guint cell)
            typical(analysis, cell, analysis->time);
 }
 
-double analysis_waiting_seconds(const Analysis *analysis, guint cell)
-{
-    return analysis_seconds(analysis, cell) * typical(analysis, cell, QUANTITY_WAITING_SHARE);
-}
-
 double analysis_compile_seconds(const Analysis *analysis, guint cell)
 {
     return analysis->metric->runs_compiler ? analysis_metric(analysis, cell)
@@ -216,24 +212,21 @@ Counted analysis_counter(const Analysis *analysis, guint cell, guint event)
     return (Counted){values_median(values), values_median(shares)};
 }
 
+GArray *analysis_counters(const Analysis *analysis, guint cell)
+{
+    GArray *figures = figures_new();
+    const GArray *events = analysis->results->events;
+    for (guint event = 0; event < events->len; event++)
+        figures_add(figures, g_array_index(events, EventRecord, event).name,
+                    analysis_counter(analysis, cell, event).value);
+    return figures;
+}
+
 double analysis_ipc(const Analysis *analysis, guint cell)
 {
-    const GArray *events = analysis->results->events;
-    for (guint i = 0; i < events->len; i++) {
-        const char *name = g_array_index(events, EventRecord, i).name;
-        if (!g_str_has_prefix(name, "instructions"))
-            continue;
-        // Only counts with the same modifiers belong together.
-        for (guint j = 0; j < events->len; j++) {
-            const char *other = g_array_index(events, EventRecord, j).name;
-            other += g_str_has_prefix(other, "cpu-") ? strlen("cpu-") : 0;
-            if (g_str_has_prefix(other, "cycles") &&
-                strcmp(other + strlen("cycles"), name + strlen("instructions")) == 0)
-                return analysis_counter(analysis, cell, i).value /
-                       analysis_counter(analysis, cell, j).value;
-        }
-    }
-    return NAN;
+    g_autoptr(GArray) figures = analysis_counters(analysis, cell);
+    CountPair pair;
+    return counts_pair(NULL, figures, &pair) ? pair.after.instructions / pair.after.cycles : NAN;
 }
 
 gboolean comparison_may_be_luck(const Analysis *analysis, const Comparison *comparison)

@@ -39,7 +39,6 @@ double analysis_seconds(const Analysis *analysis, guint cell);
 // How long it takes to measure this metric once.
 double analysis_run_seconds(const Analysis *analysis, guint cell);
 double analysis_cpu_seconds(const Analysis *analysis, guint cell);
-double analysis_waiting_seconds(const Analysis *analysis, guint cell);
 double analysis_compile_seconds(const Analysis *analysis, guint cell);
 double analysis_rss_bytes(const Analysis *analysis, guint cell);
 // The time that the cell's profile accounts for: not sleep, nor the kernel if it was not sampled.
@@ -51,6 +50,8 @@ typedef struct {
 } Counted;
 
 Counted analysis_counter(const Analysis *analysis, guint cell, guint event);
+// Figure: the value of each event.
+GArray *analysis_counters(const Analysis *analysis, guint cell);
 double analysis_ipc(const Analysis *analysis, guint cell);
 
 // Whether it is a change small enough to come from alignment, and not shown to be more.

@@ -1,5 +1,7 @@
 #include "reports/analysis/findings.h"
 
+#include "matrix/sort.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -171,12 +173,7 @@ static Finding *grow_finding(const Grid *grid, const Step *step, const Compariso
     return finding;
 }
 
-static int compare_strengths(gconstpointer a, gconstpointer b)
-{
-    const double x = comparison_strength(*(Comparison *const *)a),
-                 y = comparison_strength(*(Comparison *const *)b);
-    return (x < y) - (x > y);
-}
+POINTER_SORT_KEY(compare_strengths, Comparison, comparison_strength(item), FALLING)
 
 // Returns whether all were covered.
 static gboolean cover_step(const Grid *grid, const Step *step, Showing showing, gboolean exact,

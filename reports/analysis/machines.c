@@ -2,6 +2,7 @@
 
 #include "matrix/each.h"
 #include "matrix/error.h"
+#include "matrix/sort.h"
 
 #include <math.h>
 #include <string.h>
@@ -53,12 +54,7 @@ const Point *track_chief(const Track *track)
     return chief;
 }
 
-static int gravest_first(gconstpointer a, gconstpointer b)
-{
-    const double x = gravity(track_chief(*(Track *const *)a)),
-                 y = gravity(track_chief(*(Track *const *)b));
-    return (x < y) - (x > y);
-}
+POINTER_SORT_KEY(gravest_first, Track, gravity(track_chief(item)), FALLING)
 
 static const char *metric_of(const Machine *machine)
 {

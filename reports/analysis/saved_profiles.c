@@ -151,8 +151,8 @@ static EntryChange compare_entries(const ProfileChange *profile, const PerfEntry
     return change;
 }
 
-POINTER_SORT_KEY(largest_entry_first, PerfEntry, share, FALLING)
-SORT_KEY(largest_function_first, CloneChange, amount, FALLING)
+POINTER_SORT_KEY(largest_entry_first, PerfEntry, item->share, FALLING)
+SORT_KEY(largest_function_first, CloneChange, item->amount, FALLING)
 
 static gboolean are_clones(const GPtrArray *entries)
 {

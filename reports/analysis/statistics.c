@@ -1,5 +1,6 @@
 #include "reports/analysis/statistics.h"
 
+#include "matrix/sort.h"
 #include "matrix/text/lines.h"
 
 #include <math.h>
@@ -26,7 +27,7 @@ static int compare_ranks(gconstpointer a, gconstpointer b)
     const StatisticChange *x = a, *y = b;
     if (x->kind != y->kind)
         return (int)x->kind - (int)y->kind;
-    const int by_size = (size_of(x) < size_of(y)) - (size_of(x) > size_of(y));
+    const int by_size = ORDER(size_of(y), size_of(x));
     return by_size ? by_size : strcmp(x->name, y->name);
 }
 

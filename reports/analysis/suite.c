@@ -1,6 +1,7 @@
 #include "reports/analysis/suite.h"
 
 #include "matrix/each.h"
+#include "matrix/sort.h"
 #include "matrix/stats/overall.h"
 
 #include <math.h>
@@ -19,12 +20,7 @@ static double worst_regression(const Analysis *analysis)
                : 0;
 }
 
-static int compare_workloads(gconstpointer a, gconstpointer b)
-{
-    const double x = worst_regression(*(Analysis *const *)a),
-                 y = worst_regression(*(Analysis *const *)b);
-    return (x < y) - (x > y);
-}
+POINTER_SORT_KEY(compare_workloads, Analysis, worst_regression(item), FALLING)
 
 static CpuGroup *group_for(GPtrArray *groups, const char *cpu)
 {

@@ -17,7 +17,7 @@ static int compare_identities(gconstpointer a, gconstpointer b)
     return by_name ? by_name : by_object ? by_object : g_strcmp0(x->file, y->file);
 }
 
-SORT_KEY(hottest_first, SymbolShare, samples, FALLING)
+SORT_KEY(hottest_first, SymbolShare, item->samples, FALLING)
 
 GArray *symbols_of_cell(const Analysis *analysis, guint cell)
 {

@@ -1,4 +1,5 @@
 // What the counters say: more instructions or slower ones, and if slower, why.
+#include "matrix/text/perf_stat.h"
 #include "reports/analysis/counts.h"
 #include "reports/pages/figures.h"
 #include "reports/pages/phrases.h"
@@ -142,4 +143,21 @@ const char *say_counter_reading(Document *document, const GArray *before, const 
         before ? say_comparison(document, &pair) : say_summary(document, &pair.after);
     return *pair.core ? say(document, "On `%s`, %s", pair.core, text)
                       : say_capitalised(document, text);
+}
+
+const char *say_counted(Document *document, const char *event, double count, double error,
+                        double running)
+{
+    if (isnan(count))
+        return "not counted";
+    const char *text = say_count(document, count);
+    if (perf_stat_is_time(event))
+        text = say_seconds(document, count / 1e9);
+    else if (count != floor(count) && count < 1000)
+        text = say(document, "%.2f", count);
+    if (!isnan(error))
+        text = say(document, "%s +-%.2f%%", text, 100 * error);
+    if (running < ALWAYS_COUNTED)
+        text = say(document, "%s (%.*f%%)", text, running < 0.01 ? 2 : 0, 100 * running);
+    return text;
 }

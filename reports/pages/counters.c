@@ -4,20 +4,6 @@
 #include "reports/pages/pages.h"
 
 #include <math.h>
-#include <string.h>
-
-static const char *say_counted(const Page *page, const char *event, Counted counted)
-{
-    Document *document = page->document;
-    if (isnan(counted.value))
-        return "not counted";
-    const gboolean is_time =
-        g_str_has_prefix(event, "task-clock") || g_str_has_prefix(event, "cpu-clock");
-    const char *value =
-        is_time ? say_seconds(document, counted.value / 1e9) : say_count(document, counted.value);
-    return counted.running < 0.995 ? say(document, "%s (%.0f%%)", value, 100 * counted.running)
-                                   : value;
-}
 
 static void add_missing(const Page *page)
 {
@@ -37,16 +23,6 @@ static void add_missing(const Page *page)
         block_say(list, "%s: not available, because %s.",
                   say_list(document, names, "and", G_MAXUINT), reason);
     }
-}
-
-static GArray *figures_of_counters(const Analysis *analysis, guint cell)
-{
-    GArray *figures = figures_new();
-    const GArray *events = analysis->results->events;
-    for (guint event = 0; event < events->len; event++)
-        figures_add(figures, g_array_index(events, EventRecord, event).name,
-                    analysis_counter(analysis, cell, event).value);
-    return figures;
 }
 
 // The counts come from a few solo runs, whose noise can be larger than the change in time.
@@ -73,8 +49,8 @@ static void add_reading(const Page *page)
     const Comparison *lead = analysis_lead(page->analysis);
     if (!lead)
         return;
-    g_autoptr(GArray) before = figures_of_counters(page->analysis, lead->pair.base);
-    g_autoptr(GArray) after = figures_of_counters(page->analysis, lead->pair.cell);
+    g_autoptr(GArray) before = analysis_counters(page->analysis, lead->pair.base);
+    g_autoptr(GArray) after = analysis_counters(page->analysis, lead->pair.cell);
     const char *reading = say_disagreement(page, lead, before, after);
     reading = reading ? reading : say_counter_reading(page->document, before, after);
     if (reading)
@@ -104,8 +80,10 @@ void counters_add(const Page *page)
         for (guint i = 0; i < cells->len && !record->missing; i++) {
             const Counted counted =
                 analysis_counter(analysis, g_array_index(cells, guint, i), event);
-            shared |= counted.running < 0.995;
-            block_add(table, say_counted(page, record->name, counted), NULL);
+            shared |= counted.running < ALWAYS_COUNTED;
+            block_add(table,
+                      say_counted(document, record->name, counted.value, NAN, counted.running),
+                      NULL);
         }
     }
     if (isfinite(analysis_ipc(analysis, g_array_index(cells, guint, 0)))) {

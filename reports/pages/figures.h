@@ -19,3 +19,8 @@ void statistics_add(Document *document, const GArray *before, const GArray *afte
 // One to three sentences on where the cycles went. Figures are named as perf names events, and
 // are NAN or absent when not counted. NULL without cycles and instructions.
 const char *say_counter_reading(Document *document, const GArray *before, const GArray *after);
+// An event that ran for less of the time shared its counter, and was scaled up.
+#define ALWAYS_COUNTED 0.995
+// "1,200 +-0.30% (48%)". The relative `error` and the share of time that it ran may be NAN.
+const char *say_counted(Document *document, const char *event, double count, double error,
+                        double running);

@@ -1,5 +1,6 @@
 #include "reports/pages/history.h"
 
+#include "matrix/sort.h"
 #include "reports/drawings/drawings.h"
 
 #include <math.h>
@@ -80,12 +81,7 @@ static double latest_change(const Track *track)
     return 0;
 }
 
-static int compare_news(gconstpointer a, gconstpointer b)
-{
-    const double x = fabs(latest_change(*(Track *const *)a)),
-                 y = fabs(latest_change(*(Track *const *)b));
-    return (x < y) - (x > y);
-}
+POINTER_SORT_KEY(compare_news, Track, fabs(latest_change(item)), FALLING)
 
 static void add_changes(Document *document, const History *history, const GPtrArray *tracks)
 {

@@ -1,3 +1,4 @@
+#include "matrix/sort.h"
 #include "reports/analysis/gaps.h"
 #include "reports/pages/headline.h"
 #include "reports/pages/nodes.h"
@@ -12,11 +13,7 @@ typedef struct {
     const Analysis *analysis;
 } Headline;
 
-static int compare_gravity(gconstpointer a, gconstpointer b)
-{
-    const double x = ((const Headline *)a)->gravity, y = ((const Headline *)b)->gravity;
-    return (x < y) - (x > y);
-}
+SORT_KEY(compare_gravity, Headline, item->gravity, FALLING)
 
 typedef enum { NEWS_FAILED, NEWS_REGRESSION, NEWS_SLOWER, NEWS_LOST, NEWS_OPEN, NEWS_COUNT } News;
 

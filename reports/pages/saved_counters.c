@@ -7,24 +7,14 @@
 #include <math.h>
 #include <string.h>
 
-#define ALWAYS 0.995
 #define LITTLE 0.1
 
-static const char *say_counted(Document *document, const PerfStat *stat, const char *event)
+static const char *say_event(Document *document, const PerfStat *stat, const char *event)
 {
-    const double count = figures_find(stat->counts, event);
-    const double running = figures_find(stat->running, event);
-    const double error = figures_find(stat->errors, event);
-    if (isnan(count))
-        return perf_stat_lists(stat, event) ? "not counted" : "not listed";
-    const char *text = perf_stat_is_time(event) ? say_seconds(document, count / 1e9)
-                       : count != floor(count)  ? say(document, "%.2f", count)
-                                                : say_count(document, count);
-    if (!isnan(error))
-        text = say(document, "%s +-%.2f%%", text, 100 * error);
-    return running < ALWAYS
-               ? say(document, "%s (%.*f%%)", text, running < 0.01 ? 2 : 0, 100 * running)
-               : text;
+    if (!perf_stat_lists(stat, event))
+        return "not listed";
+    return say_counted(document, event, figures_find(stat->counts, event),
+                       figures_find(stat->errors, event), figures_find(stat->running, event));
 }
 
 static void add_reading(Document *document, const Diff *diff)
@@ -51,12 +41,12 @@ static void add_table(Document *document, const Diff *diff)
     for (guint i = 0; i < diff->events->len; i++) {
         const char *event = diff->events->pdata[i];
         if (!before) {
-            block_add(table, code(document, event), say_counted(document, after, event), NULL);
+            block_add(table, code(document, event), say_event(document, after, event), NULL);
             continue;
         }
         const double base = figures_find(before->counts, event);
-        block_add(table, code(document, event), say_counted(document, before, event),
-                  say_counted(document, after, event),
+        block_add(table, code(document, event), say_event(document, before, event),
+                  say_event(document, after, event),
                   say_ratio(document, base > 0 ? figures_find(after->counts, event) / base : NAN),
                   NULL);
     }
@@ -78,7 +68,7 @@ static void add_notes(Block *notes, const Diff *diff)
                       "file of its own.",
                       sides[i]->name);
     }
-    if (least < ALWAYS)
+    if (least < ALWAYS_COUNTED)
         block_say(notes,
                   "A percentage in brackets is the part of the run for which that event was "
                   "counted%s. perf scaled such counts up, so they are estimates.",

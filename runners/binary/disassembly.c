@@ -1,5 +1,6 @@
 #include "runners/binary/disassembly.h"
 
+#include "matrix/sort.h"
 #include "runners/binary/names.h"
 #include "runners/binary/objdump.h"
 #include "runners/process/folder.h"
@@ -22,7 +23,7 @@ enum {
 typedef struct {
     Object *object;
     const char *root;
-    GArray *spots;       // Spot, by address
+    GArray *addresses;   // AddressSamples, by address
     GHashTable *chosen;  // Symbol
     GArray *cold_code;   // Span: kept though no sample is near
     gboolean whole;      // however long a symbol is
@@ -36,7 +37,7 @@ static Listing listing_new(const char *path, const Program *program, GArray *row
 {
     return (Listing){.object = object_open(path, program),
                      .root = program->root,
-                     .spots = g_array_new(FALSE, FALSE, sizeof(Spot)),
+                     .addresses = g_array_new(FALSE, FALSE, sizeof(AddressSamples)),
                      .chosen = g_hash_table_new(NULL, NULL),
                      .cold_code = g_array_new(FALSE, FALSE, sizeof(Span)),
                      .sources =
@@ -48,34 +49,36 @@ static Listing listing_new(const char *path, const Program *program, GArray *row
 static void listing_clear(Listing *listing)
 {
     object_close(listing->object);
-    g_array_unref(listing->spots);
+    g_array_unref(listing->addresses);
     g_hash_table_unref(listing->chosen);
     g_array_unref(listing->cold_code);
     g_hash_table_unref(listing->sources);
 }
 
-static Spot samples_in(const Listing *listing, Span span)
+static AddressSamples samples_in(const Listing *listing, Span span)
 {
-    const GArray *spots = listing->spots;
+    const GArray *addresses = listing->addresses;
     guint first = 0;
-    for (guint end = spots->len; first < end;) {
+    for (guint end = addresses->len; first < end;) {
         const guint middle = (first + end) / 2;
-        if (g_array_index(spots, Spot, middle).address < span.start)
+        if (g_array_index(addresses, AddressSamples, middle).address < span.start)
             first = middle + 1;
         else
             end = middle;
     }
-    Spot sum = {0};
-    for (guint i = first; i < spots->len && g_array_index(spots, Spot, i).address < span.end; i++) {
-        sum.samples += g_array_index(spots, Spot, i).samples;
-        sum.callee_samples += g_array_index(spots, Spot, i).callee_samples;
+    AddressSamples sum = {0};
+    for (guint i = first;
+         i < addresses->len && g_array_index(addresses, AddressSamples, i).address < span.end;
+         i++) {
+        sum.samples += g_array_index(addresses, AddressSamples, i).samples;
+        sum.callee_samples += g_array_index(addresses, AddressSamples, i).callee_samples;
     }
     return sum;
 }
 
 static guint all_samples_in(const Listing *listing, Span span)
 {
-    const Spot sum = samples_in(listing, span);
+    const AddressSamples sum = samples_in(listing, span);
     return sum.samples + sum.callee_samples;
 }
 
@@ -112,7 +115,7 @@ static gboolean is_worth_keeping(const Listing *listing, const Symbol *symbol, g
 static void add_instruction(Listing *listing, const Symbol *symbol, const Decoded *decoded)
 {
     const Span span = {decoded->span.start, MIN(decoded->span.end, symbol->span.end)};
-    const Spot sum = samples_in(listing, span);
+    const AddressSamples sum = samples_in(listing, span);
     const gboolean calls_out =
         decoded->is_branch &&
         (sum.callee_samples > sum.samples || (decoded->target && strchr(decoded->target, '@')));
@@ -207,11 +210,7 @@ static void choose_by_source(Listing *listing, const GArray *functions, guint mo
     }
 }
 
-static int compare_spots(gconstpointer a, gconstpointer b)
-{
-    const Spot *x = a, *y = b;
-    return (x->address > y->address) - (x->address < y->address);
-}
+SORT_KEY(by_address, AddressSamples, item->address, RISING)
 
 static gboolean is_function(const SourceFunction *wanted, const char *name, const char *file)
 {
@@ -234,8 +233,8 @@ static void choose_sampled(Listing *listing, const Profile *profile, const GArra
             g_hash_table_add(wanted, (gpointer)best->symbol);
     }
     const Symbol *last = NULL;
-    for (guint i = 0; i < listing->spots->len; i++) {
-        const guint64 address = g_array_index(listing->spots, Spot, i).address;
+    for (guint i = 0; i < listing->addresses->len; i++) {
+        const guint64 address = g_array_index(listing->addresses, AddressSamples, i).address;
         const Symbol *symbol = object_symbol(listing->object, address);
         if (symbol && symbol != last &&
             (all_samples_in(listing, symbol->span) >= LEAST_SHARE * profile->samples ||
@@ -272,10 +271,11 @@ GArray *disassemble_profile(const Profile *profile, const Program *program, cons
     g_autoptr(GArray) cold = find_cold(profile, also);
     for (guint i = 0; i < profile->paths->len; i++) {
         Listing listing = listing_new(profile->paths->pdata[i], program, rows, architecture);
-        for (guint j = 0; j < profile->spots->len; j++)
-            if (g_array_index(profile->spots, Spot, j).path == listing.object->path)
-                g_array_append_val(listing.spots, g_array_index(profile->spots, Spot, j));
-        g_array_sort(listing.spots, compare_spots);
+        for (guint j = 0; j < profile->addresses->len; j++)
+            if (g_array_index(profile->addresses, AddressSamples, j).path == listing.object->path)
+                g_array_append_val(listing.addresses,
+                                   g_array_index(profile->addresses, AddressSamples, j));
+        g_array_sort(listing.addresses, by_address);
         choose_sampled(&listing, profile, also);
         if (listing.object->frames)
             choose_by_source(&listing, cold, MOST_COLD_SYMBOLS);

@@ -1,5 +1,6 @@
 #include "runners/binary/frames.h"
 
+#include "matrix/paths.h"
 #include "runners/binary/names.h"
 #include "runners/binary/source_names.h"
 
@@ -156,13 +157,6 @@ static const char *file_of(const Frames *frames, Dwarf_Die *die, unsigned which)
     return name ? spell_file(frames, &unit, name) : NULL;
 }
 
-static gboolean is_system_header(const char *file)
-{
-    return file && *file == '/' &&
-           (g_str_has_prefix(file, "/usr/include/") || strstr(file, "/include/c++/") ||
-            strstr(file, "/lib/gcc/") || strstr(file, "/lib/clang/"));
-}
-
 static InlineFrame describe(Frames *frames, Dwarf_Die *die)
 {
     InlineFrame *frame = g_hash_table_lookup(frames->named, die->addr);
@@ -176,16 +170,16 @@ static InlineFrame describe(Frames *frames, Dwarf_Die *die)
         const char *symbol = die_string(die, DW_AT_linkage_name);
         dwarf_formudata(dwarf_attr(die, DW_AT_call_line, &attribute), &line);
         frame = g_new0(InlineFrame, 1);
-        *frame =
-            (InlineFrame){source_name(frames->names, die),
-                          file ? file : g_intern_string(""),
-                          file_of(frames, die, DW_AT_call_file),
-                          (int)line,
-                          (guint)discriminator,
-                          g_intern_string(symbol ? symbol : die_string(die, DW_AT_name)),
-                          first_line,
-                          is_system_header(file),
-                          is_system_header(file) && dwarf_hasattr_integrate(die, DW_AT_artificial)};
+        *frame = (InlineFrame){source_name(frames->names, die),
+                               file ? file : g_intern_string(""),
+                               file_of(frames, die, DW_AT_call_file),
+                               (int)line,
+                               (guint)discriminator,
+                               g_intern_string(symbol ? symbol : die_string(die, DW_AT_name)),
+                               first_line,
+                               file_is_system_header(file),
+                               file_is_system_header(file) &&
+                                   dwarf_hasattr_integrate(die, DW_AT_artificial)};
         g_hash_table_insert(frames->named, die->addr, frame);
     }
     return *frame;
@@ -242,37 +236,37 @@ typedef struct {
     const GArray *wanted; // SourceFunction
     GPtrArray *bare;      // the first word of each one's DW_AT_name
     GArray *found;
-} Hunt;
+} CodeSearch;
 
-static void note_if_wanted(Frames *frames, Dwarf_Die *die, const Hunt *hunt)
+static void note_if_wanted(Frames *frames, Dwarf_Die *die, const CodeSearch *search)
 {
     const char *name = die_string(die, DW_AT_name);
-    for (guint i = 0; name && i < hunt->wanted->len; i++) {
+    for (guint i = 0; name && i < search->wanted->len; i++) {
         // Spelling every name in full would take long.
-        if (!g_str_has_prefix(name, hunt->bare->pdata[i]))
+        if (!g_str_has_prefix(name, search->bare->pdata[i]))
             continue;
-        const SourceFunction wanted = g_array_index(hunt->wanted, SourceFunction, i);
+        const SourceFunction wanted = g_array_index(search->wanted, SourceFunction, i);
         const InlineFrame function = describe(frames, die);
         Dwarf_Addr base = 0, start = 0, end = 0;
         if (function.name != wanted.name || (wanted.file && function.file != wanted.file))
             continue;
         for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;)
             if (start > 1 && start < end)
-                g_array_append_vals(hunt->found, &(FunctionSpan){{start, end}, i}, 1);
+                g_array_append_vals(search->found, &(FunctionSpan){{start, end}, i}, 1);
     }
 }
 
 // NOLINTNEXTLINE(misc-no-recursion)
-static void hunt_below(Frames *frames, Dwarf_Die *parent, const Hunt *hunt)
+static void search_below(Frames *frames, Dwarf_Die *parent, const CodeSearch *search)
 {
     Dwarf_Die die;
     for (int end = dwarf_child(parent, &die); !end; end = dwarf_siblingof(&die, &die)) {
         const int tag = dwarf_tag(&die);
         if ((tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine) &&
             (dwarf_hasattr(&die, DW_AT_low_pc) || dwarf_hasattr(&die, DW_AT_ranges)))
-            note_if_wanted(frames, &die, hunt);
+            note_if_wanted(frames, &die, search);
         if (dwarf_haschildren(&die) > 0)
-            hunt_below(frames, &die, hunt);
+            search_below(frames, &die, search);
     }
 }
 
@@ -281,17 +275,17 @@ GArray *frames_find_code(Frames *frames, const GArray *functions)
     g_autoptr(GPtrArray) bare = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < functions->len; i++)
         g_ptr_array_add(bare, name_bare(g_array_index(functions, SourceFunction, i).name));
-    const Hunt hunt = {functions, bare, g_array_new(FALSE, FALSE, sizeof(FunctionSpan))};
+    const CodeSearch search = {functions, bare, g_array_new(FALSE, FALSE, sizeof(FunctionSpan))};
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < frames->units->len && functions->len; i++) {
         Dwarf_Die *unit = &g_array_index(frames->units, Scope, i).die;
         if (!g_hash_table_add(seen, unit->addr))
             continue;
         Dwarf_Die whole = half_of(unit, DW_UT_split_compile);
-        hunt_below(frames, &whole, &hunt);
+        search_below(frames, &whole, &search);
     }
-    spans_sort(hunt.found);
-    return hunt.found;
+    spans_sort(search.found);
+    return search.found;
 }
 
 guint frames_discriminator(Frames *frames, guint64 address)

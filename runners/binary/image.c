@@ -1,5 +1,7 @@
 #include "runners/binary/image.h"
 
+#include "matrix/sort.h"
+
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <link.h>
@@ -7,11 +9,7 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-static int compare_spans(gconstpointer a, gconstpointer b)
-{
-    const Span *x = a, *y = b;
-    return (x->start > y->start) - (x->start < y->start);
-}
+SORT_KEY(compare_spans, Span, item->start, RISING)
 
 void spans_sort(GArray *spans)
 {

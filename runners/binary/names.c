@@ -19,11 +19,6 @@ char *name_readable(const char *symbol)
     return g_strconcat(demangled ? demangled : origin, symbol + strlen(origin), NULL);
 }
 
-gboolean name_is_cold_part(const char *symbol)
-{
-    return g_str_has_suffix(symbol, ".cold") || strstr(symbol, ".cold.");
-}
-
 // Where the parts of a readable name are.
 typedef struct {
     const char *word, *scope; // `scope` is the class or namespace just around it

@@ -8,7 +8,6 @@
 char *name_origin(const char *symbol);
 // Demangled, with any suffixes kept.
 char *name_readable(const char *symbol);
-gboolean name_is_cold_part(const char *symbol);
 // The last word of a symbol or declaration, which every way of spelling a function has in common:
 // "push_back" for "void std::vector<T>::push_back(const T&) [with T = int]".
 char *name_bare(const char *name);

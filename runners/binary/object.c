@@ -1,6 +1,7 @@
 #include "runners/binary/object.h"
 
 #include "matrix/pattern.h"
+#include "matrix/suffixes.h"
 #include "runners/binary/names.h"
 
 #include <string.h>
@@ -45,7 +46,9 @@ static gboolean is_own_library(const char *path)
     return !foreign && *path == '/' && (g_str_has_suffix(name, ".so") || strstr(name, ".so."));
 }
 
-gboolean program_owns(const Program *program, const char *path)
+// The executable, a project's binaries, and shared libraries that are neither the system's nor a
+// compiler's. `path` is as the kernel gives it, without links.
+static gboolean program_owns(const Program *program, const char *path)
 {
     g_autofree char *tree = program->tree ? realpath(program->tree, NULL) : NULL;
     return is_exe(program, path) ||
@@ -173,12 +176,12 @@ gboolean object_line(Object *object, guint64 address, gboolean calls_out, const 
 // What BOLT splits off is only moved, and was not compiled as cold.
 static gboolean is_cold_part(const Object *object, const Symbol *symbol)
 {
-    if (!name_is_cold_part(symbol->name))
+    if (!symbol_has_suffix(symbol->name, SUFFIX_COLD))
         return FALSE;
     g_autofree char *compiled = image_has_section(object->image, ".note.bolt_info")
                                     ? pattern_replace("\\.cold\\.0$", symbol->name, "")
                                     : g_strdup(symbol->name);
-    return name_is_cold_part(compiled);
+    return symbol_has_suffix(compiled, SUFFIX_COLD);
 }
 
 ProfileRow object_describe(Object *object, guint64 address, gboolean calls_out)

@@ -24,10 +24,6 @@ typedef struct {
     GHashTable *chains; // an address to what object_chain gave
 } Object;
 
-// The executable, a project's binaries, and shared libraries that are neither the system's nor a
-// compiler's. `path` is as the kernel gives it, without links.
-gboolean program_owns(const Program *program, const char *path);
-
 // Borrows the program's root.
 Object *object_open(const char *path, const Program *program);
 void object_close(Object *object);

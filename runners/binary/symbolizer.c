@@ -65,7 +65,7 @@ Profile *symbolize_hits(const GPtrArray *hits, const Program *program, gboolean 
 {
     Profile *profile = g_new0(Profile, 1);
     *profile = (Profile){.rows = g_array_new(FALSE, FALSE, sizeof(ProfileRow)),
-                         .spots = g_array_new(FALSE, FALSE, sizeof(Spot)),
+                         .addresses = g_array_new(FALSE, FALSE, sizeof(AddressSamples)),
                          .paths = g_ptr_array_new()};
     g_autoptr(GHashTable) index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) sampled = g_hash_table_new(NULL, NULL);
@@ -78,10 +78,11 @@ Profile *symbolize_hits(const GPtrArray *hits, const Program *program, gboolean 
         const Charge charge = objects_charge(objects, hit);
         add_hit(&tally, objects, hit, &charge);
         profile->samples += hit->samples;
-        const Spot spot = {charge.place.object->path, charge.place.address,
-                           charge.callee ? 0 : hit->samples, charge.callee ? hit->samples : 0};
+        const AddressSamples charged = {charge.place.object->path, charge.place.address,
+                                        charge.callee ? 0 : hit->samples,
+                                        charge.callee ? hit->samples : 0};
         if (charge.place.object->is_program)
-            g_array_append_val(profile->spots, spot);
+            g_array_append_val(profile->addresses, charged);
     }
     for (guint i = 0; i < objects_all(objects)->len; i++) {
         Object *object = objects_all(objects)->pdata[i];
@@ -99,7 +100,7 @@ void profile_free(Profile *profile)
 {
     g_array_unref(profile->rows);
     g_array_unref(profile->calls);
-    g_array_unref(profile->spots);
+    g_array_unref(profile->addresses);
     g_ptr_array_unref(profile->paths);
     g_free(profile);
 }

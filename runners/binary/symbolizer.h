@@ -8,13 +8,13 @@ typedef struct {
     const char *path;
     guint64 address;
     guint samples, callee_samples;
-} Spot;
+} AddressSamples;
 
 typedef struct {
-    GArray *rows;     // ProfileRow
-    GArray *calls;    // CallNode; none unless asked for
-    GArray *spots;    // Spot, in no order
-    GPtrArray *paths; // of the program's own files that were in memory
+    GArray *rows;      // ProfileRow
+    GArray *calls;     // CallNode; none unless asked for
+    GArray *addresses; // AddressSamples, in no order
+    GPtrArray *paths;  // of the program's own files that were in memory
     double samples;
 } Profile;
 

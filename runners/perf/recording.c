@@ -1,5 +1,6 @@
 #include "runners/perf/recording.h"
 
+#include "matrix/sort.h"
 #include "runners/binary/unwind.h"
 
 #include <string.h>
@@ -209,11 +210,7 @@ static guint64 time_of(const Header *record)
     return *(const guint64 *)(const void *)((const char *)record + at);
 }
 
-static int compare_times(gconstpointer a, gconstpointer b)
-{
-    const guint64 x = time_of(*(const Header *const *)a), y = time_of(*(const Header *const *)b);
-    return (x > y) - (x < y);
-}
+POINTER_SORT_KEY(compare_times, Header, time_of(item), RISING)
 
 void recording_feed(Recording *recording, const guint8 *records, gsize size, gsize settled,
                     GByteArray *unsettled)

@@ -5,6 +5,7 @@
 #include "matrix/error.h"
 #include "matrix/experiment/command.h"
 #include "matrix/pattern.h"
+#include "matrix/sort.h"
 #include "matrix/words.h"
 #include "runners/process/child.h"
 #include "runners/process/folder.h"
@@ -119,12 +120,7 @@ typedef struct {
     gint64 needed_us;
 } KeptCompiler;
 
-static int latest_first(gconstpointer a, gconstpointer b)
-{
-    const gint64 first = ((const KeptCompiler *)a)->needed_us,
-                 second = ((const KeptCompiler *)b)->needed_us;
-    return (first < second) - (first > second);
-}
+SORT_KEY(latest_first, KeptCompiler, item->needed_us, FALLING)
 
 static void keep_to_bound(const Repository *repository)
 {

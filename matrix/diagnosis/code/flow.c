@@ -7,8 +7,7 @@
 
 static int compare_addresses(const void *address, const void *operation)
 {
-    const gint64 x = *(const gint64 *)address, y = ((const Operation *)operation)->row->address;
-    return (x > y) - (x < y);
+    return ORDER(*(const gint64 *)address, ((const Operation *)operation)->row->address);
 }
 
 static const Operation *find_target(const MachineCode *code, guint first, guint end,

@@ -7,11 +7,6 @@
 #define LEAST_SHARE_TO_RUN 0.001
 #define FEWEST_SAMPLES_TO_RUN 1.5
 
-gboolean file_is_system_header(const char *file)
-{
-    return file && g_str_has_prefix(file, "/usr/") && strstr(file, "/include/");
-}
-
 // Two builds may spell one file's folder in two ways. Line 0 is the compiler's "nowhere".
 static guint source_line_of(const Instruction *row, const Operation *before)
 {

@@ -4,6 +4,7 @@
 #include "matrix/diagnosis/code/operation.h"
 #include "matrix/diagnosis/profile.h"
 #include "matrix/each.h"
+#include "matrix/paths.h"
 #include "matrix/sort.h"
 
 enum { CACHE_LINE_BYTES = 64 };
@@ -49,8 +50,6 @@ gboolean region_holds(const MachineCode *code, guint region, guint block);
 GPtrArray *region_operations(const MachineCode *code, guint region);
 // The operation's own row or, when that is from a system header, the nearest of the user's.
 const Instruction *users_row(const MachineCode *code, const Operation *operation);
-// Whether a file is one of the system's headers, and so not the user's.
-gboolean file_is_system_header(const char *file);
 
 // The stages of machine_code_new, in order.
 

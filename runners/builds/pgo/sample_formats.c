@@ -1,6 +1,7 @@
 #include "runners/builds/pgo/sample_formats.h"
 
 #include "matrix/each.h"
+#include "matrix/sort.h"
 
 #include <string.h>
 
@@ -85,11 +86,7 @@ static void list_counts(const Body *body, GArray *counts)
         list_counts(callee, counts);
 }
 
-static int compare_descending(gconstpointer a, gconstpointer b)
-{
-    const guint64 x = *(const guint64 *)a, y = *(const guint64 *)b;
-    return (x < y) - (x > y);
-}
+SORT_KEY(compare_descending, guint64, *item, FALLING)
 
 // For each of GCC's shares of the total, the least count among the largest that make it up. From
 // these it takes the count at which a block is hot.
