@@ -45,11 +45,16 @@ void replay_free(Replay *replay)
     g_free(replay);
 }
 
-const Unit *replay_find_unit(const Replay *replay, const char *file)
+gboolean unit_is_file(const Unit *unit, const char *file)
 {
     g_autofree char *ending = file ? g_build_filename("/", file, NULL) : NULL;
-    pointers_for_each (const Unit, unit, replay->units)
-        if (ending && g_str_has_suffix(unit->path, ending))
+    return ending && g_str_has_suffix(unit->path, ending);
+}
+
+const Unit *units_find(const GPtrArray *units, const char *file)
+{
+    pointers_for_each (const Unit, unit, units)
+        if (unit_is_file(unit, file))
             return unit;
     return NULL;
 }

@@ -23,8 +23,10 @@ typedef struct {
 Replay *replay_new(const Build *build);
 void replay_free(Replay *replay);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Replay, replay_free)
-// The unit of a source, as debug information names it. NULL for a header, and for NULL.
-const Unit *replay_find_unit(const Replay *replay, const char *file);
+// Whether its source is `file`, as debug information names it; `file` may be NULL.
+gboolean unit_is_file(const Unit *unit, const char *file);
+// The first such Unit. NULL for a header.
+const Unit *units_find(const GPtrArray *units, const char *file);
 
 // The call that compiles `unit` to `output`: an object, unless `extra` has -S or -E. NULL when this
 // compiler would then lose the unit's profile. `extra` comes last, and may be NULL. Give a dump its

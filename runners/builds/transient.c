@@ -89,6 +89,8 @@ void transient_note_files(const Build *build, const char *const *paths, double w
     if (!build->cache->ends || build->is_candidate)
         return;
     needs_include(needs, (Needs){.file_bytes = written_bytes});
+    // Where the compiler is timed, a run writes what the build did.
+    needs_include(needs, (Needs){.file_bytes = build->needs[WORK_TOOL].file_bytes});
     for (; *paths; paths++)
         needs_include_files(needs, *paths);
 }

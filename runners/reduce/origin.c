@@ -18,7 +18,7 @@ static const Unit *unit_of_block(const Origin *origin, guint block)
     for (guint i = 0; i < code->records->profile->len; i++) {
         const ProfileRow *row = &g_array_index(code->records->profile, ProfileRow, i);
         if (row->symbol == symbol && row->host_file)
-            return replay_find_unit(origin->replay, row->host_file);
+            return units_find(origin->replay->units, row->host_file);
     }
     return NULL;
 }
@@ -33,7 +33,7 @@ static void add_unit(Origin *origin, const Unit *unit)
 
 static void find_units(Origin *origin, const Search *search, const GArray *blocks)
 {
-    const Unit *blamed = replay_find_unit(origin->replay, search->diagnosis->host_file);
+    const Unit *blamed = units_find(origin->replay->units, search->diagnosis->host_file);
     for (int turn = 0; turn < 2; turn++)
         for (guint i = 0; i < blocks->len; i++)
             if (turn || unit_of_block(origin, index_at(blocks, i)) == blamed)
@@ -52,7 +52,7 @@ static void find_units(Origin *origin, const Search *search, const GArray *block
         const BasicBlock *block = code_block(origin->code, index_at(blocks, i));
         for (guint j = block->first; j <= block->last; j++)
             add_unit(origin,
-                     replay_find_unit(origin->replay, code_operation(origin->code, j)->row->file));
+                     units_find(origin->replay->units, code_operation(origin->code, j)->row->file));
     }
     origin->hot_units = origin->units->len;
     for (guint i = 0; origin->hot_units && i < origin->replay->units->len; i++)

@@ -124,16 +124,13 @@ static void take_source(Draft *draft, const Build *build, const Diagnosis *diagn
     const char *file = diagnosis->host_file ? diagnosis->host_file : diagnosis->file;
     if (!file || build->recipe->lto != LTO_OFF || build->recipe->pgo != PGO_OFF)
         return;
-    g_autofree char *name = g_path_get_basename(file);
     g_autoptr(Replay) replay = replay_new(build);
-    for (guint i = 0; i < replay->units->len && !draft->body; i++) {
-        const Unit *unit = replay->units->pdata[i];
-        if (strcmp(strrchr(unit->path, '/') + 1, name) != 0)
-            continue;
-        draft->language = source_language(unit->path);
-        draft->body = file_read_text(unit->path);
-        draft->flags = test_flags(unit->call->argv);
-    }
+    const Unit *unit = units_find(replay->units, file);
+    if (!unit)
+        return;
+    draft->language = source_language(unit->path);
+    draft->body = file_read_text(unit->path);
+    draft->flags = test_flags(unit->call->argv);
 }
 
 // Returns what the compiler printed; NULL when it failed.

@@ -95,12 +95,6 @@ char **watch_names(const Assessment *assessment, Pair pair, const Diagnosis *dia
     return names;
 }
 
-static gboolean is_file(const Unit *unit, const char *file)
-{
-    g_autofree char *ending = file ? g_strconcat(*file == '/' ? "" : "/", file, NULL) : NULL;
-    return ending && g_str_has_suffix(unit->path, ending);
-}
-
 // A function of a header, or one without debug information, is sought in the objects. An object
 // that only calls it has its name too, and so does one that is not ELF.
 static void add_by_name(GPtrArray *units, const Replay *replay, const char *name)
@@ -138,7 +132,7 @@ GPtrArray *watch_units(const Replay *replay, const Assessment *assessment, Pair 
     for (guint i = 0; i < rows->len; i++)
         for (guint j = 0; j < replay->units->len && units->len < MOST_UNITS; j++) {
             Unit *unit = replay->units->pdata[j];
-            if (!is_file(unit, ((ProfileRow *)rows->pdata[i])->host_file))
+            if (!unit_is_file(unit, ((ProfileRow *)rows->pdata[i])->host_file))
                 continue;
             has_first |= i == 0;
             if (!g_ptr_array_find(units, unit, NULL))
@@ -156,18 +150,16 @@ static double add_hot_units(GPtrArray *units, const Replay *replay, const GArray
     array_for_each (const ProfileRow, row, profile)
         all += row->in_program ? (double)row->samples : 0;
     array_for_each (const ProfileRow, row, profile) {
-        const char *files[] = {row->host_file,
-                               row->file}; // under LTO, the second may be a unit too
-        const gboolean is_hot = row->in_program && (double)row->samples >= HOT_FILE_SHARE * all;
-        for (gsize i = 0; is_hot && i < G_N_ELEMENTS(files); i++) {
-            const Unit *unit = replay_find_unit(replay, files[i]);
-            if (unit && !g_ptr_array_find(units, unit, NULL))
-                g_ptr_array_add(units, (gpointer)unit);
-        }
+        if (!row->in_program || (double)row->samples < HOT_FILE_SHARE * all)
+            continue;
+        // Under LTO, code may have been inlined from another unit.
+        pointers_for_each (Unit, unit, replay->units)
+            if ((unit_is_file(unit, row->host_file) || unit_is_file(unit, row->file)) &&
+                !g_ptr_array_find(units, unit, NULL))
+                g_ptr_array_add(units, unit);
     }
     array_for_each (const ProfileRow, row, profile)
-        if (row->in_program &&
-            !g_ptr_array_find(units, replay_find_unit(replay, row->host_file), NULL))
+        if (row->in_program && !units_find(units, row->host_file))
             elsewhere += (double)row->samples;
     return all > 0 ? elsewhere / all : 1;
 }

@@ -26,9 +26,8 @@ static void append_refused(GString *pattern, const Build *build, const GArray *s
     for (guint i = 0; i < switches->len; i++)
         words_append(&words, g_array_index(switches, OptionValue, i).flag);
     Child child;
-    g_autofree char *said = child_capture(&child, (ChildSpec){.argv = WORDS(words),
-                                                              .folder = build->toolchain->folder,
-                                                              .timeout_seconds = 60});
+    g_autofree char *said = child_capture(
+        &child, (ChildSpec){.argv = WORDS(words), .folder = build->toolchain->folder});
     g_autoptr(GPtrArray) refused =
         pattern_all("(?|(?:unsupported option|unknown argument:?|optimization flag) "
                     "'(-[fm])(?:no-)?([\\w.+-]+)')",
