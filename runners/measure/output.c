@@ -131,6 +131,9 @@ static char *binary_difference(Text model, Text actual)
 {
     const gsize expected = (gsize)(model.end - model.at), size = (gsize)(actual.end - actual.at);
     const gsize at = common_start(model, actual);
+    if (at >= MOST_HELD_BYTES)
+        return g_strdup_printf("the binary output differs after its first %d MB",
+                               MOST_HELD_BYTES >> 20);
     if (at == MIN(size, expected))
         return g_strdup_printf("the binary output has %zu bytes, expected %zu", size, expected);
     return g_strdup_printf("byte %zu of the binary output is 0x%02x, expected 0x%02x", at + 1,

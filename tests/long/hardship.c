@@ -103,7 +103,7 @@ static const struct {
      "printed more than 1 GB"},
     {"static char block[1 << 20]; for (int i = 0; i < 100; i++) write(1, block, sizeof block); "
      "printf(\"%d\", N);",
-     "", 3, "of the binary output is"},
+     "", 3, "the binary output differs after"},
     {"printf(\"\\xff%c\\033[2J%d\", 0, N);", "", 3, "byte 7 of the binary output is 0x32"},
     {"printf(\"%d\", getpid());", "", 3, "its output changes from run to run"},
 };
