@@ -1,13 +1,14 @@
 #include "matrix/text/clang_options.h"
 
+#include "matrix/each.h"
 #include "matrix/pattern.h"
 
 // Of the first group of each match to the match.
 static GHashTable *index_matches(const GPtrArray *matches)
 {
     GHashTable *index = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < matches->len; i++)
-        g_hash_table_insert(index, ((char **)matches->pdata[i])[1], matches->pdata[i]);
+    pointers_for_each (char *, match, matches)
+        g_hash_table_insert(index, match[1], match);
     return index;
 }
 
@@ -16,8 +17,8 @@ GArray *clang_options_switches(const char *completions)
     g_autoptr(GPtrArray) lines = pattern_all("^(-[fm][\\w.+-]+)(?:\t|$)", completions);
     g_autoptr(GHashTable) known = index_matches(lines);
     GArray *values = option_values_new();
-    for (guint i = 0; i < lines->len; i++) {
-        g_autofree char *opposite = flag_opposite(((char **)lines->pdata[i])[1]);
+    pointers_for_each (char *, line, lines) {
+        g_autofree char *opposite = flag_opposite(line[1]);
         if (g_hash_table_contains(known, opposite))
             option_values_add_opposite(values, opposite);
     }
@@ -27,9 +28,9 @@ GArray *clang_options_switches(const char *completions)
 static void add_choices(GArray *values, const char *option, const char *list, const char *now)
 {
     g_autoptr(GPtrArray) choices = pattern_all("^    =([\\w-]+)", list);
-    for (guint i = 0; i < choices->len; i++)
-        if (strcmp(((char **)choices->pdata[i])[1], now) != 0)
-            option_values_add(values, option, ((char **)choices->pdata[i])[1]);
+    pointers_for_each (char *, choice, choices)
+        if (strcmp(choice[1], now) != 0)
+            option_values_add(values, option, choice[1]);
 }
 
 GArray *clang_options_hidden(const char *help, const char *in_force)
@@ -39,8 +40,7 @@ GArray *clang_options_hidden(const char *help, const char *in_force)
     g_autoptr(GHashTable) by_name = index_matches(settings);
     g_autoptr(GPtrArray) lines = pattern_all("^  --?([\\w.-]+)(=\\S+)? .*((?:\n    =.*)*)", help);
     GArray *values = option_values_new();
-    for (guint i = 0; i < lines->len; i++) {
-        char *const *line = lines->pdata[i];
+    pointers_for_each (char *const, line, lines) {
         char *const *setting = g_hash_table_lookup(by_name, line[1]);
         if (!setting)
             continue;

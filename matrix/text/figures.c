@@ -1,5 +1,7 @@
 #include "matrix/text/figures.h"
 
+#include "matrix/each.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -11,8 +13,7 @@ GArray *figures_new(void)
 void figures_add(GArray *figures, const char *name, double value)
 {
     const Figure added = {g_intern_string(name), value};
-    for (guint i = 0; i < figures->len; i++) {
-        Figure *figure = &g_array_index(figures, Figure, i);
+    array_for_each (Figure, figure, figures) {
         if (figure->name == added.name) {
             figure->value += value;
             return;
@@ -23,17 +24,17 @@ void figures_add(GArray *figures, const char *name, double value)
 
 double figures_find(const GArray *figures, const char *name)
 {
-    for (guint i = 0; i < figures->len; i++)
-        if (strcmp(g_array_index(figures, Figure, i).name, name) == 0)
-            return g_array_index(figures, Figure, i).value;
+    array_for_each (const Figure, figure, figures)
+        if (strcmp(figure->name, name) == 0)
+            return figure->value;
     return NAN;
 }
 
 double figures_sum(const GArray *figures)
 {
     double sum = 0;
-    for (guint i = 0; i < figures->len; i++)
-        sum += g_array_index(figures, Figure, i).value;
+    array_for_each (const Figure, figure, figures)
+        sum += figure->value;
     return sum;
 }
 

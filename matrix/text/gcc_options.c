@@ -1,5 +1,6 @@
 #include "matrix/text/gcc_options.h"
 
+#include "matrix/each.h"
 #include "matrix/pattern.h"
 
 #define SWITCH "(-[fm][\\w.+-]+)"
@@ -10,8 +11,7 @@ GArray *gcc_options_parse(const char *text)
     g_autoptr(GPtrArray) lines = pattern_all(
         "^  (?|" SWITCH "[ \t]+\\[(en|dis)abled\\]|" SETTING "\\S*[ \t]+(\\w[\\w:-]*))$", text);
     GArray *options = g_array_new(FALSE, FALSE, sizeof(GccOption));
-    for (guint i = 0; i < lines->len; i++) {
-        char *const *line = lines->pdata[i];
+    pointers_for_each (char *const, line, lines) {
         g_autofree char *flag = g_str_has_suffix(line[1], "=") ? g_strconcat(line[1], line[2], NULL)
                                 : *line[2] == 'e'              ? g_strdup(line[1])
                                                                : flag_opposite(line[1]);
@@ -23,9 +23,9 @@ GArray *gcc_options_parse(const char *text)
 
 const GccOption *gcc_options_find(const GArray *options, const char *name)
 {
-    for (guint i = 0; i < options->len; i++)
-        if (g_array_index(options, GccOption, i).name == name)
-            return &g_array_index(options, GccOption, i);
+    array_for_each (const GccOption, option, options)
+        if (option->name == name)
+            return option;
     return NULL;
 }
 
@@ -34,8 +34,7 @@ static void add_switches(GArray *values, const char *text)
 {
     g_autoptr(GPtrArray) lines =
         pattern_all("^  " SWITCH "[ \t]+(?:\\[(enabled|disabled|available in C\\b.*)\\])?$", text);
-    for (guint i = 0; i < lines->len; i++) {
-        char *const *line = lines->pdata[i];
+    pointers_for_each (char *const, line, lines) {
         g_autofree char *opposite = flag_opposite(line[1]);
         if (*line[2] != 'd')
             option_values_add_opposite(values, line[1]);
@@ -57,8 +56,7 @@ static void add_settings(GArray *values, const char *text)
 {
     g_autoptr(GPtrArray) lines =
         pattern_all("^  " SETTING "(<(-?\\d+),(\\d+)>|\\S*)[ \t]+(?:(-?\\d+)|(.*))$", text);
-    for (guint i = 0; i < lines->len; i++) {
-        char *const *line = lines->pdata[i];
+    pointers_for_each (char *const, line, lines) {
         const char *option = line[1], *least = line[3], *most = line[4], *number = line[5];
         g_auto(GStrv) choices = g_str_has_prefix(option, "--param") && *number
                                     ? g_new0(char *, 1)

@@ -1,50 +1,17 @@
 #include "matrix/text/lines.h"
 
+#include "matrix/pattern.h"
+
 #include <string.h>
 
 // Bounds the work of every pattern. Only the tail of a C++ name is ever this far out.
 enum { LONGEST_LINE = 4096 };
 
-static GRegex *compiled(const char *pattern)
-{
-    static GMutex mutex;
-    static GHashTable *regexes;
-    g_mutex_lock(&mutex);
-    if (!regexes)
-        regexes = g_hash_table_new(NULL, NULL);
-    GRegex *regex = g_hash_table_lookup(regexes, pattern);
-    if (!regex) {
-        regex = g_regex_new(pattern, 0, 0, NULL);
-        g_hash_table_insert(regexes, (gpointer)pattern, regex);
-    }
-    g_mutex_unlock(&mutex);
-    return regex;
-}
-
-char **line_match(const char *line, const char *pattern)
-{
-    const GRegex *regex = compiled(pattern);
-    g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(regex, line, 0, &match))
-        return NULL;
-    const int count = g_regex_get_capture_count(regex) + 1;
-    char **groups = g_new0(char *, count + 1);
-    for (int i = 0; i < count; i++)
-        groups[i] =
-            i < g_match_info_get_match_count(match) ? g_match_info_fetch(match, i) : g_strdup("");
-    return groups;
-}
-
-gboolean line_matches(const char *line, const char *pattern)
-{
-    return g_regex_match(compiled(pattern), line, 0, NULL);
-}
-
 // A wrapped C++ name may go on with "> >::size", which is no quoting.
 static gsize quoting_length(const char *line)
 {
     g_auto(GStrv) quoting =
-        strchr(line, '>') ? line_match(line, "^ *>(?: {0,2}>)*+(?![:(,]) ?") : NULL;
+        strchr(line, '>') ? pattern_first("^ *>(?: {0,2}>)*+(?![:(,]) ?", line) : NULL;
     return quoting && quoting[0] ? strlen(quoting[0]) : 0;
 }
 
@@ -97,7 +64,7 @@ char *lines_last_message(const char *text)
     enum { LONGEST_MESSAGE = 300 };
     g_auto(GStrv) lines = lines_split(text ? text : "");
     for (guint i = g_strv_length(lines); i-- > 0;)
-        if (!line_matches(lines[i], "^$|^\\s|:$|^(g?make(\\[\\d+\\])?|ninja): "))
+        if (!pattern_matches("^$|^\\s|:$|^(g?make(\\[\\d+\\])?|ninja): ", lines[i]))
             return g_utf8_substring(lines[i], 0, MIN(g_utf8_strlen(lines[i], -1), LONGEST_MESSAGE));
     return NULL;
 }

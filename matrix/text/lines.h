@@ -10,10 +10,6 @@
 // Takes any bytes. The lines are UTF-8 without colours, quoting or trailing space, and their only
 // white space is spaces and tabs.
 char **lines_split(const char *text);
-// The whole match and then every group, "" where one took no part; NULL when nothing matches.
-// `line` is UTF-8. `pattern` must be a constant: it is compiled once and known by its address.
-char **line_match(const char *line, const char *pattern);
-gboolean line_matches(const char *line, const char *pattern);
 // What a program that failed had to say: its last line that is no heading, no part of an indented
 // trace and no build tool's summary. NULL if there is none, as when `text` is NULL.
 char *lines_last_message(const char *text);

@@ -1,5 +1,7 @@
 #include "matrix/text/llvm_stats.h"
 
+#include "matrix/each.h"
+#include "matrix/pattern.h"
 #include "matrix/text/lines.h"
 #include "matrix/words.h"
 
@@ -13,22 +15,22 @@ enum { SHORTEST_WRAPPED = 50 };
 
 static gboolean is_row(const char *line)
 {
-    return line && line_matches(line, ROW);
+    return line && pattern_matches(ROW, line);
 }
 
 // Whether line[1] is the end of line[0]'s description, as opposed to a remark.
 static gboolean goes_on(const char *const *line)
 {
     if (!line[1] || strlen(line[0]) < SHORTEST_WRAPPED || is_row(line[1]) ||
-        !line_matches(line[1], "^\\s*[\\w(].*(?<!:)$"))
+        !pattern_matches("^\\s*[\\w(].*(?<!:)$", line[1]))
         return FALSE;
-    return is_row(line[2]) || line_matches(line[1], "^\\s*[a-z(]\\S*(?: \\S+){0,4}(?<![.?!,])$");
+    return is_row(line[2]) || pattern_matches("^\\s*[a-z(]\\S*(?: \\S+){0,4}(?<![.?!,])$", line[1]);
 }
 
 static void add(GArray *figures, const char *name, double value)
 {
     const double known = figures_find(figures, name);
-    if (!isnan(known) && line_matches(name, "^\\S+ - Max(?:imum)?\\b"))
+    if (!isnan(known) && pattern_matches("^\\S+ - Max(?:imum)?\\b", name))
         value = fmax(value - known, 0);
     figures_add(figures, name, value);
 }
@@ -37,7 +39,7 @@ static void add(GArray *figures, const char *name, double value)
 static const char *const *read_rows(const char *const *line, GArray *rows)
 {
     for (; is_row(*line); line++) {
-        g_auto(GStrv) row = line_match(*line, ROW);
+        g_auto(GStrv) row = pattern_first(ROW, *line);
         const char *rest = goes_on(line) ? *++line : "";
         g_autofree char *name = g_strdup_printf("%s - %s %s", row[2], row[3], rest);
         const Figure figure = {name_intern(name), decimal_read(row[1])};
@@ -49,8 +51,8 @@ static const char *const *read_rows(const char *const *line, GArray *rows)
 // "3 files - all fine" has the shape of a row too.
 static gboolean sounds_like_llvm(const GArray *rows)
 {
-    for (guint i = 0; i < rows->len; i++)
-        if (line_matches(g_array_index(rows, Figure, i).name, "^\\S+ - (?:Number|Num|#) "))
+    array_for_each (const Figure, row, rows)
+        if (pattern_matches("^\\S+ - (?:Number|Num|#) ", row->name))
             return TRUE;
     return FALSE;
 }

@@ -1,7 +1,8 @@
 #include "matrix/text/perf_report.h"
 
+#include "matrix/each.h"
+#include "matrix/pattern.h"
 #include "matrix/text/lines.h"
-#include "matrix/text/perf_rows.h"
 #include "matrix/words.h"
 
 #include <math.h>
@@ -24,6 +25,129 @@ typedef struct {
     int self, samples, period, symbol;
     int first_key;
 } Columns;
+
+// One table of `perf report --stdio`, cut into columns whose meaning is still open.
+typedef struct {
+    GArray *percents; // of double
+    char **fields;    // the other columns, without the symbol if that is marked
+    char *symbol;     // what follows "[.]" or "[k]"; NULL without such a mark
+    gboolean in_kernel;
+} PerfRow;
+
+// The interactive browser starts a row with + or -. The output of `perf diff` and of -t goes on
+// with a sign or a separator, and must not pass for a row.
+#define ROW "^\\s*(?:[+-]\\s+)?((?:\\d{1,3}[.,]\\d\\d%\\s+)++)([^\\s,;|+-].*)"
+#define MARK "(?:^|\\s)\\[([.kguH])\\](?:\\s+|$)"
+#define HEADER "^[#\\s]*((?:Overhead|Children|Self)(?:\\s+[A-Za-z/][\\w:/%\\[\\]]*)+)$"
+
+enum { NARROWEST_MAIL = 70, MOST_WRAPS = 60 };
+
+static gboolean is_unclosed(const char *text)
+{
+    int depth = 0;
+    for (const char *c = text; *c; c++)
+        depth += (*c == '<' || *c == '(') - (*c == '>' || *c == ')');
+    return depth > 0;
+}
+
+// Whether the first word of line[1] would not have fitted on line[0]. Around a mark, padding that
+// was trimmed since may have filled the line.
+static gboolean may_be_wrapped(const char *const *line)
+{
+    if (!line[1] || !*line[1] ||
+        pattern_matches("^\\s*(?:[|#]|--|(?:[+-]\\s+)?[\\d.,]+%)", line[1]))
+        return FALSE;
+    const char *next = line[1] + strspn(line[1], " \t");
+    return pattern_matches(MARK "$", *line) ||
+           strlen(*line) + 1 + strcspn(next, " \t") > NARROWEST_MAIL ||
+           pattern_matches(MARK, line[1]);
+}
+
+// Prose may follow a row directly, so only a row that lacks something takes the next line.
+static gboolean lacks_next(const char *row, const char *next)
+{
+    if (pattern_matches(MARK, row))
+        return pattern_matches(MARK "$", row) || (is_unclosed(row) && !strstr(row, "operator<")) ||
+               (g_str_has_suffix(row, ")") && strcmp(next, "const") == 0);
+    return pattern_matches(MARK "|^[\\w\\x80-\\xff.:]*[\\w\\x80-\\xff]$", next);
+}
+
+static GString *unwrap(const char *const **line, const char *start)
+{
+    GString *row = g_string_new(start);
+    for (int i = 0; i < MOST_WRAPS && may_be_wrapped(*line) && lacks_next(row->str, (*line)[1]);
+         i++) {
+        const char *next = *++*line;
+        g_string_append(row, pattern_matches(MARK, row->str) ? " " : "  ");
+        g_string_append(row, next + strspn(next, " \t"));
+    }
+    return row;
+}
+
+// Columns are two spaces apart, but a count is a column of its own even after squeezing.
+static char **split_columns(const char *text)
+{
+    g_auto(GStrv) columns = g_new0(char *, 1);
+    for (text += strspn(text, " \t"); *text; text += strspn(text, " \t")) {
+        gsize length = strspn(text, "0123456789");
+        if (text[length] != ' ')
+            while (text[length] && text[length] != '\t' && !g_str_has_prefix(text + length, "  "))
+                length++;
+        g_autofree char *column = g_strndup(text, length);
+        words_append(&columns, g_strchomp(column));
+        text += length;
+    }
+    return g_steal_pointer(&columns);
+}
+
+// Reads the row that starts at *line, and leaves *line at its last line. NULL if none starts there.
+// `under_header` admits rows that have neither a mark nor perf's spacing.
+static PerfRow *perf_row_read(const char *const **line, gboolean under_header)
+{
+    g_auto(GStrv) parts = strchr(**line, '%') ? pattern_first(ROW, **line) : NULL;
+    // "12.50% slower" is prose, and "12.50% main;f" a folded call chain.
+    if (!parts || !(pattern_matches("(?:  |\\t)$", parts[1]) || pattern_matches(MARK, parts[2]) ||
+                    (under_header && pattern_matches("^\\d+ ", parts[2]))))
+        return NULL;
+    g_autoptr(GString) text = unwrap(line, parts[2]);
+    g_auto(GStrv) marked = pattern_first("^(.*?)" MARK "(.*?)(?:  |\\t|$)", text->str);
+    PerfRow *row = g_new0(PerfRow, 1);
+    *row = (PerfRow){g_array_new(FALSE, FALSE, sizeof(double)),
+                     split_columns(marked ? marked[1] : text->str),
+                     marked ? g_strdup(marked[3]) : NULL, marked && *marked[2] == 'k'};
+    g_auto(GStrv) percents = g_strsplit(g_strchomp(parts[1]), "%", -1);
+    for (char **percent = percents; **percent; percent++) {
+        const double value = decimal_read(*percent);
+        g_array_append_val(row->percents, value);
+    }
+    return row;
+}
+
+static void perf_row_free(PerfRow *row)
+{
+    g_array_unref(row->percents);
+    g_strfreev(row->fields);
+    g_free(row->symbol);
+    g_free(row);
+}
+
+// The column names, if this line is a header; else NULL.
+static char **perf_header_read(const char *const *line)
+{
+    const char first = (*line)[strspn(*line, "# \t")];
+    g_auto(GStrv) header = first && strchr("OCS", first) ? pattern_first(HEADER, *line) : NULL;
+    if (!header ||
+        !pattern_matches("\\s(?:Self|Samples|Period|Command|Shared|Symbol)|  |\\t", header[1]))
+        return NULL;
+    const gboolean wrapped =
+        line[1] && pattern_matches("^\\s*(?:Shared|Object|Symbol)\\b[\\w\\s]*$", line[1]);
+    g_autofree char *whole = g_strjoin(" ", header[1], wrapped ? line[1] : NULL, NULL);
+    // Only these names hold a space.
+    g_autoptr(GString) names = g_string_new(name_intern(whole));
+    g_string_replace(names, "Shared Object", "Object", 0);
+    g_string_replace(names, "guest ", "", 0);
+    return g_strsplit(names->str, " ", -1);
+}
 
 static void profile_free(gpointer data)
 {
@@ -93,11 +217,9 @@ static double implied_total(const GPtrArray *rows, int self, int field)
 static Columns columns_from_rows(const GPtrArray *rows)
 {
     Columns columns = {.self = 1, .samples = -1, .period = -1, .symbol = -1};
-    for (guint i = 0; i < rows->len; i++) {
-        const PerfRow *row = rows->pdata[i];
+    pointers_for_each (const PerfRow, row, rows)
         if (row->percents->len != 2 || percent_at(row, 0) < percent_at(row, 1))
             columns.self = 0;
-    }
     for (int field = 0; field < 2; field++) {
         const double total = implied_total(rows, columns.self, field);
         if (isnan(total))
@@ -124,7 +246,7 @@ static char *name_of(const PerfRow *row, const Columns *columns, gboolean has_he
     if (!*symbol)
         return NULL;
     g_autofree char *name =
-        g_strconcat(line_matches(symbol, "^(?:0x[0-9a-f]+|0{8,})$") ? UNNAMED_SYMBOL : symbol,
+        g_strconcat(pattern_matches("^(?:0x[0-9a-f]+|0{8,})$", symbol) ? UNNAMED_SYMBOL : symbol,
                     row->in_kernel ? " [kernel]" : "", NULL);
     return name_tidy(name);
 }
@@ -157,8 +279,7 @@ static void fill(PerfProfile *profile, const Table *table)
     if (table->grouped)
         profile->event_count = profile->samples = NAN;
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < table->rows->len; i++) {
-        const PerfRow *row = table->rows->pdata[i];
+    pointers_for_each (const PerfRow, row, table->rows) {
         g_autofree char *name = name_of(row, &columns, table->header != NULL);
         const PerfEntry entry = {name ? g_string_chunk_insert_const(profile->names, name) : NULL,
                                  percent_at(row, columns.self) / 100,
@@ -207,12 +328,12 @@ static void close_table(Table *table, GPtrArray *profiles)
 static void read_heading(const char *const *line, Table *table, GPtrArray *profiles)
 {
     g_autofree char *text = g_strjoin(" ", line[0], line[1], NULL);
-    g_auto(GStrv) title =
-        line_match(text, "^[#\\s]*Samples:\\s+(\\d{1,12})([KMG]?)\\s+of\\s+event(s?)\\s+'([^']+)'");
+    g_auto(GStrv) title = pattern_first(
+        "^[#\\s]*Samples:\\s+(\\d{1,12})([KMG]?)\\s+of\\s+event(s?)\\s+'([^']+)'", text);
     if (title) {
         close_table(table, profiles);
         g_auto(GStrv) leader =
-            *title[3] ? line_match(title[4], "^(?:.*\\{)?\\s*(\\S+?)(?:,\\s|\\s*\\}|$)") : NULL;
+            *title[3] ? pattern_first("^(?:.*\\{)?\\s*(\\S+?)(?:,\\s|\\s*\\}|$)", title[4]) : NULL;
         table->heading.event = name_intern(leader ? leader[1] : title[4]);
         table->heading.samples = decimal_read(title[1]) * (*title[2] == 'K'   ? 1e3
                                                            : *title[2] == 'M' ? 1e6
@@ -220,7 +341,7 @@ static void read_heading(const char *const *line, Table *table, GPtrArray *profi
                                                                               : 1);
         table->grouped = *title[3] != '\0';
     }
-    g_auto(GStrv) count = line_match(text, "Event\\s+count\\s+\\(approx\\.\\):\\s+(\\d{1,20})");
+    g_auto(GStrv) count = pattern_first("Event\\s+count\\s+\\(approx\\.\\):\\s+(\\d{1,20})", text);
     if (count && isnan(table->heading.event_count) && table->rows->len == 0)
         table->heading.event_count = decimal_read(count[1]);
 }

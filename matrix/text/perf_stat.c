@@ -1,5 +1,7 @@
 #include "matrix/text/perf_stat.h"
 
+#include "matrix/each.h"
+#include "matrix/pattern.h"
 #include "matrix/text/lines.h"
 
 #include <math.h>
@@ -31,7 +33,7 @@ typedef struct {
 // perf prints 2 or 6 decimals and never 3, so "4.354" is a whole number in every locale.
 static gboolean has_decimals(const char *number)
 {
-    return line_matches(number, "[.,](?!\\d{3}$)\\d+$");
+    return pattern_matches("[.,](?!\\d{3}$)\\d+$", number);
 }
 
 static double read_grouped(const char *number)
@@ -50,7 +52,7 @@ static double read_count(const char *number, const char *unit, const char *event
     if (*number == '<')
         return NAN;
     const gboolean milliseconds =
-        strstr(unit, "msec") || (line_matches(event, CLOCK) && has_decimals(number));
+        strstr(unit, "msec") || (pattern_matches(CLOCK, event) && has_decimals(number));
     return read_grouped(number) * (milliseconds ? 1e6 : 1);
 }
 
@@ -77,12 +79,12 @@ static void add_with_tail(Reader *reader, const char *event, double count, const
     enum { MOST_TAIL_LINES = 5 };
     g_autoptr(GString) tail = g_string_new(rest);
     for (int i = 0; i < MOST_TAIL_LINES && next[i] && *next[i]; i++) {
-        if (line_matches(next[i], "^\\s*(?:<|\\d[\\d.,' ]*\\s[A-Za-z]|[A-Za-z]\\S*\\s+#)"))
+        if (pattern_matches("^\\s*(?:<|\\d[\\d.,' ]*\\s[A-Za-z]|[A-Za-z]\\S*\\s+#)", next[i]))
             break;
         g_string_append_printf(tail, " %s", next[i]);
     }
-    g_auto(GStrv) running = line_match(tail->str, "[(\\[]\\s*(\\d{1,3}[.,]\\d\\d)%[)\\]]");
-    g_auto(GStrv) error = line_match(tail->str, "\\(\\s*\\+-\\s*(" DECIMAL ")%");
+    g_auto(GStrv) running = pattern_first("[(\\[]\\s*(\\d{1,3}[.,]\\d\\d)%[)\\]]", tail->str);
+    g_auto(GStrv) error = pattern_first("\\(\\s*\\+-\\s*(" DECIMAL ")%", tail->str);
     add(reader, event, count, running ? running[1] : "", error ? error[1] : "");
 }
 
@@ -90,7 +92,7 @@ static void add_with_tail(Reader *reader, const char *event, double count, const
 static gboolean is_counter(const Reader *reader, char **row)
 {
     const gboolean laid_out = strcmp(row[2], " ") != 0 || *row[3] || *row[5] || *row[6] == '#';
-    const gboolean event_like = line_matches(row[4], EVENT_LIKE);
+    const gboolean event_like = pattern_matches(EVENT_LIKE, row[4]);
     if (*row[1] == '<')
         return TRUE;
     return reader->announced && !reader->closed ? laid_out || event_like : laid_out && event_like;
@@ -98,9 +100,9 @@ static gboolean is_counter(const Reader *reader, char **row)
 
 static void read_line(Reader *reader, const char *const *line)
 {
-    g_auto(GStrv) separated = line_match(*line, SEPARATED_ROW);
-    g_auto(GStrv) time = line_match(*line, TIME_ROW);
-    g_auto(GStrv) row = line_match(*line, PLAIN_ROW);
+    g_auto(GStrv) separated = pattern_first(SEPARATED_ROW, *line);
+    g_auto(GStrv) time = pattern_first(TIME_ROW, *line);
+    g_auto(GStrv) row = pattern_first(PLAIN_ROW, *line);
     if (separated) {
         add(reader, separated[4], read_count(separated[1], separated[3], separated[4]),
             separated[6], separated[5]);
@@ -145,8 +147,8 @@ void perf_stat_clear(PerfStat *stat)
 
 gboolean perf_stat_lists(const PerfStat *stat, const char *event)
 {
-    for (guint i = 0; i < stat->counts->len; i++)
-        if (strcmp(g_array_index(stat->counts, Figure, i).name, event) == 0)
+    array_for_each (const Figure, count, stat->counts)
+        if (strcmp(count->name, event) == 0)
             return TRUE;
     return FALSE;
 }
@@ -162,6 +164,7 @@ void perf_stat_rename(PerfStat *stat, const char *event, const char *name)
 
 gboolean perf_stat_is_time(const char *event)
 {
-    return line_matches(event, CLOCK "|^(?:duration|user|system)_time|^(?:" TIME_ELAPSED
-                                     "|" TIME_USER "|" TIME_SYSTEM ")$");
+    return pattern_matches(CLOCK "|^(?:duration|user|system)_time|^(?:" TIME_ELAPSED "|" TIME_USER
+                                 "|" TIME_SYSTEM ")$",
+                           event);
 }

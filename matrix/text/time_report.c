@@ -1,5 +1,6 @@
 #include "matrix/text/time_report.h"
 
+#include "matrix/pattern.h"
 #include "matrix/text/lines.h"
 #include "matrix/words.h"
 
@@ -36,7 +37,7 @@ static gboolean overlaps(const char *name)
 static char *unwrap(const char *const *line)
 {
     const gboolean goes_on = line[1] && !strchr(line[1], ':') &&
-                             line_matches(line[1], "^(?:[\\s\\d.,()%kMGB]|usr|sys|wall|ggc)+$");
+                             pattern_matches("^(?:[\\s\\d.,()%kMGB]|usr|sys|wall|ggc)+$", line[1]);
     return g_strjoin(" ", line[0], goes_on ? line[1] : NULL, NULL);
 }
 
@@ -96,14 +97,14 @@ TimeReport time_report_read(const char *const *lines)
     Reader reader = {.report = {.passes = figures_new(), .shares = figures_new()}, .names = names};
     for (const char *const *line = lines; *line; line++) {
         if (strstr(*line, "Time variable")) {
-            reader.only_wall = line_matches(*line, "Time variable\\s+wall");
+            reader.only_wall = pattern_matches("Time variable\\s+wall", *line);
             g_hash_table_remove_all(names);
         }
         if (!strchr(*line, ':'))
             continue;
         g_autofree char *joined = unwrap(line);
-        g_auto(GStrv) row = line_match(joined, ROW);
-        g_auto(GStrv) total = line_match(joined, TOTAL);
+        g_auto(GStrv) row = pattern_first(ROW, joined);
+        g_auto(GStrv) total = pattern_first(TOTAL, joined);
         if (total)
             read_total(&reader, total);
         else if (row)

@@ -1,5 +1,7 @@
 #include "matrix/text/time_trace.h"
 
+#include "matrix/each.h"
+
 #include <jansson.h>
 #include <string.h>
 
@@ -49,8 +51,7 @@ void time_trace_add(GArray *figures, const char *json)
     g_array_sort(events, compare_events);
 
     g_autoptr(GPtrArray) open = g_ptr_array_new();
-    for (guint i = 0; i < events->len; i++) {
-        Event *event = &g_array_index(events, Event, i);
+    array_for_each (Event, event, events) {
         const Event *outer = NULL;
         while (open->len && !outer) {
             const Event *last = open->pdata[open->len - 1];

@@ -1,6 +1,7 @@
 #include "matrix/text/transcript.h"
 
 #include "matrix/error.h"
+#include "matrix/pattern.h"
 #include "matrix/text/lines.h"
 #include "matrix/text/llvm_stats.h"
 #include "matrix/words.h"
@@ -47,9 +48,10 @@ static gboolean check_not_split(const char *name, char **lines, GError **error)
 {
     for (char **line = lines; *line; line++)
         if (**line && strchr("CSN#", **line) &&
-            line_matches(*line,
-                         "^(?:CPU\\d+|S\\d+(?:-[A-Z]\\w+)*|N\\d+)(?:\\s\\s+|,)(?:<not|\\d.*[a-z])|"
-                         "^#\\s+time\\s.*counts\\s+unit\\s+events"))
+            pattern_matches(
+                "^(?:CPU\\d+|S\\d+(?:-[A-Z]\\w+)*|N\\d+)(?:\\s\\s+|,)(?:<not|\\d.*[a-z])|"
+                "^#\\s+time\\s.*counts\\s+unit\\s+events",
+                *line))
             return fail_input(error,
                               "'%s' has counts for each CPU or interval; run perf stat without -A, "
                               "-I and --per-*",

@@ -1,6 +1,6 @@
 #include "reports/analysis/counts.h"
 
-#include "matrix/text/lines.h"
+#include "matrix/pattern.h"
 
 #include <math.h>
 #include <string.h>
@@ -24,7 +24,8 @@ static const char *unalias(const char *event)
 
 EventName event_name_split(const char *name)
 {
-    g_auto(GStrv) parts = line_match(name, "^(?:(\\w+)/)?([^/:]+)(?:[/:]+([ukhIGHpPSDWeb]*)/?)?$");
+    g_auto(GStrv) parts =
+        pattern_first("^(?:(\\w+)/)?([^/:]+)(?:[/:]+([ukhIGHpPSDWeb]*)/?)?$", name);
     char levels[] = "ukh", *end = levels;
     for (const char *level = "ukh"; parts && *level; level++)
         if (strchr(parts[3], *level))

@@ -1,7 +1,7 @@
 #include "reports/analysis/statistics.h"
 
+#include "matrix/pattern.h"
 #include "matrix/sort.h"
-#include "matrix/text/lines.h"
 
 #include <math.h>
 #include <string.h>
@@ -9,8 +9,9 @@
 // "Stores added" and "loads added" are the fast allocator's spills and reloads.
 static StatisticKind kind_of(const char *name)
 {
-    if (line_matches(name, " - Number of (?:(?:spills|reloads) inserted|folded stack accesses)$|"
-                           "^regalloc - Number of (?:stores|loads) added$"))
+    if (pattern_matches(" - Number of (?:(?:spills|reloads) inserted|folded stack accesses)$|"
+                        "^regalloc - Number of (?:stores|loads) added$",
+                        name))
         return STATISTIC_COST;
     return g_str_has_suffix(name, " - Number of machine instrs printed") ? STATISTIC_SIZE
                                                                          : STATISTIC_BOOKKEEPING;

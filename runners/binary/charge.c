@@ -1,5 +1,6 @@
 #include "runners/binary/charge.h"
 
+#include "matrix/each.h"
 #include "runners/binary/names.h"
 
 #include <string.h>
@@ -17,8 +18,8 @@ Objects *objects_open(const GPtrArray *hits, const Program *program)
                          g_hash_table_new(NULL, NULL),
                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     // Every file that was mapped is the innermost of some hit.
-    for (guint i = 0; i < hits->len; i++) {
-        const char *path = ((const Hit *)hits->pdata[i])->frames[0].path;
+    pointers_for_each (const Hit, hit, hits) {
+        const char *path = hit->frames[0].path;
         if (g_hash_table_contains(objects->by_path, path))
             continue;
         Object *object = object_open(path, program);
@@ -50,8 +51,7 @@ CodePlace objects_locate(const Objects *objects, Location location)
 // The start of the program's own function that a stub of this name leads to; else no object.
 static CodePlace find_export(const Objects *objects, const char *name)
 {
-    for (guint i = 0; i < objects->all->len; i++) {
-        Object *object = objects->all->pdata[i];
+    pointers_for_each (Object, object, objects->all) {
         const guint64 address =
             object->is_program && object->image ? linkage_export(object_linkage(object), name) : 0;
         if (address && object_is_own_code(object, address))

@@ -1,5 +1,6 @@
 #include "runners/binary/identity.h"
 
+#include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "matrix/stats/estimate.h"
 #include "matrix/words.h"
@@ -107,8 +108,7 @@ static guint64 sum_functions(Image *image)
 {
     const GArray *symbols = image_symbols(image);
     guint64 sum = 0;
-    for (guint i = 0; i < symbols->len; i++) {
-        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+    array_for_each (const Symbol, symbol, symbols) {
         g_autofree char *name = g_strndup(symbol->name, strcspn(symbol->name, "."));
         sum += g_str_hash(name) * (symbol->span.end - symbol->span.start);
     }

@@ -1,5 +1,6 @@
 #include "runners/binary/line_counts.h"
 
+#include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "runners/binary/names.h"
 #include "runners/binary/objdump.h"
@@ -25,8 +26,8 @@ void body_free(Body *body)
 guint64 body_total(const Body *body)
 {
     guint64 total = 0;
-    for (guint i = 0; i < body->lines->len; i++)
-        total += g_array_index(body->lines, LineCount, i).count;
+    array_for_each (const LineCount, line, body->lines)
+        total += line->count;
     for (guint i = 0; i < body->inlined->len; i++)
         total += body_total(body->inlined->pdata[i]);
     return total;
@@ -39,11 +40,9 @@ static gboolean same_place(const LineCount *a, const LineCount *b)
 
 static Body *body_within(Body *caller, const char *symbol, LineCount call)
 {
-    for (guint i = 0; i < caller->inlined->len; i++) {
-        Body *body = caller->inlined->pdata[i];
+    pointers_for_each (Body, body, caller->inlined)
         if (body->symbol == symbol && same_place(&body->call, &call))
             return body;
-    }
     Body *body = body_new();
     body->symbol = symbol;
     body->call = call;
@@ -54,8 +53,7 @@ static Body *body_within(Body *caller, const char *symbol, LineCount call)
 // A line has run as often as the busiest of its instructions.
 static void raise_line(Body *body, LineCount line)
 {
-    for (guint i = 0; i < body->lines->len; i++) {
-        LineCount *known = &g_array_index(body->lines, LineCount, i);
+    array_for_each (LineCount, known, body->lines) {
         if (same_place(known, &line)) {
             known->count = MAX(known->count, line.count);
             return;
@@ -110,8 +108,7 @@ static void count_instruction(const Source *source, Body *body, guint64 address,
 static GHashTable *find_block_starts(const GArray *code)
 {
     GHashTable *starts = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < code->len; i++) {
-        const Decoded *instruction = &g_array_index(code, Decoded, i);
+    array_for_each (const Decoded, instruction, code) {
         if (!globs_match("j* notrack?j* bnd?j* *ret ret* b[!a-z]* br[!a-z]* [ct]bz* [ct]bnz*",
                          instruction->text))
             continue;

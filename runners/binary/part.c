@@ -1,5 +1,7 @@
 #include "runners/binary/part.h"
 
+#include "matrix/each.h"
+
 #include <string.h>
 
 static gboolean is_under(Objects *objects, const Hit *hit, NameTest test, const char *wanted)
@@ -7,8 +9,8 @@ static gboolean is_under(Objects *objects, const Hit *hit, NameTest test, const 
     for (guint i = 0; i < hit->depth; i++) {
         const CodePlace place = objects_locate(objects, hit->frames[i]);
         const GArray *chain = object_chain(place.object, place.address);
-        for (guint j = 0; j < chain->len; j++)
-            if (test(wanted, g_array_index(chain, InlineFrame, j).name))
+        array_for_each (const InlineFrame, frame, chain)
+            if (test(wanted, frame->name))
                 return TRUE;
     }
     return FALSE;
@@ -19,8 +21,7 @@ GPtrArray *part_of_hits(Objects *objects, const GPtrArray *hits, NameTest test, 
 {
     GPtrArray *part = g_ptr_array_new();
     double kept = 0, all = 0;
-    for (guint i = 0; i < hits->len; i++) {
-        const Hit *hit = hits->pdata[i];
+    pointers_for_each (const Hit, hit, hits) {
         all += hit->samples;
         if (hit->samples && !is_under(objects, hit, test, wanted))
             continue;

@@ -3,6 +3,7 @@
 // NOLINTBEGIN(misc-no-recursion): scopes and types nest
 #include "runners/binary/source_names.h"
 
+#include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "runners/binary/names.h"
 
@@ -151,8 +152,7 @@ static guint place_on_line(SourceNames *names, Dwarf_Die *die)
     const Dwarf_Die *scope = parent_of(names, die);
     g_autofree char *key = order_key(unit, die);
     guint place = 1;
-    for (guint i = 0; i < unit->unnamed->len; i++) {
-        Dwarf_Die *other = &g_array_index(unit->unnamed, Dwarf_Die, i);
+    array_for_each (Dwarf_Die, other, unit->unnamed) {
         const Dwarf_Die *its_scope = parent_of(names, other);
         if (line_of(other) != line_of(die) ||
             (scope ? scope->addr : NULL) != (its_scope ? its_scope->addr : NULL))

@@ -1,4 +1,5 @@
 // How much memory is left: the least that the machine, the control groups and Slurm allow.
+#include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "runners/machine/host.h"
 
@@ -47,8 +48,8 @@ static double room_in_group(const Hierarchy *hierarchy, const char *folder)
     double used = read_number(folder, hierarchy->usage);
     g_autofree char *stat = host_read(folder, "memory.stat");
     g_autoptr(GPtrArray) caches = pattern_all(hierarchy->file_cache, stat ? stat : "");
-    for (guint i = 0; i < caches->len; i++)
-        used -= number_in(((char **)caches->pdata[i])[1]);
+    pointers_for_each (char *, match, caches)
+        used -= number_in(match[1]);
     return limit - fmax(used, 0);
 }
 

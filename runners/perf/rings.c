@@ -1,5 +1,6 @@
 #include "runners/perf/rings.h"
 
+#include "matrix/each.h"
 #include "matrix/error.h"
 #include "runners/perf/open.h"
 #include "runners/process/launcher/sample.h"
@@ -48,8 +49,8 @@ static void ring_clear(gpointer data)
 
 static void copy_out(Rings *rings)
 {
-    for (guint i = 0; i < rings->rings->len; i++) {
-        struct perf_event_mmap_page *page = g_array_index(rings->rings, Ring, i).page;
+    array_for_each (const Ring, ring, rings->rings) {
+        struct perf_event_mmap_page *page = ring->page;
         const guint8 *data = (const guint8 *)page + page->data_offset;
         const guint64 head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);
         for (guint64 tail = page->data_tail; tail < head;) {
