@@ -1,6 +1,7 @@
 #include "matrix/diagnosis/builds.h"
 
 #include "matrix/pattern.h"
+#include "matrix/words.h"
 
 #include <string.h>
 
@@ -73,9 +74,19 @@ gboolean builds_differ_only_in_bolt(const CellResults *a, const CellResults *b)
            builds_differ_only_in(a, b, "");
 }
 
-Attribution builds_find_attribution(const CellResults *base, const CellResults *cell,
+gboolean cell_is_trained_on_run(const WorkloadResults *workload, guint cell)
+{
+    char **train = workload->definition.train;
+    return recipe_trains(&workload->cells[cell].recipe) &&
+           (!workload->record.train ||
+            (train && g_strv_contains(WORDS(train), workload->record.run)));
+}
+
+Attribution builds_find_attribution(const WorkloadResults *workload, const Pair *pair,
                                     const Cause *root)
 {
+    // Twins share their readings, but not their flags.
+    const CellResults *base = &workload->cells[pair->base], *cell = &workload->cells[pair->cell];
     const guint kinds = root ? 1U << root->kind : 0;
     const char *flag = recipes_find_other_setting(&base->recipe, &cell->recipe);
     if (flag)
@@ -88,7 +99,8 @@ Attribution builds_find_attribution(const CellResults *base, const CellResults *
                              flag};
     if (builds_differ_only_in_bolt(base, cell))
         return (Attribution){DUE_TO_BOLT, NULL};
-    if (cell->outcome.trained && (kinds & (CAUSES(UNTRAINED) | CAUSES(COLD))))
+    if (cell->outcome.trained && !cell_is_trained_on_run(workload, pair->cell) &&
+        (kinds & (CAUSES(UNTRAINED) | CAUSES(COLD))))
         return (Attribution){root->kind == CAUSE_COLD ? DUE_TO_SELDOM_TRAINED : DUE_TO_UNTRAINED,
                              NULL};
     if (spares_effort(cell) && !builds_share_level(base, cell) &&

@@ -15,6 +15,9 @@ gboolean builds_differ_only_in_bolt(const CellResults *a, const CellResults *b);
 // The revision of `b`, or a flag of either, if it makes the two compile different source; or NULL.
 const char *builds_find_other_source(const CellResults *a, const CellResults *b);
 
+// Whether the cell's PGO was trained on the very run that is measured.
+gboolean cell_is_trained_on_run(const WorkloadResults *workload, guint cell);
+
 // What a loss is put down to. Only the first may be a compiler bug.
 typedef enum {
     DUE_TO_COMPILER,
@@ -36,5 +39,5 @@ typedef struct {
 } Attribution;
 
 // `root` is NULL when no cause was found.
-Attribution builds_find_attribution(const CellResults *base, const CellResults *cell,
+Attribution builds_find_attribution(const WorkloadResults *workload, const Pair *pair,
                                     const Cause *root);

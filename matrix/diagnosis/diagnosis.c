@@ -244,10 +244,10 @@ static void diagnose_loss(Diagnosis *diagnosis, const Assessment *assessment,
     diagnosis->unexplained =
         is_mostly_waiting(assessment, comparison) ? UNEXPLAINED_WAITING : explain(diagnosis);
     complete_location(diagnosis);
-    // Twins share their readings, but not their flags.
-    const CellResults *cells = assessment->workload->cells;
-    diagnosis->attribution = builds_find_attribution(
-        &cells[comparison->pair.base], &cells[comparison->pair.cell], diagnosis_root(diagnosis));
+    diagnosis->attribution =
+        builds_find_attribution(assessment->workload, &comparison->pair, diagnosis_root(diagnosis));
+    diagnosis->is_trained_on_run =
+        cell_is_trained_on_run(assessment->workload, comparison->pair.cell);
     read_searches(diagnosis, assessment->workload, &comparison->pair);
 }
 

@@ -42,6 +42,7 @@ typedef struct {
     GArray *causes; // Cause: the kinds that hold much of it over all places, each root first
     Unexplained unexplained;
     Attribution attribution;
+    gboolean is_trained_on_run; // then the training cannot have missed what the run does
 
     // Where the first root is or, without one, the function that holds much of the loss.
     const Site *site;            // NULL when there is no such code, or no listing of it

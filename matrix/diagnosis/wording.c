@@ -56,28 +56,32 @@ static void put_template(GString *out, const Quoting *quoting, const Cause *caus
     }
 }
 
-static gboolean names_function(const Cause *cause)
+static const char *sentence_of_root(const Diagnosis *diagnosis, const Cause *root)
 {
-    const char *sentence = cause->rule->sentence;
-    return strstr(sentence, "{function}") || g_str_has_prefix(sentence, "{other}");
+    if (diagnosis->is_trained_on_run && cause_types[root->kind]->difference == DIFFERS_IN_TRAINING)
+        return "PGO treated hot code of {function} as cold, although it was trained on this very "
+               "run";
+    return root->rule->sentence;
 }
 
 // Returns the index of the next root.
-static guint put_story(GString *out, const Quoting *quoting, const GArray *causes, guint first)
+static guint put_story(GString *out, const Quoting *quoting, const Diagnosis *diagnosis,
+                       guint first)
 {
+    const GArray *causes = diagnosis->causes;
     const Cause *root = &g_array_index(causes, Cause, first);
-    if (!names_function(root))
+    const char *sentence = sentence_of_root(diagnosis, root);
+    if (!strstr(sentence, "{function}") && !g_str_has_prefix(sentence, "{other}"))
         put_template(out, quoting, root, "in {function}, ");
-    put_template(out, quoting, root, root->rule->sentence);
+    put_template(out, quoting, root, sentence);
+    const char *so = strstr(sentence, ", so ") ? ": " : ", so ";
     guint next = first + 1;
     for (; next < causes->len && !g_array_index(causes, Cause, next).is_root; next++) {
         const Cause *cause = &g_array_index(causes, Cause, next);
         // These two go together, but lost vectors are not what puts work into a loop.
         const gboolean is_beside =
             root->kind == CAUSE_LOST_VECTORS && cause->kind == CAUSE_LOST_HOISTING;
-        g_string_append(out, next > first + 1 || is_beside           ? ", and "
-                             : strstr(root->rule->sentence, ", so ") ? ": "
-                                                                     : ", so ");
+        g_string_append(out, next > first + 1 || is_beside ? ", and " : so);
         put_template(out, quoting, cause,
                      cause->rule->as_effect ? cause->rule->as_effect : cause->rule->sentence);
     }
@@ -136,7 +140,7 @@ char *diagnosis_word(const Diagnosis *diagnosis, const Quoting *quoting)
     for (guint i = 0; i < causes->len && g_array_index(causes, Cause, i).rule;) {
         const double share = g_array_index(causes, Cause, i).share;
         g_string_append(out, i ? " Also, " : "");
-        i = put_story(out, quoting, causes, i);
+        i = put_story(out, quoting, diagnosis, i);
         if (share < most_of_it && diagnosis->proof != PROOF_PROVEN)
             g_string_append_printf(out, " That code holds about %.0f%% of the loss.",
                                    10 * round(10 * share));

@@ -41,10 +41,7 @@ GPtrArray *choice_trained_on_measured(const Recommendation *recommendation)
     GPtrArray *names = g_ptr_array_new();
     for (guint i = 0; i < recommendation->overall.assessments->len; i++) {
         const WorkloadResults *workload = workload_at(recommendation, i);
-        char **train = workload->definition.train;
-        if (recipe_trains(&workload->cells[recommendation->cell].recipe) &&
-            (!workload->record.train ||
-             (train && g_strv_contains(WORDS(train), workload->record.run))))
+        if (cell_is_trained_on_run(workload, recommendation->cell))
             g_ptr_array_add(names, (gpointer)workload->record.name);
     }
     return names;

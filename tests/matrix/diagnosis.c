@@ -298,3 +298,22 @@ TEST_EACH(a_symbol_is_known_by_its_suffixes, symbols)
         ck_assert_int_eq(symbol_has_suffix(symbols[_i].symbol, kind),
                          (symbols[_i].kinds & kind) != 0);
 }
+
+static const RemarkTopic trainings[] = {REMARK_UNTRAINED, REMARK_SELDOM};
+
+TEST_EACH(training_on_the_measured_run_is_not_blamed, trainings)
+{
+    g_auto(MadePair) pair = made_pair_new(
+        X86, (MadeCell){.listing = FAST("a", 1)},
+        (MadeCell){DIVIDES("a", 1, 2000), NULL, TRUE, {trainings[_i], "a", "a.c", "counts"}});
+    WorkloadResults *workload = pair.results->workloads->pdata[0];
+    workload->cells[1].recipe.pgo = PGO_TRAINED;
+    made_pair_diagnose(&pair);
+    assert_has(pair.text, "as cold, although it was trained on this very run");
+    ck_assert_int_eq(pair.diagnosis->attribution.kind, DUE_TO_COMPILER);
+
+    workload->record.train = "{exe} small";
+    made_pair_diagnose(&pair);
+    assert_has(pair.text, "reached a");
+    ck_assert_int_ne(pair.diagnosis->attribution.kind, DUE_TO_COMPILER);
+}

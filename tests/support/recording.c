@@ -86,8 +86,9 @@ static void write_table(GString *out, guint side, TableId table, const void *rec
 char *recording_text(const Assessment *assessment, const Comparison *loss)
 {
     GString *out = g_string_new(NULL);
-    g_string_printf(out, "ratio %.4f error %.4f layout %s\n", loss->judgement.ratio,
-                    loss->judgement.estimate.error, layout_names[loss->layout.state]);
+    g_string_printf(out, "ratio %.4f error %.4f layout %s training %s\n", loss->judgement.ratio,
+                    loss->judgement.estimate.error, layout_names[loss->layout.state],
+                    assessment->workload->record.train ? "other" : "same");
     const guint cells[] = {loss->pair.base, loss->pair.cell};
     for (guint side = 0; side < G_N_ELEMENTS(cells); side++) {
         const CellResults *cell = assessment_readings(assessment, cells[side]);
@@ -147,7 +148,8 @@ static void read_table(Results *results, char *const *section)
 
 MadePair recording_replay(const char *text)
 {
-    g_auto(GStrv) head = pattern_first("^ratio (\\S+) error (\\S+) layout (\\S+)$", text);
+    g_auto(GStrv) head =
+        pattern_first("^ratio (\\S+) error (\\S+) layout (\\S+) training (\\S+)$", text);
     g_autoptr(GPtrArray) sections = pattern_all(
         "^\\[(base|cell) (\\w+)\\]\\n(.*)\\n([\\s\\S]*?)(?=^\\[(?:base|cell) |\\z)", text);
     if (!head || sections->len == 0)
@@ -155,6 +157,8 @@ MadePair recording_replay(const char *text)
     Results *results = synthetic_results("build=fast,slow", METHOD_SOLO);
     pointers_for_each (char *, section, sections)
         read_table(results, section);
+    if (strcmp(head[4], "other") == 0)
+        ((WorkloadResults *)results->workloads->pdata[0])->record.train = "{exe} other";
     const double ratio = g_ascii_strtod(head[1], NULL);
     MadePair pair = made_pair_timed(results, 1, ratio);
     Comparison *loss = assessment_comparison(pair.assessment, 0);

@@ -1,9 +1,9 @@
 // The listings, samples and remarks of one loss as text, so that its diagnosis can be tried again
 // without a compiler or a clock. `make bench ONLY=record-cases` writes tests/data/recordings.
 //
-// The first line has the judged ratio. Then each "[SIDE TABLE]" is followed by the names of its
-// columns and by its rows, with tabs between the values. An empty value repeats the one above it,
-// and "-" is none.
+// The first line has the judged ratio, and whether PGO trains on the measured run. Then each "[SIDE
+// TABLE]" is followed by the names of its columns and by its rows, with tabs between the values. An
+// empty value repeats the one above it, and "-" is none.
 #pragma once
 
 #include "tests/support/listings.h"
