@@ -9,6 +9,12 @@
 // A fine timer is still read only once, on a machine that may have been busy.
 #define LEAST_FINE_SECONDS 0.005
 #define LEAST_FINE_RATIO 1.5
+// Of the whole change: what each culprit must hold, and what they must hold together.
+#define LEAST_PART 0.2
+#define LEAST_TOGETHER 0.5
+// How much faster than the other passes a culprit must have changed.
+#define LEAST_LEAD 2
+enum { MOST_CULPRITS = 3 };
 
 // In whole microseconds, so that changes which print alike are tied.
 static double size_of(const PassChange *change)
@@ -19,7 +25,7 @@ static double size_of(const PassChange *change)
 static int compare_sizes(gconstpointer a, gconstpointer b)
 {
     const PassChange *x = a, *y = b;
-    const int by_size = (size_of(x) < size_of(y)) - (size_of(x) > size_of(y));
+    const int by_size = ORDER(size_of(y), size_of(x));
     return by_size ? by_size : strcmp(x->name, y->name);
 }
 
@@ -75,4 +81,48 @@ GArray *figures_of_cell(const Analysis *analysis, guint cell, FigureKind kind)
             figures_add(figures, record->name, record->value);
     }
     return figures;
+}
+
+GArray *passes_of_pair(const Analysis *analysis, const Pair *pair)
+{
+    g_autoptr(GArray) before = figures_of_cell(analysis, pair->base, FIGURE_PASS_SECONDS);
+    g_autoptr(GArray) after = figures_of_cell(analysis, pair->cell, FIGURE_PASS_SECONDS);
+    GArray *changes = passes_compare(before, after);
+    return before->len && after->len ? changes : g_array_set_size(changes, 0);
+}
+
+PassChange passes_sum(const GArray *changes)
+{
+    PassChange sum = {0};
+    array_for_each (const PassChange, pass, changes) {
+        sum.base_seconds += pass->base_seconds;
+        sum.seconds += pass->seconds;
+    }
+    return sum;
+}
+
+// When everything doubles, the largest pass has most of the growth and is still not its cause.
+static gboolean stands_out(const PassChange *pass, const PassChange *all)
+{
+    const double change = pass->seconds - pass->base_seconds;
+    const double whole = all->seconds - all->base_seconds;
+    const double part = change / whole;
+    return pass_change_beyond_noise(pass) && part >= LEAST_PART &&
+           part * (all->base_seconds - pass->base_seconds) >=
+               LEAST_LEAD * (1 - part) * pass->base_seconds;
+}
+
+GArray *passes_to_blame(const GArray *changes)
+{
+    GArray *culprits = g_array_new(FALSE, FALSE, sizeof(PassChange));
+    const PassChange all = passes_sum(changes);
+    double part = 0;
+    array_for_each (const PassChange, pass, changes) {
+        if (culprits->len == MOST_CULPRITS || part >= LEAST_TOGETHER || !stands_out(pass, &all))
+            continue;
+        g_array_append_vals(culprits, pass, 1);
+        part += (pass->seconds - pass->base_seconds) / (all.seconds - all.base_seconds);
+    }
+    return pass_change_beyond_noise(&all) && part >= LEAST_TOGETHER ? culprits
+                                                                    : g_array_set_size(culprits, 0);
 }

@@ -158,11 +158,9 @@ static json_t *export_cell(const Analysis *analysis, guint cell)
 
 static json_t *export_passes(const Analysis *analysis, const Pair *pair)
 {
-    g_autoptr(GArray) before = figures_of_cell(analysis, pair->base, FIGURE_PASS_SECONDS);
-    g_autoptr(GArray) after = figures_of_cell(analysis, pair->cell, FIGURE_PASS_SECONDS);
-    g_autoptr(GArray) passes = passes_compare(before, after);
+    g_autoptr(GArray) passes = passes_of_pair(analysis, pair);
     json_t *array = json_array();
-    for (guint i = 0; i < passes->len && before->len && after->len; i++) {
+    for (guint i = 0; i < passes->len; i++) {
         const PassChange *pass = &g_array_index(passes, PassChange, i);
         json_array_append_new(array, json_pack("{s:s, s:o, s:o}", "name", pass->name,
                                                "base_seconds", number(pass->base_seconds),

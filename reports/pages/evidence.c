@@ -233,10 +233,7 @@ void evidence_of_findings_add(const Page *page)
 
 void passes_of_comparison_add(const Page *page, const Comparison *comparison)
 {
-    g_autoptr(GArray) before =
-        figures_of_cell(page->analysis, comparison->pair.base, FIGURE_PASS_SECONDS);
-    g_autoptr(GArray) after =
-        figures_of_cell(page->analysis, comparison->pair.cell, FIGURE_PASS_SECONDS);
-    if (before->len && after->len)
-        passes_add(page->document, before, after);
+    g_autoptr(GArray) changes = passes_of_pair(page->analysis, &comparison->pair);
+    if (changes->len)
+        passes_add(page->document, changes);
 }

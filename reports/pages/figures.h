@@ -1,17 +1,17 @@
-// Pass times, LLVM statistics and counters in words. Each takes arrays of Figure; with `before`
-// NULL it summarises `after`. The strings live as long as the document.
+// Pass times, LLVM statistics and counters in words, for measured cells and saved texts alike.
+// `before` and `after` are arrays of Figure; with `before` NULL, `after` is summarised.
 #pragma once
 
 #include "matrix/text/figures.h"
 #include "reports/document/document.h"
 
-// The passes that changed most, or that took longest.
-void passes_add(Document *document, const GArray *before, const GArray *after);
+// Those of the PassChanges that changed most.
+void passes_add(Document *document, const GArray *changes);
 // The passes that took longest, where `shares` has their parts of a whole that is not all listed.
 void pass_shares_add(Document *document, const GArray *passes, const GArray *shares);
 // "`tree PRE` accounts for 61% of the growth (10 ms to 350 ms)." NULL unless up to three passes
-// stand out, and so for a summary.
-const char *say_pass_cause(Document *document, const GArray *before, const GArray *after);
+// stand out.
+const char *say_pass_cause(Document *document, const GArray *changes);
 
 // The statistics that cost run time, and then the bookkeeping.
 void statistics_add(Document *document, const GArray *before, const GArray *after);

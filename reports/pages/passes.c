@@ -5,12 +5,7 @@
 
 #include <math.h>
 
-enum { MOST_PASSES = 10, MOST_CULPRITS = 3 };
-// Of the whole change: what each culprit must hold, and what they must hold together.
-#define LEAST_PART 0.2
-#define LEAST_TOGETHER 0.5
-// How much faster than the other passes a culprit must have changed.
-#define LEAST_LEAD 2
+enum { MOST_PASSES = 10 };
 
 // GCC prints hundredths of a second, so "10.0 ms" would claim too much.
 static const char *say_time(Document *document, double seconds)
@@ -35,22 +30,8 @@ void pass_shares_add(Document *document, const GArray *passes, const GArray *sha
         document_paragraph(document, "No pass took as much as the timer's step of 10 ms.");
 }
 
-static void add_summary(Document *document, const GArray *passes)
+void passes_add(Document *document, const GArray *changes)
 {
-    g_autoptr(GArray) shares = figures_ranked(passes);
-    const double total = figures_sum(passes);
-    for (guint i = 0; i < shares->len; i++)
-        g_array_index(shares, Figure, i).value /= total;
-    pass_shares_add(document, passes, shares);
-}
-
-void passes_add(Document *document, const GArray *before, const GArray *after)
-{
-    if (!before) {
-        add_summary(document, after);
-        return;
-    }
-    g_autoptr(GArray) changes = passes_compare(before, after);
     Block *table = document_table(document, "lrrr");
     block_add(table, "pass", "before", "after", "change", NULL);
     for (guint i = 0, shown = 0; i < changes->len && shown < MOST_PASSES; i++) {
@@ -68,42 +49,19 @@ void passes_add(Document *document, const GArray *before, const GArray *after)
                            "No pass changed by more than the error of the compiler's timer.");
 }
 
-// When everything doubles, the largest pass has most of the growth and is still not its cause.
-static gboolean stands_out(const PassChange *pass, const PassChange *all)
+const char *say_pass_cause(Document *document, const GArray *changes)
 {
-    const double change = pass->seconds - pass->base_seconds;
-    const double whole = all->seconds - all->base_seconds;
-    const double part = change / whole;
-    return pass_change_beyond_noise(pass) && part >= LEAST_PART &&
-           part * (all->base_seconds - pass->base_seconds) >=
-               LEAST_LEAD * (1 - part) * pass->base_seconds;
-}
-
-const char *say_pass_cause(Document *document, const GArray *before, const GArray *after)
-{
-    if (!before)
+    g_autoptr(GArray) blamed = passes_to_blame(changes);
+    if (blamed->len == 0)
         return NULL;
-    const PassChange all = {"", figures_sum(before), figures_sum(after)};
-    if (!pass_change_beyond_noise(&all))
-        return NULL;
-    g_autoptr(GArray) changes = passes_compare(before, after);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    PassChange culprits = {0};
-    double part = 0;
-    for (guint i = 0; i < changes->len && names->len < MOST_CULPRITS && part < LEAST_TOGETHER;
-         i++) {
-        const PassChange *pass = &g_array_index(changes, PassChange, i);
-        if (!stands_out(pass, &all))
-            continue;
+    array_for_each (const PassChange, pass, blamed)
         g_ptr_array_add(names, (gpointer)code(document, pass->name));
-        culprits.base_seconds += pass->base_seconds;
-        culprits.seconds += pass->seconds;
-        part = (culprits.seconds - culprits.base_seconds) / (all.seconds - all.base_seconds);
-    }
-    if (part < LEAST_TOGETHER)
-        return NULL;
+    const PassChange all = passes_sum(changes), culprits = passes_sum(blamed);
+    const double part =
+        (culprits.seconds - culprits.base_seconds) / (all.seconds - all.base_seconds);
     return say(document, "%s %s for %s of the %s (%s to %s).",
-               say_list(document, names, "and", MOST_CULPRITS),
+               say_list(document, names, "and", names->len),
                names->len == 1 ? "accounts" : "together account", say_part(document, part),
                all.seconds > all.base_seconds ? "growth" : "saving",
                say_time(document, culprits.base_seconds), say_time(document, culprits.seconds));

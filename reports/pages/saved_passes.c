@@ -1,4 +1,5 @@
 // The passes of a saved -ftime-report, which may be only a few of its rows.
+#include "reports/analysis/passes.h"
 #include "reports/pages/diff.h"
 #include "reports/pages/figures.h"
 #include "reports/pages/phrases.h"
@@ -21,17 +22,18 @@ static void add_comparison(Document *document, const Diff *diff)
                       ? say(document, " (%s)",
                             say_ratio(document, after->total_seconds / before->total_seconds))
                       : "");
-    const char *cause = say_pass_cause(document, diff->base_passes, diff->passes);
+    g_autoptr(GArray) changes = passes_compare(diff->base_passes, diff->passes);
+    const char *cause = say_pass_cause(document, changes);
     if (cause)
         block_add(lead,
                   before->whole && after->whole
                       ? cause
                       : say(document, "Among the passes compared, %s", cause),
                   NULL);
-    if (diff->base_passes->len + diff->passes->len == 0 && !(before->whole && after->whole))
+    if (changes->len == 0 && !(before->whole && after->whole))
         block_add(lead, "The two texts have no pass in common.", NULL);
     else
-        passes_add(document, diff->base_passes, diff->passes);
+        passes_add(document, changes);
 }
 
 static void add_left_out(Document *document, Block *notes, const Transcript *side,

@@ -24,13 +24,10 @@ static const char *say_label(Document *document, ProofLevel proof)
 
 static const char *say_compile_cause(const Page *page, const Comparison *comparison)
 {
-    g_autoptr(GArray) before =
-        figures_of_cell(page->analysis, comparison->pair.base, FIGURE_PASS_SECONDS);
-    g_autoptr(GArray) after =
-        figures_of_cell(page->analysis, comparison->pair.cell, FIGURE_PASS_SECONDS);
-    if (before->len == 0 || after->len == 0)
+    g_autoptr(GArray) changes = passes_of_pair(page->analysis, &comparison->pair);
+    if (changes->len == 0)
         return "No cause was found: there are no pass times of both sides.";
-    const char *cause = say_pass_cause(page->document, before, after);
+    const char *cause = say_pass_cause(page->document, changes);
     return cause ? say(page->document, "%s %s", say_label(page->document, PROOF_LIKELY), cause)
                  : "No cause was found: no pass stands out.";
 }
@@ -87,17 +84,12 @@ void why_add(const Page *page, const Comparison *comparison)
 
 const char *say_slow_pass(const Page *page, const Comparison *comparison)
 {
-    g_autoptr(GArray) before =
-        figures_of_cell(page->analysis, comparison->pair.base, FIGURE_PASS_SECONDS);
-    g_autoptr(GArray) after =
-        figures_of_cell(page->analysis, comparison->pair.cell, FIGURE_PASS_SECONDS);
-    g_autoptr(GArray) passes = passes_compare(before, after);
-    for (guint i = 0;
-         i < passes->len && before->len && say_pass_cause(page->document, before, after); i++)
-        if (g_array_index(passes, PassChange, i).seconds >
-            g_array_index(passes, PassChange, i).base_seconds)
-            return say(page->document, "in `%s`", g_array_index(passes, PassChange, i).name);
-    return NULL;
+    g_autoptr(GArray) changes = passes_of_pair(page->analysis, &comparison->pair);
+    g_autoptr(GArray) blamed = passes_to_blame(changes);
+    const PassChange *first = blamed->len ? &g_array_index(blamed, PassChange, 0) : NULL;
+    if (!first || first->seconds < first->base_seconds)
+        return NULL;
+    return say(page->document, "in `%s`", first->name);
 }
 
 // Hot functions that training missed matter even where they cost nothing that could be seen.

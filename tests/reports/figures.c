@@ -1,4 +1,5 @@
 #include "reports/pages/figures.h"
+#include "reports/analysis/passes.h"
 #include "reports/document/render.h"
 #include "tests/test.h"
 
@@ -37,12 +38,17 @@ static const Case causes[] = {
     {"a=0.0021,b=0.0113", "a=0.0191,b=0.0113",
      "`a` accounts for all of the growth (2 ms to 19 ms)."},
     {"a=6,b=4", "a=12,b=8", ""},
-    {NULL, "a=1", ""},
 };
+
+static const char *say_cause_of(Document *document, const GArray *before, const GArray *after)
+{
+    g_autoptr(GArray) changes = passes_compare(before, after);
+    return say_pass_cause(document, changes);
+}
 
 TEST_EACH(a_pass_is_blamed_only_when_it_stands_out, causes)
 {
-    check_sentence(&causes[_i], say_pass_cause);
+    check_sentence(&causes[_i], say_cause_of);
 }
 
 static const Case readings[] = {
