@@ -1,5 +1,6 @@
 #include "matrix/stats/soundness.h"
 
+#include "matrix/each.h"
 #include "matrix/stats/footprint.h"
 #include "matrix/stats/unusual.h"
 
@@ -8,6 +9,8 @@
 // A wait must be able to tip a verdict, and be more than a process takes to start and end.
 #define LEAST_WAITING_SHARE 0.005
 #define LEAST_WAITING_SECONDS 0.0003
+// A run that waits this much counts though the others do not.
+#define LONG_SLEEP_SHARE 0.2
 #define PARALLEL_CPU_SHARE 1.05
 // CPU time in lockstep over CPU time alone. Lockstep is kept only while it stays under this.
 #define TOLERATED_INFLATION 1.1
@@ -27,9 +30,18 @@ static SoloReason soundness_of_waiting(const Assessment *assessment, guint cell,
         series_values(readings, (Series){kind, AS_BUILT, QUANTITY_WAITING_SHARE});
     const gboolean crowded = series_typical(readings, QUANTITY_CROWDED) > 0;
     double waiting = values_median(shares);
-    // A sleep would be in every run, so one that had the core to itself clears the rest.
-    for (guint i = 0; crowded && i < shares->len; i++)
-        waiting = fmin(waiting, g_array_index(shares, double, i));
+    double long_sleeps = 0;
+    array_for_each (const Trial, trial, readings->trials) {
+        const double share = trial_value(trial, QUANTITY_WAITING_SHARE);
+        if (trial->kind != kind || trial->shift != AS_BUILT)
+            continue;
+        // A sleep would be in every run, so one that had the core to itself clears the rest.
+        if (crowded)
+            waiting = fmin(waiting, share);
+        if (!trial->crowded && share > LONG_SLEEP_SHARE)
+            long_sleeps += share / shares->len;
+    }
+    waiting = fmax(waiting, long_sleeps);
     if (assessment->metric.includes_waiting && !(crowded && run->method == METHOD_LOCKSTEP) &&
         waiting > fmax(LEAST_WAITING_SHARE, run->threshold_percent / 200) &&
         waiting * series_typical(readings, QUANTITY_WALL) > LEAST_WAITING_SECONDS)

@@ -241,3 +241,12 @@ TEST_EACH(asking_for_lockstep_overrides_only_a_wait_that_may_be_a_busy_core, abs
     g_autoptr(Assessment) assessment = assessment_new(results, 0);
     ck_assert_int_eq(assessment->solo.cause, absences[_i].cause);
 }
+
+TEST(a_long_sleep_in_one_solo_run_of_five_is_not_forgotten)
+{
+    g_autoptr(Results) results = synthetic_results("a=0,1", METHOD_AUTO);
+    synthetic_rounds(results, TRIAL_SOLO, 4, equal);
+    synthetic_trial(results, 1, (Trial){TRIAL_SOLO, AS_BUILT, 5, 5, .waiting_ns = 3000000000}, 4);
+    g_autoptr(Assessment) assessment = assessment_new(results, 0);
+    ck_assert_int_eq(assessment->solo.cause, SOLO_WAITS);
+}
