@@ -64,12 +64,17 @@ char *words_join(const char *const *words)
     return g_string_free(text, FALSE);
 }
 
-void words_append(char ***list, const char *word)
+void words_take(char ***list, char *word)
 {
     const guint count = *list ? g_strv_length(*list) : 0;
     *list = g_renew(char *, *list, count + 2);
-    (*list)[count] = g_strdup(word);
+    (*list)[count] = word;
     (*list)[count + 1] = NULL;
+}
+
+void words_append(char ***list, const char *word)
+{
+    words_take(list, g_strdup(word));
 }
 
 void words_add(char ***list, ...)

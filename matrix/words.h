@@ -18,6 +18,8 @@ void words_append(char ***list, const char *word);
 void words_add(char ***list, ...) G_GNUC_NULL_TERMINATED;
 void words_extend(char ***list, const char *const *more);
 char **words_concat(const char *const *first, const char *const *second);
+// As words_append, but the list then owns `word`.
+void words_take(char ***list, char *word);
 // From words that each end with a NUL.
 char **words_of_block(const char *block, gsize size);
 // For a comment in a script: each control character becomes an escape, such as \n.

@@ -1,7 +1,6 @@
 #include "matrix/experiment/experiment.h"
 
 #include "matrix/error.h"
-#include "matrix/experiment/recipe.h"
 
 #include <string.h>
 
@@ -13,7 +12,7 @@ Experiment *experiment_new(const char *name)
     experiment->common->compiler = g_strdupv((char *[]){"cc", NULL});
     experiment->workloads = g_ptr_array_new_with_free_func((GDestroyNotify)workload_free);
     experiment->grid = grid_new();
-    experiment->recipes = g_ptr_array_new_with_free_func((GDestroyNotify)recipe_free);
+    experiment->recipes = g_ptr_array_new();
     measure_init(&experiment->measure);
     return experiment;
 }
@@ -66,11 +65,4 @@ Experiment *experiment_from_variants(const char *const *variants, const char *co
     if (sources && *sources && !workload_set_sources(workload, sources, error))
         return NULL;
     return g_steal_pointer(&experiment);
-}
-
-void experiment_add_recipe(Experiment *experiment, const char *name, const Recipe *recipe)
-{
-    axis_add_level(experiment->grid->axes->pdata[0], name);
-    grid_add_cell(experiment->grid, &(int){(int)experiment->recipes->len});
-    g_ptr_array_add(experiment->recipes, recipe_copy(recipe));
 }

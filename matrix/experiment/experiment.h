@@ -29,6 +29,3 @@ Experiment *experiment_read(const char *path, const char *const *only, GError **
 // With NULL for `sources` the variants are programs built elsewhere; a project has an empty list.
 Experiment *experiment_from_variants(const char *const *variants, const char *const *sources,
                                      GError **error);
-// Adds a cell, called `name`, to an experiment that has one axis and no other kind of cell. It is
-// built from a copy of `recipe`.
-void experiment_add_recipe(Experiment *experiment, const char *name, const Recipe *recipe);

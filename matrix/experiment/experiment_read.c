@@ -1,13 +1,156 @@
 // The experiment file, key by key.
 #include "matrix/experiment/experiment.h"
 
+#include "matrix/each.h"
 #include "matrix/error.h"
-#include "matrix/experiment/axis_read.h"
+#include "matrix/experiment/run.h"
 #include "matrix/experiment/selector.h"
-#include "matrix/experiment/workload_read.h"
+#include "matrix/experiment/setting.h"
+#include "matrix/experiment/workload_keys.h"
+#include "matrix/pattern.h"
 #include "matrix/words.h"
 
 #include <string.h>
+
+// Spelled as for GCC, or as a user of Clang would; each compiler family translates.
+static const struct {
+    const char *axis, *level, *flags;
+} built_in[] = {
+    {"lto", "off", ""},
+    {"lto", "on", "-flto"},
+    {"lto", "thin", "-flto=thin"},
+    {"pgo", "off", ""},
+    {"pgo", "on", "-fprofile-use"},
+    {"pgo", "partial", "-fprofile-use -fprofile-partial-training"},
+    {"pgo", "cs", "-fcs-profile-use"},
+    {"pgo", "sample", "-fprofile-sample-use"},
+    {"bolt", "off", ""},
+    {"bolt", "on", "--bolt"},
+    {"linker", "bfd", "-fuse-ld=bfd"},
+    {"linker", "gold", "-fuse-ld=gold"},
+    {"linker", "lld", "-fuse-ld=lld"},
+    {"linker", "mold", "-fuse-ld=mold"},
+    {"aliasing", "strict", "-fstrict-aliasing"},
+    {"aliasing", "relaxed", "-fno-strict-aliasing"},
+};
+
+static gboolean set_flags(Level *level, const char *text, GError **error)
+{
+    g_strfreev(level->flags);
+    level->flags = words_split(text, error);
+    return level->flags && flags_check(WORDS(level->flags), error);
+}
+
+static gboolean refuse_bare_word(const Axis *axis, const Level *level, GError **error)
+{
+    static const char *const axes[] = {"compiler", "lto",      "pgo",      "bolt",
+                                       "linker",   "aliasing", "revision", NULL};
+    const char *nearest = word_nearest(axis->name, axes);
+    if (nearest)
+        return fail_input(error, "unknown axis '%s'; did you mean '%s'?", axis->name, nearest);
+    return fail_input(error,
+                      "level '%s' of axis '%s' is not a flag; to name a level, write "
+                      "( { name = \"%s\"; flags = \"...\"; }, ... )",
+                      level->name, axis->name, level->name);
+}
+
+// Gives a level that is only a name its meaning.
+static gboolean interpret_name(const Axis *axis, Level *level, GError **error)
+{
+    if (strcmp(axis->name, "compiler") == 0)
+        return level_set_command(level, level->name, error);
+
+    // These names were free for users' own axes, whose levels are flags, in the first release.
+    const gboolean is_users_own =
+        g_strv_contains((const char *[]){"bolt", "linker", "revision", NULL}, axis->name) &&
+        pattern_matches("(?-m)^[\\s'\"]*([-@](?!$|[{~^])|$)", level->name);
+    if (strcmp(axis->name, "revision") == 0 && !is_users_own) {
+        level->revision = g_strdup(level->name);
+        return TRUE;
+    }
+
+    const char *known[G_N_ELEMENTS(built_in) + 1] = {NULL};
+    gsize count = 0;
+    for (gsize i = 0; i < G_N_ELEMENTS(built_in); i++) {
+        if (strcmp(built_in[i].axis, axis->name) != 0)
+            continue;
+        if (strcmp(built_in[i].level, level->name) == 0) {
+            level->checks_linker = strcmp(axis->name, "linker") == 0;
+            return set_flags(level, built_in[i].flags, error);
+        }
+        known[count++] = built_in[i].level;
+    }
+    if (count && !is_users_own) {
+        g_autofree char *advice = word_suggest(level->name, known);
+        return fail_input(error, "axis '%s' has no level '%s'; %s", axis->name, level->name,
+                          advice);
+    }
+    if (!set_flags(level, level->name, error))
+        return FALSE;
+    return !level->flags[0] || strchr("-@", level->flags[0][0]) ||
+           refuse_bare_word(axis, level, error);
+}
+
+static gboolean read_named_level(Axis *axis, const config_setting_t *group, GError **error)
+{
+    static const char *const keys[] = {"name", "flags", "compiler", "env", NULL};
+    g_autofree char *name = NULL;
+    g_autofree char *compiler = NULL;
+    g_auto(GStrv) flags = NULL;
+    g_auto(GStrv) env = NULL;
+    if (!setting_check_group(group, "a level", keys, error) ||
+        !setting_string(group, "name", &name, error) ||
+        !setting_string(group, "compiler", &compiler, error) ||
+        !setting_strings(group, "env", &env, error) ||
+        !setting_words(group, "flags", &flags, error))
+        return FALSE;
+    if (!name || (!flags && !compiler && !env))
+        return setting_error(error, group,
+                             "a level needs 'name' and 'flags' (\"\" for none), or 'env'");
+    for (char **setting = env; setting && *setting; setting++)
+        if (!run_check_setting(*setting, error))
+            return fail_at(error, setting_origin(setting_place(group, "env")));
+
+    Level *level = axis_add_level(axis, name);
+    level->origin = g_strdup(setting_origin(group));
+    level->env = g_steal_pointer(&env);
+    if (!compiler && strcmp(axis->name, "compiler") == 0)
+        compiler = g_strdup(name);
+    g_autofree char *flag_text = flags ? words_join(WORDS(flags)) : g_strdup("");
+    g_autofree char *command = compiler ? g_strjoin(" ", compiler, flag_text, NULL) : NULL;
+    if (command ? !level_set_command(level, command, error) : !set_flags(level, flag_text, error))
+        return fail_at(error, level->origin);
+    return TRUE;
+}
+
+static gboolean read_level(Axis *axis, const config_setting_t *setting, GError **error)
+{
+    if (config_setting_is_group(setting))
+        return read_named_level(axis, setting, error);
+    const char *name = config_setting_get_string(setting);
+    if (config_setting_type(setting) == CONFIG_TYPE_BOOL)
+        name = config_setting_get_bool(setting) ? "on" : "off";
+    if (!name)
+        return setting_error(error, setting,
+                             "the levels of axis '%s' must be strings, as in [\"off\", \"on\"]",
+                             axis->name);
+    Level *level =
+        axis_add_level(axis, strcmp(axis->name, "revision") == 0 ? name : axis_plain_level(name));
+    level->origin = g_strdup(setting_origin(setting));
+    return interpret_name(axis, level, error) || fail_at(error, level->origin);
+}
+
+static gboolean read_axis(Grid *grid, const config_setting_t *setting, GError **error)
+{
+    Axis *axis = axis_new(config_setting_name(setting));
+    g_ptr_array_add(grid->axes, axis);
+    g_autoptr(GPtrArray) levels = setting_items(setting);
+    pointers_for_each (const config_setting_t, level, levels)
+        if (!read_level(axis, level, error))
+            return FALSE;
+    return levels->len ? axis_check_twins(axis, error)
+                       : setting_error(error, setting, "axis '%s' has no levels", axis->name);
+}
 
 static gboolean read_common(Experiment *experiment, const config_setting_t *root, GError **error)
 {
@@ -24,9 +167,7 @@ static gboolean read_common(Experiment *experiment, const config_setting_t *root
     common->origin = g_strdup(setting_origin(setting_place(root, "compiler")));
     if (!level_set_command(common, compiler, error))
         return fail_at(error, common->origin);
-    g_auto(GStrv) all = words_concat(WORDS(common->flags), WORDS(flags));
-    g_strfreev(common->flags);
-    common->flags = g_steal_pointer(&all);
+    words_extend(&common->flags, WORDS(flags));
     return TRUE;
 }
 
@@ -53,15 +194,13 @@ static gboolean read_workloads(Experiment *experiment, const config_setting_t *r
                              "an experiment needs workloads = ( { name = \"...\"; sources = "
                              "[\"*.c\"]; } );");
     const config_setting_t *defaults = config_setting_get_member(root, "defaults");
-    const gboolean lone = config_setting_is_group(list);
-    const guint count = lone ? 1 : setting_count(list);
-    for (guint i = 0; i < count; i++) {
-        const config_setting_t *group = lone ? list : config_setting_get_elem(list, i);
-        Workload *workload =
-            workload_read(group, defaults, count == 1 ? experiment->name : NULL, folder, error);
-        if (!workload)
-            return FALSE;
+    g_autoptr(GPtrArray) groups = setting_items(list);
+    for (guint i = 0; i < groups->len; i++) {
+        const config_setting_t *group = groups->pdata[i];
+        Workload *workload = workload_new(groups->len == 1 ? experiment->name : "", folder);
         g_ptr_array_add(experiment->workloads, workload);
+        if (!workload_read(workload, group, defaults, error))
+            return FALSE;
         for (guint axis = 0; axis < experiment->grid->axes->len; axis++)
             if (!check_not_preempted(workload->flags, grid_axis(experiment->grid, axis), error))
                 return fail_at(error, setting_origin(setting_place(group, "flags")));
@@ -83,11 +222,9 @@ static gboolean read_axes(Experiment *experiment, const config_setting_t *root, 
             "there is nothing to compare; add axes = { lto = [\"off\", \"on\"]; };");
     for (guint i = 0; i < setting_count(axes); i++) {
         const config_setting_t *setting = config_setting_get_elem(axes, i);
-        Axis *axis = axis_read(setting, error);
-        if (!axis)
+        if (!read_axis(experiment->grid, setting, error))
             return FALSE;
-        g_ptr_array_add(experiment->grid->axes, axis);
-        if (!check_not_preempted(experiment->common->flags, axis, error))
+        if (!check_not_preempted(experiment->common->flags, grid_axis(experiment->grid, i), error))
             return fail_at(error, setting_origin(setting));
     }
     return TRUE;

@@ -56,8 +56,7 @@ void recipe_add_flags(Recipe *recipe, const char *const *flags)
 
 void recipe_add_link_flags(Recipe *recipe, const char *const *flags)
 {
-    for (; *flags; flags++)
-        words_append(&recipe->link_flags, *flags);
+    words_extend(&recipe->link_flags, flags);
 }
 
 void recipe_clear_flags(Recipe *recipe)
@@ -176,6 +175,14 @@ void recipe_free(Recipe *recipe)
     g_free(recipe);
 }
 
+void experiment_add_recipe(Experiment *experiment, const char *name, const Recipe *recipe)
+{
+    axis_add_level(experiment->grid->axes->pdata[0], name);
+    grid_add_cell(experiment->grid, &(int){(int)experiment->recipes->len});
+    g_ptr_array_set_free_func(experiment->recipes, (GDestroyNotify)recipe_free);
+    g_ptr_array_add(experiment->recipes, recipe_copy(recipe));
+}
+
 gboolean recipe_has_flag(const Recipe *recipe, const char *flag)
 {
     return g_strv_contains(WORDS(recipe->flags), flag);
@@ -199,12 +206,15 @@ const char *flags_linker(const char *const *flags)
     return linker;
 }
 
+const char *recipe_linker(const Recipe *recipe)
+{
+    const char *for_link = flags_linker(WORDS(recipe->link_flags));
+    return for_link ? for_link : flags_linker(WORDS(recipe->flags));
+}
+
 gboolean recipe_uses_native(const Recipe *recipe)
 {
-    for (char **flag = recipe->flags; *flag; flag++)
-        if (g_str_has_prefix(*flag, "-m") && g_str_has_suffix(*flag, "=native"))
-            return TRUE;
-    return FALSE;
+    return flags_match(recipe->flags, "^-m.*=native$");
 }
 
 char **recipe_typed_flags(const Recipe *recipe)
@@ -212,10 +222,9 @@ char **recipe_typed_flags(const Recipe *recipe)
     char **flags = words_concat(WORDS(recipe->flags), WORDS(recipe->link_flags));
     g_autofree char *use = g_strconcat(recipe->front_end ? "-fprofile-instr-use" : "-fprofile-use",
                                        recipe->profile ? "=" : NULL, recipe->profile, NULL);
-    if (recipe->pgo != PGO_OFF)
-        words_append(&flags, recipe->pgo == PGO_CS        ? CS_FLAG
-                             : recipe->pgo == PGO_SAMPLED ? SAMPLE_FLAG
-                                                          : use);
+    const char *const asking[] = {
+        [PGO_TRAINED] = use, [PGO_GIVEN] = use, [PGO_CS] = CS_FLAG, [PGO_SAMPLED] = SAMPLE_FLAG};
+    words_add(&flags, asking[recipe->pgo], NULL);
     if (recipe->pgo != PGO_OFF && recipe->partial)
         words_append(&flags, "-fprofile-partial-training");
     if (recipe->bolt)

@@ -48,6 +48,9 @@ Recipe *recipe_new(const Experiment *experiment, const Workload *workload, guint
 Recipe *recipe_copy(const Recipe *recipe);
 void recipe_free(Recipe *recipe);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recipe, recipe_free)
+// Adds a cell, called `name`, to an experiment that has one axis and no other kind of cell. It is
+// built from a copy of `recipe`.
+void experiment_add_recipe(Experiment *experiment, const char *name, const Recipe *recipe);
 
 // These copy their words. Later flags win, as on a command line.
 void recipe_set_compiler(Recipe *recipe, const char *const *compiler);
@@ -61,6 +64,7 @@ gboolean recipe_has_flag(const Recipe *recipe, const char *flag);
 const char *recipe_flag_value(const Recipe *recipe, const char *prefix);
 // What the last -fuse-ld or --ld-path among `flags` names, or NULL. Borrowed.
 const char *flags_linker(const char *const *flags);
+const char *recipe_linker(const Recipe *recipe);
 // Whether a flag such as -march=native makes the code depend on this machine.
 gboolean recipe_uses_native(const Recipe *recipe);
 // All of its flags as a user would type them, those that ask for PGO or BOLT included.

@@ -47,8 +47,7 @@ char **run_texts(const Workload *workload, char *const *level_env, const char *c
     g_auto(GStrv) settings = words_concat(WORDS(workload->env), WORDS(level_env));
     for (char **setting = settings; *setting; setting++) {
         g_auto(GStrv) parts = g_strsplit_set(*setting, "=:", -1);
-        g_autofree char *words = words_join(WORDS(parts + 1));
-        words_append(&texts, words);
+        words_take(&texts, words_join(WORDS(parts + 1)));
     }
     return texts;
 }

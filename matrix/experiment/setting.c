@@ -1,5 +1,6 @@
 #include "matrix/experiment/setting.h"
 
+#include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
@@ -108,6 +109,16 @@ static gboolean is_sequence(const config_setting_t *setting)
     return config_setting_is_array(setting) || config_setting_is_list(setting);
 }
 
+GPtrArray *setting_items(const config_setting_t *setting)
+{
+    GPtrArray *items = g_ptr_array_new();
+    if (!is_sequence(setting))
+        g_ptr_array_add(items, (gpointer)setting);
+    for (guint i = 0; is_sequence(setting) && i < setting_count(setting); i++)
+        g_ptr_array_add(items, config_setting_get_elem(setting, i));
+    return items;
+}
+
 gboolean setting_check_group(const config_setting_t *setting, const char *what,
                              const char *const *known, GError **error)
 {
@@ -142,14 +153,12 @@ gboolean setting_strings(const config_setting_t *group, const char *key, char **
     const config_setting_t *member = config_setting_get_member(group, key);
     if (!member)
         return TRUE;
-    const guint count = is_sequence(member) ? setting_count(member) : 1;
-    g_auto(GStrv) found = g_new0(char *, count + 1);
-    for (guint i = 0; i < count; i++) {
-        const config_setting_t *item =
-            is_sequence(member) ? config_setting_get_elem(member, i) : member;
+    g_autoptr(GPtrArray) items = setting_items(member);
+    g_auto(GStrv) found = g_new0(char *, 1);
+    pointers_for_each (const config_setting_t, item, items) {
         if (config_setting_type(item) != CONFIG_TYPE_STRING)
             return setting_error(error, member, "'%s' must be a string or a list of strings", key);
-        found[i] = g_strdup(config_setting_get_string(item));
+        words_append(&found, config_setting_get_string(item));
     }
     g_strfreev(*texts);
     *texts = g_steal_pointer(&found);
@@ -170,36 +179,28 @@ gboolean setting_words(const config_setting_t *group, const char *key, char ***w
     return *words || fail_at(error, setting_origin(setting_place(group, key)));
 }
 
-static gboolean append_scalar(GString *text, const config_setting_t *setting)
+// NULL for what is neither a number nor a string.
+static char *scalar_as_text(const config_setting_t *setting)
 {
-    switch (config_setting_type(setting)) {
-    case CONFIG_TYPE_STRING:
-        g_string_append(text, config_setting_get_string(setting));
-        return TRUE;
-    case CONFIG_TYPE_INT:
-    case CONFIG_TYPE_INT64:
-        g_string_append_printf(text, "%lld", config_setting_get_int64(setting));
-        return TRUE;
-    case CONFIG_TYPE_FLOAT:
-        g_string_append_printf(text, "%.15g", config_setting_get_float(setting));
-        return TRUE;
-    default:
-        return FALSE;
-    }
+    if (config_setting_type(setting) == CONFIG_TYPE_FLOAT)
+        return g_strdup_printf("%.15g", config_setting_get_float(setting));
+    if (config_setting_is_number(setting))
+        return g_strdup_printf("%lld", config_setting_get_int64(setting));
+    return g_strdup(config_setting_get_string(setting));
 }
 
 char *setting_as_text(const config_setting_t *setting, GError **error)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    gboolean valid = is_sequence(setting) || append_scalar(text, setting);
-    for (guint i = 0; valid && i < setting_count(setting); i++) {
-        g_string_append(text, i ? "," : "");
-        valid = append_scalar(text, config_setting_get_elem(setting, i));
+    g_autoptr(GPtrArray) items = setting_items(setting);
+    g_auto(GStrv) texts = g_new0(char *, 1);
+    pointers_for_each (const config_setting_t, item, items) {
+        g_autofree char *text = scalar_as_text(item);
+        if (!text) {
+            setting_error(error, setting, "'%s' must be a number or a string",
+                          config_setting_name(setting));
+            return NULL;
+        }
+        words_append(&texts, text);
     }
-    if (!valid) {
-        setting_error(error, setting, "'%s' must be a number or a string",
-                      config_setting_name(setting));
-        return NULL;
-    }
-    return g_strdup(text->str);
+    return g_strjoinv(",", texts);
 }

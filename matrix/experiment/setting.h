@@ -22,6 +22,8 @@ gboolean setting_error(GError **error, const config_setting_t *setting, const ch
 // The member called `key`, else the group itself: the best place to blame.
 const config_setting_t *setting_place(const config_setting_t *group, const char *key);
 guint setting_count(const config_setting_t *setting);
+// The elements of a list, or anything else alone: where a list is wanted, one item will do.
+GPtrArray *setting_items(const config_setting_t *setting);
 
 // Fails unless `setting` is a group that has only `known` keys.
 gboolean setting_check_group(const config_setting_t *setting, const char *what,

@@ -170,9 +170,9 @@ static gboolean scan_token(Scanner *scanner, GError **error)
         return refuse(scanner, scanner->line, error, "missing comma %s",
                       c == '"' ? "before this string" : "or closing bracket before this");
     const gsize offset = scanner->source->text->len;
-    const gboolean ok = c == '"'                     ? scan_string(scanner, error)
-                        : strchr(WORD_CHARACTERS, c) ? scan_word(scanner, error)
-                                                     : scan_punctuation(scanner, error);
+    gboolean (*const scan_other)(Scanner *, GError **) =
+        strchr(WORD_CHARACTERS, c) ? scan_word : scan_punctuation;
+    const gboolean ok = c == '"' ? scan_string(scanner, error) : scan_other(scanner, error);
     scanner->previous = c;
     scanner->previous_offset = offset;
     return ok;

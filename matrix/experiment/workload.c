@@ -88,8 +88,7 @@ static gboolean add_source(Workload *workload, GHashTable *seen, const char *pat
         return TRUE;
     if (source_language(path) == LANGUAGE_NONE && !source_is_for_linker(path))
         return fail_input(error, "'%s' is not a C, C++, Fortran, assembly or object file", path);
-    g_autofree char *operand = g_strconcat(strchr("-@", *path) ? "./" : "", path, NULL);
-    words_append(&workload->sources, operand);
+    words_take(&workload->sources, g_strconcat(strchr("-@", *path) ? "./" : "", path, NULL));
     return TRUE;
 }
 

@@ -24,7 +24,7 @@ struct WorkloadKey {
     gboolean (*read)(Workload *workload, const struct config_setting_t *setting, GError **error);
     gsize offset;             // in Workload, for a `set` that several keys share
     CommandRole role;         // of a command
-    const char *rivals[3];    // a workload that has one of these keys takes no default for this
+    const char *excluded[3];  // a workload that has one of these keys takes no default for this
     gboolean builds;          // of no use to a program that was built elsewhere
     gboolean runs;            // asks that the program be run, even where the compiler is timed
     const char *value, *help; // as an option of `compare`; NULL for none
@@ -34,3 +34,6 @@ struct WorkloadKey {
 extern const WorkloadKey workload_keys[];
 
 gboolean workload_set(Workload *workload, const WorkloadKey *key, const char *text, GError **error);
+// Fills a new one from a file. `defaults` is the group that stands in for missing keys, or NULL.
+gboolean workload_read(Workload *workload, const struct config_setting_t *group,
+                       const struct config_setting_t *defaults, GError **error);

@@ -144,6 +144,8 @@ GPtrArray *build_files(const Build *build, const char *pattern);
 char *build_messages(const Build *build);
 // Equal for two builds only when all that they can run is the same; NULL when that is unknown.
 char *build_digest(const Build *build);
+// The same for its binaries alone.
+char *build_code_digest(const Build *build);
 // Whether it has the code of a build with that digest, whatever else the two left behind.
 gboolean build_has_code(const Build *build, const char *digest);
 // Takes `detail`.

@@ -149,8 +149,7 @@ static char *profile_path(const Build *build)
 // What the link is told to use: "lld-19", a path, or NULL for the default.
 static const char *linker_of(const Build *build)
 {
-    const char *for_link = flags_linker(WORDS(build->recipe->link_flags));
-    const char *chosen = for_link ? for_link : flags_linker(WORDS(build->recipe->flags));
+    const char *chosen = recipe_linker(build->recipe);
     const char *own = build->recipe->lto != LTO_OFF ? build->toolchain->lld_flag : NULL;
     return own && (!chosen || strcmp(chosen, "lld") == 0) ? strchr(own, '=') + 1 : chosen;
 }
@@ -205,7 +204,7 @@ static void add_flags(const Build *build, gboolean final, int target, BuildStep 
         g_strcmp0(linker_of(build), strchr(lld_flag, '=') + 1) == 0 &&
         !g_strv_contains(WORDS(step->argv), lld_flag))
         words_append(&step->argv, lld_flag);
-    if (final && target != FOR_CANARY)
+    if (final && target != FOR_UNTRAINED)
         add_inquiry_flags(build, target == FOR_LINK, step);
 }
 
@@ -238,8 +237,7 @@ static void add_counting_flags(const Build *build, int target G_GNUC_UNUSED, Bui
 static void add_profile_flags(const Build *build, int target, BuildStep *step)
 {
     g_autofree char *profile = profile_path(build);
-    g_autofree char *use = g_strconcat("-fprofile-use=", profile, NULL);
-    words_append(&step->argv, use);
+    words_take(&step->argv, g_strconcat("-fprofile-use=", profile, NULL));
     if (target == FOR_LINK)
         return;
     // Unasked, Clang says nothing of a function that it finds no profile for.
@@ -272,9 +270,8 @@ static void add_profile_steps(Build *build, BuildPhase *phase)
 static void set_up_training(const Build *build, BuildStep *step)
 {
     // %m makes runs add to the file instead of overwriting it.
-    g_autofree char *file =
-        g_strconcat("LLVM_PROFILE_FILE=", build->folder, "/raw/%m.profraw", NULL);
-    words_append(&step->environment, file);
+    words_take(&step->environment,
+               g_strconcat("LLVM_PROFILE_FILE=", build->folder, "/raw/%m.profraw", NULL));
 }
 
 static char *check_training(const Build *build)
@@ -363,7 +360,6 @@ static const char *keep_lto_flag(const Build *build)
 }
 
 const Family clang_family = {
-    .name = "clang",
     .has_llvm_ir = TRUE,
     .quiet_flag = "-Qunused-arguments",
     .find_parts = find_parts,
@@ -380,7 +376,7 @@ const Family clang_family = {
     .add_profile_steps = add_profile_steps,
     .add_profile_flags = add_profile_flags,
     .check_profile_use = check_profile_use,
-    .canary_warning = "no profile data available for",
+    .untrained_warning = "no profile data available for",
     .sample_format = sample_format,
     .add_sample_flags = add_sample_flags,
     .applied_samples = applied_samples,

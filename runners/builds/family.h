@@ -14,7 +14,6 @@ struct PassFamily;
 struct SuiteForm;
 
 struct Family {
-    const char *name; // as its banner has it: "gcc version 12", "clang version 19"
     gboolean compiles_fortran;
     gboolean has_llvm_ir;
     const char *quiet_flag; // lets a compile take the flags of a link in silence; may be NULL
@@ -46,7 +45,7 @@ struct Family {
     void (*add_profile_flags)(const Build *build, int target, BuildStep *step);
     // `messages` are what compiling printed.
     char *(*check_profile_use)(const Build *build, const char *messages);
-    const char *canary_warning; // a regular expression
+    const char *untrained_warning; // a regular expression
     // Adds what `call` needs to find the profile of `source` when its output goes elsewhere; FALSE
     // when nothing can. NULL where the output does not matter.
     gboolean (*keep_profile)(const Build *build, const Call *call, const char *source,

@@ -78,9 +78,8 @@ static char *find_given_profile(const Build *build, int source, char **stem)
     g_autofree char *name = g_strdelimit(g_path_get_basename(found), "#", '/');
     g_autofree char *here = g_build_filename(workload->root, "/", NULL);
     const char *slash = strrchr(name, '/');
-    *stem = without_ending(g_str_has_prefix(name, here) ? name + strlen(here)
-                           : slash                      ? slash + 1
-                                                        : name);
+    const char *last_name = slash ? slash + 1 : name;
+    *stem = without_ending(g_str_has_prefix(name, here) ? name + strlen(here) : last_name);
     return g_strdup(found);
 }
 
@@ -107,15 +106,15 @@ static void add_given_profile_flags(const Build *build, int source, BuildStep *s
 {
     g_autofree char *stem = NULL;
     g_autofree char *given = find_given_profile(build, source, &stem);
-    g_autofree char *use = g_strconcat("-fprofile-use=", build->folder, NULL);
-    words_append(&step->argv, use);
+    words_take(&step->argv, g_strconcat("-fprofile-use=", build->folder, NULL));
     if (given)
         words_add(&step->argv, "-dumpdir", "", "-dumpbase", stem, NULL);
 }
 
 static void add_flags(const Build *build, gboolean final, int target, BuildStep *step)
 {
-    const Inquiry inquiry = final && target != FOR_CANARY ? build->recipe->inquiry : INQUIRY_NONE;
+    const Inquiry inquiry =
+        final && target != FOR_UNTRAINED ? build->recipe->inquiry : INQUIRY_NONE;
     if (inquiry == INQUIRY_PASSES)
         words_append(&step->argv, "-ftime-report");
     if (inquiry == INQUIRY_REMARKS)
@@ -127,11 +126,9 @@ static void add_flags(const Build *build, gboolean final, int target, BuildStep 
 static void add_flag_with_place(const Build *build, const char *name, BuildStep *step)
 {
     const Recipe *recipe = build->recipe;
-    g_autofree char *flag = !recipe->workload->build ? g_strdup(name)
-                            : recipe->profile
-                                ? g_strconcat(name, "=", recipe->profile, NULL)
-                                : g_strconcat(name, "=", build->folder, "/profile", NULL);
-    words_append(&step->argv, flag);
+    g_autofree char *own = build_path(build, "profile");
+    const char *place = recipe->profile ? recipe->profile : own;
+    words_take(&step->argv, g_strconcat(name, recipe->workload->build ? "=" : NULL, place, NULL));
 }
 
 static void add_counting_flags(const Build *build, int target G_GNUC_UNUSED, BuildStep *step)
@@ -160,7 +157,7 @@ static void add_profile_flags(const Build *build, int target, BuildStep *step)
     if (recipe->profile_subset)
         words_append(&step->argv, "-Wno-error");
     if (target != FOR_LINK && major < FIRST_WITH_PROFILE_WARNINGS &&
-        (target == FOR_CANARY || recipe->inquiry != INQUIRY_REMARKS))
+        (target == FOR_UNTRAINED || recipe->inquiry != INQUIRY_REMARKS))
         words_append(&step->tracking_argv, "-fopt-info-optimized");
 }
 
@@ -238,8 +235,7 @@ static char *check_lto(const Build *build, const char *const *objects)
 // link puts the objects' paths in a makefile, unquoted.
 static const char *keep_lto_flag(const Build *build)
 {
-    const char *linker = flags_linker(WORDS(build->recipe->link_flags));
-    linker = linker ? linker : flags_linker(WORDS(build->recipe->flags));
+    const char *linker = recipe_linker(build->recipe);
     return build->toolchain->major >= FIRST_WITH_DUMPDIR && !(linker && strstr(linker, "lld")) &&
                    !recipe_has_flag(build->recipe, "-fno-use-linker-plugin") &&
                    pattern_matches("\\A[\\w/.+-]*\\z", build->folder)
@@ -268,7 +264,6 @@ static gboolean keep_profile(const Build *build, const Call *call, const char *s
 }
 
 const Family gcc_family = {
-    .name = "gcc",
     .compiles_fortran = TRUE,
     .find_parts = find_parts,
     .lacks = lacks,
@@ -283,7 +278,7 @@ const Family gcc_family = {
     .add_profile_steps = add_profile_steps,
     .add_profile_flags = add_profile_flags,
     .check_profile_use = check_profile_use,
-    .canary_warning = PROFILE_NOT_FOUND,
+    .untrained_warning = PROFILE_NOT_FOUND,
     .keep_profile = keep_profile,
     .sample_format = sample_format,
     .add_sample_flags = add_sample_flags,

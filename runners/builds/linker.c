@@ -37,8 +37,7 @@ const char *linker_package(const char *name)
 
 const char *linker_chosen(const Recipe *recipe)
 {
-    const char *for_link = flags_linker(WORDS(recipe->link_flags));
-    const char *name = for_link ? for_link : flags_linker(WORDS(recipe->flags));
+    const char *name = recipe_linker(recipe);
     return recipe->checks_linker && linker_named(name) ? name : NULL;
 }
 

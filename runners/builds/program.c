@@ -28,7 +28,7 @@ static gboolean is_for_linker(const char *flag)
 void program_add_flags(const Build *build, const ProgramPlan *plan, int target, BuildStep *step)
 {
     const Recipe *recipe = build->recipe;
-    gboolean unmuted = target == FOR_CANARY;
+    gboolean unmuted = target == FOR_UNTRAINED;
     // It names inlined code, and changes none. The user's own -g0 or -g3 comes later and wins.
     if (recipe->debug_info && !recipe_has_flag(recipe, "-g"))
         words_append(&step->argv, "-g");

@@ -5,7 +5,7 @@
 #include "runners/builds/build.h"
 
 // What flags are asked for: the index of one of the workload's sources, or one of these.
-enum { FOR_ANY_SOURCE = -1, FOR_LINK = -2, FOR_CANARY = -3 };
+enum { FOR_ANY_SOURCE = -1, FOR_LINK = -2, FOR_UNTRAINED = -3 };
 
 typedef void (*AddFlags)(const Build *build, int target, BuildStep *step);
 

@@ -3,7 +3,7 @@
 //
 // A digest is up to three parts with '+' between: what the compiler linked, other binaries, and
 // other files that the build made. Before them comes that of a level's `env`, if there is one.
-#include "runners/builds/sameness.h"
+#include "runners/builds/build.h"
 
 #include "matrix/experiment/run.h"
 #include "matrix/pattern.h"

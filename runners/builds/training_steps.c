@@ -28,25 +28,18 @@ static BuildStep *add_step(const Build *build, BuildPhase *phase, const char *ty
     step->folder = build_path(build, "training");
     // In a reproducer too, `prepare` and a server must find a folder that nothing has run in.
     const gboolean moves = build->for_script && run_needs_fresh_folder(workload);
-    step->script = g_strconcat(!moves                   ? ""
-                               : phase->steps->len == 1 ? RUN_SCRIPT_FRESH_FOLDER
-                                                        : RUN_SCRIPT_SAME_FOLDER,
-                               script, NULL);
+    const char *move = phase->steps->len == 1 ? RUN_SCRIPT_FRESH_FOLDER : RUN_SCRIPT_SAME_FOLDER;
+    step->script = g_strconcat(moves ? move : "", script, NULL);
     step->needs_subshell = moves || g_str_has_prefix(script, "export ");
     g_free(script);
     return step;
 }
 
-void training_steps_add(const Build *build, BuildPhase *phase, const char *exe)
+void training_steps_add(const Build *build, BuildPhase *phase)
 {
     const Workload *workload = build->recipe->workload;
     RunContext context = chores_context(build, workload), printed = context;
-    context.paths.exe = exe;
-    g_autofree char *in_script = g_str_equal(exe, build->exe)
-                                     ? g_strdup("$B/program")
-                                     : g_strconcat("$B/", path_within(exe, build->folder), NULL);
     printed.paths = command_script_paths(workload->dir);
-    printed.paths.exe = in_script;
     g_auto(GStrv) commands = list_commands(workload);
     if (workload->serve) {
         char *result = build_path(build, "=served");

@@ -3,8 +3,8 @@
 
 #include "runners/builds/build.h"
 
-// Adds the steps to a PHASE_TRAIN. `exe` is the program to train. A server's are a single step.
-void training_steps_add(const Build *build, BuildPhase *phase, const char *exe);
+// Adds the steps to a PHASE_TRAIN. A server's are a single step.
+void training_steps_add(const Build *build, BuildPhase *phase);
 // Those of the user's commands and settings that can name a file which training reads.
 char **training_texts(const Workload *workload, char *const *level_env);
 // Fills {data} and the folder that the phase runs in.

@@ -1,7 +1,7 @@
 #include "runners/campaign/campaign.h"
 
 #include "matrix/error.h"
-#include "runners/builds/project/strays.h"
+#include "runners/builds/project/arrival.h"
 #include "runners/builds/transient.h"
 #include "runners/campaign/build_watch.h"
 #include "runners/campaign/differences.h"
@@ -85,8 +85,8 @@ int campaign_claim_folder(const char *folder, GError **error)
     return -1;
 }
 
-// All cells of a workload load the same files, so one that loads no stray clears the rest.
-static gboolean refuse_loaded_strays(const Plan *plan, GError **error)
+// All cells of a workload load the same files, so one that loads only its own code clears the rest.
+static gboolean refuse_unreached_loads(const Plan *plan, GError **error)
 {
     const Experiment *experiment = plan->experiment;
     for (guint i = 0; i < experiment->workloads->len; i++) {
@@ -96,8 +96,8 @@ static gboolean refuse_loaded_strays(const Plan *plan, GError **error)
             char *problem = NULL;
             if (build->status != STATUS_PENDING || !build->recipe->runs)
                 continue;
-            if (!strays_find_loaded(build_compiled(build), workload,
-                                    experiment->measure.timeout_seconds, &problem, error))
+            if (!arrival_check_loaded(build_compiled(build), workload,
+                                      experiment->measure.timeout_seconds, &problem, error))
                 return FALSE;
             if (!problem)
                 break;
@@ -115,7 +115,7 @@ static gboolean build_all(const Campaign *campaign, BuildWatch *watch, const Bui
     if (!(whole ? build_watch_run(watch, error)
                 : builder_run(builder, builds, "building", error)) ||
         !builds_check_undisturbed(builds, error) ||
-        (whole && !refuse_loaded_strays(campaign->plan, error)))
+        (whole && !refuse_unreached_loads(campaign->plan, error)))
         return FALSE;
     if (whole) {
         differences_refuse_unreached(campaign->plan);

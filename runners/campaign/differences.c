@@ -10,7 +10,6 @@
 #include "runners/builds/project/products.h"
 #include "runners/builds/project/tree.h"
 #include "runners/builds/revision.h"
-#include "runners/builds/sameness.h"
 #include "runners/process/folder.h"
 
 #define VARY_OPTION                                                                                \

@@ -16,8 +16,7 @@ static char *say_changed_variables(const Recipe *then, const Recipe *now)
     for (char **digest = then->variable_digests; digest && *digest; digest++) {
         if (g_strv_contains(WORDS(now->variable_digests), *digest))
             continue;
-        g_autofree char *name = setting_name(*digest);
-        words_append(&names, name);
+        words_take(&names, setting_name(*digest));
         is_sure &= !g_str_has_suffix(*digest, "=");
     }
     g_autofree char *list = names ? g_strjoinv(", ", names) : NULL;

@@ -16,8 +16,7 @@ ArchiveOutcome archive_write(const char *path, const char *folder, const char *c
               "--force-local", "--no-unquote", "--sort=name", "--numeric-owner", "--owner=0",
               "--group=0", "--file", path, NULL);
     for (const char *const *name = names; *name; name++) {
-        g_autofree char *member = g_build_filename(top, *name, NULL);
-        words_append(&argv, member);
+        words_take(&argv, g_build_filename(top, *name, NULL));
     }
     g_autofree char *said = child_query(WORDS(argv), parent);
     if (said)

@@ -42,19 +42,19 @@ int searches_make(const SearchSpec *spec, GError **error)
 static char **find_compilers(Regression *regression)
 {
     const Toolchain *own = regression->cell->toolchain;
-    g_autoptr(GStrvBuilder) commands = g_strv_builder_new();
+    g_auto(GStrv) commands = g_new0(char *, 1);
     for (int major = 1; major <= MAX(LATEST_MAJOR, own->major); major++) {
         const Build *side = major == own->major ? regression->cell : regression->base;
         const gboolean in_use =
             side->toolchain->family == own->family && side->toolchain->major == major;
         g_autofree char *command = in_use ? words_join(WORDS(side->recipe->compiler))
-                                          : g_strdup_printf("%s-%d", own->family->name, major);
+                                          : g_strdup_printf("%s-%d", own->name, major);
         g_autofree char *path = in_use ? NULL : g_find_program_in_path(command);
         if (in_use || path)
-            g_strv_builder_add(commands, command);
+            words_append(&commands, command);
         regression->other_compilers += path != NULL;
     }
-    return g_strv_builder_end(commands);
+    return g_steal_pointer(&commands);
 }
 
 static const char *find_objection(SearchKind kind, const Regression *regression)

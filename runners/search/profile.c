@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "matrix/search/subset.h"
+#include "matrix/words.h"
 #include "runners/builds/pgo/functions.h"
 #include "runners/search/timing.h"
 
@@ -16,12 +17,12 @@ typedef struct {
 
 static char **ids_of(const FunctionSet *set, const gboolean *chosen, gboolean wanted)
 {
-    g_autoptr(GStrvBuilder) ids = g_strv_builder_new();
+    g_auto(GStrv) ids = g_new0(char *, 1);
     for (guint i = 0; i < set->functions->len; i++)
         if (chosen[i] == wanted && !(set->barred && set->barred[i]))
-            g_strv_builder_add(
-                ids, trained_function_id(&g_array_index(set->functions, TrainedFunction, i)));
-    return g_strv_builder_end(ids);
+            words_append(&ids,
+                         trained_function_id(&g_array_index(set->functions, TrainedFunction, i)));
+    return g_steal_pointer(&ids);
 }
 
 static Recipe *with_subset(const Search *search, char **ids)

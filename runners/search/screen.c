@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "matrix/each.h"
+#include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/builds/transient.h"
 #include "runners/process/folder.h"
@@ -290,7 +291,7 @@ static gboolean settle_refused(Screen *screen, GPtrArray *group, const char *mes
         const guint words = g_strv_length(tweak->flags);
         g_autofree char *pattern = g_strdup_printf("(error|Unknown).*('|\u2018)\\Q%s\\E('|\u2019)",
                                                    words ? tweak->flags[words - 1] : tweak->label);
-        if (g_regex_match_simple(pattern, messages, G_REGEX_RAW, 0))
+        if (pattern_matches(pattern, messages))
             settle(screen, g_ptr_array_remove_index(group, i), NULL, NAN);
     }
     return group->len < count;

@@ -72,8 +72,7 @@ static gboolean has_variable(const Recipe *recipe, const char *name)
 
 static void add_setting(char ***settings, const char *name, const char *value)
 {
-    g_autofree char *setting = g_strconcat(name, "=", value, NULL);
-    words_append(settings, setting);
+    words_take(settings, g_strconcat(name, "=", value, NULL));
 }
 
 void environment_settle(Build *build)

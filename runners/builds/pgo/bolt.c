@@ -110,8 +110,7 @@ void bolt_plan(Build *build)
         add_copy_of_base(build);
     add_script(build);
     add_rewrite(build, "instrument", (BuildPhase){.kind = PHASE_REWRITE});
-    training_steps_add(build, build_add_phase(build, (BuildPhase){.kind = PHASE_TRAIN}),
-                       build->exe);
+    training_steps_add(build, build_add_phase(build, (BuildPhase){.kind = PHASE_TRAIN}));
     add_rewrite(build, "optimise",
                 (BuildPhase){.kind = PHASE_REWRITE, .final = TRUE, .prove = prove_rewrite});
 }

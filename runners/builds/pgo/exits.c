@@ -132,8 +132,7 @@ static char *notes_path(const Build *build, guint index)
 void exits_add_to_training(const Build *build, BuildStep *step, guint index)
 {
     g_autofree char *path = notes_path(build, index);
-    g_autofree char *setting = g_strconcat("OPTMATRIX_EXITS=", path, NULL);
-    words_append(&step->tracking_environment, setting);
+    words_take(&step->tracking_environment, g_strconcat("OPTMATRIX_EXITS=", path, NULL));
 }
 
 typedef struct {

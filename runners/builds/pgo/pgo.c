@@ -1,7 +1,151 @@
 #include "runners/builds/pgo/pgo.h"
 
+#include "matrix/pattern.h"
+#include "matrix/words.h"
+#include "runners/builds/family.h"
 #include "runners/builds/linker.h"
 #include "runners/builds/pgo/bolt.h"
+#include "runners/builds/pgo/exits.h"
+#include "runners/builds/pgo/functions.h"
+#include "runners/builds/project/arrival.h"
+#include "runners/builds/training_steps.h"
+
+// Warnings change no code, and these would hide the ones that tell of a missing profile. The last
+// would look for it elsewhere.
+const char *const pgo_dropped_flags[] = {"-w",
+                                         "-Wp,-w",
+                                         "--no-warnings",
+                                         "-Wno-missing-profile",
+                                         "-Wno-coverage-mismatch",
+                                         "-Wno-backend-plugin",
+                                         "-Wno-everything",
+                                         "-Wno-profile-instr-*",
+                                         "-fprofile-dir=*",
+                                         NULL};
+
+static gboolean prove_use(Build *build, const BuildPhase *phase, const char *messages,
+                          GError **error G_GNUC_UNUSED)
+{
+    if (!build->recipe->profile_subset)
+        build_fail_if(build, STATUS_NO_PROFILE, "the profile was not used in full: ",
+                      phase->kind == PHASE_PROJECT
+                          ? arrival_check_profile(build)
+                          : build->toolchain->family->check_profile_use(build, messages));
+    return TRUE;
+}
+
+// Silence proves that every function had its profile only if the warning works.
+static gboolean prove_warning_works(Build *build, const BuildPhase *phase G_GNUC_UNUSED,
+                                    const char *messages, GError **error G_GNUC_UNUSED)
+{
+    if (!pattern_matches(build->toolchain->family->untrained_warning, messages))
+        build_fail(build, STATUS_NO_PROFILE,
+                   g_strdup("the compiler is not reading the profile: with these flags it does not "
+                            "warn even of a function that has none"));
+    return TRUE;
+}
+
+// Compiles a function that no profile can know, which must draw a warning.
+static void add_untrained_function(Build *build, const ProgramPlan *plan)
+{
+    const Language language = program_language(build->recipe->workload);
+    g_autofree char *source =
+        language == LANGUAGE_FORTRAN
+            ? build_add_file(build, "=untrained.f90",
+                             "subroutine optmatrix_untrained(x)\ninteger x\nx = 3 * x\nend\n")
+            : build_add_file(build, language == LANGUAGE_CXX ? "=untrained.cc" : "=untrained.c",
+                             "int optmatrix_untrained(int x);\nint optmatrix_untrained(int x) { "
+                             "return 3 * x; }\n");
+    g_autofree char *object = build_path(build, "=untrained.o");
+    BuildPhase *phase = build_add_phase(build, (BuildPhase){.kind = PHASE_COMPILE,
+                                                            .only_proves = TRUE,
+                                                            .prove = prove_warning_works,
+                                                            .proves_failure = TRUE});
+    program_add_compile(build, phase, plan, FOR_UNTRAINED, source, object);
+}
+
+void pgo_add_profile_use(Build *build, AddFlags add_flags)
+{
+    const Family *family = build->toolchain->family;
+    const ProgramPlan plan = {
+        .final = TRUE, .add_flags = add_flags, .dropped = pgo_dropped_flags, .prove = prove_use};
+    family->add_profile_steps(
+        build, build_add_phase(build, (BuildPhase){.kind = PHASE_PROFILE, .uses_runtime = TRUE}));
+    program_add(build, &plan);
+    add_untrained_function(build, &plan);
+}
+
+static void plan_given(Build *build)
+{
+    pgo_add_profile_use(build, build->toolchain->family->add_profile_flags);
+}
+
+static gboolean uses_threads(const Recipe *recipe)
+{
+    static const char *const flags[] = {"-pthread", "-lpthread", "-fopenmp", NULL};
+    for (const char *const *flag = flags; *flag; flag++)
+        if (recipe_flag_value(recipe, *flag) ||
+            g_strv_contains(WORDS(recipe->workload->libs), *flag))
+            return TRUE;
+    return FALSE;
+}
+
+void pgo_add_counting_flags(const Build *build, int target, BuildStep *step)
+{
+    if (target == FOR_LINK)
+        exits_add_to_link(build, step);
+    else if ((build->threaded || uses_threads(build->recipe)) &&
+             !recipe_flag_value(build->recipe, "-fprofile-update="))
+        words_append(&step->argv, "-fprofile-update=atomic");
+}
+
+static gboolean prove_training(Build *build, const BuildPhase *phase,
+                               const char *messages G_GNUC_UNUSED, GError **error)
+{
+    g_autofree char *problem = build->toolchain->family->check_training(build);
+    if (problem)
+        build_fail(build, STATUS_NO_PROFILE,
+                   g_strconcat(problem,
+                               "; it must run {exe}, which must end through exit() or main, not "
+                               "_exit()",
+                               NULL));
+    for (guint i = 0; i < phase->steps->len && !build->finished; i++)
+        build_fail_if(build, STATUS_NO_PROFILE, "", exits_check(build, phase->steps->pdata[i], i));
+    return build->finished || !recipe_sifts_profile(build->recipe) || training_sift(build, error);
+}
+
+void pgo_add_counting(Build *build, AddFlags add_flags)
+{
+    exits_add(build);
+    program_add(build, &(ProgramPlan){.instrumented = TRUE,
+                                      .add_flags = add_flags,
+                                      .dropped = (const char *[]){"-fprofile-dir=*", NULL}});
+    BuildPhase *phase =
+        build_add_phase(build, (BuildPhase){.kind = PHASE_TRAIN, .prove = prove_training});
+    training_steps_add(build, phase);
+    for (guint i = 0; i < phase->steps->len; i++) {
+        BuildStep *step = phase->steps->pdata[i];
+        build->toolchain->family->set_up_training(build, step);
+        exits_add_to_training(build, step, i);
+    }
+}
+
+static void add_plain_flags(const Build *build, int target, BuildStep *step)
+{
+    build->toolchain->family->add_counting_flags(build, target, step);
+    pgo_add_counting_flags(build, target, step);
+}
+
+void pgo_add_first_counting(Build *build)
+{
+    pgo_add_counting(build, add_plain_flags);
+}
+
+static void plan_trained(Build *build)
+{
+    pgo_add_first_counting(build);
+    plan_given(build);
+}
 
 static void plan_plain(Build *build)
 {
@@ -9,7 +153,7 @@ static void plan_plain(Build *build)
 }
 
 static void (*const plans[])(Build *build) = {
-    [PGO_OFF] = plan_plain, [PGO_TRAINED] = pgo_plan_trained, [PGO_GIVEN] = pgo_plan_given,
+    [PGO_OFF] = plan_plain, [PGO_TRAINED] = plan_trained,     [PGO_GIVEN] = plan_given,
     [PGO_CS] = pgo_plan_cs, [PGO_SAMPLED] = pgo_plan_sampled,
 };
 

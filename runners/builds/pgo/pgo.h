@@ -1,4 +1,4 @@
-// The kinds of PGO. Each is one file with one function, which plans all of a build's phases from
+// The kinds of PGO. Each has one function, which plans all of a build's phases from
 // the parts that the compiler's family offers. PGO fails in silence, so each plan also proves that
 // it applied.
 #pragma once
@@ -10,8 +10,6 @@ void pgo_plan(Build *build);
 // That of the build whose first phases are the same as this one's, or NULL.
 Recipe *pgo_base_recipe(const Recipe *recipe);
 
-void pgo_plan_trained(Build *build);
-void pgo_plan_given(Build *build);
 void pgo_plan_cs(Build *build);
 void pgo_plan_sampled(Build *build);
 

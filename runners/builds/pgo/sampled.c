@@ -38,7 +38,7 @@ static void add_sampling(Build *build, const char *profile)
 {
     program_add(build, &(ProgramPlan){.add_flags = add_sampling_flags});
     BuildPhase *training = build_add_phase(build, (BuildPhase){.kind = PHASE_TRAIN});
-    training_steps_add(build, training, build->exe);
+    training_steps_add(build, training);
     for (guint i = 0; i < training->steps->len; i++)
         run_under_sampler(build, training->steps->pdata[i]);
     g_auto(GStrv) write =

@@ -48,8 +48,7 @@ char *project_compiler(const Toolchain *toolchain, Language language)
 
 static void set(char ***environment, const char *name, const char *value)
 {
-    g_autofree char *setting = g_strconcat("OPTMATRIX_", name, "=", value, NULL);
-    words_append(environment, setting);
+    words_take(environment, g_strconcat("OPTMATRIX_", name, "=", value, NULL));
 }
 
 // The wrapper takes them as shell text.

@@ -76,8 +76,7 @@ static void shorten_link(Build *build, BuildStep *link, const char *const *names
         build_add_file(build, "make", embedded("runners/search/dialects/partial_make.sh"));
     // GCC splits this variable into words.
     g_autofree char *quoted = word_quote(script);
-    g_autofree char *setting = g_strconcat("MAKE=", quoted, NULL);
-    words_append(&link->environment, setting);
+    words_take(&link->environment, g_strconcat("MAKE=", quoted, NULL));
     words_append(&link->argv, "-flto=2");
     link->may_fail = TRUE;
 }

@@ -210,10 +210,9 @@ static PassDumps dump(const Pipeline *pipeline, const Pass *pass, const char *fu
     g_auto(GStrv) flags = g_new0(char *, 1);
     for (guint i = first; i <= place; i++) {
         const char *name = g_array_index(runs, Run, i).name;
-        g_autofree char *flag =
-            g_strdup_printf("-fdump-%.*s-%s%s", (int)strcspn(name, "-"), name, dump_name(name),
-                            is_ipa && i == place ? "-details" : "");
-        words_append(&flags, flag);
+        words_take(&flags,
+                   g_strdup_printf("-fdump-%.*s-%s%s", (int)strcspn(name, "-"), name,
+                                   dump_name(name), is_ipa && i == place ? "-details" : ""));
     }
     g_autoptr(Tweak) tweak = g_array_index(runs, Run, first).in_link
                                  ? tweak_new(NULL, WORDS(flags))
