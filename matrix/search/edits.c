@@ -38,7 +38,7 @@ static gboolean decide_the_same(const char *a, const char *b)
     return strcmp(x, y) == 0;
 }
 
-static const char *take_rival(GPtrArray *units, const char *unit)
+static const char *take_counterpart(GPtrArray *units, const char *unit)
 {
     for (guint i = 0; i < units->len; i++)
         if (decide_the_same(units->pdata[i], unit))
@@ -64,7 +64,7 @@ Edits *edits_between(const Recipe *base, const Recipe *cell)
     }
     for (guint i = 0; i < edits->parts->len; i++) {
         Edit *part = &g_array_index(edits->parts, Edit, i);
-        part->from = part->from ? part->from : take_rival(old, part->to);
+        part->from = part->from ? part->from : take_counterpart(old, part->to);
     }
     for (guint i = 0; i < old->len; i++)
         g_array_append_vals(edits->parts, &(Edit){.from = old->pdata[i]}, 1);

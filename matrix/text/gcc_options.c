@@ -21,14 +21,6 @@ GArray *gcc_options_parse(const char *text)
     return options;
 }
 
-const GccOption *gcc_options_find(const GArray *options, const char *name)
-{
-    array_for_each (const GccOption, option, options)
-        if (option->name == name)
-            return option;
-    return NULL;
-}
-
 // A switch whose state depends on the language or the target is listed without one.
 static void add_switches(GArray *values, const char *text)
 {

@@ -11,7 +11,5 @@ typedef struct {
 
 // GccOption: those in force, in the order of the text.
 GArray *gcc_options_parse(const char *text);
-// NULL when there is none of that name, which must be interned.
-const GccOption *gcc_options_find(const GArray *options, const char *name);
 // OptionValue: each switch the other way, each other choice, and each number low and high.
 GArray *gcc_options_alternatives(const char *text);

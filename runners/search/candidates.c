@@ -1,9 +1,8 @@
 #include "runners/search/candidates.h"
 
 #include "matrix/pattern.h"
-#include "matrix/search/edits.h"
 #include "matrix/search/found.h"
-#include "matrix/text/gcc_options.h"
+#include "matrix/text/option_values.h"
 #include "matrix/words.h"
 #include "runners/search/dialect.h"
 
@@ -20,8 +19,8 @@ struct Candidates {
     guint kinds; // a bit for each CauseKind
 
     GHashTable *seen; // labels
-    GPtrArray *waves[WAVE_COUNT];
-    Wave filled; // the first that may not be
+    GPtrArray *tiers[TIER_COUNT];
+    Tier filled; // the first that may not be
 };
 
 Candidates *candidates_new(const Search *search)
@@ -36,15 +35,15 @@ Candidates *candidates_new(const Search *search)
     // Whatever else it did, a profile has told the compiler which code to take no trouble over.
     if (search->cell.recipe->pgo != PGO_OFF && search->base.recipe->pgo == PGO_OFF)
         candidates->kinds |= CAUSES(COLD);
-    for (Wave wave = 0; wave < WAVE_COUNT; wave++)
-        candidates->waves[wave] = tweaks_new();
+    for (Tier tier = 0; tier < TIER_COUNT; tier++)
+        candidates->tiers[tier] = tweaks_new();
     return candidates;
 }
 
 void candidates_free(Candidates *candidates)
 {
-    for (Wave wave = 0; wave < WAVE_COUNT; wave++)
-        g_ptr_array_unref(candidates->waves[wave]);
+    for (Tier tier = 0; tier < TIER_COUNT; tier++)
+        g_ptr_array_unref(candidates->tiers[tier]);
     g_hash_table_unref(candidates->seen);
 
     g_free(candidates);
@@ -59,14 +58,14 @@ static gboolean is_knob_for_cause(const Candidates *candidates, const char *flag
 }
 
 // Whether it may be tried at all. Nothing else would notice a flag that breaks the program.
-static gboolean is_allowed(const Search *search, Wave wave, const Tweak *tweak, Price price)
+static gboolean is_allowed(const Search *search, Tier tier, const Tweak *tweak, Price price)
 {
     const char *reason = NULL;
     if (price.costs & COST_ABI)
         reason = "";
     else if (price.costs && !workload_record_is_checked(&search_workload(search)->record))
         reason = " The output is not checked, so a wrong answer would pass.";
-    if (reason && wave == WAVE_OWN)
+    if (reason && tier == TIER_OWN)
         progress_note(search->spec.progress, "not trying %s: %s%s", tweak->label, price.sentence,
                       reason);
     else if (reason)
@@ -74,38 +73,38 @@ static gboolean is_allowed(const Search *search, Wave wave, const Tweak *tweak, 
     return !reason;
 }
 
-// One that is wide, or riskier and unrelated to the cause, waits for the last wave. A known flag
+// One that is wide, or riskier and unrelated to the cause, waits for the last tier. A known flag
 // for this very cause waits only for the related ones.
-static void add(Candidates *candidates, Wave wave, const Tweak *tweak)
+static void add(Candidates *candidates, Tier tier, const Tweak *tweak)
 {
     const Search *search = candidates->search;
     const Price price =
         cell_price_of_adding(search_workload(search), search->spec.pair.cell, WORDS(tweak->flags));
     if (!g_hash_table_add(candidates->seen, (gpointer)tweak->label) ||
-        !is_allowed(search, wave, tweak, price))
+        !is_allowed(search, tier, tweak, price))
         return;
     Tweak *fitted = dialect_fit(candidates->build, tweak);
     fitted->is_riskier = price.costs != COST_NONE;
-    if ((fitted->is_riskier && wave > WAVE_RELATED) ||
-        (wave != WAVE_OWN && pattern_matches(WIDE, tweak->label)))
+    if ((fitted->is_riskier && tier > TIER_RELATED) ||
+        (tier != TIER_OWN && pattern_matches(WIDE, tweak->label)))
         fitted->breadth = BREADTH_WIDE;
     if (fitted->breadth == BREADTH_WIDE)
-        wave = is_knob_for_cause(candidates, tweak->label) ? WAVE_KNOBS : WAVE_WIDE;
-    g_ptr_array_add(candidates->waves[wave], fitted);
+        tier = is_knob_for_cause(candidates, tweak->label) ? TIER_KNOBS : TIER_WIDE;
+    g_ptr_array_add(candidates->tiers[tier], fitted);
 }
 
-static void add_text(Candidates *candidates, Wave wave, const char *text, gboolean unscreened)
+static void add_text(Candidates *candidates, Tier tier, const char *text, gboolean unscreened)
 {
     g_autoptr(Tweak) tweak = tweak_from_text(text);
     tweak->unscreened = unscreened;
-    add(candidates, wave, tweak);
+    add(candidates, tier, tweak);
 }
 
-static void add_knobs(Candidates *candidates, Wave wave, gboolean matching)
+static void add_knobs(Candidates *candidates, Tier tier, gboolean matching)
 {
     for (const Knob *knob = candidates->dialect->knobs; knob->flags; knob++)
         if (knob->kinds & candidates->kinds ? matching : !matching && !(knob->kinds & UNSCREENED))
-            add_text(candidates, wave, knob->flags, (knob->kinds & UNSCREENED) != 0);
+            add_text(candidates, tier, knob->flags, (knob->kinds & UNSCREENED) != 0);
 }
 
 // Whatever changes the program itself, or only takes back LTO or PGO, explains nothing.
@@ -128,7 +127,7 @@ static void add_base_flags(Candidates *candidates)
                                         : NULL;
         const char *flags = edit->from ? edit->from : opposite;
         if (!edit->is_compiler && flags && may_explain(flags))
-            add_text(candidates, WAVE_KNOWN, flags,
+            add_text(candidates, TIER_KNOWN, flags,
                      pattern_matches("^-(W[al],|Xlinker|static|fuse-ld)|align|32B", flags));
     }
 }
@@ -137,16 +136,12 @@ static void add_base_options(Candidates *candidates)
 {
     const Search *search = candidates->search;
     const Dialect *dialect = candidates->dialect;
-    if (!dialect->in_force || dialect != dialect_of(search->base_toolchain))
+    if (dialect != dialect_of(search->base_toolchain))
         return;
-    g_autoptr(GArray) base = dialect->in_force(search->base.recipe);
-    g_autoptr(GArray) slow = dialect->in_force(search->cell.recipe);
-    for (guint i = 0; i < slow->len; i++) {
-        const GccOption *option = &g_array_index(slow, GccOption, i);
-        const GccOption *old = gcc_options_find(base, option->name);
-        if (old && old->flag != option->flag)
-            add_text(candidates, WAVE_RELATED, old->flag, FALSE);
-    }
+    g_autoptr(GArray) edits =
+        dialect_differences(dialect, search->base.recipe, search->cell.recipe);
+    array_for_each (const Edit, edit, edits)
+        add_text(candidates, TIER_RELATED, edit->from, FALSE);
 }
 
 static void add_lists(Candidates *candidates)
@@ -160,27 +155,27 @@ static void add_lists(Candidates *candidates)
             listed->len, pattern ? pattern : "nothing");
     for (guint i = 0; pattern && i < listed->len; i++)
         if (pattern_matches(pattern, ((Tweak *)listed->pdata[i])->option))
-            add(candidates, WAVE_RELATED, listed->pdata[i]);
-    add_knobs(candidates, WAVE_KNOBS, FALSE);
+            add(candidates, TIER_RELATED, listed->pdata[i]);
+    add_knobs(candidates, TIER_KNOBS, FALSE);
     for (guint i = 0; i < listed->len; i++) {
         const Tweak *tweak = listed->pdata[i];
-        add(candidates, tweak->breadth == BREADTH_SWITCH ? WAVE_SWITCHES : WAVE_LIMITS, tweak);
+        add(candidates, tweak->breadth == BREADTH_SWITCH ? TIER_SWITCHES : TIER_LIMITS, tweak);
     }
 }
 
-const GPtrArray *candidates_wave(Candidates *candidates, Wave wave)
+const GPtrArray *candidates_tier(Candidates *candidates, Tier tier)
 {
-    for (; candidates->filled <= wave; candidates->filled++)
-        if (candidates->filled == WAVE_OWN) {
+    for (; candidates->filled <= tier; candidates->filled++)
+        if (candidates->filled == TIER_OWN) {
             for (const char *const *own = candidates->search->spec.request.candidates; own && *own;
                  own++)
-                add_text(candidates, WAVE_OWN, *own, TRUE);
-        } else if (candidates->filled == WAVE_KNOWN) {
+                add_text(candidates, TIER_OWN, *own, TRUE);
+        } else if (candidates->filled == TIER_KNOWN) {
             add_base_flags(candidates);
-            add_knobs(candidates, WAVE_KNOWN, TRUE);
-        } else if (candidates->filled == WAVE_RELATED) {
+            add_knobs(candidates, TIER_KNOWN, TRUE);
+        } else if (candidates->filled == TIER_RELATED) {
             add_base_options(candidates);
             add_lists(candidates);
         }
-    return candidates->waves[wave];
+    return candidates->tiers[tier];
 }

@@ -1,4 +1,4 @@
-// Single flags that bring the time back. Wave by wave, the candidates are screened, one of each new
+// Single flags that bring the time back. Tier by tier, the candidates are screened, one of each new
 // code is raced, and those that look like cures are put to the proof, until one is proven.
 #include "runners/search/kinds.h"
 
@@ -32,7 +32,7 @@ typedef struct {
     Screen *screen;       // NULL when the function's code cannot be followed
     GHashTable *codes[2]; // those raced: of the cures, and of the riskier flags
     GHashTable *tried;    // Tweak
-    Wave wave;
+    Tier tier;
     guint likely_count; // cures that stand
     gboolean only_nearer;
     gboolean has_riskier; // one that removes the loss is known, so no other is tried
@@ -70,7 +70,7 @@ static int by_promise(gconstpointer a, gconstpointer b)
 
 static gboolean is_needless(const CureSearch *cure, const Tweak *tweak)
 {
-    return tweak->is_riskier && cure->has_riskier && cure->wave != WAVE_OWN;
+    return tweak->is_riskier && cure->has_riskier && cure->tier != TIER_OWN;
 }
 
 // Then that is the difference between the two. Otherwise a flag that costs nothing may yet be
@@ -87,7 +87,7 @@ static void prove_raced(CureSearch *cure, GPtrArray *raced)
     Search *search = cure->search;
     g_ptr_array_sort(raced, by_promise);
     // The user is told of each of their own.
-    for (guint i = 0; i < raced->len && (!cure->over || cure->wave == WAVE_OWN); i++) {
+    for (guint i = 0; i < raced->len && (!cure->over || cure->tier == TIER_OWN); i++) {
         const Tweak *tweak = raced->pdata[i];
         Culprit culprit;
         if (!(tweak->share >= SHARE_WORTH_A_PROOF) || is_needless(cure, tweak))
@@ -150,7 +150,7 @@ static void try_screened(CureSearch *cure, GPtrArray *tweaks, guint group_size)
         if (tweak->code && (is_new || tweak->unscreened))
             g_ptr_array_add(fresh, tweak);
     }
-    if (cure->wave != WAVE_KNOWN)
+    if (cure->tier != TIER_KNOWN)
         g_ptr_array_sort(fresh, by_distance);
     g_debug("cure: %u flags give %u new codes", tweaks->len, fresh->len);
     race_and_prove(cure, fresh);
@@ -180,38 +180,38 @@ static void try_blind(CureSearch *cure, const GPtrArray *tweaks, guint group_siz
 // Each blind trial costs a build and runs, so of the long lists it takes only what saves work.
 static gboolean is_worth_trying(const CureSearch *cure, const Tweak *tweak)
 {
-    return cure->screen || cure->wave <= WAVE_KNOBS ||
+    return cure->screen || cure->tier <= TIER_KNOBS ||
            pattern_matches("^-fno-|disable.*=true|enable.*=false", tweak->label);
 }
 
 static guint group_size_for(const CureSearch *cure)
 {
     const guint usual = dialect_of(cure->search->toolchain)->group_size;
-    if (cure->wave <= WAVE_KNOWN)
+    if (cure->tier <= TIER_KNOWN)
         return 1;
     if (!cure->screen)
         return BLIND_GROUP_SIZE;
-    if (cure->wave == WAVE_KNOBS)
+    if (cure->tier == TIER_KNOBS)
         return KNOB_GROUP_SIZE;
-    return cure->wave == WAVE_RELATED || cure->wave == WAVE_WIDE ? usual / 3 : usual;
+    return cure->tier == TIER_RELATED || cure->tier == TIER_WIDE ? usual / 3 : usual;
 }
 
-// A part at a time, so that a cure early in the wave spares the screening of the rest. The
+// A part at a time, so that a cure early in the tier spares the screening of the rest. The
 // parts are larger where there is less hope, so that the heats are full.
-static void try_wave(CureSearch *cure, const GPtrArray *wave)
+static void try_tier(CureSearch *cure, const GPtrArray *tier)
 {
     const guint group_size = group_size_for(cure);
     const guint most = MAX(group_size, RACED_AT_ONCE) * GROUPS_FOR_EACH_CPU *
                        (cure->only_nearer ? 1 : 4) *
                        topology_cpu_count(cure->search->rebuild->plan->topology);
-    for (guint next = 0; next < wave->len && !cure->over;) {
+    for (guint next = 0; next < tier->len && !cure->over;) {
         g_autoptr(GPtrArray) part = g_ptr_array_new();
-        for (; next < wave->len && part->len < most; next++)
-            if (is_worth_trying(cure, wave->pdata[next]) && !is_needless(cure, wave->pdata[next])) {
-                g_ptr_array_add(part, wave->pdata[next]);
-                g_hash_table_add(cure->tried, wave->pdata[next]);
+        for (; next < tier->len && part->len < most; next++)
+            if (is_worth_trying(cure, tier->pdata[next]) && !is_needless(cure, tier->pdata[next])) {
+                g_ptr_array_add(part, tier->pdata[next]);
+                g_hash_table_add(cure->tried, tier->pdata[next]);
             }
-        if (cure->screen && cure->wave != WAVE_OWN)
+        if (cure->screen && cure->tier != TIER_OWN)
             try_screened(cure, part, group_size);
         else
             try_blind(cure, part, group_size);
@@ -219,14 +219,14 @@ static void try_wave(CureSearch *cure, const GPtrArray *wave)
 }
 
 // A cure mostly brings the code back towards the base's, and following only that lead takes a
-// fraction of the compiles. So each long wave is gone through twice.
+// fraction of the compiles. So each long tier is gone through twice.
 static const struct {
-    Wave wave;
+    Tier tier;
     gboolean only_nearer;
-} stages[] = {{WAVE_OWN, FALSE},    {WAVE_KNOWN, FALSE},   {WAVE_RELATED, TRUE},
-              {WAVE_KNOBS, TRUE},   {WAVE_SWITCHES, TRUE}, {WAVE_RELATED, FALSE},
-              {WAVE_LIMITS, TRUE},  {WAVE_KNOBS, FALSE},   {WAVE_SWITCHES, FALSE},
-              {WAVE_LIMITS, FALSE}, {WAVE_WIDE, FALSE}};
+} stages[] = {{TIER_OWN, FALSE},    {TIER_KNOWN, FALSE},   {TIER_RELATED, TRUE},
+              {TIER_KNOBS, TRUE},   {TIER_SWITCHES, TRUE}, {TIER_RELATED, FALSE},
+              {TIER_LIMITS, TRUE},  {TIER_KNOBS, FALSE},   {TIER_SWITCHES, FALSE},
+              {TIER_LIMITS, FALSE}, {TIER_WIDE, FALSE}};
 
 static void search_cure(Search *search)
 {
@@ -237,19 +237,19 @@ static void search_cure(Search *search)
     g_autoptr(Screen) screen = NULL;
     CureSearch cure = {.search = search, .codes = {codes, riskier_codes}, .tried = tried};
     for (gsize i = 0; i < G_N_ELEMENTS(stages) && !cure.over && !search->stopped; i++) {
-        cure.wave = stages[i].wave;
+        cure.tier = stages[i].tier;
         cure.only_nearer = stages[i].only_nearer;
         // Once some flag removes the loss, only the related ones are worth the wait for a better.
-        if ((cure.wave > WAVE_RELATED && search->culprits->len) || (cure.only_nearer && !screen))
+        if ((cure.tier > TIER_RELATED && search->culprits->len) || (cure.only_nearer && !screen))
             continue;
-        if (cure.wave == WAVE_KNOWN && (cure.screen = screen = screen_open(search, SIDE_CELL)))
+        if (cure.tier == TIER_KNOWN && (cure.screen = screen = screen_open(search, SIDE_CELL)))
             g_hash_table_add(codes, (gpointer)screen_plain_code(screen));
-        if (cure.wave == WAVE_RELATED && screen)
+        if (cure.tier == TIER_RELATED && screen)
             screen_parse_once(screen);
-        const GPtrArray *wave = candidates_wave(candidates, cure.wave);
-        g_debug("cure: wave %u has %u flags%s", cure.wave, wave->len,
+        const GPtrArray *tier = candidates_tier(candidates, cure.tier);
+        g_debug("cure: tier %u has %u flags%s", cure.tier, tier->len,
                 cure.only_nearer ? "; following only codes nearer to the base's" : "");
-        try_wave(&cure, wave);
+        try_tier(&cure, tier);
     }
     search->record.candidates = (int)g_hash_table_size(tried);
     if (search->culprits->len) {

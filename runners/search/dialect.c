@@ -1,8 +1,9 @@
 #include "runners/search/dialect.h"
 
+#include "matrix/each.h"
 #include "matrix/options/options.h"
 #include "matrix/pattern.h"
-#include "matrix/text/option_values.h"
+#include "matrix/text/gcc_options.h"
 #include "matrix/words.h"
 
 Tweak *dialect_fit(const Build *build, const Tweak *tweak)
@@ -16,6 +17,20 @@ Tweak *dialect_fit(const Build *build, const Tweak *tweak)
     fitted->breadth = tweak->breadth;
     fitted->unscreened = tweak->unscreened;
     return fitted;
+}
+
+GArray *dialect_differences(const Dialect *dialect, const Recipe *from, const Recipe *to)
+{
+    GArray *edits = g_array_new(FALSE, FALSE, sizeof(Edit));
+    if (!dialect->in_force)
+        return edits;
+    g_autoptr(GArray) before = dialect->in_force(from);
+    g_autoptr(GArray) after = dialect->in_force(to);
+    array_for_each (const GccOption, option, after)
+        array_for_each (const GccOption, old, before)
+            if (old->name == option->name && old->flag != option->flag)
+                g_array_append_vals(edits, &(Edit){old->flag, option->flag, FALSE}, 1);
+    return edits;
 }
 
 char *dialect_ask(const Build *build, const char *const *more)

@@ -1,6 +1,7 @@
 // What a search must know of a compiler family's options. One file in dialects/ for each.
 #pragma once
 
+#include "matrix/search/edits.h"
 #include "matrix/search/knobs.h"
 #include "matrix/search/tweak.h"
 #include "runners/builds/family.h"
@@ -33,6 +34,9 @@ static inline const Dialect *dialect_of(const Toolchain *toolchain)
 
 // A copy of `tweak` with the link flags that it needs in `build`.
 Tweak *dialect_fit(const Build *build, const Tweak *tweak);
+// Edit: each option whose value in force differs between the two; none where the family does not
+// say.
+GArray *dialect_differences(const Dialect *dialect, const Recipe *from, const Recipe *to);
 // What the build's compiler prints when given `more`; "" when that fails.
 char *dialect_ask(const Build *build, const char *const *more);
 // Adds a Tweak for each OptionValue, with the words of `before` ahead of its flag, unless a regular

@@ -3,9 +3,7 @@
 
 #include <math.h>
 
-#include "matrix/search/edits.h"
 #include "matrix/search/subset.h"
-#include "matrix/text/gcc_options.h"
 #include "matrix/words.h"
 #include "runners/search/dialect.h"
 #include "runners/search/timing.h"
@@ -93,18 +91,7 @@ static gboolean accepts(const Search *search, const Edit *edits, guint count)
 // Edit: each option that is otherwise under `slow` than under `fast`, and can be set back.
 static GArray *implied_options(const Search *search, const Recipe *fast, const Recipe *slow)
 {
-    const Dialect *dialect = dialect_of(search->toolchain);
-    GArray *edits = g_array_new(FALSE, FALSE, sizeof(Edit));
-    if (!dialect->in_force)
-        return edits;
-    g_autoptr(GArray) before = dialect->in_force(fast);
-    g_autoptr(GArray) after = dialect->in_force(slow);
-    for (guint i = 0; i < after->len; i++) {
-        const GccOption *option = &g_array_index(after, GccOption, i);
-        const GccOption *old = gcc_options_find(before, option->name);
-        if (old && old->flag != option->flag)
-            g_array_append_vals(edits, &(Edit){old->flag, option->flag, FALSE}, 1);
-    }
+    GArray *edits = dialect_differences(dialect_of(search->toolchain), fast, slow);
     for (guint i = accepts(search, (Edit *)edits->data, edits->len) ? 0 : edits->len; i-- > 0;)
         if (!accepts(search, &g_array_index(edits, Edit, i), 1))
             g_array_remove_index(edits, i);

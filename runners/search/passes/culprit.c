@@ -145,16 +145,25 @@ static void try_to_prove(PassSearch *own, Side side, Pass *pass)
         conclude(own, side, pass, culprit);
 }
 
-static gboolean race(PassSearch *own, Side side, const GPtrArray *passes)
+// Of the stops only the first to be nominated can be the answer, since the rest lie before it.
+static void race_and_prove(PassSearch *own, Side side, const GPtrArray *passes, gboolean suspected)
 {
-    g_autoptr(GPtrArray) tweaks = g_ptr_array_new();
-    for (guint i = 0; i < passes->len; i++)
-        g_ptr_array_add(tweaks, ((const Pass *)passes->pdata[i])->without);
-    if (passes->len == 0 || !trials_run(own->search, side, tweaks))
-        return FALSE;
-    for (guint i = 0; i < tweaks->len; i++)
-        own->untestable += status_is_failure(((const Tweak *)tweaks->pdata[i])->status) ? 1 : 0;
-    return TRUE;
+    for (guint first = 0; first < passes->len && !is_over(own); first += RACED_AT_ONCE) {
+        Pass *const *batch = (Pass **)passes->pdata + first;
+        g_autoptr(GPtrArray) tweaks = g_ptr_array_new();
+        for (guint i = 0; i < MIN(RACED_AT_ONCE, passes->len - first); i++)
+            g_ptr_array_add(tweaks, batch[i]->without);
+        if (!trials_run(own->search, side, tweaks))
+            return;
+        for (guint i = 0; i < tweaks->len && !is_over(own); i++) {
+            own->untestable += status_is_failure(batch[i]->without->status) ? 1 : 0;
+            if (!is_nominated(batch[i], side, suspected))
+                continue;
+            try_to_prove(own, side, batch[i]);
+            if (batch[i]->with)
+                return;
+        }
+    }
 }
 
 // Screens `passes`, and returns those that give the function new code, the latest first.
@@ -179,14 +188,6 @@ static GPtrArray *find_effective(PassSearch *own, Side side, const GPtrArray *pa
     return effective;
 }
 
-static GPtrArray *next_batch(GPtrArray *waiting)
-{
-    GPtrArray *batch = g_ptr_array_new();
-    while (waiting->len && batch->len < RACED_AT_ONCE)
-        g_ptr_array_add(batch, g_ptr_array_remove_index(waiting, 0));
-    return batch;
-}
-
 static gboolean is_suspected(const Search *search, const Pass *pass)
 {
     const Cause *root = diagnosis_root(search->diagnosis);
@@ -209,14 +210,7 @@ static void try_passes(PassSearch *own, Side side, gboolean suspected)
         find_effective(own, side, chosen, suspected ? 1 : SCREENED_AT_ONCE);
     g_debug("%u of %u %s passes give the %s new code", waiting->len, chosen->len,
             suspected ? "suspected" : "other", side == SIDE_BASE ? "base" : "slow cell");
-    while (waiting->len && !is_over(own)) {
-        g_autoptr(GPtrArray) batch = next_batch(waiting);
-        if (!race(own, side, batch))
-            return;
-        for (guint i = 0; i < batch->len && !is_over(own); i++)
-            if (is_nominated(batch->pdata[i], side, suspected))
-                try_to_prove(own, side, batch->pdata[i]);
-    }
+    race_and_prove(own, side, waiting, suspected);
 }
 
 // The last step before which the program is still free of the loss.
@@ -230,16 +224,7 @@ static void try_stops(PassSearch *own)
     // A stop may well give the code that some pass's removal gave.
     g_hash_table_remove_all(own->raced[SIDE_CELL]);
     g_autoptr(GPtrArray) waiting = find_effective(own, SIDE_CELL, stops, 1);
-    while (waiting->len && !is_over(own)) {
-        g_autoptr(GPtrArray) batch = next_batch(waiting);
-        if (!race(own, SIDE_CELL, batch))
-            return;
-        for (guint i = 0; i < batch->len; i++)
-            if (is_nominated(batch->pdata[i], SIDE_CELL, FALSE)) {
-                try_to_prove(own, SIDE_CELL, batch->pdata[i]);
-                return;
-            }
-    }
+    race_and_prove(own, SIDE_CELL, waiting, FALSE);
 }
 
 static void give_up(const PassSearch *own)
