@@ -90,14 +90,6 @@ static gboolean begin_build(ActiveBuild *active, GError **error)
     return TRUE;
 }
 
-static gboolean begin_phase(const Builder *builder, const Build *build, const BuildPhase *phase,
-                            GError **error)
-{
-    if (phase->kind == PHASE_TRAIN)
-        return training_begin(build, phase, builder->training_timeout_seconds, error);
-    return phase->kind != PHASE_PROJECT || project_copy(build, error);
-}
-
 static gboolean can_start(ActiveBuild *active)
 {
     const gboolean waits = active->base && !active->base->finished;
@@ -118,8 +110,11 @@ static gboolean start_step(const Builder *builder, ActiveBuild *active, GPtrArra
 {
     Build *build = active->build;
     const BuildPhase *phase = current_phase(active);
+    const gboolean is_first = active->started == 0, trains = phase->kind == PHASE_TRAIN;
+    const double timeout_seconds = builder->training_timeout_seconds;
     if ((!active->began_us && !begin_build(active, error)) ||
-        (active->started == 0 && !begin_phase(builder, build, phase, error)))
+        (is_first && trains && !training_begin(build, phase, timeout_seconds, error)) ||
+        (is_first && phase->kind == PHASE_PROJECT && !project_copy(build, error)))
         return FALSE;
     BuildStep *step = phase->steps->pdata[active->started++];
     Task *task = g_new0(Task, 1);
@@ -128,10 +123,9 @@ static gboolean start_step(const Builder *builder, ActiveBuild *active, GPtrArra
                    .log_path = g_strdup_printf("%s/step-%u.log", build->folder, active->started)};
     g_ptr_array_add(tasks, task);
 
-    const gboolean trains = phase->kind == PHASE_TRAIN;
     g_auto(GStrv) argv = words_concat(WORDS(step->argv), WORDS(step->tracking_argv));
     // A server's training keeps its own time, so that it can say which part ran out.
-    g_autofree char *limit = served_run_limit(builder->training_timeout_seconds);
+    g_autofree char *limit = served_run_limit(timeout_seconds);
     if (step->served_result)
         words_append(&argv, limit);
     g_auto(GStrv) environment = trains ? g_strdupv(build->environment) : calls_environment(build);
@@ -142,15 +136,22 @@ static gboolean start_step(const Builder *builder, ActiveBuild *active, GPtrArra
     words_extend(&environment, WORDS(step->environment));
     words_extend(&environment, WORDS(step->tracking_environment));
     const Needs needs = transient_needs(build, work_of(phase));
-    const ChildSpec spec = {
-        .argv = WORDS(argv),
-        .folder = step->folder ? step->folder : build->recipe->workload->root,
-        .environment = WORDS(environment),
-        .log_path = task->log_path,
-        .output_path = phase->kind == PHASE_LINK ? step->report : NULL,
-        .timeout_seconds = trains && !step->served_result ? builder->training_timeout_seconds : 0,
-        .needs = &needs};
+    const ChildSpec spec = {.argv = WORDS(argv),
+                            .folder = step->folder ? step->folder : build->recipe->workload->root,
+                            .environment = WORDS(environment),
+                            .log_path = task->log_path,
+                            .output_path = phase->kind == PHASE_LINK ? step->report : NULL,
+                            .timeout_seconds = trains && !step->served_result ? timeout_seconds : 0,
+                            .needs = &needs};
     return child_start(&task->child, &spec, error);
+}
+
+// A project's wrapper keeps them from the build system.
+static void add_calls_messages(GString *text, const Build *build)
+{
+    g_autoptr(GPtrArray) calls = calls_of_build(build);
+    pointers_for_each (const Call, call, calls)
+        g_string_append(text, call->messages);
 }
 
 static void log_step(ActiveBuild *active, const BuildPhase *phase, const Task *task,
@@ -168,12 +169,8 @@ static void log_step(ActiveBuild *active, const BuildPhase *phase, const Task *t
     g_autofree char *masked = is_around_remarks ? environment_mask(build->recipe, output) : NULL;
     g_string_append_printf(active->log, "$ %s\n%s%s", command, masked ? masked : output,
                            *output && !g_str_has_suffix(output, "\n") ? "\n" : "");
-    if (phase->kind != PHASE_PROJECT || !phase->final || build->recipe->inquiry == INQUIRY_NONE)
-        return;
-    // The wrapper kept the compiler's remarks from the build system.
-    g_autoptr(GPtrArray) calls = calls_of_build(build);
-    for (guint i = 0; i < calls->len; i++)
-        g_string_append(active->log, ((const Call *)calls->pdata[i])->messages);
+    if (is_around_remarks && phase->final)
+        add_calls_messages(active->log, build);
 }
 
 static gboolean save_needs(const ActiveBuild *active, GError **error)
@@ -228,11 +225,11 @@ static gboolean give_proofs(ActiveBuild *active, GError **error)
         const BuildPhase *phase = build->phases->pdata[i];
         if (phase->steps->len || build->origin)
             break;
-        g_autoptr(GPtrArray) calls = phase->prove ? calls_of_build(build) : NULL;
+        if (!phase->prove)
+            continue;
         g_autoptr(GString) messages = g_string_new(active->log->str);
-        for (guint j = 0; calls && j < calls->len; j++)
-            g_string_append(messages, ((const Call *)calls->pdata[j])->messages);
-        if (phase->prove && !phase->prove(build, phase, messages->str, error))
+        add_calls_messages(messages, build);
+        if (!phase->prove(build, phase, messages->str, error))
             return FALSE;
     }
     return TRUE;
@@ -317,13 +314,19 @@ void pool_free(Pool *pool)
     g_free(pool);
 }
 
-void pool_add(Pool *pool, Build *build)
+static void add_active(Pool *pool, Build *build, const Build *base)
 {
     const ActiveBuild active = {.build = build,
+                                .base = base,
                                 .log = g_string_new(NULL),
                                 .messages = g_string_new(NULL),
                                 .sharers = g_ptr_array_new()};
     g_ptr_array_add(pool->due, g_memdup2(&active, sizeof active));
+}
+
+void pool_add(Pool *pool, Build *build)
+{
+    add_active(pool, build, NULL);
 }
 
 static void stop_steps(Pool *pool, const Build *build)
@@ -341,45 +344,36 @@ void pool_remove(Pool *pool, const Build *build)
             g_ptr_array_remove_index(pool->due, i);
 }
 
-typedef struct {
-    const GPtrArray *asked; // Build
-    Pool *pool;
-    GHashTable *by_folder; // ActiveBuild
-} Queue;
-
 // One that was asked for stands in for a base with its folder.
-static Build *find_base(const Queue *queue, const Build *build)
+static Build *find_base(const GPtrArray *asked, const Build *build)
 {
-    for (guint i = 0; build->base && i < queue->asked->len; i++)
-        if (g_strcmp0(((const Build *)queue->asked->pdata[i])->folder, build->base->folder) == 0)
-            return queue->asked->pdata[i];
+    pointers_for_each (Build, other, asked)
+        if (build->base && g_strcmp0(other->folder, build->base->folder) == 0)
+            return other;
     return build->base;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): bases are two deep at most.
-static gboolean enqueue(const Queue *queue, Build *build, gboolean afresh, GError **error)
+static gboolean enqueue(Pool *pool, const GPtrArray *asked, Build *build, gboolean afresh,
+                        GError **error)
 {
     if (build->finished)
         return TRUE;
-    ActiveBuild *first = g_hash_table_lookup(queue->by_folder, build->folder);
-    if (first) {
-        g_ptr_array_add(first->sharers, build);
-        return TRUE;
-    }
-    Build *base = find_base(queue, build);
-    if (base && !enqueue(queue, base, FALSE, error))
+    pointers_for_each (const ActiveBuild, first, pool->due)
+        if (g_str_equal(first->build->folder, build->folder)) {
+            g_ptr_array_add(first->sharers, build);
+            return TRUE;
+        }
+    Build *base = find_base(asked, build);
+    if (base && !enqueue(pool, asked, base, FALSE, error))
         return FALSE;
     if (build->key) {
         build->finished = build->reused = !afresh && (!base || base->finished) && is_cached(build);
         if (!transient_take(build, error))
             return FALSE;
     }
-    if (build->finished)
-        return TRUE;
-    pool_add(queue->pool, build);
-    ActiveBuild *active = queue->pool->due->pdata[queue->pool->due->len - 1];
-    active->base = base;
-    g_hash_table_insert(queue->by_folder, build->folder, active);
+    if (!build->finished)
+        add_active(pool, build, base);
     return TRUE;
 }
 
@@ -443,10 +437,8 @@ gboolean builder_run(const Builder *builder, const GPtrArray *builds, const char
                      GError **error)
 {
     g_autoptr(Pool) pool = pool_new(builder);
-    g_autoptr(GHashTable) by_folder = g_hash_table_new(g_str_hash, g_str_equal);
-    const Queue queue = {builds, pool, by_folder};
     pointers_for_each (Build, build, builds)
-        if (!enqueue(&queue, build, builder->afresh, error))
+        if (!enqueue(pool, builds, build, builder->afresh, error))
             return FALSE;
     const gboolean ok = run_due(pool, activity, error);
     if (pool->due->len)
@@ -456,14 +448,12 @@ gboolean builder_run(const Builder *builder, const GPtrArray *builds, const char
 
 gboolean builds_check_undisturbed(const GPtrArray *builds, GError **error)
 {
-    for (guint i = 0; i < builds->len; i++) {
-        const Build *build = builds->pdata[i];
-        if (!build->disturbed)
-            continue;
-        g_set_error(error, OPTMATRIX_ERROR, ERROR_SYSTEM,
-                    "%s, so the builds may not be of one program; repeat the command",
-                    build->detail);
-        return FALSE;
-    }
+    pointers_for_each (const Build, build, builds)
+        if (build->disturbed) {
+            g_set_error(error, OPTMATRIX_ERROR, ERROR_SYSTEM,
+                        "%s, so the builds may not be of one program; repeat the command",
+                        build->detail);
+            return FALSE;
+        }
     return TRUE;
 }

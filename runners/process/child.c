@@ -1,5 +1,6 @@
 #include "runners/process/child.h"
 
+#include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
@@ -37,28 +38,10 @@ char **child_environment(const char *const *settings)
     return environment;
 }
 
-// Every descendant inherits this, whatever becomes of its parents.
-static char *family_mark(void)
-{
-    return g_strdup_printf("%d", getpid());
-}
-
-// If the tool is killed, the kernel tells the owner of this pipe: the child's group, by SIGKILL.
-// Else a make would go on writing into a folder that the next run has begun anew.
-static void arm_tripwire(Child *child)
-{
-    if (pipe2(child->tripwire, O_CLOEXEC) != 0)
-        return;
-    for (int end = 0; end < 2; end++) {
-        fcntl(child->tripwire[end], F_SETOWN, -child->pid);
-        fcntl(child->tripwire[end], F_SETSIG, SIGKILL);
-        fcntl(child->tripwire[end], F_SETFL, O_ASYNC);
-    }
-}
-
 static gboolean spawn(Child *child, const ChildSpec *spec, int input, int log, GError **error)
 {
-    g_autofree char *mark = family_mark();
+    // Every descendant inherits this, whatever becomes of its parents.
+    g_autofree char *mark = g_strdup_printf("%d", getpid());
     g_auto(GStrv) environment =
         g_environ_setenv(child_environment(spec->environment), CHILD_MARK, mark, TRUE);
     g_autoptr(GError) refusal = NULL;
@@ -78,7 +61,7 @@ static gboolean spawn(Child *child, const ChildSpec *spec, int input, int log, G
         return TRUE;
     }
     child->log = fcntl(log, F_DUPFD_CLOEXEC, 0);
-    arm_tripwire(child);
+    child->tripwire = tripwire_arm(child->pid);
     child->pidfd = (int)syscall(SYS_pidfd_open, child->pid, 0);
     if (child->pidfd >= 0)
         return TRUE;
@@ -89,7 +72,7 @@ static gboolean spawn(Child *child, const ChildSpec *spec, int input, int log, G
 
 static gboolean start(Child *child, const ChildSpec *spec, Limits limits, GError **error)
 {
-    *child = (Child){.meter = meter_start(limits), .tripwire = {-1, -1}};
+    *child = (Child){.meter = meter_start(limits)};
     g_autofree char *command = words_join(spec->argv);
     g_debug("%s%s%s", command, spec->folder ? "  # in " : "", spec->folder ? spec->folder : "");
     const int log = open(spec->log_path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
@@ -123,17 +106,15 @@ void child_kill(Child *child)
                          (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
     child->needed = (Needs){fmax(child->cpu_seconds, child->meter.own_seconds),
                             1024 * (double)usage.ru_maxrss, BLOCK_BYTES * (double)usage.ru_oublock};
-    const int descriptors[] = {child->pidfd, child->log, child->tripwire[0], child->tripwire[1]};
-    for (gsize i = 0; i < G_N_ELEMENTS(descriptors); i++)
-        if (descriptors[i] >= 0)
-            close(descriptors[i]);
+    close(child->pidfd);
+    close(child->log);
+    tripwire_close(&child->tripwire);
     child->pid = 0;
 }
 
 void child_kill_strays(void)
 {
-    g_autofree char *mark = family_mark();
-    g_autofree char *entry = g_strconcat(CHILD_MARK "=", mark, NULL);
+    g_autofree char *entry = g_strdup_printf(CHILD_MARK "=%d", getpid());
     g_autoptr(GDir) proc = g_dir_open("/proc", 0, NULL);
     for (const char *name; proc && (name = g_dir_read_name(proc));) {
         g_autofree char *path = g_build_filename("/proc", name, "environ", NULL);
@@ -236,7 +217,7 @@ GPtrArray *child_libraries(const char *program)
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *listing = child_query((const char *[]){"ldd", program, NULL}, NULL);
     g_autoptr(GPtrArray) lines = pattern_all("^\t(?:.*? => )?(/.*) \\(0x", listing);
-    for (guint i = 0; i < lines->len; i++)
-        g_ptr_array_add(paths, g_strdup(((char **)lines->pdata[i])[1]));
+    pointers_for_each (char *, groups, lines)
+        g_ptr_array_add(paths, g_strdup(groups[1]));
     return paths;
 }

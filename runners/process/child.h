@@ -2,6 +2,7 @@
 // It leads a process group of its own, which is killed with it, and it always has limits.
 #pragma once
 
+#include "runners/process/launcher/tripwire.h"
 #include "runners/process/limits.h"
 
 // The variable by which child_kill_strays knows descendants.
@@ -22,7 +23,7 @@ typedef struct {
     GPid pid; // 0 when it is not running
     int pidfd;
     int log;
-    int tripwire[2];
+    Tripwire tripwire;
     Meter meter;
     // How it ended:
     int wait_status;

@@ -1,7 +1,9 @@
 #include "runners/reduce/blocks.h"
 
 #include "matrix/diagnosis/hot_code.h"
+#include "matrix/each.h"
 #include "matrix/pattern.h"
+#include "matrix/sort.h"
 #include "matrix/words.h"
 #include "runners/binary/names.h"
 
@@ -65,9 +67,9 @@ GArray *blocks_choose(const Diagnosis *diagnosis, Side which)
         add_block(blocks, index_at(hot->blocks, i));
     const Cause *root = diagnosis_root(diagnosis);
     const Instruction *blamed = root ? root->instruction : NULL;
-    for (guint i = 0; i < side->operations->len; i++)
-        if (((const Operation *)side->operations->pdata[i])->row == blamed)
-            add_block(blocks, ((const Operation *)side->operations->pdata[i])->block);
+    pointers_for_each (const Operation, operation, side->operations)
+        if (operation->row == blamed)
+            add_block(blocks, operation->block);
     for (guint i = 0, hot_count = blocks->len; i < hot_count; i++)
         add_short_loop(blocks, side->code, code_block(side->code, index_at(blocks, i))->region);
     return blocks;
@@ -116,9 +118,9 @@ static void add_shape(GArray *shapes, const MachineCode *code, const Operation *
                       const char *text, const char *target)
 {
     const Architecture *architecture = code->architecture;
-    const Sum address = operation_is(operation, CLASS_LOAD | CLASS_STORE) ? operation->address
-                        : operation_is(operation, CLASS_SUM)              ? operation->result
-                                                                          : sum_of(NO_REGISTER, 0);
+    Sum address = operation_is(operation, CLASS_SUM) ? operation->result : sum_of(NO_REGISTER, 0);
+    if (operation_is(operation, CLASS_LOAD | CLASS_STORE))
+        address = operation->address;
     const gboolean on_stack =
         architecture && (address.base == architecture->stack_pointer ||
                          (operation->writes >> architecture->stack_pointer & 1));
@@ -195,12 +197,13 @@ static gboolean take_block(const MachineCode *code, const GArray *shapes, gboole
     return wanted->len == 0;
 }
 
-static int compare_lengths(gconstpointer a, gconstpointer b)
+static gsize length_of(const GVariant *block)
 {
-    g_autoptr(GVariant) x = g_variant_get_child_value(*(GVariant *const *)a, 2);
-    g_autoptr(GVariant) y = g_variant_get_child_value(*(GVariant *const *)b, 2);
-    return (int)g_variant_n_children(y) - (int)g_variant_n_children(x);
+    g_autoptr(GVariant) rows = g_variant_get_child_value((GVariant *)block, 2);
+    return g_variant_n_children(rows);
 }
+
+POINTER_SORT_KEY(longest_first, GVariant, length_of(item), FALLING)
 
 static char *list_taken(const GArray *shapes, const gboolean *taken)
 {
@@ -225,16 +228,14 @@ static char *list_taken(const GArray *shapes, const gboolean *taken)
 char *blocks_find(GVariant *blocks, const MachineCode *code)
 {
     g_autoptr(GArray) shapes = g_array_new(FALSE, FALSE, sizeof(Shape));
-    for (guint i = 0; i < code->operations->len; i++) {
-        const Operation *operation = code_operation(code, i);
+    array_for_each (const Operation, operation, code->operations)
         if (counts(operation))
             add_shape(shapes, code, operation, operation->row->text, operation->row->target);
-    }
     // The longest first, or a short one might be found within it.
     g_autoptr(GPtrArray) sorted = g_ptr_array_new_with_free_func((GDestroyNotify)g_variant_unref);
     for (gsize i = 0; i < g_variant_n_children(blocks); i++)
         g_ptr_array_add(sorted, g_variant_get_child_value(blocks, i));
-    g_ptr_array_sort(sorted, compare_lengths);
+    g_ptr_array_sort(sorted, longest_first);
     g_autofree gboolean *taken = g_new0(gboolean, shapes->len + 1);
     for (guint i = 0; i < sorted->len; i++)
         if (!take_block(code, shapes, taken, sorted->pdata[i]))

@@ -1,12 +1,13 @@
 #include "runners/reduce/origin.h"
 
+#include "matrix/each.h"
+#include "matrix/options/options.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/binary/names.h"
 #include "runners/builds/family.h"
 #include "runners/process/folder.h"
 #include "runners/reduce/blocks.h"
-#include "runners/reduce/test_case.h"
 #include "runners/search/watch.h"
 
 #include <string.h>
@@ -15,11 +16,9 @@ static const Unit *unit_of_block(const Origin *origin, guint block)
 {
     const MachineCode *code = origin->code;
     const char *symbol = code_operation(code, code_block(code, block)->first)->row->symbol;
-    for (guint i = 0; i < code->records->profile->len; i++) {
-        const ProfileRow *row = &g_array_index(code->records->profile, ProfileRow, i);
+    array_for_each (const ProfileRow, row, code->records->profile)
         if (row->symbol == symbol && row->host_file)
             return units_find(origin->replay->units, row->host_file);
-    }
     return NULL;
 }
 
@@ -34,10 +33,11 @@ static void add_unit(Origin *origin, const Unit *unit)
 static void find_units(Origin *origin, const Search *search, const GArray *blocks)
 {
     const Unit *blamed = units_find(origin->replay->units, search->diagnosis->host_file);
-    for (int turn = 0; turn < 2; turn++)
-        for (guint i = 0; i < blocks->len; i++)
-            if (turn || unit_of_block(origin, index_at(blocks, i)) == blamed)
-                add_unit(origin, unit_of_block(origin, index_at(blocks, i)));
+    array_for_each (const guint, block, blocks)
+        if (unit_of_block(origin, *block) == blamed)
+            add_unit(origin, blamed);
+    array_for_each (const guint, block, blocks)
+        add_unit(origin, unit_of_block(origin, *block));
     if (origin->units->len == 0 && search->watched) {
         g_autoptr(GPtrArray) watched =
             watch_units(origin->replay, search->assessment, search->spec.pair, search->diagnosis,
@@ -97,6 +97,27 @@ void origin_add_used(const Origin *origin, char ***names)
         g_autofree char *name = name_bare(row->function);
         if (g_strv_contains(WORDS(hot), host) && !g_strv_contains(WORDS(*names), name))
             words_append(names, name);
+    }
+}
+
+void origin_give_flags(const Origin *origin, CaseSide *side)
+{
+    const Build *build = origin->build;
+    const Unit *unit = origin->units->pdata[0];
+    char **driver = build->toolchain->drivers[source_language(unit->source)];
+    g_autoptr(GStrvBuilder) variation = call_variation(unit->call, unit->source);
+    g_auto(GStrv) words = g_strv_builder_end(variation);
+    words_extend(&side->driver, WORDS(driver));
+    words_extend(&side->environment, WORDS(unit->call->environment));
+    options_for_each (flag, words + MIN(g_strv_length(driver), g_strv_length(words))) {
+        const OptionPhase phase = option_phase(*flag);
+        if (phase != OPTION_CODE && phase != OPTION_LANGUAGE && phase != OPTION_TOOLS)
+            continue;
+        // Whoever reads the case has another CPU.
+        const char *cpu =
+            g_str_has_suffix(*flag, "=native") ? toolchain_native(build->toolchain) : NULL;
+        g_autofree char *own = cpu ? pattern_replace("native$", *flag, cpu) : g_strdup(*flag);
+        words_add(&side->flags, own, option_length(flag) == 2 ? flag[1] : NULL, NULL);
     }
 }
 

@@ -3,6 +3,7 @@
 
 #include "matrix/diagnosis/contrast.h"
 #include "runners/builds/replay.h"
+#include "runners/reduce/test_case.h"
 #include "runners/search/search.h"
 
 typedef struct {
@@ -19,7 +20,9 @@ void origin_init(Origin *origin, const Search *search, Side side);
 void origin_clear(Origin *origin);
 // Adds the bare names of the functions that have instructions in the hot symbols, inlined or not.
 void origin_add_used(const Origin *origin, char ***names);
-
+// Gives `side` the hot unit's compiler, and those of its flags that may bear on the code of a
+// preprocessed file: none for paths, macros, warnings, debugging, linking, LTO or a profile.
+void origin_give_flags(const Origin *origin, CaseSide *side);
 // GCC's profile of the first `count` units, as that of one file.
 GBytes *origin_profile(const Origin *origin, guint count);
 // Clang's IR of them, with the profile as branch weights; NULL when there is none.

@@ -1,17 +1,24 @@
 // The search of the kind `reduce`. Nothing is timed: see test_case.h for what steers it.
+#include "matrix/each.h"
+#include "matrix/options/options.h"
+#include "matrix/pattern.h"
+#include "matrix/reduce/slice.h"
 #include "matrix/reduce/source.h"
 #include "matrix/variables.h"
 #include "matrix/words.h"
 #include "runners/builds/inputs/environment.h"
 #include "runners/process/folder.h"
-#include "runners/reduce/flags.h"
-#include "runners/reduce/headers.h"
 #include "runners/reduce/reducers.h"
 #include "runners/reduce/start.h"
 #include "runners/search/kinds.h"
 #include "runners/search/step.h"
 
 #include <string.h>
+
+// Of the system's headers; they bear on no code.
+#define IDLE_ATTRIBUTES                                                                            \
+    "\\[\\[__(nodiscard|deprecated)__\\]\\]|__attribute__ ?\\(\\((__visibility__ "                 \
+    "?\\(\"default\"\\)|__warn_unused_result__)\\)\\)"
 
 // Up to this length, a file without the system's headers is better than a shorter one with them.
 enum { SHORT_LINES = 40 };
@@ -47,21 +54,168 @@ static gboolean publish(Search *search, Reduction record, const TestCase *test, 
     return store_commit(search->spec.store, error);
 }
 
+static gboolean same_flag(char *const *a, char *const *b)
+{
+    return g_strcmp0(*a, *b) == 0 && (option_length(a) == 1 || g_strcmp0(a[1], b[1]) == 0);
+}
+
+// Without `unwanted`, which may be NULL, and without any -O that a later one overrides.
+static char **flags_without(char *const *flags, char *const *unwanted)
+{
+    char *const *level = NULL;
+    options_for_each (flag, flags)
+        level = g_str_has_prefix(*flag, "-O") ? flag : level;
+    char **rest = g_new0(char *, 1);
+    options_for_each (flag, flags)
+        if (g_str_has_prefix(*flag, "-O") ? flag == level : !unwanted || !same_flag(flag, unwanted))
+            option_append(&rest, flag);
+    return rest;
+}
+
+// Both sides lose it together, so that they never come to differ in more than they did.
+static gboolean try_without(TestCase *test, char *const *flag, GError **error)
+{
+    char **before[2];
+    gboolean differs = FALSE;
+    for (int i = 0; i < 2; i++) {
+        before[i] = test->sides[i].flags;
+        test->sides[i].flags = flags_without(before[i], flag);
+        differs |= !g_strv_equal(WORDS(before[i]), WORDS(test->sides[i].flags));
+    }
+    const CheckResult result = differs ? test_case_try(test, test->text, error) : CHECK_PASSED;
+    for (int i = 0; i < 2; i++) {
+        g_strfreev(result == CHECK_PASSED ? before[i] : test->sides[i].flags);
+        test->sides[i].flags = result == CHECK_PASSED ? test->sides[i].flags : before[i];
+    }
+    return result != CHECK_STOPPED;
+}
+
+// Drops each flag without which the case still passes, but for the -O level.
+static gboolean drop_needless_flags(TestCase *test, GError **error)
+{
+    g_auto(GStrv) all =
+        words_concat(WORDS(test->sides[SIDE_CELL].flags), WORDS(test->sides[SIDE_BASE].flags));
+    gboolean ok = try_without(test, NULL, error);
+    for (char **flag = all; ok && *flag; flag += option_length(flag)) {
+        char **first = all;
+        while (!same_flag(first, flag))
+            first += option_length(first);
+        ok = first != flag || try_without(test, flag, error);
+    }
+    return ok;
+}
+
+// They stand first in the text.
+static gsize headers_length(const char *text)
+{
+    const char *at = text;
+    while (g_str_has_prefix(at, "#include") || g_str_has_prefix(at, "#define") || *at == '\n')
+        at += MIN(strcspn(at, "\n") + 1, strlen(at));
+    return (gsize)(at - text);
+}
+
+// What the compiler wrote; NULL when it fails.
+static char *output_of(const TestCase *test, Side side, const char *text, const char *const *flags,
+                       GError **error)
+{
+    g_autoptr(Scratch) folder = scratch_new(error);
+    g_autofree char *path = folder ? g_build_filename(folder, "test.o", NULL) : NULL;
+    return path && test_case_compile(test, side, text, flags, folder, NULL, error) == CHECK_PASSED
+               ? file_read_text(path)
+               : NULL;
+}
+
+// Unoptimised, the compiler makes code for every function that the text uses, however indirectly.
+static GArray *find_used_lines(const TestCase *test, Side side, const char *text, GError **error)
+{
+    g_autofree char *assembly =
+        output_of(test, side, text, (const char *[]){"-S", "-O0", "-g1", "-w", NULL}, error);
+    if (!assembly)
+        return NULL;
+    g_autoptr(GPtrArray) places = pattern_all("^\\s*\\.loc\\s+\\d+\\s+(\\d+)", assembly);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    GArray *lines = g_array_new(FALSE, FALSE, sizeof(guint));
+    pointers_for_each (char *, groups, places) {
+        const guint line = (guint)strtoul(groups[1], NULL, 10);
+        if (g_hash_table_add(seen, GUINT_TO_POINTER(line)))
+            g_array_append_val(lines, line);
+    }
+    return lines;
+}
+
+static gboolean try_headers_of(TestCase *test, Side side, GError **error)
+{
+    g_autofree char *headers = g_strndup(test->text, headers_length(test->text));
+    g_autofree char *preprocessed =
+        output_of(test, side, headers, (const char *[]){"-E", NULL}, error);
+    if (!preprocessed)
+        return FALSE;
+    g_autoptr(SourceText) source = source_new(TRUE);
+    g_autofree char *plain = pattern_replace(IDLE_ATTRIBUTES, preprocessed, "");
+    source_add_unit(source, plain);
+    const char *text = g_string_append(source->body, test->text + strlen(headers))->str;
+    g_autoptr(GArray) lines = find_used_lines(test, side, text, error);
+    g_auto(GStrv) roots = test_case_functions(test);
+    const SliceSpec slices[] = {{WORDS(roots), .used_lines = lines},
+                                {WORDS(roots), .mode = ROOTS_WITH_CALLERS}};
+    CheckResult result = lines ? CHECK_OTHER_CODE : CHECK_STOPPED;
+    for (gsize i = 0; i < G_N_ELEMENTS(slices) && result != CHECK_PASSED && result != CHECK_STOPPED;
+         i++) {
+        g_autofree char *slice = slice_source(text, &slices[i]);
+        result = test_case_try(test, slice, error);
+    }
+    return result == CHECK_PASSED;
+}
+
+// Puts in the place of its #include lines what it uses of those headers.
+static gboolean expand_headers(TestCase *test, GError **error)
+{
+    // One compiler's headers may suit both where the other's do not.
+    if (test_case_names_headers(test) && !try_headers_of(test, SIDE_CELL, error) && !*error &&
+        !g_strv_equal(WORDS(test->sides[SIDE_BASE].driver), WORDS(test->sides[SIDE_CELL].driver)))
+        try_headers_of(test, SIDE_BASE, error);
+    return !*error;
+}
+
+// Drops those of its #include lines that it does not need.
+static gboolean drop_needless_headers(TestCase *test, GError **error)
+{
+    for (gsize at = 0; at < headers_length(test->text);) {
+        const gsize length = strcspn(test->text + at, "\n") + 1;
+        g_autoptr(GString) text =
+            g_string_erase(g_string_new(test->text), (gssize)at, (gssize)length);
+        const CheckResult result = test_case_try(test, text->str, error);
+        if (result == CHECK_STOPPED)
+            return FALSE;
+        at += result == CHECK_PASSED ? 0 : length;
+    }
+    return TRUE;
+}
+
 // All that comes before a reducer starts. Returns the case for it, or NULL.
 static TestCase *prepare(Search *search, Reduction *record, GError **error)
 {
-    g_autoptr(TestCase) test = start_find(search, record, error);
+    g_autoptr(TestCase) test = start_find(search, record);
     if (!test || !publish(search, *record, test, error))
         return NULL;
     step_announce(search, "reducing", "dropping needless flags and headers");
-    return flags_drop_needless(test, error) && headers_drop_needless(test, error) &&
-                   publish(search, *record, test, error) && headers_expand(test, error)
+    return drop_needless_flags(test, error) && drop_needless_headers(test, error) &&
+                   publish(search, *record, test, error) && expand_headers(test, error)
                ? g_steal_pointer(&test)
                : NULL;
 }
 
-static void reduce(Search *search, const char *path, GError **error)
+static char *saved_case_path(const char *results_folder, guint workload, int search)
 {
+    g_autofree char *folder = g_canonicalize_filename(results_folder, NULL);
+    return g_strdup_printf("%s/searches/reduce-%u-%d", folder, workload, search);
+}
+
+void search_reduce(Search *search)
+{
+    GError **error = &search->error;
+    g_autofree char *path =
+        saved_case_path(search->spec.folder, search->spec.workload, search->record.number);
     const Reduction *stored =
         workload_results_reduction(search_workload(search), search->record.number);
     Reduction record = stored ? *stored : (Reduction){.search = search->record.number};
@@ -83,19 +237,6 @@ static void reduce(Search *search, const char *path, GError **error)
     g_autoptr(TestCase) best = test_case_load(path);
     if (best && publish(search, record, best, ended ? error : NULL) && ended)
         search_end(search, problem ? SEARCH_UNFINISHED : SEARCH_FOUND, problem);
-}
-
-static char *saved_case_path(const char *results_folder, guint workload, int search)
-{
-    g_autofree char *folder = g_canonicalize_filename(results_folder, NULL);
-    return g_strdup_printf("%s/searches/reduce-%u-%d", folder, workload, search);
-}
-
-void search_reduce(Search *search)
-{
-    g_autofree char *path =
-        saved_case_path(search->spec.folder, search->spec.workload, search->record.number);
-    reduce(search, path, &search->error);
 }
 
 gboolean reduction_check(const char *results_folder, guint workload, const Reduction *reduction,

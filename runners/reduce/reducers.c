@@ -7,7 +7,6 @@
 #include "runners/process/child.h"
 #include "runners/process/folder.h"
 #include "runners/process/interrupt.h"
-#include "runners/reduce/headers.h"
 
 #include <math.h>
 #include <string.h>
@@ -42,21 +41,18 @@ static const char *const llvm_stages[] = {
 // others would spend their time parsing those.
 static char *list_passes(const TestCase *test)
 {
-    const gboolean is_cxx = test->form == FORM_CXX, is_slow = is_cxx && headers_are_named(test);
-    g_autofree char *groups = g_strdup_printf("{\"first\": [%s], \"main\": [%s], \"last\": []}\n",
-                                              is_slow ? "" : COARSE_PASSES,
-                                              is_slow  ? LINE_PASSES
-                                              : is_cxx ? LINE_PASSES C_PASSES CXX_PASSES
-                                                       : LINE_PASSES C_PASSES);
+    const gboolean is_cxx = test->form == FORM_CXX;
+    const char *first = COARSE_PASSES;
+    const char *repeated = is_cxx ? LINE_PASSES C_PASSES CXX_PASSES : LINE_PASSES C_PASSES;
+    if (is_cxx && test_case_names_headers(test)) {
+        first = "";
+        repeated = LINE_PASSES;
+    }
+    g_autofree char *groups =
+        g_strdup_printf("{\"first\": [%s], \"main\": [%s], \"last\": []}\n", first, repeated);
     g_autofree char *json =
         pattern_replace("(\\w+):([\\w-]+) ", groups, "{\"pass\": \"\\1\", \"arg\": \"\\2\"},");
     return pattern_replace(",]", json, "]");
-}
-
-static gboolean write_file(const char *folder, const char *name, const char *text, GError **error)
-{
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0777, error);
 }
 
 // C-Vise runs the test in the candidate's folder, and llvm-reduce gives it the path.
@@ -71,9 +67,9 @@ static gboolean prepare(const ReducerSpec *spec, const TestCase *test, const cha
     const char *file = form_names[test->form].file;
     g_autofree char *script = g_strdup_printf("#!/bin/sh\nexec %s \"${1:-%s}\"\n", words, file);
     g_autofree char *json = list_passes(test);
-    return write_file(folder, "interesting", script, error) &&
-           write_file(folder, "passes.json", json, error) &&
-           write_file(folder, file, test->text, error);
+    return scratch_write(folder, "interesting", script, -1, error) &&
+           scratch_write(folder, "passes.json", json, -1, error) &&
+           scratch_write(folder, file, test->text, -1, error);
 }
 
 static void show_progress(const ReducerSpec *spec)
@@ -115,7 +111,7 @@ static gboolean run_reducer(const ReducerSpec *spec, const char *const *argv, ch
     for (char **line = lines; *line; line++)
         g_debug("%s: %s", *argv, *line);
     // C-Vise gives up with a status of 0.
-    g_autofree char *ending = wait_status_describe(child.wait_status);
+    g_autofree char *ending = child_ending(&child);
     if (ok && (ending || (test->form != FORM_IR && !strstr(said, "= done ="))))
         *problem =
             g_strdup_printf("%s %s; -v shows what it printed", *argv, ending ? ending : "gave up");
@@ -172,7 +168,7 @@ char *reducers_format(const TestCase *test)
         pattern_replace("^\\s*\n|" ACCESS "(?=" ACCESS "|\\})", test->text, "");
     g_autoptr(Scratch) folder = program ? scratch_new(NULL) : NULL;
     char *text =
-        folder && write_file(folder, file, dense, NULL)
+        folder && scratch_write(folder, file, dense, -1, NULL)
             ? child_query((const char *[]){program,
                                            "--style={BasedOnStyle: LLVM, ColumnLimit: 90, "
                                            "SortIncludes: false, FixNamespaceComments: false}",

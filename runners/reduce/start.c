@@ -7,7 +7,6 @@
 #include "runners/builds/family.h"
 #include "runners/process/folder.h"
 #include "runners/reduce/blocks.h"
-#include "runners/reduce/flags.h"
 #include "runners/reduce/origin.h"
 #include "runners/search/step.h"
 
@@ -30,12 +29,11 @@ typedef struct {
     gboolean carries_profile;
     gboolean compiled; // something did, both ways
     TestCase *found;
-    GError *error;
 } Start;
 
 static gboolean is_over(const Start *start)
 {
-    return start->found || start->error;
+    return start->found || start->search->error;
 }
 
 static const Recipe *recipe_of(const Start *start, int side)
@@ -57,9 +55,9 @@ static gboolean has_lto(const Start *start)
 // The side whose profile a case would carry, or NO_INDEX.
 static int profiled_side(const Start *start)
 {
-    return recipe_of(start, SIDE_CELL)->pgo != PGO_OFF   ? SIDE_CELL
-           : recipe_of(start, SIDE_BASE)->pgo != PGO_OFF ? SIDE_BASE
-                                                         : NO_INDEX;
+    if (recipe_of(start, SIDE_CELL)->pgo != PGO_OFF)
+        return SIDE_CELL;
+    return recipe_of(start, SIDE_BASE)->pgo != PGO_OFF ? SIDE_BASE : NO_INDEX;
 }
 
 static guint units_of(const Start *start, int side)
@@ -83,7 +81,7 @@ static TestCase *new_case(const Start *start)
         const Origin *origin = &start->origins[side];
         const Unit *unit = origin->units->pdata[0];
         CaseSide *own = &test->sides[side];
-        flags_take(own, origin->build, unit);
+        origin_give_flags(origin, own);
         needs_include(&test->needs, origin->build->needs[WORK_TOOL]);
         needs_include(&test->needs, (Needs){.seconds = origin->build->compile_seconds});
         own->blocks = g_variant_ref(origin->blocks);
@@ -110,7 +108,7 @@ static void add_profile(const Start *start, TestCase *test)
 static gboolean try_text(Start *start, TestCase *test, const char *text)
 {
     const CheckResult result =
-        start->error ? CHECK_STOPPED : test_case_try(test, text, &start->error);
+        start->search->error ? CHECK_STOPPED : test_case_try(test, text, &start->search->error);
     start->compiled |= result != CHECK_DOES_NOT_COMPILE;
     return result == CHECK_PASSED;
 }
@@ -152,13 +150,13 @@ static SourceText *read_source(Start *start, Side side, gboolean expands_all)
 {
     const Origin *origin = &start->origins[side];
     g_autoptr(SourceText) source = source_new(expands_all);
-    g_autoptr(Scratch) folder = start->error ? NULL : scratch_new(&start->error);
+    g_autoptr(Scratch) folder = start->search->error ? NULL : scratch_new(&start->search->error);
     g_autofree char *path = folder ? g_build_filename(folder, "unit.i", NULL) : NULL;
     for (guint i = 0; i < units_of(start, side); i++) {
         g_autofree char *said =
             path ? replay_compile_now(origin->replay, origin->units->pdata[i],
                                       (const char *[]){"-E", "-dI", "-dD", "-g0", "-w", NULL}, path,
-                                      &start->error)
+                                      &start->search->error)
                  : NULL;
         g_autofree char *text = said ? file_read_text(path) : NULL;
         if (!text)
@@ -199,7 +197,7 @@ static void try_ir(Start *start)
         g_autofree char *text =
             recipe_of(start, chief)->pgo == PGO_OFF
                 ? NULL
-                : origin_ir(&start->origins[chief], units_of(start, chief), &start->error);
+                : origin_ir(&start->origins[chief], units_of(start, chief), &start->search->error);
         g_autoptr(TestCase) test = text ? new_case(start) : NULL;
         if (!test)
             continue;
@@ -247,7 +245,7 @@ static void try_mergings(Start *start)
 }
 
 // Why not even a first try can be made, or NULL.
-static const char *find_obstacle(const Start *start)
+static const char *find_refusal(const Start *start)
 {
     for (const Origin *origin = start->origins; origin < start->origins + 2; origin++) {
         if (g_variant_n_children(origin->blocks) == 0)
@@ -278,18 +276,23 @@ static const char *explain_failure(const Start *start)
                : "the hot code needs the profile, and that does not carry over to another file";
 }
 
+static const char *profile_note(const Start *start)
+{
+    if (!start->carries_profile)
+        return profiled_side(start) == NO_INDEX ? "" : "It needs no profile.";
+    return start->found->form == FORM_IR ? "The profile is in it, as counts and branch weights."
+                                         : "It needs the profile, " REDUCTION_PROFILE
+                                           ", beside it.";
+}
+
 static const char *write_note(const Start *start)
 {
-    const char *profile = profiled_side(start) == NO_INDEX ? ""
-                          : !start->carries_profile        ? "It needs no profile."
-                          : start->found->form == FORM_IR
-                              ? "The profile is in it, as counts and branch weights."
-                              : "It needs the profile, " REDUCTION_PROFILE ", beside it.";
-    g_autofree char *note = g_strconcat(has_lto(start) ? "It needs no LTO. " : "", profile, NULL);
+    g_autofree char *note =
+        g_strconcat(has_lto(start) ? "It needs no LTO. " : "", profile_note(start), NULL);
     return *note ? g_intern_string(g_strchomp(note)) : NULL;
 }
 
-TestCase *start_find(Search *search, Reduction *record, GError **error)
+TestCase *start_find(Search *search, Reduction *record)
 {
     if (!search->diagnosis->site) {
         search_end(search, SEARCH_NOTHING, "the profiles show no hot code that holds the loss");
@@ -301,19 +304,17 @@ TestCase *start_find(Search *search, Reduction *record, GError **error)
         origin_init(&start.origins[side], search, side);
         origin_add_used(&start.origins[side], &start.used);
     }
-    const char *obstacle = find_obstacle(&start);
-    if (!obstacle)
+    const char *refusal = find_refusal(&start);
+    if (!refusal)
         try_mergings(&start);
-    if (!obstacle && !is_over(&start) && profiled_side(&start) != NO_INDEX) {
+    if (!refusal && !is_over(&start) && profiled_side(&start) != NO_INDEX) {
         start.carries_profile = TRUE;
         try_mergings(&start);
     }
     if (start.found)
         record->note = write_note(&start);
-    else if (start.error)
-        g_propagate_error(error, start.error);
-    else
-        search_end(search, SEARCH_NOTHING, obstacle ? obstacle : explain_failure(&start));
+    else if (!search->error)
+        search_end(search, SEARCH_NOTHING, refusal ? refusal : explain_failure(&start));
     origin_clear(&start.origins[SIDE_BASE]);
     origin_clear(&start.origins[SIDE_CELL]);
     g_strfreev(start.used);

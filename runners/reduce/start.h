@@ -6,5 +6,5 @@
 #include "runners/search/search.h"
 
 // Sets the note and the first size of `record`; the note is interned. NULL when there is no such
-// file, which ends the search with the reason, or for an error.
-TestCase *start_find(Search *search, Reduction *record, GError **error);
+// file, which ends the search with the reason, or for its error.
+TestCase *start_find(Search *search, Reduction *record);

@@ -1,5 +1,6 @@
 #include "runners/reduce/test_case.h"
 
+#include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/pattern.h"
 #include "matrix/reduce/faults.h"
@@ -118,6 +119,11 @@ void scratch_free(Scratch *folder)
     g_free(folder);
 }
 
+gboolean test_case_names_headers(const TestCase *test)
+{
+    return strstr(test->text, "#include") != NULL;
+}
+
 char **test_case_functions(const TestCase *test)
 {
     char **names = g_new0(char *, 1);
@@ -149,12 +155,11 @@ char *test_case_command(const TestCase *test, Side side)
     return command_with(test, side, (const char *[]){"-S", NULL}, "-");
 }
 
-static gboolean write_into(const char *folder, const char *name, const char *bytes, gsize size,
-                           GError **error)
+gboolean scratch_write(const Scratch *folder, const char *name, const char *bytes, gssize size,
+                       GError **error)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    return g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0666,
-                                    error);
+    return g_file_set_contents_full(path, bytes, size, G_FILE_SET_CONTENTS_NONE, 0777, error);
 }
 
 CheckResult test_case_compile(const TestCase *test, Side side, const char *text,
@@ -169,8 +174,8 @@ CheckResult test_case_compile(const TestCase *test, Side side, const char *text,
     g_auto(GStrv) environment =
         words_concat(WORDS(test->sides[side].environment), (const char *[]){temporary, NULL});
     Child child;
-    if (!write_into(folder, form_names[test->form].file, text, strlen(text), error) ||
-        (size && !write_into(folder, REDUCTION_PROFILE, profile, size, error)) ||
+    if (!scratch_write(folder, form_names[test->form].file, text, -1, error) ||
+        (size && !scratch_write(folder, REDUCTION_PROFILE, profile, (gssize)size, error)) ||
         !child_run(&child,
                    &(ChildSpec){.argv = (const char *[]){"sh", "-c", command, NULL},
                                 .folder = folder,
@@ -203,8 +208,7 @@ static GArray *disassemble(const char *path, const char *const *functions,
     GArray *rows = *names ? disassemble_functions(path, NULL, WORDS(names), architecture)
                           : g_array_new(FALSE, FALSE, sizeof(Instruction));
     // The text of a jump counts from the start of its section.
-    for (guint i = 0; i < rows->len; i++) {
-        Instruction *row = &g_array_index(rows, Instruction, i);
+    array_for_each (Instruction, row, rows) {
         GElf_Shdr section = {0};
         image_section_at(image, (guint64)row->address, &section);
         row->address -= (gint64)section.sh_addr;
@@ -216,8 +220,8 @@ static GArray *disassemble(const char *path, const char *const *functions,
 static void add_matches(char ***faults, const char *pattern, const char *text)
 {
     g_autoptr(GPtrArray) matches = pattern_all(pattern, text);
-    for (guint i = 0; i < matches->len; i++)
-        words_append(faults, ((char **)matches->pdata[i])[1]);
+    pointers_for_each (char *, groups, matches)
+        words_append(faults, groups[1]);
 }
 
 static guint count_of(char *const *words, const char *word)
@@ -305,7 +309,7 @@ CheckResult test_case_try(TestCase *test, const char *text, GError **error)
     return try_text(test, text, TRUE, error);
 }
 
-// It spares a compile.
+// Rejects, without compiling, a candidate that has lost a hot function's name.
 static gboolean names_functions(const TestCase *test, const char *text)
 {
     g_auto(GStrv) functions = test_case_functions(test);

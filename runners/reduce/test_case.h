@@ -57,6 +57,8 @@ CheckResult test_case_try(TestCase *test, const char *text, GError **error);
 CheckResult test_case_compile(const TestCase *test, Side side, const char *text,
                               const char *const *more, const char *folder, char **messages,
                               GError **error);
+// Whether the system's headers are still #included.
+gboolean test_case_names_headers(const TestCase *test);
 // The bare names of the functions that hold the hot blocks.
 char **test_case_functions(const TestCase *test);
 // The shell command that prints that side's assembly.
@@ -71,3 +73,6 @@ typedef char Scratch;
 Scratch *scratch_new(GError **error);
 void scratch_free(Scratch *folder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scratch, scratch_free)
+// The file can be executed. `size` may be -1 for a string.
+gboolean scratch_write(const Scratch *folder, const char *name, const char *bytes, gssize size,
+                       GError **error);

@@ -1,7 +1,6 @@
 #include "runners/process/launcher/heat.h"
 
 #include "runners/process/launcher/counters.h"
-#include "runners/process/launcher/priority.h"
 #include "runners/process/launcher/trace.h"
 #include "runners/process/launcher/tree.h"
 
@@ -10,8 +9,10 @@
 #include <limits.h>
 #include <linux/perf_event.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -31,9 +32,49 @@ static int64_t now_ns(void)
     return (int64_t)now.tv_sec * NS_PER_S + now.tv_nsec;
 }
 
-static int64_t least(int64_t a, int64_t b)
+enum { SHORT_SLICE_NS = 100000 };
+
+// The kernel's sched_attr, which glibc declares only from 2.41.
+typedef struct {
+    uint32_t size, policy;
+    uint64_t flags;
+    int32_t nice;
+    uint32_t priority;
+    uint64_t runtime_ns, deadline_ns, period_ns;
+} Scheduling;
+
+static Scheduling of_jobs;
+
+static bool schedule(const Scheduling *scheduling)
 {
-    return a < b ? a : b;
+    return syscall(SYS_sched_setattr, 0, scheduling, 0) == 0;
+}
+
+// A real-time job yields only to a higher priority. Where the launcher may not rise above it, the
+// job goes one below.
+static void outrank_real_time(void)
+{
+    Scheduling own = of_jobs;
+    own.priority++;
+    if (!schedule(&own) && --of_jobs.priority == 0)
+        of_jobs.policy = SCHED_OTHER;
+}
+
+// The launcher shares its CPU with the jobs, and must get it when a turn is over. The jobs run as
+// the user started the tool, under nice or chrt.
+static void take_priority(void)
+{
+    if (syscall(SYS_sched_getattr, 0, &of_jobs, sizeof of_jobs, 0) != 0)
+        return;
+    if (of_jobs.policy == SCHED_FIFO || of_jobs.policy == SCHED_RR) {
+        outrank_real_time();
+        return;
+    }
+    // A short slice (Linux 6.12) lets it in as soon as it wakes, which SCHED_BATCH would not.
+    Scheduling own = of_jobs;
+    own.policy = SCHED_OTHER;
+    own.runtime_ns = SHORT_SLICE_NS;
+    schedule(&own);
 }
 
 void heat_prepare(void)
@@ -45,13 +86,14 @@ void heat_prepare(void)
                                      .config = PERF_COUNT_SW_DUMMY,
                                      .exclude_kernel = 1};
     syscall(SYS_perf_event_open, &anchor, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
-    priority_take();
+    take_priority();
 }
 
 static _Noreturn void become_job(const Job *job, const int *files, volatile int *failure)
 {
     setpgid(0, 0);
-    priority_restore();
+    if (of_jobs.size)
+        schedule(&of_jobs);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     for (int target = 0; target < 3; target++)
         dup2(files[target], target);
@@ -59,25 +101,6 @@ static _Noreturn void become_job(const Job *job, const int *files, volatile int 
         execve(job->strings[ARGV], job->strings + ARGV, job->environment);
     *failure = errno;
     _exit(127);
-}
-
-// Stopped processes must not be left behind even if the launcher is killed. Whichever end of this
-// pipe closes first, the kernel tells the owner of the other: the job's group, by SIGKILL.
-bool heat_arm_tripwire(int tripwire[2], pid_t group)
-{
-    const bool armed = pipe2(tripwire, O_CLOEXEC) == 0;
-    for (int end = 0; end < 2 && armed; end++) {
-        fcntl(tripwire[end], F_SETOWN, -group);
-        fcntl(tripwire[end], F_SETSIG, SIGKILL);
-        fcntl(tripwire[end], F_SETFL, O_ASYNC);
-    }
-    return armed;
-}
-
-void heat_disarm_tripwire(const int tripwire[2])
-{
-    close(tripwire[0]);
-    close(tripwire[1]);
 }
 
 int64_t heat_start_job(Job *job)
@@ -122,8 +145,7 @@ static void finish(Job *job, bool alone)
     struct rusage usage = {0};
     wait4(job->pid, &reading->wait_status, 0, &usage);
     close(job->pidfd);
-    if (job->armed)
-        heat_disarm_tripwire(job->tripwire);
+    tripwire_close(&job->tripwire);
     if (job->samples)
         (void)fclose(job->samples);
     job->done = true;
@@ -149,8 +171,7 @@ typedef enum { TURN_OVER, TURN_JOB_ENDED, TURN_HUNG_UP } TurnEnd;
 static TurnEnd wait_until(const Job *job, int64_t deadline_ns)
 {
     struct pollfd watched[] = {{job->pidfd, POLLIN, 0}, {STDIN_FILENO, POLLIN, 0}};
-    int64_t left_ns = deadline_ns - now_ns();
-    left_ns = left_ns > 0 ? left_ns : 0;
+    const int64_t moment_ns = now_ns(), left_ns = MAX(deadline_ns - moment_ns, 0);
     const struct timespec left = {left_ns / NS_PER_S, left_ns % NS_PER_S};
     ppoll(watched, 2, &left, NULL);
     if (watched[1].revents)
@@ -186,9 +207,13 @@ static void look_at(Job *job, const Request *request, TurnEnd end)
         trace_sample(job->pid, job->samples);
     if (!request->watch)
         return;
-    if (end == TURN_OVER)
-        tree_watch(job->pid, reading);
-    reading->left_behind = end == TURN_JOB_ENDED && tree_has_survivor(job->pid);
+    for (const Process *process = tree_list(job->pid); process->pid; process++) {
+        if (end == TURN_OVER) {
+            reading->escaped |= process->group != job->pid;
+            reading->threads = MAX(reading->threads, process->threads);
+        }
+        reading->left_behind |= end == TURN_JOB_ENDED && process->state != 'Z';
+    }
     reading->flooded = heat_job_floods(job);
 }
 
@@ -203,16 +228,16 @@ static bool take_turn(Job *job, const Request *request, bool has_company)
     if (job->done)
         return true;
 
-    if (has_company && !job->armed)
-        job->armed = heat_arm_tripwire(job->tripwire, job->pid);
+    if (has_company && !job->tripwire.armed)
+        job->tripwire = tripwire_arm(job->pid);
 
     int64_t length_ns = request->timeout_ns - reading->wall_ns;
     if (has_company)
-        length_ns = least(length_ns, job->slice_ns);
+        length_ns = MIN(length_ns, job->slice_ns);
     if (request->watch)
-        length_ns = least(length_ns, least(FIRST_LOOK_NS + reading->wall_ns / 8, LONGEST_LOOK_NS));
+        length_ns = MIN(length_ns, MIN(FIRST_LOOK_NS + reading->wall_ns / 8, LONGEST_LOOK_NS));
     if (request->trace_ns)
-        length_ns = least(length_ns, request->trace_ns);
+        length_ns = MIN(length_ns, request->trace_ns);
     const TurnEnd end = wait_until(job, began_ns + length_ns);
     if (end == TURN_OVER && has_company)
         kill(-job->pid, SIGSTOP);

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "runners/process/launcher/protocol.h"
+#include "runners/process/launcher/tripwire.h"
 
 #include <sys/time.h>
 #include <sys/types.h>
@@ -20,9 +21,9 @@ typedef struct {
     pid_t pid;                 // also its process group; 0 until it starts
     int pidfd;
     int64_t turns;
-    int tripwire[2];
+    Tripwire tripwire;
     FILE *samples; // when traced
-    bool armed, done;
+    bool done;
 } Job;
 
 // Once, before the first heat.
@@ -34,9 +35,6 @@ bool heat_run(Job *jobs, const Request *request);
 int64_t heat_start_job(Job *job);
 bool heat_job_floods(const Job *job);
 void heat_open_samples(Job *job);
-// Until it is disarmed, the launcher's death kills the group.
-bool heat_arm_tripwire(int tripwire[2], pid_t group);
-void heat_disarm_tripwire(const int tripwire[2]);
 
 static inline int64_t timeval_ns(struct timeval time)
 {

@@ -8,17 +8,12 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum {
-    MOST_PROCESSES = 4096,
-    MOST_GROUPS = 16,
-    STOP_LOOK_MS = 2,
-    KILLED_MS = 5000,
-    NS_PER_MS = 1000000
-};
+enum { MOST_GROUPS = 16, STOP_LOOK_MS = 2, KILLED_MS = 5000, NS_PER_MS = 1000000 };
 
 static Job server;
 static Reading reading;
@@ -27,10 +22,9 @@ static struct {
     int64_t trace_ns;
     bool stopping;
     pid_t groups[MOST_GROUPS];
-    int tripwires[MOST_GROUPS][2];
+    Tripwire tripwires[MOST_GROUPS];
     unsigned group_count;
 } state;
-static pid_t processes[MOST_PROCESSES];
 
 static bool is_crash(int status)
 {
@@ -49,8 +43,7 @@ static void reap(void)
         state.reaped.user_ns += timeval_ns(usage.ru_utime);
         state.reaped.system_ns += timeval_ns(usage.ru_stime);
         state.reaped.page_faults += usage.ru_minflt + usage.ru_majflt;
-        if (usage.ru_maxrss * 1024 > reading.max_rss_bytes)
-            reading.max_rss_bytes = usage.ru_maxrss * 1024;
+        reading.max_rss_bytes = MAX(reading.max_rss_bytes, usage.ru_maxrss * 1024);
         const bool is_last = waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) < 0;
         if (!reading.wait_status &&
             (is_crash(status) || (!state.stopping && (pid == server.pid || is_last))))
@@ -65,19 +58,19 @@ static void guard_group(pid_t group)
     for (unsigned i = 0; i < state.group_count; i++)
         if (state.groups[i] == group)
             return;
-    if (group > 0 && state.group_count < MOST_GROUPS &&
-        heat_arm_tripwire(state.tripwires[state.group_count], group))
-        state.groups[state.group_count++] = group;
+    if (group <= 0 || state.group_count == MOST_GROUPS)
+        return;
+    state.tripwires[state.group_count] = tripwire_arm(group);
+    state.groups[state.group_count++] = group;
 }
 
 static Usage usage_so_far(void)
 {
     reap();
     Usage usage = state.reaped;
-    const unsigned count = tree_list(processes, MOST_PROCESSES);
-    for (unsigned i = 0; i < count; i++) {
-        tree_add_usage(processes[i], &usage);
-        guard_group(getpgid(processes[i]));
+    for (const Process *process = tree_list(0); process->pid; process++) {
+        tree_add_usage(process->pid, &usage);
+        guard_group(process->group);
     }
     return usage;
 }
@@ -118,12 +111,10 @@ const Reading *service_end(void)
     counters_collect(reading.counters);
     const Usage now = usage_so_far(), *then = &state.at_begin;
     // Only the sum is exact.
-    const int64_t cpu_ns = now.user_ns + now.system_ns - then->user_ns - then->system_ns;
-    const int64_t system_ns = now.system_ns - then->system_ns;
-    reading.system_ns = system_ns < 0 || cpu_ns < 0 ? 0 : system_ns < cpu_ns ? system_ns : cpu_ns;
-    reading.user_ns = cpu_ns < 0 ? 0 : cpu_ns - reading.system_ns;
-    reading.page_faults =
-        now.page_faults > then->page_faults ? now.page_faults - then->page_faults : 0;
+    const int64_t cpu_ns = MAX(now.user_ns + now.system_ns - then->user_ns - then->system_ns, 0);
+    reading.system_ns = MIN(MAX(now.system_ns - then->system_ns, 0), cpu_ns);
+    reading.user_ns = cpu_ns - reading.system_ns;
+    reading.page_faults = MAX(now.page_faults - then->page_faults, 0);
     reading.threads = now.threads;
     if (server.samples)
         (void)fclose(server.samples);
@@ -133,9 +124,8 @@ const Reading *service_end(void)
 
 static void signal_and_wait(int number, int64_t patience_ns)
 {
-    const unsigned count = reading.gone ? 0 : tree_list(processes, MOST_PROCESSES);
-    for (unsigned i = 0; i < count; i++)
-        kill(processes[i], number);
+    for (const Process *process = tree_list(0); process->pid; process++)
+        kill(process->pid, number);
     struct pollfd hang_up = {STDIN_FILENO, POLLIN, 0};
     for (; !reading.gone && patience_ns > 0 && poll(&hang_up, 1, STOP_LOOK_MS) <= 0;
          patience_ns -= (int64_t)STOP_LOOK_MS * NS_PER_MS)
@@ -151,7 +141,7 @@ const Reading *service_stop(int64_t patience_ns)
     // Its peak memory comes with its end, which tree_kill_all would throw away.
     signal_and_wait(SIGKILL, (int64_t)KILLED_MS * NS_PER_MS);
     for (unsigned i = 0; i < state.group_count; i++)
-        heat_disarm_tripwire(state.tripwires[i]);
+        tripwire_close(&state.tripwires[i]);
     tree_kill_all();
     counters_collect((CounterReading[LAUNCHER_MAX_COUNTERS]){0});
     free(server.strings[0]);

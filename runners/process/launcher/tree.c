@@ -10,13 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
-typedef struct {
-    pid_t parent, group;
-    int threads;
-    char state;
-} Process;
-
-enum { TEXT_SIZE = 1024 };
+enum { TEXT_SIZE = 1024, MOST_PROCESSES = 4096 };
 
 static bool read_proc(pid_t pid, const char *name, char *text)
 {
@@ -43,7 +37,7 @@ static bool describe(pid_t pid, Process *process)
     if (pid <= 1 || !read_proc(pid, "stat", text))
         return false;
     const char *after_name = strrchr(text, ')');
-    *process = (Process){(pid_t)field_of(after_name, 2), (pid_t)field_of(after_name, 3),
+    *process = (Process){pid, (pid_t)field_of(after_name, 2), (pid_t)field_of(after_name, 3),
                          (int)field_of(after_name, 18), after_name[2]};
     return true;
 }
@@ -67,57 +61,38 @@ static bool descends_from(Process process, pid_t ancestor)
     return true;
 }
 
-// 0 at the end. Descendants are younger than the job; one whose pid wrapped round is merely missed.
-static pid_t next_descendant(DIR *proc, pid_t group, Process *process)
-{
-    for (pid_t pid; (pid = next_pid(proc));)
-        if (pid >= group && describe(pid, process) && descends_from(*process, getpid()))
-            return pid;
-    return 0;
-}
-
 static void close_listing(DIR *listing)
 {
     if (listing)
         closedir(listing);
 }
 
-void tree_watch(pid_t group, Reading *reading)
+const Process *tree_list(pid_t eldest)
 {
+    static Process processes[MOST_PROCESSES + 1];
+    Process *next = processes;
     DIR *proc = opendir("/proc");
-    for (Process process; next_descendant(proc, group, &process);) {
-        reading->escaped |= process.group != group;
-        if (process.threads > reading->threads)
-            reading->threads = process.threads;
-    }
+    for (pid_t pid; next < processes + MOST_PROCESSES && (pid = next_pid(proc));)
+        if (pid >= eldest && describe(pid, next) && descends_from(*next, getpid()))
+            next++;
     close_listing(proc);
-}
-
-bool tree_has_survivor(pid_t group)
-{
-    DIR *proc = opendir("/proc");
-    bool found = false;
-    for (Process process; next_descendant(proc, group, &process);)
-        found |= process.state != 'Z';
-    close_listing(proc);
-    return found;
+    next->pid = 0;
+    return processes;
 }
 
 unsigned tree_runnable_threads(pid_t group, pid_t *threads, unsigned most)
 {
-    DIR *proc = opendir("/proc");
     unsigned count = 0;
-    Process process;
-    for (pid_t pid; (pid = next_descendant(proc, group, &process));) {
+    for (const Process *process = tree_list(group); process->pid; process++) {
         char path[TEXT_SIZE];
-        (void)snprintf(path, sizeof path, "/proc/%d/task", pid);
+        (void)snprintf(path, sizeof path, "/proc/%d/task", process->pid);
         DIR *tasks = opendir(path);
+        Process own;
         for (pid_t thread; count < most && (thread = next_pid(tasks));)
-            if (describe(thread, &process) && process.state == 'R')
+            if (describe(thread, &own) && own.state == 'R')
                 threads[count++] = thread;
         close_listing(tasks);
     }
-    close_listing(proc);
     return count;
 }
 
@@ -126,17 +101,6 @@ Scheduled tree_scheduled(pid_t pid)
     char text[TEXT_SIZE];
     return read_proc(pid, "schedstat", text) ? (Scheduled){field_of(text, 0), field_of(text, 1)}
                                              : (Scheduled){0, 0};
-}
-
-unsigned tree_list(pid_t *processes, unsigned most)
-{
-    DIR *proc = opendir("/proc");
-    unsigned count = 0;
-    Process process;
-    for (pid_t pid; count < most && (pid = next_descendant(proc, 0, &process));)
-        processes[count++] = pid;
-    close_listing(proc);
-    return count;
 }
 
 void tree_add_usage(pid_t pid, Usage *usage)
@@ -168,19 +132,15 @@ void tree_add_usage(pid_t pid, Usage *usage)
 
 void tree_kill_all(void)
 {
-    const pid_t self = getpid();
-    // Each death hands the launcher its orphans, so this works down the tree.
+    // Each death hands the launcher its orphans, so this also gets those born meanwhile.
     for (pid_t reaped; (reaped = waitpid(-1, NULL, WNOHANG)) >= 0;) {
         if (reaped > 0)
             continue;
-        DIR *proc = opendir("/proc");
-        if (!proc)
+        const Process *process = tree_list(0);
+        if (!process->pid)
             return;
-        Process process;
-        for (pid_t pid; (pid = next_pid(proc));)
-            if (describe(pid, &process) && process.parent == self)
-                kill(pid, SIGKILL);
-        closedir(proc);
+        for (; process->pid; process++)
+            kill(process->pid, SIGKILL);
         waitpid(-1, NULL, 0);
     }
 }

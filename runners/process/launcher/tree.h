@@ -5,10 +5,15 @@
 
 #include <sys/types.h>
 
-// Raises `threads`, and sets `escaped` if any descendant is outside `group`.
-void tree_watch(pid_t group, Reading *reading);
-// Whether any is still alive.
-bool tree_has_survivor(pid_t group);
+typedef struct {
+    pid_t pid, parent, group;
+    int threads;
+    char state;
+} Process;
+
+// The descendants from `eldest` on, up to one whose pid is 0; valid until the next call. Those of a
+// job are younger than it is, and one whose pid wrapped round is merely missed.
+const Process *tree_list(pid_t eldest);
 // Returns how many threads of the descendants are running or ready to.
 unsigned tree_runnable_threads(pid_t group, pid_t *threads, unsigned most);
 // How long a process's first thread ran, and waited for a CPU; it may be a zombie.
@@ -17,8 +22,6 @@ typedef struct {
 } Scheduled;
 
 Scheduled tree_scheduled(pid_t pid);
-// Returns how many descendants there are.
-unsigned tree_list(pid_t *processes, unsigned most);
 
 typedef struct {
     int64_t user_ns, system_ns, page_faults;
