@@ -107,10 +107,8 @@ char *run_script(const RunContext *context, const char *const *commands, const c
         g_autofree char *text = g_strconcat(exports, bare, NULL);
         const gboolean is_bare = !*opening && !*exports;
         g_autofree char *apart = is_bare ? g_strdup(text) : in_subshell(text);
-        g_string_append_printf(script, "%s%s", apart,
-                               *opening      ? " || exit\n"
-                               : commands[1] ? "\n"
-                                             : "");
+        const char *separator = commands[1] ? "\n" : "";
+        g_string_append_printf(script, "%s%s", apart, *opening ? " || exit\n" : separator);
     }
     return *opening ? g_strdup_printf("(\n%s)", script->str) : g_strdup(script->str);
 }

@@ -11,12 +11,10 @@ static int find_name(const GPtrArray *names, const char *name)
 {
     g_autofree char *bare = g_strstrip(g_strdup(name));
     guint index = 0;
-    if (g_ptr_array_find_with_equal_func((GPtrArray *)names, name, g_str_equal, &index) ||
-        g_ptr_array_find_with_equal_func((GPtrArray *)names, bare, g_str_equal, &index))
-        return (int)index;
-    for (guint i = 0; i < names->len; i++)
-        if (strcmp(names->pdata[i], axis_plain_level(bare)) == 0)
-            return (int)i;
+    const char *const spellings[] = {name, bare, axis_plain_level(bare)};
+    for (gsize i = 0; i < G_N_ELEMENTS(spellings); i++)
+        if (g_ptr_array_find_with_equal_func((GPtrArray *)names, spellings[i], g_str_equal, &index))
+            return (int)index;
     return NO_INDEX;
 }
 

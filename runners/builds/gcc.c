@@ -254,11 +254,13 @@ static gboolean keep_profile(const Build *build, const Call *call, const char *s
     g_autofree char *file = g_path_get_basename(source);
     g_autofree char *stem = without_ending(file);
     g_autofree char *program = g_path_get_basename(output ? output : "a.out");
-    g_autofree char *name = !call_links(call)
-                                ? pattern_replace("\\.[^./]*$", output ? output : file, "")
-                            : call_count_sources(call) == 1 && strcmp(program, stem) == 0
-                                ? g_strdup(output)
-                                : g_strconcat(output ? output : "a", "-", stem, NULL);
+    g_autofree char *name = NULL;
+    if (!call_links(call))
+        name = pattern_replace("\\.[^./]*$", output ? output : file, "");
+    else if (call_count_sources(call) == 1 && strcmp(program, stem) == 0)
+        name = g_strdup(output);
+    else
+        name = g_strconcat(output ? output : "a", "-", stem, NULL);
     g_strv_builder_add_many(argv, "-dumpdir", "", "-dumpbase", name, NULL);
     return build->toolchain->major >= FIRST_WITH_DUMPDIR;
 }

@@ -97,10 +97,8 @@ static gboolean check_out_once(const Checkout *checkout, const char *commit, GEr
     if (!git_check_out(checkout->repository, commit, checkout->folder, error))
         return FALSE;
     g_autoptr(GPtrArray) files = folder_list_all_files(checkout->folder);
-    for (guint i = 0; i < files->len; i++)
-        if (path_within(files->pdata[i], checkout->folder))
-            utimensat(AT_FDCWD, files->pdata[i], (struct timespec[]){now, now},
-                      AT_SYMLINK_NOFOLLOW);
+    pointers_for_each (const char, path, files)
+        utimensat(AT_FDCWD, path, (struct timespec[]){now, now}, AT_SYMLINK_NOFOLLOW);
     return g_file_set_contents(mark, "", 0, error);
 }
 
@@ -118,8 +116,8 @@ static char **list_untracked_code(const char *top)
     for (guint i = 0; i < files->len; i++) {
         const char *name = path_within(files->pdata[i], top);
         if (name && g_hash_table_contains(untracked, name) &&
-            (source_language(name) != LANGUAGE_NONE ||
-             globs_match("*.h *.hh *.hpp *.hxx *.H *.inc *.def", name)))
+            (source_language(name) != LANGUAGE_NONE || source_is_header(name) ||
+             g_str_has_suffix(name, ".def")))
             words_append(&code, name);
     }
     return code;
@@ -283,7 +281,7 @@ void revision_redirect(const Build *build, Language language, BuildStep *step)
         keep_file_names(checkout, step);
 }
 
-char *revision_find_stray(const Build *build, const char *const *read)
+char *revision_check_reads(const Build *build, const char *const *read)
 {
     const Checkout *checkout = build->checkout;
     for (; checkout && build->recipe->commit && *read; read++) {
@@ -318,14 +316,17 @@ char **revision_list_untracked(const Build *build)
     return names;
 }
 
-// Whether a tracked file that matches the glob differs. Prose does not count.
+#define NOT_PROSE ":!*.md", ":!*.rst"
+
+// Whether a tracked file that matches the glob differs.
 static gboolean revisions_differ_in(const Build *committed, const Build *other, const char *glob)
 {
     const char *repository = committed->checkout->repository, *commit = committed->recipe->commit;
     const char *second = other->recipe->commit;
     g_autofree char *said =
-        git_ask(repository, second ? "diff-tree" : "diff-index", "--quiet", commit,
-                second ? second : "-r", "--", glob, ":!*.md", ":!*.rst", NULL);
+        second ? git_ask(repository, "diff-tree", "-r", "--quiet", commit, second, "--", glob,
+                         NOT_PROSE, NULL)
+               : git_ask(repository, "diff-index", "--quiet", commit, "--", glob, NOT_PROSE, NULL);
     return said == NULL;
 }
 
@@ -334,10 +335,8 @@ static gboolean is_driver(const Checkout *checkout, const char *name)
 {
     g_autofree char *path = g_build_filename(checkout->repository, name, NULL);
     g_autofree char *text = source_language(name) == LANGUAGE_NONE ? NULL : file_read_text(path);
-    g_autofree char *entry = pattern_capture("(?i)(main\\s*\\(|^\\s*program\\s)", text);
-    g_autofree char *ignored =
-        entry ? git_ask(checkout->repository, "check-ignore", "--", name, NULL) : NULL;
-    return entry && !ignored;
+    g_autofree char *ignored = git_ask(checkout->repository, "check-ignore", "--", name, NULL);
+    return !ignored && pattern_matches("(?i)main\\s*\\(|^\\s*program\\s", text);
 }
 
 // An installed copy of the project's own library, say.

@@ -29,7 +29,7 @@ gboolean revision_settle(Build *build, GError **error);
 // Points the flags that lead to headers to the checkout. `language` is LANGUAGE_NONE for a link.
 void revision_redirect(const Build *build, Language language, BuildStep *step);
 // What is wrong if one of `read`, which are absolute, is the work tree's and not the revision's.
-char *revision_find_stray(const Build *build, const char *const *read);
+char *revision_check_reads(const Build *build, const char *const *read);
 // Names of the files of the repository that a build of plain sources read, though its revision
 // lacks them. Every revision gets those as they are in the work tree.
 char **revision_list_untracked(const Build *build);

@@ -84,10 +84,14 @@ char *git_find(const char *folder, GError **error)
     return top;
 }
 
-static gboolean is_shallow(const char *repository)
+// What to add to an error that a shallow clone may have caused.
+static const char *advise_fetching(const char *repository)
 {
     g_autofree char *said = git_ask(repository, "rev-parse", "--is-shallow-repository", NULL);
-    return g_strcmp0(said, "true") == 0;
+    return g_strcmp0(said, "true") == 0
+               ? ", which is a shallow clone; to get the rest: git fetch --unshallow origin "
+                 "'+refs/heads/*:refs/remotes/origin/*'"
+               : "";
 }
 
 static char *find_commit(const char *repository, const char *prefix, const char *name)
@@ -98,20 +102,15 @@ static char *find_commit(const char *repository, const char *prefix, const char 
     return pattern_capture("^([0-9a-f]{40,})$", said);
 }
 
-#define FETCH_ALL "git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'"
-
 char *git_resolve(const char *repository, const char *name, GError **error)
 {
     char *hash = find_commit(repository, "", name);
     if (hash)
         return hash;
     g_autofree char *remote = find_commit(repository, "origin/", name);
-    g_autofree char *advice =
-        remote ? g_strdup_printf("; did you mean 'origin/%s'?", name)
-               : g_strdup(is_shallow(repository)
-                              ? ", which is a shallow clone; to get the rest: " FETCH_ALL
-                              : "");
-    fail_input(error, "there is no commit '%s' in %s%s", name, repository, advice);
+    g_autofree char *suggestion = g_strdup_printf("; did you mean 'origin/%s'?", name);
+    fail_input(error, "there is no commit '%s' in %s%s", name, repository,
+               remote ? suggestion : advise_fetching(repository));
     return NULL;
 }
 
@@ -155,10 +154,8 @@ GArray *git_route(const char *repository, const char *good, const char *bad, GEr
     g_autofree char *fork = git_ask(repository, "merge-base", good, bad, NULL);
     g_autoptr(GPtrArray) lines = fork ? read_log(repository, "-1", fork) : NULL;
     if (!lines || !lines->len) {
-        fail_input(
-            error, "%.12s and %.12s have no history in common in %s%s", good, bad, repository,
-            is_shallow(repository) ? ", which is a shallow clone; to get the rest: " FETCH_ALL
-                                   : "");
+        fail_input(error, "%.12s and %.12s have no history in common in %s%s", good, bad,
+                   repository, advise_fetching(repository));
         return NULL;
     }
     GArray *route = walk_back(repository, good, fork, TRUE);

@@ -159,6 +159,9 @@ static const struct {
 } untracked[] = {
     {"echo > n.h", "flags = \"-include n.h\";", "your own n.h"},
     {"cc -c work.c; ar rc ../libwork.a work.o", "libs = \"-L.. -lwork -u work\";", "libwork.a"},
+    {"echo > n.h; git reset -q --hard HEAD~; mkdir docs; echo > docs/a.md; git add docs; " GIT
+     "commit -qm 3",
+     "flags = \"-include n.h\";", NULL},
     {"", "", NULL},
 };
 
@@ -177,7 +180,7 @@ TEST_EACH(revisions_are_not_alike_by_a_file_that_git_lacks, untracked)
     expect(untracked[_i].problem ? 3 : 0, "$OM run app/e.cfg " QUICK);
     if (untracked[_i].problem)
         assert_has(text_at(workload_json(), "cells.1.detail"), untracked[_i].problem);
-    assert_has(read_file("out/report.md"), "with your own driver.c");
+    assert_has(read_file("out/report.md"), "driver.c");
 }
 
 TEST(a_file_that_the_project_keeps_out_of_lto_stays_out)

@@ -85,6 +85,7 @@ static double add_cell(Results *results, guint index, const char *format, const 
         &((const WorkloadResults *)results->workloads->pdata[0])->cells[index];
     Outcome outcome = cell->outcome;
     outcome.architecture = format;
+    outcome.compiler_version = "gcc version 12";
     outcome.trained = made->trained;
     results_add(results, TABLE_OUTCOMES, place, &outcome);
     g_auto(GStrv) flags = g_strsplit(made->flags ? made->flags : "-O2", " ", -1);

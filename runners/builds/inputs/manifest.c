@@ -280,6 +280,6 @@ gboolean manifest_conclude(Build *build, gint64 began_us, GError **error)
     }
     if (build->status == STATUS_PENDING)
         build_fail_if(build, STATUS_BUILD_FAILED, "",
-                      revision_find_stray(build, WORDS(inputs.files)));
+                      revision_check_reads(build, WORDS(inputs.files)));
     return build->status != STATUS_PENDING || write_manifest(build, &inputs, error);
 }

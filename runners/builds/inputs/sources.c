@@ -116,11 +116,10 @@ gboolean sources_mention(const Build *build, const char *pattern)
     gpointer found = NULL;
     if (g_hash_table_lookup_extended(sources->mentions, pattern, NULL, &found))
         return found != NULL;
-    for (guint i = 0; i < sources->files->len && !found; i++) {
-        const char *path = sources->files->pdata[i];
+    pointers_for_each (const char, path, sources->files) {
         g_autofree char *text =
-            source_language(path) == LANGUAGE_NONE ? NULL : file_read_text(path);
-        if (text && pattern_matches(pattern, text))
+            found || source_language(path) == LANGUAGE_NONE ? NULL : file_read_text(path);
+        if (pattern_matches(pattern, text))
             found = sources;
     }
     g_hash_table_insert(sources->mentions, g_strdup(pattern), found);
