@@ -39,7 +39,7 @@ APART_SOURCES := tests/fuzz/main.c tests/pmu/init.c tests/sanitizers/interning.c
 TEST_SOURCES := $(filter-out tests/programs/% $(APART_SOURCES) $(BENCH_SOURCES) $(SUPPORT_SOURCES),$(call sources_in,tests))
 SOURCES := $(LAUNCHER_SOURCES) $(CORE_SOURCES) $(CLI_SOURCES) $(SUPPORT_SOURCES) $(TEST_SOURCES) \
 	$(BENCH_SOURCES) $(APART_SOURCES)
-EMBEDDED := $(sort $(shell find matrix runners reports -name '*.sh' -o -name '*.awk' -o -name '*.css'))
+EMBEDDED := $(sort $(shell find cli matrix runners reports -name '*.sh' -o -name '*.awk' -o -name '*.css' -o -name '*.txt'))
 CORE := $(call objects_of,$(CORE_SOURCES) $(BUILD)/embedded.c $(if $(SANITIZE),tests/sanitizers/interning.c))
 
 # `make -j deps demo` must not compile before the packages are there.

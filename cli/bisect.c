@@ -130,12 +130,11 @@ static void print_answer(const Analysis *analysis, const SearchRecord *search)
 
 static char *describe_kinds(void)
 {
-    GString *text = g_string_new(
-        "Finds the culprit of a stored regression, and adds it to the reports. KIND is:");
+    GString *text = g_string_new("KIND is:\n");
     for (const SearchKindRow *row = search_kinds; row < search_kinds + SEARCH_KIND_COUNT; row++)
         if (row->aim)
-            g_string_append_printf(text, "\n  %-9s %s", row->name, row->aim);
-    return g_string_free(text, FALSE);
+            g_string_append_printf(text, "  %-9s %s\n", row->name, row->aim);
+    return g_string_free(g_string_append_c(text, '\n'), FALSE);
 }
 
 ExitCode command_bisect(char **arguments, GError **error)
@@ -155,17 +154,9 @@ ExitCode command_bisect(char **arguments, GError **error)
         {"disk", "GB", "Keep at most this much of built compilers (10)", .text = &own.disk},
         {0},
     };
-    g_autofree char *summary = describe_kinds();
-    const Usage usage = {"KIND DIR [-- COMPILER...]",
-                         summary,
-                         "  optmatrix bisect cure optmatrix-out/mcf --candidate=-fno-ivopts\n"
-                         "  optmatrix bisect versions optmatrix-out/mcf -- gcc-10 gcc-11 gcc-12\n"
-                         "  optmatrix bisect versions optmatrix-out/mcf --repo ~/gcc \\\n"
-                         "      --good releases/gcc-11.3.0 --bad releases/gcc-12.2.0\n",
-                         entries,
-                         "a kind and a results folder",
-                         .least = 2,
-                         .most = G_MAXUINT};
+    g_autofree char *kinds = describe_kinds();
+    const Usage usage = {entries, "a kind and a results folder", .least = 2, .most = G_MAXUINT,
+                         .note = kinds};
     char **operands = subject_parse(&subject, &usage, arguments);
     subject.folder = operands[1];
     if (!read_request(&own, operands, error) || !subject_load(&subject, STORE_WRITE, error) ||

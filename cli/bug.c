@@ -33,12 +33,12 @@ static gboolean put_reduction(const Outbox *outbox, const Analysis *analysis,
 {
     g_autofree char *name = g_build_filename("reduced", reduction->file, NULL);
     g_autoptr(Document) document = reduction_readme(analysis, reduction);
-    g_autofree char *readme = render_text(document, (TextStyle){.width = README_WIDTH});
     gsize size = 0;
     g_autofree guchar *profile =
         reduction->profile ? g_base64_decode(reduction->profile, &size) : NULL;
     return outbox_put(outbox, name, reduction->text, -1, error) &&
-           outbox_put(outbox, "reduced/README", readme, -1, error) &&
+           outputs_put(outbox, "reduced/README",
+                       render_text(document, (TextStyle){.width = README_WIDTH}), error) &&
            (!profile ||
             outbox_put(outbox, "reduced/" REDUCTION_PROFILE, profile, (gssize)size, error));
 }
@@ -78,13 +78,13 @@ gboolean bug_reduce(Subject *subject, double seconds, GError **error)
 }
 
 // Gives the issue its reduced case as the folder has it, which the user may have edited.
-static void take_reduction(Bundle *bundle, const Outbox *outbox, const char *results_folder)
+static void take_reduction(Bundle *bundle, const char *results_folder)
 {
     Issue *issue = &bundle->issue;
     const Reduction *stored = issue->reduction = stored_reduction(issue->analysis);
     if (!stored)
         return;
-    g_autofree char *path = g_build_filename(outbox->folder, "reduced", stored->file, NULL);
+    g_autofree char *path = g_build_filename(bundle->outbox->folder, "reduced", stored->file, NULL);
     g_autofree char *text = NULL;
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
         !g_file_get_contents(path, &text, NULL, NULL) || strcmp(text, stored->text) == 0)
@@ -105,7 +105,7 @@ static gsize pack(Bundle *bundle, const char *folder)
     const CellResults *cells = issue->analysis->workload->cells;
     const Pair *pair = &issue->analysis->subject->pair;
     const Tracker *tracker = tracker_of(&cells[pair->base], &cells[pair->cell]);
-    g_autofree char *path = g_build_filename(bundle->folder, tracker->archive, NULL);
+    g_autofree char *path = g_build_filename(bundle->outbox->staging, tracker->archive, NULL);
     g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
     for (issue->packed = ATTACHMENT_KIND_COUNT; issue->packed > 0; issue->packed--) {
         if (!issue->attached[issue->packed - 1])
@@ -120,24 +120,24 @@ static gsize pack(Bundle *bundle, const char *folder)
     return file_size(path);
 }
 
-char *bug_write(const Analysis *analysis, const GPtrArray *others, const char *results_folder,
-                Document *advice, GError **error)
+char *bug_write(const Subject *subject, const GPtrArray *others, Document *advice, GError **error)
 {
+    const Analysis *analysis = subject->analysis;
+    const char *results_folder = subject->folder;
     interrupt_catch_signals();
     g_autoptr(Outbox) outbox = open_with_reduction(analysis, results_folder, error);
     if (!outbox)
         return NULL;
-    const Diagnosis *diagnosis = analysis_diagnosis(analysis, analysis->subject);
     g_autoptr(GPtrArray) no_others = g_ptr_array_new();
     g_auto(Bundle) bundle = {
-        .folder = outbox->staging,
+        .outbox = outbox,
         .issue = {.analysis = analysis,
-                  .diagnosis = diagnosis,
+                  .diagnosis = analysis_diagnosis(analysis, analysis->subject),
                   .other_results = others ? others : no_others,
                   .privacy = {analysis->workload->record.root, g_get_home_dir(), g_get_user_name(),
                               g_get_host_name()}}};
     const Issue *issue = &bundle.issue;
-    take_reduction(&bundle, outbox, results_folder);
+    take_reduction(&bundle, results_folder);
     if (!bundle_gather(&bundle, results_folder, error))
         return NULL;
     if (issue->no_reproducer)
@@ -151,11 +151,11 @@ char *bug_write(const Analysis *analysis, const GPtrArray *others, const char *r
     g_autofree char *link = g_build_filename(results_folder, "bug", NULL);
     const gsize archive_bytes = pack(&bundle, link);
     g_autofree char *title = issue_title(issue);
-    if (!bundle_put(&bundle, "title.txt", g_strconcat(title, "\n", NULL), error) ||
-        !bundle_put(&bundle, "issue.md", issue_markdown(issue), error) ||
-        !bundle_put(&bundle, "bugzilla.txt", issue_bugzilla(issue), error) ||
+    if (!outputs_put(outbox, "title.txt", g_strconcat(title, "\n", NULL), error) ||
+        !outputs_put(outbox, "issue.md", issue_markdown(issue), error) ||
+        !outputs_put(outbox, "bugzilla.txt", issue_bugzilla(issue), error) ||
         !outputs_put_bug_entry(outbox, issue, error) || !outputs_deliver(outbox, "", error) ||
-        !outputs_write_reports(results_folder, analysis->results, error))
+        !subject_write_reports(subject, error))
         return NULL;
     advice_add(advice, issue,
                &(Delivery){.folder = link,
@@ -168,17 +168,7 @@ char *bug_write(const Analysis *analysis, const GPtrArray *others, const char *r
 ExitCode command_bug(char **arguments, GError **error)
 {
     g_auto(Subject) subject = {0};
-    const Usage usage = {
-        "DIR [OTHER_DIR...]",
-        "Writes all that a compiler bug report needs into DIR/bugs/NAME/, to which DIR/bug\n"
-        "leads: texts for GitHub and Bugzilla, and one archive to attach, with listings,\n"
-        "sources and reproduce.sh. Files that you have edited are kept. Other folders hold\n"
-        "the same experiment from other machines.",
-        "  optmatrix bug optmatrix-out/mcf\n"
-        "  optmatrix bug optmatrix-out/mcf --pair lto=on,pgo=off lto=on,pgo=on\n",
-        .wanted = "a results folder",
-        .least = 1,
-        .most = G_MAXUINT};
+    const Usage usage = {NULL, "a results folder", .least = 1, .most = G_MAXUINT};
     char **folders = subject_parse(&subject, &usage, arguments);
     subject.folder = folders[0];
     g_autoptr(GPtrArray) stores = g_ptr_array_new_with_free_func((GDestroyNotify)store_close);
@@ -195,7 +185,7 @@ ExitCode command_bug(char **arguments, GError **error)
         return EXIT_ERROR;
 
     g_autoptr(Document) advice = document_new();
-    g_autofree char *title = bug_write(subject.analysis, others, folders[0], advice, error);
+    g_autofree char *title = bug_write(&subject, others, advice, error);
     if (!title)
         return EXIT_ERROR;
     terminal_end_progress();

@@ -10,5 +10,4 @@ gboolean bug_reduce(Subject *subject, double seconds, GError **error);
 // Writes all of it and the reports, makes DIR/bug lead there, and returns the bug's title. What the
 // reporter should know is added to `advice`. `others` are the Results of the same experiment on
 // other machines; `why` has none, and gives NULL.
-char *bug_write(const Analysis *analysis, const GPtrArray *others, const char *results_folder,
-                Document *advice, GError **error);
+char *bug_write(const Subject *subject, const GPtrArray *others, Document *advice, GError **error);

@@ -20,27 +20,14 @@
 
 #include <string.h>
 
-enum { MOST_LISTED = 12, MOST_WITH_IR = 3, SIDES = 2 };
+enum { MOST_LISTED = 12, MOST_WITH_IR = 3 };
 // A function with this much of the samples is listed whether it changed or not.
 #define HOT_SHARE 0.1
 
-// The slow side comes first, since the text names the first file of each kind.
-static const char *const side_names[SIDES] = {"cell", "base"};
-
-static guint cell_of(const Bundle *bundle, gsize side)
-{
-    const Pair *pair = &bundle->issue.analysis->subject->pair;
-    return side ? pair->base : pair->cell;
-}
-
-gboolean bundle_put(const Bundle *bundle, const char *name, char *text, GError **error)
-{
-    g_autofree char *owned = text;
-    g_autofree char *path = g_build_filename(bundle->folder, name, NULL);
-    g_autofree char *parent = g_path_get_dirname(path);
-    g_mkdir_with_parents(parent, 0777);
-    return g_file_set_contents(path, owned, -1, error);
-}
+typedef struct {
+    ScriptSide script; // its build is NULL when that could not be had again
+    guint cell;
+} BugSide;
 
 static void list_file(Bundle *bundle, AttachmentKind kind, const char *folder, const char *name)
 {
@@ -49,27 +36,32 @@ static void list_file(Bundle *bundle, AttachmentKind kind, const char *folder, c
 }
 
 // Code that must still compile keeps its paths.
-static gboolean attach_as_is(Bundle *bundle, AttachmentKind kind, const char *folder,
-                             const char *name, const char *text, GError **error)
+static void attach_as_is(Bundle *bundle, AttachmentKind kind, const char *folder, const char *name,
+                         const char *text)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *masked = variables_mask_code(text, WORDS(bundle->unlisted));
     list_file(bundle, kind, folder, name);
-    return bundle_put(bundle, path, variables_mask_code(text, WORDS(bundle->unlisted)), error);
+    if (!bundle->error)
+        outbox_put(bundle->outbox, path, masked, -1, &bundle->error);
 }
 
-static gboolean attach(Bundle *bundle, AttachmentKind kind, const char *folder, const char *name,
-                       const char *text, GError **error)
+static void attach(Bundle *bundle, AttachmentKind kind, const char *folder, const char *name,
+                   const char *text)
 {
     g_autofree char *clean = privacy_scrub(&bundle->issue.privacy, text);
-    return attach_as_is(bundle, kind, folder, name, clean, error);
+    attach_as_is(bundle, kind, folder, name, clean);
 }
 
-// For a file about a function, which another function may have taken.
-static char *free_name(const Bundle *bundle, gsize side, const char *function, const char *ending)
+// Under the function's name, or one like it if another function has taken that.
+static void attach_for_function(Bundle *bundle, AttachmentKind kind, const char *side,
+                                const char *function, const char *text)
 {
-    g_autofree char *folder = g_build_filename(bundle->folder, side_names[side], NULL);
+    g_autofree char *folder = g_build_filename(bundle->outbox->staging, side, NULL);
     g_auto(GStrv) taken = folder_entries(folder, "");
-    return file_name_unused(function, ending, WORDS(taken));
+    g_autofree char *name =
+        file_name_unused(function, kind == ATTACHED_IR ? ".ll" : ".txt", WORDS(taken));
+    attach(bundle, kind, side, name, text);
 }
 
 // Keeps the hottest row of each function.
@@ -87,12 +79,12 @@ static void add_row(GPtrArray *rows, const ProfileRow *row)
 }
 
 // ProfileRow: the function to blame, those that are hot, and then those that changed.
-static GPtrArray *find_hot_rows(const Bundle *bundle, gsize side)
+static GPtrArray *find_hot_rows(const Bundle *bundle, guint cell)
 {
     const Analysis *analysis = bundle->issue.analysis;
-    const GArray *profile = profile_of_cell(analysis, cell_of(bundle, side));
+    const GArray *profile = profile_of_cell(analysis, cell);
     const double least = HOT_SHARE * (double)profile_samples(profile);
-    const Diagnosis *diagnosis = analysis_diagnosis(analysis, analysis->subject);
+    const Diagnosis *diagnosis = bundle->issue.diagnosis;
     const char *first = diagnosis_function_to_show(diagnosis);
     GPtrArray *rows = g_ptr_array_new();
     array_for_each (const ProfileRow, row, profile)
@@ -108,56 +100,45 @@ static GPtrArray *find_hot_rows(const Bundle *bundle, gsize side)
     return rows;
 }
 
-// `build` is NULL when it could not be had again.
-static gboolean attach_functions(Bundle *bundle, gsize side, const Build *build,
-                                 const char *scratch, GError **error)
+static void attach_functions(Bundle *bundle, const BugSide *side, const char *scratch)
 {
     const Assessment *assessment = bundle->issue.analysis->assessment;
-    g_autoptr(GPtrArray) rows = find_hot_rows(bundle, side);
-    g_autoptr(MachineCode) code =
-        machine_code_new(assessment_readings(assessment, cell_of(bundle, side)), 1);
+    g_autoptr(GPtrArray) rows = find_hot_rows(bundle, side->cell);
+    g_autoptr(MachineCode) code = machine_code_new(assessment_readings(assessment, side->cell), 1);
     g_autoptr(Document) document = document_new();
     g_autoptr(GHashTable) with_ir = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < rows->len; i++) {
-        const ProfileRow *row = rows->pdata[i];
+    pointers_for_each (const ProfileRow, row, rows) {
         g_autoptr(HotCode) hot = hot_code_new(code, row->function, row->file);
         if (!hot)
             continue;
-        g_autofree char *ir = build && g_hash_table_size(with_ir) < MOST_WITH_IR &&
-                                      g_hash_table_add(with_ir, (gpointer)row->symbol) &&
-                                      interrupt_seconds_left() > 0
-                                  ? attach_ir(build, row->symbol, scratch)
-                                  : NULL;
-        const char *stem = say_bare_name(document, row->function);
-        g_autofree char *name = free_name(bundle, side, stem, ".txt");
-        g_autofree char *ir_name = free_name(bundle, side, stem, ".ll");
-        if (!attach(bundle, ATTACHED_LISTING, side_names[side], name,
-                    say_whole_listing(document, hot), error) ||
-            (ir && !attach(bundle, ATTACHED_IR, side_names[side], ir_name, ir, error)))
-            return FALSE;
+        const char *name = say_bare_name(document, row->function);
+        attach_for_function(bundle, ATTACHED_LISTING, side->script.name, name,
+                            say_whole_listing(document, hot));
+        if (!side->script.build || g_hash_table_size(with_ir) == MOST_WITH_IR ||
+            !g_hash_table_add(with_ir, (gpointer)row->symbol) || interrupt_seconds_left() <= 0)
+            continue;
+        g_autofree char *ir = attach_ir(side->script.build, row->symbol, scratch);
+        if (ir)
+            attach_for_function(bundle, ATTACHED_IR, side->script.name, name, ir);
     }
-    return TRUE;
 }
 
 // The function just before and after the pass that a search has named.
-static gboolean attach_pass_dumps(Bundle *bundle, const char *results_folder, GError **error)
+static void attach_pass_dumps(Bundle *bundle, const char *results_folder)
 {
     const Culprit *pass = bundle->issue.diagnosis->found_pass;
     if (!pass || !pass->dumps)
-        return TRUE;
+        return;
     g_autofree char *folder = g_build_filename(results_folder, pass->dumps, NULL);
     g_autoptr(GPtrArray) files = folder_list_all_files(folder);
     // Backwards, the slow side's "before" is first.
     for (guint i = files->len; i-- > 0;) {
         g_autofree char *text = file_read_text(files->pdata[i]);
-        if (!attach(bundle, ATTACHED_PASS, "pass", strrchr(files->pdata[i], '/') + 1, text, error))
-            return FALSE;
+        attach(bundle, ATTACHED_PASS, "pass", strrchr(files->pdata[i], '/') + 1, text);
     }
-    return TRUE;
 }
 
-static gboolean attach_test_cases(Bundle *bundle, const Build *slow, const char *scratch,
-                                  GError **error)
+static void attach_test_cases(Bundle *bundle, const Build *slow, const char *scratch)
 {
     Issue *issue = &bundle->issue;
     const Reduction *reduction = issue->reduction;
@@ -169,14 +150,14 @@ static gboolean attach_test_cases(Bundle *bundle, const Build *slow, const char 
         list_file(bundle, ATTACHED_REDUCED, "reduced", reduction->file);
     if (reduction && reduction->profile)
         list_file(bundle, ATTACHED_REDUCED, "reduced", REDUCTION_PROFILE);
-    return !bundle->test.text || attach_as_is(bundle, ATTACHED_TEST, "testsuite", bundle->test.file,
-                                              bundle->test.text, error);
+    if (bundle->test.text)
+        attach_as_is(bundle, ATTACHED_TEST, "testsuite", bundle->test.file, bundle->test.text);
 }
 
-// Without their folders, the hottest first.
+// Those of the slow side, without their folders, the hottest first.
 static char **find_hot_files(const Bundle *bundle)
 {
-    g_autoptr(GPtrArray) rows = find_hot_rows(bundle, 0);
+    g_autoptr(GPtrArray) rows = find_hot_rows(bundle, bundle->issue.analysis->subject->pair.cell);
     char **names = g_new0(char *, 1);
     for (guint i = 0; i < 2 * rows->len; i++) {
         const ProfileRow *row = rows->pdata[i / 2];
@@ -198,9 +179,10 @@ static void list_sources(Bundle *bundle, const ScriptSide *side, char *const *ho
                 strncmp(*source, *file, (gsize)(strrchr(*file, '.') - *file) + 1) == 0 &&
                 g_hash_table_add(hot, *source))
                 list_file(bundle, ATTACHED_HOT_SOURCE, side->name, *source);
-    const AttachmentKind rest = g_hash_table_size(hot) == 0            ? ATTACHED_HOT_SOURCE
-                                : side->build->recipe->workload->build ? ATTACHED_OTHER_SOURCE
-                                                                       : ATTACHED_REPRODUCER;
+    AttachmentKind rest =
+        side->build->recipe->workload->build ? ATTACHED_OTHER_SOURCE : ATTACHED_REPRODUCER;
+    if (g_hash_table_size(hot) == 0)
+        rest = ATTACHED_HOT_SOURCE;
     for (char **source = side->sources; *source; source++)
         if (!g_hash_table_contains(hot, *source))
             list_file(bundle, rest, side->name, *source);
@@ -209,15 +191,17 @@ static void list_sources(Bundle *bundle, const ScriptSide *side, char *const *ho
 // Sets the side's sources.
 static gboolean attach_inputs(Bundle *bundle, ScriptSide *side, GError **error)
 {
-    g_autofree char *folder = g_build_filename(bundle->folder, side->name, NULL);
+    g_autofree char *folder = g_build_filename(bundle->outbox->staging, side->name, NULL);
     g_autofree char *commands = attach_commands(side->build);
     g_autofree char *banner = attach_compiler_banner(side->build);
     g_auto(GStrv) hot_files = find_hot_files(bundle);
-    if (!bundle->target)
-        bundle->issue.target = bundle->target = pattern_capture("^Target: (\\S+)", banner);
-    if (!attach(bundle, ATTACHED_COMMANDS, side->name, "commands.txt", commands, error) ||
-        !attach(bundle, ATTACHED_COMMANDS, side->name, "compiler-v.txt", banner, error) ||
-        !(side->sources = attach_sources(side->build, WORDS(hot_files), folder, error)))
+    g_autofree char *target = pattern_capture("^Target: (\\S+)", banner);
+    if (!bundle->issue.target)
+        bundle->issue.target = g_intern_string(target);
+    attach(bundle, ATTACHED_COMMANDS, side->name, "commands.txt", commands);
+    attach(bundle, ATTACHED_COMMANDS, side->name, "compiler-v.txt", banner);
+    side->sources = attach_sources(side->build, WORDS(hot_files), folder, error);
+    if (!side->sources)
         return FALSE;
     list_sources(bundle, side, hot_files);
     g_auto(GStrv) profiles = attach_profile(side->build, WORDS(side->sources), folder, error);
@@ -239,31 +223,29 @@ static gboolean is_listed(const Bundle *bundle, const char *name)
 // NOLINTNEXTLINE(misc-no-recursion): as deep as its folders.
 static void list_reproducer(Bundle *bundle, const char *below)
 {
-    g_auto(GStrv) names = folder_entries(bundle->folder, below);
+    g_auto(GStrv) names = folder_entries(bundle->outbox->staging, below);
     for (char **name = names; *name; name++)
-        if (g_str_equal(*name, side_names[0]) || g_str_equal(*name, side_names[1]))
+        if (g_str_equal(*name, "cell") || g_str_equal(*name, "base"))
             list_reproducer(bundle, *name);
         else if (!is_listed(bundle, *name))
             list_file(bundle, ATTACHED_REPRODUCER, "", *name);
 }
 
-static gboolean attach_reproducer(Bundle *bundle, Build *const *builds, GError **error)
+static void attach_reproducer(Bundle *bundle, ScriptSide base, ScriptSide cell, GError **error)
 {
     const Analysis *analysis = bundle->issue.analysis;
-    ScriptSide cell = {side_names[0], builds[1], NULL}, base = {side_names[1], builds[0], NULL};
     list_file(bundle, ATTACHED_REPRODUCER, "", "reproduce.sh");
     const gboolean written = attach_inputs(bundle, &cell, error) &&
                              attach_inputs(bundle, &base, error) &&
-                             script_write(bundle->folder, &base, &cell, analysis->metric,
+                             script_write(bundle->outbox->staging, &base, &cell, analysis->metric,
                                           (guint)analysis->results->run.cpu_count, error);
     if (written)
         list_reproducer(bundle, "");
     else
         g_clear_pointer(&bundle->issue.attached[ATTACHED_REPRODUCER], g_strfreev);
-    bundle->issue.untracked = needed_files_untracked(bundle->folder, cell.build);
+    bundle->issue.untracked = needed_files_untracked(bundle->outbox->staging, cell.build);
     g_strfreev(cell.sources);
     g_strfreev(base.sources);
-    return written;
 }
 
 // Of the variables, the bug has only those that made a difference.
@@ -283,40 +265,41 @@ static void take_variables(Bundle *bundle, Build *const *builds)
 gboolean bundle_gather(Bundle *bundle, const char *results_folder, GError **error)
 {
     const Analysis *analysis = bundle->issue.analysis;
-    const Progress *progress = terminal_progress();
-    g_autoptr(Rebuild) rebuild =
-        rebuild_pair(analysis->results, analysis->index, analysis->subject->pair, results_folder,
-                     progress, &bundle->no_reproducer);
-    const gboolean is_built =
-        rebuild && needed_variables_keep(rebuild->plan, progress, &bundle->no_reproducer);
-    Build *const *builds = is_built ? plan_builds(rebuild->plan, 0) : NULL;
-    if (builds) {
+    const Pair pair = analysis->subject->pair;
+    BugSide base = {{.name = "base"}, pair.base}, cell = {{.name = "cell"}, pair.cell};
+    g_autoptr(GError) problem = NULL;
+    g_autoptr(Rebuild) rebuild = rebuild_pair(analysis->results, analysis->index, pair,
+                                              results_folder, terminal_progress(), &problem);
+    if (rebuild && needed_variables_keep(rebuild->plan, terminal_progress(), &problem)) {
+        Build *const *builds = plan_builds(rebuild->plan, 0);
+        base.script.build = builds[0];
+        cell.script.build = builds[1];
         take_variables(bundle, builds);
-        attach_reproducer(bundle, builds, &bundle->no_reproducer);
+        attach_reproducer(bundle, base.script, cell.script, &problem);
     }
     // The findings still stand without the sources.
-    const GError *problem = bundle->no_reproducer;
     if (problem && !g_error_matches(problem, OPTMATRIX_ERROR, ERROR_INPUT) &&
         !g_error_matches(problem, OPTMATRIX_ERROR, ERROR_OUT_OF_TIME)) {
-        g_propagate_error(error, g_steal_pointer(&bundle->no_reproducer));
+        g_propagate_error(error, g_steal_pointer(&problem));
         return FALSE;
     }
     g_autofree char *reason = problem ? variables_mask(problem->message, NULL) : NULL;
     bundle->issue.no_reproducer = g_intern_string(reason);
-    // Dumps may hold the value of a variable, which only a build of today's can tell.
-    char **digests =
-        analysis->workload->cells[analysis->subject->pair.cell].recipe.variable_digests;
-    const gboolean may_dump = builds || !digests || !*digests;
-    g_autofree char *scratch = g_build_filename(bundle->folder, "scratch", NULL);
+    g_autofree char *scratch = g_build_filename(bundle->outbox->staging, "scratch", NULL);
     g_autofree char *details = issue_details(&bundle->issue);
-    const gboolean attached =
-        attach_functions(bundle, 0, builds ? builds[1] : NULL, scratch, error) &&
-        attach_functions(bundle, 1, builds ? builds[0] : NULL, scratch, error) &&
-        (!may_dump || attach_pass_dumps(bundle, results_folder, error)) &&
-        attach_test_cases(bundle, builds ? builds[1] : NULL, scratch, error) &&
-        attach_as_is(bundle, ATTACHED_DETAILS, "", "details.txt", details, error);
+    // The slow side comes first, since the text names the first file of each kind.
+    attach_functions(bundle, &cell, scratch);
+    attach_functions(bundle, &base, scratch);
+    // Dumps may hold the value of a variable, which only a build of today's can tell.
+    char **digests = analysis->workload->cells[pair.cell].recipe.variable_digests;
+    if (cell.script.build || !digests || !*digests)
+        attach_pass_dumps(bundle, results_folder);
+    attach_test_cases(bundle, cell.script.build, scratch);
+    attach_as_is(bundle, ATTACHED_DETAILS, "", "details.txt", details);
     folder_remove(scratch);
-    return attached;
+    if (bundle->error)
+        g_propagate_error(error, g_error_copy(bundle->error));
+    return !bundle->error;
 }
 
 void bundle_clear(Bundle *bundle)
@@ -328,7 +311,6 @@ void bundle_clear(Bundle *bundle)
     g_strfreev(bundle->issue.unlisted_variables);
     g_strfreev(bundle->issue.untracked);
     g_strfreev(bundle->unlisted);
-    g_free(bundle->target);
     suite_test_clear(&bundle->test);
-    g_clear_error(&bundle->no_reproducer);
+    g_clear_error(&bundle->error);
 }

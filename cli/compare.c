@@ -79,18 +79,8 @@ ExitCode command_compare(char **arguments, GError **error)
     CompareOptions own = {0};
     char **sources = NULL;
     g_autoptr(GArray) entries = list_options(&own);
-    const Usage usage = {
-        "VARIANT... -- SOURCE...",
-        "Compares compiler commands on the same sources. The first is the baseline.\n"
-        "A bare -fprofile-use asks for the whole cycle: instrument, train and rebuild.",
-        "  optmatrix compare --run '{exe} 40' 'gcc-11 -O2' 'gcc-12 -O2' -- main.c\n"
-        "  optmatrix compare --train '{exe} 300 200' --run '{exe} 2400 1600' \\\n"
-        "      'gcc -O3 -flto' 'gcc -O3 -flto -fprofile-use' -- *.c\n"
-        "  optmatrix compare --dir ../app --build make --exe app 'gcc -O2' 'clang -O2'\n"
-        "  optmatrix compare --prebuilt --run '{exe} < input.txt' old/app new/app\n",
-        &g_array_index(entries, Option, 0),
-        .most = G_MAXUINT,
-        .after_dashes = &sources};
+    const Usage usage = {&g_array_index(entries, Option, 0), .most = G_MAXUINT,
+                         .after_dashes = &sources};
     char **variants = run_options_parse(&shared, &usage, arguments);
     g_autoptr(Experiment) experiment = make_experiment(&own, variants, sources, error);
     if (!experiment || !run_options_apply(&shared, experiment, error))

@@ -167,7 +167,7 @@ static ExitCode conclude(const Results *results, const RunOptions *options, GErr
     // Even a stopped run gets its reports, so that an earlier run's are not mistaken for them.
     g_autoptr(GPtrArray) analyses = analyses_new(results);
     if (*error) {
-        outputs_write_analyses(options->out, analyses, NULL);
+        outputs_write_reports(options->out, analyses, NULL);
         // Repeating a mistake would get no further.
         if (!g_error_matches(*error, OPTMATRIX_ERROR, ERROR_INPUT))
             terminal_print_line(
@@ -175,7 +175,7 @@ static ExitCode conclude(const Results *results, const RunOptions *options, GErr
                 options->out);
         return EXIT_ERROR;
     }
-    if (!outputs_write_analyses(options->out, analyses, error))
+    if (!outputs_write_reports(options->out, analyses, error))
         return EXIT_ERROR;
     const ExitCode exit_code = summarise(analyses, options);
     if (!out_of_time)

@@ -48,16 +48,8 @@ ExitCode command_diff(char **arguments, GError **error)
          .letter = 'f'},
         {0},
     };
-    const Usage usage = {
-        "[OLD] NEW",
-        "Compares saved output of perf report --stdio, perf stat, GCC's -ftime-report or\n"
-        "LLVM's -stats, whole or as quoted in a mail. Given one file, summarises it.",
-        "  optmatrix diff old.report new.report\n"
-        "  optmatrix diff mail.txt --format md\n",
-        entries,
-        "two files to compare, or one to summarise",
-        .least = 1,
-        .most = 2};
+    const Usage usage = {entries, "two files to compare, or one to summarise", .least = 1,
+                         .most = 2};
     char **files = options_parse(&usage, NULL, arguments);
     g_autoptr(Transcript) first = load(files[0], error);
     g_autoptr(Transcript) second = first && files[1] ? load(files[1], error) : NULL;

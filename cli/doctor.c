@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/terminal.h"
+#include "matrix/each.h"
 #include "runners/builds/checkup.h"
 #include "runners/machine/host.h"
 #include "runners/perf/events.h"
@@ -16,13 +17,10 @@ static void print_items(const GPtrArray *items)
     block_add(table, "", "check", "finding", NULL);
     // Outside the table, so that no command is wrapped.
     g_autoptr(GString) commands = g_string_new(NULL);
-    for (guint i = 0; i < items->len; i++) {
-        const CheckupItem *item = items->pdata[i];
-        block_add(table,
-                  item->remedy   ? tone(document, TONE_BAD, "warn")
-                  : item->unseen ? "?"
-                                 : tone(document, TONE_GOOD, "ok"),
-                  item->topic, item->finding, NULL);
+    pointers_for_each (const CheckupItem, item, items) {
+        const char *state = item->unseen ? "?" : tone(document, TONE_GOOD, "ok");
+        block_add(table, item->remedy ? tone(document, TONE_BAD, "warn") : state, item->topic,
+                  item->finding, NULL);
         if (item->remedy && *item->remedy)
             g_string_append_printf(commands, "%s\n", item->remedy);
     }
@@ -44,11 +42,7 @@ ExitCode command_doctor(char **arguments, GError **error)
         {"cpus", "LIST", "CPUs to look at (the one that a run would choose)", .text = &cpus},
         {0},
     };
-    const Usage usage = {
-        NULL, "Says what this machine can measure, what may spoil it, and commands that help.",
-        "  optmatrix doctor\n"
-        "  optmatrix doctor --cpus 1\n",
-        .options = entries};
+    const Usage usage = {.options = entries};
     options_parse(&usage, NULL, arguments);
     g_autoptr(Topology) topology = topology_load(error);
     g_autoptr(GArray) load = host_sample_load();

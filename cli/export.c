@@ -183,17 +183,7 @@ ExitCode command_export(char **arguments, GError **error)
         {"workload", "NAME", "Only this workload's build", .text = &subject.workload},
         {0},
     };
-    const Usage usage = {
-        "DIR --to FOLDER",
-        "Writes what it takes to build a measured cell in your own tree, without optmatrix:\n"
-        "env.sh, a CMake toolchain file, the profile, and scripts to train again and for BOLT.\n"
-        "It then builds with them, to see that they give the measured code.",
-        "  optmatrix export optmatrix-out/lua --to ship && . ship/env.sh && make clean all\n"
-        "  optmatrix export optmatrix-out/lua --to ship --cell lto=off,pgo=on\n",
-        entries,
-        "one results folder and --to FOLDER",
-        .least = 1,
-        .most = 1};
+    const Usage usage = {entries, "one results folder and --to FOLDER", .least = 1, .most = 1};
     subject.folder = *options_parse(&usage, NULL, arguments);
     if (!to || !*to)
         options_refuse("give %s; see 'optmatrix export --help'", usage.wanted);

@@ -25,11 +25,7 @@ static gboolean write_new_file(const char *text, GError **error)
 
 ExitCode command_init(char **arguments, GError **error)
 {
-    const Usage usage = {NULL,
-                         "Looks at the sources or build files in the current folder, and writes a\n"
-                         "commented experiment, " FILE_NAME ". It never overwrites one.",
-                         "  optmatrix init\n", .options = NULL};
-    options_parse(&usage, NULL, arguments);
+    options_parse(&(Usage){0}, NULL, arguments);
     DraftAdvice advice = {0};
     g_autofree char *text = draft_experiment(&advice);
     if (!write_new_file(text, error))

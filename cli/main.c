@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/terminal.h"
+#include "matrix/embedded.h"
 #include "matrix/error.h"
 #include "matrix/version.h"
 #include "matrix/words.h"
@@ -24,38 +25,6 @@ static const struct {
     {"export", command_export},
 };
 
-static const char usage[] =
-    "optmatrix builds a program under every combination of compiler options, measures\n"
-    "the builds against each other, and says which regressed and in which function.\n"
-    "\n"
-    "Usage:\n"
-    "  optmatrix run FILE                          an experiment file\n"
-    "  optmatrix compare VARIANT... -- SOURCE...   one shot; the first is the baseline\n"
-    "  optmatrix compare --prebuilt EXE...         binaries built elsewhere\n"
-    "  optmatrix plan FILE                         the cells and their commands\n"
-    "  optmatrix report DIR... [--format F]        text, md, json, html, csv, lnt, folded\n"
-    "  optmatrix history DIR [--format F]          each ratio, run by run\n"
-    "  optmatrix why DIR [--pair BASE CELL]        proves the cause, and writes the bug\n"
-    "  optmatrix bug DIR [--pair BASE CELL]        all that a bug report needs\n"
-    "  optmatrix reduce DIR [--pair BASE CELL]     a short file with the same hot code\n"
-    "  optmatrix bisect KIND DIR                   flags, cure, pass, profile, versions\n"
-    "  optmatrix export DIR --to FOLDER            flags and profile for your own build\n"
-    "  optmatrix diff OLD NEW [--format F]         saved perf, -ftime-report or -stats\n"
-    "  optmatrix init                              an experiment for the current folder\n"
-    "  optmatrix doctor                            what this machine can measure\n"
-    "  optmatrix copy-project DIR EXE FOLDER       to repeat a project's build by hand\n"
-    "  optmatrix sample-profile STEP...            to repeat sample PGO by hand\n"
-    "  optmatrix COMMAND --help\n"
-    "  optmatrix --version\n"
-    "\n"
-    "Examples:\n"
-    "  optmatrix compare --run '{exe} 1000' 'gcc -O2' 'gcc -O3' -- *.c\n"
-    "  optmatrix run configs/mcf/mcf.cfg\n"
-    "  optmatrix report optmatrix-out/mcf --format md\n"
-    "\n"
-    "Exit codes: 0 done; 1 what --fail-on asks about was found; 2 bad usage or\n"
-    "input; 3 some cell failed; 4 the tool could not go on; 128+N signal N.\n";
-
 static ExitCode dispatch(char **arguments, GError **error)
 {
     char *as_option[] = {arguments[1], "--help", NULL};
@@ -73,7 +42,7 @@ static ExitCode dispatch(char **arguments, GError **error)
     if (strcmp(name, "--version") == 0) {
         (void)puts("optmatrix " OPTMATRIX_VERSION);
     } else if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, name)) {
-        (void)fputs(usage, stdout);
+        (void)fputs(embedded("cli/help.txt"), stdout);
     } else {
         g_autofree char *advice = word_suggest(name, names);
         fail_input(error, "unknown command '%s'; %s", name, advice);
@@ -106,7 +75,7 @@ int main(int argc, char **argv)
     // Only the character set: numbers keep their dot.
     (void)setlocale(LC_CTYPE, "C.UTF-8");
     if (argc < 2) {
-        (void)fputs(usage, stderr);
+        (void)fputs(embedded("cli/help.txt"), stderr);
         return EXIT_BAD_INPUT;
     }
     interrupt_set_last_resort(end_at_once);

@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/terminal.h"
 #include "matrix/each.h"
+#include "matrix/embedded.h"
 #include "matrix/words.h"
 #include "runners/process/interrupt.h"
 
@@ -129,8 +130,9 @@ static void take_short(Parser *parser, char *word)
 
 static void print_help(const Parser *parser, const Usage *usage)
 {
-    printf("Usage:\n  optmatrix %s [OPTION...] %s\n\n%s\n\nOptions:\n", parser->command,
-           usage->operands ? usage->operands : "", usage->summary);
+    const char *text = embedded_part("cli/help.txt", parser->command);
+    const char *examples = strstr(text, "Examples:");
+    printf("%.*s%sOptions:\n", (int)(examples - text), text, usage->note ? usage->note : "");
     array_for_each (const Option, option, parser->options) {
         g_autoptr(GString) typed = g_string_new(NULL);
         if (option->letter)
@@ -141,7 +143,7 @@ static void print_help(const Parser *parser, const Usage *usage)
         if (option->help)
             printf("  %-22s %s\n", typed->str, option->help);
     }
-    printf("\nExamples:\n%s", usage->examples);
+    printf("\n%s", examples);
 }
 
 char **options_parse(const Usage *usage, const Option *shared, char **arguments)
@@ -185,7 +187,7 @@ char **options_parse(const Usage *usage, const Option *shared, char **arguments)
     while (*parser.next && !usage->after_dashes)
         append(&parser, &operands, *parser.next++);
 
-    if (*operands && !usage->operands)
+    if (*operands && usage->most == 0)
         options_refuse("%s takes no operand, so not '%s'", parser.command, *operands);
     if (g_strv_length(operands) < usage->least || g_strv_length(operands) > usage->most)
         options_refuse("give %s; see 'optmatrix %s --help'", usage->wanted, parser.command);

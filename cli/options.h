@@ -18,12 +18,11 @@ typedef struct {
 } Option;
 
 typedef struct {
-    const char *operands; // for the usage line; NULL when it takes none
-    const char *summary, *examples;
     const Option *options; // may be NULL
     const char *wanted;    // what to give: "one results folder"
     guint least, most;     // operands
     char ***after_dashes;  // if this is set, it gets the operands that follow --
+    const char *note;      // for the help, besides what help.txt has; may be NULL
 } Usage;
 
 // Returns the operands. `shared` are more options, or NULL. --help and a mistake end the process.

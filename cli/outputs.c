@@ -27,6 +27,12 @@ gboolean outputs_deliver(Outbox *outbox, const char *prefix, GError **error)
     return delivered;
 }
 
+gboolean outputs_put(const Outbox *outbox, const char *name, char *text, GError **error)
+{
+    g_autofree char *taken = text;
+    return outbox_put(outbox, name, taken, -1, error);
+}
+
 gboolean outputs_put_bug_entry(const Outbox *outbox, const Issue *issue, GError **error)
 {
     const Analysis *analysis = issue->analysis;
@@ -68,14 +74,6 @@ GPtrArray *outputs_find_bugs(const char *folder)
     return entries;
 }
 
-static gboolean put_markdown(const Outbox *outbox, const char *name, Document *taken,
-                             GError **error)
-{
-    g_autoptr(Document) document = taken;
-    g_autofree char *markdown = render_markdown(document);
-    return outbox_put(outbox, name, markdown, -1, error);
-}
-
 static gboolean put_json(const Outbox *outbox, const GPtrArray *analyses, const GPtrArray *bugs,
                          GError **error)
 {
@@ -95,27 +93,22 @@ static gboolean write_bug_index(const char *folder, const GPtrArray *bugs, const
     if (!g_file_test(path, G_FILE_TEST_IS_DIR))
         return TRUE;
     g_autoptr(Outbox) outbox = outbox_open(path, error);
+    g_autoptr(Document) index = bug_index_document(bugs, results);
     return outbox &&
-           (!bugs->len ||
-            put_markdown(outbox, "README.md", bug_index_document(bugs, results), error)) &&
+           (!bugs->len || outputs_put(outbox, "README.md", render_markdown(index), error)) &&
            outputs_deliver(outbox, "", error);
 }
 
-gboolean outputs_write_analyses(const char *folder, const GPtrArray *analyses, GError **error)
+gboolean outputs_write_reports(const char *folder, const GPtrArray *analyses, GError **error)
 {
     g_autoptr(GPtrArray) bugs = outputs_find_bugs(folder);
     g_autoptr(Outbox) outbox = outbox_open(folder, error);
-    return outbox && put_markdown(outbox, "report.md", report_document(analyses, FALSE), error) &&
+    g_autoptr(Document) report = report_document(analyses, FALSE);
+    return outbox && outputs_put(outbox, "report.md", render_markdown(report), error) &&
            put_json(outbox, analyses, bugs, error) &&
            outbox_make_room(outbox, "report.json", error) &&
            outputs_deliver(outbox, "report.", error) &&
            write_bug_index(folder, bugs, ((const Analysis *)analyses->pdata[0])->results, error);
-}
-
-gboolean outputs_write_reports(const char *folder, const Results *results, GError **error)
-{
-    g_autoptr(GPtrArray) analyses = analyses_new(results);
-    return outputs_write_analyses(folder, analyses, error);
 }
 
 gboolean outputs_link(const char *folder, const char *name, const char *target, GError **error)

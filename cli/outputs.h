@@ -4,14 +4,14 @@
 #include "reports/bug/index.h"
 #include "runners/process/outbox.h"
 
+// Stages a file. Takes `text`.
+gboolean outputs_put(const Outbox *outbox, const char *name, char *text, GError **error);
 // Tells the user what was kept or renamed.
 void outputs_tell(const Outbox *outbox);
 // Delivers, and tells that.
 gboolean outputs_deliver(Outbox *outbox, const char *prefix, GError **error);
 // report.md, report.json and, where there are bugs, bugs/README.md.
-gboolean outputs_write_reports(const char *folder, const Results *results, GError **error);
-// The same, where there is an Analysis of each workload already.
-gboolean outputs_write_analyses(const char *folder, const GPtrArray *analyses, GError **error);
+gboolean outputs_write_reports(const char *folder, const GPtrArray *analyses, GError **error);
 // Makes the link `name` in the results folder lead to `target` within it, or removes the link if
 // there is no such target.
 gboolean outputs_link(const char *folder, const char *name, const char *target, GError **error);

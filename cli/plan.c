@@ -62,16 +62,7 @@ ExitCode command_plan(char **arguments, GError **error)
         {"only", "SELECTOR", "Keep the cells that match; may be repeated", .list = &only},
         {0},
     };
-    const Usage usage = {
-        "FILE",
-        "Checks an experiment file, and prints its cells with their exact commands.\n"
-        "It takes the options of 'run', and builds nothing.",
-        "  optmatrix plan configs/mcf/mcf.cfg\n"
-        "  optmatrix plan bench.cfg --only lto=on,pgo=on\n",
-        entries,
-        "one experiment file",
-        .least = 1,
-        .most = 1};
+    const Usage usage = {entries, "one experiment file", .least = 1, .most = 1};
     const char *path = *run_options_parse(&options, &usage, arguments);
     g_autoptr(Experiment) experiment = run_options_read_file(&options, path, only, error);
     g_autoptr(Plan) plan = experiment ? plan_new(experiment, options.out, error) : NULL;

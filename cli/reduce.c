@@ -44,17 +44,7 @@ ExitCode command_reduce(char **arguments, GError **error)
         {JUDGE_OPTION, NULL, NULL, .text = &judged_case},
         {0},
     };
-    const Usage usage = {
-        "DIR",
-        "Turns the worst stored regression into a short file that compiles alone, with C-Vise\n"
-        "or llvm-reduce. It keeps the hot instructions of both sides, and times nothing.\n"
-        "It writes the file and a README into the bug's folder; DIR/reduced leads there.",
-        "  optmatrix reduce optmatrix-out/gcc-11-12\n"
-        "  optmatrix reduce optmatrix-out/gcc-11-12 --time-limit 60\n",
-        entries,
-        "one results folder",
-        .least = 1,
-        .most = 1};
+    const Usage usage = {entries, "one results folder", .least = 1, .most = 1};
     subject.folder = *subject_parse(&subject, &usage, arguments);
     options_start_time_limit(time_limit);
     // A reducer's question has a candidate's path in place of the folder.

@@ -1,3 +1,4 @@
+// `report` and `history`, which only read.
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/outputs.h"
@@ -9,6 +10,7 @@
 #include "reports/export/json.h"
 #include "reports/export/lnt.h"
 #include "reports/export/tracks.h"
+#include "reports/pages/history.h"
 #include "reports/pages/machines.h"
 #include "reports/pages/pages.h"
 
@@ -96,18 +98,7 @@ ExitCode command_report(char **arguments, GError **error)
         {"cell", "ID", "With folded: only this cell's", .text = &request.cell},
         {0},
     };
-    const Usage usage = {
-        "DIR...",
-        "Prints the report of the latest run in a results folder, from results.db alone.\n"
-        "Several folders, of one experiment on several machines, are set side by side.",
-        "  optmatrix report optmatrix-out/mcf\n"
-        "  optmatrix report optmatrix-out/mcf --format html >mcf.html\n"
-        "  optmatrix report mcf-zen4 mcf-icelake --format md\n"
-        "  optmatrix report optmatrix-out/mcf --format json | jq '.workloads[].findings'\n",
-        entries,
-        "a results folder",
-        .least = 1,
-        .most = G_MAXUINT};
+    const Usage usage = {entries, "a results folder", .least = 1, .most = G_MAXUINT};
     char **folders = options_parse(&usage, NULL, arguments);
     if (folders[1] && request.run)
         options_refuse("--run takes one results folder");
@@ -127,4 +118,40 @@ ExitCode command_report(char **arguments, GError **error)
         g_ptr_array_add(machines, machine_new(*folder, store_results(store)));
     }
     return print_report(machines, folders[0], &request, run, error) ? EXIT_DONE : EXIT_ERROR;
+}
+
+static History *load_history(const char *folder, GError **error)
+{
+    g_autoptr(Store) store = store_open(folder, STORE_READ, error);
+    g_autoptr(History) history = history_new();
+    if (!store || !store_load_latest(store, error))
+        return NULL;
+    for (guint run = 1; run <= store_count_runs(store); run++) {
+        if (!store_load_run(store, run, error))
+            return NULL;
+        history_add(history, run, store_results(store));
+    }
+    return g_steal_pointer(&history);
+}
+
+ExitCode command_history(char **arguments, GError **error)
+{
+    static const char *const formats[] = {"text", "md", "json", "html", NULL};
+    const char *format = NULL;
+    const Option entries[] = {
+        {"format", "F", "text (default), md, json or html", .text = &format, .choices = formats,
+         .letter = 'f'},
+        {0},
+    };
+    const Usage usage = {entries, "one results folder", .least = 1, .most = 1};
+    g_autoptr(History) history = load_history(*options_parse(&usage, NULL, arguments), error);
+    if (!history)
+        return EXIT_ERROR;
+    if (strcmp(format, "json") == 0) {
+        json_write_history(stdout, history);
+    } else {
+        g_autoptr(Document) document = history_document(history, strcmp(format, "html") == 0);
+        terminal_print_as(document, format, "History");
+    }
+    return EXIT_DONE;
 }

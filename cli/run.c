@@ -33,17 +33,7 @@ ExitCode command_run(char **arguments, GError **error)
         {"slurm-task", NULL, NULL, .text = &task_key},
         {0},
     };
-    const Usage usage = {
-        "FILE",
-        "Builds, trains, checks, measures and profiles every cell of an experiment file.\n"
-        "An unfinished run resumes. A finished one is measured afresh, reusing its builds.",
-        "  optmatrix run configs/mcf/mcf.cfg\n"
-        "  optmatrix run bench.cfg --only lto=on --budget 120 --fail-on-regression\n"
-        "  optmatrix run suite.cfg --slurm='--partition=bench --time=60'\n",
-        entries,
-        "one experiment file",
-        .least = 1,
-        .most = 1};
+    const Usage usage = {entries, "one experiment file", .least = 1, .most = 1};
     const char *path = *run_options_parse(&options, &usage, arguments);
     if (options.slurm && options.more)
         options_refuse("--more cannot be used with --slurm, whose next job may get another node");

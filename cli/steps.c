@@ -30,17 +30,8 @@ ExitCode command_sample_profile(char **arguments, GError **error)
 {
     if (g_strv_length(arguments) > 3 && strcmp(arguments[1], "record") == 0)
         return record(arguments[2], arguments + 3, error);
-    const Usage usage = {
-        "record SAMPLES COMMAND... | FORMAT SAMPLES TOP PROFILE",
-        "The steps of pgo = \"sample\", to repeat by hand. 'record' runs COMMAND and adds its\n"
-        "samples to the file SAMPLES. The other form writes those that fell in the program TOP,\n"
-        "or in the binaries below the folder TOP, to PROFILE. FORMAT is llvm, gcov1 (up to\n"
-        "GCC 11), gcov2 (up to 15) or gcov3. The binaries need debug information.",
-        "  optmatrix sample-profile record samples ./app input\n"
-        "  optmatrix sample-profile llvm samples ./app app.prof\n",
-        .wanted = "'record', a file and a command, or a format and three paths",
-        .least = 4,
-        .most = 4};
+    const Usage usage = {NULL, "'record', a file and a command, or a format and three paths",
+                         .least = 4, .most = 4};
     char **operands = options_parse(&usage, NULL, arguments);
     return samples_write_profile(operands[1], operands[0], operands[2], operands[3], error)
                ? EXIT_DONE
@@ -49,15 +40,8 @@ ExitCode command_sample_profile(char **arguments, GError **error)
 
 ExitCode command_copy_project(char **arguments, GError **error)
 {
-    const Usage usage = {
-        "DIR EXE FOLDER",
-        "Readies FOLDER for one build of the project in DIR, which makes EXE: a clean copy in\n"
-        "FOLDER/tree, and the wrappers of its compilers. The commands that 'plan' and a\n"
-        "report print for a project begin with it.",
-        "  B=$(mktemp -d); optmatrix copy-project ~/lua src/lua \"$B\"\n",
-        .wanted = "a project's folder, its program and a folder to fill",
-        .least = 3,
-        .most = 3};
+    const Usage usage = {NULL, "a project's folder, its program and a folder to fill", .least = 3,
+                         .most = 3};
     char **operands = options_parse(&usage, NULL, arguments);
     g_autofree char *dir = g_canonicalize_filename(operands[0], NULL);
     g_autofree char *folder = g_canonicalize_filename(operands[2], NULL);

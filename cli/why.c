@@ -103,10 +103,10 @@ static gboolean explain_loss(Subject *subject, GError **error)
                                        .folder = subject->folder,
                                        .reduce = reduce,
                                        .left_out = list ? list->kinds : NULL});
-    g_autofree char *title =
-        subject_write_reports(subject, error)
-            ? bug_write(subject->analysis, NULL, subject->folder, document, error)
-            : NULL;
+    // The answer is in the reports even if the bug cannot be written.
+    if (!subject_write_reports(subject, error))
+        return FALSE;
+    g_autofree char *title = bug_write(subject, NULL, document, error);
     if (!title)
         return FALSE;
     terminal_print_document(document);
@@ -161,17 +161,7 @@ ExitCode command_why(char **arguments, GError **error)
         {"time-limit", "SECONDS", "Report by then; the same command goes on", .text = &time_limit},
         {0},
     };
-    const Usage usage = {
-        "DIR",
-        "Proves the cause of the worst stored regression by building and timing: it looks for\n"
-        "a cure, the compiler's pass, the flags and the profile at fault, and tries other\n"
-        "installed versions of the compiler. Then it writes the bug report into DIR/bugs/.",
-        "  optmatrix why optmatrix-out/mcf\n"
-        "  optmatrix why optmatrix-out/mcf --pair lto=on,pgo=off lto=on,pgo=on --time-limit 300\n",
-        entries,
-        "one results folder",
-        .least = 1,
-        .most = 1};
+    const Usage usage = {entries, "one results folder", .least = 1, .most = 1};
     subject.folder = *subject_parse(&subject, &usage, arguments);
     options_start_time_limit(time_limit);
     return explain(&subject, FALSE, error) ? EXIT_DONE : EXIT_ERROR;

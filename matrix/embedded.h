@@ -1,4 +1,4 @@
-// The scripts and style sheets of the source tree. The Makefile builds them all in, so that the
+// The scripts and other texts of the source tree. The Makefile builds them all in, so that the
 // tool stays one file to copy or install.
 //
 //     ## ...          a note for maintainers, which is left out, as are shellcheck's directives

@@ -6,12 +6,10 @@
 
 static void put_escaped(GString *out, const char *text, const char *end)
 {
+    static const char *const entities[256] = {
+        ['<'] = "&lt;", ['>'] = "&gt;", ['&'] = "&amp;", ['"'] = "&quot;"};
     for (const char *c = text; *c && c != end; c++) {
-        const char *entity = *c == '<'   ? "&lt;"
-                             : *c == '>' ? "&gt;"
-                             : *c == '&' ? "&amp;"
-                             : *c == '"' ? "&quot;"
-                                         : NULL;
+        const char *entity = entities[(guchar)*c];
         if (entity)
             g_string_append(out, entity);
         else
@@ -33,6 +31,13 @@ void html_append(GString *out, const char *text)
         else
             put_escaped(out, c, c + 1);
     }
+}
+
+void html_figure(Document *document, GString *html, const char *caption)
+{
+    g_autoptr(GString) out = g_string_prepend(html, "<figure class=\"wide\">");
+    html_append(g_string_append(out, "<figcaption>"), caption);
+    document_drawing(document, g_string_append(out, "</figcaption></figure>")->str);
 }
 
 static void put_table(GString *out, const Block *table)

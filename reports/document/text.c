@@ -19,7 +19,8 @@ static guint width_of(const char *text, const char *end)
     guint width = 0;
     for (; *text && text != end; text = g_utf8_next_char(text)) {
         const gunichar c = g_utf8_get_char(text);
-        width += is_mark(c) || g_unichar_iszerowidth(c) ? 0 : g_unichar_iswide(c) ? 2 : 1;
+        if (!is_mark(c) && !g_unichar_iszerowidth(c))
+            width += g_unichar_iswide(c) ? 2 : 1;
     }
     return width;
 }

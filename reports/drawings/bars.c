@@ -1,4 +1,5 @@
 // Drawings that are tables with a track in each row.
+#include "matrix/each.h"
 #include "reports/document/render.h"
 #include "reports/drawings/drawings.h"
 
@@ -6,10 +7,18 @@
 
 enum { MOST_INTERVALS = 64, MOST_FUNCTIONS = 12 };
 
-static void put_text(GString *out, const char *text)
+static const char *const colours[SHOWING_COUNT] = {
+    [SHOWS_LOSS] = "bad", [SHOWS_GAIN] = "good", [SHOWS_NOTHING] = "note", [SHOWS_DOUBT] = "note"};
+
+// `marks` is the HTML within the track.
+static void put_row(GString *out, const char *label, Showing showing, const char *marks,
+                    const char *figures)
 {
-    html_append(g_string_append(out, "<td>"), text);
-    g_string_append(out, "</td>");
+    html_append(g_string_append(out, "\n<tr><td>"), label);
+    g_string_append_printf(out, "</td><td><div class=\"track %s\">%s</div></td><td>",
+                           colours[showing], marks);
+    html_append(out, figures);
+    g_string_append(out, "</td></tr>");
 }
 
 // Losses first, as many as fit.
@@ -34,44 +43,37 @@ void draw_intervals(const Page *page)
         return;
     // An interval from two rounds can be vast, and must not flatten the others.
     double reach = 0.02;
-    for (guint i = 0; i < chosen->len; i++) {
-        const Judgement *judged = &((const Comparison *)chosen->pdata[i])->judgement;
+    pointers_for_each (const Comparison, comparison, chosen) {
+        const Judgement *judged = &comparison->judgement;
         reach =
             fmax(reach, fabs(judged->estimate.mean) + fmin(log(judged->high / judged->ratio), 0.3));
     }
-    g_autoptr(GString) out = g_string_new("<figure class=\"wide\"><table class=\"plot\">");
-    for (guint i = 0; i < chosen->len; i++) {
-        const Comparison *comparison = chosen->pdata[i];
+    GString *out = g_string_new("<table class=\"plot\">");
+    pointers_for_each (const Comparison, comparison, chosen) {
         const Judgement *judged = &comparison->judgement;
-        const Showing showing = comparison_showing(comparison);
         const double low = fmax(50 + 50 * log(judged->low) / reach, 0),
                      high = fmin(50 + 50 * log(judged->high) / reach, 100);
         const guint axis = (guint)comparison->pair.axis;
-        put_text(g_string_append(out, "\n<tr>"),
-                 say(document, "%s against %s", say_cell(page, comparison->pair.cell),
-                     say_level(page, axis,
-                               grid_cell(page->analysis->results->grid, comparison->pair.base)
-                                   ->levels[axis])));
-        g_string_append_printf(
-            out,
-            "<td><div class=\"track %s\"><i class=\"zero\" style=\"left:50%%\"></i><i "
-            "class=\"span\" style=\"left:%.1f%%;width:%.1f%%\"></i>"
-            "<i class=\"dot\" style=\"left:%.1f%%\"></i></div></td>",
-            showing == SHOWS_LOSS   ? "bad"
-            : showing == SHOWS_GAIN ? "good"
-                                    : "note",
-            low, high - low, 50 + 50 * judged->estimate.mean / reach);
-        put_text(out, say(document, "%s %s", say_ratio(document, judged->ratio),
-                          say_verdict(page, comparison)));
-        g_string_append(out, "</tr>");
+        const int from =
+            grid_cell(page->analysis->results->grid, comparison->pair.base)->levels[axis];
+        put_row(out,
+                say(document, "%s against %s", say_cell(page, comparison->pair.cell),
+                    say_level(page, axis, from)),
+                comparison_showing(comparison),
+                say(document,
+                    "<i class=\"zero\" style=\"left:50%%\"></i>"
+                    "<i class=\"span\" style=\"left:%.1f%%;width:%.1f%%\"></i>"
+                    "<i class=\"dot\" style=\"left:%.1f%%\"></i>",
+                    low, high - low, 50 + 50 * judged->estimate.mean / reach),
+                say(document, "%s %s", say_ratio(document, judged->ratio),
+                    say_verdict(page, comparison)));
     }
-    g_string_append_printf(
-        out,
-        "</table><figcaption>Each ratio with its interval, on a log scale. Right "
-        "of the line is %s.%s</figcaption></figure>",
-        page->analysis->metric->words.worse,
-        chosen->len == MOST_INTERVALS ? " Losses come first, and only so many are drawn." : "");
-    document_drawing(document, out->str);
+    html_figure(
+        document, g_string_append(out, "</table>"),
+        say(document, "Each ratio with its interval, on a log scale. Right of the line is %s.%s",
+            page->analysis->metric->words.worse,
+            chosen->len == MOST_INTERVALS ? " Losses come first, and only so many are drawn."
+                                          : ""));
 }
 
 void draw_function_bars(const Page *page, const Comparison *comparison, const GPtrArray *functions)
@@ -85,26 +87,22 @@ void draw_function_bars(const Page *page, const Comparison *comparison, const GP
         const FunctionChange *function = functions->pdata[i];
         longest = fmax(longest, seconds * fmax(function->base.time, function->cell.time));
     }
-    g_autoptr(GString) out = g_string_new("<figure class=\"wide\"><table class=\"plot\">");
+    GString *out = g_string_new("<table class=\"plot\">");
     for (guint i = 0; i < MIN(functions->len, MOST_FUNCTIONS); i++) {
         const FunctionChange *function = functions->pdata[i];
         const double before = seconds * function->base.time, after = seconds * function->cell.time;
-        put_text(g_string_append(out, "\n<tr>"), say_symbol(document, function->name));
-        g_string_append_printf(
-            out,
-            "<td><div class=\"track %s\"><i class=\"before\" style=\"width:%.1f%%\"></i><i "
-            "class=\"after\" style=\"width:%.1f%%\"></i></div></td>",
-            !function->beyond_noise ? "note"
-            : after > before        ? "bad"
-                                    : "good",
-            100 * before / longest, 100 * after / longest);
-        put_text(out, say(document, "%s \u2192 %s", say_seconds(document, before),
-                          say_seconds(document, after)));
-        g_string_append(out, "</tr>");
+        const Showing change = after > before ? SHOWS_LOSS : SHOWS_GAIN;
+        put_row(out, say_symbol(document, function->name),
+                function->beyond_noise ? change : SHOWS_NOTHING,
+                say(document,
+                    "<i class=\"before\" style=\"width:%.1f%%\"></i><i class=\"after\" "
+                    "style=\"width:%.1f%%\"></i>",
+                    100 * before / longest, 100 * after / longest),
+                say(document, "%s \u2192 %s", say_seconds(document, before),
+                    say_seconds(document, after)));
     }
     const Sides labels = say_sides(page, comparison);
-    html_append(g_string_append(out, "</table><figcaption>"),
+    html_figure(document, g_string_append(out, "</table>"),
                 say(document, "Time in each function: hollow is %s, and filled is %s.", labels.base,
                     labels.cell));
-    document_drawing(document, g_string_append(out, "</figcaption></figure>")->str);
 }

@@ -45,18 +45,15 @@ static void widen_for_interval(Scale *scale, const Judgement *judged)
 static Chart chart_open(Document *document, const char *label, int height, int footer)
 {
     Chart chart = {document, g_string_new(NULL), {-0.005, 0.005, height - MARGIN, MARGIN}};
-    g_string_printf(
-        chart.out,
-        "<figure><svg width=\"%d\" viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"%s\">", WIDTH,
-        WIDTH, height + footer, label);
+    g_string_printf(chart.out,
+                    "<svg width=\"%d\" viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"%s\">",
+                    WIDTH, WIDTH, height + footer, label);
     return chart;
 }
 
 static void chart_close(const Chart *chart, const char *caption)
 {
-    g_autoptr(GString) out = g_string_append(chart->out, "</svg><figcaption>");
-    html_append(out, caption);
-    document_drawing(chart->document, g_string_append(out, "</figcaption></figure>")->str);
+    html_figure(chart->document, g_string_append(chart->out, "</svg>"), caption);
 }
 
 // A labelled line across the chart.

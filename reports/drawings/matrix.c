@@ -99,8 +99,7 @@ void draw_matrix(const Page *page)
         columns *= grid_axis(grid, --split)->levels->len;
 
     g_autofree int *levels = g_new0(int, axes);
-    g_autoptr(GString) out =
-        g_string_new("<figure class=\"wide\"><table class=\"map\"><thead><tr><th></th>");
+    GString *out = g_string_new("<table class=\"map\"><thead><tr><th></th>");
     for (guint column = 0; set_combination(grid, levels, split, axes, column); column++)
         put_label(out, page, levels, split, axes, "<br>");
     g_string_append(out, "</tr></thead>");
@@ -111,13 +110,13 @@ void draw_matrix(const Page *page)
             put_cell(out, page, grid_find(grid, levels));
         g_string_append(out, "</tr>");
     }
-    g_string_append_printf(
-        out,
-        "</table><figcaption>The first line is against %s: \u25b2 %s, \u25bc %s, = within %g%%, "
-        "\u2248 alignment luck, ? not settled. A regression is against the neighbour that it "
-        "names.%s</figcaption></figure>",
-        say_baseline(page), page->analysis->metric->words.worse,
-        page->analysis->metric->words.better, page->analysis->results->run.threshold_percent,
-        set_combination(grid, levels, 0, split, row) ? " The table has the rest." : "");
-    document_drawing(page->document, out->str);
+    html_figure(
+        page->document, g_string_append(out, "</table>"),
+        say(page->document,
+            "The first line is against %s: \u25b2 %s, \u25bc %s, = within %g%%, "
+            "\u2248 alignment luck, ? not settled. A regression is against the neighbour that it "
+            "names.%s",
+            say_baseline(page), page->analysis->metric->words.worse,
+            page->analysis->metric->words.better, page->analysis->results->run.threshold_percent,
+            set_combination(grid, levels, 0, split, row) ? " The table has the rest." : ""));
 }

@@ -4,7 +4,6 @@
 #include "runners/builds/family.h"
 #include "runners/init/guess.h"
 #include "runners/init/programs.h"
-#include "runners/init/timings.h"
 
 #include <string.h>
 

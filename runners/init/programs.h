@@ -1,7 +1,7 @@
 // The programs that a project's build files make, and which of them is worth timing.
 #pragma once
 
-#include <glib.h>
+#include "matrix/experiment/metric.h"
 
 typedef struct {
     const char *exe;   // relative to the project; interned, as is `build`
@@ -37,5 +37,15 @@ char *build_file_expand(const char *text, GHashTable *variables, const char *unk
 // Each reads the build file of that name in the current folder, and those that it leads to.
 void programs_of_make(GPtrArray *programs, const char *file_name);
 void programs_of_cmake(GPtrArray *programs, const char *file_name);
+
+// Whether a source includes Google Benchmark's header.
+gboolean timings_use_benchmark(const char *text);
+// Marks each Program that is named after such a source.
+void timings_mark_benchmarks(GPtrArray *programs);
+// Whether the sources name data by a path from the project's folder, and so must run in it.
+gboolean timings_need_own_folder(void);
+// PrintedMetric, with interned strings: the rates that the likeliest source prints, which `path` is
+// then set to. NULL when none prints any.
+GArray *timings_find_rates(char **path);
 
 #define CMAKE_CONFIGURE "cmake -B om-build -DCMAKE_BUILD_TYPE=Release"

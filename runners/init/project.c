@@ -1,7 +1,6 @@
 #include "matrix/pattern.h"
 #include "runners/init/guess.h"
 #include "runners/init/programs.h"
-#include "runners/init/timings.h"
 #include "runners/process/folder.h"
 
 #include <string.h>

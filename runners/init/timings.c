@@ -1,5 +1,4 @@
-#include "runners/init/timings.h"
-
+// Evidence in the sources that a program times itself.
 #include "matrix/experiment/workload.h"
 #include "matrix/pattern.h"
 #include "runners/init/programs.h"
