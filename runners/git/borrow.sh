@@ -61,14 +61,20 @@ check_out() (
     done
 )
 
+# The copy of a subfolder is the top of its repository, so each commit must seem to hold only that
+# folder. Git reads the folder's tree in place of the commit's, and the commits keep their hashes.
+narrow_history() {
+    theirs log --all HEAD --no-show-signature --format='%T:./ refs/replace/%T' | sort -u |
+        theirs cat-file --batch-check='%(objectname) %(rest)' | grep -v ' missing$' >> .git/packed-refs
+}
+
 mirror() {
     from=$1
-    tree=$(theirs rev-parse -q --verify HEAD:./) || return 0
+    theirs rev-parse -q --verify HEAD:./ > /dev/null || return 0
     borrow
     theirs rev-parse HEAD > .git/HEAD
     ! branch=$(theirs symbolic-ref -q HEAD) || git symbolic-ref HEAD "$branch"
-    # The copy of a subfolder is the top of its repository, so the commit must seem to hold only it.
-    [ -z "$(theirs rev-parse --show-prefix)" ] || git replace -f "$(theirs rev-parse 'HEAD^{tree}')" "$tree"
+    [ -z "$(theirs rev-parse --show-prefix)" ] || narrow_history
     git config core.trustCtime false
     theirs ls-files --stage -z | git update-index -z --index-info
     git update-index -q --unmerged --refresh > /dev/null || true

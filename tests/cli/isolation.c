@@ -54,6 +54,8 @@ static const struct {
     {"echo >> app/m.c", "top", "git describe --tags --dirty", "v1-dirty"},
     {"", "top/app", "git describe --tags --dirty; echo >> m.c; git describe --tags --dirty",
      "v1 v1-dirty"},
+    {"echo > other; git add other; " GIT "commit -qm 2", "top/app", "git log -1 --format=%s -- m.c",
+     "1"},
     {"git worktree add -q -b other ../second", "second", "git branch --show-current; git tag v2",
      "other"},
     {"export GIT_DIR=$PWD/.git GIT_WORK_TREE=$PWD GIT_INDEX_FILE=$PWD/.git/index", "top",
