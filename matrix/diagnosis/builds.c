@@ -27,11 +27,6 @@ static const char *level_of(const CellResults *cell)
     return level;
 }
 
-static gboolean builds_share_level(const CellResults *a, const CellResults *b)
-{
-    return strcmp(level_of(a), level_of(b)) == 0;
-}
-
 // Whether the level puts something else before speed: size, debugging or the time to compile.
 static gboolean spares_effort(const CellResults *cell)
 {
@@ -92,18 +87,17 @@ Attribution builds_find_attribution(const WorkloadResults *workload, const Pair 
     if (flag)
         return (Attribution){DUE_TO_OTHER_ENV, flag};
     flag = builds_find_other_source(base, cell);
+    if (recipes_differ_in_revision(&base->recipe, &cell->recipe))
+        return (Attribution){DUE_TO_OTHER_REVISION, flag};
     if (flag)
-        return (Attribution){recipes_differ_in_revision(&base->recipe, &cell->recipe)
-                                 ? DUE_TO_OTHER_REVISION
-                                 : DUE_TO_OTHER_SOURCE,
-                             flag};
+        return (Attribution){DUE_TO_OTHER_SOURCE, flag};
     if (builds_differ_only_in_bolt(base, cell))
         return (Attribution){DUE_TO_BOLT, NULL};
     if (cell->outcome.trained && !cell_is_trained_on_run(workload, pair->cell) &&
         (kinds & (CAUSES(UNTRAINED) | CAUSES(COLD))))
         return (Attribution){root->kind == CAUSE_COLD ? DUE_TO_SELDOM_TRAINED : DUE_TO_UNTRAINED,
                              NULL};
-    if (spares_effort(cell) && !builds_share_level(base, cell) &&
+    if (spares_effort(cell) && strcmp(level_of(base), level_of(cell)) != 0 &&
         (!spares_effort(base) || strcmp(level_of(cell), "-O0") == 0))
         return (Attribution){DUE_TO_LOWER_LEVEL, level_of(cell)};
     // In an executable the linker takes the PLT out of such a call, and only GCC's remark tells.

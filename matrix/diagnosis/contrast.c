@@ -13,6 +13,7 @@ typedef struct RegionNode {
     const MachineCode *code;
     guint region;
     double time;
+    GPtrArray *running;        // Operation
     GHashTable *weights;       // of each line, in millionths of the whole
     struct RegionNode *leader; // another of the same site; NULL for the one that has `site`
     Site *site;
@@ -20,39 +21,28 @@ typedef struct RegionNode {
 
 #define WHOLE_WEIGHT 1e6
 
-static void add_running(const MachineCode *code, guint region, GPtrArray *running)
+static void add_node(const MachineCode *code, guint region, GArray *nodes)
 {
+    g_autoptr(GPtrArray) running = g_ptr_array_new();
+    g_autoptr(GHashTable) weights = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) operations = region_operations(code, region);
-    for (guint i = 0; i < operations->len; i++)
-        if (code_block(code, ((const Operation *)operations->pdata[i])->block)->runs)
-            g_ptr_array_add(running, operations->pdata[i]);
-}
-
-static void add_nodes(const MachineCode *code, GArray *nodes)
-{
-    for (guint region = 0; region < code->regions->len; region++) {
-        g_autoptr(GPtrArray) running = g_ptr_array_new();
-        if (code_region(code, region)->time > 0)
-            add_running(code, region, running);
-        if (running->len == 0)
+    const double time = code_region(code, region)->time;
+    pointers_for_each (Operation, operation, operations) {
+        const BasicBlock *block = block_of(code, operation);
+        if (!block->runs)
             continue;
-        const RegionNode node = {.code = code,
-                                 .region = region,
-                                 .time = code_region(code, region)->time,
-                                 .weights = g_hash_table_new(NULL, NULL)};
-        for (guint i = 0; i < running->len; i++) {
-            const Operation *operation = running->pdata[i];
-            const BasicBlock *block = code_block(code, operation->block);
-            gpointer line = GUINT_TO_POINTER(operation->source_line);
-            const double share =
-                (block->time + block->callee_time) / block_length(block) / node.time;
-            g_hash_table_insert(
-                node.weights, line,
-                GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(node.weights, line)) + 1 +
-                                 (guint)(share * WHOLE_WEIGHT)));
-        }
-        g_array_append_val(nodes, node);
+        g_ptr_array_add(running, operation);
+        gpointer line = GUINT_TO_POINTER(operation->source_line);
+        const guint so_far = GPOINTER_TO_UINT(g_hash_table_lookup(weights, line));
+        const double share = (block->time + block->callee_time) / block_length(block) / time;
+        g_hash_table_insert(weights, line,
+                            GUINT_TO_POINTER(so_far + 1 + (guint)(share * WHOLE_WEIGHT)));
     }
+    if (running->len == 0)
+        return;
+    const RegionNode node = {code, region, time, g_steal_pointer(&running),
+                             .weights = g_steal_pointer(&weights)};
+    g_array_append_val(nodes, node);
 }
 
 // The share of `node` that is from lines that `other` has too.
@@ -79,43 +69,27 @@ static void join(RegionNode *a, RegionNode *b)
         leader_of(a)->leader = leader_of(b);
 }
 
-// Whether `whole` is the loop around the node, or calls it.
-static gboolean is_part_of(const RegionNode *node, const RegionNode *whole)
+// Whether `outer` is the loop around the node, or calls it: directly, or else through a pointer.
+static gboolean runs_node(const RegionNode *outer, const RegionNode *node, gboolean directly)
 {
-    const MachineCode *code = node->code;
-    if (whole->code != code)
+    const Region *region = code_region(node->code, node->region);
+    if (outer->code != node->code || (outer == node && !directly))
         return FALSE;
-    if (region_is_loop(code_region(code, node->region)))
-        return code_region(code, node->region)->parent == (int)whole->region;
-    g_autoptr(GPtrArray) running = g_ptr_array_new();
-    add_running(code, whole->region, running);
-    for (guint i = 0; i < running->len; i++)
-        if (((const Operation *)running->pdata[i])->callee == (int)node->region)
+    if (region_is_loop(region))
+        return region->parent == (int)outer->region;
+    pointers_for_each (const Operation, call, outer->running)
+        if (directly ? call->callee == (int)node->region : operation_is_indirect_call(call))
             return TRUE;
     return FALSE;
 }
 
-static gboolean may_call_indirectly(const RegionNode *caller, const RegionNode *node)
-{
-    if (caller == node || caller->code != node->code ||
-        region_is_loop(code_region(node->code, node->region)))
-        return FALSE;
-    g_autoptr(GPtrArray) running = g_ptr_array_new();
-    add_running(caller->code, caller->region, running);
-    for (guint i = 0; i < running->len; i++)
-        if (operation_is(running->pdata[i], CLASS_CALL | CLASS_TAIL_CALL) &&
-            operation_is(running->pdata[i], CLASS_INDIRECT))
-            return TRUE;
-    return FALSE;
-}
-
-// Joins it to the other side's regions that have its lines or, failing that, to what runs it.
+// Joins it to the other side's regions that have its lines or, failing that, to the hottest that
+// runs it.
 static void link_node(RegionNode *node, GArray *nodes)
 {
     RegionNode *best = NULL;
     double most = 0;
-    for (guint i = 0; i < nodes->len; i++) {
-        RegionNode *other = &g_array_index(nodes, RegionNode, i);
+    array_for_each (RegionNode, other, nodes) {
         const double shared = other->code == node->code ? 0 : overlap(node, other);
         if (shared >= LEAST_OVERLAP)
             join(node, other);
@@ -124,13 +98,10 @@ static void link_node(RegionNode *node, GArray *nodes)
             best = other;
         }
     }
-    for (guint i = 0; !best && i < nodes->len; i++)
-        if (is_part_of(node, &g_array_index(nodes, RegionNode, i)))
-            best = &g_array_index(nodes, RegionNode, i);
-    // What no direct call reaches, an indirect one does; the hottest is the likeliest.
-    for (guint i = 0; !best && i < nodes->len; i++)
-        if (may_call_indirectly(&g_array_index(nodes, RegionNode, i), node))
-            best = &g_array_index(nodes, RegionNode, i);
+    for (int directly = TRUE; directly >= FALSE; directly--)
+        array_for_each (RegionNode, outer, nodes)
+            if (!best && runs_node(outer, node, directly))
+                best = outer;
     if (best)
         join(node, best);
 }
@@ -140,18 +111,21 @@ static SiteSide side_new(const MachineCode *code)
     return (SiteSide){.code = code, .regions = indexes_new(), .operations = g_ptr_array_new()};
 }
 
-static void site_free(gpointer data)
+static void side_clear(SiteSide *side)
 {
-    Site *site = data;
-    SiteSide *const sides[] = {&site->base, &site->cell};
-    for (gsize i = 0; i < G_N_ELEMENTS(sides); i++) {
-        g_array_unref(sides[i]->regions);
-        g_ptr_array_unref(sides[i]->operations);
-        g_clear_pointer(&sides[i]->iteration, iteration_free);
-    }
+    g_array_unref(side->regions);
+    g_ptr_array_unref(side->operations);
+    g_clear_pointer(&side->iteration, iteration_free);
+}
+
+static void site_free(gpointer site)
+{
+    side_clear(&((Site *)site)->base);
+    side_clear(&((Site *)site)->cell);
     g_free(site);
 }
 
+// Takes the node's operations and weights.
 static void add_to_site(Contrast *contrast, RegionNode *node)
 {
     RegionNode *leader = leader_of(node);
@@ -163,7 +137,8 @@ static void add_to_site(Contrast *contrast, RegionNode *node)
     Site *site = leader->site;
     SiteSide *side = node->code == contrast->base_code ? &site->base : &site->cell;
     g_array_append_val(side->regions, node->region);
-    add_running(node->code, node->region, side->operations);
+    g_ptr_array_extend_and_steal(side->operations, node->running);
+    g_hash_table_unref(node->weights);
     side->time += node->time;
     site->growth = site->cell.time - site->base.time;
     site->beyond_noise =
@@ -173,46 +148,45 @@ static void add_to_site(Contrast *contrast, RegionNode *node)
 SORT_KEY(hottest_first, RegionNode, item->time, FALLING)
 POINTER_SORT_KEY(most_grown_first, Site, item->growth, FALLING)
 
-static void add_iteration(SiteSide *side)
+static Iteration *find_iteration(const SiteSide *side)
 {
-    if (side->regions->len && side->code->architecture)
-        side->iteration = iteration_new(side->code, index_at(side->regions, 0), ARMS_SAMPLED);
+    if (side->regions->len == 0 || !side->code->architecture)
+        return NULL;
+    return iteration_new(side->code, index_at(side->regions, 0), ARMS_SAMPLED);
 }
 
 Contrast *contrast_new(const CellResults *base, const CellResults *cell, double ratio,
                        LayoutState layout)
 {
-    Contrast *contrast = g_new0(Contrast, 1);
-    *contrast = (Contrast){base,
-                           cell,
-                           layout,
-                           machine_code_new(base, 1),
-                           machine_code_new(cell, ratio),
-                           g_ptr_array_new_with_free_func(site_free)};
-    return contrast;
+    const Contrast contrast = {base,
+                               cell,
+                               layout,
+                               .base_code = machine_code_new(base, 1),
+                               .cell_code = machine_code_new(cell, ratio),
+                               .sites = g_ptr_array_new_with_free_func(site_free)};
+    return g_memdup2(&contrast, sizeof contrast);
 }
 
 void contrast_pair_sites(Contrast *contrast)
 {
     g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(RegionNode));
-    add_nodes(contrast->base_code, nodes);
-    add_nodes(contrast->cell_code, nodes);
+    const MachineCode *codes[] = {contrast->base_code, contrast->cell_code};
+    for (gsize side = 0; side < G_N_ELEMENTS(codes); side++)
+        for (guint region = 0; region < codes[side]->regions->len; region++)
+            if (code_region(codes[side], region)->time > 0)
+                add_node(codes[side], region, nodes);
     g_array_sort(nodes, hottest_first);
-    for (guint i = 0; i < nodes->len; i++)
-        link_node(&g_array_index(nodes, RegionNode, i), nodes);
-    for (guint i = 0; i < nodes->len; i++) {
-        add_to_site(contrast, &g_array_index(nodes, RegionNode, i));
-        g_hash_table_unref(g_array_index(nodes, RegionNode, i).weights);
-    }
+    array_for_each (RegionNode, node, nodes)
+        link_node(node, nodes);
+    array_for_each (RegionNode, node, nodes)
+        add_to_site(contrast, node);
     g_ptr_array_sort(contrast->sites, most_grown_first);
-    for (guint i = contrast->sites->len; i-- > 0;) {
-        Site *site = contrast->sites->pdata[i];
-        if (i >= MOST_SITES || site->cell.regions->len == 0) {
+    for (guint i = contrast->sites->len; i-- > 0;)
+        if (i >= MOST_SITES || ((const Site *)contrast->sites->pdata[i])->cell.regions->len == 0)
             g_ptr_array_remove_index(contrast->sites, i);
-            continue;
-        }
-        add_iteration(&site->base);
-        add_iteration(&site->cell);
+    pointers_for_each (Site, site, contrast->sites) {
+        site->base.iteration = find_iteration(&site->base);
+        site->cell.iteration = find_iteration(&site->cell);
     }
 }
 

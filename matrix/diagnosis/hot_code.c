@@ -68,9 +68,8 @@ static void summarise(HotCode *hot)
             hot->bytes += (guint)code_operation(code, i)->row->bytes;
     }
     for (guint bits = 128; bits <= 512; bits *= 2)
-        hot->vector_bits = count(hot, CLASS_VECTOR, 0, bits).weight >= LEAST_VECTOR_WEIGHT
-                               ? bits
-                               : hot->vector_bits;
+        if (count(hot, CLASS_VECTOR, 0, bits).weight >= LEAST_VECTOR_WEIGHT)
+            hot->vector_bits = bits;
     const Region *hottest = code_region(code, code_block(code, index_at(hot->blocks, 0))->region);
     const Instruction *start = region_start(code, hottest);
     hot->host = start->host;

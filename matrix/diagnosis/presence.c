@@ -7,12 +7,10 @@
 // The site that has the base's hottest part of `original`.
 static const Site *find_same_site(const Contrast *contrast, const Site *original)
 {
-    for (guint i = 0; i < contrast->sites->len; i++) {
-        const Site *site = contrast->sites->pdata[i];
-        for (guint j = 0; j < site->base.regions->len; j++)
-            if (index_at(site->base.regions, j) == index_at(original->base.regions, 0))
+    pointers_for_each (const Site, site, contrast->sites)
+        array_for_each (const guint, region, site->base.regions)
+            if (*region == index_at(original->base.regions, 0))
                 return site;
-    }
     return NULL;
 }
 

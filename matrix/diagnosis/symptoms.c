@@ -29,44 +29,34 @@ static char *spell(const Architecture *architecture, const Operation *operation,
                                                : pattern_capture("^(\\w+)", operation->row->text);
 }
 
-static void add_once(GArray *symptoms, const char *pattern, gboolean wanted)
+static void add_symptom(GArray *symptoms, const MachineCode *code, const Operation *operation,
+                        const Cause *cause)
 {
-    const Symptom symptom = {g_intern_string(pattern), wanted};
-    for (guint i = 0; i < symptoms->len; i++)
-        if (g_array_index(symptoms, Symptom, i).pattern == symptom.pattern)
+    if (!operation_is(operation, cause->rule->gains | cause->rule->loses))
+        return;
+    g_autofree char *pattern = spell(code->architecture, operation, cause);
+    const Symptom symptom = {g_intern_string(pattern), cause->rule->loses != 0};
+    array_for_each (const Symptom, known, symptoms)
+        if (known->pattern == symptom.pattern)
             return;
-    g_array_append_val(symptoms, symptom);
-}
-
-static void add_symptoms(GArray *symptoms, const Site *site, const Cause *cause)
-{
-    const gboolean wanted = cause->rule->loses != 0;
-    const SiteSide *side = wanted ? &site->base : &site->cell;
-    const MachineCode *code = side->code;
-    // Those that run, and then the rest of the function: a vector loop may never be entered.
-    const guint running = side->operations->len;
-    for (guint i = 0; i < running + code->operations->len; i++) {
-        const Operation *operation =
-            i < running ? side->operations->pdata[i] : code_operation(code, i - running);
-        g_autofree char *pattern =
-            operation_is(operation, cause->rule->gains | cause->rule->loses) &&
-                    (i < running || operation->row->function == cause->function)
-                ? spell(code->architecture, operation, cause)
-                : NULL;
-        if (pattern)
-            add_once(symptoms, pattern, wanted);
-    }
+    if (pattern)
+        g_array_append_val(symptoms, symptom);
 }
 
 GArray *diagnosis_symptoms(const Diagnosis *diagnosis)
 {
     GArray *symptoms = g_array_new(FALSE, FALSE, sizeof(Symptom));
-    for (guint i = 0; i < diagnosis->causes->len; i++) {
-        const Cause *cause = &g_array_index(diagnosis->causes, Cause, i);
+    array_for_each (const Cause, cause, diagnosis->causes) {
         // A second root is in another site.
-        if (!cause->rule || (i > 0 && cause->is_root))
+        if (!cause->rule || (cause->is_root && cause != diagnosis_root(diagnosis)))
             break;
-        add_symptoms(symptoms, diagnosis->site, cause);
+        const SiteSide *side = cause->rule->loses ? &diagnosis->site->base : &diagnosis->site->cell;
+        pointers_for_each (const Operation, operation, side->operations)
+            add_symptom(symptoms, side->code, operation, cause);
+        // Then the rest of the function: a vector loop may never be entered.
+        array_for_each (const Operation, operation, side->code->operations)
+            if (operation->row->function == cause->function)
+                add_symptom(symptoms, side->code, operation, cause);
     }
     return symptoms;
 }

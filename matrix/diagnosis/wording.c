@@ -56,6 +56,13 @@ static void put_template(GString *out, const Quoting *quoting, const Cause *caus
     }
 }
 
+static char *fill_template(const Quoting *quoting, const Cause *cause, const char *template)
+{
+    GString *out = g_string_new(NULL);
+    put_template(out, quoting, cause, template);
+    return g_string_free(out, FALSE);
+}
+
 static const char *sentence_of_root(const Diagnosis *diagnosis, const Cause *root)
 {
     if (diagnosis->is_trained_on_run && cause_types[root->kind]->difference == DIFFERS_IN_TRAINING)
@@ -117,13 +124,13 @@ static void put_unexplained(GString *out, const Quoting *quoting, const Diagnosi
 
 static void put_other(GString *out, const Quoting *quoting, const Diagnosis *diagnosis)
 {
-    g_string_append(out,
-                    diagnosis->pass ? "the loss depends on the pass " : "the loss goes away with ");
-    put_quoted(out, quoting, diagnosis->pass ? diagnosis->pass : diagnosis->cure);
-    if (diagnosis->function) {
-        g_string_append(out, ", which changes the code of ");
-        put_quoted(out, quoting, diagnosis->function);
-    }
+    const Cause fields = {.function = diagnosis->function,
+                          .other = diagnosis->pass ? diagnosis->pass : diagnosis->cure};
+    put_template(out, quoting, &fields,
+                 diagnosis->pass ? "the loss depends on the pass {other}"
+                                 : "the loss goes away with {other}");
+    if (diagnosis->function)
+        put_template(out, quoting, &fields, ", which changes the code of {function}");
     g_string_append(out, ". The change is of no kind that optmatrix knows.");
 }
 
@@ -152,13 +159,10 @@ char *diagnosis_word_briefly(const Diagnosis *diagnosis, const Quoting *quoting)
 {
     if (!diagnosis->function)
         return NULL;
-    GString *out = g_string_new(NULL);
     const Cause *root = diagnosis_root(diagnosis);
     if (root && root->rule)
-        put_template(out, quoting, root, root->rule->title);
-    else
-        put_template(out, quoting, &(Cause){.function = diagnosis->function}, "in {function}");
-    return g_string_free(out, FALSE);
+        return fill_template(quoting, root, root->rule->title);
+    return fill_template(quoting, &(Cause){.function = diagnosis->function}, "in {function}");
 }
 
 #define NO_BUG "Probably no compiler bug:"
@@ -211,7 +215,5 @@ char *diagnosis_word_attribution(const Diagnosis *diagnosis, const Quoting *quot
     const Cause fields = {.function = diagnosis->function,
                           .other = attribution->flag ? attribution->flag
                                                      : attribution_words[attribution->kind].remedy};
-    GString *out = g_string_new(NULL);
-    put_template(out, quoting, &fields, attribution_words[attribution->kind].text);
-    return g_string_free(out, FALSE);
+    return fill_template(quoting, &fields, attribution_words[attribution->kind].text);
 }

@@ -4,7 +4,6 @@
 #include "matrix/results/node.h"
 #include "matrix/stats/layout.h"
 #include "reports/analysis/counts.h"
-#include "reports/analysis/overlaps.h"
 
 #include <math.h>
 #include <string.h>
@@ -36,17 +35,24 @@ static double unusual_factor(const Analysis *analysis)
     return analysis->metric->higher_is_better ? 1 / factor : factor;
 }
 
+// A cell that failed has no figures, whatever was read before it did.
+static double typical(const Analysis *analysis, guint cell, Quantity quantity)
+{
+    const CellResults *readings = assessment_readings(analysis->assessment, cell);
+    if (analysis_outcome(analysis, cell)->status != STATUS_OK)
+        return NAN;
+    // When the compiler is what is timed, the check run is of another program.
+    return analysis->metric->runs_compiler
+               ? series_median(readings, (Series){TRIAL_SOLO, AS_BUILT, quantity})
+               : series_typical(readings, quantity);
+}
+
 static double measure_baseline(const Analysis *analysis)
 {
-    const Assessment *assessment = analysis->assessment;
-    if (assessment->baseline == NO_INDEX)
-        return NAN;
-    const CellResults *readings = assessment_readings(assessment, (guint)assessment->baseline);
-    const Series solo = {TRIAL_SOLO, AS_BUILT,
-                         analysis->metric->source == SOURCE_CLOCK ? analysis->time
-                                                                  : QUANTITY_COUNT};
-    return analysis->metric->runs_compiler ? series_median(readings, solo)
-                                           : series_typical(readings, solo.quantity);
+    const int baseline = analysis->assessment->baseline;
+    const Quantity quantity =
+        analysis->metric->source == SOURCE_CLOCK ? analysis->time : QUANTITY_COUNT;
+    return baseline == NO_INDEX ? NAN : typical(analysis, (guint)baseline, quantity);
 }
 
 static const Comparison *find_baseline_loss(const Analysis *analysis)
@@ -80,7 +86,7 @@ Analysis *analysis_new(const Results *results, guint workload)
     analysis->baseline_value = measure_baseline(analysis) * unusual_factor(analysis);
     analysis->baseline_loss = find_baseline_loss(analysis);
     analysis->diagnoses = g_ptr_array_new_with_free_func((GDestroyNotify)diagnosis_free);
-    overlaps_merge(analysis->regressions, analysis->assessment, analysis->diagnoses);
+    findings_merge_overlaps(analysis->regressions, analysis->assessment, analysis->diagnoses);
     return analysis;
 }
 
@@ -115,18 +121,6 @@ const char *analysis_cell_id(const Analysis *analysis, guint cell)
 const Outcome *analysis_outcome(const Analysis *analysis, guint cell)
 {
     return &analysis->workload->cells[cell].outcome;
-}
-
-// A cell that failed has no figures, whatever was read before it did.
-static double typical(const Analysis *analysis, guint cell, Quantity quantity)
-{
-    const CellResults *readings = assessment_readings(analysis->assessment, cell);
-    if (analysis_outcome(analysis, cell)->status != STATUS_OK)
-        return NAN;
-    // When the compiler is what is timed, the check run is of another program.
-    return analysis->metric->runs_compiler
-               ? series_median(readings, (Series){TRIAL_SOLO, AS_BUILT, quantity})
-               : series_typical(readings, quantity);
 }
 
 double analysis_metric(const Analysis *analysis, guint cell)

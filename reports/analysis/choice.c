@@ -62,13 +62,12 @@ gboolean comparison_is_rivalry(const Analysis *analysis, const Comparison *compa
 // The same loss may also be seen within one compiler, and is then that compiler's own.
 gboolean finding_is_rivalry(const Analysis *analysis, const Finding *finding)
 {
-    gboolean rivalry = comparison_is_rivalry(analysis, finding->strongest);
-    for (guint i = 0; i < finding->echoes->len; i++)
-        rivalry &= comparison_is_rivalry(analysis, finding->echoes->pdata[i]);
-    for (guint i = 0; i < finding->overlaps->len; i++)
-        rivalry &= comparison_is_rivalry(analysis,
-                                         ((const Finding *)finding->overlaps->pdata[i])->strongest);
-    return rivalry;
+    gboolean between = comparison_is_rivalry(analysis, finding->strongest);
+    pointers_for_each (const Comparison, echo, finding->echoes)
+        between &= comparison_is_rivalry(analysis, echo);
+    pointers_for_each (const Finding, overlap, finding->overlaps)
+        between &= comparison_is_rivalry(analysis, overlap->strongest);
+    return between;
 }
 
 const Finding *choice_real_regression(const Analysis *analysis)

@@ -1,4 +1,4 @@
-// The recommendation as reports use it, and which losses are only those of a rival compiler.
+// The recommendation as reports use it, and which losses are only between two compiler families.
 #pragma once
 
 #include "matrix/stats/recommendation.h"

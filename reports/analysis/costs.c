@@ -1,5 +1,7 @@
 #include "reports/analysis/costs.h"
 
+#include "matrix/each.h"
+
 #include <math.h>
 
 static double mean_of(const Recommendation *recommendation, guint cell, gboolean of_text)
@@ -33,19 +35,19 @@ static gboolean has_cell(const GArray *cells, guint cell)
 }
 
 // Every cell has been judged against the recommended one. Others meet through the baseline.
-static gboolean beats(const Recommendation *recommendation, const Offer *rival, const Offer *offer)
+static gboolean beats(const Recommendation *recommendation, const Offer *other, const Offer *offer)
 {
     const double threshold = recommendation->overall.threshold;
-    const gboolean direct = rival->cell == recommendation->cell && rival != offer,
+    const gboolean direct = other->cell == recommendation->cell && other != offer,
                    same = direct && has_cell(recommendation->same, offer->cell);
     const gboolean faster = direct ? !same && !has_cell(recommendation->unsettled, offer->cell)
-                                   : rival->gain.high < offer->gain.low &&
-                                         rival->gain.ratio * (1 + threshold) < offer->gain.ratio,
-                   as_fast = same || rival->gain.high <= offer->gain.low * (1 + threshold);
-    const gboolean dearer = rival->trainings > offer->trainings ||
-                            rival->compile_seconds > offer->compile_seconds * CLEARLY_DEARER,
-                   cheaper = rival->trainings < offer->trainings ||
-                             rival->compile_seconds * CLEARLY_DEARER < offer->compile_seconds;
+                                   : other->gain.high < offer->gain.low &&
+                                         other->gain.ratio * (1 + threshold) < offer->gain.ratio,
+                   as_fast = same || other->gain.high <= offer->gain.low * (1 + threshold);
+    const gboolean dearer = other->trainings > offer->trainings ||
+                            other->compile_seconds > offer->compile_seconds * CLEARLY_DEARER,
+                   cheaper = other->trainings < offer->trainings ||
+                             other->compile_seconds * CLEARLY_DEARER < offer->compile_seconds;
     return !dearer && (faster || (as_fast && cheaper));
 }
 
@@ -61,10 +63,8 @@ GArray *costs_offers(const Recommendation *recommendation)
         if (isfinite(offer.gain.ratio) && offer.compile_seconds > 0)
             g_array_append_val(offers, offer);
     }
-    for (guint i = 0; i < offers->len; i++) {
-        Offer *offer = &g_array_index(offers, Offer, i);
+    array_for_each (Offer, offer, offers)
         for (guint j = 0; j < offers->len && offer->unbeaten; j++)
             offer->unbeaten = !beats(recommendation, &g_array_index(offers, Offer, j), offer);
-    }
     return offers;
 }

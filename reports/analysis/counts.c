@@ -1,5 +1,6 @@
 #include "reports/analysis/counts.h"
 
+#include "matrix/each.h"
 #include "matrix/pattern.h"
 
 #include <math.h>
@@ -43,8 +44,7 @@ gboolean event_is_clock(const char *name)
 
 static double find(const GArray *figures, EventName like, const char *event)
 {
-    for (guint i = 0; i < figures->len; i++) {
-        const Figure *figure = &g_array_index(figures, Figure, i);
+    array_for_each (const Figure, figure, figures) {
         const EventName name = event_name_split(figure->name);
         // An event that a CPU lacks often reads 0, and no program has none of these.
         if (name.core == like.core && name.modifiers == like.modifiers &&

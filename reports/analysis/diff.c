@@ -1,5 +1,6 @@
 #include "reports/analysis/diff.h"
 
+#include "matrix/each.h"
 #include "reports/analysis/counts.h"
 
 #include <math.h>
@@ -16,8 +17,7 @@ static const char *busiest_core(const Transcript *before, const Transcript *afte
     const Transcript *sides[] = {before, after};
     for (int side = before ? 0 : 1; side < 2; side++) {
         const PerfStat *stat = &sides[side]->stat;
-        for (guint i = 0; i < stat->counts->len; i++) {
-            const Figure *count = &g_array_index(stat->counts, Figure, i);
+        array_for_each (const Figure, count, stat->counts) {
             const EventName name = event_name_split(count->name);
             if (*name.core && strcmp(name.event, "cycles") == 0 && count->value > 0)
                 figures_add(cycles, name.core,
@@ -31,8 +31,7 @@ static const char *busiest_core(const Transcript *before, const Transcript *afte
 static GArray *sound_counts(const PerfStat *stat, const char *core)
 {
     GArray *counts = figures_new();
-    for (guint i = 0; i < stat->counts->len; i++) {
-        const Figure *count = &g_array_index(stat->counts, Figure, i);
+    array_for_each (const Figure, count, stat->counts) {
         const char *own_core = *core ? event_name_split(count->name).core : "";
         if (!(figures_find(stat->running, count->name) < LEAST_RUNNING) &&
             (!*own_core || own_core == core))
@@ -68,11 +67,9 @@ static void adopt_spelling(PerfStat *before, const PerfStat *after)
 static GArray *comparable_passes(const TimeReport *own, const TimeReport *other)
 {
     GArray *passes = figures_new();
-    for (guint i = 0; i < own->passes->len; i++) {
-        const Figure *pass = &g_array_index(own->passes, Figure, i);
+    array_for_each (const Figure, pass, own->passes)
         if (!other || other->whole || !isnan(figures_find(other->passes, pass->name)))
             g_array_append_vals(passes, pass, 1);
-    }
     return passes;
 }
 

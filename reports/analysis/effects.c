@@ -1,5 +1,7 @@
 #include "reports/analysis/effects.h"
 
+#include "matrix/each.h"
+
 #include <math.h>
 
 static double text_bytes(const Analysis *analysis, guint cell)
@@ -11,12 +13,10 @@ static double mean_ratio(const Analysis *analysis, const Step *step,
                          double (*figure)(const Analysis *, guint))
 {
     double sum = 0;
-    for (guint i = 0; i < step->comparisons->len; i++) {
-        const Comparison *comparison = step->comparisons->pdata[i];
+    pointers_for_each (const Comparison, comparison, step->comparisons)
         sum += log(figure ? figure(analysis, comparison->pair.cell) /
                                 figure(analysis, comparison->pair.base)
                           : comparison->judgement.ratio);
-    }
     return exp(sum / step->comparisons->len);
 }
 
@@ -28,8 +28,7 @@ Effect effect_of(const Analysis *analysis, const Step *step)
                      .memory = mean_ratio(analysis, step, analysis_rss_bytes)};
     for (int showing = 0; showing < SHOWING_COUNT; showing++)
         effect.by_showing[showing] = (Spread){0, 0, 0, NAN, NAN, NAN, NAN};
-    for (guint i = 0; i < step->comparisons->len; i++) {
-        const Comparison *comparison = step->comparisons->pdata[i];
+    pointers_for_each (const Comparison, comparison, step->comparisons) {
         Spread *spread = &effect.by_showing[comparison_showing(comparison)];
         const double ratio = comparison->judgement.ratio;
         spread->count++;

@@ -37,10 +37,10 @@ GPtrArray *failures_find(const Analysis *analysis)
 
 const FailedRun *failure_run(const Analysis *analysis, guint cell)
 {
-    const GArray *runs = assessment_readings(analysis->assessment, cell)->failed_runs;
-    for (guint i = 0; i < runs->len; i++)
-        if (!g_array_index(runs, FailedRun, i).excused)
-            return &g_array_index(runs, FailedRun, i);
+    array_for_each (const FailedRun, run,
+                    assessment_readings(analysis->assessment, cell)->failed_runs)
+        if (!run->excused)
+            return run;
     return NULL;
 }
 

@@ -1,6 +1,7 @@
 #include "reports/analysis/findings.h"
 
-#include "matrix/sort.h"
+#include "matrix/diagnosis/diagnosis.h"
+#include "matrix/each.h"
 
 #include <math.h>
 #include <string.h>
@@ -9,6 +10,11 @@ enum { MOST_FINDINGS_IN_A_STEP = 6, MOST_IN_AN_OUTLINE = 2 };
 #define SAME_FINDING_FRACTION (1.0 / 3)
 // One end of an interval over the other.
 #define VAGUE_FROM 4.0
+// Each finding that others may be merged into takes a pass over all comparisons, and no report
+// tells of nearly so many.
+enum { MOST_LEADERS = 32 };
+// Of the loss: how far apart two cells may be, and still count as equally fast.
+#define LEVEL_FRACTION 0.2
 
 Showing comparison_showing(const Comparison *comparison)
 {
@@ -61,9 +67,9 @@ static void step_free(gpointer data)
 static int compare_steps(gconstpointer a, gconstpointer b)
 {
     const Step *x = *(Step *const *)a, *y = *(Step *const *)b;
-    return x->axis != y->axis ? (int)x->axis - (int)y->axis
-           : x->to != y->to   ? x->to - y->to
-                              : x->from - y->from;
+    if (x->axis != y->axis)
+        return ORDER(x->axis, y->axis);
+    return x->to != y->to ? x->to - y->to : x->from - y->from;
 }
 
 GPtrArray *steps_find(const Assessment *assessment)
@@ -116,13 +122,11 @@ static gboolean lies_within(const Grid *grid, const Finding *finding, const Comp
 
 gboolean finding_is_seen_with(const Grid *grid, const Finding *finding, guint axis, int level)
 {
-    for (guint i = 0; i < finding->step->comparisons->len; i++) {
-        const Comparison *other = finding->step->comparisons->pdata[i];
+    pointers_for_each (const Comparison, other, finding->step->comparisons)
         if (grid_cell(grid, other->pair.cell)->levels[axis] == level &&
             lies_within(grid, finding, other, NO_INDEX) &&
             comparison_showing(other) == comparison_showing(finding->strongest))
             return TRUE;
-    }
     return FALSE;
 }
 
@@ -133,8 +137,7 @@ static void widen(const Grid *grid, Finding *finding, guint axis, gboolean exact
     gboolean *allowed = finding->levels->pdata[axis];
     g_autofree gboolean *opposed = g_new0(gboolean, count);
     gboolean any_opposed = FALSE;
-    for (guint i = 0; i < finding->step->comparisons->len; i++) {
-        const Comparison *other = finding->step->comparisons->pdata[i];
+    pointers_for_each (const Comparison, other, finding->step->comparisons) {
         if (!lies_within(grid, finding, other, (int)axis))
             continue;
         const int level = grid_cell(grid, other->pair.cell)->levels[axis];
@@ -189,10 +192,9 @@ static gboolean cover_step(const Grid *grid, const Step *step, Showing showing, 
         Finding *finding = grow_finding(grid, step, left->pdata[0], exact);
         g_ptr_array_add(findings, finding);
         guint kept = 0;
-        for (guint i = 0; i < left->len; i++) {
-            const Comparison *other = left->pdata[i];
+        pointers_for_each (const Comparison, other, left) {
             if (!lies_within(grid, finding, other, NO_INDEX))
-                left->pdata[kept++] = left->pdata[i];
+                left->pdata[kept++] = (gpointer)other;
             else if (fabs(other->judgement.estimate.mean) <
                      fabs(finding->smallest->judgement.estimate.mean))
                 finding->smallest = other;
@@ -212,7 +214,7 @@ GPtrArray *findings_outline(const Assessment *assessment, const Step *step, Show
 }
 
 // The cells that have the effect, as text. `level` stands for the step's own.
-static char *region_of(const Grid *grid, const Finding *finding, int level)
+static char *describe_cells(const Grid *grid, const Finding *finding, int level)
 {
     GString *text = g_string_new(NULL);
     for (guint axis = 0; axis < grid->axes->len; axis++) {
@@ -248,11 +250,7 @@ static int level_of_onset(const Assessment *assessment, const Finding *finding)
     return level;
 }
 
-static int compare_findings(gconstpointer a, gconstpointer b)
-{
-    return compare_strengths(&(*(Finding *const *)a)->strongest,
-                             &(*(Finding *const *)b)->strongest);
-}
+POINTER_SORT_KEY(strongest_first, Finding, comparison_strength(item->strongest), FALLING)
 
 GPtrArray *findings_find(const Assessment *assessment, const GPtrArray *steps, Showing showing)
 {
@@ -260,13 +258,13 @@ GPtrArray *findings_find(const Assessment *assessment, const GPtrArray *steps, S
     g_autoptr(GPtrArray) all = g_ptr_array_new();
     for (guint i = 0; i < steps->len; i++)
         cover_step(grid, steps->pdata[i], showing, FALSE, all);
-    g_ptr_array_sort(all, compare_findings);
+    g_ptr_array_sort(all, strongest_first);
 
     GPtrArray *findings = g_ptr_array_new_with_free_func(finding_free);
     g_autoptr(GHashTable) by_region = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < all->len; i++) {
-        Finding *finding = all->pdata[i];
-        g_autofree char *region = region_of(grid, finding, level_of_onset(assessment, finding));
+    pointers_for_each (Finding, finding, all) {
+        g_autofree char *region =
+            describe_cells(grid, finding, level_of_onset(assessment, finding));
         Finding *known = g_hash_table_lookup(by_region, region);
         if (known) {
             g_ptr_array_add(known->echoes, (gpointer)finding->strongest);
@@ -286,4 +284,80 @@ gboolean finding_varies(const Finding *finding)
     const Estimate *smallest = &finding->smallest->judgement.estimate;
     return fabs(smallest->mean) < comparison_strength(finding->strongest) &&
            fabs(smallest->mean) < 0.8 * fabs(strongest->estimate.mean);
+}
+
+static guint group_of(guint *groups, guint cell)
+{
+    while (groups[cell] != cell)
+        cell = groups[cell] = groups[groups[cell]];
+    return cell;
+}
+
+static gboolean is_level_with(const Assessment *assessment, const Comparison *loss, guint cell,
+                              guint end)
+{
+    return fabs(log(assessment->relative[cell] / assessment->relative[end])) <
+           LEVEL_FRACTION * loss->judgement.estimate.mean;
+}
+
+// Whether a comparison joins two cells that are both level with one end of the loss.
+static gboolean is_flat(const Assessment *assessment, const Comparison *loss,
+                        const Comparison *other)
+{
+    const double third = exp(loss->judgement.estimate.mean / 3);
+    if (!other->pair.neighbours ||
+        !(other->judgement.high < third && other->judgement.low > 1 / third))
+        return FALSE;
+    const guint ends[] = {loss->pair.base, loss->pair.cell};
+    for (gsize i = 0; i < G_N_ELEMENTS(ends); i++)
+        if (is_level_with(assessment, loss, other->pair.base, ends[i]) &&
+            is_level_with(assessment, loss, other->pair.cell, ends[i]))
+            return TRUE;
+    return FALSE;
+}
+
+// A forest for group_of(). Equal times alone join nothing: two unrelated losses can be of one size.
+static guint *group_cells(const Assessment *assessment, const Comparison *loss)
+{
+    guint *groups = g_memdup2(assessment->twins, assessment->workload->cell_count * sizeof(guint));
+    for (guint i = 0; i < assessment->comparisons->len; i++) {
+        const Comparison *other = assessment_comparison(assessment, i);
+        if (is_flat(assessment, loss, other)) {
+            const guint joined = group_of(groups, other->pair.base);
+            groups[group_of(groups, other->pair.cell)] = joined;
+        }
+    }
+    return groups;
+}
+
+// Two losses between the same two groups are one, unless they slow different functions.
+static gboolean is_same_loss(const Assessment *assessment, GPtrArray *diagnoses, guint *groups,
+                             const Comparison *loss, const Comparison *other)
+{
+    if (group_of(groups, other->pair.base) != group_of(groups, loss->pair.base) ||
+        group_of(groups, other->pair.cell) != group_of(groups, loss->pair.cell))
+        return FALSE;
+    const FunctionChange *here =
+        functions_most_slowed(diagnosis_once(diagnoses, assessment, loss)->functions);
+    const FunctionChange *there =
+        functions_most_slowed(diagnosis_once(diagnoses, assessment, other)->functions);
+    return !here || !there || here->name == there->name;
+}
+
+void findings_merge_overlaps(GPtrArray *findings, const Assessment *assessment,
+                             GPtrArray *diagnoses)
+{
+    for (guint i = 0; i + 1 < findings->len && i < MOST_LEADERS; i++) {
+        Finding *leader = findings->pdata[i];
+        g_autofree guint *groups = group_cells(assessment, leader->strongest);
+        for (guint j = i + 1; j < findings->len;) {
+            const Finding *other = findings->pdata[j];
+            if (!is_same_loss(assessment, diagnoses, groups, leader->strongest, other->strongest)) {
+                j++;
+                continue;
+            }
+            leader->members += other->members;
+            g_ptr_array_add(leader->overlaps, g_ptr_array_steal_index(findings, j));
+        }
+    }
 }

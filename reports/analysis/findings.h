@@ -26,7 +26,7 @@ typedef struct {
     guint members;       // comparisons that show it
     GPtrArray *levels;   // for each other axis a gboolean for each level; NULL where any will do
     GPtrArray *echoes;   // Comparison: the same finding, seen along another step
-    GPtrArray *overlaps; // Finding: other steps that lead to the same loss; see overlaps.h
+    GPtrArray *overlaps; // Finding: other steps that lead to the same loss
 } Finding;
 
 Showing comparison_showing(const Comparison *comparison);
@@ -50,3 +50,9 @@ GPtrArray *findings_find(const Assessment *assessment, const GPtrArray *steps, S
 // Finding: exactly where one step shows something, of whatever size. NULL when that is too
 // scattered to put into words.
 GPtrArray *findings_outline(const Assessment *assessment, const Step *step, Showing showing);
+// Moves each regression that is another's loss, reached by another step, into the `overlaps` of the
+// stronger. When -O3 implies a harmful flag, the flag is a regression at -O2 and -O3 is one without
+// the flag: both lead from one group of equally fast cells to one of equally slow cells.
+// `diagnoses` is as for diagnosis_once.
+void findings_merge_overlaps(GPtrArray *findings, const Assessment *assessment,
+                             GPtrArray *diagnoses);

@@ -1,5 +1,7 @@
 #include "reports/analysis/passes.h"
 
+#include "matrix/each.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -32,14 +34,12 @@ static int compare_sizes(gconstpointer a, gconstpointer b)
 GArray *passes_compare(const GArray *before, const GArray *after)
 {
     GArray *changes = g_array_new(FALSE, FALSE, sizeof(PassChange));
-    for (guint i = 0; i < before->len; i++) {
-        const Figure *pass = &g_array_index(before, Figure, i);
+    array_for_each (const Figure, pass, before) {
         const double seconds = figures_find(after, pass->name);
         const PassChange change = {pass->name, pass->value, isnan(seconds) ? 0 : seconds};
         g_array_append_val(changes, change);
     }
-    for (guint i = 0; i < after->len; i++) {
-        const Figure *pass = &g_array_index(after, Figure, i);
+    array_for_each (const Figure, pass, after) {
         const PassChange change = {pass->name, 0, pass->value};
         if (isnan(figures_find(before, pass->name)))
             g_array_append_val(changes, change);
@@ -75,11 +75,9 @@ GArray *figures_of_cell(const Analysis *analysis, guint cell, FigureKind kind)
 {
     const GArray *records = assessment_readings(analysis->assessment, cell)->figures;
     GArray *figures = figures_new();
-    for (guint i = 0; i < records->len; i++) {
-        const FigureRecord *record = &g_array_index(records, FigureRecord, i);
+    array_for_each (const FigureRecord, record, records)
         if (record->kind == kind)
             figures_add(figures, record->name, record->value);
-    }
     return figures;
 }
 

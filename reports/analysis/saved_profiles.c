@@ -29,8 +29,7 @@ typedef struct {
 static ProfileTotals totals_of(const PerfProfile *profile)
 {
     double share = 0, samples = 0, period = 0;
-    for (guint i = 0; i < profile->entries->len; i++) {
-        const PerfEntry *entry = &g_array_index(profile->entries, PerfEntry, i);
+    array_for_each (const PerfEntry, entry, profile->entries) {
         share += entry->share;
         samples += entry->samples;
         period += entry->period;
@@ -100,8 +99,7 @@ static GPtrArray *gather_bodies(const ProfileChange *change)
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const PerfProfile *sides[] = {change->before, change->after};
     for (int side = change->before ? 0 : 1; side < 2; side++)
-        for (guint i = 0; i < sides[side]->entries->len; i++) {
-            PerfEntry *entry = &g_array_index(sides[side]->entries, PerfEntry, i);
+        array_for_each (PerfEntry, entry, sides[side]->entries) {
             const gboolean is_symbol = sides[side]->by_symbol;
             g_autofree char *origin = is_symbol ? symbol_without_suffixes(entry->name) : NULL;
             const char *name = g_intern_string(is_symbol ? origin : entry->name);

@@ -1,5 +1,6 @@
 #include "reports/analysis/statistics.h"
 
+#include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "matrix/sort.h"
 
@@ -35,8 +36,7 @@ static int compare_ranks(gconstpointer a, gconstpointer b)
 GArray *statistics_compare(const GArray *before, const GArray *after)
 {
     GArray *changes = g_array_new(FALSE, FALSE, sizeof(StatisticChange));
-    for (guint i = 0; i < after->len; i++) {
-        const Figure *figure = &g_array_index(after, Figure, i);
+    array_for_each (const Figure, figure, after) {
         const StatisticChange change = {figure->name, kind_of(figure->name),
                                         before ? figures_find(before, figure->name) : NAN,
                                         figure->value};

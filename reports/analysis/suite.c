@@ -39,11 +39,9 @@ GPtrArray *suite_groups(const GPtrArray *analyses)
     g_ptr_array_extend(sorted, (GPtrArray *)analyses, NULL, NULL);
     g_ptr_array_sort(sorted, compare_workloads);
     GPtrArray *groups = g_ptr_array_new_with_free_func(group_free);
-    for (guint i = 0; i < sorted->len; i++) {
-        Analysis *analysis = sorted->pdata[i];
+    pointers_for_each (Analysis, analysis, sorted)
         if (!analysis->workload->record.lost)
             g_ptr_array_add(group_for(groups, analysis->results->run.cpu)->analyses, analysis);
-    }
     return groups;
 }
 
@@ -65,9 +63,7 @@ gboolean suite_counts_in_mean(const Analysis *analysis, guint cell)
 
 static int compare_cells(gconstpointer a, gconstpointer b, gpointer losses)
 {
-    const double x = ((double *)losses)[*(const guint *)a],
-                 y = ((double *)losses)[*(const guint *)b];
-    return (x < y) - (x > y);
+    return ORDER(((double *)losses)[*(const guint *)b], ((double *)losses)[*(const guint *)a]);
 }
 
 GArray *suite_cells(const GPtrArray *analyses)

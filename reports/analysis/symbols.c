@@ -1,5 +1,7 @@
 #include "reports/analysis/symbols.h"
 
+#include "matrix/each.h"
+
 #include <string.h>
 
 const GArray *profile_of_cell(const Analysis *analysis, guint cell)
@@ -13,8 +15,9 @@ const GArray *profile_of_cell(const Analysis *analysis, guint cell)
 static int compare_identities(gconstpointer a, gconstpointer b)
 {
     const SymbolShare *x = a, *y = b;
-    const int by_name = strcmp(x->name, y->name), by_object = strcmp(x->object, y->object);
-    return by_name ? by_name : by_object ? by_object : g_strcmp0(x->file, y->file);
+    if (x->name != y->name)
+        return strcmp(x->name, y->name);
+    return x->object != y->object ? strcmp(x->object, y->object) : g_strcmp0(x->file, y->file);
 }
 
 SORT_KEY(hottest_first, SymbolShare, item->samples, FALLING)
@@ -23,15 +26,12 @@ GArray *symbols_of_cell(const Analysis *analysis, guint cell)
 {
     const GArray *profile = profile_of_cell(analysis, cell);
     GArray *symbols = g_array_new(FALSE, FALSE, sizeof(SymbolShare));
-    for (guint i = 0; i < profile->len; i++) {
-        const ProfileRow *row = &g_array_index(profile, ProfileRow, i);
-        const SymbolShare share =
-            row->leaf && row->leaf_object
-                ? (SymbolShare){.object = row->leaf_object,
-                                .name = row->leaf,
-                                .samples = row->samples}
-                : (SymbolShare){row->object,  row->symbol, row->in_program ? row->host_file : NULL,
-                                row->samples, 0,           0};
+    array_for_each (const ProfileRow, row, profile) {
+        SymbolShare share = {row->object, row->symbol, .samples = row->samples};
+        if (row->leaf && row->leaf_object)
+            share = (SymbolShare){row->leaf_object, row->leaf, .samples = row->samples};
+        else if (row->in_program)
+            share.file = row->host_file;
         if (row->samples > 0)
             g_array_append_val(symbols, share);
     }

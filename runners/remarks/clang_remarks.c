@@ -44,7 +44,8 @@ static char *join_arguments(yaml_document_t *document, const yaml_node_t *argume
         const char *value = text_of(value_of(document, argument, NULL));
         g_autofree char *readable =
             value && g_str_has_prefix(value, "_Z") ? name_readable(value) : NULL;
-        g_string_append(text, readable ? readable : value ? value : "");
+        if (value)
+            g_string_append(text, readable ? readable : value);
         if (!*callee && text_of(value_of(document, argument, "Callee")))
             *callee = argument;
     }

@@ -1,6 +1,7 @@
 #include "runners/remarks/collect.h"
 
 #include "matrix/diagnosis/diagnosis.h"
+#include "matrix/each.h"
 #include "matrix/stats/interest.h"
 #include "matrix/text/llvm_stats.h"
 #include "matrix/text/time_report.h"
@@ -18,11 +19,9 @@ enum { MOST_CELLS = 6, MOST_LOSSES = 16 };
 
 static void put_figures(Runner *runner, Place place, FigureKind kind, const GArray *figures)
 {
-    for (guint i = 0; i < figures->len; i++) {
-        const Figure *figure = &g_array_index(figures, Figure, i);
+    array_for_each (const Figure, figure, figures)
         store_put(runner->store, TABLE_FIGURES, place,
                   &(FigureRecord){kind, figure->name, MAX(figure->value, 0)});
-    }
 }
 
 static void put_passes(Runner *runner, Place place, const Build *build)

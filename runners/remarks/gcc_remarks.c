@@ -1,6 +1,7 @@
 // GCC tells of inlining and vectors through -fopt-info, but of clones and registers only in dumps.
 #include "runners/remarks/hot_remarks.h"
 
+#include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "runners/binary/names.h"
 #include "runners/process/folder.h"
@@ -16,16 +17,14 @@ static void read_inlining(const char *log, HotRemarks *hot)
 {
     g_autoptr(GPtrArray) done =
         pattern_all(PLACE "(?:optimized|note): +Inlin(?:ed|ing) " NODE " (?:into|to) " NODE, log);
-    for (guint i = 0; i < done->len; i++) {
-        char *const *said = done->pdata[i];
+    pointers_for_each (char *const, said, done) {
         g_autofree char *text = g_strdup_printf("inlined %s into %s", said[2], said[3]);
         hot_remarks_about_function(hot, REMARK_INLINING, said[2], said[1], text);
     }
     // Early refusals are left out, since the real inliner decides again.
     g_autoptr(GPtrArray) missed =
         pattern_all(PLACE "\\w+: +not inlinable: " NODE " -> " NODE ", (.+)$", log);
-    for (guint i = 0; i < missed->len; i++) {
-        char *const *said = missed->pdata[i];
+    pointers_for_each (char *const, said, missed) {
         g_autofree char *text =
             g_strdup_printf("did not inline %s into %s: %s", said[3], said[2], said[4]);
         hot_remarks_about_function(hot, REMARK_INLINING, said[3], said[1], text);
@@ -40,19 +39,16 @@ static void read_vectors(const char *log, HotRemarks *hot)
                     "part)? vectorized.*|loop versioned for vec.*"
                     "|couldn't vectorize loop|not vectorized: (?:(?! [*_]|_\\d|\\.\\d)[^:=\n])*)",
                     log);
-    for (guint i = 0; i < lines->len; i++) {
-        char *const *said = lines->pdata[i];
+    pointers_for_each (char *const, said, lines)
         hot_remarks_about_line(hot, REMARK_VECTORS, said[1], (int)strtol(said[2], NULL, 10), NULL,
                                g_strstrip(said[3]));
-    }
 }
 
 static void read_clones(const char *dump, HotRemarks *hot)
 {
     g_autoptr(GPtrArray) clones =
         pattern_all("Creating a specialized node of " NODE ".*\n((?: +replacing .*\n)*)", dump);
-    for (guint i = 0; i < clones->len; i++) {
-        char *const *said = clones->pdata[i];
+    pointers_for_each (char *const, said, clones) {
         g_autofree char *values = pattern_replace(" +replacing (param #\\d+).* with const (.*)\n",
                                                   said[2], ", \\1 = \\2");
         g_autofree char *text = g_strdup_printf("cloned %s%s%s", said[1], *values ? " with" : "",
@@ -65,8 +61,7 @@ static void read_clones(const char *dump, HotRemarks *hot)
                                              ".*-> evaluation: ([\\d.]+), threshold: (\\d+)",
                                              dump);
     const char *function = "";
-    for (guint i = 0; i < lines->len; i++) {
-        char *const *said = lines->pdata[i];
+    pointers_for_each (char *const, said, lines) {
         function = *said[1] ? said[1] : function;
         if (*said[1] || g_ascii_strtod(said[4], NULL) >= g_ascii_strtod(said[5], NULL))
             continue;
@@ -86,8 +81,7 @@ static void read_registers(const char *dump, HotRemarks *hot)
                     "-?\\d+, mem (-?\\d+), ld (\\d+), st (\\d+)",
                     dump);
     const char *symbol = "";
-    for (guint i = 0; i < lines->len; i++) {
-        char *const *said = lines->pdata[i];
+    pointers_for_each (char *const, said, lines) {
         symbol = *said[1] ? said[1] : symbol;
         if (*said[1] || strtol(said[2], NULL, 10) <= 0)
             continue;

@@ -1,5 +1,7 @@
 #include "runners/remarks/hot_remarks.h"
 
+#include "matrix/diagnosis/profile.h"
+#include "matrix/each.h"
 #include "matrix/paths.h"
 #include "matrix/pattern.h"
 #include "runners/binary/names.h"
@@ -26,12 +28,6 @@ struct HotRemarks {
     GArray *remarks;
 };
 
-static const char *base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 static GPtrArray *namesakes(const HotRemarks *hot, const char *name)
 {
     g_autofree char *bare = name_bare(name);
@@ -45,11 +41,9 @@ static HotFunction *find_or_add(HotRemarks *hot, const char *name, const char *f
         g_hash_table_insert(hot->by_bare_name, name_bare(name), same = g_ptr_array_new());
     HotFunction wanted = {
         .name = g_intern_string(name), .file = g_intern_string(file), .first_line = G_MAXINT};
-    for (guint i = 0; i < same->len; i++) {
-        HotFunction *function = same->pdata[i];
+    pointers_for_each (HotFunction, function, same)
         if (function->name == wanted.name && function->file == wanted.file)
             return function;
-    }
     wanted.symbols = g_ptr_array_new();
     g_ptr_array_add(same, g_memdup2(&wanted, sizeof wanted));
     g_ptr_array_add(hot->functions, same->pdata[same->len - 1]);
@@ -71,19 +65,14 @@ static void add_symbol(HotFunction *function, const char *symbol)
 
 static void add_cell(HotRemarks *hot, const CellResults *cell)
 {
-    double total = 0;
-    for (guint i = 0; i < cell->profile->len; i++)
-        total += (double)g_array_index(cell->profile, ProfileRow, i).samples;
-    for (guint i = 0; i < cell->profile->len; i++) {
-        const ProfileRow *row = &g_array_index(cell->profile, ProfileRow, i);
+    const double total = (double)profile_samples(cell->profile);
+    array_for_each (const ProfileRow, row, cell->profile)
         if (row->in_program && (double)row->samples >= LEAST_SHARE * total) {
             find_or_add(hot, row->function, row->file);
             add_symbol(find_or_add(hot, row->host, row->host_file), row->symbol);
         }
-    }
     const Instruction *last = NULL;
-    for (guint i = 0; i < cell->instructions->len; i++) {
-        const Instruction *row = &g_array_index(cell->instructions, Instruction, i);
+    array_for_each (const Instruction, row, cell->instructions) {
         if (row->line <= 0 || row->line_file != row->file ||
             (last && last->line == row->line && last->function == row->function) ||
             !namesakes(hot, row->function))
@@ -152,8 +141,8 @@ static double fit(const HotFunction *function, const char *name, const char *pat
                            (strchr(readable, '(') && strcmp(function->name, readable) == 0);
     const double likeness = exact ? FOR_SYMBOL : name_likeness(function->name, readable);
     const gboolean same_file = path && function->file && paths_may_be_one(function->file, path);
-    return likeness > 0 ? likeness + (same_file ? paths_shared_ending(function->file, path) : 0)
-                        : 0;
+    return likeness > 0 && same_file ? likeness + paths_shared_ending(function->file, path)
+                                     : likeness;
 }
 
 gboolean hot_remarks_about_function(HotRemarks *hot, RemarkTopic topic, const char *function,
@@ -165,7 +154,8 @@ gboolean hot_remarks_about_function(HotRemarks *hot, RemarkTopic topic, const ch
     for (guint i = 0; same && i < same->len; i++) {
         const double score = fit(same->pdata[i], function, path);
         // What may as well be about another is said of neither.
-        chosen = score > best ? same->pdata[i] : score == best ? NULL : chosen;
+        if (score >= best)
+            chosen = score > best ? same->pdata[i] : NULL;
         best = MAX(best, score);
     }
     if (chosen)
@@ -178,8 +168,7 @@ void hot_remarks_about_line(HotRemarks *hot, RemarkTopic topic, const char *path
 {
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
     double best = 0;
-    for (guint i = 0; i < hot->functions->len; i++) {
-        HotFunction *function = hot->functions->pdata[i];
+    pointers_for_each (HotFunction, function, hot->functions) {
         if (line < function->first_line || line > function->last_line ||
             !paths_may_be_one(function->file, path))
             continue;
@@ -193,7 +182,8 @@ void hot_remarks_about_line(HotRemarks *hot, RemarkTopic topic, const char *path
             g_ptr_array_add(chosen, function);
         best = MAX(best, score);
     }
-    g_autofree char *placed = g_strdup_printf("%s:%d: %s", base_name(path), line, text);
+    g_autofree char *file = g_path_get_basename(path);
+    g_autofree char *placed = g_strdup_printf("%s:%d: %s", file, line, text);
     for (guint i = 0; i < chosen->len; i++)
         note(hot, chosen->pdata[i], topic, placed);
 }
@@ -210,7 +200,8 @@ static gboolean find_peak(const HotFunction *function, const GPtrArray *records,
         if (source && *record->file && !paths_may_be_one(function->file, record->file))
             continue;
         const double score = fit(function, record->name, record->file);
-        *peak = score > best ? record->peak : score == best ? MAX(*peak, record->peak) : *peak;
+        if (score >= best)
+            *peak = score > best ? record->peak : MAX(*peak, record->peak);
         best = MAX(best, score);
     }
     return best > 0;
@@ -221,8 +212,7 @@ void hot_remarks_about_training(HotRemarks *hot, const GArray *trained)
     g_autoptr(GHashTable) records =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     guint64 most = 0;
-    for (guint i = 0; i < trained->len; i++) {
-        TrainedFunction *record = &g_array_index(trained, TrainedFunction, i);
+    array_for_each (TrainedFunction, record, trained) {
         most = MAX(most, record->peak);
         GPtrArray *same = namesakes(hot, record->name);
         if (same && !g_hash_table_contains(records, same))
@@ -230,8 +220,7 @@ void hot_remarks_about_training(HotRemarks *hot, const GArray *trained)
         if (same)
             g_ptr_array_add(g_hash_table_lookup(records, same), record);
     }
-    for (guint i = 0; i < hot->functions->len; i++) {
-        HotFunction *function = hot->functions->pdata[i];
+    pointers_for_each (HotFunction, function, hot->functions) {
         guint64 peak = 0;
         if (!find_peak(function, g_hash_table_lookup(records, namesakes(hot, function->name)),
                        &peak))
@@ -252,9 +241,7 @@ GArray *hot_remarks_take(HotRemarks *hot)
     GArray *remarks = hot->remarks;
     hot->remarks = g_array_new(FALSE, FALSE, sizeof(Remark));
     g_hash_table_remove_all(hot->told);
-    for (guint i = 0; i < hot->functions->len; i++) {
-        HotFunction *function = hot->functions->pdata[i];
+    pointers_for_each (HotFunction, function, hot->functions)
         memset(function->remarks, 0, sizeof function->remarks);
-    }
     return remarks;
 }

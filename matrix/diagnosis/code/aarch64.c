@@ -79,7 +79,8 @@ static gboolean read_register(const char *word, int *number, guint *bytes, guint
     const gboolean is_zero = strcmp(word + 1, "zr") == 0;
     if (!is_zero && (end == word + 1 || (*end && *end != '.')))
         return FALSE;
-    *number = is_zero ? NO_REGISTER : letter - letters < 2 ? index : V0 + index;
+    const int first = letter - letters < 2 ? 0 : V0;
+    *number = is_zero ? NO_REGISTER : first + index;
     *bytes = sizes[letter - letters];
     // SVE's width is the machine's, and counts as the least that it can be.
     *vector_bits = MAX(*vector_bits, *bytes == VECTOR_BYTES ? 8U * VECTOR_BYTES : 0);
@@ -108,9 +109,10 @@ static Parsed parse(const char *text)
     Parsed parsed = {.address = sum_of(NO_REGISTER, 0)};
     const gsize length = strcspn(text, " ");
     g_strlcpy(parsed.name, text, MIN(length + 1, sizeof parsed.name));
-    const char *comment = strstr(text, "//"), *bracket = strstr(text, " ["),
-               *target = strstr(text, " <");
-    const char *end = bracket ? bracket : target ? target : comment ? comment : text + strlen(text);
+    const char *bracket = strstr(text, " ["), *target = strstr(text, " <");
+    const char *end = bracket ? bracket : target;
+    if (!end)
+        end = strstr(text, "//") ? strstr(text, "//") : text + strlen(text);
     // The address of a target, such as "d10", is no register.
     while (end == target && target > text + length && g_ascii_isxdigit(target[-1]))
         end = --target;

@@ -14,8 +14,7 @@ const Architecture *architecture_named(const char *format)
     return NULL;
 }
 
-// On every architecture objdump writes a target as "1238 <f+0x18>", and a mere reference after "#
-// ".
+// objdump writes a target as "1238 <f+0x18>" on every architecture. After "# " it is a reference.
 static gint64 read_target(const char *text)
 {
     const char *start = strstr(text, " <");

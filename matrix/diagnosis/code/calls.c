@@ -3,20 +3,6 @@
 
 #include <string.h>
 
-#define CALLS (CLASS_CALL | CLASS_TAIL_CALL)
-
-// The profile's row for each of the program's symbols, by name.
-static GHashTable *index_symbols(const GArray *profile)
-{
-    GHashTable *symbols = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < profile->len; i++) {
-        ProfileRow *row = &g_array_index(profile, ProfileRow, i);
-        if (row->in_program)
-            g_hash_table_insert(symbols, (gpointer)row->symbol, row);
-    }
-    return symbols;
-}
-
 static int find_callee(const MachineCode *code, const Operation *call, gboolean by_name)
 {
     for (guint i = 0; i < code->regions->len; i++) {
@@ -62,16 +48,14 @@ static gboolean charge(const MachineCode *code, guint classes, int callee, doubl
 {
     g_autoptr(GPtrArray) calls = g_ptr_array_new();
     double total = 0;
-    for (guint i = 0; i < code->operations->len; i++) {
-        Operation *call = code_operation(code, i);
+    array_for_each (Operation, call, code->operations)
         if (operation_is(call, classes) && (callee == NO_INDEX || call->callee == callee)) {
             g_ptr_array_add(calls, call);
-            total += code_block(code, call->block)->time;
+            total += block_of(code, call)->time;
         }
-    }
     for (guint i = 0; total > 0 && i < calls->len; i++) {
         Operation *call = calls->pdata[i];
-        call->callee_time += time * code_block(code, call->block)->time / total;
+        call->callee_time += time * block_of(code, call)->time / total;
     }
     return total > 0;
 }
@@ -94,8 +78,7 @@ static void charge_outside_time(const MachineCode *code)
 {
     const GArray *profile = code->records->profile;
     double in_libraries = 0, in_plt = 0;
-    for (guint i = 0; i < profile->len; i++) {
-        const ProfileRow *row = &g_array_index(profile, ProfileRow, i);
+    array_for_each (const ProfileRow, row, profile) {
         if (row->callee)
             return;
         if (strcmp(row->symbol, "[plt]") == 0)
@@ -111,10 +94,13 @@ void calls_resolve(MachineCode *code)
 {
     if (code->operations->len == 0)
         return;
-    g_autoptr(GHashTable) symbols = index_symbols(code->records->profile);
-    for (guint i = 0; i < code->operations->len; i++)
-        if (operation_is(code_operation(code, i), CALLS))
-            resolve(code, symbols, code_operation(code, i));
+    g_autoptr(GHashTable) symbols = g_hash_table_new(g_str_hash, g_str_equal); // to a ProfileRow
+    array_for_each (ProfileRow, row, code->records->profile)
+        if (row->in_program)
+            g_hash_table_insert(symbols, (gpointer)row->symbol, row);
+    array_for_each (Operation, operation, code->operations)
+        if (operation_is(operation, CLASS_ANY_CALL))
+            resolve(code, symbols, operation);
     for (guint i = 0; i < code->regions->len; i++)
         if (!region_is_loop(code_region(code, i)))
             charge_helper(code, i);

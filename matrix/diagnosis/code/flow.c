@@ -181,7 +181,7 @@ static void add_loop(const MachineCode *code, const Region *symbol, const Visit 
 
 void flow_add_symbol(MachineCode *code, guint first, guint end)
 {
-    Region symbol = {NO_INDEX, code->regions->len, code->blocks->len, code->blocks->len, 0, 0};
+    Region symbol = {NO_INDEX, code->regions->len, code->blocks->len, code->blocks->len, .time = 0};
     add_blocks(code, first, end);
     symbol.end_block = code->blocks->len;
     g_array_append_val(code->regions, symbol);

@@ -1,5 +1,7 @@
 #include "matrix/diagnosis/code/iteration.h"
 
+#include "matrix/each.h"
+
 #include <math.h>
 
 enum { DEEPEST_CALL = 3, LONGEST_PATH = 1000 };
@@ -85,9 +87,9 @@ static guint find_loop_around(const MachineCode *code, guint region)
          depth++) {
         const BasicBlock *hottest = NULL;
         guint calls = 0;
-        for (guint i = 0; i < code->operations->len; i++) {
-            const BasicBlock *block = code_block(code, code_operation(code, i)->block);
-            if (code_operation(code, i)->callee != (int)region)
+        array_for_each (Operation, operation, code->operations) {
+            const BasicBlock *block = code_block(code, operation->block);
+            if (operation->callee != (int)region)
                 continue;
             calls++;
             if (!hottest || block->runs > hottest->runs ||

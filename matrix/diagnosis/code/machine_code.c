@@ -41,8 +41,8 @@ static void add_symbols(MachineCode *code)
             data_flow_mark_slots(code, first, i + 1);
         first = i + 1;
     }
-    for (guint i = 0; i < rows->len; i++)
-        code_block(code, code_operation(code, i)->block)->time += code_operation(code, i)->time;
+    array_for_each (const Operation, operation, code->operations)
+        block_of(code, operation)->time += operation->time;
 }
 
 // An interrupt is taken once the instruction that was being waited for is done, so the sample names
@@ -64,8 +64,7 @@ static void allow_for_skid(const MachineCode *code, const BasicBlock *block)
 // A short block may draw no sample, though it is the only way into or out of one that runs.
 static void mark_running(const MachineCode *code, double least_time)
 {
-    for (guint i = 0; i < code->blocks->len; i++) {
-        BasicBlock *block = code_block(code, i);
+    array_for_each (BasicBlock, block, code->blocks) {
         if (block->time + block->callee_time < least_time)
             continue;
         block->runs = TRUE;
@@ -80,23 +79,22 @@ MachineCode *machine_code_new(const CellResults *records, double time)
 {
     const double samples = (double)profile_kept_samples(records->profile);
     MachineCode *code = g_new(MachineCode, 1);
-    *code = (MachineCode){records,
-                          architecture_named(records->outcome.architecture),
-                          samples,
-                          time,
-                          time / MAX(samples, 1),
-                          g_array_new(FALSE, FALSE, sizeof(Operation)),
-                          g_array_new(FALSE, FALSE, sizeof(BasicBlock)),
-                          indexes_new(),
-                          g_array_new(FALSE, FALSE, sizeof(Region))};
+    *code = (MachineCode){.records = records,
+                          .architecture = architecture_named(records->outcome.architecture),
+                          .samples = samples,
+                          .time = time,
+                          .sample_time = time / MAX(samples, 1),
+                          .operations = g_array_new(FALSE, FALSE, sizeof(Operation)),
+                          .blocks = g_array_new(FALSE, FALSE, sizeof(BasicBlock)),
+                          .ranked = indexes_new(),
+                          .regions = g_array_new(FALSE, FALSE, sizeof(Region))};
     add_symbols(code);
     calls_resolve(code);
-    for (guint i = 0; i < code->operations->len; i++)
-        code_block(code, code_operation(code, i)->block)->callee_time +=
-            code_operation(code, i)->callee_time;
-    for (guint i = 0; i < code->blocks->len; i++) {
-        const BasicBlock *block = code_block(code, i);
+    array_for_each (const Operation, operation, code->operations)
+        block_of(code, operation)->callee_time += operation->callee_time;
+    array_for_each (const BasicBlock, block, code->blocks) {
         allow_for_skid(code, block);
+        code_region(code, block->region)->own_time += block->time;
         code_region(code, block->region)->time += block->time + block->callee_time;
     }
     mark_running(code, MAX(LEAST_SHARE_TO_RUN * time, FEWEST_SAMPLES_TO_RUN * code->sample_time));
@@ -108,9 +106,9 @@ MachineCode *machine_code_new(const CellResults *records, double time)
 
 void machine_code_free(MachineCode *code)
 {
-    for (guint i = 0; i < code->blocks->len; i++) {
-        g_array_unref(code_block(code, i)->successors);
-        g_array_unref(code_block(code, i)->predecessors);
+    array_for_each (BasicBlock, block, code->blocks) {
+        g_array_unref(block->successors);
+        g_array_unref(block->predecessors);
     }
     g_array_unref(code->operations);
     g_array_unref(code->blocks);
@@ -132,21 +130,21 @@ GPtrArray *region_operations(const MachineCode *code, guint region)
     return operations;
 }
 
+static gboolean is_users(const Instruction *row)
+{
+    return !file_is_system_header(row->file) && (row->line > 0 || !row->file);
+}
+
 const Instruction *users_row(const MachineCode *code, const Operation *operation)
 {
     const Region *region = region_of(code, operation);
-    const int first = (int)code_block(code, region->first_block)->first,
-              last = (int)code_block(code, region->end_block - 1)->last;
-    const int own = (int)(operation - code_operation(code, 0));
-    for (int distance = 0; own - distance >= first || own + distance <= last; distance++) {
-        const int sides[] = {own + distance, own - distance};
-        for (gsize i = 0; i < G_N_ELEMENTS(sides); i++) {
-            const Instruction *row = sides[i] >= first && sides[i] <= last
-                                         ? code_operation(code, (guint)sides[i])->row
-                                         : NULL;
-            if (row && !file_is_system_header(row->file) && (row->line > 0 || !row->file))
-                return row;
-        }
+    const Operation *first = code_operation(code, code_block(code, region->first_block)->first);
+    const Operation *last = code_operation(code, code_block(code, region->end_block - 1)->last);
+    for (gssize distance = 0; distance <= last - first; distance++) {
+        if (distance <= last - operation && is_users(operation[distance].row))
+            return operation[distance].row;
+        if (distance <= operation - first && is_users(operation[-distance].row))
+            return operation[-distance].row;
     }
     return operation->row;
 }

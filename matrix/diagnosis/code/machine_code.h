@@ -26,6 +26,7 @@ typedef struct {
     guint header;
     guint first_block, end_block; // those of the whole symbol
     double time;                  // callees' included
+    double own_time;              // without that of the libraries that it calls
 } Region;
 
 typedef struct {
@@ -77,14 +78,24 @@ static inline Region *code_region(const MachineCode *code, guint index)
     return &g_array_index(code->regions, Region, index);
 }
 
+static inline BasicBlock *block_of(const MachineCode *code, const Operation *operation)
+{
+    return code_block(code, operation->block);
+}
+
 static inline Region *region_of(const MachineCode *code, const Operation *operation)
 {
     return code_region(code, code_block(code, operation->block)->region);
 }
 
+static inline const Operation *region_entry(const MachineCode *code, const Region *region)
+{
+    return code_operation(code, code_block(code, region->header)->first);
+}
+
 static inline const Instruction *region_start(const MachineCode *code, const Region *region)
 {
-    return code_operation(code, code_block(code, region->header)->first)->row;
+    return region_entry(code, region)->row;
 }
 
 static inline gboolean region_is_loop(const Region *region)

@@ -34,6 +34,7 @@ typedef enum {
     CLASS_LIBRARY_CALL = 1 << 21, // to another object, or to the compiler's own run-time code
     CLASS_INTERPOSED = 1 << 22,   // through the PLT, to a function of the same object
     CLASS_TAIL_CALL = 1 << 23,
+    CLASS_ANY_CALL = CLASS_CALL | CLASS_TAIL_CALL,
 } InstructionClass;
 
 // A bit for each, numbered as the Architecture likes. The condition flags are one of them.
@@ -141,4 +142,9 @@ static inline Sum sum_of(int base, gint64 offset)
 static inline gboolean operation_is(const Operation *operation, guint classes)
 {
     return (operation->classes & classes) != 0;
+}
+
+static inline gboolean operation_is_indirect_call(const Operation *operation)
+{
+    return operation_is(operation, CLASS_ANY_CALL) && operation_is(operation, CLASS_INDIRECT);
 }

@@ -134,7 +134,7 @@ static void run(Simulation *simulation, const Operation *operation, const Operat
         g_array_append_val(simulation->callers, simulation->now);
     if (operation->stepped != NO_REGISTER)
         simulation->now.values[operation->stepped].number += (guint64)operation->step;
-    const gboolean unknown = operation_is(operation, CLASS_CALL | CLASS_TAIL_CALL) && !enters;
+    const gboolean unknown = operation_is(operation, CLASS_ANY_CALL) && !enters;
     if (unknown) {
         step.done += UNKNOWN_CALL_CYCLES;
         write_registers(simulation, ~architecture->preserved, mix(simulation->count, 1));

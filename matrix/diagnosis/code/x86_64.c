@@ -86,30 +86,38 @@ typedef struct {
     guint count;
 } Parsed;
 
+// What the letter says, where `letters` has those for 1, 2 and 4 bytes.
+static guint bytes_by_letter(char letter, const char *letters)
+{
+    const char *found = letter ? strchr(letters, letter) : NULL;
+    return found ? 1U << (found - letters) : WORD_BYTES;
+}
+
 // `text` follows the "%".
 static int read_register(const char *text, guint *bytes)
 {
     static const char *const names[] = {"ax", "cx", "dx", "bx", "sp", "bp", "si", "di"};
     char *end = NULL;
-    if (text[0] && g_str_has_prefix(text + 1, "mm")) {
-        *bytes = text[0] == 'z' ? 4 * XMM_BYTES : text[0] == 'y' ? 2 * XMM_BYTES : XMM_BYTES;
+    if (text[0] && strchr("xyz", text[0]) && g_str_has_prefix(text + 1, "mm")) {
+        *bytes = XMM_BYTES * bytes_by_letter(text[0], "xyz");
         return XMM0 + (int)(strtoul(text + 3, NULL, 10) % 32);
     }
     if ((text[0] == 'r' || text[0] == 'k') && g_ascii_isdigit(text[1])) {
         const int number = (int)(strtoul(text + 1, &end, 10) % 16);
-        *bytes = *end == 'd' ? 4 : *end == 'w' ? 2 : *end == 'b' ? 1 : WORD_BYTES;
+        *bytes = bytes_by_letter(*end, "bwd");
         return text[0] == 'k' ? K0 + number % 8 : number;
     }
     const gboolean is_wide = text[0] == 'r' || text[0] == 'e';
     for (int i = 0; i < (int)G_N_ELEMENTS(names); i++) {
         const gboolean is_byte =
             i <= RBX && text[0] == names[i][0] && (text[1] == 'l' || text[1] == 'h');
-        if (is_byte || g_str_has_prefix(text + is_wide, names[i])) {
-            *bytes = is_wide                     ? (text[0] == 'r' ? WORD_BYTES : 4)
-                     : is_byte || text[2] == 'l' ? 1
-                                                 : 2;
-            return i;
-        }
+        if (!is_byte && !g_str_has_prefix(text + is_wide, names[i]))
+            continue;
+        if (is_wide)
+            *bytes = text[0] == 'r' ? WORD_BYTES : 4;
+        else
+            *bytes = is_byte || text[2] == 'l' ? 1 : 2;
+        return i;
     }
     return NO_REGISTER;
 }
@@ -298,11 +306,7 @@ static void read_widths(const Parsed *parsed, const Mnemonic *mnemonic, Operatio
     else if (widest == XMM_BYTES && !(mnemonic->classes & CLASS_VECTOR))
         operation->bytes = strstr(name, "ss") || suffix == 'l' ? 4 : WORD_BYTES;
     else
-        operation->bytes = widest          ? widest
-                           : suffix == 'b' ? 1
-                           : suffix == 'w' ? 2
-                           : suffix == 'l' ? 4
-                                           : WORD_BYTES;
+        operation->bytes = widest ? widest : bytes_by_letter(suffix, "bwl");
 }
 
 static void decode(const char *text, Operation *operation)

@@ -1,12 +1,9 @@
 // Calls that the base does not make.
-#include "matrix/diagnosis/rules/weights.h"
-
-#include "matrix/diagnosis/builds.h"
+#include "matrix/diagnosis/rules/rule.h"
 
 #include <math.h>
 #include <string.h>
 
-#define CALLS (CLASS_CALL | CLASS_TAIL_CALL)
 // How far the share of a function's time that is in its own body must rise.
 #define LEAST_MOVE 0.3
 // Above this share of the new calls' time in calls that are gone, one function has replaced
@@ -16,9 +13,8 @@
 
 static gboolean calls_too(const SiteSide *side, const Operation *call, guint classes)
 {
-    for (guint i = 0; i < side->operations->len; i++)
-        if (side_operation(side, i)->target_name == call->target_name &&
-            operation_is(side_operation(side, i), classes))
+    pointers_for_each (const Operation, operation, side->operations)
+        if (operation->target_name == call->target_name && operation_is(operation, classes))
             return TRUE;
     return FALSE;
 }
@@ -26,10 +22,9 @@ static gboolean calls_too(const SiteSide *side, const Operation *call, guint cla
 static Weight weigh_new_calls(const SiteSide *side, const SiteSide *other, guint classes)
 {
     Weight weight = {0};
-    for (guint i = 0; i < side->operations->len; i++)
-        if (operation_is(side_operation(side, i), classes) &&
-            !calls_too(other, side_operation(side, i), classes))
-            weight_add(&weight, side, side_operation(side, i));
+    pointers_for_each (const Operation, operation, side->operations)
+        if (operation_is(operation, classes) && !calls_too(other, operation, classes))
+            weight_add(&weight, side, operation);
     return weight;
 }
 
@@ -42,43 +37,20 @@ static gboolean was_inlined(const Site *site, const Instruction *entry, const Op
         return after - before >= LEAST_MOVE && entry->file;
     // The base has no samples under that name, or spells it another way. Go by the calling line.
     return call && site->base.regions->len &&
-           count_on_line(&site->base, CALLS, call->source_line) <
-               count_on_line(&site->cell, CALLS, call->source_line) &&
-           !calls_too(&site->base, call, CALLS) &&
+           count_on_line(&site->base, CLASS_ANY_CALL, call->source_line) <
+               count_on_line(&site->cell, CLASS_ANY_CALL, call->source_line) &&
+           !calls_too(&site->base, call, CLASS_ANY_CALL) &&
            !builds_find_other_source(site->contrast->base, site->contrast->cell);
 }
 
 static const Operation *find_hottest_call(const MachineCode *code, guint symbol)
 {
     const Operation *hottest = NULL;
-    for (guint i = 0; i < code->operations->len; i++) {
-        const Operation *call = code_operation(code, i);
+    array_for_each (const Operation, call, code->operations)
         if (call->callee == (int)symbol && region_of(code, call)->symbol != symbol &&
-            (!hottest ||
-             code_block(code, call->block)->time > code_block(code, hottest->block)->time))
+            (!hottest || block_of(code, call)->time > block_of(code, hottest)->time))
             hottest = call;
-    }
     return hottest;
-}
-
-static Weight weigh_indirect_calls(const SiteSide *side)
-{
-    Weight weight = {0};
-    for (guint i = 0; i < side->operations->len; i++)
-        if (operation_is(side_operation(side, i), CALLS) &&
-            operation_is(side_operation(side, i), CLASS_INDIRECT))
-            weight_add(&weight, side, side_operation(side, i));
-    return weight;
-}
-
-// A region's time without that of the libraries that it calls, which inlining would not spare.
-static double own_time(const MachineCode *code, guint region)
-{
-    double time = 0;
-    for (guint i = code_region(code, region)->first_block; i < code_region(code, region)->end_block;
-         i++)
-        time += code_block(code, i)->region == region ? code_block(code, i)->time : 0;
-    return time;
 }
 
 // Whether the base has code of that function inside others, and never calls it.
@@ -86,13 +58,19 @@ static gboolean is_only_inlined(const MachineCode *base, const Instruction *entr
                                 const Operation *call)
 {
     gboolean inlined = FALSE;
-    for (guint i = 0; i < base->operations->len; i++) {
-        const Operation *operation = code_operation(base, i);
+    array_for_each (const Operation, operation, base->operations) {
         if (operation->target_name == call->target_name || operation->row->host == entry->host)
             return FALSE;
         inlined |= operation->row->function == entry->host;
     }
     return inlined;
+}
+
+// Places the evidence in the function that starts with `entry`.
+static void name_function(Evidence *evidence, const Instruction *entry)
+{
+    evidence->function = entry->host;
+    evidence->file = entry->function == entry->host ? entry->file : NULL;
 }
 
 static void add_lost_inlining(const Site *site, guint symbol, const Operation *call, double time,
@@ -103,15 +81,13 @@ static void add_lost_inlining(const Site *site, guint symbol, const Operation *c
     const Instruction *entry = region_start(code, body);
     if (!was_inlined(site, entry, call))
         return;
-    evidence->time += time + (call ? code_block(code, call->block)->time : 0);
+    evidence->time += time + (call ? block_of(code, call)->time : 0);
     if (evidence->at)
         return;
-    evidence->at = call ? call : code_operation(code, code_block(code, body->header)->first);
+    evidence->at = call ? call : region_entry(code, body);
     evidence->other = entry->host;
-    if (!file_is_system_header(entry->file) || !call) {
-        evidence->function = entry->host;
-        evidence->file = entry->function == entry->host ? entry->file : NULL;
-    }
+    if (!file_is_system_header(entry->file) || !call)
+        name_function(evidence, entry);
 }
 
 // Adds up the time outside loops of the functions that are no longer inlined, and of the blocks
@@ -125,13 +101,13 @@ static gboolean find_lost_inlining(const Site *site, Evidence *evidence)
         if (!g_hash_table_add(seen, (gpointer)code_region(code, symbol)))
             continue;
         const Operation *call = find_hottest_call(code, symbol);
-        add_lost_inlining(site, symbol, call ? call : weigh_indirect_calls(&site->cell).hottest,
-                          own_time(code, symbol), evidence);
+        add_lost_inlining(site, symbol,
+                          call ? call : weigh_if(&site->cell, operation_is_indirect_call).hottest,
+                          code_region(code, symbol)->own_time, evidence);
     }
     // A function that several loops call belongs to the site of only one of them.
-    for (guint i = 0; i < site->cell.operations->len; i++) {
-        const Operation *call = side_operation(&site->cell, i);
-        if (!operation_is(call, CALLS) || call->callee == NO_INDEX)
+    pointers_for_each (const Operation, call, site->cell.operations) {
+        if (!operation_is(call, CLASS_ANY_CALL) || call->callee == NO_INDEX)
             continue;
         const Region *body = code_region(code, (guint)call->callee);
         if (call == find_hottest_call(code, (guint)call->callee) &&
@@ -203,8 +179,8 @@ static gboolean find_interposition(const Site *site, Evidence *evidence)
     if (calls.hottest->callee != NO_INDEX) {
         const Instruction *entry = region_start(
             site->cell.code, code_region(site->cell.code, (guint)calls.hottest->callee));
-        evidence->function = file_is_system_header(entry->file) ? NULL : entry->host;
-        evidence->file = entry->function == entry->host ? entry->file : NULL;
+        if (!file_is_system_header(entry->file))
+            name_function(evidence, entry);
     }
     // A call that may be bound elsewhere cannot be inlined.
     Evidence inlining = {0};
@@ -216,20 +192,19 @@ static gboolean find_interposition(const Site *site, Evidence *evidence)
 static gboolean find_indirect_call(const Site *site, Evidence *evidence)
 {
     const MachineCode *code = site->cell.code;
-    const Weight calls = weigh_indirect_calls(&site->cell);
+    const Weight calls = weigh_if(&site->cell, operation_is_indirect_call);
     // Where PGO guessed the target, the base keeps the call for the few times that it is wrong.
     const double most_left = 0.25;
     if (calls.count == 0 || site->base.regions->len == 0 ||
-        weigh_indirect_calls(&site->base).density > most_left * calls.density)
+        weigh_if(&site->base, operation_is_indirect_call).density > most_left * calls.density)
         return FALSE;
-    *evidence = (Evidence){code_block(code, calls.hottest->block)->time, calls.hottest,
-                           .after = calls.count};
+    *evidence =
+        (Evidence){block_of(code, calls.hottest)->time, calls.hottest, .after = calls.count};
     // Add the functions that no direct call reaches: they are the targets.
     for (guint i = 0; i < site->cell.regions->len; i++) {
         const Region *body = side_region(&site->cell, i);
-        const Operation *direct =
-            region_is_loop(body) ? NULL : find_hottest_call(code, body->symbol);
-        if (!region_is_loop(body) && (!direct || !code_block(code, direct->block)->runs))
+        const Operation *direct = find_hottest_call(code, body->symbol);
+        if (!region_is_loop(body) && (!direct || !block_of(code, direct)->runs))
             evidence->time += body->time;
     }
     return TRUE;
@@ -242,8 +217,8 @@ static double forced_spill_time(const Site *site, const Operation *call)
     const MachineCode *code = site->cell.code;
     Evidence spills = {0};
     return find_spills(site, &spills) && region_of(code, spills.at) == region_of(code, call) &&
-                   code_block(code, call->block)->time + call->callee_time >=
-                       least_share * code_block(code, spills.at->block)->time
+                   block_of(code, call)->time + call->callee_time >=
+                       least_share * block_of(code, spills.at)->time
                ? spills.time
                : 0;
 }
@@ -251,11 +226,9 @@ static double forced_spill_time(const Site *site, const Operation *call)
 static double time_on_line(const SiteSide *side, guint source_line)
 {
     double time = 0;
-    for (guint i = 0; i < side->operations->len; i++) {
-        const Operation *operation = side_operation(side, i);
+    pointers_for_each (const Operation, operation, side->operations)
         time +=
             operation->source_line == source_line ? operation->time + operation->callee_time : 0;
-    }
     return time;
 }
 

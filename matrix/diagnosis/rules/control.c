@@ -1,5 +1,5 @@
 // Choices: made by a branch, by a conditional move or by an indirect jump.
-#include "matrix/diagnosis/rules/weights.h"
+#include "matrix/diagnosis/rules/rule.h"
 
 // After a misprediction, samples fall on this many instructions of the right path.
 enum { REFILL_LENGTH = 4 };
@@ -15,7 +15,7 @@ static double refill_time(const MachineCode *code, const BasicBlock *block)
 // Whether it picks a path within a loop or a function, and does not just end a loop.
 static gboolean is_choice(const MachineCode *code, const Operation *operation)
 {
-    const BasicBlock *block = code_block(code, operation->block);
+    const BasicBlock *block = block_of(code, operation);
     gboolean stays =
         operation_is(operation, CLASS_BRANCH) && !operation_is(operation, CLASS_INVARIANT);
     for (guint i = 0; stays && i < block->successors->len; i++)
@@ -23,13 +23,12 @@ static gboolean is_choice(const MachineCode *code, const Operation *operation)
     return stays;
 }
 
-static guint count_choices_on(const SiteSide *side, guint source_line)
+static gboolean has_choice_on(const SiteSide *side, guint source_line)
 {
-    guint count = 0;
-    for (guint i = 0; i < side->operations->len; i++)
-        count += side_operation(side, i)->source_line == source_line &&
-                 is_choice(side->code, side_operation(side, i));
-    return count;
+    pointers_for_each (const Operation, operation, side->operations)
+        if (operation->source_line == source_line && is_choice(side->code, operation))
+            return TRUE;
+    return FALSE;
 }
 
 static gboolean is_new_branch(const SiteSide *side, const SiteSide *other,
@@ -38,8 +37,7 @@ static gboolean is_new_branch(const SiteSide *side, const SiteSide *other,
     if (!operation_is(operation, CLASS_BRANCH) || operation_is(operation, CLASS_INVARIANT))
         return FALSE;
     return count_on_line(other, CLASS_BRANCH, operation->source_line) == 0 ||
-           (is_choice(side->code, operation) &&
-            count_choices_on(other, operation->source_line) == 0 &&
+           (is_choice(side->code, operation) && !has_choice_on(other, operation->source_line) &&
             count_on_line(other, CLASS_SELECT, operation->source_line) > 0);
 }
 
@@ -49,37 +47,29 @@ static gboolean goes_both_ways(const MachineCode *code, const BasicBlock *block)
            code_block(code, index_at(block->successors, 1))->runs;
 }
 
-static Weight weigh_table_jumps(const SiteSide *side)
+static gboolean is_table_jump(const Operation *operation)
 {
-    Weight weight = {0};
-    for (guint i = 0; i < side->operations->len; i++)
-        if ((side_operation(side, i)->classes & (CLASS_JUMP | CLASS_INDIRECT | CLASS_TAIL_CALL)) ==
-            (CLASS_JUMP | CLASS_INDIRECT))
-            weight_add(&weight, side, side_operation(side, i));
-    return weight;
+    return operation_is(operation, CLASS_JUMP) && operation_is(operation, CLASS_INDIRECT) &&
+           !operation_is(operation, CLASS_TAIL_CALL);
 }
 
 // The selects from the same line in the same function, sampled or not.
 static guint count_selects_like(const MachineCode *code, const Operation *select)
 {
     guint count = 0;
-    for (guint i = 0; i < code->operations->len; i++) {
-        const Operation *operation = code_operation(code, i);
+    array_for_each (const Operation, operation, code->operations)
         count += operation->source_line == select->source_line &&
                  operation->row->host == select->row->host && operation_is(operation, CLASS_SELECT);
-    }
     return count;
 }
 
 // Whether one of its selects is missing from the other's whole function, and not just cold there.
 static gboolean has_select_of_its_own(const SiteSide *side, const SiteSide *other)
 {
-    for (guint i = 0; i < side->operations->len; i++) {
-        const Operation *select = side_operation(side, i);
+    pointers_for_each (const Operation, select, side->operations)
         if (operation_is(select, CLASS_SELECT) &&
             count_selects_like(side->code, select) != count_selects_like(other->code, select))
             return TRUE;
-    }
     return FALSE;
 }
 
@@ -98,9 +88,8 @@ static gboolean find_new_branches(const Site *site, gboolean lost_select, Eviden
     const SiteSide *cell = &site->cell;
     g_autoptr(GHashTable) counted = g_hash_table_new(NULL, NULL);
     double most = -1;
-    for (guint i = 0; i < cell->operations->len; i++) {
-        const Operation *branch = side_operation(cell, i);
-        const BasicBlock *block = code_block(cell->code, branch->block);
+    pointers_for_each (const Operation, branch, cell->operations) {
+        const BasicBlock *block = block_of(cell->code, branch);
         if (!goes_both_ways(cell->code, block) || !is_new_branch(cell, &site->base, branch) ||
             (!lost_select && (!is_choice(cell->code, branch) ||
                               !count_on_line(&site->base, ANY_CLASS, branch->source_line))))
@@ -133,9 +122,9 @@ static gboolean find_branch(const Site *site, Evidence *evidence)
 // Fires when the base had no branch or call here, and the slow build branches.
 static gboolean find_first_branch(const Site *site, Evidence *evidence)
 {
-    for (guint i = 0; i < site->base.operations->len; i++)
-        if (is_choice(site->base.code, side_operation(&site->base, i)) ||
-            operation_is(side_operation(&site->base, i), CLASS_INDIRECT | CLASS_CALL))
+    pointers_for_each (const Operation, operation, site->base.operations)
+        if (is_choice(site->base.code, operation) ||
+            operation_is(operation, CLASS_INDIRECT | CLASS_CALL))
             return FALSE;
     return find_new_branches(site, FALSE, evidence);
 }
@@ -144,8 +133,8 @@ static gboolean find_first_branch(const Site *site, Evidence *evidence)
 static gboolean find_select(const Site *site, Evidence *evidence)
 {
     gboolean lost_branch = FALSE;
-    for (guint i = 0; i < site->base.operations->len; i++)
-        lost_branch |= is_new_branch(&site->base, &site->cell, side_operation(&site->base, i));
+    pointers_for_each (const Operation, operation, site->base.operations)
+        lost_branch |= is_new_branch(&site->base, &site->cell, operation);
     if (!lost_branch || !has_more_selects(&site->cell, &site->base))
         return FALSE;
     const Weight added = weigh_new(&site->cell, &site->base, CLASS_SELECT),
@@ -159,9 +148,8 @@ static gboolean find_select(const Site *site, Evidence *evidence)
 static double dispatch_time(const SiteSide *side)
 {
     double time = 0;
-    for (guint i = 0; i < side->operations->len; i++) {
-        const Operation *operation = side_operation(side, i);
-        const BasicBlock *block = code_block(side->code, operation->block);
+    pointers_for_each (const Operation, operation, side->operations) {
+        const BasicBlock *block = block_of(side->code, operation);
         if (operation_is(operation, CLASS_JUMP) && operation_is(operation, CLASS_INDIRECT))
             time += block->time;
         else if (block->is_landing && operation == code_operation(side->code, block->first))
@@ -172,15 +160,17 @@ static double dispatch_time(const SiteSide *side)
 
 static gboolean find_jump_table(const Site *site, Evidence *evidence)
 {
-    const Weight jumps = weigh_table_jumps(&site->cell);
+    const Weight jumps = weigh_if(&site->cell, is_table_jump);
     *evidence = (Evidence){dispatch_time(&site->cell), jumps.hottest, .after = jumps.count};
-    return jumps.count && site->base.regions->len && weigh_table_jumps(&site->base).count == 0;
+    return jumps.count && site->base.regions->len &&
+           weigh_if(&site->base, is_table_jump).count == 0;
 }
 
 static gboolean find_merged_jumps(const Site *site, Evidence *evidence)
 {
     enum { FEWEST_TO_MERGE = 3 };
-    const Weight before = weigh_table_jumps(&site->base), after = weigh_table_jumps(&site->cell);
+    const Weight before = weigh_if(&site->base, is_table_jump),
+                 after = weigh_if(&site->cell, is_table_jump);
     *evidence = (Evidence){dispatch_time(&site->cell), after.hottest, .before = before.count,
                            .after = after.count};
     return after.count && before.count >= FEWEST_TO_MERGE &&

@@ -1,5 +1,5 @@
 // Costly instructions, and waits for data.
-#include "matrix/diagnosis/rules/weights.h"
+#include "matrix/diagnosis/rules/rule.h"
 
 #include <math.h>
 
@@ -99,14 +99,9 @@ gboolean find_hoisted_call(const Site *site, Evidence *evidence)
     return weight.count > 0;
 }
 
-static Weight weigh_invariants(const SiteSide *side)
+static gboolean is_invariant_work(const Operation *operation)
 {
-    Weight weight = {0};
-    for (guint i = 0; i < side->operations->len; i++)
-        if (operation_is(side_operation(side, i), CLASS_INVARIANT) &&
-            !operation_is(side_operation(side, i), CLASS_CALL))
-            weight_add(&weight, side, side_operation(side, i));
-    return weight;
+    return operation_is(operation, CLASS_INVARIANT) && !operation_is(operation, CLASS_CALL);
 }
 
 // Many cheap instructions cost by their number, or by the chain that they lengthen.
@@ -131,8 +126,9 @@ static gboolean has_loop(const SiteSide *side)
 // The base must have a loop too: code shared by two paths can look like one in the cell alone.
 static gboolean find_lost_hoisting(const Site *site, Evidence *evidence)
 {
-    return has_loop(&site->base) && find_many(site, CLASS_INVARIANT, weigh_invariants(&site->base),
-                                              weigh_invariants(&site->cell), evidence);
+    return has_loop(&site->base) &&
+           find_many(site, CLASS_INVARIANT, weigh_if(&site->base, is_invariant_work),
+                     weigh_if(&site->cell, is_invariant_work), evidence);
 }
 
 gboolean find_spills(const Site *site, Evidence *evidence)
@@ -181,7 +177,7 @@ static gboolean find_more_divisions(const Site *site, Evidence *evidence)
 // The wait shows on the first instruction that is not done by then, a little after the load.
 static double wait_after(const MachineCode *code, const Operation *load)
 {
-    const Operation *last = code_operation(code, code_block(code, load->block)->last);
+    const Operation *last = code_operation(code, block_of(code, load)->last);
     double time = load->time;
     for (const Operation *next = load; next <= last && next < load + LONGEST_SKID; next++)
         time += next->stall;
@@ -191,9 +187,8 @@ static double wait_after(const MachineCode *code, const Operation *load)
 static void add_blocked_loads(const SiteSide *side, const Iteration *iteration, GHashTable *seen,
                               Evidence *evidence)
 {
-    for (guint i = 0; i < side->operations->len; i++) {
-        const Operation *load = side_operation(side, i),
-                        *store = g_hash_table_lookup(iteration->blocked, load);
+    pointers_for_each (const Operation, operation, side->operations) {
+        const Operation *load = operation, *store = g_hash_table_lookup(iteration->blocked, load);
         if (!store || !g_hash_table_add(seen, (gpointer)load))
             continue;
         evidence->time += wait_after(side->code, load);
@@ -232,18 +227,20 @@ gboolean find_blocked_load(const Site *site, Evidence *evidence)
 
 static gboolean find_false_dependency(const Site *site, Evidence *evidence)
 {
-    evidence->time = chain_time(site, &evidence->before, &evidence->after);
+    evidence->time = chain_time(site, evidence);
     evidence->at = evidence->time > 0 ? site->cell.iteration->false_link : NULL;
     return evidence->at && !site->base.iteration->false_link;
 }
 
 static gboolean find_longer_chain(const Site *site, Evidence *evidence)
 {
-    evidence->time = chain_time(site, &evidence->before, &evidence->after);
+    evidence->time = chain_time(site, evidence);
+    if (evidence->time <= 0)
+        return FALSE;
     Weight chain = {0};
-    for (guint i = 0; evidence->time > 0 && i < site->cell.operations->len; i++)
-        if (g_hash_table_contains(site->cell.iteration->chain, side_operation(&site->cell, i)))
-            weight_add(&chain, &site->cell, side_operation(&site->cell, i));
+    pointers_for_each (const Operation, operation, site->cell.operations)
+        if (g_hash_table_contains(site->cell.iteration->chain, operation))
+            weight_add(&chain, &site->cell, operation);
     evidence->at = chain.hottest;
     return chain.count > 0;
 }
@@ -260,8 +257,8 @@ const CauseType lost_hoisting_cause = {
            .leads_to = CAUSES(DIVISION) | CAUSES(MORE_WORK) | CAUSES(LOST_VECTORS) | CAUSES(SPILLS),
            .tried_before = CAUSE_LIBRARY_CALL},
           {find_lost_hoisting,
-           "each iteration now repeats more work whose operands never change, such as the "
-           "{instruction}{at}", "each iteration repeats invariant work",
+           "each iteration now does more work on values or addresses that never change, such as "
+           "the {instruction}{at}", "each iteration repeats invariant work",
            .title = "invariant work in a loop of {function}", .leads_to = CAUSES(DEPENDENCY)}),
     .caused_by = "-fno-strict-aliasing -fno-tree-loop-im -fno-move-loop-* -fno-unswitch-loops "
                  "-fno-tree-pre " STRICT_MATH,

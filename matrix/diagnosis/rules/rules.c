@@ -1,6 +1,5 @@
 // Tries every rule on a site, and joins those that fire into a root and its effects.
-#include "matrix/diagnosis/builds.h"
-#include "matrix/diagnosis/rules/weights.h"
+#include "matrix/diagnosis/rules/rule.h"
 #include "matrix/pattern.h"
 
 // Shares of a site's growth: what a cause must account for, and a link between it and its root.
@@ -121,7 +120,7 @@ static RuleMatch *find_best(const Site *site, const GArray *matches)
 
 static gboolean is_at_call(const RuleMatch *match)
 {
-    return match->evidence.at && operation_is(match->evidence.at, CLASS_CALL | CLASS_TAIL_CALL);
+    return match->evidence.at && operation_is(match->evidence.at, CLASS_ANY_CALL);
 }
 
 static gboolean leads_to(const RuleMatch *cause, const RuleMatch *effect)

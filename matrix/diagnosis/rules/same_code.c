@@ -1,7 +1,5 @@
 // The same instructions on both sides, which take longer all the same.
-#include "matrix/diagnosis/rules/weights.h"
-
-#include "matrix/diagnosis/builds.h"
+#include "matrix/diagnosis/rules/rule.h"
 
 #include <math.h>
 
@@ -13,10 +11,10 @@ enum { FETCH_BYTES = 32 };
 
 typedef struct {
     double growth, ratio;
-    double own_growth;   // less that of the libraries that it calls
-    double moved;        // the share of the samples that fall on other instructions
-    guint before, after; // offsets in a cache line
-    gboolean straddles;  // more boundaries than it did
+    double own_growth;    // less that of the libraries that it calls
+    double moved;         // the share of the samples that fall on other instructions
+    gint64 before, after; // offsets in a cache line
+    gboolean straddles;   // more boundaries than it did
 } SameCode;
 
 static gint64 count_boundaries(const GPtrArray *operations, gint64 bytes)
@@ -37,14 +35,13 @@ static gboolean compare_same_code(const Site *site, SameCode *same)
     g_autoptr(GPtrArray) after = region_operations(cell, own);
     const double was = code_region(base, (guint)other)->time, is = code_region(cell, own)->time;
     *same = (SameCode){
-        is - was,
-        is / was,
-        0,
-        0,
-        (guint)(region_start(base, code_region(base, (guint)other))->address % CACHE_LINE_BYTES),
-        (guint)(region_start(cell, code_region(cell, own))->address % CACHE_LINE_BYTES),
-        count_boundaries(after, CACHE_LINE_BYTES) > count_boundaries(before, CACHE_LINE_BYTES) ||
-            count_boundaries(after, FETCH_BYTES) > count_boundaries(before, FETCH_BYTES)};
+        .growth = is - was,
+        .ratio = is / was,
+        .before = region_start(base, code_region(base, (guint)other))->address % CACHE_LINE_BYTES,
+        .after = side_start(&site->cell, 0)->address % CACHE_LINE_BYTES,
+        .straddles = count_boundaries(after, CACHE_LINE_BYTES) >
+                         count_boundaries(before, CACHE_LINE_BYTES) ||
+                     count_boundaries(after, FETCH_BYTES) > count_boundaries(before, FETCH_BYTES)};
     for (guint i = 0; i < after->len; i++) {
         const Operation *x = before->pdata[i], *y = after->pdata[i];
         same->own_growth += y->time - x->time;
@@ -73,8 +70,8 @@ static gboolean find_alignment(const Site *site, Evidence *evidence)
 static guint count_calls(const SiteSide *side)
 {
     guint count = 0;
-    for (guint i = 0; i < side->code->operations->len; i++)
-        count += code_operation(side->code, i)->callee == (int)side_region(side, 0)->symbol;
+    array_for_each (Operation, operation, side->code->operations)
+        count += operation->callee == (int)side_region(side, 0)->symbol;
     return count;
 }
 

@@ -1,7 +1,6 @@
 // Code that the compiler did not expect to run, and so optimised for size.
-#include "matrix/diagnosis/rules/weights.h"
+#include "matrix/diagnosis/rules/rule.h"
 
-#include "matrix/diagnosis/builds.h"
 #include "matrix/suffixes.h"
 
 #include <string.h>
@@ -13,11 +12,9 @@ typedef gboolean (*Test)(const CellResults *cell, const Instruction *row);
 
 static gboolean is_set_aside(const CellResults *cell, const Instruction *row)
 {
-    for (guint i = 0; i < cell->profile->len; i++) {
-        const ProfileRow *other = &g_array_index(cell->profile, ProfileRow, i);
+    array_for_each (const ProfileRow, other, cell->profile)
         if (other->cold && other->samples && strcmp(other->symbol, row->symbol) == 0)
             return TRUE;
-    }
     return FALSE;
 }
 
@@ -52,7 +49,7 @@ static gboolean find_newly(const Site *site, Test test, Evidence *evidence)
     const Region *region = find_region(&site->cell, site->contrast->cell, test);
     if (!region || find_region(&site->base, site->contrast->base, test) || site_has_same_code(site))
         return FALSE;
-    const Operation *start = code_operation(code, code_block(code, region->header)->first);
+    const Operation *start = region_entry(code, region);
     const Instruction *entry = region_start(code, code_region(code, region->symbol));
     *evidence = (Evidence){site->growth, loop_end(code, start), .function = entry->host,
                            .file = entry->host == entry->function ? entry->file : NULL};

@@ -1,5 +1,5 @@
 // The same lines with vectors on one side, and without or with narrower ones on the other.
-#include "matrix/diagnosis/rules/weights.h"
+#include "matrix/diagnosis/rules/rule.h"
 
 // With less than this share of vector instructions, a block merely copies or clears something.
 #define LEAST_DENSITY 0.2
@@ -24,12 +24,6 @@ static guint block_bits(const MachineCode *code, const BasicBlock *block)
                : 0;
 }
 
-static gboolean starts_block(const SiteSide *side, guint index)
-{
-    return index == 0 ||
-           side_operation(side, index - 1)->block != side_operation(side, index)->block;
-}
-
 // The time of the side's blocks by the width of their vectors.
 typedef struct {
     double time[512 / 128 + 1], total;
@@ -37,22 +31,29 @@ typedef struct {
     const BasicBlock *hottest;
 } Widths;
 
-// Only blocks with a line among `lines` count, if that is given.
+static gboolean has_line_among(const MachineCode *code, const BasicBlock *block, GHashTable *lines)
+{
+    for (guint i = block->first; i <= block->last; i++)
+        if (g_hash_table_contains(lines, GUINT_TO_POINTER(code_operation(code, i)->source_line)))
+            return TRUE;
+    return FALSE;
+}
+
+// Only blocks with one of those source lines count.
 static Widths find_widths(const SiteSide *side, GHashTable *lines)
 {
     Widths widths = {0};
-    for (guint i = 0; i < side->operations->len; i++) {
-        const BasicBlock *block = code_block(side->code, side_operation(side, i)->block);
-        gboolean counts = !lines;
-        for (guint j = block->first; starts_block(side, i) && !counts && j <= block->last; j++)
-            counts = g_hash_table_contains(
-                lines, GUINT_TO_POINTER(code_operation(side->code, j)->source_line));
-        if (!starts_block(side, i) || !counts)
+    const BasicBlock *block = NULL;
+    pointers_for_each (const Operation, operation, side->operations) {
+        if (block == block_of(side->code, operation))
+            continue;
+        block = block_of(side->code, operation);
+        if (!has_line_among(side->code, block, lines))
             continue;
         widths.time[block_bits(side->code, block) / 128] += block->time;
         widths.total += block->time;
-        widths.hottest =
-            !widths.hottest || block->time > widths.hottest->time ? block : widths.hottest;
+        if (!widths.hottest || block->time > widths.hottest->time)
+            widths.hottest = block;
     }
     for (guint i = 1; i < G_N_ELEMENTS(widths.time); i++)
         if (widths.time[i] > (widths.bits ? widths.time[widths.bits / 128] : 0))
@@ -63,14 +64,9 @@ static Widths find_widths(const SiteSide *side, GHashTable *lines)
 static GHashTable *find_vector_lines(const SiteSide *side)
 {
     GHashTable *lines = g_hash_table_new(NULL, NULL);
-    for (guint i = 0, bits = 0; i < side->operations->len; i++) {
-        const Operation *operation = side_operation(side, i);
-        bits = starts_block(side, i)
-                   ? block_bits(side->code, code_block(side->code, operation->block))
-                   : bits;
-        if (bits)
+    pointers_for_each (const Operation, operation, side->operations)
+        if (block_bits(side->code, block_of(side->code, operation)))
             g_hash_table_add(lines, GUINT_TO_POINTER(operation->source_line));
-    }
     return lines;
 }
 
@@ -87,9 +83,8 @@ static const Operation *end_of_hottest(const SiteSide *side, const Widths *width
 // Whether the base's vectors only copied or cleared, and a call or string instruction now does so.
 static gboolean copies_another_way(const Site *site)
 {
-    for (guint i = 0; i < site->base.operations->len; i++)
-        if (side_operation(&site->base, i)->vector_bits &&
-            !operation_is(side_operation(&site->base, i), CLASS_MOVE))
+    pointers_for_each (const Operation, operation, site->base.operations)
+        if (operation->vector_bits && !operation_is(operation, CLASS_MOVE))
             return FALSE;
     return weigh_new(&site->cell, &site->base, CLASS_STRING | CLASS_LIBRARY_CALL).count > 0;
 }
@@ -129,8 +124,7 @@ static gboolean find_new_vectors(const Site *site, Evidence *evidence)
 {
     const Contrast *contrast = site->contrast;
     Weight vectors = {0};
-    for (guint i = 0; i < site->cell.operations->len; i++) {
-        const Operation *operation = side_operation(&site->cell, i);
+    pointers_for_each (const Operation, operation, site->cell.operations) {
         // Vector moves alone may be a struct's copy, which is no work of the vectoriser's.
         if (operation->vector_bits &&
             (!operation_is(operation, CLASS_MOVE) || says_vectorised(contrast->cell, operation)))
@@ -152,12 +146,10 @@ static gboolean find_new_vectors(const Site *site, Evidence *evidence)
 
 static gboolean has_vector_loop_on(const MachineCode *code, guint source_line)
 {
-    for (guint i = 0; i < code->operations->len; i++) {
-        const Operation *operation = code_operation(code, i);
+    array_for_each (const Operation, operation, code->operations)
         if (operation->source_line == source_line && operation->vector_bits &&
             region_is_loop(region_of(code, operation)))
             return TRUE;
-    }
     return FALSE;
 }
 
@@ -165,9 +157,8 @@ static gboolean find_idle_vectors(const Site *site, Evidence *evidence)
 {
     const MachineCode *code = site->cell.code;
     g_autoptr(GHashTable) lines = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < code->operations->len; i++) {
-        const Operation *operation = code_operation(code, i);
-        if (!operation->vector_bits || code_block(code, operation->block)->runs ||
+    array_for_each (const Operation, operation, code->operations) {
+        if (!operation->vector_bits || block_of(code, operation)->runs ||
             !region_is_loop(region_of(code, operation)) ||
             !count_on_line(&site->base, ANY_CLASS, operation->source_line) ||
             has_vector_loop_on(site->base.code, operation->source_line))

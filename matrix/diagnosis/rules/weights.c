@@ -1,4 +1,4 @@
-#include "matrix/diagnosis/rules/weights.h"
+#include "matrix/diagnosis/rules/rule.h"
 #include "matrix/pattern.h"
 
 #include <math.h>
@@ -16,7 +16,7 @@ static double cost_of(const Operation *operation)
 
 void weight_add(Weight *weight, const SiteSide *side, const Operation *operation)
 {
-    const BasicBlock *block = code_block(side->code, operation->block);
+    const BasicBlock *block = block_of(side->code, operation);
     weight->count++;
     weight->stall += cost_of(operation);
     weight->spread += block->time / block_length(block) + operation->callee_time;
@@ -28,12 +28,19 @@ void weight_add(Weight *weight, const SiteSide *side, const Operation *operation
 Weight weigh_new(const SiteSide *side, const SiteSide *other, guint classes)
 {
     Weight weight = {0};
-    for (guint i = 0; i < side->operations->len; i++) {
-        const Operation *operation = side_operation(side, i);
+    pointers_for_each (const Operation, operation, side->operations)
         if (operation_is(operation, classes) &&
             (!other || count_on_line(other, classes, operation->source_line) == 0))
             weight_add(&weight, side, operation);
-    }
+    return weight;
+}
+
+Weight weigh_if(const SiteSide *side, gboolean (*test)(const Operation *))
+{
+    Weight weight = {0};
+    pointers_for_each (const Operation, operation, side->operations)
+        if (test(operation))
+            weight_add(&weight, side, operation);
     return weight;
 }
 
@@ -45,9 +52,9 @@ Weight weigh(const SiteSide *side, guint classes)
 guint count_on_line(const SiteSide *side, guint classes, guint source_line)
 {
     guint count = 0;
-    for (guint i = 0; i < side->operations->len; i++)
-        count += side_operation(side, i)->source_line == source_line &&
-                 (classes == ANY_CLASS || operation_is(side_operation(side, i), classes));
+    pointers_for_each (const Operation, operation, side->operations)
+        count += operation->source_line == source_line &&
+                 (classes == ANY_CLASS || operation_is(operation, classes));
     return count;
 }
 
@@ -59,13 +66,11 @@ gboolean weight_is_new(Weight cell, Weight base)
 static double count_on_path(const Iteration *iteration, guint classes)
 {
     double count = 0;
-    for (guint i = 0; i < iteration->path->len; i++) {
-        const Operation *operation = iteration->path->pdata[i];
+    pointers_for_each (const Operation, operation, iteration->path)
         if (operation_is(operation, classes) &&
             !operation_is(operation, CLASS_SPILL | CLASS_INVARIANT) &&
             (!operation_is(operation, CLASS_RELOAD) || classes != CLASS_LOAD))
             count += MAX(operation->vector_bits / 128, 1);
-    }
     return count;
 }
 
@@ -82,24 +87,23 @@ static double iterations_for_same_work(const Site *site)
         if (before > 0 && after > 0 && (most == 0 || after / before >= 2))
             most = MAX(most, after / before);
     }
-    const double rounded = most >= 1 ? floor(most) : most > 0 ? 1 / floor(1 / most) : 0;
-    return rounded > 0 ? rounded
-                       : MAX(1, floor((double)site->cell.iteration->path->len /
-                                      site->base.iteration->path->len));
+    if (most == 0)
+        return MAX(
+            1, floor((double)site->cell.iteration->path->len / site->base.iteration->path->len));
+    return most >= 1 ? floor(most) : 1 / floor(1 / most);
 }
 
 // The time of the side's own operations that are on its iteration's path.
 static double time_on_path(const SiteSide *side)
 {
     double time = 0;
-    for (guint i = 0; i < side->operations->len; i++)
-        time += g_ptr_array_find(side->iteration->path, side_operation(side, i), NULL)
-                    ? side_operation(side, i)->time
-                    : 0;
+    pointers_for_each (const Operation, operation, side->operations)
+        if (g_ptr_array_find(side->iteration->path, operation, NULL))
+            time += operation->time;
     return time;
 }
 
-double chain_time(const Site *site, gint64 *before, gint64 *after)
+double chain_time(const Site *site, Evidence *cycles)
 {
     const Iteration *base = site->base.iteration, *cell = site->cell.iteration;
     if (!base || !cell || base->cycles == 0 ||
@@ -110,30 +114,30 @@ double chain_time(const Site *site, gint64 *before, gint64 *after)
         cell->cycles / (iterations * MAX(base->cycles, base->path->len / INSTRUCTIONS_PER_CYCLE));
     if (lengthening < LEAST_LENGTHENING || cell->cycles < cell->path->len / INSTRUCTIONS_PER_CYCLE)
         return 0;
-    *before = MAX(lround(base->cycles * iterations), 1);
-    *after = lround(cell->cycles);
+    cycles->before = MAX(lround(base->cycles * iterations), 1);
+    cycles->after = lround(cell->cycles);
     return time_on_path(&site->cell) * (1 - 1 / lengthening);
 }
 
 static gboolean chain_has(const Iteration *iteration, guint classes)
 {
-    for (guint i = 0; iteration && i < iteration->path->len; i++)
-        if (operation_is(iteration->path->pdata[i], classes) &&
-            g_hash_table_contains(iteration->chain, iteration->path->pdata[i]))
+    pointers_for_each (const Operation, operation, iteration->path)
+        if (operation_is(operation, classes) && g_hash_table_contains(iteration->chain, operation))
             return TRUE;
     return FALSE;
 }
 
 double chain_time_through(const Site *site, guint classes)
 {
-    return chain_has(site->cell.iteration, classes) && !chain_has(site->base.iteration, classes)
-               ? chain_time(site, &(gint64){0}, &(gint64){0})
-               : 0;
+    const Iteration *base = site->base.iteration, *cell = site->cell.iteration;
+    if (!base || !cell || !chain_has(cell, classes) || chain_has(base, classes))
+        return 0;
+    return chain_time(site, &(Evidence){0});
 }
 
 const Operation *loop_end(const MachineCode *code, const Operation *operation)
 {
-    const guint loop = code_block(code, operation->block)->region;
+    const guint loop = block_of(code, operation)->region;
     const Region *region = code_region(code, loop);
     const BasicBlock *last = NULL;
     for (guint i = region->first_block; region_is_loop(region) && i < region->end_block; i++) {
@@ -149,12 +153,10 @@ const Operation *loop_end(const MachineCode *code, const Operation *operation)
 const Remark *find_remark(const CellResults *cell, RemarkTopic topic, const char *function,
                           const char *pattern, const char *also)
 {
-    for (guint i = 0; i < cell->remarks->len; i++) {
-        const Remark *remark = &g_array_index(cell->remarks, Remark, i);
+    array_for_each (const Remark, remark, cell->remarks)
         if (remark->topic == topic && g_strcmp0(remark->function, function) == 0 &&
             pattern_matches(pattern, remark->text) &&
             (!also || pattern_matches(also, remark->text)))
             return remark;
-    }
     return NULL;
 }
