@@ -1,40 +1,11 @@
 #include "matrix/results/results.h"
 
 #include "matrix/each.h"
+#include "matrix/error.h"
+#include "matrix/words.h"
 
 #include <math.h>
 #include <string.h>
-
-// Where a table's rows are kept, in the Results, WorkloadResults or CellResults that its scope
-// names: as one record if the table is `single`, and else in a GArray. Levels and cells make the
-// grid.
-static const gsize homes[TABLE_COUNT] = {
-    [TABLE_RUNS] = offsetof(Results, run),
-    [TABLE_CONDITIONS] = offsetof(Results, conditions),
-    [TABLE_EVENTS] = offsetof(Results, events),
-    [TABLE_WORKLOADS] = offsetof(WorkloadResults, record),
-    [TABLE_DEFINITIONS] = offsetof(WorkloadResults, definition),
-    [TABLE_METRICS] = offsetof(WorkloadResults, printed),
-    [TABLE_NODE_CONDITIONS] = offsetof(WorkloadResults, node_conditions),
-    [TABLE_NODE_EVENTS] = offsetof(WorkloadResults, node_events),
-    [TABLE_SEARCHES] = offsetof(WorkloadResults, searches),
-    [TABLE_SEARCH_STEPS] = offsetof(WorkloadResults, search_steps),
-    [TABLE_CULPRITS] = offsetof(WorkloadResults, culprits),
-    [TABLE_REDUCTIONS] = offsetof(WorkloadResults, reductions),
-    [TABLE_OUTCOMES] = offsetof(CellResults, outcome),
-    [TABLE_RECIPES] = offsetof(CellResults, recipe),
-    [TABLE_TRIALS] = offsetof(CellResults, trials),
-    [TABLE_FAILED_RUNS] = offsetof(CellResults, failed_runs),
-    [TABLE_COUNTS] = offsetof(CellResults, counts),
-    [TABLE_PROFILES] = offsetof(CellResults, profile),
-    [TABLE_SAMPLINGS] = offsetof(CellResults, sampling),
-    [TABLE_CALLS] = offsetof(CellResults, calls),
-    [TABLE_SHIFTS] = offsetof(CellResults, shifts),
-    [TABLE_EARLIER] = offsetof(CellResults, earlier),
-    [TABLE_INSTRUCTIONS] = offsetof(CellResults, instructions),
-    [TABLE_REMARKS] = offsetof(CellResults, remarks),
-    [TABLE_FIGURES] = offsetof(CellResults, figures),
-};
 
 static void add_arrays(Results *results, void *owner, Scope scope)
 {
@@ -43,7 +14,7 @@ static void add_arrays(Results *results, void *owner, Scope scope)
             table == TABLE_CELLS)
             continue;
         GArray *rows = g_array_new(FALSE, FALSE, (guint)tables[table].record_size);
-        G_STRUCT_MEMBER(GArray *, owner, homes[table]) = rows;
+        G_STRUCT_MEMBER(GArray *, owner, tables[table].home) = rows;
         g_ptr_array_add(results->arrays, rows);
     }
 }
@@ -181,7 +152,7 @@ static gboolean settle_record(const Results *results, const WorkloadResults *wor
 
 static gboolean put_record(void *owner, TableId table, const void *record)
 {
-    void *home = G_STRUCT_MEMBER_P(owner, homes[table]);
+    void *home = G_STRUCT_MEMBER_P(owner, tables[table].home);
     if (table == TABLE_SEARCHES)
         return put_numbered(*(GArray **)home, ((const SearchRecord *)record)->number, record);
     if (table == TABLE_FAILED_RUNS)
@@ -277,11 +248,65 @@ int workload_results_baseline(const WorkloadResults *workload, guint baseline)
 
 gboolean results_have_failure(const Results *results)
 {
-    for (guint i = 0; i < results->workloads->len; i++) {
-        const WorkloadResults *workload = results->workloads->pdata[i];
+    pointers_for_each (const WorkloadResults, workload, results->workloads)
         for (guint cell = 0; cell < workload->cell_count; cell++)
             if (status_is_failure(workload->cells[cell].outcome.status))
                 return TRUE;
-    }
     return FALSE;
+}
+
+const Results *results_on_node(const Results *results, guint workload, Results *view)
+{
+    const WorkloadResults *measured = results->workloads->pdata[workload];
+    const WorkloadRecord *record = &measured->record;
+    if (!record->node)
+        return results;
+    *view = *results;
+    view->conditions = measured->node_conditions;
+    view->events = measured->node_events;
+    view->run.cpu = record->cpu;
+    view->run.cpus = record->cpus;
+    view->run.kernel = record->kernel;
+    view->run.system = record->system;
+    view->run.sampler = record->sampler;
+    view->run.cpu_count = record->cpu_count;
+    view->run.memory_node = record->memory_node;
+    view->run.samples_kernel = record->samples_kernel;
+    return view;
+}
+
+Experiment *experiment_revive(const Results *results, guint index, GError **error)
+{
+    const RunRecord *run = &results->run;
+    const Workload *stored =
+        &((const WorkloadResults *)results->workloads->pdata[index])->definition;
+    if (!stored->name && !fail_input(error, "the results do not say how the workload was built"))
+        return NULL;
+    if (!workload_check_files(stored, error))
+        return NULL;
+    Experiment *experiment = experiment_new(stored->name);
+    Workload *workload = workload_copy(stored);
+    const Metric metric = results_metric(results, index);
+    workload->has_printed = metric_is_printed(&metric);
+    if (workload->has_printed)
+        workload->metrics =
+            g_array_append_val(g_array_new(FALSE, FALSE, sizeof(PrintedMetric)), metric.printed);
+    g_autoptr(GArray) siblings = results_siblings(results, index);
+    array_for_each (const guint, place, siblings) {
+        const char *pattern = results_metric(results, *place).printed.pattern;
+        if (pattern && *place != index)
+            words_append(&workload->other_patterns, pattern);
+    }
+    g_ptr_array_add(experiment->workloads, workload);
+    g_ptr_array_add(experiment->grid->axes, axis_new("variant"));
+
+    Measure *measure = &experiment->measure;
+    measure->metric = metric_named(run->metric);
+    measure->threshold_percent = run->threshold_percent;
+    measure->method = run->method;
+    measure->timeout_seconds = run->timeout_seconds;
+    measure->check_layout = run->check_layout;
+    // One core is chosen afresh, but several were the user's choice.
+    measure->cpus = run->cpu_count > 1 ? g_strdup(run->cpus) : NULL;
+    return experiment;
 }

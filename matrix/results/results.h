@@ -5,7 +5,6 @@
 #include "matrix/experiment/grid.h"
 #include "matrix/experiment/recipe.h"
 #include "matrix/results/search_records.h"
-#include "matrix/results/tables.h"
 
 typedef struct {
     Outcome outcome;
@@ -47,6 +46,69 @@ typedef struct {
     GPtrArray *workloads; // WorkloadResults
 } Results;
 
+// In the order in which they must be loaded.
+typedef enum {
+    TABLE_RUNS,
+    TABLE_LEVELS,
+    TABLE_CELLS,
+    TABLE_CONDITIONS,
+    TABLE_EVENTS,
+    TABLE_WORKLOADS,
+    TABLE_DEFINITIONS,
+    TABLE_METRICS,
+    TABLE_NODE_CONDITIONS,
+    TABLE_NODE_EVENTS,
+    TABLE_OUTCOMES,
+    TABLE_RECIPES,
+    TABLE_TRIALS,
+    TABLE_FAILED_RUNS,
+    TABLE_COUNTS,
+    TABLE_PROFILES,
+    TABLE_SAMPLINGS,
+    TABLE_CALLS,
+    TABLE_SHIFTS,
+    TABLE_EARLIER,
+    TABLE_INSTRUCTIONS,
+    TABLE_REMARKS,
+    TABLE_FIGURES,
+    TABLE_SEARCHES,
+    TABLE_SEARCH_STEPS,
+    TABLE_CULPRITS,
+    TABLE_REDUCTIONS,
+    TABLE_COUNT,
+} TableId;
+
+// How many of the keys `run`, `workload` and `cell` a row has.
+typedef enum { SCOPE_RUN = 1, SCOPE_WORKLOAD, SCOPE_CELL } Scope;
+typedef enum {
+    FIELD_INT,
+    FIELD_INT64,
+    FIELD_DOUBLE,
+    FIELD_TEXT,
+    FIELD_NAMED,
+    FIELD_WORDS, // a GStrv of any bytes, stored as a blob with a NUL after each word
+} FieldType;
+
+typedef struct {
+    const char *name;
+    FieldType type;
+    gsize offset;
+    const char *const *names; // FIELD_NAMED: an enum that is stored by name
+    gboolean is_needed;       // text or words without which a row makes no sense
+    gboolean quotes_output;   // the values of unlisted variables are masked before it is stored
+} Field;
+
+typedef struct {
+    const char *name;
+    Scope scope;
+    gboolean single; // one row for each key, which a later one replaces
+    gsize home;      // the offset of that record, or else of a GArray, in what its scope names
+    gsize record_size;
+    const Field *fields; // ends with a NULL name
+} Table;
+
+extern const Table tables[TABLE_COUNT];
+
 // Where a record belongs. A table's scope says which parts count.
 typedef struct {
     guint workload, cell;
@@ -75,3 +137,10 @@ guint workload_results_count_steps(const WorkloadResults *workload, int search);
 // The latest of that search, or NULL.
 const Reduction *workload_results_reduction(const WorkloadResults *workload, int search);
 gboolean results_have_failure(const Results *results);
+// In a run that Slurm spread out, the machine belongs to each workload. This is `results` as if
+// that machine had made the whole run: `results` itself, or else `view`, which borrows all from it.
+const Results *results_on_node(const Results *results, guint workload, Results *view);
+
+// One workload of the run, with the run's way of measuring and one axis, `variant`, that has no
+// cells yet: see experiment_add_recipe. It fails when the workload's files are gone.
+Experiment *experiment_revive(const Results *results, guint index, GError **error);

@@ -1,6 +1,6 @@
-#include "matrix/results/tables.h"
-#include "matrix/experiment/recipe.h"
-#include "matrix/results/search_records.h"
+// Each record described field by field, so that one piece of code copies, writes and reads all.
+// Names and meanings here are the stored format: see docs/results.md before changing one.
+#include "matrix/results/results.h"
 
 const char *const status_names[] = {"pending",      "ok",      "build-failed",
                                     "no-profile",   "crashed", "timeout",
@@ -36,6 +36,12 @@ const char *const ruling_names[] = {"none",        "proven",     "unsettled", "c
 // The columns of its ends are named `prefix` and then "low" or "high".
 #define INTERVAL(Record, member, prefix) COLUMN(Record, member.value, #member), \
     COLUMN(Record, member.low, prefix "low"), COLUMN(Record, member.high, prefix "high")
+#define SCOPE_OF(Owner) _Generic((Owner *)NULL, Results *: SCOPE_RUN, \
+                                 WorkloadResults *: SCOPE_WORKLOAD, CellResults *: SCOPE_CELL)
+#define IS_SINGLE(member) _Generic((member), GArray *: FALSE, Grid *: FALSE, default: TRUE)
+// A table whose rows are kept in that member of Owner.
+#define TABLE(name, Owner, member, Record, fields) {name, SCOPE_OF(Owner), \
+    IS_SINGLE(((Owner *)NULL)->member), offsetof(Owner, member), sizeof(Record), fields}
 // clang-format on
 
 static const Field run_fields[] = {
@@ -364,36 +370,39 @@ static const Field earlier_fields[] = {
 };
 
 const Table tables[TABLE_COUNT] = {
-    [TABLE_RUNS] = {"runs", SCOPE_RUN, TRUE, sizeof(RunRecord), run_fields},
-    [TABLE_LEVELS] = {"levels", SCOPE_RUN, FALSE, sizeof(LevelRecord), level_fields},
-    [TABLE_CELLS] = {"cells", SCOPE_RUN, FALSE, sizeof(CellRecord), cell_fields},
-    [TABLE_CONDITIONS] = {"conditions", SCOPE_RUN, FALSE, sizeof(Condition), condition_fields},
-    [TABLE_EVENTS] = {"events", SCOPE_RUN, FALSE, sizeof(EventRecord), event_fields},
-    [TABLE_WORKLOADS] = {"workloads", SCOPE_WORKLOAD, TRUE, sizeof(WorkloadRecord),
-                         workload_fields},
-    [TABLE_DEFINITIONS] = {"definitions", SCOPE_WORKLOAD, TRUE, sizeof(Workload),
-                           definition_fields},
-    [TABLE_METRICS] = {"metrics", SCOPE_WORKLOAD, TRUE, sizeof(PrintedMetric), metric_fields},
-    [TABLE_NODE_CONDITIONS] = {"node_conditions", SCOPE_WORKLOAD, FALSE, sizeof(Condition),
-                               condition_fields},
-    [TABLE_NODE_EVENTS] = {"node_events", SCOPE_WORKLOAD, FALSE, sizeof(EventRecord), event_fields},
-    [TABLE_OUTCOMES] = {"outcomes", SCOPE_CELL, TRUE, sizeof(Outcome), outcome_fields},
-    [TABLE_RECIPES] = {"recipes", SCOPE_CELL, TRUE, sizeof(Recipe), recipe_fields},
-    [TABLE_TRIALS] = {"trials", SCOPE_CELL, FALSE, sizeof(Trial), trial_fields},
-    [TABLE_FAILED_RUNS] = {"failed_runs", SCOPE_CELL, FALSE, sizeof(FailedRun), failed_run_fields},
-    [TABLE_COUNTS] = {"counts", SCOPE_CELL, FALSE, sizeof(Count), count_fields},
-    [TABLE_PROFILES] = {"profiles", SCOPE_CELL, FALSE, sizeof(ProfileRow), profile_fields},
-    [TABLE_SAMPLINGS] = {"samplings", SCOPE_CELL, TRUE, sizeof(Sampling), sampling_fields},
-    [TABLE_CALLS] = {"calls", SCOPE_CELL, FALSE, sizeof(CallNode), call_fields},
-    [TABLE_SHIFTS] = {"shifts", SCOPE_CELL, FALSE, sizeof(ShiftRecord), shift_fields},
-    [TABLE_EARLIER] = {"earlier_ratios", SCOPE_CELL, FALSE, sizeof(EarlierRatio), earlier_fields},
-    [TABLE_INSTRUCTIONS] = {"instructions", SCOPE_CELL, FALSE, sizeof(Instruction),
-                            instruction_fields},
-    [TABLE_REMARKS] = {"remarks", SCOPE_CELL, FALSE, sizeof(Remark), remark_fields},
-    [TABLE_FIGURES] = {"figures", SCOPE_CELL, FALSE, sizeof(FigureRecord), figure_fields},
-    [TABLE_SEARCHES] = {"searches", SCOPE_WORKLOAD, FALSE, sizeof(SearchRecord), search_fields},
-    [TABLE_SEARCH_STEPS] = {"search_steps", SCOPE_WORKLOAD, FALSE, sizeof(SearchStep),
-                            search_step_fields},
-    [TABLE_CULPRITS] = {"culprits", SCOPE_WORKLOAD, FALSE, sizeof(Culprit), culprit_fields},
-    [TABLE_REDUCTIONS] = {"reductions", SCOPE_WORKLOAD, FALSE, sizeof(Reduction), reduction_fields},
+    [TABLE_RUNS] = TABLE("runs", Results, run, RunRecord, run_fields),
+    [TABLE_LEVELS] = TABLE("levels", Results, grid, LevelRecord, level_fields),
+    [TABLE_CELLS] = TABLE("cells", Results, grid, CellRecord, cell_fields),
+    [TABLE_CONDITIONS] = TABLE("conditions", Results, conditions, Condition, condition_fields),
+    [TABLE_EVENTS] = TABLE("events", Results, events, EventRecord, event_fields),
+    [TABLE_WORKLOADS] =
+        TABLE("workloads", WorkloadResults, record, WorkloadRecord, workload_fields),
+    [TABLE_DEFINITIONS] =
+        TABLE("definitions", WorkloadResults, definition, Workload, definition_fields),
+    [TABLE_METRICS] = TABLE("metrics", WorkloadResults, printed, PrintedMetric, metric_fields),
+    [TABLE_NODE_CONDITIONS] =
+        TABLE("node_conditions", WorkloadResults, node_conditions, Condition, condition_fields),
+    [TABLE_NODE_EVENTS] =
+        TABLE("node_events", WorkloadResults, node_events, EventRecord, event_fields),
+    [TABLE_OUTCOMES] = TABLE("outcomes", CellResults, outcome, Outcome, outcome_fields),
+    [TABLE_RECIPES] = TABLE("recipes", CellResults, recipe, Recipe, recipe_fields),
+    [TABLE_TRIALS] = TABLE("trials", CellResults, trials, Trial, trial_fields),
+    [TABLE_FAILED_RUNS] =
+        TABLE("failed_runs", CellResults, failed_runs, FailedRun, failed_run_fields),
+    [TABLE_COUNTS] = TABLE("counts", CellResults, counts, Count, count_fields),
+    [TABLE_PROFILES] = TABLE("profiles", CellResults, profile, ProfileRow, profile_fields),
+    [TABLE_SAMPLINGS] = TABLE("samplings", CellResults, sampling, Sampling, sampling_fields),
+    [TABLE_CALLS] = TABLE("calls", CellResults, calls, CallNode, call_fields),
+    [TABLE_SHIFTS] = TABLE("shifts", CellResults, shifts, ShiftRecord, shift_fields),
+    [TABLE_EARLIER] = TABLE("earlier_ratios", CellResults, earlier, EarlierRatio, earlier_fields),
+    [TABLE_INSTRUCTIONS] =
+        TABLE("instructions", CellResults, instructions, Instruction, instruction_fields),
+    [TABLE_REMARKS] = TABLE("remarks", CellResults, remarks, Remark, remark_fields),
+    [TABLE_FIGURES] = TABLE("figures", CellResults, figures, FigureRecord, figure_fields),
+    [TABLE_SEARCHES] = TABLE("searches", WorkloadResults, searches, SearchRecord, search_fields),
+    [TABLE_SEARCH_STEPS] =
+        TABLE("search_steps", WorkloadResults, search_steps, SearchStep, search_step_fields),
+    [TABLE_CULPRITS] = TABLE("culprits", WorkloadResults, culprits, Culprit, culprit_fields),
+    [TABLE_REDUCTIONS] =
+        TABLE("reductions", WorkloadResults, reductions, Reduction, reduction_fields),
 };

@@ -1,7 +1,5 @@
 #include "matrix/store/merge.h"
 
-#include "matrix/results/node.h"
-
 typedef struct {
     Store *store;
     guint workload, end; // the task's first entry goes to one, and its further metrics to the other
@@ -34,7 +32,15 @@ static gboolean copy_row(void *data, TableId table, Place place, const void *rec
         break;
     case TABLE_WORKLOADS: {
         WorkloadRecord workload = *(const WorkloadRecord *)record;
-        workload_record_set_node(&workload, merge->node, merge->node_run);
+        workload.node = merge->node;
+        workload.cpu = merge->node_run->cpu;
+        workload.cpus = merge->node_run->cpus;
+        workload.kernel = merge->node_run->kernel;
+        workload.system = merge->node_run->system;
+        workload.sampler = merge->node_run->sampler;
+        workload.cpu_count = merge->node_run->cpu_count;
+        workload.memory_node = merge->node_run->memory_node;
+        workload.samples_kernel = merge->node_run->samples_kernel;
         store_put(merge->store, table, place, &workload);
         break;
     }

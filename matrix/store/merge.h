@@ -1,4 +1,4 @@
-// Takes a workload that another machine measured into a run. It goes by matrix/results/tables.h,
+// Takes a workload that another machine measured into a run. It goes by matrix/results/tables.c,
 // so a new table needs nothing here.
 #pragma once
 

@@ -23,14 +23,8 @@ static gboolean complete_schema(sqlite3 *db)
     return sqlite3_exec(db, sql->str, NULL, NULL, NULL) == SQLITE_OK;
 }
 
-// What each format needs besides its tables and columns.
-static gboolean (*const steps[STORE_FORMAT + 1])(sqlite3 *db) = {
-    [2] = migrate_to_format_2, [3] = migrate_to_format_3};
-
 gboolean migrate(sqlite3 *db, int format)
 {
-    gboolean ok = complete_schema(db);
-    for (int next = 1; ok && format > 0 && next <= STORE_FORMAT; next++)
-        ok = next <= format || !steps[next] || steps[next](db);
-    return ok;
+    return complete_schema(db) && (format >= 2 || migrate_to_format_2(db)) &&
+           (format >= 3 || migrate_to_format_3(db));
 }

@@ -1,4 +1,4 @@
-// SQL for any table of matrix/results/tables.h. NAN and a NULL string are both SQL's NULL.
+// SQL for any table of matrix/results/tables.c. NAN and a NULL string are both SQL's NULL.
 #pragma once
 
 #include "matrix/results/results.h"

@@ -104,10 +104,8 @@ static void migrate_inner_stores(const char *folder)
 // NOLINTNEXTLINE(misc-no-recursion): see above.
 static gboolean check_format(Store *store, StoreMode mode, GError **error)
 {
-    g_autoptr(sqlite3_stmt) probe = NULL;
-    if (sqlite3_prepare_v2(store->db, "SELECT * FROM sqlite_master", -1, &probe, NULL) != SQLITE_OK)
+    if (sqlite3_exec(store->db, "SELECT * FROM sqlite_master", NULL, NULL, NULL) != SQLITE_OK)
         return fail_sqlite(store, error);
-    g_clear_pointer(&probe, sqlite3_finalize);
     if (mode == STORE_WRITE && query_number(store, "SELECT count(*) FROM sqlite_master") == 0)
         return bring_up_to_date(store, 0, error);
     if (query_number(store, "PRAGMA application_id") != APPLICATION_ID)
@@ -240,13 +238,11 @@ void store_start_run(Store *store, const RunRecord *run, const Grid *grid)
             store_put(store, TABLE_LEVELS, (Place){0},
                       &(LevelRecord){(int)axis, grid_axis(grid, axis)->name,
                                      grid_level_name(grid, axis, (int)level)});
-    for (guint cell = 0; cell < grid->cells->len; cell++) {
+    pointers_for_each (const Cell, cell, grid->cells) {
         g_autoptr(GString) levels = g_string_new(NULL);
         for (guint axis = 0; axis < grid->axes->len; axis++)
-            g_string_append_printf(levels, "%s%d", axis ? " " : "",
-                                   grid_cell(grid, cell)->levels[axis]);
-        store_put(store, TABLE_CELLS, (Place){0},
-                  &(CellRecord){grid_cell(grid, cell)->id, levels->str});
+            g_string_append_printf(levels, "%s%d", axis ? " " : "", cell->levels[axis]);
+        store_put(store, TABLE_CELLS, (Place){0}, &(CellRecord){cell->id, levels->str});
     }
     store->results->grid->baseline = (guint)run->baseline;
 }

@@ -39,9 +39,7 @@ static const char *say_no_bug(const Topic *topic, const Delivery *delivery)
         return "This pair shows no loss, so there may be nothing to report.";
     if (topic->subject->layout.state == LAYOUT_EXPLAINS)
         return "Probably no compiler bug: the loss comes from where the code happens to lie.";
-    return delivery->follows_why || !topic->diagnosis
-               ? NULL
-               : say_attribution(topic->page.document, topic->diagnosis);
+    return delivery->follows_why ? NULL : say_attribution(topic->page.document, topic->diagnosis);
 }
 
 // What a maintainer would ask for next.
@@ -91,15 +89,15 @@ void advice_add(Document *document, const Issue *issue, const Delivery *delivery
     const Topic topic = issue_topic(issue, document);
     add_files(&topic, issue, delivery);
     const gboolean is_own = recipes_differ_in_revision(&topic.base->recipe, &topic.cell->recipe),
-                   is_excused = is_own || (issue->diagnosis &&
-                                           issue->diagnosis->attribution.kind != DUE_TO_COMPILER);
-    document_paragraph(document, is_own
-                                     ? "It is for your program's own tracker. Before you file it:"
-                                 : is_excused ? "If you still mean to file it:"
-                                              : "Before you file it:");
+                   is_compilers = !is_own && issue->diagnosis->attribution.kind == DUE_TO_COMPILER;
+    if (is_own)
+        document_paragraph(document, "It is for your program's own tracker. Before you file it:");
+    else
+        document_paragraph(document,
+                           is_compilers ? "Before you file it:" : "If you still mean to file it:");
     Block *list = document_list(document);
     block_add(list, say_no_bug(&topic, delivery), NULL);
-    block_add(list, is_excused ? NULL : say_next_step(&topic, issue, delivery), NULL);
+    block_add(list, is_compilers ? say_next_step(&topic, issue, delivery) : NULL, NULL);
     if (issue->reduction_may_differ)
         block_add(list,
                   "See that your edit of the reduced case still has the loss: it is not shown to "
@@ -110,7 +108,7 @@ void advice_add(Document *document, const Issue *issue, const Delivery *delivery
                   "No test for LLVM's suite was made, because FileCheck is not installed; Debian "
                   "has it in llvm-N-tools.",
                   NULL);
-    block_add(list, is_excused ? NULL : say_newer_release(&topic), NULL);
+    block_add(list, is_compilers ? say_newer_release(&topic) : NULL, NULL);
     caveats_add_machine(document, issue->analysis->results, TRUE, list);
     block_add(list, say_untracked(document, issue), NULL);
     block_add(list, "Look through the attachments, which hold your code and its paths.", NULL);

@@ -1,6 +1,7 @@
 #include "reports/bug/index.h"
 
 #include "matrix/each.h"
+#include "matrix/sort.h"
 #include "matrix/words.h"
 
 #include <string.h>
@@ -18,10 +19,8 @@ int bug_entries_compare(gconstpointer a, gconstpointer b)
 {
     const BugEntry *x = *(BugEntry *const *)a, *y = *(BugEntry *const *)b;
     if (x->state != y->state)
-        return (int)y->state - (int)x->state;
-    if (x->ratio != y->ratio)
-        return x->ratio > y->ratio ? -1 : 1;
-    return strcmp(x->folder, y->folder);
+        return ORDER(y->state, x->state);
+    return x->ratio != y->ratio ? ORDER(y->ratio, x->ratio) : strcmp(x->folder, y->folder);
 }
 
 gboolean bug_entry_is_of(const BugEntry *entry, const Results *results)

@@ -1,6 +1,8 @@
 #include "reports/bug/issue.h"
 
+#include "matrix/each.h"
 #include "matrix/experiment/command.h"
+#include "matrix/pattern.h"
 #include "matrix/search/found.h"
 #include "matrix/stats/retiming.h"
 #include "matrix/words.h"
@@ -19,6 +21,49 @@ typedef struct {
     int case_lines;
     guint loop_lines;
 } Room;
+
+// These tell nothing about anyone, and are words that a report needs.
+static const char *const common_names[] = {
+    "root", "user", "gcc", "clang", "llvm",   "cc",     "build", "test",      "main", "base",
+    "cell", "host", "run", "ci",    "debian", "ubuntu", "linux", "localhost", NULL};
+
+static void replace(char **text, const char *before, const char *literal, const char *after,
+                    const char *replacement)
+{
+    if (!literal || strlen(literal) < 2)
+        return;
+    g_autofree char *escaped = g_regex_escape_string(literal, -1);
+    g_autofree char *pattern = g_strconcat(before, escaped, after, NULL);
+    g_autofree char *old = *text;
+    *text = pattern_replace(pattern, old, replacement);
+}
+
+char *privacy_scrub(const Privacy *privacy, const char *original)
+{
+    char *text = g_strdup(original);
+    replace(&text, "", privacy->work_folder, "(?![\\w.-])", ".");
+    replace(&text, "", privacy->home, "(?![\\w.-])", "~");
+    // The run may have been another user's.
+    replace(&text, "(?<![.~])", "/home/", "[\\w.@-]+", "~");
+    g_autofree char *short_host = g_strndup(privacy->host, strcspn(privacy->host, "."));
+    const char *const names[][2] = {
+        {privacy->host, "host"}, {short_host, "host"}, {privacy->user, "user"}};
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
+        if (!g_strv_contains(common_names, names[i][0]))
+            replace(&text, "(?:(?<![A-Za-z0-9])|(?<=-[DIL]))", names[i][0], "(?![A-Za-z0-9])",
+                    names[i][1]);
+    return text;
+}
+
+// Before it is rendered, since wrapping and escaping could split a name.
+static void privacy_scrub_document(const Privacy *privacy, Document *document)
+{
+    pointers_for_each (const Block, block, document->blocks)
+        for (guint i = 0; i < block->texts->len; i++) {
+            g_autofree char *clean = privacy_scrub(privacy, block->texts->pdata[i]);
+            block->texts->pdata[i] = (gpointer)say(document, "%s", clean);
+        }
+}
 
 Topic issue_topic(const Issue *issue, Document *document)
 {
@@ -122,12 +167,12 @@ static void add_test_case(const Topic *topic, const Issue *issue, int most_lines
     char *const *test = issue->attached[ATTACHED_TEST];
     const SearchRecord *search =
         searches_reduction(issue->analysis->workload, &topic->subject->pair);
-    const char *obstacle =
+    const char *problem =
         !reduction && search && search->state == SEARCH_NOTHING ? search->detail : NULL;
-    if (reduction || test || obstacle)
+    if (reduction || test || problem)
         document_heading(document, topic->page.heading_level, "Test case");
-    if (obstacle)
-        document_say(document, "It could not be reduced: %s.", obstacle);
+    if (problem)
+        document_say(document, "It could not be reduced: %s.", problem);
     if (reduction) {
         const Sides sides = topic_sides(topic);
         if (reduction->lines <= most_lines)
@@ -156,27 +201,25 @@ static void add_test_case(const Topic *topic, const Issue *issue, int most_lines
                      *test, issue->test_form, issue->test_cure);
 }
 
-static const char *say_command(const Topic *topic, const char *label, const char *command)
+static void add_command(Block *list, const Workload *workload, const char *label,
+                        const char *command)
 {
-    Document *document = topic->page.document;
-    const Workload *workload = &topic->page.analysis->workload->definition;
-    if (!command)
-        return NULL;
-    const char *exe = say(document, "./%s", workload->exe ? workload->exe : "program");
-    g_autofree char *text = command_expand(
-        command, &(CommandPaths){.exe = exe, .dir = ".", .data = "data", .port = "$PORT"});
-    return say(document, "%s: `%s`", label, text);
+    g_autofree char *exe = g_strconcat("./", workload->exe ? workload->exe : "program", NULL);
+    const CommandPaths paths = {.exe = exe, .dir = ".", .data = "data", .port = "$PORT"};
+    g_autofree char *text = command ? command_expand(command, &paths) : NULL;
+    if (text)
+        block_say(list, "%s: `%s`", label, text);
 }
 
-static const char *say_settings(Document *document, const char *label, char *const *settings)
+static void add_settings(Block *list, const char *label, char *const *settings)
 {
     g_autofree char *text = settings && *settings ? words_join(WORDS(settings)) : NULL;
-    return text ? say(document, "%s: `%s`", label, text) : NULL;
+    if (text)
+        block_say(list, "%s: `%s`", label, text);
 }
 
 static void add_commands(const Topic *topic, const Issue *issue, Block *list)
 {
-    Document *document = topic->page.document;
     const Analysis *analysis = topic->page.analysis;
     const WorkloadRecord *record = &analysis->workload->record;
     const Workload *workload = &analysis->workload->definition;
@@ -185,22 +228,17 @@ static void add_commands(const Topic *topic, const Issue *issue, Block *list)
             list,
             "Build: `%s`, which makes `%s`. The flags above go last in every compile and link.",
             workload->build, workload->exe);
-    block_add(list, say_settings(document, "Environment of the build", issue->environment), NULL);
-    block_add(list,
-              say_settings(document,
-                           "Variables that the build depends on, whose values are withheld",
-                           issue->unlisted_variables),
-              NULL);
-    block_add(list, say_settings(document, "Environment of the program", workload->env), NULL);
-    block_add(list, say_command(topic, "Once, first", workload->setup), NULL);
-    block_add(list, say_command(topic, "Before each run", workload->prepare), NULL);
-    block_add(list, say_command(topic, "Server, which the commands below load", workload->serve),
-              NULL);
+    add_settings(list, "Environment of the build", issue->environment);
+    add_settings(list, "Variables that the build depends on, whose values are withheld",
+                 issue->unlisted_variables);
+    add_settings(list, "Environment of the program", workload->env);
+    add_command(list, workload, "Once, first", workload->setup);
+    add_command(list, workload, "Before each run", workload->prepare);
+    add_command(list, workload, "Server, which the commands below load", workload->serve);
     if (topic->base->outcome.trained || topic->cell->outcome.trained)
-        block_add(list, say_command(topic, "Training", record->train ? record->train : record->run),
-                  NULL);
+        add_command(list, workload, "Training", record->train ? record->train : record->run);
     if (!analysis->metric->runs_compiler)
-        block_add(list, say_command(topic, "Run", record->run), NULL);
+        add_command(list, workload, "Run", record->run);
 }
 
 static const char *say_measuring(const Topic *topic)
@@ -209,17 +247,16 @@ static const char *say_measuring(const Topic *topic)
     const WorkloadRecord *record = &analysis->workload->record;
     if (topic->subject->method == METHOD_IDENTICAL)
         return NULL;
+    const char *check = workload_record_is_checked(record) ? " Both passed a check of their output."
+                                                           : " Their output was not checked.";
+    const char *how = topic->subject->method == METHOD_LOCKSTEP ? "the two taking turns on one core"
+                                                                : "each alone and pinned";
     return say(
         topic->page.document,
         "Measured by optmatrix %s in %s, %s; the range is a 95%% confidence interval.%s",
         analysis->results->run.version,
-        say_number_of(topic->page.document, topic->subject->judgement.estimate.count, "round"),
-        topic->subject->method == METHOD_LOCKSTEP ? "the two taking turns on one core"
-                                                  : "each alone and pinned",
-        analysis->metric->runs_compiler ? ""
-        : record->check && record->check_gap == CHECK_GAP_NONE
-            ? " Both passed a check of their output."
-            : " Their output was not checked.");
+        say_number_of(topic->page.document, topic->subject->judgement.estimate.count, "round"), how,
+        analysis->metric->runs_compiler ? "" : check);
 }
 
 static void add_reproduction(const Topic *topic, const Issue *issue)
@@ -227,15 +264,15 @@ static void add_reproduction(const Topic *topic, const Issue *issue)
     Document *document = topic->page.document;
     document_heading(document, topic->page.heading_level, "To reproduce");
     Block *list = document_list(document);
-    block_add(
-        list,
-        issue->no_reproducer
-            ? say(document, "There is no reproducer, because %s.", issue->no_reproducer)
-        : issue->packed > ATTACHED_REPRODUCER
-            ? say(document, "`sh reproduce.sh` builds and measures both sides; its head says how "
-                            "to use other compilers.")
-            : "The whole program, with a script that measures both sides, is too large to attach.",
-        NULL);
+    if (issue->no_reproducer)
+        block_say(list, "There is no reproducer, because %s.", issue->no_reproducer);
+    else if (issue->packed > ATTACHED_REPRODUCER)
+        block_say(list, "`sh reproduce.sh` builds and measures both sides; its head says how to "
+                        "use other compilers.");
+    else
+        block_say(
+            list,
+            "The whole program, with a script that measures both sides, is too large to attach.");
     add_commands(topic, issue, list);
     block_add(list, say_measuring(topic), NULL);
     const char *attached = say_attached(document, issue, ATTACHED_LISTING, issue->packed);

@@ -2,7 +2,6 @@
 // the maintainer alone; advice.h speaks to the reporter.
 #pragma once
 
-#include "reports/bug/privacy.h"
 #include "reports/bug/tracker.h"
 
 // Those that a maintainer needs most come first, and an archive that is too large loses the last.
@@ -21,9 +20,15 @@ typedef enum {
     ATTACHMENT_KIND_COUNT,
 } AttachmentKind;
 
+// What a public bug report must not give away.
+typedef struct {
+    const char *work_folder; // becomes "."
+    const char *home, *user, *host;
+} Privacy;
+
 typedef struct {
     const Analysis *analysis;
-    const Diagnosis *diagnosis;     // may be NULL
+    const Diagnosis *diagnosis;
     const GPtrArray *other_results; // Results of the same experiment on other machines
     const Reduction *reduction;     // may be NULL
     gboolean reduction_may_differ;  // it was edited, and is not shown to give the hot code still
@@ -51,3 +56,5 @@ char *issue_markdown(const Issue *issue);
 char *issue_bugzilla(const Issue *issue);
 // All the evidence that the text has no room for, as plain text.
 char *issue_details(const Issue *issue);
+// Any other text, without those names.
+char *privacy_scrub(const Privacy *privacy, const char *original);

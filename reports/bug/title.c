@@ -196,8 +196,10 @@ const char *say_title(const Topic *topic)
     const Page *page = &topic->page;
     Document *document = page->document;
     g_autoptr(GArray) differences = find_differences(topic);
-    const char *tag = tracker_of(topic->base, topic->cell)
-                          ->say_tag(topic, only_compilers_differ(topic, differences)),
+    const Tracker *tracker = tracker_of(topic->base, topic->cell);
+    const char *tag = tracker->say_tag
+                          ? tracker->say_tag(topic, only_compilers_differ(topic, differences))
+                          : "",
                *size = say_ratio(
                    document, retiming_to_quote(page->analysis->assessment, topic->subject).ratio);
     const char *head = topic_is_loss(topic)

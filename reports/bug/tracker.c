@@ -98,19 +98,24 @@ static const char *back_end_of(const Topic *topic)
     return part && !part->label && architecture ? architecture->llvm_name : NULL;
 }
 
-static const char *say_llvm_tag(const Topic *topic, gboolean same_flags)
+static const char *llvm_area_of(const Topic *topic)
 {
     const Recipe *base = &topic->base->recipe, *cell = &topic->cell->recipe;
+    if (base->bolt != cell->bolt)
+        return "BOLT";
     // A title claims no more than was shown.
-    const char *back_end = topic->diagnosis->pass ? back_end_of(topic) : NULL;
-    return say(topic->page.document, "[%s] %s",
-               base->bolt != cell->bolt ? "BOLT"
-               : back_end               ? back_end
-               : topic->base->outcome.compiler_version != topic->cell->outcome.compiler_version
-                   ? "clang"
-               : base->pgo != cell->pgo ? "PGO"
-               : base->lto != cell->lto ? "LTO"
-                                        : "clang",
+    if (topic->diagnosis->pass && back_end_of(topic))
+        return back_end_of(topic);
+    if (topic->base->outcome.compiler_version != topic->cell->outcome.compiler_version)
+        return "clang";
+    if (base->pgo != cell->pgo)
+        return "PGO";
+    return base->lto != cell->lto ? "LTO" : "clang";
+}
+
+static const char *say_llvm_tag(const Topic *topic, gboolean same_flags)
+{
+    return say(topic->page.document, "[%s] %s", llvm_area_of(topic),
                regresses(topic, same_flags, FAMILY_CLANG) ? "Regression: " : "");
 }
 
@@ -124,10 +129,10 @@ static const char *say_llvm_filing(const Topic *topic, gboolean same_flags)
         return "Suggested labels: BOLT";
     const char *const labels[] = {
         topic->page.analysis->metric->runs_compiler ? "slow-compile" : "missed-optimization",
-        back_end ? say(document, "backend:%s", back_end)
-        : part   ? part->label
-                 : NULL,
-        base->pgo != cell->pgo ? "PGO" : NULL, base->lto != cell->lto ? "LTO" : NULL,
+        back_end ? say(document, "backend:%s", back_end) : NULL,
+        part ? part->label : NULL,
+        base->pgo != cell->pgo ? "PGO" : NULL,
+        base->lto != cell->lto ? "LTO" : NULL,
         regresses(topic, same_flags, FAMILY_CLANG) ? "regression" : NULL};
     const char *text = say(document, "Suggested labels: %s", labels[0]);
     for (gsize i = 1; i < G_N_ELEMENTS(labels); i++)
@@ -136,18 +141,13 @@ static const char *say_llvm_filing(const Topic *topic, gboolean same_flags)
     return text;
 }
 
-static const char *say_no_tag(const Topic *topic G_GNUC_UNUSED, gboolean same_flags G_GNUC_UNUSED)
-{
-    return "";
-}
-
 // GitHub refuses .xz, which is what lets preprocessed C++ fit into Bugzilla.
 static const Tracker trackers[FAMILY_COUNT] = {
     [FAMILY_GCC] = {"https://gcc.gnu.org/bugzilla/", "bugzilla.txt", "attachments.tar.xz",
                     BUGZILLA_BYTES, say_gcc_tag, say_gcc_filing},
     [FAMILY_CLANG] = {"https://github.com/llvm/llvm-project/issues", "issue.md",
                       "attachments.tar.gz", GITHUB_BYTES, say_llvm_tag, say_llvm_filing},
-    [FAMILY_UNKNOWN] = {NULL, "issue.md", "attachments.tar.gz", GITHUB_BYTES, say_no_tag, NULL},
+    [FAMILY_UNKNOWN] = {NULL, "issue.md", "attachments.tar.gz", GITHUB_BYTES, NULL, NULL},
 };
 
 // BOLT is LLVM's, whatever compiled the program, and a change of revision is the program's own.

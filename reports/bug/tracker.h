@@ -9,16 +9,17 @@ typedef struct {
     Page page;
     const Comparison *subject;
     const CellResults *base, *cell;
-    const Diagnosis *diagnosis; // may be NULL
+    const Diagnosis *diagnosis;
 } Topic;
 
 typedef struct {
     const char *address;             // NULL for the tracker of anything but a compiler
     const char *text_file, *archive; // which text to paste, and what to attach
     gsize most_bytes;                // of an attachment
-    // What starts a title, with its space. The two sides may differ in their compilers alone.
+    // These two are NULL for a tracker that is not known. What starts a title, with its space. The
+    // two sides may differ in their compilers alone.
     const char *(*say_tag)(const Topic *topic, gboolean same_flags);
-    // "Suggested component: ...". NULL for a tracker that is not known.
+    // "Suggested component: ...".
     const char *(*say_filing)(const Topic *topic, gboolean same_flags);
 } Tracker;
 

@@ -1,4 +1,5 @@
 #include "reports/export/csv.h"
+#include "matrix/each.h"
 #include "matrix/search/found.h"
 
 #include <math.h>
@@ -110,28 +111,23 @@ static void put_trial(FILE *out, const Trial *trial)
     put_number(out, trial->metric_count, trial->metric_count == floor(trial->metric_count) ? 0 : 9);
 }
 
-// `counts` are those of one trial.
-static double find_count(const GArray *events, const GSList *counts, const char *name)
+// Counts and trials are both stored by heat, so one pass serves: `next` is the first count that no
+// earlier trial had.
+static void put_counts(const Sheet *sheet, const GArray *events, const GArray *counts,
+                       const Trial *trial, guint *next)
 {
-    for (; counts; counts = counts->next) {
-        const Count *count = counts->data;
-        if ((guint)count->event < events->len &&
-            strcmp(g_array_index(events, EventRecord, count->event).name, name) == 0)
-            return count_scaled(count);
+    const Count *all = (const Count *)counts->data;
+    while (*next < counts->len && all[*next].heat < trial->heat)
+        ++*next;
+    const gboolean is_counted = trial->kind != TRIAL_LOCKSTEP && trial->shift == AS_BUILT;
+    pointers_for_each (const char, name, sheet->events) {
+        double value = NAN;
+        for (guint i = *next; is_counted && i < counts->len && all[i].heat == trial->heat; i++)
+            if ((guint)all[i].event < events->len &&
+                strcmp(g_array_index(events, EventRecord, all[i].event).name, name) == 0)
+                value = count_scaled(&all[i]);
+        put_number(sheet->out, value, 0);
     }
-    return NAN;
-}
-
-static GHashTable *counts_by_heat(const GArray *counts)
-{
-    GHashTable *by_heat = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_slist_free);
-    for (guint i = 0; i < counts->len; i++) {
-        Count *count = &g_array_index(counts, Count, i);
-        gpointer others = NULL;
-        g_hash_table_steal_extended(by_heat, GINT_TO_POINTER(count->heat), NULL, &others);
-        g_hash_table_insert(by_heat, GINT_TO_POINTER(count->heat), g_slist_prepend(others, count));
-    }
-    return by_heat;
 }
 
 // What `bisect` found about the cell: "cure: -fa | -fb; profile: f".
@@ -157,19 +153,12 @@ static char *list_culprits(const WorkloadResults *workload, guint cell)
 static void put_cell(const Sheet *sheet, const char *folder, const Analysis *analysis, guint cell)
 {
     const CellResults *readings = &analysis->workload->cells[cell];
-    g_autoptr(GHashTable) by_heat = counts_by_heat(readings->counts);
     g_autofree char *culprits = list_culprits(analysis->workload, cell);
-    for (guint i = 0; i < readings->trials->len; i++) {
-        const Trial *trial = &g_array_index(readings->trials, Trial, i);
-        const GSList *counts = trial->kind != TRIAL_LOCKSTEP && trial->shift == AS_BUILT
-                                   ? g_hash_table_lookup(by_heat, GINT_TO_POINTER(trial->heat))
-                                   : NULL;
+    guint next_count = 0;
+    array_for_each (const Trial, trial, readings->trials) {
         put_identity(sheet, folder, analysis, cell);
         put_trial(sheet->out, trial);
-        for (guint event = 0; event < sheet->events->len; event++)
-            put_number(sheet->out,
-                       find_count(analysis->results->events, counts, sheet->events->pdata[event]),
-                       0);
+        put_counts(sheet, analysis->results->events, readings->counts, trial, &next_count);
         put_text(sheet->out, culprits);
         (void)fputs("\r\n", sheet->out);
     }
@@ -180,18 +169,12 @@ void csv_write_readings(FILE *out, const GPtrArray *machines)
     g_autoptr(GPtrArray) axes = g_ptr_array_new();
     g_autoptr(GPtrArray) events = g_ptr_array_new();
     const Sheet sheet = {out, axes, events};
-    for (guint i = 0; i < machines->len; i++) {
-        const GPtrArray *analyses = ((const Machine *)machines->pdata[i])->analyses;
-        for (guint j = 0; j < analyses->len; j++)
-            add_columns(&sheet, ((const Analysis *)analyses->pdata[j])->results);
-    }
+    pointers_for_each (const Machine, machine, machines)
+        pointers_for_each (const Analysis, analysis, machine->analyses)
+            add_columns(&sheet, analysis->results);
     put_header(&sheet);
-    for (guint i = 0; i < machines->len; i++) {
-        const Machine *machine = machines->pdata[i];
-        for (guint j = 0; j < machine->analyses->len; j++) {
-            const Analysis *analysis = machine->analyses->pdata[j];
+    pointers_for_each (const Machine, machine, machines)
+        pointers_for_each (const Analysis, analysis, machine->analyses)
             for (guint cell = 0; cell < analysis->workload->cell_count; cell++)
                 put_cell(&sheet, machine->folder, analysis, cell);
-        }
-    }
 }

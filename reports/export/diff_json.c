@@ -1,13 +1,11 @@
 #include "reports/export/diff_json.h"
 
+#include "matrix/each.h"
 #include "reports/analysis/counts.h"
 #include "reports/analysis/passes.h"
 #include "reports/analysis/statistics.h"
 #include "reports/export/json.h"
-#include "reports/export/number.h"
-
-#include <jansson.h>
-#include <math.h>
+#include "reports/export/values.h"
 
 // Counts stay whole numbers for as long as a double holds them exactly.
 static json_t *whole_or_real(double value)
@@ -32,10 +30,10 @@ static json_t *export_file(const Transcript *side)
     gboolean more = side->stat.more;
     for (guint i = 0; i < side->profiles->len; i++)
         more |= ((const PerfProfile *)side->profiles->pdata[i])->more;
-    return json_pack("{s:s, s:o, s:b, s:i, s:b, s:o, s:i}", "name", side->name, "kinds", kinds,
-                     "unread_outputs", more, "pass_tables", side->times.tables, "all_passes",
-                     side->times.whole, "compile_seconds", whole_or_real(side->times.total_seconds),
-                     "statistic_blocks", side->statistic_blocks);
+    return OBJECT("name", side->name, "kinds", kinds, "unread_outputs", json_boolean(more),
+                  "pass_tables", side->times.tables, "all_passes", json_boolean(side->times.whole),
+                  "compile_seconds", whole_or_real(side->times.total_seconds), "statistic_blocks",
+                  side->statistic_blocks);
 }
 
 static json_t *export_counters(const Diff *diff)
@@ -46,13 +44,13 @@ static json_t *export_counters(const Diff *diff)
     for (guint i = 0; diff_has(diff, KIND_PERF_STAT) && i < diff->events->len; i++) {
         const char *name = diff->events->pdata[i];
         const double base = diff->before ? figures_find(before->counts, name) : NAN;
-        json_array_append_new(
-            array, json_pack("{s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "name", name, "base_count",
-                             whole_or_real(base), "count", find(after->counts, name), "ratio",
-                             whole_or_real(figures_find(after->counts, name) / base),
-                             "base_running", find(before->running, name), "running",
-                             find(after->running, name), "base_error", find(before->errors, name),
-                             "error", find(after->errors, name)));
+        json_array_append_new(array, OBJECT("name", name, "base_count", whole_or_real(base),
+                                            "count", find(after->counts, name), "ratio",
+                                            whole_or_real(figures_find(after->counts, name) / base),
+                                            "base_running", find(before->running, name), "running",
+                                            find(after->running, name), "base_error",
+                                            find(before->errors, name), "error",
+                                            find(after->errors, name)));
     }
     return array;
 }
@@ -62,11 +60,10 @@ static json_t *export_entry(const ProfileChange *profile, const EntryChange *row
     static const char *const states[] = {"kept", "new", "gone", "unlisted"};
     const PerfEntry none = {.share = NAN, .samples = NAN};
     const PerfEntry *base = row->base ? row->base : &none, *entry = row->entry ? row->entry : &none;
-    return json_pack(
-        "{s:s, s:s?, s:s?, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "name", entry_change_name(row),
-        "base_name", base->name, "state", profile->before ? states[row->state] : NULL,
-        "base_amount", whole_or_real(row->base_amount), "amount", whole_or_real(row->amount),
-        "change", whole_or_real(row->change), "beyond_noise",
+    return OBJECT(
+        "name", entry_change_name(row), "base_name", base->name, "state",
+        profile->before ? states[row->state] : NULL, "base_amount", whole_or_real(row->base_amount),
+        "amount", whole_or_real(row->amount), "change", whole_or_real(row->change), "beyond_noise",
         isnan(row->change + row->noise) ? json_null()
                                         : json_boolean(fabs(row->change) > row->noise),
         "base_share", whole_or_real(base->share), "share", whole_or_real(entry->share),
@@ -77,23 +74,18 @@ static json_t *export_profile(const ProfileChange *profile)
 {
     static const char *const units[] = {"share", "samples", "events", "seconds"};
     json_t *symbols = json_array(), *clones = json_array();
-    for (guint i = 0; i < profile->entries->len; i++)
-        json_array_append_new(
-            symbols, export_entry(profile, &g_array_index(profile->entries, EntryChange, i)));
-    for (guint i = 0; i < profile->clones->len; i++) {
-        const CloneChange *row = &g_array_index(profile->clones, CloneChange, i);
+    array_for_each (const EntryChange, entry, profile->entries)
+        json_array_append_new(symbols, export_entry(profile, entry));
+    array_for_each (const CloneChange, row, profile->clones)
         json_array_append_new(clones,
-                              json_pack("{s:s, s:i, s:i, s:o, s:o}", "name", row->name,
-                                        "base_clones", row->base_bodies, "clones", row->bodies,
-                                        "base_amount", whole_or_real(row->base_amount), "amount",
-                                        whole_or_real(row->amount)));
-    }
-    return json_pack("{s:s?, s:s?, s:s, s:o, s:o, s:o, s:o, s:o, s:o}", "base_event",
-                     profile->before ? profile->before->event : NULL, "event",
-                     profile->after->event, "unit", units[profile->unit], "base_total",
-                     whole_or_real(profile->base_total), "total", whole_or_real(profile->total),
-                     "base_listed", whole_or_real(profile->base_listed), "listed",
-                     whole_or_real(profile->listed), "symbols", symbols, "clones", clones);
+                              OBJECT("name", row->name, "base_clones", row->base_bodies, "clones",
+                                     row->bodies, "base_amount", whole_or_real(row->base_amount),
+                                     "amount", whole_or_real(row->amount)));
+    return OBJECT("base_event", profile->before ? profile->before->event : NULL, "event",
+                  profile->after->event, "unit", units[profile->unit], "base_total",
+                  whole_or_real(profile->base_total), "total", whole_or_real(profile->total),
+                  "base_listed", whole_or_real(profile->base_listed), "listed",
+                  whole_or_real(profile->listed), "symbols", symbols, "clones", clones);
 }
 
 static json_t *export_passes(const Diff *diff)
@@ -102,16 +94,14 @@ static json_t *export_passes(const Diff *diff)
     g_autoptr(GArray) none = figures_new();
     g_autoptr(GArray) changes =
         passes_compare(diff->before ? diff->base_passes : none, diff->passes);
-    for (guint i = 0; i < changes->len; i++) {
-        const PassChange *pass = &g_array_index(changes, PassChange, i);
+    array_for_each (const PassChange, pass, changes)
         json_array_append_new(
             array,
-            json_pack("{s:s, s:o, s:o, s:o, s:o}", "name", pass->name, "base_seconds",
-                      whole_or_real(diff->before ? pass->base_seconds : NAN), "seconds",
-                      whole_or_real(pass->seconds), "share",
-                      find(diff->after->times.shares, pass->name), "beyond_noise",
-                      diff->before ? json_boolean(pass_change_beyond_noise(pass)) : json_null()));
-    }
+            OBJECT("name", pass->name, "base_seconds",
+                   whole_or_real(diff->before ? pass->base_seconds : NAN), "seconds",
+                   whole_or_real(pass->seconds), "share",
+                   find(diff->after->times.shares, pass->name), "beyond_noise",
+                   diff->before ? json_boolean(pass_change_beyond_noise(pass)) : json_null()));
     return array;
 }
 
@@ -123,10 +113,9 @@ static json_t *export_statistics(const Diff *diff)
         statistics_compare(diff->before ? diff->before->statistics : NULL, diff->after->statistics);
     for (guint i = 0; diff_has(diff, KIND_LLVM_STATS) && i < changes->len; i++) {
         const StatisticChange *row = &g_array_index(changes, StatisticChange, i);
-        json_array_append_new(array, json_pack("{s:s, s:s, s:o, s:o}", "name", row->name, "kind",
-                                               kinds[row->kind], "base_count",
-                                               whole_or_real(row->base_count), "count",
-                                               whole_or_real(row->count)));
+        json_array_append_new(array, OBJECT("name", row->name, "kind", kinds[row->kind],
+                                            "base_count", whole_or_real(row->base_count), "count",
+                                            whole_or_real(row->count)));
     }
     return array;
 }
@@ -139,11 +128,10 @@ void json_write_diff(FILE *out, const Diff *diff)
     CountPair pair = {.before.cycles = NAN, .after.cycles = NAN};
     counts_pair(diff->base_counts, diff->counts, &pair);
     json_t *root =
-        json_pack("{s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "schema", JSON_SCHEMA,
-                  "base_file", export_file(diff->before), "file", export_file(diff->after),
-                  "counters", export_counters(diff), "base_ipc",
-                  whole_or_real(diff->before ? pair.before.instructions / pair.before.cycles : NAN),
-                  "ipc", whole_or_real(pair.after.instructions / pair.after.cycles), "profiles",
-                  profiles, "passes", export_passes(diff), "statistics", export_statistics(diff));
+        OBJECT("schema", JSON_SCHEMA, "base_file", export_file(diff->before), "file",
+               export_file(diff->after), "counters", export_counters(diff), "base_ipc",
+               whole_or_real(diff->before ? pair.before.instructions / pair.before.cycles : NAN),
+               "ipc", whole_or_real(pair.after.instructions / pair.after.cycles), "profiles",
+               profiles, "passes", export_passes(diff), "statistics", export_statistics(diff));
     write_whole(out, root);
 }

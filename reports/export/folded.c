@@ -1,5 +1,6 @@
 #include "reports/export/folded.h"
 
+#include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/experiment/selector.h"
 #include "reports/analysis/subject.h"
@@ -28,12 +29,11 @@ static void put_cell(FILE *out, const char *root, const Analysis *analysis, guin
         samples += (double)g_array_index(readings->profile, ProfileRow, i).samples;
     const double each = 1e6 * analysis_profiled_seconds(analysis, cell) / samples;
     g_autoptr(GPtrArray) stacks = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < readings->calls->len; i++) {
-        const CallNode *node = &g_array_index(readings->calls, CallNode, i);
+    array_for_each (const CallNode, node, readings->calls) {
         g_ptr_array_add(stacks,
                         with_frame(node->caller == NO_INDEX ? root : stacks->pdata[node->caller],
                                    node->function));
-        put_stack(out, stacks->pdata[i], node->samples, each);
+        put_stack(out, stacks->pdata[node_index], node->samples, each);
     }
     // Without call stacks, a function is still seen inside the one that inlined it.
     for (guint i = 0; readings->calls->len == 0 && i < readings->profile->len; i++) {

@@ -6,12 +6,9 @@
 #include "reports/analysis/symbols.h"
 #include "reports/bug/index.h"
 #include "reports/export/diagnosis.h"
-#include "reports/export/number.h"
 #include "reports/export/searches.h"
 #include "reports/export/suite.h"
-
-#include <jansson.h>
-#include <math.h>
+#include "reports/export/values.h"
 
 enum { DIGITS = 9 };
 
@@ -77,12 +74,9 @@ static json_t *export_symbols(const Analysis *analysis, guint cell)
 {
     json_t *array = json_array();
     g_autoptr(GArray) symbols = symbols_of_cell(analysis, cell);
-    for (guint i = 0; i < symbols->len; i++) {
-        const SymbolShare *symbol = &g_array_index(symbols, SymbolShare, i);
-        json_array_append_new(array, json_pack("{s:s, s:I, s:o, s:s}", "name", symbol->name,
-                                               "samples", (json_int_t)symbol->samples, "seconds",
-                                               number(symbol->seconds), "object", symbol->object));
-    }
+    array_for_each (const SymbolShare, symbol, symbols)
+        json_array_append_new(array, OBJECT("name", symbol->name, "samples", symbol->samples,
+                                            "seconds", symbol->seconds, "object", symbol->object));
     return array;
 }
 
@@ -91,26 +85,23 @@ static json_t *export_sampling(const Analysis *analysis, guint cell)
     const Sampling *sampling = &assessment_readings(analysis->assessment, cell)->sampling;
     if (!sampling->sampler)
         return json_null();
-    return json_pack("{s:s, s:b, s:i, s:i, s:s?}", "sampler", sampling->sampler, "kernel",
-                     sampling->samples_kernel, "precision", sampling->precision, "stack_bytes",
-                     sampling->stack_bytes, "problem", sampling->problem);
+    return OBJECT("sampler", sampling->sampler, "kernel", json_boolean(sampling->samples_kernel),
+                  "precision", sampling->precision, "stack_bytes", sampling->stack_bytes, "problem",
+                  sampling->problem);
 }
 
 static json_t *export_failed_runs(const Analysis *analysis, guint cell)
 {
     const GArray *runs = assessment_readings(analysis->assessment, cell)->failed_runs;
     json_t *array = json_array();
-    for (guint i = 0; i < runs->len; i++) {
-        const FailedRun *run = &g_array_index(runs, FailedRun, i);
+    array_for_each (const FailedRun, run, runs)
         json_array_append_new(
-            array, json_pack("{s:s, s:s, s:s?, s:s, s:o, s:i, s:i, s:i, s:i, s:b, s:s?}", "status",
-                             status_names[run->status], "detail", run->detail, "log", run->log,
-                             "kind", trial_kind_names[run->kind], "round",
-                             run->round ? json_integer(run->round) : json_null(), "shift_bytes",
-                             run->shift_bytes, "repeats", run->repeats, "failed_again",
-                             run->failed_again, "failed_alone", run->failed_alone, "excused",
-                             run->excused, "step", run->step));
-    }
+            array, OBJECT("status", status_names[run->status], "detail", run->detail, "log",
+                          run->log, "kind", trial_kind_names[run->kind], "round",
+                          run->round ? json_integer(run->round) : json_null(), "shift_bytes",
+                          run->shift_bytes, "repeats", run->repeats, "failed_again",
+                          run->failed_again, "failed_alone", run->failed_alone, "excused",
+                          json_boolean(run->excused), "step", run->step));
     return array;
 }
 
@@ -129,43 +120,30 @@ static json_t *export_cell(const Analysis *analysis, guint cell)
         json_object_set_new(counters, name, whole(counted.value));
         json_object_set_new(running, name, number(counted.running));
     }
-    json_t *object = json_pack(
-        "{s:s, s:o, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "id",
-        analysis_cell_id(analysis, cell), "levels", levels, "status",
+    json_t *object = OBJECT(
+        "id", analysis_cell_id(analysis, cell), "levels", levels, "status",
         status_names[outcome->status == STATUS_PENDING ? STATUS_SKIPPED : outcome->status],
-        "detail", export_detail(analysis, cell), "seconds",
-        number(analysis_seconds(analysis, cell)), "cpu_seconds",
-        number(analysis_cpu_seconds(analysis, cell)), "max_rss_bytes",
+        "detail", export_detail(analysis, cell), "seconds", analysis_seconds(analysis, cell),
+        "cpu_seconds", analysis_cpu_seconds(analysis, cell), "max_rss_bytes",
         whole(analysis_rss_bytes(analysis, cell)), "compile_seconds",
-        number(analysis_compile_seconds(analysis, cell)), "text_bytes", whole(outcome->text_bytes),
-        "counters", counters, "counters_running", running, "ipc",
-        number(analysis_ipc(analysis, cell)));
-    json_object_update_new(
-        object, json_pack("{s:o, s:s?, s:s?, s:s?, s:s?}", "symbols",
-                          export_symbols(analysis, cell), "compiler", outcome->compiler_version,
-                          "commands", outcome->commands, "exe", outcome->exe, "log", outcome->log));
+        analysis_compile_seconds(analysis, cell), "text_bytes", whole(outcome->text_bytes),
+        "counters", counters, "counters_running", running, "ipc", analysis_ipc(analysis, cell),
+        "symbols", export_symbols(analysis, cell), "compiler", outcome->compiler_version,
+        "commands", outcome->commands, "exe", outcome->exe, "log", outcome->log);
     if (metric_is_printed(analysis->metric))
         json_object_set_new(object, "value", number(analysis_metric(analysis, cell)));
-    json_t *env = json_array();
-    for (char **setting = analysis->workload->cells[cell].recipe.level_env; setting && *setting;
-         setting++)
-        json_array_append_new(env, json_string(*setting));
-    json_object_set_new(object, "env", env);
-    json_object_set_new(object, "failed_runs", export_failed_runs(analysis, cell));
-    json_object_set_new(object, "sampling", export_sampling(analysis, cell));
-    return object;
+    return WITH(object, "env", texts(analysis->workload->cells[cell].recipe.level_env),
+                "failed_runs", export_failed_runs(analysis, cell), "sampling",
+                export_sampling(analysis, cell));
 }
 
 static json_t *export_passes(const Analysis *analysis, const Pair *pair)
 {
     g_autoptr(GArray) passes = passes_of_pair(analysis, pair);
     json_t *array = json_array();
-    for (guint i = 0; i < passes->len; i++) {
-        const PassChange *pass = &g_array_index(passes, PassChange, i);
-        json_array_append_new(array, json_pack("{s:s, s:o, s:o}", "name", pass->name,
-                                               "base_seconds", number(pass->base_seconds),
-                                               "seconds", number(pass->seconds)));
-    }
+    array_for_each (const PassChange, pass, passes)
+        json_array_append_new(array, OBJECT("name", pass->name, "base_seconds", pass->base_seconds,
+                                            "seconds", pass->seconds));
     return array;
 }
 
@@ -173,13 +151,12 @@ static json_t *export_layout(const Layout *layout)
 {
     if (layout->state < LAYOUT_UNDECIDED)
         return json_null();
-    return json_pack(
-        "{s:o, s:o, s:o, s:o, s:o, s:o, s:i, s:b}", "ratio", number(layout->average.ratio), "min",
-        number(layout->min), "max", number(layout->max), "explains",
+    return OBJECT(
+        "ratio", layout->average.ratio, "min", layout->min, "max", layout->max, "explains",
         layout->state == LAYOUT_UNDECIDED ? json_null()
                                           : json_boolean(layout->state == LAYOUT_EXPLAINS),
-        "low", number(layout->average.low), "high", number(layout->average.high), "rounds",
-        layout->average.estimate.count, "at_every_shift", layout->at_every_shift);
+        "low", layout->average.low, "high", layout->average.high, "rounds",
+        layout->average.estimate.count, "at_every_shift", json_boolean(layout->at_every_shift));
 }
 
 static json_t *export_comparison(const Analysis *analysis, guint index)
@@ -189,17 +166,16 @@ static json_t *export_comparison(const Analysis *analysis, guint index)
     g_autoptr(Diagnosis) diagnosis = diagnosis_new(analysis->assessment, comparison);
     const Pair *pair = &comparison->pair;
     const Judgement *judged = &comparison->judgement;
-    return json_pack(
-        "{s:s, s:s, s:s?, s:o, s:o, s:o, s:i, s:s, s:s, s:b, s:o, s:o, s:o, s:o, s:o}", "base",
-        analysis_cell_id(analysis, pair->base), "cell", analysis_cell_id(analysis, pair->cell),
-        "axis",
+    return OBJECT(
+        "base", analysis_cell_id(analysis, pair->base), "cell",
+        analysis_cell_id(analysis, pair->cell), "axis",
         pair->axis == NO_INDEX ? NULL : grid_axis(analysis->results->grid, (guint)pair->axis)->name,
-        "ratio", number(judged->ratio), "low", number(judged->low), "high", number(judged->high),
-        "rounds", judged->estimate.count, "method", method_names[comparison->method], "verdict",
-        verdict_names[judged->verdict], "regression", comparison_is_regression(comparison),
-        "layout", export_layout(&comparison->layout), "functions",
-        export_functions(analysis, diagnosis), "passes", export_passes(analysis, pair), "searches",
-        export_searches(analysis, pair), "diagnosis", export_diagnosis(analysis, diagnosis));
+        RATIO(judged->ratio, *judged), "rounds", judged->estimate.count, "method",
+        method_names[comparison->method], "verdict", verdict_names[judged->verdict], "regression",
+        json_boolean(comparison_is_regression(comparison)), "layout",
+        export_layout(&comparison->layout), "functions", export_functions(analysis, diagnosis),
+        "passes", export_passes(analysis, pair), "searches", export_searches(analysis, pair),
+        "diagnosis", export_diagnosis(analysis, diagnosis));
 }
 
 static json_t *export_needs(const Grid *grid, const Finding *finding)
@@ -219,72 +195,45 @@ static json_t *export_needs(const Grid *grid, const Finding *finding)
     return needs;
 }
 
-static json_t *export_ids(const Analysis *analysis, const GArray *cells)
-{
-    json_t *ids = json_array();
-    for (guint i = 0; i < cells->len; i++)
-        json_array_append_new(
-            ids, json_string(analysis_cell_id(analysis, g_array_index(cells, guint, i))));
-    return ids;
-}
-
 static json_t *export_summary(const Analysis *analysis)
 {
     const Assessment *assessment = analysis->assessment;
     json_t *findings = json_array();
-    for (guint i = 0; i < analysis->regressions->len; i++) {
-        const Finding *finding = analysis->regressions->pdata[i];
+    pointers_for_each (const Finding, finding, analysis->regressions)
         json_array_append_new(
-            findings, json_pack("{s:s, s:s, s:o, s:i}", "base",
-                                analysis_cell_id(analysis, finding->strongest->pair.base), "cell",
-                                analysis_cell_id(analysis, finding->strongest->pair.cell), "needs",
-                                export_needs(analysis->results->grid, finding), "comparisons",
-                                finding->members));
-    }
+            findings, OBJECT("base", analysis_cell_id(analysis, finding->strongest->pair.base),
+                             "cell", analysis_cell_id(analysis, finding->strongest->pair.cell),
+                             "needs", export_needs(analysis->results->grid, finding), "comparisons",
+                             finding->members));
     g_autoptr(GArray) ties = analysis_ties(analysis);
     g_autoptr(GArray) unsettled = analysis_cells_standing(analysis, STANDING_UNSETTLED);
     const gboolean any = assessment->baseline != NO_INDEX;
     const CheckGap gap = analysis->workload->record.check_gap;
-    return json_pack(
-        "{s:s, s:s?, s:s?, s:o, s:o, s:o, s:o, s:s?, s:b, s:s?}", "name",
-        analysis->workload->record.name, "baseline",
-        any ? analysis_cell_id(analysis, (guint)assessment->baseline) : NULL, "fastest",
-        any ? analysis_cell_id(analysis, (guint)assessment->fastest) : NULL, "tied",
-        export_ids(analysis, ties), "unsettled", export_ids(analysis, unsettled), "findings",
-        findings, "searches", export_searches(analysis, NULL), "check_gap",
-        gap ? check_gap_names[gap] : NULL, "fixed_time", assessment->fixed_time != NO_INDEX,
-        "client_cpus", analysis->workload->record.client_cpus);
+    return OBJECT("name", analysis->workload->record.name, "baseline",
+                  any ? analysis_cell_id(analysis, (guint)assessment->baseline) : NULL, "fastest",
+                  any ? analysis_cell_id(analysis, (guint)assessment->fastest) : NULL, "tied",
+                  cell_ids(analysis->results->grid, ties), "unsettled",
+                  cell_ids(analysis->results->grid, unsettled), "findings", findings, "searches",
+                  export_searches(analysis, NULL), "check_gap", gap ? check_gap_names[gap] : NULL,
+                  "fixed_time", json_boolean(assessment->fixed_time != NO_INDEX), "client_cpus",
+                  analysis->workload->record.client_cpus);
 }
 
 static json_t *export_host(const Results *results)
 {
     const RunRecord *run = &results->run;
     json_t *missing = json_object(), *caveats = json_array();
-    for (guint i = 0; i < results->events->len; i++) {
-        const EventRecord *event = &g_array_index(results->events, EventRecord, i);
+    array_for_each (const EventRecord, event, results->events)
         if (event->missing)
             json_object_set_new(missing, event->name, json_string(event->missing));
-    }
-    for (guint i = 0; i < results->conditions->len; i++) {
-        const Condition *condition = &g_array_index(results->conditions, Condition, i);
+    array_for_each (const Condition, condition, results->conditions)
         json_array_append_new(
-            caveats, json_pack("{s:s?, s:s?, s:s?}", "topic", condition->topic, "problem",
-                               condition->problem, "remedy",
-                               condition->remedy && *condition->remedy ? condition->remedy : NULL));
-    }
-    return json_pack("{s:s?, s:s?, s:s?, s:o, s:s?, s:s?, s:o, s:o}", "cpu", run->cpu, "cpus",
-                     run->cpus, "sampler", run->sampler, "memory_node",
-                     run->memory_node < 0 ? json_null() : json_integer(run->memory_node), "kernel",
-                     run->kernel, "system", run->system, "missing_events", missing, "caveats",
-                     caveats);
-}
-
-// An object with a workload's `lost`, `node` and `host`.
-static json_t *export_origin(const Analysis *analysis)
-{
-    const WorkloadRecord *record = &analysis->workload->record;
-    return json_pack("{s:s?, s:s?, s:o}", "lost", record->lost, "node", record->node, "host",
-                     record->node ? export_host(analysis->results) : json_null());
+            caveats, OBJECT("topic", condition->topic, "problem", condition->problem, "remedy",
+                            condition->remedy && *condition->remedy ? condition->remedy : NULL));
+    return OBJECT("cpu", run->cpu, "cpus", run->cpus, "sampler", run->sampler, "memory_node",
+                  run->memory_node < 0 ? json_null() : json_integer(run->memory_node), "kernel",
+                  run->kernel, "system", run->system, "missing_events", missing, "caveats",
+                  caveats);
 }
 
 static void keep_what_is_equal(json_t *shared, const json_t *other)
@@ -302,8 +251,7 @@ static void keep_what_is_equal(json_t *shared, const json_t *other)
 static json_t *export_shared_host(const GPtrArray *analyses)
 {
     json_t *shared = NULL;
-    for (guint i = 0; i < analyses->len; i++) {
-        const Analysis *analysis = analyses->pdata[i];
+    pointers_for_each (const Analysis, analysis, analyses) {
         if (analysis->workload->record.lost)
             continue;
         json_t *host = export_host(analysis->results);
@@ -317,15 +265,10 @@ static json_t *export_shared_host(const GPtrArray *analyses)
 static json_t *export_bugs(const GPtrArray *bugs, const Results *results)
 {
     json_t *array = json_array();
-    pointers_for_each (const BugEntry, bug, bugs) {
-        if (!bug_entry_is_of(bug, results))
-            continue;
-        json_t *workloads = json_array();
-        for (char **name = bug->workloads; *name; name++)
-            json_array_append_new(workloads, json_string(*name));
-        json_array_append_new(array, json_pack("{s:s, s:s, s:o}", "folder", bug->folder, "title",
-                                               bug->title, "workloads", workloads));
-    }
+    pointers_for_each (const BugEntry, bug, bugs)
+        if (bug_entry_is_of(bug, results))
+            json_array_append_new(array, OBJECT("folder", bug->folder, "title", bug->title,
+                                                "workloads", texts(bug->workloads)));
     return array;
 }
 
@@ -334,24 +277,23 @@ void json_write_report(FILE *out, const GPtrArray *analyses, const GPtrArray *bu
     const Results *results = ((const Analysis *)analyses->pdata[0])->results;
     const RunRecord *run = &results->run;
     put(out, "{",
-        json_pack("{s:i, s:s?, s:s?, s:s?, s:b, s:s?, s:s, s:o, s:o}", "schema", JSON_SCHEMA,
-                  "version", run->version, "title", run->title, "started", run->started, "finished",
-                  run->finished, "left_out", run->left_out, "metric", run->metric, "threshold",
-                  number(run->threshold_percent), "host", export_shared_host(analyses)),
+        OBJECT("schema", JSON_SCHEMA, "version", run->version, "title", run->title, "started",
+               run->started, "finished", json_boolean(run->finished), "left_out", run->left_out,
+               "metric", run->metric, "threshold", run->threshold_percent, "host",
+               export_shared_host(analyses)),
         JSON_EMBED);
     put(out, ",\n \"recommendation\": ", export_recommendation(analyses), JSON_ENCODE_ANY);
     put(out, ",\n \"suite\": ", export_suite(analyses), JSON_ENCODE_ANY);
     put(out, ",\n \"bugs\": ", bugs ? export_bugs(bugs, results) : json_null(), JSON_ENCODE_ANY);
     (void)fputs(",\n \"workloads\": [", out);
-    for (guint i = 0; i < analyses->len; i++) {
-        const Analysis *analysis = analyses->pdata[i];
-        put(out, i ? ",\n  {" : "\n  {", export_summary(analysis), JSON_EMBED);
+    pointers_for_each (const Analysis, analysis, analyses) {
+        const WorkloadRecord *record = &analysis->workload->record;
+        json_t *summary = WITH(export_summary(analysis), "lost", record->lost, "node", record->node,
+                               "host", record->node ? export_host(analysis->results) : json_null());
         if (metric_is_printed(analysis->metric))
-            put(out, ", ",
-                json_pack("{s:s?, s:s}", "unit", analysis->metric->printed.unit, "better",
-                          analysis->metric->higher_is_better ? "higher" : "lower"),
-                JSON_EMBED);
-        put(out, ",\n   ", export_origin(analysis), JSON_EMBED);
+            WITH(summary, "unit", analysis->metric->printed.unit, "better",
+                 analysis->metric->higher_is_better ? "higher" : "lower");
+        put(out, analysis_index ? ",\n  {" : "\n  {", summary, JSON_EMBED);
         (void)fputs(",\n   \"cells\": [", out);
         put_each(out, analysis, analysis->workload->cell_count, export_cell);
         (void)fputs("],\n   \"comparisons\": [", out);

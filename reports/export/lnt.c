@@ -1,6 +1,7 @@
 #include "reports/export/lnt.h"
 
-#include "reports/export/number.h"
+#include "matrix/each.h"
+#include "reports/export/values.h"
 
 enum { LNT_FAIL = 1 };
 
@@ -17,8 +18,7 @@ static void set_readings(json_t *test, const char *field, const Analysis *analys
 {
     const CellResults *readings = assessment_readings(analysis->assessment, cell);
     json_t *samples = json_array();
-    for (guint i = 0; i < readings->trials->len; i++) {
-        const Trial *trial = &g_array_index(readings->trials, Trial, i);
+    array_for_each (const Trial, trial, readings->trials) {
         if (trial->kind == TRIAL_SOLO && isfinite(trial_value(trial, quantity)))
             json_array_append_new(samples, json_real(scale * trial_value(trial, quantity)));
     }

@@ -1,10 +1,8 @@
 #include "reports/export/searches.h"
 
-#include <math.h>
-
 #include "matrix/each.h"
 #include "matrix/search/found.h"
-#include "reports/export/number.h"
+#include "reports/export/values.h"
 
 // A culprit has at most one of these.
 static const char *detail_of(const Culprit *culprit)
@@ -20,33 +18,26 @@ static const char *detail_of(const Culprit *culprit)
 static json_t *export_culprit(const Culprit *culprit)
 {
     const gboolean ruled = culprit->ruling != RULING_NONE;
-    return json_pack("{s:s, s:s?, s:s?, s:b, s:i, s:o, s:o, s:o, s:s?, s:o, s:o, s:o}", "name",
-                     culprit->name, "before", culprit->before, "detail", detail_of(culprit),
-                     "removed", culprit->removed, "untested", culprit->untested, "ratio",
-                     number(culprit->ratio.value), "low", number(culprit->ratio.low), "high",
-                     number(culprit->ratio.high), "ruling",
-                     ruled ? ruling_names[culprit->ruling] : NULL, "gone",
-                     number(ruled ? culprit->gone.value : NAN), "gone_low",
-                     number(ruled ? culprit->gone.low : NAN), "gone_high",
-                     number(ruled ? culprit->gone.high : NAN));
+    return OBJECT("name", culprit->name, "before", culprit->before, "detail", detail_of(culprit),
+                  "removed", json_boolean(culprit->removed), "untested", culprit->untested,
+                  RATIO(culprit->ratio.value, culprit->ratio), "ruling",
+                  ruled ? ruling_names[culprit->ruling] : NULL, "gone",
+                  ruled ? culprit->gone.value : NAN, "gone_low", ruled ? culprit->gone.low : NAN,
+                  "gone_high", ruled ? culprit->gone.high : NAN);
 }
 
 json_t *export_riskier(const WorkloadResults *workload, const Culprit *flag)
 {
-    if (!flag)
-        return json_null();
-    json_t *object = export_culprit(flag);
-    json_object_set_new(object, "gives_up", json_string(culprit_price(workload, flag).sentence));
-    return object;
+    return flag ? WITH(export_culprit(flag), "gives_up", culprit_price(workload, flag).sentence)
+                : json_null();
 }
 
 static json_t *export_reduction(const Reduction *own)
 {
-    return own ? json_pack("{s:s, s:s, s:s, s:s, s:s?, s:i, s:i, s:i, s:i}", "file", own->file,
-                           "language", own->language, "base_command", own->base_command,
-                           "cell_command", own->cell_command, "note", own->note, "lines",
-                           own->lines, "bytes", own->bytes, "first_lines", own->first_lines,
-                           "first_bytes", own->first_bytes)
+    return own ? OBJECT("file", own->file, "language", own->language, "base_command",
+                        own->base_command, "cell_command", own->cell_command, "note", own->note,
+                        "lines", own->lines, "bytes", own->bytes, "first_lines", own->first_lines,
+                        "first_bytes", own->first_bytes)
                : json_null();
 }
 
@@ -54,8 +45,7 @@ static json_t *export_search(const Analysis *analysis, const SearchRecord *searc
 {
     g_autoptr(GPtrArray) culprits = search_culprits(analysis->workload, search);
     json_t *names = json_array(), *recoveries = json_array(), *details = json_array();
-    for (guint i = 0; i < culprits->len; i++) {
-        const Culprit *culprit = culprits->pdata[i];
+    pointers_for_each (const Culprit, culprit, culprits) {
         json_array_append_new(culprit_is_recovery(search, culprit) ? recoveries : names,
                               json_string(culprit->name));
         json_array_append_new(details, export_culprit(culprit));
@@ -64,16 +54,13 @@ static json_t *export_search(const Analysis *analysis, const SearchRecord *searc
     json_t *riskier = json_array();
     pointers_for_each (const Culprit, flag, flags)
         json_array_append_new(riskier, export_riskier(analysis->workload, flag));
-    return json_pack(
-        "{s:s, s:s, s:s, s:s, s:s?, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:i, s:i, "
-        "s:o}",
+    return OBJECT(
         "kind", search_kind(search)->name, "base", analysis_cell_id(analysis, (guint)search->base),
         "cell", analysis_cell_id(analysis, (guint)search->cell), "state",
         search_state_names[search->state], "detail", search->detail, "culprits", names,
-        "recoveries", recoveries, "details", details, "riskier", riskier, "ratio",
-        number(search->ratio.value), "low", number(search->ratio.low), "high",
-        number(search->ratio.high), "loss", number(search->loss.value), "rest",
-        number(search->rest.value), "needed",
+        "recoveries", recoveries, "details", details, "riskier", riskier,
+        RATIO(search->ratio.value, search->ratio), "loss", search->loss.value, "rest",
+        search->rest.value, "needed",
         isnan(search->rest.value) ? json_null() : json_boolean(search_culprits_are_needed(search)),
         "candidates", search->candidates, "steps",
         workload_results_count_steps(analysis->workload, search->number), "reduction",

@@ -2,16 +2,13 @@
 
 #include "matrix/each.h"
 #include "reports/export/json.h"
-#include "reports/export/number.h"
+#include "reports/export/values.h"
 
-// Takes `column`, which says where the point is from.
-static json_t *export_point(const Point *point, const char *key, json_t *column)
+static json_t *export_point(const Point *point)
 {
     const Judgement *judged = &point->comparison.judgement;
-    return json_pack("{s:o?, s:o, s:o, s:o, s:s, s:b}", key, column, "ratio", number(judged->ratio),
-                     "low", number(judged->low), "high", number(judged->high), "verdict",
-                     verdict_names[judged->verdict], "regression",
-                     comparison_is_regression(&point->comparison));
+    return OBJECT(RATIO(judged->ratio, *judged), "verdict", verdict_names[judged->verdict],
+                  "regression", json_boolean(comparison_is_regression(&point->comparison)));
 }
 
 static json_t *export_change(const Track *track, const Point *point)
@@ -25,36 +22,34 @@ static json_t *export_change(const Track *track, const Point *point)
     for (Aspect aspect = 0; aspect < G_N_ELEMENTS(names); aspect++)
         if (points_differ_in(before, point, aspect))
             json_array_append_new(differences, json_string(names[aspect]));
-    return json_pack("{s:i, s:i, s:o, s:o}", "run", point->column, "since", before->column, "ratio",
-                     number(point->comparison.judgement.ratio / before->comparison.judgement.ratio),
-                     "differences", differences);
+    return OBJECT("run", point->column, "since", before->column, "ratio",
+                  point->comparison.judgement.ratio / before->comparison.judgement.ratio,
+                  "differences", differences);
 }
 
 static json_t *export_over_runs(const Track *track)
 {
     json_t *points = json_array(), *changes = json_array();
     array_for_each (const Point, point, track->points) {
-        json_array_append_new(points, export_point(point, "run", json_integer(point->column)));
+        json_array_append_new(points, WITH(export_point(point), "run", point->column));
         if (point->changed_from != NO_INDEX)
             json_array_append_new(changes, export_change(track, point));
     }
-    return json_pack("{s:s, s:s, s:s, s:s, s:o, s:o}", "workload", track->workload, "metric",
-                     track->metric, "base", track->base, "cell", track->cell, "runs", points,
-                     "changes", changes);
+    return OBJECT("workload", track->workload, "metric", track->metric, "base", track->base, "cell",
+                  track->cell, "runs", points, "changes", changes);
 }
 
 void json_write_history(FILE *out, const History *history)
 {
     json_t *runs = json_array(), *tracks = json_array();
     array_for_each (const PastRun, run, history->runs)
-        json_array_append_new(runs, json_pack("{s:i, s:s?, s:b, s:s?, s:i, s:i}", "run", run->run,
-                                              "started", run->started, "finished", run->finished,
-                                              "cpu", run->cpu, "regressions", run->regressions,
-                                              "failed_cells", run->failures));
+        json_array_append_new(runs,
+                              OBJECT("run", run->run, "started", run->started, "finished",
+                                     json_boolean(run->finished), "cpu", run->cpu, "regressions",
+                                     run->regressions, "failed_cells", run->failures));
     pointers_for_each (const Track, track, history->tracks.all)
         json_array_append_new(tracks, export_over_runs(track));
-    write_whole(out, json_pack("{s:i, s:o, s:o}", "schema", JSON_SCHEMA, "runs", runs,
-                               "comparisons", tracks));
+    write_whole(out, OBJECT("schema", JSON_SCHEMA, "runs", runs, "comparisons", tracks));
 }
 
 static json_t *export_over_machines(const Track *track, guint count)
@@ -62,13 +57,12 @@ static json_t *export_over_machines(const Track *track, guint count)
     json_t *points = json_array();
     for (guint machine = 0; machine < count; machine++) {
         const Point *point = track_in_column(track, machine);
-        json_array_append_new(
-            points, point && point->is_compared
-                        ? export_point(point, "cpu", json_string(point->aspects[ASPECT_CPU]))
-                        : json_null());
+        json_array_append_new(points, point && point->is_compared ? WITH(export_point(point), "cpu",
+                                                                         point->aspects[ASPECT_CPU])
+                                                                  : json_null());
     }
-    return json_pack("{s:s, s:s, s:s, s:o}", "workload", track->workload, "base", track->base,
-                     "cell", track->cell, "machines", points);
+    return OBJECT("workload", track->workload, "base", track->base, "cell", track->cell, "machines",
+                  points);
 }
 
 void json_write_machines(FILE *out, const SideBySide *sides)

@@ -1,7 +1,6 @@
 #include "runners/campaign/rebuild.h"
 
 #include "matrix/error.h"
-#include "matrix/results/revive.h"
 #include "matrix/variables.h"
 #include "matrix/words.h"
 #include "runners/campaign/run_inputs.h"

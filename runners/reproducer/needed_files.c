@@ -4,12 +4,14 @@
 #include "matrix/error.h"
 #include "matrix/words.h"
 #include "runners/binary/identity.h"
+#include "runners/builds/chores.h"
+#include "runners/builds/inputs/key.h"
 #include "runners/builds/inputs/reads.h"
+#include "runners/builds/project/tree.h"
 #include "runners/git/git.h"
 #include "runners/process/child.h"
 #include "runners/process/folder.h"
 #include "runners/process/read_watch.h"
-#include "runners/reproducer/inputs.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -22,7 +24,7 @@ enum { LONGEST_BUILD_FILE_BYTES = 4 << 20 };
 typedef enum { NEED_READ, NEED_MENTIONED, NEED_TRACKED, NEED_UNKNOWN } Need;
 
 typedef struct {
-    char *name; // its path within the reproducer
+    const char *name; // its path within the reproducer; interned
     struct stat status;
     Need need;
 } Item;
@@ -37,23 +39,17 @@ typedef struct {
 
 static const char *const copies[] = {"input", "project", BASE_PROJECT, NULL};
 
-static void item_clear(gpointer data)
-{
-    g_free(((Item *)data)->name);
-}
-
 static void add_item(GArray *items, const char *top, const char *name)
 {
     g_autofree char *path = g_build_filename(top, name, NULL);
     struct stat status;
     if (lstat(path, &status) == 0)
-        g_array_append_vals(items, &(Item){g_strdup(name), status, NEED_UNKNOWN}, 1);
+        g_array_append_vals(items, &(Item){g_intern_string(name), status, NEED_UNKNOWN}, 1);
 }
 
 static GArray *list_items(const char *top)
 {
     GArray *items = g_array_new(FALSE, FALSE, sizeof(Item));
-    g_array_set_clear_func(items, item_clear);
     for (const char *const *copy = copies; *copy; copy++)
         add_item(items, top, *copy);
     array_for_each (const Item, item, items) {
@@ -93,9 +89,9 @@ static const char *own_name(const Item *item)
     return name;
 }
 
-// Runs a script on the files in `from`. `problem` is set if it fails.
+// Runs a script on the files in `from`.
 static gboolean run_trial(const Selection *self, const char *text, const char *from,
-                          const char *work_name, char **problem, GError **error)
+                          const char *work_name, gboolean *failed, GError **error)
 {
     g_autofree char *work = g_build_filename(self->scratch, work_name, NULL);
     g_autofree char *script = g_build_filename(self->scratch, "trial.sh", NULL);
@@ -109,8 +105,10 @@ static gboolean run_trial(const Selection *self, const char *text, const char *f
                                 .log_path = log},
                    error))
         return FALSE;
-    g_autofree char *tail = child.wait_status ? file_read_tail(log) : NULL;
-    *problem = child.wait_status ? g_strdup(tail ? tail : "") : NULL;
+    *failed = child.wait_status != 0;
+    g_autofree char *tail = *failed ? file_read_tail(log) : NULL;
+    if (tail)
+        g_debug("reproduce.sh failed:\n%s", tail);
     return TRUE;
 }
 
@@ -129,18 +127,16 @@ static gboolean find_read(const Selection *self, GError **error)
     g_string_replace(linking, "cp -Rp ", "cp -Rplf ", 0);
     if (!copy_folder(self->whole, copy, error))
         return FALSE;
-    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) files = paths_new();
     array_for_each (const Item, item, self->items)
         if (S_ISREG(item->status.st_mode))
             g_ptr_array_add(files, g_build_filename(copy, item->name, NULL));
     g_autoptr(ReadWatch) watch = read_watch_start(files, error);
-    g_autofree char *problem = NULL;
-    if (!watch || !run_trial(self, linking->str, copy, "first", &problem, error))
+    gboolean failed = FALSE;
+    if (!watch || !run_trial(self, linking->str, copy, "first", &failed, error))
         return FALSE;
-    if (problem) {
-        g_debug("reproduce.sh failed:\n%s", problem);
+    if (failed)
         return fail_input(error, "the script does not work on a copy of the files (-v shows why)");
-    }
     guint index = 0;
     array_for_each (Item, item, self->items)
         if (S_ISREG(item->status.st_mode) && read_watch_take(watch, index++))
@@ -186,7 +182,7 @@ static void spread_needs(const Selection *self)
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
     g_autofree char *top = realpath(self->whole, NULL);
     array_for_each (Item, item, self->items)
-        g_hash_table_insert(by_name, item->name, item);
+        g_hash_table_insert(by_name, (gpointer)item->name, item);
     for (gboolean changed = TRUE; changed;) {
         changed = FALSE;
         array_for_each (Item, item, self->items) {
@@ -281,19 +277,51 @@ static gboolean keep_fewest(const Selection *self, GError **error)
     if (!has_need(self, NEED_MENTIONED, NEED_UNKNOWN))
         return put_items(self, NEED_READ, error);
     for (Need most = NEED_READ; most <= NEED_UNKNOWN; most++) {
-        g_autofree char *problem = NULL;
+        gboolean failed = FALSE;
         if (!has_need(self, most, most))
             continue;
         if (!put_items(self, most, error) ||
-            !run_trial(self, self->trial, self->folder, "later", &problem, error))
+            !run_trial(self, self->trial, self->folder, "later", &failed, error))
             return FALSE;
         // With every name in place, a difference is the program's own.
-        if (!problem && (trials_agree(self) || !has_need(self, most + 1, NEED_UNKNOWN)))
+        if (!failed && (trials_agree(self) || !has_need(self, most + 1, NEED_UNKNOWN)))
             return TRUE;
-        g_debug("reproduce.sh needs more of the files that it does not read: %s",
-                problem ? problem : "its code or its output differs");
+        g_debug("reproduce.sh needs more of the files that it does not read");
     }
     return fail_input(error, "the script does not work with only the files that it reads");
+}
+
+static gboolean copy_below(const GPtrArray *files, const char *top, const char *folder,
+                           GError **error)
+{
+    pointers_for_each (const char, file, files) {
+        const char *name = path_within(file, top);
+        g_autofree char *copy = name ? g_build_filename(folder, "input", name, NULL) : NULL;
+        if (copy && !file_copy(file, copy, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+// All that a build and its runs could need: into input/ the files that its commands and flags name,
+// and into `project`, unless that is NULL, a project's whole tree.
+static gboolean copy_candidates(const char *folder, const char *project, const Build *build,
+                                GError **error)
+{
+    const Workload *workload = build->recipe->workload;
+    g_autoptr(GPtrArray) inputs =
+        chores_named_files(workload, build->recipe->level_env, WORDS(workload->train));
+    g_autoptr(GPtrArray) linked = key_named_files(build->recipe);
+    g_autoptr(GPtrArray) calls = workload->build ? NULL : calls_of_build(build);
+    g_autoptr(Reads) reads = calls ? reads_of_call(calls->pdata[calls->len - 1]) : NULL;
+    for (guint i = 0; reads && i < reads->linked->len; i++)
+        if (!path_within(reads->linked->pdata[i], build_compiled(build)->folder))
+            g_ptr_array_add(linked, g_canonicalize_filename(reads->linked->pdata[i], NULL));
+    g_autofree char *tree =
+        project && workload->build ? g_build_filename(folder, project, NULL) : NULL;
+    return copy_below(inputs, workload->dir, folder, error) &&
+           copy_below(linked, workload->root, folder, error) &&
+           (!tree || tree_copy(build_project(build), workload->exe, tree, error));
 }
 
 gboolean needed_files_add(const char *folder, const char *trial, const Build *base,
@@ -301,8 +329,11 @@ gboolean needed_files_add(const char *folder, const char *trial, const Build *ba
 {
     g_autofree char *scratch = g_strdup_printf("%s/reproducer-%d", cell->cache->root, getpid());
     g_autofree char *whole = g_build_filename(scratch, "whole", NULL);
+    const char *base_project =
+        recipes_differ_in_revision(base->recipe, cell->recipe) ? BASE_PROJECT : NULL;
     gboolean ok = folder_reset(scratch, error) && copy_folder(folder, whole, error) &&
-                  inputs_copy(whole, base, cell, error);
+                  copy_candidates(whole, base_project, base, error) &&
+                  copy_candidates(whole, "project", cell, error);
     g_autoptr(GArray) items = list_items(whole);
     const Selection self = {folder, cell, trial, scratch, whole, items};
     ok = ok && (items->len == 0 || (find_read(&self, error) && keep_fewest(&self, error)));
@@ -315,7 +346,7 @@ gboolean needed_files_add(const char *folder, const char *trial, const Build *ba
 char **needed_files_untracked(const char *folder, const Build *build)
 {
     const Workload *workload = build->recipe->workload;
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) paths = paths_new();
     g_autoptr(GArray) items = list_items(folder);
     array_for_each (const Item, item, items) {
         const gboolean is_of_commit = !path_within(item->name, "input") && build->recipe->commit;

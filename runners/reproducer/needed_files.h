@@ -7,8 +7,11 @@
 
 #include "runners/builds/build.h"
 
-// Adds to `folder` those of the files of inputs.h that `trial` needs. That is a script which takes
-// `folder` and a folder to work in. If it fails, so does this, as bad input.
+// Where a base of another revision has its own project.
+#define BASE_PROJECT "base/project"
+
+// Adds to input/ and project/ in `folder` the user's files that `trial` needs. That is a script
+// which takes `folder` and a folder to work in. If it fails, so does this, as bad input.
 gboolean needed_files_add(const char *folder, const char *trial, const Build *base,
                           const Build *cell, GError **error);
 // The user's files whose contents are in `folder`, whole or preprocessed, and that git does not

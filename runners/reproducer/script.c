@@ -1,5 +1,6 @@
 #include "runners/reproducer/script.h"
 
+#include "matrix/each.h"
 #include "matrix/embedded.h"
 #include "matrix/error.h"
 #include "matrix/experiment/run_script.h"
@@ -9,11 +10,11 @@
 #include "matrix/words.h"
 #include "runners/builds/family.h"
 #include "runners/builds/inputs/environment.h"
+#include "runners/builds/inputs/reads.h"
 #include "runners/builds/pgo/bolt.h"
 #include "runners/builds/project/project.h"
 #include "runners/builds/script.h"
 #include "runners/process/folder.h"
-#include "runners/reproducer/inputs.h"
 #include "runners/reproducer/needed_files.h"
 
 #include <string.h>
@@ -58,6 +59,92 @@ static char **portable_flags(char *const *flags, const char *root)
         if (option_phase(*flag) != OPTION_HEADERS && !g_str_has_prefix(*flag, "-Werror"))
             option_append(&kept, g_str_has_prefix(*flag, "-B") ? &anchored[flag - flags] : flag);
     return kept;
+}
+
+// Not the distribution's, nor one that the compiler brings and finds by itself.
+static gboolean is_users_library(const char *path, const Call *link, const Reads *reads)
+{
+    if (!globs_match("*.a *.so *.so.* *.o", path) || globs_match("/lib* /usr/lib*", path))
+        return FALSE;
+    g_autoptr(GPtrArray) places = reads_named_files(WORDS(link->argv), link->folder);
+    paths_extend(places, reads->folders);
+    g_autofree char *parent = g_path_get_dirname(path);
+    gboolean found = g_str_equal(parent, "/usr/local/lib");
+    for (guint i = 0; i < places->len && !found; i++) {
+        g_autofree char *place = g_canonicalize_filename(places->pdata[i], NULL);
+        found = g_str_equal(place, path) || g_str_equal(place, parent);
+    }
+    return found;
+}
+
+// A thin archive works only beside its members, where input/ has it.
+static GPtrArray *find_libraries(const Build *build)
+{
+    const char *root = build->recipe->workload->root;
+    GPtrArray *libraries = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) calls = calls_of_build(build);
+    pointers_for_each (const Call, call, calls) {
+        g_autoptr(Reads) reads = call_links(call) ? reads_of_call(call) : NULL;
+        for (guint j = 0; reads && j < reads->linked->len; j++) {
+            g_autofree char *path = g_canonicalize_filename(reads->linked->pdata[j], NULL);
+            if (!path_within(path, build_compiled(build)->folder) &&
+                is_users_library(path, call, reads) &&
+                !(path_within(path, root) && file_starts_with(path, "!<thin>")))
+                g_ptr_array_add(libraries, g_steal_pointer(&path));
+        }
+    }
+    return libraries;
+}
+
+// A shared library is linked as libv.so and loaded as libv.so.1.
+static gboolean copy_library(const char *path, const char *into, GError **error)
+{
+    g_autofree char *parent = g_path_get_dirname(path);
+    g_autofree char *name = g_path_get_basename(path);
+    g_autofree char *versions = pattern_replace("(?<=\\.so)[.\\d]*$", name, ".");
+    g_autoptr(GDir) dir = g_dir_open(parent, 0, error);
+    for (const char *entry; dir && (entry = g_dir_read_name(dir));) {
+        g_autofree char *from = g_build_filename(parent, entry, NULL);
+        g_autofree char *to = g_build_filename(into, entry, NULL);
+        const gboolean is_version = strstr(name, ".so") && g_str_has_prefix(entry, versions);
+        if ((is_version || g_str_equal(entry, name)) && !file_copy(from, to, error))
+            return FALSE;
+    }
+    return dir != NULL;
+}
+
+static void point_to_copy(char **words, const char *root, const char *library, const char *copies)
+{
+    for (char **word = words; word && *word; word++) {
+        g_autofree char *path = g_canonicalize_filename(*word, root);
+        if (!g_str_equal(path, library))
+            continue;
+        g_free(*word);
+        *word = g_build_filename(copies, strrchr(library, '/'), NULL);
+    }
+}
+
+// Copies into `folder`/`copies` the libraries that the user pointed the linker to. `recipe` and
+// `libs`, a script's own, are made to link the copies.
+static gboolean carry_libraries(const char *folder, const char *copies, const Build *build,
+                                Recipe *recipe, char **libs, GError **error)
+{
+    const char *root = build->recipe->workload->root;
+    g_autofree char *into = g_build_filename(folder, copies, NULL);
+    g_autofree char *in_script = g_build_filename(SCRIPT_BUILD_FOLDER, "..", copies, NULL);
+    g_autoptr(GPtrArray) libraries = find_libraries(build);
+    pointers_for_each (const char, library, libraries) {
+        if (!copy_library(library, into, error))
+            return FALSE;
+        point_to_copy(recipe->flags, root, library, in_script);
+        point_to_copy(recipe->link_flags, root, library, in_script);
+        point_to_copy(libs, root, library, in_script);
+    }
+    g_autofree char *search = g_strconcat("-L", in_script, NULL);
+    g_autofree char *load = g_strconcat("-Wl,-rpath,", in_script, NULL);
+    if (libraries->len)
+        recipe_add_link_flags(recipe, (const char *[]){search, load, NULL});
+    return TRUE;
 }
 
 static void append_bolt_setup(GString *text, const ScriptSide *side)
@@ -107,7 +194,7 @@ static gboolean append_side(GString *script, const char *folder, const ScriptSid
     recipe->flags = workload.build ? g_strdupv(original->recipe->flags)
                                    : portable_flags(original->recipe->flags, workload.root);
     g_autofree char *copies = g_build_filename(side->name, "libraries", NULL);
-    if (!inputs_carry_libraries(folder, copies, original, recipe, libs, error))
+    if (!carry_libraries(folder, copies, original, recipe, libs, error))
         return FALSE;
     // Samples differ with every training, so those that were measured go along.
     if (recipe->pgo == PGO_SAMPLED) {

@@ -2,7 +2,6 @@
 
 #include "matrix/each.h"
 #include "matrix/error.h"
-#include "matrix/results/revive.h"
 #include "runners/campaign/campaign.h"
 #include "runners/measure/failure.h"
 #include "runners/measure/profile.h"

@@ -1,5 +1,6 @@
 #include "runners/slurm/slurm_run.h"
 
+#include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/store/merge.h"
 #include "runners/campaign/opening.h"
@@ -139,11 +140,9 @@ static gboolean resume_run(Dispatch *dispatch, GError **error)
         return FALSE;
     progress_note(slurm->progress, "resuming the unfinished run of %s",
                   store_results(slurm->store)->run.started);
-    for (guint i = 0; i < dispatch->tasks->len; i++) {
-        Task *task = dispatch->tasks->pdata[i];
+    pointers_for_each (Task, task, dispatch->tasks)
         if (record_of(dispatch, task)->lost && !adopt(dispatch, task, error))
             return FALSE;
-    }
     return TRUE;
 }
 
@@ -191,8 +190,7 @@ static gboolean submit_array(const Dispatch *dispatch, Task *const *tasks, guint
 static gboolean submit_missing(const Dispatch *dispatch, GError **error)
 {
     g_autoptr(GPtrArray) missing = g_ptr_array_new();
-    for (guint i = 0; i < dispatch->tasks->len; i++) {
-        Task *task = dispatch->tasks->pdata[i];
+    pointers_for_each (Task, task, dispatch->tasks) {
         if (!record_of(dispatch, task)->lost || task->job)
             continue;
         if (!task_reset(task, error))
@@ -251,8 +249,7 @@ static gboolean look_at(Dispatch *dispatch, Task *task, GError **error)
 static guint show_progress(const Dispatch *dispatch)
 {
     guint awaited = 0, running = 0, done = 0;
-    for (guint i = 0; i < dispatch->tasks->len; i++) {
-        const Task *task = dispatch->tasks->pdata[i];
+    pointers_for_each (const Task, task, dispatch->tasks) {
         const char *state = task->job ? state_of(dispatch, task->job) : NULL;
         awaited += task->job != NULL;
         running += state && strcmp(state, "PENDING") != 0;
@@ -292,8 +289,7 @@ static void abandon(const Dispatch *dispatch)
         return;
     }
     guint cancelled = 0;
-    for (guint i = 0; i < dispatch->tasks->len; i++) {
-        Task *task = dispatch->tasks->pdata[i];
+    pointers_for_each (Task, task, dispatch->tasks) {
         cancelled += task->job != NULL;
         if (task->job)
             lose(dispatch, task, "the run was stopped before its job had reported");
