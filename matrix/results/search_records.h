@@ -72,7 +72,7 @@ typedef struct {
     int rounds; // 0 when it was not timed
     int by_layout;
     Interval loss;   // between the two ends, where they were in the same heats
-    double distance; // see Tweak
+    double distance; // see Extra
     Ruling ruling;
 } SearchStep;
 

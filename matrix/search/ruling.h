@@ -1,5 +1,5 @@
 // What the readings of a proof show. Each ratio is of the slower side over the faster, whichever of
-// the two was tweaked.
+// the two was changed.
 #pragma once
 
 #include "matrix/results/search_records.h"
@@ -7,9 +7,9 @@
 
 typedef struct {
     Judgement loss;       // between the two sides as they are
-    Judgement left;       // with the tweak on one side
-    Judgement control;    // with the tweak on both
-    gboolean has_control; // the other side may refuse the tweak
+    Judgement left;       // with the extra flag on one side
+    Judgement control;    // with the extra flag on both
+    gboolean has_control; // the other side may refuse the extra flag
 } Gaps;
 
 // RULING_PROVEN here speaks of the times alone.

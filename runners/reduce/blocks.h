@@ -3,7 +3,7 @@
 
 #include "matrix/diagnosis/code/machine_code.h"
 #include "matrix/diagnosis/diagnosis.h"
-#include "matrix/search/tweak.h"
+#include "matrix/search/extra.h"
 
 // Each block's function, whether it is in a loop, and its instructions with what they call.
 #define BLOCKS_TYPE "a(sba(ss))"

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "matrix/results/search_records.h"
-#include "matrix/search/tweak.h"
+#include "matrix/search/extra.h"
 #include "runners/builds/build.h"
 
 typedef enum { FORM_C, FORM_CXX, FORM_IR } Form;

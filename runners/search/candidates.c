@@ -36,7 +36,7 @@ Candidates *candidates_new(const Search *search)
     if (search->cell.recipe->pgo != PGO_OFF && search->base.recipe->pgo == PGO_OFF)
         candidates->kinds |= CAUSES(COLD);
     for (Tier tier = 0; tier < TIER_COUNT; tier++)
-        candidates->tiers[tier] = tweaks_new();
+        candidates->tiers[tier] = extras_new();
     return candidates;
 }
 
@@ -49,16 +49,16 @@ void candidates_free(Candidates *candidates)
     g_free(candidates);
 }
 
-static gboolean is_knob_for_cause(const Candidates *candidates, const char *flags)
+static gboolean is_hint_for_cause(const Candidates *candidates, const char *flags)
 {
-    for (const Knob *knob = candidates->dialect->knobs; knob->flags; knob++)
-        if (knob->kinds & candidates->kinds && g_str_equal(knob->flags, flags))
+    for (const Hint *hint = candidates->dialect->hints; hint->flags; hint++)
+        if (hint->kinds & candidates->kinds && g_str_equal(hint->flags, flags))
             return TRUE;
     return FALSE;
 }
 
 // Whether it may be tried at all. Nothing else would notice a flag that breaks the program.
-static gboolean is_allowed(const Search *search, Tier tier, const Tweak *tweak, Price price)
+static gboolean is_allowed(const Search *search, Tier tier, const Extra *extra, Price price)
 {
     const char *reason = NULL;
     if (price.costs & COST_ABI)
@@ -66,45 +66,45 @@ static gboolean is_allowed(const Search *search, Tier tier, const Tweak *tweak, 
     else if (price.costs && !workload_record_is_checked(&search_workload(search)->record))
         reason = " The output is not checked, so a wrong answer would pass.";
     if (reason && tier == TIER_OWN)
-        progress_note(search->spec.progress, "not trying %s: %s%s", tweak->label, price.sentence,
+        progress_note(search->spec.progress, "not trying %s: %s%s", extra->label, price.sentence,
                       reason);
     else if (reason)
-        g_debug("cure: not trying %s: %s%s", tweak->label, price.sentence, reason);
+        g_debug("cure: not trying %s: %s%s", extra->label, price.sentence, reason);
     return !reason;
 }
 
 // One that is wide, or riskier and unrelated to the cause, waits for the last tier. A known flag
 // for this very cause waits only for the related ones.
-static void add(Candidates *candidates, Tier tier, const Tweak *tweak)
+static void add(Candidates *candidates, Tier tier, const Extra *extra)
 {
     const Search *search = candidates->search;
     const Price price =
-        cell_price_of_adding(search_workload(search), search->spec.pair.cell, WORDS(tweak->flags));
-    if (!g_hash_table_add(candidates->seen, (gpointer)tweak->label) ||
-        !is_allowed(search, tier, tweak, price))
+        cell_price_of_adding(search_workload(search), search->spec.pair.cell, WORDS(extra->flags));
+    if (!g_hash_table_add(candidates->seen, (gpointer)extra->label) ||
+        !is_allowed(search, tier, extra, price))
         return;
-    Tweak *fitted = dialect_fit(candidates->build, tweak);
+    Extra *fitted = dialect_fit(candidates->build, extra);
     fitted->is_riskier = price.costs != COST_NONE;
     if ((fitted->is_riskier && tier > TIER_RELATED) ||
-        (tier != TIER_OWN && pattern_matches(WIDE, tweak->label)))
+        (tier != TIER_OWN && pattern_matches(WIDE, extra->label)))
         fitted->breadth = BREADTH_WIDE;
     if (fitted->breadth == BREADTH_WIDE)
-        tier = is_knob_for_cause(candidates, tweak->label) ? TIER_KNOBS : TIER_WIDE;
+        tier = is_hint_for_cause(candidates, extra->label) ? TIER_HINTS : TIER_WIDE;
     g_ptr_array_add(candidates->tiers[tier], fitted);
 }
 
 static void add_text(Candidates *candidates, Tier tier, const char *text, gboolean unscreened)
 {
-    g_autoptr(Tweak) tweak = tweak_from_text(text);
-    tweak->unscreened = unscreened;
-    add(candidates, tier, tweak);
+    g_autoptr(Extra) extra = extra_from_text(text);
+    extra->unscreened = unscreened;
+    add(candidates, tier, extra);
 }
 
-static void add_knobs(Candidates *candidates, Tier tier, gboolean matching)
+static void add_hints(Candidates *candidates, Tier tier, gboolean matching)
 {
-    for (const Knob *knob = candidates->dialect->knobs; knob->flags; knob++)
-        if (knob->kinds & candidates->kinds ? matching : !matching && !(knob->kinds & UNSCREENED))
-            add_text(candidates, tier, knob->flags, (knob->kinds & UNSCREENED) != 0);
+    for (const Hint *hint = candidates->dialect->hints; hint->flags; hint++)
+        if (hint->kinds & candidates->kinds ? matching : !matching && !(hint->kinds & UNSCREENED))
+            add_text(candidates, tier, hint->flags, (hint->kinds & UNSCREENED) != 0);
 }
 
 // Whatever changes the program itself, or only takes back LTO or PGO, explains nothing.
@@ -146,20 +146,20 @@ static void add_base_options(Candidates *candidates)
 
 static void add_lists(Candidates *candidates)
 {
-    g_autoptr(GPtrArray) listed = tweaks_new();
+    g_autoptr(GPtrArray) listed = extras_new();
     candidates->dialect->list(candidates->build, listed);
     g_autofree char *pattern =
-        knobs_name_pattern(candidates->kinds, candidates->search->diagnosis->pass);
+        hints_name_pattern(candidates->kinds, candidates->search->diagnosis->pass);
 
     g_debug("cure: the compiler lists %u other settings; related are those that match %s",
             listed->len, pattern ? pattern : "nothing");
     for (guint i = 0; pattern && i < listed->len; i++)
-        if (pattern_matches(pattern, ((Tweak *)listed->pdata[i])->option))
+        if (pattern_matches(pattern, ((Extra *)listed->pdata[i])->option))
             add(candidates, TIER_RELATED, listed->pdata[i]);
-    add_knobs(candidates, TIER_KNOBS, FALSE);
+    add_hints(candidates, TIER_HINTS, FALSE);
     for (guint i = 0; i < listed->len; i++) {
-        const Tweak *tweak = listed->pdata[i];
-        add(candidates, tweak->breadth == BREADTH_SWITCH ? TIER_SWITCHES : TIER_LIMITS, tweak);
+        const Extra *extra = listed->pdata[i];
+        add(candidates, extra->breadth == BREADTH_SWITCH ? TIER_SWITCHES : TIER_LIMITS, extra);
     }
 }
 
@@ -172,7 +172,7 @@ const GPtrArray *candidates_tier(Candidates *candidates, Tier tier)
                 add_text(candidates, TIER_OWN, *own, TRUE);
         } else if (candidates->filled == TIER_KNOWN) {
             add_base_flags(candidates);
-            add_knobs(candidates, TIER_KNOWN, TRUE);
+            add_hints(candidates, TIER_KNOWN, TRUE);
         } else if (candidates->filled == TIER_RELATED) {
             add_base_options(candidates);
             add_lists(candidates);

@@ -1,14 +1,14 @@
 // All the flags that might be a cure, in tiers from the likeliest to the least likely.
 #pragma once
 
-#include "matrix/search/tweak.h"
+#include "matrix/search/extra.h"
 #include "runners/search/search.h"
 
 typedef enum {
     TIER_OWN,      // the user's
-    TIER_KNOWN,    // the base's own flags, and the knobs for the cause
+    TIER_KNOWN,    // the base's own flags, and the hints for the cause
     TIER_RELATED,  // options as the base has them, and those named like the cause or the pass
-    TIER_KNOBS,    // those for other causes
+    TIER_HINTS,    // those for other causes
     TIER_SWITCHES, // every other switch and choice
     TIER_LIMITS,
     TIER_WIDE,
@@ -22,5 +22,5 @@ Candidates *candidates_new(const Search *search);
 void candidates_free(Candidates *candidates);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Candidates, candidates_free)
 
-// Tweak, borrowed; none is in two tiers. The compiler's lists are read only when needed.
+// Extra, borrowed; none is in two tiers. The compiler's lists are read only when needed.
 const GPtrArray *candidates_tier(Candidates *candidates, Tier tier);

@@ -18,7 +18,7 @@ enum {
     GROUPS_FOR_EACH_CPU = 3,
     RACED_AT_ONCE = 6,
     BLIND_GROUP_SIZE = 12,
-    KNOB_GROUP_SIZE = 4,
+    HINT_GROUP_SIZE = 4,
     MOST_LIKELY_CURES = 3
 };
 
@@ -31,7 +31,7 @@ typedef struct {
     Search *search;
     Screen *screen;       // NULL when the function's code cannot be followed
     GHashTable *codes[2]; // those raced: of the cures, and of the riskier flags
-    GHashTable *tried;    // Tweak
+    GHashTable *tried;    // Extra
     Tier tier;
     guint likely_count; // cures that stand
     gboolean only_nearer;
@@ -61,24 +61,24 @@ static void keep(Search *search, Culprit *cure, gboolean is_riskier)
 
 static int by_promise(gconstpointer a, gconstpointer b)
 {
-    const Tweak *x = *(Tweak *const *)a, *y = *(Tweak *const *)b;
+    const Extra *x = *(Extra *const *)a, *y = *(Extra *const *)b;
     const int clear = (y->share > SHARE_OF_A_CLEAR_CURE) - (x->share > SHARE_OF_A_CLEAR_CURE);
     if (x->is_riskier != y->is_riskier)
         return x->is_riskier - y->is_riskier;
     return clear ? clear : (int)x->breadth - (int)y->breadth;
 }
 
-static gboolean is_needless(const CureSearch *cure, const Tweak *tweak)
+static gboolean is_needless(const CureSearch *cure, const Extra *extra)
 {
-    return tweak->is_riskier && cure->has_riskier && cure->tier != TIER_OWN;
+    return extra->is_riskier && cure->has_riskier && cure->tier != TIER_OWN;
 }
 
 // Then that is the difference between the two. Otherwise a flag that costs nothing may yet be
 // found.
-static gboolean base_allows(const Search *search, const Tweak *tweak)
+static gboolean base_allows(const Search *search, const Extra *extra)
 {
     return !cell_price_of_adding(search_workload(search), search->spec.pair.base,
-                                 WORDS(tweak->flags))
+                                 WORDS(extra->flags))
                 .costs;
 }
 
@@ -88,34 +88,34 @@ static void prove_raced(CureSearch *cure, GPtrArray *raced)
     g_ptr_array_sort(raced, by_promise);
     // The user is told of each of their own.
     for (guint i = 0; i < raced->len && (!cure->over || cure->tier == TIER_OWN); i++) {
-        const Tweak *tweak = raced->pdata[i];
+        const Extra *extra = raced->pdata[i];
         Culprit culprit;
-        if (!(tweak->share >= SHARE_WORTH_A_PROOF) || is_needless(cure, tweak))
+        if (!(extra->share >= SHARE_WORTH_A_PROOF) || is_needless(cure, extra))
             continue;
-        if (!proof_run(search, SIDE_CELL, tweak, &culprit)) {
+        if (!proof_run(search, SIDE_CELL, extra, &culprit)) {
             cure->over = TRUE;
             return;
         }
         if (!ruling_stands(culprit.ruling))
             continue;
-        keep(search, &culprit, tweak->is_riskier);
+        keep(search, &culprit, extra->is_riskier);
         // Another flag may remove the named change, but would meet the same noise or blindness.
         const gboolean settles = culprit.ruling != RULING_CHANGE_STAYS;
-        if (tweak->is_riskier) {
+        if (extra->is_riskier) {
             cure->has_riskier |= settles;
-            cure->over |= settles && base_allows(search, tweak);
+            cure->over |= settles && base_allows(search, extra);
         } else {
             cure->over |= settles || ++cure->likely_count >= MOST_LIKELY_CURES;
         }
     }
 }
 
-static void race_and_prove(CureSearch *cure, const GPtrArray *tweaks)
+static void race_and_prove(CureSearch *cure, const GPtrArray *extras)
 {
-    for (guint first = 0; first < tweaks->len && !cure->over; first += RACED_AT_ONCE) {
+    for (guint first = 0; first < extras->len && !cure->over; first += RACED_AT_ONCE) {
         g_autoptr(GPtrArray) batch = g_ptr_array_new();
-        for (guint i = first; i < MIN(first + RACED_AT_ONCE, tweaks->len); i++)
-            g_ptr_array_add(batch, tweaks->pdata[i]);
+        for (guint i = first; i < MIN(first + RACED_AT_ONCE, extras->len); i++)
+            g_ptr_array_add(batch, extras->pdata[i]);
         cure->over = !trials_run(cure->search, SIDE_CELL, batch);
         if (!cure->over)
             prove_raced(cure, batch);
@@ -124,64 +124,64 @@ static void race_and_prove(CureSearch *cure, const GPtrArray *tweaks)
 
 static int by_breadth(gconstpointer a, gconstpointer b)
 {
-    return (int)(*(Tweak *const *)a)->breadth - (int)(*(Tweak *const *)b)->breadth;
+    return (int)(*(Extra *const *)a)->breadth - (int)(*(Extra *const *)b)->breadth;
 }
 
 static int by_distance(gconstpointer a, gconstpointer b)
 {
-    const double x = (*(Tweak *const *)a)->distance, y = (*(Tweak *const *)b)->distance;
+    const double x = (*(Extra *const *)a)->distance, y = (*(Extra *const *)b)->distance;
     return (x > y) - (x < y);
 }
 
-// The narrowest tweak for each code that is new, the codes nearest to the base's first.
-static void try_screened(CureSearch *cure, GPtrArray *tweaks, guint group_size)
+// The narrowest extra flag for each code that is new, the codes nearest to the base's first.
+static void try_screened(CureSearch *cure, GPtrArray *extras, guint group_size)
 {
     cure->over =
-        !(cure->only_nearer ? screen_nearer : screen_tweaks)(cure->screen, tweaks, group_size);
+        !(cure->only_nearer ? screen_nearer : screen_extras)(cure->screen, extras, group_size);
     g_autoptr(GPtrArray) fresh = g_ptr_array_new();
-    g_ptr_array_sort(tweaks, by_breadth);
-    for (guint i = 0; i < tweaks->len && !cure->over; i++) {
-        Tweak *tweak = tweaks->pdata[i];
-        if (cure->only_nearer && !(tweak->distance <= NEARER_DISTANCE))
+    g_ptr_array_sort(extras, by_breadth);
+    for (guint i = 0; i < extras->len && !cure->over; i++) {
+        Extra *extra = extras->pdata[i];
+        if (cure->only_nearer && !(extra->distance <= NEARER_DISTANCE))
             continue;
         const gboolean is_new =
-            !g_hash_table_contains(cure->codes[FALSE], tweak->code) &&
-            g_hash_table_add(cure->codes[tweak->is_riskier], (gpointer)tweak->code);
-        if (tweak->code && (is_new || tweak->unscreened))
-            g_ptr_array_add(fresh, tweak);
+            !g_hash_table_contains(cure->codes[FALSE], extra->code) &&
+            g_hash_table_add(cure->codes[extra->is_riskier], (gpointer)extra->code);
+        if (extra->code && (is_new || extra->unscreened))
+            g_ptr_array_add(fresh, extra);
     }
     if (cure->tier != TIER_KNOWN)
         g_ptr_array_sort(fresh, by_distance);
-    g_debug("cure: %u flags give %u new codes", tweaks->len, fresh->len);
+    g_debug("cure: %u flags give %u new codes", extras->len, fresh->len);
     race_and_prove(cure, fresh);
 }
 
 // With no code to look at, the clock is the screen. One flag can hide what another does, so a group
 // is split if it fails, or moves the time either way.
-static void try_blind(CureSearch *cure, const GPtrArray *tweaks, guint group_size)
+static void try_blind(CureSearch *cure, const GPtrArray *extras, guint group_size)
 {
-    g_autoptr(GPtrArray) left = g_ptr_array_copy((GPtrArray *)tweaks, NULL, NULL);
+    g_autoptr(GPtrArray) left = g_ptr_array_copy((GPtrArray *)extras, NULL, NULL);
     for (; !cure->over && left->len; group_size = (group_size + 2) / 4) {
         if (group_size <= 1) {
             race_and_prove(cure, left);
             return;
         }
-        g_autoptr(GPtrArray) groups = tweaks_new();
+        g_autoptr(GPtrArray) groups = extras_new();
         for (guint first = 0; first < left->len; first += group_size)
-            g_ptr_array_add(groups, tweaks_join((Tweak **)left->pdata + first,
+            g_ptr_array_add(groups, extras_join((Extra **)left->pdata + first,
                                                 MIN(group_size, left->len - first)));
         cure->over = !trials_run(cure->search, SIDE_CELL, groups);
         for (guint i = left->len; i-- > 0;)
-            if (fabs(((Tweak *)groups->pdata[i / group_size])->share) < SHARE_WORTH_A_SPLIT)
+            if (fabs(((Extra *)groups->pdata[i / group_size])->share) < SHARE_WORTH_A_SPLIT)
                 g_ptr_array_remove_index(left, i);
     }
 }
 
 // Each blind trial costs a build and runs, so of the long lists it takes only what saves work.
-static gboolean is_worth_trying(const CureSearch *cure, const Tweak *tweak)
+static gboolean is_worth_trying(const CureSearch *cure, const Extra *extra)
 {
-    return cure->screen || cure->tier <= TIER_KNOBS ||
-           pattern_matches("^-fno-|disable.*=true|enable.*=false", tweak->label);
+    return cure->screen || cure->tier <= TIER_HINTS ||
+           pattern_matches("^-fno-|disable.*=true|enable.*=false", extra->label);
 }
 
 static guint group_size_for(const CureSearch *cure)
@@ -191,8 +191,8 @@ static guint group_size_for(const CureSearch *cure)
         return 1;
     if (!cure->screen)
         return BLIND_GROUP_SIZE;
-    if (cure->tier == TIER_KNOBS)
-        return KNOB_GROUP_SIZE;
+    if (cure->tier == TIER_HINTS)
+        return HINT_GROUP_SIZE;
     return cure->tier == TIER_RELATED || cure->tier == TIER_WIDE ? usual / 3 : usual;
 }
 
@@ -224,8 +224,8 @@ static const struct {
     Tier tier;
     gboolean only_nearer;
 } stages[] = {{TIER_OWN, FALSE},    {TIER_KNOWN, FALSE},   {TIER_RELATED, TRUE},
-              {TIER_KNOBS, TRUE},   {TIER_SWITCHES, TRUE}, {TIER_RELATED, FALSE},
-              {TIER_LIMITS, TRUE},  {TIER_KNOBS, FALSE},   {TIER_SWITCHES, FALSE},
+              {TIER_HINTS, TRUE},   {TIER_SWITCHES, TRUE}, {TIER_RELATED, FALSE},
+              {TIER_LIMITS, TRUE},  {TIER_HINTS, FALSE},   {TIER_SWITCHES, FALSE},
               {TIER_LIMITS, FALSE}, {TIER_WIDE, FALSE}};
 
 static void search_cure(Search *search)

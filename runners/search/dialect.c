@@ -6,16 +6,16 @@
 #include "matrix/text/gcc_options.h"
 #include "matrix/words.h"
 
-Tweak *dialect_fit(const Build *build, const Tweak *tweak)
+Extra *dialect_fit(const Build *build, const Extra *extra)
 {
     const Dialect *dialect = dialect_of(build->toolchain);
     g_auto(GStrv) link_flags = build->recipe->lto != LTO_OFF && dialect->for_lto_link
-                                   ? dialect->for_lto_link(WORDS(tweak->flags))
+                                   ? dialect->for_lto_link(WORDS(extra->flags))
                                    : NULL;
-    Tweak *fitted = tweak_new(WORDS(tweak->flags), WORDS(link_flags));
-    fitted->option = tweak->option;
-    fitted->breadth = tweak->breadth;
-    fitted->unscreened = tweak->unscreened;
+    Extra *fitted = extra_new(WORDS(extra->flags), WORDS(link_flags));
+    fitted->option = extra->option;
+    fitted->breadth = extra->breadth;
+    fitted->unscreened = extra->unscreened;
     return fitted;
 }
 
@@ -40,7 +40,7 @@ char *dialect_ask(const Build *build, const char *const *more)
     return text ? text : g_strdup("");
 }
 
-void dialect_add_values(GPtrArray *tweaks, const GArray *values, const char *const *before,
+void dialect_add_values(GPtrArray *extras, const GArray *values, const char *const *before,
                         const char *unwanted)
 {
     for (guint i = 0; i < values->len; i++) {
@@ -50,9 +50,9 @@ void dialect_add_values(GPtrArray *tweaks, const GArray *values, const char *con
         g_auto(GStrv) flags = words_concat(before, (const char *[]){value->flag, NULL});
         if (!options_are_worth_trying(WORDS(flags)))
             continue;
-        Tweak *tweak = tweak_new(WORDS(flags), NULL);
-        tweak->option = value->option;
-        tweak->breadth = value->is_number ? BREADTH_LIMIT : BREADTH_SWITCH;
-        g_ptr_array_add(tweaks, tweak);
+        Extra *extra = extra_new(WORDS(flags), NULL);
+        extra->option = value->option;
+        extra->breadth = value->is_number ? BREADTH_LIMIT : BREADTH_SWITCH;
+        g_ptr_array_add(extras, extra);
     }
 }

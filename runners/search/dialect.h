@@ -2,15 +2,15 @@
 #pragma once
 
 #include "matrix/search/edits.h"
-#include "matrix/search/knobs.h"
-#include "matrix/search/tweak.h"
+#include "matrix/search/extra.h"
+#include "matrix/search/hints.h"
 #include "runners/builds/family.h"
 
 typedef struct Dialect {
-    const Knob *knobs;
-    // Adds a Tweak for each other setting of each option that the compiler lists, if it is worth
+    const Hint *hints;
+    // Adds an Extra for each other setting of each option that the compiler lists, if it is worth
     // trying on this machine.
-    void (*list)(const Build *build, GPtrArray *tweaks);
+    void (*list)(const Build *build, GPtrArray *extras);
     // GccOption: the options in force. NULL for a family that does not say.
     GArray *(*in_force)(const Recipe *recipe);
     // The link flags by which `flags` reach an LTO link. NULL where the driver sees to it.
@@ -18,13 +18,14 @@ typedef struct Dialect {
     // Cuts an LTO link short, so that it leaves *.part.o in the build's folder with the code of
     // `names`. NULL where it cannot be.
     void (*shorten_link)(Build *build, BuildStep *link, const char *const *names);
-    // Where a file can be parsed once for many tweaks: the flags that make the parsed form, its
-    // name for -x, and the option that stands before each flag on which parsing does not depend.
+    // Where a file can be parsed once for many extra flags: the flags that make the parsed form,
+    // its name for -x, and the option that stands before each flag on which parsing does not
+    // depend.
     const char *const *parse_only;
     const char *parsed_language, *after_parsing;
     const char *stale_profile;    // in a message that a function no longer fits its profile
     const char *partial_training; // what stands in for -fprofile-partial-training, if anything
-    guint group_size;             // about as many tweaks as hold one that changes a function
+    guint group_size;             // about as many extra flags as hold one that changes a function
 } Dialect;
 
 static inline const Dialect *dialect_of(const Toolchain *toolchain)
@@ -32,14 +33,14 @@ static inline const Dialect *dialect_of(const Toolchain *toolchain)
     return toolchain->family->dialect;
 }
 
-// A copy of `tweak` with the link flags that it needs in `build`.
-Tweak *dialect_fit(const Build *build, const Tweak *tweak);
+// A copy of `extra` with the link flags that it needs in `build`.
+Extra *dialect_fit(const Build *build, const Extra *extra);
 // Edit: each option whose value in force differs between the two; none where the family does not
 // say.
 GArray *dialect_differences(const Dialect *dialect, const Recipe *from, const Recipe *to);
 // What the build's compiler prints when given `more`; "" when that fails.
 char *dialect_ask(const Build *build, const char *const *more);
-// Adds a Tweak for each OptionValue, with the words of `before` ahead of its flag, unless a regular
-// expression says that its option is `unwanted`.
-void dialect_add_values(GPtrArray *tweaks, const GArray *values, const char *const *before,
+// Adds an Extra for each OptionValue, with the words of `before` ahead of its flag, unless a
+// regular expression says that its option is `unwanted`.
+void dialect_add_values(GPtrArray *extras, const GArray *values, const char *const *before,
                         const char *unwanted);

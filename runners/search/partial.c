@@ -46,16 +46,16 @@ void partials_free(Partials *partials)
 }
 
 // `units` is NULL for only the links.
-static Recipe *partial_recipe(Partials *partials, const Tweak *tweak, const GPtrArray *units)
+static Recipe *partial_recipe(Partials *partials, const Extra *extra, const GPtrArray *units)
 {
     const Replacement change = {.replay = partials->replay,
                                 .units = units,
-                                .flags = WORDS(tweak->flags),
-                                .link_flags = WORDS(tweak->link_flags),
+                                .flags = WORDS(extra->flags),
+                                .link_flags = WORDS(extra->link_flags),
                                 .product = partials->product,
                                 .stale_profile =
                                     dialect_of(partials->replay->build->toolchain)->stale_profile};
-    Recipe *recipe = tweak_apply(tweak, search_side(partials->search, partials->side)->recipe);
+    Recipe *recipe = extra_apply(extra, search_side(partials->search, partials->side)->recipe);
     g_ptr_array_add(partials->changes, g_memdup2(&change, sizeof change));
     recipe->replacement = partials->changes->pdata[partials->changes->len - 1];
     return recipe;
@@ -88,8 +88,8 @@ static gboolean is_faithful(Partials *partials, const GPtrArray *units)
         step_new(search, ROLE_SCREEN, step_question(ROLE_SCREEN, own, NULL, label), label);
     if (step_recall(search, &step))
         return step.status == STATUS_OK;
-    g_autoptr(Tweak) none =
-        tweak_new((const char *[]){units ? "-Wno-error" : "-Wl,--no-fatal-warnings", NULL}, NULL);
+    g_autoptr(Extra) none =
+        extra_new((const char *[]){units ? "-Wno-error" : "-Wl,--no-fatal-warnings", NULL}, NULL);
     g_autoptr(Recipe) recipe = partial_recipe(partials, none, units);
     g_autoptr(Build) build = build_plan(search->cache, recipe_copy(recipe), NULL);
     g_autoptr(GPtrArray) builds = g_ptr_array_new();
@@ -118,34 +118,34 @@ static gboolean are_all_for(OptionPhase phase, char *const *flags)
 }
 
 // NULL when only a whole build will do. A flag that was not screened may be for any file.
-static Recipe *try_partial(Partials *partials, const Tweak *tweak)
+static Recipe *try_partial(Partials *partials, const Extra *extra)
 {
     const Search *search = partials->search;
     if (search->assessment->metric.runs_compiler ||
         search_side(search, partials->side)->recipe->bolt)
         return NULL;
-    if (are_all_for(OPTION_LINK, tweak->flags))
-        return is_faithful(partials, NULL) ? partial_recipe(partials, tweak, NULL) : NULL;
+    if (are_all_for(OPTION_LINK, extra->flags))
+        return is_faithful(partials, NULL) ? partial_recipe(partials, extra, NULL) : NULL;
     const GPtrArray *units = partials->hot_units;
-    return units && tweak->code && !tweak->unscreened && are_all_for(OPTION_CODE, tweak->flags) &&
+    return units && extra->code && !extra->unscreened && are_all_for(OPTION_CODE, extra->flags) &&
                    is_faithful(partials, units)
-               ? partial_recipe(partials, tweak, units)
+               ? partial_recipe(partials, extra, units)
                : NULL;
 }
 
-GPtrArray *partials_recipes(Partials *partials, Tweak *const *tweaks, guint count)
+GPtrArray *partials_recipes(Partials *partials, Extra *const *extras, guint count)
 {
     Search *search = partials->search;
     GPtrArray *recipes = g_ptr_array_new_with_free_func((GDestroyNotify)recipe_free);
     g_autoptr(GPtrArray) builds = g_ptr_array_new_with_free_func((GDestroyNotify)build_free);
     g_autoptr(GPtrArray) built = g_ptr_array_new(); // the recipe of each build
     for (guint i = 0; i < count; i++) {
-        Recipe *recipe = try_partial(partials, tweaks[i]);
+        Recipe *recipe = try_partial(partials, extras[i]);
         if (recipe) {
             g_ptr_array_add(builds, build_plan(search->cache, recipe_copy(recipe), NULL));
             g_ptr_array_add(built, recipe);
         } else {
-            recipe = tweak_apply(tweaks[i], search_side(search, partials->side)->recipe);
+            recipe = extra_apply(extras[i], search_side(search, partials->side)->recipe);
         }
         g_ptr_array_add(recipes, recipe);
     }

@@ -3,7 +3,7 @@
 // of the project. A trial only nominates; a proof is always of a whole build.
 #pragma once
 
-#include "matrix/search/tweak.h"
+#include "matrix/search/extra.h"
 #include "runners/search/search.h"
 
 typedef struct Partials Partials;
@@ -12,6 +12,6 @@ Partials *partials_new(Search *search, Side side);
 void partials_free(Partials *partials);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Partials, partials_free)
 
-// A Recipe for each tweak: of a partial build where one will do, and else of a whole one. They
-// borrow from `partials` and from the tweaks. This may stop the search.
-GPtrArray *partials_recipes(Partials *partials, Tweak *const *tweaks, guint count);
+// A Recipe for each extra flag: of a partial build where one will do, and else of a whole one. They
+// borrow from `partials` and from the extra flags. This may stop the search.
+GPtrArray *partials_recipes(Partials *partials, Extra *const *extras, guint count);

@@ -7,9 +7,9 @@
 
 #define LISTING_NAME "listing"
 
-static gboolean needs_parsing(const Dialect *dialect, const Tweak *tweak)
+static gboolean needs_parsing(const Dialect *dialect, const Extra *extra)
 {
-    for (char **flag = tweak->flags; *flag; flag += 2)
+    for (char **flag = extra->flags; *flag; flag += 2)
         if (strcmp(*flag, dialect->after_parsing) != 0 || !flag[1])
             return TRUE;
     return FALSE;
@@ -43,7 +43,7 @@ static void add_listing(Build *build, const char *files)
     step->report = build_path(build, LISTING_NAME);
 }
 
-Build *preview_plan(const PreviewSpec *spec, const Tweak *tweak, const char *folder,
+Build *preview_plan(const PreviewSpec *spec, const Extra *extra, const char *folder,
                     gboolean lists_code)
 {
     const Build *origin = spec->replay->build;
@@ -53,11 +53,11 @@ Build *preview_plan(const PreviewSpec *spec, const Tweak *tweak, const char *fol
     build->is_candidate = TRUE;
     build->step_needs = &spec->needs;
     g_auto(GStrv) flags = words_concat(
-        WORDS(tweak->flags), lists_code ? (const char *[]){"-g0", "-Wno-error", NULL} : NULL);
+        WORDS(extra->flags), lists_code ? (const char *[]){"-g0", "-Wno-error", NULL} : NULL);
     const Replacement change = {.replay = spec->replay,
-                                .units = !links || *tweak->flags ? spec->units : NULL,
+                                .units = !links || *extra->flags ? spec->units : NULL,
                                 .flags = WORDS(flags),
-                                .link_flags = WORDS(tweak->link_flags),
+                                .link_flags = WORDS(extra->link_flags),
                                 .product = spec->product,
                                 .repeats_lto = TRUE};
     if (links) {
@@ -66,7 +66,7 @@ Build *preview_plan(const PreviewSpec *spec, const Tweak *tweak, const char *fol
             dialect->shorten_link(build, link, spec->names);
     } else if (spec->units->len) {
         replay_plan_compiles(build, &change);
-        if (spec->parsed && !build->finished && !needs_parsing(dialect, tweak))
+        if (spec->parsed && !build->finished && !needs_parsing(dialect, extra))
             skip_parsing(spec, dialect, build->phases->pdata[0]);
     } else {
         build_fail(build, STATUS_BUILD_FAILED, g_strdup("no file is known to hold the code"));

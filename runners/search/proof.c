@@ -8,12 +8,12 @@
 #include "runners/search/step.h"
 #include "runners/search/timing.h"
 
-enum { TWEAKED = END_COUNT, CONTROL };
+enum { CHANGED = END_COUNT, CONTROL };
 
-// What is left of the loss with the tweak on one side, and then with it on both.
+// What is left of the loss with the extra flag on one side, and then with it on both.
 static const Question questions_by_side[][2] = {
-    [SIDE_BASE] = {{TWEAKED, END_CELL, 1 - SHARE_OF_A_CURE}, {TWEAKED, CONTROL, SHARE_OF_A_LOSS}},
-    [SIDE_CELL] = {{END_BASE, TWEAKED, 1 - SHARE_OF_A_CURE}, {CONTROL, TWEAKED, SHARE_OF_A_LOSS}},
+    [SIDE_BASE] = {{CHANGED, END_CELL, 1 - SHARE_OF_A_CURE}, {CHANGED, CONTROL, SHARE_OF_A_LOSS}},
+    [SIDE_CELL] = {{END_BASE, CHANGED, 1 - SHARE_OF_A_CURE}, {CONTROL, CHANGED, SHARE_OF_A_LOSS}},
 };
 
 static Gaps gaps_of(const Assessment *assessment, const Question *left, const Question *control)
@@ -27,42 +27,42 @@ static Gaps gaps_of(const Assessment *assessment, const Question *left, const Qu
 }
 
 // The same flags on the other side, where they may need other means to reach the link.
-static Recipe *control_of(const Search *search, Side side, const Tweak *tweak)
+static Recipe *control_of(const Search *search, Side side, const Extra *extra)
 {
     const Build *own = search_build(search, side), *other = search_build(search, side_other(side));
     const gboolean links_alike = (own->recipe->lto == LTO_OFF) == (other->recipe->lto == LTO_OFF);
-    g_autoptr(Tweak) fitted = links_alike ? NULL : dialect_fit(other, tweak);
-    return tweak_apply(fitted ? fitted : tweak, other->recipe);
+    g_autoptr(Extra) fitted = links_alike ? NULL : dialect_fit(other, extra);
+    return extra_apply(fitted ? fitted : extra, other->recipe);
 }
 
-static gboolean judge_times(Search *search, Side side, const Tweak *tweak, const Recipe *tweaked,
+static gboolean judge_times(Search *search, Side side, const Extra *extra, const Recipe *changed,
                             SearchStep *step)
 {
-    g_autoptr(Recipe) control = control_of(search, side, tweak);
+    g_autoptr(Recipe) control = control_of(search, side, extra);
     g_autoptr(GPtrArray) recipes = g_ptr_array_new();
-    g_ptr_array_add(recipes, (gpointer)tweaked);
+    g_ptr_array_add(recipes, (gpointer)changed);
     g_ptr_array_add(recipes, control);
-    g_autofree char *label = g_strconcat("proving ", tweak->label, NULL);
+    g_autofree char *label = g_strconcat("proving ", extra->label, NULL);
     const Question *asked = questions_by_side[side];
     g_autoptr(Assessment) assessment =
         timing_ask(search, label, recipes, (Questions){STAKES_PROVE, asked, .count = 2});
     if (!assessment)
         return FALSE;
-    timing_describe(assessment, TWEAKED, asked, step);
+    timing_describe(assessment, CHANGED, asked, step);
     step->ruling = RULING_UNTESTABLE;
     if (step->status == STATUS_OK) {
         const Gaps gaps = gaps_of(assessment, &asked[0], &asked[1]);
         step->ruling = ruling_of_gaps(&gaps);
         g_debug("proof of %s: the loss is %.3f; %.3f (%.3f to %.3f) is left; with it on both sides "
                 "%.3f (0 when refused): %s",
-                tweak->label, gaps.loss.ratio, gaps.left.ratio, gaps.left.low, gaps.left.high,
+                extra->label, gaps.loss.ratio, gaps.left.ratio, gaps.left.low, gaps.left.high,
                 gaps.control.ratio, ruling_names[step->ruling]);
     }
     return step_put(search, step);
 }
 
 // Any flag moves code about, and that alone can undo a small loss.
-static gboolean judge_layout(Search *search, Side side, const Candidate *tweaked, SearchStep *step)
+static gboolean judge_layout(Search *search, Side side, const Candidate *changed, SearchStep *step)
 {
     const Diagnosis *diagnosis = search->diagnosis;
     if (!search->assessment->results->run.check_layout ||
@@ -71,8 +71,8 @@ static gboolean judge_layout(Search *search, Side side, const Candidate *tweaked
         (diagnosis && diagnosis_has(diagnosis, CAUSE_ALIGNMENT)))
         return TRUE;
     SearchStep shifted;
-    if (!search_step(search, ROLE_CONFIRMATION, side == SIDE_CELL ? tweaked : &search->base,
-                     side == SIDE_CELL ? &search->cell : tweaked, 0, &shifted))
+    if (!search_step(search, ROLE_CONFIRMATION, side == SIDE_CELL ? changed : &search->base,
+                     side == SIDE_CELL ? &search->cell : changed, 0, &shifted))
         return FALSE;
     if (shifted.status != STATUS_OK)
         step->ruling = RULING_UNTESTABLE;
@@ -83,12 +83,12 @@ static gboolean judge_layout(Search *search, Side side, const Candidate *tweaked
     return TRUE;
 }
 
-static gboolean judge_code(Search *search, Side side, const Recipe *tweaked, SearchStep *step)
+static gboolean judge_code(Search *search, Side side, const Recipe *changed, SearchStep *step)
 {
     const Diagnosis *diagnosis = search->diagnosis;
     ChangePresence presence = CHANGE_IS_UNKNOWN;
     if (diagnosis && diagnosis->function) {
-        const CellResults *profiled = timing_profile(search, tweaked);
+        const CellResults *profiled = timing_profile(search, changed);
         if (!profiled)
             return FALSE;
         if (profiled->outcome.status != STATUS_OK) {
@@ -105,19 +105,19 @@ static gboolean judge_code(Search *search, Side side, const Recipe *tweaked, Sea
 }
 
 // The times are a step of their own, so that a search that stops after them need not repeat them.
-static gboolean judge(Search *search, Side side, const Tweak *tweak, SearchStep *proof)
+static gboolean judge(Search *search, Side side, const Extra *extra, SearchStep *proof)
 {
     const Recipe *own = search_side(search, side)->recipe;
-    g_autoptr(Recipe) tweaked = tweak_apply(tweak, own);
+    g_autoptr(Recipe) changed = extra_apply(extra, own);
     SearchStep step =
         step_new(search, ROLE_CONFIRMATION,
-                 step_question(ROLE_CONFIRMATION, own, NULL, tweak->label), tweak->label);
-    if (!step_recall(search, &step) && !judge_times(search, side, tweak, tweaked, &step))
+                 step_question(ROLE_CONFIRMATION, own, NULL, extra->label), extra->label);
+    if (!step_recall(search, &step) && !judge_times(search, side, extra, changed, &step))
         return FALSE;
     if (ruling_stands(step.ruling) &&
-        !judge_layout(search, side, &(Candidate){.label = tweak->label, .recipe = tweaked}, &step))
+        !judge_layout(search, side, &(Candidate){.label = extra->label, .recipe = changed}, &step))
         return FALSE;
-    if (step.ruling == RULING_PROVEN && !judge_code(search, side, tweaked, &step))
+    if (step.ruling == RULING_PROVEN && !judge_code(search, side, changed, &step))
         return FALSE;
     step.role = proof->role;
     step.question = proof->question;
@@ -125,19 +125,19 @@ static gboolean judge(Search *search, Side side, const Tweak *tweak, SearchStep 
     return step_put(search, proof);
 }
 
-gboolean proof_run(Search *search, Side side, const Tweak *tweak, Culprit *culprit)
+gboolean proof_run(Search *search, Side side, const Extra *extra, Culprit *culprit)
 {
     SearchStep step =
         step_new(search, ROLE_PROOF,
-                 step_question(ROLE_PROOF, search_side(search, side)->recipe, NULL, tweak->label),
-                 tweak->label);
-    if (!step_recall(search, &step) && (search->stopped || !judge(search, side, tweak, &step)))
+                 step_question(ROLE_PROOF, search_side(search, side)->recipe, NULL, extra->label),
+                 extra->label);
+    if (!step_recall(search, &step) && (search->stopped || !judge(search, side, extra, &step)))
         return FALSE;
     search_note_ends(search, &step);
-    // On the base, what is left is the slow cell against the tweaked base.
+    // On the base, what is left is the slow cell against the changed base.
     const double loss = step.loss.value;
     const Interval left = step.ratio, made = {loss / left.value, loss / left.high, loss / left.low};
-    *culprit = (Culprit){.name = tweak->label,
+    *culprit = (Culprit){.name = extra->label,
                          .ratio = side == SIDE_CELL ? left : made,
                          .ruling = step.ruling,
                          .gone = {share_gone(loss, left.value), share_gone(loss, left.high),

@@ -29,7 +29,7 @@ struct Screen {
 };
 
 typedef struct {
-    GPtrArray *group; // Tweak, borrowed
+    GPtrArray *group; // Extra, borrowed
     Build *build;
 } Job;
 
@@ -39,22 +39,22 @@ static const char *question_of(const Screen *screen, const char *label)
                          label);
 }
 
-// That of the step which says that the tweak was in a group that passed a limit. Its distance is
-// the size of that group.
-static const char *group_question_of(const Screen *screen, const Tweak *tweak)
+// That of the step which says that the extra flag was in a group that passed a limit. Its distance
+// is the size of that group.
+static const char *group_question_of(const Screen *screen, const Extra *extra)
 {
-    g_autofree char *label = g_strconcat("a group with ", tweak->label, NULL);
+    g_autofree char *label = g_strconcat("a group with ", extra->label, NULL);
     return question_of(screen, label);
 }
 
 // A group that was left whole is stored as skipped.
-static void put(Screen *screen, const Tweak *tweak, Status status)
+static void put(Screen *screen, const Extra *extra, Status status)
 {
     SearchStep step =
-        step_new(screen->search, ROLE_SCREEN, question_of(screen, tweak->label), tweak->label);
+        step_new(screen->search, ROLE_SCREEN, question_of(screen, extra->label), extra->label);
     step.status = status;
-    step.digest = tweak->code;
-    step.distance = tweak->distance;
+    step.digest = extra->code;
+    step.distance = extra->distance;
     step_put(screen->search, &step);
 }
 
@@ -68,11 +68,11 @@ static const SearchStep *recall(const Screen *screen, const char *question)
 }
 
 // NULL once the search has stopped.
-static Build *preview_alone(Screen *screen, const Tweak *tweak, const char *folder,
+static Build *preview_alone(Screen *screen, const Extra *extra, const char *folder,
                             gboolean lists_code)
 {
     Search *search = screen->search;
-    g_autoptr(Build) build = preview_plan(&screen->spec, tweak, folder, lists_code);
+    g_autoptr(Build) build = preview_plan(&screen->spec, extra, folder, lists_code);
     g_autoptr(GPtrArray) builds = g_ptr_array_new();
     g_ptr_array_add(builds, build);
     const Builder builder = plan_builder(search->rebuild->plan, &search->quiet);
@@ -81,13 +81,14 @@ static Build *preview_alone(Screen *screen, const Tweak *tweak, const char *fold
     return search->stopped ? NULL : g_steal_pointer(&build);
 }
 
-// What the code is without a tweak, and what making it needs.
+// What the code is without an extra flag, and what making it needs.
 static gboolean make_plain(Screen *screen)
 {
     Search *search = screen->search;
-    // With a flag, the files are compiled again as they will be for a tweak.
-    g_autoptr(Tweak) none = tweak_new((const char *[]){"-Wno-error", NULL}, NULL);
-    SearchStep step = step_new(search, ROLE_SCREEN, question_of(screen, none->label), "no tweak");
+    // With a flag, the files are compiled again as they will be for an extra flag.
+    g_autoptr(Extra) none = extra_new((const char *[]){"-Wno-error", NULL}, NULL);
+    SearchStep step =
+        step_new(search, ROLE_SCREEN, question_of(screen, none->label), "no extra flag");
     g_autofree char *name = g_strconcat(build_name(screen->replay->build), ".needs", NULL);
     g_autofree char *path = transient_path(search->cache, name);
     if (!step_recall(search, &step) || !needs_load(path, &screen->spec.needs, 1)) {
@@ -162,23 +163,23 @@ void screen_parse_once(Screen *screen)
     if (!flags || screen->parsed || build->recipe->lto != LTO_OFF)
         return;
     screen->parsed = g_build_filename(screen->folder, "parsed", NULL);
-    g_autoptr(Tweak) parse = tweak_new(flags, NULL);
+    g_autoptr(Extra) parse = extra_new(flags, NULL);
     G_GNUC_UNUSED g_autoptr(Build) parsed = preview_alone(screen, parse, screen->parsed, FALSE);
     screen->spec.parsed = screen->parsed;
-    g_autoptr(Tweak) none = tweak_new(NULL, NULL);
+    g_autoptr(Extra) none = extra_new(NULL, NULL);
     g_autofree char *folder = g_build_filename(screen->folder, "check", NULL);
     g_autoptr(Build) check = preview_alone(screen, none, folder, TRUE);
     g_autoptr(Code) code = check ? preview_code(&screen->spec, check) : NULL;
     if (code && code_digest(code) == screen->plain_code)
         return;
-    g_debug("screen: the parsed files give other code, so each tweak starts from the sources");
+    g_debug("screen: the parsed files give other code, so each extra flag starts from the sources");
     screen->spec.parsed = NULL;
 }
 
 static gboolean has_option(const GPtrArray *group, const char *option)
 {
     for (guint i = 0; i < group->len; i++)
-        if (((Tweak *)group->pdata[i])->option == option)
+        if (((Extra *)group->pdata[i])->option == option)
             return TRUE;
     return FALSE;
 }
@@ -199,18 +200,18 @@ static void queue_halves(GQueue *queue, const GPtrArray *group)
     queue_parts(queue, group, group->len <= MOST_SPLIT_INTO_SINGLES ? 1 : (group->len + 1) / 2);
 }
 
-// They depend on the tweaks alone, so that a later pass meets the same groups.
-static void queue_groups(GQueue *queue, const GPtrArray *tweaks, guint group_size)
+// They depend on the extra flags alone, so that a later pass meets the same groups.
+static void queue_groups(GQueue *queue, const GPtrArray *extras, guint group_size)
 {
-    for (guint i = 0; i < tweaks->len; i++) {
-        Tweak *tweak = tweaks->pdata[i];
+    for (guint i = 0; i < extras->len; i++) {
+        Extra *extra = extras->pdata[i];
         GList *place = queue->head;
         while (place && (((GPtrArray *)place->data)->len >= group_size ||
-                         has_option(place->data, tweak->option)))
+                         has_option(place->data, extra->option)))
             place = place->next;
         if (!place)
             g_queue_push_tail(queue, g_ptr_array_new());
-        g_ptr_array_add(place ? place->data : queue->tail->data, tweak);
+        g_ptr_array_add(place ? place->data : queue->tail->data, extra);
     }
 }
 
@@ -228,8 +229,8 @@ static void index_steps(Screen *screen)
 // Whether one of them was in a group no larger than this, which passed a limit.
 static gboolean may_pass_limit(const Screen *screen, const GPtrArray *group)
 {
-    pointers_for_each (const Tweak, tweak, group) {
-        const SearchStep *step = recall(screen, group_question_of(screen, tweak));
+    pointers_for_each (const Extra, extra, group) {
+        const SearchStep *step = recall(screen, group_question_of(screen, extra));
         if (step && group->len > 1 && step->distance <= group->len)
             return TRUE;
     }
@@ -238,9 +239,9 @@ static gboolean may_pass_limit(const Screen *screen, const GPtrArray *group)
 
 static void put_passed_limit(Screen *screen, const GPtrArray *group)
 {
-    pointers_for_each (const Tweak, tweak, group) {
+    pointers_for_each (const Extra, extra, group) {
         SearchStep step =
-            step_new(screen->search, ROLE_SCREEN, group_question_of(screen, tweak), tweak->label);
+            step_new(screen->search, ROLE_SCREEN, group_question_of(screen, extra), extra->label);
         step.status = STATUS_SKIPPED;
         step.distance = group->len;
         step_put(screen->search, &step);
@@ -254,14 +255,14 @@ static GPtrArray *next_group(Screen *screen, GQueue *queue)
         g_autoptr(GPtrArray) group = g_queue_pop_head(queue);
         for (guint i = group->len; i-- > 0;) {
             const SearchStep *step =
-                recall(screen, question_of(screen, ((Tweak *)group->pdata[i])->label));
-            Tweak *tweak = step ? g_ptr_array_remove_index(group, i) : NULL;
-            if (tweak) {
-                tweak->code = g_intern_string(step->digest);
-                tweak->distance = step->distance;
+                recall(screen, question_of(screen, ((Extra *)group->pdata[i])->label));
+            Extra *extra = step ? g_ptr_array_remove_index(group, i) : NULL;
+            if (extra) {
+                extra->code = g_intern_string(step->digest);
+                extra->distance = step->distance;
             }
         }
-        g_autoptr(Tweak) all = tweaks_join((Tweak **)group->pdata, group->len);
+        g_autoptr(Extra) all = extras_join((Extra **)group->pdata, group->len);
         const gboolean left_whole = recall(screen, question_of(screen, all->label)) != NULL;
         if (group->len && !left_whole && !may_pass_limit(screen, group))
             return g_steal_pointer(&group);
@@ -271,15 +272,15 @@ static GPtrArray *next_group(Screen *screen, GQueue *queue)
     return NULL;
 }
 
-static void settle(Screen *screen, Tweak *tweak, const char *code, double distance)
+static void settle(Screen *screen, Extra *extra, const char *code, double distance)
 {
-    tweak->code = code;
-    tweak->distance = distance;
+    extra->code = code;
+    extra->distance = distance;
     if (!code)
-        g_debug("screen: %s does not compile", tweak->label);
+        g_debug("screen: %s does not compile", extra->label);
     else if (code != screen->plain_code)
-        g_debug("screen: %s changes the code, to a distance of %.2f", tweak->label, distance);
-    put(screen, tweak, code ? STATUS_OK : STATUS_BUILD_FAILED);
+        g_debug("screen: %s changes the code, to a distance of %.2f", extra->label, distance);
+    put(screen, extra, code ? STATUS_OK : STATUS_BUILD_FAILED);
 }
 
 // A compiler that refuses a flag mostly quotes it. Those leave the group.
@@ -287,10 +288,10 @@ static gboolean settle_refused(Screen *screen, GPtrArray *group, const char *mes
 {
     const guint count = group->len;
     for (guint i = count; i-- > 0;) {
-        const Tweak *tweak = group->pdata[i];
-        const guint words = g_strv_length(tweak->flags);
+        const Extra *extra = group->pdata[i];
+        const guint words = g_strv_length(extra->flags);
         g_autofree char *pattern = g_strdup_printf("(error|Unknown).*('|\u2018)\\Q%s\\E('|\u2019)",
-                                                   words ? tweak->flags[words - 1] : tweak->label);
+                                                   words ? extra->flags[words - 1] : extra->label);
         if (pattern_matches(pattern, messages))
             settle(screen, g_ptr_array_remove_index(group, i), NULL, NAN);
     }
@@ -301,12 +302,13 @@ static void conclude(Screen *screen, GQueue *queue, const Job *job)
 {
     GPtrArray *group = job->group;
     const char *messages = job->build->printed ? job->build->printed : "";
-    g_autoptr(Tweak) all = tweaks_join((Tweak **)group->pdata, group->len);
+    g_autoptr(Extra) all = extras_join((Extra **)group->pdata, group->len);
     g_autoptr(Code) made = preview_code(&screen->spec, job->build);
     double distance =
         made ? code_distance(made, screen->goal) / fmax(screen->plain_distance, 1e-3) : NAN;
     const char *code = made ? code_digest(made) : NULL;
-    // Only a build that is trained again can show what such a tweak does: it is a code of its own.
+    // Only a build that is trained again can show what such an extra flag does: it is a code of its
+    // own.
     if (code != screen->plain_code &&
         strstr(messages, dialect_of(screen->replay->build->toolchain)->stale_profile)) {
         code = all->label;
@@ -322,7 +324,7 @@ static void conclude(Screen *screen, GQueue *queue, const Job *job)
         queue_parts(queue, group, group->len);
     } else if (screen->only_nearer && distance > NEARER_DISTANCE) {
         g_debug("screen: %u flags from %s on come no nearer (%.2f)", group->len,
-                ((Tweak *)group->pdata[0])->label, distance);
+                ((Extra *)group->pdata[0])->label, distance);
         put(screen, all, STATUS_SKIPPED);
     } else {
         queue_halves(queue, group);
@@ -337,9 +339,9 @@ static void job_clear(Job *job)
 
 static Job job_start(Screen *screen, Pool *pool, guint slot, GPtrArray *group)
 {
-    step_announce(screen->search, "screening", ((Tweak *)group->pdata[0])->label);
+    step_announce(screen->search, "screening", ((Extra *)group->pdata[0])->label);
     g_autofree char *folder = g_strdup_printf("%s/%u", screen->folder, slot);
-    g_autoptr(Tweak) all = tweaks_join((Tweak **)group->pdata, group->len);
+    g_autoptr(Extra) all = extras_join((Extra **)group->pdata, group->len);
     const Job job = {group, preview_plan(&screen->spec, all, folder, TRUE)};
     pool_add(pool, job.build);
     return job;
@@ -374,7 +376,7 @@ static gboolean run_jobs(Screen *screen, GQueue *queue, const Builder *builder, 
     }
 }
 
-static gboolean run(Screen *screen, const GPtrArray *tweaks, guint group_size, gboolean only_nearer)
+static gboolean run(Screen *screen, const GPtrArray *extras, guint group_size, gboolean only_nearer)
 {
     Search *search = screen->search;
     if (search->stopped)
@@ -382,7 +384,7 @@ static gboolean run(Screen *screen, const GPtrArray *tweaks, guint group_size, g
     screen->only_nearer = only_nearer;
     index_steps(screen);
     GQueue queue = G_QUEUE_INIT;
-    queue_groups(&queue, tweaks, MAX(group_size, 1));
+    queue_groups(&queue, extras, MAX(group_size, 1));
     const Builder builder = plan_builder(search->rebuild->plan, &search->quiet);
     g_autofree Job *jobs = g_new0(Job, builder.jobs);
     search->stopped = !run_jobs(screen, &queue, &builder, jobs);
@@ -392,18 +394,18 @@ static gboolean run(Screen *screen, const GPtrArray *tweaks, guint group_size, g
     return !search->stopped;
 }
 
-gboolean screen_tweaks(Screen *screen, const GPtrArray *tweaks, guint group_size)
+gboolean screen_extras(Screen *screen, const GPtrArray *extras, guint group_size)
 {
-    return run(screen, tweaks, group_size, FALSE);
+    return run(screen, extras, group_size, FALSE);
 }
 
-gboolean screen_nearer(Screen *screen, const GPtrArray *tweaks, guint group_size)
+gboolean screen_nearer(Screen *screen, const GPtrArray *extras, guint group_size)
 {
-    return run(screen, tweaks, group_size, TRUE);
+    return run(screen, extras, group_size, TRUE);
 }
 
-char *screen_replay(Screen *screen, const Tweak *tweak, const char *folder)
+char *screen_replay(Screen *screen, const Extra *extra, const char *folder)
 {
-    g_autoptr(Build) build = preview_alone(screen, tweak, folder, FALSE);
+    g_autoptr(Build) build = preview_alone(screen, extra, folder, FALSE);
     return build && build->status == STATUS_PENDING ? g_steal_pointer(&build->printed) : NULL;
 }

@@ -4,7 +4,7 @@
 
 #include "matrix/diagnosis/diagnosis.h"
 #include "matrix/search/answer.h"
-#include "matrix/search/tweak.h"
+#include "matrix/search/extra.h"
 #include "matrix/store/store.h"
 #include "runners/campaign/rebuild.h"
 #include "runners/search/repository.h"

@@ -7,11 +7,11 @@
 #include "runners/builds/transient.h"
 
 const char *step_question(SearchRole role, const Recipe *reference, const Recipe *candidate,
-                          const char *tweak)
+                          const char *extra)
 {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA1);
     g_autofree char *first = recipe_describe(reference);
-    g_autofree char *second = candidate ? recipe_describe(candidate) : g_strdup(tweak);
+    g_autofree char *second = candidate ? recipe_describe(candidate) : g_strdup(extra);
     char *const *subset = candidate ? candidate->profile_subset : NULL;
     checksum_add_words(sum, (const char *[]){search_role_names[role], first, second,
                                              subset ? "subset" : NULL, NULL});

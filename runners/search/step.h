@@ -3,9 +3,9 @@
 
 #include "runners/search/search.h"
 
-// A digest of what a step asks. `candidate` and `tweak` may each be NULL. Interned.
+// A digest of what a step asks. `candidate` and `extra` may each be NULL. Interned.
 const char *step_question(SearchRole role, const Recipe *reference, const Recipe *candidate,
-                          const char *tweak);
+                          const char *extra);
 // One that works, and has no figures yet.
 SearchStep step_new(const Search *search, SearchRole role, const char *question, const char *label);
 // Replaces `step` with the stored answer to its question, if there is one.

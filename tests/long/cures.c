@@ -10,7 +10,7 @@ static json_t *cure_json(void)
 }
 
 // The slow compiler leaves in a loop that it could have summed up, by a setting of its own that no
-// knob knows. The base is of the other family, so only the compiler's lists can give the cure.
+// hint knows. The base is of the other family, so only the compiler's lists can give the cure.
 static void store_hidden_loss(const char *base, const char *compiler, const char *flags)
 {
     write_file("sum.c", "__attribute__((noinline)) long sum(long n)\n"

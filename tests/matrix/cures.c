@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "matrix/search/code.h"
-#include "matrix/search/knobs.h"
+#include "matrix/search/hints.h"
 #include "matrix/search/ruling.h"
 #include "matrix/text/clang_options.h"
 #include "matrix/text/gcc_options.h"
@@ -117,8 +117,8 @@ TEST(the_share_that_is_gone_is_of_the_extra_time)
 
 TEST(options_are_related_to_a_pass_by_the_words_of_its_name)
 {
-    ck_assert_ptr_null(knobs_name_pattern(0, NULL));
-    g_autofree char *pattern = knobs_name_pattern(CAUSES(LOST_INLINING), "X86CmovConverterPass");
+    ck_assert_ptr_null(hints_name_pattern(0, NULL));
+    g_autofree char *pattern = hints_name_pattern(CAUSES(LOST_INLINING), "X86CmovConverterPass");
     ck_assert(g_regex_match_simple(pattern, "-x86-cmov-converter=", 0, 0));
     ck_assert(g_regex_match_simple(pattern, "-inline-threshold=", 0, 0));
     ck_assert(!g_regex_match_simple(pattern, "-pass-remarks=", 0, 0));

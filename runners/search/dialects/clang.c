@@ -37,47 +37,47 @@ static void append_refused(GString *pattern, const Build *build, const GArray *s
                                ((char **)refused->pdata[i])[2]);
 }
 
-static void add_switches(const Build *build, const char *native, GPtrArray *tweaks)
+static void add_switches(const Build *build, const char *native, GPtrArray *extras)
 {
     g_autofree char *text = dialect_ask(build, (const char *[]){"--autocomplete=-", NULL});
     g_autoptr(GArray) switches = clang_options_switches(text);
     g_autoptr(GString) unwanted = g_string_new("^$");
     append_features(unwanted, native, "-", "-m");
     append_refused(unwanted, build, switches);
-    dialect_add_values(tweaks, switches, NULL, unwanted->str);
+    dialect_add_values(extras, switches, NULL, unwanted->str);
 }
 
 // Those of the instruction set have flags of their own; the rest tune the code for a CPU.
-static void add_features(const Build *build, const char *native, GPtrArray *tweaks)
+static void add_features(const Build *build, const char *native, GPtrArray *extras)
 {
     g_autofree char *text = dialect_ask(
         build, (const char *[]){"-Xclang", "-target-feature", "-Xclang", "+help", NOTHING, NULL});
     g_autoptr(GArray) features = clang_options_features(text);
     g_autoptr(GString) unwanted = g_string_new("^$");
     append_features(unwanted, native, "[+-]", "");
-    dialect_add_values(tweaks, features,
+    dialect_add_values(extras, features,
                        (const char *[]){"-Xclang", "-target-feature", "-Xclang", NULL},
                        unwanted->str);
 }
 
-static void add_hidden(const Build *build, const char *native, GPtrArray *tweaks)
+static void add_hidden(const Build *build, const char *native, GPtrArray *extras)
 {
     g_autofree char *help =
         dialect_ask(build, (const char *[]){"-mllvm", "--help-list-hidden", NOTHING, NULL});
     g_autofree char *now =
         dialect_ask(build, (const char *[]){"-O2", "-mllvm", "-print-all-options", NOTHING, NULL});
     g_autoptr(GArray) hidden = clang_options_hidden(help, now);
-    dialect_add_values(tweaks, hidden, (const char *[]){"-mllvm", NULL},
+    dialect_add_values(extras, hidden, (const char *[]){"-mllvm", NULL},
                        strstr(native, "\"x86_64") ? "aarch64|sve|neon" : "x86");
 }
 
-static void list(const Build *build, GPtrArray *tweaks)
+static void list(const Build *build, GPtrArray *extras)
 {
     g_autofree char *native =
         dialect_ask(build, (const char *[]){"-march=native", "-###", NOTHING, NULL});
-    add_switches(build, native, tweaks);
-    add_hidden(build, native, tweaks);
-    add_features(build, native, tweaks);
+    add_switches(build, native, extras);
+    add_hidden(build, native, extras);
+    add_features(build, native, extras);
 }
 
 // The driver does not hand -mllvm on to the link, where most of the optimising is then done.
@@ -95,7 +95,7 @@ static char **for_lto_link(const char *const *flags)
 static const char *const parse_only[] = {"-g0", "-emit-llvm", "-Xclang", "-disable-llvm-passes",
                                          NULL};
 
-const Dialect clang_dialect = {.knobs = clang_knobs,
+const Dialect clang_dialect = {.hints = clang_hints,
                                .list = list,
                                .for_lto_link = for_lto_link,
                                .partial_training = "llvm-profdata merge --sparse",

@@ -30,7 +30,7 @@ static GArray *in_force(const Recipe *recipe)
 }
 
 // Each of x86's tuning decisions can be turned the other way.
-static void add_tuning(const Build *build, GPtrArray *tweaks)
+static void add_tuning(const Build *build, GPtrArray *extras)
 {
     g_autofree char *text =
         ask_help(build->recipe, (const char *[]){"-mdump-tune-features", "-S", "-x", "c",
@@ -40,15 +40,15 @@ static void add_tuning(const Build *build, GPtrArray *tweaks)
         char *const *line = lines->pdata[i];
         g_autofree char *flag =
             g_strconcat("-mtune-ctrl=", strcmp(line[2], "on") == 0 ? "^" : "", line[1], NULL);
-        Tweak *tweak = tweak_new((const char *[]){flag, NULL}, NULL);
+        Extra *extra = extra_new((const char *[]){flag, NULL}, NULL);
         // Only the last of them counts, so they cannot be grouped and are left till late.
-        tweak->option = g_intern_string("-mtune-ctrl=");
-        tweak->breadth = BREADTH_LIMIT;
-        g_ptr_array_add(tweaks, tweak);
+        extra->option = g_intern_string("-mtune-ctrl=");
+        extra->breadth = BREADTH_LIMIT;
+        g_ptr_array_add(extras, extra);
     }
 }
 
-static void list(const Build *build, GPtrArray *tweaks)
+static void list(const Build *build, GPtrArray *extras)
 {
     g_autofree char *native = dialect_ask(
         build, (const char *[]){"-march=native", "-###", "-E", "-x", "c", "/dev/null", NULL});
@@ -61,9 +61,9 @@ static void list(const Build *build, GPtrArray *tweaks)
     for (gsize i = 0; i < G_N_ELEMENTS(classes); i++) {
         g_autofree char *text = ask_help(build->recipe, (const char *[]){"-Q", classes[i], NULL});
         g_autoptr(GArray) values = gcc_options_alternatives(text);
-        dialect_add_values(tweaks, values, NULL, unwanted->str);
+        dialect_add_values(extras, values, NULL, unwanted->str);
     }
-    add_tuning(build, tweaks);
+    add_tuning(build, extras);
 }
 
 static void shorten_link(Build *build, BuildStep *link, const char *const *names)
@@ -81,7 +81,7 @@ static void shorten_link(Build *build, BuildStep *link, const char *const *names
     link->may_fail = TRUE;
 }
 
-const Dialect gcc_dialect = {.knobs = gcc_knobs,
+const Dialect gcc_dialect = {.hints = gcc_hints,
                              .list = list,
                              .in_force = in_force,
                              .shorten_link = shorten_link,

@@ -28,7 +28,7 @@ static gboolean has_lto(const Pipeline *pipeline)
 }
 
 // `options` are LLVM's, apart by spaces. `printing` keeps what they print short and in order.
-static Tweak *tweak_of(const Pipeline *pipeline, const char *options, Reach reach,
+static Extra *extra_of(const Pipeline *pipeline, const char *options, Reach reach,
                        gboolean printing)
 {
     g_auto(GStrv) list = g_strsplit(options, " ", -1);
@@ -50,7 +50,7 @@ static Tweak *tweak_of(const Pipeline *pipeline, const char *options, Reach reac
         else if (!has_lto(pipeline))
             words_add(&flags, "-Xclang", "-mllvm", "-Xclang", *option, NULL);
     }
-    return tweak_new(WORDS(flags), WORDS(link_flags));
+    return extra_new(WORDS(flags), WORDS(link_flags));
 }
 
 // What a replay prints with these options, of these functions alone. NULL when it fails.
@@ -60,8 +60,8 @@ static char *ask(const Pipeline *pipeline, const char *options, Reach reach,
     g_autoptr(GString) all = g_string_new(options);
     for (const char *const *function = functions; *function; function++)
         g_string_append_printf(all, " -filter-print-funcs=%s", *function);
-    g_autoptr(Tweak) tweak = tweak_of(pipeline, all->str, reach, TRUE);
-    return screen_replay(pipeline->screen, tweak, pipeline->scratch);
+    g_autoptr(Extra) extra = extra_of(pipeline, all->str, reach, TRUE);
+    return screen_replay(pipeline->screen, extra, pipeline->scratch);
 }
 
 static void list_by_name(const Pipeline *pipeline, GPtrArray *passes)
@@ -75,7 +75,7 @@ static void list_by_name(const Pipeline *pipeline, GPtrArray *passes)
         if (llvm_pass_is_groundwork(name) || !g_hash_table_add(seen, name))
             continue;
         g_autofree char *option = g_strconcat("-opt-disable=", name, NULL);
-        pass_list_add(passes, name, tweak_of(pipeline, option, EVERYWHERE, FALSE));
+        pass_list_add(passes, name, extra_of(pipeline, option, EVERYWHERE, FALSE));
     }
 }
 
@@ -86,13 +86,13 @@ static void list(const Pipeline *pipeline, GPtrArray *passes)
     else
         for (const LlvmPass *known = llvm_passes; known->name; known++)
             pass_list_add(passes, known->name,
-                          tweak_of(pipeline, known->options, EVERYWHERE, FALSE));
+                          extra_of(pipeline, known->options, EVERYWHERE, FALSE));
 }
 
-static Tweak *stop_after(const Pipeline *pipeline, long step)
+static Extra *stop_after(const Pipeline *pipeline, long step)
 {
     g_autofree char *option = g_strdup_printf("-opt-bisect-limit=%ld", step);
-    return tweak_of(pipeline, option, IN_OPTIMISER, FALSE);
+    return extra_of(pipeline, option, IN_OPTIMISER, FALSE);
 }
 
 static void list_stops(const Pipeline *pipeline, GPtrArray *stops)

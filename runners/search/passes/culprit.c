@@ -21,9 +21,9 @@ enum {
     NAME_DIGITS = 12
 };
 
-// Shares of the loss. Far past the whole of it, a tweak has ruined the base in some other way. A
-// pass that is known to make the named change gets more room: it is held back in whole files, so
-// the base loses more of its work than the slow cell did.
+// Shares of the loss. Far past the whole of it, an extra flag has ruined the base in some other
+// way. A pass that is known to make the named change gets more room: it is held back in whole
+// files, so the base loses more of its work than the slow cell did.
 static const double least_share = 0.6, most_share_in_base = 1.5, most_share_of_suspect = 2.5;
 
 typedef struct {
@@ -150,12 +150,12 @@ static void race_and_prove(PassSearch *own, Side side, const GPtrArray *passes, 
 {
     for (guint first = 0; first < passes->len && !is_over(own); first += RACED_AT_ONCE) {
         Pass *const *batch = (Pass **)passes->pdata + first;
-        g_autoptr(GPtrArray) tweaks = g_ptr_array_new();
+        g_autoptr(GPtrArray) extras = g_ptr_array_new();
         for (guint i = 0; i < MIN(RACED_AT_ONCE, passes->len - first); i++)
-            g_ptr_array_add(tweaks, batch[i]->without);
-        if (!trials_run(own->search, side, tweaks))
+            g_ptr_array_add(extras, batch[i]->without);
+        if (!trials_run(own->search, side, extras))
             return;
-        for (guint i = 0; i < tweaks->len && !is_over(own); i++) {
+        for (guint i = 0; i < extras->len && !is_over(own); i++) {
             own->untestable += status_is_failure(batch[i]->without->status) ? 1 : 0;
             if (!is_nominated(batch[i], side, suspected))
                 continue;
@@ -171,15 +171,15 @@ static GPtrArray *find_effective(PassSearch *own, Side side, const GPtrArray *pa
                                  guint group_size)
 {
     Screen *screen = own->sides[side].screen;
-    g_autoptr(GPtrArray) tweaks = g_ptr_array_new();
+    g_autoptr(GPtrArray) extras = g_ptr_array_new();
     for (guint i = 0; i < passes->len; i++)
-        g_ptr_array_add(tweaks, ((const Pass *)passes->pdata[i])->without);
+        g_ptr_array_add(extras, ((const Pass *)passes->pdata[i])->without);
     GPtrArray *effective = g_ptr_array_new();
-    if (passes->len == 0 || !screen_tweaks(screen, tweaks, group_size))
+    if (passes->len == 0 || !screen_extras(screen, extras, group_size))
         return effective;
     own->search->record.candidates += (int)passes->len;
     for (guint i = passes->len; i-- > 0;) {
-        const char *code = ((const Tweak *)tweaks->pdata[i])->code;
+        const char *code = ((const Extra *)extras->pdata[i])->code;
         own->untestable += code == NULL;
         if (code && code != screen_plain_code(screen) &&
             g_hash_table_add(own->raced[side], (gpointer)code))

@@ -72,7 +72,7 @@ static GArray *list_runs(const Pipeline *pipeline)
 }
 
 // Switches off the runs of `stem` whose places in the list are from `first` to `last`.
-static Tweak *switch_off(const GArray *runs, const char *stem, guint first, guint last)
+static Extra *switch_off(const GArray *runs, const char *stem, guint first, guint last)
 {
     g_autoptr(GStrvBuilder) early = g_strv_builder_new();
     g_autoptr(GStrvBuilder) late = g_strv_builder_new();
@@ -84,7 +84,7 @@ static Tweak *switch_off(const GArray *runs, const char *stem, guint first, guin
     }
     g_auto(GStrv) flags = g_strv_builder_end(early);
     g_auto(GStrv) link_flags = g_strv_builder_end(late);
-    return tweak_new(WORDS(flags), WORDS(link_flags));
+    return extra_new(WORDS(flags), WORDS(link_flags));
 }
 
 static const char *restraint_of(const char *stem)
@@ -117,7 +117,7 @@ static void list(const Pipeline *pipeline, GPtrArray *passes)
         if (i == chief_run(runs, run->stem) && !pattern_matches(groundwork, run->stem) &&
             (restraint || !pattern_matches(no_optimisation, run->stem)))
             pass_list_add(passes, run->name,
-                          restraint ? tweak_from_text(restraint)
+                          restraint ? extra_from_text(restraint)
                                     : switch_off(runs, run->stem, 0, G_MAXUINT));
     }
 }
@@ -138,23 +138,23 @@ static void narrow(const Pipeline *pipeline, Pass *pass)
     if (chief == runs->len || restraint_of(g_array_index(runs, Run, chief).stem))
         return;
     const char *stem = g_array_index(runs, Run, chief).stem;
-    g_autoptr(GPtrArray) tweaks = tweaks_new();
+    g_autoptr(GPtrArray) extras = extras_new();
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (guint i = 0; i < runs->len; i++)
         if (g_array_index(runs, Run, i).stem == stem) {
             g_ptr_array_add(names, (gpointer)g_array_index(runs, Run, i).name);
-            g_ptr_array_add(tweaks, switch_off(runs, stem, i, i));
-            g_ptr_array_add(tweaks, switch_off(runs, stem, i, G_MAXUINT));
+            g_ptr_array_add(extras, switch_off(runs, stem, i, i));
+            g_ptr_array_add(extras, switch_off(runs, stem, i, G_MAXUINT));
         }
-    if (names->len < 2 || !screen_tweaks(pipeline->screen, tweaks, 1))
+    if (names->len < 2 || !screen_extras(pipeline->screen, extras, 1))
         return;
     for (guint from_there_on = 0; from_there_on < 2; from_there_on++)
         for (guint run = names->len; run-- > 0;) {
             const guint place = 2 * run + from_there_on;
-            if (((const Tweak *)tweaks->pdata[place])->code != pass->without->code)
+            if (((const Extra *)extras->pdata[place])->code != pass->without->code)
                 continue;
-            tweak_free(pass->without);
-            pass->without = g_ptr_array_steal_index(tweaks, place);
+            extra_free(pass->without);
+            pass->without = g_ptr_array_steal_index(extras, place);
             pass->name = names->pdata[run];
             return;
         }
@@ -214,10 +214,10 @@ static PassDumps dump(const Pipeline *pipeline, const Pass *pass, const char *fu
                    g_strdup_printf("-fdump-%.*s-%s%s", (int)strcspn(name, "-"), name,
                                    dump_name(name), is_ipa && i == place ? "-details" : ""));
     }
-    g_autoptr(Tweak) tweak = g_array_index(runs, Run, first).in_link
-                                 ? tweak_new(NULL, WORDS(flags))
-                                 : tweak_new(WORDS(flags), NULL);
-    g_free(screen_replay(pipeline->screen, tweak, pipeline->scratch));
+    g_autoptr(Extra) extra = g_array_index(runs, Run, first).in_link
+                                 ? extra_new(NULL, WORDS(flags))
+                                 : extra_new(WORDS(flags), NULL);
+    g_free(screen_replay(pipeline->screen, extra, pipeline->scratch));
     dumps.after = read_dump(pipeline, pass->name, function, is_ipa);
     for (guint i = place; i > first && !dumps.before; i--)
         dumps.before = read_dump(pipeline, g_array_index(runs, Run, i - 1).name, function, FALSE);

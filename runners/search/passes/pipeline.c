@@ -3,8 +3,8 @@
 static void pass_free(gpointer data)
 {
     Pass *pass = data;
-    tweak_free(pass->without);
-    g_clear_pointer(&pass->with, tweak_free);
+    extra_free(pass->without);
+    g_clear_pointer(&pass->with, extra_free);
     g_free(pass);
 }
 
@@ -13,7 +13,7 @@ GPtrArray *pass_list_new(void)
     return g_ptr_array_new_with_free_func(pass_free);
 }
 
-Pass *pass_list_add(GPtrArray *passes, const char *name, Tweak *without)
+Pass *pass_list_add(GPtrArray *passes, const char *name, Extra *without)
 {
     Pass *pass = g_new0(Pass, 1);
     *pass = (Pass){.name = g_intern_string(name), .without = without};

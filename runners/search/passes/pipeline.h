@@ -6,8 +6,8 @@
 
 typedef struct {
     const char *name; // interned; as the compiler's own options take it
-    Tweak *without;   // keeps it from its work
-    Tweak *with;      // for a stop, the same but for this one step; else NULL
+    Extra *without;   // keeps it from its work
+    Extra *with;      // for a stop, the same but for this one step; else NULL
     long step;        // for a stop, its number
 } Pass;
 
@@ -42,4 +42,4 @@ static inline const PassFamily *pipeline_family(const Pipeline *pipeline)
 // Pass; it frees them.
 GPtrArray *pass_list_new(void);
 // Takes `without`.
-Pass *pass_list_add(GPtrArray *passes, const char *name, Tweak *without);
+Pass *pass_list_add(GPtrArray *passes, const char *name, Extra *without);

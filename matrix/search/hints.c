@@ -1,11 +1,11 @@
-#include "matrix/search/knobs.h"
+#include "matrix/search/hints.h"
 
 #include "matrix/pattern.h"
 
 #define COLD_CODE (CAUSES(UNTRAINED) | CAUSES(COLD))
 #define HARMFUL_VECTORS (CAUSES(NEW_VECTORS) | CAUSES(STORE_FORWARDING))
 
-const Knob gcc_knobs[] = {
+const Hint gcc_hints[] = {
     {COLD_CODE, "-fprofile-partial-training"},
     {COLD_CODE, "-fno-reorder-blocks-and-partition"},
     {COLD_CODE | CAUSES(LOST_INLINING), "--param=hot-bb-count-ws-permille=1000"},
@@ -66,7 +66,7 @@ const Knob gcc_knobs[] = {
     {0},
 };
 
-const Knob clang_knobs[] = {
+const Hint clang_hints[] = {
     {CAUSES(UNTRAINED) | UNSCREENED, "-fprofile-partial-training"},
     {COLD_CODE, "-mllvm -pgso=false"},
     {COLD_CODE | CAUSES(LOST_INLINING), "-mllvm -inline-cold-callsite-threshold=225"},
@@ -130,7 +130,7 @@ static void add_pass_words(GString *pattern, const char *pass)
     }
 }
 
-char *knobs_name_pattern(guint kinds, const char *pass)
+char *hints_name_pattern(guint kinds, const char *pass)
 {
     g_autoptr(GString) pattern = g_string_new(NULL);
     if (pass)

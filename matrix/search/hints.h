@@ -4,18 +4,18 @@
 
 #include "matrix/diagnosis/cause.h"
 
-// With the kinds: see Tweak. Such a knob is tried for its own kinds alone.
+// With the kinds: see Extra. Such a hint is tried for its own kinds alone.
 #define UNSCREENED (1U << CAUSE_KIND_COUNT)
 
 typedef struct {
     guint kinds; // a bit for each CauseKind
     const char *flags;
-} Knob;
+} Hint;
 
 // Each ends with NULL flags. Of two that do the same, the narrower comes first. Not every version
 // of a compiler has every one.
-extern const Knob gcc_knobs[], clang_knobs[];
+extern const Hint gcc_hints[], clang_hints[];
 
 // A regular expression for the names of options that may bear on these kinds of cause, or on a pass
 // of this name, which may be NULL. NULL when there is nothing to go by.
-char *knobs_name_pattern(guint kinds, const char *pass);
+char *hints_name_pattern(guint kinds, const char *pass);

@@ -4,10 +4,11 @@
 #include "matrix/experiment/recipe.h"
 #include "matrix/results/records.h"
 
-// The build that a tweak is made to.
+// The build that an extra flag is added to.
 typedef enum { SIDE_BASE, SIDE_CELL } Side;
 
-// How much of the compiler's work a tweak changes. The narrowest cure tells a maintainer most.
+// How much of the compiler's work an extra flag changes. The narrowest cure tells a maintainer
+// most.
 typedef enum {
     BREADTH_SWITCH, // one transformation or one feature of the target
     BREADTH_LIMIT,  // a threshold, which may have been moved much further than needed
@@ -16,7 +17,7 @@ typedef enum {
 
 typedef struct {
     const char *label;  // interned; as a user would type it
-    const char *option; // interned; tweaks of one option are never tried together
+    const char *option; // interned; extra flags of one option are never tried together
     char **flags;       // for every compile and the link
     char **link_flags;  // for the link alone
     Breadth breadth;
@@ -30,22 +31,22 @@ typedef struct {
     // From a race:
     Status status; // pending until then
     double share;  // of the gap between the two sides that it closes, on a log scale; or NAN
-} Tweak;
+} Extra;
 
 // Copies both lists, of which either may be NULL.
-Tweak *tweak_new(const char *const *flags, const char *const *link_flags);
+Extra *extra_new(const char *const *flags, const char *const *link_flags);
 // From the flags as a user types them; NULL when their quotes do not match.
-Tweak *tweak_from_text(const char *text);
-void tweak_free(Tweak *tweak);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tweak, tweak_free)
+Extra *extra_from_text(const char *text);
+void extra_free(Extra *extra);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Extra, extra_free)
 
-// A copy of `recipe` with the tweak made.
-Recipe *tweak_apply(const Tweak *tweak, const Recipe *recipe);
+// A copy of `recipe` with the extra flag added.
+Recipe *extra_apply(const Extra *extra, const Recipe *recipe);
 
-// Tweak; it frees them.
-GPtrArray *tweaks_new(void);
+// Extra; it frees them.
+GPtrArray *extras_new(void);
 // All of them at once.
-Tweak *tweaks_join(Tweak *const *tweaks, guint count);
+Extra *extras_join(Extra *const *extras, guint count);
 
 static inline Side side_other(Side side)
 {
