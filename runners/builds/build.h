@@ -140,6 +140,10 @@ const char *build_project(const Build *build);
 const char *build_source_root(const Build *build);
 // The paths in its folder that match a regular expression, sorted.
 GPtrArray *build_files(const Build *build, const char *pattern);
+// Once it has been made, adds its files to its needs and keeps them in its folder.
+gboolean build_save_needs(Build *build, GError **error);
+// FALSE unless it was made in full.
+gboolean build_load_needs(Build *build);
 // All that its steps printed.
 char *build_messages(const Build *build);
 // Equal for two builds only when all that they can run is the same; NULL when that is unknown.
@@ -153,7 +157,8 @@ void build_fail(Build *build, Status status, char *detail);
 // The same if there is a `problem`, which it takes and sets after `before`.
 void build_fail_if(Build *build, Status status, const char *before, char *problem);
 
-// For planning. Each result belongs to the build.
+// For planning. This takes `recipe`; each later result belongs to the build.
+Build *build_new(BuildCache *cache, Recipe *recipe);
 BuildPhase *build_add_phase(Build *build, BuildPhase phase);
 // A proof that reads all that the phases before it printed.
 void build_add_proof(Build *build, PhaseProof prove);

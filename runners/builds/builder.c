@@ -78,6 +78,8 @@ static gboolean begin_build(ActiveBuild *active, GError **error)
     Build *build = active->build;
     active->began_us = g_get_real_time();
     build->compile_seconds = build_compiled(build) != build ? active->base->compile_seconds : 0;
+    if (active->base)
+        memcpy(build->needs, active->base->needs, sizeof build->needs);
     if (!folder_reset(build->folder, error))
         return FALSE;
     for (guint i = 0; i < build->files->len; i += 2) {
@@ -173,24 +175,6 @@ static void log_step(ActiveBuild *active, const BuildPhase *phase, const Task *t
         add_calls_messages(active->log, build);
 }
 
-static gboolean save_needs(const ActiveBuild *active, GError **error)
-{
-    Build *build = active->build;
-    for (Work work = 0; work < WORK_RUN; work++) {
-        if (active->base)
-            needs_include(&build->needs[work], active->base->needs[work]);
-        needs_include_files(&build->needs[work], build->folder);
-    }
-    g_autofree char *path = build_path(build, BUILD_NEEDS_NAME);
-    return needs_save(path, build->needs, WORK_RUN, error);
-}
-
-static gboolean is_cached(Build *build)
-{
-    g_autofree char *path = build_path(build, BUILD_NEEDS_NAME);
-    return (build->origin || manifest_holds(build)) && needs_load(path, build->needs, WORK_RUN);
-}
-
 // A compiler's remarks are read back from the log, so there only the steps around it are masked.
 static gboolean save_log(const ActiveBuild *active, GError **error)
 {
@@ -213,7 +197,7 @@ static gboolean end_build(ActiveBuild *active, GError **error)
         build->printed = g_strdup(active->log->str);
     else if (!save_log(active, error) || !manifest_conclude(build, active->began_us, error))
         return FALSE;
-    return build->status == STATUS_PENDING ? save_needs(active, error)
+    return build->status == STATUS_PENDING ? build_save_needs(build, error)
                                            : transient_note_failure(build, error);
 }
 
@@ -368,7 +352,9 @@ static gboolean enqueue(Pool *pool, const GPtrArray *asked, Build *build, gboole
     if (base && !enqueue(pool, asked, base, FALSE, error))
         return FALSE;
     if (build->key) {
-        build->finished = build->reused = !afresh && (!base || base->finished) && is_cached(build);
+        build->finished = build->reused = !afresh && (!base || base->finished) &&
+                                          (build->origin || manifest_holds(build)) &&
+                                          build_load_needs(build);
         if (!transient_take(build, error))
             return FALSE;
     }

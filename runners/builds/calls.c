@@ -171,9 +171,9 @@ gboolean call_wrote(const Call *call, const char *path)
            written.st_dev == wanted.st_dev && written.st_ino == wanted.st_ino;
 }
 
-GStrvBuilder *call_variation(const Call *call, const char *source)
+char **call_variation(const Call *call, const char *source)
 {
-    GStrvBuilder *argv = g_strv_builder_new();
+    char **argv = NULL;
     options_for_each (word, call->argv) {
         const char *operand = option_length(word) == 2 ? word[1] : NULL;
         const gboolean names_output = globs_match("-o* -M* -Wp,-M* -save-temps*", *word) ||
@@ -183,7 +183,7 @@ GStrvBuilder *call_variation(const Call *call, const char *source)
             source && strcmp(*word, source) != 0 &&
             (call_is_source(call, word) || globs_match("[!-]*.[oa] [!-]*.so [!-]*.so.*", *word));
         if (!names_output && !is_other_input)
-            g_strv_builder_add_many(argv, *word, operand, NULL);
+            option_append(&argv, word);
     }
     return argv;
 }

@@ -39,4 +39,4 @@ const char *call_typed_output(const Call *call);
 // Whether that is the file at `path`, by whatever link.
 gboolean call_wrote(const Call *call, const char *path);
 // Its words without any that name an output, and with `source` as its only input.
-GStrvBuilder *call_variation(const Call *call, const char *source);
+char **call_variation(const Call *call, const char *source);

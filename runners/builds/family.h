@@ -49,7 +49,7 @@ struct Family {
     // Adds what `call` needs to find the profile of `source` when its output goes elsewhere; FALSE
     // when nothing can. NULL where the output does not matter.
     gboolean (*keep_profile)(const Build *build, const Call *call, const char *source,
-                             GStrvBuilder *argv);
+                             char ***argv);
 
     // Sample PGO. The format is one of pgo/sample_formats.c.
     const char *(*sample_format)(const Toolchain *toolchain);

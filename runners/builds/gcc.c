@@ -245,8 +245,7 @@ static const char *keep_lto_flag(const Build *build)
 
 // The driver names a unit's profile after its object or, in a call that links, after both the
 // program and the source.
-static gboolean keep_profile(const Build *build, const Call *call, const char *source,
-                             GStrvBuilder *argv)
+static gboolean keep_profile(const Build *build, const Call *call, const char *source, char ***argv)
 {
     if (g_strv_contains(WORDS(call->argv), "-dumpbase"))
         return TRUE;
@@ -261,7 +260,7 @@ static gboolean keep_profile(const Build *build, const Call *call, const char *s
         name = g_strdup(output);
     else
         name = g_strconcat(output ? output : "a", "-", stem, NULL);
-    g_strv_builder_add_many(argv, "-dumpdir", "", "-dumpbase", name, NULL);
+    words_add(argv, "-dumpdir", "", "-dumpbase", name, NULL);
     return build->toolchain->major >= FIRST_WITH_DUMPDIR;
 }
 

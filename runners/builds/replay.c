@@ -59,14 +59,15 @@ const Unit *units_find(const GPtrArray *units, const char *file)
     return NULL;
 }
 
-// Takes the words out of `argv`.
-static Call *finish(const Call *original, GStrvBuilder *argv, const char *const *extra,
-                    const char *output)
+// `original` with only `source` as its input, or all of its inputs for NULL.
+static Call *vary(const Call *original, const char *source, const char *const *extra,
+                  const char *output)
 {
-    if (extra)
-        g_strv_builder_addv(argv, (const char **)extra);
-    g_strv_builder_add_many(argv, "-o", output, NULL);
-    g_auto(GStrv) words = g_strv_builder_end(argv);
+    g_auto(GStrv) words = call_variation(original, source);
+    if (source && call_links(original))
+        words_append(&words, "-c");
+    words_extend(&words, extra);
+    words_add(&words, "-o", output, NULL);
     clang_fit_embedded_bitcode(WORDS(words), &words);
     return call_new(original->folder, WORDS(words), WORDS(original->environment));
 }
@@ -74,14 +75,13 @@ static Call *finish(const Call *original, GStrvBuilder *argv, const char *const 
 Call *replay_compile(const Replay *replay, const Unit *unit, const char *const *extra,
                      const char *output)
 {
-    g_autoptr(GStrvBuilder) argv = call_variation(unit->call, unit->source);
-    if (call_links(unit->call))
-        g_strv_builder_add(argv, "-c");
     const Family *family = replay->build->toolchain->family;
-    const gboolean keeps_profile =
-        replay->build->recipe->pgo == PGO_OFF || !family->keep_profile ||
-        family->keep_profile(replay->build, unit->call, unit->source, argv);
-    return keeps_profile ? finish(unit->call, argv, extra, output) : NULL;
+    g_auto(GStrv) flags = NULL;
+    if (replay->build->recipe->pgo != PGO_OFF && family->keep_profile &&
+        !family->keep_profile(replay->build, unit->call, unit->source, &flags))
+        return NULL;
+    words_extend(&flags, extra);
+    return vary(unit->call, unit->source, WORDS(flags), output);
 }
 
 // Takes `call`.
@@ -104,8 +104,7 @@ char *replay_compile_now(const Replay *replay, const Unit *unit, const char *con
                          const char *output, GError **error)
 {
     // Preprocessing reads no profile.
-    g_autoptr(GStrvBuilder) argv = call_variation(unit->call, unit->source);
-    Call *call = g_strv_contains(extra, "-E") ? finish(unit->call, argv, extra, output)
+    Call *call = g_strv_contains(extra, "-E") ? vary(unit->call, unit->source, extra, output)
                                               : replay_compile(replay, unit, extra, output);
     return call ? run_now(replay, call, output, error) : NULL;
 }
@@ -113,8 +112,7 @@ char *replay_compile_now(const Replay *replay, const Unit *unit, const char *con
 char *replay_link_now(const Replay *replay, const Call *link, const char *const *extra,
                       const char *output)
 {
-    g_autoptr(GStrvBuilder) argv = call_variation(link, NULL);
-    return run_now(replay, finish(link, argv, extra, output), output, NULL);
+    return run_now(replay, vary(link, NULL, extra, output), output, NULL);
 }
 
 static gboolean prove_profile_fits(Build *build, const BuildPhase *phase G_GNUC_UNUSED,
@@ -250,8 +248,7 @@ static BuildStep *add_link(Build *build, const Replacement *change, const Links 
     g_autoptr(GPtrArray) taken = units_taken(change, links, place);
     g_auto(GStrv) extra =
         words_concat(taken->len || !change->units ? change->flags : NULL, change->link_flags);
-    g_autoptr(GStrvBuilder) same = call_variation(link, NULL);
-    g_auto(GStrv) words = g_strv_builder_end(same);
+    g_auto(GStrv) words = call_variation(link, NULL);
     if (!*extra && taken->len == 0 && !change->repeats_lto)
         shift_use_kept_objects(link, &words);
 

@@ -377,3 +377,14 @@ char *revision_check_alike(const Build *base, const Build *cell)
                       file)
                 : NULL;
 }
+
+const char *build_project(const Build *build)
+{
+    return build->checkout && build->checkout->project ? build->checkout->project
+                                                       : build->recipe->workload->dir;
+}
+
+const char *build_source_root(const Build *build)
+{
+    return build->checkout ? build->checkout->folder : build->recipe->workload->root;
+}

@@ -105,8 +105,7 @@ void origin_give_flags(const Origin *origin, CaseSide *side)
     const Build *build = origin->build;
     const Unit *unit = origin->units->pdata[0];
     char **driver = build->toolchain->drivers[source_language(unit->source)];
-    g_autoptr(GStrvBuilder) variation = call_variation(unit->call, unit->source);
-    g_auto(GStrv) words = g_strv_builder_end(variation);
+    g_auto(GStrv) words = call_variation(unit->call, unit->source);
     words_extend(&side->driver, WORDS(driver));
     words_extend(&side->environment, WORDS(unit->call->environment));
     options_for_each (flag, words + MIN(g_strv_length(driver), g_strv_length(words))) {

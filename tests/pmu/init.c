@@ -31,7 +31,9 @@ static Reading run_self(char *argument)
 {
     Reading reading = {0};
     Job job = {.strings = (char *[]){"/", "/out", "/out", "/init", argument, NULL},
-               .reading = &reading};
+               .file_bytes = MOST_OUTPUT_BYTES,
+               .reading = &reading,
+               .shown_pid = &(pid_t){0}};
     heat_run(&job, &(Request){.kind = REQUEST_HEAT,
                               .count = 1,
                               .timeout_ns = 100 * G_GINT64_CONSTANT(1000000000)});

@@ -192,8 +192,7 @@ Reads *reads_of_call(const Call *call)
         if (call_is_source(call, word))
             add_if_file(reads->files, *word, call->folder);
     read_unreported(reads, call);
-    g_autoptr(GStrvBuilder) inputs = call_variation(call, NULL);
-    g_auto(GStrv) words = g_strv_builder_end(inputs);
+    g_auto(GStrv) words = call_variation(call, NULL);
     g_ptr_array_extend_and_steal(reads->files, reads_named_files(WORDS(words + 1), call->folder));
     paths_extend(reads->files, reads->linked);
     return reads;
