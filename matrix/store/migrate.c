@@ -25,6 +25,8 @@ static gboolean complete_schema(sqlite3 *db)
 
 gboolean migrate(sqlite3 *db, int format)
 {
+    if (format == 0)
+        return complete_schema(db);
     return complete_schema(db) && (format >= 2 || migrate_to_format_2(db)) &&
            (format >= 3 || migrate_to_format_3(db));
 }
