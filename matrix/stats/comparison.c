@@ -150,3 +150,30 @@ double comparison_strength(const Comparison *comparison)
     const Judgement *judged = &comparison->judgement;
     return judged->ratio > 1 ? log(judged->low) : -log(judged->high);
 }
+
+// The latest readings tell best what the next will be.
+double assessment_expected_seconds(const Assessment *assessment, guint cell, TrialKind kind,
+                                   Quantity quantity)
+{
+    enum { RECENT = 7 };
+    const CellResults *readings = &assessment->workload->cells[cell];
+    g_autoptr(GArray) recent = values_new();
+    for (guint i = readings->trials->len; i-- > 0 && recent->len < RECENT;) {
+        const Trial *trial = &g_array_index(readings->trials, Trial, i);
+        if (trial->kind == kind)
+            g_array_append_vals(recent, &(double){trial_value(trial, quantity)}, 1);
+    }
+    if (recent->len)
+        return values_median(recent);
+    const gboolean only_built = assessment->metric.runs_compiler;
+    return only_built ? readings->outcome.compile_seconds : series_typical(readings, quantity);
+}
+
+double assessment_round_seconds(const Assessment *assessment)
+{
+    double seconds = 0;
+    for (guint cell = 0; cell < assessment->workload->cell_count; cell++)
+        if (assessment->twins[cell] == cell && assessment_works(assessment, cell))
+            seconds += assessment_expected_seconds(assessment, cell, TRIAL_SOLO, QUANTITY_SPAN);
+    return seconds;
+}

@@ -100,6 +100,12 @@ Judgement assessment_judge_fresh(const Assessment *assessment, const Judge *judg
 // Borrowed; NULL when there is no such comparison.
 const Comparison *assessment_find(const Assessment *assessment, guint base, guint cell);
 
+// What the cell's next run of that kind is likely to take.
+double assessment_expected_seconds(const Assessment *assessment, guint cell, TrialKind kind,
+                                   Quantity quantity);
+// The same for one run of each binary that works.
+double assessment_round_seconds(const Assessment *assessment);
+
 // Open only because it lies so near the threshold: it is known to be under twice that.
 gboolean comparison_is_on_threshold(const Assessment *assessment, const Comparison *comparison);
 // Open, and not shown to be short of a loss, either as built or on average over the shifts.

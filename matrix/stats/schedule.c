@@ -43,18 +43,6 @@ typedef struct {
 
 typedef gboolean (*Wants)(const Rule *rule, const Comparison *comparison);
 
-static Rule rule_of(const Assessment *assessment, const Terms *terms)
-{
-    double seconds = 0;
-    for (guint cell = 0; cell < assessment->workload->cell_count; cell++) {
-        const CellResults *readings = &assessment->workload->cells[cell];
-        if (readings->outcome.status == STATUS_OK && assessment->twins[cell] == cell)
-            seconds += assessment->metric.runs_compiler ? readings->outcome.compile_seconds
-                                                        : series_usual_seconds(readings);
-    }
-    return (Rule){assessment, terms, (guint)fmin(CHEAP_ROUNDS_SECONDS / seconds, MOST_ROUNDS)};
-}
-
 // The rounds that were asked for, or 0.
 static guint fixed_rounds(const Assessment *assessment)
 {
@@ -360,7 +348,8 @@ Round *schedule_round(const Assessment *assessment, Phase phase, const Terms *te
                                                      [PHASE_LAYOUT] = layout_round,
                                                      [PHASE_SIZE] = size_round,
                                                      [PHASE_FRESH] = fresh_round};
-    const Rule rule = rule_of(assessment, terms);
+    const double cheap_rounds = CHEAP_ROUNDS_SECONDS / assessment_round_seconds(assessment);
+    const Rule rule = {assessment, terms, (guint)fmin(cheap_rounds, MOST_ROUNDS)};
     return assessment->baseline == NO_INDEX ? NULL : rounds[phase](&rule);
 }
 

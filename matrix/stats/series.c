@@ -72,12 +72,6 @@ double series_typical(const CellResults *cell, Quantity quantity)
     return isnan(solo) ? series_median(cell, (Series){TRIAL_CHECK, AS_BUILT, quantity}) : solo;
 }
 
-double series_usual_seconds(const CellResults *cell)
-{
-    const double aside = series_typical(cell, QUANTITY_SPAN) - series_typical(cell, QUANTITY_WALL);
-    return fmax(series_typical(cell, QUANTITY_OWN) + aside, 0);
-}
-
 static int compare_heats(const void *a, const void *b)
 {
     return ((const Trial *)a)->heat - ((const Trial *)b)->heat;

@@ -36,9 +36,6 @@ double series_median(const CellResults *cell, Series series);
 // The median of the cell's solo rounds, else its check run; else NAN.
 double series_typical(const CellResults *cell, Quantity quantity);
 
-// How long a run keeps the machine, leaving out what other programs took; 0 before the first.
-double series_usual_seconds(const CellResults *cell);
-
 // What two cells did in one heat.
 typedef struct {
     const Trial *base, *cell;

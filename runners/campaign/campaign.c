@@ -143,7 +143,7 @@ static gboolean reopen_run(const Campaign *campaign, GError **error)
     for (guint i = 0; i < results->workloads->len; i++) {
         g_autoptr(Assessment) assessment = assessment_new(results, i);
         WorkloadRecord record = assessment->workload->record;
-        const double budget = pace_budget_seconds(measure, pace_all_cells_seconds(assessment));
+        const double budget = pace_budget_seconds(measure, assessment_round_seconds(assessment));
         record.budget_seconds = budget > 0 ? ceil(record.spent_seconds + budget) : 0;
         const guint done = schedule_fewest_rounds(assessment);
         record.least_rounds =

@@ -2,9 +2,6 @@
 
 #include "matrix/stats/assessment.h"
 
-// Of each cell's rows; a folder that is measured nightly must not grow by the square.
-enum { MOST_HANDED_ON = 32 };
-
 typedef struct {
     const char *workload; // interned
     guint cell;
@@ -21,13 +18,6 @@ void earlier_keep(GArray *kept, const Results *results)
     for (guint place = 0; place < results->workloads->len; place++) {
         g_autoptr(Assessment) assessment = assessment_new(results, place);
         const char *name = g_intern_string(assessment->workload->record.name);
-        for (guint cell = 0; cell < assessment->workload->cell_count; cell++) {
-            const GArray *rows = assessment->workload->cells[cell].earlier;
-            for (guint i = rows->len - MIN(rows->len, MOST_HANDED_ON); i < rows->len; i++) {
-                const Kept row = {name, cell, g_array_index(rows, EarlierRatio, i)};
-                g_array_append_val(kept, row);
-            }
-        }
         for (guint i = 0; i < assessment->comparisons->len; i++) {
             const Comparison *comparison = assessment_comparison(assessment, i);
             const Judgement *judged = &comparison->judgement;

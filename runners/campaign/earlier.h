@@ -3,7 +3,7 @@
 
 #include "matrix/store/store.h"
 
-// Adds to `kept`, which earlier_new() makes, the ratios of `results` and those that it was handed.
+// Adds to `kept`, which earlier_new() makes, the ratios of `results`.
 GArray *earlier_new(void);
 void earlier_keep(GArray *kept, const Results *results);
 // Once the current run has all of its entries.

@@ -109,7 +109,7 @@ void forecast_measuring(const Plan *plan, const Runner *runners)
         g_autoptr(Assessment) assessment =
             assessment_new(store_results(runners[i].store), runners[i].index);
         if (assessment->races)
-            add_workload(&span, runners[i].measure, pace_all_cells_seconds(assessment));
+            add_workload(&span, runners[i].measure, assessment_round_seconds(assessment));
     }
     if (span.most > 0)
         announce(plan, runners->builder, 0, span);

@@ -17,30 +17,13 @@ enum { LARGEST_HEAT = 32 };
 #define BUDGET_ROUNDS 30.0
 #define LAUNCH_SECONDS 0.001
 
-// The latest readings tell best what the next will be.
-static double expected_seconds(const Assessment *assessment, guint cell, TrialKind kind,
-                               Quantity quantity)
-{
-    enum { RECENT = 7 };
-    const CellResults *readings = &assessment->workload->cells[cell];
-    g_autoptr(GArray) recent = values_new();
-    for (guint i = readings->trials->len; i-- > 0 && recent->len < RECENT;) {
-        const Trial *trial = &g_array_index(readings->trials, Trial, i);
-        if (trial->kind == kind)
-            g_array_append_vals(recent, &(double){trial_value(trial, quantity)}, 1);
-    }
-    if (recent->len)
-        return values_median(recent);
-    const gboolean only_built = assessment->metric.runs_compiler;
-    return only_built ? readings->outcome.compile_seconds : series_typical(readings, quantity);
-}
-
 void pace_slices(const Assessment *assessment, Entry *entries, guint count)
 {
     g_autofree double *seconds = g_new0(double, count);
     double shortest = INFINITY, cached_bytes = 0;
     for (guint i = 0; i < count; i++) {
-        seconds[i] = expected_seconds(assessment, entries[i].cell, TRIAL_LOCKSTEP, QUANTITY_CPU);
+        seconds[i] =
+            assessment_expected_seconds(assessment, entries[i].cell, TRIAL_LOCKSTEP, QUANTITY_CPU);
         shortest = fmin(shortest, seconds[i]);
         cached_bytes = fmax(cached_bytes,
                             footprint_cached_bytes(&assessment->workload->cells[entries[i].cell]));
@@ -55,7 +38,8 @@ void pace_slices(const Assessment *assessment, Entry *entries, guint count)
 void pace_pause(const Assessment *assessment, Entry *entry)
 {
     // Three times its length, so that the pauses outlast whatever comes before its timed part.
-    const double seconds = expected_seconds(assessment, entry->cell, TRIAL_SOLO, QUANTITY_WALL);
+    const double seconds =
+        assessment_expected_seconds(assessment, entry->cell, TRIAL_SOLO, QUANTITY_WALL);
     entry->pause_ns = (gint64)(3e9 * seconds);
     entry->slice_ns = (gint64)(1e9 * SHORTEST_SLICE_SECONDS);
 }
@@ -75,20 +59,11 @@ double pace_round_seconds(const Assessment *assessment, const Round *round)
     for (guint i = 0; i < round->heats->len; i++) {
         const GArray *heat = round->heats->pdata[i];
         for (guint j = 0; j < heat->len; j++)
-            seconds += LAUNCH_SECONDS + expected_seconds(assessment, g_array_index(heat, guint, j),
-                                                         kind, QUANTITY_SPAN);
+            seconds += LAUNCH_SECONDS + assessment_expected_seconds(assessment,
+                                                                    g_array_index(heat, guint, j),
+                                                                    kind, QUANTITY_SPAN);
     }
     return seconds * (round->last_shift - round->first_shift + 1);
-}
-
-double pace_all_cells_seconds(const Assessment *assessment)
-{
-    double seconds = 0;
-    for (guint cell = 0; cell < assessment->workload->cell_count; cell++)
-        if (assessment->twins[cell] == cell &&
-            assessment->workload->cells[cell].outcome.status == STATUS_OK)
-            seconds += expected_seconds(assessment, cell, TRIAL_SOLO, QUANTITY_SPAN);
-    return seconds;
 }
 
 double pace_budget_seconds(const Measure *measure, double all_cells_seconds)

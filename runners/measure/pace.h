@@ -9,8 +9,6 @@ void pace_slices(const Assessment *assessment, Entry *entries, guint count);
 // How many cells may be in memory at once; below 2, lockstep will not do.
 guint pace_heat_size(const Assessment *assessment, double free_bytes);
 double pace_round_seconds(const Assessment *assessment, const Round *round);
-// One run of each binary that works.
-double pace_all_cells_seconds(const Assessment *assessment);
 // 0 for none.
 double pace_budget_seconds(const Measure *measure, double all_cells_seconds);
 // Sets the slice and the pause of a paused run.

@@ -233,6 +233,7 @@ static gboolean goes_before(const Wish *a, const Wish *b)
 static Wish choose(Race *race)
 {
     const guint count = race->assessments->len;
+    g_assert(count > 0);
     g_autofree Wish *wishes = g_new0(Wish, count);
     guint first = 0;
     for (guint i = 0; i < count; i++) {
@@ -301,7 +302,7 @@ static void begin(Race *race)
     }
     if (race->round == 0)
         record.budget_seconds =
-            pace_budget_seconds(race->runner->measure, pace_all_cells_seconds(first));
+            pace_budget_seconds(race->runner->measure, assessment_round_seconds(first));
     runner_put_record(race->runner, &record);
     if (race->terms.heat_size < 2)
         assess(race);
