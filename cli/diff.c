@@ -2,7 +2,6 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/terminal.h"
-#include "matrix/error.h"
 #include "matrix/words.h"
 #include "reports/export/diff_json.h"
 
@@ -25,18 +24,15 @@ static Transcript *load(const char *path, GError **error)
         (void)fclose(file);
     g_autofree char *report = words_join((const char *[]){"optmatrix", "report", path, NULL});
     if (failure == EISDIR)
-        fail_input(error, "'%s' is a folder; give a text file, or for a results folder run: %s",
-                   path, report);
-    else if (failure)
-        fail_input(error, "cannot read '%s': %s", path, g_strerror(failure));
-    else if (bytes->len > limit)
-        fail_input(
-            error,
+        options_refuse("'%s' is a folder; give a text file, or for a results folder run: %s", path,
+                       report);
+    if (failure)
+        options_refuse("cannot read '%s': %s", path, g_strerror(failure));
+    if (bytes->len > limit)
+        options_refuse(
             "'%s' is over the limit of %d MB; for a profile, save 'perf report --stdio -n -g none'",
             path, MOST_MEGABYTES);
-    else
-        return transcript_read(path, bytes->str, bytes->len, error);
-    return NULL;
+    return transcript_read(path, bytes->str, bytes->len, error);
 }
 
 ExitCode command_diff(char **arguments, GError **error)

@@ -27,7 +27,7 @@ static const json_t *cure_search(void)
 static void assert_only_the_cells_are_left(void)
 {
     ck_assert_str_eq(sh("ls out/builds").out, read_file("cells"));
-    expect(1, "test -e out/searches/work");
+    expect(1, "test -e out/searches/.optmatrix-scratch");
 }
 
 static const struct {
@@ -65,7 +65,8 @@ TEST(a_compile_that_hung_is_not_started_again_after_a_kill)
     store_regression();
     const char *search = "$OM bisect cure out --candidate=-DHANG --candidate=-UPAGES";
     expect(137,
-           "%s 2> log & until ls out/searches/work/*.failure 2> /dev/null; do sleep 0.01; done; "
+           "%s 2> log & until ls out/searches/.optmatrix-scratch/*.failure 2> /dev/null; do sleep "
+           "0.01; done; "
            "kill -9 $!; wait $!",
            search);
     expect(0, "%s", search);
