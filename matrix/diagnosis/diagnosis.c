@@ -22,7 +22,8 @@ static gboolean is_mostly_waiting(const Assessment *assessment, const Comparison
     const CellResults *base = assessment_readings(assessment, comparison->pair.base),
                       *cell = assessment_readings(assessment, comparison->pair.cell);
     const double ratio = comparison->judgement.ratio;
-    if (!assessment->metric.includes_waiting)
+    // Lockstep is blind to waiting, so none of a loss that it measured can be that.
+    if (!assessment->metric.includes_waiting || comparison->method == METHOD_LOCKSTEP)
         return FALSE;
     // A server's waits hold its client's time, and whatever delayed either.
     if (assessment->workload->definition.serve)

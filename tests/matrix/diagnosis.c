@@ -317,3 +317,16 @@ TEST_EACH(training_on_the_measured_run_is_not_blamed, trainings)
     assert_has(pair.text, "reached a");
     ck_assert_int_ne(pair.diagnosis->attribution.kind, DUE_TO_COMPILER);
 }
+
+TEST(waiting_explains_only_a_loss_that_was_measured_alone)
+{
+    g_auto(MadePair) pair = pair_of(FAST("a", 1), DIVIDES("a", 1, 2000));
+    array_for_each (Trial, trial, pair.assessment->workload->cells[1].trials)
+        trial->waiting_ns = trial->wall_ns * 3 / 4;
+    made_pair_diagnose(&pair);
+    assert_has(pair.text, "most of the extra time is spent asleep or waiting");
+
+    pair.assessment->method = assessment_comparison(pair.assessment, 0)->method = METHOD_LOCKSTEP;
+    made_pair_diagnose(&pair);
+    ck_assert_msg(diagnosis_has(pair.diagnosis, CAUSE_DIVISION), "%s", pair.text);
+}
