@@ -1,7 +1,12 @@
 #include "reports/analysis/tracks.h"
 
 #include "matrix/each.h"
+#include "matrix/error.h"
+#include "matrix/sort.h"
 #include "reports/analysis/gaps.h"
+
+#include <math.h>
+#include <string.h>
 
 static void track_free(gpointer track)
 {
@@ -87,4 +92,165 @@ const Point *track_in_column(const Track *track, guint column)
         if (point->column == column)
             return point;
     return NULL;
+}
+
+History *history_new(void)
+{
+    const History history = {g_array_new(FALSE, FALSE, sizeof(PastRun)), tracks_new()};
+    return g_memdup2(&history, sizeof history);
+}
+
+void history_free(History *history)
+{
+    g_array_unref(history->runs);
+    tracks_clear(&history->tracks);
+    g_free(history);
+}
+
+// The latest point since the last change whose interval lies over a threshold away from this one's.
+// Looking back past unsettled runs finds a change that they hid, and one that came in small steps.
+static void find_change(Track *track, double threshold_percent)
+{
+    const double gap = 1 + threshold_percent / 100;
+    Point *latest = track_point(track, track->points->len - 1);
+    const Judgement *now = &latest->comparison.judgement;
+    for (guint i = track->points->len - 1; i-- > 0;) {
+        const Judgement *then = &track_point(track, i)->comparison.judgement;
+        if (now->low > gap * then->high || gap * now->high < then->low) {
+            latest->changed_from = (int)i;
+            track->changes++;
+            return;
+        }
+        if (track_point(track, i)->changed_from != NO_INDEX)
+            return;
+    }
+}
+
+void history_add(History *history, guint run, const Results *results)
+{
+    PastRun past = {.run = run,
+                    .started = g_intern_string(results->run.started),
+                    .cpu = g_intern_string(results->run.cpu),
+                    .finished = results->run.finished};
+    g_autoptr(GPtrArray) analyses = analyses_new(results);
+    for (guint cell = 0; cell < results->grid->cells->len; cell++) {
+        gboolean fails = FALSE;
+        for (guint i = 0; i < analyses->len; i++)
+            fails |= status_is_failure(analysis_outcome(analyses->pdata[i], cell)->status);
+        past.failures += fails ? 1 : 0;
+    }
+    pointers_for_each (const Analysis, analysis, analyses) {
+        past.regressions += analysis->regressions->len;
+        array_for_each (const Comparison, comparison, analysis->assessment->comparisons)
+            if (isfinite(comparison->judgement.ratio))
+                find_change(tracks_add(&history->tracks, run, analysis, comparison->pair),
+                            results->run.threshold_percent);
+    }
+    g_array_append_val(history->runs, past);
+}
+
+Machine *machine_new(const char *folder, const Results *results)
+{
+    Machine *machine = g_new0(Machine, 1);
+    *machine = (Machine){g_utf8_make_valid(folder, -1), analyses_new(results)};
+    return machine;
+}
+
+void machine_free(Machine *machine)
+{
+    g_ptr_array_unref(machine->analyses);
+    g_free(machine->folder);
+    g_free(machine);
+}
+
+const Analysis *machine_workload(const Machine *machine, const char *name)
+{
+    pointers_for_each (const Analysis, analysis, machine->analyses)
+        if (strcmp(analysis->workload->record.name, name) == 0)
+            return analysis;
+    return NULL;
+}
+
+// A loss comes first, then room for one, then a gain; and within each, the one that is largest.
+static double gravity(const Point *point)
+{
+    const Comparison *comparison = &point->comparison;
+    const Judgement *judged = &comparison->judgement;
+    if (!point->is_compared)
+        return 0;
+    if (comparison_showing(comparison) == SHOWS_LOSS)
+        return (comparison->pair.neighbours ? 5 : 4) - 1 / judged->low;
+    if (point->may_be_loss)
+        return isnan(judged->ratio) ? 2 : 3 - 1 / (1 + judged->ratio);
+    if (!comparison->pair.neighbours)
+        return 0.25;
+    return comparison_showing(comparison) == SHOWS_GAIN ? 2 - judged->high : 0.5;
+}
+
+const Point *track_chief(const Track *track)
+{
+    const Point *chief = track_point(track, 0);
+    array_for_each (const Point, point, track->points)
+        if (gravity(point) > gravity(chief))
+            chief = point;
+    return chief;
+}
+
+POINTER_SORT_KEY(gravest_first, Track, gravity(track_chief(item)), FALLING)
+
+static const char *metric_of(const Machine *machine)
+{
+    return ((const Analysis *)machine->analyses->pdata[0])->results->run.metric;
+}
+
+static gboolean check_machine(const SideBySide *sides, guint index, GError **error)
+{
+    const Machine *machine = sides->machines->pdata[index];
+    pointers_for_each (const Track, track, sides->shared)
+        if (track_in_column(track, index))
+            return TRUE;
+    const Analysis *example = machine->analyses->pdata[0];
+    return fail_input(error,
+                      "'%s' has nothing in common with the other folders: that takes a workload's "
+                      "name (such as '%s') and the ids of two compared cells (such as '%s')",
+                      machine->folder, example->workload->record.name,
+                      analysis_cell_id(example, 0));
+}
+
+SideBySide *side_by_side_new(const GPtrArray *machines, GError **error)
+{
+    g_autoptr(SideBySide) sides = g_new0(SideBySide, 1);
+    *sides = (SideBySide){machines, tracks_new(), g_ptr_array_new(), 0};
+    const Machine *first = machines->pdata[0];
+    pointers_for_each (const Machine, machine, machines) {
+        if (strcmp(metric_of(machine), metric_of(first)) != 0) {
+            fail_input(error, "'%s' measured %s and '%s' %s; report them one at a time",
+                       first->folder, metric_of(first), machine->folder, metric_of(machine));
+            return NULL;
+        }
+        const Results *results = ((const Analysis *)machine->analyses->pdata[0])->results;
+        g_autoptr(GArray) pairs = grid_pairs(results->grid, (guint)results->run.baseline);
+        pointers_for_each (const Analysis, analysis, machine->analyses)
+            array_for_each (const Pair, pair, pairs)
+                tracks_add(&sides->tracks, machine_index, analysis, *pair);
+    }
+    pointers_for_each (Track, track, sides->tracks.all) {
+        if (track->points->len > 1)
+            g_ptr_array_add(sides->shared, track);
+        else
+            sides->unshared_regressions +=
+                comparison_is_regression(&track_point(track, 0)->comparison) ? 1 : 0;
+    }
+    g_ptr_array_sort(sides->shared, gravest_first);
+    for (guint i = 0; i < machines->len; i++)
+        if (!check_machine(sides, i, error))
+            return NULL;
+    return g_steal_pointer(&sides);
+}
+
+void side_by_side_free(SideBySide *sides)
+{
+    g_ptr_array_unref(sides->shared);
+    tracks_clear(&sides->tracks);
+    g_free(sides);
 }

@@ -57,3 +57,54 @@ static inline Point *track_point(const Track *track, guint index)
 {
     return &g_array_index(track->points, Point, index);
 }
+
+// Each comparison's ratio in every experiment run of a folder, and where it changed. A point's
+// column is the number of its run.
+
+typedef struct {
+    guint run;
+    const char *started, *cpu;
+    gboolean finished;
+    guint regressions, failures;
+} PastRun;
+
+typedef struct {
+    GArray *runs; // PastRun
+    Tracks tracks;
+} History;
+
+History *history_new(void);
+void history_free(History *history);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_free)
+
+// Runs are added in order.
+void history_add(History *history, guint run, const Results *results);
+
+// One experiment from several machines. A point's column is the index of its machine.
+
+// One results folder.
+typedef struct {
+    char *folder;
+    GPtrArray *analyses;
+} Machine;
+
+// Borrows `results`.
+Machine *machine_new(const char *folder, const Results *results);
+void machine_free(Machine *machine);
+// NULL when it has no workload of that name.
+const Analysis *machine_workload(const Machine *machine, const char *name);
+
+// The point that matters most: a loss, else room for one, else a gain, else any.
+const Point *track_chief(const Track *track);
+
+typedef struct {
+    const GPtrArray *machines; // Machine
+    Tracks tracks;
+    GPtrArray *shared; // the tracks that at least two machines have, the worst regression first
+    guint unshared_regressions;
+} SideBySide;
+
+// Borrows `machines`. It is an input error when one has nothing in common with the others.
+SideBySide *side_by_side_new(const GPtrArray *machines, GError **error);
+void side_by_side_free(SideBySide *sides);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SideBySide, side_by_side_free)

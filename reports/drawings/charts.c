@@ -1,6 +1,6 @@
 // The drawings that are SVG charts. Ratios and costs are drawn on log scales.
 #include "matrix/each.h"
-#include "reports/analysis/costs.h"
+#include "reports/analysis/choice.h"
 #include "reports/document/render.h"
 #include "reports/drawings/drawings.h"
 

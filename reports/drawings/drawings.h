@@ -3,7 +3,7 @@
 #pragma once
 
 #include "matrix/stats/recommendation.h"
-#include "reports/analysis/history.h"
+#include "reports/analysis/tracks.h"
 #include "reports/pages/phrases.h"
 
 void draw_track(Document *document, const Track *track);

@@ -1,7 +1,7 @@
 // Every reading as a row of RFC 4180 CSV, as docs/suites.md describes it.
 #pragma once
 
-#include "reports/analysis/machines.h"
+#include "reports/analysis/tracks.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,6 @@
 
 #include "matrix/each.h"
 #include "reports/analysis/choice.h"
-#include "reports/analysis/costs.h"
 #include "reports/analysis/suite.h"
 #include "reports/export/values.h"
 

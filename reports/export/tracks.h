@@ -1,8 +1,7 @@
 // The JSON of a history and of several machines. The caller checks `out` for errors.
 #pragma once
 
-#include "reports/analysis/history.h"
-#include "reports/analysis/machines.h"
+#include "reports/analysis/tracks.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 // One experiment from several machines, side by side.
 #pragma once
 
-#include "reports/analysis/machines.h"
+#include "reports/analysis/tracks.h"
 #include "reports/document/document.h"
 
 // The document borrows from the machines' results.

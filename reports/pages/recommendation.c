@@ -2,7 +2,7 @@
 
 #include "matrix/stats/layout.h"
 #include "matrix/words.h"
-#include "reports/analysis/costs.h"
+#include "reports/analysis/choice.h"
 #include "reports/drawings/drawings.h"
 
 #include <math.h>

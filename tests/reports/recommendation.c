@@ -1,6 +1,6 @@
 // Which cell is recommended, from made-up readings.
 #include "matrix/stats/schedule.h"
-#include "reports/analysis/costs.h"
+#include "reports/analysis/choice.h"
 #include "tests/support/cluster.h"
 #include "tests/support/synthetic.h"
 #include "tests/test.h"
