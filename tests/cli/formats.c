@@ -40,6 +40,8 @@ TEST_EACH(a_released_folder_opens_whole_and_is_the_same_once_converted, stored)
               "out/results.db");
     assert_contains(read_json("read.json"),
                     read_json(text_of("%s/tests/data/%s.json", g_getenv("ROOT"), stored[_i])), "");
+    ck_assert_str_eq(expect(0, "$OM report out --format csv | sed 1d | wc -l").out,
+                     expect(0, "sqlite3 old.db 'SELECT count(*) FROM trials'").out);
     expect(0, WRITE "; $OM report out --run 1 --format json > converted.json; $OM history out");
     ck_assert(json_equal(read_json("read.json"), read_json("converted.json")));
 }

@@ -195,7 +195,7 @@ TEST(an_answer_quotes_the_searches_where_they_contradict_the_stored_ratio)
         g_autofree char *title =
             issue_title(&(Issue){.analysis = analysis,
                                  .diagnosis = analysis_diagnosis(analysis, analysis->subject),
-                                 .privacy.host = ""});
+                                 .privacy = {.user = "", .host = ""}});
         assert_has(text, text_of("Regression: lto=on is %d.0", searched));
         assert_presence(searched == 2, text, "The stored run had found it 5.0", __LINE__);
         assert_has(title, text_of("%d.00x", searched));
