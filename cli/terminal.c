@@ -70,7 +70,8 @@ static void wipe(void)
 
 void terminal_print_line(const char *prefix, const char *text)
 {
-    g_autofree char *clean = printable(text);
+    g_autofree char *masked = variables_mask(text, NULL); // it may quote a command or its output
+    g_autofree char *clean = printable(masked);
     wipe();
     (void)fprintf(stderr, "%s%s\n", prefix, clean);
 }

@@ -339,6 +339,8 @@ gboolean needed_files_add(const char *folder, const char *trial, const Build *ba
     ok = ok && (items->len == 0 || (find_read(&self, error) && keep_fewest(&self, error)));
     if (!ok)
         remove_items(folder);
+    if (error && g_error_matches(*error, OPTMATRIX_ERROR, ERROR_OUT_OF_TIME))
+        g_prefix_error(error, "it is left for 'optmatrix bug' to make: ");
     folder_remove(scratch);
     return ok;
 }
