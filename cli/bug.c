@@ -14,7 +14,7 @@
 #include "runners/process/folder.h"
 #include "runners/process/interrupt.h"
 #include "runners/reduce/reducers.h"
-#include "runners/reproducer/archive.h"
+#include "runners/reproducer/attachments.h"
 
 #include <math.h>
 #include <stdio.h>

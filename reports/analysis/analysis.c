@@ -1,7 +1,6 @@
 #include "reports/analysis/analysis.h"
 
 #include "matrix/each.h"
-#include "matrix/results/node.h"
 #include "matrix/stats/layout.h"
 #include "reports/analysis/counts.h"
 

@@ -1,5 +1,6 @@
 #include "reports/bug/findings.h"
 
+#include "matrix/each.h"
 #include "matrix/search/found.h"
 #include "reports/pages/listing.h"
 #include "reports/pages/machines.h"
@@ -35,11 +36,11 @@ static const char *say_break(const Topic *topic, const SearchRecord *search, con
 // The two that the text has named already go by their releases, and not by their paths again.
 static const char *say_compiler(const Topic *topic, const char *command)
 {
-    const CellResults *side = g_strcmp0(command, topic->cell->outcome.compiler) == 0   ? topic->cell
-                              : g_strcmp0(command, topic->base->outcome.compiler) == 0 ? topic->base
-                                                                                       : NULL;
-    return side ? say_release(topic->page.document, side, FALSE)
-                : code(topic->page.document, command);
+    if (g_strcmp0(command, topic->cell->outcome.compiler) == 0)
+        return say_release(topic->page.document, topic->cell, FALSE);
+    if (g_strcmp0(command, topic->base->outcome.compiler) == 0)
+        return say_release(topic->page.document, topic->base, FALSE);
+    return code(topic->page.document, command);
 }
 
 // Which releases have it is the first question of triage.
@@ -49,8 +50,7 @@ static void add_versions(const Topic *topic, const SearchRecord *search, Block *
     const WorkloadResults *workload = topic->page.analysis->workload;
     g_autoptr(GPtrArray) steps = search_culprits(workload, search);
     guint large = 0;
-    for (guint i = 0; i < steps->len; i++) {
-        const Culprit *step = steps->pdata[i];
+    pointers_for_each (const Culprit, step, steps) {
         if (fabs(log(step->ratio.value)) < LEAST_FOR_STEP * log(topic->subject->judgement.ratio))
             continue;
         block_add(list, say_break(topic, search, step), NULL);
@@ -58,8 +58,7 @@ static void add_versions(const Topic *topic, const SearchRecord *search, Block *
     }
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     gboolean has_own = FALSE;
-    for (guint i = 0; i < workload->search_steps->len; i++) {
-        const SearchStep *step = &g_array_index(workload->search_steps, SearchStep, i);
+    array_for_each (const SearchStep, step, workload->search_steps) {
         if (step->search != search->number || step->role != ROLE_CHECK || step->status != STATUS_OK)
             continue;
         g_ptr_array_add(names, (gpointer)say_compiler(topic, step->label));
@@ -84,8 +83,7 @@ void findings_add_cause(const Topic *topic)
     Block *list = cause_add(page, topic->subject, builds);
     g_autoptr(GPtrArray) searches =
         searches_current(page->analysis->workload, &topic->subject->pair);
-    for (guint i = 0; i < searches->len; i++) {
-        const SearchRecord *search = searches->pdata[i];
+    pointers_for_each (const SearchRecord, search, searches) {
         if (search_kind(search)->finds == FINDS_BREAKS && !search_kind(search)->of_revisions &&
             (search->state == SEARCH_FOUND || search->state == SEARCH_NOTHING))
             add_versions(topic, search, list);

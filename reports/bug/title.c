@@ -1,6 +1,7 @@
 #include "reports/bug/title.h"
 
 #include "matrix/diagnosis/wording.h"
+#include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "matrix/search/edits.h"
 #include "matrix/search/found.h"
@@ -42,8 +43,7 @@ static GArray *find_differences(const Topic *topic)
         return differences;
     g_autoptr(Edits) edits = edits_between(&topic->base->recipe, &topic->cell->recipe);
     g_autoptr(GPtrArray) culprits = find_culprits(topic, SEARCH_FLAGS);
-    for (guint i = 0; i < edits->edits->len; i++) {
-        const Edit *edit = &g_array_index(edits->edits, Edit, i);
+    array_for_each (const Edit, edit, edits->edits) {
         const char *flag = edit->to ? edit->to : edit->from;
         const gboolean matters =
             culprits->len ? is_blamed(culprits, flag)
@@ -58,8 +58,7 @@ static GArray *find_differences(const Topic *topic)
 static const char *say_flags(Document *document, const GArray *differences, gboolean of_cell)
 {
     const char *text = "";
-    for (guint i = 0; i < differences->len; i++) {
-        const Edit *edit = &g_array_index(differences, Edit, i);
+    array_for_each (const Edit, edit, differences) {
         const char *flag = of_cell ? edit->to : edit->from;
         g_autofree char *bare =
             flag ? pattern_replace("(?<=^-[BIL]).*/.*|[= ,][^= ,]*/.*", flag, "") : NULL;

@@ -54,8 +54,7 @@ gboolean folded_write(FILE *out, const GPtrArray *analyses, const char *workload
     if ((cell && only == NO_INDEX) || !subject_check_workload(results, workload, error))
         return FALSE;
     gboolean any = FALSE;
-    for (guint i = 0; i < analyses->len; i++) {
-        const Analysis *analysis = analyses->pdata[i];
+    pointers_for_each (const Analysis, analysis, analyses) {
         const char *name = analysis->workload->record.name;
         g_autofree char *outer = analyses->len > 1 && !workload ? with_frame(NULL, name) : NULL;
         for (guint j = 0; j < grid->cells->len && (!workload || strcmp(workload, name) == 0); j++) {

@@ -64,8 +64,7 @@ static json_t *export_test(const Analysis *analysis, guint cell)
 void lnt_write(FILE *out, const GPtrArray *analyses, guint run)
 {
     json_t *tests = json_array();
-    for (guint i = 0; i < analyses->len; i++) {
-        const Analysis *analysis = analyses->pdata[i];
+    pointers_for_each (const Analysis, analysis, analyses) {
         for (guint cell = 0; cell < analysis->workload->cell_count; cell++) {
             const Status status = analysis_outcome(analysis, cell)->status;
             if (status == STATUS_OK || status_is_failure(status))

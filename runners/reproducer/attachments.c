@@ -25,9 +25,9 @@ static char *preprocessed_ending(const char *source)
     const Language language = source_language(source);
     if (language == LANGUAGE_FORTRAN || *ending == 'S')
         return g_ascii_isupper(*ending) ? g_ascii_strdown(ending, -1) : NULL;
-    return language == LANGUAGE_NONE || strchr("is", *ending)
-               ? NULL
-               : g_strdup(language == LANGUAGE_C ? "i" : "ii");
+    if (language == LANGUAGE_NONE || strchr("is", *ending))
+        return NULL;
+    return g_strdup(language == LANGUAGE_C ? "i" : "ii");
 }
 
 // `unit` is NULL for a file that no call compiled.
@@ -171,15 +171,12 @@ static char *extract_function(const Build *build, const char *bitcode, const cha
     g_autofree char *extract = toolchain_program(build->toolchain, "llvm-extract");
     g_autofree char *opt = toolchain_program(build->toolchain, "opt");
     g_autofree char *only = g_strconcat("--func=", name, NULL);
+    if (!extract || !opt)
+        return NULL;
     g_autofree char *said =
-        extract && opt
-            ? child_query((const char *[]){extract, only, bitcode, "-o", "function.bc", NULL},
-                          scratch)
-            : NULL;
-    char *text =
-        said ? child_query((const char *[]){opt, "--strip-debug", "-S", "function.bc", NULL},
-                           scratch)
-             : NULL;
+        child_query((const char *[]){extract, only, bitcode, "-o", "function.bc", NULL}, scratch);
+    const char *const print[] = {opt, "--strip-debug", "-S", "function.bc", NULL};
+    char *text = said ? child_query(print, scratch) : NULL;
     if (text && !strstr(text, "\ndefine ")) // a module that only calls it
         g_clear_pointer(&text, g_free);
     return text;
@@ -230,4 +227,25 @@ char *attach_ir(const Build *build, const char *symbol, const char *scratch)
                 text = ir_after_link(replay, replay->calls->pdata[i], name, scratch);
     }
     return text;
+}
+
+ArchiveOutcome archive_write(const char *path, const char *folder, const char *const *names,
+                             gsize most_bytes)
+{
+    g_autofree char *parent = g_path_get_dirname(folder);
+    g_autofree char *top = g_path_get_basename(folder);
+    // The limit stops the compressor, so a huge project costs no more time than one that fits.
+    g_autofree char *limit = g_strdup_printf("--fsize=%zu", most_bytes);
+    g_auto(GStrv) argv = NULL;
+    words_add(&argv, "prlimit", limit, "--core=0", "tar", "--create", "--auto-compress",
+              "--force-local", "--no-unquote", "--sort=name", "--numeric-owner", "--owner=0",
+              "--group=0", "--file", path, NULL);
+    for (const char *const *name = names; *name; name++)
+        words_take(&argv, g_build_filename(top, *name, NULL));
+    g_autofree char *said = child_query(WORDS(argv), parent);
+    if (said)
+        return ARCHIVE_MADE;
+    const gboolean is_full = file_size(path) >= most_bytes;
+    folder_remove(path);
+    return is_full ? ARCHIVE_TOO_LARGE : ARCHIVE_FAILED;
 }

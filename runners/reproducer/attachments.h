@@ -1,4 +1,4 @@
-// The files that a compiler's maintainer asks for, made from a finished build.
+// The files that a compiler's maintainer asks for, made from a finished build, and their archive.
 #pragma once
 
 #include "runners/builds/build.h"
@@ -19,3 +19,10 @@ char *attach_compiler_banner(const Build *build);
 // Clang only: the optimised IR of the symbol of that readable name, after LTO if there was any.
 // NULL when it cannot be had. `scratch` is a folder to empty and work in.
 char *attach_ir(const Build *build, const char *symbol, const char *scratch);
+
+typedef enum { ARCHIVE_MADE, ARCHIVE_TOO_LARGE, ARCHIVE_FAILED } ArchiveOutcome;
+
+// Packs the files and folders `names` of `folder`, under that folder's own name, compressed as the
+// ending of `path` says. Both paths are absolute. Nothing is left unless it is made.
+ArchiveOutcome archive_write(const char *path, const char *folder, const char *const *names,
+                             gsize most_bytes);

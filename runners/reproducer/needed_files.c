@@ -340,7 +340,7 @@ gboolean needed_files_add(const char *folder, const char *trial, const Build *ba
     if (!ok)
         remove_items(folder);
     if (error && g_error_matches(*error, OPTMATRIX_ERROR, ERROR_OUT_OF_TIME))
-        g_prefix_error(error, "it is left for 'optmatrix bug' to make: ");
+        g_prefix_error(error, "only 'optmatrix bug' can now make it: ");
     folder_remove(scratch);
     return ok;
 }

@@ -124,8 +124,8 @@ static gboolean merge(const Dispatch *dispatch, Task *task, const char *node, GE
 // Takes in the results of an earlier command's job, or goes back to waiting for it.
 static gboolean adopt(const Dispatch *dispatch, Task *task, GError **error)
 {
-    TaskEnding ending;
-    if (task_read_ending(task, &ending) && task_ending_is_whole(&ending))
+    const TaskEnding ending = task_ending(task);
+    if (ending.is_whole)
         return merge(dispatch, task, ending.node, error);
     g_autofree char *job = task_earlier_job(task);
     if (job && !slurm_has_ended(state_of(dispatch, job)))
@@ -220,16 +220,16 @@ static gboolean submit_missing(const Dispatch *dispatch, GError **error)
 // Results are judged by the task's files; Slurm only tells when to stop hoping for them.
 static gboolean look_at(Dispatch *dispatch, Task *task, GError **error)
 {
-    TaskEnding ending;
-    const gboolean has_ending = task_read_ending(task, &ending);
-    if (has_ending && task_ending_is_whole(&ending))
+    const TaskEnding ending = task_ending(task);
+    if (ending.is_whole)
         return merge(dispatch, task, ending.node, error);
     const char *state = state_of(dispatch, task->job);
     if (!slurm_has_ended(state))
         return TRUE;
     const gint64 now_us = g_get_monotonic_time();
     // A job that Slurm has already forgotten may have ended well too.
-    const gboolean files_may_lag = !has_ending && (!state || strcmp(state, "COMPLETED") == 0);
+    const gboolean files_may_lag =
+        ending.status == TASK_NOT_ENDED && (!state || strcmp(state, "COMPLETED") == 0);
     if (!task->ended_since_us) {
         task->ended_since_us = now_us;
         g_debug("job %s is %s without results%s", task->job, state ? state : "no longer listed",
@@ -238,7 +238,7 @@ static gboolean look_at(Dispatch *dispatch, Task *task, GError **error)
     if (files_may_lag &&
         now_us - task->ended_since_us < (gint64)FILE_DELAY_SECONDS * G_USEC_PER_SEC)
         return TRUE;
-    dispatch->bad_inputs += has_ending && ending.status == BAD_INPUT_STATUS;
+    dispatch->bad_inputs += ending.status == BAD_INPUT_STATUS;
     g_autofree char *reason = task_explain_loss(task, state);
     progress_note(dispatch->slurm->progress, "%s: %s", record_of(dispatch, task)->name, reason);
     lose(dispatch, task, reason);

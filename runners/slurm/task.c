@@ -2,6 +2,7 @@
 
 #include "matrix/embedded.h"
 #include "matrix/error.h"
+#include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/process/folder.h"
 #include "runners/process/outbox.h"
@@ -82,20 +83,15 @@ char *task_earlier_job(const Task *task)
     return read_own_file(task, "job");
 }
 
-gboolean task_read_ending(const Task *task, TaskEnding *ending)
+TaskEnding task_ending(const Task *task)
 {
+    TaskEnding ending = {.status = TASK_NOT_ENDED};
     g_autofree char *text = read_own_file(task, "ending");
-    if (!text)
-        return FALSE;
-    char *node = NULL;
-    ending->status = (int)strtol(text, &node, 10);
-    g_strlcpy(ending->node, g_strstrip(node), sizeof ending->node);
-    return node != text;
-}
-
-gboolean task_ending_is_whole(const TaskEnding *ending)
-{
-    return ending->status == 0 || ending->status == 1 || ending->status == 3;
+    g_auto(GStrv) parts = pattern_first("^(\\d+) ?(.*)", text);
+    if (parts)
+        ending = (TaskEnding){(int)strtol(parts[1], NULL, 10), g_intern_string(parts[2]), FALSE};
+    ending.is_whole = ending.status == 0 || ending.status == 1 || ending.status == 3;
+    return ending;
 }
 
 static char *find_complaint(const char *log)
@@ -111,8 +107,8 @@ char *task_explain_loss(const Task *task, const char *state)
 {
     g_autofree char *log = g_build_filename(task->folder, "task.log", NULL);
     g_autofree char *complaint = find_complaint(log);
-    TaskEnding ending;
-    if (task_read_ending(task, &ending))
+    const TaskEnding ending = task_ending(task);
+    if (ending.status != TASK_NOT_ENDED)
         return g_strdup_printf("job %s failed on %s: %s", task->job, ending.node, complaint);
     if (!state)
         return g_strdup_printf("job %s left the queue without results", task->job);

@@ -12,9 +12,12 @@ typedef struct {
     gint64 ended_since_us; // when Slurm first said so; 0 until then
 } Task;
 
+enum { TASK_NOT_ENDED = -1 }; // or it was killed
+
 typedef struct {
     int status; // the tool's exit code
-    char node[256];
+    const char *node;
+    gboolean is_whole; // its results are, though cells may have failed or regressed
 } TaskEnding;
 
 char *task_folder(const char *results_folder, guint workload);
@@ -31,9 +34,6 @@ gboolean task_reset(const Task *task, GError **error);
 gboolean task_set_job(Task *task, char *job, GError **error);
 // The job that an earlier command submitted, or NULL.
 char *task_earlier_job(const Task *task);
-// FALSE when it has not ended, or was killed.
-gboolean task_read_ending(const Task *task, TaskEnding *ending);
-// Whether its results are whole, though cells may have failed or regressed.
-gboolean task_ending_is_whole(const TaskEnding *ending);
+TaskEnding task_ending(const Task *task);
 // Why it left no results, as a clause. `state` is Slurm's, or NULL when it is not listed.
 char *task_explain_loss(const Task *task, const char *state);

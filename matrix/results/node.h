@@ -1,3 +1,0 @@
-#pragma once
-
-#include "matrix/results/results.h"
