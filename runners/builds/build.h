@@ -103,7 +103,7 @@ struct Build {
     Status status; // pending until it fails or its output is checked
     char *detail;
     Overrun overrun; // of the step that failed
-    char *printed;   // by the steps of a replay, which has no log
+    char *printed;   // by the steps of a candidate's replay, which has no log
     gboolean finished, reused;
     gboolean disturbed;     // it failed because an input changed meanwhile
     double compile_seconds; // CPU time of the final phases

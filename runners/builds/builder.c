@@ -156,12 +156,18 @@ static void add_calls_messages(GString *text, const Build *build)
         g_string_append(text, call->messages);
 }
 
+// A search reads what its replays print, and nobody reads their commands.
+static gboolean has_log(const Build *build)
+{
+    return !build->origin || !build->is_candidate;
+}
+
 static void log_step(ActiveBuild *active, const BuildPhase *phase, const Task *task,
                      const char *output)
 {
     const Build *build = active->build;
     g_string_append(active->messages, output);
-    if (build->origin) {
+    if (!has_log(build)) {
         g_string_append(active->log, output);
         return;
     }
@@ -193,9 +199,9 @@ static gboolean end_build(ActiveBuild *active, GError **error)
     build->finished = TRUE;
     g_autofree char *detail = build->detail;
     build->detail = detail ? environment_mask(build->recipe, detail) : NULL;
-    if (build->origin)
-        build->printed = g_strdup(active->log->str);
-    else if (!save_log(active, error) || !manifest_conclude(build, active->began_us, error))
+    build->printed = has_log(build) ? NULL : g_strdup(active->log->str);
+    if ((has_log(build) && !save_log(active, error)) ||
+        (!build->origin && !manifest_conclude(build, active->began_us, error)))
         return FALSE;
     return build->status == STATUS_PENDING ? build_save_needs(build, error)
                                            : transient_note_failure(build, error);
