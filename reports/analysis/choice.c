@@ -55,7 +55,7 @@ gboolean choice_is_offered(const Results *results)
     return results->grid->cells->len > (results->workloads->len > 1 ? 1 : 2);
 }
 
-gboolean comparison_is_rivalry(const Analysis *analysis, const Comparison *comparison)
+gboolean comparison_spans_families(const Analysis *analysis, const Comparison *comparison)
 {
     const CellResults *cells = analysis->workload->cells;
     return choice_is_offered(analysis->results) &&
@@ -63,20 +63,20 @@ gboolean comparison_is_rivalry(const Analysis *analysis, const Comparison *compa
 }
 
 // The same loss may also be seen within one compiler, and is then that compiler's own.
-gboolean finding_is_rivalry(const Analysis *analysis, const Finding *finding)
+gboolean finding_spans_families(const Analysis *analysis, const Finding *finding)
 {
-    gboolean between = comparison_is_rivalry(analysis, finding->strongest);
+    gboolean between = comparison_spans_families(analysis, finding->strongest);
     pointers_for_each (const Comparison, echo, finding->echoes)
-        between &= comparison_is_rivalry(analysis, echo);
+        between &= comparison_spans_families(analysis, echo);
     pointers_for_each (const Finding, overlap, finding->overlaps)
-        between &= comparison_is_rivalry(analysis, overlap->strongest);
+        between &= comparison_spans_families(analysis, overlap->strongest);
     return between;
 }
 
 const Finding *choice_real_regression(const Analysis *analysis)
 {
     for (guint i = 0; i < analysis->regressions->len; i++)
-        if (!finding_is_rivalry(analysis, analysis->regressions->pdata[i]))
+        if (!finding_spans_families(analysis, analysis->regressions->pdata[i]))
             return analysis->regressions->pdata[i];
     return NULL;
 }

@@ -14,9 +14,9 @@ GPtrArray *choice_trained_on_measured(const Recommendation *recommendation);
 // Whether the pages give the recommendation. Of two cells in one workload, their verdict says all.
 gboolean choice_is_offered(const Results *results);
 // Whether it only says that GCC beats Clang, or the reverse, where there is a choice to be made.
-gboolean comparison_is_rivalry(const Analysis *analysis, const Comparison *comparison);
-gboolean finding_is_rivalry(const Analysis *analysis, const Finding *finding);
-// The first regression that is no rivalry; NULL when there is none.
+gboolean comparison_spans_families(const Analysis *analysis, const Comparison *comparison);
+gboolean finding_spans_families(const Analysis *analysis, const Finding *finding);
+// The first regression within one family; NULL when there is none.
 const Finding *choice_real_regression(const Analysis *analysis);
 
 // What each cell of a recommendation's ranking costs to build, and which are worth their cost.

@@ -76,10 +76,10 @@ static void recommend_once(const Page *page, const Recommendation **recommendati
 static void add_regressions(const Page *page, const Recommendation **recommendation)
 {
     g_autoptr(GPtrArray) regressions = g_ptr_array_new();
-    for (int rivalry = FALSE; rivalry <= TRUE; rivalry++)
+    for (int between = FALSE; between <= TRUE; between++)
         for (guint i = 0; i < page->analysis->regressions->len; i++)
-            if (finding_is_rivalry(page->analysis, page->analysis->regressions->pdata[i]) ==
-                rivalry)
+            if (finding_spans_families(page->analysis, page->analysis->regressions->pdata[i]) ==
+                between)
                 g_ptr_array_add(regressions, page->analysis->regressions->pdata[i]);
     for (guint i = 0; i < MIN(regressions->len, MOST_FINDINGS); i++) {
         const Finding *finding = regressions->pdata[i];
@@ -169,7 +169,8 @@ static void add_no_loss(const Page *page)
 static gboolean comes_first(const Analysis *analysis, const Recommendation *recommendation)
 {
     const Comparison *loss = analysis->baseline_loss;
-    return !choice_real_regression(analysis) && (!loss || comparison_is_rivalry(analysis, loss)) &&
+    return !choice_real_regression(analysis) &&
+           (!loss || comparison_spans_families(analysis, loss)) &&
            (recommendation->cell != recommendation->baseline || recommendation->riskier->len ||
             analysis->regressions->len || loss);
 }

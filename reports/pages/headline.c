@@ -8,7 +8,7 @@
 const char *say_regression(const Page *page, const Finding *finding)
 {
     return say(page->document, "%s %s.",
-               finding_is_rivalry(page->analysis, finding)
+               finding_spans_families(page->analysis, finding)
                    ? tone(page->document, TONE_PLAIN, "Rival compilers:")
                    : tone(page->document, TONE_BAD, "Regression:"),
                say_step_when(page, finding));

@@ -24,7 +24,7 @@ static gboolean has_news(const Analysis *analysis, News news)
     const Gaps gaps = gaps_find(analysis);
     const Comparison *loss = analysis->baseline_loss;
     const gboolean regressed = choice_real_regression(analysis) != NULL,
-                   slower = loss && !comparison_is_rivalry(analysis, loss);
+                   slower = loss && !comparison_spans_families(analysis, loss);
     const gboolean has[NEWS_COUNT] = {[NEWS_FAILED] = gaps.failed > 0,
                                       [NEWS_REGRESSION] = regressed,
                                       [NEWS_SLOWER] = slower && !regressed,
@@ -50,10 +50,10 @@ static const char *say_summary(Document *document, const GPtrArray *analyses)
                                                    "A loss against the baseline", "No results",
                                                    "A loss is not ruled out"};
     const char *text = NULL;
-    gboolean any_rivalry = FALSE;
+    gboolean any_between = FALSE;
     for (guint i = 0; i < analyses->len; i++) {
         const Analysis *analysis = analyses->pdata[i];
-        any_rivalry |= analysis->regressions->len || analysis->baseline_loss;
+        any_between |= analysis->regressions->len || analysis->baseline_loss;
     }
     for (News news = 0; news < NEWS_COUNT; news++) {
         g_autoptr(GPtrArray) names = g_ptr_array_new();
@@ -72,7 +72,7 @@ static const char *say_summary(Document *document, const GPtrArray *analyses)
     return text ? text
                 : say(document, "%s in any of the %u workloads%s.",
                       tone(document, TONE_GOOD, "No regression"), analyses->len,
-                      any_rivalry ? ", apart from one compiler losing to its rival" : "");
+                      any_between ? ", apart from one compiler losing to its rival" : "");
 }
 
 // Worst first.

@@ -9,7 +9,7 @@ enum { LATEST_MAJOR = 40 };
 
 static const char *against_reducing(const Regression *regression)
 {
-    if (!regression->diagnosis || !regression->diagnosis->site)
+    if (!regression->diagnosis->site)
         return "no code is known to hold the loss";
     if (regression_has_same_code(regression))
         return "both sides have the same code";

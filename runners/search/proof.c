@@ -68,7 +68,7 @@ static gboolean judge_layout(Search *search, Side side, const Candidate *changed
     if (!search->assessment->results->run.check_layout ||
         search->assessment->metric.runs_compiler ||
         step->loss.value / step->ratio.value - 1 >= LARGEST_LUCK ||
-        (diagnosis && diagnosis_has(diagnosis, CAUSE_ALIGNMENT)))
+        diagnosis_differs_in(diagnosis, DIFFERS_IN_PLACEMENT))
         return TRUE;
     SearchStep shifted;
     if (!search_step(search, ROLE_CONFIRMATION, side == SIDE_CELL ? changed : &search->base,
@@ -87,7 +87,7 @@ static gboolean judge_code(Search *search, Side side, const Recipe *changed, Sea
 {
     const Diagnosis *diagnosis = search->diagnosis;
     ChangePresence presence = CHANGE_IS_UNKNOWN;
-    if (diagnosis && diagnosis->function) {
+    if (diagnosis->function) {
         const CellResults *profiled = timing_profile(search, changed);
         if (!profiled)
             return FALSE;

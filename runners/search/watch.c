@@ -76,7 +76,7 @@ static void index_symbols(GHashTable *origins, const Build *build)
 char **watch_names(const Assessment *assessment, Pair pair, const Diagnosis *diagnosis,
                    Build *const *builds, guint *diagnosed)
 {
-    if (!diagnosis || !diagnosis->function)
+    if (!diagnosis->function)
         return NULL;
     g_autoptr(GHashTable) origins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     index_symbols(origins, builds[0]);

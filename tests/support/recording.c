@@ -7,20 +7,23 @@
 
 #include <string.h>
 
-static const char *const side_names[] = {"base", "cell"};
-static const char *const layout_names[] = {
-    [LAYOUT_NOT_NEEDED] = "not-needed", [LAYOUT_IMPOSSIBLE] = "impossible",
-    [LAYOUT_UNCHECKED] = "unchecked",   [LAYOUT_UNDECIDED] = "undecided",
-    [LAYOUT_SURVIVES] = "survives",     [LAYOUT_EXPLAINS] = "explains"};
+static const char *const side_names[] = {"base", "cell", NULL};
+static const char *const layout_names[] = {[LAYOUT_NOT_NEEDED] = "not-needed",
+                                           [LAYOUT_IMPOSSIBLE] = "impossible",
+                                           [LAYOUT_UNCHECKED] = "unchecked",
+                                           [LAYOUT_UNDECIDED] = "undecided",
+                                           [LAYOUT_SURVIVES] = "survives",
+                                           [LAYOUT_EXPLAINS] = "explains",
+                                           NULL};
 
 // Only what a diagnosis reads. Commands and folders, which are one machine's, are left out.
 static const char *const recorded_columns[TABLE_COUNT] = {
     [TABLE_OUTCOMES] = "status compiler_version trained architecture diagnosis",
     [TABLE_RECIPES] = "flags level_env lto pgo partial bolt",
-    [TABLE_PROFILES] = "samples function file host host_file symbol object in_program inlined "
-                       "cold callee callee_object",
-    [TABLE_INSTRUCTIONS] = "address bytes text samples line callee_samples target line_file "
-                           "function file host symbol symbol_start symbol_bytes object",
+    [TABLE_PROFILES] = ("samples function file host host_file symbol object in_program inlined "
+                        "cold callee callee_object"),
+    [TABLE_INSTRUCTIONS] = ("address bytes text samples line callee_samples target line_file "
+                            "function file host symbol symbol_start symbol_bytes object"),
     [TABLE_REMARKS] = "text topic function file",
 };
 
@@ -102,12 +105,13 @@ char *recording_text(const Assessment *assessment, const Comparison *loss)
     return g_string_free(out, FALSE);
 }
 
+// `names` ends with NULL.
 static int index_of(const char *const *names, const char *name)
 {
-    int index = 0;
-    while (strcmp(names[index], name) != 0)
-        index++;
-    return index;
+    for (int index = 0; names[index]; index++)
+        if (strcmp(names[index], name) == 0)
+            return index;
+    g_error("a recording has the unknown name %s", name);
 }
 
 // `lists` owns the lists of words that the record is given.
