@@ -97,6 +97,15 @@ static void take_reduction(Bundle *bundle, const char *results_folder)
         !reduction_check(results_folder, issue->analysis->index, stored, text);
 }
 
+// Adds `attached` and all that was written below it. Whatever else lies there, such as NAME.new or
+// an editor's backup, may hold what the user has taken out.
+static void add_members(GPtrArray *members, const GList *written, const char *attached)
+{
+    for (const GList *name = written; name; name = name->next)
+        if (path_within(name->data, attached))
+            g_ptr_array_add(members, name->data);
+}
+
 // `folder` is the delivered one, so that the archive has the user's edits. Returns its size, or 0
 // when there is none.
 static gsize pack(Bundle *bundle, const char *folder)
@@ -107,13 +116,18 @@ static gsize pack(Bundle *bundle, const char *folder)
     const Tracker *tracker = tracker_of(&cells[pair->base], &cells[pair->cell]);
     g_autofree char *path = g_build_filename(bundle->outbox->staging, tracker->archive, NULL);
     g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
+    g_autoptr(GList) written =
+        g_list_sort(g_hash_table_get_keys(bundle->outbox->places), (GCompareFunc)strcmp);
     for (issue->packed = ATTACHMENT_KIND_COUNT; issue->packed > 0; issue->packed--) {
         if (!issue->attached[issue->packed - 1])
             continue;
-        g_auto(GStrv) names = NULL;
+        g_autoptr(GPtrArray) members = g_ptr_array_new();
         for (AttachmentKind kind = 0; kind < issue->packed; kind++)
-            words_extend(&names, WORDS(issue->attached[kind]));
-        if (archive_write(path, absolute, WORDS(names), tracker->most_bytes) != ARCHIVE_TOO_LARGE)
+            for (char **name = issue->attached[kind]; name && *name; name++)
+                add_members(members, written, *name);
+        g_ptr_array_add(members, NULL);
+        if (archive_write(path, absolute, WORDS(members->pdata), tracker->most_bytes) !=
+            ARCHIVE_TOO_LARGE)
             break;
         g_debug("%s is too large with %s", tracker->archive, issue->attached[issue->packed - 1][0]);
     }

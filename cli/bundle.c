@@ -243,6 +243,7 @@ static void attach_reproducer(Bundle *bundle, ScriptSide base, ScriptSide cell, 
         list_reproducer(bundle, "");
     else
         g_clear_pointer(&bundle->issue.attached[ATTACHED_REPRODUCER], g_strfreev);
+    outbox_keep_deletions(bundle->outbox);
     bundle->issue.untracked = needed_files_untracked(bundle->outbox->staging, cell.build);
     g_strfreev(cell.sources);
     g_strfreev(base.sources);
@@ -260,6 +261,21 @@ static void take_variables(Bundle *bundle, Build *const *builds)
     g_auto(GStrv) of_base = environment_unlisted_settings(builds[0]->recipe);
     bundle->unlisted = environment_unlisted_settings(recipe);
     words_extend(&bundle->unlisted, WORDS(of_base));
+}
+
+// An attachment that the user has deleted is neither written nor listed. The reduced case is no
+// longer among the staged files.
+static void drop_deleted(Bundle *bundle)
+{
+    outbox_keep_deletions(bundle->outbox);
+    for (AttachmentKind kind = ATTACHED_REDUCED + 1; kind < ATTACHMENT_KIND_COUNT; kind++) {
+        g_auto(GStrv) listed = g_steal_pointer(&bundle->issue.attached[kind]);
+        for (char **name = listed; name && *name; name++) {
+            g_autofree char *path = g_build_filename(bundle->outbox->staging, *name, NULL);
+            if (g_file_test(path, G_FILE_TEST_EXISTS))
+                words_append(&bundle->issue.attached[kind], *name);
+        }
+    }
 }
 
 gboolean bundle_gather(Bundle *bundle, const char *results_folder, GError **error)
@@ -297,6 +313,7 @@ gboolean bundle_gather(Bundle *bundle, const char *results_folder, GError **erro
     attach_test_cases(bundle, cell.script.build, scratch);
     attach_as_is(bundle, ATTACHED_DETAILS, "", "details.txt", details);
     folder_remove(scratch);
+    drop_deleted(bundle);
     if (bundle->error)
         g_propagate_error(error, g_error_copy(bundle->error));
     return !bundle->error;

@@ -7,9 +7,9 @@
 
 typedef struct {
     Issue issue;
-    const Outbox *outbox; // in which the files are staged
-    Reduction edited;     // the user's own version of the reduced case, if any; it owns its text
-    char **unlisted;      // NAME=VALUE of the variables to mask in code
+    Outbox *outbox;   // in which the files are staged
+    Reduction edited; // the user's own version of the reduced case, if any; it owns its text
+    char **unlisted;  // NAME=VALUE of the variables to mask in code
     SuiteTest test;
     GError *error; // the first, after which nothing more is written
 } Bundle;

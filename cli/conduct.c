@@ -117,11 +117,10 @@ static gboolean add_gate_failures(Document *document, const GPtrArray *analyses,
     return failed;
 }
 
-static ExitCode summarise(const GPtrArray *analyses, const RunOptions *options)
+static ExitCode summarise(const GPtrArray *analyses, const char *path, const RunOptions *options)
 {
     g_autoptr(Document) document = report_document(analyses, TRUE);
     const gboolean gate_failed = add_gate_failures(document, analyses, &options->gate);
-    g_autofree char *path = g_build_filename(options->out, "report.md", NULL);
     g_autofree char *shown = g_utf8_make_valid(path, -1);
     document_say(document, "`Report: %s`", shown);
     terminal_print_document(document);
@@ -175,9 +174,10 @@ static ExitCode conclude(const Results *results, const RunOptions *options, GErr
                 options->out);
         return EXIT_ERROR;
     }
-    if (!outputs_write_reports(options->out, analyses, error))
+    const char *report = outputs_write_reports(options->out, analyses, error);
+    if (!report)
         return EXIT_ERROR;
-    const ExitCode exit_code = summarise(analyses, options);
+    const ExitCode exit_code = summarise(analyses, report, options);
     if (!out_of_time)
         return exit_code;
     (void)fflush(stdout);

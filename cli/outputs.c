@@ -99,16 +99,21 @@ static gboolean write_bug_index(const char *folder, const GPtrArray *bugs, const
            outputs_deliver(outbox, "", error);
 }
 
-gboolean outputs_write_reports(const char *folder, const GPtrArray *analyses, GError **error)
+const char *outputs_write_reports(const char *folder, const GPtrArray *analyses, GError **error)
 {
     g_autoptr(GPtrArray) bugs = outputs_find_bugs(folder);
     g_autoptr(Outbox) outbox = outbox_open(folder, error);
     g_autoptr(Document) report = report_document(analyses, FALSE);
-    return outbox && outputs_put(outbox, "report.md", render_markdown(report), error) &&
-           put_json(outbox, analyses, bugs, error) &&
-           outbox_make_room(outbox, "report.json", error) &&
-           outputs_deliver(outbox, "report.", error) &&
-           write_bug_index(folder, bugs, ((const Analysis *)analyses->pdata[0])->results, error);
+    const gboolean written =
+        outbox && outputs_put(outbox, "report.md", render_markdown(report), error) &&
+        put_json(outbox, analyses, bugs, error) && outbox_make_room(outbox, "report.json", error) &&
+        outputs_deliver(outbox, "report.", error) &&
+        write_bug_index(folder, bugs, ((const Analysis *)analyses->pdata[0])->results, error);
+    if (!written)
+        return NULL;
+    g_autofree char *path =
+        g_build_filename(folder, g_hash_table_lookup(outbox->places, "report.md"), NULL);
+    return g_intern_string(path);
 }
 
 gboolean outputs_link(const char *folder, const char *name, const char *target, GError **error)

@@ -10,8 +10,9 @@ gboolean outputs_put(const Outbox *outbox, const char *name, char *text, GError 
 void outputs_tell(const Outbox *outbox);
 // Delivers, and tells that.
 gboolean outputs_deliver(Outbox *outbox, const char *prefix, GError **error);
-// report.md, report.json and, where there are bugs, bugs/README.md.
-gboolean outputs_write_reports(const char *folder, const GPtrArray *analyses, GError **error);
+// report.md, report.json and, where there are bugs, bugs/README.md. Returns the interned path
+// under which report.md was written, or NULL.
+const char *outputs_write_reports(const char *folder, const GPtrArray *analyses, GError **error);
 // Makes the link `name` in the results folder lead to `target` within it, or removes the link if
 // there is no such target.
 gboolean outputs_link(const char *folder, const char *name, const char *target, GError **error);

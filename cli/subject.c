@@ -99,7 +99,7 @@ const SearchRecord *subject_search(Subject *subject, const SearchRequest *reques
 gboolean subject_write_reports(const Subject *subject, GError **error)
 {
     g_autoptr(GPtrArray) analyses = analyses_new(store_results(subject->store));
-    return outputs_write_reports(subject->folder, analyses, error);
+    return outputs_write_reports(subject->folder, analyses, error) != NULL;
 }
 
 char *subject_command(const Subject *subject, const char *command)

@@ -1,5 +1,6 @@
 #include "runners/process/outbox.h"
 
+#include "matrix/each.h"
 #include "matrix/error.h"
 #include "runners/process/folder.h"
 
@@ -11,6 +12,11 @@
 // NOLINTBEGIN(misc-no-recursion): each walk ends, since it follows no link.
 
 enum { NAME_OFFSET = 33 }; // in an entry, after the MD5 and a space
+
+// In place of a checksum, for a file that is to stay deleted.
+#define DELETED "--------------------------------"
+// The record's first line while files move, some of which it names before they are there.
+#define UNFINISHED "unfinished\n"
 
 // The S_IFMT bits, without following a link; 0 when nothing is there.
 static mode_t type_of(const char *top, const char *name)
@@ -38,6 +44,15 @@ static char *entry_new(const char *checksum, const char *name)
     return g_strconcat(checksum, " ", name, NULL);
 }
 
+static gboolean looks_empty(const char *folder)
+{
+    g_auto(GStrv) names = folder_entries(folder, "");
+    for (char **name = names; *name; name++)
+        if (**name != '.')
+            return FALSE;
+    return TRUE;
+}
+
 // The record has an entry on each line, with C's escapes.
 static void read_record(Outbox *outbox)
 {
@@ -45,16 +60,22 @@ static void read_record(Outbox *outbox)
     g_autofree char *text = NULL;
     g_file_get_contents(path, &text, NULL, NULL);
     g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", -1);
+    const gboolean is_emptied = looks_empty(outbox->folder),
+                   is_unfinished = text && g_str_has_prefix(text, UNFINISHED);
     for (char **line = lines; *line; line++) {
         g_autofree char *entry = g_strcompress(*line);
         if (strlen(entry) <= NAME_OFFSET)
+            continue;
+        // In these cases a file that is missing is none that the user wants left out.
+        if ((is_emptied || (is_unfinished && !g_str_has_prefix(entry, DELETED))) &&
+            !type_of(outbox->folder, entry + NAME_OFFSET))
             continue;
         g_ptr_array_add(outbox->earlier, g_strdup(entry + NAME_OFFSET));
         g_hash_table_add(outbox->recorded, g_steal_pointer(&entry));
     }
 }
 
-static gboolean write_record(const Outbox *outbox, GError **error)
+static gboolean write_record(const Outbox *outbox, const char *first_line, GError **error)
 {
     g_autofree char *path = g_build_filename(outbox->folder, OUTBOX_RECORD, NULL);
     g_autoptr(GList) entries =
@@ -63,7 +84,7 @@ static gboolean write_record(const Outbox *outbox, GError **error)
         unlink(path);
         return TRUE;
     }
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(first_line);
     for (const GList *entry = entries; entry; entry = entry->next) {
         g_autofree char *line = g_strescape(entry->data, NULL);
         g_string_append_printf(text, "%s\n", line);
@@ -77,6 +98,7 @@ Outbox *outbox_open(const char *folder, GError **error)
     g_autoptr(Outbox) outbox = g_new0(Outbox, 1);
     *outbox = (Outbox){.folder = g_strdup(folder),
                        .staging = g_build_filename(absolute, ".optmatrix-staging", NULL),
+                       .places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                        .earlier = g_ptr_array_new_with_free_func(g_free),
                        .notices = g_ptr_array_new_with_free_func(g_free),
                        .recorded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
@@ -102,6 +124,7 @@ void outbox_free(Outbox *outbox)
     g_ptr_array_unref(outbox->earlier);
     g_hash_table_unref(outbox->recorded);
     g_hash_table_unref(outbox->delivered);
+    g_hash_table_unref(outbox->places);
     g_free(outbox);
 }
 
@@ -168,10 +191,24 @@ gboolean outbox_make_room(Outbox *outbox, const char *name, GError **error)
            move_aside(outbox, name, error);
 }
 
+void outbox_keep_deletions(Outbox *outbox)
+{
+    pointers_for_each (const char, name, outbox->earlier) {
+        g_autofree char *staged = g_build_filename(outbox->staging, name, NULL);
+        g_autofree char *path = g_build_filename(outbox->folder, name, NULL);
+        if (type_of(outbox->folder, name) || strstr(name, "../") || unlink(staged) != 0)
+            continue;
+        g_hash_table_add(outbox->recorded, entry_new(DELETED, name));
+        g_ptr_array_add(
+            outbox->notices,
+            g_strdup_printf("%s stays deleted; empty the folder to have all of it again", path));
+    }
+}
+
 // Whether an entry is of a file under `prefix` that only an earlier opening wrote.
 static gboolean is_outdated(const Outbox *outbox, const char *entry, const char *prefix)
 {
-    return g_str_has_prefix(entry + NAME_OFFSET, prefix) &&
+    return g_str_has_prefix(entry + NAME_OFFSET, prefix) && !g_str_has_prefix(entry, DELETED) &&
            !g_hash_table_contains(outbox->delivered, entry);
 }
 
@@ -243,6 +280,7 @@ static gboolean place_files(Outbox *outbox, const char *below, const char *into,
         g_autofree char *base = g_path_get_basename(*name);
         g_autofree char *wanted = g_build_filename(into, base, NULL);
         g_autofree char *place = find_place(outbox, *name, wanted);
+        g_hash_table_insert(outbox->places, g_strdup(*name), g_strdup(place));
         if (type_of(outbox->staging, *name) == S_IFDIR) {
             if (!place_files(outbox, *name, place, moves, error))
                 return FALSE;
@@ -277,7 +315,7 @@ gboolean outbox_deliver(Outbox *outbox, const char *prefix, GError **error)
             remove_if_unedited(outbox, entry->data);
 
     g_autoptr(GPtrArray) moves = g_ptr_array_new_with_free_func(g_free);
-    if (!place_files(outbox, "", "", moves, error) || !write_record(outbox, error))
+    if (!place_files(outbox, "", "", moves, error) || !write_record(outbox, UNFINISHED, error))
         return FALSE;
     for (guint i = 0; i < moves->len; i += 2)
         if (rename(moves->pdata[i], moves->pdata[i + 1]) != 0)
@@ -287,7 +325,7 @@ gboolean outbox_deliver(Outbox *outbox, const char *prefix, GError **error)
     for (const GList *entry = all; entry; entry = entry->next)
         if (is_outdated(outbox, entry->data, prefix))
             g_hash_table_remove(outbox->recorded, entry->data);
-    return write_record(outbox, error) && folder_reset(outbox->staging, error);
+    return write_record(outbox, "", error) && folder_reset(outbox->staging, error);
 }
 
 // NOLINTEND(misc-no-recursion)

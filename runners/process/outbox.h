@@ -16,6 +16,7 @@ typedef struct {
     GPtrArray *notices;    // for the user: a sentence on each thing that was kept or renamed
     GHashTable *recorded;  // "CHECKSUM NAME" of each file that was written, now or earlier
     GHashTable *delivered; // those of them that were written since opening
+    GHashTable *places;    // where each file and folder went that was staged since opening
     GPtrArray *earlier;    // the names that were recorded before opening
     gboolean made_folder;
 } Outbox;
@@ -34,6 +35,9 @@ gboolean outbox_put_link(const Outbox *outbox, const char *name, const char *tar
 // For a staged file or folder that programs read, and so must not stay stale: if any of it would
 // become NAME.new, the one in its place is renamed to NAME.1 instead.
 gboolean outbox_make_room(Outbox *outbox, const char *name, GError **error);
+// Unstages each file that the user has deleted since it was written, then or ever after, until the
+// folder is emptied.
+void outbox_keep_deletions(Outbox *outbox);
 // Moves all that is staged into the folder. It is about the files whose names start with `prefix`,
 // and deletes those of them that only an earlier opening wrote.
 gboolean outbox_deliver(Outbox *outbox, const char *prefix, GError **error);

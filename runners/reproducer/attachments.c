@@ -238,7 +238,7 @@ ArchiveOutcome archive_write(const char *path, const char *folder, const char *c
     g_autofree char *limit = g_strdup_printf("--fsize=%zu", most_bytes);
     g_auto(GStrv) argv = NULL;
     words_add(&argv, "prlimit", limit, "--core=0", "tar", "--create", "--auto-compress",
-              "--force-local", "--no-unquote", "--sort=name", "--numeric-owner", "--owner=0",
+              "--force-local", "--no-unquote", "--no-recursion", "--numeric-owner", "--owner=0",
               "--group=0", "--file", path, NULL);
     for (const char *const *name = names; *name; name++)
         words_take(&argv, g_build_filename(top, *name, NULL));

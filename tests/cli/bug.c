@@ -173,6 +173,23 @@ TEST(a_second_bug_keeps_what_was_edited_and_replaces_the_rest)
     expect(1, "ls -A out out/bug/ | grep -e staging -e issue.md.new -e bug.2");
 }
 
+TEST(what_the_user_takes_out_of_an_attachment_stays_out_of_the_archive)
+{
+    write_file("app/m.c", "int main(void) { return 0; }\n");
+    write_file("app/settings.mk", "KEY = hunter2\n");
+    write_file("app/Makefile", "-include settings.mk\napp: m.c\n\t$(CC) m.c -o app\n");
+    expect(0, "$OM compare " BRIEFLY "--dir app --build make --exe app 'gcc -O1' 'gcc -O2'");
+    const char *bug = "$OM bug out --pair 'variant=gcc -O1' 'variant=gcc -O2' > /dev/null && "
+                      "tar xOf out/bug/attachments.tar.xz | grep -ac hunter2";
+    expect(0, "%s", bug);
+    expect(0, "sed -i~ s/hunter2/x/ out/bug/project/settings.mk");
+    ck_assert_str_eq(expect(1, "%s", bug).out, "0\n");
+    expect(0, "rm out/bug/project/settings.mk");
+    for (int i = 0; i < 2; i++)
+        assert_has(expect(1, "%s", bug).err, "settings.mk stays deleted");
+    expect(0, "rm -r out/bug/* && %s", bug);
+}
+
 TEST(each_regression_has_a_folder_of_its_own)
 {
     need_program("sqlite3");

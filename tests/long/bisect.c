@@ -76,7 +76,7 @@ TEST(a_cure_has_the_right_output_and_the_best_comes_first)
 {
     store_regression("", "-DPAGES=4000");
     const Ran ran =
-        expect(0, "$OM bisect cure out --candidate='-UPAGES -DANSWER=\\\"7\\\"' "
+        expect(0, "$OM bisect cure out -v --candidate='-UPAGES -DANSWER=\\\"7\\\"' "
                   "--candidate='-UPAGES -DPAGES=60' --candidate=-fno-such --candidate=-UPAGES");
     assert_has(ran.err, "wrong-output");
     assert_has(ran.out, "with -UPAGES, 100% of the loss is gone");

@@ -44,7 +44,7 @@ TEST_EACH(candidates_that_all_fail_do_not_end_the_search, failures)
     const char *candidates = "";
     for (int i = 0; i < 6; i++)
         candidates = text_of("%s --candidate='%s -DN=%d'", candidates, failures[_i].flag, i);
-    const Ran ran = expect(0, "$OM bisect cure out %s --candidate=-UPAGES", candidates);
+    const Ran ran = expect(0, "$OM bisect cure out -v %s --candidate=-UPAGES", candidates);
     assert_has(ran.err, "untestable");
     assert_has(ran.err, failures[_i].reason);
     ck_assert_str_eq(text_at(cure_search(), "culprits.0"), "-UPAGES");
@@ -55,7 +55,7 @@ TEST(a_candidate_that_hangs_in_its_run_is_stopped_long_before_the_timeout)
 {
     store_regression();
     const Ran ran =
-        expect(0, "$OM bisect cure out --candidate=-DSLEEP_US=900000000 --candidate=-UPAGES");
+        expect(0, "$OM bisect cure out -v --candidate=-DSLEEP_US=900000000 --candidate=-UPAGES");
     assert_has(ran.err, "untestable, timeout");
     ck_assert_str_eq(text_at(cure_search(), "culprits.0"), "-UPAGES");
 }

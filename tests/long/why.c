@@ -87,7 +87,7 @@ TEST(a_pass_whose_removal_changes_the_output_is_no_culprit)
                          "}\n");
     expect(0, "G='gcc -O1 -fno-early-inlining'; " COMPARE
               "\"$G -DTURNS=1000000\" \"$G -DTURNS=20000000\" -- main.c");
-    const Ran ran = expect(0, "$OM bisect pass out");
+    const Ran ran = expect(0, "$OM bisect pass out -v");
     assert_has(ran.err, "wrong-output");
     assert_has(ran.out, "could not be tested");
     ck_assert_int_eq(json_array_size(at(search_json("pass"), "culprits")), 0);

@@ -81,6 +81,21 @@ TEST(a_delivery_that_stops_halfway_leaves_no_false_edit)
     ck_assert_str_eq(expect(0, "cat box/a box/sub/b").out, "33");
 }
 
+TEST(a_file_that_a_stopped_delivery_never_wrote_is_not_taken_for_deleted)
+{
+    const char *name = text_of("m%0253d", 0);
+    write_box("1");
+    write_file(text_of("box/%s", name), "mine");
+    for (int stops = TRUE; stops >= FALSE; stops--) {
+        g_autoptr(Outbox) outbox = outbox_open("box", NULL);
+        ck_assert(outbox_put(outbox, "z", "2", -1, NULL));
+        ck_assert(!stops || outbox_put_link(outbox, name, "a", NULL));
+        outbox_keep_deletions(outbox);
+        ck_assert(outbox_deliver(outbox, "", NULL) == !stops);
+    }
+    ck_assert_str_eq(read_file("box/z"), "2");
+}
+
 TEST(a_folder_that_programs_read_is_renamed_whole)
 {
     write_box("1");
