@@ -4,6 +4,7 @@
 #include "matrix/error.h"
 #include "matrix/words.h"
 #include "reports/pages/pages.h"
+#include "runners/builds/family.h"
 #include "runners/builds/toolchain.h"
 
 enum { KEPT_GIGABYTES = 10 };

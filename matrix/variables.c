@@ -188,3 +188,33 @@ char *variables_mask_code(const char *code, const char *const *settings)
     }
     return masked;
 }
+
+enum { LONGEST_SCRIPT_BYTES = 4 << 20 };
+
+void variables_add(char ***names, const char *name)
+{
+    if (g_getenv(name) && !g_strv_contains(WORDS(*names), name) && !variable_is_of_session(name))
+        words_append(names, name);
+}
+
+// As a shell, make, CMake, Python, Perl and C spell it.
+void variables_add_mentioned(char ***names, const char *text)
+{
+    g_autoptr(GPtrArray) uses = pattern_all("(?:\\$[({]?(?!ENV\\{)|ENV\\{['\"]?|\\bifn?def\\s+|(?:"
+                                            "environ(?:\\.get)?|getenv)[[(]['\"])(\\w+)",
+                                            text);
+    for (guint i = 0; i < uses->len; i++)
+        variables_add(names, ((char **)uses->pdata[i])[1]);
+}
+
+void variables_add_mentioned_in_file(char ***names, const char *path)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+    const gsize size = file ? g_mapped_file_get_length(file) : 0;
+    // Of a binary file this is only the first few bytes.
+    g_autofree char *text = size && size < LONGEST_SCRIPT_BYTES
+                                ? g_strndup(g_mapped_file_get_contents(file), size)
+                                : NULL;
+    if (text)
+        variables_add_mentioned(names, text);
+}

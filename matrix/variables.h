@@ -21,3 +21,9 @@ char *variables_mask(const char *text, const char *const *settings);
 char *variables_mask_used(const char *text, const char *const *settings);
 // The same for source code or IR, which must still compile: only its strings are overwritten.
 char *variables_mask_code(const char *code, const char *const *settings);
+
+// Each adds to `names` variables that the tool has, apart from those of its session: one by name,
+// those that a script refers to, and the same for a script in a file.
+void variables_add(char ***names, const char *name);
+void variables_add_mentioned(char ***names, const char *text);
+void variables_add_mentioned_in_file(char ***names, const char *path);

@@ -7,6 +7,7 @@
 #include "matrix/words.h"
 #include "runners/binary/image.h"
 #include "runners/builds/linker.h"
+#include "runners/builds/program.h"
 #include "runners/process/child.h"
 #include "runners/process/folder.h"
 #include "runners/remarks/hot_remarks.h"

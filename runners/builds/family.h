@@ -3,7 +3,6 @@
 #pragma once
 
 #include "runners/builds/calls.h"
-#include "runners/builds/program.h"
 
 // Of context-sensitive PGO: the counts of its first training.
 #define FIRST_PROFILE "first.profdata"
@@ -66,6 +65,11 @@ struct Family {
     const struct PassFamily *passes;
     const struct SuiteForm *suite_form; // of a test in its own suite; may be NULL
 };
+
+// Probes a compiler for its family and its parts.
+// Borrowed from `known`. A compiler that is missing, or neither GCC nor Clang, is an input error.
+Toolchain *toolchains_find(Toolchains *known, const char *const *compiler, const char *const *flags,
+                           const char *folder, GError **error);
 
 extern const Family gcc_family, clang_family;
 extern const struct Dialect gcc_dialect, clang_dialect;

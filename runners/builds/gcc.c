@@ -6,6 +6,7 @@
 #include "matrix/words.h"
 #include "runners/binary/image.h"
 #include "runners/builds/linker.h"
+#include "runners/builds/program.h"
 #include "runners/process/folder.h"
 #include "runners/remarks/hot_remarks.h"
 

@@ -4,9 +4,7 @@
 #include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/builds/family.h"
-#include "runners/builds/project/project.h"
 #include "runners/builds/revision.h"
-#include "runners/builds/shift.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -124,6 +122,27 @@ static gboolean prove_lto(Build *build, const BuildPhase *phase G_GNUC_UNUSED,
     return TRUE;
 }
 
+const char *program_keeping_flag(const Build *build)
+{
+    return build->recipe->lto != LTO_OFF && build->recipe->inquiry == INQUIRY_NONE
+               ? build->toolchain->family->keep_lto_flag(build)
+               : NULL;
+}
+
+// Has a link, whose `report` is set, keep them.
+static void keep_lto_objects(const Build *build, BuildStep *link)
+{
+    const char *flag = program_keeping_flag(build);
+    if (!flag)
+        return;
+    const gboolean takes_path = g_str_has_suffix(flag, "=");
+    g_autofree char *word = g_strconcat(flag, takes_path ? link->report : NULL, KEPT_ENDING, NULL);
+    g_autofree char *folder = g_strconcat("TMPDIR=", build->folder, NULL);
+    words_append(&link->tracking_argv, word);
+    if (!takes_path)
+        words_append(&link->tracking_environment, folder);
+}
+
 // Flags follow the objects, so that a library among them is not dropped as unneeded.
 static void add_link(Build *build, const ProgramPlan *plan)
 {
@@ -150,7 +169,7 @@ static void add_link(Build *build, const ProgramPlan *plan)
         return;
     step->report = build_path(build, "program.read");
     words_append(&step->tracking_argv, "-Wl,--trace");
-    shift_keep_objects(build, step);
+    keep_lto_objects(build, step);
     g_autofree char *map = g_strconcat("-Map=", build->folder, "/link.map", NULL);
     if (build->recipe->pgo != PGO_OFF)
         words_add(&step->tracking_argv, "-Xlinker", map, NULL);
@@ -167,13 +186,9 @@ char **program_link_only(char *const *link, char *const *compile)
     return flags;
 }
 
-static void add_phases(Build *build, const ProgramPlan *plan)
+void program_add_sources(Build *build, const ProgramPlan *plan)
 {
     const Workload *workload = build->recipe->workload;
-    if (workload->build) {
-        project_add_phase(build, plan);
-        return;
-    }
     if (!build->objects)
         build->objects = name_objects(build);
     BuildPhase *phase = build_add_phase(build, (BuildPhase){.kind = PHASE_COMPILE,
@@ -185,22 +200,6 @@ static void add_phases(Build *build, const ProgramPlan *plan)
             program_add_compile(build, phase, plan, i, workload->sources[i], build->objects[i]);
     if (build->recipe->links)
         add_link(build, plan);
-}
-
-void program_add(Build *build, const ProgramPlan *plan)
-{
-    const guint first = build->phases->len;
-    add_phases(build, plan);
-    if (!build->for_script)
-        return;
-    g_autoptr(BuildStep) compile = g_new0(BuildStep, 1);
-    g_autoptr(BuildStep) link = g_new0(BuildStep, 1);
-    program_add_flags(build, plan, FOR_ANY_SOURCE, compile);
-    program_add_flags(build, plan, FOR_LINK, link);
-    const Making making = {words_concat(WORDS(compile->argv), NULL),
-                           program_link_only(link->argv, compile->argv),
-                           words_concat(plan->dropped, NULL)};
-    ((BuildPhase *)build->phases->pdata[first])->making = g_memdup2(&making, sizeof making);
 }
 
 char *program_add_helper(Build *build, const char *name, const char *text)

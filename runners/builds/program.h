@@ -18,7 +18,8 @@ typedef struct {
     PhaseProof prove;           // once all is compiled
 } ProgramPlan;
 
-void program_add(Build *build, const ProgramPlan *plan);
+// For plain sources; see project.h for a project.
+void program_add_sources(Build *build, const ProgramPlan *plan);
 // Adds the cell's flags, the family's and the plan's to `step`.
 void program_add_flags(const Build *build, const ProgramPlan *plan, int target, BuildStep *step);
 // One more compile, as those of `plan` are.
@@ -32,3 +33,6 @@ char *program_add_helper(Build *build, const char *name, const char *text);
 char **program_link_only(char *const *link, char *const *compile);
 // The language whose driver links.
 Language program_language(const Workload *workload);
+// The flag with which links keep the objects that LTO generates, for shift.h; NULL for none.
+const char *program_keeping_flag(const Build *build);
+#define KEPT_ENDING ".lto"

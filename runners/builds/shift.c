@@ -4,31 +4,10 @@
 #include "matrix/words.h"
 #include "runners/binary/image.h"
 #include "runners/builds/family.h"
+#include "runners/builds/program.h"
 #include "runners/process/folder.h"
 
 #include <string.h>
-
-#define KEPT_ENDING ".lto"
-
-const char *shift_keeping_flag(const Build *build)
-{
-    return build->recipe->lto != LTO_OFF && build->recipe->inquiry == INQUIRY_NONE
-               ? build->toolchain->family->keep_lto_flag(build)
-               : NULL;
-}
-
-void shift_keep_objects(const Build *build, BuildStep *link)
-{
-    const char *flag = shift_keeping_flag(build);
-    if (!flag)
-        return;
-    const gboolean takes_path = g_str_has_suffix(flag, "=");
-    g_autofree char *word = g_strconcat(flag, takes_path ? link->report : NULL, KEPT_ENDING, NULL);
-    g_autofree char *folder = g_strconcat("TMPDIR=", build->folder, NULL);
-    words_append(&link->tracking_argv, word);
-    if (!takes_path)
-        words_append(&link->tracking_environment, folder);
-}
 
 // In the order in which they were linked: those under the given path, which are numbered, or else
 // those that the linker listed. NULL for none.

@@ -4,11 +4,7 @@
 
 #include "runners/builds/calls.h"
 
-// The flag with which the build's links keep LTO's objects for that; NULL for none.
-const char *shift_keeping_flag(const Build *build);
-// Has a link, whose `report` is set, keep them.
-void shift_keep_objects(const Build *build, BuildStep *link);
-// Puts them into the words of that link, in place of what went into LTO, if there are any.
+// Puts the kept objects into the words of a link, in place of what went into LTO, if there are any.
 void shift_use_kept_objects(const Call *link, char ***result);
 // Has `build` compile `bytes` of padding. Returns the words that put it before the code of `link`.
 char **shift_add_padding(Build *build, const Call *link, guint bytes);

@@ -23,17 +23,19 @@ typedef struct {
     char *native;          // see toolchain_native
 } Toolchain;
 
-// Each compiler is probed once.
+void toolchain_free(Toolchain *toolchain);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Toolchain, toolchain_free)
+
+// Each compiler is probed once; see toolchains_find in family.h.
 typedef GHashTable Toolchains;
 
 Toolchains *toolchains_new(void);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Toolchains, g_hash_table_unref)
-// Borrowed from `known`. A compiler that is missing, or neither GCC nor Clang, is an input error.
-Toolchain *toolchains_find(Toolchains *known, const char *const *compiler, const char *const *flags,
-                           const char *folder, GError **error);
 
 // What the driver prints for `option`, without the newline; NULL when it fails.
 char *toolchain_ask(const Toolchain *toolchain, const char *option);
+// The absolute path of a command that is typed in `folder`; NULL when there is none.
+char *toolchain_find_program(const char *name, const char *folder);
 // The absolute path of one of its programs, such as "cc1"; NULL when there is none.
 char *toolchain_program(const Toolchain *toolchain, const char *name);
 // The CPU that "native" means to it. Borrowed; NULL when it will not say.

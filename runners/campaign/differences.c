@@ -15,6 +15,7 @@
 #define VARY_OPTION                                                                                \
     "To vary an option of the project's build, build it each way yourself, and give the programs " \
     "to 'optmatrix compare --prebuilt'"
+#define COMMENT_OR_STRING "/\\*(?s:.*?)\\*/|//.*|\"(?:[^\"\\\\\\n]|\\\\.)*+\""
 
 // Whether `text` has `name` as a whole word, after what the pattern `before` matches.
 static gboolean has_word(const char *text, const char *before, const char *name)
@@ -55,7 +56,9 @@ static char *check_macro(const Build *build, const char *name)
     pointers_for_each (const char, path, reads->files) {
         if (g_ptr_array_find_with_equal_func(reads->linked, path, g_str_equal, NULL))
             continue;
-        g_autofree char *text = file_read_text(path);
+        g_autofree char *whole = file_read_text(path);
+        g_autofree char *text =
+            pattern_replace(COMMENT_OR_STRING, strstr(whole, name) ? whole : "", " ");
         is_named = is_named || has_word(text, "", name);
         if (has_word(text, "^\\s*#\\s*(define|undef)\\s+", name) &&
             !has_word(text, "(ifndef|!\\s*defined)[\\s(]*", name))

@@ -12,7 +12,10 @@ their_path() { (cd "$from" && realpath -m "$(git rev-parse --git-path "$1")"); }
 fail() { echo "error: $*" >&2; exit 1; }
 
 list_refs() { theirs for-each-ref --format='%(objectname) %(refname)' "$@"; }
-list_settings() { theirs config --get-regexp '^(core\.abbrev|remote\.origin\.url)$' || true; }
+# Without the password in an address, which a build might put into its commands.
+list_settings() {
+    theirs config --get-regexp '^(core\.abbrev|remote\.origin\.url)$' | sed 's|\(https*://\)[^/@]*@|\1|'
+}
 
 # Its arguments are the refs to take; all by default.
 borrow() {

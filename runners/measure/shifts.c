@@ -3,6 +3,7 @@
 #include "matrix/each.h"
 #include "matrix/stats/comparison.h"
 #include "runners/binary/identity.h"
+#include "runners/builds/program.h"
 #include "runners/builds/project/products.h"
 #include "runners/builds/shift.h"
 
@@ -71,7 +72,7 @@ static gboolean relink_cells(Shifts *shifts, Runner *runner, const GArray *cells
         for (int shift = 1; shift < SHIFT_COUNT; shift++) {
             const guint cell = g_array_index(cells, guint, i);
             const Build *original = runner->builds[cell];
-            if (!plain && (!shift_keeping_flag(original) ||
+            if (!plain && (!program_keeping_flag(original) ||
                            is_faithful(original, shifts_build(shifts, runner, cell, shift))))
                 continue;
             if (!plain)

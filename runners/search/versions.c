@@ -8,6 +8,7 @@
 #include "matrix/search/breaks.h"
 #include "matrix/search/edits.h"
 #include "matrix/words.h"
+#include "runners/builds/family.h"
 #include "runners/builds/revision.h"
 #include "runners/search/timing.h"
 

@@ -2,8 +2,8 @@
 #include "tests/test.h"
 
 #define QUICK "--out ../out --rounds 2 --method solo --layout off --events task-clock"
-#define PLAIN "gcc 'gcc -DX' -- m.c"
-#define PROJECT "--build make --exe app gcc 'gcc -DX'"
+#define PLAIN "gcc 'gcc -D_X' -- m.c"
+#define PROJECT "--build make --exe app gcc 'gcc -D_X'"
 
 // Shell functions that make m.c print a number from a header or a library.
 static const char tools[] =
@@ -29,7 +29,7 @@ static const struct {
     {"prints '#include \"sub/v.h\"' V; header ../i/sub/v.h 1", "header sub/v.h 2",
      "'gcc -I../i' 'gcc -isystem ../i -MMD' -- m.c"},
     {"prints '#if __has_include(<v.h>)\n#define V 2\n#else\n#define V 1\n#endif' V",
-     "touch ../i/v.h", "'gcc -I../i' 'gcc -I ../i -DX' -- m.c"},
+     "touch ../i/v.h", "'gcc -I../i' 'gcc -I ../i -D_X' -- m.c"},
     {"prints 'extern char v; __asm__(\".data; v: .incbin \\\"v.bin\\\"; .text\");' 'v - 48'; echo "
      "1 > v.bin",
      "echo 2 > v.bin", PLAIN},
@@ -38,7 +38,7 @@ static const struct {
      "echo '.set K,1' > k.inc",
      "echo '.set K,2' > k.inc", PLAIN " v.s"},
     {"prints '' V; echo -DV=1 > inner; echo @inner > outer", "echo -DV=2 > inner",
-     "'gcc @outer' 'gcc @outer -DX' -- m.c"},
+     "'gcc @outer' 'gcc @outer -D_X' -- m.c"},
     {"prints '' V; export CFLAGS=-DV=1", "CFLAGS=-DV=2", PROJECT},
     {"prints '' V; export MINE=-DV=1", "MINE=-DV=2", PROJECT},
     {"prints '#include <v.h>' V; header ../early/v.h 1; ln -s ../early inc; echo 'MINE = -MMD "
@@ -69,9 +69,9 @@ TEST_EACH(a_change_to_whatever_a_build_read_rebuilds_it_and_nothing_else_does, c
 
 static const struct {
     const char *edited, *arguments;
-} edits[] = {{"m.c", "./cc './cc -DX' -- m.c"},
-             {"v.h", "./cc './cc -DX' -- m.c"},
-             {"Makefile", "--build make --exe app ./cc './cc -DX'"}};
+} edits[] = {{"m.c", "./cc './cc -D_X' -- m.c"},
+             {"v.h", "./cc './cc -D_X' -- m.c"},
+             {"Makefile", "--build make --exe app ./cc './cc -D_X'"}};
 
 // The compiler itself saves the file and puts it back, as the user might at that moment.
 TEST_EACH(a_file_that_is_saved_during_a_build_is_noticed, edits)
@@ -81,7 +81,7 @@ TEST_EACH(a_file_that_is_saved_during_a_build_is_noticed, edits)
     write_file(
         "p/cc",
         text_of(
-            "#!/bin/sh\ncase \"$*\" in *-DX*m.c* | *m.c*-DX*) [ ! -e %s/once ] || { rm %s/once; "
+            "#!/bin/sh\ncase \"$*\" in *-D_X*m.c* | *m.c*-D_X*) [ ! -e %s/once ] || { rm %s/once; "
             "cp -p %s %s/kept; echo >> %s; cp -p %s/kept %s; };; esac\nexec gcc \"$@\"\n",
             here, here, file, here, file, here, file));
     expect(0, "touch once; %s prints '#include \"v.h\"' V; header v.h 1", tools);
@@ -98,14 +98,14 @@ TEST(a_hard_link_to_an_input_disturbs_nothing)
                        "exec gcc \"$@\"\n");
     expect(0, "mkdir p/include; %s prints '#include \"include/v.h\"' V; header include/v.h 1",
            tools);
-    expect(0, "mkdir links; cd p; $OM compare " QUICK " ./cc './cc -DX' -- m.c; ls ../links/*");
+    expect(0, "mkdir links; cd p; $OM compare " QUICK " ./cc './cc -D_X' -- m.c; ls ../links/*");
 }
 
 TEST(a_log_that_grows_in_a_project_disturbs_nothing)
 {
     expect(0, "%s prints '' 1; touch log", tools);
     expect(0, "cd p; $OM compare " QUICK
-              " --build \"echo >> $PWD/log; make\" --exe app gcc 'gcc -DX'");
+              " --build \"echo >> $PWD/log; make\" --exe app gcc 'gcc -D_X'");
 }
 
 static const struct {
@@ -143,7 +143,7 @@ static const struct {
 
 TEST_EACH(a_projects_plugin_is_the_cells_own_or_is_refused, plugins)
 {
-    write_file("p/work.c", "#ifndef X\n#define X 0\n#endif\nint work(void) { return X; }\n");
+    write_file("p/work.c", "#ifndef _X\n#define _X 0\n#endif\nint work(void) { return _X; }\n");
     write_file(
         "p/m.c",
         "#include <dlfcn.h>\n#include <string.h>\nint main(int c, char **v) { char path[4096];\n"

@@ -56,6 +56,8 @@ static const struct {
      "v1 v1-dirty"},
     {"echo > other; git add other; " GIT "commit -qm 2", "top/app", "git log -1 --format=%s -- m.c",
      "1"},
+    {"git remote add origin https://me:word@example.invalid/r", "top", "git remote get-url origin",
+     "https://example.invalid/r"},
     {"git worktree add -q -b other ../second", "second", "git branch --show-current; git tag v2",
      "other"},
     {"export GIT_DIR=$PWD/.git GIT_WORK_TREE=$PWD GIT_INDEX_FILE=$PWD/.git/index", "top",
@@ -142,7 +144,7 @@ static const struct {
 
 TEST_EACH(a_difference_that_misses_the_build_is_refused, differences)
 {
-    write_file("app/m.c", "#include <n.h>\n#if defined FAST || LEVEL\n#endif\n" MAIN);
+    write_file("app/m.c", "#include <n.h> // SHARED\n#if defined FAST || LEVEL\n#endif\n" MAIN);
     write_file("app/own/n.h", "#define SIZE 1\n");
     write_file("app/other/n.h", "#define SIZE 2\n");
     write_file("app/Makefile", "app:\n\t$(CC) -Iown $(FAST) m.c -o app\n");

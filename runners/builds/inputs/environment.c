@@ -1,6 +1,5 @@
 #include "runners/builds/inputs/environment.h"
 
-#include "matrix/pattern.h"
 #include "matrix/variables.h"
 #include "matrix/words.h"
 #include "runners/builds/inputs/private_digest.h"
@@ -8,36 +7,6 @@
 #include "runners/builds/training_steps.h"
 
 #include <string.h>
-
-enum { LONGEST_SCRIPT_BYTES = 4 << 20 };
-
-static void add_name(char ***names, const char *name)
-{
-    if (g_getenv(name) && !g_strv_contains(WORDS(*names), name) && !variable_is_of_session(name))
-        words_append(names, name);
-}
-
-// As a shell, make, CMake, Python, Perl and C spell it.
-static void add_mentioned(char ***names, const char *text)
-{
-    g_autoptr(GPtrArray) uses = pattern_all("(?:\\$[({]?(?!ENV\\{)|ENV\\{['\"]?|\\bifn?def\\s+|(?:"
-                                            "environ(?:\\.get)?|getenv)[[(]['\"])(\\w+)",
-                                            text);
-    for (guint i = 0; i < uses->len; i++)
-        add_name(names, ((char **)uses->pdata[i])[1]);
-}
-
-void environment_add_mentioned_in_file(char ***names, const char *path)
-{
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
-    const gsize size = file ? g_mapped_file_get_length(file) : 0;
-    // Of a binary file this is only the first few bytes.
-    g_autofree char *text = size && size < LONGEST_SCRIPT_BYTES
-                                ? g_strndup(g_mapped_file_get_contents(file), size)
-                                : NULL;
-    if (text)
-        add_mentioned(names, text);
-}
 
 static int compare_names(const void *a, const void *b)
 {
@@ -49,17 +18,17 @@ static char **names_that_reach(const Build *build)
     const Recipe *recipe = build->recipe;
     char **names = g_strdupv((char **)sources_variables(build));
     for (const char *const *name = compiler_variables; *name; name++)
-        add_name(&names, *name);
+        variables_add(&names, *name);
     for (const char *const *name = build_system_variables; recipe->workload->build && *name; name++)
-        add_name(&names, *name);
+        variables_add(&names, *name);
     for (char **name = build->toolchain->variables; *name; name++)
-        add_name(&names, *name);
+        variables_add(&names, *name);
     if (recipe->workload->build)
-        add_mentioned(&names, recipe->workload->build);
+        variables_add_mentioned(&names, recipe->workload->build);
     g_auto(GStrv) training = training_texts(build->recipe->workload, build->recipe->level_env);
     for (const char *const *command = WORDS(training); recipe_trains(recipe) && *command; command++)
         if (strchr(*command, '$'))
-            add_mentioned(&names, *command);
+            variables_add_mentioned(&names, *command);
     qsort(names, g_strv_length(names), sizeof *names, compare_names);
     return names;
 }

@@ -16,5 +16,3 @@ char *environment_mask(const Recipe *recipe, const char *text);
 char *environment_reminder(const Recipe *recipe);
 // The listed ones, as a line of shell that unsets them.
 char *environment_clearing_command(void);
-// Adds to `names` those of the tool's variables that a script refers to.
-void environment_add_mentioned_in_file(char ***names, const char *path);

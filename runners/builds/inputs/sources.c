@@ -2,9 +2,9 @@
 
 #include "matrix/each.h"
 #include "matrix/pattern.h"
+#include "matrix/variables.h"
 #include "matrix/words.h"
 #include "runners/builds/chores.h"
-#include "runners/builds/inputs/environment.h"
 #include "runners/builds/project/tree.h"
 #include "runners/builds/training_steps.h"
 #include "runners/process/folder.h"
@@ -134,7 +134,7 @@ const char *const *sources_variables(const Build *build)
         for (guint i = 0; build->recipe->workload->build && i < sources->files->len; i++)
             if (!pattern_matches("\\.(c|cc|cpp|cxx|h|hh|hpp|md|rst|html|ya?ml)$",
                                  sources->files->pdata[i]))
-                environment_add_mentioned_in_file(&sources->variables, sources->files->pdata[i]);
+                variables_add_mentioned_in_file(&sources->variables, sources->files->pdata[i]);
     }
     return WORDS(sources->variables);
 }

@@ -8,7 +8,27 @@
 #include "runners/builds/pgo/exits.h"
 #include "runners/builds/pgo/functions.h"
 #include "runners/builds/project/arrival.h"
+#include "runners/builds/project/project.h"
 #include "runners/builds/training_steps.h"
+
+void pgo_add_program(Build *build, const ProgramPlan *plan)
+{
+    const guint first = build->phases->len;
+    if (build->recipe->workload->build)
+        project_add_phase(build, plan);
+    else
+        program_add_sources(build, plan);
+    if (!build->for_script)
+        return;
+    g_autoptr(BuildStep) compile = g_new0(BuildStep, 1);
+    g_autoptr(BuildStep) link = g_new0(BuildStep, 1);
+    program_add_flags(build, plan, FOR_ANY_SOURCE, compile);
+    program_add_flags(build, plan, FOR_LINK, link);
+    const Making making = {words_concat(WORDS(compile->argv), NULL),
+                           program_link_only(link->argv, compile->argv),
+                           words_concat(plan->dropped, NULL)};
+    ((BuildPhase *)build->phases->pdata[first])->making = g_memdup2(&making, sizeof making);
+}
 
 // Warnings change no code, and these would hide the ones that tell of a missing profile. The last
 // would look for it elsewhere.
@@ -71,7 +91,7 @@ void pgo_add_profile_use(Build *build, AddFlags add_flags)
         .final = TRUE, .add_flags = add_flags, .dropped = pgo_dropped_flags, .prove = prove_use};
     family->add_profile_steps(
         build, build_add_phase(build, (BuildPhase){.kind = PHASE_PROFILE, .uses_runtime = TRUE}));
-    program_add(build, &plan);
+    pgo_add_program(build, &plan);
     add_untrained_function(build, &plan);
 }
 
@@ -117,9 +137,9 @@ static gboolean prove_training(Build *build, const BuildPhase *phase,
 void pgo_add_counting(Build *build, AddFlags add_flags)
 {
     exits_add(build);
-    program_add(build, &(ProgramPlan){.instrumented = TRUE,
-                                      .add_flags = add_flags,
-                                      .dropped = (const char *[]){"-fprofile-dir=*", NULL}});
+    pgo_add_program(build, &(ProgramPlan){.instrumented = TRUE,
+                                          .add_flags = add_flags,
+                                          .dropped = (const char *[]){"-fprofile-dir=*", NULL}});
     BuildPhase *phase =
         build_add_phase(build, (BuildPhase){.kind = PHASE_TRAIN, .prove = prove_training});
     training_steps_add(build, phase);
@@ -149,7 +169,7 @@ static void plan_trained(Build *build)
 
 static void plan_plain(Build *build)
 {
-    program_add(build, &(ProgramPlan){.final = TRUE});
+    pgo_add_program(build, &(ProgramPlan){.final = TRUE});
 }
 
 static void (*const plans[])(Build *build) = {

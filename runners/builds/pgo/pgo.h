@@ -15,6 +15,8 @@ void pgo_plan_sampled(Build *build);
 
 // The parts that plans share.
 
+// The program is made, from its sources or by its own build.
+void pgo_add_program(Build *build, const ProgramPlan *plan);
 // The program is made to count, and trained. `add_flags` ends in pgo_add_counting_flags.
 void pgo_add_counting(Build *build, AddFlags add_flags);
 // What any program that counts needs, besides the flag that makes it count.

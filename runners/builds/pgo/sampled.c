@@ -36,7 +36,7 @@ static void run_under_sampler(const Build *build, BuildStep *step)
 
 static void add_sampling(Build *build, const char *profile)
 {
-    program_add(build, &(ProgramPlan){.add_flags = add_sampling_flags});
+    pgo_add_program(build, &(ProgramPlan){.add_flags = add_sampling_flags});
     BuildPhase *training = build_add_phase(build, (BuildPhase){.kind = PHASE_TRAIN});
     training_steps_add(build, training);
     for (guint i = 0; i < training->steps->len; i++)
@@ -70,8 +70,8 @@ void pgo_plan_sampled(Build *build)
                        (const char *[]){"cp", build->recipe->profile, profile, NULL});
     else
         add_sampling(build, profile);
-    program_add(build, &(ProgramPlan){.final = TRUE,
-                                      .add_flags = add_profile_flags,
-                                      .dropped = pgo_dropped_flags});
+    pgo_add_program(build, &(ProgramPlan){.final = TRUE,
+                                          .add_flags = add_profile_flags,
+                                          .dropped = pgo_dropped_flags});
     build_add_proof(build, prove_use);
 }

@@ -8,7 +8,6 @@
 #include "runners/builds/project/arrival.h"
 #include "runners/builds/project/tree.h"
 #include "runners/builds/script.h"
-#include "runners/builds/shift.h"
 #include "runners/process/folder.h"
 
 gboolean project_write_wrappers(const char *folder, GError **error)
@@ -89,8 +88,8 @@ static void add_settings(const Build *build, const ProgramPlan *plan, BuildStep 
         set(&step->environment, "DROP", dropped);
     set_flags(&step->tracking_environment, build, "TRACK_COMPILE", compile->tracking_argv);
     set_flags(&step->tracking_environment, build, "TRACK_LINK", link->tracking_argv);
-    if (plan->final && shift_keeping_flag(build))
-        set(&step->tracking_environment, "KEEP_LTO", shift_keeping_flag(build));
+    if (plan->final && program_keeping_flag(build))
+        set(&step->tracking_environment, "KEEP_LTO", program_keeping_flag(build));
     set(&step->tracking_environment, "TRACKS",
         recipe->pgo != PGO_OFF && plan->final ? "map" : "reads");
 }
