@@ -129,9 +129,10 @@ char *slot_find_unwritten(Runner *runner, const Slot *slot, TrialKind kind)
         const gboolean is_result = runner->written && g_strv_contains(WORDS(runner->written), name);
         const gboolean is_untouched = tree_is_copy(slot->folder, runner->workload->dir, name);
         if (is_result && is_untouched)
-            return g_strdup_printf("it did not write %s, as other runs do; the file in its folder "
-                                   "was only a copy of yours",
-                                   name);
+            return g_strdup_printf(
+                "it did not write %s, as other runs do; the file in its folder was "
+                "only a copy of yours. If that is an old result or log, delete it",
+                name);
         if (!is_result && !is_untouched && kind == TRIAL_CHECK)
             words_append(&runner->written, name);
     }
