@@ -4,6 +4,8 @@
 
 gboolean comparison_may_be_loss(const Analysis *analysis, const Comparison *comparison)
 {
+    if (comparison->judgement.verdict == VERDICT_INCONCLUSIVE)
+        return comparison_is_open_loss(analysis->assessment, comparison);
     return comparison_showing(comparison) == SHOWS_DOUBT &&
            !(comparison->judgement.high <= 1 + analysis->results->run.threshold_percent / 100);
 }

@@ -31,6 +31,10 @@ const char *say_layout(const Page *page, const Comparison *comparison)
     case LAYOUT_UNCHECKED:
         return "Alignment luck can do this much, and measuring ended before the layout check.";
     case LAYOUT_UNDECIDED:
+        if (layout->could_settle &&
+            !comparison_is_open_loss(page->analysis->assessment, comparison))
+            return say(document, "The layout check rules out a loss past the threshold: %s.",
+                       figures);
         return say(document, "The layout check left it open whether this is alignment luck: %s.",
                    figures);
     case LAYOUT_SURVIVES:

@@ -1,4 +1,5 @@
 // What the report opens with: one paragraph for each finding.
+#include "matrix/each.h"
 #include "reports/analysis/gaps.h"
 #include "reports/pages/headline.h"
 #include "reports/pages/pages.h"
@@ -159,6 +160,11 @@ static void add_no_loss(const Page *page)
     const Comparison *riskiest = gaps_find(analysis).riskiest;
     block_add(paragraph, say_layout_of(page, change, riskiest != NULL), NULL);
     block_add(paragraph, say_layout_of(page, riskiest, change != NULL), NULL);
+    // Their intervals as built do not show why they are no loss.
+    array_for_each (const Comparison, comparison, analysis->assessment->comparisons)
+        if (comparison->layout.could_settle && comparison->layout.state == LAYOUT_UNDECIDED &&
+            comparison != riskiest)
+            block_add(paragraph, say_layout_of(page, comparison, TRUE), NULL);
     if (gain) {
         passes_of_comparison_add(page, change);
         function_changes_add(page, change);

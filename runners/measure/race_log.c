@@ -42,6 +42,8 @@ static const char *describe_layout(const Assessment *assessment, const Compariso
     case LAYOUT_UNCHECKED:
         return "due, but the budget ended first";
     case LAYOUT_UNDECIDED:
+        if (comparison->layout.could_settle && !comparison_is_open_loss(assessment, comparison))
+            return "the average over the shifts is shown to be no loss";
         return "left open, since the average over the shifts is not settled";
     case LAYOUT_SURVIVES:
         return "the average over the shifts keeps the verdict";
