@@ -164,26 +164,26 @@ static gboolean put_record(void *owner, TableId table, const void *record)
     return TRUE;
 }
 
-gboolean results_add(Results *results, TableId table, Place place, const void *given)
+gboolean results_add(Results *results, TableId table, Place place, const void *record)
 {
     const Scope scope = tables[table].scope;
-    g_autofree void *record = g_memdup2(given, tables[table].record_size);
-    const gboolean is_whole = adopt_text(results, &tables[table], record);
+    g_autofree void *copy = g_memdup2(record, tables[table].record_size);
+    const gboolean is_whole = adopt_text(results, &tables[table], copy);
     if (table == TABLE_LEVELS)
-        return is_whole && add_level(results->grid, record);
+        return is_whole && add_level(results->grid, copy);
     if (table == TABLE_CELLS)
-        return add_cell(results->grid, record);
+        return add_cell(results->grid, copy);
     if (scope == SCOPE_RUN)
-        return put_record(results, table, record) && is_whole;
+        return put_record(results, table, copy) && is_whole;
     if (table == TABLE_WORKLOADS && place.workload == results->workloads->len)
         add_workload(results);
     if (place.workload >= results->workloads->len ||
         (scope == SCOPE_CELL && place.cell >= results->grid->cells->len))
         return FALSE;
     WorkloadResults *workload = results->workloads->pdata[place.workload];
-    return settle_record(results, workload, table, place, record) &&
+    return settle_record(results, workload, table, place, copy) &&
            put_record(scope == SCOPE_CELL ? (void *)&workload->cells[place.cell] : workload, table,
-                      record) &&
+                      copy) &&
            is_whole;
 }
 

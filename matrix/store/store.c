@@ -66,18 +66,17 @@ static gboolean migrate_store(Store *store, StoreMode mode, int format, GError *
 {
     g_debug("migrating %s from format %d to %d%s", store->path, format, STORE_FORMAT,
             mode == STORE_READ ? ", in memory" : "");
-    g_autoptr(sqlite3) other = store->db;
+    g_autoptr(sqlite3) file = store->db;
     sqlite3_open(":memory:", &store->db);
-    if (!copy_from(store, other, error) || !bring_up_to_date(store, format, error))
+    if (!copy_from(store, file, error) || !bring_up_to_date(store, format, error))
         return FALSE;
     if (mode == STORE_READ)
         return TRUE;
     if (sqlite3_exec(store->db, "PRAGMA temp_store = MEMORY; VACUUM", NULL, NULL, NULL) !=
         SQLITE_OK)
         return fail_sqlite(store, error);
-    sqlite3 *migrated = store->db;
-    store->db = other;
-    other = migrated;
+    g_autoptr(sqlite3) migrated = store->db;
+    store->db = g_steal_pointer(&file);
     return copy_from(store, migrated, error);
 }
 
@@ -264,12 +263,12 @@ static void mask_output(const Table *table, void *record, GPtrArray *texts)
     }
 }
 
-void store_put(Store *store, TableId table, Place place, const void *given)
+void store_put(Store *store, TableId table, Place place, const void *record)
 {
-    g_autofree void *record = g_memdup2(given, tables[table].record_size);
+    g_autofree void *copy = g_memdup2(record, tables[table].record_size);
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
-    mask_output(&tables[table], record, texts);
-    const gboolean fits = results_add(store->results, table, place, record);
+    mask_output(&tables[table], copy, texts);
+    const gboolean fits = results_add(store->results, table, place, copy);
     g_assert(fits);
     if (store->failure)
         return;
@@ -278,7 +277,7 @@ void store_put(Store *store, TableId table, Place place, const void *given)
     if (!store->inserts[table])
         store->inserts[table] = rows_prepare_insert(store->db, &tables[table]);
     if (!store->inserts[table] ||
-        !rows_insert(store->inserts[table], &tables[table], store->run, place, record))
+        !rows_insert(store->inserts[table], &tables[table], store->run, place, copy))
         store->failure = g_strdup(sqlite3_errmsg(store->db));
 }
 
