@@ -76,7 +76,7 @@ TEST_EACH(a_projects_library_is_trained_and_rewritten, variants)
     if (_i == 0)
         expect(0, "cd o\\ t/builds; cd $(dirname */first.profdata); llvm-profdata show "
                   "--all-functions first.profdata | grep -F \"$PWD/tree/churn.c\"");
-    expect(0, "$OM bug 'o t' --pair gcc '%s' && mv 'o t/bug' away && rm -r 'o t' app",
+    expect(0, "$OM bug 'o t' --pair gcc '%s' && cp -RL 'o t/bug' away && rm -r 'o t' app",
            variants[_i]);
     assert_has(expect(0, "ROUNDS=1 sh away/reproduce.sh").out, "ratio");
 }
