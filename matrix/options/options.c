@@ -135,6 +135,27 @@ GArray *options_read(const char *const *words)
     return options;
 }
 
+char **options_of_macros(const char *macros)
+{
+    static const char *const shown[][2] = {{"__FINITE_MATH_ONLY__", "-ffinite-math-only"},
+                                           {"__NO_MATH_ERRNO__", "-fno-math-errno"},
+                                           {"__ASSOCIATIVE_MATH__", "-fassociative-math"},
+                                           {"__FAST_MATH__", "-ffast-math"},
+                                           {"NDEBUG", "-DNDEBUG"},
+                                           {"__SSE4_2__", "-msse4.2"},
+                                           {"__AVX__", "-mavx"},
+                                           {"__AVX2__", "-mavx2"},
+                                           {"__BMI__", "-mbmi"},
+                                           {"__AVX512F__", "-mavx512f"}};
+    char **flags = NULL;
+    for (gsize i = 0; macros && i < G_N_ELEMENTS(shown); i++) {
+        g_autofree char *definition = g_strdup_printf("#define %s 1", shown[i][0]);
+        if (strstr(macros, definition))
+            words_append(&flags, shown[i][1]);
+    }
+    return flags;
+}
+
 gboolean options_are_worth_trying(const char *const *flags)
 {
     g_autoptr(GArray) options = options_read(flags);

@@ -27,9 +27,15 @@ void option_append(char ***list, char *const *words);
 // Those that take the next word as an operand, with a space around each. The caller frees it.
 char *options_with_operand(void);
 
+// The flags that a compiler has in force, as far as its predefined macros (from -dM) show them and
+// they give something up. `macros` may be NULL.
+char **options_of_macros(const char *macros);
+
+// NOLINTBEGIN(bugprone-macro-parentheses): a declared name cannot have them.
 // Over each option or file of a command line, stepping over operands.
 #define options_for_each(option, words)                                                            \
     for (char *const *option = (words); *(option); (option) += option_length(option))
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Whether the compiler's own list should offer these flags to the search for a cure: they are known
 // to change the code, to leave the ABI alone, and to be for neither instrumenting nor hardening.

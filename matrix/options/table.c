@@ -7,6 +7,7 @@ enum { CPU_ANY, CPU_V2, CPU_AVX, CPU_V3, CPU_V4, CPU_OTHER };
 #define FORTIFIED "the checks of _FORTIFY_SOURCE"
 #define PROTECTED "some protection of the stack"
 #define FUSING "separately rounded multiplies and adds"
+#define ISO_ROUNDING "ISO C's rounding, under which GCC fuses no multiply and add"
 #define PRECISION "the standard's rules on excess precision"
 #define DIVISION "exact division"
 #define ACCURACY "accurate math functions"
@@ -70,6 +71,8 @@ const OptionRow option_table[] = {
     {"-ffp-contract=off", TRY, .cost = COST_RESULTS, FUSING, 1, 1},
     {"-ffp-contract=on", TRY, .cost = COST_RESULTS, FUSING, 0, 1},
     {"-ffp-contract=fast.*", TRY, .cost = COST_RESULTS, FUSING, -1, -1},
+    {"-std=(c|iso9899:)\\d.*|-ansi", 0, .cost = COST_RESULTS, ISO_ROUNDING, 1, 1, .phase = OPTION_LANGUAGE},
+    {"-std=.*", 0, .cost = COST_RESULTS, ISO_ROUNDING, .phase = OPTION_LANGUAGE},
     {"-ffloat-store|-fexcess-precision=standard", 0, .cost = COST_RESULTS, PRECISION, 1, 0},
     {"-fexcess-precision=.*", 0, .cost = COST_RESULTS, PRECISION, -1, -1},
     {"-fprotect-parens", 0, .cost = COST_RESULTS, "the grouping by parentheses", 1, -1},
@@ -152,7 +155,6 @@ const OptionRow option_table[] = {
     {"-Wl,.*|-fuse-ld=.*|--ld-path=.*|-static.*|-shared|-s|-pie|-no-pie|-rdynamic", .phase = OPTION_LINK},
     {"-c|-M[DMP]?|-MMD|-Wp,-M.*|-save-temps.*|-pipe|-fuse-linker-plugin", .phase = OPTION_OUTPUT},
     {"-Wp,.*", .phase = OPTION_MACROS},
-    {"-std=.*|-ansi", .phase = OPTION_LANGUAGE},
     {"-O.*|-m(tune=.*|fpmath=sse|red-zone|llvm-polly)|-pthread|-pg|--coverage|-nostd.*|--(sysroot|target|gcc-toolchain)=.*|"
      "-Wa,-m(branches-within-32B-boundaries|align-branch.*)|--param=(lto|ggc)-.*|"
      "-f(common|(function|data)-sections|unwind-tables|openmp.*|permissive|gnu89-inline|freestanding|"

@@ -101,7 +101,8 @@ typedef struct {
     const char *exe;
     const char *compiler, *compiler_version; // NULL for a program built elsewhere
     const char *native;                      // what -march=native meant
-    const char *unrewritten;                 // the symbols that BOLT had to leave alone
+    char **default_flags;    // that the compiler, which may be a script, acts on unasked
+    const char *unrewritten; // the symbols that BOLT had to leave alone
     const char *flags, *commands;
     int trained;
     const char *architecture; // of its instructions, as objdump names it

@@ -179,6 +179,7 @@ static const Field outcome_fields[] = {
     PLAIN(Outcome, compiler),
     PLAIN(Outcome, compiler_version),
     PLAIN(Outcome, native),
+    PLAIN(Outcome, default_flags),
     PLAIN(Outcome, unrewritten),
     PLAIN(Outcome, flags),
     PLAIN(Outcome, commands),

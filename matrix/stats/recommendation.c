@@ -105,15 +105,23 @@ static int compare_ranks(gconstpointer a, gconstpointer b, gpointer data)
     return (x > y) - (x < y);
 }
 
+// NULL for a program that was built elsewhere.
+static char **flags_in_force(const CellResults *cell)
+{
+    if (cell->recipe.prebuilt || !cell->recipe.compiler)
+        return NULL;
+    return words_concat(WORDS(cell->outcome.default_flags), WORDS(cell->recipe.flags));
+}
+
 Price cell_price(const Results *results, guint cell)
 {
     pointers_for_each (const WorkloadResults, workload, results->workloads) {
-        const Recipe *base = &workload->cells[results->run.baseline].recipe,
-                     *own = &workload->cells[cell].recipe;
-        if (base->prebuilt || own->prebuilt || !base->compiler || !own->compiler)
+        g_auto(GStrv) base = flags_in_force(&workload->cells[results->run.baseline]);
+        g_auto(GStrv) own = flags_in_force(&workload->cells[cell]);
+        if (!base || !own)
             continue;
-        const Price price = price_of_flags(WORDS(base->flags), WORDS(own->flags),
-                                           workload->definition.build != NULL);
+        const Price price =
+            price_of_flags(WORDS(base), WORDS(own), workload->definition.build != NULL);
         if (price.costs)
             return price;
     }

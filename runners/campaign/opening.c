@@ -1,6 +1,7 @@
 #include "runners/campaign/opening.h"
 
 #include "matrix/each.h"
+#include "matrix/options/options.h"
 #include "matrix/version.h"
 #include "matrix/words.h"
 #include "runners/binary/identity.h"
@@ -108,6 +109,9 @@ static void put_outcome(Store *store, const Plan *plan, Place place)
     g_autofree char *unrewritten = built ? bolt_skipped(build) : NULL;
     g_auto(GStrv) input_digests =
         run_inputs_digests(build, plan->experiment->workloads->pdata[place.workload]);
+    g_autofree char *macros =
+        build->toolchain ? toolchain_ask(build->toolchain, "-dM -E -x c /dev/null") : NULL;
+    g_auto(GStrv) default_flags = options_of_macros(macros);
     const Outcome outcome = {
         .status = build->status,
         .detail = build->detail,
@@ -120,6 +124,7 @@ static void put_outcome(Store *store, const Plan *plan, Place place)
         .native = build->toolchain && recipe_uses_native(build->recipe)
                       ? toolchain_native(build->toolchain)
                       : NULL,
+        .default_flags = default_flags,
         .unrewritten = unrewritten,
         .flags = flags,
         .commands = commands,

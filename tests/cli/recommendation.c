@@ -51,3 +51,17 @@ TEST(a_cell_that_gives_something_up_is_only_offered)
     assert_has(text_at(json, "cell"), "-ffast-math");
     ck_assert_uint_eq(json_array_size(at(json, "riskier")), 0);
 }
+
+TEST(what_a_wrapper_of_the_compiler_adds_has_its_price_too)
+{
+    write_file("p.c", "#include <stdio.h>\nint main(void) { printf(\"cost %d\\n\", 9 - 4 * "
+                      "__FINITE_MATH_ONLY__); }\n");
+    write_file("fast", "#!/bin/sh\nexec gcc -ffast-math \"$@\"\n");
+    write_file("e.cfg", "axes = { compiler = [\"gcc\", \"./fast\"]; };\n"
+                        "workloads = ({ sources = [\"p.c\"]; metrics = ({ name = \"cost\"; pattern "
+                        "= \"cost ([0-9]+)\"; }); });\n");
+    expect(0, "chmod +x fast; $OM run e.cfg --out out --layout off --budget 20");
+    const json_t *json = at(read_json("out/report.json"), "recommendation");
+    ck_assert_str_eq(text_at(json, "cell"), "compiler=gcc");
+    assert_has(text_at(json, "riskier.0.gives_up"), "NaNs");
+}
