@@ -233,7 +233,15 @@ static void read_searches(Diagnosis *diagnosis, const WorkloadResults *workload,
         g_array_append_val(diagnosis->causes, other);
     // A riskier flag can confirm a named change, so long as the program still gave the right
     // answer.
-    is_proven |= riskier && riskier->ruling == RULING_PROVEN && output_is_checked(workload);
+    is_proven |= riskier && riskier->ruling == RULING_PROVEN &&
+                 workload_record_is_checked(&workload->record);
+    // With one compiler on both sides, such a flag that only undoes the user's own shows no bug.
+    if (riskier && !cure && riskier->ruling == RULING_PROVEN &&
+        diagnosis->attribution.kind == DUE_TO_COMPILER &&
+        workload->cells[pair->base].outcome.compiler_version ==
+            workload->cells[pair->cell].outcome.compiler_version &&
+        base_allows(workload, pair, riskier->name))
+        diagnosis->attribution = (Attribution){DUE_TO_FLAG_ALLOWS, riskier->name};
     if (diagnosis->causes->len)
         diagnosis->proof = is_proven ? PROOF_PROVEN : PROOF_LIKELY;
 }

@@ -45,6 +45,12 @@ Price cell_price_of_adding(const WorkloadResults *workload, guint cell, const ch
                            workload->definition.build != NULL);
 }
 
+gboolean base_allows(const WorkloadResults *workload, const Pair *pair, const char *flags)
+{
+    g_auto(GStrv) words = words_split(flags, NULL);
+    return words && !cell_price_of_adding(workload, pair->base, WORDS(words)).costs;
+}
+
 Price culprit_price(const WorkloadResults *workload, const Culprit *culprit)
 {
     const SearchRecord *search = &g_array_index(workload->searches, SearchRecord, culprit->search);

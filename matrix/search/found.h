@@ -20,6 +20,8 @@ const Culprit *searches_answer(const WorkloadResults *workload, const Pair *pair
 const Culprit *searches_riskier(const WorkloadResults *workload, const Pair *pair);
 // Of adding the flags of a cure to the slow cell. Any other culprit is free.
 Price culprit_price(const WorkloadResults *workload, const Culprit *culprit);
+// Whether the base has given up all that these flags would: then that sets the two apart.
+gboolean base_allows(const WorkloadResults *workload, const Pair *pair, const char *flags);
 // Of adding `flags` to one of the workload's cells.
 Price cell_price_of_adding(const WorkloadResults *workload, guint cell, const char *const *flags);
 // Whether the cell without the culprits is rid of the loss; FALSE too when that was not measured.
@@ -35,9 +37,4 @@ CureTally search_tally(const WorkloadResults *workload, const SearchRecord *sear
 static inline gboolean culprit_is_recovery(const SearchRecord *search, const Culprit *culprit)
 {
     return search_kind(search)->finds == FINDS_BREAKS && culprit->ratio.value < 1;
-}
-
-static inline gboolean output_is_checked(const WorkloadResults *workload)
-{
-    return workload->record.check && workload->record.check_gap == CHECK_GAP_NONE;
 }

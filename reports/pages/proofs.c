@@ -3,6 +3,9 @@
 #include "matrix/search/ruling.h"
 #include "reports/pages/pages.h"
 
+// A share of the loss is only rough when its interval reaches this far below it.
+#define VAGUE_SHARE 0.15
+
 const char *say_timing(Document *document, Interval ratio)
 {
     if (ratio.low == 1 && ratio.high == 1)
@@ -63,7 +66,8 @@ static const char *say_effect(const Page *page, const Culprit *cure, Sides sides
                            ? say(document, "the program is then identical to %s", sides.base)
                            : say(document, "what is left is %s against %s",
                                  say_timing(document, cure->ratio), sides.base);
-    return say(document, "with %s, %s of the loss is gone; %s.", flags,
+    return say(document, "with %s, %s%s of the loss is gone; %s.", flags,
+               cure->gone.value - cure->gone.low > VAGUE_SHARE ? "about " : "",
                say_share(document, cure->ruling
                                        ? cure->gone.value
                                        : share_gone(search->loss.value, cure->ratio.value)),
@@ -84,7 +88,7 @@ const char *say_cure(const Page *page, const Culprit *cure, Sides sides)
                price.sentence,
                price.costs & COST_UNKNOWN
                    ? ""
-                   : " Without it, the compiler was not allowed this faster code.",
+                   : " The compiler was not allowed this faster code under the original flags.",
                workload_record_is_checked(&workload->record)
                    ? "The output was checked on this input alone."
                    : "The output was not checked, so it may be wrong.");

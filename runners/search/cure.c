@@ -7,7 +7,7 @@
 #include "matrix/pattern.h"
 #include "matrix/search/found.h"
 #include "matrix/search/ruling.h"
-#include "matrix/words.h"
+
 #include "runners/search/candidates.h"
 #include "runners/search/dialect.h"
 #include "runners/search/proof.h"
@@ -73,15 +73,6 @@ static gboolean is_needless(const CureSearch *cure, const Extra *extra)
     return extra->is_riskier && cure->has_riskier && cure->tier != TIER_OWN;
 }
 
-// Then that is the difference between the two. Otherwise a flag that costs nothing may yet be
-// found.
-static gboolean base_allows(const Search *search, const Extra *extra)
-{
-    return !cell_price_of_adding(search_workload(search), search->spec.pair.base,
-                                 WORDS(extra->flags))
-                .costs;
-}
-
 static void prove_raced(CureSearch *cure, GPtrArray *raced)
 {
     Search *search = cure->search;
@@ -103,7 +94,9 @@ static void prove_raced(CureSearch *cure, GPtrArray *raced)
         const gboolean settles = culprit.ruling != RULING_CHANGE_STAYS;
         if (extra->is_riskier) {
             cure->has_riskier |= settles;
-            cure->over |= settles && base_allows(search, extra);
+            // Unless the base has the same licence, a flag that costs nothing may yet be found.
+            cure->over |=
+                settles && base_allows(search_workload(search), &search->spec.pair, extra->label);
         } else {
             cure->over |= settles || ++cure->likely_count >= MOST_LIKELY_CURES;
         }
