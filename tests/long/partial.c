@@ -30,7 +30,7 @@ TEST(a_flag_for_the_link_neither_compiles_nor_trains)
 {
     write_project(projects[0], "");
     const Ran ran =
-        expect(0, "$OM bisect cure out --candidate=-Wl,-z,now --candidate=-ftree-scev-cprop");
+        expect(0, "$OM bisect cure out -v --candidate=-Wl,-z,now --candidate=-ftree-scev-cprop");
     assert_has(ran.err, "-Wl,-z,now: +");
     expect(0, "grep -e -Wl,-z,now cc.log");
     expect(1, "grep -e -Wl,-z,now cc.log | grep -e ' -c '");
@@ -51,7 +51,8 @@ TEST(a_program_that_needs_the_files_beside_it_gets_whole_builds)
                                "strcpy(strrchr(path, '/'), \"/Makefile\");\n"
                                "if (!fopen(path, \"r\")) return 1;");
     assert_has(
-        expect(0, "$OM bisect cure out --candidate=-Wl,-z,now --candidate=-ftree-scev-cprop").err,
+        expect(0, "$OM bisect cure out -v --candidate=-Wl,-z,now --candidate=-ftree-scev-cprop")
+            .err,
         "-Wl,-z,now: +");
     expect(0, "grep -e -Wl,-z,now cc.log | grep -e -fprofile-generate");
 }
