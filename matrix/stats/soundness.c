@@ -9,8 +9,9 @@
 // A wait must be able to tip a verdict, and be more than a process takes to start and end.
 #define LEAST_WAITING_SHARE 0.005
 #define LEAST_WAITING_SECONDS 0.0003
-// A run that waits this much counts though the others do not.
+// A run that waits this much counts though the others do not. A busy machine gives shorter waits.
 #define LONG_SLEEP_SHARE 0.2
+#define LONG_SLEEP_NS 20000000
 #define PARALLEL_CPU_SHARE 1.05
 // CPU time in lockstep over CPU time alone. Lockstep is kept only while it stays under this.
 #define TOLERATED_INFLATION 1.1
@@ -38,7 +39,7 @@ static SoloReason soundness_of_waiting(const Assessment *assessment, guint cell,
         // A sleep would be in every run, so one that had the core to itself clears the rest.
         if (crowded)
             waiting = fmin(waiting, share);
-        if (!trial->crowded && share > LONG_SLEEP_SHARE)
+        if (!trial->crowded && share > LONG_SLEEP_SHARE && trial->waiting_ns > LONG_SLEEP_NS)
             long_sleeps += share / shares->len;
     }
     waiting = fmax(waiting, long_sleeps);

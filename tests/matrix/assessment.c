@@ -250,3 +250,15 @@ TEST(a_long_sleep_in_one_solo_run_of_five_is_not_forgotten)
     g_autoptr(Assessment) assessment = assessment_new(results, 0);
     ck_assert_int_eq(assessment->solo.cause, SOLO_WAITS);
 }
+
+TEST(a_few_milliseconds_of_waiting_in_one_run_are_the_machines)
+{
+    g_autoptr(Results) results = synthetic_results("a=0,1", METHOD_AUTO);
+    for (int round = 1; round <= 5; round++) {
+        const Trial trial = {TRIAL_SOLO, AS_BUILT, round, round,
+                             .waiting_ns = round == 1 ? 5000000 : 0};
+        synthetic_trial(results, 0, trial, 0.012);
+    }
+    g_autoptr(Assessment) assessment = assessment_new(results, 0);
+    ck_assert_int_eq(assessment->solo.cause, SOLO_NOT);
+}
