@@ -115,5 +115,6 @@ char *build_code_digest(const Build *build)
 gboolean build_has_code(const Build *build, const char *digest)
 {
     g_autofree char *own = build_code_digest(build), *other = code_part(digest);
-    return g_strcmp0(own, other) == 0;
+    // A stored digest may have fewer parts.
+    return own && other ? g_str_has_prefix(own, other) : own == other;
 }

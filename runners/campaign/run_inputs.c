@@ -2,6 +2,7 @@
 
 #include "matrix/each.h"
 #include "matrix/error.h"
+#include "matrix/text/google_benchmark.h"
 #include "matrix/words.h"
 #include "runners/builds/chores.h"
 #include "runners/builds/inputs/private_digest.h"
@@ -43,13 +44,27 @@ static GPtrArray *find_changed(char *const *then, char *const *now)
     return changed;
 }
 
+// Of a program with many benchmarks, only the one in question is run.
+static char *command_of(const Workload *workload)
+{
+    const PrintedMetric *metric =
+        workload->has_printed ? &g_array_index(workload->metrics, PrintedMetric, 0) : NULL;
+    if (!metric || metric->source != SOURCE_BENCHMARK)
+        return g_strdup(workload->run);
+    g_auto(GStrv) arguments =
+        google_benchmark_arguments("/dev/null", (const char *[]){metric->name, NULL});
+    g_autofree char *words = words_join(WORDS(arguments));
+    return command_with_arguments(workload->run, words);
+}
+
 static gboolean run_once(const Build *build, double timeout_seconds, GError **error)
 {
     const Workload *workload = build->recipe->workload;
     const RunContext context = chores_context(build, workload);
     g_auto(GStrv) texts =
         run_texts(workload, context.level_env, (const char *[]){workload->run, NULL});
-    g_auto(GStrv) argv = run_argv(&context, workload->run, RUN_PROGRAM, NULL);
+    g_autofree char *command = command_of(workload);
+    g_auto(GStrv) argv = run_argv(&context, command, RUN_PROGRAM, NULL);
     g_autofree char *folder = g_strdup_printf("%s/input-check-%d", build->cache->root, getpid());
     g_autofree char *log = g_strconcat(folder, ".log", NULL);
     g_autofree char *problem = NULL;
