@@ -21,7 +21,8 @@ static const double other_version_factor = 4;
 char *transient_path(const BuildCache *cache, const char *name)
 {
     g_autofree char *results = g_path_get_dirname(cache->root);
-    return g_build_filename(results, "searches", SCRATCH_NAME, name, NULL);
+    // Not SCRATCH_NAME, which each experiment run of a search removes.
+    return g_build_filename(results, "searches", ".optmatrix-candidates", name, NULL);
 }
 
 static char *note_path(const Build *build, const char *ending)

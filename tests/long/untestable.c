@@ -27,7 +27,7 @@ static const json_t *cure_search(void)
 static void assert_only_the_cells_are_left(void)
 {
     ck_assert_str_eq(sh("ls out/builds").out, read_file("cells"));
-    expect(1, "test -e out/searches/.optmatrix-scratch");
+    expect(1, "test -e out/searches/.optmatrix-candidates");
 }
 
 static const struct {
@@ -64,11 +64,12 @@ TEST(a_compile_that_hung_is_not_started_again_after_a_kill)
 {
     store_regression();
     const char *search = "$OM bisect cure out --candidate=-DHANG --candidate=-UPAGES";
-    expect(137,
-           "%s 2> log & until ls out/searches/.optmatrix-scratch/*.failure 2> /dev/null; do sleep "
-           "0.01; done; "
-           "kill -9 $!; wait $!",
-           search);
+    expect(
+        137,
+        "%s 2> log & until ls out/searches/.optmatrix-candidates/*.failure 2> /dev/null; do sleep "
+        "0.01; done; "
+        "kill -9 $!; wait $!",
+        search);
     expect(0, "%s", search);
     ck_assert_str_eq(read_file("cc.log"), "hang\n");
     ck_assert_str_eq(text_at(cure_search(), "culprits.0"), "-UPAGES");
