@@ -5,6 +5,7 @@
 #include "matrix/text/lines.h"
 #include "matrix/words.h"
 #include "runners/builds/family.h"
+#include "runners/builds/inputs/sources.h"
 #include "runners/builds/served_run.h"
 #include "runners/process/folder.h"
 
@@ -85,6 +86,18 @@ static char *find_error(const char *messages)
     return name_tidy(whole);
 }
 
+static gboolean blame_write_guard(Build *build, const char *messages)
+{
+    const char *mention = sources_absolute_mention(build);
+    g_autofree char *denial = mention ? pattern_line(g_strerror(EACCES), messages) : NULL;
+    if (denial)
+        build_fail(build, STATUS_BUILD_FAILED,
+                   g_strdup_printf("the build failed: %s. It runs in a copy and may only read your "
+                                   "own folder, which %s names by its absolute path",
+                                   denial, mention));
+    return denial != NULL;
+}
+
 static void blame_tool(Build *build, const BuildPhase *phase, const BuildStep *step,
                        const Child *child, const char *messages)
 {
@@ -97,6 +110,8 @@ static void blame_tool(Build *build, const BuildPhase *phase, const BuildStep *s
     if ((phase->uses_runtime && blame_missing_tool(build, TRUE)) ||
         (links && build->recipe->lto != LTO_OFF && strstr(messages, "plugin") &&
          blame_missing_tool(build, FALSE)))
+        return;
+    if (phase->kind == PHASE_PROJECT && blame_write_guard(build, messages))
         return;
     g_autofree char *own = pattern_capture("^optmatrix: (.*)", messages);
     if (own && phase->kind == PHASE_PROFILE) {

@@ -7,6 +7,7 @@
 #include "runners/builds/calls.h"
 #include "runners/builds/inputs/environment.h"
 #include "runners/builds/inputs/manifest.h"
+#include "runners/builds/inputs/sources.h"
 #include "runners/builds/project/project.h"
 #include "runners/builds/script.h"
 #include "runners/builds/served_run.h"
@@ -133,7 +134,9 @@ static gboolean start_step(const Builder *builder, ActiveBuild *active, GPtrArra
     g_auto(GStrv) environment = trains ? g_strdupv(build->environment) : calls_environment(build);
     // What a candidate's compiler leaves when it crashes or is killed goes with the folder.
     g_autofree char *temporary = g_strconcat("TMPDIR=", build->folder, NULL);
-    if (build->is_candidate && !trains)
+    // The write guard may cover the usual folder for temporary files too.
+    const gboolean is_guarded = phase->kind == PHASE_PROJECT && sources_absolute_mention(build);
+    if (is_guarded || (build->is_candidate && !trains))
         words_append(&environment, temporary);
     words_extend(&environment, WORDS(step->environment));
     words_extend(&environment, WORDS(step->tracking_environment));
@@ -144,7 +147,9 @@ static gboolean start_step(const Builder *builder, ActiveBuild *active, GPtrArra
                             .log_path = task->log_path,
                             .output_path = phase->kind == PHASE_LINK ? step->report : NULL,
                             .timeout_seconds = trains && !step->served_result ? timeout_seconds : 0,
-                            .needs = &needs};
+                            .needs = &needs,
+                            .read_only = is_guarded ? build->recipe->workload->dir : NULL,
+                            .writable = build->folder};
     return child_start(&task->child, &spec, error);
 }
 

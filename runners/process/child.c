@@ -5,6 +5,7 @@
 #include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/process/interrupt.h"
+#include "runners/process/write_guard.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -20,9 +21,16 @@
 
 enum { WAIT_MS = 200, CANNOT_EXECUTE = 127, BLOCK_BYTES = 512 };
 
-static void set_up_child(gpointer limits)
+typedef struct {
+    const Limits *limits;
+    int write_guard;
+} Confinement;
+
+static void set_up_child(gpointer data)
 {
-    limits_apply(limits);
+    const Confinement *confinement = data;
+    limits_apply(confinement->limits);
+    write_guard_enter(confinement->write_guard);
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
@@ -50,9 +58,14 @@ static gboolean spawn(Child *child, const ChildSpec *spec, int input, int log, G
                            : log;
     if (output < 0)
         return fail_errno(error, "cannot write %s", spec->output_path);
+    Confinement confinement = {&child->meter.limits,
+                               spec->read_only ? write_guard_new(spec->read_only, spec->writable)
+                                               : -1};
     g_spawn_async_with_fds(spec->folder, (char **)spec->argv, environment,
                            G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH, set_up_child,
-                           &child->meter.limits, &child->pid, input, output, log, &refusal);
+                           &confinement, &child->pid, input, output, log, &refusal);
+    if (confinement.write_guard >= 0)
+        close(confinement.write_guard);
     if (output != log)
         close(output);
     if (refusal) {

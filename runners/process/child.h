@@ -11,12 +11,13 @@
 typedef struct {
     const char *const *argv;
     const char *folder;
-    const char *const *environment; // NAME=VALUE, or NAME to unset, over the tool's own; or NULL
-    const char *input_path;         // NULL for none
-    const char *log_path;           // takes both stdout and stderr
-    const char *output_path;        // takes stdout instead; may be NULL
-    double timeout_seconds;         // the user's, or 0; see limits.h
-    const Needs *needs;             // of the cell that it stands in for; may be NULL
+    const char *const *environment;   // NAME=VALUE, or NAME to unset, over the tool's own; or NULL
+    const char *input_path;           // NULL for none
+    const char *log_path;             // takes both stdout and stderr
+    const char *output_path;          // takes stdout instead; may be NULL
+    double timeout_seconds;           // the user's, or 0; see limits.h
+    const Needs *needs;               // of the cell that it stands in for; may be NULL
+    const char *read_only, *writable; // folders, as in write_guard.h; or NULL
 } ChildSpec;
 
 typedef struct {

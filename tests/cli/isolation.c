@@ -1,6 +1,9 @@
 // A build or a run cannot reach the user's files, and a difference that misses the build is
 // refused.
+#include "runners/process/write_guard.h"
 #include "tests/test.h"
+
+#include <unistd.h>
 
 #define QUICK "--out out --rounds 2 --method solo --layout off "
 #define GIT "git -c user.name=test -c user.email=test@example.org -c protocol.file.allow=always "
@@ -205,4 +208,37 @@ TEST(a_probe_that_wants_silence_gets_it)
     write_file("app/build.sh", "for f in *.c; do said=$(cc $f 2>&1); test -z \"$said\"; done\n");
     expect(0, "$OM compare " QUICK "--dir app --exe a.out --build '. ./build.sh' "
               "'gcc -O2 -fdisable-tree-pre' 'clang -O2 -mllvm -opt-bisect-limit=5'");
+}
+
+static const char *const absolute_writes[] = {"rm -rf $(HERE)/build", "echo x > $(HERE)/build/keep",
+                                              "mv $(HERE)/build/keep .", "touch $(HERE)/new"};
+
+static void write_configured_project(const char *step)
+{
+    const int guard = write_guard_new(".", ".");
+    if (guard < 0)
+        skip("this kernel has no Landlock");
+    close(guard);
+    write_file("p/build/keep", "mine\n");
+    write_file("p/m.c", "int main(void) { return 0; }\n");
+    write_file("p/Makefile", text_of("include config.mk\napp:\n\t%s\n\t$(CC) m.c -o app\n", step));
+    expect(0, "echo \"HERE = $PWD/p\" > p/config.mk; ln -s p link");
+}
+
+#define COMPARE_IN_PLACE                                                                           \
+    "cd p; $OM compare --rounds 2 --layout off --build make --exe app 'gcc -O1' 'gcc -O0'"
+
+TEST_EACH(a_build_cannot_write_to_the_project_by_its_absolute_path, absolute_writes)
+{
+    write_configured_project(absolute_writes[_i]);
+    assert_has(expect(3, COMPARE_IN_PLACE).out, "which config.mk names by its absolute path");
+    ck_assert_str_eq(expect(0, "cat p/build/keep; test ! -e p/new").out, "mine\n");
+}
+
+TEST(a_build_may_read_the_project_by_its_absolute_path_and_write_elsewhere)
+{
+    write_configured_project(
+        "mkdir a b; cp $(HERE)/build/keep a; ln a/keep b; mv a/keep $(HERE)/../cache");
+    expect(0, "mkdir cache; " COMPARE_IN_PLACE);
+    ck_assert_str_eq(read_file("cache/keep"), "mine\n");
 }

@@ -15,7 +15,8 @@ typedef struct {
     GPtrArray *files, *entries;
     char *digest, *training_digest, *git_state;
     char **variables;
-    GHashTable *mentions; // from a pattern to whether it matches
+    const char *absolute_mention; // NULL until it is looked for, and "" for none
+    GHashTable *mentions;         // from a pattern to whether it matches
 } Sources;
 
 static void sources_free(gpointer data)
@@ -137,4 +138,37 @@ const char *const *sources_variables(const Build *build)
                 variables_add_mentioned_in_file(&sources->variables, sources->files->pdata[i]);
     }
     return WORDS(sources->variables);
+}
+
+// Of a binary file only the first few bytes count, since debug information is full of paths.
+static gboolean text_file_has(const char *path, const char *const *words)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+    const char *text = file ? g_mapped_file_get_contents(file) : NULL;
+    const gsize length = text ? strnlen(text, g_mapped_file_get_length(file)) : 0;
+    for (; length && *words; words++)
+        if (memmem(text, length, *words, strlen(*words)))
+            return TRUE;
+    return FALSE;
+}
+
+static const char *find_absolute_mention(const Build *build)
+{
+    const Workload *workload = build->recipe->workload;
+    g_autofree char *real = realpath(workload->dir, NULL);
+    const char *const spellings[] = {workload->dir, real, NULL};
+    if (strstr(workload->build, workload->dir))
+        return "the build command";
+    pointers_for_each (const TreeEntry, entry, sources_entries(build))
+        if (entry->kind == TREE_FILE && text_file_has(entry->path, spellings))
+            return entry->name;
+    return "";
+}
+
+const char *sources_absolute_mention(const Build *build)
+{
+    Sources *sources = sources_of(build);
+    if (!sources->absolute_mention)
+        sources->absolute_mention = find_absolute_mention(build);
+    return *sources->absolute_mention ? sources->absolute_mention : NULL;
 }
