@@ -50,6 +50,7 @@ OptionPhase option_phase(const char *word)
     return OPTION_CODE;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): each call goes one word back.
 gboolean option_is_operand(char *const *words, char *const *word)
 {
     return word > words && option_length(word - 1) == 2 && !option_is_operand(words, word - 1);

@@ -32,6 +32,7 @@ static Setting *find(const GArray *settings, const char *key)
 static void apply(GArray *settings, const Option *option);
 
 // The negative form takes back what the positive one gives up, and no more.
+// NOLINTNEXTLINE(misc-no-recursion): no option of the table implies itself.
 static void apply_implied(GArray *settings, const Option *option)
 {
     g_auto(GStrv) words = g_strsplit(option->row->implies, " ", -1);
@@ -48,6 +49,7 @@ static void apply_implied(GArray *settings, const Option *option)
     }
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): likewise.
 static void apply(GArray *settings, const Option *option)
 {
     const OptionRow *row = option->row;
