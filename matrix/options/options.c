@@ -50,10 +50,13 @@ OptionPhase option_phase(const char *word)
     return OPTION_CODE;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): each call goes one word back.
 gboolean option_is_operand(char *const *words, char *const *word)
 {
-    return word > words && option_length(word - 1) == 2 && !option_is_operand(words, word - 1);
+    // In a row of words that each take an operand, every other one is an operand itself.
+    gboolean is_operand = FALSE;
+    for (; word > words && option_length(word - 1) == 2; word--)
+        is_operand = !is_operand;
+    return is_operand;
 }
 
 void option_append(char ***list, char *const *words)
