@@ -2,6 +2,7 @@
 
 #include "cli/outputs.h"
 #include "cli/terminal.h"
+#include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/words.h"
 #include "reports/pages/pages.h"
@@ -134,8 +135,7 @@ static ExitCode summarise(const GPtrArray *analyses, const char *path, const Run
 // needs.
 static gboolean has_judged_all(const GPtrArray *analyses)
 {
-    for (guint i = 0; i < analyses->len; i++) {
-        const Analysis *analysis = analyses->pdata[i];
+    pointers_for_each (const Analysis, analysis, analyses) {
         if (analysis->results->run.unbuilt)
             return FALSE;
         for (guint cell = 0; cell < analysis->results->grid->cells->len; cell++)
@@ -199,11 +199,9 @@ static char *describe_invocation(char **arguments)
 static gboolean check_nothing_lost(const Results *results, GError **error)
 {
     g_autoptr(GString) names = g_string_new(NULL);
-    for (guint i = 0; i < results->workloads->len; i++) {
-        const WorkloadResults *workload = results->workloads->pdata[i];
+    pointers_for_each (const WorkloadResults, workload, results->workloads)
         if (workload->record.lost)
             g_string_append_printf(names, "%s'%s'", names->len ? ", " : "", workload->record.name);
-    }
     if (names->len)
         g_set_error(error, OPTMATRIX_ERROR, ERROR_SYSTEM,
                     "no results for %s; repeat the command to submit only what is missing",

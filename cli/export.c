@@ -32,12 +32,12 @@ static int choose_cell(const Results *results, const char *typed, GError **error
     if (typed)
         return selector_find_cell(results->grid, typed, "--cell", error);
     g_autoptr(Recommendation) recommendation = recommendation_new(results, NULL);
-    if (recommendation->impasse == IMPASSE_NO_CHOICE)
+    if (recommendation->problem == PROBLEM_NO_CHOICE)
         return 0;
-    if (!recommendation->impasse)
+    if (!recommendation->problem)
         return (int)recommendation->cell;
     fail_input(error, "no cell is recommended, since %s; name one with --cell",
-               recommendation_say_impasse(recommendation->impasse));
+               recommendation_say_problem(recommendation->problem));
     return NO_INDEX;
 }
 

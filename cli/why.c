@@ -1,6 +1,7 @@
 #include "cli/bug.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
+#include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/search/found.h"
 #include "matrix/words.h"
@@ -121,8 +122,8 @@ static gboolean may_have_subject(const Subject *subject, GPtrArray *analyses)
                    subject->workload) != 0)
             g_ptr_array_remove_index(analyses, i);
     gboolean any = subject->base || (subject->workload && analyses->len == 0);
-    for (guint i = 0; i < analyses->len; i++)
-        any |= ((const Analysis *)analyses->pdata[i])->regressions->len > 0;
+    pointers_for_each (const Analysis, analysis, analyses)
+        any |= analysis->regressions->len > 0;
     return any;
 }
 

@@ -203,8 +203,8 @@ void variables_add_mentioned(char ***names, const char *text)
     g_autoptr(GPtrArray) uses = pattern_all("(?:\\$[({]?(?!ENV\\{)|ENV\\{['\"]?|\\bifn?def\\s+|(?:"
                                             "environ(?:\\.get)?|getenv)[[(]['\"])(\\w+)",
                                             text);
-    for (guint i = 0; i < uses->len; i++)
-        variables_add(names, ((char **)uses->pdata[i])[1]);
+    pointers_for_each (char *, match, uses)
+        variables_add(names, match[1]);
 }
 
 void variables_add_mentioned_in_file(char ***names, const char *path)

@@ -1,5 +1,6 @@
 #include "matrix/experiment/axis.h"
 
+#include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/words.h"
 
@@ -66,8 +67,7 @@ gboolean axis_check_twins(const Axis *axis, GError **error)
 {
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) meanings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < axis->levels->len; i++) {
-        const Level *level = axis_level(axis, i);
+    pointers_for_each (const Level, level, axis->levels) {
         if (!g_hash_table_add(names, level->name)) {
             fail_input(error, "%s '%s' is given twice", axis->name, level->name);
             return fail_at(error, level->origin);

@@ -1,5 +1,6 @@
 #include "matrix/experiment/language.h"
 
+#include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
 
@@ -56,9 +57,8 @@ static Unit read_unit(char *source, const char *root)
 static gboolean needs(const Unit *user, const Unit *other)
 {
     for (guint i = 0; user != other && i < other->defines->len; i++)
-        for (guint j = 0; j < user->uses->len; j++)
-            if (strcmp(((char **)other->defines->pdata[i])[1],
-                       ((char **)user->uses->pdata[j])[1]) == 0)
+        pointers_for_each (char *, match, user->uses)
+            if (strcmp(((char **)other->defines->pdata[i])[1], match[1]) == 0)
                 return TRUE;
     return FALSE;
 }

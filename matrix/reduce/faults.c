@@ -1,5 +1,6 @@
 #include "matrix/reduce/faults.h"
 
+#include "matrix/each.h"
 #include "matrix/words.h"
 
 #include <string.h>
@@ -19,12 +20,10 @@ static gboolean can_change(const MachineCode *code, guint loop, const Operation 
             return TRUE;
         wanted = (wanted & ~operation->writes) | operation->reads;
     }
-    for (guint i = 0; i < code->operations->len; i++) {
-        const Operation *operation = code_operation(code, i);
+    array_for_each (const Operation, operation, code->operations)
         if (((operation->writes & wanted) || operation_is(operation, CLASS_CALL)) &&
             region_holds(code, loop, operation->block))
             return TRUE;
-    }
     return FALSE;
 }
 

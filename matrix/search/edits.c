@@ -1,5 +1,6 @@
 #include "matrix/search/edits.h"
 
+#include "matrix/each.h"
 #include "matrix/options/options.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
@@ -62,17 +63,13 @@ Edits *edits_between(const Recipe *base, const Recipe *cell)
             part.from = part.to;
         g_array_append_val(edits->parts, part);
     }
-    for (guint i = 0; i < edits->parts->len; i++) {
-        Edit *part = &g_array_index(edits->parts, Edit, i);
+    array_for_each (Edit, part, edits->parts)
         part->from = part->from ? part->from : take_counterpart(old, part->to);
-    }
     for (guint i = 0; i < old->len; i++)
         g_array_append_vals(edits->parts, &(Edit){.from = old->pdata[i]}, 1);
-    for (guint i = 0; i < edits->parts->len; i++) {
-        const Edit *part = &g_array_index(edits->parts, Edit, i);
+    array_for_each (const Edit, part, edits->parts)
         if (part->from != part->to)
             g_array_append_vals(edits->edits, part, 1);
-    }
     return edits;
 }
 
@@ -89,8 +86,7 @@ Recipe *edits_apply(const Edits *edits, const gboolean *chosen)
     Recipe *recipe = recipe_copy(edits->cell);
     recipe_clear_flags(recipe);
     g_clear_pointer(&recipe->level_env, g_strfreev);
-    for (guint i = 0; i < edits->parts->len; i++) {
-        const Edit *part = &g_array_index(edits->parts, Edit, i);
+    array_for_each (const Edit, part, edits->parts) {
         const char *unit = part->from != part->to && *chosen++ ? part->to : part->from;
         const char *const *words = g_hash_table_lookup(edits->words, unit);
         if (unit && !part->is_compiler && g_str_has_prefix(unit, "env "))

@@ -7,8 +7,7 @@
 static gboolean is_superseded(const GArray *all, const SearchRecord *search)
 {
     const gboolean ended = search->state != SEARCH_UNFINISHED;
-    for (guint i = 0; i < all->len; i++) {
-        const SearchRecord *other = &g_array_index(all, SearchRecord, i);
+    array_for_each (const SearchRecord, other, all) {
         const gboolean other_ended = other->state != SEARCH_UNFINISHED;
         if (search_same_question(search, other) &&
             (ended == other_ended ? other->number > search->number : other_ended))
@@ -20,12 +19,10 @@ static gboolean is_superseded(const GArray *all, const SearchRecord *search)
 GPtrArray *searches_current(const WorkloadResults *workload, const Pair *pair)
 {
     GPtrArray *current = g_ptr_array_new();
-    for (guint i = 0; i < workload->searches->len; i++) {
-        SearchRecord *search = &g_array_index(workload->searches, SearchRecord, i);
+    array_for_each (SearchRecord, search, workload->searches)
         if ((!pair || (search->base == (int)pair->base && search->cell == (int)pair->cell)) &&
             !is_superseded(workload->searches, search))
             g_ptr_array_add(current, search);
-    }
     return current;
 }
 
@@ -102,8 +99,7 @@ CureTally search_tally(const WorkloadResults *workload, const SearchRecord *sear
 {
     CureTally tally = {0};
     const char *plain = NULL; // the first code that is screened has no flag added
-    for (guint i = 0; i < workload->search_steps->len; i++) {
-        const SearchStep *step = &g_array_index(workload->search_steps, SearchStep, i);
+    array_for_each (const SearchStep, step, workload->search_steps) {
         if (step->search != search->number || step->status != STATUS_OK)
             continue;
         tally.timed += step->role == ROLE_TRIAL;

@@ -1,5 +1,6 @@
 #include "matrix/stats/assessment.h"
 
+#include "matrix/each.h"
 #include "matrix/stats/fixed_time.h"
 #include "matrix/stats/layout.h"
 #include "matrix/stats/soundness.h"
@@ -41,8 +42,7 @@ static void list_comparisons(Assessment *assessment)
 static GArray *collect_links(const Assessment *assessment, double *logs)
 {
     GArray *links = g_array_new(FALSE, FALSE, sizeof(Link));
-    for (guint i = 0; i < assessment->comparisons->len; i++) {
-        const Comparison *comparison = assessment_comparison(assessment, i);
+    array_for_each (const Comparison, comparison, assessment->comparisons) {
         const Judgement *judged = &comparison->judgement;
         if (judged->estimate.count == 0)
             continue;
@@ -62,8 +62,7 @@ static double sweep(const GArray *links, double *logs, guint count)
 {
     g_autofree double *pull = g_new0(double, count);
     g_autofree double *weight = g_new0(double, count);
-    for (guint i = 0; i < links->len; i++) {
-        const Link *link = &g_array_index(links, Link, i);
+    array_for_each (const Link, link, links) {
         const double misfit = link->log_ratio - (logs[link->cell] - logs[link->base]);
         if (isnan(misfit))
             continue;
@@ -112,8 +111,7 @@ static void fit_cells(Assessment *assessment)
 static void judge_all(Assessment *assessment)
 {
     assessment->method = assessment->solo.cause == SOLO_NOT ? METHOD_LOCKSTEP : METHOD_SOLO;
-    for (guint i = 0; i < assessment->comparisons->len; i++) {
-        Comparison *comparison = assessment_comparison(assessment, i);
+    array_for_each (Comparison, comparison, assessment->comparisons) {
         const Pair pair = comparison->pair;
         const gboolean twins = assessment->twins[pair.base] == assessment->twins[pair.cell];
         *comparison = (Comparison){.pair = pair,

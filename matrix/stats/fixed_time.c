@@ -1,5 +1,7 @@
 #include "matrix/stats/fixed_time.h"
 
+#include "matrix/each.h"
+
 #include <math.h>
 
 // Of the CPU time alone. A paused run has a tenth of the clock, and a lockstep run half at most.
@@ -47,14 +49,12 @@ static gboolean is_short_in_lockstep(const CellResults *cell)
 
 static gboolean another_may_take_as_long(const Assessment *assessment)
 {
-    for (guint i = 0; i < assessment->comparisons->len; i++) {
-        const Comparison *comparison = assessment_comparison(assessment, i);
+    array_for_each (const Comparison, comparison, assessment->comparisons)
         if ((int)comparison->pair.base == assessment->baseline &&
             comparison->method != METHOD_IDENTICAL &&
             comparison->judgement.low < 1 + ABOUT_AS_LONG &&
             comparison->judgement.high > 1 - ABOUT_AS_LONG)
             return TRUE;
-    }
     return FALSE;
 }
 

@@ -1,5 +1,6 @@
 #include "matrix/stats/gate.h"
 
+#include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/words.h"
 
@@ -50,11 +51,9 @@ static gboolean meets(const Assessment *assessment, const Comparison *comparison
 const Comparison *gate_find(const Assessment *assessment, GateCondition condition)
 {
     const Comparison *worst = NULL;
-    for (guint i = 0; i < assessment->comparisons->len; i++) {
-        const Comparison *comparison = assessment_comparison(assessment, i);
+    array_for_each (const Comparison, comparison, assessment->comparisons)
         if (meets(assessment, comparison, condition) &&
             (!worst || comparison->judgement.ratio > worst->judgement.ratio))
             worst = comparison;
-    }
     return worst;
 }

@@ -10,12 +10,10 @@ GPtrArray *interest_changes(const Assessment *assessment)
 {
     GPtrArray *changes = g_ptr_array_new();
     for (Verdict wanted = VERDICT_SLOWER; wanted <= VERDICT_FASTER && changes->len == 0; wanted++)
-        for (guint i = 0; i < assessment->comparisons->len; i++) {
-            Comparison *comparison = assessment_comparison(assessment, i);
+        array_for_each (Comparison, comparison, assessment->comparisons)
             if (comparison->pair.neighbours && comparison->judgement.verdict == wanted &&
                 comparison->layout.state != LAYOUT_EXPLAINS)
                 g_ptr_array_add(changes, comparison);
-        }
     g_ptr_array_sort(changes, compare_sizes);
     return changes;
 }

@@ -152,8 +152,7 @@ static Layout assess_open(const Assessment *assessment, const Judge *judge, cons
 static Comparison *next_baseline_loss(const Assessment *assessment)
 {
     Comparison *largest = NULL;
-    for (guint i = 0; i < assessment->comparisons->len; i++) {
-        Comparison *comparison = assessment_comparison(assessment, i);
+    array_for_each (Comparison, comparison, assessment->comparisons) {
         if ((int)comparison->pair.base != assessment->baseline || !comparison_is_loss(comparison))
             continue;
         if (comparison->layout.state != LAYOUT_NOT_NEEDED ||

@@ -1,5 +1,7 @@
 #include "matrix/stats/overall.h"
 
+#include "matrix/each.h"
+
 #include <math.h>
 
 static gboolean shows_luck(const Comparison *comparison)
@@ -61,8 +63,7 @@ Judgement overall_judge(const Overall *overall, guint base, guint cell)
 double overall_score(const Overall *overall, guint base, guint cell)
 {
     double sum = 0;
-    for (guint i = 0; i < overall->assessments->len; i++) {
-        const Assessment *assessment = overall->assessments->pdata[i];
+    pointers_for_each (const Assessment, assessment, overall->assessments) {
         const Comparison *planned = assessment_find(assessment, base, cell);
         sum += log(shows_luck(planned) ? planned->layout.average.ratio
                                        : assessment->relative[cell] / assessment->relative[base]);
@@ -72,8 +73,8 @@ double overall_score(const Overall *overall, guint base, guint cell)
 
 gboolean overall_identical(const Overall *overall, guint a, guint b)
 {
-    for (guint i = 0; i < overall->assessments->len; i++) {
-        const guint *twins = ((const Assessment *)overall->assessments->pdata[i])->twins;
+    pointers_for_each (const Assessment, assessment, overall->assessments) {
+        const guint *twins = assessment->twins;
         if (twins[a] != twins[b])
             return FALSE;
     }

@@ -32,8 +32,7 @@ static gboolean has_ratios(const Assessment *assessment)
 
 static gboolean has_status_anywhere(const Results *results, guint cell, gboolean pending)
 {
-    for (guint i = 0; i < results->workloads->len; i++) {
-        const WorkloadResults *workload = results->workloads->pdata[i];
+    pointers_for_each (const WorkloadResults, workload, results->workloads) {
         const Status status = workload->cells[cell].outcome.status;
         if (!workload->record.lost && (pending ? status == STATUS_PENDING : status != STATUS_OK))
             return TRUE;
@@ -41,7 +40,7 @@ static gboolean has_status_anywhere(const Results *results, guint cell, gboolean
     return FALSE;
 }
 
-static Impasse find_candidates(Recommendation *self, const GPtrArray *assessments)
+static ChoiceProblem find_candidates(Recommendation *self, const GPtrArray *assessments)
 {
     const guint cell_count = self->results->grid->cells->len;
     GPtrArray *counted = self->overall.assessments;
@@ -50,18 +49,18 @@ static Impasse find_candidates(Recommendation *self, const GPtrArray *assessment
             g_ptr_array_add(counted, assessments->pdata[i]);
     for (guint cell = 0; cell < cell_count; cell++) {
         if (has_status_anywhere(self->results, cell, TRUE))
-            return IMPASSE_UNFINISHED;
+            return PROBLEM_UNFINISHED;
         if (!has_status_anywhere(self->results, cell, FALSE))
             g_array_append_val(self->ranking, cell);
     }
     for (guint i = 1; i < counted->len; i++)
         if (g_strcmp0(((const Assessment *)counted->pdata[i])->workload->record.cpu,
                       ((const Assessment *)counted->pdata[0])->workload->record.cpu) != 0)
-            return IMPASSE_CPUS_DIFFER;
-    return cell_count < 2            ? IMPASSE_NO_CHOICE
-           : self->ranking->len == 0 ? IMPASSE_NONE_WORKS
-           : counted->len == 0       ? IMPASSE_NO_RATIOS
-                                     : IMPASSE_NONE;
+            return PROBLEM_CPUS_DIFFER;
+    return cell_count < 2            ? PROBLEM_NO_CHOICE
+           : self->ranking->len == 0 ? PROBLEM_NONE_WORKS
+           : counted->len == 0       ? PROBLEM_NO_RATIOS
+                                     : PROBLEM_NONE;
 }
 
 static const CellResults *built_as(const Recommendation *self, guint cell)
@@ -306,8 +305,7 @@ static void find_worst(Recommendation *self)
 {
     const Overall *rounds =
         self->confirmation == CONFIRMATION_FRESH ? &self->fresh : &self->overall;
-    for (guint i = 0; i < rounds->assessments->len; i++) {
-        const Assessment *assessment = rounds->assessments->pdata[i];
+    pointers_for_each (const Assessment, assessment, rounds->assessments) {
         const Judgement gain = overall_judge_in(rounds, assessment, self->baseline, self->cell);
         if (!self->worst || gain.ratio > self->worst_gain.ratio) {
             self->worst = assessment;
@@ -338,8 +336,8 @@ Recommendation *recommendation_new(const Results *results, GPtrArray *assessment
                              .finalists = cell_list_new(),
                              .ladder = g_array_new(FALSE, FALSE, sizeof(Rung))};
     self->assessments = assessments ? g_ptr_array_ref(assessments) : assess_all(results);
-    self->impasse = find_candidates(self, self->assessments);
-    if (self->impasse)
+    self->problem = find_candidates(self, self->assessments);
+    if (self->problem)
         return self;
     rank(self);
     self->leader = choose_leader(self);

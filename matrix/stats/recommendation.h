@@ -11,13 +11,13 @@
 #include "matrix/stats/overall.h"
 
 typedef enum {
-    IMPASSE_NONE,
-    IMPASSE_NO_CHOICE,   // there is one cell
-    IMPASSE_NO_RATIOS,   // every workload is lost, runs for a fixed time or counts nothing
-    IMPASSE_UNFINISHED,  // some cell was never checked
-    IMPASSE_NONE_WORKS,  // in all the workloads
-    IMPASSE_CPUS_DIFFER, // so there is no mean
-} Impasse;
+    PROBLEM_NONE,
+    PROBLEM_NO_CHOICE,   // there is one cell
+    PROBLEM_NO_RATIOS,   // every workload is lost, runs for a fixed time or counts nothing
+    PROBLEM_UNFINISHED,  // some cell was never checked
+    PROBLEM_NONE_WORKS,  // in all the workloads
+    PROBLEM_CPUS_DIFFER, // so there is no mean
+} ChoiceProblem;
 
 typedef enum {
     CONFIRMATION_NOT_NEEDED, // no other cell was close, or the baseline leads
@@ -31,7 +31,7 @@ typedef struct {
 } Rung;
 
 typedef struct {
-    Impasse impasse; // unless there is none, only the next two are set
+    ChoiceProblem problem; // unless there is none, only the next two are set
     const Results *results;
     Overall overall;
 

@@ -194,8 +194,7 @@ static void focus(const Assessment *assessment, GPtrArray *wanting)
     g_ptr_array_sort_with_data(wanting, compare_worth, (gpointer)assessment);
     g_autofree gboolean *taken = g_new0(gboolean, cell_count);
     guint cells = 0, kept = 0;
-    for (guint i = 0; i < wanting->len; i++) {
-        Comparison *comparison = wanting->pdata[i];
+    pointers_for_each (Comparison, comparison, wanting) {
         gboolean *base = &taken[assessment->twins[comparison->pair.base]],
                  *cell = &taken[assessment->twins[comparison->pair.cell]];
         const guint with_it = cells + !*base + !*cell;
@@ -305,12 +304,10 @@ static Round *layout_round(const Rule *rule)
         return NULL;
     round->first_shift = 1;
     round->last_shift = SHIFT_COUNT - 1;
-    for (guint i = 0; i < wanting->len; i++) {
-        const Comparison *comparison = wanting->pdata[i];
+    pointers_for_each (const Comparison, comparison, wanting)
         if (comparison->layout.average.estimate.count >=
             MIN(comparison->judgement.estimate.count, LAYOUT_ROUNDS_AS_BUILT))
             round->first_shift = 0;
-    }
     return round;
 }
 
@@ -376,11 +373,9 @@ void round_free(Round *round)
 guint schedule_fewest_rounds(const Assessment *assessment)
 {
     guint fewest = G_MAXUINT;
-    for (guint i = 0; i < assessment->comparisons->len; i++) {
-        const Comparison *comparison = assessment_comparison(assessment, i);
+    array_for_each (const Comparison, comparison, assessment->comparisons)
         if (comparison->method != METHOD_IDENTICAL)
             fewest = MIN(fewest, comparison->judgement.estimate.count);
-    }
     return fewest == G_MAXUINT ? 0 : fewest;
 }
 

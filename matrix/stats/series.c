@@ -52,11 +52,9 @@ static gboolean belongs(const Trial *trial, Series series)
 GArray *series_values(const CellResults *cell, Series series)
 {
     GArray *values = values_new();
-    for (guint i = 0; i < cell->trials->len; i++) {
-        const Trial *trial = &g_array_index(cell->trials, Trial, i);
+    array_for_each (const Trial, trial, cell->trials)
         if (belongs(trial, series))
             g_array_append_vals(values, &(double){trial_value(trial, series.quantity)}, 1);
-    }
     return values;
 }
 
@@ -91,8 +89,7 @@ GArray *series_pairs(const CellResults *base, const CellResults *cell, Series se
     const GArray *many = swapped ? cell->trials : base->trials;
     GArray *pairs = g_array_sized_new(FALSE, FALSE, sizeof(PairedRuns), few->len);
     int last_round = -1;
-    for (guint i = 0; i < few->len; i++) {
-        const Trial *trial = &g_array_index(few, Trial, i);
+    array_for_each (const Trial, trial, few) {
         if (!belongs(trial, series) || trial->round == last_round)
             continue;
         const Trial *other = bsearch(trial, many->data, many->len, sizeof(Trial), compare_heats);
@@ -124,9 +121,7 @@ double series_resolution(const CellResults *base, Series series)
         return 0;
     // The finest, since %g leaves out a figure's last zeros.
     double finest = NAN;
-    for (guint i = 0; i < base->trials->len; i++) {
-        const Trial *trial = &g_array_index(base->trials, Trial, i);
+    array_for_each (const Trial, trial, base->trials)
         finest = fmin(finest, trial->metric_step / trial->metric_count);
-    }
     return isnan(finest) ? 0 : finest;
 }

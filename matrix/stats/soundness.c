@@ -240,8 +240,7 @@ SoloReason soundness_cross_check(Assessment *assessment)
         inflated[cell] = judge_inflation(readings, estimate);
         inflation[cell] = exp(estimate.mean);
     }
-    for (guint i = 0; i < assessment->comparisons->len; i++) {
-        Comparison *comparison = assessment_comparison(assessment, i);
+    array_for_each (Comparison, comparison, assessment->comparisons) {
         if (comparison->method == METHOD_IDENTICAL)
             continue;
         const Pair *pair = &comparison->pair;

@@ -1,5 +1,7 @@
 #include "matrix/store/merge.h"
 
+#include "matrix/each.h"
+
 typedef struct {
     Store *store;
     guint workload, end; // the task's first entry goes to one, and its further metrics to the other
@@ -58,8 +60,8 @@ gboolean store_merge_workload(Store *store, guint workload, Store *from, const c
     const GPtrArray *workloads = store_results(store)->workloads;
     const Results *task = store_results(from);
     Merge merge = {store, workload, workloads->len, task->workloads->len, node, &task->run, TRUE};
-    for (guint i = 0; i < workloads->len; i++)
-        merge.is_first &= !((const WorkloadResults *)workloads->pdata[i])->record.node;
+    pointers_for_each (const WorkloadResults, results, workloads)
+        merge.is_first &= !results->record.node;
     // The entries come first, since the node's conditions and events go into each.
     if (!store_each_row(from, TABLE_WORKLOADS, copy_row, &merge, error))
         return FALSE;

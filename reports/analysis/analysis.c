@@ -58,8 +58,7 @@ static const Comparison *find_baseline_loss(const Analysis *analysis)
 {
     const Comparison *worst = NULL;
     double explained = 1;
-    for (guint i = 0; i < analysis->assessment->comparisons->len; i++) {
-        const Comparison *comparison = assessment_comparison(analysis->assessment, i);
+    array_for_each (const Comparison, comparison, analysis->assessment->comparisons) {
         if (comparison_is_regression(comparison))
             explained = fmax(explained, comparison->judgement.high);
         else if (comparison_showing(comparison) == SHOWS_LOSS &&

@@ -9,8 +9,8 @@
 Recommendation *choice_recommend(const GPtrArray *analyses)
 {
     g_autoptr(GPtrArray) assessments = g_ptr_array_new();
-    for (guint i = 0; i < analyses->len; i++)
-        g_ptr_array_add(assessments, ((const Analysis *)analyses->pdata[i])->assessment);
+    pointers_for_each (const Analysis, analysis, analyses)
+        g_ptr_array_add(assessments, analysis->assessment);
     return recommendation_new(((const Analysis *)analyses->pdata[0])->results, assessments);
 }
 
@@ -85,9 +85,8 @@ static double mean_of(const Recommendation *recommendation, guint cell, gboolean
 {
     const GPtrArray *assessments = recommendation->overall.assessments;
     double sum = 0;
-    for (guint i = 0; i < assessments->len; i++) {
-        const Outcome *outcome =
-            &((const Assessment *)assessments->pdata[i])->workload->cells[cell].outcome;
+    pointers_for_each (const Assessment, assessment, assessments) {
+        const Outcome *outcome = &assessment->workload->cells[cell].outcome;
         sum += log(of_text ? outcome->text_bytes : outcome->compile_seconds);
     }
     return exp(sum / assessments->len);

@@ -51,12 +51,12 @@ static char *meaning_of(const char *event)
 static void adopt_spelling(PerfStat *before, const PerfStat *after)
 {
     g_autoptr(GHashTable) spellings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < after->counts->len; i++) {
-        const char *event = g_array_index(after->counts, Figure, i).name;
+    array_for_each (const Figure, figure, after->counts) {
+        const char *event = figure->name;
         g_hash_table_insert(spellings, meaning_of(event), (gpointer)event);
     }
-    for (guint i = 0; i < before->counts->len; i++) {
-        const char *event = g_array_index(before->counts, Figure, i).name;
+    array_for_each (const Figure, count, before->counts) {
+        const char *event = count->name;
         g_autofree char *meaning = meaning_of(event);
         const char *other = g_hash_table_lookup(spellings, meaning);
         if (other && !perf_stat_lists(after, event) && !perf_stat_lists(before, other))
@@ -75,8 +75,8 @@ static GArray *comparable_passes(const TimeReport *own, const TimeReport *other)
 
 static void add_events(GPtrArray *events, const GArray *counts)
 {
-    for (guint i = 0; i < counts->len; i++) {
-        const char *name = g_array_index(counts, Figure, i).name;
+    array_for_each (const Figure, count, counts) {
+        const char *name = count->name;
         if (!g_ptr_array_find(events, name, NULL))
             g_ptr_array_add(events, (gpointer)name);
     }

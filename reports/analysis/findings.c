@@ -77,8 +77,7 @@ GPtrArray *steps_find(const Assessment *assessment)
     const Grid *grid = assessment->results->grid;
     GPtrArray *steps = g_ptr_array_new_with_free_func(step_free);
     g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < assessment->comparisons->len; i++) {
-        Comparison *comparison = assessment_comparison(assessment, i);
+    array_for_each (Comparison, comparison, assessment->comparisons) {
         const Pair *pair = &comparison->pair;
         if (!pair->neighbours)
             continue;
@@ -320,8 +319,7 @@ static gboolean is_flat(const Assessment *assessment, const Comparison *loss,
 static guint *group_cells(const Assessment *assessment, const Comparison *loss)
 {
     guint *groups = g_memdup2(assessment->twins, assessment->workload->cell_count * sizeof(guint));
-    for (guint i = 0; i < assessment->comparisons->len; i++) {
-        const Comparison *other = assessment_comparison(assessment, i);
+    array_for_each (const Comparison, other, assessment->comparisons) {
         if (is_flat(assessment, loss, other)) {
             const guint joined = group_of(groups, other->pair.base);
             groups[group_of(groups, other->pair.cell)] = joined;

@@ -1,5 +1,7 @@
 #include "reports/analysis/gaps.h"
 
+#include "matrix/each.h"
+
 #include <math.h>
 
 gboolean comparison_may_be_loss(const Analysis *analysis, const Comparison *comparison)
@@ -15,8 +17,7 @@ Gaps gaps_find(const Analysis *analysis)
     const Assessment *assessment = analysis->assessment;
     Gaps gaps = {0};
     g_autofree gboolean *has_neighbour = g_new0(gboolean, analysis->workload->cell_count);
-    for (guint i = 0; i < assessment->comparisons->len; i++) {
-        const Comparison *comparison = assessment_comparison(assessment, i);
+    array_for_each (const Comparison, comparison, assessment->comparisons) {
         has_neighbour[comparison->pair.base] |= comparison->pair.neighbours;
         has_neighbour[comparison->pair.cell] |= comparison->pair.neighbours;
         gaps.open += comparison_showing(comparison) == SHOWS_DOUBT;

@@ -1,5 +1,6 @@
 #include "reports/analysis/subject.h"
 
+#include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/experiment/selector.h"
 #include "matrix/stats/layout.h"
@@ -41,9 +42,8 @@ static gboolean take_worst(Analysis *analysis, Comparison *subject)
 gboolean subject_check_workload(const Results *results, const char *name, GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (guint i = 0; i < results->workloads->len; i++)
-        g_ptr_array_add(
-            names, (gpointer)((const WorkloadResults *)results->workloads->pdata[i])->record.name);
+    pointers_for_each (const WorkloadResults, workload, results->workloads)
+        g_ptr_array_add(names, (gpointer)workload->record.name);
     g_ptr_array_add(names, NULL);
     g_autofree char *advice = name ? word_suggest(name, WORDS(names->pdata)) : NULL;
     return !name || g_strv_contains(WORDS(names->pdata), name) ||

@@ -70,10 +70,9 @@ GArray *suite_cells(const GPtrArray *analyses)
 {
     const Results *results = ((const Analysis *)analyses->pdata[0])->results;
     g_autofree double *losses = g_new0(double, results->grid->cells->len);
-    for (guint i = 0; i < analyses->len; i++) {
-        const Assessment *assessment = ((const Analysis *)analyses->pdata[i])->assessment;
-        for (guint j = 0; j < assessment->comparisons->len; j++) {
-            const Comparison *comparison = assessment_comparison(assessment, j);
+    pointers_for_each (const Analysis, analysis, analyses) {
+        const Assessment *assessment = analysis->assessment;
+        array_for_each (const Comparison, comparison, assessment->comparisons) {
             double *loss = &losses[comparison->pair.cell];
             if (comparison_is_loss(comparison))
                 *loss = fmax(*loss, comparison->judgement.low);

@@ -2,6 +2,7 @@
 
 #include "matrix/diagnosis/builds.h"
 #include "matrix/diagnosis/code/operation.h"
+#include "matrix/each.h"
 #include "matrix/pattern.h"
 
 #include <string.h>
@@ -65,8 +66,7 @@ static const char *say_gcc_tag(const Topic *topic, gboolean same_flags)
     const Pair *pair = &topic->subject->pair;
     const int good = major_of(topic->base, FAMILY_GCC);
     guint64 affected = G_GUINT64_CONSTANT(1) << major_of(topic->cell, FAMILY_GCC);
-    for (guint i = 0; i < analysis->assessment->comparisons->len; i++) {
-        const Comparison *other = assessment_comparison(analysis->assessment, i);
+    array_for_each (const Comparison, other, analysis->assessment->comparisons) {
         const int major = major_of(&analysis->workload->cells[other->pair.cell], FAMILY_GCC);
         if (other->pair.base == pair->base && other->pair.axis == pair->axis &&
             pair->axis != NO_INDEX && major > good && major < MOST_MAJORS &&

@@ -1,3 +1,4 @@
+#include "matrix/each.h"
 #include "reports/document/render.h"
 
 #include <string.h>
@@ -77,8 +78,7 @@ static void put_listings(GString *out, const Block *block)
 char *render_markdown(const Document *document)
 {
     GString *out = g_string_new(NULL);
-    for (guint i = 0; i < document->blocks->len; i++) {
-        const Block *block = document->blocks->pdata[i];
+    pointers_for_each (const Block, block, document->blocks) {
         if (block_is_empty(block) || block->kind == BLOCK_DRAWING)
             continue;
         g_string_append(out, out->len ? "\n" : "");

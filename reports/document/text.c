@@ -1,3 +1,4 @@
+#include "matrix/each.h"
 #include "reports/document/render.h"
 
 #include <string.h>
@@ -225,8 +226,7 @@ static char *fold_lines(const char *text, guint width)
 char *render_text(const Document *document, TextStyle style)
 {
     const Printer printer = {g_string_new(NULL), style};
-    for (guint i = 0; i < document->blocks->len; i++) {
-        const Block *block = document->blocks->pdata[i];
+    pointers_for_each (const Block, block, document->blocks) {
         if (block_is_empty(block) || block->kind == BLOCK_DRAWING)
             continue;
         if (printer.out->len)

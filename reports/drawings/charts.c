@@ -270,12 +270,10 @@ static void put_point(Plot *plot, const Offer *offer)
 
 static gboolean is_free(const Plot *plot, Box box)
 {
-    for (guint i = 0; i < plot->taken->len; i++) {
-        const Box *other = &g_array_index(plot->taken, Box, i);
+    array_for_each (const Box, other, plot->taken)
         if (box.left < other->right && other->left < box.right && box.top < other->bottom &&
             other->top < box.bottom)
             return FALSE;
-    }
     return box.left >= LEFT && box.right <= WIDTH && box.top >= 0 && box.bottom <= HEIGHT;
 }
 
@@ -310,8 +308,7 @@ static void close_with_caption(const Plot *plot, const GArray *offers)
     const Page *page = plot->page;
     g_autoptr(GArray) unbeaten = g_array_new(FALSE, FALSE, sizeof(guint));
     gboolean any_trained = FALSE;
-    for (guint i = 0; i < offers->len; i++) {
-        const Offer *offer = &g_array_index(offers, Offer, i);
+    array_for_each (const Offer, offer, offers) {
         any_trained |= offer->trainings > 0;
         if (offer->unbeaten)
             g_array_append_val(unbeaten, offer->cell);
@@ -345,8 +342,7 @@ void draw_costs(const Page *page, const Recommendation *recommendation)
         taken};
     widen(&plot.chart.ratios, 0.98);
     widen(&plot.chart.ratios, 1.02);
-    for (guint i = 0; i < offers->len; i++) {
-        const Offer *offer = &g_array_index(offers, Offer, i);
+    array_for_each (const Offer, offer, offers) {
         widen(&plot.cost, offer->compile_seconds * CLEARLY_DEARER);
         widen(&plot.cost, offer->compile_seconds / CLEARLY_DEARER);
         widen_for_interval(&plot.chart.ratios, &offer->gain);

@@ -51,8 +51,8 @@ static void add_columns(const Sheet *sheet, const Results *results)
 {
     for (guint axis = 0; axis < results->grid->axes->len; axis++)
         add_name(sheet->axes, grid_axis(results->grid, axis)->name);
-    for (guint event = 0; event < results->events->len; event++)
-        add_name(sheet->events, g_array_index(results->events, EventRecord, event).name);
+    array_for_each (const EventRecord, record, results->events)
+        add_name(sheet->events, record->name);
 }
 
 static void put_prefixed(FILE *out, const char *prefix, const GPtrArray *names)
@@ -135,8 +135,7 @@ static char *list_culprits(const WorkloadResults *workload, guint cell)
 {
     g_autoptr(GPtrArray) searches = searches_current(workload, NULL);
     GString *text = g_string_new(NULL);
-    for (guint i = 0; i < searches->len; i++) {
-        const SearchRecord *search = searches->pdata[i];
+    pointers_for_each (const SearchRecord, search, searches) {
         g_autoptr(GPtrArray) culprits = search_culprits(workload, search);
         for (guint j = 0; search->cell == (int)cell && j < culprits->len; j++) {
             const Culprit *culprit = culprits->pdata[j];

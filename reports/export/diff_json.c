@@ -28,8 +28,8 @@ static json_t *export_file(const Transcript *side)
         if (transcript_has(side, kind))
             json_array_append_new(kinds, json_string(text_kind_names[kind]));
     gboolean more = side->stat.more;
-    for (guint i = 0; i < side->profiles->len; i++)
-        more |= ((const PerfProfile *)side->profiles->pdata[i])->more;
+    pointers_for_each (const PerfProfile, profile, side->profiles)
+        more |= profile->more;
     return OBJECT("name", side->name, "kinds", kinds, "unread_outputs", json_boolean(more),
                   "pass_tables", side->times.tables, "all_passes", json_boolean(side->times.whole),
                   "compile_seconds", whole_or_real(side->times.total_seconds), "statistic_blocks",

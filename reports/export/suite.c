@@ -66,7 +66,7 @@ json_t *export_recommendation(const GPtrArray *analyses)
                                                 [CONFIRMATION_MISSING] = "missing",
                                                 [CONFIRMATION_FRESH] = "fresh"};
     g_autoptr(Recommendation) self = choice_recommend(analyses);
-    if (self->impasse)
+    if (self->problem)
         return json_null();
     const Grid *grid = self->results->grid;
     g_autofree char *command = choice_command(self, TRUE);

@@ -1,5 +1,6 @@
 #include "reports/pages/answer.h"
 
+#include "matrix/each.h"
 #include "matrix/search/found.h"
 #include "matrix/stats/retiming.h"
 #include "reports/pages/headline.h"
@@ -34,8 +35,7 @@ static void add_other_searches(const Page *page)
     g_autoptr(GPtrArray) searches =
         searches_current(page->analysis->workload, &page->analysis->subject->pair);
     const Diagnosis *diagnosis = analysis_diagnosis(page->analysis, page->analysis->subject);
-    for (guint i = 0; i < searches->len; i++) {
-        const SearchRecord *search = searches->pdata[i];
+    pointers_for_each (const SearchRecord, search, searches) {
         const Finds finds = search_kind(search)->finds;
         const gboolean is_told = diagnosis_is_of_loss(diagnosis) && search_has_answer(search) &&
                                  (finds == FINDS_CURES || finds == FINDS_PASS);

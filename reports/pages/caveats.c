@@ -17,8 +17,7 @@ static const char *about_doubt(const Page *page)
     Document *document = page->document;
     const Assessment *assessment = page->analysis->assessment;
     guint open = 0, on_threshold = 0, nearest = G_MAXUINT, farthest = 0;
-    for (guint i = 0; i < assessment->comparisons->len; i++) {
-        const Comparison *comparison = assessment_comparison(assessment, i);
+    array_for_each (const Comparison, comparison, assessment->comparisons) {
         enum { MOST_ESTIMATED = 200 };
         if (comparison_showing(comparison) != SHOWS_DOUBT || ++open > MOST_ESTIMATED)
             continue;
@@ -285,8 +284,7 @@ static const char *about_load(const Page *page)
     double wall_ns = 0, lost_ns = 0;
     for (guint cell = 0; cell < analysis->workload->cell_count; cell++) {
         const GArray *trials = analysis->workload->cells[cell].trials;
-        for (guint i = 0; i < trials->len; i++) {
-            const Trial *trial = &g_array_index(trials, Trial, i);
+        array_for_each (const Trial, trial, trials) {
             if ((trial->kind != TRIAL_SOLO && trial->kind != TRIAL_CHECK) ||
                 trial->wall_ns < SHORT_RUN_SECONDS * 1e9)
                 continue;
@@ -366,8 +364,7 @@ void caveats_add_machine(Document *document, const Results *results, gboolean br
                   results->run.left_out);
     else if (!results->run.finished)
         block_add(list, "The run is unfinished. Repeat its command to resume it.", NULL);
-    for (guint i = 0; i < results->conditions->len; i++) {
-        const Condition *condition = &g_array_index(results->conditions, Condition, i);
+    array_for_each (const Condition, condition, results->conditions) {
         // At the end of a run, only what left a hole in it or can be mended on the spot.
         const gboolean pressing = g_strcmp0(condition->topic, "core") == 0 ||
                                   g_strcmp0(condition->topic, "compiler") == 0 ||

@@ -1,4 +1,5 @@
 // The table of cells, the fastest of them, and the table of comparisons.
+#include "matrix/each.h"
 #include "reports/analysis/failures.h"
 #include "reports/drawings/drawings.h"
 #include "reports/pages/pages.h"
@@ -152,11 +153,9 @@ void cells_add(const Page *page)
     block_add(notes, say_fastest(page), NULL);
     add_legend(page, notes, shown);
     g_autoptr(GPtrArray) failures = failures_find(page->analysis);
-    for (guint i = 0; i < failures->len; i++) {
-        const Failure *failure = failures->pdata[i];
+    pointers_for_each (const Failure, failure, failures)
         if (failure->status == STATUS_SKIPPED)
             block_say(notes, "Skipped %s: %s.", say_cells(page, failure->cells), failure->detail);
-    }
 }
 
 static const char *say_shifted(const Page *page, const Layout *layout)
@@ -187,18 +186,14 @@ void comparisons_add(const Page *page)
     // When not all fit, losses come first.
     guint rows = 0;
     for (Showing showing = SHOWS_LOSS; showing < SHOWING_COUNT; showing++)
-        for (guint i = 0; i < analysis->steps->len; i++) {
-            const Step *step = analysis->steps->pdata[i];
-            for (guint j = 0; j < step->comparisons->len; j++) {
-                const Comparison *comparison = step->comparisons->pdata[j];
+        pointers_for_each (const Step, step, analysis->steps)
+            pointers_for_each (const Comparison, comparison, step->comparisons)
                 if (comparison_showing(comparison) == showing && ++rows <= MOST_COMPARISONS)
                     block_add(table, say_cell(page, comparison->pair.cell),
                               say_level(page, step->axis, step->from),
                               say_interval(page, comparison), say_verdict(page, comparison),
                               say(document, "%u", comparison->judgement.estimate.count),
                               say_shifted(page, &comparison->layout), NULL);
-            }
-        }
     if (rows > MOST_COMPARISONS)
         document_say(document, "For the other %u, see report.json.", rows - MOST_COMPARISONS);
 }

@@ -1,5 +1,6 @@
 #include "reports/pages/diff.h"
 
+#include "matrix/each.h"
 #include "reports/pages/figures.h"
 
 static void add_statistics(Document *document, const Diff *diff)
@@ -17,11 +18,9 @@ static void add_statistics(Document *document, const Diff *diff)
 
 static gboolean is_compared(const Diff *diff, const PerfProfile *profile)
 {
-    for (guint i = 0; i < diff->profiles->len; i++) {
-        const ProfileChange *change = diff->profiles->pdata[i];
+    pointers_for_each (const ProfileChange, change, diff->profiles)
         if (change->before == profile || change->after == profile)
             return TRUE;
-    }
     return FALSE;
 }
 

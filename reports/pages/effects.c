@@ -1,5 +1,6 @@
 // Each axis's effect, with its interactions.
 #include "reports/analysis/effects.h"
+#include "matrix/each.h"
 #include "reports/pages/pages.h"
 
 #include <math.h>
@@ -126,8 +127,7 @@ void effects_add(const Page *page)
     block_add(table, "on average", "against", say_metric_name(page), "compile", "code", "memory",
               NULL);
     guint left_out = 0;
-    for (guint i = 0; i < steps->len; i++) {
-        const Step *step = steps->pdata[i];
+    pointers_for_each (const Step, step, steps) {
         if (step->from != 0)
             continue;
         if (list->texts->len == (page->brief ? MOST_STEPS_IN_BRIEF : MOST_STEPS)) {

@@ -1,5 +1,6 @@
 // The evidence behind a finding: for each function that changed, what differs in its hot code, what
 // the compiler said, and the listings.
+#include "matrix/each.h"
 #include "reports/analysis/passes.h"
 #include "reports/pages/figures.h"
 #include "reports/pages/listing.h"
@@ -73,12 +74,10 @@ static gboolean concerns(const Remark *remark, const FunctionChange *function)
 // Where neither side has vectors, the many ways of saying so are no news.
 static gboolean tells_of_vectors(const GArray *remarks, const FunctionChange *function)
 {
-    for (guint i = 0; i < remarks->len; i++) {
-        const Remark *remark = &g_array_index(remarks, Remark, i);
+    array_for_each (const Remark, remark, remarks)
         if (remark->topic == REMARK_VECTORS && concerns(remark, function) &&
             strstr(remark->text, "ectorized") && !strstr(remark->text, "not "))
             return TRUE;
-    }
     return FALSE;
 }
 

@@ -1,5 +1,6 @@
 // Cells that printed the wrong thing, crashed, or were never built.
 #include "reports/analysis/failures.h"
+#include "matrix/each.h"
 #include "reports/pages/pages.h"
 
 enum { MOST_SHOWN = 8, MOST_CURES = 4 };
@@ -78,9 +79,8 @@ static const char *say_cures(const Page *page, const Failure *failure)
     if (cures->len == 0)
         return NULL;
     g_autoptr(GPtrArray) levels = g_ptr_array_new();
-    for (guint i = 0; i < cures->len; i++)
-        g_ptr_array_add(levels, (gpointer)say_level(page, g_array_index(cures, Cure, i).axis,
-                                                    g_array_index(cures, Cure, i).level));
+    array_for_each (const Cure, cure, cures)
+        g_ptr_array_add(levels, (gpointer)say_level(page, cure->axis, cure->level));
     const char *scope =
         failure->cells->len > 1 ? say(document, " in %s", say_cell(page, cell)) : "";
     if (!g_array_index(cures, Cure, 0).relaxes_aliasing)
@@ -99,11 +99,9 @@ static const char *say_cures(const Page *page, const Failure *failure)
 const char *failures_headline(const Page *page, gboolean of_runs)
 {
     g_autoptr(GPtrArray) failures = failures_find(page->analysis);
-    for (guint i = 0; i < failures->len; i++) {
-        const Failure *failure = failures->pdata[i];
+    pointers_for_each (const Failure, failure, failures)
         if (failure->status != STATUS_SKIPPED && is_of_runs(failure) == of_runs)
             return say_failure(page, failure);
-    }
     return NULL;
 }
 
@@ -112,8 +110,7 @@ void failures_add(const Page *page, gboolean of_runs)
     Document *document = page->document;
     g_autoptr(GPtrArray) failures = failures_find(page->analysis);
     guint count = 0;
-    for (guint i = 0; i < failures->len; i++) {
-        const Failure *failure = failures->pdata[i];
+    pointers_for_each (const Failure, failure, failures) {
         if (failure->status == STATUS_SKIPPED || is_of_runs(failure) != of_runs ||
             ++count > MOST_SHOWN)
             continue;

@@ -20,8 +20,7 @@ static const char *say_variation(const Page *page, const Finding *finding)
 static const char *say_echoes(const Page *page, const Finding *finding, gboolean on_own_axis)
 {
     g_autoptr(GPtrArray) parts = g_ptr_array_new();
-    for (guint i = 0; i < finding->echoes->len; i++) {
-        const Comparison *echo = finding->echoes->pdata[i];
+    pointers_for_each (const Comparison, echo, finding->echoes) {
         const guint axis = (guint)echo->pair.axis;
         if ((axis == finding->step->axis) != on_own_axis)
             continue;
@@ -92,7 +91,7 @@ static void add_regressions(const Page *page, const Recommendation **recommendat
         block_add(paragraph, say_layout(page, finding->strongest), NULL);
         block_add(paragraph, say_overlaps(page, finding), NULL);
         // In the whole report, the evidence pushes it off the first screen.
-        if (!page->brief && *recommendation && !(*recommendation)->impasse)
+        if (!page->brief && *recommendation && !(*recommendation)->problem)
             block_say(paragraph, "The recommended cell, further down, is %s.",
                       say_cell(page, (*recommendation)->cell));
         if (i < MOST_WITH_FUNCTIONS) {

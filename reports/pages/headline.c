@@ -1,5 +1,6 @@
 #include "reports/pages/headline.h"
 
+#include "matrix/each.h"
 #include "reports/analysis/gaps.h"
 #include "reports/pages/pages.h"
 
@@ -94,13 +95,11 @@ const Comparison *headline_change(const Analysis *analysis)
     if (analysis->gains->len)
         return ((const Finding *)analysis->gains->pdata[0])->strongest;
     const Comparison *largest = NULL;
-    for (guint i = 0; i < analysis->assessment->comparisons->len; i++) {
-        const Comparison *comparison = assessment_comparison(analysis->assessment, i);
+    array_for_each (const Comparison, comparison, analysis->assessment->comparisons)
         if ((comparison_showing(comparison) == SHOWS_GAIN ||
              comparison->layout.state == LAYOUT_EXPLAINS) &&
             (!largest || comparison_strength(comparison) > comparison_strength(largest)))
             largest = comparison;
-    }
     return largest;
 }
 

@@ -1,5 +1,6 @@
 #include "reports/pages/history.h"
 
+#include "matrix/each.h"
 #include "matrix/sort.h"
 #include "reports/drawings/drawings.h"
 
@@ -114,14 +115,12 @@ static void add_track(Document *document, const Track *track)
     draw_track(document, track);
     Block *table = document_table(document, "rrll");
     block_add(table, "run", "ratio", "verdict", "", NULL);
-    for (guint i = 0; i < track->points->len; i++) {
-        const Point *point = track_point(track, i);
+    array_for_each (const Point, point, track->points)
         block_add(table, say(document, "%u", point->column), say_point(document, point),
                   say(document, "%s%s", verdict_names[point->comparison.judgement.verdict],
                       is_luck(point) ? ", by alignment luck" : ""),
                   point->changed_from == NO_INDEX ? "" : tone(document, TONE_PLAIN, "changed"),
                   NULL);
-    }
 }
 
 static void add_other_tracks(Document *document, const GPtrArray *tracks)
@@ -143,13 +142,11 @@ static void add_runs(Document *document, const History *history)
     document_heading(document, 2, "Runs");
     Block *table = document_table(document, "rlrrl");
     block_add(table, "run", "started", "regressions", "failed cells", "CPU", NULL);
-    for (guint i = 0; i < history->runs->len; i++) {
-        const PastRun *run = &g_array_index(history->runs, PastRun, i);
+    array_for_each (const PastRun, run, history->runs)
         block_add(table, say(document, "%u", run->run),
                   say(document, "%s%s", run->started, run->finished ? "" : " (unfinished)"),
                   say(document, "%u", run->regressions), say(document, "%u", run->failures),
                   run->cpu ? run->cpu : "", NULL);
-    }
 }
 
 Document *history_document(const History *history, gboolean with_drawings)

@@ -1,5 +1,7 @@
 #include "reports/pages/listing.h"
 
+#include "matrix/each.h"
+
 #include <string.h>
 
 enum { LONGEST_LINE = 76 };
@@ -115,8 +117,7 @@ static void choose_rows(Choice *choice, int region)
     for (guint i = 0; i < by_heat->len && hot_code_samples(hot, by_heat->pdata[i]); i++)
         choose_around(choice, by_heat->pdata[i]);
     for (int whole_loop = 0; whole_loop < 2; whole_loop++)
-        for (guint i = 0; i < blocks->len; i++) {
-            const BasicBlock *block = blocks->pdata[i];
+        pointers_for_each (const BasicBlock, block, blocks) {
             g_autoptr(GPtrArray) rest = whole_loop
                                             ? region_operations(code, block->region)
                                             : operations_between(code, block->first, block->last);
@@ -152,8 +153,7 @@ static int home_of(const HotCode *hot, const char *function)
     const MachineCode *code = hot->code;
     g_autofree gint64 *samples = g_new0(gint64, code->regions->len);
     int home = NO_INDEX;
-    for (guint i = 0; i < code->operations->len; i++) {
-        const Operation *operation = code_operation(code, i);
+    array_for_each (const Operation, operation, code->operations) {
         const guint region = code_block(code, operation->block)->region;
         if (operation->row->function == function)
             samples[region] += hot_code_samples(hot, operation);
@@ -170,8 +170,7 @@ static void choose_loops(Choice *choice, const Instruction *blamed, const char *
     const MachineCode *code = hot->code;
     int chief = home_of(hot, function);
     chief = chief == NO_INDEX ? hottest_region(hot, NO_INDEX, 0) : chief;
-    for (guint i = 0; i < code->operations->len; i++) {
-        const Operation *operation = code_operation(code, i);
+    array_for_each (const Operation, operation, code->operations) {
         const guint region = code_block(code, operation->block)->region;
         if (operation->row == blamed && region_samples(hot, region) > 0) {
             choose_around(choice, operation);
@@ -208,8 +207,7 @@ static void put_regions(GString *out, const HotCode *hot, const gboolean *shown)
         g_autoptr(GPtrArray) operations = region_operations(code, index);
         gint64 samples = 0;
         guint shown_count = 0;
-        for (guint j = 0; j < operations->len; j++) {
-            const Operation *operation = operations->pdata[j];
+        pointers_for_each (const Operation, operation, operations) {
             samples += hot_code_samples(hot, operation);
             shown_count += shown[operation - code_operation(code, 0)] ? 1 : 0;
             left_out -=

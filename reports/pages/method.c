@@ -1,4 +1,5 @@
 // How the verdicts were reached, and why not by lockstep when they were not.
+#include "matrix/each.h"
 #include "matrix/stats/soundness.h"
 #include "matrix/text/google_benchmark.h"
 #include "reports/pages/nodes.h"
@@ -18,8 +19,7 @@ static const char *say_rounds(const Page *page, gboolean of_cross_check)
 {
     const Assessment *assessment = page->analysis->assessment;
     guint least = G_MAXUINT, most = 0;
-    for (guint i = 0; i < assessment->comparisons->len; i++) {
-        const Comparison *comparison = assessment_comparison(assessment, i);
+    array_for_each (const Comparison, comparison, assessment->comparisons) {
         const guint rounds =
             of_cross_check ? comparison->solo_rounds : comparison->judgement.estimate.count;
         if (comparison->method != METHOD_IDENTICAL) {

@@ -1,5 +1,6 @@
 #include "reports/pages/nodes.h"
 
+#include "matrix/each.h"
 #include "reports/pages/pages.h"
 
 enum { MOST_NODES_NAMED = 8 };
@@ -47,8 +48,7 @@ void nodes_add_lines(Document *document, const GPtrArray *analyses, gboolean bri
             note_line(order, nodes_by_line, lines->pdata[j],
                       record->node ? code(document, record->node) : NULL);
     }
-    for (guint i = 0; i < order->len; i++) {
-        const char *line = order->pdata[i];
+    pointers_for_each (const char, line, order) {
         const GPtrArray *nodes = g_hash_table_lookup(nodes_by_line, line);
         block_add(list,
                   nodes->len ? say(document, "On %s: %s",

@@ -1,5 +1,6 @@
 #include "reports/pages/recommendation.h"
 
+#include "matrix/each.h"
 #include "matrix/stats/layout.h"
 #include "matrix/words.h"
 #include "reports/analysis/choice.h"
@@ -9,17 +10,17 @@
 
 enum { MOST_NAMED = 4, MOST_RISKIER = 3 };
 
-const char *recommendation_say_impasse(Impasse impasse)
+const char *recommendation_say_problem(ChoiceProblem problem)
 {
     static const char *const reasons[] = {
-        [IMPASSE_NO_CHOICE] = "there is only one cell",
-        [IMPASSE_NO_RATIOS] = "no workload gave a figure to rank the cells by",
-        [IMPASSE_UNFINISHED] = "the run stopped before every cell was checked",
-        [IMPASSE_NONE_WORKS] = "no cell works in every workload",
-        [IMPASSE_CPUS_DIFFER] = ("the workloads ran on different models of CPU, so there is no "
+        [PROBLEM_NO_CHOICE] = "there is only one cell",
+        [PROBLEM_NO_RATIOS] = "no workload gave a figure to rank the cells by",
+        [PROBLEM_UNFINISHED] = "the run stopped before every cell was checked",
+        [PROBLEM_NONE_WORKS] = "no cell works in every workload",
+        [PROBLEM_CPUS_DIFFER] = ("the workloads ran on different models of CPU, so there is no "
                                  "mean over them"),
     };
-    return reasons[impasse];
+    return reasons[problem];
 }
 
 static gboolean is_suite(const Recommendation *self)
@@ -48,9 +49,8 @@ static const char *say_scope(const Page *page, const Recommendation *self)
 static const char *say_gain(const Page *page, const Recommendation *self, const Judgement *gain)
 {
     gboolean one_metric = TRUE;
-    for (guint i = 0; i < self->overall.assessments->len; i++)
-        one_metric &= ((const Assessment *)self->overall.assessments->pdata[i])->metric.name ==
-                      page->analysis->metric->name;
+    pointers_for_each (const Assessment, assessment, self->overall.assessments)
+        one_metric &= assessment->metric.name == page->analysis->metric->name;
     Analysis neutral = {.metric = &(Metric){.words = {.worse = "worse", .better = "better"}}};
     const Page worded = {page->document, one_metric ? page->analysis : &neutral, 0, TRUE};
     return say(page->document, "%s%s", say_change(&worded, gain), say_metric(&worded));
@@ -146,8 +146,7 @@ static const char *say_confirmation(const Page *page, const Recommendation *self
 static const char *say_luck_doubt(const Recommendation *self)
 {
     double doubtful = 0;
-    for (guint i = 0; i < self->overall.assessments->len; i++) {
-        const Assessment *assessment = self->overall.assessments->pdata[i];
+    pointers_for_each (const Assessment, assessment, self->overall.assessments) {
         const Comparison *gain = assessment_find(assessment, self->baseline, self->cell);
         if (gain && layout_could_explain(assessment, gain) &&
             gain->layout.state != LAYOUT_SURVIVES && gain->layout.state != LAYOUT_EXPLAINS)
@@ -179,10 +178,8 @@ static const char *say_barred(const Page *page, const Recommendation *self)
     g_autoptr(GArray) failed = g_array_new(FALSE, FALSE, sizeof(guint));
     for (guint cell = 0; is_suite(self) && cell < self->results->grid->cells->len; cell++) {
         gboolean fails = FALSE;
-        for (guint i = 0; i < self->results->workloads->len; i++)
-            fails |= status_is_failure(((const WorkloadResults *)self->results->workloads->pdata[i])
-                                           ->cells[cell]
-                                           .outcome.status);
+        pointers_for_each (const WorkloadResults, workload, self->results->workloads)
+            fails |= status_is_failure(workload->cells[cell].outcome.status);
         if (fails)
             g_array_append_val(failed, cell);
     }
@@ -194,11 +191,9 @@ static const char *say_barred(const Page *page, const Recommendation *self)
 static gboolean has_one_program(const Recommendation *self)
 {
     const char *exe = self->worst->workload->cells[self->cell].outcome.exe;
-    for (guint i = 0; i < self->overall.assessments->len; i++) {
-        const Assessment *assessment = self->overall.assessments->pdata[i];
+    pointers_for_each (const Assessment, assessment, self->overall.assessments)
         if (g_strcmp0(exe, assessment->workload->cells[self->cell].outcome.exe) != 0)
             return FALSE;
-    }
     return TRUE;
 }
 
@@ -294,11 +289,11 @@ static void add_ladder(const Page *page, const Recommendation *self)
 void recommendation_add(const Page *page, const Recommendation *recommendation)
 {
     Document *document = page->document;
-    if (recommendation->impasse) {
+    if (recommendation->problem) {
         // With one workload, the findings have said why.
         if (is_suite(recommendation))
             document_say(document, "%s %s.", tone(document, TONE_PLAIN, "No recommendation:"),
-                         recommendation_say_impasse(recommendation->impasse));
+                         recommendation_say_problem(recommendation->problem));
         return;
     }
     document_paragraph(document, say_choice(page, recommendation));

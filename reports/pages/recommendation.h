@@ -7,4 +7,4 @@
 // `page` may be that of any workload.
 void recommendation_add(const Page *page, const Recommendation *recommendation);
 // Why there is none, as a clause.
-const char *recommendation_say_impasse(Impasse impasse);
+const char *recommendation_say_problem(ChoiceProblem problem);

@@ -1,3 +1,4 @@
+#include "matrix/each.h"
 #include "matrix/sort.h"
 #include "reports/analysis/gaps.h"
 #include "reports/pages/headline.h"
@@ -51,17 +52,13 @@ static const char *say_summary(Document *document, const GPtrArray *analyses)
                                                    "A loss is not ruled out"};
     const char *text = NULL;
     gboolean any_between = FALSE;
-    for (guint i = 0; i < analyses->len; i++) {
-        const Analysis *analysis = analyses->pdata[i];
+    pointers_for_each (const Analysis, analysis, analyses)
         any_between |= analysis->regressions->len || analysis->baseline_loss;
-    }
     for (News news = 0; news < NEWS_COUNT; news++) {
         g_autoptr(GPtrArray) names = g_ptr_array_new();
-        for (guint i = 0; i < analyses->len; i++) {
-            const Analysis *analysis = analyses->pdata[i];
+        pointers_for_each (const Analysis, analysis, analyses)
             if (has_news(analysis, news))
                 g_ptr_array_add(names, (gpointer)code(document, analysis->workload->record.name));
-        }
         if (names->len)
             text = say_both(
                 document, text,
@@ -117,8 +114,7 @@ static void add_overview(Document *document, const GPtrArray *analyses, const GA
     suite_add(document, analyses);
     Block *list = document_list(document);
     guint left_out = 0;
-    for (guint i = 0; i < headlines->len; i++) {
-        const Headline *headline = &g_array_index(headlines, Headline, i);
+    array_for_each (const Headline, headline, headlines) {
         if (brief && is_left_out(headlines, headline->analysis, MOST_BENCHMARK_LINES))
             left_out++;
         else

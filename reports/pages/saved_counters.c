@@ -1,4 +1,5 @@
 // The counters of saved `perf stat` output.
+#include "matrix/each.h"
 #include "reports/analysis/counts.h"
 #include "reports/pages/diff.h"
 #include "reports/pages/figures.h"
@@ -38,8 +39,7 @@ static void add_table(Document *document, const Diff *diff)
         block_add(table, "event", "before", "after", "change", NULL);
     else
         block_add(table, "event", "count", NULL);
-    for (guint i = 0; i < diff->events->len; i++) {
-        const char *event = diff->events->pdata[i];
+    pointers_for_each (const char, event, diff->events) {
         if (!before) {
             block_add(table, code(document, event), say_event(document, after, event), NULL);
             continue;
@@ -60,8 +60,8 @@ static void add_notes(Block *notes, const Diff *diff)
     for (int i = diff->before ? 0 : 1; i < 2; i++) {
         const PerfStat *stat = &sides[i]->stat;
         repeated |= stat->errors->len > 0;
-        for (guint j = 0; j < stat->running->len; j++)
-            least = fmin(least, g_array_index(stat->running, Figure, j).value);
+        array_for_each (const Figure, figure, stat->running)
+            least = fmin(least, figure->value);
         if (stat->more)
             block_say(notes,
                       "`%s` holds more than one output, and only the first is read. Save each in a "

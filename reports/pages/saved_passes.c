@@ -1,4 +1,5 @@
 // The passes of a saved -ftime-report, which may be only a few of its rows.
+#include "matrix/each.h"
 #include "reports/analysis/passes.h"
 #include "reports/pages/diff.h"
 #include "reports/pages/figures.h"
@@ -41,12 +42,10 @@ static void add_left_out(Document *document, Block *notes, const Transcript *sid
 {
     g_autoptr(GArray) ranked = figures_ranked(side->times.passes);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (guint i = 0; i < ranked->len; i++) {
-        const Figure *pass = &g_array_index(ranked, Figure, i);
+    array_for_each (const Figure, pass, ranked)
         if (isnan(figures_find(compared, pass->name)))
             g_ptr_array_add(names,
                             (gpointer)say(document, "`%s` (%.2f s)", pass->name, pass->value));
-    }
     if (names->len)
         block_say(notes, "Listed only in `%s`, and not compared: %s.", side->name,
                   say_list(document, names, "and", MOST_NAMED));

@@ -1,4 +1,5 @@
 // The entries of a saved `perf report`: what changed, and how much of that the text can prove.
+#include "matrix/each.h"
 #include "reports/pages/diff.h"
 #include "reports/pages/phrases.h"
 
@@ -63,11 +64,9 @@ static const char *say_entry(Document *document, const ProfileChange *profile,
 
 static const EntryChange *first_finding(const ProfileChange *profile, EntryState state)
 {
-    for (guint i = 0; i < profile->entries->len; i++) {
-        const EntryChange *row = &g_array_index(profile->entries, EntryChange, i);
+    array_for_each (const EntryChange, row, profile->entries)
         if (row->state == state && entry_change_is_finding(profile, row))
             return row;
-    }
     return NULL;
 }
 
@@ -137,8 +136,8 @@ static const char *say_remark(Document *document, const ProfileChange *profile,
 static const char *say_no_finding(const ProfileChange *profile)
 {
     gboolean in_common = FALSE;
-    for (guint i = 0; i < profile->entries->len; i++)
-        in_common |= g_array_index(profile->entries, EntryChange, i).state == ENTRY_KEPT;
+    array_for_each (const EntryChange, change, profile->entries)
+        in_common |= change->state == ENTRY_KEPT;
     if (!in_common)
         return "The two texts list nothing in common, so nothing could be compared.";
     return profile->unit == UNIT_SHARE
@@ -204,8 +203,7 @@ static void add_side_notes(Document *document, Block *notes, const Transcript *s
     const char *name = code(document, side->name);
     g_autoptr(GPtrArray) summed = g_ptr_array_new();
     double sum = 0;
-    for (guint i = 0; i < profile->entries->len; i++) {
-        const PerfEntry *entry = &g_array_index(profile->entries, PerfEntry, i);
+    array_for_each (const PerfEntry, entry, profile->entries) {
         sum += entry->share;
         if (entry->share < 1 - WHOLE)
             continue;

@@ -109,11 +109,9 @@ static void add_breaks(const Page *page, const SearchRecord *search, const GPtrA
         tone(document, TONE_PLAIN, of_commits ? "History:" : "Versions:"),
         say_number_of(document, (guint)search->candidates, of_commits ? "commit" : "compiler"));
     Block *list = document_list(document);
-    for (guint i = 0; i < breaks->len; i++) {
-        const Culprit *step = breaks->pdata[i];
+    pointers_for_each (const Culprit, step, breaks)
         block_say(list, "%s %s: %s", step->ratio.value > 1 ? "Slower" : "Faster",
                   say_break(document, search, step), say_timing(document, step->ratio));
-    }
 }
 
 static const char *say_no_cure(const Page *page, const SearchRecord *search)
@@ -259,8 +257,7 @@ void searches_add(const Page *page, const Pair *pair)
 {
     g_autoptr(GPtrArray) searches = searches_current(page->analysis->workload, pair);
     const SearchRecord *previous = NULL;
-    for (guint i = 0; i < searches->len; i++) {
-        const SearchRecord *search = searches->pdata[i];
+    pointers_for_each (const SearchRecord, search, searches) {
         if (!pair &&
             (!previous || previous->base != search->base || previous->cell != search->cell))
             document_heading(page->document, page->heading_level,

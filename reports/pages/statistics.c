@@ -1,5 +1,6 @@
 // LLVM's statistics: the stack traffic first, since the largest counts are only bookkeeping.
 #include "reports/analysis/statistics.h"
+#include "matrix/each.h"
 #include "reports/pages/figures.h"
 #include "reports/pages/phrases.h"
 
@@ -33,8 +34,7 @@ static void add_row(Document *document, Block *table, const StatisticChange *row
 static void add_density(Document *document, const GArray *changes, gboolean compared)
 {
     double base_accesses = 0, accesses = 0, base_size = NAN, size = NAN;
-    for (guint i = 0; i < changes->len; i++) {
-        const StatisticChange *row = &g_array_index(changes, StatisticChange, i);
+    array_for_each (const StatisticChange, row, changes) {
         if (row->kind == STATISTIC_COST) {
             base_accesses += row->base_count;
             accesses += row->count;
@@ -59,12 +59,10 @@ static void add_bookkeeping(Document *document, const GArray *changes, gboolean 
         document, compared ? "other statistics that changed most" : "largest other statistics",
         compared);
     guint count = 0;
-    for (guint i = 0; i < changes->len; i++) {
-        const StatisticChange *row = &g_array_index(changes, StatisticChange, i);
+    array_for_each (const StatisticChange, row, changes)
         if (row->kind == STATISTIC_BOOKKEEPING && row->count != row->base_count &&
             count++ < MOST_BOOKKEEPING)
             add_row(document, table, row, compared);
-    }
     if (count)
         document_paragraph(document, "Those count the compiler's own work, not the program's.");
     else if (compared)
@@ -79,8 +77,7 @@ void statistics_add(Document *document, const GArray *before, const GArray *afte
         return;
     Block *table = add_table(document, "in the generated code", compared);
     gboolean unlisted = FALSE;
-    for (guint i = 0; i < changes->len; i++) {
-        const StatisticChange *row = &g_array_index(changes, StatisticChange, i);
+    array_for_each (const StatisticChange, row, changes) {
         unlisted |= compared && isnan(row->base_count + row->count);
         if (row->kind != STATISTIC_BOOKKEEPING)
             add_row(document, table, row, compared);

@@ -1,5 +1,6 @@
 #include "reports/pages/suite.h"
 
+#include "matrix/each.h"
 #include "reports/analysis/suite.h"
 
 #include <math.h>
@@ -82,8 +83,7 @@ static const char *say_end(Document *document, const CpuGroup *group, guint cell
 {
     const Analysis *end = NULL;
     double furthest = -INFINITY;
-    for (guint i = 0; i < group->analyses->len; i++) {
-        const Analysis *analysis = group->analyses->pdata[i];
+    pointers_for_each (const Analysis, analysis, group->analyses) {
         const Comparison *comparison = suite_comparison(analysis, cell);
         const double loss = analysis_outcome(analysis, cell)->status != STATUS_OK ? INFINITY
                             : comparison ? log(comparison->judgement.ratio)
@@ -177,8 +177,8 @@ static void add_table(Document *document, const CpuGroup *group, Notes *all_note
         if (detail != SHOW_EACH)
             block_add(table, "worst", detail == SHOW_ENDS ? "best" : NULL, NULL);
         Notes notes = *all_notes;
-        for (guint i = 0; i < rows->len; i++)
-            add_row(&page, table, group, &g_array_index(rows, Row, i), detail, &notes);
+        array_for_each (const Row, row, rows)
+            add_row(&page, table, group, row, detail, &notes);
         if (detail == SHOW_WORST || table_width(table) <= TABLE_WIDTH) {
             *all_notes = notes;
             return;
@@ -191,8 +191,8 @@ static void add_notes(Document *document, const GPtrArray *analyses, Notes notes
 {
     const guint cells = ((const Analysis *)analyses->pdata[0])->workload->cell_count;
     guint lost = 0;
-    for (guint i = 0; i < analyses->len; i++)
-        lost += ((const Analysis *)analyses->pdata[i])->workload->record.lost != NULL;
+    pointers_for_each (const Analysis, analysis, analyses)
+        lost += analysis->workload->record.lost != NULL;
     const char *const texts[] = {
         lost ? say(document, "This leaves out %u of the %u workloads, which %s not measured.", lost,
                    analyses->len, lost == 1 ? "was" : "were")
@@ -233,8 +233,7 @@ void suite_add(Document *document, const GPtrArray *analyses)
                  groups->len > 1 ? " The CPUs differ, so there is no mean over all workloads."
                                  : " The mean is geometric.");
     Notes notes = {0};
-    for (guint i = 0; i < groups->len; i++) {
-        const CpuGroup *group = groups->pdata[i];
+    pointers_for_each (const CpuGroup, group, groups) {
         if (groups->len > 1)
             document_say(document, "On %s:", group->cpu);
         add_table(document, group, &notes);

@@ -1,5 +1,6 @@
 #include "runners/binary/disassembly.h"
 
+#include "matrix/each.h"
 #include "matrix/sort.h"
 #include "runners/binary/names.h"
 #include "runners/binary/objdump.h"
@@ -141,8 +142,7 @@ static void add_instruction(Listing *listing, const Symbol *symbol, const Decode
 static void list_range(Listing *listing, Span range)
 {
     g_autoptr(GArray) decoded = objdump_range(listing->object, range, listing->architecture);
-    for (guint i = 0; i < decoded->len; i++) {
-        const Decoded *each = &g_array_index(decoded, Decoded, i);
+    array_for_each (const Decoded, each, decoded) {
         const Symbol *symbol = object_symbol(listing->object, each->span.start);
         if (symbol && g_hash_table_contains(listing->chosen, symbol) &&
             is_worth_keeping(listing, symbol, each->span.start))
@@ -155,8 +155,7 @@ static void list_chosen(Listing *listing)
     const GArray *symbols = image_symbols(listing->object->image);
     Span range = {0};
     GElf_Shdr section = {0};
-    for (guint i = 0; i < symbols->len; i++) {
-        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+    array_for_each (const Symbol, symbol, symbols) {
         if (!g_hash_table_contains(listing->chosen, symbol))
             continue;
         if (symbol->span.start >=
@@ -185,8 +184,8 @@ static void choose_by_symbol(Listing *listing, const GArray *functions)
         const Symbol *symbol = &g_array_index(symbols, Symbol, i);
         g_autofree char *origin = name_origin(symbol->name);
         g_autofree char *readable = name_readable(origin);
-        for (guint j = 0; j < functions->len; j++) {
-            const char *name = g_array_index(functions, SourceFunction, j).name;
+        array_for_each (const SourceFunction, function, functions) {
+            const char *name = function->name;
             if (strcmp(name, readable) == 0 || strcmp(name, origin) == 0 ||
                 strcmp(name, symbol->name) == 0)
                 choose(listing, symbol->span.start);
@@ -198,8 +197,7 @@ static void choose_by_source(Listing *listing, const GArray *functions, guint mo
 {
     g_autoptr(GArray) found = frames_find_code(listing->object->frames, functions);
     g_autofree guint *counts = g_new0(guint, functions->len);
-    for (guint i = 0; i < found->len; i++) {
-        const FunctionSpan *code = &g_array_index(found, FunctionSpan, i);
+    array_for_each (const FunctionSpan, code, found) {
         const Symbol *symbol = object_symbol(listing->object, code->span.start);
         if (!g_hash_table_contains(listing->chosen, symbol) &&
             counts[code->function]++ >= most_symbols)
@@ -221,20 +219,18 @@ static gboolean is_function(const SourceFunction *wanted, const char *name, cons
 static void choose_sampled(Listing *listing, const Profile *profile, const GArray *also)
 {
     g_autoptr(GHashTable) wanted = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < also->len; i++) {
+    array_for_each (const SourceFunction, function, also) {
         const ProfileRow *best = NULL;
-        for (guint j = 0; j < profile->rows->len; j++) {
-            const ProfileRow *row = &g_array_index(profile->rows, ProfileRow, j);
-            if (is_function(&g_array_index(also, SourceFunction, i), row->function, row->file) &&
+        array_for_each (const ProfileRow, row, profile->rows)
+            if (is_function(function, row->function, row->file) &&
                 (!best || row->samples > best->samples))
                 best = row;
-        }
         if (best && best->object == listing->object->name)
             g_hash_table_add(wanted, (gpointer)best->symbol);
     }
     const Symbol *last = NULL;
-    for (guint i = 0; i < listing->addresses->len; i++) {
-        const guint64 address = g_array_index(listing->addresses, AddressSamples, i).address;
+    array_for_each (const AddressSamples, samples, listing->addresses) {
+        const guint64 address = samples->address;
         const Symbol *symbol = object_symbol(listing->object, address);
         if (symbol && symbol != last &&
             (all_samples_in(listing, symbol->span) >= LEAST_SHARE * profile->samples ||
@@ -249,15 +245,12 @@ static void choose_sampled(Listing *listing, const Profile *profile, const GArra
 static GArray *find_cold(const Profile *profile, const GArray *functions)
 {
     GArray *cold = g_array_new(FALSE, FALSE, sizeof(SourceFunction));
-    for (guint i = 0; i < functions->len; i++) {
-        const SourceFunction *function = &g_array_index(functions, SourceFunction, i);
+    array_for_each (const SourceFunction, function, functions) {
         double samples = 0;
-        for (guint j = 0; j < profile->rows->len; j++) {
-            const ProfileRow *row = &g_array_index(profile->rows, ProfileRow, j);
+        array_for_each (const ProfileRow, row, profile->rows)
             if (is_function(function, row->function, row->file) ||
                 is_function(function, row->host, row->host_file))
                 samples += (double)row->samples;
-        }
         if (samples < LEAST_SHARE * profile->samples)
             g_array_append_vals(cold, function, 1);
     }

@@ -1,5 +1,6 @@
 #include "runners/binary/frames.h"
 
+#include "matrix/each.h"
 #include "matrix/paths.h"
 #include "runners/binary/names.h"
 #include "runners/binary/source_names.h"
@@ -273,8 +274,8 @@ static void search_below(Frames *frames, Dwarf_Die *parent, const CodeSearch *se
 GArray *frames_find_code(Frames *frames, const GArray *functions)
 {
     g_autoptr(GPtrArray) bare = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < functions->len; i++)
-        g_ptr_array_add(bare, name_bare(g_array_index(functions, SourceFunction, i).name));
+    array_for_each (const SourceFunction, function, functions)
+        g_ptr_array_add(bare, name_bare(function->name));
     const CodeSearch search = {functions, bare, g_array_new(FALSE, FALSE, sizeof(FunctionSpan))};
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < frames->units->len && functions->len; i++) {

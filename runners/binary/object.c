@@ -1,5 +1,6 @@
 #include "runners/binary/object.h"
 
+#include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "matrix/suffixes.h"
 #include "runners/binary/names.h"
@@ -17,8 +18,7 @@ static GArray *read_cold_spans(const char *link_map)
         pattern_all("(?|^ \\.text\\.unlikely\\S*\\s+0x(\\w+) +0x(\\w+)" // GNU ld and gold
                     "|^ +(\\w+) +\\w+ +(\\w+) +\\d+ .*:\\(\\.text\\.(?:unlikely|split))", // LLD
                     text);
-    for (guint i = 0; i < sections->len; i++) {
-        char *const *section = sections->pdata[i];
+    pointers_for_each (char *const, section, sections) {
         Span span = {g_ascii_strtoull(section[1], NULL, 16), 0};
         span.end = span.start + g_ascii_strtoull(section[2], NULL, 16);
         if (span.start && span.end > span.start)

@@ -1,5 +1,6 @@
 #include "runners/binary/symbolizer.h"
 
+#include "matrix/each.h"
 #include "runners/binary/call_tree.h"
 #include "runners/binary/names.h"
 
@@ -71,8 +72,7 @@ Profile *symbolize_hits(const GPtrArray *hits, const Program *program, gboolean 
     g_autoptr(GHashTable) sampled = g_hash_table_new(NULL, NULL);
     Tally tally = {profile->rows, index, sampled};
     g_autoptr(Objects) objects = objects_open(hits, program);
-    for (guint i = 0; i < hits->len; i++) {
-        const Hit *hit = hits->pdata[i];
+    pointers_for_each (const Hit, hit, hits) {
         if (hit->samples == 0)
             continue;
         const Charge charge = objects_charge(objects, hit);

@@ -439,7 +439,7 @@ gboolean builder_run(const Builder *builder, const GPtrArray *builds, const char
             return FALSE;
     const gboolean ok = run_due(pool, activity, error);
     if (pool->due->len)
-        child_kill_strays();
+        child_kill_orphans();
     return ok;
 }
 

@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "matrix/each.h"
 #include "matrix/options/options.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
@@ -81,8 +82,7 @@ GPtrArray *calls_of_build(const Build *build)
             add_recorded(calls, build, *name);
         return calls;
     }
-    for (guint i = 0; i < build->phases->len; i++) {
-        const BuildPhase *phase = build->phases->pdata[i];
+    pointers_for_each (const BuildPhase, phase, build->phases) {
         for (guint j = 0; phase->final && j < phase->steps->len; j++) {
             const BuildStep *step = phase->steps->pdata[j];
             add_call(calls, build, build->recipe->workload->root, step->argv, step->report);

@@ -22,8 +22,7 @@ Replay *replay_new(const Build *build)
     Replay *replay = g_new0(Replay, 1);
     *replay = (Replay){build_compiled(build), calls_of_build(build),
                        g_ptr_array_new_with_free_func(unit_free)};
-    for (guint i = 0; i < replay->calls->len; i++) {
-        const Call *call = replay->calls->pdata[i];
+    pointers_for_each (const Call, call, replay->calls) {
         const gboolean compiles = call_links(call) || g_strv_contains(WORDS(call->argv), "-c");
         for (char **word = call->argv; compiles && *word; word++) {
             // A build system's probes are gone by now.

@@ -1,5 +1,6 @@
 #include "runners/builds/script.h"
 
+#include "matrix/each.h"
 #include "matrix/words.h"
 
 #include <string.h>
@@ -102,8 +103,7 @@ char *build_script(const Build *build, ScriptPart part)
     append_settings(script, build, build->environment, TRUE);
     if (script->len)
         g_string_append_c(g_string_truncate(script, script->len - strlen("; ")), '\n');
-    for (guint i = 0; i < build->phases->len; i++) {
-        const BuildPhase *phase = build->phases->pdata[i];
+    pointers_for_each (const BuildPhase, phase, build->phases) {
         if (phase->only_proves || (part == SCRIPT_FINAL && !phase->final))
             continue;
         if (phase->kind == PHASE_PROJECT && (part == SCRIPT_WHOLE || build->for_script))

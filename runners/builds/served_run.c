@@ -140,7 +140,7 @@ gboolean served_run(char **words, gboolean *succeeded, GError **error)
         return fail_input(error, "'with-server' is a step of optmatrix's own builds");
     if (!workload_mentions(workload, "{port}"))
         wait_for_turn(result_path);
-    // Else the search for strays could kill the launcher before that has killed the server.
+    // Else the search for orphans could kill the launcher before that has killed the server.
     g_unsetenv(CHILD_MARK);
 
     g_auto(GStrv) level_env = values_of(words, "level");

@@ -1,5 +1,6 @@
 #include "runners/builds/toolchain.h"
 
+#include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/process/child.h"
@@ -76,9 +77,7 @@ const char *const *toolchain_search_folders(Toolchain *toolchain)
     g_autofree char *said = toolchain_ask(toolchain, "-E -v -x c /dev/null");
     g_autoptr(GPtrArray) headers =
         pattern_all("^(?: (/\\S*)|ignoring nonexistent directory \"(.*)\")$", said);
-    for (guint i = 0; i < headers->len; i++) {
-        char *const *groups = headers->pdata[i];
+    pointers_for_each (char *const, groups, headers)
         words_append(&toolchain->search_folders, groups[*groups[1] ? 1 : 2]);
-    }
     return WORDS(toolchain->search_folders);
 }

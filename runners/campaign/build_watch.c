@@ -1,5 +1,6 @@
 #include "runners/campaign/build_watch.h"
 
+#include "matrix/each.h"
 #include "runners/campaign/forecast.h"
 #include "runners/measure/failure.h"
 #include "runners/measure/launch.h"
@@ -61,8 +62,8 @@ static gboolean is_made(const Build *build)
 static guint count_unfinished(const BuildWatch *watch)
 {
     guint count = 0;
-    for (guint i = 0; i < watch->plan->builds->len; i++)
-        count += !((const Build *)watch->plan->builds->pdata[i])->finished;
+    pointers_for_each (const Build, build, watch->plan->builds)
+        count += !build->finished;
     return count;
 }
 
@@ -101,12 +102,10 @@ static void skip_builds_of_unsteady(const BuildWatch *watch)
         for (guint cell = 0; cell < plan->experiment->grid->cells->len; cell++)
             if (entry_of(watch, i)->status != STATUS_WRONG_OUTPUT)
                 g_hash_table_add(needed, plan_builds(plan, i)[cell]);
-    for (guint i = 0; i < plan->builds->len; i++) {
-        Build *build = plan->builds->pdata[i];
+    pointers_for_each (Build, build, plan->builds)
         if (!build->finished && !g_hash_table_contains(needed, build))
             build_fail(build, STATUS_SKIPPED,
                        g_strdup("not built, since the baseline's output changes from run to run"));
-    }
 }
 
 static gboolean try_baselines(BuildWatch *watch, GError **error)

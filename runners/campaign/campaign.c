@@ -1,5 +1,6 @@
 #include "runners/campaign/campaign.h"
 
+#include "matrix/each.h"
 #include "matrix/error.h"
 #include "runners/builds/project/arrival.h"
 #include "runners/builds/transient.h"
@@ -122,8 +123,7 @@ static gboolean build_all(const Campaign *campaign, BuildWatch *watch, const Bui
         transient_end(campaign->plan->cache); // what a search that never ended has left
     }
     guint reused = 0, failed = 0;
-    for (guint i = 0; i < builds->len; i++) {
-        const Build *build = builds->pdata[i];
+    pointers_for_each (const Build, build, builds) {
         reused += build->reused && build->toolchain;
         failed += status_is_failure(build->status) ? 1 : 0;
     }
@@ -215,7 +215,7 @@ static gboolean run_stage(const Course *course, const Stage *stage, Runner *runn
                         (!campaign->step || campaign->step(runner, campaign->data, error));
     runner->launcher = NULL;
     if (runner->workload->check || runner->workload->prepare || runner->workload->setup)
-        child_kill_strays();
+        child_kill_orphans();
     return ok;
 }
 

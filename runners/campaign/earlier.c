@@ -1,5 +1,6 @@
 #include "runners/campaign/earlier.h"
 
+#include "matrix/each.h"
 #include "matrix/stats/assessment.h"
 
 typedef struct {
@@ -18,8 +19,7 @@ void earlier_keep(GArray *kept, const Results *results)
     for (guint place = 0; place < results->workloads->len; place++) {
         g_autoptr(Assessment) assessment = assessment_new(results, place);
         const char *name = g_intern_string(assessment->workload->record.name);
-        for (guint i = 0; i < assessment->comparisons->len; i++) {
-            const Comparison *comparison = assessment_comparison(assessment, i);
+        array_for_each (const Comparison, comparison, assessment->comparisons) {
             const Judgement *judged = &comparison->judgement;
             const Kept row = {
                 name,
@@ -37,10 +37,8 @@ void earlier_put(const GArray *kept, Store *store)
     for (guint place = 0; place < workloads->len; place++) {
         const WorkloadResults *workload = workloads->pdata[place];
         const char *name = g_intern_string(workload->record.name);
-        for (guint i = 0; i < kept->len; i++) {
-            const Kept *row = &g_array_index(kept, Kept, i);
+        array_for_each (const Kept, row, kept)
             if (row->workload == name)
                 store_put(store, TABLE_EARLIER, (Place){place, row->cell}, &row->ratio);
-        }
     }
 }

@@ -1,5 +1,6 @@
 #include "runners/campaign/forecast.h"
 
+#include "matrix/each.h"
 #include "runners/measure/pace.h"
 #include "runners/process/interrupt.h"
 
@@ -16,11 +17,9 @@ typedef struct {
 static guint count_compiles(const Build *build)
 {
     guint count = 0;
-    for (guint i = 0; i < build->phases->len; i++) {
-        const BuildPhase *phase = build->phases->pdata[i];
+    pointers_for_each (const BuildPhase, phase, build->phases)
         count +=
             (phase->kind == PHASE_COMPILE || phase->kind == PHASE_PROJECT) && !phase->only_proves;
-    }
     return count;
 }
 
@@ -28,8 +27,7 @@ static guint count_compiles(const Build *build)
 static double compile_seconds(const Plan *plan)
 {
     double seconds = 0, count = 0;
-    for (guint i = 0; i < plan->builds->len; i++) {
-        const Build *build = plan->builds->pdata[i];
+    pointers_for_each (const Build, build, plan->builds) {
         if (build->finished && build->status == STATUS_PENDING && build->compile_seconds > 0) {
             seconds += build->compile_seconds;
             count++;
@@ -41,8 +39,7 @@ static double compile_seconds(const Plan *plan)
 double forecast_build_seconds(const Plan *plan, guint jobs, double elapsed_seconds)
 {
     guint compiles = 0, builds = 0, compiled = 0, built = 0;
-    for (guint i = 0; i < plan->builds->len; i++) {
-        const Build *build = plan->builds->pdata[i];
+    pointers_for_each (const Build, build, plan->builds) {
         compiles += build->finished ? 0 : count_compiles(build);
         builds += !build->finished;
         if (build->finished && !build->reused && build->status == STATUS_PENDING) {

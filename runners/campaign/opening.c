@@ -160,8 +160,7 @@ static void put_workload(Store *store, const Plan *plan, const Pinning *pinning,
 static void put_build_caveats(Store *store, const Plan *plan)
 {
     g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < plan->builds->len; i++) {
-        const Build *build = plan->builds->pdata[i];
+    pointers_for_each (const Build, build, plan->builds) {
         const Family *family = build->toolchain ? build->toolchain->family : NULL;
         char *caveat = family && family->caveat && build->status == STATUS_PENDING
                            ? family->caveat(build)
@@ -176,16 +175,12 @@ static void put_machine(Store *store, const Plan *plan, const Pinning *pinning)
     g_autoptr(GPtrArray) items = checkup_new();
     checkup_machine(items, "/", pinning);
     events_checkup(items);
-    for (guint i = 0; i < items->len; i++) {
-        const CheckupItem *item = items->pdata[i];
+    pointers_for_each (const CheckupItem, item, items)
         if (item->remedy)
             store_put(store, TABLE_CONDITIONS, (Place){0},
                       &(Condition){item->topic, item->finding, item->remedy});
-    }
-    for (guint i = 0; i < plan->events->events->len; i++) {
-        const Event *event = &g_array_index(plan->events->events, Event, i);
+    array_for_each (const Event, event, plan->events->events)
         store_put(store, TABLE_EVENTS, (Place){0}, &(EventRecord){event->name, event->missing});
-    }
 }
 
 RunRecord opening_run_record(const Experiment *experiment, const char *fingerprint,

@@ -1,4 +1,5 @@
 // What a user runs or reads in an export, besides the settings.
+#include "matrix/each.h"
 #include "matrix/embedded.h"
 #include "matrix/experiment/run_script.h"
 #include "matrix/words.h"
@@ -48,10 +49,8 @@ char *export_bolt_sh(const Export *export)
 {
     GString *text = g_string_new(embedded("runners/export/bolt.sh"));
     const BuildPhase *training = NULL;
-    for (guint i = 0; i < export->planned->phases->len; i++) {
-        const BuildPhase *phase = export->planned->phases->pdata[i];
+    pointers_for_each (const BuildPhase, phase, export->planned->phases)
         training = phase->kind == PHASE_TRAIN ? phase : training;
-    }
     g_assert(training);
     put_setup(text, export);
     put_steps(text, export, training);

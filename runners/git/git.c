@@ -1,5 +1,6 @@
 #include "runners/git/git.h"
 
+#include "matrix/each.h"
 #include "matrix/embedded.h"
 #include "matrix/error.h"
 #include "matrix/pattern.h"
@@ -135,8 +136,8 @@ static GArray *walk_back(const char *repository, const char *tip, const char *fo
     g_autofree char *range = g_strconcat(fork, "..", tip, NULL);
     g_autoptr(GPtrArray) lines = read_log(repository, "--ancestry-path", range);
     g_autoptr(GHashTable) by_hash = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < lines->len; i++)
-        g_hash_table_insert(by_hash, ((char **)lines->pdata[i])[LINE_HASH], lines->pdata[i]);
+    pointers_for_each (char *, match, lines)
+        g_hash_table_insert(by_hash, match[LINE_HASH], match);
     GArray *commits = g_array_new(FALSE, FALSE, sizeof(Commit));
     for (char *const *line = g_hash_table_lookup(by_hash, tip); line;) {
         const Commit commit = commit_of(line, undone);

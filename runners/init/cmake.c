@@ -1,4 +1,5 @@
 // The executables of a CMake project, and where its build puts them.
+#include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "runners/init/programs.h"
 
@@ -131,8 +132,7 @@ static void read_folder(Walk *walk, const char *folder, GHashTable *inherited)
     g_autofree char *text = build_file_read(path);
     g_autoptr(GPtrArray) calls =
         pattern_all("^[ \\t]*(\\w+)\\s*\\(((?:\"[^\"\\n]*+\"|[^)])*+)", text);
-    for (guint i = 0; i < calls->len; i++) {
-        char *const *call = calls->pdata[i];
+    pointers_for_each (char *const, call, calls) {
         g_autofree char *command = g_ascii_strdown(call[1], -1);
         g_auto(GStrv) words = arguments_of(call[2], variables);
         if (strcmp(command, "add_executable") == 0)

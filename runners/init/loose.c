@@ -22,8 +22,8 @@ static void file_free(gpointer data)
 
 static gboolean any_matches(const GPtrArray *files, const char *pattern)
 {
-    for (guint i = 0; i < files->len; i++)
-        if (pattern_matches(pattern, ((const File *)files->pdata[i])->text))
+    pointers_for_each (const File, file, files)
+        if (pattern_matches(pattern, file->text))
             return TRUE;
     return FALSE;
 }
@@ -74,8 +74,7 @@ static const File *choose_main(const GPtrArray *sources)
 {
     const File *best = NULL;
     int best_rank = G_MININT;
-    for (guint i = 0; i < sources->len; i++) {
-        const File *file = sources->pdata[i];
+    pointers_for_each (const File, file, sources) {
         // Google Benchmark has a main for sources that lack one.
         int rank = has_main(file) ? promise_of(file->path) : G_MININT;
         if (timings_use_benchmark(file->text))
@@ -138,8 +137,7 @@ static void guess_flags(Guess *guess, const GPtrArray *files)
 {
     static const char *const places[] = {"include", "src", "."};
     gboolean nested = FALSE, has_headers[G_N_ELEMENTS(places)] = {FALSE};
-    for (guint i = 0; i < files->len; i++) {
-        const File *file = files->pdata[i];
+    pointers_for_each (const File, file, files) {
         nested |= strchr(file->path, '/') != NULL;
         if (file->language == LANGUAGE_NONE)
             has_headers[!strchr(file->path, '/') ? 2 : g_str_has_prefix(file->path, "src/")] = TRUE;
@@ -158,8 +156,7 @@ static void choose_sources(Guess *guess, const GPtrArray *files)
 {
     g_autoptr(GHashTable) unsafe = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
-    for (guint i = 0; i < files->len; i++) {
-        File *file = files->pdata[i];
+    pointers_for_each (File, file, files) {
         if (file->language != LANGUAGE_NONE && is_included(files, file))
             g_hash_table_add(unsafe, (gpointer)glob_for(file->path));
         else if (file->language != LANGUAGE_NONE)

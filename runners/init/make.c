@@ -1,5 +1,6 @@
 // What a Makefile links, as far as its text tells. make is not asked, since reading a Makefile
 // runs its commands.
+#include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/init/programs.h"
@@ -116,8 +117,8 @@ static void read_file(Walk *walk, Makefile *makefile, const char *name)
     g_autoptr(GPtrArray) current = g_ptr_array_new();
     for (char **line = lines; *line; line++) {
         if (**line == '\t' && current->len) {
-            for (guint i = 0; i < current->len; i++)
-                g_ptr_array_add(((Rule *)current->pdata[i])->commands, g_strdup(*line));
+            pointers_for_each (Rule, rule, current)
+                g_ptr_array_add(rule->commands, g_strdup(*line));
             continue;
         }
         g_auto(GStrv) setting = pattern_first(
@@ -268,8 +269,7 @@ static gboolean links_itself(Makefile *makefile, const char *goal)
 static void add_other_goals(const Walk *walk, Makefile *makefile)
 {
     const gboolean is_top = strcmp(makefile->folder, ".") == 0;
-    for (guint i = 0; i < makefile->targets->len; i++) {
-        const char *goal = makefile->targets->pdata[i];
+    pointers_for_each (const char, goal, makefile->targets) {
         if (!links_itself(makefile, goal))
             continue;
         g_autofree char *exe = g_build_filename(makefile->folder, goal, NULL);

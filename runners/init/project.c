@@ -1,3 +1,4 @@
+#include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "runners/init/guess.h"
 #include "runners/init/programs.h"
@@ -32,8 +33,8 @@ static void read_meson(GPtrArray *programs, const char *folder, const char *text
     g_autofree char *project = pattern_capture("\\bproject\\s*\\(\\s*'([^']+)'", top);
     g_autoptr(GPtrArray) found =
         pattern_all("\\bexecutable\\s*\\(\\s*(?:'([^']+)'|meson\\.project_name\\(\\))\\s*,", text);
-    for (guint i = 0; i < found->len; i++) {
-        const char *name = ((char **)found->pdata[i])[1];
+    pointers_for_each (char *, match, found) {
+        const char *name = match[1];
         g_autofree char *exe = g_build_filename("om-build", folder, *name ? name : project, NULL);
         programs_add(programs, exe, NULL, TRUE);
     }
@@ -47,8 +48,8 @@ static void programs_of_meson(GPtrArray *programs, const char *file_name)
 static void read_automake(GPtrArray *programs, const char *folder, const char *text)
 {
     g_autoptr(GPtrArray) found = pattern_all("^(?:s?bin|noinst)_PROGRAMS\\s*\\+?=(.*)", text);
-    for (guint i = 0; i < found->len; i++) {
-        g_auto(GStrv) names = g_strsplit_set(((char **)found->pdata[i])[1], " \t", -1);
+    pointers_for_each (char *, match, found) {
+        g_auto(GStrv) names = g_strsplit_set(match[1], " \t", -1);
         for (char **name = names; *name; name++) {
             g_autofree char *exe = g_build_filename(folder, *name, NULL);
             programs_add(programs, exe, NULL, TRUE);

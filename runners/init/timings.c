@@ -1,4 +1,5 @@
 // Evidence in the sources that a program times itself.
+#include "matrix/each.h"
 #include "matrix/experiment/workload.h"
 #include "matrix/pattern.h"
 #include "runners/init/programs.h"
@@ -62,8 +63,8 @@ gboolean timings_need_own_folder(void)
         g_autofree char *text = file_read_text(paths->pdata[i]);
         g_autoptr(GPtrArray) found =
             pattern_all("^\\s*#.*(*SKIP)(*FAIL)|\"((?:\\./)?\\w[\\w.-]*/[\\w./-]*)\"", text);
-        for (guint j = 0; j < found->len; j++)
-            if (g_file_test(((char **)found->pdata[j])[1], G_FILE_TEST_EXISTS))
+        pointers_for_each (char *, match, found)
+            if (g_file_test(match[1], G_FILE_TEST_EXISTS))
                 return TRUE;
     }
     return FALSE;

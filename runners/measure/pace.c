@@ -1,5 +1,6 @@
 #include "runners/measure/pace.h"
 
+#include "matrix/each.h"
 #include "matrix/stats/footprint.h"
 
 #include <math.h>
@@ -56,13 +57,11 @@ double pace_round_seconds(const Assessment *assessment, const Round *round)
 {
     const TrialKind kind = round->method == METHOD_LOCKSTEP ? TRIAL_LOCKSTEP : TRIAL_SOLO;
     double seconds = 0;
-    for (guint i = 0; i < round->heats->len; i++) {
-        const GArray *heat = round->heats->pdata[i];
+    pointers_for_each (const GArray, heat, round->heats)
         for (guint j = 0; j < heat->len; j++)
             seconds += LAUNCH_SECONDS + assessment_expected_seconds(assessment,
                                                                     g_array_index(heat, guint, j),
                                                                     kind, QUANTITY_SPAN);
-    }
     return seconds * (round->last_shift - round->first_shift + 1);
 }
 

@@ -1,5 +1,6 @@
 #include "runners/measure/parts.h"
 
+#include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "matrix/stats/assessment.h"
 #include "runners/binary/part.h"
@@ -22,8 +23,7 @@ static Rank rank_of(const Results *results, guint place)
 {
     g_autoptr(Assessment) assessment = assessment_new(results, place);
     Rank rank = {place, 0, 0};
-    for (guint i = 0; i < assessment->comparisons->len; i++) {
-        const Comparison *comparison = assessment_comparison(assessment, i);
+    array_for_each (const Comparison, comparison, assessment->comparisons) {
         if (comparison_is_loss(comparison))
             rank.loss = fmax(rank.loss, comparison_strength(comparison));
         if (verdict_is_change(comparison->judgement.verdict))
@@ -94,8 +94,7 @@ GArray *parts_of_run(const Runner *runner, const GPtrArray *hits, const Program 
     }
     const gboolean names_fit =
         least >= LEAST_SHARE && covered >= LEAST_COVERED && covered <= MOST_COVERED;
-    for (guint i = 0; i < parts->len; i++) {
-        Part *part = &g_array_index(parts, Part, i);
+    array_for_each (Part, part, parts) {
         const PrintedMetric *metric = metric_at(runner, part->place);
         if (!part->name)
             continue;

@@ -89,9 +89,8 @@ static GArray *read_patterns(const Runner *runner, const Entry *entry, GError **
         g_ptr_array_add(outputs, printed_output_shorten(whole));
     }
     GArray *figures = printed_figures_new();
-    for (guint i = 0; i < runner->workload->metrics->len; i++) {
-        const PrintedFigure figure = printed_figure_read(
-            &g_array_index(runner->workload->metrics, PrintedMetric, i), (GBytes **)outputs->pdata);
+    array_for_each (const PrintedMetric, metric, runner->workload->metrics) {
+        const PrintedFigure figure = printed_figure_read(metric, (GBytes **)outputs->pdata);
         g_array_append_val(figures, figure);
     }
     return figures;
@@ -109,8 +108,8 @@ static const char *find_problem(const GArray *figures, MetricSource source)
 {
     const char *problem = NULL;
     gboolean any_figure = FALSE;
-    for (guint i = 0; i < figures->len; i++) {
-        const char *own = g_array_index(figures, PrintedFigure, i).problem;
+    array_for_each (const PrintedFigure, figure, figures) {
+        const char *own = figure->problem;
         problem = problem ? problem : own;
         any_figure |= !own;
     }
@@ -233,11 +232,10 @@ static void copy_entry(Runner *runner, guint place)
         const Place to = {place, cell};
         store_put(runner->store, TABLE_OUTCOMES, to, &own->outcome);
         store_put(runner->store, TABLE_RECIPES, to, &own->recipe);
-        for (guint i = 0; i < own->trials->len; i++)
-            store_put(runner->store, TABLE_TRIALS, to, &g_array_index(own->trials, Trial, i));
-        for (guint i = 0; i < own->failed_runs->len; i++)
-            store_put(runner->store, TABLE_FAILED_RUNS, to,
-                      &g_array_index(own->failed_runs, FailedRun, i));
+        array_for_each (const Trial, trial, own->trials)
+            store_put(runner->store, TABLE_TRIALS, to, trial);
+        array_for_each (const FailedRun, failed_run, own->failed_runs)
+            store_put(runner->store, TABLE_FAILED_RUNS, to, failed_run);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "runners/measure/profile.h"
 
+#include "matrix/each.h"
 #include "matrix/stats/interest.h"
 #include "runners/binary/disassembly.h"
 #include "runners/binary/symbolizer.h"
@@ -165,8 +166,7 @@ static gboolean profile_cell(Runner *runner, Entry *entry, double samples, GArra
     const Program program = program_of(runner, entry->cell);
     g_autoptr(GArray) parts =
         parts_of_run(runner, recording_hits(sampler_recording(sampler)), &program);
-    for (guint i = 0; i < parts->len; i++) {
-        const Part *part = &g_array_index(parts, Part, i);
+    array_for_each (const Part, part, parts) {
         Sampled sampled = {{part->place, entry->cell},
                            symbolize_hits(part->hits, &program, waiting != NULL),
                            {sampler_names[mode.kind], mode.sees_kernel, (int)mode.precision,
@@ -196,16 +196,14 @@ static void add_hot_functions(GArray *functions, const CellResults *cell)
     double total = 0;
     for (guint i = 0; i < cell->profile->len; i++)
         total += (double)g_array_index(cell->profile, ProfileRow, i).samples;
-    for (guint i = 0; i < cell->profile->len; i++) {
-        const ProfileRow *row = &g_array_index(cell->profile, ProfileRow, i);
+    array_for_each (const ProfileRow, row, cell->profile) {
         if (row->in_program && (double)row->samples >= SHARE_FOR_ALL * total) {
             add_function(functions, row->function, row->file);
             add_function(functions, row->host, row->host_file);
         }
     }
     // The loop around a hot call may draw no sample of its own.
-    for (guint i = 0; i < cell->calls->len; i++) {
-        const CallNode *node = &g_array_index(cell->calls, CallNode, i);
+    array_for_each (const CallNode, node, cell->calls) {
         if (!node->in_program || node->inlined || node->caller < 0 ||
             (double)node->samples < SHARE_FOR_ALL * total)
             continue;
@@ -223,8 +221,7 @@ static void put_listed(Runner *runner, guint place, const GArray *waiting)
     for (guint cell = 0; cell < results->cell_count; cell++)
         if (results->cells[cell].calls->len)
             add_hot_functions(hot, &results->cells[cell]);
-    for (guint i = 0; i < waiting->len; i++) {
-        const Sampled *sampled = &g_array_index(waiting, Sampled, i);
+    array_for_each (const Sampled, sampled, waiting) {
         if (sampled->place.workload != place)
             continue;
         const Program program = program_of(runner, sampled->place.cell);
@@ -274,8 +271,8 @@ static gboolean profile_served(Runner *runner, GError **error)
             return FALSE;
     }
     runner->allowance.seconds -= (double)(g_get_monotonic_time() - began_us) / 1e6;
-    for (guint i = 0; i < waiting->len; i++)
-        put_profile(runner, &g_array_index(waiting, Sampled, i));
+    array_for_each (const Sampled, sampled, waiting)
+        put_profile(runner, sampled);
     for (guint i = 0; i < runner->served->len; i++)
         put_listed(runner, g_array_index(runner->served, guint, i), waiting);
     return store_commit(runner->store, error);

@@ -1,5 +1,6 @@
 #include "runners/measure/race_log.h"
 
+#include "matrix/each.h"
 #include "matrix/stats/interest.h"
 #include "matrix/stats/layout.h"
 #include "matrix/stats/soundness.h"
@@ -63,8 +64,7 @@ void race_log_end(const Assessment *assessment, const Terms *terms, int rounds)
     const WorkloadRecord *record = &assessment->workload->record;
     g_debug("%s: stopping after %d rounds and %.3g s, since %s", record->name, rounds,
             record->spent_seconds, reason);
-    for (guint i = 0; i < assessment->comparisons->len; i++) {
-        const Comparison *comparison = assessment_comparison(assessment, i);
+    array_for_each (const Comparison, comparison, assessment->comparisons) {
         const Judgement *judged = &comparison->judgement;
         if (comparison->method != METHOD_IDENTICAL)
             g_debug("%s: %s against %s: %s at %.4f (%.4f to %.4f) in %u rounds; layout check: %s%s",

@@ -1,5 +1,6 @@
 #include "runners/perf/recording.h"
 
+#include "matrix/each.h"
 #include "matrix/sort.h"
 #include "runners/binary/unwind.h"
 
@@ -226,8 +227,7 @@ void recording_feed(Recording *recording, const guint8 *records, gsize size, gsi
         at += record->size;
     }
     g_ptr_array_sort(ordered, compare_times);
-    for (guint i = 0; i < ordered->len; i++) {
-        const Header *record = ordered->pdata[i];
+    pointers_for_each (const Header, record, ordered) {
         if (time_of(record) <= horizon)
             replay_record(recording, record);
         else

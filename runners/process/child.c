@@ -125,7 +125,7 @@ void child_kill(Child *child)
     child->pid = 0;
 }
 
-void child_kill_strays(void)
+void child_kill_orphans(void)
 {
     g_autofree char *entry = g_strdup_printf(CHILD_MARK "=%d", getpid());
     g_autoptr(GDir) proc = g_dir_open("/proc", 0, NULL);

@@ -5,7 +5,7 @@
 #include "runners/process/launcher/tripwire.h"
 #include "runners/process/limits.h"
 
-// The variable by which child_kill_strays knows descendants.
+// The variable by which child_kill_orphans knows descendants.
 #define CHILD_MARK "OPTMATRIX_PID"
 
 typedef struct {
@@ -43,7 +43,7 @@ gboolean child_run(Child *child, const ChildSpec *spec, GError **error);
 // The tool's own environment with `settings`, which are as in ChildSpec.
 char **child_environment(const char *const *settings);
 // Kills whatever children started and then let go of, outside their groups.
-void child_kill_strays(void);
+void child_kill_orphans(void);
 // "exited with status 3", "was killed by signal 11 (Segmentation fault)"; NULL for success.
 char *wait_status_describe(int wait_status);
 // The same for a child that has ended, or else the limit that it passed.

@@ -1,5 +1,6 @@
 #include "runners/process/folder.h"
 
+#include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/experiment/command.h"
 
@@ -219,8 +220,7 @@ gboolean folder_prepare(const char *path, const char *const *commands, const cha
         return FALSE;
     g_autoptr(GPtrArray) files = named_files(commands, dir, TRUE);
     g_autofree char *prefix = g_build_filename(dir, "/", NULL);
-    for (guint i = 0; i < files->len; i++) {
-        const char *file = files->pdata[i];
+    pointers_for_each (const char, file, files) {
         if (!g_str_has_prefix(file, prefix))
             continue;
         g_autofree char *copy = g_build_filename(path, file + strlen(prefix), NULL);

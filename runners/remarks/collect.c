@@ -43,8 +43,8 @@ static void put_remarks(Runner *runner, Place place, const Build *build, HotRema
     g_autoptr(GArray) trained = training_functions(build);
     hot_remarks_about_training(hot, trained);
     g_autoptr(GArray) remarks = hot_remarks_take(hot);
-    for (guint i = 0; i < remarks->len; i++)
-        store_put(runner->store, TABLE_REMARKS, place, &g_array_index(remarks, Remark, i));
+    array_for_each (const Remark, remark, remarks)
+        store_put(runner->store, TABLE_REMARKS, place, remark);
 
     g_autofree char *messages = build_messages(build);
     g_autoptr(GArray) statistics = llvm_stats_parse(messages);

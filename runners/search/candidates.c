@@ -1,5 +1,6 @@
 #include "runners/search/candidates.h"
 
+#include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "matrix/search/found.h"
 #include "matrix/text/option_values.h"
@@ -120,8 +121,7 @@ static void add_base_flags(Candidates *candidates)
 {
     const Search *search = candidates->search;
     g_autoptr(Edits) edits = edits_between(search->base.recipe, search->cell.recipe);
-    for (guint i = 0; i < edits->edits->len; i++) {
-        const Edit *edit = &g_array_index(edits->edits, Edit, i);
+    array_for_each (const Edit, edit, edits->edits) {
         g_autofree char *opposite = !edit->from && pattern_matches("\\A-[fm][\\w+-]+\\z", edit->to)
                                         ? flag_opposite(edit->to)
                                         : NULL;
@@ -157,10 +157,8 @@ static void add_lists(Candidates *candidates)
         if (pattern_matches(pattern, ((Extra *)listed->pdata[i])->option))
             add(candidates, TIER_RELATED, listed->pdata[i]);
     add_hints(candidates, TIER_HINTS, FALSE);
-    for (guint i = 0; i < listed->len; i++) {
-        const Extra *extra = listed->pdata[i];
+    pointers_for_each (const Extra, extra, listed)
         add(candidates, extra->breadth == BREADTH_SWITCH ? TIER_SWITCHES : TIER_LIMITS, extra);
-    }
 }
 
 const GPtrArray *candidates_tier(Candidates *candidates, Tier tier)

@@ -43,8 +43,7 @@ char *dialect_ask(const Build *build, const char *const *more)
 void dialect_add_values(GPtrArray *extras, const GArray *values, const char *const *before,
                         const char *unwanted)
 {
-    for (guint i = 0; i < values->len; i++) {
-        const OptionValue *value = &g_array_index(values, OptionValue, i);
+    array_for_each (const OptionValue, value, values) {
         if (pattern_matches(unwanted, value->option))
             continue;
         g_auto(GStrv) flags = words_concat(before, (const char *[]){value->flag, NULL});

@@ -178,8 +178,8 @@ void screen_parse_once(Screen *screen)
 
 static gboolean has_option(const GPtrArray *group, const char *option)
 {
-    for (guint i = 0; i < group->len; i++)
-        if (((Extra *)group->pdata[i])->option == option)
+    pointers_for_each (Extra, extra, group)
+        if (extra->option == option)
             return TRUE;
     return FALSE;
 }
@@ -203,8 +203,7 @@ static void queue_halves(GQueue *queue, const GPtrArray *group)
 // They depend on the extra flags alone, so that a later pass meets the same groups.
 static void queue_groups(GQueue *queue, const GPtrArray *extras, guint group_size)
 {
-    for (guint i = 0; i < extras->len; i++) {
-        Extra *extra = extras->pdata[i];
+    pointers_for_each (Extra, extra, extras) {
         GList *place = queue->head;
         while (place && (((GPtrArray *)place->data)->len >= group_size ||
                          has_option(place->data, extra->option)))

@@ -55,12 +55,10 @@ static void take_up_record(Search *search)
                                     .loss = NOT_MEASURED,
                                     .ratio = NOT_MEASURED,
                                     .rest = NOT_MEASURED};
-    for (guint i = 0; i < earlier->len; i++) {
-        const SearchRecord *other = &g_array_index(earlier, SearchRecord, i);
+    array_for_each (const SearchRecord, other, earlier)
         if (other->state == SEARCH_UNFINISHED && search_same_question(other, &search->record) &&
             g_strcmp0(other->fingerprint, search->record.fingerprint) == 0)
             search->record.number = other->number;
-    }
     if (search->record.number < (int)earlier->len)
         progress_note(spec->progress, "resuming the unfinished search");
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "matrix/each.h"
 #include "matrix/search/ruling.h"
 #include "matrix/words.h"
 #include "runners/builds/transient.h"
@@ -51,8 +52,7 @@ static gboolean recall(const Search *search, SearchStep *step,
                        gboolean (*matches)(const SearchStep *, const SearchStep *))
 {
     const GArray *steps = search_workload(search)->search_steps;
-    for (guint i = 0; i < steps->len; i++) {
-        const SearchStep *stored = &g_array_index(steps, SearchStep, i);
+    array_for_each (const SearchStep, stored, steps) {
         if (stored->search == step->search && matches(stored, step)) {
             *step = *stored;
             return TRUE;

@@ -25,8 +25,7 @@ static GPtrArray *products_of(const Build *build)
 static double share_of(const GArray *profile, const char *symbol)
 {
     double own = 0, all = 0;
-    for (guint i = 0; i < profile->len; i++) {
-        const ProfileRow *row = &g_array_index(profile, ProfileRow, i);
+    array_for_each (const ProfileRow, row, profile) {
         all += (double)row->samples;
         own += row->symbol == symbol ? (double)row->samples : 0;
     }
@@ -48,13 +47,11 @@ static GPtrArray *rows_of(const Assessment *assessment, Pair pair, const Diagnos
             assessment_readings(assessment, turn % 2 ? pair.base : pair.cell)->profile;
         const GPtrArray *diagnosed = turn % 2 ? diagnosis->base_symbols : diagnosis->symbols;
         g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-        for (guint i = 0; i < profile->len; i++) {
-            const ProfileRow *row = &g_array_index(profile, ProfileRow, i);
+        array_for_each (const ProfileRow, row, profile)
             if (row->in_program && row->symbol && g_hash_table_add(seen, (gpointer)row->symbol) &&
                 (turn < 2 ? lists(diagnosed, row->symbol)
                           : share_of(profile, row->symbol) >= HOT_SHARE))
                 g_ptr_array_add(rows, (gpointer)row);
-        }
     }
     return rows;
 }
@@ -100,8 +97,7 @@ char **watch_names(const Assessment *assessment, Pair pair, const Diagnosis *dia
 static void add_by_name(GPtrArray *units, const Replay *replay, const char *name)
 {
     g_autoptr(GPtrArray) mentions = g_ptr_array_new();
-    for (guint i = 0; i < replay->units->len; i++) {
-        const Unit *unit = replay->units->pdata[i];
+    pointers_for_each (const Unit, unit, replay->units) {
         if (unit->object && !file_contains(unit->object, name))
             continue;
         g_autoptr(Image) image = unit->object ? image_open(unit->object) : NULL;

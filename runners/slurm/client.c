@@ -13,7 +13,7 @@
 enum { DEFAULT_ARRAY_LIMIT = 1001, ANSWER_SECONDS = 300 };
 
 // A user's defaults, such as SQUEUE_PARTITION, would hide jobs or hold sbatch until they end. And
-// sbatch hands its environment to the jobs, which are no strays of this process.
+// sbatch hands its environment to the jobs, which are no orphans of this process.
 static char **without_filters(const char *const *argv)
 {
     g_auto(GStrv) words = NULL;

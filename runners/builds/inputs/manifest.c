@@ -157,8 +157,7 @@ static char *find_changed_own_file(const Build *build, gint64 began_us)
     g_autoptr(GPtrArray) files =
         tree ? tree_files(build_project(build)) : g_ptr_array_new_with_free_func(g_free);
     paths_extend(files, sources_files(build));
-    for (guint i = 0; i < files->len; i++) {
-        const char *path = files->pdata[i];
+    pointers_for_each (const char, path, files) {
         const gboolean is_new = !digests_knows(build->cache->digests, path);
         if (!is_new && !digests_changed(build->cache->digests, path, began_us))
             continue;

@@ -62,8 +62,7 @@ static void read_search_flags(Reads *reads, const Call *call)
     g_autoptr(GPtrArray) flags = pattern_all(
         "^(-[ILBJl]|-isystem|-iquote|-idirafter|--library(?:-path)?=)(?:\n(?:-Xlinker\n)?)?(.+)",
         lines);
-    for (guint i = 0; i < flags->len; i++) {
-        char *const *flag = flags->pdata[i];
+    pointers_for_each (char *const, flag, flags) {
         if (strcmp(flag[1], "-l") != 0 && strcmp(flag[1], "--library=") != 0)
             g_ptr_array_add(reads->folders, path_from(flag[2], call->folder));
         else
@@ -164,8 +163,7 @@ static void read_unreported(Reads *reads, const Call *call)
                 is_fortran ? "(?i)(?|include\\s*['\"<](.+?)['\">]|^\\s*use\\b[\\s,:]*(\\w+)())"
                            : "(?|\"([\\w./+ -]+)\\\\?\"|__has_include\\w*\\s*\\(\\s*<(.+?)>)",
                 texts->pdata[scanned]);
-            for (guint j = 0; j < names->len; j++) {
-                char *const *match = names->pdata[j];
+            pointers_for_each (char *const, match, names) {
                 g_autofree char *lower = g_ascii_strdown(match[1], -1);
                 g_autofree char *module = g_strconcat(lower, ".mod", NULL);
                 const gboolean is_use = is_fortran && !strpbrk(match[0], "'\"<");

@@ -1,4 +1,5 @@
 // Clang's profile as text: a header, then a record for each function, with blank lines between.
+#include "matrix/each.h"
 #include "runners/builds/family.h"
 
 #include "matrix/pattern.h"
@@ -21,18 +22,16 @@ char *clang_sift_text(const Build *build, const char *text, GArray *functions)
 {
     GString *kept = g_string_new(NULL);
     g_autoptr(GPtrArray) header = pattern_all("^:\\w+\n", text);
-    for (guint i = 0; i < header->len; i++)
-        g_string_append(kept, ((char **)header->pdata[i])[0]);
+    pointers_for_each (char *, match, header)
+        g_string_append(kept, match[0]);
     // A static function is "path:name", or "path;name" in later versions.
     g_autoptr(GPtrArray) records =
         pattern_all("^(?:(.+)[:;])?([^#:;\n]+)\n# Func Hash:\n.*\n# Num Counters:\n.*\n"
                     "# Counter Values:\n((?:\\d+\n)*+)(?:.+\n)*+",
                     text);
-    for (guint i = 0; i < records->len; i++) {
-        char *const *record = records->pdata[i];
+    pointers_for_each (char *const, record, records)
         if (training_note(build, functions, record[2], record[1], largest_count(record[3])))
             g_string_append_printf(kept, "%s\n", record[0]);
-    }
     return g_string_free(kept, FALSE);
 }
 

@@ -1,5 +1,6 @@
 // Clang's context-sensitive PGO. After plain PGO's training the program is made to count again,
 // this time after inlining, so that each inlined copy of a function gets counts of its own.
+#include "matrix/each.h"
 #include "runners/builds/pgo/pgo.h"
 
 #include "matrix/pattern.h"
@@ -56,8 +57,8 @@ static gboolean prove_cs_use(Build *build, const BuildPhase *phase G_GNUC_UNUSED
                              const char *messages, GError **error G_GNUC_UNUSED)
 {
     g_autoptr(GPtrArray) records = pattern_all("Dump Function main Hash: (\\d+)", messages);
-    for (guint i = 0; i < records->len; i++)
-        if (g_ascii_strtoull(((char **)records->pdata[i])[1], NULL, 10) >> CS_HASH_BIT & 1)
+    pointers_for_each (char *, record, records)
+        if (g_ascii_strtoull(record[1], NULL, 10) >> CS_HASH_BIT & 1)
             return TRUE;
     build_fail(build, STATUS_NO_PROFILE,
                g_strdup("the compiler did not apply the context-sensitive counts to main"));

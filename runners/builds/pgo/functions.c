@@ -1,5 +1,6 @@
 #include "runners/builds/pgo/functions.h"
 
+#include "matrix/each.h"
 #include "matrix/words.h"
 #include "runners/binary/names.h"
 #include "runners/builds/family.h"
@@ -57,11 +58,9 @@ gboolean training_sift(Build *build, GError **error)
     if (!build->toolchain->family->sift_profile(build, functions, error))
         return FALSE;
     g_auto(GVariantBuilder) builder = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(LIST_TYPE));
-    for (guint i = 0; i < functions->len; i++) {
-        const TrainedFunction *function = &g_array_index(functions, TrainedFunction, i);
+    array_for_each (const TrainedFunction, function, functions)
         g_variant_builder_add(&builder, "(t^ay^ay)", function->peak, function->file,
                               function->name);
-    }
     g_autofree char *path = build_path(build, LIST_NAME);
     return file_write_variant(path, g_variant_builder_end(&builder), error);
 }

@@ -15,13 +15,11 @@ static void append_place(GString *text, int depth, const LineCount *place)
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the inlining.
 static void append_llvm_body(GString *text, const Body *body, int depth)
 {
-    for (guint i = 0; i < body->lines->len; i++) {
-        const LineCount *line = &g_array_index(body->lines, LineCount, i);
+    array_for_each (const LineCount, line, body->lines) {
         append_place(text, depth, line);
         g_string_append_printf(text, ": %" G_GUINT64_FORMAT "\n", line->count);
     }
-    for (guint i = 0; i < body->inlined->len; i++) {
-        const Body *callee = body->inlined->pdata[i];
+    pointers_for_each (const Body, callee, body->inlined) {
         append_place(text, depth, &callee->call);
         g_string_append_printf(text, ": %s:%" G_GUINT64_FORMAT "\n", callee->symbol,
                                body_total(callee));
@@ -31,8 +29,7 @@ static void append_llvm_body(GString *text, const Body *body, int depth)
 
 static void write_llvm(const Body *program, GString *text)
 {
-    for (guint i = 0; i < program->inlined->len; i++) {
-        const Body *function = program->inlined->pdata[i];
+    pointers_for_each (const Body, function, program->inlined) {
         g_string_append_printf(text, "%s:%" G_GUINT64_FORMAT ":%" G_GUINT64_FORMAT "\n",
                                function->symbol, body_total(function), function->call.count);
         append_llvm_body(text, function, 1);
@@ -65,13 +62,11 @@ static void append_gcov_body(GString *bytes, const Body *body, GPtrArray *names)
     if (!g_ptr_array_find(names, body->symbol, &name))
         g_ptr_array_add(names, (gpointer)body->symbol);
     APPEND_WORDS(bytes, name, body->lines->len, body->inlined->len);
-    for (guint i = 0; i < body->lines->len; i++) {
-        const LineCount *line = &g_array_index(body->lines, LineCount, i);
+    array_for_each (const LineCount, line, body->lines) {
         APPEND_WORDS(bytes, line->offset << LINE_SHIFT, 0); // no targets of calls
         append_count(bytes, line->count);
     }
-    for (guint i = 0; i < body->inlined->len; i++) {
-        const Body *callee = body->inlined->pdata[i];
+    pointers_for_each (const Body, callee, body->inlined) {
         APPEND_WORDS(bytes, callee->call.offset << LINE_SHIFT);
         append_gcov_body(bytes, callee, names);
     }
@@ -127,8 +122,7 @@ static void write_gcov(const Body *program, GString *bytes, guint32 version)
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_ptr_array_add(names, "<none>");
     g_autoptr(GString) functions = g_string_new(NULL);
-    for (guint i = 0; i < program->inlined->len; i++) {
-        const Body *function = program->inlined->pdata[i];
+    pointers_for_each (const Body, function, program->inlined) {
         append_count(functions, function->call.count);
         if (version >= 3)
             append_count(functions, 0); // when it first ran is not known

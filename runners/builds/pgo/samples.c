@@ -1,5 +1,6 @@
 #include "runners/builds/pgo/samples.h"
 
+#include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
@@ -27,11 +28,9 @@ static gboolean save(const char *path, const GPtrArray *hits, GError **error)
         g_autoptr(GVariant) place = g_variant_get_child_value(earlier, i);
         g_variant_builder_add_value(&all, place);
     }
-    for (guint i = 0; i < hits->len; i++) {
-        const Hit *hit = hits->pdata[i];
+    pointers_for_each (const Hit, hit, hits)
         g_variant_builder_add(&all, "(^aytu)", hit->frames[0].path, hit->frames[0].offset,
                               hit->samples);
-    }
     return file_write_variant(path, g_variant_builder_end(&all), error);
 }
 

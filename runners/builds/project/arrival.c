@@ -41,12 +41,10 @@ static Project project_of(const Build *build, const GPtrArray *calls)
     const Project project = {build, realpath(tree, NULL), realpath(build->cache->root, NULL),
                              realpath(build->recipe->workload->dir, NULL),
                              g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-    for (guint i = 0; i < calls->len; i++) {
-        const Call *call = calls->pdata[i];
+    pointers_for_each (const Call, call, calls)
         for (char **word = call->argv; *word; word++)
             if (call_is_source(call, word))
                 g_hash_table_add(project.compiled, g_path_get_basename(*word));
-    }
     return project;
 }
 
@@ -86,8 +84,8 @@ static char *check_file(const Project *project, const char *path)
     g_autoptr(GPtrArray) origins = in_tree || in_dir ? origins_of(real) : NULL;
     const GPtrArray *files = sources_files(project->build);
     for (guint i = 0; origins && i < origins->len; i++)
-        for (guint j = 0; j < files->len; j++) {
-            const char *source = files->pdata[j], *name = strrchr(source, '/') + 1;
+        pointers_for_each (const char, source, files) {
+            const char *name = strrchr(source, '/') + 1;
             // No flag changes what an assembler makes.
             if (!could_come_from(origins->pdata[i], name) ||
                 source_language(name) == LANGUAGE_NONE || g_str_has_suffix(name, ".s") ||
@@ -301,8 +299,7 @@ char *arrival_check_profile(const Build *build)
     g_autoptr(GPtrArray) inputs = link ? call_inputs(link) : g_ptr_array_new();
     g_autofree char *first = NULL;
     guint clean = 0;
-    for (guint i = 0; i < calls->len; i++) {
-        const Call *call = calls->pdata[i];
+    pointers_for_each (const Call, call, calls) {
         char *problem = build->toolchain->family->check_profile_use(build, call->messages);
         if (problem && feeds(call, link, inputs))
             return problem;

@@ -1,4 +1,5 @@
 // Clang has three lists: the driver's flags, the target's features, and LLVM's hidden options.
+#include "matrix/each.h"
 #include "runners/search/dialect.h"
 
 #include "matrix/pattern.h"
@@ -14,8 +15,8 @@ static void append_features(GString *pattern, const char *native, const char *si
 {
     g_autofree char *wanted = g_strdup_printf("\"-target-feature\" \"%s([\\w.-]+)\"", sign);
     g_autoptr(GPtrArray) features = pattern_all(wanted, native);
-    for (guint i = 0; i < features->len; i++)
-        g_string_append_printf(pattern, "|^%s\\Q%s\\E$", prefix, ((char **)features->pdata[i])[1]);
+    pointers_for_each (char *, feature, features)
+        g_string_append_printf(pattern, "|^%s\\Q%s\\E$", prefix, feature[1]);
 }
 
 // Most are for other targets and languages. Given all at once, the driver names each of those.
@@ -23,8 +24,8 @@ static void append_refused(GString *pattern, const Build *build, const GArray *s
 {
     g_auto(GStrv) words = words_concat(WORDS(build->toolchain->query), NULL);
     words_add(&words, "-###", NOTHING, NULL);
-    for (guint i = 0; i < switches->len; i++)
-        words_append(&words, g_array_index(switches, OptionValue, i).flag);
+    array_for_each (const OptionValue, value, switches)
+        words_append(&words, value->flag);
     Child child;
     g_autofree char *said = child_capture(
         &child, (ChildSpec){.argv = WORDS(words), .folder = build->toolchain->folder});
@@ -32,9 +33,8 @@ static void append_refused(GString *pattern, const Build *build, const GArray *s
         pattern_all("(?|(?:unsupported option|unknown argument:?|optimization flag) "
                     "'(-[fm])(?:no-)?([\\w.+-]+)')",
                     said);
-    for (guint i = 0; i < refused->len; i++)
-        g_string_append_printf(pattern, "|^\\Q%s%s\\E$", ((char **)refused->pdata[i])[1],
-                               ((char **)refused->pdata[i])[2]);
+    pointers_for_each (char *, match, refused)
+        g_string_append_printf(pattern, "|^\\Q%s%s\\E$", match[1], match[2]);
 }
 
 static void add_switches(const Build *build, const char *native, GPtrArray *extras)

@@ -1,5 +1,6 @@
 // GCC lists every option with the value in force. Under LTO each function keeps the options that
 // its file was compiled with, so a flag at the link alone would do little.
+#include "matrix/each.h"
 #include "runners/search/dialect.h"
 
 #include "matrix/embedded.h"
@@ -36,8 +37,7 @@ static void add_tuning(const Build *build, GPtrArray *extras)
         ask_help(build->recipe, (const char *[]){"-mdump-tune-features", "-S", "-x", "c",
                                                  "/dev/null", "-o", "/dev/null", NULL});
     g_autoptr(GPtrArray) lines = pattern_all("^(\\w+) : (on|off)$", text);
-    for (guint i = 0; i < lines->len; i++) {
-        char *const *line = lines->pdata[i];
+    pointers_for_each (char *const, line, lines) {
         g_autofree char *flag =
             g_strconcat("-mtune-ctrl=", strcmp(line[2], "on") == 0 ? "^" : "", line[1], NULL);
         Extra *extra = extra_new((const char *[]){flag, NULL}, NULL);
@@ -54,8 +54,8 @@ static void list(const Build *build, GPtrArray *extras)
         build, (const char *[]){"-march=native", "-###", "-E", "-x", "c", "/dev/null", NULL});
     g_autoptr(GPtrArray) lacking = pattern_all(" -mno-([\\w.-]+)", native);
     g_autoptr(GString) unwanted = g_string_new("^$");
-    for (guint i = 0; i < lacking->len; i++)
-        g_string_append_printf(unwanted, "|^-m\\Q%s\\E$", ((char **)lacking->pdata[i])[1]);
+    pointers_for_each (char *, match, lacking)
+        g_string_append_printf(unwanted, "|^-m\\Q%s\\E$", match[1]);
     static const char *const classes[] = {"--help=optimizers", "--help=target", "--help=common",
                                           "--help=params"};
     for (gsize i = 0; i < G_N_ELEMENTS(classes); i++) {

@@ -1,5 +1,6 @@
 // From version 22 Clang switches off any pass by name. Before that a pass can be reached only
 // through options of its own, or by stopping the optimiser just before it and just after.
+#include "matrix/each.h"
 #include "runners/search/passes/pipeline.h"
 
 #include "matrix/pattern.h"
@@ -70,8 +71,8 @@ static void list_by_name(const Pipeline *pipeline, GPtrArray *passes)
         ask(pipeline, "-opt-bisect-limit=-1", EVERYWHERE, pipeline->functions);
     g_autoptr(GPtrArray) steps = pattern_all(STEP_PATTERN, listing);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < steps->len; i++) {
-        char *name = ((char **)steps->pdata[i])[2];
+    pointers_for_each (char *, step, steps) {
+        char *name = step[2];
         if (llvm_pass_is_groundwork(name) || !g_hash_table_add(seen, name))
             continue;
         g_autofree char *option = g_strconcat("-opt-disable=", name, NULL);

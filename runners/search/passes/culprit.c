@@ -2,6 +2,7 @@
 // slow cell, where the loss must go, or in the base, where it must appear. A pass that only
 // prepares the ground for the guilty one does as much, but runs before it; so the latest is the
 // answer.
+#include "matrix/each.h"
 #include "runners/search/kinds.h"
 
 #include <math.h>
@@ -172,8 +173,8 @@ static GPtrArray *find_effective(PassSearch *own, Side side, const GPtrArray *pa
 {
     Screen *screen = own->sides[side].screen;
     g_autoptr(GPtrArray) extras = g_ptr_array_new();
-    for (guint i = 0; i < passes->len; i++)
-        g_ptr_array_add(extras, ((const Pass *)passes->pdata[i])->without);
+    pointers_for_each (const Pass, pass, passes)
+        g_ptr_array_add(extras, pass->without);
     GPtrArray *effective = g_ptr_array_new();
     if (passes->len == 0 || !screen_extras(screen, extras, group_size))
         return effective;

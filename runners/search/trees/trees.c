@@ -1,5 +1,6 @@
 #include "runners/search/trees/trees.h"
 
+#include "matrix/each.h"
 #include "matrix/embedded.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
@@ -60,8 +61,8 @@ static char *find_defaults(const CompilerTree *tree, const Recipe *recipe, const
     g_auto(GStrv) argv = words_concat(WORDS(recipe->compiler), (const char *[]){"-v", NULL});
     g_autofree char *banner = child_query(WORDS(argv), workload->root);
     g_autoptr(GPtrArray) found = pattern_all(tree->defaults_pattern, banner);
-    for (guint i = 0; i < found->len; i++)
-        g_string_append(defaults, ((char **)found->pdata[i])[0]);
+    pointers_for_each (char *, match, found)
+        g_string_append(defaults, match[0]);
     return g_string_free(defaults, FALSE);
 }
 
