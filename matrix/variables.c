@@ -99,7 +99,7 @@ static gboolean is_worth_masking(const char *text, gboolean is_used)
            !(*text == '/' && g_file_test(text, G_FILE_TEST_EXISTS));
 }
 
-// Secret: each value, and its lines or, if it is used, its words.
+// Secret: each value, the password in a URL, and its lines or, if it is used, its words.
 static GArray *find_secrets(const char *const *settings, gboolean are_used)
 {
     GArray *secrets = g_array_new(FALSE, FALSE, sizeof(Secret));
@@ -112,7 +112,8 @@ static GArray *find_secrets(const char *const *settings, gboolean are_used)
             (variable_is_of_session(name) && !g_str_equal(name, "SLURM_JWT")))
             continue;
         g_auto(GStrv) parts = g_strsplit_set(value, are_used ? "\n\t \"'\\$=:@;&" : "\n", -1);
-        words_append(&parts, value);
+        g_autofree char *password = pattern_capture("://[^/:@]*:([^@]+)@", value);
+        words_add(&parts, value, password, NULL);
         for (char **part = parts; *part; part++)
             if (is_worth_masking(*part, are_used))
                 g_array_append_vals(secrets, &(Secret){g_strdup(name), g_strdup(*part)}, 1);
@@ -163,6 +164,12 @@ char *variables_mask(const char *text, const char *const *settings)
     g_auto(GStrv) own = g_get_environ();
     g_autoptr(GArray) secrets = find_secrets(settings ? settings : WORDS(own), FALSE);
     return mask(text, secrets);
+}
+
+char *variables_mask_start(const char *text, gsize bytes)
+{
+    g_autofree char *masked = variables_mask(text, NULL);
+    return g_utf8_make_valid(masked, (gssize)MIN(strlen(masked), bytes));
 }
 
 char *variables_mask_used(const char *text, const char *const *settings)

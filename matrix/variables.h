@@ -16,6 +16,8 @@ char *setting_name(const char *setting);
 // is the environment that the program had, or NULL for the tool's own. A value that could well be
 // a word of the text itself stays: one of a few letters, or the path of a file.
 char *variables_mask(const char *text, const char *const *settings);
+// At most `bytes` of that, as UTF-8. Text must be masked before it is cut.
+char *variables_mask_start(const char *text, gsize bytes);
 // The same for `settings` that a build is known to use. It may have split them into words, so
 // those are masked too.
 char *variables_mask_used(const char *text, const char *const *settings);

@@ -1,6 +1,7 @@
 #include "matrix/text/lines.h"
 
 #include "matrix/pattern.h"
+#include "matrix/variables.h"
 
 #include <string.h>
 
@@ -65,7 +66,7 @@ char *lines_last_message(const char *text)
     g_auto(GStrv) lines = lines_split(text ? text : "");
     for (guint i = g_strv_length(lines); i-- > 0;)
         if (!pattern_matches("^$|^\\s|:$|^(g?make(\\[\\d+\\])?|ninja): ", lines[i]))
-            return g_utf8_substring(lines[i], 0, MIN(g_utf8_strlen(lines[i], -1), LONGEST_MESSAGE));
+            return variables_mask_start(lines[i], LONGEST_MESSAGE);
     return NULL;
 }
 

@@ -3,6 +3,7 @@
 #include "matrix/error.h"
 #include "matrix/pattern.h"
 #include "matrix/text/lines.h"
+#include "matrix/variables.h"
 #include "matrix/words.h"
 #include "runners/builds/family.h"
 #include "runners/builds/inputs/sources.h"
@@ -80,9 +81,8 @@ static char *find_error(const char *messages)
         messages);
     if (!found)
         return NULL;
-    g_autofree char *reason = g_strndup(found[2], LONGEST_REASON);
-    g_autofree char *valid = g_utf8_make_valid(reason, -1);
-    g_autofree char *whole = g_strconcat(found[1], valid, NULL);
+    g_autofree char *reason = variables_mask_start(found[2], LONGEST_REASON);
+    g_autofree char *whole = g_strconcat(found[1], reason, NULL);
     return name_tidy(whole);
 }
 

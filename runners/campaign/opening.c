@@ -105,7 +105,9 @@ static void put_outcome(Store *store, const Plan *plan, Place place)
     g_autofree char *compiler =
         build->toolchain ? words_join(WORDS(build->recipe->compiler)) : NULL;
     g_autofree char *flags = build->toolchain ? recipe_describe(build->recipe) : NULL;
-    g_autofree char *commands = build->phases->len ? build_script(build, SCRIPT_WHOLE) : NULL;
+    // A replay has the commands that a project made, which may hold the value of any variable.
+    g_autofree char *commands =
+        build->phases->len && !build->origin ? build_script(build, SCRIPT_WHOLE) : NULL;
     g_autofree char *unrewritten = built ? bolt_skipped(build) : NULL;
     g_auto(GStrv) input_digests =
         run_inputs_digests(build, plan->experiment->workloads->pdata[place.workload]);

@@ -3,6 +3,7 @@
 #include "matrix/error.h"
 #include "matrix/pattern.h"
 #include "matrix/text/printed.h"
+#include "matrix/variables.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -94,12 +95,22 @@ static gboolean is_equal(Text a, Text b)
     return a.end - a.at == b.end - b.at && memcmp(a.at, b.at, (gsize)(a.end - a.at)) == 0;
 }
 
-static char *excerpt(Text line, gsize column)
+static char *masked_copy(const char *at, gsize length)
 {
-    const gsize length = (gsize)(line.end - line.at);
-    const gsize start = MIN(column < SHOWN_BYTES ? 0 : column - SHOWN_BEFORE, length);
+    g_autofree char *valid = g_utf8_make_valid(at, (gssize)length);
+    return variables_mask(valid, NULL);
+}
+
+// The part of `line` around `raw_column`, in quotes. It is masked before it is cut.
+static char *excerpt(Text line, gsize raw_column)
+{
+    const gsize raw_length = (gsize)(line.end - line.at);
+    g_autofree char *masked = masked_copy(line.at, raw_length);
+    g_autofree char *before = masked_copy(line.at, MIN(raw_column, raw_length));
+    const gsize length = strlen(masked), column = MIN(strlen(before), length);
+    const gsize start = column < SHOWN_BYTES ? 0 : column - SHOWN_BEFORE;
     g_autofree char *valid =
-        g_utf8_make_valid(line.at + start, (gssize)MIN(length - start, SHOWN_BYTES));
+        g_utf8_make_valid(masked + start, (gssize)MIN(length - start, SHOWN_BYTES));
     GString *shown = g_string_new(start ? "\"..." : "\"");
     for (const char *c = valid; *c; c++)
         g_string_append_printf(shown, g_ascii_iscntrl(*c) ? "\\x%02x" : "%c", *c);

@@ -3,6 +3,7 @@
 #include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/experiment/command.h"
+#include "matrix/variables.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,6 +20,7 @@ enum {
     OPEN_FOLDERS = 16,
     TAIL_LINES = 12,
     TAIL_BYTES = 2000,
+    MASKED_TAIL_BYTES = 1 << 16,
     LONGEST_LOG_BYTES = 16 << 20,
     LEAST_FREE_BYTES = 1 << 20
 };
@@ -247,12 +249,17 @@ char *file_read_tail(const char *path)
     const gsize size = file ? g_mapped_file_get_length(file) : 0;
     if (size == 0)
         return NULL;
-    const char *bytes = g_mapped_file_get_contents(file);
-    gsize start = size - 1;
-    for (int lines = 0; start > 0 && size - start < TAIL_BYTES; start--)
-        if (bytes[start - 1] == '\n' && ++lines == TAIL_LINES)
+    // More is masked than is kept, since a value that was cut in two would not be recognised.
+    const gsize read = MIN(size, (gsize)MASKED_TAIL_BYTES);
+    g_autofree char *end =
+        g_utf8_make_valid(g_mapped_file_get_contents(file) + size - read, (gssize)read);
+    g_autofree char *masked = variables_mask(end, NULL);
+    const gsize length = strlen(masked);
+    gsize start = length - 1;
+    for (int lines = 0; start > 0 && length - start < TAIL_BYTES; start--)
+        if (masked[start - 1] == '\n' && ++lines == TAIL_LINES)
             break;
-    return g_strchomp(g_utf8_make_valid(bytes + start, (gssize)(size - start)));
+    return g_strchomp(g_utf8_make_valid(masked + start, -1));
 }
 
 gboolean file_starts_with(const char *path, const char *magic)

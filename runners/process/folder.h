@@ -38,7 +38,8 @@ GPtrArray *folder_command_inputs(const char *const *commands, const char *dir);
 
 // The whole of a log as valid UTF-8; empty when there is none.
 char *file_read_text(const char *path);
-// Its last few lines; NULL when it is empty.
+// Its last few lines, to be quoted, with the values of unlisted variables masked; NULL when it is
+// empty.
 char *file_read_tail(const char *path);
 gboolean file_starts_with(const char *path, const char *magic);
 gboolean file_contains(const char *path, const char *text);

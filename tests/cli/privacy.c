@@ -128,3 +128,23 @@ TEST_EACH(an_input_that_was_edited_is_named, runs)
     assert_has(expect(0, "$OM bug out " PAIR).err, "data/in has changed");
     expect(1, "test -e out/bug/input");
 }
+
+// A quotation of output is shortened, and a program may print only a URL's password.
+static const char *const quoted_secrets[] = {
+    "printf(\"%40s %s\\n\", \"key\", getenv(\"KEY\"))",
+    "fprintf(stderr, \"x%285s %s\\n\", \"key\", getenv(\"KEY\")), exit(1)",
+    "fprintf(stderr, \"password %.7s\\n\", getenv(\"DB_URL\") + 8), exit(1)",
+};
+
+TEST_EACH(a_part_of_a_value_is_not_quoted, quoted_secrets)
+{
+    write_file("main.c", text_of("#include <stdio.h>\n#include <stdlib.h>\n"
+                                 "int main(void) {\n#ifdef BAD\n%s;\n#endif\nputs(\"ok\"); }\n",
+                                 quoted_secrets[_i]));
+    expect(3,
+           "KEY=madeup%050d DB_URL=db://me:madeup1@db.invalid " COMPARE
+           "gcc 'gcc -DBAD' -- main.c >said 2>&1",
+           1);
+    assert_has(read_file("said"), _i == 2 ? "${DB_URL}" : "${KEY}");
+    assert_no_secret("out said");
+}

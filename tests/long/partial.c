@@ -56,3 +56,16 @@ TEST(a_program_that_needs_the_files_beside_it_gets_whole_builds)
         "-Wl,-z,now: +");
     expect(0, "grep -e -Wl,-z,now cc.log | grep -e -fprofile-generate");
 }
+
+TEST(a_trial_stores_no_value_that_the_project_put_in_its_commands)
+{
+    g_setenv("DB_PASS", "madeup1", TRUE);
+    write_project("app:\n\t$(CC) -DP=$(DB_PASS) -c main.c cold.c sum.c\n"
+                  "\t$(CC) -DP=$(DB_PASS) main.o cold.o sum.o -o app\n",
+                  "");
+    assert_has(
+        expect(0, "$OM bisect cure out -v --candidate=-Wl,-z,now --candidate=-ftree-scev-cprop")
+            .err,
+        "-Wl,-z,now: +");
+    expect(1, "grep -rla madeup out/searches out/results.db");
+}
