@@ -1,8 +1,10 @@
 // Causes, cures and the time that `why` takes, on programs whose answers are known. A case is a
 // folder with experiment.cfg and answer.json; CASES='a b' in the environment picks some.
 #include "matrix/each.h"
+#include "matrix/options/price.h"
 #include "matrix/stats/interest.h"
 #include "matrix/store/store.h"
+#include "matrix/words.h"
 #include "runners/process/folder.h"
 #include "tests/bench/bench.h"
 #include "tests/support/recording.h"
@@ -43,11 +45,21 @@ static const char *or_none(const char *text)
 
 static const char *say_findings(const json_t *diagnosis, Ran ran)
 {
-    return ran.status
-               ? text_of("`why` exited with %d", ran.status)
-               : text_of("cure %s; proof %s; pass %s; %.0f s", or_none(text_at(diagnosis, "cure")),
-                         or_none(text_at(diagnosis, "proof")), or_none(text_at(diagnosis, "pass")),
-                         ran.seconds);
+    return ran.status ? text_of("`why` exited with %d", ran.status)
+                      : text_of("cure %s; at a price %s; proof %s; pass %s; %.0f s",
+                                or_none(text_at(diagnosis, "cure")),
+                                or_none(text_at(diagnosis, "riskier.name")),
+                                or_none(text_at(diagnosis, "proof")),
+                                or_none(text_at(diagnosis, "pass")), ran.seconds);
+}
+
+// Where the known flag gives something up, the right answer is a flag with its price.
+static gboolean is_cured(const json_t *answer, const json_t *diagnosis)
+{
+    const char *known = text_at(answer, "cure"), *priced = text_at(diagnosis, "riskier.name");
+    g_auto(GStrv) flags = words_split(known, NULL);
+    const gboolean has_price = price_of_adding(NULL, WORDS(flags), FALSE).costs != COST_NONE;
+    return *text_at(diagnosis, "cure") || (*priced && (has_price || strcmp(priced, known) == 0));
 }
 
 // Returns whether it met its own targets.
@@ -55,8 +67,7 @@ static gboolean search_case(const json_t *answer, Totals *totals, const char **f
 {
     const Ran ran = sh("$OM why out");
     const json_t *diagnosis = at(worst_regression(), "diagnosis");
-    const gboolean curable = *text_at(answer, "cure") != 0,
-                   cured = *text_at(diagnosis, "cure") != 0;
+    const gboolean curable = *text_at(answer, "cure") != 0, cured = is_cured(answer, diagnosis);
     totals->curable += curable;
     totals->cured += curable && cured;
     add_value(totals->seconds, ran.seconds);
