@@ -6,6 +6,7 @@
 
 // With the kinds: see Extra. Such a hint is tried for its own kinds alone.
 #define UNSCREENED (1U << CAUSE_KIND_COUNT)
+G_STATIC_ASSERT(CAUSE_KIND_COUNT < 8 * sizeof(guint));
 
 typedef struct {
     guint kinds; // a bit for each CauseKind
