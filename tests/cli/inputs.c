@@ -76,14 +76,16 @@ static const struct {
 // The compiler itself saves the file and puts it back, as the user might at that moment.
 TEST_EACH(a_file_that_is_saved_during_a_build_is_noticed, edits)
 {
+    // Were its path written in the project, the build could not change it.
     g_autofree char *here = g_get_current_dir();
-    const char *file = text_of("%s/p/%s", here, edits[_i].edited);
+    g_setenv("HERE", here, TRUE);
     write_file(
         "p/cc",
-        text_of(
-            "#!/bin/sh\ncase \"$*\" in *-D_X*m.c* | *m.c*-D_X*) [ ! -e %s/once ] || { rm %s/once; "
-            "cp -p %s %s/kept; echo >> %s; cp -p %s/kept %s; };; esac\nexec gcc \"$@\"\n",
-            here, here, file, here, file, here, file));
+        text_of("#!/bin/sh\nfile=$HERE/p/%s\n"
+                "case \"$*\" in *-D_X*m.c* | *m.c*-D_X*) [ ! -e $HERE/once ] || { rm $HERE/once; "
+                "cp -p $file $HERE/kept; echo >> $file; cp -p $HERE/kept $file; };; esac\n"
+                "exec gcc \"$@\"\n",
+                edits[_i].edited));
     expect(0, "touch once; %s prints '#include \"v.h\"' V; header v.h 1", tools);
     const char *run = text_of("cd p; $OM compare " QUICK " %s", edits[_i].arguments);
     assert_has(expect(4, "%s", run).err, text_of("%s changed during the build", edits[_i].edited));

@@ -157,8 +157,6 @@ static const char *find_absolute_mention(const Build *build)
     const Workload *workload = build->recipe->workload;
     g_autofree char *real = realpath(workload->dir, NULL);
     const char *const spellings[] = {workload->dir, real, NULL};
-    if (strstr(workload->build, workload->dir))
-        return "the build command";
     pointers_for_each (const TreeEntry, entry, sources_entries(build))
         if (entry->kind == TREE_FILE && text_file_has(entry->path, spellings))
             return entry->name;

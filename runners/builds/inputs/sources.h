@@ -21,6 +21,6 @@ const char *sources_training_digest(const Build *build);
 gboolean sources_mention(const Build *build, const char *pattern);
 // The variables of the tool's environment that a project's scripts and makefiles refer to.
 const char *const *sources_variables(const Build *build);
-// What names a project's own folder by its absolute path, and so could lead a build out of its
-// copy: a file of the project, or "the build command". NULL when nothing does.
+// A file of a project that has the absolute path of its folder, and so could lead a build out of
+// the copy; or NULL.
 const char *sources_absolute_mention(const Build *build);
