@@ -44,7 +44,7 @@ static pid_t start_neighbour(void)
 static void measure_error(int work, gboolean with_neighbour)
 {
     const pid_t neighbour = with_neighbour ? start_neighbour() : 0;
-    double ours = 0, released = 0, theirs = 0, runs = 0, seconds = 0;
+    double ours = 0, theirs = 0, runs = 0, seconds = 0;
     for (int trial = 0; trial < ERROR_TRIALS; trial++) {
         // New files each time: where a file's pages lie is part of the error.
         const int more = trial % 2 ? work / 50 : 0;
@@ -52,9 +52,6 @@ static void measure_error(int work, gboolean with_neighbour)
         must(sh("rm a b; gcc -O2 -DWORK=%d \"$PROGRAMS\"/sort.c -o a && gcc -O2 -DTAG=2 -DWORK=%d "
                 "\"$PROGRAMS\"/sort.c -o b",
                 work, work + more));
-        bench_use(TOOL_RELEASED);
-        released += pow(number_at(compare("--prebuilt --rounds 10 a b"), "ratio") / truth - 1, 2);
-        bench_use(TOOL_OURS);
         ours += pow(number_at(compare("--prebuilt --rounds 10 a b"), "ratio") / truth - 1, 2);
         const double run_seconds = query("SELECT avg(user_ns + system_ns) / 1e9 FROM trials");
         // Profiling runs are not stored one by one, but their samples tell how many there were.
@@ -78,8 +75,7 @@ static void measure_error(int work, gboolean with_neighbour)
     theirs = 100 * sqrt(theirs / ERROR_TRIALS);
     print_result(text_of("Error of the ratio, %.0f ms program, %s", 1000 * seconds,
                          with_neighbour ? "bursty neighbour" : "as the machine is"),
-                 text_of("%.2f%% RMS; released %.2f%%; hyperfine %.1f%% with %.0f runs a side",
-                         ours, 100 * sqrt(released / ERROR_TRIALS), theirs, runs),
+                 text_of("%.2f%% RMS; hyperfine %.1f%% with %.0f runs a side", ours, theirs, runs),
                  text_of("at most %g%%", most), ours <= most);
     if (with_neighbour)
         print_result("That error, against hyperfine's", text_of("%.0fx lower", theirs / ours),
@@ -96,38 +92,30 @@ void bench_error(void)
 void bench_verdicts(void)
 {
     const int work = bench_work_for(RUN_SECONDS);
-    int alarms[TOOL_COUNT] = {0}, found[TOOL_COUNT] = {0}, same = 0, survived = 0;
+    int alarms = 0, found = 0, same = 0, survived = 0;
     g_autoptr(GArray) rounds = values_new();
-    for (int trial = 0; trial < VERDICT_TRIALS; trial++)
-        for (Tool tool = 0; tool < TOOL_COUNT; tool++) {
-            bench_use(tool);
-            const char *base = text_of("'gcc -O2 -DWORK=%d -DTAG=%d'", work, trial + 2);
-            const char *verdict =
-                text_at(compare("%s 'gcc -O2 -DWORK=%d' -- \"$PROGRAMS\"/sort.c; rm -r out/builds",
-                                base, work),
-                        "verdict");
-            alarms[tool] += strcmp(verdict, "slower") == 0 || strcmp(verdict, "faster") == 0;
-            const json_t *more =
-                compare("%s 'gcc -O2 -DWORK=%d' -- \"$PROGRAMS\"/sort.c; rm -r out/builds", base,
-                        work + work / 50);
-            found[tool] += json_is_true(at(more, "regression"));
-            if (tool == TOOL_RELEASED)
-                continue;
-            same += strcmp(verdict, "same") == 0;
-            survived += json_is_false(at(more, "layout.explains"));
-            add_value(rounds, number_at(more, "rounds"));
-        }
+    for (int trial = 0; trial < VERDICT_TRIALS; trial++) {
+        const char *base = text_of("'gcc -O2 -DWORK=%d -DTAG=%d'", work, trial + 2);
+        const char *verdict = text_at(
+            compare("%s 'gcc -O2 -DWORK=%d' -- \"$PROGRAMS\"/sort.c; rm -r out/builds", base, work),
+            "verdict");
+        alarms += strcmp(verdict, "slower") == 0 || strcmp(verdict, "faster") == 0;
+        const json_t *more =
+            compare("%s 'gcc -O2 -DWORK=%d' -- \"$PROGRAMS\"/sort.c; rm -r out/builds", base,
+                    work + work / 50);
+        found += json_is_true(at(more, "regression"));
+        same += strcmp(verdict, "same") == 0;
+        survived += json_is_false(at(more, "layout.explains"));
+        add_value(rounds, number_at(more, "rounds"));
+    }
     print_result("Equal programs, 40 trials",
-                 text_of("%d called slower or faster, %d the same; released %d called different",
-                         alarms[TOOL_OURS], same, alarms[TOOL_RELEASED]),
-                 "at most 2 called different", alarms[TOOL_OURS] <= 2);
+                 text_of("%d called slower or faster, %d the same", alarms, same),
+                 "at most 2 called different", alarms <= 2);
     const double median = values_median(rounds);
-    print_result(
-        "A true +2%, 40 trials",
-        text_of(
-            "%d found, in a median of %g rounds; %d survived the layout check; released %d found",
-            found[TOOL_OURS], median, survived, found[TOOL_RELEASED]),
-        "at least 39, in at most 15", found[TOOL_OURS] >= 39 && median <= 15);
+    print_result("A true +2%, 40 trials",
+                 text_of("%d found, in a median of %g rounds; %d survived the layout check", found,
+                         median, survived),
+                 "at least 39, in at most 15", found >= 39 && median <= 15);
 }
 
 static const char *say_interval(const json_t *comparison)

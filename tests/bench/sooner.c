@@ -1,4 +1,4 @@
-// How soon the answers come, beside the first release.
+// How soon the answers come.
 #include "tests/bench/bench.h"
 
 #include <math.h>
@@ -25,22 +25,17 @@ void bench_runs(void)
     const int work = bench_work_for(1);
     write_counting_program();
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
-        int runs[TOOL_COUNT];
-        gboolean found = FALSE;
-        for (Tool tool = 0; tool < TOOL_COUNT; tool++) {
-            bench_use(tool);
-            must(sh("rm -rf runs out"));
-            // Apart, since json_is_true evaluates its argument twice.
-            const json_t *loss = compare("'gcc -O2 -DWORK=%d' 'gcc -O2 -DWORK=%d' -- counted.c",
-                                         work, work + work * cases[i].percent / 100);
-            found = json_is_true(at(loss, "regression"));
-            runs[tool] = (int)strlen(read_file("runs"));
-        }
+
+        must(sh("rm -rf runs out"));
+        // Apart, since json_is_true evaluates its argument twice.
+        const json_t *loss = compare("'gcc -O2 -DWORK=%d' 'gcc -O2 -DWORK=%d' -- counted.c", work,
+                                     work + work * cases[i].percent / 100);
+        const gboolean found = json_is_true(at(loss, "regression"));
+        const int runs = (int)strlen(read_file("runs"));
         print_result(text_of("Runs of a 1 s program, two cells, true +%d%%", cases[i].percent),
-                     text_of("%d%s; released %d", runs[TOOL_OURS], found ? "" : ", and not found",
-                             runs[TOOL_RELEASED]),
+                     text_of("%d%s", runs, found ? "" : ", and not found"),
                      text_of("at most %d", cases[i].most_runs),
-                     found && runs[TOOL_OURS] <= cases[i].most_runs);
+                     found && runs <= cases[i].most_runs);
     }
 }
 
@@ -50,19 +45,16 @@ void bench_margin(void)
     must(sh("gcc -O2 -DWORK=%d \"$PROGRAMS\"/sort.c -o a && gcc -O2 -DWORK=%d \"$PROGRAMS\"/sort.c "
             "-o b",
             work, work + work * 14 / 100));
-    double widest[TOOL_COUNT] = {0};
-    for (int trial = 0; trial < MARGIN_TRIALS; trial++)
-        for (Tool tool = 0; tool < TOOL_COUNT; tool++) {
-            bench_use(tool);
-            const json_t *loss = compare("--prebuilt a b");
-            const double ratio = number_at(loss, "ratio");
-            widest[tool] = fmax(widest[tool], fmax(number_at(loss, "high") - ratio,
-                                                   ratio - number_at(loss, "low")) /
-                                                  fabs(ratio - 1));
-        }
+    double widest = 0;
+    for (int trial = 0; trial < MARGIN_TRIALS; trial++) {
+        const json_t *loss = compare("--prebuilt a b");
+        const double ratio = number_at(loss, "ratio");
+        widest =
+            fmax(widest, fmax(number_at(loss, "high") - ratio, ratio - number_at(loss, "low")) /
+                             fabs(ratio - 1));
+    }
     print_result("The headline's margin over its size, true +14%, widest of 5",
-                 text_of("%.3f; released %.3f", widest[TOOL_OURS], widest[TOOL_RELEASED]),
-                 "at most 0.1", widest[TOOL_OURS] <= 0.1);
+                 text_of("%.3f", widest), "at most 0.1", widest <= 0.1);
 }
 
 void bench_many(void)
@@ -83,22 +75,21 @@ void bench_many(void)
     write_file("many.cfg", text_of("flags = \"-O2\"; workloads = ({ name = \"w\"; sources = "
                                    "[\"many.c\"]; }); axes = {%s };",
                                    lists));
-    int right[TOOL_COUNT] = {0}, wrong[TOOL_COUNT] = {0};
-    for (Tool tool = 0; tool < TOOL_COUNT; tool++) {
-        bench_use(tool);
-        must(sh("rm -rf out; $OM run many.cfg --out out --cpus %d --budget 20", bench_cpu()));
-        const json_t *comparisons = at(read_json("out/report.json"), "workloads.0.comparisons");
-        for (gsize i = 0; i < json_array_size(comparisons); i++) {
-            const json_t *one = json_array_get(comparisons, i);
-            if (json_is_true(at(one, "regression")))
-                (strcmp(text_at(one, "cell"), "a=7,b=3,c=1") == 0 ? right : wrong)[tool]++;
-        }
+    int right = 0, wrong = 0;
+    must(sh("rm -rf out; $OM run many.cfg --out out --cpus %d --budget 20", bench_cpu()));
+    const json_t *comparisons = at(read_json("out/report.json"), "workloads.0.comparisons");
+    for (gsize i = 0; i < json_array_size(comparisons); i++) {
+        const json_t *one = json_array_get(comparisons, i);
+        if (!json_is_true(at(one, "regression")))
+            continue;
+        if (strcmp(text_at(one, "cell"), "a=7,b=3,c=1") == 0)
+            right++;
+        else
+            wrong++;
     }
     print_result("200 cells of 5 ms, one of them 10% slower, 20 s",
-                 text_of("%d regressions name it and %d another; released %d and %d",
-                         right[TOOL_OURS], wrong[TOOL_OURS], right[TOOL_RELEASED],
-                         wrong[TOOL_RELEASED]),
-                 "that one found", right[TOOL_OURS] > 0 && wrong[TOOL_OURS] == 0);
+                 text_of("%d regressions name it and %d another", right, wrong), "that one found",
+                 right > 0 && wrong == 0);
 }
 
 // When the first line of `log` with this text was printed; NAN if none was.
