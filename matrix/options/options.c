@@ -1,4 +1,4 @@
-#include "matrix/options/table.h"
+#include "matrix/options/options.h"
 
 #include "matrix/each.h"
 #include "matrix/pattern.h"
@@ -81,17 +81,17 @@ static const char *const respellings[][2] = {
 
 #define NEGATIVE "^-[fm]no-|^-U|^-f[\\w-]+=(none|skip|uninitialized)$"
 
-static Option look_up(const char *typed, const char *text)
+static CompilerOption look_up(const char *typed, const char *text)
 {
     g_autofree char *positive = positive_form(text);
     const OptionRow *row = option_table;
     while (!row_matches(row, positive))
         row++;
-    return (Option){g_intern_string(typed), g_intern_string(positive),
-                    pattern_matches(NEGATIVE, text), row};
+    return (CompilerOption){g_intern_string(typed), g_intern_string(positive),
+                            pattern_matches(NEGATIVE, text), row};
 }
 
-// Option; borrowed. The same few are asked about again and again, so the answers are kept.
+// CompilerOption; borrowed. The same few are asked about again and again, so the answers are kept.
 static const GArray *read_one(const char *typed)
 {
     static GHashTable *known;
@@ -105,10 +105,10 @@ static const GArray *read_one(const char *typed)
         g_autofree char *before = text;
         text = pattern_replace(respellings[i][0], before, respellings[i][1]);
     }
-    options = g_array_new(FALSE, FALSE, sizeof(Option));
+    options = g_array_new(FALSE, FALSE, sizeof(CompilerOption));
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     for (char **line = lines; *line; line++) {
-        const Option option = look_up(typed, *line);
+        const CompilerOption option = look_up(typed, *line);
         g_array_append_val(options, option);
     }
     g_hash_table_insert(known, g_strdup(typed), options);
@@ -127,7 +127,7 @@ static guint length_with_passed_operand(char *const *words)
 
 GArray *options_read(const char *const *words)
 {
-    GArray *options = g_array_new(FALSE, FALSE, sizeof(Option));
+    GArray *options = g_array_new(FALSE, FALSE, sizeof(CompilerOption));
     for (char *const *word = (char *const *)words; word && *word;) {
         char *const *end = word + length_with_passed_operand(word);
         g_autoptr(GString) typed = g_string_new(*word);
@@ -163,7 +163,7 @@ char **options_of_macros(const char *macros)
 gboolean options_are_worth_trying(const char *const *flags)
 {
     g_autoptr(GArray) options = options_read(flags);
-    array_for_each (const Option, option, options)
+    array_for_each (const CompilerOption, option, options)
         if (!(option->row->traits & WORTH_TRYING))
             return FALSE;
     return TRUE;

@@ -1,21 +1,17 @@
 // How to read a compiler's command line.
 #pragma once
 
-#include <glib.h>
+#include "matrix/options/table.h"
 
-// The part of the compiler's work that an option is for.
-typedef enum {
-    OPTION_CODE, // compiling, and under LTO the link too
-    OPTION_MACROS,
-    OPTION_HEADERS,
-    OPTION_LANGUAGE,
-    OPTION_MESSAGES, // warnings, remarks and debugging information
-    OPTION_OUTPUT,   // which files are written
-    OPTION_TOOLS,    // which programs the driver runs
-    OPTION_PROFILE,  // LTO and PGO
-    OPTION_LINK,
-    OPTION_INPUT, // a file, or how to read those that follow
-} OptionPhase;
+typedef struct {
+    const char *typed; // with its operand; interned, as is the next
+    const char *plain;
+    gboolean is_negative;
+    const OptionRow *row;
+} CompilerOption;
+
+// CompilerOption, in order.
+GArray *options_read(const char *const *words);
 
 // Of the option that `words` begin with: 2 when the next word is its operand, else 1.
 guint option_length(char *const *words);

@@ -1,4 +1,4 @@
-#include "matrix/options/table.h"
+#include "matrix/options/price.h"
 
 #include "matrix/each.h"
 #include "matrix/words.h"
@@ -7,12 +7,12 @@
 
 // Where a command line leaves one thing that can be given up.
 typedef struct {
-    const char *key; // interned
-    Option option;   // the last to set it
-    int kept;        // see OptionRow.on
+    const char *key;       // interned
+    CompilerOption option; // the last to set it
+    int kept;              // see OptionRow.on
 } Setting;
 
-static const char *key_of(const Option *option)
+static const char *key_of(const CompilerOption *option)
 {
     const guint traits = option->row->traits;
     if (traits & EACH_VALUE)
@@ -29,15 +29,15 @@ static Setting *find(const GArray *settings, const char *key)
     return NULL;
 }
 
-static void apply(GArray *settings, const Option *option);
+static void apply(GArray *settings, const CompilerOption *option);
 
 // The negative form takes back what the positive one gives up, and no more.
 // NOLINTNEXTLINE(misc-no-recursion): no option of the table implies itself.
-static void apply_implied(GArray *settings, const Option *option)
+static void apply_implied(GArray *settings, const CompilerOption *option)
 {
     g_auto(GStrv) words = g_strsplit(option->row->implies, " ", -1);
     g_autoptr(GArray) implied = options_read(WORDS(words));
-    array_for_each (Option, part, implied) {
+    array_for_each (CompilerOption, part, implied) {
         Setting *setting = part->row->implies ? NULL : find(settings, key_of(part));
         part->typed = option->typed;
         if (!option->is_negative || part->row->implies) {
@@ -50,7 +50,7 @@ static void apply_implied(GArray *settings, const Option *option)
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): likewise.
-static void apply(GArray *settings, const Option *option)
+static void apply(GArray *settings, const CompilerOption *option)
 {
     const OptionRow *row = option->row;
     if (row->implies)
@@ -69,12 +69,12 @@ static void apply(GArray *settings, const Option *option)
 static GArray *settings_of(const char *const *flags)
 {
     g_autoptr(GArray) options = options_read(flags);
-    const Option *level = NULL;
-    array_for_each (const Option, option, options)
+    const CompilerOption *level = NULL;
+    array_for_each (const CompilerOption, option, options)
         if (g_str_has_prefix(option->plain, "-O"))
             level = option;
     GArray *settings = g_array_new(FALSE, FALSE, sizeof(Setting));
-    array_for_each (const Option, option, options)
+    array_for_each (const CompilerOption, option, options)
         if (option == level || !g_str_has_prefix(option->plain, "-O"))
             apply(settings, option);
     return settings;

@@ -4,15 +4,6 @@
 
 #include "matrix/options/options.h"
 
-typedef enum {
-    COST_NONE = 0,
-    COST_RESULTS = 1 << 0, // a correct program may compute something else
-    COST_SAFETY = 1 << 1,  // a fault in the program may do more harm
-    COST_CPUS = 1 << 2,
-    COST_ABI = 1 << 3, // it may not work with code that was built without it
-    COST_UNKNOWN = 1 << 4,
-} Cost;
-
 typedef struct {
     guint costs;          // Cost
     const char *sentence; // plain and interned: "-mavx gives up ..."; NULL when it costs nothing

@@ -5,7 +5,30 @@
 // "-Xlinker -z -Xlinker now" is "-Wl,-z" and "-Wl,now", and "-Wl,-plugin-opt=-x" is "-mllvm-x".
 #pragma once
 
-#include "matrix/options/price.h"
+#include <glib.h>
+
+// The part of the compiler's work that an option is for.
+typedef enum {
+    OPTION_CODE, // compiling, and under LTO the link too
+    OPTION_MACROS,
+    OPTION_HEADERS,
+    OPTION_LANGUAGE,
+    OPTION_MESSAGES, // warnings, remarks and debugging information
+    OPTION_OUTPUT,   // which files are written
+    OPTION_TOOLS,    // which programs the driver runs
+    OPTION_PROFILE,  // LTO and PGO
+    OPTION_LINK,
+    OPTION_INPUT, // a file, or how to read those that follow
+} OptionPhase;
+
+typedef enum {
+    COST_NONE = 0,
+    COST_RESULTS = 1 << 0, // a correct program may compute something else
+    COST_SAFETY = 1 << 1,  // a fault in the program may do more harm
+    COST_CPUS = 1 << 2,
+    COST_ABI = 1 << 3, // it may not work with code that was built without it
+    COST_UNKNOWN = 1 << 4,
+} Cost;
 
 typedef enum {
     TAKES_OPERAND = 1 << 0, // as the next word, or joined; `names` are then plain words
@@ -30,13 +53,3 @@ typedef struct {
 
 // The first row that matches counts. It ends with a row for everything, and then NULL names.
 extern const OptionRow option_table[];
-
-typedef struct {
-    const char *typed; // with its operand; interned, as is the next
-    const char *plain;
-    gboolean is_negative;
-    const OptionRow *row;
-} Option;
-
-// Option, in order.
-GArray *options_read(const char *const *words);
