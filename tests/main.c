@@ -53,6 +53,16 @@ void need_sampler(void)
         skip("perf events and ptrace are refused here");
 }
 
+int allowed_cpu(int index)
+{
+    cpu_set_t allowed;
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
+        if (CPU_ISSET(cpu, &allowed) && index-- == 0)
+            return cpu;
+    skip("it needs two CPUs");
+}
+
 static char *squeeze(const char *text)
 {
     GString *squeezed = g_string_new(NULL);

@@ -16,6 +16,8 @@ void test_register(const char *file, const char *name, const TTest *test, int co
 G_NORETURN void skip(const char *reason);
 void need_program(const char *name);
 void need_sampler(void);
+// The number of one of the CPUs that the test may use. It skips the test if there are too few.
+int allowed_cpu(int index);
 
 // clang-format off
 #define TEST_REGISTERED(name, count, alone)                              \

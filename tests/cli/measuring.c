@@ -1,22 +1,10 @@
 #include "tests/test.h"
 
-#include <sched.h>
-
 #define PREBUILT "$OM compare --out out --prebuilt "
 
 static json_t *comparison(void)
 {
     return at(workload_json(), "comparisons.0");
-}
-
-static int allowed_cpu(int index)
-{
-    cpu_set_t allowed;
-    sched_getaffinity(0, sizeof allowed, &allowed);
-    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
-        if (CPU_ISSET(cpu, &allowed) && index-- == 0)
-            return cpu;
-    skip("it needs two CPUs");
 }
 
 static const struct {
@@ -72,17 +60,6 @@ TEST(even_when_asked_for_lockstep_does_not_hide_a_sleep)
     compile("b", "behave.c", "-DSLEEP_US=40000");
     expect(0, PREBUILT "--method lockstep a b");
     ck_assert_str_eq(text_at(comparison(), "verdict"), "slower");
-}
-
-TEST_ALONE(a_loss_of_parallelism_is_slower)
-{
-    // In a run of 20 ms the scheduler may never move the second thread to the other CPU.
-    compile("a", "behave.c", "-DTHREADS=2 -DSPINS=300000000");
-    compile("b", "behave.c", "-DTHREADS=1 -DSPINS=300000000");
-    const Ran ran =
-        expect(0, PREBUILT "--rounds 20 --cpus %d,%d a b", allowed_cpu(0), allowed_cpu(1));
-    ck_assert_str_eq(text_at(comparison(), "verdict"), "slower");
-    assert_has(ran.out, "the runs have several CPUs");
 }
 
 TEST(identical_binaries_are_the_same_without_a_race)

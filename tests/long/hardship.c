@@ -141,3 +141,14 @@ TEST(a_killed_tool_takes_its_builds_along)
     expect(0, "for i in $(seq 100); do pgrep -r RSDT -f \"^sh.*$PWD/out.*stuc[k]$\" || exit 0; "
               "sleep 0.05; done; exit 1");
 }
+
+TEST_ALONE(a_loss_of_parallelism_is_slower)
+{
+    // In a run of 20 ms the scheduler may never move the second thread to the other CPU.
+    compile("a", "behave.c", "-DTHREADS=2 -DSPINS=300000000");
+    compile("b", "behave.c", "-DTHREADS=1 -DSPINS=300000000");
+    const Ran ran = expect(0, "$OM compare --out out --prebuilt --rounds 20 --cpus %d,%d a b",
+                           allowed_cpu(0), allowed_cpu(1));
+    ck_assert_str_eq(text_at(workload_json(), "comparisons.0.verdict"), "slower");
+    assert_has(ran.out, "the runs have several CPUs");
+}
