@@ -225,7 +225,7 @@ TEST(a_suite_has_an_export_for_each_profile_and_no_file_of_the_users_is_lost)
     expect(0, "$OM export out --to ship --cell pgo=off && test -e ship/env.sh -a -e ship/notes -a "
               "! -e ship/a -a -e ship/copy/env.sh");
     expect(0, "$OM export out --to ship --cell pgo=on --workload b && test -s ship/profile/units");
-    assert_has(expect(2, "echo mine > app/README.md && $OM export out --to app").err,
+    assert_has(expect(2, "echo mine > app/README.md && $OM export out --to app --cell pgo=off").err,
                "has a 'README.md' of its own");
     assert_has(expect(2, ". ship/env.sh && $OM run e.cfg --out out").err, "use another shell");
     assert_has(expect(2, "$OM export out --to ship --workload c").err, "there is no workload 'c'");
