@@ -74,7 +74,7 @@ gboolean bug_reduce(Subject *subject, double seconds, GError **error)
         g_clear_error(error);
     g_autoptr(Outbox) outbox =
         open_with_reduction(subject->analysis, subject->folder, *error ? NULL : error);
-    return !*error;
+    return outbox && !*error;
 }
 
 // Gives the issue its reduced case as the folder has it, which the user may have edited.

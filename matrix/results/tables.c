@@ -22,6 +22,7 @@ const char *const ruling_names[] = {"none",        "proven",     "unsettled", "c
                                     "code-unseen", "untestable", "no-loss",   "loss-stays",
                                     "moves-both",  "luck",       NULL};
 
+// NOLINTBEGIN(bugprone-macro-parentheses): a type and a member cannot have them.
 // clang-format off
 #define TYPE_OF(member) _Generic((member), int: FIELD_INT, gint64: FIELD_INT64, \
                                  double: FIELD_DOUBLE, const char *: FIELD_TEXT, \
@@ -43,6 +44,7 @@ const char *const ruling_names[] = {"none",        "proven",     "unsettled", "c
 #define TABLE(name, Owner, member, Record, fields) {name, SCOPE_OF(Owner), \
     IS_SINGLE(((Owner *)NULL)->member), offsetof(Owner, member), sizeof(Record), fields}
 // clang-format on
+// NOLINTEND(bugprone-macro-parentheses)
 
 static const Field run_fields[] = {
     PLAIN(RunRecord, fingerprint),
