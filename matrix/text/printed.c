@@ -142,12 +142,12 @@ static Excerpt excerpt_of(GBytes *output, const Match *match)
         start++;
     const char *from = start, *to = end;
     // A backspace, like a carriage return, starts the next state of a progress line.
-    while (from > text && !strchr("\r\n\b", from[-1]) && start - from < 8 * CONTEXT_BYTES)
+    while (from > text && !strchr("\r\n\b", from[-1]) && start - from < 8L * CONTEXT_BYTES)
         from--;
     while (to < limit && !strchr("\r\n\b", *to) && to - end < CONTEXT_BYTES)
         to++;
     return (Excerpt){copy_plain(from, start), copy_plain(start, end), copy_plain(end, to),
-                     copy_plain(to, to + MIN(limit - to, 8 * CONTEXT_BYTES))};
+                     copy_plain(to, to + MIN(limit - to, 8L * CONTEXT_BYTES))};
 }
 
 // Punctuation becomes space, since a spinner or a bar is made of it; and a plural its singular.

@@ -3,9 +3,9 @@
 
 #define LONG "0123456789012345678901234567890123456789012345678901234567890123456789"
 
-static const char *const words[] = {"a_b", "a b", "a/b",    "A_B",    "编码", "解码", "€",
-                                    "£",   "..",  "_.",     ".",      "",     "-x",   "\xff",
-                                    "Lua", "é",   LONG "a", LONG "b", NULL};
+static const char *const words[] = {"a_b", "a b", "a/b",      "A_B",      "编码", "解码", "€",
+                                    "£",   "..",  "_.",       ".",        "",     "-x",   "\xff",
+                                    "Lua", "é",   (LONG "a"), (LONG "b"), NULL};
 
 TEST(each_word_gets_a_name_of_its_own)
 {
