@@ -107,7 +107,8 @@ CureTally search_tally(const WorkloadResults *workload, const SearchRecord *sear
             continue;
         tally.screened += plain != NULL;
         plain = plain ? plain : step->digest;
-        tally.changing += strcmp(plain, step->digest) != 0;
+        // A flag has no code of its own if its group was not taken apart.
+        tally.changing += step->digest && strcmp(plain, step->digest) != 0;
     }
     return tally;
 }

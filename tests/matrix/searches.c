@@ -3,6 +3,7 @@
 
 #include "matrix/search/breaks.h"
 #include "matrix/search/edits.h"
+#include "matrix/search/found.h"
 #include "matrix/search/subset.h"
 #include "matrix/text/gcc_options.h"
 #include "tests/test.h"
@@ -206,4 +207,18 @@ TEST(gccs_options_are_read_as_the_flags_that_set_them)
         all = text_of("%s%s ", all, g_array_index(options, GccOption, i).flag);
     ck_assert_str_eq(
         all, "-ftree-pre -fno-ipa-pta -fvect-cost-model=dynamic --param=max-unroll-times=8 ");
+}
+
+TEST(a_screened_flag_without_a_code_is_counted_but_not_as_changing)
+{
+    const char *const codes[] = {"plain", "plain", NULL, "other"};
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(SearchStep));
+    for (gsize i = 0; i < G_N_ELEMENTS(codes); i++) {
+        const SearchStep step = {.role = ROLE_SCREEN, .status = STATUS_OK, .digest = codes[i]};
+        g_array_append_val(steps, step);
+    }
+    const CureTally tally =
+        search_tally(&(WorkloadResults){.search_steps = steps}, &(SearchRecord){0});
+    ck_assert_uint_eq(tally.screened, 3);
+    ck_assert_uint_eq(tally.changing, 1);
 }
