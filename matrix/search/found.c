@@ -103,12 +103,12 @@ CureTally search_tally(const WorkloadResults *workload, const SearchRecord *sear
         if (step->search != search->number || step->status != STATUS_OK)
             continue;
         tally.timed += step->role == ROLE_TRIAL;
-        if (step->role != ROLE_SCREEN)
+        // The check of a partial build is stored as a screening too, but has no code.
+        if (step->role != ROLE_SCREEN || !step->digest)
             continue;
         tally.screened += plain != NULL;
         plain = plain ? plain : step->digest;
-        // A flag has no code of its own if its group was not taken apart.
-        tally.changing += step->digest && strcmp(plain, step->digest) != 0;
+        tally.changing += strcmp(plain, step->digest) != 0;
     }
     return tally;
 }
