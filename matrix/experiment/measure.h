@@ -12,11 +12,12 @@ typedef struct {
     guint rounds;          // 0: until every verdict is settled
     double budget_seconds; // 0: scale with the length of a round
     double timeout_seconds;
-    char *cpus;            // NULL: choose one
-    char **events;         // NULL: the default set
-    gboolean check_layout; // relink at other addresses before calling a small change real
-    gboolean insists;      // on settling each possible loss, since a gate fails on an open one
-    GHashTable *origins;   // key to "file:line" or "--option", for mistakes found on the machine
+    char *cpus;              // NULL: choose one
+    char **events;           // NULL: the default set
+    gboolean check_layout;   // relink at other addresses before calling a small change real
+    gboolean rotates_layout; // in a search: each round is at the next shift
+    gboolean insists;        // on settling each possible loss, since a gate fails on an open one
+    GHashTable *origins;     // key to "file:line" or "--option", for mistakes found on the machine
 } Measure;
 
 extern const char *const measure_keys[];

@@ -44,7 +44,7 @@ typedef struct {
     Method method;
     int rounds;
     double timeout_seconds;
-    int check_layout;
+    int check_layout, rotates_layout;
     const char *cpu, *cpus, *kernel, *system;
     int cpu_count;
     int memory_node;     // -1 when memory was not bound

@@ -54,9 +54,10 @@ typedef struct {
     SearchState state;
     const char *detail;
     int candidates;
-    Interval loss;  // between the two ends, measured again
-    Interval ratio; // the answer: culprits alone, the best cure, the largest step
-    Interval rest;  // all but the culprits
+    Interval loss;   // between the two ends, measured again
+    int is_averaged; // its figures are averages over the layout shifts
+    Interval ratio;  // the answer: culprits alone, the best cure, the largest step
+    Interval rest;   // all but the culprits
 } SearchRecord;
 
 typedef struct {

@@ -204,6 +204,7 @@ RunRecord opening_run_record(const Experiment *experiment, const char *fingerpri
         .rounds = (int)experiment->measure.rounds,
         .timeout_seconds = experiment->measure.timeout_seconds,
         .check_layout = experiment->measure.check_layout,
+        .rotates_layout = experiment->measure.rotates_layout,
         .suite_size = (int)MAX(experiment->suite_size, experiment->workloads->len),
         .memory_node = -1,
     };
