@@ -38,6 +38,8 @@ Pair assessment_holders(const Assessment *assessment, Pair pair)
 Judge *assessment_new_judge(const Assessment *assessment, guint comparisons, Looks looks)
 {
     const Results *results = assessment->results;
+    // Rotated rounds are judged in two ways, which share the risk.
+    comparisons = MAX(comparisons, results->run.rotates_layout ? 2 : 0);
     comparisons *= MAX((guint)results->run.suite_size, results->workloads->len);
     return judge_new(results->run.threshold_percent, comparisons, looks);
 }
@@ -93,9 +95,45 @@ static Judgement judge_rounds(const Assessment *assessment, const Judge *judge, 
     return allow_for_fixed_time(assessment, judgement);
 }
 
+// The mean of the shifts' own estimates, over the first `cycles` rounds of each.
+static Judgement judge_cycles(const Assessment *assessment, Pair pair, guint cycles)
+{
+    const CellResults *base = assessment_readings(assessment, pair.base);
+    Estimate shifts[SHIFT_COUNT];
+    for (int shift = 0; shift < SHIFT_COUNT; shift++) {
+        const Series series = assessment_series(assessment, assessment->method, shift);
+        g_autoptr(GArray) ratios =
+            series_log_ratios(base, assessment_readings(assessment, pair.cell), series);
+        shifts[shift] = values_estimate(g_array_set_size(ratios, MIN(ratios->len, cycles)),
+                                        series_resolution(base, series));
+    }
+    g_autoptr(Judge) judge = assessment_new_judge(assessment, assessment->races, LOOKS_AT_SHIFTS);
+    return judge_decide(judge, estimates_average(shifts, SHIFT_COUNT));
+}
+
+// For rounds that take the shifts in turn. At first a layout's effect counts as noise, which costs
+// nothing where it is small. Where it is large, no number of such rounds would close the interval;
+// so once each shift has had two, its effect is taken out, if that gives the closer interval.
+static Judgement judge_rotated(const Assessment *assessment, Pair pair)
+{
+    // An unlucky layout is no unusual run, and must not be set apart as one.
+    const Series series = assessment_series(assessment, assessment->method, EVERY_SHIFT);
+    const CellResults *base = assessment_readings(assessment, pair.base);
+    g_autoptr(GArray) ratios =
+        series_log_ratios(base, assessment_readings(assessment, pair.cell), series);
+    const Judgement pooled =
+        judge_readings(assessment->judge, ratios, series_resolution(base, series));
+    Judgement by_shift = judge_cycles(assessment, pair, ratios->len / SHIFT_COUNT);
+    by_shift.estimate.count = ratios->len;
+    return by_shift.high / by_shift.low < pooled.high / pooled.low ? by_shift : pooled;
+}
+
 Judgement assessment_judge(const Assessment *assessment, guint base, guint cell)
 {
     const Pair pair = {.base = base, .cell = cell};
+    if (assessment->results->run.rotates_layout &&
+        assessment->twins[base] != assessment->twins[cell])
+        return judge_rotated(assessment, pair);
     return judge_rounds(assessment, assessment->judge, pair, AS_BUILT, NULL);
 }
 
@@ -143,6 +181,16 @@ gboolean comparison_is_open_loss(const Assessment *assessment, const Comparison 
     return comparison->judgement.verdict == VERDICT_INCONCLUSIVE &&
            !(comparison->judgement.high <= limit) &&
            !(shifted && comparison->layout.average.high <= limit);
+}
+
+gboolean comparison_is_mostly_layout(const Comparison *comparison)
+{
+    const Layout *layout = &comparison->layout;
+    const double half = comparison->judgement.estimate.mean / 2;
+    return layout->state == LAYOUT_EXPLAINS ||
+           (layout->state == LAYOUT_SURVIVES && fabs(layout->average.estimate.mean) < fabs(half)) ||
+           (layout->state == LAYOUT_UNDECIDED && comparison->judgement.verdict == VERDICT_SLOWER &&
+            log(layout->average.high) < half);
 }
 
 double comparison_strength(const Comparison *comparison)

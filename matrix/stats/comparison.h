@@ -92,7 +92,8 @@ Judge *assessment_new_judge(const Assessment *assessment, guint comparisons, Loo
 const CellResults *assessment_readings(const Assessment *assessment, guint cell);
 // The series that a method judges.
 Series assessment_series(const Assessment *assessment, Method method, int shift);
-// Any two working cells, on the rounds they happened to share.
+// Any two working cells, on the rounds they happened to share. In a run that rotates its layout,
+// this is their average over the shifts.
 Judgement assessment_judge(const Assessment *assessment, guint base, guint cell);
 // The same on the fresh rounds that confirm a recommendation.
 Judgement assessment_judge_fresh(const Assessment *assessment, const Judge *judge, guint base,
@@ -110,6 +111,8 @@ double assessment_round_seconds(const Assessment *assessment);
 gboolean comparison_is_on_threshold(const Assessment *assessment, const Comparison *comparison);
 // Open, and not shown to be short of a loss, either as built or on average over the shifts.
 gboolean comparison_is_open_loss(const Assessment *assessment, const Comparison *comparison);
+// Whether less than half of the change is left on average over the shifts.
+gboolean comparison_is_mostly_layout(const Comparison *comparison);
 // The end of the interval nearest to no change, as a distance from it.
 double comparison_strength(const Comparison *comparison);
 

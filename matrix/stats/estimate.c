@@ -58,6 +58,21 @@ Estimate values_estimate(GArray *values, double resolution)
     return estimate;
 }
 
+Estimate estimates_average(const Estimate *groups, guint count)
+{
+    Estimate average = {.count = G_MAXUINT};
+    double squares = 0, per_reading = 0;
+    for (const Estimate *group = groups; group < groups + count; group++) {
+        average.count = MIN(average.count, group->count);
+        average.mean += group->mean / count;
+        average.freedom += group->freedom;
+        squares += group->freedom * group->count * pow(group->error, 2);
+        per_reading += 1.0 / group->count;
+    }
+    average.error = sqrt(squares / average.freedom * per_reading) / count;
+    return average;
+}
+
 // P(|T| < sqrt(freedom) tan(angle)), by the finite series for a whole number of degrees.
 static double central_probability(double angle, guint freedom)
 {

@@ -38,10 +38,8 @@ static gboolean needs_check(const Assessment *assessment, const Comparison *comp
            (pair->neighbours || (int)pair->cell == assessment->fastest);
 }
 
-static const char *find_problem(const Assessment *assessment, const Pair *pair)
+const char *layout_find_problem(const Assessment *assessment, const Pair *pair)
 {
-    if (!assessment->results->run.check_layout)
-        return "it was turned off";
     const CellResults *sides[] = {assessment_readings(assessment, pair->base),
                                   assessment_readings(assessment, pair->cell)};
     guint relinks = 0;
@@ -68,23 +66,6 @@ static GArray *ratios_at(const Assessment *assessment, const Pair *pair, int shi
                              assessment_series(assessment, assessment->method, shift));
 }
 
-// The mean of the shifts' estimates. The noise is pooled within shifts, so what a shift does is no
-// part of it. The count is that of the shift with the fewest rounds.
-static Estimate average_of_shifts(const Estimate *shifts)
-{
-    Estimate average = {.count = G_MAXUINT};
-    double squares = 0, per_reading = 0;
-    for (const Estimate *shift = shifts; shift < shifts + SHIFT_COUNT; shift++) {
-        average.count = MIN(average.count, shift->count);
-        average.mean += shift->mean / SHIFT_COUNT;
-        average.freedom += shift->freedom;
-        squares += shift->freedom * shift->count * pow(shift->error, 2);
-        per_reading += 1.0 / shift->count;
-    }
-    average.error = sqrt(squares / average.freedom * per_reading) / SHIFT_COUNT;
-    return average;
-}
-
 static Layout race_result(const Assessment *assessment, const Judge *judge, const Pair *pair)
 {
     const double resolution =
@@ -104,7 +85,7 @@ static Layout race_result(const Assessment *assessment, const Judge *judge, cons
         layout.min = fmin(layout.min, exp(shifts[shift].mean));
         layout.max = fmax(layout.max, exp(shifts[shift].mean));
     }
-    layout.average = judge_decide(judge, average_of_shifts(shifts));
+    layout.average = judge_decide(judge, estimates_average(shifts, SHIFT_COUNT));
     layout.min = fmin(layout.min, layout.average.ratio);
     layout.max = fmax(layout.max, layout.average.ratio);
     layout.state = LAYOUT_UNDECIDED;
@@ -114,7 +95,9 @@ static Layout race_result(const Assessment *assessment, const Judge *judge, cons
 static Layout assess_one(const Assessment *assessment, const Judge *judge,
                          const Comparison *comparison)
 {
-    const char *problem = find_problem(assessment, &comparison->pair);
+    const char *problem = assessment->results->run.check_layout
+                              ? layout_find_problem(assessment, &comparison->pair)
+                              : "it was turned off";
     if (problem)
         return (Layout){.state = LAYOUT_IMPOSSIBLE, .problem = problem};
     Layout layout = race_result(assessment, judge, &comparison->pair);
@@ -138,7 +121,7 @@ static Layout assess_one(const Assessment *assessment, const Judge *judge,
 // No report waits for this check, so until it is raced it counts as not needed.
 static Layout assess_open(const Assessment *assessment, const Judge *judge, const Pair *pair)
 {
-    if (find_problem(assessment, pair))
+    if (!assessment->results->run.check_layout || layout_find_problem(assessment, pair))
         return (Layout){.state = LAYOUT_NOT_NEEDED};
     Layout layout = race_result(assessment, judge, pair);
     if (layout.state == LAYOUT_UNCHECKED)

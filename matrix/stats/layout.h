@@ -4,7 +4,7 @@
 
 #include "matrix/stats/comparison.h"
 
-// Alignment has not been seen to do more than this.
+// Alignment seldom does more than this, so a run checks no larger change. A search always does.
 #define LARGEST_LUCK 0.25
 
 // So many of the rounds that gave the verdict count again, as those of the unshifted code.
@@ -12,6 +12,8 @@ enum { LAYOUT_ROUNDS_AS_BUILT = 5 };
 
 // Whether it shows a change of a size and a kind that luck could give.
 gboolean layout_could_explain(const Assessment *assessment, const Comparison *comparison);
+// Why the pair's code cannot be shifted; NULL when it can.
+const char *layout_find_problem(const Assessment *assessment, const Pair *pair);
 // Sets every comparison's `layout`.
 void layout_assess(Assessment *assessment);
 // Whether more rounds are unlikely to change the answer.

@@ -17,11 +17,11 @@ static const struct {
 } rules[] = {
     [STAKES_NOMINATE] = {{1, 1}, {0.375, 0}, 1, 6, 6},
     [STAKES_STEER] = {{3, 3}, {0.5, 0.5}, 8, 30, 30},
-    [STAKES_PROVE] = {{5, 3}, {0, 0}, 0, 14, 60},
+    [STAKES_PROVE] = {{5, 3}, {0, 0}, 0, 16, 60},
 };
 
 // On a log scale. A round or two give the judge no interval, so a nomination takes its noise from
-// the run that found the loss.
+// the run that found the loss, and allows for the layouts that it has not yet met.
 static Interval measure_gap(const Questions *questions, const Judgement *judged)
 {
     const double gap = log(judged->ratio);
@@ -30,8 +30,10 @@ static Interval measure_gap(const Questions *questions, const Judgement *judged)
     const Judgement *known = &questions->known_loss;
     const double noise =
         hypot(known->estimate.error, known->unusual.error) * sqrt(known->estimate.count);
+    const double rounds = judged->estimate.count;
     const double doubt =
-        fmax(LEAST_DOUBT * log(known->ratio), NOISE_FACTOR * noise) / sqrt(judged->estimate.count);
+        fmax(LEAST_DOUBT * log(known->ratio), NOISE_FACTOR * noise) / sqrt(rounds) +
+        questions->layout_spread * fmax(0, 1 - rounds / SHIFT_COUNT);
     return (Interval){gap, gap - doubt, gap + doubt};
 }
 

@@ -24,6 +24,7 @@ typedef struct {
     const Question *each;
     guint count;
     Judgement known_loss; // from the run that found it
+    double layout_spread; // how far that run's shifts lay apart, on a log scale
 } Questions;
 
 // Pair: those that need another round, the ends first. `cheap_rounds` is how many cost little.

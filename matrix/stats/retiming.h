@@ -12,6 +12,12 @@ typedef struct {
 // than the threshold apart.
 gboolean retiming_disagrees(const Assessment *assessment, const Comparison *comparison,
                             RatioRange *range);
-// The loss for a search's answer and for a bug: the comparison's own, unless the rounds of the
-// searches, on which the cause rests, disagree with it.
-Judgement retiming_to_quote(const Assessment *assessment, const Comparison *comparison);
+
+typedef struct {
+    Judgement loss;
+    gboolean is_averaged; // over the layout shifts
+} Quote;
+
+// The loss for a search's answer and for a bug: the average over the layouts, wherever one was
+// taken. It is the run's, unless the searches' rounds, on which the cause rests, disagree with it.
+Quote retiming_to_quote(const Assessment *assessment, const Comparison *comparison);

@@ -242,6 +242,10 @@ static Round *round_for(const Rule *rule, GArray *pairs, Method method)
     if (round)
         *round = (Round){method, g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
                          pairs->len, AS_BUILT, AS_BUILT};
+    // The first two cells are in every round of a search.
+    if (round && assessment->results->run.rotates_layout && assessment->races)
+        round->first_shift = round->last_shift =
+            (int)(assessment_judge(assessment, 0, 1).estimate.count % SHIFT_COUNT);
     const guint size = method == METHOD_LOCKSTEP ? MAX(rule->terms->heat_size, 2) : G_MAXINT;
     while (round && pairs->len)
         g_ptr_array_add(round->heats, take_heat(pairs, size, assessment->workload->cell_count));

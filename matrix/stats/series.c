@@ -45,7 +45,8 @@ double trial_value(const Trial *trial, Quantity quantity)
 
 static gboolean belongs(const Trial *trial, Series series)
 {
-    return trial->kind == series.kind && trial->shift == series.shift &&
+    return trial->kind == series.kind &&
+           (series.shift == EVERY_SHIFT ? trial->shift >= 0 : trial->shift == series.shift) &&
            !isnan(trial_value(trial, series.quantity));
 }
 

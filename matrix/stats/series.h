@@ -21,9 +21,11 @@ typedef enum {
     QUANTITY_CROWDED,       // 1 or 0
 } Quantity;
 
+enum { EVERY_SHIFT = FRESH - 1 };
+
 typedef struct {
     TrialKind kind;
-    int shift;
+    int shift; // as in a Trial, or EVERY_SHIFT
     Quantity quantity;
 } Series;
 

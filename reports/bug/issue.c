@@ -9,6 +9,7 @@
 #include "reports/bug/findings.h"
 #include "reports/bug/title.h"
 #include "reports/document/render.h"
+#include "reports/pages/answer.h"
 #include "reports/pages/pages.h"
 
 #include <string.h>
@@ -111,19 +112,16 @@ static const char *say_finding(const Topic *topic)
             "No difference is shown for %s between these builds: the verdict is %s, at %s (%s).",
             name, say_verdict(page, subject), say_ratio(document, subject->judgement.ratio),
             say_bounds(document, &subject->judgement));
-    const Judgement quoted = retiming_to_quote(page->analysis->assessment, subject);
-    const char *earlier = quoted.ratio == subject->judgement.ratio
-                              ? ""
-                              : say(document, ". An earlier timing found it %s",
-                                    say_change(page, &subject->judgement));
-    return say(document,
-               "%s%s is %s%s with the first of these builds than with the second%s: %s against %s.",
-               subject->layout.state == LAYOUT_EXPLAINS ? "By alignment luck alone, " : "", name,
-               say_change(page, &quoted), say_metric(page), earlier,
-               say_metric_value(page, page->analysis->metric->higher_is_better
-                                          ? before / subject->judgement.ratio
-                                          : before * subject->judgement.ratio),
-               say_metric_value(page, before));
+    const double ratio = subject->judgement.ratio;
+    return say(
+        document, "%s is %s%s %s against %s.", name,
+        say_quoted_loss(page, subject, "with the first of these builds than with the second"),
+        retiming_to_quote(page->analysis->assessment, subject).loss.ratio == ratio
+            ? ":"
+            : ". As built they gave",
+        say_metric_value(page, page->analysis->metric->higher_is_better ? before / ratio
+                                                                        : before * ratio),
+        say_metric_value(page, before));
 }
 
 // The only place that has a compiler's path.

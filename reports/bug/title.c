@@ -165,6 +165,10 @@ static Blame say_blame(const Topic *topic)
         return (Blame){"", ""};
     if (topic->subject->layout.state == LAYOUT_EXPLAINS)
         return (Blame){", by code alignment alone", ""};
+    if (comparison_is_mostly_layout(topic->subject))
+        return (Blame){say(document, " (%s as built, mostly by code alignment)",
+                           say_ratio(document, topic->subject->judgement.ratio)),
+                       ""};
     const char *slow_pass = topic->page.analysis->metric->runs_compiler
                                 ? say_slow_pass(&topic->page, topic->subject)
                                 : NULL,
@@ -196,12 +200,12 @@ const char *say_title(const Topic *topic)
     Document *document = page->document;
     g_autoptr(GArray) differences = find_differences(topic);
     const Tracker *tracker = tracker_of(topic->base, topic->cell);
+    const double ratio = retiming_to_quote(page->analysis->assessment, topic->subject).loss.ratio;
     const char *tag = tracker->say_tag
                           ? tracker->say_tag(topic, only_compilers_differ(topic, differences))
                           : "",
-               *size = say_ratio(
-                   document, retiming_to_quote(page->analysis->assessment, topic->subject).ratio);
-    const char *head = topic_is_loss(topic)
+               *size = say_ratio(document, ratio);
+    const char *head = topic_is_loss(topic) && ratio > 1
                            ? say(document, "%s%s %s%s", tag, size + (*size == '+'),
                                  page->analysis->metric->words.loss, say_metric(page))
                            : say(document, "%s%s change%s", tag, size, say_metric(page));

@@ -4,6 +4,8 @@
 #include "matrix/diagnosis/code/operation.h"
 #include "matrix/each.h"
 #include "matrix/pattern.h"
+#include "matrix/search/answer.h"
+#include "matrix/search/found.h"
 
 #include <string.h>
 
@@ -54,29 +56,70 @@ static int major_of(const CellResults *cell, FamilyId family)
 static gboolean regresses(const Topic *topic, gboolean same_flags, FamilyId family)
 {
     const int good = major_of(topic->base, family), bad = major_of(topic->cell, family);
-    return topic_is_loss(topic) && same_flags && good > 0 && good < bad && bad < MOST_MAJORS;
+    return topic_is_loss(topic) && topic->subject->layout.state != LAYOUT_EXPLAINS && same_flags &&
+           good > 0 && good < bad && bad < MOST_MAJORS;
 }
 
-// GCC lists every release that was seen to have it: "[12/13 Regression]".
+// GCC's releases that were timed with the slow cell's flags, a bit for each.
+typedef struct {
+    guint64 good, bad;
+} Releases;
+
+static guint64 bit_of(int major)
+{
+    return major > 0 && major < MOST_MAJORS ? G_GUINT64_CONSTANT(1) << major : 0;
+}
+
+// The other cells on the pair's axis.
+static void add_cells(Releases *releases, const Topic *topic)
+{
+    const Analysis *analysis = topic->page.analysis;
+    const Pair *pair = &topic->subject->pair;
+    array_for_each (const Comparison, other, analysis->assessment->comparisons) {
+        const int major = major_of(&analysis->workload->cells[other->pair.cell], FAMILY_GCC);
+        if (other->pair.base != pair->base || other->pair.axis != pair->axis ||
+            pair->axis == NO_INDEX)
+            continue;
+        if (comparison_shares_finding(topic->subject, other))
+            releases->bad |= bit_of(major);
+        else if (comparison_is_much_smaller(topic->subject, other))
+            releases->good |= bit_of(major);
+    }
+}
+
+// The two ends of each step that has most of the loss.
+static void add_searched(Releases *releases, const Topic *topic)
+{
+    const WorkloadResults *workload = topic->page.analysis->workload;
+    const SearchRecord *search = searches_find(workload, &topic->subject->pair, SEARCH_COMPILERS);
+    g_autoptr(GPtrArray) steps = search_culprits(workload, search);
+    pointers_for_each (const Culprit, step, steps) {
+        g_auto(GStrv) majors = pattern_first("^gcc (\\d+)\\S* against gcc (\\d+)", step->versions);
+        if (majors && step->ratio.value > loss_limit(search->loss.value)) {
+            releases->bad |= bit_of((int)strtol(majors[1], NULL, 10));
+            releases->good |= bit_of((int)strtol(majors[2], NULL, 10));
+        }
+    }
+}
+
+// "[12/13 Regression]" lists the releases that have it, and says that the one before does not. So
+// there is no tag unless that one was timed.
 static const char *say_gcc_tag(const Topic *topic, gboolean same_flags)
 {
     if (!regresses(topic, same_flags, FAMILY_GCC))
         return "";
-    const Analysis *analysis = topic->page.analysis;
-    const Pair *pair = &topic->subject->pair;
-    const int good = major_of(topic->base, FAMILY_GCC);
-    guint64 affected = G_GUINT64_CONSTANT(1) << major_of(topic->cell, FAMILY_GCC);
-    array_for_each (const Comparison, other, analysis->assessment->comparisons) {
-        const int major = major_of(&analysis->workload->cells[other->pair.cell], FAMILY_GCC);
-        if (other->pair.base == pair->base && other->pair.axis == pair->axis &&
-            pair->axis != NO_INDEX && major > good && major < MOST_MAJORS &&
-            comparison_shares_finding(topic->subject, other))
-            affected |= G_GUINT64_CONSTANT(1) << major;
-    }
-    const char *list = NULL;
-    for (int major = 0; major < MOST_MAJORS; major++)
-        if (affected >> major & 1)
-            list = say(topic->page.document, "%s%s%d", list ? list : "", list ? "/" : "", major);
+    int first = major_of(topic->cell, FAMILY_GCC);
+    Releases releases = {bit_of(major_of(topic->base, FAMILY_GCC)), bit_of(first)};
+    add_cells(&releases, topic);
+    add_searched(&releases, topic);
+    while (!(releases.good & bit_of(first - 1)))
+        first--;
+    if (!(releases.bad & bit_of(first)))
+        return "";
+    const char *list = say(topic->page.document, "%d", first);
+    for (int major = first + 1; major < MOST_MAJORS; major++)
+        if (releases.bad & bit_of(major))
+            list = say(topic->page.document, "%s/%d", list, major);
     return say(topic->page.document, "[%s Regression] ", list);
 }
 

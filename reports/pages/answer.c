@@ -15,18 +15,30 @@ static const char *say_workload(const Page *page)
                : "";
 }
 
+const char *say_quoted_loss(const Page *page, const Comparison *comparison, const char *against)
+{
+    Document *document = page->document;
+    const Quote quote = retiming_to_quote(page->analysis->assessment, comparison);
+    const char *loss =
+        say(document, "%s%s %s%s", say_change(page, &quote.loss), say_metric(page), against,
+            quote.is_averaged ? ", on average over the code's layouts" : "");
+    if (quote.loss.ratio >= comparison->judgement.low &&
+        quote.loss.ratio <= comparison->judgement.high && !comparison_is_mostly_layout(comparison))
+        return loss;
+    if (comparison->layout.state == LAYOUT_EXPLAINS)
+        return say(document, "%s, by alignment luck alone", loss);
+    return say(document, "%s. %s it %s%s", loss,
+               quote.is_averaged ? "As built, the stored run found" : "The stored run had found",
+               say_change(page, &comparison->judgement),
+               comparison_is_mostly_layout(comparison) ? ", and most of that is alignment" : "");
+}
+
 static const char *say_loss(const Page *page)
 {
     const Comparison *subject = page->analysis->subject;
-    const Judgement quoted = retiming_to_quote(page->analysis->assessment, subject);
-    const char *loss = say(page->document, "%s%s is %s%s than %s", say_workload(page),
-                           say_cell(page, subject->pair.cell), say_change(page, &quoted),
-                           say_metric(page), say_cell(page, subject->pair.base));
-    return quoted.ratio == subject->judgement.ratio
-               ? loss
-               : say(page->document,
-                     "%s, by the searches' own rounds. The stored run had found it %s", loss,
-                     say_change(page, &subject->judgement));
+    const char *against = say(page->document, "than %s", say_cell(page, subject->pair.base));
+    return say(page->document, "%s%s is %s", say_workload(page), say_cell(page, subject->pair.cell),
+               say_quoted_loss(page, subject, against));
 }
 
 // The cause's own lines name a pass and a cure that were found.

@@ -17,3 +17,7 @@ Document *answer_document(const Analysis *analysis, const AnswerNotes *notes);
 Document *answer_for_no_loss(const Analysis *analysis);
 // It opens with the headline of each Analysis.
 Document *answer_for_no_regression(const GPtrArray *analyses);
+
+// "5% slower (4 to 6) `against`", as retiming_to_quote() has it; and the run's own figure, where
+// that differs. It lacks the last full stop.
+const char *say_quoted_loss(const Page *page, const Comparison *comparison, const char *against);

@@ -72,6 +72,8 @@ static gboolean run_entries(Race *race, Entry *entries, guint count, Trial trial
             runner_put_trial(runner, &entries[i], trial);
         return store_commit(runner->store, error);
     }
+    if (shifts_take_blame(runner, entries, count))
+        return store_commit(runner->store, error);
     if (trial.kind == TRIAL_SOLO)
         return runner_put_status(runner, entries, error);
     const gint64 began_us = g_get_monotonic_time();
@@ -143,8 +145,7 @@ static gboolean run_round(Race *race, const Wish *wish, GError **error)
 {
     const Round *round = wish->round;
     gboolean relinked = FALSE;
-    if (round->last_shift > 0 &&
-        !shifts_prepare(race->shifts, race->runner, round->heats, &relinked, error))
+    if (!shifts_prepare(race->shifts, race->runner, round, &relinked, error))
         return FALSE;
     if (relinked) // which may have ruled a cell out
         return TRUE;
@@ -186,8 +187,7 @@ static gboolean wish_within(const Race *race, Wish *wish, Phase phase, double sh
 static Wish wish_of(const Race *race, const Assessment *assessment)
 {
     const gboolean is_fixed = race->runner->measure->rounds > 0;
-    const double all =
-        assessment->races > 1 && !is_fixed && race->goal != GOAL_STEP ? SHARE_BEFORE_FRESH : 1;
+    const double all = assessment->races > 1 && !is_fixed ? SHARE_BEFORE_FRESH : 1;
     double early = all;
     if (!is_fixed)
         early = schedule_needs_layout(assessment, &race->terms) ? SHARE_WITH_LAYOUT_DUE
@@ -198,8 +198,7 @@ static Wish wish_of(const Race *race, const Assessment *assessment)
         double share;
     } order[] = {{GOAL_VERDICTS, PHASE_VERDICTS, early}, {GOAL_REPORT, PHASE_LAYOUT, all},
                  {GOAL_REPORT, PHASE_SIZE, all},         {GOAL_REPORT, PHASE_VERDICTS, all},
-                 {GOAL_FRESH, PHASE_FRESH, 1},           {GOAL_STEP, PHASE_VERDICTS, early},
-                 {GOAL_STEP, PHASE_LAYOUT, all},         {GOAL_STEP, PHASE_VERDICTS, all}};
+                 {GOAL_FRESH, PHASE_FRESH, 1},           {GOAL_STEP, PHASE_VERDICTS, 1}};
     Wish wish = {.assessment = assessment};
     for (gsize i = 0; i < G_N_ELEMENTS(order); i++)
         if (order[i].goal == race->goal && wish_within(race, &wish, order[i].phase, order[i].share))
@@ -331,7 +330,7 @@ static gboolean race_for(Runner *runner, Goal goal, const Questions *questions, 
     pointers_for_each (const Assessment, assessment, race.assessments)
         if (goal == GOAL_VERDICTS && !runner->has_announced)
             race_note_verdicts(assessment, runner->progress);
-        else if (goal == GOAL_REPORT || (goal == GOAL_STEP && !questions))
+        else if (goal == GOAL_REPORT)
             race_log_end(assessment, &race.terms, race.round);
     runner->has_announced = TRUE;
     return store_commit(runner->store, error);

@@ -11,5 +11,5 @@ gboolean race_for_verdicts(Runner *runner, GError **error);
 gboolean race_for_report(Runner *runner, GError **error);
 // Then, once all workloads have had those, the fresh rounds that a recommendation needs.
 gboolean race_for_recommendation(Runner *runner, GError **error);
-// A step of a search: its questions or, for NULL, the verdicts and their layout check.
+// A step of a search: its questions or, for NULL, the verdicts.
 gboolean race_for_step(Runner *runner, const Questions *questions, GError **error);

@@ -2,6 +2,7 @@
 
 #include "matrix/each.h"
 #include "matrix/error.h"
+#include "matrix/stats/layout.h"
 #include "runners/campaign/campaign.h"
 #include "runners/measure/failure.h"
 #include "runners/measure/profile.h"
@@ -22,6 +23,15 @@ typedef struct {
     const Questions *questions; // of a race; NULL for a verdict
 } Job;
 
+// Any flag moves code about, so one address says little of a candidate. But a loss that comes of a
+// few unusual runs is the same at every address, and only shows among rounds that are alike.
+static gboolean rotates_layout(const Search *search)
+{
+    const Assessment *stored = search->assessment;
+    return stored->results->run.check_layout && !stored->metric.runs_compiler &&
+           !judge_is_one_sided(stored->judge, &search->stored.unusual);
+}
+
 Rebuild *timing_build(Search *search, const Recipe *const *recipes, guint count)
 {
     g_autoptr(Rebuild) variants = g_new0(Rebuild, 1);
@@ -36,6 +46,7 @@ Rebuild *timing_build(Search *search, const Recipe *const *recipes, guint count)
     // The run has shown which method is sound for the workload.
     experiment->measure.method = search->assessment->method;
     experiment->measure.check_layout = FALSE;
+    experiment->measure.rotates_layout = rotates_layout(search);
     variants->plan = plan_new_in(experiment, search->cache, &search->error);
     return variants->plan && plan_build_all(variants->plan, &search->quiet, &search->error)
                ? g_steal_pointer(&variants)
@@ -120,7 +131,13 @@ static Assessment *run_variants(const Rebuild *variants, Job job)
                                .data = &job};
     search->stopped =
         !campaign_run(&campaign, &search->error) || !charge_failed_cells(search, job.label);
-    return search->stopped ? NULL : assessment_new(store_results(search->own_store), 0);
+    if (search->stopped)
+        return NULL;
+    Assessment *assessment = assessment_new(store_results(search->own_store), 0);
+    if (job.task == TASK_RACE && assessment_judge(assessment, 0, 1).estimate.count >= SHIFT_COUNT)
+        search->record.is_averaged =
+            rotates_layout(search) && !layout_find_problem(assessment, &(Pair){.cell = 1});
+    return assessment;
 }
 
 static Assessment *build_and_run(const Recipe *const *recipes, guint count, Job job)
@@ -140,6 +157,12 @@ Assessment *timing_ask(Search *search, const char *label, const GPtrArray *recip
     g_ptr_array_add(all, (gpointer)search->cell.recipe);
     g_ptr_array_extend(all, (GPtrArray *)recipes, NULL, NULL);
     questions.known_loss = search->stored;
+    const Comparison *stored =
+        assessment_find(search->assessment, search->spec.pair.base, search->spec.pair.cell);
+    if (stored && stored->layout.state >= LAYOUT_UNDECIDED) {
+        questions.known_loss.ratio = stored->layout.average.ratio;
+        questions.layout_spread = log(stored->layout.max / stored->layout.min);
+    }
     step_announce(search, "searching", label);
     g_autoptr(Assessment) assessment = build_and_run((const Recipe *const *)all->pdata, all->len,
                                                      (Job){search, label, TASK_RACE, &questions});
@@ -207,8 +230,6 @@ static gboolean ask_for_verdict(Search *search, const Rebuild *variants, double 
     Measure *measure = &variants->experiment->measure;
     if (limit > 0)
         measure->threshold_percent = 100 * (limit - 1);
-    else if (step->role == ROLE_CONFIRMATION)
-        measure->check_layout = search->assessment->results->run.check_layout;
     measure->budget_seconds = (BUDGET_ROUNDS * search->spec.round_seconds + BUDGET_SPARE_SECONDS) *
                               (step->role == ROLE_TRIAL ? 1 : REPORTED_BUDGETS);
     const Task task = step->role == ROLE_CHECK ? TASK_CHECK : TASK_RACE;
@@ -221,10 +242,8 @@ static gboolean ask_for_verdict(Search *search, const Rebuild *variants, double 
         note_status(step, outcome->status, outcome->detail);
     }
     const Comparison *comparison = assessment_find(assessment, 0, 1);
-    if (comparison && task == TASK_RACE) {
+    if (comparison && task == TASK_RACE)
         note_judgement(step, comparison->judgement);
-        step->by_layout = comparison->layout.state == LAYOUT_EXPLAINS;
-    }
     return TRUE;
 }
 
@@ -311,9 +330,8 @@ void search_conclude(Search *search, SearchState state, const Candidate *alone,
     if (!search_step(search, ROLE_CONFIRMATION, &search->base, alone, 0, &step))
         return;
     record->ratio = step.ratio;
-    if (answer_loss_holds(step.verdict, step.ratio.value, record->loss.value) && !step.by_layout)
+    if (answer_loss_holds(step.verdict, step.ratio.value, record->loss.value))
         search_end(search, state, NULL);
     else
-        search_end(search, SEARCH_DID_NOT_HOLD,
-                   step.by_layout ? "shifting the code removes it" : step.detail);
+        search_end(search, SEARCH_DID_NOT_HOLD, step.detail);
 }

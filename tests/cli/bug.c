@@ -48,12 +48,14 @@ TEST_EACH(a_later_compiler_at_a_relative_path_regresses_only_with_equal_flags, r
 {
     write_file("new/gcc", "#!/bin/sh\n[ \"$1\" != -v ] || exec echo gcc version 59.1.0\n"
                           "exec gcc -DSLOW \"$@\"\n");
+    write_file("old/gcc", "#!/bin/sh\n[ \"$1\" != -v ] || exec echo gcc version 58.1.0\n"
+                          "exec gcc \"$@\"\n");
     write_file(
         "main.c",
         "int main(void) {\n#ifdef SLOW\nfor (volatile int i = 0; i < 30000000; i++);\n#endif\n}\n");
     expect(0,
-           "chmod +x new/gcc; $OM compare " BRIEFLY
-           "'gcc -O1 -DSMALL' 'new/gcc -O1 -DSMALL%s' -- main.c",
+           "chmod +x */gcc; $OM compare " BRIEFLY
+           "'old/gcc -O1 -DSMALL' 'new/gcc -O1 -DSMALL%s' -- main.c",
            releases[_i].flags);
     const char *title = expect(0, "$OM bug out").out;
     ck_assert_int_eq(text_has(title, "Regression"), *releases[_i].title != '\0');
@@ -64,8 +66,8 @@ TEST_EACH(a_later_compiler_at_a_relative_path_regresses_only_with_equal_flags, r
     ck_assert_str_eq(expect(0, "grep -o new/gcc out/bug/issue.md").out, "new/gcc\n");
     assert_has(expect(0, "ROUNDS=1 sh out/bug/reproduce.sh").out, "ratio");
     assert_has(expect(2, "ROUNDS=0 sh out/bug/reproduce.sh").err, "1 or more");
-    assert_has(expect(2, "$OM bug out --pair 'gcc -O1 -DSMALL' 'gcc -O2 -DSMALL'").err,
-               "did you mean 'gcc -O1 -DSMALL'");
+    assert_has(expect(2, "$OM bug out --pair 'old/gcc -O1 -DSMALL' 'gcc -O2 -DSMALL'").err,
+               "did you mean 'old/gcc -O1 -DSMALL'");
 }
 
 TEST(hostile_names_stay_text_in_every_output)

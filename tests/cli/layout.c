@@ -47,3 +47,17 @@ TEST(code_that_will_not_move_is_not_called_checked)
     assert_has(ran.out, "relinking does not move either cell's code");
     ck_assert(json_is_null(at(workload_json(), "comparisons.0.layout")));
 }
+
+TEST(a_search_blames_what_is_slower_at_every_address)
+{
+    const char *command = COMPARE "%s 'gcc -O2 -DSPINS=1 -DPAGES=1000 -DUNLUCKY_AT=%d' "
+                                  "'gcc -O2 -DSPINS=1 -DPAGES=1050 -DUNLUCKY_AT=%d'" BEHAVE;
+    sh(command, "--layout off --rounds 2", 0, 1);
+    const Ran symbols =
+        expect(0, "nm '%s' | grep ' spin$'", text_at(workload_json(), "cells.1.exe"));
+    const int unlucky = (int)(strtoul(symbols.out, NULL, 16) / 16 % 4);
+    // As built, three quarters of the loss come with the second macro.
+    expect(1, command, "", (unlucky + 1) % 4, unlucky);
+    assert_has(expect(0, "$OM bisect flags out").out, "Culprit: -DPAGES=1050 in place of");
+    assert_has(expect(0, "$OM bug out").out, "as built, mostly by code alignment");
+}

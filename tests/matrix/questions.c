@@ -145,3 +145,47 @@ TEST(a_race_ends_when_the_loss_is_gone)
     ck_assert_int_eq(assessment_judge(assessment, END_BASE, END_CELL).verdict, VERDICT_SAME);
     ck_assert_uint_lt(rounds_of(assessment, END_CELL), 20);
 }
+
+// What each shift adds to the slow cell and to the cured one, as shares of the loss.
+static const struct {
+    double cell[SHIFT_COUNT], cured[SHIFT_COUNT];
+    Noise noise;
+    int least_proven, most_proven;
+    guint most_rounds; // on average
+} rotations[] = {
+    {{0}, {0}, QUIET, 198, EXPERIMENTS, 6}, // layout costs no rounds
+    {{0}, {0}, HEAVY_TAILED, 100, EXPERIMENTS, 60},
+    {{0, 2, -1, 1}, {0, -1, 1, 0}, QUIET, 195, EXPERIMENTS, 10}, // it matters, and cancels
+    {{0}, {0, 1, 1, 1}, QUIET, 0, 0, 10},                        // lucky as built
+    {{0}, {0, 0, 3, 0}, QUIET, 0, 0, 10},                        // lucky three times in four
+};
+
+TEST_EACH(a_proof_is_of_the_average_over_the_layouts, rotations)
+{
+    const Question each[] = {{END_BASE, FIRST, 1 - SHARE_OF_A_CURE},
+                             {SECOND, FIRST, SHARE_OF_A_LOSS}};
+    const Questions questions = {STAKES_PROVE, each, .count = 2};
+    g_autoptr(GRand) random = g_rand_new_with_seed(5);
+    int proven = 0;
+    guint rounds = 0;
+    for (int i = 0; i < EXPERIMENTS; i++) {
+        World world = {random, rotations[_i].noise, .truth = {0, log(LOSS)}, .seconds = 0.1,
+                       .terms = {.is_step = TRUE, .questions = &questions}};
+        for (int shift = 0; shift < SHIFT_COUNT; shift++) {
+            world.shifted[shift] = rotations[_i].cell[shift] * log(LOSS);
+            world.lucky[shift] = rotations[_i].cured[shift] * log(LOSS);
+        }
+        g_autoptr(Results) results = synthetic_results("a=0,1,2,3", METHOD_LOCKSTEP);
+        results->run.rotates_layout = TRUE;
+        g_autoptr(Assessment) assessment = simulate(&world, results, 1000);
+        const Gaps gaps = {assessment_judge(assessment, END_BASE, END_CELL),
+                           assessment_judge(assessment, END_BASE, FIRST),
+                           assessment_judge(assessment, SECOND, FIRST), TRUE};
+        proven += ruling_of_gaps(&gaps) == RULING_PROVEN;
+        rounds += gaps.loss.estimate.count;
+    }
+    report("a flag was proven over the layouts", proven, rounds);
+    ck_assert_int_ge(proven, rotations[_i].least_proven);
+    ck_assert_int_le(proven, rotations[_i].most_proven);
+    ck_assert_uint_le(rounds, (gulong)rotations[_i].most_rounds * EXPERIMENTS);
+}

@@ -31,7 +31,8 @@ double world_noise(World *world, gboolean starts_turn)
 
 static void run_cell(World *world, Results *results, guint cell, Trial trial, gboolean starts_turn)
 {
-    const double layout = cell == 1 && trial.shift > 0 ? world->shifted[trial.shift] : 0;
+    const double *effects = cell == 1 ? world->shifted : world->lucky;
+    const double layout = (cell == 1 || cell == 2) && trial.shift > 0 ? effects[trial.shift] : 0;
     double cpu = (world->seconds > 0 ? world->seconds : 1) *
                  exp(world->truth[cell] + layout + world_noise(world, starts_turn));
     double asleep = 0;

@@ -27,6 +27,7 @@ typedef struct {
     double truth[256];           // log times
     RareRun rare[4];             // of the first cells
     double shifted[SHIFT_COUNT]; // what each shift adds to the log time of cell 1
+    double lucky[SHIFT_COUNT];   // likewise, of cell 2
     double seconds;              // of a run whose truth is 0; 0 for a second
     gboolean prints;             // its wall time, which is then the metric
     Terms terms;                 // the heat size is set for it
