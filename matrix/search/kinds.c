@@ -1,14 +1,17 @@
 #include "matrix/search/kinds.h"
 
 const char *const search_kind_names[] = {
-    [SEARCH_CURE] = "cure",           [SEARCH_PASS] = "pass",
-    [SEARCH_FLAGS] = "flags",         [SEARCH_PROFILE] = "profile",
-    [SEARCH_COMPILERS] = "compilers", [SEARCH_COMMITS] = "commits",
-    [SEARCH_REVISIONS] = "revisions", [SEARCH_REDUCE] = "reduce",
-    [SEARCH_KIND_COUNT] = NULL,
+    [SEARCH_FILES] = "files",     [SEARCH_CURE] = "cure",
+    [SEARCH_PASS] = "pass",       [SEARCH_FLAGS] = "flags",
+    [SEARCH_PROFILE] = "profile", [SEARCH_COMPILERS] = "compilers",
+    [SEARCH_COMMITS] = "commits", [SEARCH_REVISIONS] = "revisions",
+    [SEARCH_REDUCE] = "reduce",   [SEARCH_KIND_COUNT] = NULL,
 };
 
 const SearchKindRow search_kinds[SEARCH_KIND_COUNT] = {
+    [SEARCH_FILES] = {"files", "the files or functions whose code carries the loss",
+                      .finds = FINDS_SET, .prefix = "the slow cell's code of ",
+                      .rest = "the rest of its code gives", .names_functions = TRUE},
     [SEARCH_CURE] = {"cure", "a flag that removes the loss", .finds = FINDS_CURES},
     [SEARCH_PASS] = {"pass", "the compiler's pass that makes the loss, or whose work was lost",
                      .finds = FINDS_PASS},

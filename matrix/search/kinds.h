@@ -5,6 +5,7 @@
 
 // `why` makes them in this order: first those that can prove the cause, lest time run out.
 typedef enum {
+    SEARCH_FILES, // only where the others would not know which code to follow
     SEARCH_CURE,
     SEARCH_PASS,
     SEARCH_FLAGS,

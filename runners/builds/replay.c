@@ -130,10 +130,17 @@ static BuildPhase *add_phase(Build *build, const Replacement *change, PhaseKind 
                                         .proves_failure = TRUE});
 }
 
+static const char *ready_object(const Replacement *change, const Unit *unit)
+{
+    return change->objects ? g_hash_table_lookup(change->objects, unit) : NULL;
+}
+
 // Returns the path of the object.
 static char *add_compile(Build *build, BuildPhase *phase, const Replacement *change,
                          const Unit *unit)
 {
+    if (ready_object(change, unit))
+        return g_strdup(ready_object(change, unit));
     guint place = 0;
     g_ptr_array_find(change->replay->units, unit, &place);
     char *object = g_strdup_printf("%s/%u.o", build->folder, place);
@@ -228,8 +235,10 @@ static GPtrArray *units_taken(const Replacement *change, const Links *links, gui
                                     ? g_str_equal(change->product, links->products->pdata[place])
                                     : place + 1 == links->calls->len;
     GPtrArray *taken = g_ptr_array_new();
-    for (guint i = 0; change->units && i < change->units->len; i++) {
-        Unit *unit = change->units->pdata[i];
+    pointers_for_each (Unit, unit, change->replay->units) {
+        if (!ready_object(change, unit) &&
+            !(change->units && g_ptr_array_find((GPtrArray *)change->units, unit, NULL)))
+            continue;
         gboolean is_archived = unit->object != NULL;
         pointers_for_each (const Call, link, links->calls)
             is_archived &= !link_names(link, unit);
@@ -315,5 +324,7 @@ char *replacement_key(const Replacement *change)
     checksum_add_words(sum, change->link_flags);
     for (guint i = 0; change->units && i < change->units->len; i++)
         checksum_add(sum, ((const Unit *)change->units->pdata[i])->path);
+    pointers_for_each (const Unit, unit, change->replay->units)
+        checksum_add(sum, ready_object(change, unit));
     return g_strdup(g_checksum_get_string(sum));
 }

@@ -45,6 +45,7 @@ char *replay_link_now(const Replay *replay, const Call *link, const char *const 
 struct Replacement {
     const Replay *replay;
     const GPtrArray *units;        // Unit: those to compile again, with `flags`
+    GHashTable *objects;           // from a Unit to the path of an object to link in its place
     const char *const *flags;      // also for the links that take those; without units, for all
     const char *const *link_flags; // for every link
     const char *product;       // the program or library that takes the units that lie in archives

@@ -16,15 +16,16 @@ static const char *against_reducing(const Regression *regression)
     return reducers_have_cvise() ? NULL : "C-Vise is not installed";
 }
 
-extern const Searcher cure_searcher, pass_searcher, flags_searcher, profile_searcher,
-    compilers_searcher, commits_searcher, revisions_searcher;
+extern const Searcher files_searcher, cure_searcher, pass_searcher, flags_searcher,
+    profile_searcher, compilers_searcher, commits_searcher, revisions_searcher;
 static const Searcher reduce_searcher = {search_reduce, FALSE, against_reducing};
 
 static const Searcher *const searchers[SEARCH_KIND_COUNT] = {
-    [SEARCH_CURE] = &cure_searcher,           [SEARCH_PASS] = &pass_searcher,
-    [SEARCH_FLAGS] = &flags_searcher,         [SEARCH_PROFILE] = &profile_searcher,
-    [SEARCH_COMPILERS] = &compilers_searcher, [SEARCH_COMMITS] = &commits_searcher,
-    [SEARCH_REVISIONS] = &revisions_searcher, [SEARCH_REDUCE] = &reduce_searcher,
+    [SEARCH_FILES] = &files_searcher,     [SEARCH_CURE] = &cure_searcher,
+    [SEARCH_PASS] = &pass_searcher,       [SEARCH_FLAGS] = &flags_searcher,
+    [SEARCH_PROFILE] = &profile_searcher, [SEARCH_COMPILERS] = &compilers_searcher,
+    [SEARCH_COMMITS] = &commits_searcher, [SEARCH_REVISIONS] = &revisions_searcher,
+    [SEARCH_REDUCE] = &reduce_searcher,
 };
 
 int searches_make(const SearchSpec *spec, GError **error)

@@ -3,6 +3,7 @@
 #include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/stats/layout.h"
+#include "runners/builds/replay.h"
 #include "runners/campaign/campaign.h"
 #include "runners/measure/failure.h"
 #include "runners/measure/profile.h"
@@ -290,7 +291,11 @@ static gboolean make_step(Search *search, const Candidate *reference, const Cand
 gboolean search_step(Search *search, SearchRole role, const Candidate *reference,
                      const Candidate *candidate, double limit, SearchStep *step)
 {
-    *step = step_new(search, role, step_question(role, reference->recipe, candidate->recipe, NULL),
+    // Two mixes of the builds have the same flags.
+    const Replacement *change = candidate->recipe->replacement;
+    g_autofree char *key = change ? replacement_key(change) : NULL;
+    *step = step_new(search, role,
+                     step_question(role, reference->recipe, key ? NULL : candidate->recipe, key),
                      candidate->label);
     if (step_recall(search, step) || search->stopped)
         return !search->stopped;

@@ -1,6 +1,9 @@
 #include "runners/search/watch.h"
 
+#include "matrix/diagnosis/profile.h"
 #include "matrix/each.h"
+#include "matrix/search/extra.h"
+#include "matrix/search/found.h"
 #include "matrix/words.h"
 #include "runners/binary/image.h"
 #include "runners/binary/names.h"
@@ -12,7 +15,9 @@
 // Of the program's samples: the least that makes a file hot, and the most that may lie elsewhere.
 #define HOT_FILE_SHARE 0.005
 #define MOST_SHARE_ELSEWHERE 0.05
-enum { MOST_UNITS = 4 };
+// Of the loss: more functions are followed until they hold this much.
+#define SHARE_TO_FOLLOW 0.7
+enum { MOST_FOLLOWED = 32, MOST_UNITS = 12, MOST_UNITS_BY_NAME = 4 };
 
 static GPtrArray *products_of(const Build *build)
 {
@@ -20,6 +25,30 @@ static GPtrArray *products_of(const Build *build)
                                                          : g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_insert(products, 0, products_program(build));
     return products;
+}
+
+// A function in the program or one of its own libraries. The strings are interned.
+typedef struct {
+    const char *product, *name, *origin;
+    Span span;
+} Body;
+
+static GArray *bodies_of(const Build *build)
+{
+    GArray *bodies = g_array_new(FALSE, FALSE, sizeof(Body));
+    g_autoptr(GPtrArray) products = products_of(build);
+    pointers_for_each (const char, product, products) {
+        g_autoptr(Image) image = image_open(product);
+        if (!image)
+            continue;
+        array_for_each (const Symbol, symbol, image_symbols(image)) {
+            g_autofree char *origin = name_origin(symbol->name);
+            const Body body = {g_intern_string(product), g_intern_string(symbol->name),
+                               g_intern_string(origin), symbol->span};
+            g_array_append_val(bodies, body);
+        }
+    }
+    return bodies;
 }
 
 static double share_of(const GArray *profile, const char *symbol)
@@ -32,62 +61,100 @@ static double share_of(const GArray *profile, const char *symbol)
     return own / MAX(all, 1);
 }
 
-static gboolean lists(const GPtrArray *symbols, const char *symbol)
+static void add_once(GPtrArray *list, gconstpointer item)
 {
-    return g_ptr_array_find_with_equal_func((GPtrArray *)symbols, symbol, g_str_equal, NULL);
+    if (!g_ptr_array_find(list, item, NULL))
+        g_ptr_array_add(list, (gpointer)item);
 }
 
-// ProfileRow pointers, one for each symbol: the diagnosed ones and, if asked, the other hot ones.
+// Whether the row lies in one of the files or functions that mixing the builds has blamed.
+static gboolean is_blamed(const GPtrArray *culprits, const ProfileRow *row)
+{
+    pointers_for_each (const Culprit, culprit, culprits)
+        if (culprit->file ? g_strcmp0(culprit->name, row->symbol) == 0
+                          : g_strcmp0(culprit->name, row->host_file) == 0)
+            return TRUE;
+    return FALSE;
+}
+
+// The diagnosed symbols, and then those of the largest other places. Where no function stands out,
+// places within the sampling error count too.
+static void add_diagnosed(GPtrArray *symbols, const Diagnosis *diagnosis)
+{
+    g_ptr_array_extend(symbols, diagnosis->symbols, NULL, NULL);
+    g_ptr_array_extend(symbols, diagnosis->base_symbols, NULL, NULL);
+    double held = 0;
+    array_for_each (const LossPlace, place, diagnosis->places) {
+        const Site *site = place->site;
+        if (held >= SHARE_TO_FOLLOW || symbols->len >= MOST_FOLLOWED)
+            break;
+        if (diagnosis->function && !site->beyond_noise)
+            continue;
+        held += place->share;
+        add_once(symbols, side_start(&site->cell, 0)->symbol);
+        if (site->base.regions->len)
+            add_once(symbols, side_start(&site->base, 0)->symbol);
+    }
+}
+
+// ProfileRow pointers, one for each symbol that holds the loss, the chief first; and then, if
+// asked, for each other hot one.
 static GPtrArray *rows_of(const Assessment *assessment, Pair pair, const Diagnosis *diagnosis,
                           gboolean with_others)
 {
-    GPtrArray *rows = g_ptr_array_new();
-    for (int turn = 0; turn < (with_others ? 4 : 2); turn++) {
-        const GArray *profile =
-            assessment_readings(assessment, turn % 2 ? pair.base : pair.cell)->profile;
-        const GPtrArray *diagnosed = turn % 2 ? diagnosis->base_symbols : diagnosis->symbols;
-        g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-        array_for_each (const ProfileRow, row, profile)
-            if (row->in_program && row->symbol && g_hash_table_add(seen, (gpointer)row->symbol) &&
-                (turn < 2 ? lists(diagnosed, row->symbol)
-                          : share_of(profile, row->symbol) >= HOT_SHARE))
-                g_ptr_array_add(rows, (gpointer)row);
-    }
-    return rows;
-}
-
-// From each readable name to the function's name for the linker.
-static void index_symbols(GHashTable *origins, const Build *build)
-{
-    g_autoptr(GPtrArray) products = products_of(build);
-    for (guint i = 0; i < products->len; i++) {
-        g_autoptr(Image) image = image_open(products->pdata[i]);
-        const GArray *symbols = image ? image_symbols(image) : NULL;
-        for (guint j = 0; symbols && j < symbols->len; j++) {
-            const char *name = g_array_index(symbols, Symbol, j).name;
-            g_hash_table_insert(origins, name_readable(name), name_origin(name));
+    const WorkloadResults *workload = assessment->workload;
+    g_autoptr(GPtrArray) culprits =
+        search_culprits(workload, searches_find(workload, &pair, SEARCH_FILES));
+    const GArray *profiles[] = {assessment_readings(assessment, pair.cell)->profile,
+                                assessment_readings(assessment, pair.base)->profile};
+    g_autoptr(GPtrArray) symbols = g_ptr_array_new();
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
+    g_autoptr(GHashTable) by_symbol = g_hash_table_new(NULL, NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(profiles); i++) {
+        g_autoptr(GPtrArray) hottest = profile_hottest_first(profiles[i]);
+        pointers_for_each (ProfileRow, row, hottest) {
+            if (!row->in_program || !row->symbol || g_hash_table_contains(by_symbol, row->symbol))
+                continue;
+            g_hash_table_insert(by_symbol, (gpointer)row->symbol, row);
+            if (is_blamed(culprits, row) && symbols->len < MOST_FOLLOWED)
+                add_once(symbols, row->symbol);
+            if (with_others && (share_of(profiles[0], row->symbol) >= HOT_SHARE ||
+                                share_of(profiles[1], row->symbol) >= HOT_SHARE))
+                add_once(others, row->symbol);
         }
     }
+    if (symbols->len == 0)
+        add_diagnosed(symbols, diagnosis);
+    if (symbols->len)
+        g_ptr_array_extend(symbols, others, NULL, NULL);
+    GPtrArray *rows = g_ptr_array_new();
+    pointers_for_each (const char, symbol, symbols) {
+        gpointer row = NULL;
+        if (g_hash_table_steal_extended(by_symbol, symbol, NULL, &row))
+            g_ptr_array_add(rows, row);
+    }
+    return rows;
 }
 
 char **watch_names(const Assessment *assessment, Pair pair, const Diagnosis *diagnosis,
                    Build *const *builds, guint *diagnosed)
 {
-    if (!diagnosis->function)
-        return NULL;
-    g_autoptr(GHashTable) origins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    index_symbols(origins, builds[0]);
-    index_symbols(origins, builds[1]);
+    g_autoptr(GHashTable) origins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (Side side = SIDE_BASE; side <= SIDE_CELL; side++) {
+        g_autoptr(GArray) bodies = bodies_of(builds[side]);
+        array_for_each (const Body, body, bodies)
+            g_hash_table_insert(origins, name_readable(body->name), (gpointer)body->origin);
+    }
     g_autoptr(GPtrArray) rows = rows_of(assessment, pair, diagnosis, TRUE);
     g_autoptr(GPtrArray) first_rows = rows_of(assessment, pair, diagnosis, FALSE);
     char **names = NULL;
     *diagnosed = 0;
-    for (guint i = 0; i < rows->len; i++) {
-        const char *name = g_hash_table_lookup(origins, ((ProfileRow *)rows->pdata[i])->symbol);
+    pointers_for_each (const ProfileRow, row, rows) {
+        const char *name = g_hash_table_lookup(origins, row->symbol);
         if (!name || (names && g_strv_contains(WORDS(names), name)))
             continue;
         words_append(&names, name);
-        *diagnosed += i < first_rows->len;
+        *diagnosed += row_index < first_rows->len;
     }
     return names;
 }
@@ -108,9 +175,8 @@ static void add_by_name(GPtrArray *units, const Replay *replay, const char *name
                 place = 0;
         g_ptr_array_insert(mentions, (gint)place, (gpointer)unit);
     }
-    for (guint i = 0; i < MIN(mentions->len, MOST_UNITS); i++)
-        if (!g_ptr_array_find(units, mentions->pdata[i], NULL))
-            g_ptr_array_add(units, mentions->pdata[i]);
+    for (guint i = 0; i < MIN(mentions->len, MOST_UNITS_BY_NAME); i++)
+        add_once(units, mentions->pdata[i]);
 }
 
 GPtrArray *watch_units(const Replay *replay, const Assessment *assessment, Pair pair,
@@ -124,18 +190,12 @@ GPtrArray *watch_units(const Replay *replay, const Assessment *assessment, Pair 
     // Only under LTO can the flags of another file bear on the function.
     g_autoptr(GPtrArray) rows =
         rows_of(assessment, pair, diagnosis, replay->build->recipe->lto != LTO_OFF);
-    gboolean has_first = FALSE;
-    for (guint i = 0; i < rows->len; i++)
-        for (guint j = 0; j < replay->units->len && units->len < MOST_UNITS; j++) {
-            Unit *unit = replay->units->pdata[j];
-            if (!unit_is_file(unit, ((ProfileRow *)rows->pdata[i])->host_file))
-                continue;
-            has_first |= i == 0;
-            if (!g_ptr_array_find(units, unit, NULL))
-                g_ptr_array_add(units, unit);
-        }
-    if (!has_first)
+    if (!units_find(replay->units, ((const ProfileRow *)rows->pdata[0])->host_file))
         add_by_name(units, replay, *names);
+    pointers_for_each (const ProfileRow, row, rows)
+        pointers_for_each (const Unit, unit, replay->units)
+            if (units->len < MOST_UNITS && unit_is_file(unit, row->host_file))
+                add_once(units, unit);
     return units;
 }
 
@@ -150,9 +210,8 @@ static double add_hot_units(GPtrArray *units, const Replay *replay, const GArray
             continue;
         // Under LTO, code may have been inlined from another unit.
         pointers_for_each (Unit, unit, replay->units)
-            if ((unit_is_file(unit, row->host_file) || unit_is_file(unit, row->file)) &&
-                !g_ptr_array_find(units, unit, NULL))
-                g_ptr_array_add(units, unit);
+            if (unit_is_file(unit, row->host_file) || unit_is_file(unit, row->file))
+                add_once(units, unit);
     }
     array_for_each (const ProfileRow, row, profile)
         if (row->in_program && !units_find(units, row->host_file))
@@ -173,17 +232,11 @@ GPtrArray *watch_hot_units(const Replay *replay, const Assessment *assessment, P
 
 char *watch_product(const Build *build, const char *const *names)
 {
-    g_autoptr(GPtrArray) products = products_of(build);
-    for (guint i = 0; names && i < products->len; i++) {
-        g_autoptr(Image) image = image_open(products->pdata[i]);
-        const GArray *symbols = image ? image_symbols(image) : NULL;
-        for (guint j = 0; symbols && j < symbols->len; j++) {
-            g_autofree char *origin = name_origin(g_array_index(symbols, Symbol, j).name);
-            if (strcmp(origin, *names) == 0)
-                return g_strdup(products->pdata[i]);
-        }
-    }
-    return g_strdup(products->pdata[0]);
+    g_autoptr(GArray) bodies = bodies_of(build);
+    array_for_each (const Body, body, bodies)
+        if (names && strcmp(body->origin, *names) == 0)
+            return g_strdup(body->product);
+    return products_program(build);
 }
 
 static void add_range(Code *code, const char *path, Span span)
@@ -199,18 +252,13 @@ Code *watch_code(const Build *build, const char *const *names, guint count)
 {
     Code *code = code_new();
     g_autoptr(GPtrArray) products = products_of(build);
-    for (guint i = 0; i < products->len; i++) {
-        g_autoptr(Image) image = names ? image_open(products->pdata[i]) : NULL;
-        const GArray *symbols = image ? image_symbols(image) : NULL;
+    pointers_for_each (const char, product, products)
         if (!names)
-            add_range(code, products->pdata[i], (Span){0, G_MAXINT64});
-        for (guint j = 0; symbols && j < symbols->len; j++) {
-            const Symbol *symbol = &g_array_index(symbols, Symbol, j);
-            g_autofree char *origin = name_origin(symbol->name);
-            for (guint k = 0; k < count; k++)
-                if (strcmp(origin, names[k]) == 0)
-                    add_range(code, products->pdata[i], symbol->span);
-        }
-    }
+            add_range(code, product, (Span){0, G_MAXINT64});
+    g_autoptr(GArray) bodies = bodies_of(build);
+    array_for_each (const Body, body, bodies)
+        for (guint i = 0; names && i < count; i++)
+            if (strcmp(body->origin, names[i]) == 0)
+                add_range(code, body->product, body->span);
     return code;
 }

@@ -5,10 +5,10 @@
 #include "matrix/search/code.h"
 #include "runners/builds/replay.h"
 
-// Their names for the linker, without the suffixes of clones: the diagnosed function's bodies on
-// both sides, and then the other hot ones, which a cure may inline it into. NULL when no function
-// holds the loss. `builds` are the pair's, and `diagnosed` is set to how many are of the first
-// sort.
+// Their names for the linker, without the suffixes of clones. First come those that hold the loss:
+// the ones that mixing the builds has blamed, or else the diagnosis's largest places. `diagnosed`
+// is set to how many those are. Then come the other hot ones, which a cure may inline them into.
+// NULL when nothing shows where the loss is. `builds` are the pair's.
 char **watch_names(const Assessment *assessment, Pair pair, const Diagnosis *diagnosis,
                    Build *const *builds, guint *diagnosed);
 // Unit pointers: those to compile again to see the functions. All of them without `names`.
