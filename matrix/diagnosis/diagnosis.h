@@ -76,7 +76,7 @@ const Site *diagnosis_site_to_show(const Diagnosis *diagnosis);
 // error. NULL without samples.
 const char *diagnosis_function_to_show(const Diagnosis *diagnosis);
 
-typedef enum { CHANGE_IS_UNKNOWN, CHANGE_IS_THERE, CHANGE_IS_GONE } ChangePresence;
+typedef Presence ChangePresence;
 
 // Whether a third build, such as the slow one with a cure, still has the change that the root
 // cause names; with no cause named, whether it has the slow cell's hot code. It reads `profile`,

@@ -194,9 +194,10 @@ typedef struct {
     int bytes;
     const char *text;
     gint64 samples;
-    gint64 callee_samples; // those of ProfileRows with a callee that were charged here
-    const char *object;    // symbols of two objects may share addresses
-    const char *target;    // the symbol that it calls or jumps out to, such as "memcpy@plt"
+    gint64 callee_samples;  // those of ProfileRows with a callee that were charged here
+    const char *object;     // symbols of two objects may share addresses
+    const char *target;     // the symbol that it calls or jumps out to, such as "memcpy@plt"
+    gint64 executed, taken; // in a counted listing: how often it ran, and how often it jumped
 } Instruction;
 
 typedef enum {
@@ -206,6 +207,7 @@ typedef enum {
     REMARK_REGISTERS,
     REMARK_UNTRAINED,
     REMARK_SELDOM, // training reached it, but far less often than the hottest code
+    REMARK_OTHER,  // what any other pass did on a hot line
 } RemarkTopic;
 
 // What the compiler said about one hot function.

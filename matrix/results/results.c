@@ -41,7 +41,6 @@ static void workload_results_free(gpointer workload)
 Results *results_new(void)
 {
     Results *results = g_new0(Results, 1);
-    results->strings = g_string_chunk_new(1 << 16);
     results->lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
     results->arrays = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     results->grid = grid_new();
@@ -56,7 +55,6 @@ void results_free(Results *results)
     grid_free(results->grid);
     g_ptr_array_unref(results->arrays);
     g_ptr_array_unref(results->lists);
-    g_string_chunk_free(results->strings);
     g_free(results);
 }
 
@@ -75,7 +73,7 @@ static gboolean adopt_text(Results *results, const Table *table, void *record)
             continue;
         g_autofree char *mended =
             g_utf8_validate(*text, -1, NULL) ? NULL : g_utf8_make_valid(*text, -1);
-        *text = g_string_chunk_insert_const(results->strings, mended ? mended : *text);
+        *text = g_intern_string(mended ? mended : *text);
     }
     return is_whole;
 }

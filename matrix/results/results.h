@@ -1,5 +1,6 @@
 // One run's records in memory, the same whether they were just measured or loaded from the store.
 // Cells with identical binaries are twins: only the first of them has readings.
+// All text is interned, so equal strings share an address, even between two Results.
 #pragma once
 
 #include "matrix/experiment/grid.h"
@@ -18,6 +19,7 @@ typedef struct {
     GArray *shifts;       // ShiftRecord
     GArray *earlier;      // EarlierRatio
     GArray *instructions; // Instruction, by symbol and address
+    GArray *counted;      // likewise: all the code that runs, once `why` has counted it
     GArray *remarks;      // Remark
     GArray *figures;      // FigureRecord
 } CellResults;
@@ -32,13 +34,13 @@ typedef struct {
     guint cell_count;
     GArray *node_conditions, *node_events;      // in place of the run's, when `record.node` is set
     GArray *searches, *search_steps, *culprits; // SearchRecord by number, SearchStep, Culprit
+    GArray *observations;                       // Observation
     GArray *reductions;                         // Reduction
 } WorkloadResults;
 
 typedef struct {
-    GStringChunk *strings; // owns the text of every record; equal strings share an address
-    GPtrArray *lists;      // owns their lists of words
-    GPtrArray *arrays;     // owns the arrays of records
+    GPtrArray *lists;  // owns the records' lists of words
+    GPtrArray *arrays; // owns the arrays of records
     RunRecord run;
     Grid *grid;
     GArray *conditions;   // Condition
@@ -69,11 +71,13 @@ typedef enum {
     TABLE_SHIFTS,
     TABLE_EARLIER,
     TABLE_INSTRUCTIONS,
+    TABLE_COUNTED,
     TABLE_REMARKS,
     TABLE_FIGURES,
     TABLE_SEARCHES,
     TABLE_SEARCH_STEPS,
     TABLE_CULPRITS,
+    TABLE_OBSERVATIONS,
     TABLE_REDUCTIONS,
     TABLE_COUNT,
 } TableId;

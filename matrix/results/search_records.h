@@ -95,6 +95,28 @@ typedef struct {
     const char *dumps; // of a pass: the folder, within the results, of the function around it
 } Culprit;
 
+// How a timed build was made.
+typedef enum {
+    VARIED_CELL_FLAGS,
+    VARIED_BASE_FLAGS,
+    VARIED_ASSEMBLY, // the slow cell's program, with a few instructions edited
+    VARIED_OTHER_CELL,
+} Variation;
+
+typedef enum { CHANGE_IS_UNKNOWN, CHANGE_IS_THERE, CHANGE_IS_GONE } Presence;
+
+// What one timed build shows of one suspected cause.
+typedef struct {
+    int search;
+    const char *kind; // of cause
+    Variation variation;
+    const char *label; // its flags, or the name of the cell
+    int is_aimed;      // the variation is known to act on this very kind of change
+    Presence presence;
+    Interval loss_share; // how much of the loss the build has, on a log scale
+    gint64 address;      // of the instruction that was edited, if it was only one; else 0
+} Observation;
+
 #define REDUCTION_PROFILE "test.gcda"
 
 // The smallest test case that a search of the kind `reduce` has reached. A later row replaces it.

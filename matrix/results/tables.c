@@ -8,7 +8,7 @@ const char *const status_names[] = {"pending",      "ok",      "build-failed",
 const char *const trial_kind_names[] = {"check", "solo", "lockstep", "paused", "profile", NULL};
 const char *const check_gap_names[] = {"none", "no-output", "passes-nothing", NULL};
 static const char *const remark_topic_names[] = {"inlining",  "cloning", "vectors", "registers",
-                                                 "untrained", "seldom",  NULL};
+                                                 "untrained", "seldom",  "other",   NULL};
 static const char *const metric_source_names[] = {"clock", "counter", "pattern", "google-benchmark",
                                                   NULL};
 static const char *const figure_kind_names[] = {"pass-seconds", "statistic", NULL};
@@ -21,6 +21,9 @@ const char *const search_role_names[] = {"end",    "check", "trial", "confirmati
 const char *const ruling_names[] = {"none",        "proven",     "unsettled", "change-stays",
                                     "code-unseen", "untestable", "no-loss",   "loss-stays",
                                     "moves-both",  "luck",       NULL};
+static const char *const variation_names[] = {"cell-flags", "base-flags", "assembly", "other-cell",
+                                              NULL};
+static const char *const presence_names[] = {"unknown", "there", "gone", NULL};
 
 // NOLINTBEGIN(bugprone-macro-parentheses): a type and a member cannot have them.
 // clang-format off
@@ -283,6 +286,8 @@ static const Field instruction_fields[] = {
     PLAIN(Instruction, callee_samples),
     PLAIN(Instruction, object),
     PLAIN(Instruction, target),
+    PLAIN(Instruction, executed),
+    PLAIN(Instruction, taken),
     {0},
 };
 
@@ -355,6 +360,18 @@ static const Field culprit_fields[] = {
     {0},
 };
 
+static const Field observation_fields[] = {
+    PLAIN(Observation, search),
+    NEEDED(Observation, kind),
+    NAMED(Observation, variation, variation_names),
+    NEEDED(Observation, label),
+    PLAIN(Observation, is_aimed),
+    NAMED(Observation, presence, presence_names),
+    INTERVAL(Observation, loss_share, ""),
+    PLAIN(Observation, address),
+    {0},
+};
+
 static const Field reduction_fields[] = {
     PLAIN(Reduction, search),        NEEDED(Reduction, file),
     NEEDED(Reduction, language),     NEEDED(Reduction, text),
@@ -402,12 +419,16 @@ const Table tables[TABLE_COUNT] = {
     [TABLE_EARLIER] = TABLE("earlier_ratios", CellResults, earlier, EarlierRatio, earlier_fields),
     [TABLE_INSTRUCTIONS] =
         TABLE("instructions", CellResults, instructions, Instruction, instruction_fields),
+    [TABLE_COUNTED] =
+        TABLE("counted_instructions", CellResults, counted, Instruction, instruction_fields),
     [TABLE_REMARKS] = TABLE("remarks", CellResults, remarks, Remark, remark_fields),
     [TABLE_FIGURES] = TABLE("figures", CellResults, figures, FigureRecord, figure_fields),
     [TABLE_SEARCHES] = TABLE("searches", WorkloadResults, searches, SearchRecord, search_fields),
     [TABLE_SEARCH_STEPS] =
         TABLE("search_steps", WorkloadResults, search_steps, SearchStep, search_step_fields),
     [TABLE_CULPRITS] = TABLE("culprits", WorkloadResults, culprits, Culprit, culprit_fields),
+    [TABLE_OBSERVATIONS] =
+        TABLE("observations", WorkloadResults, observations, Observation, observation_fields),
     [TABLE_REDUCTIONS] =
         TABLE("reductions", WorkloadResults, reductions, Reduction, reduction_fields),
 };

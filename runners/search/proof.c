@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "matrix/search/ruling.h"
-#include "matrix/stats/layout.h"
 #include "runners/search/dialect.h"
 #include "runners/search/step.h"
 #include "runners/search/timing.h"
@@ -35,12 +34,12 @@ static Recipe *control_of(const Search *search, Side side, const Extra *extra)
     return extra_apply(fitted ? fitted : extra, other->recipe);
 }
 
-static gboolean judge_times(Search *search, Side side, const Extra *extra, const Recipe *changed,
-                            SearchStep *step)
+static gboolean judge_times(Search *search, Side side, const Extra *extra, SearchStep *step)
 {
+    g_autoptr(Recipe) changed = extra_apply(extra, search_side(search, side)->recipe);
     g_autoptr(Recipe) control = control_of(search, side, extra);
     g_autoptr(GPtrArray) recipes = g_ptr_array_new();
-    g_ptr_array_add(recipes, (gpointer)changed);
+    g_ptr_array_add(recipes, changed);
     g_ptr_array_add(recipes, control);
     g_autofree char *label = g_strconcat("proving ", extra->label, NULL);
     const Question *asked = questions_by_side[side];
@@ -61,77 +60,14 @@ static gboolean judge_times(Search *search, Side side, const Extra *extra, const
     return step_put(search, step);
 }
 
-// Any flag moves code about, and that alone can undo a small loss.
-static gboolean judge_layout(Search *search, Side side, const Candidate *changed, SearchStep *step)
-{
-    const Diagnosis *diagnosis = search->diagnosis;
-    if (!search->assessment->results->run.check_layout ||
-        search->assessment->metric.runs_compiler ||
-        step->loss.value / step->ratio.value - 1 >= LARGEST_LUCK ||
-        diagnosis_differs_in(diagnosis, DIFFERS_IN_PLACEMENT))
-        return TRUE;
-    SearchStep shifted;
-    if (!search_step(search, ROLE_CONFIRMATION, side == SIDE_CELL ? changed : &search->base,
-                     side == SIDE_CELL ? &search->cell : changed, 0, &shifted))
-        return FALSE;
-    if (shifted.status != STATUS_OK)
-        step->ruling = RULING_UNTESTABLE;
-    else if (shifted.by_layout)
-        step->ruling = RULING_LUCK;
-    else if (shifted.verdict != VERDICT_SLOWER)
-        step->ruling = RULING_UNSETTLED;
-    return TRUE;
-}
-
-static gboolean judge_code(Search *search, Side side, const Recipe *changed, SearchStep *step)
-{
-    const Diagnosis *diagnosis = search->diagnosis;
-    ChangePresence presence = CHANGE_IS_UNKNOWN;
-    if (diagnosis->function) {
-        const CellResults *profiled = timing_profile(search, changed);
-        if (!profiled)
-            return FALSE;
-        if (profiled->outcome.status != STATUS_OK) {
-            step->ruling = RULING_UNTESTABLE;
-            return TRUE;
-        }
-        presence = diagnosis_find_change(diagnosis, profiled);
-    }
-    if (presence == CHANGE_IS_UNKNOWN)
-        step->ruling = RULING_CODE_UNSEEN;
-    else if (presence != (side == SIDE_CELL ? CHANGE_IS_GONE : CHANGE_IS_THERE))
-        step->ruling = RULING_CHANGE_STAYS;
-    return TRUE;
-}
-
-// The times are a step of their own, so that a search that stops after them need not repeat them.
-static gboolean judge(Search *search, Side side, const Extra *extra, SearchStep *proof)
-{
-    const Recipe *own = search_side(search, side)->recipe;
-    g_autoptr(Recipe) changed = extra_apply(extra, own);
-    SearchStep step =
-        step_new(search, ROLE_CONFIRMATION,
-                 step_question(ROLE_CONFIRMATION, own, NULL, extra->label), extra->label);
-    if (!step_recall(search, &step) && !judge_times(search, side, extra, changed, &step))
-        return FALSE;
-    if (ruling_stands(step.ruling) &&
-        !judge_layout(search, side, &(Candidate){.label = extra->label, .recipe = changed}, &step))
-        return FALSE;
-    if (step.ruling == RULING_PROVEN && !judge_code(search, side, changed, &step))
-        return FALSE;
-    step.role = proof->role;
-    step.question = proof->question;
-    *proof = step;
-    return step_put(search, proof);
-}
-
 gboolean proof_run(Search *search, Side side, const Extra *extra, Culprit *culprit)
 {
     SearchStep step =
         step_new(search, ROLE_PROOF,
                  step_question(ROLE_PROOF, search_side(search, side)->recipe, NULL, extra->label),
                  extra->label);
-    if (!step_recall(search, &step) && (search->stopped || !judge(search, side, extra, &step)))
+    if (!step_recall(search, &step) &&
+        (search->stopped || !judge_times(search, side, extra, &step)))
         return FALSE;
     search_note_ends(search, &step);
     // On the base, what is left is the slow cell against the changed base.

@@ -1,6 +1,6 @@
-// The proof of a cause, on fresh rounds. An extra flag on the slow cell must remove both the loss
-// and the named change from the function's code, and must not do as much for the base. An extra
-// flag on the base must bring both about, and must not do as much harm to the slow cell.
+// The proof of a flag, on fresh rounds. On the slow cell it must remove the loss, and must not do
+// as much for the base. On the base it must bring the loss about, and must not do as much harm to
+// the slow cell. That says nothing of why: see cause.c.
 #pragma once
 
 #include "matrix/search/extra.h"
