@@ -1,9 +1,9 @@
-#include "reports/pages/diff.h"
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/terminal.h"
 #include "matrix/words.h"
-#include "reports/export/diff_json.h"
+#include "reports/export/export.h"
+#include "reports/pages/pages.h"
 
 #include <errno.h>
 #include <string.h>

@@ -7,7 +7,7 @@
 #include "matrix/error.h"
 #include "matrix/experiment/selector.h"
 #include "matrix/words.h"
-#include "reports/pages/recommendation.h"
+#include "reports/pages/pages.h"
 #include "runners/campaign/needed_variables.h"
 #include "runners/campaign/rebuild.h"
 #include "runners/process/interrupt.h"

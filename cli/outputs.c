@@ -3,7 +3,7 @@
 #include "cli/terminal.h"
 #include "matrix/each.h"
 #include "matrix/error.h"
-#include "reports/export/json.h"
+#include "reports/export/export.h"
 #include "reports/pages/pages.h"
 #include "runners/process/folder.h"
 

@@ -5,12 +5,7 @@
 #include "cli/terminal.h"
 #include "matrix/error.h"
 #include "matrix/store/store.h"
-#include "reports/export/csv.h"
-#include "reports/export/folded.h"
-#include "reports/export/json.h"
-#include "reports/export/lnt.h"
-#include "reports/export/tracks.h"
-#include "reports/pages/history.h"
+#include "reports/export/export.h"
 #include "reports/pages/machines.h"
 #include "reports/pages/pages.h"
 

@@ -6,8 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-// Hundreds of functions are tested at once, and samples are not quite independent.
-#define STANDARD_ERRORS 3.5
 #define LEAST_SHARE_OF_TIME 0.005
 #define LEAST_SHARE_FOR_NEWS 0.01
 // How far the inlined or cold fraction of a function's samples must move.
@@ -157,7 +155,7 @@ static double rise(const FunctionChange *function, gint64 base_part, gint64 cell
     const double move = (double)cell_part / after - (double)base_part / before;
     const double pooled = (double)(base_part + cell_part) / (before + after);
     const double error = sqrt(pooled * (1 - pooled) * (1 / before + 1 / after));
-    return fabs(move) >= LEAST_MOVE && fabs(move) > STANDARD_ERRORS * error ? move : 0;
+    return fabs(move) >= LEAST_MOVE && fabs(move) > FUNCTION_STANDARD_ERRORS * error ? move : 0;
 }
 
 static gboolean is_notable(const Contrast *contrast, gint64 base_samples, gint64 samples)
@@ -225,7 +223,7 @@ static void weigh(const Contrast *contrast, FunctionChange *function, double rat
     const double error = hypot(contrast_error(contrast, before, after), after * ratio_error);
     function->base.time = before;
     function->cell.time = after;
-    function->beyond_noise = fabs(after - before) > STANDARD_ERRORS * error &&
+    function->beyond_noise = fabs(after - before) > FUNCTION_STANDARD_ERRORS * error &&
                              fabs(after - before) > LEAST_SHARE_OF_TIME;
     function->news = news_in_samples(contrast, function);
 }

@@ -5,6 +5,10 @@
 
 #include "matrix/diagnosis/hot_code.h"
 
+// What a change must exceed. Hundreds of functions are tested at once, and samples are not quite
+// independent.
+#define FUNCTION_STANDARD_ERRORS 3.5
+
 // Part of a function's time, by what it called or by what called it. The strings are the results'.
 typedef struct {
     const char *name, *object;

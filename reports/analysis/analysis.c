@@ -2,7 +2,6 @@
 
 #include "matrix/each.h"
 #include "matrix/stats/layout.h"
-#include "reports/analysis/counts.h"
 
 #include <math.h>
 #include <string.h>
@@ -46,11 +45,9 @@ static double typical(const Analysis *analysis, guint cell, Quantity quantity)
                : series_typical(readings, quantity);
 }
 
-static double measure_baseline(const Analysis *analysis)
+double analysis_of_baseline(const Analysis *analysis, Quantity quantity)
 {
     const int baseline = analysis->assessment->baseline;
-    const Quantity quantity =
-        analysis->metric->source == SOURCE_CLOCK ? analysis->time : QUANTITY_COUNT;
     return baseline == NO_INDEX ? NAN : typical(analysis, (guint)baseline, quantity);
 }
 
@@ -68,6 +65,43 @@ static const Comparison *find_baseline_loss(const Analysis *analysis)
     return worst && worst->judgement.low > explained ? worst : NULL;
 }
 
+gboolean comparison_may_be_loss(const Analysis *analysis, const Comparison *comparison)
+{
+    if (comparison->judgement.verdict == VERDICT_INCONCLUSIVE)
+        return comparison_is_open_loss(analysis->assessment, comparison);
+    return comparison_showing(comparison) == SHOWS_DOUBT &&
+           !(comparison->judgement.high <= 1 + analysis->results->run.threshold_percent / 100);
+}
+
+static Unknowns find_unknowns(const Analysis *analysis)
+{
+    const Assessment *assessment = analysis->assessment;
+    Unknowns unknowns = {0};
+    g_autofree gboolean *has_neighbour = g_new0(gboolean, analysis->workload->cell_count);
+    array_for_each (const Comparison, comparison, assessment->comparisons) {
+        has_neighbour[comparison->pair.base] |= comparison->pair.neighbours;
+        has_neighbour[comparison->pair.cell] |= comparison->pair.neighbours;
+        unknowns.open += comparison_showing(comparison) == SHOWS_DOUBT;
+        if (comparison_may_be_loss(analysis, comparison) &&
+            (!unknowns.riskiest ||
+             comparison->judgement.ratio > fmax(unknowns.riskiest->judgement.ratio, 0)))
+            unknowns.riskiest = comparison;
+    }
+    for (guint cell = 0; cell < analysis->workload->cell_count; cell++) {
+        const Status status = analysis_outcome(analysis, cell)->status;
+        if (status_is_failure(status))
+            unknowns.failed++;
+        else if (status != STATUS_OK)
+            unknowns.unmeasured++;
+        else if (!has_neighbour[cell] && (int)cell != assessment->baseline)
+            unknowns.isolated++;
+    }
+    unknowns.may_hide_loss = unknowns.failed || unknowns.unmeasured || unknowns.isolated ||
+                             unknowns.riskiest || assessment->fixed_time != NO_INDEX ||
+                             assessment->comparisons->len == 0 || !analysis->results->run.finished;
+    return unknowns;
+}
+
 Analysis *analysis_new(const Results *results, guint workload)
 {
     Analysis *analysis = g_new0(Analysis, 1);
@@ -81,8 +115,11 @@ Analysis *analysis_new(const Results *results, guint workload)
     analysis->lucky_losses = findings_find(analysis->assessment, analysis->steps, SHOWS_LUCKY_LOSS);
     analysis->gains = findings_find(analysis->assessment, analysis->steps, SHOWS_GAIN);
     analysis->time = choose_time(analysis->assessment);
-    analysis->baseline_value = measure_baseline(analysis) * unusual_factor(analysis);
+    const Quantity judged =
+        analysis->metric->source == SOURCE_CLOCK ? analysis->time : QUANTITY_COUNT;
+    analysis->baseline_value = analysis_of_baseline(analysis, judged) * unusual_factor(analysis);
     analysis->baseline_loss = find_baseline_loss(analysis);
+    analysis->unknowns = find_unknowns(analysis);
     analysis->diagnoses = g_ptr_array_new_with_free_func((GDestroyNotify)diagnosis_free);
     findings_merge_overlaps(analysis->regressions, analysis->assessment, analysis->diagnoses);
     return analysis;
@@ -109,6 +146,16 @@ GPtrArray *analyses_new(const Results *results)
             g_ptr_array_add(analyses, analysis_new(results, g_array_index(places, guint, j)));
     }
     return analyses;
+}
+
+const Results *analyses_results(const GPtrArray *analyses)
+{
+    return ((const Analysis *)analyses->pdata[0])->results;
+}
+
+const char *analysis_name(const Analysis *analysis)
+{
+    return analysis->workload->record.name;
 }
 
 const char *analysis_cell_id(const Analysis *analysis, guint cell)
@@ -185,40 +232,34 @@ double analysis_profiled_seconds(const Analysis *analysis, guint cell)
            (sampling->part ? sampling->part_share : 1);
 }
 
-Counted analysis_counter(const Analysis *analysis, guint cell, guint event)
+PerfStat analysis_counters(const Analysis *analysis, guint cell)
 {
     const GArray *counts = assessment_readings(analysis->assessment, cell)->counts;
-    g_autoptr(GArray) values = values_new();
-    g_autoptr(GArray) shares = values_new();
-    for (guint i = 0; i < counts->len && analysis_outcome(analysis, cell)->status == STATUS_OK;
-         i++) {
-        const Count *count = &g_array_index(counts, Count, i);
-        // The check run, of heat 0, is watched, which adds switches. It only stands in.
-        if (count->event != (int)event ||
-            (count->heat == 0 && g_array_index(counts, Count, counts->len - 1).heat > 0))
-            continue;
-        g_array_append_vals(values, &(double){count_scaled(count)}, 1);
-        g_array_append_vals(
-            shares, &(double){(double)count->running_ns / (double)MAX(count->enabled_ns, 1)}, 1);
+    // The check run, of heat 0, is watched, which adds switches. It counts only if there is no
+    // other.
+    const gboolean has_solo = counts->len && g_array_index(counts, Count, counts->len - 1).heat > 0;
+    const PerfStat stat = {figures_new(), figures_new(), figures_new(), FALSE};
+    array_for_each (const EventRecord, event, analysis->results->events) {
+        g_autoptr(GArray) values = values_new();
+        g_autoptr(GArray) shares = values_new();
+        array_for_each (const Count, count, counts) {
+            if (count->event != (int)event_index || (count->heat == 0 && has_solo) ||
+                !assessment_works(analysis->assessment, cell))
+                continue;
+            const double value = count_scaled(count),
+                         share = (double)count->running_ns / (double)MAX(count->enabled_ns, 1);
+            g_array_append_val(values, value);
+            g_array_append_val(shares, share);
+        }
+        figures_add(stat.counts, event->name, values_median(values));
+        figures_add(stat.running, event->name, values_median(shares));
     }
-    return (Counted){values_median(values), values_median(shares)};
+    return stat;
 }
 
-GArray *analysis_counters(const Analysis *analysis, guint cell)
+const Comparison *analysis_against_baseline(const Analysis *analysis, guint cell)
 {
-    GArray *figures = figures_new();
-    const GArray *events = analysis->results->events;
-    for (guint event = 0; event < events->len; event++)
-        figures_add(figures, g_array_index(events, EventRecord, event).name,
-                    analysis_counter(analysis, cell, event).value);
-    return figures;
-}
-
-double analysis_ipc(const Analysis *analysis, guint cell)
-{
-    g_autoptr(GArray) figures = analysis_counters(analysis, cell);
-    CountPair pair;
-    return counts_pair(NULL, figures, &pair) ? pair.after.instructions / pair.after.cycles : NAN;
+    return assessment_find(analysis->assessment, (guint)analysis->assessment->baseline, cell);
 }
 
 gboolean comparison_may_be_luck(const Analysis *analysis, const Comparison *comparison)
@@ -265,53 +306,37 @@ gboolean analysis_ratio_fits(const Analysis *analysis, const Comparison *compari
     return !(fabs(fitted - judged) > 0.005 + 0.02 * fabs(judged));
 }
 
-static Standing standing_of(const Analysis *analysis, guint fastest, guint cell)
+// Inconclusive for a cell that may be slower than the fastest. Alignment luck counts as the same.
+static Verdict against_fastest(const Analysis *analysis, guint fastest, guint cell)
 {
     const Assessment *assessment = analysis->assessment;
     const Comparison *planned = assessment_find(assessment, fastest, cell);
     planned = planned ? planned : assessment_find(assessment, cell, fastest);
     if (planned && planned->layout.state == LAYOUT_EXPLAINS)
-        return STANDING_UNLUCKY;
-    switch (assessment_judge(assessment, fastest, cell).verdict) {
-    case VERDICT_SAME:
-        return STANDING_SAME;
-    case VERDICT_SLOWER:
-        return STANDING_SLOWER;
-    case VERDICT_FASTER:
-        return STANDING_UNSETTLED;
-    case VERDICT_INCONCLUSIVE:
-        break;
-    }
+        return VERDICT_SAME;
+    const Verdict verdict = assessment_judge(assessment, fastest, cell).verdict;
+    if (verdict != VERDICT_INCONCLUSIVE)
+        return verdict == VERDICT_FASTER ? VERDICT_INCONCLUSIVE : verdict;
     // In a large matrix the two may have shared few heats, or none, but both met the baseline.
-    const Comparison *best = assessment_find(assessment, (guint)assessment->baseline, fastest);
-    const Comparison *other = assessment_find(assessment, (guint)assessment->baseline, cell);
-    return (other ? other->judgement.low : 1) > (best ? best->judgement.high : 1)
-               ? STANDING_SLOWER
-               : STANDING_UNSETTLED;
+    const Comparison *best = analysis_against_baseline(analysis, fastest);
+    const Comparison *other = analysis_against_baseline(analysis, cell);
+    const double best_high = best ? best->judgement.high : 1;
+    const double other_low = other ? other->judgement.low : 1;
+    return other_low > best_high ? VERDICT_SLOWER : VERDICT_INCONCLUSIVE;
 }
 
-static GArray *cells_between(const Analysis *analysis, Standing best, Standing worst)
+GArray *analysis_ties(const Analysis *analysis, gboolean only_unsettled)
 {
-    GArray *cells = g_array_new(FALSE, FALSE, sizeof(guint));
+    GArray *cells = cell_list_new();
     const int fastest = analysis->assessment->fastest;
     for (guint cell = 0; fastest != NO_INDEX && cell < analysis->workload->cell_count; cell++) {
-        if ((int)cell == fastest || analysis_outcome(analysis, cell)->status != STATUS_OK)
+        if ((int)cell == fastest || !assessment_works(analysis->assessment, cell))
             continue;
-        const Standing standing = standing_of(analysis, (guint)fastest, cell);
-        if (standing >= best && standing <= worst)
+        const Verdict verdict = against_fastest(analysis, (guint)fastest, cell);
+        if (verdict == VERDICT_INCONCLUSIVE || (verdict == VERDICT_SAME && !only_unsettled))
             g_array_append_val(cells, cell);
     }
     return cells;
-}
-
-GArray *analysis_cells_standing(const Analysis *analysis, Standing standing)
-{
-    return cells_between(analysis, standing, standing);
-}
-
-GArray *analysis_ties(const Analysis *analysis)
-{
-    return cells_between(analysis, STANDING_SAME, STANDING_UNSETTLED);
 }
 
 const Comparison *analysis_lead(const Analysis *analysis)
@@ -327,12 +352,19 @@ const Comparison *analysis_lead(const Analysis *analysis)
     return NULL;
 }
 
+double analysis_worst_loss(const Analysis *analysis)
+{
+    return analysis->regressions->len || analysis->baseline_loss
+               ? analysis_lead(analysis)->judgement.low
+               : 0;
+}
+
 static void add_to_focus(const Analysis *analysis, GArray *cells, guint cell)
 {
-    enum { MOST_CELLS = 4 };
+    enum { MOST_CELLS = 2 };
     const guint *twins = analysis->assessment->twins;
-    for (guint i = 0; i < cells->len; i++)
-        if (twins[g_array_index(cells, guint, i)] == twins[cell])
+    array_for_each (const guint, other, cells)
+        if (twins[*other] == twins[cell])
             return;
     if (cells->len < MOST_CELLS && analysis_outcome(analysis, cell)->status == STATUS_OK)
         g_array_append_val(cells, cell);
@@ -340,14 +372,11 @@ static void add_to_focus(const Analysis *analysis, GArray *cells, guint cell)
 
 GArray *analysis_focus(const Analysis *analysis)
 {
-    GArray *cells = g_array_new(FALSE, FALSE, sizeof(guint));
+    GArray *cells = cell_list_new();
     const Comparison *lead = analysis_lead(analysis);
-    for (guint i = 0; lead && i < (analysis->subject ? 1 : MAX(analysis->regressions->len, 1));
-         i++) {
-        const Comparison *comparison =
-            i ? ((const Finding *)analysis->regressions->pdata[i])->strongest : lead;
-        add_to_focus(analysis, cells, comparison->pair.base);
-        add_to_focus(analysis, cells, comparison->pair.cell);
+    if (lead) {
+        add_to_focus(analysis, cells, lead->pair.base);
+        add_to_focus(analysis, cells, lead->pair.cell);
     }
     for (guint cell = 0; !lead && cell < analysis->workload->cell_count; cell++)
         add_to_focus(analysis, cells, cell);

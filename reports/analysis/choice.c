@@ -11,27 +11,24 @@ Recommendation *choice_recommend(const GPtrArray *analyses)
     g_autoptr(GPtrArray) assessments = g_ptr_array_new();
     pointers_for_each (const Analysis, analysis, analyses)
         g_ptr_array_add(assessments, analysis->assessment);
-    return recommendation_new(((const Analysis *)analyses->pdata[0])->results, assessments);
+    return recommendation_new(analyses_results(analyses), assessments);
 }
 
-static const WorkloadResults *workload_at(const Recommendation *recommendation, guint index)
+char *choice_command(const Recommendation *recommendation)
 {
-    return ((const Assessment *)recommendation->overall.assessments->pdata[index])->workload;
-}
-
-char *choice_command(const Recommendation *recommendation, gboolean with_our_flags)
-{
-    const Recipe *first = &workload_at(recommendation, 0)->cells[recommendation->cell].recipe;
-    if (first->prebuilt || !first->compiler)
+    const GPtrArray *assessments = recommendation->overall.assessments;
+    const Assessment *first = assessments->pdata[0];
+    const Recipe *recipe = &first->workload->cells[recommendation->cell].recipe;
+    if (recipe->prebuilt || !recipe->compiler)
         return NULL;
-    g_auto(GStrv) flags = recipe_typed_flags(first);
-    g_auto(GStrv) words = g_strdupv(first->compiler);
+    g_auto(GStrv) flags = recipe_typed_flags(recipe);
+    g_auto(GStrv) words = g_strdupv(recipe->compiler);
     for (char **flag = flags; *flag; flag++) {
-        gboolean common = with_our_flags || !recipe_flag_is_ours(*flag);
-        for (guint i = 1; i < recommendation->overall.assessments->len && common; i++) {
-            g_auto(GStrv) others = recipe_typed_flags(
-                &workload_at(recommendation, i)->cells[recommendation->cell].recipe);
-            common = g_strv_contains(WORDS(others), *flag);
+        gboolean common = TRUE;
+        pointers_for_each (const Assessment, assessment, assessments) {
+            g_auto(GStrv) others =
+                recipe_typed_flags(&assessment->workload->cells[recommendation->cell].recipe);
+            common &= g_strv_contains(WORDS(others), *flag);
         }
         if (common)
             words_append(&words, *flag);
@@ -39,15 +36,12 @@ char *choice_command(const Recommendation *recommendation, gboolean with_our_fla
     return words_join(WORDS(words));
 }
 
-GPtrArray *choice_trained_on_measured(const Recommendation *recommendation)
+gboolean choice_is_trained_on_measured(const Recommendation *recommendation)
 {
-    GPtrArray *names = g_ptr_array_new();
-    for (guint i = 0; i < recommendation->overall.assessments->len; i++) {
-        const WorkloadResults *workload = workload_at(recommendation, i);
-        if (cell_is_trained_on_run(workload, recommendation->cell))
-            g_ptr_array_add(names, (gpointer)workload->record.name);
-    }
-    return names;
+    pointers_for_each (const Assessment, assessment, recommendation->overall.assessments)
+        if (cell_is_trained_on_run(assessment->workload, recommendation->cell))
+            return TRUE;
+    return FALSE;
 }
 
 gboolean choice_is_offered(const Results *results)
@@ -66,8 +60,6 @@ gboolean comparison_spans_families(const Analysis *analysis, const Comparison *c
 gboolean finding_spans_families(const Analysis *analysis, const Finding *finding)
 {
     gboolean between = comparison_spans_families(analysis, finding->strongest);
-    pointers_for_each (const Comparison, echo, finding->echoes)
-        between &= comparison_spans_families(analysis, echo);
     pointers_for_each (const Finding, overlap, finding->overlaps)
         between &= comparison_spans_families(analysis, overlap->strongest);
     return between;
@@ -75,37 +67,27 @@ gboolean finding_spans_families(const Analysis *analysis, const Finding *finding
 
 const Finding *choice_real_regression(const Analysis *analysis)
 {
-    for (guint i = 0; i < analysis->regressions->len; i++)
-        if (!finding_spans_families(analysis, analysis->regressions->pdata[i]))
-            return analysis->regressions->pdata[i];
+    pointers_for_each (const Finding, finding, analysis->regressions)
+        if (!finding_spans_families(analysis, finding))
+            return finding;
     return NULL;
 }
 
-static double mean_of(const Recommendation *recommendation, guint cell, gboolean of_text)
+BuildCost choice_cost(const Recommendation *recommendation, guint cell)
 {
     const GPtrArray *assessments = recommendation->overall.assessments;
-    double sum = 0;
+    double log_seconds = 0, log_bytes = 0;
     pointers_for_each (const Assessment, assessment, assessments) {
-        const Outcome *outcome = &assessment->workload->cells[cell].outcome;
-        sum += log(of_text ? outcome->text_bytes : outcome->compile_seconds);
+        log_seconds += log(assessment->workload->cells[cell].outcome.compile_seconds);
+        log_bytes += log(assessment->workload->cells[cell].outcome.text_bytes);
     }
-    return exp(sum / assessments->len);
-}
-
-double cost_compile_seconds(const Recommendation *recommendation, guint cell)
-{
-    return mean_of(recommendation, cell, FALSE);
-}
-
-double cost_text_bytes(const Recommendation *recommendation, guint cell)
-{
-    return mean_of(recommendation, cell, TRUE);
+    return (BuildCost){exp(log_seconds / assessments->len), exp(log_bytes / assessments->len)};
 }
 
 static gboolean has_cell(const GArray *cells, guint cell)
 {
-    for (guint i = 0; i < cells->len; i++)
-        if (g_array_index(cells, guint, i) == cell)
+    array_for_each (const guint, other, cells)
+        if (*other == cell)
             return TRUE;
     return FALSE;
 }
@@ -130,12 +112,11 @@ static gboolean beats(const Recommendation *recommendation, const Offer *other, 
 GArray *costs_offers(const Recommendation *recommendation)
 {
     GArray *offers = g_array_new(FALSE, FALSE, sizeof(Offer));
-    for (guint i = 0; i < recommendation->ranking->len; i++) {
-        const guint cell = g_array_index(recommendation->ranking, guint, i);
+    array_for_each (const guint, cell, recommendation->ranking) {
         const Offer offer = {
-            cell, recommendation_trainings(recommendation, cell),
-            overall_judge(&recommendation->overall, recommendation->baseline, cell),
-            cost_compile_seconds(recommendation, cell), TRUE};
+            *cell, recommendation_trainings(recommendation, *cell),
+            overall_judge(&recommendation->overall, recommendation->baseline, *cell),
+            choice_cost(recommendation, *cell).compile_seconds, TRUE};
         if (isfinite(offer.gain.ratio) && offer.compile_seconds > 0)
             g_array_append_val(offers, offer);
     }

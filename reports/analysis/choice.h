@@ -7,9 +7,9 @@
 // Borrows from `analyses`.
 Recommendation *choice_recommend(const GPtrArray *analyses);
 // The compiler and the flags that the cell has in every workload; NULL if it was built elsewhere.
-char *choice_command(const Recommendation *recommendation, gboolean with_our_flags);
-// Borrowed names of the workloads in which the cell was trained on the very run that is measured.
-GPtrArray *choice_trained_on_measured(const Recommendation *recommendation);
+char *choice_command(const Recommendation *recommendation);
+// Whether some workload trained the cell on the very run that is measured.
+gboolean choice_is_trained_on_measured(const Recommendation *recommendation);
 
 // Whether the pages give the recommendation. Of two cells in one workload, their verdict says all.
 gboolean choice_is_offered(const Results *results);
@@ -25,8 +25,11 @@ const Finding *choice_real_regression(const Analysis *analysis);
 #define CLEARLY_DEARER 1.25
 
 // Geometric means over the workloads; NAN when unknown.
-double cost_compile_seconds(const Recommendation *recommendation, guint cell);
-double cost_text_bytes(const Recommendation *recommendation, guint cell);
+typedef struct {
+    double compile_seconds, text_bytes;
+} BuildCost;
+
+BuildCost choice_cost(const Recommendation *recommendation, guint cell);
 
 typedef struct {
     guint cell, trainings;

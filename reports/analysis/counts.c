@@ -87,3 +87,9 @@ gboolean counts_pair(const GArray *before, const GArray *after, CountPair *pair)
     }
     return most_cycles > 0;
 }
+
+double counts_ipc(const GArray *figures)
+{
+    CountPair pair;
+    return counts_pair(NULL, figures, &pair) ? pair.after.instructions / pair.after.cycles : NAN;
+}

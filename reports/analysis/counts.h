@@ -17,6 +17,8 @@ typedef struct {
 // Takes Figures; `before` may be NULL. Of the sets that have cycles and instructions on every
 // side, picks the one with the most cycles. FALSE when there is none.
 gboolean counts_pair(const GArray *before, const GArray *after, CountPair *pair);
+// Instructions per cycle, or NAN.
+double counts_ipc(const GArray *figures);
 
 // Interned parts of "cpu_core/cycles/u", "cpu_core/cycles:u/" or "cycles:u". Aliases get one name.
 // Only the modifiers u, k and h are kept, in that order: the others do not change what is counted.

@@ -51,10 +51,8 @@ static char *meaning_of(const char *event)
 static void adopt_spelling(PerfStat *before, const PerfStat *after)
 {
     g_autoptr(GHashTable) spellings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    array_for_each (const Figure, figure, after->counts) {
-        const char *event = figure->name;
-        g_hash_table_insert(spellings, meaning_of(event), (gpointer)event);
-    }
+    array_for_each (const Figure, count, after->counts)
+        g_hash_table_insert(spellings, meaning_of(count->name), (gpointer)count->name);
     array_for_each (const Figure, count, before->counts) {
         const char *event = count->name;
         g_autofree char *meaning = meaning_of(event);
@@ -64,42 +62,30 @@ static void adopt_spelling(PerfStat *before, const PerfStat *after)
     }
 }
 
-static GArray *comparable_passes(const TimeReport *own, const TimeReport *other)
+static GArray *comparable_passes(const TimeReport *own, const Transcript *other)
 {
     GArray *passes = figures_new();
     array_for_each (const Figure, pass, own->passes)
-        if (!other || other->whole || !isnan(figures_find(other->passes, pass->name)))
+        if (!other || other->times.whole || !isnan(figures_find(other->times.passes, pass->name)))
             g_array_append_vals(passes, pass, 1);
     return passes;
 }
 
-static void add_events(GPtrArray *events, const GArray *counts)
-{
-    array_for_each (const Figure, count, counts) {
-        const char *name = count->name;
-        if (!g_ptr_array_find(events, name, NULL))
-            g_ptr_array_add(events, (gpointer)name);
-    }
-}
-
 Diff *diff_new(Transcript *before, const Transcript *after)
 {
-    if (before)
-        adopt_spelling(&before->stat, &after->stat);
-    const char *core = busiest_core(before, after);
     Diff *diff = g_new0(Diff, 1);
-    *diff = (Diff){before,
-                   after,
-                   saved_profiles_compare(before ? before->profiles : NULL, after->profiles),
-                   before ? comparable_passes(&before->times, &after->times) : NULL,
-                   comparable_passes(&after->times, before ? &before->times : NULL),
-                   before ? sound_counts(&before->stat, core) : NULL,
-                   sound_counts(&after->stat, core),
-                   g_ptr_array_new(),
-                   *core != 0};
-    if (before)
-        add_events(diff->events, before->stat.counts);
-    add_events(diff->events, after->stat.counts);
+    const char *core = busiest_core(before, after);
+    if (before) {
+        adopt_spelling(&before->stat, &after->stat);
+        diff->base_passes = comparable_passes(&before->times, after);
+        diff->base_counts = sound_counts(&before->stat, core);
+    }
+    diff->before = before;
+    diff->after = after;
+    diff->profiles = saved_profiles_compare(before ? before->profiles : NULL, after->profiles);
+    diff->passes = comparable_passes(&after->times, before);
+    diff->counts = sound_counts(&after->stat, core);
+    diff->several_cores = *core != '\0';
     return diff;
 }
 
@@ -110,7 +96,6 @@ void diff_free(Diff *diff)
     g_array_unref(diff->passes);
     g_clear_pointer(&diff->base_counts, g_array_unref);
     g_array_unref(diff->counts);
-    g_ptr_array_unref(diff->events);
     g_free(diff);
 }
 

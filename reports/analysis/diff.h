@@ -10,8 +10,7 @@ typedef struct {
     // Figures. A pass is left out when the side that lacks it is an excerpt, where it is not 0.
     GArray *base_passes, *passes;
     GArray *base_counts, *counts; // Figures: the counters that ran long enough to reason from
-    GPtrArray *events;      // interned names: the counters of either side, in the order of the text
-    gboolean several_cores; // kinds of core; only the busiest is among the counts
+    gboolean several_cores;       // kinds of core; only the busiest is among the counts
 } Diff;
 
 // The events of `before` take the spelling that they have in `after`.

@@ -35,13 +35,9 @@ GPtrArray *failures_find(const Analysis *analysis)
     return failures;
 }
 
-const FailedRun *failure_run(const Analysis *analysis, guint cell)
+gboolean status_is_of_run(Status status)
 {
-    array_for_each (const FailedRun, run,
-                    assessment_readings(analysis->assessment, cell)->failed_runs)
-        if (!run->excused)
-            return run;
-    return NULL;
+    return status == STATUS_WRONG_OUTPUT || status == STATUS_CRASHED || status == STATUS_TIMEOUT;
 }
 
 guint failure_count_good_runs(const Analysis *analysis, guint cell)
@@ -77,13 +73,9 @@ GArray *failure_cures(const Analysis *analysis, guint cell)
     enum { MOST_CURES = 16 };
     const Grid *grid = analysis->results->grid;
     const CellResults *cells = analysis->workload->cells;
-    const Outcome *failed = &cells[cell].outcome;
     GArray *cures = g_array_new(FALSE, FALSE, sizeof(Cure));
-    if (failed->status != STATUS_WRONG_OUTPUT && failed->status != STATUS_CRASHED &&
-        failed->status != STATUS_TIMEOUT)
-        return cures;
-    // The cell itself has had good runs, so those of its neighbours show nothing.
-    if (failure_count_good_runs(analysis, cell))
+    // Where the cell itself has had good runs, those of its neighbours show nothing.
+    if (!status_is_of_run(cells[cell].outcome.status) || failure_count_good_runs(analysis, cell))
         return cures;
     for (guint axis = 0; axis < grid->axes->len; axis++)
         for (int level = 0; level < (int)MIN(grid_axis(grid, axis)->levels->len, MOST_CURES);

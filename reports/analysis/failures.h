@@ -11,9 +11,8 @@ typedef struct {
 
 // Failure: cells that failed or were skipped alike stand together, the gravest first.
 GPtrArray *failures_find(const Analysis *analysis);
-// The first of the cell's failed runs that counts against it. Borrowed; NULL when it has none, as
-// in results from before they were kept.
-const FailedRun *failure_run(const Analysis *analysis, guint cell);
+// Whether a run of the program failed, and not its build.
+gboolean status_is_of_run(Status status);
 guint failure_count_good_runs(const Analysis *analysis, guint cell);
 
 typedef struct {

@@ -102,7 +102,6 @@ static void finding_free(gpointer data)
 {
     Finding *finding = data;
     g_ptr_array_unref(finding->levels);
-    g_ptr_array_unref(finding->echoes);
     g_ptr_array_unref(finding->overlaps);
     g_free(finding);
 }
@@ -160,7 +159,6 @@ static Finding *grow_finding(const Grid *grid, const Step *step, const Compariso
                          .strongest = seed,
                          .smallest = seed,
                          .levels = g_ptr_array_new_with_free_func(g_free),
-                         .echoes = g_ptr_array_new(),
                          .overlaps = g_ptr_array_new_with_free_func(finding_free)};
     for (guint axis = 0; axis < grid->axes->len; axis++) {
         gboolean *allowed =
@@ -182,9 +180,9 @@ static gboolean cover_step(const Grid *grid, const Step *step, Showing showing, 
                            GPtrArray *findings)
 {
     g_autoptr(GPtrArray) left = g_ptr_array_new();
-    for (guint i = 0; i < step->comparisons->len; i++)
-        if (comparison_showing(step->comparisons->pdata[i]) == showing)
-            g_ptr_array_add(left, step->comparisons->pdata[i]);
+    pointers_for_each (Comparison, comparison, step->comparisons)
+        if (comparison_showing(comparison) == showing)
+            g_ptr_array_add(left, comparison);
     g_ptr_array_sort(left, compare_strengths);
     for (int most = exact ? MOST_IN_AN_OUTLINE : MOST_FINDINGS_IN_A_STEP; left->len && most > 0;
          most--) {
@@ -255,8 +253,8 @@ GPtrArray *findings_find(const Assessment *assessment, const GPtrArray *steps, S
 {
     const Grid *grid = assessment->results->grid;
     g_autoptr(GPtrArray) all = g_ptr_array_new();
-    for (guint i = 0; i < steps->len; i++)
-        cover_step(grid, steps->pdata[i], showing, FALSE, all);
+    pointers_for_each (const Step, step, steps)
+        cover_step(grid, step, showing, FALSE, all);
     g_ptr_array_sort(all, strongest_first);
 
     GPtrArray *findings = g_ptr_array_new_with_free_func(finding_free);
@@ -266,9 +264,8 @@ GPtrArray *findings_find(const Assessment *assessment, const GPtrArray *steps, S
             describe_cells(grid, finding, level_of_onset(assessment, finding));
         Finding *known = g_hash_table_lookup(by_region, region);
         if (known) {
-            g_ptr_array_add(known->echoes, (gpointer)finding->strongest);
+            g_ptr_array_add(known->overlaps, finding);
             known->members += finding->members;
-            finding_free(finding);
         } else {
             g_ptr_array_add(findings, finding);
             g_hash_table_insert(by_region, g_steal_pointer(&region), finding);

@@ -25,8 +25,7 @@ typedef struct {
     const Comparison *strongest, *smallest;
     guint members;       // comparisons that show it
     GPtrArray *levels;   // for each other axis a gboolean for each level; NULL where any will do
-    GPtrArray *echoes;   // Comparison: the same finding, seen along another step
-    GPtrArray *overlaps; // Finding: other steps that lead to the same loss
+    GPtrArray *overlaps; // Finding: the same loss or gain, reached by other steps
 } Finding;
 
 Showing comparison_showing(const Comparison *comparison);

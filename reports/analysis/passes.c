@@ -1,6 +1,7 @@
 #include "reports/analysis/passes.h"
 
 #include "matrix/each.h"
+#include "matrix/pattern.h"
 
 #include <math.h>
 #include <string.h>
@@ -18,6 +19,14 @@
 #define LEAST_LEAD 2
 enum { MOST_CULPRITS = 3 };
 
+GArray *figures_union(const GArray *before, const GArray *after)
+{
+    GArray *all = before ? g_array_copy((GArray *)before) : figures_new();
+    array_for_each (const Figure, figure, after)
+        figures_add(all, figure->name, 0);
+    return all;
+}
+
 // In whole microseconds, so that changes which print alike are tied.
 static double size_of(const PassChange *change)
 {
@@ -34,15 +43,13 @@ static int compare_sizes(gconstpointer a, gconstpointer b)
 GArray *passes_compare(const GArray *before, const GArray *after)
 {
     GArray *changes = g_array_new(FALSE, FALSE, sizeof(PassChange));
-    array_for_each (const Figure, pass, before) {
-        const double seconds = figures_find(after, pass->name);
-        const PassChange change = {pass->name, pass->value, isnan(seconds) ? 0 : seconds};
+    g_autoptr(GArray) all = figures_union(before, after);
+    array_for_each (const Figure, pass, all) {
+        // fmax turns NAN into 0.
+        const PassChange change = {pass->name,
+                                   before ? fmax(figures_find(before, pass->name), 0) : 0,
+                                   fmax(figures_find(after, pass->name), 0)};
         g_array_append_val(changes, change);
-    }
-    array_for_each (const Figure, pass, after) {
-        const PassChange change = {pass->name, 0, pass->value};
-        if (isnan(figures_find(before, pass->name)))
-            g_array_append_val(changes, change);
     }
     g_array_sort(changes, compare_sizes);
     return changes;
@@ -123,4 +130,39 @@ GArray *passes_to_blame(const GArray *changes)
     }
     return pass_change_beyond_noise(&all) && part >= LEAST_TOGETHER ? culprits
                                                                     : g_array_set_size(culprits, 0);
+}
+
+// "Stores added" and "loads added" are the fast allocator's spills and reloads.
+static StatisticKind kind_of(const char *name)
+{
+    if (pattern_matches(" - Number of (?:(?:spills|reloads) inserted|folded stack accesses)$|"
+                        "^regalloc - Number of (?:stores|loads) added$",
+                        name))
+        return STATISTIC_COST;
+    return g_str_has_suffix(name, " - Number of machine instrs printed") ? STATISTIC_SIZE
+                                                                         : STATISTIC_BOOKKEEPING;
+}
+
+static int compare_ranks(gconstpointer a, gconstpointer b)
+{
+    const StatisticChange *x = a, *y = b;
+    if (x->kind != y->kind)
+        return ORDER(x->kind, y->kind);
+    const int by_size = ORDER(fabs(fmax(y->count, 0) - fmax(y->base_count, 0)),
+                              fabs(fmax(x->count, 0) - fmax(x->base_count, 0)));
+    return by_size ? by_size : strcmp(x->name, y->name);
+}
+
+GArray *statistics_compare(const GArray *before, const GArray *after)
+{
+    GArray *changes = g_array_new(FALSE, FALSE, sizeof(StatisticChange));
+    g_autoptr(GArray) all = figures_union(before, after);
+    array_for_each (const Figure, figure, all) {
+        const StatisticChange change = {figure->name, kind_of(figure->name),
+                                        before ? figures_find(before, figure->name) : NAN,
+                                        figures_find(after, figure->name)};
+        g_array_append_val(changes, change);
+    }
+    g_array_sort(changes, compare_ranks);
+    return changes;
 }

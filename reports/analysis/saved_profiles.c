@@ -1,5 +1,6 @@
 #include "reports/analysis/saved_profiles.h"
 
+#include "matrix/diagnosis/functions.h"
 #include "matrix/each.h"
 #include "matrix/sort.h"
 #include "matrix/suffixes.h"
@@ -8,7 +9,6 @@
 #include <math.h>
 #include <string.h>
 
-#define STANDARD_ERRORS 3.5
 #define LEAST_SHARE 0.002
 // Samples compare only when each stands for about as many events on both sides.
 #define MOST_RATE_GAP 0.03
@@ -132,8 +132,9 @@ static EntryChange compare_entries(const ProfileChange *profile, const PerfEntry
                           .entry = entry,
                           .base_amount = amount_of(base, profile->unit, profile->base_total),
                           .amount = amount_of(entry, profile->unit, profile->total)};
-    change.noise = STANDARD_ERRORS * sqrt(variance_of(base, change.base_amount, &totals[0]) +
-                                          variance_of(entry, change.amount, &totals[1]));
+    change.noise =
+        FUNCTION_STANDARD_ERRORS * sqrt(variance_of(base, change.base_amount, &totals[0]) +
+                                        variance_of(entry, change.amount, &totals[1]));
     change.change = change.amount - change.base_amount;
     if (!profile->before || (base && entry))
         return change;
@@ -152,36 +153,27 @@ static EntryChange compare_entries(const ProfileChange *profile, const PerfEntry
 POINTER_SORT_KEY(largest_entry_first, PerfEntry, item->share, FALLING)
 SORT_KEY(largest_function_first, CloneChange, item->amount, FALLING)
 
-static gboolean are_clones(const GPtrArray *entries)
-{
-    pointers_for_each (const PerfEntry, entry, entries)
-        if (!symbol_has_suffix(entry->name, SUFFIX_CLONE))
-            return FALSE;
-    return TRUE;
-}
-
 // Clone numbers mean nothing across builds, so the largest is set against the largest.
 static void add_bodies(ProfileChange *profile, Bodies *bodies, const ProfileTotals totals[2])
 {
     GPtrArray *before = bodies->sides[0], *after = bodies->sides[1];
     g_ptr_array_sort(before, largest_entry_first);
     g_ptr_array_sort(after, largest_entry_first);
-    CloneChange clones = {
-        bodies->name, before->len, after->len, 0, 0, are_clones(before) && are_clones(after)};
+    CloneChange clones = {bodies->name, before->len, after->len, 0, 0};
     gboolean certain = TRUE;
     for (guint i = 0; i < MAX(before->len, after->len); i++) {
-        const EntryChange change =
-            compare_entries(profile, i < before->len ? before->pdata[i] : NULL,
-                            i < after->len ? after->pdata[i] : NULL, totals);
+        const PerfEntry *base = i < before->len ? before->pdata[i] : NULL;
+        const PerfEntry *entry = i < after->len ? after->pdata[i] : NULL;
+        EntryChange change = compare_entries(profile, base, entry, totals);
+        change.function = bodies->name;
         g_array_append_val(profile->entries, change);
         clones.base_amount += fmax(change.base_amount, 0);
         clones.amount += fmax(change.amount, 0);
-        certain &= change.state == ENTRY_KEPT || entry_change_is_finding(profile, &change);
+        certain &= change.state == ENTRY_KEPT ||
+                   (fabs(change.change) >= LEAST_SHARE * profile->base_total &&
+                    !(fabs(change.change) <= change.noise));
     }
-    if (!before->len || !after->len)
-        return;
-    profile->paired_clones |= before->len + after->len > 2;
-    if (before->len != after->len && certain && !bodies->cold)
+    if (before->len && after->len && before->len != after->len && certain && !bodies->cold)
         g_array_append_val(profile->clones, clones);
 }
 
@@ -194,6 +186,54 @@ static int compare_sizes(gconstpointer a, gconstpointer b)
 {
     const int by_size = ORDER(size_of(b), size_of(a));
     return by_size ? by_size : strcmp(entry_change_name(a), entry_change_name(b));
+}
+
+static void add_row(Results *cells, guint side, const char *symbol, const char *function,
+                    gint64 samples)
+{
+    const ProfileRow row = {"",
+                            symbol,
+                            function,
+                            .function = function,
+                            .in_program = TRUE,
+                            .cold = symbol_has_suffix(symbol, SUFFIX_COLD),
+                            .samples = samples};
+    results_add(cells, TABLE_PROFILES, (Place){0, side}, &row);
+}
+
+// Makes one side a cell's profile. What the text leaves out, or the other side may hide, is one
+// row.
+static void add_cell(const ProfileChange *profile, guint side, double samples)
+{
+    // Where the text has no samples, so many that only the size of a change counts.
+    const double most = 1e9, all = samples >= 1 && samples < most ? samples : most;
+    gint64 rest = llround(all);
+    array_for_each (const EntryChange, row, profile->entries) {
+        const PerfEntry *entry = side ? row->entry : row->base;
+        if (!entry || row->state == ENTRY_UNLISTED)
+            continue;
+        const double share =
+            side ? row->amount / profile->total : row->base_amount / profile->base_total;
+        const gint64 own = llround(all * fmin(share, 1));
+        add_row(profile->cells, side, entry->name, row->function, own);
+        rest -= own;
+    }
+    add_row(profile->cells, side, "[the rest]", "[the rest]", MAX(rest, 0));
+}
+
+static void compare_functions(ProfileChange *profile, const ProfileTotals totals[2])
+{
+    Results *cells = profile->cells = results_new();
+    results_add(cells, TABLE_LEVELS, (Place){0}, &(LevelRecord){0, "side", "before"});
+    results_add(cells, TABLE_LEVELS, (Place){0}, &(LevelRecord){0, "side", "after"});
+    grid_fill(cells->grid, NULL, NULL, NULL);
+    results_add(cells, TABLE_WORKLOADS, (Place){0}, &(WorkloadRecord){"", "", "", .run = ""});
+    add_cell(profile, 0, totals[0].samples);
+    add_cell(profile, 1, totals[1].samples);
+    const CellResults *sides = ((const WorkloadResults *)cells->workloads->pdata[0])->cells;
+    g_autoptr(Contrast) contrast =
+        contrast_new(&sides[0], &sides[1], profile->total / profile->base_total, LAYOUT_NOT_NEEDED);
+    profile->functions = functions_compare(contrast, 0);
 }
 
 static ProfileChange *compare(const PerfProfile *before, const PerfProfile *after)
@@ -212,10 +252,12 @@ static ProfileChange *compare(const PerfProfile *before, const PerfProfile *afte
     change->base_total = before ? total_in(change->unit, &totals[0]) : NAN;
     change->total = total_in(change->unit, &totals[1]);
     g_autoptr(GPtrArray) functions = gather_bodies(change);
-    for (guint i = 0; i < functions->len; i++)
-        add_bodies(change, functions->pdata[i], totals);
+    pointers_for_each (Bodies, bodies, functions)
+        add_bodies(change, bodies, totals);
     g_array_sort(change->entries, compare_sizes);
     g_array_sort(change->clones, largest_function_first);
+    if (before)
+        compare_functions(change, totals);
     return change;
 }
 
@@ -224,6 +266,8 @@ static void profile_change_free(gpointer data)
     ProfileChange *change = data;
     g_array_unref(change->entries);
     g_array_unref(change->clones);
+    g_clear_pointer(&change->functions, g_ptr_array_unref);
+    g_clear_pointer(&change->cells, results_free);
     g_free(change);
 }
 
@@ -249,10 +293,4 @@ GPtrArray *saved_profiles_compare(const GPtrArray *before, const GPtrArray *afte
 const char *entry_change_name(const EntryChange *change)
 {
     return (change->entry ? change->entry : change->base)->name;
-}
-
-gboolean entry_change_is_finding(const ProfileChange *profile, const EntryChange *change)
-{
-    return fabs(change->change) >= LEAST_SHARE * profile->base_total &&
-           !(fabs(change->change) <= change->noise);
 }

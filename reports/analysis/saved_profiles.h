@@ -1,6 +1,8 @@
-// Two profiles from `perf report`, set against each other as far as their text allows.
+// Two profiles from `perf report`. Their rows are paired as far as the text allows, and then go
+// through the same comparison of functions as the profiles of two cells.
 #pragma once
 
+#include "matrix/results/results.h"
 #include "matrix/text/perf_report.h"
 
 typedef enum { UNIT_SHARE, UNIT_SAMPLES, UNIT_EVENTS, UNIT_SECONDS } ProfileUnit;
@@ -13,6 +15,7 @@ typedef enum {
 } EntryState;
 
 typedef struct {
+    const char *function;          // interned, and without suffixes
     const PerfEntry *base, *entry; // NULL on a side that does not list it
     double base_amount, amount;    // in the unit; NAN on such a side
     double change;                 // NAN when unlisted
@@ -25,7 +28,6 @@ typedef struct {
     const char *name; // interned, and without suffixes
     guint base_bodies, bodies;
     double base_amount, amount;
-    gboolean only_clones; // no body is the function itself
 } CloneChange;
 
 typedef struct {
@@ -34,14 +36,13 @@ typedef struct {
     double base_total, total;   // of the whole profile, in the unit
     double base_listed, listed; // the share that the rows cover
     gboolean different_events;  // so only shares compare
-    gboolean paired_clones;     // some function has several, which were paired by size
     GArray *entries;            // of EntryChange, by the size of the change or amount
     GArray *clones;             // of CloneChange, largest first
+    GPtrArray *functions;       // of FunctionChange; NULL in a summary
+    Results *cells;             // the two profiles as cells, from which `functions` borrow
 } ProfileChange;
 
 // Both take PerfProfiles; `before` may be NULL. One ProfileChange for each event of both, or for
 // the first of each side when they have no event in common.
 GPtrArray *saved_profiles_compare(const GPtrArray *before, const GPtrArray *after);
 const char *entry_change_name(const EntryChange *change);
-// Whether it is large enough to matter and not within sampling error.
-gboolean entry_change_is_finding(const ProfileChange *profile, const EntryChange *change);

@@ -6,31 +6,15 @@
 
 #include <math.h>
 
-static void group_free(gpointer data)
-{
-    CpuGroup *group = data;
-    g_ptr_array_unref(group->analyses);
-    g_free(group);
-}
+POINTER_SORT_KEY(compare_workloads, Analysis, analysis_worst_loss(item), FALLING)
 
-static double worst_regression(const Analysis *analysis)
+static GPtrArray *group_for(GPtrArray *groups, const char *cpu)
 {
-    return analysis->regressions->len || analysis->baseline_loss
-               ? analysis_lead(analysis)->judgement.low
-               : 0;
-}
-
-POINTER_SORT_KEY(compare_workloads, Analysis, worst_regression(item), FALLING)
-
-static CpuGroup *group_for(GPtrArray *groups, const char *cpu)
-{
-    for (guint i = 0; i < groups->len; i++)
-        if (g_strcmp0(((CpuGroup *)groups->pdata[i])->cpu, cpu) == 0)
-            return groups->pdata[i];
-    CpuGroup *group = g_new0(CpuGroup, 1);
-    *group = (CpuGroup){cpu, g_ptr_array_new()};
-    g_ptr_array_add(groups, group);
-    return group;
+    pointers_for_each (GPtrArray, group, groups)
+        if (g_strcmp0(analyses_results(group)->run.cpu, cpu) == 0)
+            return group;
+    g_ptr_array_add(groups, g_ptr_array_new());
+    return groups->pdata[groups->len - 1];
 }
 
 GPtrArray *suite_groups(const GPtrArray *analyses)
@@ -38,10 +22,10 @@ GPtrArray *suite_groups(const GPtrArray *analyses)
     g_autoptr(GPtrArray) sorted = g_ptr_array_new();
     g_ptr_array_extend(sorted, (GPtrArray *)analyses, NULL, NULL);
     g_ptr_array_sort(sorted, compare_workloads);
-    GPtrArray *groups = g_ptr_array_new_with_free_func(group_free);
+    GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     pointers_for_each (Analysis, analysis, sorted)
         if (!analysis->workload->record.lost)
-            g_ptr_array_add(group_for(groups, analysis->results->run.cpu)->analyses, analysis);
+            g_ptr_array_add(group_for(groups, analysis->results->run.cpu), analysis);
     return groups;
 }
 
@@ -68,7 +52,7 @@ static int compare_cells(gconstpointer a, gconstpointer b, gpointer losses)
 
 GArray *suite_cells(const GPtrArray *analyses)
 {
-    const Results *results = ((const Analysis *)analyses->pdata[0])->results;
+    const Results *results = analyses_results(analyses);
     g_autofree double *losses = g_new0(double, results->grid->cells->len);
     pointers_for_each (const Analysis, analysis, analyses) {
         const Assessment *assessment = analysis->assessment;
@@ -86,11 +70,11 @@ GArray *suite_cells(const GPtrArray *analyses)
     return cells;
 }
 
-Mean suite_mean(const CpuGroup *group, guint cell)
+Mean suite_mean(const GPtrArray *group, guint cell)
 {
-    const RunRecord *run = &((const Analysis *)group->analyses->pdata[0])->results->run;
+    const RunRecord *run = &analyses_results(group)->run;
     g_autoptr(GPtrArray) counted = g_ptr_array_new();
-    pointers_for_each (const Analysis, analysis, group->analyses)
+    pointers_for_each (const Analysis, analysis, group)
         if (suite_counts_in_mean(analysis, cell))
             g_ptr_array_add(counted, analysis->assessment);
     if (counted->len == 0)

@@ -8,13 +8,8 @@ typedef struct {
     guint count;      // of the workloads that count in it
 } Mean;
 
-// The workloads that one model of CPU measured. No mean reaches beyond them.
-typedef struct {
-    const char *cpu;
-    GPtrArray *analyses; // borrowed Analysis, the worst regression first
-} CpuGroup;
-
-// CpuGroup, the worst regression first. A lost workload is in none.
+// For each model of CPU, an array of the Analysis that it measured; no mean reaches beyond one.
+// Both have the worst regression first. A lost workload is in none.
 GPtrArray *suite_groups(const GPtrArray *analyses);
 // guint: every cell but the baseline, the worst loss in any workload first.
 GArray *suite_cells(const GPtrArray *analyses);
@@ -23,4 +18,4 @@ const Comparison *suite_comparison(const Analysis *analysis, guint cell);
 // Not when its ratio is so vague that it would swamp what the other workloads show.
 gboolean suite_counts_in_mean(const Analysis *analysis, guint cell);
 // The same mean as the recommendation takes.
-Mean suite_mean(const CpuGroup *group, guint cell);
+Mean suite_mean(const GPtrArray *group, guint cell);

@@ -3,7 +3,6 @@
 #include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/sort.h"
-#include "reports/analysis/gaps.h"
 
 #include <math.h>
 #include <string.h>
@@ -14,13 +13,13 @@ static void track_free(gpointer track)
     g_free(track);
 }
 
-Tracks tracks_new(void)
+static Tracks tracks_new(void)
 {
     return (Tracks){g_ptr_array_new_with_free_func(track_free),
                     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
 }
 
-void tracks_clear(Tracks *tracks)
+static void tracks_clear(Tracks *tracks)
 {
     g_ptr_array_unref(tracks->all);
     g_hash_table_unref(tracks->by_name);
@@ -43,10 +42,8 @@ Point point_of(guint column, const Analysis *analysis, Pair pair)
         .column = column,
         .comparison = found ? *found : (Comparison){.pair = pair},
         .is_compared = found != NULL,
-        .is_lost = record->lost != NULL,
         .may_be_loss = found && comparison_may_be_loss(analysis, found),
-        .base_status = base->status,
-        .cell_status = cell->status,
+        .status = cell->status == STATUS_OK ? base->status : cell->status,
         .aspects = {[ASPECT_BASE_CODE] = g_intern_string(base->digest),
                     [ASPECT_CELL_CODE] = g_intern_string(cell->digest),
                     [ASPECT_COMPILER] = intern_both(base->compiler_version, cell->compiler_version),
@@ -58,7 +55,8 @@ Point point_of(guint column, const Analysis *analysis, Pair pair)
         .changed_from = NO_INDEX};
 }
 
-Track *tracks_add(Tracks *tracks, guint column, const Analysis *analysis, Pair pair)
+// Adds a point to the pair's track, and returns that. Columns are added in order.
+static Track *tracks_add(Tracks *tracks, guint column, const Analysis *analysis, Pair pair)
 {
     Track wanted = {.workload = g_intern_string(analysis->workload->record.name),
                     .metric = analysis->metric->name,
@@ -81,9 +79,13 @@ Track *tracks_add(Tracks *tracks, guint column, const Analysis *analysis, Pair p
     return track;
 }
 
-gboolean points_differ_in(const Point *a, const Point *b, Aspect aspect)
+guint points_differences(const Point *a, const Point *b)
 {
-    return a->aspects[aspect] && b->aspects[aspect] && a->aspects[aspect] != b->aspects[aspect];
+    guint differences = 0;
+    for (Aspect aspect = 0; aspect < ASPECT_COUNT; aspect++)
+        if (a->aspects[aspect] && b->aspects[aspect] && a->aspects[aspect] != b->aspects[aspect])
+            differences |= 1U << aspect;
+    return differences;
 }
 
 const Point *track_in_column(const Track *track, guint column)
@@ -135,8 +137,8 @@ void history_add(History *history, guint run, const Results *results)
     g_autoptr(GPtrArray) analyses = analyses_new(results);
     for (guint cell = 0; cell < results->grid->cells->len; cell++) {
         gboolean fails = FALSE;
-        for (guint i = 0; i < analyses->len; i++)
-            fails |= status_is_failure(analysis_outcome(analyses->pdata[i], cell)->status);
+        pointers_for_each (const Analysis, analysis, analyses)
+            fails |= status_is_failure(analysis_outcome(analysis, cell)->status);
         past.failures += fails ? 1 : 0;
     }
     pointers_for_each (const Analysis, analysis, analyses) {
@@ -161,14 +163,6 @@ void machine_free(Machine *machine)
     g_ptr_array_unref(machine->analyses);
     g_free(machine->folder);
     g_free(machine);
-}
-
-const Analysis *machine_workload(const Machine *machine, const char *name)
-{
-    pointers_for_each (const Analysis, analysis, machine->analyses)
-        if (strcmp(analysis->workload->record.name, name) == 0)
-            return analysis;
-    return NULL;
 }
 
 // A loss comes first, then room for one, then a gain; and within each, the one that is largest.
@@ -198,11 +192,6 @@ const Point *track_chief(const Track *track)
 
 POINTER_SORT_KEY(gravest_first, Track, gravity(track_chief(item)), FALLING)
 
-static const char *metric_of(const Machine *machine)
-{
-    return ((const Analysis *)machine->analyses->pdata[0])->results->run.metric;
-}
-
 static gboolean check_machine(const SideBySide *sides, guint index, GError **error)
 {
     const Machine *machine = sides->machines->pdata[index];
@@ -222,13 +211,14 @@ SideBySide *side_by_side_new(const GPtrArray *machines, GError **error)
     g_autoptr(SideBySide) sides = g_new0(SideBySide, 1);
     *sides = (SideBySide){machines, tracks_new(), g_ptr_array_new(), 0};
     const Machine *first = machines->pdata[0];
+    const char *metric = analyses_results(first->analyses)->run.metric;
     pointers_for_each (const Machine, machine, machines) {
-        if (strcmp(metric_of(machine), metric_of(first)) != 0) {
+        const Results *results = analyses_results(machine->analyses);
+        if (strcmp(results->run.metric, metric) != 0) {
             fail_input(error, "'%s' measured %s and '%s' %s; report them one at a time",
-                       first->folder, metric_of(first), machine->folder, metric_of(machine));
+                       first->folder, metric, machine->folder, results->run.metric);
             return NULL;
         }
-        const Results *results = ((const Analysis *)machine->analyses->pdata[0])->results;
         g_autoptr(GArray) pairs = grid_pairs(results->grid, (guint)results->run.baseline);
         pointers_for_each (const Analysis, analysis, machine->analyses)
             array_for_each (const Pair, pair, pairs)

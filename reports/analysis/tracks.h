@@ -21,9 +21,9 @@ typedef enum {
 typedef struct {
     guint column;
     Comparison comparison; // only its pair is set unless `is_compared`
-    gboolean is_compared, is_lost;
+    gboolean is_compared;
     gboolean may_be_loss;
-    Status base_status, cell_status;
+    Status status;                     // the cell's or, where that works, the base's
     const char *aspects[ASPECT_COUNT]; // NULL where unknown
     int changed_from; // in a history, the earlier point that it is shown to differ from; or
                       // NO_INDEX
@@ -42,14 +42,9 @@ typedef struct {
     GHashTable *by_name;
 } Tracks;
 
-Tracks tracks_new(void);
-void tracks_clear(Tracks *tracks);
-// Adds a point to the pair's track, and returns that. Columns are added in order.
-Track *tracks_add(Tracks *tracks, guint column, const Analysis *analysis, Pair pair);
-
 Point point_of(guint column, const Analysis *analysis, Pair pair);
-// Whether it is known of both, and differs.
-gboolean points_differ_in(const Point *a, const Point *b, Aspect aspect);
+// A bit for each Aspect that is known of both, and differs.
+guint points_differences(const Point *a, const Point *b);
 // NULL when that column lacks the pair.
 const Point *track_in_column(const Track *track, guint column);
 
@@ -91,8 +86,6 @@ typedef struct {
 // Borrows `results`.
 Machine *machine_new(const char *folder, const Results *results);
 void machine_free(Machine *machine);
-// NULL when it has no workload of that name.
-const Analysis *machine_workload(const Machine *machine, const char *name);
 
 // The point that matters most: a loss, else room for one, else a gain, else any.
 const Point *track_chief(const Track *track);

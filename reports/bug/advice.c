@@ -96,20 +96,18 @@ void advice_add(Document *document, const Issue *issue, const Delivery *delivery
         document_paragraph(document,
                            is_compilers ? "Before you file it:" : "If you still mean to file it:");
     Block *list = document_list(document);
-    block_add(list, say_no_bug(&topic, delivery), NULL);
-    block_add(list, is_compilers ? say_next_step(&topic, issue, delivery) : NULL, NULL);
+    block_add(list, say_no_bug(&topic, delivery));
+    block_add(list, is_compilers ? say_next_step(&topic, issue, delivery) : NULL);
     if (issue->reduction_may_differ)
         block_add(list,
                   "See that your edit of the reduced case still has the loss: it is not shown to "
-                  "give the hot instructions of both sides without a new warning.",
-                  NULL);
+                  "give the hot instructions of both sides without a new warning.");
     if (delivery->lacks_checker)
         block_add(list,
                   "No test for LLVM's suite was made, because FileCheck is not installed; Debian "
-                  "has it in llvm-N-tools.",
-                  NULL);
-    block_add(list, is_compilers ? say_newer_release(&topic) : NULL, NULL);
-    caveats_add_machine(document, issue->analysis->results, TRUE, list);
-    block_add(list, say_untracked(document, issue), NULL);
-    block_add(list, "Look through the attachments, which hold your code and its paths.", NULL);
+                  "has it in llvm-N-tools.");
+    block_add(list, is_compilers ? say_newer_release(&topic) : NULL);
+    caveats_add_machine(issue->analysis->results, list);
+    block_add(list, say_untracked(document, issue));
+    block_add(list, "Look through the attachments, which hold your code and its paths.");
 }

@@ -11,15 +11,16 @@ static void block_free(gpointer data)
 
 Document *document_new(void)
 {
-    Document *document = g_new0(Document, 1);
-    *document =
-        (Document){g_string_chunk_new(1 << 14), g_ptr_array_new_with_free_func(block_free), FALSE};
-    return document;
+    const Document document = {.strings = g_string_chunk_new(1 << 14),
+                               .blocks = g_ptr_array_new_with_free_func(block_free),
+                               .drafts = g_ptr_array_new_with_free_func(block_free)};
+    return g_memdup2(&document, sizeof document);
 }
 
 void document_free(Document *document)
 {
     g_ptr_array_unref(document->blocks);
+    g_ptr_array_unref(document->drafts);
     g_string_chunk_free(document->strings);
     g_free(document);
 }
@@ -85,7 +86,7 @@ void block_say(Block *block, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    block_add(block, say_arguments(block->document, format, arguments), NULL);
+    block_add(block, say_arguments(block->document, format, arguments));
     va_end(arguments);
 }
 
@@ -119,7 +120,7 @@ static Block *add_block(Document *document, BlockKind kind, const char *style, c
     *block =
         (Block){.document = document, .kind = kind, .style = style, .texts = g_ptr_array_new()};
     g_ptr_array_add(document->blocks, block);
-    block_add(block, text, NULL);
+    block_add(block, text);
     return block;
 }
 
@@ -146,8 +147,7 @@ void document_code(Document *document, const char *language, const char *text)
 void document_listings(Document *document, const char *left_caption, const char *left,
                        const char *right_caption, const char *right)
 {
-    block_add(add_block(document, BLOCK_LISTINGS, "asm", left_caption), left, right_caption, right,
-              NULL);
+    block_add(add_block(document, BLOCK_LISTINGS, "asm", left_caption), left, right_caption, right);
 }
 
 void document_drawing(Document *document, const char *html)
@@ -160,13 +160,24 @@ Block *document_table(Document *document, const char *alignment)
     return add_block(document, BLOCK_TABLE, alignment, NULL);
 }
 
-void block_add(Block *block, ...)
+Block *document_draft(Document *document)
 {
-    va_list texts;
-    va_start(texts, block);
-    for (const char *text; (text = va_arg(texts, const char *));)
-        g_ptr_array_add(block->texts, (gpointer)text);
-    va_end(texts);
+    Block *draft = document_list(document);
+    g_ptr_array_add(document->drafts,
+                    g_ptr_array_steal_index(document->blocks, document->blocks->len - 1));
+    return draft;
+}
+
+const char *block_join(const Block *block, const char *conjunction, guint most)
+{
+    return say_list(block->document, block->texts, conjunction, most);
+}
+
+void block_add_texts(Block *block, const char *const *texts, gsize count)
+{
+    for (gsize i = 0; i < count; i++)
+        if (texts[i])
+            g_ptr_array_add(block->texts, (gpointer)texts[i]);
 }
 
 gboolean block_is_empty(const Block *block)

@@ -19,9 +19,14 @@ typedef enum {
 enum { MARK_CODE = 1, MARK_CODE_END, MARK_BAD, MARK_GOOD, MARK_PLAIN, MARK_TONE_END };
 typedef enum { TONE_BAD = MARK_BAD, TONE_GOOD = MARK_GOOD, TONE_PLAIN = MARK_PLAIN } Tone;
 
+// The same tones, for constant words such as those of a format.
+#define BAD(words) "\003" words "\006"
+#define GOOD(words) "\004" words "\006"
+#define STRONG(words) "\005" words "\006"
+
 typedef struct {
     GStringChunk *strings;
-    GPtrArray *blocks;
+    GPtrArray *blocks, *drafts;
     gboolean wants_drawings;
 } Document;
 
@@ -46,9 +51,6 @@ const char *tone(Document *document, Tone kind, const char *text);
 const char *say_list(Document *document, const GPtrArray *items, const char *conjunction,
                      guint most);
 
-// The columns that it takes in a terminal.
-guint text_width(const char *text);
-
 // Blocks borrow their texts, which must be constants, the results' or the document's.
 // A block that stays empty is not shown.
 void document_heading(Document *document, int level, const char *text);
@@ -63,6 +65,12 @@ void document_listings(Document *document, const char *left_caption, const char 
 // Copies `html`, in which users' text must have gone through html_append.
 void document_drawing(Document *document, const char *html);
 Block *document_table(Document *document, const char *alignment);
-// Adds each text up to NULL.
-void block_add(Block *block, ...) G_GNUC_NULL_TERMINATED;
+// A list that is not shown. It gathers texts, which block_join() words as say_list() does.
+Block *document_draft(Document *document);
+const char *block_join(const Block *block, const char *conjunction, guint most);
+// Adds each text that is not NULL.
+#define block_add(block, ...)                                                                      \
+    block_add_texts(block, (const char *[]){__VA_ARGS__},                                          \
+                    G_N_ELEMENTS(((const char *[]){__VA_ARGS__})))
+void block_add_texts(Block *block, const char *const *texts, gsize count);
 gboolean block_is_empty(const Block *block);

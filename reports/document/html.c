@@ -1,4 +1,5 @@
 // One page with no script and nothing to fetch. Colour is never the only sign of anything.
+#include "matrix/each.h"
 #include "matrix/embedded.h"
 #include "reports/document/render.h"
 
@@ -15,6 +16,11 @@ static void put_escaped(GString *out, const char *text, const char *end)
         else
             g_string_append_c(out, g_ascii_iscntrl(*c) && *c != '\n' && *c != '\t' ? ' ' : *c);
     }
+}
+
+void html_append_plain(GString *out, const char *text)
+{
+    put_escaped(out, text, NULL);
 }
 
 void html_append(GString *out, const char *text)
@@ -132,9 +138,9 @@ char *render_html(const Document *document, const char *title)
                            embedded("reports/document/style.css"));
     put_escaped(out, title, NULL);
     g_string_append(out, "</h1>\n");
-    for (guint i = 0; i < document->blocks->len; i++)
-        if (!block_is_empty(document->blocks->pdata[i])) {
-            put_block(out, document->blocks->pdata[i]);
+    pointers_for_each (const Block, block, document->blocks)
+        if (!block_is_empty(block)) {
+            put_block(out, block);
             g_string_append_c(out, '\n');
         }
     return g_string_free(g_string_append(out, "</body></html>\n"), FALSE);

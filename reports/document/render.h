@@ -15,6 +15,8 @@ char *render_markdown(const Document *document);
 char *render_html(const Document *document, const char *title);
 // Escapes a document's text, and turns its marks into tags.
 void html_append(GString *out, const char *text);
+// Escapes text that has no marks, such as a user's.
+void html_append_plain(GString *out, const char *text);
 // Adds a drawing to the document. Takes `html`, in which users' text must have gone through
 // html_append.
 void html_figure(Document *document, GString *html, const char *caption);

@@ -26,11 +26,6 @@ static guint width_of(const char *text, const char *end)
     return width;
 }
 
-guint text_width(const char *text)
-{
-    return width_of(text, NULL);
-}
-
 // A program's output must not drive the terminal, so no control character gets through.
 static void put(const Printer *printer, const char *text, const char *end)
 {

@@ -26,12 +26,11 @@ static GPtrArray *choose_comparisons(const Assessment *assessment)
 {
     GPtrArray *chosen = g_ptr_array_new();
     for (Showing showing = SHOWS_LOSS; showing < SHOWING_COUNT; showing++)
-        for (guint i = 0; i < assessment->comparisons->len && chosen->len < MOST_INTERVALS; i++) {
-            Comparison *comparison = assessment_comparison(assessment, i);
-            if (comparison->pair.neighbours && comparison_showing(comparison) == showing &&
+        array_for_each (Comparison, comparison, assessment->comparisons)
+            if (chosen->len < MOST_INTERVALS && comparison->pair.neighbours &&
+                comparison_showing(comparison) == showing &&
                 comparison->method != METHOD_IDENTICAL && !isnan(comparison->judgement.low))
                 g_ptr_array_add(chosen, comparison);
-        }
     return chosen;
 }
 
@@ -53,12 +52,9 @@ void draw_intervals(const Page *page)
         const Judgement *judged = &comparison->judgement;
         const double low = fmax(50 + 50 * log(judged->low) / reach, 0),
                      high = fmin(50 + 50 * log(judged->high) / reach, 100);
-        const guint axis = (guint)comparison->pair.axis;
-        const int from =
-            grid_cell(page->analysis->results->grid, comparison->pair.base)->levels[axis];
         put_row(out,
                 say(document, "%s against %s", say_cell(page, comparison->pair.cell),
-                    say_level(page, axis, from)),
+                    say_base_level(page, comparison->pair)),
                 comparison_showing(comparison),
                 say(document,
                     "<i class=\"zero\" style=\"left:50%%\"></i>"
@@ -79,7 +75,7 @@ void draw_intervals(const Page *page)
 void draw_function_bars(const Page *page, const Comparison *comparison, const GPtrArray *functions)
 {
     Document *document = page->document;
-    if (!document->wants_drawings)
+    if (!document->wants_drawings || functions->len == 0)
         return;
     const double seconds = analysis_profiled_seconds(page->analysis, comparison->pair.base);
     double longest = G_MINDOUBLE;

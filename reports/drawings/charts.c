@@ -142,11 +142,10 @@ void draw_rounds(const Page *page, const Comparison *comparison)
                            "fill=\"var(--line)\" opacity=\".5\"/>",
                            LEFT, top, WIDTH - LEFT, place(chart.ratios, judged->low) - top);
     put_two_rules(&chart, judged->ratio);
-    for (guint i = 0; i < checks->len; i++)
-        put_dot(&chart, x_of(i, checks->len), exp(g_array_index(checks, double, i)), "none");
-    for (guint i = 0; i < counted->len; i++)
-        put_dot(&chart, x_of(i, counted->len), exp(g_array_index(counted, double, i)),
-                "currentColor");
+    array_for_each (const double, check, checks)
+        put_dot(&chart, x_of(check_index, checks->len), exp(*check), "none");
+    array_for_each (const double, own, counted)
+        put_dot(&chart, x_of(own_index, counted->len), exp(*own), "currentColor");
     chart_close(&chart,
                 say(page->document,
                     "%s against %s, round by round. Filled dots are the judged rounds%s, and the "
@@ -237,14 +236,10 @@ static void put_axes(const Plot *plot)
                 "compile time of the final build");
 }
 
-// SVG has no <code>, so the marks are left out.
-static void put_name(const Plot *plot, guint cell, glong longest)
+// SVG has no <code>, so the name is plain text.
+static const char *name_of(const Plot *plot, const Offer *offer)
 {
-    g_autoptr(GString) name = g_string_new(NULL);
-    for (const char *c = say_cell(plot->page, cell); *c; c++)
-        if (*c != MARK_CODE && *c != MARK_CODE_END)
-            g_string_append_c(name, *c);
-    html_append(plot->chart.out, say_shortened(plot->page->document, name->str, longest));
+    return grid_cell_name(plot->page->analysis->results->grid, offer->cell);
 }
 
 static void put_point(Plot *plot, const Offer *offer)
@@ -253,7 +248,7 @@ static void put_point(Plot *plot, const Offer *offer)
                  y = place(plot->chart.ratios, offer->gain.ratio);
     g_string_append_printf(plot->chart.out, "<g class=\"%s\" stroke=\"currentColor\"><title>",
                            offer->unbeaten ? "good" : "note");
-    put_name(plot, offer->cell, G_MAXLONG);
+    html_append_plain(plot->chart.out, name_of(plot, offer));
     g_string_append(plot->chart.out, "</title>");
     if (isfinite(offer->gain.high))
         put_interval(&plot->chart, x, &offer->gain);
@@ -282,8 +277,8 @@ static void put_label(Plot *plot, const Offer *offer)
 {
     static const int rises[] = {0, -LINE_HEIGHT, LINE_HEIGHT};
     const double x = place(plot->cost, offer->compile_seconds), gap = 2 * RADIUS + 4;
-    const glong letters = g_utf8_strlen(say_cell(plot->page, offer->cell), -1);
-    const double width = LETTER_WIDTH * (double)MIN(letters, LONGEST_LABEL);
+    const char *name = say_shortened(plot->page->document, name_of(plot, offer), LONGEST_LABEL);
+    const double width = LETTER_WIDTH * (double)g_utf8_strlen(name, -1);
     for (gsize i = 0; i < 2 * G_N_ELEMENTS(rises); i++) {
         const gboolean on_left = i % 2 == 1;
         const int rise = rises[i / 2];
@@ -293,37 +288,12 @@ static void put_label(Plot *plot, const Offer *offer)
         if (!is_free(plot, box))
             continue;
         g_array_append_val(plot->taken, box);
-        g_string_append_printf(plot->chart.out,
-                               "<text class=\"name%s\" x=\"%.1f\" y=\"%.1f\" text-anchor=\"%s\">",
-                               offer->unbeaten ? " hot" : "", on_left ? box.right : box.left, y + 4,
-                               on_left ? "end" : "start");
-        put_name(plot, offer->cell, LONGEST_LABEL);
+        g_string_append_printf(plot->chart.out, "<text class=\"name%s\" x=\"%.1f\" y=\"%.1f\">",
+                               offer->unbeaten ? " hot" : "", left, y + 4);
+        html_append_plain(plot->chart.out, name);
         g_string_append(plot->chart.out, "</text>\n");
         return;
     }
-}
-
-static void close_with_caption(const Plot *plot, const GArray *offers)
-{
-    const Page *page = plot->page;
-    g_autoptr(GArray) unbeaten = g_array_new(FALSE, FALSE, sizeof(guint));
-    gboolean any_trained = FALSE;
-    array_for_each (const Offer, offer, offers) {
-        any_trained |= offer->trainings > 0;
-        if (offer->unbeaten)
-            g_array_append_val(unbeaten, offer->cell);
-    }
-    chart_close(
-        &plot->chart,
-        say(page->document,
-            "%s against %s, with its interval; lower is better, and the ring is the recommended "
-            "cell. A cell is filled if no other is shown to beat it without costing more to build: "
-            "%s.%s Compile time was taken once, so a difference under %.0f%% does not count.",
-            plot->recommendation->overall.assessments->len > 1 ? "Each cell's mean change"
-                                                               : "Each cell's change",
-            say_cell(page, plot->recommendation->baseline), say_cells(page, unbeaten),
-            any_trained ? " A square also needs a build for training, and a run of it." : "",
-            100 * (CLEARLY_DEARER - 1)));
 }
 
 void draw_costs(const Page *page, const Recommendation *recommendation)
@@ -352,8 +322,13 @@ void draw_costs(const Page *page, const Recommendation *recommendation)
         put_point(&plot, &g_array_index(offers, Offer, i));
     guint labels = 0;
     for (int unbeaten = TRUE; unbeaten >= FALSE; unbeaten--)
-        for (guint i = 0; i < offers->len; i++)
-            if (g_array_index(offers, Offer, i).unbeaten == unbeaten && labels++ < MOST_LABELS)
-                put_label(&plot, &g_array_index(offers, Offer, i));
-    close_with_caption(&plot, offers);
+        array_for_each (const Offer, offer, offers)
+            if (offer->unbeaten == unbeaten && labels++ < MOST_LABELS)
+                put_label(&plot, offer);
+    chart_close(&plot.chart,
+                say(page->document,
+                    "Each cell's change against %s, with its interval; lower is better, and the "
+                    "ring is the recommended cell. A cell is filled if no other is shown to beat "
+                    "it without costing more to build. A square also needs training.",
+                    say_cell(page, recommendation->baseline)));
 }

@@ -1,5 +1,5 @@
 // What is easier seen than read. Each adds a drawing, but only to a document that wants them; the
-// classes that they use are styled in reports/document/html.c.
+// classes that they use are styled in reports/document/style.css.
 #pragma once
 
 #include "matrix/stats/recommendation.h"

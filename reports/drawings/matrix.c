@@ -34,26 +34,26 @@ static void put_tint(GString *out, const char *tone_name, double ratio)
 
 static const char *say_figure(const Page *page, const Comparison *comparison)
 {
-    static const char *const signs[SHOWING_COUNT] = {[SHOWS_LOSS] = "\u25b2",
+    static const char *const marks[SHOWING_COUNT] = {[SHOWS_LOSS] = "\u25b2",
                                                      [SHOWS_GAIN] = "\u25bc",
                                                      [SHOWS_NOTHING] = "=",
                                                      [SHOWS_DOUBT] = "?"};
     if (!comparison)
-        return say_baseline_label(page);
-    return say(page->document, "%s %s",
-               comparison->layout.state == LAYOUT_EXPLAINS ? "\u2248"
-                                                           : signs[comparison_showing(comparison)],
-               analysis_ratio_fits(page->analysis, comparison)
-                   ? say_ratio(page->document, comparison->judgement.ratio)
-                   : say_bounds(page->document, &comparison->judgement));
+        return "baseline";
+    const char *mark = comparison->layout.state == LAYOUT_EXPLAINS
+                           ? "\u2248"
+                           : marks[comparison_showing(comparison)];
+    return say_both(page->document, mark,
+                    analysis_ratio_fits(page->analysis, comparison)
+                        ? say_ratio(page->document, comparison->judgement.ratio)
+                        : say_bounds(page->document, &comparison->judgement));
 }
 
 // A regression sets the colour, even in a cell that beats the baseline.
 static void put_measured(GString *out, const Page *page, guint cell)
 {
     const Analysis *analysis = page->analysis;
-    const Comparison *comparison =
-        assessment_find(analysis->assessment, (guint)analysis->assessment->baseline, cell);
+    const Comparison *comparison = analysis_against_baseline(analysis, cell);
     const Comparison *regression = analysis_regression_of(analysis, cell);
     const Showing showing = comparison ? comparison_showing(comparison) : SHOWS_NOTHING;
     g_string_append_printf(out, "<td class=\"%s%s\"", comparison ? "measured" : "baseline",
@@ -65,11 +65,9 @@ static void put_measured(GString *out, const Page *page, guint cell)
     g_string_append_printf(out, "><b>%s</b><br>", say_figure(page, comparison));
     html_append(out, say_metric_value(page, analysis_metric(analysis, cell)));
     if (regression) {
-        const guint axis = (guint)regression->pair.axis;
-        const int from = grid_cell(analysis->results->grid, regression->pair.base)->levels[axis];
         g_string_append_printf(out, "<br><b>Regression: %s</b><br>against ",
                                say_ratio(page->document, regression->judgement.ratio));
-        html_append(out, say_level(page, axis, from));
+        html_append(out, say_base_level(page, regression->pair));
     }
     g_string_append(out, "</td>");
 }
@@ -80,10 +78,10 @@ static void put_cell(GString *out, const Page *page, int cell)
         cell == NO_INDEX ? STATUS_SKIPPED : analysis_outcome(page->analysis, (guint)cell)->status;
     if (status == STATUS_OK)
         put_measured(out, page, (guint)cell);
+    else if (status_is_failure(status))
+        g_string_append_printf(out, "<td class=\"bad\">\u2717 %s</td>", status_names[status]);
     else
-        g_string_append_printf(out, "<td class=\"%s\">%s%s</td>",
-                               status_is_failure(status) ? "bad" : "note",
-                               status_is_failure(status) ? "\u2717 " : "",
+        g_string_append_printf(out, "<td class=\"note\">%s</td>",
                                cell == NO_INDEX ? "\u2013" : status_names[status]);
 }
 

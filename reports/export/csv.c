@@ -1,6 +1,7 @@
-#include "reports/export/csv.h"
+// Every reading as a row of RFC 4180 CSV.
 #include "matrix/each.h"
 #include "matrix/search/found.h"
+#include "reports/export/export.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,10 +1,8 @@
-#include "reports/export/diff_json.h"
-
+// The JSON of `optmatrix diff`, as docs/diff.md describes it.
 #include "matrix/each.h"
 #include "reports/analysis/counts.h"
 #include "reports/analysis/passes.h"
-#include "reports/analysis/statistics.h"
-#include "reports/export/json.h"
+#include "reports/export/export.h"
 #include "reports/export/values.h"
 
 // Counts stay whole numbers for as long as a double holds them exactly.
@@ -41,8 +39,9 @@ static json_t *export_counters(const Diff *diff)
     const PerfStat none = {0}, *before = diff->before ? &diff->before->stat : &none;
     const PerfStat *after = &diff->after->stat;
     json_t *array = json_array();
-    for (guint i = 0; diff_has(diff, KIND_PERF_STAT) && i < diff->events->len; i++) {
-        const char *name = diff->events->pdata[i];
+    g_autoptr(GArray) events = figures_union(before->counts, after->counts);
+    for (guint i = 0; diff_has(diff, KIND_PERF_STAT) && i < events->len; i++) {
+        const char *name = g_array_index(events, Figure, i).name;
         const double base = diff->before ? figures_find(before->counts, name) : NAN;
         json_array_append_new(array, OBJECT("name", name, "base_count", whole_or_real(base),
                                             "count", find(after->counts, name), "ratio",
@@ -91,9 +90,7 @@ static json_t *export_profile(const ProfileChange *profile)
 static json_t *export_passes(const Diff *diff)
 {
     json_t *array = json_array();
-    g_autoptr(GArray) none = figures_new();
-    g_autoptr(GArray) changes =
-        passes_compare(diff->before ? diff->base_passes : none, diff->passes);
+    g_autoptr(GArray) changes = passes_compare(diff->base_passes, diff->passes);
     array_for_each (const PassChange, pass, changes)
         json_array_append_new(
             array,
@@ -123,8 +120,8 @@ static json_t *export_statistics(const Diff *diff)
 void json_write_diff(FILE *out, const Diff *diff)
 {
     json_t *profiles = json_array();
-    for (guint i = 0; i < diff->profiles->len; i++)
-        json_array_append_new(profiles, export_profile(diff->profiles->pdata[i]));
+    pointers_for_each (const ProfileChange, profile, diff->profiles)
+        json_array_append_new(profiles, export_profile(profile));
     CountPair pair = {.before.cycles = NAN, .after.cycles = NAN};
     counts_pair(diff->base_counts, diff->counts, &pair);
     json_t *root =

@@ -1,9 +1,10 @@
-#include "reports/export/folded.h"
-
+// Call stacks as flame graph tools read them: frames joined by ";", then microseconds of one run.
+// Stacks start with the workload and the cell, each where there are several.
 #include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/experiment/selector.h"
 #include "reports/analysis/subject.h"
+#include "reports/export/export.h"
 
 #include <math.h>
 #include <string.h>
@@ -24,10 +25,8 @@ static void put_stack(FILE *out, const char *stack, gint64 samples, double micro
 static void put_cell(FILE *out, const char *root, const Analysis *analysis, guint cell)
 {
     const CellResults *readings = assessment_readings(analysis->assessment, cell);
-    double samples = 0;
-    for (guint i = 0; i < readings->profile->len; i++)
-        samples += (double)g_array_index(readings->profile, ProfileRow, i).samples;
-    const double each = 1e6 * analysis_profiled_seconds(analysis, cell) / samples;
+    const double each = 1e6 * analysis_profiled_seconds(analysis, cell) /
+                        (double)profile_samples(readings->profile);
     g_autoptr(GPtrArray) stacks = g_ptr_array_new_with_free_func(g_free);
     array_for_each (const CallNode, node, readings->calls) {
         g_ptr_array_add(stacks,
@@ -48,7 +47,7 @@ static void put_cell(FILE *out, const char *root, const Analysis *analysis, guin
 gboolean folded_write(FILE *out, const GPtrArray *analyses, const char *workload, const char *cell,
                       GError **error)
 {
-    const Results *results = ((const Analysis *)analyses->pdata[0])->results;
+    const Results *results = analyses_results(analyses);
     const Grid *grid = results->grid;
     const int only = cell ? selector_find_cell(grid, cell, "--cell", error) : NO_INDEX;
     if ((cell && only == NO_INDEX) || !subject_check_workload(results, workload, error))

@@ -1,11 +1,12 @@
-#include "reports/export/json.h"
-
+// report.json. It is written a piece at a time, so that a large matrix needs little memory.
 #include "matrix/each.h"
+#include "reports/analysis/counts.h"
 #include "reports/analysis/failures.h"
 #include "reports/analysis/passes.h"
 #include "reports/analysis/symbols.h"
 #include "reports/bug/index.h"
 #include "reports/export/diagnosis.h"
+#include "reports/export/export.h"
 #include "reports/export/searches.h"
 #include "reports/export/suite.h"
 #include "reports/export/values.h"
@@ -114,22 +115,22 @@ static json_t *export_cell(const Analysis *analysis, guint cell)
         json_object_set_new(
             levels, grid_axis(grid, axis)->name,
             json_string(grid_level_name(grid, axis, grid_cell(grid, cell)->levels[axis])));
-    for (guint event = 0; event < analysis->results->events->len; event++) {
-        const char *name = g_array_index(analysis->results->events, EventRecord, event).name;
-        const Counted counted = analysis_counter(analysis, cell, event);
-        json_object_set_new(counters, name, whole(counted.value));
-        json_object_set_new(running, name, number(counted.running));
+    g_auto(PerfStat) counted = analysis_counters(analysis, cell);
+    array_for_each (const Figure, count, counted.counts) {
+        json_object_set_new(counters, count->name, whole(count->value));
+        json_object_set_new(running, count->name,
+                            number(figures_find(counted.running, count->name)));
     }
-    json_t *object = OBJECT(
-        "id", analysis_cell_id(analysis, cell), "levels", levels, "status",
-        status_names[outcome->status == STATUS_PENDING ? STATUS_SKIPPED : outcome->status],
-        "detail", export_detail(analysis, cell), "seconds", analysis_seconds(analysis, cell),
-        "cpu_seconds", analysis_cpu_seconds(analysis, cell), "max_rss_bytes",
-        whole(analysis_rss_bytes(analysis, cell)), "compile_seconds",
-        analysis_compile_seconds(analysis, cell), "text_bytes", whole(outcome->text_bytes),
-        "counters", counters, "counters_running", running, "ipc", analysis_ipc(analysis, cell),
-        "symbols", export_symbols(analysis, cell), "compiler", outcome->compiler_version,
-        "commands", outcome->commands, "exe", outcome->exe, "log", outcome->log);
+    json_t *object =
+        OBJECT("id", analysis_cell_id(analysis, cell), "levels", levels, "status",
+               status_names[outcome->status == STATUS_PENDING ? STATUS_SKIPPED : outcome->status],
+               "detail", export_detail(analysis, cell), "seconds", analysis_seconds(analysis, cell),
+               "cpu_seconds", analysis_cpu_seconds(analysis, cell), "max_rss_bytes",
+               whole(analysis_rss_bytes(analysis, cell)), "compile_seconds",
+               analysis_compile_seconds(analysis, cell), "text_bytes", whole(outcome->text_bytes),
+               "counters", counters, "counters_running", running, "ipc", counts_ipc(counted.counts),
+               "symbols", export_symbols(analysis, cell), "compiler", outcome->compiler_version,
+               "commands", outcome->commands, "exe", outcome->exe, "log", outcome->log);
     if (metric_is_printed(analysis->metric))
         json_object_set_new(object, "value", number(analysis_metric(analysis, cell)));
     return WITH(object, "env", texts(analysis->workload->cells[cell].recipe.level_env),
@@ -205,8 +206,8 @@ static json_t *export_summary(const Analysis *analysis)
                              "cell", analysis_cell_id(analysis, finding->strongest->pair.cell),
                              "needs", export_needs(analysis->results->grid, finding), "comparisons",
                              finding->members));
-    g_autoptr(GArray) ties = analysis_ties(analysis);
-    g_autoptr(GArray) unsettled = analysis_cells_standing(analysis, STANDING_UNSETTLED);
+    g_autoptr(GArray) ties = analysis_ties(analysis, FALSE);
+    g_autoptr(GArray) unsettled = analysis_ties(analysis, TRUE);
     const gboolean any = assessment->baseline != NO_INDEX;
     const CheckGap gap = analysis->workload->record.check_gap;
     return OBJECT("name", analysis->workload->record.name, "baseline",
@@ -259,7 +260,7 @@ static json_t *export_shared_host(const GPtrArray *analyses)
         keep_what_is_equal(shared, host);
         json_decref(host);
     }
-    return shared ? shared : export_host(((const Analysis *)analyses->pdata[0])->results);
+    return shared ? shared : export_host(analyses_results(analyses));
 }
 
 static json_t *export_bugs(const GPtrArray *bugs, const Results *results)
@@ -274,7 +275,7 @@ static json_t *export_bugs(const GPtrArray *bugs, const Results *results)
 
 void json_write_report(FILE *out, const GPtrArray *analyses, const GPtrArray *bugs)
 {
-    const Results *results = ((const Analysis *)analyses->pdata[0])->results;
+    const Results *results = analyses_results(analyses);
     const RunRecord *run = &results->run;
     put(out, "{",
         OBJECT("schema", JSON_SCHEMA, "version", run->version, "title", run->title, "started",

@@ -1,6 +1,6 @@
-#include "reports/export/lnt.h"
-
+// A report in version 2 of LNT's format.
 #include "matrix/each.h"
+#include "reports/export/export.h"
 #include "reports/export/values.h"
 
 enum { LNT_FAIL = 1 };
@@ -41,17 +41,14 @@ static json_t *export_test(const Analysis *analysis, guint cell)
                             json_integer(LNT_FAIL));
         return test;
     }
-    if (analysis->metric->runs_compiler) {
-        set_readings(test, "compile_time", analysis, cell, analysis->time, 1);
-    } else {
-        if (analysis->metric->higher_is_better)
-            set_readings(test, "score", analysis, cell, QUANTITY_FIGURE, 1);
-        else if (metric_is_printed(
-                     analysis->metric)) // in its own unit, but a benchmark's in seconds
-            set_readings(test, "execution_time", analysis, cell, QUANTITY_FIGURE,
-                         analysis->metric->unit == IN_NANOSECONDS ? 1e-9 : 1);
-        else
-            set_readings(test, "execution_time", analysis, cell, analysis->time, 1);
+    const Metric *metric = analysis->metric;
+    const char *field = metric->higher_is_better ? "score" : "execution_time";
+    // A printed figure keeps its own unit, but a benchmark's becomes seconds.
+    const Quantity quantity = metric_is_printed(metric) ? QUANTITY_FIGURE : analysis->time;
+    const double scale = metric->unit == IN_NANOSECONDS ? 1e-9 : 1;
+    set_readings(test, metric->runs_compiler ? "compile_time" : field, analysis, cell, quantity,
+                 scale);
+    if (!metric->runs_compiler) {
         set_known(test, "compile_time", analysis_compile_seconds(analysis, cell));
         set_known(test, "mem_bytes", analysis_rss_bytes(analysis, cell));
     }
@@ -71,7 +68,7 @@ void lnt_write(FILE *out, const GPtrArray *analyses, guint run)
                 json_array_append_new(tests, export_test(analysis, cell));
         }
     }
-    const RunRecord *record = &((const Analysis *)analyses->pdata[0])->results->run;
+    const RunRecord *record = &analyses_results(analyses)->run;
     // LNT's times are UTC, without the "Z".
     g_autofree char *started = g_strndup(record->started, sizeof "2000-01-01T00:00:00" - 1);
     // It refuses a run whose machine has a known name and other details, so those go with the run.

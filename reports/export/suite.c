@@ -5,15 +5,16 @@
 #include "reports/analysis/suite.h"
 #include "reports/export/values.h"
 
-static json_t *export_mean(const CpuGroup *group, guint cell)
+static json_t *export_mean(const GPtrArray *group, guint cell)
 {
     json_t *names = json_array();
-    pointers_for_each (const Analysis, analysis, group->analyses)
+    pointers_for_each (const Analysis, analysis, group)
         if (suite_counts_in_mean(analysis, cell))
             json_array_append_new(names, json_string(analysis->workload->record.name));
     const Mean mean = suite_mean(group, cell);
-    return OBJECT("cell", analysis_cell_id(group->analyses->pdata[0], cell), "cpu", group->cpu,
-                  "workloads", names, RATIO(mean.change.ratio, mean.change));
+    return OBJECT("cell", analysis_cell_id(group->pdata[0], cell), "cpu",
+                  analyses_results(group)->run.cpu, "workloads", names,
+                  RATIO(mean.change.ratio, mean.change));
 }
 
 json_t *export_suite(const GPtrArray *analyses)
@@ -23,7 +24,7 @@ json_t *export_suite(const GPtrArray *analyses)
     g_autoptr(GPtrArray) groups = suite_groups(analyses);
     g_autoptr(GArray) cells = suite_cells(analyses);
     json_t *means = json_array();
-    pointers_for_each (const CpuGroup, group, groups)
+    pointers_for_each (const GPtrArray, group, groups)
         array_for_each (const guint, cell, cells)
             json_array_append_new(means, export_mean(group, *cell));
     const Analysis *first = analyses->pdata[0];
@@ -39,14 +40,13 @@ static json_t *export_rung(const Grid *grid, Rung rung)
 static json_t *export_steps(const Recommendation *self)
 {
     json_t *steps = json_array();
-    for (guint i = 0, from = self->baseline; i < self->ladder->len; i++) {
-        const Rung rung = g_array_index(self->ladder, Rung, i);
-        json_array_append_new(
-            steps,
-            WITH(export_rung(self->results->grid, rung), "compile_ratio",
-                 cost_compile_seconds(self, rung.cell) / cost_compile_seconds(self, from),
-                 "text_ratio", cost_text_bytes(self, rung.cell) / cost_text_bytes(self, from)));
-        from = rung.cell;
+    BuildCost before = choice_cost(self, self->baseline);
+    array_for_each (const Rung, rung, self->ladder) {
+        const BuildCost after = choice_cost(self, rung->cell);
+        json_array_append_new(steps, WITH(export_rung(self->results->grid, *rung), "compile_ratio",
+                                          after.compile_seconds / before.compile_seconds,
+                                          "text_ratio", after.text_bytes / before.text_bytes));
+        before = after;
     }
     return steps;
 }
@@ -69,15 +69,15 @@ json_t *export_recommendation(const GPtrArray *analyses)
     if (self->problem)
         return json_null();
     const Grid *grid = self->results->grid;
-    g_autofree char *command = choice_command(self, TRUE);
-    g_autoptr(GPtrArray) flattered = choice_trained_on_measured(self);
+    g_autofree char *command = choice_command(self);
     const Rung best = {self->cell, self->gain};
     return WITH(export_rung(grid, best), "command", command, "baseline",
                 grid_cell(grid, self->baseline)->id, "worst_workload",
                 self->worst->workload->record.name, "worst_ratio", self->worst_gain.ratio, "same",
                 cell_ids(grid, self->same), "unsettled", cell_ids(grid, self->unsettled),
                 "confirmation", confirmations[self->confirmation], "rounds",
-                self->gain.estimate.count, "trained_on_measured", json_boolean(flattered->len > 0),
-                "simplest", export_rung(grid, self->simplest), "steps", export_steps(self),
-                "riskier", export_offers(self));
+                self->gain.estimate.count, "trained_on_measured",
+                json_boolean(choice_is_trained_on_measured(self)), "simplest",
+                export_rung(grid, self->simplest), "steps", export_steps(self), "riskier",
+                export_offers(self));
 }

@@ -1,7 +1,6 @@
-#include "reports/export/tracks.h"
-
+// The JSON of a history and of several machines.
 #include "matrix/each.h"
-#include "reports/export/json.h"
+#include "reports/export/export.h"
 #include "reports/export/values.h"
 
 static json_t *export_point(const Point *point)
@@ -20,7 +19,7 @@ static json_t *export_change(const Track *track, const Point *point)
     const Point *before = track_point(track, (guint)point->changed_from);
     json_t *differences = json_array();
     for (Aspect aspect = 0; aspect < G_N_ELEMENTS(names); aspect++)
-        if (points_differ_in(before, point, aspect))
+        if (points_differences(before, point) >> aspect & 1)
             json_array_append_new(differences, json_string(names[aspect]));
     return OBJECT("run", point->column, "since", before->column, "ratio",
                   point->comparison.judgement.ratio / before->comparison.judgement.ratio,

@@ -110,14 +110,12 @@ Document *answer_for_no_regression(const GPtrArray *analyses)
     Block *headlines = document_paragraph(document, NULL);
     for (guint i = 0; i < analyses->len; i++) {
         const Page page = {document, analyses->pdata[i], 2, TRUE};
-        const char *headline = NULL;
-        headline_of(&page, &headline);
+        const char *headline = say_headline(&page);
         block_add(headlines,
                   analyses->len > 1
                       ? say(document, "%s: %s",
                             code(document, page.analysis->workload->record.name), headline)
-                      : headline,
-                  NULL);
+                      : headline);
     }
     document_paragraph(document,
                        say(document,

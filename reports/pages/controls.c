@@ -7,47 +7,41 @@
 
 enum { MOST_NAMED = 5 };
 
+// What a layout check that was made has shown.
+static const char *say_check(const Page *page, const Comparison *comparison)
+{
+    const Layout *layout = &comparison->layout;
+    if (layout->state == LAYOUT_EXPLAINS)
+        return "It does not survive the layout check";
+    if (layout->state == LAYOUT_UNDECIDED)
+        return layout->could_settle &&
+                       !comparison_is_open_loss(page->analysis->assessment, comparison)
+                   ? "The layout check rules out a loss past the threshold"
+                   : "The layout check left it open whether this is alignment luck";
+    if (comparison_is_mostly_layout(comparison))
+        return "Most of this is alignment, but not all";
+    return layout->at_every_shift ? "It survives the layout check"
+                                  : "It holds on average, but depends on where the code lies";
+}
+
 const char *say_layout(const Page *page, const Comparison *comparison)
 {
     Document *document = page->document;
     const Layout *layout = &comparison->layout;
-    const char *figures =
-        say(document,
-            "with both sides shifted by 0 to %d bytes the difference averages %s (%s), and runs "
-            "from %s",
-            (SHIFT_COUNT - 1) * SHIFT_STEP_BYTES, say_ratio(document, layout->average.ratio),
-            say_bounds(document, &layout->average),
-            say(document, "%s to %s over the shifts", say_ratio(document, layout->min),
-                say_ratio(document, layout->max)));
-    switch (layout->state) {
-    case LAYOUT_NOT_NEEDED:
-        return comparison_may_be_luck(page->analysis, comparison)
-                   ? "Alignment luck can do this much, and this pair had no layout check."
-                   : NULL;
-    case LAYOUT_IMPOSSIBLE:
+    if (layout->state >= LAYOUT_UNDECIDED)
+        return say(document,
+                   "%s: with both sides shifted by 0 to %d bytes the difference averages %s, and "
+                   "runs from %s to %s over the shifts.",
+                   say_check(page, comparison), (SHIFT_COUNT - 1) * SHIFT_STEP_BYTES,
+                   say_estimate(document, &layout->average), say_ratio(document, layout->min),
+                   say_ratio(document, layout->max));
+    if (layout->state == LAYOUT_IMPOSSIBLE)
         return say(document,
                    "Alignment luck can do this much, and the layout check could not be made: %s.",
                    layout->problem);
-    case LAYOUT_UNCHECKED:
-        return "Alignment luck can do this much, and measuring ended before the layout check.";
-    case LAYOUT_UNDECIDED:
-        if (layout->could_settle &&
-            !comparison_is_open_loss(page->analysis->assessment, comparison))
-            return say(document, "The layout check rules out a loss past the threshold: %s.",
-                       figures);
-        return say(document, "The layout check left it open whether this is alignment luck: %s.",
-                   figures);
-    case LAYOUT_SURVIVES:
-        if (fabs(layout->average.estimate.mean) < fabs(comparison->judgement.estimate.mean) / 2)
-            return say(document, "Most of this is alignment, but not all: %s.", figures);
-        if (!layout->at_every_shift)
-            return say(document, "It holds on average, but depends on where the code lies: %s.",
-                       figures);
-        return say(document, "It survives the layout check: %s.", figures);
-    case LAYOUT_EXPLAINS:
-        return say(document, "It does not survive the layout check: %s.", figures);
-    }
-    return NULL;
+    return comparison_may_be_luck(page->analysis, comparison)
+               ? "Alignment luck can do this much, and this pair had no layout check."
+               : NULL;
 }
 
 // The same step in the context that differs from `comparison`'s on one axis; NULL if unmeasured.
@@ -75,8 +69,18 @@ typedef enum {
     FATE_COUNT,
 } Fate;
 
+static const char *const fate_texts[FATE_COUNT] = {
+    [FATE_ABSENT] = "there is no such loss",
+    [FATE_HIDDEN] = "there is no such gap, but both sides are slow there",
+    [FATE_SMALLER] = "it is much smaller",
+    [FATE_PRESENT] = "the gap is there too",
+    [FATE_UNCHANGED] = "both binaries stay the same",
+    [FATE_OPEN] = "it is not settled",
+    [FATE_UNMEASURED] = "it was not measured",
+};
+
 typedef struct {
-    GPtrArray *levels[FATE_COUNT];
+    Block *levels[FATE_COUNT];
     double least_hidden, most_hidden; // those cells over the fast side of the loss
 } Fates;
 
@@ -116,7 +120,7 @@ static void note_fate(const Page *page, Fates *fates, const Comparison *loss, gu
     if (fate == FATE_SMALLER || (fate == FATE_HIDDEN && comparison_is_regression(sibling)))
         name = say(page->document, "%s (%s)", name,
                    say_ratio(page->document, sibling->judgement.ratio));
-    g_ptr_array_add(fates->levels[fate], (gpointer)name);
+    block_add(fates->levels[fate], name);
     if (fate != FATE_HIDDEN)
         return;
     const double base = over_fast_side(assessment, loss, sibling->pair.base),
@@ -125,60 +129,37 @@ static void note_fate(const Page *page, Fates *fates, const Comparison *loss, gu
     fates->most_hidden = fmax(fates->most_hidden, fmax(base, cell));
 }
 
-static const char *say_with(Document *document, const GPtrArray *levels)
+static const char *say_with(Document *document, const Block *levels)
 {
-    if (levels->len == 1 && strcmp(levels->pdata[0], code(document, "lto=off")) == 0)
+    const char *names = block_join(levels, "or", MOST_NAMED);
+    if (strcmp(names, code(document, "lto=off")) == 0)
         return "Without LTO";
-    if (levels->len == 1 && strcmp(levels->pdata[0], code(document, "pgo=off")) == 0)
-        return "Without PGO";
-    return say(document, "With %s", say_list(document, levels, "or", MOST_NAMED));
-}
-
-static const char *say_fate(Document *document, const Fates *fates, Fate fate)
-{
-    const char *with = say_with(document, fates->levels[fate]);
-    const char *levels = say_list(document, fates->levels[fate], "or", MOST_NAMED);
-    switch (fate) {
-    case FATE_ABSENT:
-        return say(document, "%s there is no such loss.", with);
-    case FATE_HIDDEN:
-        return say(document,
-                   "%s there is no such gap, but both sides are slow there: "
-                   "%s against the fast side here.",
-                   with, say_range(document, fates->least_hidden, fates->most_hidden));
-    case FATE_SMALLER:
-        return say(document, "It is much smaller with %s.", levels);
-    case FATE_PRESENT:
-        return say(document, "The gap is there with %s too.", levels);
-    case FATE_UNCHANGED:
-        return say(document, "%s both binaries stay the same.", with);
-    case FATE_OPEN:
-        return say(document, "%s it is not settled.", with);
-    default:
-        return say(document, "%s it was not measured.", with);
-    }
+    return strcmp(names, code(document, "pgo=off")) == 0 ? "Without PGO"
+                                                         : say(document, "With %s", names);
 }
 
 const char *say_controls(const Page *page, const Comparison *loss)
 {
+    Document *document = page->document;
     const Grid *grid = page->analysis->results->grid;
     if (!comparison_is_regression(loss))
         return NULL;
     Fates fates = {.least_hidden = NAN, .most_hidden = NAN};
     for (Fate fate = 0; fate < FATE_COUNT; fate++)
-        fates.levels[fate] = g_ptr_array_new();
+        fates.levels[fate] = document_draft(document);
     for (guint axis = 0; axis < grid->axes->len; axis++)
-        for (int level = 0;
-             (int)axis != loss->pair.axis && level < (int)grid_axis(grid, axis)->levels->len;
-             level++)
-            if (level != grid_cell(grid, loss->pair.cell)->levels[axis])
+        for (int level = 0; level < (int)grid_axis(grid, axis)->levels->len; level++)
+            if ((int)axis != loss->pair.axis &&
+                level != grid_cell(grid, loss->pair.cell)->levels[axis])
                 note_fate(page, &fates, loss, axis, level);
 
+    const char *hidden = say(document, ": %s against the fast side here",
+                             say_range(document, fates.least_hidden, fates.most_hidden));
     const char *text = NULL;
-    for (Fate fate = 0; fate < FATE_COUNT; fate++) {
-        if (fates.levels[fate]->len)
-            text = say_both(page->document, text, say_fate(page->document, &fates, fate));
-        g_ptr_array_unref(fates.levels[fate]);
-    }
+    for (Fate fate = 0; fate < FATE_COUNT; fate++)
+        if (!block_is_empty(fates.levels[fate]))
+            text = say_both(document, text,
+                            say(document, "%s %s%s.", say_with(document, fates.levels[fate]),
+                                fate_texts[fate], fate == FATE_HIDDEN ? hidden : ""));
     return text;
 }

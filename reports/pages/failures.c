@@ -5,26 +5,17 @@
 
 enum { MOST_SHOWN = 8, MOST_CURES = 4 };
 
-static gboolean is_of_runs(const Failure *failure)
-{
-    return failure->status == STATUS_WRONG_OUTPUT || failure->status == STATUS_CRASHED ||
-           failure->status == STATUS_TIMEOUT;
-}
-
 static const char *say_failure(const Page *page, const Failure *failure)
 {
-    static const char *const labels[] = {
-        [STATUS_WRONG_OUTPUT] = "Wrong output", [STATUS_CRASHED] = "Crash",
-        [STATUS_TIMEOUT] = "Timeout",           [STATUS_BUILD_FAILED] = "Build failure",
-        [STATUS_NO_PROFILE] = "No profile",     [STATUS_SKIPPED] = "Skipped"};
-    Document *document = page->document;
-    const gboolean skipped = failure->status == STATUS_SKIPPED;
-    const gboolean all =
-        failure->cells->len == page->analysis->workload->cell_count && failure->cells->len > 1;
-    return say(document, "%s%s %s: %s.",
-               tone(document, skipped ? TONE_PLAIN : TONE_BAD, labels[failure->status]),
-               skipped ? "" : " in", all ? "every cell" : say_cells(page, failure->cells),
-               failure->detail);
+    static const char *const labels[] = {[STATUS_WRONG_OUTPUT] = "Wrong output",
+                                         [STATUS_CRASHED] = "Crash",
+                                         [STATUS_TIMEOUT] = "Timeout",
+                                         [STATUS_BUILD_FAILED] = "Build failure",
+                                         [STATUS_NO_PROFILE] = "No profile"};
+    const guint count = failure->cells->len;
+    const gboolean all = count == page->analysis->workload->cell_count && count > 1;
+    return say(page->document, BAD("%s") " in %s: %s.", labels[failure->status],
+               all ? "every cell" : say_cells(page, failure->cells), failure->detail);
 }
 
 static const char *say_run(const Page *page, const FailedRun *run)
@@ -33,12 +24,8 @@ static const char *say_run(const Page *page, const FailedRun *run)
     if (run->step)
         return say(document, "a %s run of a search, at the step `%s`", trial_kind_names[run->kind],
                    run->step);
-    if (run->kind == TRIAL_CHECK)
-        return "a run that checks the output";
-    if (run->kind == TRIAL_PROFILE)
-        return "a run for its profile";
-    if (run->kind == TRIAL_PAUSED)
-        return "a run that was paused, to see whether it runs by the clock";
+    if (run->kind != TRIAL_SOLO && run->kind != TRIAL_LOCKSTEP)
+        return say(document, "a %s run", trial_kind_names[run->kind]);
     return say(document, "round %d (%s%s)", run->round, trial_kind_names[run->kind],
                run->shift_bytes
                    ? say(document, ", relinked with its code %d bytes further on", run->shift_bytes)
@@ -50,7 +37,11 @@ static const char *say_occasion(const Page *page, const Failure *failure)
 {
     Document *document = page->document;
     const guint cell = g_array_index(failure->cells, guint, 0);
-    const FailedRun *run = failure_run(page->analysis, cell);
+    const FailedRun *run = NULL;
+    array_for_each (const FailedRun, failed,
+                    assessment_readings(page->analysis->assessment, cell)->failed_runs)
+        if (!run && !failed->excused)
+            run = failed;
     const guint good = failure_count_good_runs(page->analysis, cell);
     if (!run || good == 0)
         return NULL;
@@ -78,29 +69,26 @@ static const char *say_cures(const Page *page, const Failure *failure)
     g_autoptr(GArray) cures = failure_cures(page->analysis, cell);
     if (cures->len == 0)
         return NULL;
-    g_autoptr(GPtrArray) levels = g_ptr_array_new();
+    Block *levels = document_draft(document);
     array_for_each (const Cure, cure, cures)
-        g_ptr_array_add(levels, (gpointer)say_level(page, cure->axis, cure->level));
+        block_add(levels, say_level(page, cure->axis, cure->level));
     const char *scope =
         failure->cells->len > 1 ? say(document, " in %s", say_cell(page, cell)) : "";
+    const char *text =
+        say(document, "It goes away%s with %s.", scope, block_join(levels, "or", MOST_CURES));
     if (!g_array_index(cures, Cure, 0).relaxes_aliasing)
-        return say(document, "It goes away%s with %s.", scope,
-                   say_list(document, levels, "or", MOST_CURES));
-    const char *relaxed = g_ptr_array_steal_index(levels, 0);
+        return text;
     return say(document,
-               "%s cures it%s, so look for a breach of the aliasing rules in the program before "
-               "blaming the compiler.%s",
-               relaxed, scope,
-               levels->len ? say(document, " It also goes away with %s.",
-                                 say_list(document, levels, "or", MOST_CURES))
-                           : "");
+               "%s Since %s cures it, look for a breach of the aliasing rules in the program "
+               "before blaming the compiler.",
+               text, (const char *)levels->texts->pdata[0]);
 }
 
 const char *failures_headline(const Page *page, gboolean of_runs)
 {
     g_autoptr(GPtrArray) failures = failures_find(page->analysis);
     pointers_for_each (const Failure, failure, failures)
-        if (failure->status != STATUS_SKIPPED && is_of_runs(failure) == of_runs)
+        if (failure->status != STATUS_SKIPPED && status_is_of_run(failure->status) == of_runs)
             return say_failure(page, failure);
     return NULL;
 }
@@ -111,14 +99,13 @@ void failures_add(const Page *page, gboolean of_runs)
     g_autoptr(GPtrArray) failures = failures_find(page->analysis);
     guint count = 0;
     pointers_for_each (const Failure, failure, failures) {
-        if (failure->status == STATUS_SKIPPED || is_of_runs(failure) != of_runs ||
+        if (failure->status == STATUS_SKIPPED || status_is_of_run(failure->status) != of_runs ||
             ++count > MOST_SHOWN)
             continue;
         const Outcome *outcome =
             analysis_outcome(page->analysis, g_array_index(failure->cells, guint, 0));
         Block *paragraph = document_paragraph(document, say_failure(page, failure));
-        block_add(paragraph, say_occasion(page, failure), NULL);
-        block_add(paragraph, say_cures(page, failure), NULL);
+        block_add(paragraph, say_occasion(page, failure), say_cures(page, failure));
         if (outcome->log)
             block_say(paragraph, "Log: `%s`", outcome->log);
         if (outcome->log_tail && (!page->brief || failure->status == STATUS_CRASHED))

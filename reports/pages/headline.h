@@ -10,9 +10,9 @@ const char *say_baseline_loss(const Page *page);
 // For a workload that has none of those three.
 const char *say_no_loss(const Page *page);
 // Why a loss may have gone unseen; NULL when none can have.
-const char *say_gaps(const Page *page);
+const char *say_unknowns(const Page *page);
 // The comparison that say_no_loss() is about; NULL when there is none.
 const Comparison *headline_change(const Analysis *analysis);
 
-// The gravest news in a line or two. Returns how grave it is, for ordering workloads.
-double headline_of(const Page *page, const char **line);
+// The gravest news in a line or two.
+const char *say_headline(const Page *page);

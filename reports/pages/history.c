@@ -1,8 +1,8 @@
-#include "reports/pages/history.h"
-
+// The page of `optmatrix history`.
 #include "matrix/each.h"
 #include "matrix/sort.h"
 #include "reports/drawings/drawings.h"
+#include "reports/pages/pages.h"
 
 #include <math.h>
 
@@ -29,13 +29,9 @@ static const char *say_differences(Document *document, const Track *track, const
         [ASPECT_FLAGS] = "the flags",
         [ASPECT_COMMAND] = "the command",
         [ASPECT_CPU] = "the CPU"};
-    g_autoptr(GPtrArray) differing = g_ptr_array_new();
-    for (Aspect aspect = 0; aspect < ASPECT_COUNT; aspect++)
-        if (nouns[aspect] && points_differ_in(before, after, aspect))
-            g_ptr_array_add(differing, (gpointer)nouns[aspect]);
-    if (differing->len)
-        return say(document, "The two runs differ in %s.",
-                   say_list(document, differing, "and", ASPECT_COUNT));
+    const char *differing = say_set(document, points_differences(before, after), nouns);
+    if (*differing)
+        return say(document, "The two runs differ in %s.", differing);
     const gboolean code_is_known =
         before->aspects[ASPECT_BASE_CODE] && before->aspects[ASPECT_CELL_CODE] &&
         after->aspects[ASPECT_BASE_CODE] && after->aspects[ASPECT_CELL_CODE];
@@ -51,35 +47,32 @@ static const char *say_point(Document *document, const Point *point)
                : "identical code";
 }
 
-static const char *say_change_at(Document *document, const Track *track, guint index)
+static const char *say_change_at(Document *document, const Track *track, const Point *after)
 {
-    const Point *after = track_point(track, index),
-                *before = track_point(track, (guint)after->changed_from);
+    const Point *before = track_point(track, (guint)after->changed_from);
     // The runs in between could not tell, or saw only part of it.
-    const char *when =
-        (guint)after->changed_from + 1 == index && before->column + 1 == after->column
-            ? say(document, "at run %u", after->column)
-            : say(document, "between runs %u and %u", before->column, after->column);
-    const gboolean worse = after->comparison.judgement.ratio > before->comparison.judgement.ratio;
-    return say_both(
-        document,
-        say(document, "%s %s %s, from %s to %s.%s", say_track(document, track),
-            tone(document, worse ? TONE_BAD : TONE_GOOD, worse ? "got worse" : "got better"), when,
+    const char *when = before->column + 1 == after->column
+                           ? say(document, "at run %u", after->column)
+                           : say(document, "between runs %u and %u", before->column, after->column);
+    const char *way = after->comparison.judgement.ratio > before->comparison.judgement.ratio
+                          ? BAD("got worse")
+                          : GOOD("got better");
+    const char *change =
+        say(document, "%s %s %s, from %s to %s.%s", say_track(document, track), way, when,
             say_point(document, before), say_point(document, after),
-            is_luck(before) || is_luck(after) ? " One of the two is alignment luck." : ""),
-        say_differences(document, track, before, after));
+            is_luck(before) || is_luck(after) ? " One of the two is alignment luck." : "");
+    return say_both(document, change, say_differences(document, track, before, after));
 }
 
 // The log of the latest change; 0 for none.
 static double latest_change(const Track *track)
 {
-    for (guint i = track->points->len; i-- > 0;) {
-        const Point *point = track_point(track, i);
+    double ratio = 1;
+    array_for_each (const Point, point, track->points)
         if (point->changed_from != NO_INDEX)
-            return log(point->comparison.judgement.ratio /
-                       track_point(track, (guint)point->changed_from)->comparison.judgement.ratio);
-    }
-    return 0;
+            ratio = point->comparison.judgement.ratio /
+                    track_point(track, (guint)point->changed_from)->comparison.judgement.ratio;
+    return log(ratio);
 }
 
 POINTER_SORT_KEY(compare_news, Track, fabs(latest_change(item)), FALLING)
@@ -87,26 +80,24 @@ POINTER_SORT_KEY(compare_news, Track, fabs(latest_change(item)), FALLING)
 static void add_changes(Document *document, const History *history, const GPtrArray *tracks)
 {
     guint changed = 0, repeated = 0;
-    for (guint i = 0; i < tracks->len; i++) {
-        changed += ((const Track *)tracks->pdata[i])->changes > 0;
-        repeated += ((const Track *)tracks->pdata[i])->points->len > 1;
+    pointers_for_each (const Track, track, tracks) {
+        changed += track->changes > 0;
+        repeated += track->points->len > 1;
     }
     const char *runs = say_number_of(document, history->runs->len, "run");
-    document_paragraph(
-        document, changed    ? say(document, "%u of %s changed over %s.", changed,
-                                   say_number_of(document, repeated, "comparison"), runs)
-                  : repeated ? say(document, "No ratio is shown to have changed over %s.", runs)
-                             : say(document,
-                                   "There is no history yet: no comparison was made twice in "
-                                   "the folder's %s.",
-                                   runs));
+    if (changed)
+        document_say(document, "%u of %s changed over %s.", changed,
+                     say_number_of(document, repeated, "comparison"), runs);
+    else if (repeated)
+        document_say(document, "No ratio is shown to have changed over %s.", runs);
+    else
+        document_say(document, "There is no history yet: no comparison was made twice in %s.",
+                     runs);
     Block *list = document_list(document);
-    for (guint i = 0; i < MIN(changed, MOST_IN_FULL); i++) {
-        const Track *track = tracks->pdata[i];
-        for (guint j = 0; j < track->points->len; j++)
-            if (track_point(track, j)->changed_from != NO_INDEX)
-                block_add(list, say_change_at(document, track, j), NULL);
-    }
+    pointers_for_each (const Track, track, tracks)
+        array_for_each (const Point, point, track->points)
+            if (point->changed_from != NO_INDEX)
+                block_add(list, say_change_at(document, track, point));
 }
 
 static void add_track(Document *document, const Track *track)
@@ -114,39 +105,24 @@ static void add_track(Document *document, const Track *track)
     document_heading(document, 2, say_track(document, track));
     draw_track(document, track);
     Block *table = document_table(document, "rrll");
-    block_add(table, "run", "ratio", "verdict", "", NULL);
+    block_add(table, "run", "ratio", "verdict", "");
     array_for_each (const Point, point, track->points)
         block_add(table, say(document, "%u", point->column), say_point(document, point),
                   say(document, "%s%s", verdict_names[point->comparison.judgement.verdict],
                       is_luck(point) ? ", by alignment luck" : ""),
-                  point->changed_from == NO_INDEX ? "" : tone(document, TONE_PLAIN, "changed"),
-                  NULL);
-}
-
-static void add_other_tracks(Document *document, const GPtrArray *tracks)
-{
-    document_heading(document, 2, "The other comparisons");
-    Block *table = document_table(document, "lrrrr");
-    block_add(table, "comparison", "runs", "first", "latest", "changes", NULL);
-    for (guint i = MOST_IN_FULL; i < tracks->len; i++) {
-        const Track *track = tracks->pdata[i];
-        block_add(table, say_track(document, track), say(document, "%u", track->points->len),
-                  say_point(document, track_point(track, 0)),
-                  say_point(document, track_point(track, track->points->len - 1)),
-                  say(document, "%u", track->changes), NULL);
-    }
+                  point->changed_from == NO_INDEX ? "" : STRONG("changed"));
 }
 
 static void add_runs(Document *document, const History *history)
 {
     document_heading(document, 2, "Runs");
     Block *table = document_table(document, "rlrrl");
-    block_add(table, "run", "started", "regressions", "failed cells", "CPU", NULL);
+    block_add(table, "run", "started", "regressions", "failed cells", "CPU");
     array_for_each (const PastRun, run, history->runs)
         block_add(table, say(document, "%u", run->run),
                   say(document, "%s%s", run->started, run->finished ? "" : " (unfinished)"),
                   say(document, "%u", run->regressions), say(document, "%u", run->failures),
-                  run->cpu ? run->cpu : "", NULL);
+                  run->cpu ? run->cpu : "");
 }
 
 Document *history_document(const History *history, gboolean with_drawings)
@@ -160,7 +136,8 @@ Document *history_document(const History *history, gboolean with_drawings)
     for (guint i = 0; i < MIN(tracks->len, MOST_IN_FULL); i++)
         add_track(document, tracks->pdata[i]);
     if (tracks->len > MOST_IN_FULL)
-        add_other_tracks(document, tracks);
+        document_say(document, "For the other %u, use `--format json`.",
+                     tracks->len - MOST_IN_FULL);
     add_runs(document, history);
     return document;
 }

@@ -2,18 +2,7 @@
 #include "matrix/each.h"
 #include "matrix/stats/soundness.h"
 #include "matrix/text/google_benchmark.h"
-#include "reports/pages/nodes.h"
 #include "reports/pages/pages.h"
-#include "reports/pages/server.h"
-
-// Why lockstep was not used, as a clause; NULL when it was.
-static const char *say_solo_reason(const Page *page)
-{
-    const Assessment *assessment = page->analysis->assessment;
-    g_autofree char *reason = soundness_describe(assessment, say_cell(page, assessment->solo.cell),
-                                                 say_cell(page, assessment->solo.base));
-    return reason ? say(page->document, "%s", reason) : NULL;
-}
 
 static const char *say_rounds(const Page *page, gboolean of_cross_check)
 {
@@ -32,103 +21,92 @@ static const char *say_rounds(const Page *page, gboolean of_cross_check)
     return least < most ? say(page->document, "%u to %s", least, rounds) : rounds;
 }
 
-static const char *say_cross_check(const Page *page)
+static const char *say_method(const Page *page)
 {
+    Document *document = page->document;
     const Assessment *assessment = page->analysis->assessment;
-    // One run has no spread, so only a wide gap shows.
-    for (guint i = 0; i < assessment->comparisons->len; i++)
-        if (assessment_comparison(assessment, i)->solo_rounds > 1)
-            return say(page->document, "cross-checked by %s", say_rounds(page, TRUE));
-    return "cross-checked only roughly, by a run of each cell alone";
+    const RunRecord *run = &page->analysis->results->run;
+    const char *node = page->analysis->workload->record.node;
+    if (assessment->races == 0)
+        return "Nothing was raced, since no two binaries differ; the time is from solo runs.";
+    const char *place = node ? say(document, "CPU %s of node `%s` (%s)", run->cpus, node, run->cpu)
+                             : say(document, "CPU %s", run->cpus);
+    if (assessment->method == METHOD_LOCKSTEP) {
+        gboolean has_spread = FALSE;
+        array_for_each (const Comparison, comparison, assessment->comparisons)
+            has_spread |= comparison->solo_rounds > 1;
+        return say(document, "Measured in lockstep on %s: %s, cross-checked by %s.", place,
+                   say_rounds(page, FALSE),
+                   has_spread ? say_rounds(page, TRUE) : "only one run of each cell alone");
+    }
+    g_autofree char *reason = soundness_describe(assessment, say_cell(page, assessment->solo.cell),
+                                                 say_cell(page, assessment->solo.base));
+    return say(document, "Measured solo on %s: %s. Lockstep was not used, because %s.", place,
+               say_rounds(page, FALSE), reason);
 }
 
-static const char *say_round(const Page *page)
+// NULL for a workload that is no server.
+static const char *say_server(const Page *page)
 {
-    const gboolean lockstep = page->analysis->assessment->method == METHOD_LOCKSTEP;
-    const char *compared = page->analysis->metric->source != SOURCE_CLOCK
-                               ? say(page->document, "figures for %s", say_metric_name(page))
-                           : lockstep ? "CPU times"
-                                      : "wall times";
-    return say(page->document, "%s, and their %s are compared.",
-               lockstep ? "In a lockstep round the cells take turns on one core, in slices of "
-                          "milliseconds, so all meet the same clock speed and the same load"
-                        : "In a solo round each cell runs alone, in shuffled order",
-               compared);
+    const Analysis *analysis = page->analysis;
+    const char *client_cpus = analysis->workload->record.client_cpus;
+    if (!client_cpus || analysis->metric->runs_compiler)
+        return NULL;
+    return say(page->document,
+               "A time is how long the client took, on CPU %s, once a fresh server was ready; the "
+               "baseline's server used %.0f%% of a CPU meanwhile. Profiles, counters and memory "
+               "are the server's alone.",
+               client_cpus, 100 * analysis_of_baseline(analysis, QUANTITY_CPU_SHARE));
+}
+
+static const char *say_figure(const Page *page)
+{
+    const PrintedMetric *printed = &page->analysis->metric->printed;
+    if (printed->pattern)
+        return say(page->document, "The figure is the last match of `%s` in a run's output.",
+                   printed->pattern);
+    if (printed->name)
+        return say(page->document, "The figure is Google Benchmark's `%s` for one iteration.",
+                   google_benchmark_field(printed));
+    return page->analysis->time == QUANTITY_OWN
+               ? "Times are from solo runs, less what other programs took of the core."
+               : "Times are wall times, from solo runs.";
 }
 
 static void add_details(const Page *page, Block *list)
 {
     Document *document = page->document;
     const Assessment *assessment = page->analysis->assessment;
-    const RunRecord *run = &page->analysis->results->run;
     const WorkloadRecord *record = &page->analysis->workload->record;
+    const char *budget = record->budget_seconds > 0
+                             ? say(document, " of a budget of %g s", record->budget_seconds)
+                             : "";
     if (assessment->races) {
-        block_add(list, say_round(page),
-                  say(document,
-                      "A ratio is the trimmed mean over rounds of the log ratio, plus what one "
-                      "side's unusual runs add. The intervals "
-                      "hold together with 95%% confidence "
-                      "over %s%s%s. A difference under %g%% does not count. Cells with identical "
-                      "binaries are not raced.",
-                      say_number_of(document, assessment->races, "comparison"),
-                      run->suite_size > 1 ? ", those of the other workloads" : "",
-                      run->rounds ? "" : " and every look at the data", run->threshold_percent),
-                  say(document, "The rounds took %s%s.",
-                      say_seconds(document, record->spent_seconds),
-                      record->budget_seconds > 0
-                          ? say(document, " of a budget of %g s", record->budget_seconds)
-                          : ""),
-                  NULL);
+        block_add(list, assessment->method == METHOD_LOCKSTEP
+                            ? "In a round the cells take turns on one core, in slices of "
+                              "milliseconds, so all meet the same clock speed and the same load."
+                            : "In a round each cell runs alone, in shuffled order.");
+        block_say(list,
+                  "A ratio is a trimmed mean over the rounds. All intervals hold together with "
+                  "95%% confidence, and a difference under %g%% does not count.",
+                  page->analysis->results->run.threshold_percent);
+        block_say(list, "The rounds took %s%s.", say_seconds(document, record->spent_seconds),
+                  budget);
     }
-    const PrintedMetric *printed = &page->analysis->metric->printed;
-    if (printed->name)
-        block_add(list,
-                  printed->pattern
-                      ? say(document, "The figure is the last match of %s in a run's output.",
-                            code(document, printed->pattern))
-                      : say(document,
-                            "The figure is the %s that Google Benchmark reports for one iteration.",
-                            code(document, google_benchmark_field(printed))),
-                  NULL);
-    else
-        block_add(list,
-                  page->analysis->time == QUANTITY_OWN
-                      ? "Times are from solo runs, less what other programs took of the core."
-                      : "Times are wall times, from solo runs.",
-                  NULL);
+    block_add(list, say_figure(page));
     if (record->check)
-        block_add(list, say(document, "In every run the output had to %s.", record->check), NULL);
-    block_add(list,
-              "Profiles come from runs of their own. Compile time is the CPU time of the final "
-              "compiles and link, taken once beside other builds, so it can be out by half; "
-              "code is the size of .text, and memory is the peak resident set.",
-              NULL);
+        block_say(list, "In every run the output had to %s.", record->check);
+    block_add(list, "A cell's compile time was taken once, and can be out by half. Its code is the "
+                    "size of .text, and its memory the peak resident set.");
 }
 
 void method_add(const Page *page)
 {
-    Document *document = page->document;
-    const Assessment *assessment = page->analysis->assessment;
-    if (assessment->baseline == NO_INDEX)
+    if (page->analysis->assessment->baseline == NO_INDEX)
         return;
     if (!page->brief)
-        document_heading(document, page->heading_level, "Method");
-    if (assessment->races == 0)
-        document_paragraph(
-            document,
-            assessment->comparisons->len
-                ? "Nothing was raced, since the binaries are identical; the time is from solo runs."
-                : "Nothing was raced; the time is from solo runs.");
-    else if (assessment->method == METHOD_LOCKSTEP)
-        document_paragraph(document, say(document, "Measured in lockstep on %s: %s, %s.",
-                                         nodes_say_place(page), say_rounds(page, FALSE),
-                                         say_cross_check(page)));
-    else
-        document_paragraph(
-            document, say(document, "Measured solo on %s: %s. Lockstep was not used, because %s.",
-                          nodes_say_place(page), say_rounds(page, FALSE), say_solo_reason(page)));
-    if (say_server(page))
-        document_paragraph(document, say_server(page));
+        document_heading(page->document, page->heading_level, "Method");
+    block_add(document_paragraph(page->document, say_method(page)), say_server(page));
     if (!page->brief)
-        add_details(page, document_list(document));
+        add_details(page, document_list(page->document));
 }

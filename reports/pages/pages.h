@@ -1,11 +1,24 @@
-// The report, and the sections that it is made of.
+// The reports, and the sections that they are made of.
 #pragma once
 
-#include "reports/pages/recommendation.h"
+#include "reports/analysis/choice.h"
+#include "reports/analysis/diff.h"
+#include "reports/analysis/tracks.h"
+#include "reports/pages/phrases.h"
 
 // `analyses` has one Analysis for each workload. The document borrows from their results.
 Document *report_document(const GPtrArray *analyses, gboolean brief);
 Document *report_document_with_drawings(const GPtrArray *analyses);
+Document *history_document(const History *history, gboolean with_drawings);
+// It borrows from the transcripts.
+Document *diff_document(const Diff *diff);
+
+// "What should we ship?" `page` may be that of any workload.
+void recommendation_add(const Page *page, const Recommendation *recommendation);
+// Why there is none, as a clause.
+const char *recommendation_say_problem(ChoiceProblem problem);
+// For several workloads: a row for each cell, best first, with its mean.
+void suite_add(Document *document, const GPtrArray *analyses);
 
 // `recommendation`, unless NULL, follows the gravest of them.
 void findings_add(const Page *page, const Recommendation *recommendation);
@@ -48,11 +61,19 @@ void searches_add(const Page *page, const Pair *pair);
 void profiles_add(const Page *page);
 void effects_add(const Page *page);
 void cells_add(const Page *page);
-void comparisons_add(const Page *page);
 void counters_add(const Page *page);
 void commands_add(const Page *page);
 void method_add(const Page *page);
-void caveats_add(const Page *page, Block *list);
-// These are about the run as a whole.
+
+// The compilers, CPU, pinning and system of each machine, and the command.
 void setup_add(Document *document, const GPtrArray *analyses);
-void caveats_add_machine(Document *document, const Results *results, gboolean brief, Block *list);
+// A list of the caveats of all the workloads, and of the machines that measured them.
+void caveats_add(Document *document, const GPtrArray *analyses, gboolean brief);
+// Only the pressing ones about the run and its machine.
+void caveats_add_machine(const Results *results, Block *list);
+
+typedef enum { BY_WORKLOAD, BY_NODE } Grouping;
+// Gathers lines from each workload, and lists each once. Where there are several workloads, or
+// Slurm nodes, a line starts with those that gave it.
+void grouped_lines_add(Block *list, const GPtrArray *analyses, gboolean brief, Grouping grouping,
+                       void (*add_lines)(const Page *page, Block *lines));

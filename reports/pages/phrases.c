@@ -1,4 +1,6 @@
 #include "reports/pages/phrases.h"
+
+#include "matrix/each.h"
 #include "matrix/pattern.h"
 
 #include <math.h>
@@ -9,9 +11,10 @@ enum { MOST_NAMED = 4, LONGEST_NAME = 48, LONGEST_LABEL = 18 };
 #define FACTOR_FROM 2.0
 #define ROUNDING_ERROR 1e-9
 
+// For three significant digits.
 static int decimals_for(double value)
 {
-    return fabs(value) < 9.995 ? 2 : fabs(value) < 99.95 ? 1 : 0;
+    return (fabs(value) < 9.995) + (fabs(value) < 99.95);
 }
 
 const char *say_seconds(Document *document, double seconds)
@@ -118,12 +121,22 @@ const char *say_number_of(Document *document, guint count, const char *noun)
 
 const char *say_both(Document *document, const char *first, const char *second)
 {
-    return first && second ? say(document, "%s %s", first, second) : first ? first : second;
+    if (first && second)
+        return say(document, "%s %s", first, second);
+    return first ? first : second;
 }
 
 const char *say_capitalised(Document *document, const char *text)
 {
     return say(document, "%c%s", g_ascii_toupper(*text), text + 1);
+}
+
+const char *say_set(Document *document, guint set, const char *const *nouns)
+{
+    Block *named = document_draft(document);
+    for (; set; set >>= 1, nouns++)
+        block_add(named, set & 1 ? *nouns : NULL);
+    return block_join(named, "and", G_MAXUINT);
 }
 
 // Where more is better, the figure itself moves the other way, and by another amount.
@@ -182,6 +195,12 @@ const char *say_level(const Page *page, guint axis, int level)
                                           *name ? name : "\"\""));
 }
 
+const char *say_base_level(const Page *page, Pair pair)
+{
+    const int *levels = grid_cell(page->analysis->results->grid, pair.base)->levels;
+    return say_level(page, (guint)pair.axis, levels[pair.axis]);
+}
+
 const char *say_cell(const Page *page, guint cell)
 {
     return code(page->document, grid_cell_name(page->analysis->results->grid, cell));
@@ -189,12 +208,10 @@ const char *say_cell(const Page *page, guint cell)
 
 const char *say_cells(const Page *page, const GArray *cells)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (guint i = 0; i < cells->len; i++)
-        g_ptr_array_add(names, i < MOST_NAMED
-                                   ? (gpointer)say_cell(page, g_array_index(cells, guint, i))
-                                   : NULL);
-    return say_list(page->document, names, "and", MOST_NAMED);
+    Block *names = document_draft(page->document);
+    array_for_each (const guint, cell, cells)
+        block_add(names, cell_index < MOST_NAMED ? say_cell(page, *cell) : "");
+    return block_join(names, "and", MOST_NAMED);
 }
 
 const char *say_pair(const Page *page, Pair pair, const Judgement *judgement)
@@ -206,41 +223,33 @@ const char *say_pair(const Page *page, Pair pair, const Judgement *judgement)
 const char *say_conditions(const Page *page, const Finding *finding)
 {
     const Grid *grid = page->analysis->results->grid;
-    g_autoptr(GPtrArray) conditions = g_ptr_array_new();
-    for (guint axis = 0; axis < grid->axes->len; axis++) {
-        const gboolean *allowed = finding->levels->pdata[axis];
-        g_autoptr(GPtrArray) levels = g_ptr_array_new();
+    Block *conditions = document_draft(page->document);
+    pointers_for_each (const gboolean, allowed, finding->levels) {
+        const guint axis = allowed_index;
+        Block *levels = document_draft(page->document);
         for (int level = 0; allowed && level < (int)grid_axis(grid, axis)->levels->len; level++)
             if (allowed[level] && finding_is_seen_with(grid, finding, axis, level))
-                g_ptr_array_add(levels,
-                                (gpointer)(levels->len ? code(page->document,
-                                                              grid_level_name(grid, axis, level))
-                                                       : say_level(page, axis, level)));
-        if (levels->len)
-            g_ptr_array_add(conditions,
-                            (gpointer)say_list(page->document, levels, "or", G_MAXUINT));
+                block_add(levels, block_is_empty(levels)
+                                      ? say_level(page, axis, level)
+                                      : code(page->document, grid_level_name(grid, axis, level)));
+        if (!block_is_empty(levels))
+            block_add(conditions, block_join(levels, "or", G_MAXUINT));
     }
-    return say_list(page->document, conditions, "and", G_MAXUINT);
-}
-
-const char *say_step(const Page *page, const Comparison *comparison, gboolean at_most)
-{
-    const Grid *grid = page->analysis->results->grid;
-    const guint axis = (guint)comparison->pair.axis;
-    const int from = grid_cell(grid, comparison->pair.base)->levels[axis];
-    const gboolean obvious = from == 0 && strcmp(grid_level_name(grid, axis, from), "off") == 0;
-    return say(page->document, "%s is %s%s%s%s%s",
-               say_level(page, axis, grid_cell(grid, comparison->pair.cell)->levels[axis]),
-               at_most ? "up to " : "", say_change(page, &comparison->judgement), say_metric(page),
-               obvious ? "" : " than ", obvious ? "" : say_level(page, axis, from));
+    return block_join(conditions, "and", G_MAXUINT);
 }
 
 const char *say_step_when(const Page *page, const Finding *finding)
 {
+    Document *document = page->document;
+    const Step *step = finding->step;
+    const char *text = say(document, "%s is %s%s%s", say_level(page, step->axis, step->to),
+                           finding_varies(finding) ? "up to " : "",
+                           say_change(page, &finding->strongest->judgement), say_metric(page));
+    if (step->from > 0 ||
+        strcmp(grid_level_name(page->analysis->results->grid, step->axis, 0), "off") != 0)
+        text = say(document, "%s than %s", text, say_level(page, step->axis, step->from));
     const char *conditions = say_conditions(page, finding);
-    return say(page->document, "%s%s%s",
-               say_step(page, finding->strongest, finding_varies(finding)),
-               *conditions ? " when " : "", conditions);
+    return *conditions ? say(document, "%s when %s", text, conditions) : text;
 }
 
 const char *say_baseline(const Page *page)
@@ -250,9 +259,10 @@ const char *say_baseline(const Page *page)
                : "the stand-in baseline";
 }
 
-const char *say_baseline_label(const Page *page)
+const char *say_status(Document *document, Status status)
 {
-    return say_baseline(page) + strlen("the ");
+    return status_is_failure(status) ? tone(document, TONE_BAD, status_names[status])
+                                     : status_names[status];
 }
 
 const char *say_verdict(const Page *page, const Comparison *comparison)
@@ -265,46 +275,24 @@ const char *say_verdict(const Page *page, const Comparison *comparison)
         return say(page->document, "%s by luck", name);
     if (comparison->layout.casts_doubt)
         return say(page->document, "%s, maybe by luck", name);
-    return verdict_is_change(verdict)
-               ? tone(page->document, verdict == VERDICT_SLOWER ? TONE_BAD : TONE_GOOD, name)
-               : name;
-}
-
-const char *say_verdict_in_context(const Page *page, const Comparison *comparison)
-{
-    const char *verdict = say_verdict(page, comparison);
-    return analysis_hides_regression(page->analysis, comparison)
-               ? say(page->document, "%s, but %s", verdict,
-                     tone(page->document, TONE_BAD, "regressed"))
-               : verdict;
-}
-
-const char *say_regressed_legend(const Page *page)
-{
-    return say(page->document,
-               "A cell that regressed is %s than a neighbour, which differs from it in one level.",
-               page->analysis->metric->words.worse);
+    if (!verdict_is_change(verdict))
+        return name;
+    return tone(page->document, verdict == VERDICT_SLOWER ? TONE_BAD : TONE_GOOD, name);
 }
 
 // C++ names run to pages. Their ends tell most, and report.json has them whole.
 const char *say_shortened(Document *document, const char *name, glong longest)
 {
-    const glong length = g_utf8_strlen(name, -1);
-    if (length <= longest)
+    if (g_utf8_strlen(name, -1) <= longest)
         return name;
-    g_autoptr(GString) brief = g_string_new(NULL);
-    int depth = 0;
-    for (const char *c = name; *c; c++) {
-        const gboolean is_operator = depth == 0 && pattern_matches("operator[-<>=(]*$", brief->str);
-        if (!is_operator && (*c == '>' || *c == ')') && depth > 0 && --depth == 0)
-            g_string_append(brief, "..");
-        if (depth == 0)
-            g_string_append_c(brief, *c);
-        depth += !is_operator && (*c == '<' || *c == '(');
-    }
-    const glong excess = g_utf8_strlen(brief->str, -1) - longest;
-    return excess > 0 ? say(document, "..%s", g_utf8_offset_to_pointer(brief->str, excess + 2))
-                      : say(document, "%s", brief->str);
+    // What lies in brackets, unless those are an operator's name.
+    g_autofree char *emptied =
+        pattern_replace("operator[-<>=]+(*SKIP)(*FAIL)|([<(])((?:[^<>()]++|[<(](?2)?[>)])++)([>)])",
+                        name, "\\1..\\3");
+    const char *brief = emptied ? emptied : name;
+    const glong excess = g_utf8_strlen(brief, -1) - longest;
+    return excess > 0 ? say(document, "..%s", g_utf8_offset_to_pointer(brief, excess + 2))
+                      : say(document, "%s", brief);
 }
 
 const char *say_symbol(Document *document, const char *name)
@@ -314,16 +302,12 @@ const char *say_symbol(Document *document, const char *name)
 
 Sides say_sides(const Page *page, const Comparison *comparison)
 {
-    const Pair *pair = &comparison->pair;
-    const Grid *grid = page->analysis->results->grid;
-    if (pair->axis == NO_INDEX)
-        return (Sides){"before", "after"};
-    const Sides levels = {
-        say_level(page, (guint)pair->axis, grid_cell(grid, pair->base)->levels[pair->axis]),
-        say_level(page, (guint)pair->axis, grid_cell(grid, pair->cell)->levels[pair->axis])};
-    return MAX(strlen(levels.base), strlen(levels.cell)) <= LONGEST_LABEL
-               ? levels
-               : (Sides){"before", "after"};
+    const Pair pair = comparison->pair, reverse = {pair.cell, pair.base, pair.axis, FALSE};
+    const Sides plain = {"before", "after"};
+    if (pair.axis == NO_INDEX)
+        return plain;
+    const Sides levels = {say_base_level(page, pair), say_base_level(page, reverse)};
+    return MAX(strlen(levels.base), strlen(levels.cell)) <= LONGEST_LABEL ? levels : plain;
 }
 
 const char *say_metric_value(const Page *page, double value)

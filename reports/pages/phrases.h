@@ -33,6 +33,8 @@ const char *say_number_of(Document *document, guint count, const char *noun);
 // Two sentences, of which either or both may be NULL.
 const char *say_both(Document *document, const char *first, const char *second);
 const char *say_capitalised(Document *document, const char *text);
+// "a and b": those of `nouns` whose bits are in `set`, and that are not NULL. Empty for none.
+const char *say_set(Document *document, guint set, const char *const *nouns);
 
 // "57% slower (54 to 60)", or "57% higher (54 to 60)" for a count.
 const char *say_change(const Page *page, const Judgement *judgement);
@@ -42,25 +44,22 @@ const char *say_metric(const Page *page);
 const char *say_metric_name(const Page *page);
 // "pgo=on"; a variant is its own name.
 const char *say_level(const Page *page, guint axis, int level);
+// The base of two neighbours, by the level in which it differs.
+const char *say_base_level(const Page *page, Pair pair);
 const char *say_cell(const Page *page, guint cell);
 const char *say_cells(const Page *page, const GArray *cells);
 // "b is 57% slower (54 to 60) than a"
 const char *say_pair(const Page *page, Pair pair, const Judgement *judgement);
 // "lto=on and opt=-O2 or -O3"; empty when the finding needs nothing.
 const char *say_conditions(const Page *page, const Finding *finding);
-// "pgo=on is 57% slower (54 to 60)". That it is against "off" goes without saying.
-const char *say_step(const Page *page, const Comparison *comparison, gboolean at_most);
-// The step, with its conditions.
+// "pgo=on is 57% slower (54 to 60) when lto=on". That it is against "off" goes without saying.
 const char *say_step_when(const Page *page, const Finding *finding);
 // "the baseline", or "the stand-in baseline"
 const char *say_baseline(const Page *page);
-// The same without its article.
-const char *say_baseline_label(const Page *page);
+// A failure stands out.
+const char *say_status(Document *document, Status status);
 // The verdict, and what the layout check made of it.
 const char *say_verdict(const Page *page, const Comparison *comparison);
-// Of a comparison with the baseline: "faster, but regressed" if the cell lost to a neighbour.
-const char *say_verdict_in_context(const Page *page, const Comparison *comparison);
-const char *say_regressed_legend(const Page *page);
 
 // A function's name, without its parameters if it is too long with them.
 const char *say_shortened(Document *document, const char *name, glong longest);

@@ -1,13 +1,13 @@
 // How to repeat it: the exact commands, the compilers and the machine.
+#include "matrix/each.h"
 #include "matrix/experiment/run_script.h"
 #include "matrix/words.h"
 #include "reports/analysis/failures.h"
-#include "reports/pages/nodes.h"
 #include "reports/pages/pages.h"
 
 #include <string.h>
 
-enum { MOST_FLAG_ROWS = 64, MOST_FAILED_SHOWN = 2 };
+enum { MOST_FLAG_ROWS = 64, MOST_FAILED_SHOWN = 2, MOST_NAMED = 4 };
 
 static void append_cd(GString *script, const char *folder)
 {
@@ -15,36 +15,17 @@ static void append_cd(GString *script, const char *folder)
     g_string_append_printf(script, "cd %s\n", quoted);
 }
 
-static RunContext context_of(const Page *page, guint cell)
-{
-    const WorkloadResults *workload = page->analysis->workload;
-    const Outcome *outcome = analysis_outcome(page->analysis, cell);
-    RunContext context = {&workload->definition, workload->cells[cell].recipe.level_env,
-                          command_script_paths(workload->record.dir)};
-    context.paths.exe = outcome->commands ? context.paths.exe : outcome->exe;
-    return context;
-}
-
-static void append_run(GString *script, const Page *page, const RunContext *context)
-{
-    const WorkloadRecord *record = &page->analysis->workload->record;
-    const char *cpus = page->analysis->results->run.cpus;
-    g_autofree char *pin = g_strdup_printf("taskset -c %s ", cpus);
-    g_autofree char *client_pin =
-        g_strdup_printf("taskset -c %s ", record->client_cpus ? record->client_cpus : cpus);
-    g_autofree char *run =
-        run_script(context, (const char *[]){record->run, NULL}, pin, client_pin);
-    g_string_append(script, run);
-}
-
 static void add_script(const Page *page, guint cell)
 {
     Document *document = page->document;
-    const WorkloadRecord *record = &page->analysis->workload->record;
+    const WorkloadResults *workload = page->analysis->workload;
+    const WorkloadRecord *record = &workload->record;
     const Outcome *outcome = analysis_outcome(page->analysis, cell);
     if (!outcome->commands && !outcome->exe)
         return;
-    const RunContext context = context_of(page, cell);
+    RunContext context = {&workload->definition, workload->cells[cell].recipe.level_env,
+                          command_script_paths(record->dir)};
+    context.paths.exe = outcome->commands ? context.paths.exe : outcome->exe;
     g_autofree char *setup = run_script_setup(&context, NULL);
     g_autoptr(GString) script = g_string_new(setup);
     if (outcome->commands) {
@@ -53,12 +34,14 @@ static void add_script(const Page *page, guint cell)
     }
     if (!outcome->commands || g_strcmp0(record->dir, record->root) != 0)
         append_cd(script, record->dir);
-    append_run(script, page, &context);
+    const char *pin = say(document, "taskset -c %s ", page->analysis->results->run.cpus);
+    const char *client_pin =
+        record->client_cpus ? say(document, "taskset -c %s ", record->client_cpus) : pin;
+    g_autofree char *run =
+        run_script(&context, (const char *[]){record->run, NULL}, pin, client_pin);
     document_say(document, "%s%s:", say_cell(page, cell),
-                 status_is_failure(outcome->status)
-                     ? say(document, ", which failed (%s)", status_names[outcome->status])
-                     : "");
-    document_code(document, "sh", say(document, "%s", script->str));
+                 status_is_failure(outcome->status) ? ", which failed" : "");
+    document_code(document, "sh", say(document, "%s%s", script->str, run));
 }
 
 void commands_add(const Page *page)
@@ -67,13 +50,11 @@ void commands_add(const Page *page)
     const Analysis *analysis = page->analysis;
     document_heading(document, page->heading_level, "Commands");
     Block *table = document_table(document, "ll");
-    block_add(table, "cell", "compiler and flags", NULL);
-    for (guint cell = 0;
-         cell < analysis->workload->cell_count && analysis->workload->cell_count <= MOST_FLAG_ROWS;
-         cell++) {
+    block_add(table, "cell", "compiler and flags");
+    for (guint cell = 0; cell < MIN(analysis->workload->cell_count, MOST_FLAG_ROWS); cell++) {
         const char *flags = analysis_outcome(analysis, cell)->flags;
         if (flags && strcmp(code(document, flags), say_cell(page, cell)) != 0)
-            block_add(table, say_cell(page, cell), code(document, flags), NULL);
+            block_add(table, say_cell(page, cell), code(document, flags));
     }
     document_paragraph(
         document, "Each script below can be pasted into a shell. It runs the program in the "
@@ -84,44 +65,66 @@ void commands_add(const Page *page)
     for (guint i = 0; i < MIN(failures->len, MOST_FAILED_SHOWN); i++)
         add_script(page, g_array_index(((const Failure *)failures->pdata[i])->cells, guint, 0));
     g_autoptr(GArray) cells = analysis_focus(analysis);
-    for (guint i = 0; i < cells->len; i++)
-        add_script(page, g_array_index(cells, guint, i));
+    array_for_each (const guint, cell, cells)
+        add_script(page, *cell);
 }
 
-static void add_compilers(const Page *page, Block *lines)
+void grouped_lines_add(Block *list, const GPtrArray *analyses, gboolean brief, Grouping grouping,
+                       void (*add_lines)(const Page *page, Block *lines))
 {
-    Document *document = page->document;
-    for (guint cell = 0; cell < page->analysis->workload->cell_count; cell++) {
-        const Outcome *outcome = analysis_outcome(page->analysis, cell);
-        if (!outcome->compiler || !outcome->compiler_version)
-            continue;
-        block_add(lines,
-                  say(document, "Compiler `%s`: %s", outcome->compiler, outcome->compiler_version),
-                  outcome->native ? say(document, "To `%s`, `native` means `%s`", outcome->compiler,
-                                        outcome->native)
-                                  : NULL,
-                  NULL);
+    Document *document = list->document;
+    Block *distinct = document_draft(document);
+    g_autoptr(GHashTable) owners_by_line = g_hash_table_new(g_str_hash, g_str_equal);
+    pointers_for_each (const Analysis, analysis, analyses) {
+        const WorkloadRecord *record = &analysis->workload->record;
+        const char *owner = grouping == BY_NODE ? record->node : NULL;
+        if (grouping == BY_WORKLOAD && analyses->len > 1)
+            owner = record->name;
+        Block *lines = document_draft(document);
+        if (!record->lost)
+            add_lines(&(Page){document, analysis, 0, brief}, lines);
+        pointers_for_each (char, line, lines->texts) {
+            Block *owners = g_hash_table_lookup(owners_by_line, line);
+            if (!owners) {
+                g_hash_table_insert(owners_by_line, line, owners = document_draft(document));
+                block_add(distinct, line);
+            }
+            const char *name = owner ? code(document, owner) : NULL;
+            if (name && !g_ptr_array_find_with_equal_func(owners->texts, name, g_str_equal, NULL))
+                block_add(owners, name);
+        }
+    }
+    pointers_for_each (const char, line, distinct->texts) {
+        const char *owners =
+            block_join(g_hash_table_lookup(owners_by_line, line), "and", MOST_NAMED);
+        block_say(list, "%s%s%s", owners, *owners ? ": " : "", line);
     }
 }
 
 static void add_machine(const Page *page, Block *lines)
 {
-    Document *document = page->document;
     const RunRecord *run = &page->analysis->results->run;
-    block_add(lines, say(document, "CPU: %s", run->cpu),
-              say(document, "Pinned to CPU %s, with memory %s", run->cpus,
-                  run->memory_node < 0 ? "unbound, since the system refused"
-                                       : say(document, "bound to its node (%d)", run->memory_node)),
-              say(document, "System: %s%s%s", run->system ? run->system : "",
-                  run->system ? ", " : "", run->kernel),
-              NULL);
+    for (guint cell = 0; cell < page->analysis->workload->cell_count; cell++) {
+        const Outcome *outcome = analysis_outcome(page->analysis, cell);
+        if (outcome->compiler && outcome->compiler_version)
+            block_say(lines, "Compiler `%s`: %s", outcome->compiler, outcome->compiler_version);
+        if (outcome->compiler && outcome->native)
+            block_say(lines, "To `%s`, `native` means `%s`", outcome->compiler, outcome->native);
+    }
+    block_say(lines, "CPU: %s", run->cpu);
+    block_say(lines, "Pinned to CPU %s, with memory %s", run->cpus,
+              run->memory_node < 0 ? "unbound, since the system refused" : "bound to its node");
+    block_say(lines, "System: %s%s%s", run->system ? run->system : "", run->system ? ", " : "",
+              run->kernel);
 }
 
-void setup_add_machines(Document *document, const GPtrArray *analyses, Block *list)
+void setup_add(Document *document, const GPtrArray *analyses)
 {
-    const RunRecord *run = &((const Analysis *)analyses->pdata[0])->results->run;
-    nodes_add_lines(document, analyses, FALSE, add_compilers, list);
-    nodes_add_lines(document, analyses, FALSE, add_machine, list);
+    const RunRecord *run = &analyses_results(analyses)->run;
+    Block *list = document_list(document);
+    if (run->title)
+        block_say(list, "Experiment: %s", run->title);
+    grouped_lines_add(list, analyses, FALSE, BY_NODE, add_machine);
     const char *command = run->invocation ? run->invocation : "";
     // Inline code cannot hold these.
     const gboolean apart = strpbrk(command, "\n\t") != NULL;
@@ -129,14 +132,4 @@ void setup_add_machines(Document *document, const GPtrArray *analyses, Block *li
               apart ? "the command is below." : code(document, command));
     if (apart)
         document_code(document, "sh", command);
-}
-
-void setup_add(Document *document, const GPtrArray *analyses)
-{
-    const RunRecord *run = &((const Analysis *)analyses->pdata[0])->results->run;
-    document_heading(document, 2, "Setup");
-    Block *list = document_list(document);
-    if (run->title)
-        block_say(list, "Experiment: %s", run->title);
-    setup_add_machines(document, analyses, list);
 }

@@ -1,26 +1,33 @@
-#include "reports/pages/suite.h"
-
-#include "matrix/each.h"
+// The overview of several workloads: a row for each cell, best first, with its mean.
 #include "reports/analysis/suite.h"
+#include "matrix/each.h"
+#include "reports/pages/pages.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { MOST_CELLS = 24, TABLE_WIDTH = 100, GAP = 2, LONGEST_NAME = 24 };
+enum { MOST_CELLS = 24, LONGEST_NAME = 18 };
+// In columns of a terminal.
+enum { TABLE_WIDTH = 100, GAP = 2, MEAN_WIDTH = 28, ENTRY_WIDTH = 7 };
 
-// What gets said under the tables, since it explains something in them.
-typedef struct {
-    gboolean partial, vague, open, lucky, regressed;
-} Notes;
+// What an entry can start with.
+typedef enum { FLAG_REGRESSED, FLAG_VAGUE, FLAG_OPEN, FLAG_LUCKY, FLAG_COUNT } Flag;
+
+static const struct {
+    const char *symbol, *meaning;
+} flags[FLAG_COUNT] = {
+    {BAD("!"), "a cell that is worse than a neighbour, which differs from it in one level"},
+    {"??", "a ratio from too few rounds: it could be anything, and is in no mean"},
+    {"?", "a change that is not settled"},
+    {"~", "alignment luck. The means take the average over layouts in its place"},
+};
 
 typedef struct {
+    const char *label;
     guint cell;
     Mean mean;
     gboolean fails; // or was skipped, in some workload
 } Row;
-
-// The columns after the mean: the first of these with which the table fits.
-typedef enum { SHOW_EACH, SHOW_ENDS, SHOW_WORST } Detail;
 
 // Whole ids would leave little room for the figures.
 static const char *say_difference(const Page *page, guint cell)
@@ -40,87 +47,75 @@ static const char *say_difference(const Page *page, guint cell)
     return code(page->document, id);
 }
 
-static const char *say_entry(Document *document, const Analysis *analysis, guint cell, Notes *notes)
+// Notes in `used` each Flag that it gives.
+static const char *say_entry(Document *document, const Analysis *analysis, guint cell,
+                             gboolean *used)
 {
     const Comparison *comparison = suite_comparison(analysis, cell);
     const Status status = analysis_outcome(analysis, cell)->status;
     if (status != STATUS_OK)
-        return status_is_failure(status) ? tone(document, TONE_BAD, status_names[status])
-                                         : status_names[status];
+        return say_status(document, status);
     if ((int)cell == analysis->results->run.baseline)
         return "";
     if (!comparison)
         return analysis->assessment->baseline == analysis->results->run.baseline ? "no ratio"
                                                                                  : "no baseline";
     const Showing showing = comparison_showing(comparison);
-    const gboolean lucky = comparison->layout.state == LAYOUT_EXPLAINS,
-                   vague = !suite_counts_in_mean(analysis, cell),
-                   open = showing == SHOWS_DOUBT && !vague,
-                   regressed = analysis_hides_regression(analysis, comparison);
-    *notes = (Notes){notes->partial, notes->vague || vague, notes->open || open,
-                     notes->lucky || lucky, notes->regressed || regressed};
-    const char *ratio = say_ratio(document, comparison->judgement.ratio);
-    const char *figure = showing == SHOWS_LOSS   ? tone(document, TONE_BAD, ratio)
-                         : showing == SHOWS_GAIN ? tone(document, TONE_GOOD, ratio)
-                         : comparison->judgement.verdict == VERDICT_SAME ? "same"
-                                                                         : ratio;
-    return say(document, "%s%s%s", regressed ? tone(document, TONE_BAD, "! ") : "",
-               vague   ? "?? "
-               : open  ? "? "
-               : lucky ? "~ "
-                       : "",
-               figure);
+    const char *entry = comparison->judgement.verdict == VERDICT_SAME
+                            ? "same"
+                            : say_ratio(document, comparison->judgement.ratio);
+    if (showing == SHOWS_LOSS || showing == SHOWS_GAIN)
+        entry = tone(document, showing == SHOWS_LOSS ? TONE_BAD : TONE_GOOD, entry);
+    const gboolean vague = !suite_counts_in_mean(analysis, cell);
+    const gboolean has[FLAG_COUNT] = {analysis_hides_regression(analysis, comparison), vague,
+                                      showing == SHOWS_DOUBT && !vague,
+                                      comparison->layout.state == LAYOUT_EXPLAINS};
+    for (int flag = FLAG_COUNT - 1; flag >= 0; flag--) {
+        entry = say_both(document, has[flag] ? flags[flag].symbol : NULL, entry);
+        used[flag] |= has[flag];
+    }
+    return entry;
 }
 
 static const char *say_name(Document *document, const Analysis *analysis)
 {
-    return code(document, say_shortened(document, analysis->workload->record.name, LONGEST_NAME));
+    return code(document, say_shortened(document, analysis_name(analysis), LONGEST_NAME));
 }
 
-// A failure is the worst of all.
-static const char *say_end(Document *document, const CpuGroup *group, guint cell, gboolean worst,
-                           Notes *notes)
+// The cell's entry in its worst workload, or for a `sign` of -1 in its best. A failure is worst.
+static const char *say_end(Document *document, const GPtrArray *group, guint cell, int sign,
+                           gboolean *used)
 {
     const Analysis *end = NULL;
     double furthest = -INFINITY;
-    pointers_for_each (const Analysis, analysis, group->analyses) {
+    pointers_for_each (const Analysis, analysis, group) {
         const Comparison *comparison = suite_comparison(analysis, cell);
-        const double loss = analysis_outcome(analysis, cell)->status != STATUS_OK ? INFINITY
-                            : comparison ? log(comparison->judgement.ratio)
-                                         : NAN;
-        if ((worst ? loss : -loss) > furthest) {
-            furthest = worst ? loss : -loss;
+        double loss = comparison ? comparison->judgement.ratio : NAN;
+        if (!assessment_works(analysis->assessment, cell))
+            loss = INFINITY;
+        if (sign * loss > furthest) {
+            furthest = sign * loss;
             end = analysis;
         }
     }
-    return end ? say(document, "%s in %s", say_entry(document, end, cell, notes),
+    return end ? say(document, "%s in %s", say_entry(document, end, cell, used),
                      say_name(document, end))
                : "";
 }
 
-static void add_row(const Page *page, Block *table, const CpuGroup *group, const Row *row,
-                    Detail detail, Notes *notes)
+// Two columns, of which the second says so when the mean is not of all `count` workloads.
+static void add_mean(Block *table, Mean mean, guint count)
 {
-    Document *document = page->document;
-    const guint count = group->analyses->len;
-    const Judgement bounds = row->mean.change;
-    const gboolean partial = row->mean.count && row->mean.count < count;
-    const gboolean blank = count == 1 || (int)row->cell == page->analysis->results->run.baseline;
-    notes->partial |= partial;
-    block_add(table, say_difference(page, row->cell),
-              blank ? "" : say_ratio(document, row->mean.change.ratio),
-              blank || isnan(bounds.low)
-                  ? ""
-                  : say(document, "%s%s",
-                        bounds.low == bounds.high ? "exact" : say_bounds(document, &bounds),
-                        partial ? say(document, ", %u of %u", row->mean.count, count) : ""),
-              NULL);
-    for (guint i = 0; detail == SHOW_EACH && i < count; i++)
-        block_add(table, say_entry(document, group->analyses->pdata[i], row->cell, notes), NULL);
-    if (detail != SHOW_EACH)
-        block_add(table, say_end(document, group, row->cell, TRUE, notes),
-                  detail == SHOW_ENDS ? say_end(document, group, row->cell, FALSE, notes) : NULL,
-                  NULL);
+    Document *document = table->document;
+    if (mean.count == 0 || count == 1) {
+        block_add(table, "", "");
+        return;
+    }
+    const char *bounds =
+        mean.change.low == mean.change.high ? "exact" : say_bounds(document, &mean.change);
+    block_add(table, say_ratio(document, mean.change.ratio),
+              mean.count < count ? say(document, "%s, %u of %u", bounds, mean.count, count)
+                                 : bounds);
 }
 
 // Cells that fail come last, and before them those without a mean.
@@ -129,114 +124,83 @@ static int compare_rows(gconstpointer a, gconstpointer b)
     const Row *first = a, *second = b;
     const double x = fmin(first->mean.change.ratio, INFINITY),
                  y = fmin(second->mean.change.ratio, INFINITY);
-    return first->fails != second->fails ? first->fails - second->fails : (x > y) - (x < y);
+    return first->fails != second->fails ? first->fails - second->fails : ORDER(x, y);
 }
 
-static GArray *rank_rows(const CpuGroup *group)
+static GArray *rank_rows(const Page *page, const GPtrArray *group)
 {
-    const Results *results = ((const Analysis *)group->analyses->pdata[0])->results;
+    const Results *results = page->analysis->results;
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(Row));
     for (guint cell = 0; cell < results->grid->cells->len; cell++) {
-        Row row = {cell, suite_mean(group, cell), FALSE};
+        Row row = {say_difference(page, cell), cell, suite_mean(group, cell), FALSE};
         if ((int)cell == results->run.baseline)
             row.mean.change.ratio = 1;
-        for (guint i = 0; i < group->analyses->len; i++)
-            row.fails |= analysis_outcome(group->analyses->pdata[i], cell)->status != STATUS_OK;
+        pointers_for_each (const Analysis, analysis, group)
+            row.fails |= !assessment_works(analysis->assessment, cell);
         g_array_append_val(rows, row);
     }
     g_array_sort(rows, compare_rows);
-    g_array_set_size(rows, MIN(rows->len, MOST_CELLS));
-    return rows;
+    return g_array_set_size(rows, MIN(rows->len, MOST_CELLS));
 }
 
-static gsize table_width(const Block *table)
+// A column for each workload or, where those would not fit, for the worst and the best.
+static void add_table(const Page *page, const GPtrArray *group, gboolean *used)
 {
-    const gsize columns = strlen(table->style);
-    gsize total = 0;
-    for (gsize column = 0; column < columns; column++) {
-        gsize widest = 0;
-        for (gsize i = column; i < table->texts->len; i += columns)
-            widest = MAX(widest, text_width(table->texts->pdata[i]));
-        total += GAP + widest;
+    Document *document = page->document;
+    g_autoptr(GArray) rows = rank_rows(page, group);
+    gsize width = 0;
+    array_for_each (const Row, row, rows)
+        width = MAX(width, strlen(row->label) + MEAN_WIDTH);
+    pointers_for_each (const Analysis, analysis, group)
+        width += GAP + CLAMP(strlen(analysis_name(analysis)), ENTRY_WIDTH, LONGEST_NAME);
+    const gboolean shows_each = width <= TABLE_WIDTH || group->len <= 2;
+    g_autofree char *each = g_strnfill(group->len, 'r');
+    Block *table = document_table(document, say(document, "lrr%s", shows_each ? each : "ll"));
+    block_add(table, "cell", "mean", "its interval");
+    for (guint i = 0; shows_each && i < group->len; i++)
+        block_add(table, say_name(document, group->pdata[i]));
+    if (!shows_each)
+        block_add(table, "worst", "best");
+    array_for_each (const Row, row, rows) {
+        block_add(table, row->label);
+        add_mean(table, row->mean, group->len);
+        for (guint i = 0; shows_each && i < group->len; i++)
+            block_add(table, say_entry(document, group->pdata[i], row->cell, used));
+        if (!shows_each)
+            block_add(table, say_end(document, group, row->cell, 1, used),
+                      say_end(document, group, row->cell, -1, used));
     }
-    return total;
-}
-
-static void add_table(Document *document, const CpuGroup *group, Notes *all_notes)
-{
-    const Page page = {document, group->analyses->pdata[0], 0, TRUE};
-    const guint count = group->analyses->len;
-    g_autoptr(GArray) rows = rank_rows(group);
-    for (Detail detail = SHOW_EACH;; detail++) {
-        g_autofree char *each = g_strnfill(count, 'r');
-        const char *const ends[] = {[SHOW_EACH] = each, [SHOW_ENDS] = "ll", [SHOW_WORST] = "l"};
-        Block *table = document_table(document, say(document, "lrr%s", ends[detail]));
-        block_add(table, "cell", count > 1 ? "mean" : "", count > 1 ? "its interval" : "", NULL);
-        for (guint i = 0; detail == SHOW_EACH && i < count; i++)
-            block_add(table, say_name(document, group->analyses->pdata[i]), NULL);
-        if (detail != SHOW_EACH)
-            block_add(table, "worst", detail == SHOW_ENDS ? "best" : NULL, NULL);
-        Notes notes = *all_notes;
-        array_for_each (const Row, row, rows)
-            add_row(&page, table, group, row, detail, &notes);
-        if (detail == SHOW_WORST || table_width(table) <= TABLE_WIDTH) {
-            *all_notes = notes;
-            return;
-        }
-        g_ptr_array_set_size(table->texts, 0); // which hides it
-    }
-}
-
-static void add_notes(Document *document, const GPtrArray *analyses, Notes notes)
-{
-    const guint cells = ((const Analysis *)analyses->pdata[0])->workload->cell_count;
-    guint lost = 0;
-    pointers_for_each (const Analysis, analysis, analyses)
-        lost += analysis->workload->record.lost != NULL;
-    const char *const texts[] = {
-        lost ? say(document, "This leaves out %u of the %u workloads, which %s not measured.", lost,
-                   analyses->len, lost == 1 ? "was" : "were")
-             : NULL,
-        notes.regressed
-            ? "! marks a cell that is worse than a neighbour, which differs from it in one level."
-            : NULL,
-        notes.open ? "? marks a change that is not settled." : NULL,
-        notes.vague
-            ? "?? marks a ratio from too few rounds: it could be anything, and is in no mean."
-            : NULL,
-        notes.lucky
-            ? "~ marks alignment luck. The means take the average over layouts in its place."
-            : NULL,
-        notes.partial ? "A mean takes only the workloads that have a usable ratio, so means over "
-                        "different workloads cannot be set against each other."
-                      : NULL,
-        cells > MOST_CELLS ? say(document, "For the other %s, see report.json.",
-                                 say_number_of(document, cells - MOST_CELLS, "cell"))
-                           : NULL,
-    };
-    Block *lines = document_paragraph(document, NULL);
-    for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
-        block_add(lines, texts[i], NULL);
 }
 
 void suite_add(Document *document, const GPtrArray *analyses)
 {
     g_autoptr(GPtrArray) groups = suite_groups(analyses);
     const Page page = {document, analyses->pdata[0], 0, TRUE};
-    const Grid *grid = page.analysis->results->grid;
-    if (groups->len == 0 || grid->cells->len < 2)
+    const Results *results = page.analysis->results;
+    const guint cells = results->grid->cells->len;
+    if (groups->len == 0 || cells < 2)
         return;
-    document_say(document, "Change%s against the baseline %s, best first; less is better.%s%s",
-                 metric_is_printed(page.analysis->metric) ? " in cost" : say_metric(&page),
-                 say_cell(&page, (guint)page.analysis->results->run.baseline),
-                 grid->axes->len > 1 ? " A row names the levels that differ from it." : "",
-                 groups->len > 1 ? " The CPUs differ, so there is no mean over all workloads."
-                                 : " The mean is geometric.");
-    Notes notes = {0};
-    pointers_for_each (const CpuGroup, group, groups) {
+    Block *opening =
+        document_say(document, "Change%s against the baseline %s, best first; less is better.",
+                     metric_is_printed(page.analysis->metric) ? " in cost" : say_metric(&page),
+                     say_cell(&page, (guint)results->run.baseline));
+    if (results->grid->axes->len > 1)
+        block_add(opening, "A row names the levels that differ from it.");
+    block_add(
+        opening,
+        groups->len > 1
+            ? "The CPUs differ, so there is no mean over all workloads."
+            : "The mean is geometric, and takes only the workloads that have a usable ratio.");
+    gboolean used[FLAG_COUNT] = {FALSE};
+    pointers_for_each (const GPtrArray, group, groups) {
         if (groups->len > 1)
-            document_say(document, "On %s:", group->cpu);
-        add_table(document, group, &notes);
+            document_say(document, "On %s:", analyses_results(group)->run.cpu);
+        add_table(&page, group, used);
     }
-    add_notes(document, analyses, notes);
+    Block *notes = document_paragraph(document, NULL);
+    for (Flag flag = 0; flag < FLAG_COUNT; flag++)
+        if (used[flag])
+            block_say(notes, "%s marks %s.", flags[flag].symbol, flags[flag].meaning);
+    if (cells > MOST_CELLS)
+        block_say(notes, "For the other %u cells, see report.json.", cells - MOST_CELLS);
 }

@@ -19,10 +19,13 @@ TEST(samples_are_compared_and_not_shares)
                       "    28.00%    35000  app      [.] main\n"
                       "    16.00%    20000  app      [.] less\n");
     const char *report = expect(0, "$OM diff old new").out;
-    assert_has(report,
-               "walk.constprop.1 (20,000 samples) is gone and less (20,000 samples) is new");
-    assert_has(report, "walk: 2 clones became 1");
-    assert_has(report, "growth is in walk.constprop.1 (+20,000 samples) and main (+5,000 samples)");
+    assert_has(report, "less 0 20,000 +20,000 had no samples before");
+    assert_has(report, "main 30,000 35,000 +5,000");
+    assert_has(report, "walk 70,000 70,000 unclear 2 clones became 1");
+    const json_t *symbols = at(diff_json("old new"), "profiles.0.symbols");
+    ck_assert_str_eq(text_at(find_by(symbols, "name", "less"), "state"), "new");
+    ck_assert_double_eq(number_at(find_by(symbols, "base_name", "walk.constprop.0"), "change"),
+                        20000);
     assert_has(report, "no interval");
     assert_has(report, "no inline frames");
 }
@@ -31,7 +34,7 @@ TEST(swapped_clone_numbers_are_no_change)
 {
     write_file("old", old_profile);
     expect(0, "sed 's/p\\.0/p.x/; s/p\\.1/p.0/; s/p\\.x/p.1/' old > new");
-    assert_has(expect(0, "$OM diff old new").out, "Nothing that both list changed");
+    assert_has(expect(0, "$OM diff old new").out, "do not show which function changed");
 }
 
 TEST(what_an_excerpt_lacks_is_not_called_gone)
@@ -40,7 +43,7 @@ TEST(what_an_excerpt_lacks_is_not_called_gone)
                               old_profile));
     write_file("new", "    50.00%  app  [.] walk.constprop.0\n expand   :   1.00 ( 10%)\n");
     const char *report = expect(0, "$OM diff old new").out;
-    assert_lacks(report, "gone");
+    assert_lacks(report, "no samples now");
     assert_has(report, "shares only");
     assert_has(report, "not compared: combiner (3.00 s)");
     assert_has(expect(0, "$OM diff old").out, "combiner 3.00 s 30%");
@@ -63,7 +66,8 @@ TEST(equal_shares_are_not_called_an_equal_time)
     assert_has(expect(0, "$OM diff old old").out, "The whole may still have become slower");
     write_file("old", "  10.00%  [.] a\n");
     write_file("new", "  10.00%  [.] b\n");
-    assert_has(expect(0, "$OM diff old new").out, "list nothing in common");
+    assert_has(expect(0, "$OM diff old new").out,
+               "not compared, since the other may have cut them: a and b");
 }
 
 TEST(a_hybrid_cpu_is_read_on_the_cores_that_did_the_work)

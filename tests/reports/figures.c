@@ -54,20 +54,18 @@ TEST_EACH(a_pass_is_blamed_only_when_it_stands_out, causes)
 static const Case readings[] = {
     {"cycles=1000,instructions=2000,branch-misses=10",
      "cycles=1500,instructions=3000,branch-misses=30",
-     "Cycles +50% with instructions +50%: IPC stayed at 2.00, so the change is mainly more "
+     "IPC went from 2.00 to 2.00, with cycles +50% and instructions +50%: mainly more "
      "instructions."},
     {"cycles=1000,instructions=2000,branch-misses=10",
      "cycles=1250,instructions=2000,branch-misses=20",
-     "Cycles +25% with instructions 0.0%: IPC fell from 2.00 to 1.60, so the change is mainly "
-     "slower instructions. "
-     "Branch misses (2.00x) would account for 60% of the extra cycles at 15 cycles a miss."},
+     "IPC went from 2.00 to 1.60, with cycles +25% and instructions 0.0%: mainly slower "
+     "instructions. Branch misses, at 15 cycles each, account for 60% of the change."},
     {"cycles=1e6,instructions=2e6,branch-misses=10,stalled-cycles-backend=9",
      "cycles=2e6,instructions=2e6,branch-misses=90,stalled-cycles-backend=9",
-     "Cycles 2.00x with instructions 0.0%: IPC fell from 2.00 to 1.00, so the change is mainly "
-     "slower instructions. "
-     "Branch misses do not account for it. Back-end stalls did not move."},
+     "IPC went from 2.00 to 1.00, with cycles 2.00x and instructions 0.0%: mainly slower "
+     "instructions."},
     {NULL, "cycles:u=100,instructions:u=50,stalled-cycles-backend:u=70",
-     "IPC is 0.50. The run is back-end bound: 70% of its cycles stalled there."},
+     "IPC is 0.50. Back-end stalls account for 70% of the cycles."},
     {NULL,
      "cpu_atom/cycles/u=nan,cpu_atom/instructions/u=7,cpu_core/cycles/u=10,cpu_core/instructions:u/"
      "=30",
@@ -92,7 +90,6 @@ TEST(spills_rank_above_larger_bookkeeping)
                    "asm-printer - Number of machine instrs printed=300");
     statistics_add(document, before, after);
     g_autofree char *text = render_markdown(document);
-    assert_has(text, "That is 10.0 stack accesses inserted or folded per 100 instructions printed, "
-                     "against 5.0 before.");
+    assert_has(text, "| 10 | 30 | 3.00x | `regalloc - Number of spills inserted` |");
     ck_assert(strstr(text, "spills inserted") < strstr(text, "tries"));
 }

@@ -24,16 +24,14 @@ TEST(sixty_four_cells_give_one_finding_for_each_cause)
     synthetic_rounds(results, TRIAL_SOLO, 12, two_causes);
     const char *report = report_of(results);
     ck_assert_msg(g_str_has_prefix(report, "Regression: pgo=on is 60."), "%s", report);
-    assert_has(report,
-               ") when lto=on. Without LTO there is no such gap, but both sides are slow there: "
-               "+40% to 2.00x against the fast side here. The gap is there with");
-    assert_has(report, "That combination is also 14.");
+    assert_has(report, ") when lto=on. Without LTO there is no such gap, but both sides are slow "
+                       "there: +40% to 2.00x against the fast side here. With");
+    assert_has(report, "the same loss reached another way: lto=on is 14.");
     ck_assert_int_eq(count_of(report, "Regression:"), 2);
-    assert_has(report, "pgo=on helps when lto=off (-30%), but hurts when lto=on (+60%).");
-    assert_has(report, "aliasing=relaxed (against aliasing=strict) hurts when opt=O3 and "
-                       "tune=native (+30%); elsewhere it "
-                       "makes no real difference.");
-    assert_has(report, "pic=on: it makes no real difference.");
+    assert_has(report, "pgo=on hurts when lto=on (+60%) and helps when lto=off (-30%).");
+    assert_has(report, "Against aliasing=strict, aliasing=relaxed hurts when opt=O3 and "
+                       "tune=native (+30%) and makes no real difference in 24 of 32 combinations.");
+    assert_has(report, "pic=on makes no real difference in the 32 combinations measured.");
     assert_has(report, "Recommended: lto=on,pgo=off,");
     assert_has(report, "Shown to be as good, within 1%:");
     assert_has(report, "and 9 more.");
@@ -61,7 +59,7 @@ TEST(a_much_smaller_loss_is_not_denied)
 {
     g_autoptr(Results) results = measured("lto=off,on pgo=off,on", small_and_large);
     const char *report = report_of(results);
-    assert_has(report, "It is much smaller with lto=off (+3.0%).");
+    assert_has(report, "With lto=off (+3.0%) it is much smaller.");
     assert_has(report, "Regression: pgo=on is 3.0% slower");
 }
 
@@ -171,7 +169,8 @@ TEST(shared_counters_are_scaled_and_give_ipc)
         results_add(results, TABLE_COUNTS, (Place){0, cell}, &(Count){1, 1, 7200, 600, 600});
     }
     const char *report = report_of(results);
-    assert_has(report, "cycles:u 6,000 (83%) 6,000 (83%) instructions:u 7,200 7,200 IPC 1.20 1.20");
+    assert_has(report, "cycles:u 6,000 (83%) 6,000 (83%) 0.0% instructions:u 7,200 7,200 0.0%");
+    assert_has(report, "IPC went from 1.20 to 1.20");
     assert_has(report, "branches:u: not available, because it is broken.");
 }
 

@@ -1,6 +1,6 @@
 // When a ratio counts as changed, on made-up runs.
-#include "reports/pages/history.h"
 #include "reports/document/render.h"
+#include "reports/pages/pages.h"
 #include "tests/support/synthetic.h"
 #include "tests/test.h"
 

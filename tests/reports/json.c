@@ -1,4 +1,4 @@
-#include "reports/export/json.h"
+#include "reports/export/export.h"
 #include "tests/support/synthetic.h"
 #include "tests/test.h"
 

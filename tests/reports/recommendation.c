@@ -72,7 +72,7 @@ TEST(a_clear_winner_needs_no_fresh_rounds_and_has_a_simpler_rival)
     assert_has(text, "Simpler, with nearly all of the gain: lto=off,pgo=on, 48.0");
     assert_has(text, "0.0% about the same then lto=on -3.8%");
     assert_has(text, "about 2.7x");
-    assert_has(text, "so no fresh rounds were run");
+    assert_lacks(text, "fresh rounds");
     const json_t *json = json_of_out();
     ck_assert_str_eq(text_at(json, "confirmation"), "not-needed");
     ck_assert_str_eq(text_at(json, "simplest.cell"), "lto=off,pgo=on");

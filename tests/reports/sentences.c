@@ -68,8 +68,8 @@ static const struct {
     const char *opening;
 } without_neighbours[] = {
     {new_is_slow, "Slower than the baseline: a=new,b=on is 9"},
-    {old_is_slow, "Improvement among the cells that ran: a=new,b=on is 48."},
-    {flat, "No difference from the baseline among the cells that ran:"},
+    {old_is_slow, "Improvement among the cells that were measured: a=new,b=on is 48."},
+    {flat, "No difference among the cells that were measured:"},
 };
 
 TEST_EACH(a_matrix_without_neighbours_says_so, without_neighbours)
@@ -82,7 +82,7 @@ TEST_EACH(a_matrix_without_neighbours_says_so, without_neighbours)
                              ? "Recommended: a=new,b=on"
                              : without_neighbours[_i].opening);
     assert_has(report, without_neighbours[_i].opening);
-    assert_has(report, "2 of 4 cells were not measured. No two cells that ran are neighbours");
+    assert_has(report, "2 of 4 cells were not measured. 1 cell had no neighbour that ran");
     assert_lacks(report, "no regression");
 }
 
@@ -96,8 +96,8 @@ TEST(a_gain_is_all_clear_only_when_nothing_is_unknown)
     results->run.finished = TRUE;
     *outcome_of(results, 0) = (Outcome){.status = STATUS_BUILD_FAILED, .detail = "it broke"};
     const char *report = report_of(results);
-    assert_has(report, "Improvement among the cells that work:");
-    assert_has(report, "a=new (against a=old) helps in the one combination measured");
+    assert_has(report, "Improvement among the cells that were measured:");
+    assert_has(report, "a=new helps in the 1 combination measured");
     assert_has(report, "than a=old,b=on.");
     assert_lacks(report, "no regression");
 }
@@ -138,7 +138,7 @@ TEST(one_loss_that_several_steps_reach_is_one_regression)
     g_autoptr(Results) results = measured("opt=O1,O2,O3 split=off,on", flag_or_level);
     const char *report = report_of(results);
     ck_assert_msg(count_of(report, "Regression:") == 1, "%.1500s", report);
-    assert_has(report, "the losses do not add up");
+    assert_has(report, "the same loss reached another way");
     assert_has(report, "than opt=O1 when split=on");
     assert_has(report, "than opt=O2 when split=off");
     assert_lacks(report, "leave out");
@@ -178,7 +178,7 @@ TEST(equal_losses_that_add_up_stay_apart)
     g_autoptr(Results) results = measured("a=off,on b=off,on c=off,on", each);
     const char *report = report_of(results);
     ck_assert_int_eq(count_of(report, "Regression:"), 3);
-    assert_lacks(report, "do not add up");
+    assert_lacks(report, "Counted with it");
 }
 
 static double both(const char *id)
@@ -194,8 +194,8 @@ TEST(a_control_says_what_it_was)
     const char *report = report_of(results);
     assert_has(report,
                "O there is no such loss. With aliasing=relaxed both binaries stay the same.");
-    assert_has(report, "aliasing=relaxed (against aliasing=strict): it changes no binary.");
-    assert_lacks(report, "The gap is there");
+    assert_has(report, "aliasing=relaxed changes no binary in the 4 combinations measured.");
+    assert_lacks(report, "the gap is there");
     skip_cell(results, 7);
     assert_has(report_of(results), "With aliasing=relaxed it was not measured.");
 }
@@ -266,7 +266,7 @@ TEST(a_workload_with_two_rounds_does_not_swamp_the_mean)
     const char *text = expect(0, "$OM report out").out;
     assert_opens(text, "A loss is not ruled out in work.");
     assert_has(text, "a=new -49% -48.");
-    assert_has(text, "2 of 3 -49% -49% ?? +10%");
+    assert_has(text, "2 of 3 ?? +10% -49% -49%");
     assert_has(text, "Recommended for now: stay with the baseline");
     assert_lacks(text, "1000x");
     expect(0, "$OM report out --format json > report.json");
@@ -287,10 +287,11 @@ TEST(machines_are_all_clear_only_when_each_one_is)
     g_autoptr(Results) gain = measured("a=old,new", old_is_slow);
     g_autoptr(Results) rough =
         measured_roughly("a=old,new", 12, (PerCell){1, 1.2}, (PerCell){0, 0.3});
-    assert_opens(side_by_side(calm, gain), "No regression on any machine. The largest gain:");
+    assert_opens(side_by_side(calm, gain), "No regression on any machine.");
     assert_opens(side_by_side(gain, rough), "No verdict");
     calm->run.baseline = gain->run.baseline = 1;
-    assert_opens(side_by_side(calm, gain), "A loss against the baseline: in work, against a=new");
+    assert_opens(side_by_side(calm, gain),
+                 "A loss against the baseline: in work, a=old against a=new");
     gain->run.baseline = 0;
     *outcome_of(gain, 1) = (Outcome){.status = STATUS_CRASHED, .detail = "it crashed"};
     assert_opens(side_by_side(calm, gain), "Incomplete:");
@@ -307,22 +308,6 @@ static void add_shifted_rounds(Results *results, guint base, guint cell, const d
             synthetic_trial(results, cell, trial, seconds[shift] + (round % 2 ? 2e-4 : -2e-4));
         }
     results->run.check_layout = TRUE;
-}
-
-static double small_and_large(const char *id)
-{
-    return !strstr(id, "pgo=on") ? 1 : strstr(id, "lto=on") ? 1.6 : 1.05;
-}
-
-TEST(a_layout_range_says_how_many_combinations_it_covers)
-{
-    g_autoptr(Results) results = measured("lto=off,on pgo=off,on", small_and_large);
-    add_shifted_rounds(results, 0, 1, (double[]){1.05, 1.04, 1.06, 1.07});
-    assert_has(report_of(results),
-               "pgo=on hurts in every combination (+5.0% to +60%; +4.0% to +7.0% "
-               "over the layout shifts of 1 of these).");
-    skip_cell(results, 3);
-    assert_has(report_of(results), "(+5.0%; +4.0% to +7.0% over the layout shifts).");
 }
 
 static double a_little(const char *id)

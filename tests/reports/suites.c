@@ -48,7 +48,7 @@ TEST(a_suite_opens_with_its_worst_workload_and_the_geometric_mean)
     ck_assert(g_str_has_prefix(text, "Regression in hurt.\n\nRecommended: stay with the baseline"));
     assert_has(text, "cell mean its interval hurt calm");
     assert_has(text, "pgo=on +20% +");
-    assert_lacks(text, "of 2");
+    assert_lacks(text, ", 1 of 2");
 
     const json_t *json = json_of("out");
     const json_t *mean = at(json, "suite.means.0");
@@ -86,7 +86,7 @@ TEST(each_workload_keeps_its_own_node_and_no_mean_spans_two_cpus)
     const char *text = expect(0, "$OM report out").out;
     assert_has(text, "there is no mean over all workloads");
     assert_has(text, "Measured solo on CPU 7 of node n0 (Zen)");
-    assert_has(text, "On n1 and n2: CPU: Lake");
+    assert_has(text, "n1 and n2: CPU: Lake");
     assert_has(text, "it is virtual");
     assert_lacks(strstr(text, "node n1"), "it is virtual");
 
@@ -113,8 +113,9 @@ TEST(machines_stand_side_by_side_matched_by_cell_id)
     save("lake", lake);
     const char *text = expect(0, "$OM report zen lake").out;
     ck_assert(g_str_has_prefix(text, "Regression: in w"));
-    assert_has(text, PGO " is 7.0% slower (");
-    assert_has(text, "on Zen (zen) and 43.9% slower (");
+    assert_has(text, PGO " against lto=off,pgo=off is +44% (");
+    assert_has(text, "slower in lake.");
+    assert_has(text, "w " PGO " lto=off,pgo=off +7.0% (");
     assert_has(text, "The compiler versions differ");
     assert_has(text, "gcc version 13");
     assert_has(expect(0, "$OM report zen lake --format md").out, "| `zen` | `lake` |");
@@ -168,8 +169,9 @@ TEST(one_sentence_tells_of_the_other_machines)
     g_ptr_array_add(others, lake);
     g_ptr_array_add(others, arm);
     const char *text = say_on_other_machines(document, analysis, analysis_lead(analysis), others);
-    assert_has(text, "it is 7.0% slower (");
-    assert_has(text, "on Lake and the same at");
+    assert_has(text, "it is +7.0% (");
+    assert_has(text, "on Lake and ");
+    assert_has(text, ") same on Arm.");
 }
 
 TEST(csv_has_a_row_for_each_reading_and_no_formula)

@@ -11,7 +11,7 @@
 #include "matrix/text/gcc_options.h"
 #include "matrix/text/time_trace.h"
 #include "reports/document/render.h"
-#include "reports/pages/diff.h"
+#include "reports/pages/pages.h"
 #include "runners/binary/names.h"
 #include "runners/builds/family.h"
 #include "runners/builds/pgo/functions.h"
