@@ -1,5 +1,6 @@
 #include "matrix/reduce/source.h"
 
+#include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
 
@@ -27,15 +28,16 @@ SourceText *source_new(gboolean expands_all)
 void source_free(SourceText *source)
 {
     g_strfreev(source->headers);
+    g_strfreev(source->files);
     g_string_free(source->body, TRUE);
     g_hash_table_unref(source->seen);
     g_free(source);
 }
 
-static void add_header(SourceText *source, const char *line)
+static void add_once(char ***list, const char *word)
 {
-    if (line && !(source->headers && g_strv_contains(WORDS(source->headers), line)))
-        words_append(&source->headers, line);
+    if (word && !(*list && g_strv_contains(WORDS(*list), word)))
+        words_append(list, word);
 }
 
 // `# 12 "file" 1 3`, where 1 enters the file, 2 returns to it, and 3 says that it is the system's.
@@ -47,6 +49,8 @@ static void follow_marker(SourceText *source, Position *position, const char *ma
     position->line = strtol(marker + 1, NULL, 10);
     g_free(position->file);
     position->file = g_strndup(name + 1, (gsize)(flags - name - 1));
+    if (!strchr(flags, '3') && *position->file != '<')
+        add_once(&source->files, position->file);
     if (strchr(flags, '2') && position->depth-- == position->system_depth)
         position->system_depth = 0;
     if (!strchr(flags, '1'))
@@ -54,7 +58,7 @@ static void follow_marker(SourceText *source, Position *position, const char *ma
     position->depth++;
     if (strchr(flags, '3') && !position->system_depth && !source->expands_all) {
         position->system_depth = position->depth;
-        add_header(source, position->include);
+        add_once(&source->headers, position->include);
     }
 }
 
@@ -68,7 +72,7 @@ static void read_directive(SourceText *source, Position *position, const char *l
         const char *start = line + strlen("#define ");
         g_autofree char *name = g_strndup(start, strcspn(start, " ("));
         if (globs_match(STEERING_MACROS, name))
-            add_header(source, line);
+            add_once(&source->headers, line);
     }
 }
 
@@ -98,8 +102,6 @@ void source_add_unit(SourceText *source, const char *preprocessed)
                 read_directive(source, &position, line);
             continue;
         }
-        source->lines += *line != '\0';
-        source->bytes += *line ? (int)strlen(line) + 1 : 0;
         if (!*line || position.system_depth || is_idle(line))
             continue;
         g_autofree char *base = g_path_get_basename(position.file);
@@ -108,19 +110,27 @@ void source_add_unit(SourceText *source, const char *preprocessed)
             g_string_append_printf(source->body, "%s\n", line);
         g_ptr_array_add(places, place);
     }
-    for (guint i = 0; i < places->len; i++)
-        g_hash_table_add(source->seen, places->pdata[i]);
+    pointers_for_each (char, place, places)
+        g_hash_table_add(source->seen, place);
     g_free(position.file);
     g_free(position.include);
 }
 
 char *source_of_either(const char *fast, const char *slow, const char *macro)
 {
-    if (g_str_has_prefix(slow, fast))
-        return g_strdup_printf("%s#ifdef %s\n%s#endif\n", fast, macro, slow + strlen(fast));
-    if (g_str_has_prefix(fast, slow))
-        return g_strdup_printf("%s#ifndef %s\n%s#endif\n", slow, macro, fast + strlen(slow));
-    return g_strdup_printf("#ifdef %s\n%s#else\n%s#endif\n", macro, slow, fast);
+    // The whole lines that both begin with, and that both end with.
+    const int lengths[] = {(int)strlen(fast), (int)strlen(slow)};
+    int head = 0, tail = 0;
+    for (int i = 0; fast[i] && fast[i] == slow[i]; i++)
+        head = fast[i] == '\n' ? i + 1 : head;
+    for (int i = 1; i <= MIN(lengths[0], lengths[1]) - head; i++) {
+        if (fast[lengths[0] - i] != slow[lengths[1] - i])
+            break;
+        tail = fast[lengths[0] - i] == '\n' ? i - 1 : tail;
+    }
+    return g_strdup_printf("%.*s#ifdef %s\n%.*s#else\n%.*s#endif\n%s", head, slow, macro,
+                           lengths[1] - head - tail, slow + head, lengths[0] - head - tail,
+                           fast + head, slow + lengths[1] - tail);
 }
 
 int text_count_lines(const char *text)

@@ -9,7 +9,7 @@ typedef struct {
     char **headers;       // #include lines, and the #define lines that steer those; may be NULL
     GString *body;
     GHashTable *seen; // the lines of earlier units, by their place
-    int lines, bytes; // of all that was read, the system's headers included
+    char **files;     // the user's own that were read, as the compiler names them; may be NULL
 } SourceText;
 
 SourceText *source_new(gboolean expands_all);

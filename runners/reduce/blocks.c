@@ -21,7 +21,8 @@ typedef struct {
     gint64 offset, number;
     guint64 sources; // bit n is set when it reads what was written n + 1 instructions earlier
     Registers writes;
-    const char *callee; // interned; NULL when unknown
+    const char *callee;                    // interned; NULL when unknown
+    gboolean takes_address, loads_address; // of a global variable, relative to the code
     const Operation *operation;
 } Shape;
 
@@ -38,14 +39,6 @@ static gboolean is_in_loop(const MachineCode *code, const Operation *operation)
     return region_is_loop(region_of(code, operation));
 }
 
-static void add_block(GArray *blocks, guint block)
-{
-    for (guint i = 0; i < blocks->len; i++)
-        if (index_at(blocks, i) == block)
-            return;
-    g_array_append_val(blocks, block);
-}
-
 static void add_short_loop(GArray *blocks, const MachineCode *code, guint index)
 {
     const Region *region = code_region(code, index);
@@ -55,7 +48,7 @@ static void add_short_loop(GArray *blocks, const MachineCode *code, guint index)
     for (guint i = region->first_block; i < region->end_block; i++)
         if (region_is_loop(region) && length <= LONGEST_WHOLE_LOOP &&
             code_block(code, i)->region == index)
-            add_block(blocks, i);
+            cell_list_add(blocks, i);
 }
 
 GArray *blocks_choose(const Diagnosis *diagnosis, Side which)
@@ -64,23 +57,32 @@ GArray *blocks_choose(const Diagnosis *diagnosis, Side which)
     GArray *blocks = indexes_new();
     g_autoptr(HotCode) hot = hot_code_of_site(side);
     for (guint i = 0; hot && i < hot->hot_blocks; i++)
-        add_block(blocks, index_at(hot->blocks, i));
+        cell_list_add(blocks, index_at(hot->blocks, i));
     const Cause *root = diagnosis_root(diagnosis);
     const Instruction *blamed = root ? root->instruction : NULL;
     pointers_for_each (const Operation, operation, side->operations)
         if (operation->row == blamed)
-            add_block(blocks, operation->block);
+            cell_list_add(blocks, operation->block);
     for (guint i = 0, hot_count = blocks->len; i < hot_count; i++)
         add_short_loop(blocks, side->code, code_block(side->code, index_at(blocks, i))->region);
     return blocks;
+}
+
+gboolean blocks_hold(const MachineCode *code, const GArray *blocks, const char *function)
+{
+    array_for_each (const guint, index, blocks)
+        for (guint i = code_block(code, *index)->first; i <= code_block(code, *index)->last; i++)
+            if (code_operation(code, i)->row->function == function)
+                return TRUE;
+    return FALSE;
 }
 
 GVariant *blocks_describe(const MachineCode *code, const GArray *blocks)
 {
     GVariantBuilder all;
     g_variant_builder_init(&all, G_VARIANT_TYPE(BLOCKS_TYPE));
-    for (guint i = 0; i < blocks->len; i++) {
-        const BasicBlock *block = code_block(code, index_at(blocks, i));
+    array_for_each (const guint, index, blocks) {
+        const BasicBlock *block = code_block(code, *index);
         const Operation *first = code_operation(code, block->first);
         GVariantBuilder rows;
         g_variant_builder_init(&rows, G_VARIANT_TYPE("a(ss)"));
@@ -136,6 +138,8 @@ static void add_shape(GArray *shapes, const MachineCode *code, const Operation *
                                  : 0,
                    .writes = operation->writes,
                    .callee = operation_is(operation, CLASS_CALL) ? callee_of(target) : NULL,
+                   .takes_address = pattern_matches("^leaq? .*\\(%rip\\)", text),
+                   .loads_address = pattern_matches("^movq? +0x0\\(%rip\\),%r", text),
                    .operation = operation};
     Registers wanted = operation->reads | sum_registers(operation->address);
     for (guint back = 0; wanted && back < MIN(shapes->len, FARTHEST_SOURCE); back++) {
@@ -155,6 +159,9 @@ static gboolean same_number(gint64 linked, gint64 found)
 static gboolean is_alike(const Shape *wanted, const Shape *found, guint place)
 {
     const guint64 within = place < FARTHEST_SOURCE ? ((guint64)1 << place) - 1 : G_MAXUINT64;
+    // The linker turns a load from the global offset table into the address itself.
+    if (wanted->takes_address && found->loads_address)
+        return TRUE;
     return wanted->name == found->name && wanted->classes == found->classes &&
            wanted->bytes == found->bytes && wanted->vector_bits == found->vector_bits &&
            wanted->scale == found->scale && same_number(wanted->offset, found->offset) &&
@@ -237,8 +244,8 @@ char *blocks_find(GVariant *blocks, const MachineCode *code)
         g_ptr_array_add(sorted, g_variant_get_child_value(blocks, i));
     g_ptr_array_sort(sorted, longest_first);
     g_autofree gboolean *taken = g_new0(gboolean, shapes->len + 1);
-    for (guint i = 0; i < sorted->len; i++)
-        if (!take_block(code, shapes, taken, sorted->pdata[i]))
+    pointers_for_each (GVariant, block, sorted)
+        if (!take_block(code, shapes, taken, block))
             return NULL;
     return list_taken(shapes, taken);
 }

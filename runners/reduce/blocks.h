@@ -10,6 +10,8 @@
 
 // guint: the blocks of one side of the diagnosis's site that must stay, hottest first.
 GArray *blocks_choose(const Diagnosis *diagnosis, Side which);
+// Whether any instruction of them comes from that source function, which is the results' string.
+gboolean blocks_hold(const MachineCode *code, const GArray *blocks, const char *function);
 // Of BLOCKS_TYPE, and not floating.
 GVariant *blocks_describe(const MachineCode *code, const GArray *blocks);
 // Adds to `names` the bare names of their functions, each once.

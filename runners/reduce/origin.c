@@ -1,5 +1,6 @@
 #include "runners/reduce/origin.h"
 
+#include "matrix/diagnosis/hot_code.h"
 #include "matrix/each.h"
 #include "matrix/options/options.h"
 #include "matrix/pattern.h"
@@ -44,35 +45,63 @@ static void find_units(Origin *origin, const Search *search, const GArray *block
                         WORDS(search->watched));
         add_unit(origin, watched->len ? watched->pdata[0] : NULL);
     }
-    if (origin->build->recipe->lto == LTO_OFF) {
-        g_ptr_array_set_size(origin->units, (gint)(origin->hot_units = MIN(origin->units->len, 1)));
-        return;
-    }
-    for (guint i = 0; i < blocks->len; i++) {
-        const BasicBlock *block = code_block(origin->code, index_at(blocks, i));
-        for (guint j = block->first; j <= block->last; j++)
-            add_unit(origin,
-                     units_find(origin->replay->units, code_operation(origin->code, j)->row->file));
-    }
-    origin->hot_units = origin->units->len;
-    for (guint i = 0; origin->hot_units && i < origin->replay->units->len; i++)
-        add_unit(origin, origin->replay->units->pdata[i]);
 }
 
-void origin_init(Origin *origin, const Search *search, Side side)
+// Without LTO, another file's code can be no part of this one's compile.
+static void keep_to_one_unit(Origin *origin, GArray *blocks)
 {
-    const Site *site = search->diagnosis->site;
-    const SiteSide *own = side == SIDE_BASE ? &site->base : &site->cell;
-    const Build *build = search_build(search, side);
-    *origin = (Origin){build, replay_new(build), g_ptr_array_new(), .code = own->code};
-    g_autoptr(GArray) blocks = blocks_choose(search->diagnosis, side);
-    find_units(origin, search, blocks);
-    // Without LTO, another file's code can be no part of this one's compile.
-    for (guint i = blocks->len; build->recipe->lto == LTO_OFF && i-- > 0;) {
+    g_ptr_array_set_size(origin->units, MIN((gint)origin->units->len, 1));
+    for (guint i = blocks->len; i-- > 0;) {
         const Unit *unit = unit_of_block(origin, index_at(blocks, i));
         if (unit && unit != origin->units->pdata[0])
             g_array_remove_index(blocks, i);
     }
+}
+
+// Adds the hot blocks of a function that a cause names, unless there is some of it already.
+static void add_named(Origin *origin, GArray *blocks, const char *function, gboolean keeps)
+{
+    g_autoptr(HotCode) hot = function ? hot_code_new(origin->code, function, NULL) : NULL;
+    if (!hot || blocks_hold(origin->code, blocks, function))
+        return;
+    origin->named = function;
+    for (guint i = 0; keeps && i < hot->hot_blocks; i++) {
+        cell_list_add(blocks, index_at(hot->blocks, i));
+        add_unit(origin, unit_of_block(origin, index_at(hot->blocks, i)));
+    }
+}
+
+static void add_inlined_units(Origin *origin, const GArray *blocks)
+{
+    array_for_each (const guint, index, blocks) {
+        const BasicBlock *block = code_block(origin->code, *index);
+        for (guint i = block->first; i <= block->last; i++)
+            add_unit(origin,
+                     units_find(origin->replay->units, code_operation(origin->code, i)->row->file));
+    }
+}
+
+void origin_init(Origin *origin, const Search *search, Side side, gboolean keeps_named)
+{
+    const Site *site = search->diagnosis->site;
+    const SiteSide *own = side == SIDE_BASE ? &site->base : &site->cell;
+    const Build *build = search_build(search, side);
+    const gboolean has_lto = build->recipe->lto != LTO_OFF;
+    *origin = (Origin){build, replay_new(build), g_ptr_array_new(), .code = own->code};
+    g_autoptr(GArray) blocks = blocks_choose(search->diagnosis, side);
+    find_units(origin, search, blocks);
+    if (!has_lto)
+        keep_to_one_unit(origin, blocks);
+    array_for_each (const Cause, cause, search->diagnosis->causes) {
+        add_named(origin, blocks, cause->function, keeps_named);
+        add_named(origin, blocks, cause->other, keeps_named);
+    }
+    if (has_lto)
+        add_inlined_units(origin, blocks);
+    origin->hot_units = origin->units->len;
+    pointers_for_each (const Unit, unit, origin->replay->units)
+        if (has_lto && origin->hot_units)
+            add_unit(origin, unit);
     origin->blocks = blocks_describe(origin->code, blocks);
 }
 
@@ -89,9 +118,8 @@ void origin_add_used(const Origin *origin, char ***names)
     blocks_add_functions(origin->blocks, &hot);
     words_extend(names, WORDS(hot));
     const GArray *rows = origin->code->records->instructions;
-    for (guint i = 0; i < rows->len; i++) {
-        const Instruction *row = &g_array_index(rows, Instruction, i);
-        if (i > 0 && row->function == row[-1].function && row->symbol == row[-1].symbol)
+    array_for_each (const Instruction, row, rows) {
+        if (row_index > 0 && row->function == row[-1].function && row->symbol == row[-1].symbol)
             continue;
         g_autofree char *host = name_bare(row->symbol);
         g_autofree char *name = name_bare(row->function);
@@ -110,7 +138,9 @@ void origin_give_flags(const Origin *origin, CaseSide *side)
     words_extend(&side->environment, WORDS(unit->call->environment));
     options_for_each (flag, words + MIN(g_strv_length(driver), g_strv_length(words))) {
         const OptionPhase phase = option_phase(*flag);
-        if (phase != OPTION_CODE && phase != OPTION_LANGUAGE && phase != OPTION_TOOLS)
+        // Old code may not compile without one that turns an error off.
+        if (phase != OPTION_CODE && phase != OPTION_LANGUAGE && phase != OPTION_TOOLS &&
+            !g_str_has_prefix(*flag, "-Wno-"))
             continue;
         // Whoever reads the case has another CPU.
         const char *cpu =
@@ -118,6 +148,16 @@ void origin_give_flags(const Origin *origin, CaseSide *side)
         g_autofree char *own = cpu ? pattern_replace("native$", *flag, cpu) : g_strdup(*flag);
         words_add(&side->flags, own, option_length(flag) == 2 ? flag[1] : NULL, NULL);
     }
+}
+
+void origin_give_link(const Origin *origin, CaseSide *side)
+{
+    const Call *link = origin->replay->calls->pdata[origin->replay->calls->len - 1];
+    side->is_linked = TRUE;
+    options_for_each (flag, link->argv)
+        if (globs_match("-flto* -fuse-ld=* -static -no-pie -pthread -l?* -Wl,-plugin-opt=-*",
+                        *flag))
+            words_append(&side->link, *flag);
 }
 
 GBytes *origin_profile(const Origin *origin, guint count)
@@ -129,9 +169,9 @@ GBytes *origin_profile(const Origin *origin, guint count)
         g_autofree char *stem =
             pattern_capture("([^/]*)\\.[^./]*$", unit->object ? unit->object : unit->path);
         g_autofree char *pattern = g_strdup_printf("[/#-]\\Q%s\\E\\.gcda$", stem ? stem : "");
-        for (guint j = 0; j < files->len; j++)
-            if (g_regex_match_simple(pattern, files->pdata[j], G_REGEX_RAW, 0))
-                gcc_join_profile(joined, files->pdata[j], origin->build->toolchain->major);
+        pointers_for_each (const char, file, files)
+            if (g_regex_match_simple(pattern, file, G_REGEX_RAW, 0))
+                gcc_join_profile(joined, file, origin->build->toolchain->major);
     }
     return g_byte_array_free_to_bytes(joined);
 }

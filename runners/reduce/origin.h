@@ -13,16 +13,20 @@ typedef struct {
     guint hot_units;
     GVariant *blocks; // see blocks.h
     const MachineCode *code;
+    const char *named; // a function that a cause names and the site lacks, or NULL
 } Origin;
 
 // The search's diagnosis must have a site. Without any unit, the code's source is not known.
-void origin_init(Origin *origin, const Search *search, Side side);
+// `keeps_named` adds the hot blocks of the other functions that its causes name, with their files.
+void origin_init(Origin *origin, const Search *search, Side side, gboolean keeps_named);
 void origin_clear(Origin *origin);
 // Adds the bare names of the functions that have instructions in the hot symbols, inlined or not.
 void origin_add_used(const Origin *origin, char ***names);
 // Gives `side` the hot unit's compiler, and those of its flags that may bear on the code of a
-// preprocessed file: none for paths, macros, warnings, debugging, linking, LTO or a profile.
+// preprocessed file: none for paths, macros, debugging, linking, LTO or a profile.
 void origin_give_flags(const Origin *origin, CaseSide *side);
+// Makes it a whole program, which is linked as the build's was.
+void origin_give_link(const Origin *origin, CaseSide *side);
 // GCC's profile of the first `count` units, as that of one file.
 GBytes *origin_profile(const Origin *origin, guint count);
 // Clang's IR of them, with the profile as branch weights; NULL when there is none.

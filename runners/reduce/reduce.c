@@ -23,15 +23,22 @@
 // Up to this length, a file without the system's headers is better than a shorter one with them.
 enum { SHORT_LINES = 40 };
 
-// Stores the case, unless the one that is stored is better.
+static gboolean is_longer_than_source(const Reduction *record, const char *text)
+{
+    return text_count_lines(text) > record->first_lines || (int)strlen(text) > record->first_bytes;
+}
+
+// Stores the case, unless the one that is stored is better, or the user's source is shorter.
 static gboolean publish(Search *search, Reduction record, const TestCase *test, GError **error)
 {
     const Reduction *stored = workload_results_reduction(search_workload(search), record.search);
     g_auto(GStrv) unlisted = environment_unlisted_settings(search->cell.recipe);
     g_autofree char *formatted = reducers_format(test);
-    g_autofree char *text = variables_mask_code(formatted, WORDS(unlisted));
+    g_autofree char *text = variables_mask_code(
+        is_longer_than_source(&record, formatted) ? test->text : formatted, WORDS(unlisted));
     record.lines = text_count_lines(text);
-    if (stored && record.lines > MAX(stored->lines, SHORT_LINES))
+    if (is_longer_than_source(&record, text) ||
+        (stored && record.lines > MAX(stored->lines, SHORT_LINES)))
         return TRUE;
     g_autofree char *base = test_case_command(test, SIDE_BASE);
     g_autofree char *cell = test_case_command(test, SIDE_CELL);
@@ -119,7 +126,7 @@ static char *output_of(const TestCase *test, Side side, const char *text, const 
                        GError **error)
 {
     g_autoptr(Scratch) folder = scratch_new(error);
-    g_autofree char *path = folder ? g_build_filename(folder, "test.o", NULL) : NULL;
+    g_autofree char *path = folder ? g_build_filename(folder, "test", NULL) : NULL;
     return path && test_case_compile(test, side, text, flags, folder, NULL, error) == CHECK_PASSED
                ? file_read_text(path)
                : NULL;
@@ -235,8 +242,12 @@ void search_reduce(Search *search)
     g_autofree char *problem = NULL;
     const gboolean ended = reducers_run(&spec, &problem, error);
     g_autoptr(TestCase) best = test_case_load(path);
-    if (best && publish(search, record, best, ended ? error : NULL) && ended)
+    if (!best || !publish(search, record, best, ended ? error : NULL) || !ended)
+        return;
+    if (problem || workload_results_reduction(search_workload(search), record.search))
         search_end(search, problem ? SEARCH_UNFINISHED : SEARCH_FOUND, problem);
+    else
+        search_end(search, SEARCH_NOTHING, "it came out no shorter than your source");
 }
 
 gboolean reduction_check(const char *results_folder, guint workload, const Reduction *reduction,

@@ -4,6 +4,7 @@
 #include "matrix/reduce/slice.h"
 #include "matrix/reduce/source.h"
 #include "matrix/words.h"
+#include "runners/binary/names.h"
 #include "runners/builds/family.h"
 #include "runners/process/folder.h"
 #include "runners/reduce/blocks.h"
@@ -17,8 +18,17 @@
 #define WITHOUT_PROFILE "s/,? !prof ![0-9]+//; /^attributes/s/ (cold|hot) / /"
 enum { MOST_MERGED_UNITS = 16 };
 
-// Each is tried in turn, where a side has LTO.
-typedef enum { MERGE_HOT, MERGE_ALL, MERGE_WHOLE_PROGRAM, MERGE_COUNT } Merging;
+// The second and third stand in for LTO. The last needs no stand-in, since it is linked as the
+// timed programs were; but it keeps `main`, and its code is harder to read.
+typedef enum { MERGE_HOT, MERGE_ALL, MERGE_WHOLE_PROGRAM, MERGE_LINKED } Merging;
+
+// The ways to make a case, the plainest first.
+static const struct {
+    Merging merging;
+    gboolean carries_profile;
+} attempts[] = {{MERGE_HOT, FALSE},    {MERGE_ALL, FALSE},  {MERGE_WHOLE_PROGRAM, FALSE},
+                {MERGE_HOT, TRUE},     {MERGE_ALL, TRUE},   {MERGE_WHOLE_PROGRAM, TRUE},
+                {MERGE_LINKED, FALSE}, {MERGE_LINKED, TRUE}};
 
 typedef struct {
     Search *search;
@@ -88,6 +98,8 @@ static TestCase *new_case(const Start *start)
         own->lacks_other = !has_blocks_of_other(start, side);
         if (start->merging == MERGE_WHOLE_PROGRAM && recipe_of(start, side)->lto != LTO_OFF)
             words_append(&own->flags, "-fwhole-program");
+        if (start->merging == MERGE_LINKED)
+            origin_give_link(origin, own);
         test->form = source_language(unit->source) == LANGUAGE_C ? FORM_C : FORM_CXX;
     }
     return test;
@@ -141,7 +153,7 @@ static void try_source(Start *start, char **headers, const char *body, gboolean 
     g_autofree char *head = headers ? g_strjoinv("\n", headers) : g_strdup("");
     g_autofree char *text = g_strconcat(head, "\n", body, NULL);
     // A whole program has no code without its main.
-    if ((start->merging != MERGE_WHOLE_PROGRAM && try_slices(start, test, text)) ||
+    if ((start->merging < MERGE_WHOLE_PROGRAM && try_slices(start, test, text)) ||
         try_text(start, test, text))
         start->found = g_steal_pointer(&test);
 }
@@ -166,6 +178,18 @@ static SourceText *read_source(Start *start, Side side, gboolean expands_all)
     return g_steal_pointer(&source);
 }
 
+// The size of the user's own files, which no case may pass.
+static void measure_files(const Start *start, const SourceText *source, const char *folder)
+{
+    start->record->first_lines = start->record->first_bytes = 0;
+    for (char **file = source->files; file && *file; file++) {
+        g_autofree char *path = g_canonicalize_filename(*file, folder);
+        g_autofree char *text = file_read_text(path);
+        start->record->first_lines += text_count_lines(text);
+        start->record->first_bytes += (int)strlen(text);
+    }
+}
+
 static void try_sources(Start *start, gboolean expands_all)
 {
     // Where both sides merge files, the one that needs more of them serves for both.
@@ -177,8 +201,8 @@ static void try_sources(Start *start, gboolean expands_all)
     g_autoptr(SourceText) slow = read_source(start, chief, expands_all);
     if (!slow)
         return;
-    start->record->first_lines = slow->lines;
-    start->record->first_bytes = slow->bytes;
+    const Unit *unit = start->origins[chief].units->pdata[0];
+    measure_files(start, slow, unit->call->folder);
     try_source(start, slow->headers, slow->body->str, FALSE);
     g_autoptr(SourceText) fast =
         is_over(start) || both_merge ? NULL : read_source(start, SIDE_BASE, expands_all);
@@ -214,25 +238,36 @@ static void try_ir(Start *start)
     }
 }
 
-static gboolean is_worth_trying(const Start *start, Merging merging)
+static gboolean is_worth_trying(const Start *start)
 {
     const Origin *origins = start->origins;
-    if (merging == MERGE_ALL)
+    if (start->carries_profile && profiled_side(start) == NO_INDEX)
+        return FALSE;
+    switch (start->merging) {
+    case MERGE_ALL:
         return origins[0].units->len > origins[0].hot_units ||
                origins[1].units->len > origins[1].hot_units;
-    return merging == MERGE_HOT ||
-           (has_lto(start) && !has_llvm_ir(start, SIDE_BASE) && !has_llvm_ir(start, SIDE_CELL));
+    case MERGE_WHOLE_PROGRAM:
+        return has_lto(start) && !has_llvm_ir(start, SIDE_BASE) && !has_llvm_ir(start, SIDE_CELL);
+    case MERGE_LINKED:
+        return units_of(start, SIDE_BASE) == origins[SIDE_BASE].replay->units->len &&
+               units_of(start, SIDE_CELL) == origins[SIDE_CELL].replay->units->len;
+    default:
+        return TRUE;
+    }
 }
 
-static void try_mergings(Start *start)
+static void try_attempts(Start *start)
 {
-    for (Merging merging = MERGE_HOT; merging < MERGE_COUNT && !is_over(start); merging++) {
-        if (!is_worth_trying(start, merging))
+    for (gsize i = 0; i < G_N_ELEMENTS(attempts) && !is_over(start); i++) {
+        start->merging = attempts[i].merging;
+        start->carries_profile = attempts[i].carries_profile;
+        if (!is_worth_trying(start))
             continue;
         g_debug("reduce: trying %s, %s a profile",
-                (const char *[]){"the hot files", "all files", "the whole program"}[merging],
+                (const char *[]){"the hot files", "all files", "the whole program",
+                                 "the linked program"}[start->merging],
                 start->carries_profile ? "with" : "without");
-        start->merging = merging;
         if (start->carries_profile && has_llvm_ir(start, profiled_side(start))) {
             try_ir(start);
             continue;
@@ -264,59 +299,66 @@ static const char *find_refusal(const Start *start)
 static const char *explain_failure(const Start *start)
 {
     if (!start->compiled)
-        return has_lto(start) ? "the files that LTO joins do not compile as one file"
-                              : "the hot file does not compile alone with both compilers";
-    if (has_lto(start))
-        return profiled_side(start) == NO_INDEX
-                   ? "without LTO the hot code comes out otherwise, even from a single file"
-                   : "merged into one, the files give other hot code than under LTO, both with "
-                     "the profile and without";
-    return profiled_side(start) == NO_INDEX
-               ? "compiled alone, the hot file gives other hot code than the timed programs have"
-               : "the hot code needs the profile, and that does not carry over to another file";
+        return "the files that hold the hot code do not compile as one with both compilers";
+    if (profiled_side(start) != NO_INDEX)
+        return "the hot code needs the profile, and that does not carry over to another file";
+    return "as a file of its own, the hot code comes out otherwise than in the timed programs";
 }
 
-static const char *profile_note(const Start *start)
+// `lacking` is a function that the cause names, or NULL.
+static const char *write_note(const Start *start, const char *lacking)
 {
-    if (!start->carries_profile)
-        return profiled_side(start) == NO_INDEX ? "" : "It needs no profile.";
-    return start->found->form == FORM_IR ? "The profile is in it, as counts and branch weights."
-                                         : "It needs the profile, " REDUCTION_PROFILE
-                                           ", beside it.";
+    g_autoptr(GString) note = g_string_new(NULL);
+    if (has_lto(start) && start->merging != MERGE_LINKED)
+        g_string_append(note, "It needs no LTO. ");
+    if (start->found->form == FORM_IR)
+        g_string_append(note, "The profile is in it, as counts and branch weights. ");
+    else if (start->carries_profile)
+        g_string_append(note, "It needs the profile, " REDUCTION_PROFILE ", beside it. ");
+    else if (profiled_side(start) != NO_INDEX)
+        g_string_append(note, "It needs no profile. ");
+    g_autofree char *name = lacking ? name_bare(lacking) : NULL;
+    if (name)
+        g_string_append_printf(
+            note,
+            "It lacks the slow code of %s, which the cause names, so it may not have the loss.",
+            name);
+    return note->len ? g_intern_string(g_strchomp(note->str)) : NULL;
 }
 
-static const char *write_note(const Start *start)
+// Sets `problem` unless it finds a case, and `named` as in the slow cell's Origin.
+static TestCase *find_case(Search *search, Reduction *record, gboolean keeps_named,
+                           const char **named, const char **problem)
 {
-    g_autofree char *note =
-        g_strconcat(has_lto(start) ? "It needs no LTO. " : "", profile_note(start), NULL);
-    return *note ? g_intern_string(g_strchomp(note)) : NULL;
-}
-
-TestCase *start_find(Search *search, Reduction *record)
-{
-    if (!search->diagnosis->site) {
-        search_end(search, SEARCH_NOTHING, "the profiles show no hot code that holds the loss");
-        return NULL;
-    }
-    step_announce(search, "reducing", "finding the plainest file that has the hot code");
     Start start = {.search = search, .record = record};
     for (Side side = SIDE_BASE; side <= SIDE_CELL; side++) {
-        origin_init(&start.origins[side], search, side);
+        origin_init(&start.origins[side], search, side, keeps_named);
         origin_add_used(&start.origins[side], &start.used);
     }
-    const char *refusal = find_refusal(&start);
-    if (!refusal)
-        try_mergings(&start);
-    if (!refusal && !is_over(&start) && profiled_side(&start) != NO_INDEX) {
-        start.carries_profile = TRUE;
-        try_mergings(&start);
+    *named = start.origins[SIDE_CELL].named;
+    *problem = find_refusal(&start);
+    if (!*problem) {
+        try_attempts(&start);
+        *problem = explain_failure(&start);
     }
     if (start.found)
-        record->note = write_note(&start);
-    else if (!search->error)
-        search_end(search, SEARCH_NOTHING, refusal ? refusal : explain_failure(&start));
+        record->note = write_note(&start, keeps_named ? NULL : *named);
     origin_clear(&start.origins[SIDE_BASE]);
     origin_clear(&start.origins[SIDE_CELL]);
     g_strfreev(start.used);
     return start.found;
+}
+
+TestCase *start_find(Search *search, Reduction *record)
+{
+    const char *problem = "the profiles show no hot code that holds the loss", *named = NULL;
+    step_announce(search, "reducing", "finding the plainest file that has the hot code");
+    TestCase *test =
+        search->diagnosis->site ? find_case(search, record, TRUE, &named, &problem) : NULL;
+    // In one file with its caller, that function may be inlined.
+    if (!test && named && !search->error)
+        test = find_case(search, record, FALSE, &named, &problem);
+    if (!test && !search->error)
+        search_end(search, SEARCH_NOTHING, problem);
+    return test;
 }

@@ -14,18 +14,17 @@
 
 #include <string.h>
 
-#define SIDE_TYPE "(aayaayaays" BLOCKS_TYPE "baayay)"
+#define SIDE_TYPE "(aayaaybaayaays" BLOCKS_TYPE "baayay)"
 #define CASE_TYPE "(iayay" SIDE_TYPE SIDE_TYPE "(ddd))"
 // Writes a side with ^aay, and reads it back with the same.
-#define SIDE_FORMAT "(^aay^aay^aays@" BLOCKS_TYPE "b^aay^ay)"
+#define SIDE_FORMAT "(^aay^aayb^aay^aays@" BLOCKS_TYPE "b^aay^ay)"
 
 const FormNames form_names[] = {
     [FORM_C] = {"test.c", "c"}, [FORM_CXX] = {"test.cc", "c++"}, [FORM_IR] = {"test.ll", "llvm"}};
 
 // Something that is unused does no harm, and is the next to go. The last two warnings are those
 // that the system's headers give once they are a part of the file.
-static const char *const check_flags[] = {"-c",
-                                          "-Wall",
+static const char *const check_flags[] = {"-Wall",
                                           "-Wextra",
                                           "-Wnull-dereference",
                                           "-Wfatal-errors",
@@ -47,6 +46,7 @@ TestCase *test_case_new(void)
     for (CaseSide *side = test->sides; side < test->sides + 2; side++)
         *side = (CaseSide){.driver = g_new0(char *, 1),
                            .flags = g_new0(char *, 1),
+                           .link = g_new0(char *, 1),
                            .environment = g_new0(char *, 1),
                            .filter = g_strdup(""),
                            .faults = g_new0(char *, 1),
@@ -59,6 +59,7 @@ void test_case_free(TestCase *test)
     for (CaseSide *side = test->sides; side < test->sides + 2; side++) {
         g_strfreev(side->driver);
         g_strfreev(side->flags);
+        g_strfreev(side->link);
         g_strfreev(side->environment);
         g_strfreev(side->faults);
         g_clear_pointer(&side->blocks, g_variant_unref);
@@ -72,8 +73,9 @@ void test_case_free(TestCase *test)
 
 static GVariant *pack_side(const CaseSide *side)
 {
-    return g_variant_new(SIDE_FORMAT, side->driver, side->flags, side->environment, side->filter,
-                         side->blocks, side->lacks_other, side->faults, side->code);
+    return g_variant_new(SIDE_FORMAT, side->driver, side->flags, side->is_linked, side->link,
+                         side->environment, side->filter, side->blocks, side->lacks_other,
+                         side->faults, side->code);
 }
 
 gboolean test_case_save(const TestCase *test, const char *path, GError **error)
@@ -102,8 +104,8 @@ TestCase *test_case_load(const char *path)
     for (gsize i = 0; i < 2; i++) {
         CaseSide *side = &test->sides[i];
         g_variant_get_child(saved, 3 + i, SIDE_FORMAT, &side->driver, &side->flags,
-                            &side->environment, &side->filter, &side->blocks, &side->lacks_other,
-                            &side->faults, &side->code);
+                            &side->is_linked, &side->link, &side->environment, &side->filter,
+                            &side->blocks, &side->lacks_other, &side->faults, &side->code);
     }
     return test->form <= FORM_IR && *test->text ? g_steal_pointer(&test) : NULL;
 }
@@ -133,7 +135,7 @@ char **test_case_functions(const TestCase *test)
 }
 
 static char *command_with(const TestCase *test, Side which, const char *const *more,
-                          const char *output)
+                          const char *output, const char *const *after)
 {
     const CaseSide *side = &test->sides[which];
     const char *file = form_names[test->form].file;
@@ -144,6 +146,7 @@ static char *command_with(const TestCase *test, Side which, const char *const *m
     if (*side->filter)
         words_add(&words, "-x", "ir", NULL);
     words_add(&words, *side->filter ? "-" : file, "-o", output, NULL);
+    words_extend(&words, after);
     g_autofree char *compile = words_join(WORDS(words));
     g_autofree char *filter = word_quote(side->filter);
     return *side->filter ? g_strdup_printf("sed -E %s %s | %s", filter, file, compile)
@@ -152,7 +155,10 @@ static char *command_with(const TestCase *test, Side which, const char *const *m
 
 char *test_case_command(const TestCase *test, Side side)
 {
-    return command_with(test, side, (const char *[]){"-S", NULL}, "-");
+    if (!test->sides[side].is_linked)
+        return command_with(test, side, (const char *[]){"-S", NULL}, "-", NULL);
+    g_autofree char *link = command_with(test, side, NULL, "test", WORDS(test->sides[side].link));
+    return g_strconcat(link, " && objdump -d test", NULL);
 }
 
 gboolean scratch_write(const Scratch *folder, const char *name, const char *bytes, gssize size,
@@ -168,7 +174,7 @@ CheckResult test_case_compile(const TestCase *test, Side side, const char *text,
 {
     gsize size = 0;
     const char *profile = g_bytes_get_data(test->profile, &size);
-    g_autofree char *command = command_with(test, side, more, "test.o");
+    g_autofree char *command = command_with(test, side, NULL, "test", more);
     g_autofree char *log = g_build_filename(folder, "log", NULL);
     g_autofree char *temporary = g_strconcat("TMPDIR=", folder, NULL);
     g_auto(GStrv) environment =
@@ -207,8 +213,10 @@ static GArray *disassemble(const char *path, const char *const *functions,
     }
     GArray *rows = *names ? disassemble_functions(path, NULL, WORDS(names), architecture)
                           : g_array_new(FALSE, FALSE, sizeof(Instruction));
-    // The text of a jump counts from the start of its section.
+    // In an object, the text of a jump counts from the start of its section.
     array_for_each (Instruction, row, rows) {
+        if (image_is_linked(image))
+            break;
         GElf_Shdr section = {0};
         image_section_at(image, (guint64)row->address, &section);
         row->address -= (gint64)section.sh_addr;
@@ -251,25 +259,27 @@ static CheckResult check_side(const TestCase *test, Side side, const char *text,
     if (has_new_fault(test, side, *faults))
         return CHECK_NEW_FAULT;
     g_autofree char *messages = NULL;
+    const CaseSide *own = &test->sides[side];
+    g_auto(GStrv) flags =
+        words_concat(check_flags, own->is_linked ? WORDS(own->link) : (const char *[]){"-c", NULL});
     const CheckResult compiled =
-        test_case_compile(test, side, text, check_flags, folder, &messages, error);
+        test_case_compile(test, side, text, WORDS(flags), folder, &messages, error);
     if (compiled != CHECK_PASSED)
         return compiled;
     add_matches(faults, "\\bwarning: (.*)", messages);
     if (has_new_fault(test, side, *faults))
         return CHECK_NEW_FAULT;
 
-    g_autofree char *object = g_build_filename(folder, "test.o", NULL);
+    g_autofree char *object = g_build_filename(folder, "test", NULL);
     g_auto(GStrv) functions = test_case_functions(test);
     g_autoptr(GArray) no_profile = g_array_new(FALSE, FALSE, sizeof(ProfileRow));
     CellResults records = {.profile = no_profile};
     g_autoptr(GArray) rows = records.instructions =
         disassemble(object, WORDS(functions), &records.outcome.architecture);
     g_autoptr(MachineCode) code = machine_code_new(&records, 1);
-    *found = rows->len ? blocks_find(test->sides[side].blocks, code) : NULL;
-    g_autofree char *other = *found && test->sides[side].lacks_other
-                                 ? blocks_find(test->sides[side_other(side)].blocks, code)
-                                 : NULL;
+    *found = rows->len ? blocks_find(own->blocks, code) : NULL;
+    g_autofree char *other =
+        *found && own->lacks_other ? blocks_find(test->sides[side_other(side)].blocks, code) : NULL;
     if (!*found || other)
         return CHECK_OTHER_CODE;
     faults_add(code, faults);

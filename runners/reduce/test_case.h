@@ -16,6 +16,8 @@ extern const FormNames form_names[];
 
 typedef struct {
     char **driver, **flags;
+    gboolean is_linked;   // its code is that of a whole program
+    char **link;          // then, the flags and libraries for the link
     char **environment;   // see ChildSpec
     char *filter;         // a script for sed -E that the file goes through first; "" for none
     GVariant *blocks;     // see blocks.h
@@ -52,7 +54,7 @@ typedef enum {
 // Compiles `text` both ways. If it passes, it becomes the case's own. A later text may have no
 // fault that this one lacks.
 CheckResult test_case_try(TestCase *test, const char *text, GError **error);
-// Compiles `text` as that side does, with `more` flags, in `folder`. The output is `folder`/test.o,
+// Compiles `text` as that side does, with `more` flags, in `folder`. The output is `folder`/test,
 // whatever it is. Sets `messages`, which may be NULL.
 CheckResult test_case_compile(const TestCase *test, Side side, const char *text,
                               const char *const *more, const char *folder, char **messages,

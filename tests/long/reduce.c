@@ -91,3 +91,58 @@ TEST(the_same_code_run_more_often_is_not_reduced)
     assert_has(expect(0, "$OM reduce out").out, "both sides have the same hot instructions");
     expect(1, "test -e out/reduced");
 }
+
+static void assert_no_longer_than(const char *sources)
+{
+    const double lines = strtod(expect(0, "cat %s | grep -c '[^ ]'", sources).out, NULL);
+    ck_assert_double_eq(number_at(search_json(), "reduction.first_lines"), lines);
+    ck_assert_double_le(number_at(search_json(), "reduction.lines"), lines);
+}
+
+TEST(a_case_keeps_the_store_that_its_cause_names)
+{
+    need_program("gcc-11");
+    need_program("gcc-12");
+    take_case("store-forward");
+    expect(0, COMPARE "--run '{exe} 100000' 'gcc-11 -O2' 'gcc-12 -O2' -- *.c && "
+                      "$OM reduce out --time-limit 5");
+    assert_has(read_file("out/reduced/README"), "cannot be forwarded from a store in steer");
+    assert_has(read_file("out/reduced/test.c"), "b->speed.y = dy");
+    assert_no_longer_than("body.c body.h");
+}
+
+// The program divides where its divisor is not known.
+static const char divider[] = "#include <stdio.h>\n"
+                              "unsigned divisor = 8, table[64];\n"
+                              "__attribute__((noinline)) unsigned step(unsigned x) {\n"
+                              "    return x / DIVISOR / DIVISOR + table[x & 63] + 123456789;\n"
+                              "}\n"
+                              "int main(int argc, char **argv) {\n"
+                              "    unsigned x = table[argc] = 1;\n"
+                              "    for (int i = 0; i < 10000000; i++) x = step(x);\n"
+                              "    printf(\"%u\\n\", x);\n"
+                              "}\n";
+
+static const struct {
+    const char *cells;
+    gboolean is_linked;
+} alone[] = {
+    // The linker changes how the address of a common variable is taken.
+    {"'clang -O2 -fcommon -DDIVISOR=8' 'clang -O2 -fcommon -DDIVISOR=divisor'", FALSE},
+    // Only LTO sees that the variable never changes.
+    {"'clang -O2 -flto -DDIVISOR=divisor' 'clang -O2 -DDIVISOR=divisor'", TRUE},
+};
+
+TEST_EACH(any_program_of_one_file_is_reduced, alone)
+{
+    need_sampler();
+    need_program("cvise");
+    need_program("clang");
+    write_file("main.c", divider);
+    expect(0, COMPARE "%s -- main.c && $OM reduce out --time-limit 5", alone[_i].cells);
+    ck_assert_int_eq(text_has(text_at(search_json(), "reduction.base_command"), "objdump"),
+                     alone[_i].is_linked);
+    assert_has(assembly_of("cell"), "\tdiv");
+    assert_lacks(assembly_of("base"), "\tdiv");
+    assert_no_longer_than("main.c");
+}
