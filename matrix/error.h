@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-#define OPTMATRIX_ERROR optmatrix_error_quark()
+#define OPTMATRIX_ERROR g_quark_from_static_string("optmatrix-error")
 
 typedef enum {
     ERROR_INPUT,       // the user can mend it; nothing was run
@@ -14,10 +14,9 @@ typedef enum {
     ERROR_CELL_FAILED, // a cell that the command is about has stopped working
 } ErrorKind;
 
-GQuark optmatrix_error_quark(void);
-
-// Both return FALSE, so that a caller can fail in one statement.
-gboolean fail_input(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+// All return FALSE, so that a caller can fail in one statement.
+gboolean fail_as(GError **error, ErrorKind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
+#define fail_input(error, ...) fail_as(error, ERROR_INPUT, __VA_ARGS__)
 // Appends the text of errno.
 gboolean fail_errno(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 // Starts a pending error's message with where the input came from, such as "a.cfg:3".

@@ -1,36 +1,38 @@
 #include "matrix/pattern.h"
 
+#include "matrix/words.h"
+
 #include <fnmatch.h>
 
 enum { MOST_KEPT = 1000 };
 
-// Each pattern is compiled once, so callers may match in a loop. Only the main thread uses this.
-static GRegex *compile(const char *pattern)
+// Borrowed until the next call. Each pattern is compiled once, so callers may match in a loop.
+// Only the main thread uses this.
+static const GRegex *compile(const char *pattern)
 {
     static GHashTable *kept;
     if (!kept)
-        kept =
-            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_regex_unref);
+        kept = word_table_new((GDestroyNotify)g_regex_unref);
     GRegex *regex = g_hash_table_lookup(kept, pattern);
     if (regex)
-        return g_regex_ref(regex);
+        return regex;
     if (g_hash_table_size(kept) == MOST_KEPT)
         g_hash_table_remove_all(kept);
     regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     if (regex)
-        g_hash_table_insert(kept, g_strdup(pattern), g_regex_ref(regex));
+        g_hash_table_insert(kept, g_strdup(pattern), regex);
     return regex;
 }
 
 gboolean pattern_matches(const char *pattern, const char *text)
 {
-    g_autoptr(GRegex) regex = compile(pattern);
+    const GRegex *regex = compile(pattern);
     return regex && text && g_regex_match(regex, text, 0, NULL);
 }
 
-static char **groups_of(const GRegex *regex, const GMatchInfo *match)
+static char **groups_of(const GMatchInfo *match)
 {
-    const int count = g_regex_get_capture_count(regex) + 1;
+    const int count = g_regex_get_capture_count(g_match_info_get_regex(match)) + 1;
     char **groups = g_new0(char *, count + 1);
     for (int i = 0; i < count; i++) {
         char *group = g_match_info_fetch(match, i);
@@ -41,19 +43,17 @@ static char **groups_of(const GRegex *regex, const GMatchInfo *match)
 
 char **pattern_first(const char *pattern, const char *text)
 {
-    g_autoptr(GRegex) regex = compile(pattern);
     g_autoptr(GMatchInfo) match = NULL;
-    return text && g_regex_match(regex, text, 0, &match) ? groups_of(regex, match) : NULL;
+    return text && g_regex_match(compile(pattern), text, 0, &match) ? groups_of(match) : NULL;
 }
 
 GPtrArray *pattern_all(const char *pattern, const char *text)
 {
     GPtrArray *matches = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
-    g_autoptr(GRegex) regex = compile(pattern);
     g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(regex, text ? text : "", 0, &match); g_match_info_matches(match);
+    for (g_regex_match(compile(pattern), text ? text : "", 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL))
-        g_ptr_array_add(matches, groups_of(regex, match));
+        g_ptr_array_add(matches, groups_of(match));
     return matches;
 }
 
@@ -71,14 +71,12 @@ char *pattern_line(const char *pattern, const char *text)
 
 char **pattern_split(const char *pattern, const char *text)
 {
-    g_autoptr(GRegex) regex = compile(pattern);
-    return g_regex_split(regex, text, 0);
+    return g_regex_split(compile(pattern), text, 0);
 }
 
 char *pattern_replace(const char *pattern, const char *text, const char *replacement)
 {
-    g_autoptr(GRegex) regex = compile(pattern);
-    return g_regex_replace(regex, text, -1, 0, replacement, 0, NULL);
+    return g_regex_replace(compile(pattern), text, -1, 0, replacement, 0, NULL);
 }
 
 gboolean globs_match(const char *globs, const char *text)

@@ -2,12 +2,14 @@
 
 #include "matrix/each.h"
 #include "matrix/pattern.h"
+#include "matrix/sort.h"
 #include "matrix/words.h"
 
 #include <string.h>
 
 // A value of the first length is masked where it stands alone, and one of the second anywhere.
 enum { SHORTEST_MASKED = 4, SHORTEST_WITHIN_WORDS = 6 };
+enum { LONGEST_SCRIPT_BYTES = 4 << 20 };
 
 const char *const compiler_variables[] = {"CPATH",
                                           "C_INCLUDE_PATH",
@@ -57,7 +59,8 @@ gboolean variable_is_listed(const char *name)
            g_strv_contains(build_system_variables, name);
 }
 
-gboolean variable_is_of_session(const char *name)
+// Whether it describes a login or a job, or is one that the tool sets itself, such as CC.
+static gboolean variable_is_of_session(const char *name)
 {
     return globs_match(
         "_ B PATH PWD OLDPWD HOME USER LOGNAME SHELL SHLVL HOST HOSTNAME TMP TEMP "
@@ -85,10 +88,7 @@ static void secret_clear(gpointer data)
     g_free(((Secret *)data)->text);
 }
 
-static int longest_first(gconstpointer a, gconstpointer b)
-{
-    return (int)strlen(((const Secret *)b)->text) - (int)strlen(((const Secret *)a)->text);
-}
+SORT_KEY(longest_first, Secret, strlen(item->text), FALLING)
 
 static gboolean is_worth_masking(const char *text, gboolean is_used)
 {
@@ -196,8 +196,6 @@ char *variables_mask_code(const char *code, const char *const *settings)
     return masked;
 }
 
-enum { LONGEST_SCRIPT_BYTES = 4 << 20 };
-
 void variables_add(char ***names, const char *name)
 {
     if (g_getenv(name) && !g_strv_contains(WORDS(*names), name) && !variable_is_of_session(name))
@@ -218,10 +216,9 @@ void variables_add_mentioned_in_file(char ***names, const char *path)
 {
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
     const gsize size = file ? g_mapped_file_get_length(file) : 0;
+    if (size == 0 || size >= LONGEST_SCRIPT_BYTES)
+        return;
     // Of a binary file this is only the first few bytes.
-    g_autofree char *text = size && size < LONGEST_SCRIPT_BYTES
-                                ? g_strndup(g_mapped_file_get_contents(file), size)
-                                : NULL;
-    if (text)
-        variables_add_mentioned(names, text);
+    g_autofree char *text = g_strndup(g_mapped_file_get_contents(file), size);
+    variables_add_mentioned(names, text);
 }

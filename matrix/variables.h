@@ -7,8 +7,6 @@
 extern const char *const compiler_variables[], *const build_system_variables[];
 
 gboolean variable_is_listed(const char *name);
-// Whether it describes a login or a job, or is one that the tool sets itself, such as CC.
-gboolean variable_is_of_session(const char *name);
 // The NAME of NAME=VALUE. The caller frees it, like the results below.
 char *setting_name(const char *setting);
 

@@ -42,10 +42,8 @@ char **words_split(const char *text, GError **error)
 
 char *word_quote(const char *word)
 {
-    gboolean plain = *word != '\0';
-    for (const char *c = word; plain && *c; c++)
-        plain = g_ascii_isalnum(*c) || strchr("-_=+./:,@%", *c);
-    return plain ? g_strdup(word) : g_shell_quote(word);
+    static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_=+./:,@%";
+    return *word && !word[strspn(word, plain)] ? g_strdup(word) : g_shell_quote(word);
 }
 
 void word_assign(GString *script, const char *name, const char *word)
@@ -103,13 +101,31 @@ char **words_concat(const char *const *first, const char *const *second)
     return g_strv_builder_end(all);
 }
 
+const char *word_intern(char *word)
+{
+    g_autofree char *own = word;
+    return g_intern_string(own);
+}
+
+GHashTable *word_table_new(GDestroyNotify free_value)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_value);
+}
+
 char **words_of_block(const char *block, gsize size)
 {
-    g_autoptr(GPtrArray) words = g_ptr_array_new();
+    GPtrArray *words = g_ptr_array_new_null_terminated(1, NULL, TRUE);
     for (gsize at = 0; at < size; at += strnlen(block + at, size - at) + 1)
         g_ptr_array_add(words, g_strndup(block + at, strnlen(block + at, size - at)));
-    g_ptr_array_add(words, NULL);
-    return (char **)g_ptr_array_steal(words, NULL);
+    return (char **)g_ptr_array_free(words, FALSE);
+}
+
+GString *words_to_block(const char *const *words)
+{
+    GString *block = g_string_new(NULL);
+    for (; words && *words; words++)
+        g_string_append_c(g_string_append(block, *words), '\0');
+    return block;
 }
 
 char *word_on_one_line(const char *word)
@@ -243,22 +259,19 @@ const char *path_within(const char *path, const char *folder)
     return !*rest || g_str_has_suffix(folder, "/") ? rest : NULL;
 }
 
-// To -B, a last slash makes a folder of a prefix.
-static char *anchor(const char *word, const char *folder)
-{
-    const int skip = g_str_has_prefix(word, "-B") ? 2 : 0;
-    g_autofree char *path = g_canonicalize_filename(word + skip, folder);
-    const gboolean is_path = word[skip] && !strchr("/-", word[skip]) &&
-                             (skip || strchr(word, '/')) && g_file_test(path, G_FILE_TEST_EXISTS);
-    return is_path ? g_strdup_printf("%.*s%s%s", skip, word, path,
-                                     g_str_has_suffix(word, "/") ? "/" : "")
-                   : g_strdup(word);
-}
-
 char **words_anchor(const char *const *words, const char *folder)
 {
-    char **anchored = g_new0(char *, g_strv_length((char **)words) + 1);
-    for (guint i = 0; words[i]; i++)
-        anchored[i] = anchor(words[i], folder);
+    char **anchored = g_strdupv((char **)words);
+    for (char **each = anchored; *each; each++) {
+        const char *option = g_str_has_prefix(*each, "-B") ? "-B" : "";
+        const char *name = *each + strlen(option);
+        g_autofree char *path = g_canonicalize_filename(name, folder);
+        if (!*name || strchr("/-", *name) || !(*option || strchr(name, '/')) ||
+            !g_file_test(path, G_FILE_TEST_EXISTS))
+            continue;
+        // To -B, a last slash makes a folder of a prefix.
+        g_autofree char *word = *each;
+        *each = g_strconcat(option, path, g_str_has_suffix(word, "/") ? "/" : "", NULL);
+    }
     return anchored;
 }

@@ -20,8 +20,13 @@ void words_extend(char ***list, const char *const *more);
 char **words_concat(const char *const *first, const char *const *second);
 // As words_append, but the list then owns `word`.
 void words_take(char ***list, char *word);
-// From words that each end with a NUL.
+// Frees `word`, which may be NULL, and returns it interned.
+const char *word_intern(char *word);
+// A table that owns its keys, which are strings. `free_value` may be NULL.
+GHashTable *word_table_new(GDestroyNotify free_value);
+// A block has the words one after another, each with a NUL after it.
 char **words_of_block(const char *block, gsize size);
+GString *words_to_block(const char *const *words);
 // For a comment in a script: each control character becomes an escape, such as \n.
 char *word_on_one_line(const char *word);
 

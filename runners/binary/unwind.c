@@ -25,10 +25,6 @@ typedef struct {
     GHashTable *rules;     // an offset to its Dwarf_Frame, or to NULL
 } CodeFile;
 
-struct Unwinder {
-    GHashTable *files; // an interned path to its CodeFile
-};
-
 static void code_file_free(gpointer data)
 {
     CodeFile *file = data;
@@ -40,28 +36,20 @@ static void code_file_free(gpointer data)
 
 Unwinder *unwinder_new(void)
 {
-    Unwinder *unwinder = g_new0(Unwinder, 1);
-    unwinder->files = g_hash_table_new_full(NULL, NULL, NULL, code_file_free);
-    return unwinder;
-}
-
-void unwinder_free(Unwinder *unwinder)
-{
-    g_hash_table_unref(unwinder->files);
-    g_free(unwinder);
+    return g_hash_table_new_full(NULL, NULL, NULL, code_file_free);
 }
 
 static CodeFile *file_of(Unwinder *unwinder, const char *path)
 {
-    CodeFile *file = g_hash_table_lookup(unwinder->files, path);
+    CodeFile *file = g_hash_table_lookup(unwinder, path);
     if (!file) {
         file = g_new0(CodeFile, 1);
-        file->image = *path == '/'                  ? image_open(path)
-                      : strcmp(path, "[vdso]") == 0 ? image_open_vdso()
-                                                    : NULL;
+        file->image = *path == '/' ? image_open(path) : NULL;
+        if (g_str_equal(path, "[vdso]"))
+            file->image = image_open_vdso();
         file->exceptions = file->image ? dwarf_getcfi_elf(file->image->elf) : NULL;
         file->rules = g_hash_table_new_full(NULL, NULL, NULL, free);
-        g_hash_table_insert(unwinder->files, (gpointer)path, file);
+        g_hash_table_insert(unwinder, (gpointer)path, file);
     }
     return file;
 }

@@ -6,7 +6,7 @@
 
 #include <glib.h>
 
-typedef struct Unwinder Unwinder;
+typedef GHashTable Unwinder; // an interned path to what is known of that file
 
 // A thread as it was in one frame.
 typedef struct {
@@ -18,7 +18,6 @@ typedef struct {
 } FrameState;
 
 Unwinder *unwinder_new(void);
-void unwinder_free(Unwinder *unwinder);
 
 // The innermost frame of a sample, whose stack it borrows.
 FrameState frame_state_of(const StackRecord *record, guint64 stack_size);

@@ -1,5 +1,6 @@
 #include "runners/machine/checkup.h"
 
+#include "matrix/words.h"
 #include "runners/machine/host.h"
 
 #include <string.h>
@@ -8,18 +9,9 @@
 #define NOTABLE_LOAD 0.25
 #define LIST_BUSIEST "ps -eo psr,pcpu,pid,comm --sort=-pcpu | head"
 
-static void item_free(gpointer data)
-{
-    CheckupItem *item = data;
-    g_free(item->topic);
-    g_free(item->finding);
-    g_free(item->remedy);
-    g_free(item);
-}
-
 GPtrArray *checkup_new(void)
 {
-    return g_ptr_array_new_with_free_func(item_free);
+    return g_ptr_array_new_with_free_func(g_free);
 }
 
 void checkup_add(GPtrArray *items, const char *topic, const char *remedy, const char *format, ...)
@@ -27,8 +19,8 @@ void checkup_add(GPtrArray *items, const char *topic, const char *remedy, const 
     CheckupItem *item = g_new0(CheckupItem, 1);
     va_list arguments;
     va_start(arguments, format);
-    *item = (CheckupItem){g_strdup(topic), g_strdup_vprintf(format, arguments), g_strdup(remedy),
-                          FALSE};
+    *item = (CheckupItem){g_intern_string(topic), word_intern(g_strdup_vprintf(format, arguments)),
+                          g_intern_string(remedy), FALSE};
     va_end(arguments);
     g_ptr_array_add(items, item);
 }
@@ -96,8 +88,9 @@ static void check_load(GPtrArray *items, const char *root, const Pinning *pinnin
     g_autofree char *path = g_strdup_printf(CPU_FOLDER "/cpu%d/online", pinning->busiest_sibling);
     g_autofree char *online = host_read(root, "%s", path);
     g_autofree char *switch_off = g_strconcat("echo 0 | sudo tee /", path, NULL);
+    const char *remedy = online ? switch_off : LIST_BUSIEST;
     if (pinning->sibling_load >= NOTABLE_LOAD)
-        checkup_add(items, "sibling", online ? switch_off : LIST_BUSIEST,
+        checkup_add(items, "sibling", remedy,
                     "CPU %d shares the measuring core and was %.0f%% busy: %s.",
                     pinning->busiest_sibling, 100 * pinning->sibling_load,
                     online ? "stop its work, or switch it off" : "find its work and stop it");

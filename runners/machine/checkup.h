@@ -4,11 +4,11 @@
 
 #include "runners/machine/pinning.h"
 
+// Interned strings.
 typedef struct {
-    char *topic;
-    char *finding;
-    char *remedy;    // a command; empty when none mends it, NULL when all is well
-    gboolean unseen; // the machine does not show whether all is well
+    const char *topic, *finding;
+    const char *remedy; // a command; empty when none mends it, NULL when all is well
+    gboolean unseen;    // the machine does not show whether all is well
 } CheckupItem;
 
 // CheckupItem

@@ -15,6 +15,10 @@
 typedef struct hwloc_bitmap_s Bitmap;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bitmap, hwloc_bitmap_free)
 
+#define cpus_for_each(cpu, set)                                                                    \
+    for (int cpu = -1;                                                                             \
+         (cpu = hwloc_bitmap_next(set, cpu)) >= 0;) // NOLINT(bugprone-macro-parentheses)
+
 struct Topology {
     hwloc_topology_t machine;
     Bitmap *allowed;
@@ -127,8 +131,7 @@ static double merit_of(const Topology *topology, int cpu, const GArray *load)
 {
     const Bitmap *core = core_of(topology, cpu);
     double core_load = 0;
-    for (int thread = hwloc_bitmap_first(core); thread >= 0;
-         thread = hwloc_bitmap_next(core, thread))
+    cpus_for_each (thread, core)
         core_load = MAX(core_load, load_of(load, thread));
     return -16 * faster_designs(topology, cpu) + 8 * (load_of(load, cpu) < BUSY_LOAD) +
            4 * (core_load < BUSY_LOAD) + 2 * !hwloc_bitmap_isset(core, 0) - core_load;
@@ -137,8 +140,7 @@ static double merit_of(const Topology *topology, int cpu, const GArray *load)
 static void choose_cpu(const Topology *topology, const GArray *load, Bitmap *set)
 {
     double best = -G_MAXDOUBLE;
-    for (int cpu = hwloc_bitmap_first(topology->allowed); cpu >= 0;
-         cpu = hwloc_bitmap_next(topology->allowed, cpu)) {
+    cpus_for_each (cpu, topology->allowed) {
         const double merit = merit_of(topology, cpu, load);
         if (merit > best) {
             best = merit;
@@ -175,13 +177,10 @@ static gboolean parse_cpus(const Topology *topology, const char *cpus, Bitmap *s
 
 static void note_load(Pinning *pinning, const GArray *load)
 {
-    const Bitmap *set = pinning->set;
-    for (int cpu = hwloc_bitmap_first(set); cpu >= 0; cpu = hwloc_bitmap_next(set, cpu)) {
+    cpus_for_each (cpu, pinning->set) {
         pinning->load = MAX(pinning->load, load_of(load, cpu));
-        const Bitmap *core = core_of(pinning->topology, cpu);
-        for (int other = hwloc_bitmap_first(core); other >= 0;
-             other = hwloc_bitmap_next(core, other))
-            if (!hwloc_bitmap_isset(set, (unsigned)other) &&
+        cpus_for_each (other, core_of(pinning->topology, cpu))
+            if (!hwloc_bitmap_isset(pinning->set, (unsigned)other) &&
                 load_of(load, other) >= pinning->sibling_load) {
                 pinning->sibling_load = load_of(load, other);
                 pinning->busiest_sibling = other;
@@ -213,7 +212,7 @@ Pinning *pinning_new_beside(const Pinning *server)
 {
     const Topology *topology = server->topology;
     g_autoptr(Bitmap) set = hwloc_bitmap_dup(topology->allowed);
-    for (int cpu = -1; (cpu = pinning_next_cpu(server, cpu)) >= 0;)
+    cpus_for_each (cpu, server->set)
         hwloc_bitmap_andnot(set, set, core_of(topology, cpu));
     if (hwloc_bitmap_iszero(set))
         hwloc_bitmap_andnot(set, topology->allowed, server->set);
@@ -233,29 +232,28 @@ int pinning_next_cpu(const Pinning *pinning, int cpu)
     return hwloc_bitmap_next(pinning->set, cpu);
 }
 
-static gboolean bind_memory(const Pinning *pinning)
+// Binds the calling thread, and returns the Pinning if it could.
+static gpointer bind_memory(gpointer data)
 {
+    const Pinning *pinning = data;
     // Without STRICT, hwloc only prefers the node. Linux binds threads, and exec keeps it.
-    return hwloc_set_membind(pinning->topology->machine, pinning->set, HWLOC_MEMBIND_BIND,
-                             HWLOC_MEMBIND_THREAD | HWLOC_MEMBIND_STRICT) == 0;
+    const int failed =
+        hwloc_set_membind(pinning->topology->machine, pinning->set, HWLOC_MEMBIND_BIND,
+                          HWLOC_MEMBIND_THREAD | HWLOC_MEMBIND_STRICT);
+    return failed ? NULL : data;
 }
 
 void pinning_apply(gpointer data)
 {
     const Pinning *pinning = data;
     hwloc_set_cpubind(pinning->topology->machine, pinning->set, HWLOC_CPUBIND_THREAD);
-    bind_memory(pinning);
-}
-
-static gpointer try_binding_memory(gpointer pinning)
-{
-    return GINT_TO_POINTER(bind_memory(pinning));
+    bind_memory(data);
 }
 
 gboolean pinning_binds_memory(const Pinning *pinning)
 {
     // In a thread of its own, so that the tool and its compilers stay unbound.
-    return g_thread_join(g_thread_new("membind", try_binding_memory, (gpointer)pinning)) != NULL;
+    return g_thread_join(g_thread_new("membind", bind_memory, (gpointer)pinning)) != NULL;
 }
 
 gboolean pinning_verify(const Pinning *pinning, GPid pid, GError **error)
@@ -266,8 +264,7 @@ gboolean pinning_verify(const Pinning *pinning, GPid pid, GError **error)
     if (CPU_COUNT_S(sizeof actual, actual) == (int)pinning->count &&
         CPU_ISSET_S(pinning->first, sizeof actual, actual))
         return TRUE;
-    g_set_error(error, OPTMATRIX_ERROR, ERROR_SYSTEM,
-                "pinning to CPU %s had no effect; is HWLOC_SYNTHETIC or HWLOC_XMLFILE set?",
-                pinning->cpus);
-    return FALSE;
+    return fail_as(error, ERROR_SYSTEM,
+                   "pinning to CPU %s had no effect; is HWLOC_SYNTHETIC or HWLOC_XMLFILE set?",
+                   pinning->cpus);
 }

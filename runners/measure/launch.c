@@ -261,7 +261,7 @@ static gboolean run_slots(Runner *runner, Entry *entries, GArray *slots, RunMode
                        mode.kind == TRIAL_CHECK,
                        runner->progress->tick,
                        runner->progress->data,
-                       mode.sampler ? sampler_trace_ns(mode.sampler) : 0};
+                       mode.sampler ? mode.sampler->trace_ns : 0};
     const Slot *first = &g_array_index(slots, Slot, 0);
     const gboolean served = first->port && !entries->detail;
     if (!set_counting(runner, mode, error) ||

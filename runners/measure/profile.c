@@ -92,13 +92,13 @@ static gboolean sample_cell(Runner *runner, Entry *entry, SamplerMode mode, doub
                      : series_typical(&runner_results(runner)->cells[entry->cell], QUANTITY_CPU);
     double rate_hz = CLAMP(2 * MOST_SAMPLES / seconds, LOWEST_RATE_HZ, HIGHEST_RATE_HZ);
     g_autoptr(Sampler) started = sampler_new(mode, launcher_pid(runner->launcher), (guint)rate_hz);
-    rate_hz = sampler_trace_ns(started) ? 1e9 / (double)sampler_trace_ns(started) : rate_hz;
+    rate_hz = started->trace_ns ? 1e9 / (double)started->trace_ns : rate_hz;
     const double affordable =
         rate_hz * runner_results(runner)->record.spent_seconds * SHARE_OF_RACE_TIME;
     const double per_run = fmax(rate_hz * seconds, (double)FEWEST_SAMPLES / RUNS_FOR_FEWEST);
     const double most_runs = fmax(ceil(FEWEST_SAMPLES / per_run),
                                   floor(fmin(fmin(samples, affordable), MOST_SAMPLES) / per_run));
-    for (int runs = 0; runs < most_runs && sampler_mode(started).kind != SAMPLER_NONE; runs++) {
+    for (int runs = 0; runs < most_runs && started->mode.kind != SAMPLER_NONE; runs++) {
         if (!runner_run(runner, entry, 1, (RunMode){TRIAL_SOLO, started}, error))
             return FALSE;
         if (entry->status != STATUS_OK)
@@ -112,16 +112,15 @@ static gboolean sample_cell(Runner *runner, Entry *entry, SamplerMode mode, doub
 static gboolean should_retry(const Runner *runner, guint cell, Sampler *sampler, SamplerMode *mode)
 {
     const Recording *recording = sampler_recording(sampler);
-    *mode = sampler_mode(sampler);
-    if (recording_count_lost(recording) > MOST_LOST * recording_count(recording) &&
-        mode->stack_bytes > SHORT_STACK_BYTES) {
+    *mode = sampler->mode;
+    if (recording->lost > MOST_LOST * recording->count && mode->stack_bytes > SHORT_STACK_BYTES) {
         g_debug("sampling again with shorter stacks: %u of %u samples were dropped",
-                recording_count_lost(recording), recording_count(recording));
+                recording->lost, recording->count);
         mode->stack_bytes = SHORT_STACK_BYTES;
         return TRUE;
     }
     // A virtual machine may offer a counter that never interrupts.
-    if (mode->kind == SAMPLER_CYCLES && recording_count(recording) == 0) {
+    if (mode->kind == SAMPLER_CYCLES && recording->count == 0) {
         g_debug("sampling %s again by the clock: cycles gave no samples",
                 grid_cell(store_results(runner->store)->grid, cell)->id);
         *mode = (SamplerMode){SAMPLER_CPU_CLOCK, mode->sees_kernel, 0, mode->stack_bytes};
@@ -164,14 +163,12 @@ static gboolean profile_cell(Runner *runner, Entry *entry, double samples, GArra
     if (!sampler)
         return TRUE;
     const Program program = program_of(runner, entry->cell);
-    g_autoptr(GArray) parts =
-        parts_of_run(runner, recording_hits(sampler_recording(sampler)), &program);
+    g_autoptr(GArray) parts = parts_of_run(runner, sampler_recording(sampler)->hits, &program);
     array_for_each (const Part, part, parts) {
         Sampled sampled = {{part->place, entry->cell},
                            symbolize_hits(part->hits, &program, waiting != NULL),
                            {sampler_names[mode.kind], mode.sees_kernel, (int)mode.precision,
-                            (int)mode.stack_bytes, g_intern_string(sampler_problem(sampler)),
-                            part->name, part->share}};
+                            (int)mode.stack_bytes, sampler->problem, part->name, part->share}};
         if (waiting) {
             g_array_append_val(waiting, sampled);
         } else {

@@ -5,5 +5,5 @@
 #include <glib.h>
 
 // Fills a perf_event_attr of `size` bytes. `event` is the part of the user's `name` that is left
-// without perf's PMU and modifiers. Returns what is wrong with the name, or NULL.
-char *encoding_find(const char *event, const char *name, void *attr, gsize size);
+// without perf's PMU and modifiers.
+gboolean encoding_find(const char *event, const char *name, void *attr, gsize size, GError **error);

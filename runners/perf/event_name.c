@@ -2,8 +2,9 @@
 
 #include "matrix/error.h"
 #include "matrix/pattern.h"
+#include "matrix/words.h"
+#include "runners/machine/host.h"
 #include "runners/perf/encoding.h"
-#include "runners/perf/pmu.h"
 
 #include <string.h>
 
@@ -12,30 +13,125 @@
 
 enum { PART_PMU = 1, PART_EVENT, PART_MODIFIERS };
 
+#define PMU_FOLDER "sys/bus/event_source/devices"
+
+typedef struct {
+    guint64 first, last;
+} Range;
+
+// Takes the next of "0-7,32-35,40".
+static gboolean next_range(char **text, Range *range)
+{
+    if (!*text || !g_ascii_isdigit(**text))
+        return FALSE;
+    range->first = g_ascii_strtoull(*text, text, 10);
+    range->last = **text == '-' ? g_ascii_strtoull(*text + 1, text, 10) : range->first;
+    *text += **text == ',';
+    return TRUE;
+}
+
+// Its number for perf_event_attr's `type`; -1 when the machine has none of that name.
+static int pmu_type(const char *root, const char *pmu)
+{
+    g_autofree char *type = host_read(root, PMU_FOLDER "/%s/type", pmu);
+    return type ? (int)strtol(type, NULL, 10) : -1;
+}
+
+// Only the cores' PMUs have this file; the others' is "cpumask".
+static char *cpus_of(const char *root, const char *pmu)
+{
+    return host_read(root, PMU_FOLDER "/%s/cpus", pmu);
+}
+
+// On a CPU with several kinds of core, the name of the PMU that counts on `cpu`. Else NULL.
+static char *pmu_of_hybrid_cpu(const char *root, guint cpu)
+{
+    g_autofree char *path = g_build_filename(root, PMU_FOLDER, NULL);
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    g_autofree char *found = NULL;
+    guint kinds = 0;
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *cpus = cpus_of(root, name);
+        kinds += cpus != NULL;
+        char *rest = cpus;
+        for (Range range; !found && next_range(&rest, &range);)
+            if (cpu >= range.first && cpu <= range.last)
+                found = g_strdup(name);
+    }
+    return kinds > 1 ? g_steal_pointer(&found) : NULL;
+}
+
+// A field's format is such as "config:0-7,32-35": the bits that take its value, lowest first.
+static gboolean set_field(const char *format, guint64 value, struct perf_event_attr *attr)
+{
+    g_auto(GStrv) parts = pattern_first("^config([12]?):(.*)", format);
+    if (!parts)
+        return FALSE;
+    __u64 *const words[] = {&attr->config, &attr->config1, &attr->config2};
+    __u64 *word = words[strtol(parts[1], NULL, 10)];
+    char *rest = parts[2];
+    for (Range bits; next_range(&rest, &bits);)
+        for (guint64 bit = bits.first; bit <= MIN(bits.last, 63); bit++, value >>= 1)
+            *word = (*word & ~(1ULL << bit)) | (value & 1) << bit;
+    return value == 0;
+}
+
+// Sets the config from "event=0xc0,umask=1,inv", or from the name of an event that the PMU lists.
+// FALSE when the PMU lacks a term, or a value does not fit its field.
+static gboolean pmu_encode(const char *root, const char *pmu, const char *terms,
+                           struct perf_event_attr *attr)
+{
+    g_autofree char *listed = host_read(root, PMU_FOLDER "/%s/events/%s", pmu, terms);
+    g_auto(GStrv) each = g_strsplit(listed ? listed : terms, ",", -1);
+    for (char **term = each; *term; term++) {
+        g_auto(GStrv) parts =
+            pattern_first("^(\\w+)(?:=(0x[[:xdigit:]]{1,16}|\\d{1,19}))?$", *term);
+        if (!parts)
+            return FALSE;
+        g_autofree char *format = g_str_has_prefix(parts[1], "config")
+                                      ? g_strconcat(parts[1], ":0-63", NULL)
+                                      : host_read(root, PMU_FOLDER "/%s/format/%s", pmu, parts[1]);
+        const guint base = g_str_has_prefix(parts[2], "0x") ? 16 : 10;
+        if (!set_field(format, *parts[2] ? g_ascii_strtoull(parts[2], NULL, base) : 1, attr))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static long cpu_number(const char *info, const char *key)
+{
+    g_autofree char *value = host_field(info, key);
+    return value ? strtol(value, NULL, 10) : 0;
+}
+
+// Whether this kernel gives a later Zen the stall events of Zen 1, which count nothing of use.
+// Linux 6.9 mended it, and so did stable kernels; hence the event's code is looked at.
+static gboolean pmu_has_false_stalls(const char *root)
+{
+    enum { ZEN_1_AND_2 = 0x17, ZEN_3 = 0x19, ZEN_1_STALL_EVENT = 0x87 };
+    struct perf_event_attr stalls = {0};
+    if (!pmu_encode(root, "cpu", "stalled-cycles-frontend", &stalls) ||
+        (stalls.config & 0xff) != ZEN_1_STALL_EVENT)
+        return FALSE;
+    g_autofree char *info = host_read(root, "proc/cpuinfo");
+    const long family = cpu_number(info, "cpu family"), model = cpu_number(info, "model");
+    const gboolean is_zen_1_model = model < 0x30 || (model >= 0x50 && model < 0x60);
+    return family >= ZEN_3 || (family == ZEN_1_AND_2 && !is_zen_1_model);
+}
+
 static char **split(const char *name)
 {
     char **parts = pattern_first("^(\\w+)/([^/]+?)[:/](" MODIFIERS ")?/?$", name);
     return parts ? parts : pattern_first("^()(.*?)((?::" MODIFIERS ")*)$", name);
 }
 
-static gboolean is_generic(const struct perf_event_attr *attr)
-{
-    return attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE;
-}
-
 // Left to itself the kernel takes one kind of core, and the event never runs on the others.
 static void send_to_pmu(struct perf_event_attr *attr, int type)
 {
-    if (is_generic(attr))
+    if (attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE)
         attr->config |= (guint64)type << PERF_PMU_TYPE_SHIFT;
     else if (attr->type == PERF_TYPE_RAW)
         attr->type = (guint32)type;
-}
-
-static gboolean encode_plain(const char *event, const char *name, EventCode *code, GError **error)
-{
-    g_autofree char *problem = encoding_find(event, name, &code->attr, sizeof code->attr);
-    return !problem || fail_input(error, "%s", problem);
 }
 
 static gboolean encode_on_pmu(char **parts, const char *root, const char *hybrid, EventCode *code,
@@ -43,27 +139,23 @@ static gboolean encode_on_pmu(char **parts, const char *root, const char *hybrid
 {
     const char *pmu = parts[PART_PMU], *event = parts[PART_EVENT];
     const int type = pmu_type(root, pmu);
-    if (type < 0) {
-        // perf takes "cpu" for whatever PMU the cores have.
-        if (strcmp(pmu, "cpu") == 0 && !strchr(event, '='))
-            return encode_plain(event, parts[0], code, error);
-        g_autofree char *reason = g_strdup_printf("this machine has no PMU called %s", pmu);
-        code->missing = g_intern_string(reason);
+    const gboolean has_terms = strchr(event, '=') != NULL;
+    g_autofree char *cpus = cpus_of(root, pmu);
+    // perf takes "cpu" for whatever PMU the cores have.
+    if (type < 0 && (has_terms || !g_str_equal(pmu, "cpu")))
+        code->missing = word_intern(g_strconcat("this machine has no PMU called ", pmu, NULL));
+    else if (hybrid && cpus && !g_str_equal(pmu, hybrid))
+        code->missing = word_intern(
+            g_strdup_printf("runs go to a core of %s; choose one of %s with --cpus", hybrid, pmu));
+    if (code->missing)
         return TRUE;
-    }
-    if (hybrid && strcmp(pmu, hybrid) != 0 && pmu_counts_on_cores(root, pmu)) {
-        g_autofree char *reason =
-            g_strdup_printf("runs go to a core of %s; choose one of %s with --cpus", hybrid, pmu);
-        code->missing = g_intern_string(reason);
-        return TRUE;
-    }
     code->attr.type = (guint32)type;
-    if (pmu_encode(root, pmu, event, &code->attr))
+    if (type >= 0 && pmu_encode(root, pmu, event, &code->attr))
         return TRUE;
-    if (strchr(event, '='))
+    if (has_terms)
         return fail_input(error, "in '%s', %s has no such term, or a value is too large", parts[0],
                           pmu);
-    return encode_plain(event, parts[0], code, error);
+    return encoding_find(event, parts[0], &code->attr, sizeof code->attr, error);
 }
 
 gboolean event_name_encode(const char *name, const char *root, guint cpu, EventCode *code,
@@ -72,8 +164,9 @@ gboolean event_name_encode(const char *name, const char *root, guint cpu, EventC
     *code = (EventCode){.attr.size = sizeof code->attr};
     g_auto(GStrv) parts = split(name);
     g_autofree char *hybrid = pmu_of_hybrid_cpu(root, cpu);
-    if (!(*parts[PART_PMU] ? encode_on_pmu(parts, root, hybrid, code, error)
-                           : encode_plain(parts[PART_EVENT], name, code, error)))
+    if (!(*parts[PART_PMU]
+              ? encode_on_pmu(parts, root, hybrid, code, error)
+              : encoding_find(parts[PART_EVENT], name, &code->attr, sizeof code->attr, error)))
         return FALSE;
     if (hybrid)
         send_to_pmu(&code->attr, pmu_type(root, hybrid));

@@ -1,5 +1,6 @@
 #include "runners/perf/events.h"
 
+#include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/words.h"
 #include "runners/machine/host.h"
@@ -8,7 +9,6 @@
 #include "runners/perf/sampler.h"
 
 #include <errno.h>
-#include <string.h>
 #include <unistd.h>
 
 static const char *const default_events[] = {"task-clock",
@@ -45,15 +45,15 @@ static gboolean is_refusal(int failure)
     return failure == EACCES || failure == EPERM;
 }
 
-static char *paranoia(void)
+static const char *paranoia(void)
 {
     char *level = host_read("/", "proc/sys/kernel/perf_event_paranoid");
-    return level ? level : g_strdup("unknown");
+    return level ? word_intern(level) : "unknown";
 }
 
 static char *explain(int failure, const struct perf_event_attr *attr)
 {
-    g_autofree char *level = paranoia();
+    const char *level = paranoia();
     const int software = try_user_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK);
     if (software)
         return g_strdup_printf("perf events are refused here (%s; perf_event_paranoid is %s)",
@@ -107,35 +107,29 @@ static int try_event(struct perf_event_attr *attr)
 // As perf does, an event that names no level makes do with the user's code, and says so by name.
 static Event find_source(const char *name, EventCode *code)
 {
-    if (code->missing)
-        return (Event){.name = g_strdup(name), .missing = g_strdup(code->missing)};
+    Event event = {.name = g_intern_string(name), .missing = code->missing};
+    if (event.missing)
+        return event;
     struct perf_event_attr *attr = &code->attr;
     if (happens_in_kernel(attr))
         attr->exclude_kernel = 0;
     int failure = try_event(attr);
-    const Source source = failure ? usage_source(attr) : SOURCE_PERF;
-    if (source != SOURCE_NONE) {
+    event.source = failure ? usage_source(attr) : SOURCE_PERF;
+    if (event.source != SOURCE_NONE) {
         if (failure)
             g_debug("%s cannot be opened (%s), so it is read from the resource usage", name,
                     g_strerror(failure));
-        return (Event){.name = g_strdup(name), .source = source};
+        return event;
     }
     if (is_refusal(failure) && !code->has_levels && !happens_in_kernel(attr)) {
         attr->exclude_kernel = attr->exclude_hv = 1;
         failure = try_event(attr);
     }
     if (failure)
-        return (Event){.name = g_strdup(name), .missing = explain(failure, attr)};
-    const Event event = {.name = event_name_for_user_code(name), .source = SOURCE_PERF};
+        return (Event){.name = event.name, .missing = word_intern(explain(failure, attr))};
+    event = (Event){.name = word_intern(event_name_for_user_code(name)), .source = SOURCE_PERF};
     g_debug("%s is refused in the kernel, so %s is counted", name, event.name);
     return event;
-}
-
-static void event_clear(gpointer data)
-{
-    Event *event = data;
-    g_free(event->name);
-    g_free(event->missing);
 }
 
 // Returns its index, which an earlier event of that name may have, or -1.
@@ -145,14 +139,10 @@ static int add_event(EventSet *set, const char *name, guint cpu, GError **error)
     if (!event_name_encode(name, "/", cpu, &code, error))
         return -1;
     Event event = find_source(name, &code);
-    guint index = 0;
-    while (index < set->events->len &&
-           strcmp(g_array_index(set->events, Event, index).name, event.name) != 0)
-        index++;
-    if (index < set->events->len || index == LAUNCHER_MAX_COUNTERS) {
-        event_clear(&event);
-        if (index < set->events->len)
-            return (int)index;
+    array_for_each (const Event, known, set->events)
+        if (known->name == event.name)
+            return (int)known_index;
+    if (set->events->len == LAUNCHER_MAX_COUNTERS) {
         fail_input(error, "at most %d events can be counted", LAUNCHER_MAX_COUNTERS);
         return -1;
     }
@@ -163,7 +153,7 @@ static int add_event(EventSet *set, const char *name, guint cpu, GError **error)
         g_array_append_val(set->attrs, code.attr);
     }
     g_array_append_val(set->events, event);
-    return (int)index;
+    return (int)set->events->len - 1;
 }
 
 static gboolean add_metric(EventSet *set, const char *name, guint cpu, GError **error)
@@ -192,7 +182,6 @@ EventSet *event_set_new(const Measure *measure, guint cpu, GError **error)
     g_autoptr(EventSet) set = g_new0(EventSet, 1);
     *set = (EventSet){g_array_new(FALSE, FALSE, sizeof(Event)),
                       g_array_new(FALSE, FALSE, sizeof(struct perf_event_attr)), -1};
-    g_array_set_clear_func(set->events, event_clear);
     for (const char *const *name = measure->events ? WORDS(measure->events) : default_events; *name;
          name++)
         if (add_event(set, *name, cpu, error) < 0) {
@@ -218,32 +207,22 @@ gboolean event_set_count(const EventSet *set, guint index, const Reading *readin
 {
     const Event *event = &g_array_index(set->events, Event, index);
     const gint64 cpu_ns = reading->user_ns + reading->system_ns;
-    count->event = (int)index;
-    count->enabled_ns = count->running_ns = MAX(cpu_ns, 1);
-    switch (event->source) {
-    case SOURCE_NONE:
-        return FALSE;
-    case SOURCE_PERF:
-        count->value = (gint64)reading->counters[event->slot].value;
-        count->enabled_ns = (gint64)reading->counters[event->slot].enabled_ns;
-        count->running_ns = (gint64)reading->counters[event->slot].running_ns;
-        break;
-    case SOURCE_CPU_TIME:
-        count->value = cpu_ns;
-        break;
-    case SOURCE_FAULTS:
-        count->value = reading->page_faults;
-        break;
-    case SOURCE_SWITCHES:
-        count->value = reading->context_switches;
-        break;
-    }
-    return count->running_ns > 0;
+    const gint64 usage[] = {[SOURCE_CPU_TIME] = cpu_ns,
+                            [SOURCE_FAULTS] = reading->page_faults,
+                            [SOURCE_SWITCHES] = reading->context_switches};
+    const CounterReading *counter = &reading->counters[event->slot];
+    if (event->source == SOURCE_PERF)
+        *count = (Count){count->heat, (int)index, (gint64)counter->value,
+                         (gint64)counter->enabled_ns, (gint64)counter->running_ns};
+    else
+        *count =
+            (Count){count->heat, (int)index, usage[event->source], MAX(cpu_ns, 1), MAX(cpu_ns, 1)};
+    return event->source != SOURCE_NONE && count->running_ns > 0;
 }
 
 void events_checkup(GPtrArray *items)
 {
-    g_autofree char *level = paranoia();
+    const char *level = paranoia();
     const int software = try_user_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK);
     if (software) {
         // Up to level 2 the setting allows them, so something else is in the way.

@@ -11,10 +11,10 @@
 typedef enum { SOURCE_NONE, SOURCE_PERF, SOURCE_CPU_TIME, SOURCE_FAULTS, SOURCE_SWITCHES } Source;
 
 typedef struct {
-    char *name;
+    const char *name; // interned, as is `missing`
     Source source;
-    char *missing; // why, for SOURCE_NONE
-    guint slot;    // among the launcher's counters, for SOURCE_PERF
+    const char *missing; // why, for SOURCE_NONE
+    guint slot;          // among the launcher's counters, for SOURCE_PERF
 } Event;
 
 typedef struct {

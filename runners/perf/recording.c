@@ -15,16 +15,6 @@ typedef struct {
     Location first; // of its first byte
 } Mapping;
 
-struct Recording {
-    GHashTable *processes; // a pid to its Mappings, oldest first
-    Unwinder *unwinder;
-    GPtrArray *hits;
-    GHashTable *distinct; // the same, as a set
-    Hit *current;         // has room for the deepest stack
-    guint count, lost;
-    gboolean drops_samples;
-};
-
 static guint hash_hit(gconstpointer data)
 {
     const Hit *hit = data;
@@ -55,7 +45,7 @@ Recording *recording_new(void)
 void recording_free(Recording *recording)
 {
     g_hash_table_unref(recording->processes);
-    unwinder_free(recording->unwinder);
+    g_hash_table_unref(recording->unwinder);
     g_hash_table_unref(recording->distinct);
     g_ptr_array_unref(recording->hits);
     g_free(recording->current);
@@ -233,24 +223,4 @@ void recording_feed(Recording *recording, const guint8 *records, gsize size, gsi
         else
             g_byte_array_append(unsettled, (const guint8 *)record, record->size);
     }
-}
-
-void recording_keep(Recording *recording, gboolean keep)
-{
-    recording->drops_samples = !keep;
-}
-
-const GPtrArray *recording_hits(const Recording *recording)
-{
-    return recording->hits;
-}
-
-guint recording_count(const Recording *recording)
-{
-    return recording->count;
-}
-
-guint recording_count_lost(const Recording *recording)
-{
-    return recording->lost;
 }

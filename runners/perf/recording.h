@@ -16,7 +16,17 @@ typedef struct {
     Location frames[]; // innermost first
 } Hit;
 
-typedef struct Recording Recording;
+typedef struct {
+    // Hit. Samples that the kernel dropped are under "[lost]", and every file that was mapped has a
+    // Hit, if only one without samples.
+    GPtrArray *hits;
+    guint count, lost;      // of samples
+    gboolean drops_samples; // later ones do not count; maps always do
+    GHashTable *distinct;   // the hits, as a set
+    GHashTable *processes;  // a pid to its Mappings, oldest first
+    GHashTable *unwinder;   // see binary/unwind.h
+    Hit *current;           // has room for the deepest stack
+} Recording;
 
 Recording *recording_new(void);
 void recording_free(Recording *recording);
@@ -26,10 +36,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recording, recording_free)
 // all in the first `settled` bytes may yet be overtaken, and are appended to `unsettled` instead.
 void recording_feed(Recording *recording, const guint8 *records, gsize size, gsize settled,
                     GByteArray *unsettled);
-// Whether later samples count, as they do at first. Maps always do.
-void recording_keep(Recording *recording, gboolean keep);
-// Borrowed Hit. Samples that the kernel dropped are under "[lost]", and every file that was mapped
-// has a Hit, if only one without samples.
-const GPtrArray *recording_hits(const Recording *recording);
-guint recording_count(const Recording *recording);
-guint recording_count_lost(const Recording *recording);

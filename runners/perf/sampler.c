@@ -1,10 +1,18 @@
 #include "runners/perf/sampler.h"
 
+#include "matrix/each.h"
+#include "matrix/error.h"
+#include "matrix/words.h"
 #include "runners/perf/open.h"
-#include "runners/perf/rings.h"
 #include "runners/process/launcher/sample.h"
 #include "runners/process/launcher/trace.h"
 
+#include <errno.h>
+#include <poll.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/eventfd.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
@@ -25,13 +33,159 @@ static const SamplerMode modes[] = {
     {SAMPLER_PTRACE, TRUE, 0, TRACE_STACK_BYTES},
 };
 
-struct Sampler {
-    SamplerMode mode;
-    char *problem;
-    Rings *rings;
-    gint64 trace_ns;
-    Recording *recording;
+enum {
+    LARGEST_RING = 2 << 20,
+    USUAL_RING = 512 << 10, // what the kernel grants every user for each online CPU
+    USUAL_MEMLOCK = 8 << 20,
+    // For a CPU that the program reaches only by moving itself.
+    LARGEST_SPARE_RING = 256 << 10,
+    SMALLEST_RING = 8 << 10,
+    STACKS_IN_A_RING = 32,
+    SHORTEST_STACK = 512,
 };
+
+typedef struct {
+    int descriptor;
+    struct perf_event_mmap_page *page;
+    gsize mapped;
+} Ring;
+
+static void ring_clear(gpointer data)
+{
+    const Ring *ring = data;
+    munmap(ring->page, ring->mapped);
+    close(ring->descriptor);
+}
+
+static void copy_out(Sampler *sampler)
+{
+    array_for_each (const Ring, ring, sampler->rings) {
+        struct perf_event_mmap_page *page = ring->page;
+        const guint8 *data = (const guint8 *)page + page->data_offset;
+        const guint64 head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);
+        for (guint64 tail = page->data_tail; tail < head;) {
+            const guint64 start = tail % page->data_size;
+            const guint64 size = MIN(head - tail, page->data_size - start);
+            g_byte_array_append(sampler->records, data + start, (guint)size);
+            tail += size;
+        }
+        __atomic_store_n(&page->data_tail, head, __ATOMIC_RELEASE);
+    }
+}
+
+// With `all`, nothing is running that could add an earlier record.
+static void feed(Sampler *sampler, gboolean all)
+{
+    // A map that a sample of the first pass needs may have been written behind that pass, on
+    // another CPU. The second is sure to have it.
+    copy_out(sampler);
+    const guint settled = sampler->records->len;
+    copy_out(sampler);
+    g_autoptr(GByteArray) records = sampler->records;
+    sampler->records = g_byte_array_sized_new(records->len);
+    recording_feed(sampler->recording, records->data, records->len, all ? records->len : settled,
+                   sampler->records);
+}
+
+static gpointer read_until_stopped(gpointer data)
+{
+    Sampler *sampler = data;
+    const guint count = sampler->rings->len;
+    g_autofree struct pollfd *watched = g_new0(struct pollfd, count + 1);
+    for (guint i = 0; i < count; i++)
+        watched[i] = (struct pollfd){g_array_index(sampler->rings, Ring, i).descriptor, POLLIN, 0};
+    watched[count] = (struct pollfd){sampler->stop, POLLIN, 0};
+    while (!watched[count].revents && (poll(watched, count + 1, -1) >= 0 || errno == EINTR)) {
+        for (guint i = 0; i < count; i++)
+            if (watched[i].revents & (POLLHUP | POLLERR))
+                watched[i].fd = -1;
+        g_mutex_lock(&sampler->feeding);
+        feed(sampler, FALSE);
+        g_mutex_unlock(&sampler->feeding);
+    }
+    return NULL;
+}
+
+static gboolean start_reader(Sampler *sampler, GError **error)
+{
+    if (sampler->stop < 0)
+        return fail_errno(error, "cannot wait for samples");
+    // A request to stop must reach the thread that waits for it.
+    sigset_t all, usual;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &usual);
+    sampler->reader = g_thread_try_new("samples", read_until_stopped, sampler, error);
+    pthread_sigmask(SIG_SETMASK, &usual, NULL);
+    return sampler->reader != NULL;
+}
+
+typedef enum { OPENED, REFUSED, TOO_LARGE } Opening;
+
+static Opening add_ring(Sampler *sampler, struct perf_event_attr attr, GPid parent, int cpu,
+                        gsize size)
+{
+    const gsize page = (gsize)sysconf(_SC_PAGESIZE);
+    attr.watermark = 1;
+    attr.wakeup_watermark = (guint32)(size / 8);
+    Ring ring = {event_open(&attr, parent, cpu), NULL, MAX(size, page) + page};
+    if (ring.descriptor < 0)
+        return REFUSED;
+    ring.page = mmap(NULL, ring.mapped, PROT_READ | PROT_WRITE, MAP_SHARED, ring.descriptor, 0);
+    if (ring.page == MAP_FAILED) {
+        close(ring.descriptor);
+        return TOO_LARGE;
+    }
+    g_array_append_val(sampler->rings, ring);
+    return OPENED;
+}
+
+// On every CPU: a child that pins itself elsewhere would vanish with no loss reported.
+static Opening add_rings(Sampler *sampler, const struct perf_event_attr *attr, GPid parent,
+                         const cpu_set_t *home, gsize size)
+{
+    g_array_set_size(sampler->rings, 0);
+    for (int cpu = 0; cpu < sysconf(_SC_NPROCESSORS_CONF); cpu++) {
+        const gboolean is_home = cpu < CPU_SETSIZE && CPU_ISSET(cpu, home);
+        const Opening opening =
+            add_ring(sampler, *attr, parent, cpu, is_home ? size : MIN(size, LARGEST_SPARE_RING));
+        // A CPU that is offline, or of another kind, is no loss unless the program runs there.
+        if (opening != OPENED && (opening == TOO_LARGE || is_home ||
+                                  (errno != ENODEV && errno != ENOENT && errno != EINVAL)))
+            return opening;
+    }
+    return OPENED;
+}
+
+// Opens the event with buffers as large as the limits on locked memory allow. Cuts down the stack
+// that `attr` asks for, to none if need be, to suit the buffers that it got.
+static gboolean fit_rings(Sampler *sampler, struct perf_event_attr *attr, GPid parent,
+                          GError **error)
+{
+    cpu_set_t home;
+    if (sched_getaffinity(parent, sizeof home, &home) != 0)
+        CPU_ZERO(&home);
+    gsize size = LARGEST_RING;
+    while (size > USUAL_RING && size * (gsize)CPU_COUNT(&home) > USUAL_MEMLOCK)
+        size /= 2;
+    for (; size >= SMALLEST_RING; size /= 2) {
+        attr->sample_stack_user = (guint32)MIN(attr->sample_stack_user, size / STACKS_IN_A_RING);
+        if (attr->sample_stack_user < SHORTEST_STACK) {
+            attr->sample_type = SAMPLE_FIELDS;
+            attr->sample_regs_user = attr->sample_stack_user = 0;
+        }
+        const Opening opening = add_rings(sampler, attr, parent, &home, size);
+        if (opening == REFUSED)
+            return fail_errno(error, "cannot open the event");
+        if (opening == OPENED) {
+            g_debug("sample buffers of %zu KiB, with %u bytes of stack", size >> 10,
+                    attr->sample_stack_user);
+            return TRUE;
+        }
+    }
+    return fail_as(error, ERROR_SYSTEM,
+                   "no locked memory is left for sample buffers; see ulimit -l and "
+                   "kernel.perf_event_mlock_kb");
+}
 
 // The kernel lowers this when interrupts take too long, and stops an event that exceeds it.
 static guint highest_rate_hz(void)
@@ -91,12 +245,13 @@ static gboolean start(Sampler *sampler, SamplerMode mode, GPid parent, guint rat
     mode.stack_bytes *= HAS_STACKS;
     if (mode.kind != SAMPLER_PTRACE) {
         struct perf_event_attr attr = describe(mode, rate_hz);
-        sampler->rings = rings_open(&attr, parent, sampler->recording, &error);
+        if (!fit_rings(sampler, &attr, parent, &error) || !start_reader(sampler, &error))
+            g_array_set_size(sampler->rings, 0);
         mode.stack_bytes = attr.sample_stack_user;
     } else if (may_trace()) {
         sampler->trace_ns = 1000000000 / MIN(rate_hz, HIGHEST_TRACE_HZ);
     }
-    if (sampler->rings || sampler->trace_ns) {
+    if (sampler->reader || sampler->trace_ns) {
         sampler->mode = mode;
         return TRUE;
     }
@@ -104,14 +259,19 @@ static gboolean start(Sampler *sampler, SamplerMode mode, GPid parent, guint rat
     g_debug("no sampling by %s%s with precision %u: %s", sampler_names[mode.kind],
             mode.sees_kernel ? "" : ":u", mode.precision, why);
     if (!sampler->problem)
-        sampler->problem = g_strdup_printf("%s did not start (%s)", sampler_names[mode.kind], why);
+        sampler->problem =
+            word_intern(g_strdup_printf("%s did not start (%s)", sampler_names[mode.kind], why));
     return FALSE;
 }
 
 Sampler *sampler_new(SamplerMode mode, GPid parent, guint rate_hz)
 {
     Sampler *sampler = g_new0(Sampler, 1);
-    sampler->recording = recording_new();
+    *sampler = (Sampler){.recording = recording_new(),
+                         .rings = g_array_new(FALSE, FALSE, sizeof(Ring)),
+                         .stop = eventfd(0, EFD_CLOEXEC),
+                         .records = g_byte_array_new()};
+    g_array_set_clear_func(sampler->rings, ring_clear);
     gboolean reached = FALSE;
     for (gsize i = 0; i < G_N_ELEMENTS(modes); i++) {
         SamplerMode next = modes[i];
@@ -122,7 +282,7 @@ Sampler *sampler_new(SamplerMode mode, GPid parent, guint rate_hz)
             break;
     }
     if (sampler->mode.kind == mode.kind)
-        g_clear_pointer(&sampler->problem, g_free);
+        sampler->problem = NULL;
     return sampler;
 }
 
@@ -142,31 +302,22 @@ SamplerMode sampler_probe(void)
 
 void sampler_free(Sampler *sampler)
 {
-    g_clear_pointer(&sampler->rings, rings_close);
-    recording_free(sampler->recording);
-    g_free(sampler->problem);
+    recording_free((Recording *)sampler_recording(sampler));
+    close(sampler->stop);
+    g_array_unref(sampler->rings);
+    g_byte_array_unref(sampler->records);
     g_free(sampler);
 }
 
-SamplerMode sampler_mode(const Sampler *sampler)
-{
-    return sampler->mode;
-}
-
-const char *sampler_problem(const Sampler *sampler)
-{
-    return sampler->problem;
-}
-
+// The events stay on, for their maps.
 void sampler_keep(Sampler *sampler, gboolean keep)
 {
-    if (sampler && sampler->rings)
-        rings_keep(sampler->rings, keep);
-}
-
-gint64 sampler_trace_ns(const Sampler *sampler)
-{
-    return sampler->trace_ns;
+    if (!sampler || !sampler->reader)
+        return;
+    g_mutex_lock(&sampler->feeding);
+    feed(sampler, TRUE);
+    sampler->recording->drops_samples = !keep;
+    g_mutex_unlock(&sampler->feeding);
 }
 
 void sampler_add_trace(Sampler *sampler, const char *path)
@@ -181,6 +332,9 @@ void sampler_add_trace(Sampler *sampler, const char *path)
 
 const Recording *sampler_recording(Sampler *sampler)
 {
-    g_clear_pointer(&sampler->rings, rings_close);
+    if (sampler->reader && eventfd_write(sampler->stop, 1) == 0)
+        g_thread_join(g_steal_pointer(&sampler->reader));
+    feed(sampler, TRUE);
+    g_array_set_size(sampler->rings, 0);
     return sampler->recording;
 }

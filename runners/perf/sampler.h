@@ -13,7 +13,18 @@ typedef struct {
     guint stack_bytes; // copied with each sample; 0 for no call stacks
 } SamplerMode;
 
-typedef struct Sampler Sampler;
+typedef struct {
+    SamplerMode mode;
+    const char *problem;  // interned: why it is not of the kind that was asked for, or NULL
+    gint64 trace_ns;      // with ptrace it is the launcher that samples, this often; else 0
+    Recording *recording; // the reader's until sampler_recording
+    // Of a perf event, which has a ring buffer on every CPU:
+    GArray *rings;   // Ring
+    GThread *reader; // empties them: with call stacks, one fills in a few hundredths of a second
+    int stop;        // an eventfd, which ends the reader
+    GMutex feeding;
+    GByteArray *records; // as the kernel wrote them, and not yet in the recording
+} Sampler;
 
 extern const char *const sampler_names[];
 
@@ -24,15 +35,9 @@ Sampler *sampler_new(SamplerMode mode, GPid parent, guint rate_hz);
 void sampler_free(Sampler *sampler);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sampler, sampler_free)
 
-SamplerMode sampler_mode(const Sampler *sampler);
-// Borrowed: why it is not of the kind that was asked for, or NULL.
-const char *sampler_problem(const Sampler *sampler);
-
 // From now on samples count, or do not; at first they do. `sampler` may be NULL.
 void sampler_keep(Sampler *sampler, gboolean keep);
-// With ptrace it is the launcher that samples: this often, or 0 for the other kinds.
-gint64 sampler_trace_ns(const Sampler *sampler);
-// Takes in the file that it wrote about one run, and removes it.
+// Takes in the file that the launcher wrote about one run, and removes it.
 void sampler_add_trace(Sampler *sampler, const char *path);
 // Ends the sampling. Borrowed: all that was sampled.
 const Recording *sampler_recording(Sampler *sampler);

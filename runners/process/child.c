@@ -4,6 +4,7 @@
 #include "matrix/error.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
+#include "runners/process/folder.h"
 #include "runners/process/interrupt.h"
 #include "runners/process/write_guard.h"
 
@@ -46,34 +47,39 @@ char **child_environment(const char *const *settings)
     return environment;
 }
 
-static gboolean spawn(Child *child, const ChildSpec *spec, int input, int log, GError **error)
+static gboolean start(Child *child, const ChildSpec *spec, Limits limits, GError **error)
 {
+    *child = (Child){.meter = meter_start(limits)};
+    g_autofree char *command = words_join(spec->argv);
+    g_debug("%s%s%s", command, spec->folder ? "  # in " : "", spec->folder ? spec->folder : "");
+    const int writing = O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC;
+    g_auto(Descriptor) log = open(spec->log_path, writing, 0666);
+    if (log < 0)
+        return fail_errno(error, "cannot write %s", spec->log_path);
+    g_auto(Descriptor) output = spec->output_path ? open(spec->output_path, writing, 0666) : -1;
+    if (spec->output_path && output < 0)
+        return fail_errno(error, "cannot write %s", spec->output_path);
+    const char *input_path = spec->input_path ? spec->input_path : "/dev/null";
+    g_auto(Descriptor) input = open(input_path, O_RDONLY | O_CLOEXEC);
+    if (input < 0)
+        return fail_errno(error, "cannot read %s", input_path);
+
     // Every descendant inherits this, whatever becomes of its parents.
     g_autofree char *mark = g_strdup_printf("%d", getpid());
     g_auto(GStrv) environment =
         g_environ_setenv(child_environment(spec->environment), CHILD_MARK, mark, TRUE);
+    g_auto(Descriptor) guard =
+        spec->read_only ? write_guard_new(spec->read_only, spec->writable) : -1;
     g_autoptr(GError) refusal = NULL;
-    const int output = spec->output_path
-                           ? open(spec->output_path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)
-                           : log;
-    if (output < 0)
-        return fail_errno(error, "cannot write %s", spec->output_path);
-    Confinement confinement = {&child->meter.limits,
-                               spec->read_only ? write_guard_new(spec->read_only, spec->writable)
-                                               : -1};
-    g_spawn_async_with_fds(spec->folder, (char **)spec->argv, environment,
-                           G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH, set_up_child,
-                           &confinement, &child->pid, input, output, log, &refusal);
-    if (confinement.write_guard >= 0)
-        close(confinement.write_guard);
-    if (output != log)
-        close(output);
-    if (refusal) {
+    if (!g_spawn_async_with_fds(spec->folder, (char **)spec->argv, environment,
+                                G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH, set_up_child,
+                                &(Confinement){&limits, guard}, &child->pid, input,
+                                output < 0 ? log : output, log, &refusal)) {
         dprintf(log, "error: %s\n", refusal->message);
         *child = (Child){.wait_status = W_EXITCODE(CANNOT_EXECUTE, 0)};
         return TRUE;
     }
-    child->log = fcntl(log, F_DUPFD_CLOEXEC, 0);
+    child->log = g_steal_fd(&log);
     child->tripwire = tripwire_arm(child->pid);
     child->pidfd = (int)syscall(SYS_pidfd_open, child->pid, 0);
     if (child->pidfd >= 0)
@@ -81,24 +87,6 @@ static gboolean spawn(Child *child, const ChildSpec *spec, int input, int log, G
     fail_errno(error, "cannot watch a process (Linux 5.3 or later is needed)");
     child_kill(child);
     return FALSE;
-}
-
-static gboolean start(Child *child, const ChildSpec *spec, Limits limits, GError **error)
-{
-    *child = (Child){.meter = meter_start(limits)};
-    g_autofree char *command = words_join(spec->argv);
-    g_debug("%s%s%s", command, spec->folder ? "  # in " : "", spec->folder ? spec->folder : "");
-    const int log = open(spec->log_path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    if (log < 0)
-        return fail_errno(error, "cannot write %s", spec->log_path);
-    const char *input_path = spec->input_path ? spec->input_path : "/dev/null";
-    const int input = open(input_path, O_RDONLY | O_CLOEXEC);
-    const gboolean ok = input >= 0 ? spawn(child, spec, input, log, error)
-                                   : fail_errno(error, "cannot read %s", input_path);
-    close(log);
-    if (input >= 0)
-        close(input);
-    return ok;
 }
 
 gboolean child_start(Child *child, const ChildSpec *spec, GError **error)
@@ -200,7 +188,7 @@ char *child_ending(const Child *child)
 
 char *child_capture(Child *child, ChildSpec spec)
 {
-    const int output = memfd_create("query", MFD_CLOEXEC);
+    g_auto(Descriptor) output = memfd_create("query", MFD_CLOEXEC);
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", output);
     spec.log_path = path;
     if (!start(child, &spec, limits_for_query(spec.folder, spec.timeout_seconds, spec.needs), NULL))
@@ -211,7 +199,6 @@ char *child_capture(Child *child, ChildSpec spec)
     char *text = NULL;
     if (child->overrun.limit != LIMIT_OUTPUT)
         g_file_get_contents(path, &text, NULL, NULL);
-    close(output);
     return text ? text : g_strdup("");
 }
 
@@ -227,7 +214,7 @@ char *child_query(const char *const *argv, const char *folder)
 
 GPtrArray *child_libraries(const char *program)
 {
-    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *paths = paths_new();
     g_autofree char *listing = child_query((const char *[]){"ldd", program, NULL}, NULL);
     g_autoptr(GPtrArray) lines = pattern_all("^\t(?:.*? => )?(/.*) \\(0x", listing);
     pointers_for_each (char *, groups, lines)

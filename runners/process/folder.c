@@ -4,6 +4,7 @@
 #include "matrix/error.h"
 #include "matrix/experiment/command.h"
 #include "matrix/variables.h"
+#include "matrix/words.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,7 +15,6 @@
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
-#include <unistd.h>
 
 enum {
     OPEN_FOLDERS = 16,
@@ -24,6 +24,18 @@ enum {
     LONGEST_LOG_BYTES = 16 << 20,
     LEAST_FREE_BYTES = 1 << 20
 };
+
+gboolean folder_make(const char *path, GError **error)
+{
+    return g_mkdir_with_parents(path, 0777) == 0 ||
+           fail_errno(error, "cannot make the folder %s", path);
+}
+
+gboolean folder_make_for(const char *path, GError **error)
+{
+    g_autofree char *parent = g_path_get_dirname(path);
+    return folder_make(parent, error);
+}
 
 static int remove_below(const char *path, const struct stat *status G_GNUC_UNUSED,
                         int kind G_GNUC_UNUSED, struct FTW *position)
@@ -62,31 +74,24 @@ gboolean file_touch(const char *path, GError **error)
 
 gboolean file_copy(const char *from, const char *to, GError **error)
 {
-    g_autofree char *parent = g_path_get_dirname(to);
-    if (g_mkdir_with_parents(parent, 0777) != 0)
-        return fail_errno(error, "cannot make the folder %s", parent);
-    const int source = open(from, O_RDONLY | O_CLOEXEC);
+    if (!folder_make_for(to, error))
+        return FALSE;
+    g_auto(Descriptor) source = open(from, O_RDONLY | O_CLOEXEC);
     if (source < 0)
         return fail_errno(error, "cannot read %s", from);
     unlink(to);
-    const int target = open(to, O_WRONLY | O_CREAT | O_CLOEXEC,
-                            g_file_test(from, G_FILE_TEST_IS_EXECUTABLE) ? 0777 : 0666);
+    const mode_t mode = g_file_test(from, G_FILE_TEST_IS_EXECUTABLE) ? 0777 : 0666;
+    g_auto(Descriptor) target = open(to, O_WRONLY | O_CREAT | O_CLOEXEC, mode);
     gssize sent = target < 0 ? -1 : 1;
     while (sent > 0)
         sent = sendfile(target, source, NULL, G_MAXINT);
-    const gboolean ok = sent == 0 || fail_errno(error, "cannot write %s", to);
-    close(source);
-    if (target >= 0)
-        close(target);
-    return ok;
+    return sent == 0 || fail_errno(error, "cannot write %s", to);
 }
 
 gboolean file_keep(const char *from, const char *to, GError **error)
 {
-    g_autofree char *parent = g_path_get_dirname(to);
-    struct stat status;
-    return (g_mkdir_with_parents(parent, 0777) == 0 && rename(from, to) == 0 &&
-            stat(to, &status) == 0 && truncate(to, MIN(status.st_size, LONGEST_LOG_BYTES)) == 0) ||
+    const off_t size = (off_t)MIN(file_size(from), LONGEST_LOG_BYTES);
+    return (folder_make_for(to, NULL) && rename(from, to) == 0 && truncate(to, size) == 0) ||
            fail_errno(error, "cannot keep %s", to);
 }
 
@@ -110,6 +115,7 @@ static int compare_paths(gconstpointer a, gconstpointer b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
+// Adds the files at or below `path`, in no order.
 // NOLINTNEXTLINE(misc-no-recursion): links to folders are not followed, so it ends.
 static void list_into(GPtrArray *files, const char *path, gboolean hidden_too)
 {
@@ -156,8 +162,8 @@ char **paths_to_words(GPtrArray *paths)
 
 void paths_extend(GPtrArray *paths, const GPtrArray *more)
 {
-    for (guint i = 0; i < more->len; i++)
-        g_ptr_array_add(paths, g_strdup(more->pdata[i]));
+    pointers_for_each (const char, path, more)
+        g_ptr_array_add(paths, g_strdup(path));
 }
 
 static GPtrArray *list_sorted(const char *path, gboolean hidden_too)
@@ -221,11 +227,10 @@ gboolean folder_prepare(const char *path, const char *const *commands, const cha
     if (!folder_reset(path, error))
         return FALSE;
     g_autoptr(GPtrArray) files = named_files(commands, dir, TRUE);
-    g_autofree char *prefix = g_build_filename(dir, "/", NULL);
     pointers_for_each (const char, file, files) {
-        if (!g_str_has_prefix(file, prefix))
+        if (!path_within(file, dir))
             continue;
-        g_autofree char *copy = g_build_filename(path, file + strlen(prefix), NULL);
+        g_autofree char *copy = g_build_filename(path, path_within(file, dir), NULL);
         struct stat status;
         if (!file_copy(file, copy, error))
             return FALSE;
@@ -265,11 +270,8 @@ char *file_read_tail(const char *path)
 gboolean file_starts_with(const char *path, const char *magic)
 {
     char start[32] = {0};
-    const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    const gboolean has_any = file >= 0 && read(file, start, sizeof start - 1) > 0;
-    if (file >= 0)
-        close(file);
-    return has_any && g_str_has_prefix(start, magic);
+    g_auto(Descriptor) file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    return read(file, start, sizeof start - 1) > 0 && g_str_has_prefix(start, magic);
 }
 
 gboolean file_contains(const char *path, const char *text)

@@ -2,10 +2,19 @@
 #pragma once
 
 #include <glib.h>
+#include <unistd.h>
 
 // In a results folder, for what runs need and leave. Nobody else would choose this name.
 #define SCRATCH_NAME ".optmatrix-scratch"
 
+// A file descriptor, or -1. With g_auto it is closed at the end of its block.
+typedef int Descriptor;
+G_DEFINE_AUTO_CLEANUP_FREE_FUNC(Descriptor, close, -1)
+
+// Makes it and those above it, unless they are there.
+gboolean folder_make(const char *path, GError **error);
+// The same for the folder that is to hold the file at `path`.
+gboolean folder_make_for(const char *path, GError **error);
 // Leaves `path` as an empty folder.
 gboolean folder_reset(const char *path, GError **error);
 // Removes a file or a folder, if it is there.
@@ -25,6 +34,10 @@ char **folder_entries(const char *top, const char *below);
 static inline GPtrArray *paths_new(void)
 {
     return g_ptr_array_new_with_free_func(g_free);
+}
+static inline gboolean paths_have(const GPtrArray *paths, const char *path)
+{
+    return g_ptr_array_find_with_equal_func((GPtrArray *)paths, path, g_str_equal, NULL);
 }
 void paths_sort(GPtrArray *paths);
 // The same, and drops repeats.

@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <math.h>
 #include <signal.h>
-#include <unistd.h>
 
 // How long the tool may take to reach a wait, and how much longer to write what it has after that.
 enum { SECONDS_TO_NOTICE = 4, SECONDS_TO_FINISH = 20 };
@@ -90,8 +89,7 @@ gboolean interrupt_poll(struct pollfd *watched, guint count, int timeout_ms, GEr
     const double left_ms = 1000 * interrupt_seconds_left();
     if (left_ms <= 0 && !arrived) {
         noticed = TRUE;
-        g_set_error(error, OPTMATRIX_ERROR, ERROR_OUT_OF_TIME, "the time limit ran out");
-        return FALSE;
+        return fail_as(error, ERROR_OUT_OF_TIME, "the time limit ran out");
     }
     timeout_ms = (int)fmin(timeout_ms, ceil(fmax(left_ms, 0)));
     // Blocked until the wait begins, a signal cannot slip in just before it.
@@ -106,10 +104,9 @@ gboolean interrupt_poll(struct pollfd *watched, guint count, int timeout_ms, GEr
     const gboolean ok = arrived || ppoll(watched, count, &timeout, &usual) >= 0 || errno == EINTR ||
                         fail_errno(error, "cannot wait for a process");
     sigprocmask(SIG_SETMASK, &usual, NULL);
-    if (arrived)
-        noticed = TRUE;
-    if (ok && arrived)
-        g_set_error(error, OPTMATRIX_ERROR, ERROR_INTERRUPTED, "stopped by signal %d (%s)",
-                    (int)arrived, g_strsignal(arrived));
-    return ok && !arrived;
+    if (!ok || !arrived)
+        return ok;
+    noticed = TRUE;
+    return fail_as(error, ERROR_INTERRUPTED, "stopped by signal %d (%s)", (int)arrived,
+                   g_strsignal(arrived));
 }

@@ -1,14 +1,15 @@
 #include "runners/process/launcher.h"
 
+#include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/words.h"
 #include "runners/process/child.h"
+#include "runners/process/folder.h"
 #include "runners/process/interrupt.h"
 
 #include <errno.h>
 #include <math.h>
 #include <signal.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -41,48 +42,37 @@ static void stay_unbound(gpointer unused G_GNUC_UNUSED)
 {
 }
 
-static gboolean spawn_image(Launcher *launcher, int socket, GSpawnChildSetupFunc setup,
-                            gpointer setup_data, GError **error)
+static gboolean spawn_image(Launcher *launcher, GSpawnChildSetupFunc setup, gpointer setup_data,
+                            GError **error)
 {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return fail_errno(error, "cannot connect to the launcher");
+    launcher->socket = ends[0];
+    g_auto(Descriptor) its_end = ends[1], image = memfd_create("om-launcher", MFD_CLOEXEC),
+                       shared = memfd_create("om-jobs", MFD_CLOEXEC);
     const gssize size = (gssize)((guintptr)launcher_image_end - (guintptr)launcher_image);
-    const int image = memfd_create("om-launcher", MFD_CLOEXEC);
-    if (image < 0)
+    if (ftruncate(shared, sizeof(JobPids)) == 0)
+        launcher->job_pids = mmap(NULL, sizeof(JobPids), PROT_READ, MAP_SHARED, shared, 0);
+    if (launcher->job_pids == MAP_FAILED || write(image, launcher_image, (gsize)size) != size)
         return fail_errno(error, "cannot unpack the launcher");
     // Given a `setup`, GLib closes the child's descriptors only at its exec, after the kernel has
     // opened this one.
-    setup = setup ? setup : stay_unbound;
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", image);
-    const int shared = memfd_create("om-jobs", MFD_CLOEXEC);
-    if (ftruncate(shared, sizeof(JobPids)) == 0)
-        launcher->job_pids = mmap(NULL, sizeof(JobPids), PROT_READ, MAP_SHARED, shared, 0);
-    const gboolean ok =
-        ((launcher->job_pids != MAP_FAILED && write(image, launcher_image, (gsize)size) == size) ||
-         fail_errno(error, "cannot unpack the launcher")) &&
-        g_spawn_async_with_fds(NULL, (char *[]){path, "om-launcher", NULL}, NULL,
-                               G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO |
-                                   G_SPAWN_STDERR_TO_DEV_NULL,
-                               setup, setup_data, &launcher->pid, socket, shared, -1, error);
-    close(shared);
-    close(image);
-    return ok;
+    return g_spawn_async_with_fds(
+        NULL, (char *[]){path, "om-launcher", NULL}, NULL,
+        G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO | G_SPAWN_STDERR_TO_DEV_NULL,
+        setup ? setup : stay_unbound, setup_data, &launcher->pid, its_end, shared, -1, error);
 }
 
 Launcher *launcher_new(GSpawnChildSetupFunc setup, gpointer setup_data, GError **error)
 {
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
-        fail_errno(error, "cannot connect to the launcher");
-        return NULL;
-    }
     g_autoptr(Launcher) launcher = g_new0(Launcher, 1);
-    *launcher = (Launcher){.socket = ends[0],
-                           .job_pids = MAP_FAILED,
-                           .jobs = g_array_new(FALSE, FALSE, sizeof(WatchedJob))};
-    const gboolean spawned = spawn_image(launcher, ends[1], setup, setup_data, error);
-    close(ends[1]);
+    *launcher = (Launcher){0, -1, MAP_FAILED, g_array_new(FALSE, FALSE, sizeof(WatchedJob))};
     // The first answer shows that it is ready to be watched.
-    return spawned && launcher_set_counters(launcher, NULL, 0, error) ? g_steal_pointer(&launcher)
-                                                                      : NULL;
+    const gboolean is_ready = spawn_image(launcher, setup, setup_data, error) &&
+                              launcher_set_counters(launcher, NULL, 0, error);
+    return is_ready ? g_steal_pointer(&launcher) : NULL;
 }
 
 void launcher_free(Launcher *launcher)
@@ -103,17 +93,15 @@ GPid launcher_pid(const Launcher *launcher)
 
 static gboolean fail_lost(GError **error)
 {
-    g_set_error(error, OPTMATRIX_ERROR, ERROR_SYSTEM, "the launcher process has gone");
-    return FALSE;
+    return fail_as(error, ERROR_SYSTEM, "the launcher process has gone");
 }
 
 // Kills each job that has passed a limit. A job that runs alone is watched from the launcher down,
 // which takes in the processes that it has let go of.
 static void watch_jobs(const Launcher *launcher)
 {
-    for (guint i = 0; i < launcher->jobs->len; i++) {
-        WatchedJob *job = &g_array_index(launcher->jobs, WatchedJob, i);
-        const pid_t pid = (*launcher->job_pids)[i];
+    array_for_each (WatchedJob, job, launcher->jobs) {
+        const pid_t pid = (*launcher->job_pids)[job_index];
         if (pid <= 0 || job->overrun.limit)
             continue;
         job->overrun = meter_check(&job->meter, launcher->jobs->len == 1 ? launcher->pid : pid);
@@ -137,12 +125,10 @@ static void fill_in_overrun(const WatchedJob *job, double timeout_seconds, Readi
 static gboolean exchange(const Launcher *launcher, const GString *request, const Heat *heat,
                          void *reply, gsize reply_size, GError **error)
 {
-    for (gsize sent = 0; sent < request->len;) {
-        const gssize size =
-            send(launcher->socket, request->str + sent, request->len - sent, MSG_NOSIGNAL);
+    for (gssize sent = 0, size = 0; sent < (gssize)request->len; sent += size) {
+        size = send(launcher->socket, request->str + sent, request->len - sent, MSG_NOSIGNAL);
         if (size <= 0)
             return fail_lost(error);
-        sent += (gsize)size;
     }
     struct pollfd watched = {.fd = launcher->socket, .events = POLLIN};
     for (gsize received = 0; received < reply_size;) {
@@ -177,25 +163,17 @@ gboolean launcher_set_counters(Launcher *launcher, const struct perf_event_attr 
     return !failure || fail_errno(error, "cannot open the counters");
 }
 
-static void append_string(GString *text, const char *string)
-{
-    g_string_append_len(text, string, (gssize)strlen(string) + 1);
-}
-
 static void append_launch(Launcher *launcher, GString *request, const Launch *launch)
 {
     Limits limits = limits_for_work(launch->folder, 0, launch->needs);
     limits.wall_seconds = INFINITY; // the launcher times each job's own turns
     g_array_append_vals(launcher->jobs, &(WatchedJob){.meter = meter_start(limits)}, 1);
-    g_autoptr(GString) text = g_string_new(NULL);
-    append_string(text, launch->folder);
-    append_string(text, launch->stdout_path);
-    append_string(text, launch->stderr_path);
     g_auto(GStrv) environment =
         launch->settings && *launch->settings ? child_environment(launch->settings) : NULL;
-    g_auto(GStrv) words = words_concat(launch->argv, WORDS(environment));
-    for (char **word = words; *word; word++)
-        append_string(text, *word);
+    const char *const paths[] = {launch->folder, launch->stdout_path, launch->stderr_path, NULL};
+    g_auto(GStrv) words = words_concat(paths, launch->argv);
+    words_extend(&words, WORDS(environment));
+    g_autoptr(GString) text = words_to_block(WORDS(words));
     const JobHeader job = {launch->slice_ns, (uint64_t)limits.file_bytes, (uint32_t)text->len,
                            environment ? g_strv_length(environment) : 0};
     g_string_append_len(request, (const char *)&job, sizeof job);
@@ -213,9 +191,8 @@ gboolean launcher_run(Launcher *launcher, const Heat *heat, Reading *readings, G
         append_launch(launcher, request, &heat->launches[i]);
     if (!exchange(launcher, request, heat, readings, heat->count * sizeof *readings, error))
         return FALSE;
-    for (guint i = 0; i < heat->count; i++)
-        fill_in_overrun(&g_array_index(launcher->jobs, WatchedJob, i), heat->timeout_seconds,
-                        &readings[i]);
+    array_for_each (const WatchedJob, job, launcher->jobs)
+        fill_in_overrun(job, heat->timeout_seconds, &readings[job_index]);
     return TRUE;
 }
 

@@ -165,9 +165,9 @@ static Snapshot take_snapshot(GPid root)
     Snapshot snapshot = {0};
     g_autoptr(GArray) pids = g_array_new(FALSE, FALSE, sizeof(GPid));
     g_array_append_val(pids, root);
-    for (guint i = 0; i < pids->len; i++) {
-        add_process(&snapshot, g_array_index(pids, GPid, i));
-        add_children(pids, g_array_index(pids, GPid, i));
+    array_for_each (const GPid, pid, pids) {
+        add_process(&snapshot, *pid);
+        add_children(pids, *pid);
     }
     return snapshot;
 }

@@ -2,6 +2,7 @@
 
 #include "matrix/each.h"
 #include "matrix/error.h"
+#include "matrix/words.h"
 #include "runners/process/folder.h"
 
 #include <stdio.h>
@@ -98,11 +99,11 @@ Outbox *outbox_open(const char *folder, GError **error)
     g_autoptr(Outbox) outbox = g_new0(Outbox, 1);
     *outbox = (Outbox){.folder = g_strdup(folder),
                        .staging = g_build_filename(absolute, ".optmatrix-staging", NULL),
-                       .places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-                       .earlier = g_ptr_array_new_with_free_func(g_free),
-                       .notices = g_ptr_array_new_with_free_func(g_free),
-                       .recorded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                       .delivered = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+                       .places = word_table_new(g_free),
+                       .earlier = paths_new(),
+                       .notices = paths_new(),
+                       .recorded = word_table_new(NULL),
+                       .delivered = word_table_new(NULL)};
     outbox->made_folder = !type_of(folder, NULL);
     read_record(outbox);
     folder_remove(outbox->staging);
@@ -132,16 +133,13 @@ gboolean outbox_put(const Outbox *outbox, const char *name, const void *bytes, g
                     GError **error)
 {
     g_autofree char *path = g_build_filename(outbox->staging, name, NULL);
-    g_autofree char *parent = g_path_get_dirname(path);
-    g_mkdir_with_parents(parent, 0777);
-    return g_file_set_contents(path, bytes, size, error);
+    return folder_make_for(path, error) && g_file_set_contents(path, bytes, size, error);
 }
 
 gboolean outbox_put_link(const Outbox *outbox, const char *name, const char *target, GError **error)
 {
     g_autofree char *path = g_build_filename(outbox->staging, name, NULL);
-    g_autofree char *parent = g_path_get_dirname(path);
-    g_mkdir_with_parents(parent, 0777);
+    folder_make_for(path, NULL);
     unlink(path);
     return symlink(target, path) == 0 || fail_errno(error, "cannot make the link %s", path);
 }
@@ -273,8 +271,8 @@ static gboolean place_files(Outbox *outbox, const char *below, const char *into,
                             GError **error)
 {
     g_autofree char *folder = g_build_filename(outbox->folder, into, NULL);
-    if (g_mkdir_with_parents(folder, 0777) != 0)
-        return fail_errno(error, "cannot make the folder %s", folder);
+    if (!folder_make(folder, error))
+        return FALSE;
     g_auto(GStrv) names = folder_entries(outbox->staging, below);
     for (char **name = names; *name; name++) {
         g_autofree char *base = g_path_get_basename(*name);
@@ -314,7 +312,7 @@ gboolean outbox_deliver(Outbox *outbox, const char *prefix, GError **error)
             !type_of(outbox->staging, (char *)entry->data + NAME_OFFSET))
             remove_if_unedited(outbox, entry->data);
 
-    g_autoptr(GPtrArray) moves = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) moves = paths_new();
     if (!place_files(outbox, "", "", moves, error) || !write_record(outbox, UNFINISHED, error))
         return FALSE;
     for (guint i = 0; i < moves->len; i += 2)

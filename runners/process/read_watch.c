@@ -40,8 +40,7 @@ gboolean read_watch_take(const ReadWatch *watch, guint index)
 
 void read_watch_free(ReadWatch *watch)
 {
-    if (watch->inotify >= 0)
-        close(watch->inotify);
+    close(watch->inotify);
     g_array_unref(watch->watches);
     g_free(watch);
 }

@@ -1,14 +1,13 @@
 #include "runners/process/server.h"
 
 #include "matrix/error.h"
+#include "matrix/pattern.h"
 #include "matrix/words.h"
-#include "runners/process/child.h"
 #include "runners/process/folder.h"
 #include "runners/process/interrupt.h"
 
 #include <math.h>
 #include <netinet/in.h>
-#include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -23,24 +22,24 @@ char *server_choose_port(GError **error)
 {
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
     socklen_t size = sizeof address;
-    const int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    const gboolean ok = (probe >= 0 && bind(probe, (struct sockaddr *)&address, size) == 0 &&
-                         getsockname(probe, (struct sockaddr *)&address, &size) == 0) ||
-                        fail_errno(error, "cannot find a free port on 127.0.0.1");
-    if (probe >= 0)
-        close(probe);
-    return ok ? g_strdup_printf("%u", ntohs(address.sin_port)) : NULL;
+    g_auto(Descriptor) probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (probe >= 0 && bind(probe, (struct sockaddr *)&address, size) == 0 &&
+        getsockname(probe, (struct sockaddr *)&address, &size) == 0)
+        return g_strdup_printf("%u", ntohs(address.sin_port));
+    fail_errno(error, "cannot find a free port on 127.0.0.1");
+    return NULL;
 }
 
-// The first failure is the cause of the rest. Takes `detail`.
-static void put_failure(Server *server, Status status, char *detail)
+// Keeps only the first failure, which is the cause of the rest.
+G_GNUC_PRINTF(3, 4) static void put_failure(Server *server, Status status, const char *format, ...)
 {
-    if (server->detail) {
-        g_free(detail);
+    if (server->detail)
         return;
-    }
+    va_list arguments;
+    va_start(arguments, format);
     server->status = status;
-    server->detail = detail;
+    server->detail = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
 }
 
 static gboolean ask(Server *server, Request request, const char *when, GError **error)
@@ -51,7 +50,7 @@ static gboolean ask(Server *server, Request request, const char *when, GError **
     g_autofree char *ending = reading_ending(reading);
     if (ending)
         put_failure(server, reading->flooded ? STATUS_WRONG_OUTPUT : STATUS_CRASHED,
-                    g_strdup_printf("the server %s %s", ending, when));
+                    "the server %s %s", ending, when);
     return TRUE;
 }
 
@@ -85,20 +84,21 @@ gboolean server_run_client(Server *server, const Heat *heat, Reading *readings, 
     return FALSE;
 }
 
+// `seconds` is how long it was waited for, or 0 when `ready` could not even be run.
 static void blame_ready(Server *server, const Reading *probe, const char *log, double seconds)
 {
     const char *ready = server->spec.context.workload->ready;
     g_autofree char *ending = probe->timed_out ? g_strdup("did not end") : reading_ending(probe);
     g_autofree char *said = file_read_tail(log);
-    g_autofree char *why =
-        ready ? g_strdup_printf("'ready' (%s) %s%s%.*s", ready, ending, said ? ": " : "",
-                                said ? (int)strcspn(said, "\n") : 0, said ? said : "")
-              : g_strdup("nothing listened on {port}");
+    g_autofree char *first_line = pattern_capture("(.*)", said);
+    g_autofree char *how = g_strjoin(": ", ending, first_line, NULL);
+    g_autofree char *why = ready ? g_strdup_printf("'ready' (%s) %s", ready, how)
+                                 : g_strdup("nothing listened on {port}");
     if (seconds > 0)
-        put_failure(server, STATUS_TIMEOUT,
-                    g_strdup_printf("the server was not ready after %g s; %s", seconds, why));
+        put_failure(server, STATUS_TIMEOUT, "the server was not ready after %g s; %s", seconds,
+                    why);
     else
-        put_failure(server, STATUS_CRASHED, g_steal_pointer(&why));
+        put_failure(server, STATUS_CRASHED, "%s", why);
 }
 
 static gboolean await_ready(Server *server, GError **error)
@@ -128,7 +128,7 @@ static gboolean await_ready(Server *server, GError **error)
         if (spec->tick)
             spec->tick(spec->tick_data);
         if (server->reading.gone)
-            put_failure(server, STATUS_CRASHED, g_strdup("the server exited before it was ready"));
+            put_failure(server, STATUS_CRASHED, "the server exited before it was ready");
         else if (!probe.wait_status && !probe.start_errno)
             break;
         else if (probe.start_errno || probe.wait_status == W_EXITCODE(NOT_FOUND, 0))
@@ -161,9 +161,8 @@ Server *server_start(const ServerSpec *spec, GError **error)
                              &server->reading, error))
         return NULL;
     if (server->reading.start_errno)
-        put_failure(server, STATUS_CRASHED,
-                    g_strdup_printf("cannot start %s: %s", argv[0],
-                                    g_strerror(server->reading.start_errno)));
+        put_failure(server, STATUS_CRASHED, "cannot start %s: %s", argv[0],
+                    g_strerror(server->reading.start_errno));
     return await_ready(server, error) ? g_steal_pointer(&server) : NULL;
 }
 
@@ -194,11 +193,10 @@ gboolean server_stop(Server *server, gboolean must_exit, GError **error)
              "after the run", error))
         return FALSE;
     if (must_exit && server->reading.timed_out)
-        put_failure(
-            server, STATUS_NO_PROFILE,
-            g_strdup_printf("the server was still running %g s after SIGTERM, and killing it "
-                            "lost its counts; make it exit on SIGTERM, or end 'train' with "
-                            "a command that shuts it down",
-                            patience));
+        put_failure(server, STATUS_NO_PROFILE,
+                    "the server was still running %g s after SIGTERM, and killing it "
+                    "lost its counts; make it exit on SIGTERM, or end 'train' with "
+                    "a command that shuts it down",
+                    patience);
     return TRUE;
 }

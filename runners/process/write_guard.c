@@ -1,5 +1,7 @@
 #include "runners/process/write_guard.h"
 
+#include "runners/process/folder.h"
+
 #include <fcntl.h>
 #include <glib.h>
 #include <linux/landlock.h>
@@ -15,16 +17,13 @@ enum { ACCESS_TRUNCATE = 1 << 14, FILE_ACCESS = LANDLOCK_ACCESS_FS_WRITE_FILE | 
 // A link gets nothing, since it may lead into the guarded folder.
 static void grant(int guard, const char *path, guint64 access)
 {
-    const int file = open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+    g_auto(Descriptor) file = open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
     struct stat status;
-    if (file < 0)
+    if (fstat(file, &status) != 0 || S_ISLNK(status.st_mode))
         return;
-    if (fstat(file, &status) == 0 && !S_ISLNK(status.st_mode)) {
-        const struct landlock_path_beneath_attr rule = {
-            S_ISDIR(status.st_mode) ? access : access & FILE_ACCESS, file};
-        syscall(SYS_landlock_add_rule, guard, LANDLOCK_RULE_PATH_BENEATH, &rule, 0);
-    }
-    close(file);
+    const struct landlock_path_beneath_attr rule = {
+        S_ISDIR(status.st_mode) ? access : access & FILE_ACCESS, file};
+    syscall(SYS_landlock_add_rule, guard, LANDLOCK_RULE_PATH_BENEATH, &rule, 0);
 }
 
 static void grant_siblings(int guard, const char *parent, const char *but, guint64 access)

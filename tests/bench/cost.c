@@ -89,10 +89,9 @@ static double time_run(Launcher *launcher, const char *program, int work, const 
     const Heat heat = {.launches = &launch, .count = 1, .timeout_seconds = 60};
     if (!launcher_run(launcher, &heat, &reading, NULL))
         g_error("cannot profile here");
-    g_autoptr(Profile) profile = sampler
-                                     ? symbolize_hits(recording_hits(sampler_recording(sampler)),
-                                                      &(Program){.exe = program}, TRUE)
-                                     : NULL;
+    g_autoptr(Profile) profile =
+        sampler ? symbolize_hits(sampler_recording(sampler)->hits, &(Program){.exe = program}, TRUE)
+                : NULL;
     if (profile && profile->rows->len < 3)
         g_error("the profile is empty");
     g_clear_pointer(&sampler, sampler_free);

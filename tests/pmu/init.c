@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "runners/perf/sampler.h"
-#include "runners/process/launcher/counters.h"
 #include "runners/process/launcher/heat.h"
 
 enum { INSTRUCTIONS = 100000000, MORE_THAN_FIT = 12, RATE_HZ = 6000, SPIN_BYTES = 64 };
@@ -83,9 +82,9 @@ static void check_sampling(void)
 {
     extern const char image_start[] __asm__("__executable_start");
     g_autoptr(Sampler) sampler = sampler_new(sampler_probe(), getpid(), RATE_HZ);
-    check("the sampler is on cycles", sampler_mode(sampler).kind == SAMPLER_CYCLES, 1, 1);
+    check("the sampler is on cycles", sampler->mode.kind == SAMPLER_CYCLES, 1, 1);
     run_self("spin");
-    const GPtrArray *hits = recording_hits(sampler_recording(sampler));
+    const GPtrArray *hits = sampler_recording(sampler)->hits;
     double all = 0, in_loop = 0, with_callers = 0;
     for (guint i = 0; i < hits->len; i++) {
         const Hit *hit = hits->pdata[i];
@@ -115,11 +114,11 @@ static void check_sampling_as_user(void)
     check_sampling();
 
     g_autoptr(Sampler) sampler = sampler_new(sampler_probe(), getpid(), RATE_HZ);
-    check("the kernel is not sampled", sampler_mode(sampler).sees_kernel, 0, 0);
+    check("the kernel is not sampled", sampler->mode.sees_kernel, 0, 0);
     for (int i = 0; i < SHORT_RUNS; i++)
         run_self("return");
     check("samples for each run that does nothing",
-          recording_count(sampler_recording(sampler)) / (double)SHORT_RUNS, 0, 0.5);
+          sampler_recording(sampler)->count / (double)SHORT_RUNS, 0, 0.5);
     check("it is root again", setresuid(0, 0, 0), 0, 0);
 }
 

@@ -57,8 +57,8 @@ gboolean samples_record(const char *path, const char *const *argv, int *wait_sta
     // By the clock, since a virtual machine may offer a cycle counter that never interrupts.
     g_autoptr(Sampler) sampler =
         sampler_new((SamplerMode){.kind = SAMPLER_CPU_CLOCK}, launcher_pid(launcher), RATE_HZ);
-    if (sampler_mode(sampler).kind == SAMPLER_NONE)
-        return fail_input(error, "nothing can be sampled here: %s", sampler_problem(sampler));
+    if (sampler->mode.kind == SAMPLER_NONE)
+        return fail_input(error, "nothing can be sampled here: %s", sampler->problem);
     g_autofree char *here = g_get_current_dir();
     g_autofree char *out = g_strconcat(path, ".stdout", NULL);
     g_autofree char *err = g_strconcat(path, ".stderr", NULL);
@@ -69,7 +69,7 @@ gboolean samples_record(const char *path, const char *const *argv, int *wait_sta
                        .count = 1,
                        .timeout_seconds = NO_TIMEOUT_SECONDS,
                        .watch = TRUE,
-                       .trace_ns = sampler_trace_ns(sampler)};
+                       .trace_ns = sampler->trace_ns};
     Reading reading;
     if (!launcher_run(launcher, &heat, &reading, error))
         return FALSE;
@@ -79,7 +79,7 @@ gboolean samples_record(const char *path, const char *const *argv, int *wait_sta
     *wait_status = reading.wait_status;
     errno = reading.start_errno;
     return (!errno || fail_errno(error, "cannot run %s", words[0])) &&
-           save(path, recording_hits(sampler_recording(sampler)), error);
+           save(path, sampler_recording(sampler)->hits, error);
 }
 
 static guint add_binary(Body *program, GVariant *places, const char *path, gboolean discriminates)

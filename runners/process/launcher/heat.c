@@ -1,13 +1,11 @@
 #include "runners/process/launcher/heat.h"
 
-#include "runners/process/launcher/counters.h"
 #include "runners/process/launcher/trace.h"
 #include "runners/process/launcher/tree.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <linux/perf_event.h>
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
@@ -24,6 +22,42 @@
 enum { FOLDER, STDOUT_PATH, STDERR_PATH, ARGV };
 enum { NS_PER_S = 1000000000, FIRST_LOOK_NS = 1000000, LONGEST_LOOK_NS = 200000000 };
 enum { LONGEST_PREEMPTION_NS = 10000000 };
+
+// Counters are opened on the launcher, stay off there, and are inherited by every job at its exec.
+// Only one job runs at a time, so what they gain during a turn is that job's.
+static int descriptors[LAUNCHER_MAX_COUNTERS];
+static CounterReading previous[LAUNCHER_MAX_COUNTERS];
+static uint32_t open_count;
+
+int counters_open(struct perf_event_attr *events, uint32_t count)
+{
+    while (open_count)
+        close(descriptors[--open_count]);
+    for (; open_count < count && open_count < LAUNCHER_MAX_COUNTERS; open_count++) {
+        struct perf_event_attr *event = &events[open_count];
+        event->disabled = event->inherit = event->enable_on_exec = 1;
+        event->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+        descriptors[open_count] =
+            (int)syscall(SYS_perf_event_open, event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+        if (descriptors[open_count] < 0)
+            return errno;
+        previous[open_count] = (CounterReading){0};
+    }
+    return 0;
+}
+
+void counters_collect(CounterReading *totals)
+{
+    for (uint32_t i = 0; i < open_count; i++) {
+        CounterReading now;
+        if (read(descriptors[i], &now, sizeof now) != sizeof now)
+            continue;
+        totals[i].value += now.value - previous[i].value;
+        totals[i].enabled_ns += now.enabled_ns - previous[i].enabled_ns;
+        totals[i].running_ns += now.running_ns - previous[i].running_ns;
+        previous[i] = now;
+    }
+}
 
 static int64_t now_ns(void)
 {

@@ -3,6 +3,7 @@
 // neighbours.
 #pragma once
 
+#include <linux/perf_event.h>
 #include <stdio.h>
 
 #include "runners/process/launcher/protocol.h"
@@ -28,6 +29,8 @@ typedef struct {
 
 // Once, before the first heat.
 void heat_prepare(void);
+// The events that jobs count, in place of those so far. Returns an errno, or 0.
+int counters_open(struct perf_event_attr *events, uint32_t count);
 // False when the tool hung up meanwhile.
 bool heat_run(Job *jobs, const Request *request);
 
@@ -35,6 +38,8 @@ bool heat_run(Job *jobs, const Request *request);
 int64_t heat_start_job(Job *job);
 bool heat_job_floods(const Job *job);
 void heat_open_samples(Job *job);
+// Adds what was counted since the last call.
+void counters_collect(CounterReading *totals);
 
 static inline int64_t timeval_ns(struct timeval time)
 {

@@ -1,7 +1,6 @@
 // The launcher: a program of its own, embedded in the tool, that starts every measured run.
 // It is separate because a child's peak memory includes its parent's, and because someone must
 // outlive a killed tool to end the programs that lockstep has stopped. So it uses libc alone.
-#include "runners/process/launcher/counters.h"
 #include "runners/process/launcher/heat.h"
 #include "runners/process/launcher/service.h"
 #include "runners/process/launcher/tree.h"
@@ -43,7 +42,7 @@ static void reply(const void *buffer, size_t size)
         leave();
 }
 
-static void receive_job(Job *job, uint32_t place, Reading *reading)
+static Job receive_job(uint32_t place, Reading *reading)
 {
     JobHeader header;
     receive(&header, sizeof header);
@@ -59,7 +58,7 @@ static void receive_job(Job *job, uint32_t place, Reading *reading)
     char **after_argv = strings + count - header.environment_count;
     memmove(after_argv + 1, after_argv, header.environment_count * sizeof *strings);
     *after_argv = NULL;
-    *job = (Job){.strings = strings,
+    return (Job){.strings = strings,
                  .environment = header.environment_count ? after_argv + 1 : environ,
                  .slice_ns = header.slice_ns,
                  .file_bytes = header.file_bytes,
@@ -72,7 +71,7 @@ static void serve_heat(const Request *request)
     Job *jobs = allocate(request->count, sizeof *jobs);
     Reading *readings = allocate(request->count, sizeof *readings);
     for (uint32_t i = 0; i < request->count; i++)
-        receive_job(&jobs[i], i, &readings[i]);
+        jobs[i] = receive_job(i, &readings[i]);
     if (!heat_run(jobs, request))
         leave();
     tree_kill_all();
@@ -94,24 +93,6 @@ static void serve_counters(const Request *request)
     free(events);
 }
 
-static const Reading *tend_server(const Request *request)
-{
-    Job job;
-    switch (request->kind) {
-    case REQUEST_SERVER_START:
-        receive_job(&job, 0, NULL);
-        return service_start(job);
-    case REQUEST_SERVER_BEGIN:
-        return service_begin(request->trace_ns);
-    case REQUEST_SERVER_END:
-        return service_end();
-    case REQUEST_SERVER_STOP:
-        return service_stop(request->timeout_ns);
-    default:
-        return service_look();
-    }
-}
-
 int main(void)
 {
     // In a session of its own, neither Ctrl-C nor a kill of the tool's group reaches it.
@@ -129,11 +110,13 @@ int main(void)
         Request request;
         service_wait();
         receive(&request, sizeof request);
+        if (request.kind == REQUEST_SERVER_START)
+            service_start(receive_job(0, NULL));
         if (request.kind == REQUEST_COUNTERS)
             serve_counters(&request);
         else if (request.kind == REQUEST_HEAT)
             serve_heat(&request);
         else
-            reply(tend_server(&request), sizeof(Reading));
+            reply(service_answer(&request), sizeof(Reading));
     }
 }

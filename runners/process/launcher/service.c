@@ -1,6 +1,5 @@
 #include "runners/process/launcher/service.h"
 
-#include "runners/process/launcher/counters.h"
 #include "runners/process/launcher/trace.h"
 #include "runners/process/launcher/tree.h"
 
@@ -75,7 +74,7 @@ static Usage usage_so_far(void)
     return usage;
 }
 
-const Reading *service_start(Job job)
+void service_start(Job job)
 {
     reading = (Reading){0};
     state = (typeof(state)){0};
@@ -86,27 +85,25 @@ const Reading *service_start(Job job)
         close(server.pidfd);
         guard_group(server.pid);
     }
-    return &reading;
 }
 
-const Reading *service_look(void)
+static void look(void)
 {
     reap();
     reading.flooded = heat_job_floods(&server);
-    return &reading;
 }
 
-const Reading *service_begin(int64_t trace_ns)
+// The reading's CPU time, counters and samples are of the time from this to end_measuring.
+static void begin_measuring(int64_t trace_ns)
 {
     state.trace_ns = trace_ns;
     if (trace_ns)
         heat_open_samples(&server);
     state.at_begin = usage_so_far();
     counters_collect((CounterReading[LAUNCHER_MAX_COUNTERS]){0});
-    return &reading;
 }
 
-const Reading *service_end(void)
+static void end_measuring(void)
 {
     counters_collect(reading.counters);
     const Usage now = usage_so_far(), *then = &state.at_begin;
@@ -119,7 +116,7 @@ const Reading *service_end(void)
     if (server.samples)
         (void)fclose(server.samples);
     server.samples = NULL;
-    return service_look();
+    look();
 }
 
 static void signal_and_wait(int number, int64_t patience_ns)
@@ -132,7 +129,8 @@ static void signal_and_wait(int number, int64_t patience_ns)
         reap();
 }
 
-const Reading *service_stop(int64_t patience_ns)
+// Asks all of its processes to end, and after `patience_ns` kills them.
+static void stop(int64_t patience_ns)
 {
     reap();
     state.stopping = true;
@@ -147,6 +145,18 @@ const Reading *service_stop(int64_t patience_ns)
     free(server.strings[0]);
     free(server.strings);
     server = (Job){0};
+}
+
+const Reading *service_answer(const Request *request)
+{
+    if (request->kind == REQUEST_SERVER_LOOK)
+        look();
+    else if (request->kind == REQUEST_SERVER_BEGIN)
+        begin_measuring(request->trace_ns);
+    else if (request->kind == REQUEST_SERVER_END)
+        end_measuring();
+    else if (request->kind == REQUEST_SERVER_STOP)
+        stop(request->timeout_ns);
     return &reading;
 }
 

@@ -4,13 +4,9 @@
 
 #include "runners/process/launcher/heat.h"
 
-// Each of these brings the server's reading up to date. This one takes the job's strings.
-const Reading *service_start(Job job);
-const Reading *service_look(void);
-// The reading's CPU time, counters and samples are of the time between these two.
-const Reading *service_begin(int64_t trace_ns);
-const Reading *service_end(void);
-// Asks all of its processes to end, and after `patience_ns` kills them.
-const Reading *service_stop(int64_t patience_ns);
+// Takes the job's strings.
+void service_start(Job job);
+// Carries out any other request about the server, and returns its reading as it then stands.
+const Reading *service_answer(const Request *request);
 // Returns when a request is there, and takes samples until then if they were asked for.
 void service_wait(void);

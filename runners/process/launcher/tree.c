@@ -11,6 +11,9 @@
 #include <unistd.h>
 
 enum { TEXT_SIZE = 1024, MOST_PROCESSES = 4096 };
+// The fields of /proc/PID/stat, counted from the name.
+enum { PARENT = 2, GROUP, FIRST_FAULTS = 8, LAST_FAULTS = 11, THREADS = 18 };
+enum { SYSTEM = 13, CHILD_USER, CHILD_SYSTEM };
 
 static bool read_proc(pid_t pid, const char *name, char *text)
 {
@@ -37,19 +40,23 @@ static bool describe(pid_t pid, Process *process)
     if (pid <= 1 || !read_proc(pid, "stat", text))
         return false;
     const char *after_name = strrchr(text, ')');
-    *process = (Process){pid, (pid_t)field_of(after_name, 2), (pid_t)field_of(after_name, 3),
-                         (int)field_of(after_name, 18), after_name[2]};
+    *process =
+        (Process){pid, (pid_t)field_of(after_name, PARENT), (pid_t)field_of(after_name, GROUP),
+                  (int)field_of(after_name, THREADS), after_name[2]};
     return true;
 }
 
-// 0 at the end.
-static pid_t next_pid(DIR *proc)
+// 0 at the end, where it closes the listing.
+static pid_t next_pid(DIR *listing)
 {
-    for (const struct dirent *entry; proc && (entry = readdir(proc));) {
+    if (!listing)
+        return 0;
+    for (const struct dirent *entry; (entry = readdir(listing));) {
         const pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
         if (pid > 0)
             return pid;
     }
+    closedir(listing);
     return 0;
 }
 
@@ -61,21 +68,15 @@ static bool descends_from(Process process, pid_t ancestor)
     return true;
 }
 
-static void close_listing(DIR *listing)
-{
-    if (listing)
-        closedir(listing);
-}
-
 const Process *tree_list(pid_t eldest)
 {
     static Process processes[MOST_PROCESSES + 1];
     Process *next = processes;
     DIR *proc = opendir("/proc");
-    for (pid_t pid; next < processes + MOST_PROCESSES && (pid = next_pid(proc));)
-        if (pid >= eldest && describe(pid, next) && descends_from(*next, getpid()))
+    for (pid_t pid; (pid = next_pid(proc));)
+        if (next < processes + MOST_PROCESSES && pid >= eldest && describe(pid, next) &&
+            descends_from(*next, getpid()))
             next++;
-    close_listing(proc);
     next->pid = 0;
     return processes;
 }
@@ -88,10 +89,9 @@ unsigned tree_runnable_threads(pid_t group, pid_t *threads, unsigned most)
         (void)snprintf(path, sizeof path, "/proc/%d/task", process->pid);
         DIR *tasks = opendir(path);
         Process own;
-        for (pid_t thread; count < most && (thread = next_pid(tasks));)
-            if (describe(thread, &own) && own.state == 'R')
+        for (pid_t thread; (thread = next_pid(tasks));)
+            if (count < most && describe(thread, &own) && own.state == 'R')
                 threads[count++] = thread;
-        close_listing(tasks);
     }
     return count;
 }
@@ -105,14 +105,6 @@ Scheduled tree_scheduled(pid_t pid)
 
 void tree_add_usage(pid_t pid, Usage *usage)
 {
-    enum {
-        FIRST_FAULTS = 8,
-        LAST_FAULTS = 11,
-        SYSTEM = 13,
-        CHILD_USER,
-        CHILD_SYSTEM,
-        THREADS = 18
-    };
     char text[TEXT_SIZE];
     clockid_t clock;
     struct timespec cpu;
