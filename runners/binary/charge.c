@@ -1,50 +1,39 @@
 #include "runners/binary/charge.h"
 
 #include "matrix/each.h"
+#include "matrix/words.h"
 #include "runners/binary/names.h"
 
-#include <string.h>
-
-struct Objects {
-    GPtrArray *all;
-    GHashTable *by_path;
-    GHashTable *charges; // by calling place and the function that it was found to be in
-};
+static Object *find_object(const Objects *objects, const char *path)
+{
+    pointers_for_each (Object, object, objects->all)
+        if (object->path == path)
+            return object;
+    return NULL;
+}
 
 Objects *objects_open(const GPtrArray *hits, const Program *program)
 {
     Objects *objects = g_new0(Objects, 1);
     *objects = (Objects){g_ptr_array_new_with_free_func((GDestroyNotify)object_close),
-                         g_hash_table_new(NULL, NULL),
-                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+                         word_table_new(g_free)};
     // Every file that was mapped is the innermost of some hit.
-    pointers_for_each (const Hit, hit, hits) {
-        const char *path = hit->frames[0].path;
-        if (g_hash_table_contains(objects->by_path, path))
-            continue;
-        Object *object = object_open(path, program);
-        g_ptr_array_add(objects->all, object);
-        g_hash_table_insert(objects->by_path, (gpointer)path, object);
-    }
+    pointers_for_each (const Hit, hit, hits)
+        if (!find_object(objects, hit->frames[0].path))
+            g_ptr_array_add(objects->all, object_open(hit->frames[0].path, program));
     return objects;
 }
 
 void objects_close(Objects *objects)
 {
     g_hash_table_unref(objects->charges);
-    g_hash_table_unref(objects->by_path);
     g_ptr_array_unref(objects->all);
     g_free(objects);
 }
 
-const GPtrArray *objects_all(const Objects *objects)
-{
-    return objects->all;
-}
-
 CodePlace objects_locate(const Objects *objects, Location location)
 {
-    Object *object = g_hash_table_lookup(objects->by_path, location.path);
+    Object *object = find_object(objects, location.path);
     return (CodePlace){object, object_address(object, location.offset)};
 }
 
@@ -63,8 +52,7 @@ static CodePlace find_export(const Objects *objects, const char *name)
 static const char *intern_name(const char *symbol, const char *ending)
 {
     g_autofree char *readable = name_readable(symbol);
-    g_autofree char *whole = g_strconcat(readable, ending, NULL);
-    return g_intern_string(whole);
+    return word_intern(g_strconcat(readable, ending, NULL));
 }
 
 // The name that the caller used is better than the one that the library chose to answer with:
@@ -122,14 +110,13 @@ Charge objects_charge(Objects *objects, const Hit *hit)
     const CodePlace leaf = objects_locate(objects, hit->frames[0]);
     CodePlace inner = leaf, caller = leaf;
     guint frame = 0;
-    while (frame < hit->depth && !object_is_own_code(caller.object, caller.address)) {
-        if (is_stripped(caller))
+    while (!object_is_own_code(caller.object, caller.address)) {
+        if (is_stripped(caller) || ++frame == hit->depth)
             return (Charge){.place = leaf};
         inner = caller;
-        if (++frame < hit->depth)
-            caller = objects_locate(objects, hit->frames[frame]);
+        caller = objects_locate(objects, hit->frames[frame]);
     }
-    if (frame == 0 || frame == hit->depth)
+    if (frame == 0)
         return (Charge){.place = leaf};
 
     const Symbol *symbol = object_symbol(inner.object, inner.address);

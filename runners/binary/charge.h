@@ -5,7 +5,10 @@
 #include "runners/perf/recording.h"
 
 // The files that one cell's runs had in memory.
-typedef struct Objects Objects;
+typedef struct {
+    GPtrArray *all;      // Object
+    GHashTable *charges; // by calling place and the function that it was found to be in
+} Objects;
 
 typedef struct {
     Object *object;
@@ -24,8 +27,6 @@ Objects *objects_open(const GPtrArray *hits, const Program *program);
 void objects_close(Objects *objects);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Objects, objects_close)
 
-// Borrowed Object.
-const GPtrArray *objects_all(const Objects *objects);
 CodePlace objects_locate(const Objects *objects, Location location);
 // Without any of the program's functions, the sample stays where it fell.
 Charge objects_charge(Objects *objects, const Hit *hit);

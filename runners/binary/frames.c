@@ -2,11 +2,11 @@
 
 #include "matrix/each.h"
 #include "matrix/paths.h"
+#include "matrix/words.h"
 #include "runners/binary/names.h"
 #include "runners/binary/source_names.h"
 
 #include <dwarf.h>
-#include <string.h>
 
 enum { AT_DISCRIMINATOR = 0x2136 }; // DW_AT_GNU_discriminator, which libdw does not name
 
@@ -51,19 +51,12 @@ static char *folder_of(Dwarf_Die *unit)
     return g_canonicalize_filename(folder ? folder : ".", "/");
 }
 
-// What follows `folder` in `path`, or NULL.
-static const char *path_below(const char *path, const char *folder)
-{
-    g_autofree char *prefix = g_build_filename(folder, "/", NULL);
-    return g_str_has_prefix(path, prefix) ? path + strlen(prefix) : NULL;
-}
-
 static void widen_home(Frames *frames, Dwarf_Die *unit)
 {
     g_autofree char *folder = folder_of(unit);
     if (!frames->home)
         frames->home = g_strdup(folder);
-    while (strcmp(frames->home, folder) != 0 && !path_below(folder, frames->home)) {
+    while (!path_within(folder, frames->home)) {
         g_autofree char *narrow = frames->home;
         frames->home = g_path_get_dirname(narrow);
     }
@@ -108,8 +101,7 @@ void frames_free(Frames *frames)
 // NOLINTNEXTLINE(misc-no-recursion)
 static void index_functions(GArray *scopes, Dwarf_Die *parent)
 {
-    Dwarf_Die die;
-    for (int end = dwarf_child(parent, &die); !end; end = dwarf_siblingof(&die, &die)) {
+    children_for_each (die, parent) {
         const int tag = dwarf_tag(&die);
         if (tag == DW_TAG_subprogram)
             add_ranges(scopes, &die);
@@ -135,9 +127,9 @@ static const char *spell_file(const Frames *frames, Dwarf_Die *unit, const char 
 {
     g_autofree char *folder = folder_of(unit);
     g_autofree char *path = g_canonicalize_filename(name, folder);
-    const char *below = frames->root ? path_below(path, frames->root) : NULL;
+    const char *below = frames->root ? path_within(path, frames->root) : NULL;
     if (!below && frames->home && (frames->home[1] || (!folder[1] && *name != '/')))
-        below = path_below(path, frames->home);
+        below = path_within(path, frames->home);
     return g_intern_string(below ? below : path);
 }
 
@@ -158,32 +150,31 @@ static const char *file_of(const Frames *frames, Dwarf_Die *die, unsigned which)
     return name ? spell_file(frames, &unit, name) : NULL;
 }
 
+static Dwarf_Word number_of(Dwarf_Die *die, unsigned which)
+{
+    Dwarf_Word number = 0;
+    dwarf_formudata(dwarf_attr(die, which, &(Dwarf_Attribute){0}), &number);
+    return number;
+}
+
 static InlineFrame describe(Frames *frames, Dwarf_Die *die)
 {
-    InlineFrame *frame = g_hash_table_lookup(frames->named, die->addr);
-    if (!frame) {
-        const char *file = file_of(frames, die, DW_AT_decl_file);
-        Dwarf_Attribute attribute;
-        Dwarf_Word line = 0, discriminator = 0;
-        int first_line = 0;
-        dwarf_decl_line(die, &first_line);
-        dwarf_formudata(dwarf_attr(die, AT_DISCRIMINATOR, &attribute), &discriminator);
-        const char *symbol = die_string(die, DW_AT_linkage_name);
-        dwarf_formudata(dwarf_attr(die, DW_AT_call_line, &attribute), &line);
-        frame = g_new0(InlineFrame, 1);
-        *frame = (InlineFrame){source_name(frames->names, die),
-                               file ? file : g_intern_string(""),
-                               file_of(frames, die, DW_AT_call_file),
-                               (int)line,
-                               (guint)discriminator,
-                               g_intern_string(symbol ? symbol : die_string(die, DW_AT_name)),
-                               first_line,
-                               file_is_system_header(file),
-                               file_is_system_header(file) &&
-                                   dwarf_hasattr_integrate(die, DW_AT_artificial)};
-        g_hash_table_insert(frames->named, die->addr, frame);
-    }
-    return *frame;
+    const InlineFrame *known = g_hash_table_lookup(frames->named, die->addr);
+    if (known)
+        return *known;
+    const char *file = file_of(frames, die, DW_AT_decl_file);
+    const char *symbol = die_string(die, DW_AT_linkage_name);
+    InlineFrame frame = {.name = source_name(frames->names, die),
+                         .file = g_intern_string(file ? file : ""),
+                         .call_file = file_of(frames, die, DW_AT_call_file),
+                         .call_line = (int)number_of(die, DW_AT_call_line),
+                         .call_discriminator = (guint)number_of(die, AT_DISCRIMINATOR),
+                         .is_system = file_is_system_header(file)};
+    frame.symbol = g_intern_string(symbol ? symbol : die_string(die, DW_AT_name));
+    frame.is_wrapper = frame.is_system && dwarf_hasattr_integrate(die, DW_AT_artificial);
+    dwarf_decl_line(die, &frame.first_line);
+    g_hash_table_insert(frames->named, die->addr, g_memdup2(&frame, sizeof frame));
+    return frame;
 }
 
 static void add_frame(Frames *frames, Dwarf_Die *die, GArray *chain)
@@ -196,8 +187,7 @@ static void add_frame(Frames *frames, Dwarf_Die *die, GArray *chain)
 // NOLINTNEXTLINE(misc-no-recursion)
 static gboolean descend(Frames *frames, Dwarf_Die *parent, guint64 address, GArray *chain)
 {
-    Dwarf_Die die;
-    for (int end = dwarf_child(parent, &die); !end; end = dwarf_siblingof(&die, &die)) {
+    children_for_each (die, parent) {
         const int tag = dwarf_tag(&die);
         if (tag == DW_TAG_inlined_subroutine && dwarf_haspc(&die, address) > 0) {
             add_frame(frames, &die, chain);
@@ -211,12 +201,6 @@ static gboolean descend(Frames *frames, Dwarf_Die *parent, guint64 address, GArr
     return FALSE;
 }
 
-static Scope *function_at(Frames *frames, guint64 address)
-{
-    Scope *unit = spans_find(frames->units, address);
-    return unit ? spans_find(functions_of(frames, &unit->die), address) : NULL;
-}
-
 gboolean frames_cover(const Frames *frames, guint64 address)
 {
     return spans_find(frames->units, address) != NULL;
@@ -225,7 +209,8 @@ gboolean frames_cover(const Frames *frames, guint64 address)
 GArray *frames_chain(Frames *frames, guint64 address)
 {
     GArray *chain = g_array_new(FALSE, FALSE, sizeof(InlineFrame));
-    Scope *function = function_at(frames, address);
+    Scope *unit = spans_find(frames->units, address);
+    Scope *function = unit ? spans_find(functions_of(frames, &unit->die), address) : NULL;
     if (function)
         add_frame(frames, &function->die, chain);
     if (chain->len)
@@ -233,60 +218,47 @@ GArray *frames_chain(Frames *frames, guint64 address)
     return chain;
 }
 
-typedef struct {
-    const GArray *wanted; // SourceFunction
-    GPtrArray *bare;      // the first word of each one's DW_AT_name
-    GArray *found;
-} CodeSearch;
-
-static void note_if_wanted(Frames *frames, Dwarf_Die *die, const CodeSearch *search)
-{
-    const char *name = die_string(die, DW_AT_name);
-    for (guint i = 0; name && i < search->wanted->len; i++) {
-        // Spelling every name in full would take long.
-        if (!g_str_has_prefix(name, search->bare->pdata[i]))
-            continue;
-        const SourceFunction wanted = g_array_index(search->wanted, SourceFunction, i);
-        const InlineFrame function = describe(frames, die);
-        Dwarf_Addr base = 0, start = 0, end = 0;
-        if (function.name != wanted.name || (wanted.file && function.file != wanted.file))
-            continue;
-        for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;)
-            if (start > 1 && start < end)
-                g_array_append_vals(search->found, &(FunctionSpan){{start, end}, i}, 1);
-    }
-}
-
+// Adds the Scopes of the functions below `parent`, inlined or not, whose names start with one of
+// `prefixes`. Spelling every name in full would take long.
 // NOLINTNEXTLINE(misc-no-recursion)
-static void search_below(Frames *frames, Dwarf_Die *parent, const CodeSearch *search)
+static void find_scopes(Dwarf_Die *parent, char *const *prefixes, GArray *scopes)
 {
-    Dwarf_Die die;
-    for (int end = dwarf_child(parent, &die); !end; end = dwarf_siblingof(&die, &die)) {
+    children_for_each (die, parent) {
         const int tag = dwarf_tag(&die);
-        if ((tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine) &&
-            (dwarf_hasattr(&die, DW_AT_low_pc) || dwarf_hasattr(&die, DW_AT_ranges)))
-            note_if_wanted(frames, &die, search);
-        if (dwarf_haschildren(&die) > 0)
-            search_below(frames, &die, search);
+        const gboolean is_code =
+            (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine) &&
+            (dwarf_hasattr(&die, DW_AT_low_pc) || dwarf_hasattr(&die, DW_AT_ranges));
+        const char *name = is_code ? die_string(&die, DW_AT_name) : NULL;
+        char *const *prefix = prefixes;
+        while (name && *prefix && !g_str_has_prefix(name, *prefix))
+            prefix++;
+        if (name && *prefix)
+            add_ranges(scopes, &die);
+        find_scopes(&die, prefixes, scopes);
     }
 }
 
 GArray *frames_find_code(Frames *frames, const GArray *functions)
 {
-    g_autoptr(GPtrArray) bare = g_ptr_array_new_with_free_func(g_free);
+    g_auto(GStrv) bare = NULL;
     array_for_each (const SourceFunction, function, functions)
-        g_ptr_array_add(bare, name_bare(function->name));
-    const CodeSearch search = {functions, bare, g_array_new(FALSE, FALSE, sizeof(FunctionSpan))};
+        words_take(&bare, name_bare(function->name));
+    g_autoptr(GArray) scopes = g_array_new(FALSE, FALSE, sizeof(Scope));
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < frames->units->len && functions->len; i++) {
-        Dwarf_Die *unit = &g_array_index(frames->units, Scope, i).die;
-        if (!g_hash_table_add(seen, unit->addr))
-            continue;
-        Dwarf_Die whole = half_of(unit, DW_UT_split_compile);
-        search_below(frames, &whole, &search);
+    array_for_each (Scope, unit, frames->units) {
+        Dwarf_Die whole = half_of(&unit->die, DW_UT_split_compile);
+        if (bare && g_hash_table_add(seen, whole.addr))
+            find_scopes(&whole, bare, scopes);
     }
-    spans_sort(search.found);
-    return search.found;
+    spans_sort(scopes);
+    GArray *found = g_array_new(FALSE, FALSE, sizeof(FunctionSpan));
+    array_for_each (Scope, scope, scopes) {
+        const InlineFrame function = describe(frames, &scope->die);
+        array_for_each (const SourceFunction, wanted, functions)
+            if (function.name == wanted->name && (!wanted->file || function.file == wanted->file))
+                g_array_append_vals(found, &(FunctionSpan){scope->span, wanted_index}, 1);
+    }
+    return found;
 }
 
 guint frames_discriminator(Frames *frames, guint64 address)

@@ -10,8 +10,7 @@ typedef struct Frames Frames;
 // Interned strings.
 typedef struct {
     const char *name;
-    const char
-        *file; // relative to the root, or else to where the program was compiled, if below that
+    const char *file; // from the root or, failing that, from where the program was compiled
 } SourceFunction;
 
 // Borrows both; `root` may be NULL. NULL when the image has no debug information.

@@ -3,7 +3,6 @@
 #include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "matrix/stats/estimate.h"
-#include "matrix/words.h"
 #include "runners/binary/image.h"
 #include "runners/process/child.h"
 
@@ -20,49 +19,52 @@ void identity_add_without(GChecksum *sum, const char *bytes, gsize size, const c
     g_checksum_update(sum, (const guchar *)bytes, end - bytes);
 }
 
-// Returns how many there were, and notes a search path that depends on where the file lies.
-static guint add_loaded_sections(GChecksum *sum, const Image *image, const char *ignored,
-                                 gboolean *looks_beside_itself)
+// FALSE for a file without any, or that is no ELF file.
+static gboolean add_loaded_sections(GChecksum *sum, const char *path, const char *ignored)
 {
-    guint count = 0;
+    g_autoptr(Image) image = image_open(path);
+    gboolean has_any = FALSE;
     Elf_Scn *section = NULL;
     GElf_Shdr header;
-    for (const char *name; (name = image_next_section(image, &section, &header));) {
+    for (const char *name; image && (name = image_next_section(image, &section, &header));) {
         // With -g, the build id changes with the flags alone.
         if (!(header.sh_flags & SHF_ALLOC) || strcmp(name, ".note.gnu.build-id") == 0)
             continue;
-        count++;
+        has_any = TRUE;
         const guint64 placement[] = {header.sh_addr, header.sh_size, header.sh_flags};
         g_checksum_update(sum, (const guchar *)placement, sizeof placement);
         const Elf_Data *data = elf_rawdata(section, NULL);
-        if (!data || !data->d_buf)
-            continue;
-        identity_add_without(sum, data->d_buf, data->d_size, ignored);
-        if (strcmp(name, ".dynstr") == 0 &&
-            memmem(data->d_buf, data->d_size, "ORIGIN", strlen("ORIGIN")))
-            *looks_beside_itself = TRUE;
+        if (data && data->d_buf)
+            identity_add_without(sum, data->d_buf, data->d_size, ignored);
     }
-    return count;
+    return has_any;
+}
+
+// The names of the symbols, libraries and search paths that it needs, a line each. A name that ends
+// another is stored only as that one's end. NULL for a static program or a script.
+static char *list_needs(const char *path)
+{
+    g_autoptr(Image) image = image_open(path);
+    g_autofree char *names = image ? image_section_text(image, ".dynstr") : NULL;
+    return names && *names ? g_steal_pointer(&names) : NULL;
 }
 
 static gboolean add_libraries(GChecksum *sum, const char *path, const char *ignored)
 {
     g_autofree char *real = realpath(path, NULL);
-    g_autoptr(GPtrArray) libraries = real ? child_libraries(real) : NULL;
-    for (guint i = 0; libraries && i < libraries->len; i++) {
-        g_autoptr(Image) image = image_open(libraries->pdata[i]);
-        if (!image || !add_loaded_sections(sum, image, ignored, &(gboolean){FALSE}))
+    g_autoptr(GPtrArray) libraries = child_libraries(real ? real : path);
+    pointers_for_each (const char, library, libraries)
+        if (!add_loaded_sections(sum, library, ignored))
             return FALSE;
-    }
-    return libraries && libraries->len;
+    return libraries->len > 0;
 }
 
 char *identity_digest(const char *path, const char *ignored)
 {
-    g_autoptr(Image) image = image_open(path);
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    gboolean looks_beside_itself = FALSE;
-    if (!image || !add_loaded_sections(sum, image, ignored, &looks_beside_itself) ||
+    g_autofree char *needs = list_needs(path);
+    const gboolean looks_beside_itself = needs && strstr(needs, "ORIGIN");
+    if (!add_loaded_sections(sum, path, ignored) ||
         (looks_beside_itself && !add_libraries(sum, path, ignored)))
         return NULL;
     return g_strdup(g_checksum_get_string(sum));
@@ -128,41 +130,19 @@ gboolean identity_same_functions(const char *path, const char *other_path)
 
 #define STARTS_PROGRAMS "(exec[lv]\\w*|posix_spawnp?|popen|system|syscall)$"
 
-// The names of the symbols and libraries that it needs, a line each. NULL for a static program or a
-// script, which could do anything.
-static char *list_needs(const char *path)
-{
-    g_autoptr(Image) image = image_open(path);
-    Elf_Scn *section = NULL;
-    GElf_Shdr header;
-    for (const char *name; image && (name = image_next_section(image, &section, &header));) {
-        const Elf_Data *data = strcmp(name, ".dynstr") == 0 ? elf_rawdata(section, NULL) : NULL;
-        if (!data || !data->d_buf || data->d_size < 2)
-            continue;
-        g_auto(GStrv) needs = words_of_block(data->d_buf, data->d_size);
-        return g_strjoinv("\n", needs);
-    }
-    return NULL;
-}
-
-// A name that ends another is stored only as that one's end.
-static gboolean needs(const char *names, const char *pattern)
-{
-    return !names || pattern_matches(pattern, names);
-}
-
 gboolean identity_starts_programs(const char *path)
 {
-    g_autofree char *names = list_needs(path);
-    return needs(names, STARTS_PROGRAMS);
+    g_autofree char *needs = list_needs(path);
+    return !needs || pattern_matches(STARTS_PROGRAMS, needs);
 }
 
 Reach identity_reach(const char *path)
 {
-    g_autofree char *names = list_needs(path);
     // Any library but a language's own may do it on the program's behalf.
-    if (needs(names, STARTS_PROGRAMS "|dlm?open$|^(?!lib(c|m|pthread|rt|gcc_s|stdc\\+\\+|c\\+\\+|"
-                                     "gomp|gfortran)\\.|ld-).*\\.so"))
+    static const char runs_code[] = STARTS_PROGRAMS
+        "|dlm?open$|^(?!lib(c|m|pthread|rt|gcc_s|stdc\\+\\+|c\\+\\+|gomp|gfortran)\\.|ld-).*\\.so";
+    g_autofree char *needs = list_needs(path);
+    if (!needs || pattern_matches(runs_code, needs))
         return REACHES_CODE;
-    return needs(names, "open|filebuf|fstream") ? REACHES_FILES : REACHES_NOTHING;
+    return pattern_matches("open|filebuf|fstream", needs) ? REACHES_FILES : REACHES_NOTHING;
 }

@@ -1,13 +1,16 @@
 #include "runners/binary/image.h"
 
+#include "matrix/each.h"
 #include "matrix/sort.h"
+#include "matrix/words.h"
+#include "runners/process/folder.h"
 
-#include <elfutils/libdwelf.h>
-#include <fcntl.h>
 #include <link.h>
 #include <string.h>
 #include <sys/auxv.h>
-#include <unistd.h>
+
+// Where libdwfl takes a file to be. It is not 0, which in debug information marks discarded code.
+enum { LOAD_ADDRESS = 0x10000 };
 
 SORT_KEY(compare_spans, Span, item->start, RISING)
 
@@ -33,37 +36,18 @@ void *spans_find(const GArray *spans, guint64 address)
     return found && address < found->end ? found : NULL;
 }
 
-static int find_no_debug_file(Dwfl_Module *module G_GNUC_UNUSED, void **data G_GNUC_UNUSED,
-                              const char *name G_GNUC_UNUSED, Dwarf_Addr base G_GNUC_UNUSED,
-                              const char *file G_GNUC_UNUSED, const char *link G_GNUC_UNUSED,
-                              GElf_Word checksum G_GNUC_UNUSED, char **found G_GNUC_UNUSED)
-{
-    return -1;
-}
-
-// In an object file every section starts at 0, and the debug information awaits relocation.
-static void lay_out(Image *image, const char *path)
-{
-    static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_no_debug_file,
-                                             .section_address = dwfl_offline_section_address};
-    elf_end(image->elf);
-    image->layout = dwfl_begin(&callbacks);
-    image->module = dwfl_report_offline(image->layout, path, path, -1);
-    dwfl_report_end(image->layout, NULL, NULL);
-    GElf_Addr bias = 0;
-    image->elf = dwfl_module_getelf(image->module, &bias);
-}
-
+// libdwfl lays out and relocates an object file, and finds a distribution's separate symbols.
 Image *image_open(const char *path)
 {
-    elf_version(EV_CURRENT);
+    static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_build_id_find_debuginfo,
+                                             .section_address = dwfl_offline_section_address};
     g_autoptr(Image) image = g_new0(Image, 1);
-    image->descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    image->elf = elf_begin(image->descriptor, ELF_C_READ_MMAP, NULL);
-    GElf_Ehdr header;
-    if (gelf_getehdr(image->elf, &header) && header.e_type == ET_REL)
-        lay_out(image, path);
-    return elf_kind(image->elf) == ELF_K_ELF ? g_steal_pointer(&image) : NULL;
+    image->session = dwfl_begin(&callbacks);
+    image->module = dwfl_report_elf(image->session, path, path, -1, LOAD_ADDRESS, false);
+    dwfl_report_end(image->session, NULL, NULL);
+    image->elf = dwfl_module_getelf(image->module, &(GElf_Addr){0});
+    image->is_object = !image_is_linked(image);
+    return image->elf ? g_steal_pointer(&image) : NULL;
 }
 
 Image *image_open_vdso(void)
@@ -75,25 +59,18 @@ Image *image_open_vdso(void)
     elf_version(EV_CURRENT);
     Image *image = g_new0(Image, 1);
     const gsize size = header->e_shoff + (gsize)header->e_shnum * header->e_shentsize;
-    *image = (Image){.descriptor = -1, .elf = elf_memory((char *)header, size)};
+    image->elf = elf_memory((char *)header, size);
     return image;
 }
 
 void image_free(Image *image)
 {
-    for (Image *next = NULL; image; image = next) {
-        next = image->debug;
-        g_clear_pointer(&image->symbols, g_array_unref);
-        if (image->layout) {
-            dwfl_end(image->layout);
-        } else {
-            dwarf_end(image->dwarf);
-            elf_end(image->elf);
-        }
-        if (image->descriptor >= 0)
-            close(image->descriptor);
-        g_free(image);
-    }
+    g_clear_pointer(&image->symbols, g_array_unref);
+    if (image->session)
+        dwfl_end(image->session);
+    else
+        elf_end(image->elf);
+    g_free(image);
 }
 
 const char *image_next_section(const Image *image, Elf_Scn **section, GElf_Shdr *header)
@@ -121,6 +98,20 @@ gboolean image_has_section(const Image *image, const char *prefix)
         if (g_str_has_prefix(name, prefix))
             return TRUE;
     return FALSE;
+}
+
+char *image_section_text(const Image *image, const char *name)
+{
+    Elf_Scn *section = NULL;
+    GElf_Shdr header;
+    for (const char *own; (own = image_next_section(image, &section, &header));) {
+        const Elf_Data *data = g_strcmp0(own, name) == 0 ? elf_rawdata(section, NULL) : NULL;
+        if (!data || !data->d_buf)
+            continue;
+        g_auto(GStrv) strings = words_of_block(data->d_buf, data->d_size);
+        return g_strjoinv("\n", strings);
+    }
+    return NULL;
 }
 
 const char *image_section_at(const Image *image, guint64 address, GElf_Shdr *header)
@@ -160,13 +151,11 @@ guint image_machine(const Image *image)
     return gelf_getehdr(image->elf, &header) ? header.e_machine : EM_NONE;
 }
 
-Dwarf *image_dwarf(Image *image)
+Dwarf *image_dwarf(const Image *image)
 {
-    Dwarf_Addr bias = 0;
-    if (!image->dwarf && image_has_section(image, ".debug_"))
-        image->dwarf = image->layout ? dwfl_module_getdwarf(image->module, &bias)
-                                     : dwarf_begin_elf(image->elf, DWARF_C_READ, NULL);
-    return image->dwarf;
+    return image_has_section(image, ".debug_")
+               ? dwfl_module_getdwarf(image->module, &(Dwarf_Addr){0})
+               : NULL;
 }
 
 guint64 image_address(const Image *image, guint64 offset)
@@ -178,69 +167,40 @@ guint64 image_address(const Image *image, guint64 offset)
     return G_MAXUINT64;
 }
 
-static void read_symbols(const Image *image, GElf_Word type, GArray *symbols)
+// Of two at one address, the one whose name people use: "malloc", not "__libc_malloc".
+static int compare_symbols(gconstpointer a, gconstpointer b)
 {
-    Elf_Scn *section = NULL;
-    GElf_Shdr header;
-    while (image_next_section(image, &section, &header)) {
-        Elf_Data *data = header.sh_type == type ? elf_getdata(section, NULL) : NULL;
-        GElf_Sym entry;
-        for (int i = 0; data && gelf_getsym(data, i, &entry); i++) {
-            GElf_Shdr home;
-            if (image->layout && gelf_getshdr(elf_getscn(image->elf, entry.st_shndx), &home))
-                entry.st_value += home.sh_addr;
-            const Symbol symbol = {{entry.st_value, entry.st_value + entry.st_size},
-                                   elf_strptr(image->elf, header.sh_link, entry.st_name),
-                                   GELF_ST_BIND(entry.st_info) == STB_LOCAL};
-            const int kind = GELF_ST_TYPE(entry.st_info);
-            if ((kind == STT_FUNC || kind == STT_GNU_IFUNC) && entry.st_shndx != SHN_UNDEF &&
-                entry.st_size > 0 && symbol.name && *symbol.name)
-                g_array_append_val(symbols, symbol);
-        }
-    }
-}
-
-static Image *open_debug_file(const Image *image)
-{
-    const void *id = NULL;
-    const gssize size = dwelf_elf_gnu_build_id(image->elf, &id);
-    if (size < 2)
-        return NULL;
-    g_autoptr(GString) path = g_string_new("/usr/lib/debug/.build-id/");
-    for (gssize i = 0; i < size; i++)
-        g_string_append_printf(path, "%02x%s", ((const guint8 *)id)[i], i ? "" : "/");
-    return image_open(g_string_append(path, ".debug")->str);
-}
-
-// Of several names for one address, the one that people use: "malloc", not "__libc_malloc".
-static gboolean is_better_name(const Symbol *a, const Symbol *b)
-{
-    if (a->is_local != b->is_local)
-        return b->is_local;
-    const gsize length_a = strlen(a->name), length_b = strlen(b->name);
-    return length_a != length_b ? length_a < length_b : strcmp(a->name, b->name) < 0;
+    const Symbol *x = a, *y = b;
+    if (x->span.start != y->span.start)
+        return ORDER(x->span.start, y->span.start);
+    if (x->is_local != y->is_local)
+        return x->is_local - y->is_local;
+    const int by_length = ORDER(strlen(x->name), strlen(y->name));
+    return by_length ? by_length : strcmp(x->name, y->name);
 }
 
 const GArray *image_symbols(Image *image)
 {
     if (image->symbols)
         return image->symbols;
-    GArray *symbols = image->symbols = g_array_new(FALSE, FALSE, sizeof(Symbol));
-    read_symbols(image, SHT_SYMTAB, symbols);
-    if (symbols->len == 0 && (image->debug = open_debug_file(image)))
-        read_symbols(image->debug, SHT_SYMTAB, symbols);
-    if (symbols->len == 0)
-        read_symbols(image, SHT_DYNSYM, symbols);
-    spans_sort(symbols);
-
-    guint kept = 0;
-    for (guint i = 0; i < symbols->len; i++) {
-        const Symbol symbol = g_array_index(symbols, Symbol, i);
-        Symbol *last = kept ? &g_array_index(symbols, Symbol, kept - 1) : NULL;
-        if (!last || last->span.start != symbol.span.start)
-            g_array_index(symbols, Symbol, kept++) = symbol;
-        else if (is_better_name(&symbol, last))
-            *last = symbol;
+    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(Symbol));
+    GElf_Addr bias = 0;
+    dwfl_module_getelf(image->module, &bias);
+    for (int i = 1, count = dwfl_module_getsymtab(image->module); i < count; i++) {
+        GElf_Sym entry = {0};
+        GElf_Addr at = 0;
+        const char *name = dwfl_module_getsym_info(image->module, i, &entry, &at, NULL, NULL, NULL);
+        const Symbol symbol = {
+            {at - bias, at - bias + entry.st_size}, name, GELF_ST_BIND(entry.st_info) == STB_LOCAL};
+        const int kind = GELF_ST_TYPE(entry.st_info);
+        if ((kind == STT_FUNC || kind == STT_GNU_IFUNC) && entry.st_shndx != SHN_UNDEF &&
+            entry.st_size > 0 && name && *name)
+            g_array_append_val(all, symbol);
     }
-    return g_array_set_size(symbols, kept);
+    g_array_sort(all, compare_symbols);
+    image->symbols = g_array_new(FALSE, FALSE, sizeof(Symbol));
+    array_for_each (const Symbol, symbol, all)
+        if (symbol_index == 0 || symbol[-1].span.start != symbol->span.start)
+            g_array_append_vals(image->symbols, symbol, 1);
+    return image->symbols;
 }

@@ -1,4 +1,4 @@
-// An ELF file: its sections, and its functions by address. The adapter for libelf.
+// An ELF file: its sections, and its functions by address. The adapter for libelf and libdwfl.
 #pragma once
 
 #include <elfutils/libdwfl.h>
@@ -20,14 +20,12 @@ typedef struct {
     gboolean is_local;
 } Symbol;
 
-typedef struct Image {
-    int descriptor;
-    Elf *elf;
-    Dwfl *layout; // of an object file, whose sections it gives addresses; it owns `elf` and `dwarf`
+typedef struct {
+    Dwfl *session; // owns the rest; NULL for the vDSO, which is only `elf`
     Dwfl_Module *module;
-    Dwarf *dwarf;        // opened at the first need
-    GArray *symbols;     // Symbol; read at the first need
-    struct Image *debug; // a distribution's separate debug file, if that is where they came from
+    Elf *elf;
+    gboolean is_object; // not linked; its sections have been given addresses
+    GArray *symbols;    // Symbol; read at the first need
 } Image;
 
 // NULL unless it is a readable ELF file.
@@ -42,6 +40,8 @@ const char *image_next_section(const Image *image, Elf_Scn **section, GElf_Shdr 
 // A program or a shared library, as opposed to an object.
 gboolean image_is_linked(const Image *image);
 gboolean image_has_section(const Image *image, const char *prefix);
+// A section's bytes, with a newline for each NUL. NULL when there is none. The caller frees it.
+char *image_section_text(const Image *image, const char *name);
 // The name of the section of code that holds it, borrowed; or NULL. `header` may be NULL.
 const char *image_section_at(const Image *image, guint64 address, GElf_Shdr *header);
 // Whether it is in a PLT.
@@ -51,7 +51,7 @@ const guint8 *image_bytes(const Image *image, guint64 address, gsize size);
 // EM_X86_64 and the like.
 guint image_machine(const Image *image);
 // Borrowed; NULL without debug information.
-Dwarf *image_dwarf(Image *image);
+Dwarf *image_dwarf(const Image *image);
 // Where a byte of the file is, as the symbols count addresses.
 guint64 image_address(const Image *image, guint64 offset);
 // Functions by address, one name for each. Borrowed.

@@ -4,6 +4,7 @@
 
 enum { X86_CALL = 0xe8, X86_JUMP = 0xe9, X86_INDIRECT = 0xff, X86_CALL_SLOT = 0x15 };
 enum { X86_JUMP_SLOT = 0x25, X86_STUB_BYTES = 16, ARM_PAGE_BITS = 12 };
+#define ARM_LANDING_PAD 0xd503245fU
 
 typedef struct {
     Span span;
@@ -27,12 +28,6 @@ static guint32 word_at(const Linkage *linkage, guint64 address)
     return GUINT32_FROM_LE(word);
 }
 
-static guint8 byte_at(const Linkage *linkage, guint64 address)
-{
-    const guint8 *bytes = image_bytes(linkage->image, address, 1);
-    return bytes ? *bytes : 0;
-}
-
 static guint64 sign_extend(guint64 value, guint bits)
 {
     const guint64 sign = 1ULL << (bits - 1);
@@ -49,21 +44,25 @@ static guint64 displaced(const Linkage *linkage, guint64 next)
 static guint64 branch_target(const Linkage *linkage, guint64 next, gboolean is_call)
 {
     if (linkage->is_arm) {
-        const guint32 word = word_at(linkage, next - 4);
-        return word >> 26 == (is_call ? 0x25 : 0x05) ? next - 4 + 4 * sign_extend(word, 26) : 0;
+        const guint32 word = word_at(linkage, next - 4), opcode = is_call ? 0x25 : 0x05;
+        return word >> 26 == opcode ? next - 4 + 4 * sign_extend(word, 26) : 0;
     }
-    return byte_at(linkage, next - 5) == (is_call ? X86_CALL : X86_JUMP) ? displaced(linkage, next)
-                                                                         : 0;
+    const guint8 opcode = is_call ? X86_CALL : X86_JUMP;
+    return (guint8)word_at(linkage, next - 5) == opcode ? displaced(linkage, next) : 0;
+}
+
+// The slot of an x86 call or jump through `*slot(%rip)` at this address; else 0.
+static guint64 slot_used_at(const Linkage *linkage, guint64 address, guint8 kind)
+{
+    const gboolean fits = (guint16)word_at(linkage, address) == (X86_INDIRECT | kind << 8);
+    return !linkage->is_arm && fits ? displaced(linkage, address + 6) : 0;
 }
 
 // The slot that `jmp *slot(%rip)`, or `adrp x16` and `ldr x17`, at this address reads; else 0.
 static guint64 slot_read_at(const Linkage *linkage, guint64 address)
 {
     if (!linkage->is_arm)
-        return byte_at(linkage, address) == X86_INDIRECT &&
-                       byte_at(linkage, address + 1) == X86_JUMP_SLOT
-                   ? displaced(linkage, address + 6)
-                   : 0;
+        return slot_used_at(linkage, address, X86_JUMP_SLOT);
     const guint32 page = word_at(linkage, address), load = word_at(linkage, address + 4);
     if ((page & 0x9f00001f) != 0x90000010 || (load & 0xffc003ff) != 0xf9400211)
         return 0;
@@ -115,9 +114,8 @@ static void read_stubs(Linkage *linkage, const GElf_Shdr *header)
     for (guint64 at = header->sh_addr; at < end; at += linkage->is_arm ? 4 : 1) {
         const char *name = linkage_slot(linkage, slot_read_at(linkage, at));
         // It may begin with a landing pad, and on x86 with other things up to its alignment.
-        const guint64 start = linkage->is_arm
-                                  ? at - (word_at(linkage, at - 4) == 0xd503245f ? 4 : 0)
-                                  : at - (at - header->sh_addr) % 8;
+        const guint64 pad_bytes = word_at(linkage, at - 4) == ARM_LANDING_PAD ? 4 : 0;
+        const guint64 start = at - (linkage->is_arm ? pad_bytes : (at - header->sh_addr) % 8);
         const Stub stub = {{start, MIN(end, start + X86_STUB_BYTES + (linkage->is_arm ? 8 : 0))},
                            name};
         if (name)
@@ -177,11 +175,8 @@ guint64 linkage_call_target(const Linkage *linkage, guint64 next)
     const guint64 target = branch_target(linkage, next, TRUE);
     if (target && is_entry(linkage, target))
         return target;
-    const gboolean through_slot = !linkage->is_arm && byte_at(linkage, next - 6) == X86_INDIRECT &&
-                                  byte_at(linkage, next - 5) == X86_CALL_SLOT;
-    return through_slot && linkage_slot(linkage, displaced(linkage, next))
-               ? displaced(linkage, next)
-               : 0;
+    const guint64 slot = slot_used_at(linkage, next - 6, X86_CALL_SLOT);
+    return linkage_slot(linkage, slot) ? slot : 0;
 }
 
 // The function outside the file that a jump ending before `next` goes to, or NULL.
@@ -190,7 +185,7 @@ static const char *jump_out(const Linkage *linkage, guint64 next)
     const guint64 target = branch_target(linkage, next, FALSE);
     if (target && is_entry(linkage, target))
         return linkage_stub(linkage, target);
-    return linkage->is_arm ? NULL : linkage_slot(linkage, slot_read_at(linkage, next - 6));
+    return linkage_slot(linkage, slot_used_at(linkage, next - 6, X86_JUMP_SLOT));
 }
 
 guint64 linkage_tail_call(const Linkage *linkage, const Symbol *symbol, const char **name)

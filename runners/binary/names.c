@@ -5,6 +5,10 @@
 #else // Red Hat's and SUSE's binutils-devel
 #include <demangle.h>
 #endif
+#include "matrix/each.h"
+#include "matrix/pattern.h"
+#include "matrix/words.h"
+
 #include <string.h>
 
 char *name_origin(const char *symbol)
@@ -36,7 +40,7 @@ static int nesting_of(char c)
     return (strchr("<([{", c) != NULL) - (strchr(">)]}", c) != NULL);
 }
 
-// What follows the bracket that closes the one at `open`.
+// What follows the bracket that closes the one at `open`, or else that one character.
 static const char *after_brackets(const char *open)
 {
     int depth = 0;
@@ -76,7 +80,7 @@ static Parts split(const char *name)
             if (!g_str_has_prefix(after, "::") && !g_str_has_prefix(after, " const::"))
                 break;
         }
-        c = length ? c + length : nesting_of(*c) > 0 ? after_brackets(c) : c + 1;
+        c = length ? c + length : after_brackets(c);
     }
     return parts;
 }
@@ -101,7 +105,7 @@ static int count_parameters(const Parts *parts)
     if (*c++ != '(')
         return -1;
     int count = *c != ')';
-    for (; *c && *c != ')'; c = nesting_of(*c) > 0 ? after_brackets(c) : c + 1) {
+    for (; *c && *c != ')'; c = after_brackets(c)) {
         if (*c == '.') // a pack
             return -1;
         count += *c == ',';
@@ -112,16 +116,12 @@ static int count_parameters(const Parts *parts)
 // Those of the name from its own word on; a return type is only in some spellings.
 static GHashTable *words_of(const char *name, const Parts *parts)
 {
-    GHashTable *words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    const char *c = parts->scope ? parts->scope : *parts->rest ? parts->word : name;
-    while (*c) {
-        gsize length = 0;
-        while (is_word_part(c[length]))
-            length++;
-        if (length || *c == '*' || *c == '&')
-            g_hash_table_add(words, g_strndup(c, MAX(length, 1)));
-        c += MAX(length, 1);
-    }
+    const char *start = *parts->rest ? parts->word : name;
+    g_autoptr(GPtrArray) matches =
+        pattern_all("[\\w~$]+|[*&]", parts->scope ? parts->scope : start);
+    GHashTable *words = word_table_new(NULL);
+    pointers_for_each (char *, match, matches)
+        g_hash_table_add(words, g_strdup(match[0]));
     // GCC says "long int".
     if (g_hash_table_contains(words, "long") || g_hash_table_contains(words, "short"))
         g_hash_table_remove(words, "int");

@@ -72,14 +72,14 @@ GArray *objdump_range(Object *object, Span range, const char **architecture)
     const char *section = image_section_at(object->image, range.start, &header);
     if (!section)
         return decoded;
-    const guint64 base = object->image->layout ? header.sh_addr : 0;
+    const guint64 base = object->image->is_object ? header.sh_addr : 0;
     g_autofree char *start =
         g_strdup_printf("--start-address=%" G_GUINT64_FORMAT, range.start - base);
     g_autofree char *stop = g_strdup_printf("--stop-address=%" G_GUINT64_FORMAT, range.end - base);
     g_autofree char *output =
         child_query((const char *[]){program_for(image_machine(object->image)), "-d", "-C",
                                      "--no-show-raw-insn", start, stop, "-j", section, object->path,
-                                     object->image->layout ? "-r" : NULL, NULL},
+                                     object->image->is_object ? "-r" : NULL, NULL},
                     NULL);
     g_autofree char *format = pattern_capture("file format (\\S+)$", output);
     if (format)

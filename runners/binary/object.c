@@ -3,6 +3,7 @@
 #include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "matrix/suffixes.h"
+#include "matrix/words.h"
 #include "runners/binary/names.h"
 
 #include <string.h>
@@ -28,49 +29,33 @@ static GArray *read_cold_spans(const char *link_map)
     return spans;
 }
 
-static gboolean is_exe(const Program *program, const char *path)
-{
-    g_autofree char *real = realpath(program->exe, NULL);
-    return g_strcmp0(path, real) == 0;
-}
-
+// A shared library that is neither the system's nor a compiler's.
 static gboolean is_own_library(const char *path)
 {
-    g_autofree char *foreign = pattern_capture(
-        "(^/(?:usr|lib(?:32|64)?|nix|gnu|snap)/|/(?:ld-[^/"
-        "]*|lib(?:c|m|mvec|dl|rt|pthread|gcc_s|atomic"
-        "|stdc\\+\\+|c\\+\\+(?:abi)?|unwind|[gi]?omp5?|gfortran|quadmath|(?:a|l|t|ub)san"
-        "|clang_rt[^/]*))\\.so[.\\d]*$)",
-        path);
-    const char *name = strrchr(path, '/');
-    return !foreign && *path == '/' && (g_str_has_suffix(name, ".so") || strstr(name, ".so."));
+    static const char foreign[] =
+        "^/(usr|lib(32|64)?|nix|gnu|snap)/|/(ld-[^/]*|lib(c|m|mvec|dl|rt|pthread|gcc_s|atomic|"
+        "stdc\\+\\+|c\\+\\+(abi)?|unwind|[gi]?omp5?|gfortran|quadmath|(a|l|t|ub)san|clang_rt[^/]*))"
+        "\\.so[.\\d]*$";
+    return pattern_matches("^/.*\\.so(\\.[^/]*)?$", path) && !pattern_matches(foreign, path);
 }
 
-// The executable, a project's binaries, and shared libraries that are neither the system's nor a
-// compiler's. `path` is as the kernel gives it, without links.
-static gboolean program_owns(const Program *program, const char *path)
-{
-    g_autofree char *tree = program->tree ? realpath(program->tree, NULL) : NULL;
-    return is_exe(program, path) ||
-           (tree && g_str_has_prefix(path, tree) && path[strlen(tree)] == '/') ||
-           is_own_library(path);
-}
-
+// `path` is as the kernel gives it, without links.
 Object *object_open(const char *path, const Program *program)
 {
-    g_autofree char *name = g_path_get_basename(path);
-    Object *object = g_new0(Object, 1);
-    *object =
-        (Object){.path = g_intern_string(path),
-                 .name = g_intern_string(name),
-                 .is_program = program_owns(program, path),
-                 .image = *path == '/' ? image_open(path) : NULL,
-                 .cold = read_cold_spans(is_exe(program, path) ? program->link_map : NULL),
-                 .chains = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)};
-    object->frames = object->image ? frames_open(object->image, program->root) : NULL;
-    object->is_static =
-        object->image && is_exe(program, path) && !image_has_section(object->image, ".interp");
-    return object;
+    g_autofree char *exe = realpath(program->exe, NULL);
+    g_autofree char *tree = program->tree ? realpath(program->tree, NULL) : NULL;
+    const gboolean is_exe = g_strcmp0(path, exe) == 0;
+    Image *image = *path == '/' ? image_open(path) : NULL;
+    const Object object = {
+        .path = g_intern_string(path),
+        .name = word_intern(g_path_get_basename(path)),
+        .is_program = is_exe || (tree && path_within(path, tree)) || is_own_library(path),
+        .is_static = image && is_exe && !image_has_section(image, ".interp"),
+        .image = image,
+        .frames = image ? frames_open(image, program->root) : NULL,
+        .cold = read_cold_spans(is_exe ? program->link_map : NULL),
+        .chains = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)};
+    return g_memdup2(&object, sizeof object);
 }
 
 void object_close(Object *object)
@@ -114,12 +99,6 @@ gboolean object_is_own_code(Object *object, guint64 address)
     return !object->is_static || !object->frames || frames_cover(object->frames, address);
 }
 
-static const char *intern_readable(const char *symbol)
-{
-    g_autofree char *readable = name_readable(symbol);
-    return g_intern_string(readable);
-}
-
 // Samples without a symbol say so: giving them to the nearest one would invent a hot function.
 static const char *name_gap(const Object *object, guint64 address)
 {
@@ -127,9 +106,8 @@ static const char *name_gap(const Object *object, guint64 address)
         return object->name;
     if (object->image && image_is_stub(object->image, address))
         return g_intern_string("[plt]");
-    g_autofree char *name =
-        g_strdup_printf("[unnamed in %s]", object->is_program ? "the program" : object->name);
-    return g_intern_string(name);
+    return word_intern(
+        g_strdup_printf("[unnamed in %s]", object->is_program ? "the program" : object->name));
 }
 
 const GArray *object_chain(Object *object, guint64 address)
@@ -142,9 +120,8 @@ const GArray *object_chain(Object *object, guint64 address)
                                      : g_array_new(FALSE, FALSE, sizeof(InlineFrame));
     if (chain->len == 0) {
         g_autofree char *origin = symbol ? name_origin(symbol->name) : NULL;
-        const InlineFrame only = {.name =
-                                      origin ? intern_readable(origin) : name_gap(object, address)};
-        g_array_append_val(chain, only);
+        const char *name = origin ? word_intern(name_readable(origin)) : name_gap(object, address);
+        g_array_append_vals(chain, &(InlineFrame){.name = name}, 1);
     }
     g_hash_table_insert(object->chains, GSIZE_TO_POINTER(address), chain);
     return chain;
@@ -178,10 +155,9 @@ static gboolean is_cold_part(const Object *object, const Symbol *symbol)
 {
     if (!symbol_has_suffix(symbol->name, SUFFIX_COLD))
         return FALSE;
-    g_autofree char *compiled = image_has_section(object->image, ".note.bolt_info")
-                                    ? pattern_replace("\\.cold\\.0$", symbol->name, "")
-                                    : g_strdup(symbol->name);
-    return symbol_has_suffix(compiled, SUFFIX_COLD);
+    g_autofree char *compiled = pattern_replace("\\.cold\\.0$", symbol->name, "");
+    return symbol_has_suffix(compiled, SUFFIX_COLD) ||
+           !image_has_section(object->image, ".note.bolt_info");
 }
 
 ProfileRow object_describe(Object *object, guint64 address, gboolean calls_out)
@@ -192,7 +168,7 @@ ProfileRow object_describe(Object *object, guint64 address, gboolean calls_out)
                       innermost = g_array_index(chain, InlineFrame, chain_owner(chain, calls_out));
     return (ProfileRow){
         .object = object->name,
-        .symbol = symbol ? intern_readable(symbol->name) : host.name,
+        .symbol = symbol ? word_intern(name_readable(symbol->name)) : host.name,
         .host = host.name,
         .host_file = host.file,
         .function = innermost.name,

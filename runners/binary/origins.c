@@ -6,7 +6,6 @@
 #include <fcntl.h>
 #include <gelf.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { MOST_SYMBOLS = 200 };
 
@@ -51,8 +50,8 @@ GPtrArray *origins_of(const char *path)
     GPtrArray *origins = g_ptr_array_new_with_free_func(origin_free);
     g_autofree char *name = g_path_get_basename(path);
     elf_version(EV_CURRENT);
-    const int file = open(path, O_RDONLY | O_CLOEXEC);
-    Elf *elf = file >= 0 ? elf_begin(file, ELF_C_READ_MMAP, NULL) : NULL;
+    g_auto(Descriptor) file = open(path, O_RDONLY | O_CLOEXEC);
+    Elf *elf = elf_begin(file, ELF_C_READ_MMAP, NULL);
     const gboolean is_archive = elf_kind(elf) == ELF_K_AR;
     if (elf && (elf_kind(elf) == ELF_K_ELF || file_starts_with(path, "BC\xc0\xde")))
         add_origins(origins, elf, name);
@@ -64,7 +63,5 @@ GPtrArray *origins_of(const char *path)
         next = elf_next(member);
     }
     elf_end(elf);
-    if (file >= 0)
-        close(file);
     return origins;
 }

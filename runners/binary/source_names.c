@@ -5,6 +5,7 @@
 
 #include "matrix/each.h"
 #include "matrix/pattern.h"
+#include "matrix/words.h"
 #include "runners/binary/names.h"
 
 #include <dwarf.h>
@@ -79,8 +80,7 @@ static void note_function(Unit *unit, Dwarf_Die *die, Dwarf_Die *scope)
 
 static void index_scope(Unit *unit, Dwarf_Die *parent, Dwarf_Die *scope)
 {
-    Dwarf_Die die;
-    for (int end = dwarf_child(parent, &die); !end; end = dwarf_siblingof(&die, &die)) {
+    children_for_each (die, parent) {
         const int tag = dwarf_tag(&die);
         if (tag == DW_TAG_lexical_block)
             index_scope(unit, &die, scope);
@@ -128,6 +128,12 @@ static Dwarf_Die *parent_of(SourceNames *names, Dwarf_Die *die)
     return g_hash_table_lookup(unit_of(names, die)->parents, die->addr);
 }
 
+static const void *scope_of(SourceNames *names, Dwarf_Die *die)
+{
+    const Dwarf_Die *parent = parent_of(names, die);
+    return parent ? parent->addr : NULL;
+}
+
 static int line_of(Dwarf_Die *die)
 {
     int line = 0;
@@ -149,13 +155,10 @@ static char *order_key(const Unit *unit, Dwarf_Die *die)
 static guint place_on_line(SourceNames *names, Dwarf_Die *die)
 {
     const Unit *unit = unit_of(names, die);
-    const Dwarf_Die *scope = parent_of(names, die);
     g_autofree char *key = order_key(unit, die);
     guint place = 1;
     array_for_each (Dwarf_Die, other, unit->unnamed) {
-        const Dwarf_Die *its_scope = parent_of(names, other);
-        if (line_of(other) != line_of(die) ||
-            (scope ? scope->addr : NULL) != (its_scope ? its_scope->addr : NULL))
+        if (line_of(other) != line_of(die) || scope_of(names, other) != scope_of(names, die))
             continue;
         g_autofree char *its_key = order_key(unit, other);
         const int order = strcmp(its_key, key);
@@ -185,8 +188,7 @@ static void append_type(SourceNames *names, GString *text, Dwarf_Die *owner, gbo
 // The parameters, of a function or of a template.
 static void append_list(SourceNames *names, GString *text, Dwarf_Die *parent, gboolean of_template)
 {
-    Dwarf_Die die;
-    for (int end = dwarf_child(parent, &die); !end; end = dwarf_siblingof(&die, &die)) {
+    children_for_each (die, parent) {
         const int tag = dwarf_tag(&die);
         Dwarf_Attribute attribute;
         Dwarf_Sword value = 0;
@@ -258,9 +260,8 @@ static void append_type(SourceNames *names, GString *text, Dwarf_Die *owner, gbo
         g_string_append(text, name ? name : "?");
     } else {
         append_type(names, text, &type, qualified || ending);
-        g_string_append(text, ending                                  ? ending
-                              : qualified && tag == DW_TAG_const_type ? " const"
-                                                                      : "");
+        if (ending || (qualified && tag == DW_TAG_const_type))
+            g_string_append(text, ending ? ending : " const");
     }
     if (tag == DW_TAG_subroutine_type) {
         append_list(names, g_string_append_c(text, '('), &type, FALSE);
@@ -271,13 +272,12 @@ static void append_type(SourceNames *names, GString *text, Dwarf_Die *owner, gbo
 
 static gboolean is_const_method(Dwarf_Die *function)
 {
-    Dwarf_Die die;
-    int end = dwarf_child(function, &die);
-    while (!end && dwarf_tag(&die) != DW_TAG_formal_parameter)
-        end = dwarf_siblingof(&die, &die);
-    return !end && dwarf_hasattr_integrate(&die, DW_AT_artificial) && type_of(&die, &die) &&
-           dwarf_peel_type(&die, &die) == 0 && type_of(&die, &die) &&
-           dwarf_tag(&die) == DW_TAG_const_type;
+    children_for_each (die, function)
+        if (dwarf_tag(&die) == DW_TAG_formal_parameter)
+            return dwarf_hasattr_integrate(&die, DW_AT_artificial) && type_of(&die, &die) &&
+                   dwarf_peel_type(&die, &die) == 0 && type_of(&die, &die) &&
+                   dwarf_tag(&die) == DW_TAG_const_type;
+    return FALSE;
 }
 
 static gboolean is_cplusplus(Dwarf_Die *die)
@@ -342,9 +342,8 @@ const char *source_name(SourceNames *names, Dwarf_Die *die)
     if (name || names->depth > DEEPEST_NAME)
         return name;
     names->depth++;
-    g_autofree char *text = spell(names, &first);
+    name = word_intern(spell(names, &first));
     names->depth--;
-    name = g_intern_string(text);
     g_hash_table_insert(names->spelled, first.addr, (gpointer)name);
     return name;
 }

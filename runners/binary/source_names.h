@@ -5,6 +5,13 @@
 #include <elfutils/libdw.h>
 #include <glib.h>
 
+// Over the children of a DIE. `die` is a Dwarf_Die that the loop declares.
+// NOLINTBEGIN(bugprone-macro-parentheses): a declared name cannot have them.
+#define children_for_each(die, parent)                                                             \
+    for (Dwarf_Die die, *die##_more = dwarf_child(parent, &die) ? NULL : &die; die##_more;         \
+         die##_more = dwarf_siblingof(&die, &die) ? NULL : &die)
+// NOLINTEND(bugprone-macro-parentheses)
+
 typedef struct SourceNames SourceNames;
 
 SourceNames *source_names_new(void);

@@ -1,35 +1,42 @@
 #include "runners/binary/symbolizer.h"
 
 #include "matrix/each.h"
-#include "runners/binary/call_tree.h"
+#include "matrix/words.h"
 #include "runners/binary/names.h"
 
+enum { MOST_NODES = 10000, MOST_FRAMES = 128, FEWEST_FRAMES = 2 };
+
+// An array of records that holds each only once.
 typedef struct {
-    GArray *rows;
-    GHashTable *index;           // a row's identity to its position, plus one
-    GHashTable *sampled_symbols; // Symbol, of the program
+    GArray *records;
+    GHashTable *index; // a record's identity to its position, plus one
 } Tally;
 
-static void add_row(Tally *tally, const ProfileRow *row)
+// Returns the record's position, after appending it if it is new. Takes `identity`.
+static int enter(const Tally *tally, char *identity, const void *record)
+{
+    guint position = GPOINTER_TO_UINT(g_hash_table_lookup(tally->index, identity));
+    if (!position)
+        position = g_array_append_vals(tally->records, record, 1)->len;
+    g_hash_table_insert(tally->index, identity, GUINT_TO_POINTER(position));
+    return (int)position - 1;
+}
+
+static void add_row(const Tally *rows, const ProfileRow *row, guint samples)
 {
     char *identity =
         g_strdup_printf("%p %p %p %p %p %d %d %p %p %p %p", (void *)row->object,
                         (void *)row->symbol, (void *)row->host_file, (void *)row->function,
                         (void *)row->file, row->cold, row->in_program, (void *)row->callee,
                         (void *)row->callee_object, (void *)row->leaf, (void *)row->leaf_object);
-    guint position = GPOINTER_TO_UINT(g_hash_table_lookup(tally->index, identity));
-    if (position)
-        g_array_index(tally->rows, ProfileRow, position - 1).samples += row->samples;
-    else
-        position = g_array_append_vals(tally->rows, row, 1)->len;
-    g_hash_table_insert(tally->index, identity, GUINT_TO_POINTER(position));
+    const int position = enter(rows, identity, row);
+    g_array_index(rows->records, ProfileRow, position).samples += samples;
 }
 
-static void add_hit(Tally *tally, const Objects *objects, const Hit *hit, const Charge *charge)
+static ProfileRow row_of(const Objects *objects, const Hit *hit, const Charge *charge)
 {
-    const CodePlace place = charge->place;
-    ProfileRow row = object_describe(place.object, place.address, charge->calls_out);
-    row.samples = hit->samples;
+    ProfileRow row =
+        object_describe(charge->place.object, charge->place.address, charge->calls_out);
     if (charge->callee) {
         const CodePlace leaf = objects_locate(objects, hit->frames[0]);
         row.callee = charge->callee;
@@ -37,20 +44,18 @@ static void add_hit(Tally *tally, const Objects *objects, const Hit *hit, const 
         row.leaf = object_describe(leaf.object, leaf.address, FALSE).symbol;
         row.leaf_object = leaf.object->name;
     }
-    add_row(tally, &row);
-    g_hash_table_add(tally->sampled_symbols, (gpointer)object_symbol(place.object, place.address));
+    return row;
 }
 
-// A clone that drew no sample is still a clone.
-static void add_other_bodies(Tally *tally, Object *object)
+// A clone that drew no sample is still a clone. `sampled` has the Symbols that drew some.
+static void add_other_bodies(const Tally *rows, Object *object, GHashTable *sampled)
 {
     const GArray *symbols = image_symbols(object->image);
-    g_autoptr(GHashTable) origins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < symbols->len; i++)
-        if (g_hash_table_contains(tally->sampled_symbols, &g_array_index(symbols, Symbol, i)))
-            g_hash_table_add(origins, name_origin(g_array_index(symbols, Symbol, i).name));
-    for (guint i = 0; i < symbols->len && g_hash_table_size(origins); i++) {
-        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+    g_autoptr(GHashTable) origins = word_table_new(NULL);
+    array_for_each (const Symbol, symbol, symbols)
+        if (g_hash_table_contains(sampled, symbol))
+            g_hash_table_add(origins, name_origin(symbol->name));
+    array_for_each (const Symbol, symbol, symbols) {
         g_autofree char *origin = name_origin(symbol->name);
         if (!g_hash_table_contains(origins, origin))
             continue;
@@ -58,7 +63,67 @@ static void add_other_bodies(Tally *tally, Object *object)
         row.function = row.host;
         row.file = row.host_file;
         row.inlined = FALSE;
-        add_row(tally, &row);
+        add_row(rows, &row, 0);
+    }
+}
+
+// A function that calls itself is one node.
+static int enter_node(const Tally *tree, CallNode node)
+{
+    const CallNode *caller =
+        node.caller < 0 ? NULL : &g_array_index(tree->records, CallNode, node.caller);
+    if (caller && caller->function == node.function && caller->file == node.file &&
+        caller->object == node.object)
+        return node.caller;
+    char *identity = g_strdup_printf("%d %d %p %p %p", node.caller, node.inlined,
+                                     (void *)node.function, (void *)node.file, (void *)node.object);
+    return enter(tree, identity, &node);
+}
+
+static int enter_place(const Tally *tree, int caller, CodePlace place, gboolean calls_out)
+{
+    const GArray *chain = object_chain(place.object, place.address);
+    const gboolean own = object_is_own_code(place.object, place.address);
+    for (guint i = 0; i <= (own ? chain_owner(chain, calls_out) : 0); i++) {
+        const InlineFrame *function = &g_array_index(chain, InlineFrame, i);
+        caller = enter_node(tree, (CallNode){caller, function->name, function->file,
+                                             place.object->name, own, i > 0, 0});
+    }
+    return caller;
+}
+
+// Of a library, only the function that was called and the one that was running are kept.
+static void add_stack(const Tally *tree, Objects *objects, const Hit *hit, guint most_frames)
+{
+    const Charge charge = objects_charge(objects, hit);
+    int node = -1;
+    for (guint i = MIN(hit->depth, charge.frame + most_frames); i-- > charge.frame;) {
+        const CodePlace place = objects_locate(objects, hit->frames[i]);
+        if (i == charge.frame || object_is_own_code(place.object, place.address))
+            node = enter_place(tree, node, place, i > charge.frame || charge.calls_out);
+    }
+    if (charge.by_tail_call)
+        node = enter_place(tree, node, charge.place, TRUE);
+    if (charge.callee)
+        node = enter_node(tree, (CallNode){node, charge.callee, .object = charge.callee_object});
+    if (charge.frame > 1)
+        node = enter_place(tree, node, objects_locate(objects, hit->frames[0]), FALSE);
+    g_array_index(tree->records, CallNode, node).samples += hit->samples;
+}
+
+// Fills `nodes` with all stacks as one tree of source functions. Where that would be very large,
+// stacks lose their outermost frames.
+static void fill_call_tree(GArray *nodes, Objects *objects, const GPtrArray *hits)
+{
+    for (guint most_frames = MOST_FRAMES;; most_frames /= 2) {
+        g_autoptr(GHashTable) index = word_table_new(NULL);
+        const Tally tree = {g_array_set_size(nodes, 0), index};
+        const guint most_nodes = most_frames > FEWEST_FRAMES ? MOST_NODES : G_MAXUINT;
+        pointers_for_each (const Hit, hit, hits)
+            if (hit->samples && nodes->len <= most_nodes)
+                add_stack(&tree, objects, hit, most_frames);
+        if (nodes->len <= most_nodes)
+            return;
     }
 }
 
@@ -66,33 +131,36 @@ Profile *symbolize_hits(const GPtrArray *hits, const Program *program, gboolean 
 {
     Profile *profile = g_new0(Profile, 1);
     *profile = (Profile){.rows = g_array_new(FALSE, FALSE, sizeof(ProfileRow)),
+                         .calls = g_array_new(FALSE, FALSE, sizeof(CallNode)),
                          .addresses = g_array_new(FALSE, FALSE, sizeof(AddressSamples)),
                          .paths = g_ptr_array_new()};
-    g_autoptr(GHashTable) index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) index = word_table_new(NULL);
     g_autoptr(GHashTable) sampled = g_hash_table_new(NULL, NULL);
-    Tally tally = {profile->rows, index, sampled};
+    const Tally rows = {profile->rows, index};
     g_autoptr(Objects) objects = objects_open(hits, program);
     pointers_for_each (const Hit, hit, hits) {
         if (hit->samples == 0)
             continue;
         const Charge charge = objects_charge(objects, hit);
-        add_hit(&tally, objects, hit, &charge);
+        const ProfileRow row = row_of(objects, hit, &charge);
+        add_row(&rows, &row, hit->samples);
+        g_hash_table_add(sampled,
+                         (gpointer)object_symbol(charge.place.object, charge.place.address));
         profile->samples += hit->samples;
-        const AddressSamples charged = {charge.place.object->path, charge.place.address,
-                                        charge.callee ? 0 : hit->samples,
-                                        charge.callee ? hit->samples : 0};
+        const guint own = charge.callee ? 0 : hit->samples;
+        const AddressSamples charged = {charge.place.object->path, charge.place.address, own,
+                                        hit->samples - own};
         if (charge.place.object->is_program)
             g_array_append_val(profile->addresses, charged);
     }
-    for (guint i = 0; i < objects_all(objects)->len; i++) {
-        Object *object = objects_all(objects)->pdata[i];
+    pointers_for_each (Object, object, objects->all) {
         if (!object->is_program || !object->image)
             continue;
-        add_other_bodies(&tally, object);
+        add_other_bodies(&rows, object, sampled);
         g_ptr_array_add(profile->paths, (gpointer)object->path);
     }
-    profile->calls =
-        with_calls ? call_tree_new(objects, hits) : g_array_new(FALSE, FALSE, sizeof(CallNode));
+    if (with_calls)
+        fill_call_tree(profile->calls, objects, hits);
     return profile;
 }
 

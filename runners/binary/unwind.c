@@ -109,22 +109,17 @@ static gboolean read_operand(const Dwarf_Op *op, const FrameState *state, guint6
 
 static gboolean combine(guint8 operation, guint64 *left, guint64 right)
 {
-    switch (operation) {
-    case DW_OP_plus:
+    if (operation == DW_OP_plus)
         *left += right;
-        return TRUE;
-    case DW_OP_and:
+    else if (operation == DW_OP_and)
         *left &= right;
-        return TRUE;
-    case DW_OP_shl:
+    else if (operation == DW_OP_shl)
         *left <<= right % 64;
-        return TRUE;
-    case DW_OP_ge:
+    else if (operation == DW_OP_ge)
         *left = *left >= right;
-        return TRUE;
-    default:
+    else
         return FALSE;
-    }
+    return TRUE;
 }
 
 // Knows what compilers and linkers write for frames, realigned stacks, PLTs and signal handlers.
