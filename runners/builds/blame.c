@@ -4,7 +4,6 @@
 #include "matrix/pattern.h"
 #include "matrix/text/lines.h"
 #include "matrix/variables.h"
-#include "matrix/words.h"
 #include "runners/builds/family.h"
 #include "runners/builds/inputs/sources.h"
 #include "runners/builds/served_run.h"
@@ -25,7 +24,7 @@ static gboolean check_disk(const char *folder, const char *messages, GError **er
             errno = *cause;
             return fail_errno(error, "cannot build in %s", folder);
         }
-    g_autofree char *own_fault = pattern_line(
+    const gboolean own_fault = pattern_matches(
         ":\\d+: (fatal )?[Ee]rror|undefined (reference|symbol)|multiple definition|"
         "duplicate symbol|cannot find|unrecognized|unknown argument|: not found|No rule",
         messages);

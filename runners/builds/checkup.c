@@ -1,10 +1,12 @@
 #include "runners/builds/checkup.h"
 
+#include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/builds/family.h"
 #include "runners/builds/linker.h"
 #include "runners/builds/pgo/bolt.h"
+#include "runners/process/folder.h"
 
 #include <string.h>
 
@@ -15,13 +17,12 @@ static int compare_names(gconstpointer a, gconstpointer b)
 
 static GPtrArray *find_compilers(void)
 {
-    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *names = paths_new();
     g_auto(GStrv) folders = g_strsplit(g_getenv("PATH") ? g_getenv("PATH") : "", ":", -1);
     for (char **path = folders; *path; path++) {
         g_autoptr(GDir) folder = g_dir_open(*path, 0, NULL);
         for (const char *name; folder && (name = g_dir_read_name(folder));)
-            if (pattern_matches("^(gcc|clang)(-\\d+)?$", name) &&
-                !g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+            if (pattern_matches("^(gcc|clang)(-\\d+)?$", name) && !paths_have(names, name))
                 g_ptr_array_add(names, g_strdup(name));
     }
     g_ptr_array_sort(names, compare_names);
@@ -45,15 +46,15 @@ static void check_compiler(GPtrArray *items, const char *name, const Toolchain *
 static void check_linkers(GPtrArray *items)
 {
     g_auto(GStrv) found = g_new0(char *, 1);
-    for (const char *const *name = linker_names; *name; name++) {
-        g_autofree char *program = g_strconcat("ld.", *name, NULL);
+    for (const Linker *linker = linkers; linker->name; linker++) {
+        g_autofree char *program = g_strconcat("ld.", linker->name, NULL);
         g_autofree char *path = g_find_program_in_path(program);
-        g_autofree char *remedy = g_strconcat("sudo apt install ", linker_package(*name), NULL);
+        g_autofree char *remedy = g_strconcat("sudo apt install ", linker->package, NULL);
         if (path)
-            words_append(&found, *name);
+            words_append(&found, linker->name);
         else
             checkup_add(items, "linkers", remedy, "For linker = \"%s\", there is no %s in PATH.",
-                        *name, program);
+                        linker->name, program);
     }
     g_autofree char *list = g_strjoinv(", ", found);
     if (*found)
@@ -77,14 +78,14 @@ void compilers_checkup(GPtrArray *items)
     if (names->len == 0)
         checkup_add(items, "compilers", "sudo apt install gcc",
                     "Neither GCC nor Clang is in PATH.");
-    for (guint i = 0; i < names->len; i++) {
+    pointers_for_each (const char, name, names) {
         g_autoptr(GError) error = NULL;
-        const Toolchain *toolchain = toolchains_find(known, (const char *[]){names->pdata[i], NULL},
+        const Toolchain *toolchain = toolchains_find(known, (const char *[]){name, NULL},
                                                      (const char *[]){NULL}, "/", &error);
         if (toolchain)
-            check_compiler(items, names->pdata[i], toolchain);
+            check_compiler(items, name, toolchain);
         else
-            checkup_add(items, names->pdata[i], "", "%s.", error->message);
+            checkup_add(items, name, "", "%s.", error->message);
     }
     check_linkers(items);
     check_bolt(items);

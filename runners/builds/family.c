@@ -1,5 +1,6 @@
 #include "runners/builds/family.h"
 
+#include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/families.h"
 #include "matrix/pattern.h"
@@ -44,8 +45,8 @@ static char *identify(const Toolchain *toolchain, const char *banner, const GPtr
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     checksum_add(sum, banner);
     checksum_add_words(sum, WORDS(toolchain->query));
-    for (guint i = 0; i < parts->len; i++)
-        checksum_add_program(sum, parts->pdata[i]);
+    pointers_for_each (const char, part, parts)
+        checksum_add_program(sum, part);
     return g_strdup(g_checksum_get_string(sum));
 }
 
@@ -59,9 +60,9 @@ static gboolean probe(Toolchain *toolchain, const char *const *compiler, GError 
         return fail_input(error, "the compiler '%s' is not installed, or not in PATH", compiler[0]);
 
     toolchain->variables = g_new0(char *, 1);
-    for (guint i = 0; i < parts->len; i++)
-        if (parts->pdata[i])
-            variables_add_mentioned_in_file(&toolchain->variables, parts->pdata[i]);
+    pointers_for_each (const char, part, parts)
+        if (part)
+            variables_add_mentioned_in_file(&toolchain->variables, part);
 
     g_autofree char *banner = toolchain_ask(toolchain, "-v");
     const Release release = release_of(banner);
@@ -98,7 +99,7 @@ Toolchain *toolchains_find(Toolchains *known, const char *const *compiler, const
     g_autoptr(Toolchain) toolchain = g_new0(Toolchain, 1);
     toolchain->query = g_steal_pointer(&query);
     toolchain->folder = g_strdup(folder);
-    toolchain->answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    toolchain->answers = word_table_new(g_free);
     if (!probe(toolchain, compiler, error))
         return NULL;
     g_hash_table_insert(known, g_steal_pointer(&key), toolchain);

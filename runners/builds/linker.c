@@ -1,44 +1,29 @@
 #include "runners/builds/linker.h"
 
-#include "matrix/words.h"
 #include "runners/binary/image.h"
 #include "runners/builds/project/products.h"
 
 #include <string.h>
 
-const char *const linker_names[] = {"bfd", "gold", "lld", "mold", NULL};
-
-// In the order of the names.
-typedef struct {
-    const char *package;
-    const char *banner;         // in what it says of its version
-    const char *section, *mark; // how it signs its output; GNU ld does not
-} Linker;
-
-static const Linker linkers[] = {
-    {"binutils", "GNU ld ", NULL, NULL},
-    {"binutils-gold", "GNU gold ", ".note.gnu.gold-version", "gold "},
-    {"lld", "LLD ", ".comment", "LLD "},
-    {"mold", "mold ", ".comment", "mold "},
+const Linker linkers[] = {
+    {"bfd", "binutils", "GNU ld ", NULL, NULL},
+    {"gold", "binutils-gold", "GNU gold ", ".note.gnu.gold-version", "gold "},
+    {"lld", "lld", "LLD ", ".comment", "LLD "},
+    {"mold", "mold", "mold ", ".comment", "mold "},
+    {0},
 };
 
-static const Linker *linker_named(const char *name)
+static const Linker *linker_of(const Recipe *recipe)
 {
-    for (gsize i = 0; i < G_N_ELEMENTS(linkers); i++)
-        if (g_strcmp0(name, linker_names[i]) == 0)
-            return &linkers[i];
+    for (const Linker *linker = linkers; recipe->checks_linker && linker->name; linker++)
+        if (g_strcmp0(linker->name, recipe_linker(recipe)) == 0)
+            return linker;
     return NULL;
-}
-
-const char *linker_package(const char *name)
-{
-    return linker_named(name)->package;
 }
 
 const char *linker_chosen(const Recipe *recipe)
 {
-    const char *name = recipe_linker(recipe);
-    return recipe->checks_linker && linker_named(name) ? name : NULL;
+    return linker_of(recipe) ? linker_of(recipe)->name : NULL;
 }
 
 char *linker_program(const Toolchain *toolchain, const Recipe *recipe)
@@ -54,41 +39,32 @@ char *linker_lacks(const Toolchain *toolchain, const Recipe *recipe)
         return NULL;
     g_autofree char *question = g_strdup_printf("-fuse-ld=%s -Wl,--version", name);
     g_autofree char *banner = toolchain_ask(toolchain, question);
-    if (banner && strstr(banner, linker_named(name)->banner))
+    if (banner && strstr(banner, linker_of(recipe)->banner))
         return NULL;
     g_autofree char *program = linker_program(toolchain, recipe);
-    return program
-               ? g_strdup_printf("this compiler does not run %s when given -fuse-ld=%s", name, name)
-               : g_strdup_printf("there is no ld.%s (apt install %s)", name, linker_package(name));
+    if (program)
+        return g_strdup_printf("this compiler does not run %s when given -fuse-ld=%s", name, name);
+    return g_strdup_printf("there is no ld.%s (apt install %s)", name, linker_of(recipe)->package);
 }
 
 static gboolean has_signed(const Linker *linker, const Image *image)
 {
-    Elf_Scn *section = NULL;
-    GElf_Shdr header;
-    for (const char *name; (name = image_next_section(image, &section, &header));) {
-        const Elf_Data *data =
-            g_strcmp0(name, linker->section) == 0 ? elf_rawdata(section, NULL) : NULL;
-        if (data && data->d_buf &&
-            memmem(data->d_buf, data->d_size, linker->mark, strlen(linker->mark)))
-            return TRUE;
-    }
-    return FALSE;
+    g_autofree char *text = image_section_text(image, linker->section);
+    return text && strstr(text, linker->mark);
 }
 
-static char *check_signature(const char *path, const char *chosen)
+static char *check_signature(const char *path, const Linker *chosen)
 {
     g_autoptr(Image) image = image_open(path);
-    const char *signer = image ? linker_names[0] : chosen; // a script has no linker
-    for (gsize i = 0; image && i < G_N_ELEMENTS(linkers) && signer != chosen; i++)
-        if (has_signed(&linkers[i], image))
-            signer = &linkers[i] == linker_named(chosen) ? chosen : linker_names[i];
     g_autofree char *file = g_path_get_basename(path);
-    if (strcmp(signer, chosen) == 0)
+    if (!image || has_signed(chosen, image)) // a script has no linker
         return NULL;
-    return signer == linker_names[0]
-               ? g_strdup_printf("%s lacks the mark that %s leaves", file, chosen)
-               : g_strdup_printf("%s has the mark of %s, not of %s", file, signer, chosen);
+    for (const Linker *other = linkers; other->name; other++)
+        if (has_signed(other, image))
+            return g_strdup_printf("%s has the mark of %s, not of %s", file, other->name,
+                                   chosen->name);
+    return chosen->mark ? g_strdup_printf("%s lacks the mark that %s leaves", file, chosen->name)
+                        : NULL;
 }
 
 static gboolean prove_linker(Build *build, const BuildPhase *phase G_GNUC_UNUSED,
@@ -98,7 +74,7 @@ static gboolean prove_linker(Build *build, const BuildPhase *phase G_GNUC_UNUSED
     g_ptr_array_insert(paths, 0, products_program(build));
     for (guint i = 0; i < paths->len && !build->finished; i++)
         build_fail_if(build, STATUS_BUILD_FAILED, "the chosen linker is not shown to have run: ",
-                      check_signature(paths->pdata[i], linker_chosen(build->recipe)));
+                      check_signature(paths->pdata[i], linker_of(build->recipe)));
     return TRUE;
 }
 

@@ -3,10 +3,15 @@
 
 #include "runners/builds/build.h"
 
-extern const char *const linker_names[];
+typedef struct {
+    const char *name, *package;
+    const char *banner;         // in what it says of its version
+    const char *section, *mark; // how it signs its output; GNU ld does not
+} Linker;
 
-// The package that has that one of `linker_names`.
-const char *linker_package(const char *name);
+// It ends with a NULL name.
+extern const Linker linkers[];
+
 // The one of them that the axis chose for the recipe, or NULL.
 const char *linker_chosen(const Recipe *recipe);
 // Why the compiler cannot run it; NULL when it can, or none was chosen.

@@ -26,7 +26,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Checkout, checkout_free)
 
 GHashTable *checkouts_new(void)
 {
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)checkout_free);
+    return word_table_new((GDestroyNotify)checkout_free);
 }
 
 // Where `typed` lies below the top of the repository, or NULL. Git's paths have no links in them,
@@ -53,7 +53,8 @@ static char *counterpart(const Checkout *checkout, const char *typed)
     return name ? g_canonicalize_filename(name, checkout->folder) : NULL;
 }
 
-char *revision_find_repository(const Workload *workload, GError **error)
+// The top of the work tree that holds the workload's sources.
+static char *find_repository(const Workload *workload, GError **error)
 {
     g_autofree char *own = git_find(workload->dir, NULL);
     for (char **source = workload->sources; own && *source; source++) {
@@ -80,7 +81,7 @@ char *revision_resolve(const Recipe *recipe, GError **error)
 {
     if (!recipe->revision || is_work_tree(recipe))
         return g_strdup("");
-    g_autofree char *repository = revision_find_repository(recipe->workload, error);
+    g_autofree char *repository = find_repository(recipe->workload, error);
     return repository ? git_resolve(repository, recipe->revision, error) : NULL;
 }
 
@@ -113,8 +114,8 @@ static char **list_untracked_code(const char *top)
         g_hash_table_add(untracked, *name);
     g_autoptr(GPtrArray) files = folder_list_files(top);
     char **code = g_new0(char *, 1);
-    for (guint i = 0; i < files->len; i++) {
-        const char *name = path_within(files->pdata[i], top);
+    pointers_for_each (const char, path, files) {
+        const char *name = path_within(path, top);
         if (name && g_hash_table_contains(untracked, name) &&
             (source_language(name) != LANGUAGE_NONE || source_is_header(name) ||
              g_str_has_suffix(name, ".def")))
@@ -167,10 +168,11 @@ static char *find_sources(const Checkout *checkout)
     for (char **pattern = patterns; *pattern; pattern++) {
         g_autofree char *name = name_in(checkout->repository, *pattern, workload->root);
         g_autoptr(Workload) part = workload_new("", name ? checkout->folder : workload->root);
-        g_autofree char *plain = g_canonicalize_filename(name ? name : *pattern, part->root);
+        const char *wanted = name ? name : *pattern;
+        g_autofree char *plain = g_canonicalize_filename(wanted, part->root);
         if (!strpbrk(*pattern, "*?[{") && !g_file_test(plain, G_FILE_TEST_EXISTS))
             return g_strconcat("this revision has no ", *pattern, NULL);
-        workload_set_sources(part, (const char *[]){name ? name : *pattern, NULL}, NULL);
+        workload_set_sources(part, (const char *[]){wanted, NULL}, NULL);
         for (char **source = part->sources; *source; source++) {
             g_autofree char *path = g_canonicalize_filename(*source, part->root);
             words_append(&found, name ? path : *source);
@@ -189,7 +191,7 @@ static Checkout *checkout_new(const Build *build, GError **error)
     const Workload *workload = recipe->workload;
     g_autoptr(Checkout) checkout = g_new0(Checkout, 1);
     checkout->workload = workload_copy(workload);
-    checkout->repository = revision_find_repository(workload, error);
+    checkout->repository = find_repository(workload, error);
     if (!checkout->repository)
         return NULL;
     if (is_work_tree(recipe)) {

@@ -17,8 +17,6 @@ struct Checkout {
     char *problem;      // why the revision cannot be built, or NULL
 };
 
-// The top of the work tree that holds the workload's sources.
-char *revision_find_repository(const Workload *workload, GError **error);
 // The commit that a recipe's revision means now; "" for none, or for the work tree.
 char *revision_resolve(const Recipe *recipe, GError **error);
 

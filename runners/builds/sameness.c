@@ -3,13 +3,14 @@
 //
 // A digest is up to three parts with '+' between: what the compiler linked, other binaries, and
 // other files that the build made. Before them comes that of a level's `env`, if there is one.
-#include "runners/builds/build.h"
-
+#include "matrix/each.h"
 #include "matrix/experiment/run.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/binary/identity.h"
+#include "runners/builds/build.h"
 #include "runners/builds/project/products.h"
+#include "runners/process/folder.h"
 
 #include <string.h>
 
@@ -59,21 +60,21 @@ static void add_file(GChecksum *sum, const Build *build, const char *path, const
 static char *project_digest(const Build *build)
 {
     // A program may know the folder that it was built in.
-    g_autofree char *own_name = g_path_get_basename(build->folder);
+    const char *own_name = build_name(build);
     g_autoptr(GChecksum) linked = g_checksum_new(G_CHECKSUM_SHA256);
     g_autoptr(GChecksum) binaries = g_checksum_new(G_CHECKSUM_SHA1);
     g_autoptr(GChecksum) others = g_checksum_new(G_CHECKSUM_SHA1);
     g_autoptr(GPtrArray) outputs = products_linked(build);
     if (build->origin) // its links are not recorded
         g_ptr_array_extend_and_steal(outputs, products_libraries(build));
-    for (guint i = 0; i < outputs->len; i++)
-        add_binary(linked, outputs->pdata[i], own_name);
+    pointers_for_each (const char, path, outputs)
+        add_binary(linked, path, own_name);
     g_autoptr(GPtrArray) made = products_made(build);
-    for (guint i = 0; i < made->len; i++)
-        if (!products_is_binary(made->pdata[i]))
-            add_file(others, build, made->pdata[i], own_name);
-        else if (!g_ptr_array_find_with_equal_func(outputs, made->pdata[i], g_str_equal, NULL))
-            add_binary(binaries, made->pdata[i], own_name);
+    pointers_for_each (const char, path, made)
+        if (!products_is_binary(path))
+            add_file(others, build, path, own_name);
+        else if (!paths_have(outputs, path))
+            add_binary(binaries, path, own_name);
     return g_strjoin("+", g_checksum_get_string(linked), g_checksum_get_string(binaries),
                      g_checksum_get_string(others), NULL);
 }

@@ -49,32 +49,26 @@ static void append_settings(GString *text, const Build *build, char *const *sett
 }
 
 // In a subshell, so that it leaves nothing behind in the shell that it is pasted into.
-static void append_training(GString *text, const Build *build, const BuildStep *step)
+static char *training_line(const Build *build, const BuildStep *step)
 {
     const Workload *workload = build->recipe->workload;
     const gboolean moves = !build->for_script && strcmp(workload->dir, workload->root) != 0;
-    const char *command = step->script;
+    if (!moves && !step->environment && !step->needs_subshell)
+        return g_strdup(step->script);
+    GString *text = g_string_new("(");
     g_autofree char *dir = word_quote(workload->dir);
-    if (!moves && !step->environment && !step->needs_subshell) {
-        g_string_append(text, command);
-        return;
-    }
-    g_string_append_c(text, '(');
     if (moves)
         g_string_append_printf(text, "cd %s; ", dir);
     append_settings(text, build, step->environment, TRUE);
-    g_string_append_printf(text, "%s%s)", command, strchr(command, '#') ? "\n" : "");
+    g_string_append_printf(text, "%s%s)", step->script, strchr(step->script, '#') ? "\n" : "");
+    return g_string_free(text, FALSE);
 }
 
 char *script_step(const Build *build, const BuildStep *step, gboolean tracked)
 {
-    if (step->script && !step->typed)
-        return g_strdup(step->script);
+    if (step->script)
+        return step->typed ? training_line(build, step) : g_strdup(step->script);
     GString *text = g_string_new(NULL);
-    if (step->typed) {
-        append_training(text, build, step);
-        return g_string_free(text, FALSE);
-    }
     g_auto(GStrv) argv =
         words_concat(WORDS(step->argv), tracked ? WORDS(step->tracking_argv) : NULL);
     g_autofree char *words = script_words(build, WORDS(argv));
@@ -108,8 +102,8 @@ char *build_script(const Build *build, ScriptPart part)
             continue;
         if (phase->kind == PHASE_PROJECT && (part == SCRIPT_WHOLE || build->for_script))
             append_copy(script, build);
-        for (guint j = 0; j < phase->steps->len; j++) {
-            g_autofree char *line = script_step(build, phase->steps->pdata[j], FALSE);
+        pointers_for_each (const BuildStep, step, phase->steps) {
+            g_autofree char *line = script_step(build, step, FALSE);
             g_string_append_c(g_string_append(script, line), '\n');
         }
     }

@@ -8,24 +8,20 @@
 #include "runners/process/server.h"
 
 #include <fcntl.h>
+#include <math.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define RESULT_TYPE "(imayd)"
+#define RESULT_TYPE "(iayd)" // `detail` is empty for none
 
-static void add_word(char ***words, const char *name, const char *value)
-{
-    g_autofree char *word = g_strconcat(name, "=", value, NULL);
-    if (value)
-        words_append(words, word);
-}
-
-static void add_words(char ***words, const char *name, const char *const *values)
+// Adds NAME=VALUE for each value.
+static void add_values(char ***words, const char *name, const char *const *values)
 {
     for (; values && *values; values++)
-        add_word(words, name, *values);
+        words_take(words, g_strconcat(name, "=", *values, NULL));
 }
 
 char **served_run_argv(const RunContext *context, const char *const *clients,
@@ -33,27 +29,25 @@ char **served_run_argv(const RunContext *context, const char *const *clients,
 {
     const Workload *workload = context->workload;
     // Not the file's name, which a rebuild or an upgrade may since have taken away.
-    g_autofree char *tool = g_strdup_printf("/proc/%d/exe", getpid());
     char **words = NULL;
-    words_add(&words, tool, "with-server", NULL);
+    words_take(&words, g_strdup_printf("/proc/%d/exe", getpid()));
+    words_append(&words, "with-server");
     const char *const parts[][2] = {{"exe", context->paths.exe},   {"dir", context->paths.dir},
                                     {"data", context->paths.data}, {"prepare", workload->prepare},
                                     {"serve", workload->serve},    {"ready", workload->ready},
                                     {"result", result_path}};
     for (gsize i = 0; i < G_N_ELEMENTS(parts); i++)
-        add_word(&words, parts[i][0], parts[i][1]);
-    add_words(&words, "env", WORDS(workload->env));
-    add_words(&words, "level", WORDS(context->level_env));
-    add_words(&words, "client", clients);
+        add_values(&words, parts[i][0], (const char *[]){parts[i][1], NULL});
+    add_values(&words, "env", WORDS(workload->env));
+    add_values(&words, "level", WORDS(context->level_env));
+    add_values(&words, "client", clients);
     return words;
 }
 
 char *served_run_limit(double timeout_seconds)
 {
-    return g_strconcat("timeout=",
-                       g_ascii_dtostr((char[G_ASCII_DTOSTR_BUF_SIZE]){0}, G_ASCII_DTOSTR_BUF_SIZE,
-                                      timeout_seconds),
-                       NULL);
+    char number[G_ASCII_DTOSTR_BUF_SIZE];
+    return g_strconcat("timeout=", g_ascii_dtostr(number, sizeof number, timeout_seconds), NULL);
 }
 
 static char **values_of(char **words, const char *name)
@@ -69,9 +63,8 @@ static char **values_of(char **words, const char *name)
 static void pass_on(const char *title, const char *path)
 {
     g_autofree char *tail = file_read_tail(path);
-    g_autofree char *text = tail ? g_strconcat(title, g_strchomp(tail), "\n", NULL) : NULL;
-    if (text)
-        (void)!write(STDERR_FILENO, text, strlen(text));
+    if (tail)
+        dprintf(STDERR_FILENO, "%s%s\n", title, tail);
     unlink(path);
 }
 
@@ -162,25 +155,21 @@ gboolean served_run(char **words, gboolean *succeeded, GError **error)
     gboolean ok = launcher && chores_prepare(&spec.context, ".", client_log, spec.timeout_seconds,
                                              &result.detail, error);
     pass_on("", client_log);
-    ok = ok && (result.detail || serve_clients(&spec, clients, client_log, &result, error)) &&
-         file_write_variant(
-             result_path,
-             g_variant_new("(im@ayd)", result.status,
-                           result.detail ? g_variant_new_bytestring(result.detail) : NULL,
-                           result.cpu_seconds),
-             error);
+    ok = ok && (result.detail || serve_clients(&spec, clients, client_log, &result, error));
     *succeeded = !result.detail;
-    g_free(result.detail);
-    return ok;
+    g_autofree char *detail = result.detail ? result.detail : g_strdup("");
+    return ok && file_write_variant(
+                     result_path,
+                     g_variant_new("(i^ayd)", result.status, detail, result.cpu_seconds), error);
 }
 
 gboolean served_run_result(const char *result_path, ServedResult *result)
 {
     g_autoptr(GVariant) stored = file_read_variant(result_path, RESULT_TYPE);
-    g_autoptr(GVariant) detail = NULL;
     if (!stored)
         return FALSE;
-    g_variant_get(stored, "(im@ayd)", &result->status, &detail, &result->cpu_seconds);
-    result->detail = detail ? g_variant_dup_bytestring(detail, NULL) : NULL;
+    g_variant_get(stored, "(i^ayd)", &result->status, &result->detail, &result->cpu_seconds);
+    if (!*result->detail)
+        g_clear_pointer(&result->detail, g_free);
     return TRUE;
 }

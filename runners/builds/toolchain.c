@@ -4,6 +4,7 @@
 #include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/process/child.h"
+#include "runners/process/folder.h"
 
 #include <string.h>
 
@@ -16,9 +17,7 @@ void toolchain_free(Toolchain *toolchain)
         g_strfreev(toolchain->drivers[i]);
     g_free(toolchain->profdata);
     g_free(toolchain->lld_flag);
-    g_free(toolchain->native);
     g_free(toolchain->home);
-    g_strfreev(toolchain->search_folders);
     g_strfreev(toolchain->variables);
     g_hash_table_unref(toolchain->answers);
     g_free(toolchain);
@@ -26,7 +25,7 @@ void toolchain_free(Toolchain *toolchain)
 
 Toolchains *toolchains_new(void)
 {
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)toolchain_free);
+    return word_table_new((GDestroyNotify)toolchain_free);
 }
 
 char *toolchain_ask(const Toolchain *toolchain, const char *option)
@@ -56,28 +55,22 @@ char *toolchain_program(const Toolchain *toolchain, const char *name)
     return answer && *answer ? toolchain_find_program(answer, toolchain->folder) : NULL;
 }
 
-const char *toolchain_native(Toolchain *toolchain)
+const char *toolchain_native(const Toolchain *toolchain)
 {
-    if (!toolchain->native) {
-        g_autofree char *commands =
-            toolchain_ask(toolchain, "-march=native -### -E -x c /dev/null");
-        char *cpu = pattern_capture("(?:\"-target-cpu\" \"|-march=)(?!native)([^\"' ]+)", commands);
-        toolchain->native = cpu ? cpu : g_strdup("");
-    }
-    return *toolchain->native ? toolchain->native : NULL;
+    g_autofree char *said = toolchain_ask(toolchain, "-march=native -### -E -x c /dev/null");
+    return word_intern(pattern_capture("(?:\"-target-cpu\" \"|-march=)(?!native)([^\"' ]+)", said));
 }
 
-const char *const *toolchain_search_folders(Toolchain *toolchain)
+GPtrArray *toolchain_search_folders(const Toolchain *toolchain)
 {
-    if (toolchain->search_folders)
-        return WORDS(toolchain->search_folders);
     g_autofree char *paths = toolchain_ask(toolchain, "-print-search-dirs");
-    g_autofree char *libraries = pattern_capture("^libraries: =?(.*)", paths);
-    toolchain->search_folders = g_strsplit(libraries ? libraries : "", ":", -1);
     g_autofree char *said = toolchain_ask(toolchain, "-E -v -x c /dev/null");
-    g_autoptr(GPtrArray) headers =
-        pattern_all("^(?: (/\\S*)|ignoring nonexistent directory \"(.*)\")$", said);
-    pointers_for_each (char *const, groups, headers)
-        words_append(&toolchain->search_folders, groups[*groups[1] ? 1 : 2]);
-    return WORDS(toolchain->search_folders);
+    g_autofree char *libraries = pattern_capture("^libraries: =?(.*)", paths);
+    g_autoptr(GPtrArray) found = pattern_all("([^:]+)", libraries);
+    g_ptr_array_extend_and_steal(
+        found, pattern_all("^(?| (/\\S*)|ignoring nonexistent directory \"(.*)\")$", said));
+    GPtrArray *folders = paths_new();
+    pointers_for_each (char *const, match, found)
+        g_ptr_array_add(folders, g_strdup(match[1]));
+    return folders;
 }

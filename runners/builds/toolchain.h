@@ -14,13 +14,11 @@ typedef struct {
     char *folder;        // where it runs
     char **query;        // the driver, with the flags that tell it where its parts are
     char **drivers[LANGUAGE_FORTRAN + 1];
-    char **variables;      // of the environment, that it reads if it is a script
-    char **search_folders; // see toolchain_search_folders
-    GHashTable *answers;   // what it said to each option
-    char *home;            // Clang: the real folder of its programs, or NULL
-    char *profdata;        // Clang: the llvm-profdata of its version, or NULL
-    char *lld_flag;        // Clang: selects the LLD of its version, or NULL
-    char *native;          // see toolchain_native
+    char **variables;    // of the environment, that it reads if it is a script
+    GHashTable *answers; // what it said to each option
+    char *home;          // Clang: the real folder of its programs, or NULL
+    char *profdata;      // Clang: the llvm-profdata of its version, or NULL
+    char *lld_flag;      // Clang: selects the LLD of its version, or NULL
 } Toolchain;
 
 void toolchain_free(Toolchain *toolchain);
@@ -38,7 +36,7 @@ char *toolchain_ask(const Toolchain *toolchain, const char *option);
 char *toolchain_find_program(const char *name, const char *folder);
 // The absolute path of one of its programs, such as "cc1"; NULL when there is none.
 char *toolchain_program(const Toolchain *toolchain, const char *name);
-// The CPU that "native" means to it. Borrowed; NULL when it will not say.
-const char *toolchain_native(Toolchain *toolchain);
-// Where it looks for headers and libraries when no flag says. Borrowed.
-const char *const *toolchain_search_folders(Toolchain *toolchain);
+// The CPU that "native" means to it. Interned; NULL when it will not say.
+const char *toolchain_native(const Toolchain *toolchain);
+// Where it looks for headers and libraries when no flag says.
+GPtrArray *toolchain_search_folders(const Toolchain *toolchain);

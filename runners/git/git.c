@@ -8,6 +8,8 @@
 #include "runners/process/child.h"
 #include "runners/process/folder.h"
 
+#include <math.h>
+
 // Settings for every git that the tool or its children start; see ChildSpec.
 static const char *const settings[] = {
     // A hook has these set, and they would win over the folder.
@@ -180,9 +182,7 @@ static gboolean borrow(const char *const *arguments, const char *folder, const c
     const ChildSpec spec = {
         .argv = WORDS(argv), .folder = folder, .environment = WORDS(environment), .log_path = log};
     Child child;
-    if (g_mkdir_with_parents(folder, 0777) != 0)
-        return fail_errno(error, "cannot make the folder %s", folder);
-    if (!child_run(&child, &spec, error) ||
+    if (!folder_make(folder, error) || !child_run(&child, &spec, error) ||
         (child.wait_status && !folder_check_space(folder, error)))
         return FALSE;
     g_autofree char *said = file_read_tail(log);

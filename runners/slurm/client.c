@@ -1,5 +1,6 @@
 #include "runners/slurm/client.h"
 
+#include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
@@ -16,14 +17,14 @@ enum { DEFAULT_ARRAY_LIMIT = 1001, ANSWER_SECONDS = 300 };
 // sbatch hands its environment to the jobs, which are no orphans of this process.
 static char **without_filters(const char *const *argv)
 {
-    g_auto(GStrv) words = NULL;
+    char **words = NULL;
     words_add(&words, "env", "-u", CHILD_MARK, NULL);
     g_auto(GStrv) names = g_listenv();
     for (char **name = names; *name; name++)
         if (pattern_matches("^(SQUEUE_|SCANCEL_|SBATCH_(WAIT|ARRAY_INX)$)", *name))
             words_add(&words, "-u", *name, NULL);
-    words_extend(&words, WORDS(argv));
-    return g_steal_pointer(&words);
+    words_extend(&words, argv);
+    return words;
 }
 
 // Returns what it printed. Ctrl-C does not cut it short, or sbatch could queue a job after the
@@ -40,12 +41,11 @@ static char *ask(const char *const *argv, ErrorKind kind, const char *failure, G
         return g_steal_pointer(&output);
     g_debug("%s %s: %s", argv[0], ending, output);
     if (child.overrun.limit == LIMIT_TIME)
-        g_set_error(error, OPTMATRIX_ERROR, ERROR_SYSTEM, "%s gave no answer in %d seconds",
-                    argv[0], ANSWER_SECONDS);
+        fail_as(error, ERROR_SYSTEM, "%s gave no answer in %d seconds", argv[0], ANSWER_SECONDS);
     else if (*g_strstrip(output))
-        g_set_error(error, OPTMATRIX_ERROR, (int)kind, "%s: %s", failure, output);
+        fail_as(error, kind, "%s: %s", failure, output);
     else
-        g_set_error(error, OPTMATRIX_ERROR, (int)kind, "%s: %s %s", failure, argv[0], ending);
+        fail_as(error, kind, "%s: %s %s", failure, argv[0], ending);
     return NULL;
 }
 
@@ -54,8 +54,7 @@ static gboolean check_option(const char *word, GError **error)
     static const char *const ours[] = {"--array",     "-a",     "--job-name", "-J", "--wait", "-W",
                                        "--test-only", "--wrap", "--quiet",    "-Q", NULL};
     g_autofree char *name = g_strndup(word, g_str_has_prefix(word, "--") ? strcspn(word, "=") : 2);
-    if (strcmp(name, "--clusters") == 0 || strcmp(name, "--cluster") == 0 ||
-        strcmp(name, "-M") == 0)
+    if (globs_match("--clusters --cluster -M", name))
         return fail_input(
             error, "--slurm: in place of %s, set SLURM_CLUSTERS, which squeue obeys too", name);
     return !g_strv_contains(ours, name) ||
@@ -63,30 +62,29 @@ static gboolean check_option(const char *word, GError **error)
                       name);
 }
 
+static gboolean check_options(char *const *words, GError **error)
+{
+    if (words[0] && words[0][0] != '-')
+        return fail_input(error, "--slurm takes options of sbatch, as in --slurm='-p %s'",
+                          words[0]);
+    for (; *words; words++)
+        if (!check_option(*words, error))
+            return FALSE;
+    for (const char **name = (const char *[]){"sbatch", "squeue", "scancel", NULL}; *name; name++) {
+        g_autofree char *path = g_find_program_in_path(*name);
+        if (!path)
+            return fail_input(
+                error, "--slurm needs %s, which is not in PATH; use a cluster's login node", *name);
+    }
+    return TRUE;
+}
+
 char **slurm_read_options(const char *text, GError **error)
 {
     g_auto(GStrv) words = words_split(text, error);
-    if (!words) {
+    if (!words)
         fail_at(error, "--slurm");
-        return NULL;
-    }
-    if (words[0] && words[0][0] != '-') {
-        fail_input(error, "--slurm takes options of sbatch, as in --slurm='-p %s'", words[0]);
-        return NULL;
-    }
-    for (char **word = words; *word; word++)
-        if (!check_option(*word, error))
-            return NULL;
-    static const char *const programs[] = {"sbatch", "squeue", "scancel"};
-    for (gsize i = 0; i < G_N_ELEMENTS(programs); i++) {
-        g_autofree char *path = g_find_program_in_path(programs[i]);
-        if (!path) {
-            fail_input(error, "--slurm needs %s, which is not in PATH; use a cluster's login node",
-                       programs[i]);
-            return NULL;
-        }
-    }
-    return g_steal_pointer(&words);
+    return words && check_options(words, error) ? g_steal_pointer(&words) : NULL;
 }
 
 static guint number_after(const char *text, const char *pattern, guint otherwise)
@@ -104,25 +102,21 @@ guint slurm_array_limit(void)
     return MIN(size, tasks);
 }
 
-char *slurm_submit(const Submission *submission, GError **error)
+guint slurm_submit(const char *name, const char *const *arguments, guint array_size, GError **error)
 {
-    g_autofree char *name = g_strconcat("--job-name=", submission->name, NULL);
-    g_autofree char *array = g_strdup_printf("--array=0-%u", submission->array_size - 1);
-    g_auto(GStrv) argv = g_new0(char *, 1);
+    g_autofree char *naming = g_strconcat("--job-name=", name, NULL);
+    g_autofree char *array = array_size ? g_strdup_printf("--array=0-%u", array_size - 1) : NULL;
     // Each task keeps its own log: in --output, a '%' or '\' of the path would be a pattern.
-    words_add(&argv, "sbatch", "--parsable", "--exclusive", "--nodes=1", "--output=/dev/null", name,
-              submission->array_size ? array : NULL, NULL);
-    words_extend(&argv, WORDS(submission->options));
-    words_extend(&argv, WORDS(submission->command));
+    g_auto(GStrv) argv =
+        words_concat((const char *[]){"sbatch", "--parsable", "--exclusive", "--nodes=1",
+                                      "--output=/dev/null", naming, array, NULL},
+                     arguments);
     g_autofree char *output = ask(WORDS(argv), ERROR_INPUT, "Slurm refused the jobs", error);
-    if (!output)
-        return NULL;
     // A site's wrapper may print lines of its own.
     const guint id = number_after(output, "^(\\d+)(;.*)?$", 0);
-    if (id)
-        return g_strdup_printf("%u", id);
-    fail_input(error, "sbatch gave no job id, but printed '%.200s'", g_strstrip(output));
-    return NULL;
+    if (output && !id)
+        fail_input(error, "sbatch gave no job id, but printed '%.200s'", g_strstrip(output));
+    return id;
 }
 
 GHashTable *slurm_list(const char *name, GError **error)
@@ -134,14 +128,10 @@ GHashTable *slurm_list(const char *name, GError **error)
             ERROR_SYSTEM, "cannot list the Slurm jobs", error);
     if (!output)
         return NULL;
-    GHashTable *states = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_auto(GStrv) lines = g_strsplit(output, "\n", -1);
-    for (char **line = lines; *line; line++) {
-        const char *space = strchr(*line, ' ');
-        if (space && g_ascii_isdigit(**line))
-            g_hash_table_insert(states, g_strndup(*line, (gsize)(space - *line)),
-                                g_strdup(space + 1));
-    }
+    GHashTable *states = word_table_new(g_free);
+    g_autoptr(GPtrArray) lines = pattern_all("^(\\d\\S*) (.*)", output);
+    pointers_for_each (char *const, line, lines)
+        g_hash_table_insert(states, g_strdup(line[1]), g_strdup(line[2]));
     return states;
 }
 

@@ -10,15 +10,10 @@ char **slurm_read_options(const char *text, GError **error);
 // The most tasks in one array; 0 on a cluster without arrays.
 guint slurm_array_limit(void);
 
-typedef struct {
-    const char *name;
-    const char *const *options; // the user's
-    const char *const *command; // the script and its arguments
-    guint array_size;           // 0 for a plain job
-} Submission;
-
-// Returns the job's id. A refusal is an input error, in Slurm's own words.
-char *slurm_submit(const Submission *submission, GError **error);
+// `arguments` are the user's options, and then the script with its own. `array_size` is 0 for a
+// plain job. Returns the job's id, or 0. A refusal is an input error, in Slurm's own words.
+guint slurm_submit(const char *name, const char *const *arguments, guint array_size,
+                   GError **error);
 // The state of each job that Slurm still remembers: "12_3" to "RUNNING".
 GHashTable *slurm_list(const char *name, GError **error);
 // `state` is NULL for a job that is not listed.

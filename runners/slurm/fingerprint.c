@@ -61,10 +61,10 @@ static void add_code_below(GPtrArray *paths, GHashTable *seen, const char *folde
     if (!g_hash_table_add(seen, g_strdup(folder)))
         return;
     g_autoptr(GPtrArray) files = folder_list_files(folder);
-    for (guint i = 0; i < files->len; i++)
-        if (source_language(files->pdata[i]) != LANGUAGE_NONE ||
-            pattern_matches("\\.(h|hh|hpp|hxx|H|inc)$", files->pdata[i]))
-            g_ptr_array_add(paths, g_strdup(files->pdata[i]));
+    pointers_for_each (const char, path, files)
+        if (source_language(path) != LANGUAGE_NONE ||
+            pattern_matches("\\.(h|hh|hpp|hxx|H|inc)$", path))
+            g_ptr_array_add(paths, g_strdup(path));
 }
 
 static GPtrArray *list_inputs(const Workload *workload, GHashTable *seen)
@@ -88,13 +88,13 @@ static GPtrArray *list_inputs(const Workload *workload, GHashTable *seen)
 static void add_compilers(GChecksum *sum, const Experiment *experiment)
 {
     const Workload *workload = experiment->workloads->pdata[0];
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) seen = word_table_new(NULL);
     for (guint cell = 0; cell < experiment->grid->cells->len; cell++) {
         g_autoptr(Recipe) recipe = recipe_new(experiment, workload, cell);
         if (!g_hash_table_add(seen, g_strjoinv("\n", recipe->compiler)))
             continue;
-        g_auto(GStrv) argv = words_concat(WORDS(recipe->compiler), NULL);
-        words_append(&argv, "--version");
+        g_auto(GStrv) argv =
+            words_concat(WORDS(recipe->compiler), (const char *[]){"--version", NULL});
         g_autofree char *version = child_query(WORDS(argv), workload->root);
         checksum_add(sum, version);
     }
@@ -105,11 +105,11 @@ char *slurm_fingerprint(const Experiment *experiment)
     g_autofree char *digest = slurm_experiment_digest(experiment);
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     g_autoptr(Digests) digests = digests_new();
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) seen = word_table_new(NULL);
     checksum_add(sum, digest);
     add_compilers(sum, experiment);
-    for (guint i = 0; i < experiment->workloads->len; i++) {
-        g_autoptr(GPtrArray) inputs = list_inputs(experiment->workloads->pdata[i], seen);
+    pointers_for_each (const Workload, workload, experiment->workloads) {
+        g_autoptr(GPtrArray) inputs = list_inputs(workload, seen);
         checksum_add_files(sum, digests, inputs);
     }
     return g_strdup(g_checksum_get_string(sum));

@@ -3,6 +3,7 @@
 #include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/store/merge.h"
+#include "matrix/words.h"
 #include "runners/campaign/opening.h"
 #include "runners/process/interrupt.h"
 #include "runners/slurm/client.h"
@@ -23,7 +24,7 @@ enum {
 typedef struct {
     const SlurmRun *slurm;
     char *job_name;
-    GPtrArray *tasks;   // Task, one for each workload
+    GArray *tasks;      // Task, one for each workload
     GHashTable *states; // from slurm_list
     guint bad_inputs;   // tasks that refused the experiment
     gint64 began_us, listed_us;
@@ -56,7 +57,13 @@ static void put_missing(const Dispatch *dispatch, const Task *task, const char *
 static void lose(const Dispatch *dispatch, Task *task, const char *reason)
 {
     put_missing(dispatch, task, reason);
-    g_clear_pointer(&task->job, g_free);
+    task->job = NULL;
+}
+
+static void show(const Dispatch *dispatch, const char *activity, const char *state)
+{
+    const Progress *progress = dispatch->slurm->progress;
+    progress->update(progress->data, &(ProgressEvent){NULL, activity, state, NAN, FALSE});
 }
 
 // Waits, ever longer so as to spare the controller, and then asks it again.
@@ -70,9 +77,7 @@ static gboolean pause_and_list(Dispatch *dispatch, GError **error)
         g_get_monotonic_time() - dispatch->listed_us < (gint64)OUTAGE_SECONDS * G_USEC_PER_SEC;
     GHashTable *states = slurm_list(dispatch->job_name, patient ? NULL : error);
     if (!states) {
-        dispatch->slurm->progress->update(
-            dispatch->slurm->progress->data,
-            &(ProgressEvent){NULL, "waiting", "Slurm does not answer", NAN, FALSE});
+        show(dispatch, "waiting", "Slurm does not answer");
         return patient;
     }
     g_hash_table_unref(dispatch->states);
@@ -94,10 +99,8 @@ static gboolean is_alive(gpointer job G_GNUC_UNUSED, gpointer state, gpointer un
 // Two jobs must never write to one task's folder.
 static gboolean outwait(Dispatch *dispatch, GHRFunc is_in_the_way, GError **error)
 {
-    const Progress *progress = dispatch->slurm->progress;
     while (g_hash_table_find(dispatch->states, is_in_the_way, NULL)) {
-        progress->update(progress->data,
-                         &(ProgressEvent){NULL, "waiting", "earlier jobs are ending", NAN, FALSE});
+        show(dispatch, "waiting", "earlier jobs are ending");
         if (!pause_and_list(dispatch, error))
             return FALSE;
     }
@@ -116,7 +119,7 @@ static gboolean merge(const Dispatch *dispatch, Task *task, const char *node, GE
         lose(dispatch, task, problem ? problem->message : "its folder holds another run");
         return store_commit(slurm->store, error);
     }
-    g_clear_pointer(&task->job, g_free);
+    task->job = NULL;
     return store_merge_workload(slurm->store, task->workload, from, node, error) &&
            store_commit(slurm->store, error);
 }
@@ -127,9 +130,9 @@ static gboolean adopt(const Dispatch *dispatch, Task *task, GError **error)
     const TaskEnding ending = task_ending(task);
     if (ending.is_whole)
         return merge(dispatch, task, ending.node, error);
-    g_autofree char *job = task_earlier_job(task);
+    const char *job = task_earlier_job(task);
     if (job && !slurm_has_ended(state_of(dispatch, job)))
-        task->job = g_steal_pointer(&job);
+        task->job = job;
     return TRUE;
 }
 
@@ -140,7 +143,7 @@ static gboolean resume_run(Dispatch *dispatch, GError **error)
         return FALSE;
     progress_note(slurm->progress, "resuming the unfinished run of %s",
                   store_results(slurm->store)->run.started);
-    pointers_for_each (Task, task, dispatch->tasks)
+    array_for_each (Task, task, dispatch->tasks)
         if (record_of(dispatch, task)->lost && !adopt(dispatch, task, error))
             return FALSE;
     return TRUE;
@@ -156,8 +159,8 @@ static gboolean start_run(Dispatch *dispatch, const char *fingerprint, GError **
         return FALSE;
     const RunRecord run = opening_run_record(slurm->experiment, fingerprint, slurm->invocation);
     store_start_run(slurm->store, &run, slurm->experiment->grid);
-    for (guint i = 0; i < dispatch->tasks->len; i++)
-        put_missing(dispatch, dispatch->tasks->pdata[i], "it has not been submitted");
+    array_for_each (const Task, task, dispatch->tasks)
+        put_missing(dispatch, task, "it has not been submitted");
     return TRUE;
 }
 
@@ -168,21 +171,21 @@ static gboolean submit_array(const Dispatch *dispatch, Task *const *tasks, guint
     const guint count = MAX(array_size, 1);
     g_autofree char *digest = slurm_experiment_digest(slurm->experiment);
     g_auto(GStrv) command = tasks_command(tasks, count, digest, slurm->arguments, error);
-    const Submission submission = {dispatch->job_name, slurm->sbatch_options,
-                                   (const char *const *)command, array_size};
-    g_autofree char *id = command ? slurm_submit(&submission, error) : NULL;
+    g_auto(GStrv) arguments = words_concat(slurm->sbatch_options, WORDS(command));
+    const guint id =
+        command ? slurm_submit(dispatch->job_name, WORDS(arguments), array_size, error) : 0;
     if (!id)
         return FALSE;
     for (guint i = 0; i < count; i++) {
-        char *job = array_size ? g_strdup_printf("%s_%u", id, i) : g_strdup(id);
-        g_autofree char *reason = g_strdup_printf("job %s has not reported yet", job);
+        tasks[i]->job = word_intern(g_strdup_printf(array_size ? "%u_%u" : "%u", id, i));
+        g_autofree char *reason = g_strdup_printf("job %s has not reported yet", tasks[i]->job);
         put_missing(dispatch, tasks[i], reason);
-        if (!task_set_job(tasks[i], job, error))
+        if (!task_save_job(tasks[i], error))
             return FALSE;
     }
     if (!store_commit(slurm->store, error))
         return FALSE;
-    progress_note(slurm->progress, "submitted %u workload%s as job %s", count,
+    progress_note(slurm->progress, "submitted %u workload%s as job %u", count,
                   count == 1 ? "" : "s", id);
     return TRUE;
 }
@@ -190,7 +193,7 @@ static gboolean submit_array(const Dispatch *dispatch, Task *const *tasks, guint
 static gboolean submit_missing(const Dispatch *dispatch, GError **error)
 {
     g_autoptr(GPtrArray) missing = g_ptr_array_new();
-    pointers_for_each (Task, task, dispatch->tasks) {
+    array_for_each (Task, task, dispatch->tasks) {
         if (!record_of(dispatch, task)->lost || task->job)
             continue;
         if (!task_reset(task, error))
@@ -249,7 +252,7 @@ static gboolean look_at(Dispatch *dispatch, Task *task, GError **error)
 static guint show_progress(const Dispatch *dispatch)
 {
     guint awaited = 0, running = 0, done = 0;
-    pointers_for_each (const Task, task, dispatch->tasks) {
+    array_for_each (const Task, task, dispatch->tasks) {
         const char *state = task->job ? state_of(dispatch, task->job) : NULL;
         awaited += task->job != NULL;
         running += state && strcmp(state, "PENDING") != 0;
@@ -257,9 +260,8 @@ static guint show_progress(const Dispatch *dispatch)
     }
     g_autofree char *state = g_strdup_printf("%u of %u workloads done, %u running, %u queued", done,
                                              dispatch->tasks->len, running, awaited - running);
-    const Progress *progress = dispatch->slurm->progress;
     if (awaited)
-        progress->update(progress->data, &(ProgressEvent){NULL, "Slurm", state, NAN, FALSE});
+        show(dispatch, "Slurm", state);
     return awaited;
 }
 
@@ -270,14 +272,12 @@ static gboolean follow(Dispatch *dispatch, GError **error)
     while (show_progress(dispatch)) {
         if (!pause_and_list(dispatch, error))
             return FALSE;
-        for (guint i = 0; i < dispatch->tasks->len && dispatch->listed_us > submitted_us; i++) {
-            Task *task = dispatch->tasks->pdata[i];
-            if (task->job && !look_at(dispatch, task, error))
+        array_for_each (Task, task, dispatch->tasks)
+            if (task->job && dispatch->listed_us > submitted_us && !look_at(dispatch, task, error))
                 return FALSE;
-        }
     }
     return dispatch->bad_inputs < dispatch->tasks->len ||
-           fail_input(error, "%s", record_of(dispatch, dispatch->tasks->pdata[0])->lost);
+           fail_input(error, "%s", record_of(dispatch, &(Task){.workload = 0})->lost);
 }
 
 static void abandon(const Dispatch *dispatch)
@@ -289,7 +289,7 @@ static void abandon(const Dispatch *dispatch)
         return;
     }
     guint cancelled = 0;
-    pointers_for_each (Task, task, dispatch->tasks) {
+    array_for_each (Task, task, dispatch->tasks) {
         cancelled += task->job != NULL;
         if (task->job)
             lose(dispatch, task, "the run was stopped before its job had reported");
@@ -302,8 +302,8 @@ static gboolean finish(const Dispatch *dispatch, GError **error)
 {
     RunRecord run = store_results(dispatch->slurm->store)->run;
     run.finished = TRUE;
-    for (guint i = 0; i < dispatch->tasks->len; i++)
-        run.finished &= !record_of(dispatch, dispatch->tasks->pdata[i])->lost;
+    array_for_each (const Task, task, dispatch->tasks)
+        run.finished &= !record_of(dispatch, task)->lost;
     store_put(dispatch->slurm->store, TABLE_RUNS, (Place){0}, &run);
     return store_commit(dispatch->slurm->store, error);
 }
@@ -328,9 +328,9 @@ gboolean slurm_run(const SlurmRun *slurm, GError **error)
     g_autofree char *digest =
         g_compute_checksum_for_string(G_CHECKSUM_SHA256, real ? real : folder, -1);
     g_autofree char *job_name = g_strdup_printf("optmatrix-%.12s", digest);
-    g_autoptr(GPtrArray) tasks = g_ptr_array_new_with_free_func((GDestroyNotify)task_free);
+    g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(Task));
     for (guint i = 0; i < slurm->experiment->workloads->len; i++)
-        g_ptr_array_add(tasks, task_new(folder, i));
+        g_array_append_vals(tasks, &(Task){i, word_intern(task_folder(folder, i)), NULL, 0}, 1);
     const gint64 now_us = g_get_monotonic_time();
     Dispatch dispatch = {slurm, job_name, tasks, slurm_list(job_name, error), 0, now_us, now_us};
     if (!dispatch.states)

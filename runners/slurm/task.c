@@ -4,30 +4,18 @@
 #include "matrix/error.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
+#include "runners/machine/host.h"
 #include "runners/process/folder.h"
 #include "runners/process/outbox.h"
 
 #include <errno.h>
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
 char *task_folder(const char *results_folder, guint workload)
 {
     return g_strdup_printf("%s/slurm/%u", results_folder, workload);
-}
-
-Task *task_new(const char *results_folder, guint workload)
-{
-    Task *task = g_new0(Task, 1);
-    *task = (Task){.workload = workload, .folder = task_folder(results_folder, workload)};
-    return task;
-}
-
-void task_free(Task *task)
-{
-    g_free(task->folder);
-    g_free(task->job);
-    g_free(task);
 }
 
 char **tasks_command(Task *const *tasks, guint count, const char *digest,
@@ -44,49 +32,36 @@ char **tasks_command(Task *const *tasks, guint count, const char *digest,
     g_autoptr(GString) workloads = g_string_new(NULL);
     for (guint i = 0; i < count; i++)
         g_string_append_printf(workloads, "%u ", tasks[i]->workload);
-    g_auto(GStrv) words = NULL;
-    words_add(&words, path, folder, cwd, tool, digest, workloads->str, NULL);
-    words_extend(&words, WORDS(arguments));
-    return g_steal_pointer(&words);
+    return words_concat((const char *[]){path, folder, cwd, tool, digest, workloads->str, NULL},
+                        arguments);
 }
 
 gboolean task_reset(const Task *task, GError **error)
 {
     static const char *const names[] = {"job", "ending", "task.log"};
-    if (g_mkdir_with_parents(task->folder, 0777) != 0)
-        return fail_errno(error, "cannot make the folder %s", task->folder);
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
         g_autofree char *path = g_build_filename(task->folder, names[i], NULL);
         if (unlink(path) != 0 && errno != ENOENT)
             return fail_errno(error, "cannot remove %s", path);
     }
-    return TRUE;
+    return folder_make(task->folder, error);
 }
 
-gboolean task_set_job(Task *task, char *job, GError **error)
+gboolean task_save_job(const Task *task, GError **error)
 {
     g_autofree char *path = g_build_filename(task->folder, "job", NULL);
-    task->job = job;
-    return g_file_set_contents(path, job, -1, error);
+    return g_file_set_contents(path, task->job, -1, error);
 }
 
-// NULL when it is missing or empty.
-static char *read_own_file(const Task *task, const char *name)
+const char *task_earlier_job(const Task *task)
 {
-    g_autofree char *path = g_build_filename(task->folder, name, NULL);
-    g_autofree char *text = file_read_text(path);
-    return *g_strstrip(text) ? g_steal_pointer(&text) : NULL;
-}
-
-char *task_earlier_job(const Task *task)
-{
-    return read_own_file(task, "job");
+    return word_intern(host_read(task->folder, "job"));
 }
 
 TaskEnding task_ending(const Task *task)
 {
     TaskEnding ending = {.status = TASK_NOT_ENDED};
-    g_autofree char *text = read_own_file(task, "ending");
+    g_autofree char *text = host_read(task->folder, "ending");
     g_auto(GStrv) parts = pattern_first("^(\\d+) ?(.*)", text);
     if (parts)
         ending = (TaskEnding){(int)strtol(parts[1], NULL, 10), g_intern_string(parts[2]), FALSE};
@@ -97,10 +72,7 @@ TaskEnding task_ending(const Task *task)
 static char *find_complaint(const char *log)
 {
     g_autofree char *tail = file_read_tail(log);
-    if (!tail)
-        return g_strdup("its log is empty");
-    const char *line = strrchr(tail, '\n') ? strrchr(tail, '\n') + 1 : tail;
-    return g_strdup(line + (g_str_has_prefix(line, "optmatrix: ") ? strlen("optmatrix: ") : 0));
+    return tail ? pattern_capture("^(?:optmatrix: )?(.*)\\z", tail) : g_strdup("its log is empty");
 }
 
 char *task_explain_loss(const Task *task, const char *state)

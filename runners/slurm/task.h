@@ -5,10 +5,11 @@
 
 #include <glib.h>
 
+// Interned strings.
 typedef struct {
     guint workload;
-    char *folder;
-    char *job;             // "12_3"; NULL unless it is being waited for
+    const char *folder;
+    const char *job;       // "12_3"; NULL unless it is being waited for
     gint64 ended_since_us; // when Slurm first said so; 0 until then
 } Task;
 
@@ -21,8 +22,6 @@ typedef struct {
 } TaskEnding;
 
 char *task_folder(const char *results_folder, guint workload);
-Task *task_new(const char *results_folder, guint workload);
-void task_free(Task *task);
 
 // Writes the batch script, and returns the words that run it for `count` tasks. `arguments` are
 // those of `run`.
@@ -30,10 +29,10 @@ char **tasks_command(Task *const *tasks, guint count, const char *digest,
                      const char *const *arguments, GError **error);
 // Forgets how an earlier attempt went.
 gboolean task_reset(const Task *task, GError **error);
-// Takes `job`.
-gboolean task_set_job(Task *task, char *job, GError **error);
-// The job that an earlier command submitted, or NULL.
-char *task_earlier_job(const Task *task);
+// Notes its job in its folder.
+gboolean task_save_job(const Task *task, GError **error);
+// The job that an earlier command submitted, interned; or NULL.
+const char *task_earlier_job(const Task *task);
 TaskEnding task_ending(const Task *task);
 // Why it left no results, as a clause. `state` is Slurm's, or NULL when it is not listed.
 char *task_explain_loss(const Task *task, const char *state);

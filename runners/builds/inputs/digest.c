@@ -1,5 +1,7 @@
 #include "runners/builds/inputs/digest.h"
 
+#include "matrix/each.h"
+#include "matrix/words.h"
 #include "runners/process/folder.h"
 
 #include <string.h>
@@ -12,16 +14,13 @@ struct Digests {
 
 typedef struct {
     gint64 written_us;
-    char digest[];
+    char digest[41]; // SHA-1, in hexadecimal
 } Seen;
 
 Digests *digests_new(void)
 {
-    Digests *digests = g_new0(Digests, 1);
-    digests->files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    digests->listings =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_strfreev);
-    return digests;
+    const Digests digests = {word_table_new(g_free), word_table_new((GDestroyNotify)g_strfreev)};
+    return g_memdup2(&digests, sizeof digests);
 }
 
 void digests_free(Digests *digests)
@@ -58,11 +57,10 @@ static const Seen *see(Digests *digests, const char *path)
 {
     Seen *seen = g_hash_table_lookup(digests->files, path);
     if (!seen) {
-        const gint64 written = written_us(path);
+        seen = g_new0(Seen, 1);
+        seen->written_us = written_us(path);
         g_autofree char *digest = digest_file(path);
-        seen = g_malloc(sizeof *seen + strlen(digest) + 1);
-        seen->written_us = written;
-        memcpy(seen->digest, digest, strlen(digest) + 1);
+        g_strlcpy(seen->digest, digest, sizeof seen->digest);
         g_hash_table_insert(digests->files, g_strdup(path), seen);
     }
     return seen;
@@ -114,8 +112,10 @@ const char *const *digests_listing(Digests *digests, const char *folder)
 
 void checksum_add(GChecksum *sum, const char *text)
 {
-    g_checksum_update(sum, (const guchar *)(text ? text : "\1"),
-                      text ? (gssize)strlen(text) + 1 : 1);
+    if (text)
+        g_checksum_update(sum, (const guchar *)text, (gssize)strlen(text) + 1);
+    else
+        g_checksum_update(sum, (const guchar *)"\1", 1);
 }
 
 void checksum_add_words(GChecksum *sum, const char *const *words)
@@ -127,9 +127,9 @@ void checksum_add_words(GChecksum *sum, const char *const *words)
 
 void checksum_add_files(GChecksum *sum, Digests *digests, const GPtrArray *paths)
 {
-    for (guint i = 0; i < paths->len; i++) {
-        checksum_add(sum, paths->pdata[i]);
-        checksum_add(sum, digests_of(digests, paths->pdata[i]));
+    pointers_for_each (const char, path, paths) {
+        checksum_add(sum, path);
+        checksum_add(sum, digests_of(digests, path));
     }
 }
 

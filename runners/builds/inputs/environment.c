@@ -16,32 +16,20 @@ static int compare_names(const void *a, const void *b)
 static char **names_that_reach(const Build *build)
 {
     const Recipe *recipe = build->recipe;
+    g_auto(GStrv) read = words_concat(compiler_variables, WORDS(build->toolchain->variables));
     char **names = g_strdupv((char **)sources_variables(build));
-    for (const char *const *name = compiler_variables; *name; name++)
-        variables_add(&names, *name);
-    for (const char *const *name = build_system_variables; recipe->workload->build && *name; name++)
-        variables_add(&names, *name);
-    for (char **name = build->toolchain->variables; *name; name++)
-        variables_add(&names, *name);
-    if (recipe->workload->build)
+    if (recipe->workload->build) {
+        words_extend(&read, build_system_variables);
         variables_add_mentioned(&names, recipe->workload->build);
-    g_auto(GStrv) training = training_texts(build->recipe->workload, build->recipe->level_env);
-    for (const char *const *command = WORDS(training); recipe_trains(recipe) && *command; command++)
+    }
+    for (char **name = read; *name; name++)
+        variables_add(&names, *name);
+    g_auto(GStrv) training = training_texts(recipe->workload, recipe->level_env);
+    for (char **command = training; recipe_trains(recipe) && *command; command++)
         if (strchr(*command, '$'))
             variables_add_mentioned(&names, *command);
     qsort(names, g_strv_length(names), sizeof *names, compare_names);
     return names;
-}
-
-static gboolean has_variable(const Recipe *recipe, const char *name)
-{
-    return g_environ_getenv(recipe->environment, name) ||
-           g_environ_getenv(recipe->variable_digests, name);
-}
-
-static void add_setting(char ***settings, const char *name, const char *value)
-{
-    words_take(settings, g_strconcat(name, "=", value, NULL));
 }
 
 void environment_settle(Build *build)
@@ -54,13 +42,15 @@ void environment_settle(Build *build)
     if (is_new)
         recipe->environment = g_new0(char *, 1);
     for (char **name = names; *name; name++) {
-        if (!is_new && !has_variable(recipe, *name)) {
+        if (!is_new && !g_environ_getenv(recipe->environment, *name) &&
+            !g_environ_getenv(recipe->variable_digests, *name)) {
             words_append(&unset, *name);
         } else if (!variable_is_listed(*name)) {
             g_autofree char *digest = private_digest(*name, g_getenv(*name));
-            add_setting(&digests, *name, digest);
+            digests = g_environ_setenv(digests, *name, digest, TRUE);
         } else if (is_new) {
-            add_setting(&recipe->environment, *name, g_getenv(*name));
+            recipe->environment =
+                g_environ_setenv(recipe->environment, *name, g_getenv(*name), TRUE);
         }
     }
     g_strfreev(recipe->variable_digests);
@@ -73,7 +63,7 @@ char **environment_unlisted_settings(const Recipe *recipe)
     char **settings = g_new0(char *, 1);
     for (char **digest = recipe->variable_digests; digest && *digest; digest++) {
         g_autofree char *name = setting_name(*digest);
-        add_setting(&settings, name, g_getenv(name));
+        words_take(&settings, g_strconcat(name, "=", g_getenv(name), NULL));
     }
     return settings;
 }

@@ -1,5 +1,6 @@
 #include "runners/builds/inputs/key.h"
 
+#include "matrix/each.h"
 #include "matrix/experiment/run.h"
 #include "matrix/version.h"
 #include "matrix/words.h"
@@ -7,6 +8,7 @@
 #include "runners/builds/inputs/sources.h"
 #include "runners/builds/linker.h"
 #include "runners/builds/pgo/bolt.h"
+#include "runners/builds/project/tree.h"
 #include "runners/process/folder.h"
 
 // Raised when a build folder of an earlier release would lack something.
@@ -42,9 +44,14 @@ char *key_of_build(const Build *build)
     checksum_add_words(sum, WORDS(recipe->environment));
     checksum_add_words(sum, WORDS(recipe->variable_digests));
     checksum_add(sum, recipe_trains(recipe) ? sources_training_digest(build) : NULL);
-    checksum_add(sum, sources_digest(build));
-    if (recipe->commit)
-        checksum_add(sum, recipe->commit);
+    checksum_add_words(sum, WORDS(recipe->workload->sources));
+    checksum_add_words(sum, (const char *[]){recipe->workload->build, recipe->workload->exe, NULL});
+    checksum_add(sum, recipe->commit);
+    checksum_add_files(sum, build->cache->digests, sources_files(build));
+    const GPtrArray *entries = sources_entries(build);
+    pointers_for_each (const TreeEntry, entry, entries)
+        if (entry->kind == TREE_LINK || entry->kind == TREE_TOO_LARGE)
+            checksum_add_words(sum, (const char *[]){entry->name, entry->link, NULL});
     g_autoptr(GPtrArray) files = key_named_files(recipe);
     // Only through training can a level's `env` change the binary.
     if (recipe->level_env && recipe_trains(recipe)) {

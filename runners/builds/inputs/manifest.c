@@ -55,9 +55,7 @@ static void add_outside(GPtrArray *list, const GPtrArray *paths, const Build *bu
 static Inputs list_inputs(const Build *build)
 {
     GPtrArray *files = reads_named_files(WORDS(build->recipe->environment), "/");
-    GPtrArray *folders = paths_new(), *sought = paths_new();
-    for (const char *const *folder = toolchain_search_folders(build->toolchain); *folder; folder++)
-        g_ptr_array_add(folders, g_strdup(*folder));
+    GPtrArray *folders = toolchain_search_folders(build->toolchain), *sought = paths_new();
     // What BOLT read is its base, whose manifest is watched.
     if (!build->recipe->bolt && g_file_test(build->folder, G_FILE_TEST_IS_DIR)) {
         g_autoptr(Reads) reads = reads_of_build(build);
@@ -71,11 +69,6 @@ static Inputs list_inputs(const Build *build)
         paths_extend(sought, reads->sought);
     }
     return (Inputs){paths_to_words(files), paths_to_words(folders), paths_to_words(sought)};
-}
-
-static GHashTable *set_new(void)
-{
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 }
 
 // One name for the files that can stand in for each other: libv.a and libv.so, v.h and v.h.gch.
@@ -131,10 +124,10 @@ static void note_subfolders(GHashTable *subfolders, GHashTable *searched, const 
 // The inputs, and the files that a search of their folders could find today in place of one.
 static char **list_watched(const Inputs *inputs, Digests *digests)
 {
-    g_autoptr(GHashTable) names = set_new();
-    g_autoptr(GHashTable) subfolders = set_new();
-    g_autoptr(GHashTable) depths = set_new();
-    g_autoptr(GHashTable) searched = set_new();
+    g_autoptr(GHashTable) names = word_table_new(NULL);
+    g_autoptr(GHashTable) subfolders = word_table_new(NULL);
+    g_autoptr(GHashTable) depths = word_table_new(NULL);
+    g_autoptr(GHashTable) searched = word_table_new(NULL);
     const Search search = {digests, names, subfolders, paths_new(), depths};
     for (char **folder = inputs->folders; *folder; folder++)
         g_hash_table_add(searched, g_canonicalize_filename(*folder, "/"));
@@ -154,8 +147,7 @@ static char **list_watched(const Inputs *inputs, Digests *digests)
 static char *find_changed_own_file(const Build *build, gint64 began_us)
 {
     g_autofree char *tree = build_tree(build);
-    g_autoptr(GPtrArray) files =
-        tree ? tree_files(build_project(build)) : g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) files = tree ? tree_files(build_project(build)) : paths_new();
     paths_extend(files, sources_files(build));
     pointers_for_each (const char, path, files) {
         const gboolean is_new = !digests_knows(build->cache->digests, path);
@@ -177,9 +169,9 @@ static char *find_changed(const Inputs *inputs, const Build *build, gint64 began
     if (recipe_trains(build->recipe) && !build->recipe->workload->build)
         g_ptr_array_extend_and_steal(
             files, folder_command_inputs(WORDS(training), build->recipe->workload->dir));
-    for (guint i = 0; i < files->len; i++)
-        if (digests_changed(build->cache->digests, files->pdata[i], began_us))
-            return g_strdup(files->pdata[i]);
+    pointers_for_each (const char, path, files)
+        if (digests_changed(build->cache->digests, path, began_us))
+            return g_strdup(path);
     // BOLT starts from the tree of its base, and not from the user's.
     return build_compiled(build) == build ? find_changed_own_file(build, began_us) : NULL;
 }
@@ -235,29 +227,21 @@ gboolean manifest_holds(Build *build)
     return !difference;
 }
 
-static void add_own(char ***paths, const Build *build, const char *path)
-{
-    if (path_within(path, build->folder))
-        words_append(paths, path_within(path, build->folder));
-}
-
 static gboolean write_manifest(const Build *build, const Inputs *inputs, GError **error)
 {
     g_auto(GStrv) paths = list_watched(inputs, build->cache->digests);
-    add_own(&paths, build, build->exe);
-    g_autofree char *of_base =
-        build->base ? g_strconcat("../", build_name(build->base), "/" MANIFEST_NAME, NULL) : NULL;
-    if (of_base)
-        words_append(&paths, of_base);
-    for (char **object = build->objects; object && *object; object++)
-        add_own(&paths, build, *object);
+    if (build->base)
+        words_take(&paths, g_strconcat("../", build_name(build->base), "/" MANIFEST_NAME, NULL));
     g_autofree char *tree = build_tree(build);
     if (!build->recipe->bolt && tree_used_git(sources_entries(build), tree))
         words_append(&paths, GIT_ENTRY);
     g_autoptr(GPtrArray) made = products_made(build);
-    for (guint i = 0; i < made->len; i++)
-        if (products_is_binary(made->pdata[i]))
-            add_own(&paths, build, made->pdata[i]);
+    g_auto(GStrv) own = words_concat((const char *[]){build->exe, NULL}, WORDS(build->objects));
+    pointers_for_each (const char, product, made)
+        if (products_is_binary(product))
+            words_append(&own, product);
+    for (char **file = own; *file; file++)
+        words_add(&paths, path_within(*file, build->folder), NULL);
     g_auto(GStrv) digests = g_new0(char *, g_strv_length(paths) + 1);
     for (guint i = 0; paths[i]; i++)
         digests[i] = digest_entry(build, paths[i]);

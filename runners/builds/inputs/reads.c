@@ -16,13 +16,11 @@ static char *path_from(const char *name, const char *folder)
 
 static gboolean add_if_file(GPtrArray *files, const char *name, const char *folder)
 {
-    char *path = path_from(name, folder);
-    const gboolean is_file = g_file_test(path, G_FILE_TEST_IS_REGULAR);
-    if (is_file)
-        g_ptr_array_add(files, path);
-    else
-        g_free(path);
-    return is_file;
+    g_autofree char *path = path_from(name, folder);
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return FALSE;
+    g_ptr_array_add(files, g_steal_pointer(&path));
+    return TRUE;
 }
 
 // With the words of each response file after its name.
@@ -41,7 +39,7 @@ static char **expand_words(const char *const *words, const char *folder)
 
 GPtrArray *reads_named_files(const char *const *words, const char *folder)
 {
-    GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *files = paths_new();
     g_auto(GStrv) all = expand_words(words, folder);
     for (char **word = all; *word; word++) {
         if (g_str_has_prefix(*word, "-D") || (**word == '-' && !strpbrk(*word, "./,=")))
@@ -65,10 +63,10 @@ static void read_search_flags(Reads *reads, const Call *call)
     pointers_for_each (char *const, flag, flags) {
         if (strcmp(flag[1], "-l") != 0 && strcmp(flag[1], "--library=") != 0)
             g_ptr_array_add(reads->folders, path_from(flag[2], call->folder));
+        else if (*flag[2] == ':')
+            g_ptr_array_add(reads->sought, g_strdup(flag[2] + 1));
         else
-            g_ptr_array_add(reads->sought, *flag[2] == ':'
-                                               ? g_strdup(flag[2] + 1)
-                                               : g_strconcat("lib", flag[2], ".a", NULL));
+            g_ptr_array_add(reads->sought, g_strconcat("lib", flag[2], ".a", NULL));
     }
     for (char **setting = call->environment; *setting; setting++) {
         const char *list = strstr(*setting, "PATH=");
@@ -81,27 +79,19 @@ static void read_search_flags(Reads *reads, const Call *call)
 // The prerequisites of a make rule.
 static void read_rule(Reads *reads, const char *rule, const char *folder)
 {
-    g_autoptr(GString) word = g_string_new(NULL);
-    for (const char *c = strstr(rule, ": ") + 1;; c++) {
-        if ((c[0] == '\\' && (c[1] == ' ' || c[1] == '#')) || (c[0] == '$' && c[1] == '$')) {
-            g_string_append_c(word, *++c);
-        } else if (*c && !g_ascii_isspace(*c)) {
-            g_string_append_c(word, *c);
-        } else {
-            add_if_file(reads->files, word->str, folder);
-            g_string_truncate(word, 0);
-            if (!*c)
-                return;
-        }
-    }
+    g_autofree char *lines = pattern_replace("(?<!\\\\)\\s+", strstr(rule, ": ") + 1, "\n");
+    g_autofree char *unescaped = pattern_replace("\\\\(?=[ #])|\\$(\\$)", lines, "\\1");
+    g_auto(GStrv) names = g_strsplit(unescaped, "\n", -1);
+    for (char **name = names; *name; name++)
+        add_if_file(reads->files, *name, folder);
 }
 
 // A thin archive only names its members, and linkers differ in how they tell of those.
 static void add_linked(Reads *reads, const char *name, const char *folder)
 {
     g_autofree char *path = path_from(name, folder);
-    if (g_ptr_array_find_with_equal_func(reads->linked, path, g_str_equal, NULL) ||
-        !add_if_file(reads->linked, name, folder) || !file_starts_with(path, "!<thin>"))
+    if (paths_have(reads->linked, path) || !add_if_file(reads->linked, name, folder) ||
+        !file_starts_with(path, "!<thin>"))
         return;
     g_autofree char *listing = child_query((const char *[]){"ar", "t", path, NULL}, folder);
     g_auto(GStrv) members = g_strsplit(listing ? listing : "", "\n", -1);
@@ -128,17 +118,16 @@ static void read_report(Reads *reads, const Call *call)
 
 static void add_found(Reads *reads, const char *name, const char *beside, const char *folder)
 {
-    g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) found = paths_new();
     g_autofree char *own_folder = g_path_get_dirname(beside);
     add_if_file(found, name, own_folder);
     add_if_file(found, name, folder);
-    for (guint i = 0; i < reads->folders->len; i++)
-        add_if_file(found, name, reads->folders->pdata[i]);
-    for (guint i = 0; i < found->len; i++) {
-        char *real = realpath(found->pdata[i], NULL);
-        if (real && !g_ptr_array_find_with_equal_func(reads->files, real, g_str_equal, NULL))
-            g_ptr_array_add(reads->files, g_strdup(real));
-        free(real);
+    pointers_for_each (const char, searched, reads->folders)
+        add_if_file(found, name, searched);
+    pointers_for_each (const char, path, found) {
+        g_autofree char *real = realpath(path, NULL);
+        if (real && !paths_have(reads->files, real))
+            g_ptr_array_add(reads->files, g_steal_pointer(&real));
     }
     g_ptr_array_add(reads->sought, g_path_get_basename(name));
 }
@@ -199,18 +188,15 @@ Reads *reads_of_call(const Call *call)
 Reads *reads_of_build(const Build *build)
 {
     Reads *all = reads_new();
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) calls = calls_of_build(build);
     pointers_for_each (const Call, call, calls) {
         g_autoptr(Reads) reads = reads_of_call(call);
-        pointers_for_each (const char, path, reads->files)
-            if (g_hash_table_add(seen, g_strdup(path)))
-                g_ptr_array_add(all->files, g_strdup(path));
+        paths_extend(all->files, reads->files);
         paths_extend(all->linked, reads->linked);
         paths_extend(all->folders, reads->folders);
         paths_extend(all->sought, reads->sought);
     }
-    paths_sort(all->files);
+    paths_sort_unique(all->files);
     paths_sort_unique(all->linked);
     paths_sort_unique(all->folders);
     paths_sort_unique(all->sought);

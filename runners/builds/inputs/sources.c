@@ -13,10 +13,11 @@
 
 typedef struct {
     GPtrArray *files, *entries;
-    char *digest, *training_digest, *git_state;
+    GHashTable *mentions; // from a pattern to whether it matches
+    // Each of these is NULL until it is first asked for. The strings are interned.
     char **variables;
-    const char *absolute_mention; // NULL until it is looked for, and "" for none
-    GHashTable *mentions;         // from a pattern to whether it matches
+    const char *training_digest, *git_state;
+    const char *absolute_mention; // "" for none
 } Sources;
 
 static void sources_free(gpointer data)
@@ -24,9 +25,6 @@ static void sources_free(gpointer data)
     Sources *sources = data;
     g_ptr_array_unref(sources->files);
     g_ptr_array_unref(sources->entries);
-    g_free(sources->git_state);
-    g_free(sources->digest);
-    g_free(sources->training_digest);
     g_strfreev(sources->variables);
     g_hash_table_unref(sources->mentions);
     g_free(sources);
@@ -34,7 +32,7 @@ static void sources_free(gpointer data)
 
 GHashTable *sources_table_new(void)
 {
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, sources_free);
+    return word_table_new(sources_free);
 }
 
 static Sources *sources_of(const Build *build)
@@ -45,9 +43,9 @@ static Sources *sources_of(const Build *build)
     if (sources)
         return sources;
     sources = g_new0(Sources, 1);
-    sources->mentions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    sources->mentions = word_table_new(NULL);
     sources->entries = workload->build ? tree_list(build_project(build)) : g_ptr_array_new();
-    sources->files = g_ptr_array_new_with_free_func(g_free);
+    sources->files = paths_new();
     pointers_for_each (const TreeEntry, entry, sources->entries)
         if (entry->kind == TREE_FILE)
             g_ptr_array_add(sources->files, g_strdup(entry->path));
@@ -71,25 +69,8 @@ const char *sources_git_state(const Build *build)
 {
     Sources *sources = sources_of(build);
     if (!sources->git_state)
-        sources->git_state = tree_git_state(sources->entries);
+        sources->git_state = word_intern(tree_git_state(sources->entries));
     return sources->git_state;
-}
-
-const char *sources_digest(const Build *build)
-{
-    const Workload *workload = build->recipe->workload;
-    Sources *sources = sources_of(build);
-    if (!sources->digest) {
-        g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-        checksum_add_words(sum, WORDS(workload->sources));
-        checksum_add_words(sum, (const char *[]){workload->build, workload->exe, NULL});
-        pointers_for_each (const TreeEntry, entry, sources->entries)
-            if (entry->kind == TREE_LINK || entry->kind == TREE_TOO_LARGE)
-                checksum_add_words(sum, (const char *[]){entry->name, entry->link, NULL});
-        checksum_add_files(sum, build->cache->digests, sources->files);
-        sources->digest = g_strdup(g_checksum_get_string(sum));
-    }
-    return sources->digest;
 }
 
 const char *sources_training_digest(const Build *build)
@@ -106,7 +87,7 @@ const char *sources_training_digest(const Build *build)
         checksum_add(sum, workload->setup ? chores_data_folder(build->cache, workload) : NULL);
         checksum_add(sum, workload->dir);
         checksum_add_files(sum, build->cache->digests, inputs);
-        sources->training_digest = g_strdup(g_checksum_get_string(sum));
+        sources->training_digest = g_intern_string(g_checksum_get_string(sum));
     }
     return sources->training_digest;
 }
@@ -130,13 +111,13 @@ gboolean sources_mention(const Build *build, const char *pattern)
 const char *const *sources_variables(const Build *build)
 {
     Sources *sources = sources_of(build);
-    if (!sources->variables) {
-        sources->variables = g_new0(char *, 1);
-        for (guint i = 0; build->recipe->workload->build && i < sources->files->len; i++)
-            if (!pattern_matches("\\.(c|cc|cpp|cxx|h|hh|hpp|md|rst|html|ya?ml)$",
-                                 sources->files->pdata[i]))
-                variables_add_mentioned_in_file(&sources->variables, sources->files->pdata[i]);
-    }
+    if (sources->variables)
+        return WORDS(sources->variables);
+    sources->variables = g_new0(char *, 1);
+    pointers_for_each (const TreeEntry, entry, sources->entries)
+        if (entry->kind == TREE_FILE &&
+            !pattern_matches("\\.(c|cc|cpp|cxx|h|hh|hpp|md|rst|html|ya?ml)$", entry->path))
+            variables_add_mentioned_in_file(&sources->variables, entry->path);
     return WORDS(sources->variables);
 }
 
@@ -152,21 +133,16 @@ static gboolean text_file_has(const char *path, const char *const *words)
     return FALSE;
 }
 
-static const char *find_absolute_mention(const Build *build)
-{
-    const Workload *workload = build->recipe->workload;
-    g_autofree char *real = realpath(workload->dir, NULL);
-    const char *const spellings[] = {workload->dir, real, NULL};
-    pointers_for_each (const TreeEntry, entry, sources_entries(build))
-        if (entry->kind == TREE_FILE && text_file_has(entry->path, spellings))
-            return entry->name;
-    return "";
-}
-
 const char *sources_absolute_mention(const Build *build)
 {
     Sources *sources = sources_of(build);
+    const char *dir = build->recipe->workload->dir;
+    g_autofree char *real = realpath(dir, NULL);
+    pointers_for_each (const TreeEntry, entry, sources->entries)
+        if (!sources->absolute_mention && entry->kind == TREE_FILE &&
+            text_file_has(entry->path, (const char *[]){dir, real, NULL}))
+            sources->absolute_mention = g_intern_string(entry->name);
     if (!sources->absolute_mention)
-        sources->absolute_mention = find_absolute_mention(build);
+        sources->absolute_mention = "";
     return *sources->absolute_mention ? sources->absolute_mention : NULL;
 }

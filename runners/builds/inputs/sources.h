@@ -13,8 +13,6 @@ const GPtrArray *sources_files(const Build *build);
 const GPtrArray *sources_entries(const Build *build);
 // A digest of what git would answer in the project's copy.
 const char *sources_git_state(const Build *build);
-// Of the files' names and contents.
-const char *sources_digest(const Build *build);
 // Of the training commands and the files that they name.
 const char *sources_training_digest(const Build *build);
 // Whether the regular expression matches in any that is source code.

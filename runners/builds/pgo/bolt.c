@@ -37,9 +37,9 @@ char *bolt_lacks(const Recipe *recipe)
         return g_strdup("BOLT needs the symbols that -s strips");
     if (recipe_has_flag(recipe, "-static") || recipe_has_flag(recipe, "-static-pie"))
         return g_strdup("BOLT cannot instrument a static program");
-    return program
-               ? NULL
-               : g_strdup("there is no llvm-bolt with its runtime (apt install " BOLT_PACKAGES ")");
+    if (!program)
+        return g_strdup("there is no llvm-bolt with its runtime (apt install " BOLT_PACKAGES ")");
+    return NULL;
 }
 
 // The names of two builds' folders are equally long, so one can replace the other even in a binary.

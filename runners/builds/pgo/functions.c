@@ -6,18 +6,15 @@
 #include "runners/builds/family.h"
 #include "runners/process/folder.h"
 
-#include <string.h>
-
 #define LIST_NAME "trained-functions"
 // Of each: its peak, its file and its name.
 #define LIST_TYPE "a(tayay)"
 
 const char *trained_function_id(const TrainedFunction *function)
 {
-    g_autofree char *id = *function->file
-                              ? g_strdup_printf("%s (%s)", function->name, function->file)
-                              : g_strdup(function->name);
-    return g_intern_string(id);
+    if (!*function->file)
+        return function->name;
+    return word_intern(g_strdup_printf("%s (%s)", function->name, function->file));
 }
 
 gboolean training_keeps(const Build *build, const char *id)
@@ -45,9 +42,8 @@ gboolean training_note(const Build *build, GArray *functions, const char *symbol
                        guint64 peak)
 {
     g_autofree char *origin = name_origin(symbol);
-    g_autofree char *name = name_readable(origin);
-    g_autofree char *file = shown_path(build, path);
-    const TrainedFunction function = {g_intern_string(name), g_intern_string(file), peak};
+    const TrainedFunction function = {word_intern(name_readable(origin)),
+                                      word_intern(shown_path(build, path)), peak};
     g_array_append_val(functions, function);
     return training_keeps(build, trained_function_id(&function));
 }

@@ -7,9 +7,8 @@
 // Interned strings.
 typedef struct {
     const char *name; // as people read it; with GCC 8, which cannot split a file's profile, a file
-    const char
-        *file; // within the project or the root, if it lies there; "" when the profile does not say
-    guint64 peak; // its largest count; 0 when training never reached it
+    const char *file; // from the project or the root, if below that; "" if the profile does not say
+    guint64 peak;     // its largest count; 0 when training never reached it
 } TrainedFunction;
 
 // "name (file)", as a recipe's subset spells it. Interned.

@@ -1,10 +1,10 @@
 // GCC's profile files. Both kinds are a header and then records of a tag, a length and a payload.
 // The counts are in the .gcda, where a function is only two numbers; the .gcno has its name.
-#include "runners/builds/family.h"
-
+#include "matrix/each.h"
 #include "matrix/error.h"
+#include "matrix/words.h"
+#include "runners/builds/family.h"
 #include "runners/builds/pgo/functions.h"
-#include "runners/process/folder.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -146,17 +146,16 @@ static gboolean sift_whole_file(const Build *build, const char *path, GArray *fu
 gboolean gcc_sift_profile(const Build *build, GArray *functions, GError **error)
 {
     const int major = build->toolchain->major;
-    g_autoptr(GHashTable) names =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_strfreev);
+    g_autoptr(GHashTable) names = word_table_new((GDestroyNotify)g_strfreev);
     g_autoptr(GPtrArray) notes = build_files(build, "\\.gcno$");
-    for (guint i = 0; i < notes->len; i++)
-        read_names(notes->pdata[i], major, names);
+    pointers_for_each (const char, path, notes)
+        read_names(path, major, names);
 
     const gboolean by_file = build->recipe->profile_subset && major < FIRST_WITH_MISSING_RECORDS;
     g_autoptr(GPtrArray) counts = build_files(build, "\\.gcda$");
-    for (guint i = 0; i < counts->len; i++)
-        if (by_file ? !sift_whole_file(build, counts->pdata[i], functions, error)
-                    : !sift_file(build, counts->pdata[i], names, functions, error))
+    pointers_for_each (const char, path, counts)
+        if (by_file ? !sift_whole_file(build, path, functions, error)
+                    : !sift_file(build, path, names, functions, error))
             return FALSE;
     return TRUE;
 }

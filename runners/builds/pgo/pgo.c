@@ -1,5 +1,6 @@
 #include "runners/builds/pgo/pgo.h"
 
+#include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/builds/family.h"
@@ -65,17 +66,18 @@ static gboolean prove_warning_works(Build *build, const BuildPhase *phase G_GNUC
     return TRUE;
 }
 
+#define UNTRAINED_C                                                                                \
+    "int optmatrix_untrained(int x);\nint optmatrix_untrained(int x) { return 3 * x; }\n"
+#define UNTRAINED_FORTRAN "subroutine optmatrix_untrained(x)\ninteger x\nx = 3 * x\nend\n"
+
 // Compiles a function that no profile can know, which must draw a warning.
 static void add_untrained_function(Build *build, const ProgramPlan *plan)
 {
     const Language language = program_language(build->recipe->workload);
-    g_autofree char *source =
-        language == LANGUAGE_FORTRAN
-            ? build_add_file(build, "=untrained.f90",
-                             "subroutine optmatrix_untrained(x)\ninteger x\nx = 3 * x\nend\n")
-            : build_add_file(build, language == LANGUAGE_CXX ? "=untrained.cc" : "=untrained.c",
-                             "int optmatrix_untrained(int x);\nint optmatrix_untrained(int x) { "
-                             "return 3 * x; }\n");
+    const char *name = language == LANGUAGE_CXX ? "=untrained.cc" : "=untrained.c";
+    g_autofree char *source = language == LANGUAGE_FORTRAN
+                                  ? build_add_file(build, "=untrained.f90", UNTRAINED_FORTRAN)
+                                  : build_add_file(build, name, UNTRAINED_C);
     g_autofree char *object = build_path(build, "=untrained.o");
     BuildPhase *phase = build_add_phase(build, (BuildPhase){.kind = PHASE_COMPILE,
                                                             .only_proves = TRUE,
@@ -93,11 +95,6 @@ void pgo_add_profile_use(Build *build, AddFlags add_flags)
         build, build_add_phase(build, (BuildPhase){.kind = PHASE_PROFILE, .uses_runtime = TRUE}));
     pgo_add_program(build, &plan);
     add_untrained_function(build, &plan);
-}
-
-static void plan_given(Build *build)
-{
-    pgo_add_profile_use(build, build->toolchain->family->add_profile_flags);
 }
 
 static gboolean uses_threads(const Recipe *recipe)
@@ -143,10 +140,9 @@ void pgo_add_counting(Build *build, AddFlags add_flags)
     BuildPhase *phase =
         build_add_phase(build, (BuildPhase){.kind = PHASE_TRAIN, .prove = prove_training});
     training_steps_add(build, phase);
-    for (guint i = 0; i < phase->steps->len; i++) {
-        BuildStep *step = phase->steps->pdata[i];
+    pointers_for_each (BuildStep, step, phase->steps) {
         build->toolchain->family->set_up_training(build, step);
-        exits_add_to_training(build, step, i);
+        exits_add_to_training(build, step, step_index);
     }
 }
 
@@ -160,22 +156,6 @@ void pgo_add_first_counting(Build *build)
 {
     pgo_add_counting(build, add_plain_flags);
 }
-
-static void plan_trained(Build *build)
-{
-    pgo_add_first_counting(build);
-    plan_given(build);
-}
-
-static void plan_plain(Build *build)
-{
-    pgo_add_program(build, &(ProgramPlan){.final = TRUE});
-}
-
-static void (*const plans[])(Build *build) = {
-    [PGO_OFF] = plan_plain, [PGO_TRAINED] = plan_trained,     [PGO_GIVEN] = plan_given,
-    [PGO_CS] = pgo_plan_cs, [PGO_SAMPLED] = pgo_plan_sampled,
-};
 
 Recipe *pgo_base_recipe(const Recipe *recipe)
 {
@@ -191,7 +171,23 @@ Recipe *pgo_base_recipe(const Recipe *recipe)
 
 void pgo_plan(Build *build)
 {
-    plans[build->recipe->pgo](build);
+    switch (build->recipe->pgo) {
+    case PGO_OFF:
+        pgo_add_program(build, &(ProgramPlan){.final = TRUE});
+        break;
+    case PGO_TRAINED:
+        pgo_add_first_counting(build);
+        G_GNUC_FALLTHROUGH;
+    case PGO_GIVEN:
+        pgo_add_profile_use(build, build->toolchain->family->add_profile_flags);
+        break;
+    case PGO_CS:
+        pgo_plan_cs(build);
+        break;
+    case PGO_SAMPLED:
+        pgo_plan_sampled(build);
+        break;
+    }
     linker_add_proof(build);
     if (build->recipe->bolt)
         bolt_plan(build);

@@ -1,10 +1,10 @@
 // PGO from samples: an ordinary build is trained under the sampler, and made again with the lines
 // that the samples fell on. No two trainings give the same samples, so a recipe may name the
 // profile of an earlier one.
-#include "runners/builds/pgo/pgo.h"
-
+#include "matrix/each.h"
 #include "matrix/words.h"
 #include "runners/builds/family.h"
+#include "runners/builds/pgo/pgo.h"
 #include "runners/builds/script.h"
 #include "runners/builds/training_steps.h"
 
@@ -39,8 +39,8 @@ static void add_sampling(Build *build, const char *profile)
     pgo_add_program(build, &(ProgramPlan){.add_flags = add_sampling_flags});
     BuildPhase *training = build_add_phase(build, (BuildPhase){.kind = PHASE_TRAIN});
     training_steps_add(build, training);
-    for (guint i = 0; i < training->steps->len; i++)
-        run_under_sampler(build, training->steps->pdata[i]);
+    pointers_for_each (BuildStep, step, training->steps)
+        run_under_sampler(build, step);
     g_auto(GStrv) write =
         own_command(build, build->toolchain->family->sample_format(build->toolchain));
     words_add(&write, build->folder, profile, NULL);

@@ -16,18 +16,24 @@
 #include "runners/process/child.h"
 #include "runners/process/folder.h"
 
+#include <math.h>
+
 #define NOT_REACHED "the cell's compiler and flags did not reach "
 #define BYPASSED "the build must call $CC or a plain name such as gcc, not a path"
 #define LEFT_BY_USER "your own build left it, and this one did not make it again; clean your tree"
 
 typedef struct {
     const Build *build;
+    GPtrArray *calls;           // Call
+    char *program;              // see products_program
     char *tree, *results, *dir; // real paths
-    GHashTable *compiled;       // the names of the sources of recorded calls
+    GHashTable *compiled;       // the names of the sources of its calls
 } Project;
 
 static void project_clear(Project *project)
 {
+    g_ptr_array_unref(project->calls);
+    g_free(project->program);
     free(project->tree);
     free(project->results);
     free(project->dir);
@@ -35,13 +41,17 @@ static void project_clear(Project *project)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Project, project_clear)
 
-static Project project_of(const Build *build, const GPtrArray *calls)
+static Project project_of(const Build *build)
 {
     g_autofree char *tree = build_tree(build);
-    const Project project = {build, realpath(tree, NULL), realpath(build->cache->root, NULL),
+    const Project project = {build,
+                             calls_of_build(build),
+                             products_program(build),
+                             realpath(tree, NULL),
+                             realpath(build->cache->root, NULL),
                              realpath(build->recipe->workload->dir, NULL),
-                             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-    pointers_for_each (const Call, call, calls)
+                             word_table_new(NULL)};
+    pointers_for_each (const Call, call, project.calls)
         for (char **word = call->argv; *word; word++)
             if (call_is_source(call, word))
                 g_hash_table_add(project.compiled, g_path_get_basename(*word));
@@ -64,40 +74,41 @@ static gboolean has_its_functions(const Origin *origin, const char *source)
 {
     g_autofree char *text = file_read_text(source);
     for (char **symbol = origin->symbols; *symbol; symbol++) {
-        g_autofree char *readable = name_readable(*symbol);
-        g_autofree char *bare = name_bare(readable);
+        g_autofree char *bare = name_bare(*symbol);
         if (strstr(text, bare))
             return TRUE;
     }
     return !*origin->symbols || source_language(source) == LANGUAGE_FORTRAN;
 }
 
+// What is wrong if the compiled file at `path` has code from a source of the project that the
+// cell's compiler did not compile.
 static char *check_file(const Project *project, const char *path)
 {
     g_autofree char *real = realpath(path, NULL);
     if (!real || !project->tree || !project->dir || !project->results)
         return NULL;
     const char *in_tree = path_within(real, project->tree);
-    const char *in_dir =
-        path_within(real, project->results) ? NULL : path_within(real, project->dir);
-    const gboolean is_old = in_dir || (in_tree && tree_is_leftover(real));
-    g_autoptr(GPtrArray) origins = in_tree || in_dir ? origins_of(real) : NULL;
+    const gboolean in_dir = path_within(real, project->dir) && !path_within(real, project->results);
+    if (!in_tree && !in_dir)
+        return NULL;
+    const gboolean is_old = in_dir || tree_is_leftover(real);
+    const char *cause = is_old ? LEFT_BY_USER : BYPASSED;
+    if (in_dir)
+        cause = "it is your own copy, so name it by a path within the build";
+    g_autoptr(GPtrArray) origins = origins_of(real);
     const GPtrArray *files = sources_files(project->build);
-    for (guint i = 0; origins && i < origins->len; i++)
+    pointers_for_each (const Origin, origin, origins)
         pointers_for_each (const char, source, files) {
             const char *name = strrchr(source, '/') + 1;
             // No flag changes what an assembler makes.
-            if (!could_come_from(origins->pdata[i], name) ||
-                source_language(name) == LANGUAGE_NONE || g_str_has_suffix(name, ".s") ||
-                g_str_has_suffix(name, ".S") ||
-                (!is_old && g_hash_table_contains(project->compiled, name)) ||
-                !has_its_functions(origins->pdata[i], source))
-                continue;
-            const char *cause = is_old ? LEFT_BY_USER : BYPASSED;
-            return g_strdup_printf(
-                NOT_REACHED "%s, whose source is %s: %s", in_tree ? in_tree : real,
-                path_within(source, build_project(project->build)),
-                in_dir ? "it is your own copy, so name it by a path within the build" : cause);
+            if (could_come_from(origin, name) && source_language(name) != LANGUAGE_NONE &&
+                !globs_match("*.[sS]", name) &&
+                (is_old || !g_hash_table_contains(project->compiled, name)) &&
+                has_its_functions(origin, source))
+                return g_strdup_printf(NOT_REACHED "%s, whose source is %s: %s",
+                                       in_tree ? in_tree : real,
+                                       path_within(source, build_project(project->build)), cause);
         }
     return NULL;
 }
@@ -112,31 +123,30 @@ static char *check_linked(const Project *project, const Call *link)
 }
 
 // Among the program, the libraries that it needs, and all that was linked into those.
-static char *find_unreached_linked(const Build *build, const GPtrArray *calls)
+static char *find_unreached_linked(const Project *project)
 {
-    g_auto(Project) project = project_of(build, calls);
-    g_autofree char *program = products_program(build);
+    const char *program = project->program;
     g_autoptr(GPtrArray) binaries = child_libraries(program);
     g_ptr_array_insert(binaries, 0, g_strdup(program));
-    char *problem = NULL;
-    for (guint i = 0; i < binaries->len && !problem; i++) {
-        const Call *link = path_within(binaries->pdata[i], build->folder) ||
-                                   (project.tree && path_within(binaries->pdata[i], project.tree))
-                               ? products_link(calls, binaries->pdata[i])
-                               : NULL;
-        if (link)
-            problem = check_linked(&project, link);
-        if (!problem && !(link && call_wrote(link, binaries->pdata[i])))
-            problem = check_file(&project, binaries->pdata[i]);
+    pointers_for_each (const char, path, binaries) {
+        const gboolean is_own = path_within(path, project->build->folder) ||
+                                (project->tree && path_within(path, project->tree));
+        const Call *link = is_own ? products_link(project->calls, path) : NULL;
+        char *problem = link ? check_linked(project, link) : NULL;
+        if (!problem && !(link && call_wrote(link, path)))
+            problem = check_file(project, path);
+        if (problem)
+            return problem;
     }
-    if (problem ||
-        (products_is_binary(program) ? products_link(calls, program) != NULL : calls->len > 0))
-        return problem;
-    return g_strdup_printf(NOT_REACHED "%s: " BYPASSED, build->recipe->workload->exe);
+    if (products_is_binary(program) ? products_link(project->calls, program) != NULL
+                                    : project->calls->len > 0)
+        return NULL;
+    return g_strdup_printf(NOT_REACHED "%s: " BYPASSED, project->build->recipe->workload->exe);
 }
 
-static char *check_loadable(const Project *project, const GPtrArray *calls, const char *path)
+static char *check_loadable(const Project *project, const char *path)
 {
+    const GPtrArray *calls = project->calls;
     if (!products_is_binary(path))
         return NULL;
     for (guint i = calls->len; i-- > 0;)
@@ -145,37 +155,36 @@ static char *check_loadable(const Project *project, const GPtrArray *calls, cons
     return check_file(project, path);
 }
 
-static gboolean could_load_unreached(const Project *project, const GPtrArray *calls,
-                                     const char *run)
+static gboolean could_load_unreached(const Project *project, const Workload *workload)
 {
-    g_autofree char *program = products_program(project->build);
-    if (identity_reach(program) != REACHES_CODE && !strstr(run, "LD_") && !strstr(run, "dirname"))
+    g_autofree char *surroundings = run_describe(workload, NULL);
+    g_autofree char *run = g_strconcat(run_program_command(workload), surroundings, NULL);
+    if (identity_reach(project->program) != REACHES_CODE && !pattern_matches("LD_|dirname", run))
         return FALSE;
     g_autoptr(GPtrArray) files = build_files(project->build, "^/tree/(?!.*CMakeFiles/)");
-    for (guint i = 0; i < files->len; i++) {
-        g_autofree char *problem = check_loadable(project, calls, files->pdata[i]);
-        if (problem || (tree_is_leftover(files->pdata[i]) && strstr(files->pdata[i], ".so")))
+    pointers_for_each (const char, path, files) {
+        g_autofree char *problem = check_loadable(project, path);
+        if (problem || (tree_is_leftover(path) && strstr(path, ".so")))
             return TRUE;
     }
     return FALSE;
 }
 
 // The dynamic loader writes a log for each process.
-static char *check_logs(const Project *project, const GPtrArray *calls, const char *folder)
+static char *check_logs(const Project *project, const char *folder)
 {
     g_autoptr(GPtrArray) logs = folder_list_files(folder);
     char *problem = NULL;
-    for (guint i = 0; i < logs->len && !problem; i++) {
-        g_autofree char *text = file_read_text(logs->pdata[i]);
+    pointers_for_each (const char, log, logs) {
+        g_autofree char *text = file_read_text(log);
         g_autoptr(GPtrArray) loads =
             pattern_all("\t(?:calling init|initialize (program)): (.*/.*)$", text);
-        for (guint j = 0; j < loads->len && !problem; j++) {
-            char *const *load = loads->pdata[j];
+        pointers_for_each (char *const, load, loads) {
             g_autofree char *path =
                 g_canonicalize_filename(load[2], project->build->recipe->workload->dir);
             // A program of the user's own that a command names, such as a client, is meant.
-            if (!*load[1] || path_within(path, project->build->folder))
-                problem = check_loadable(project, calls, path);
+            if (!problem && (!*load[1] || path_within(path, project->build->folder)))
+                problem = check_loadable(project, path);
         }
     }
     return problem;
@@ -213,11 +222,8 @@ static gboolean run_logging_loads(const Build *build, const Workload *workload, 
 gboolean arrival_check_loaded(const Build *build, const Workload *workload, double timeout_seconds,
                               char **problem, GError **error)
 {
-    g_autoptr(GPtrArray) calls = calls_of_build(build);
-    g_auto(Project) project = project_of(build, calls);
-    g_autofree char *surroundings = run_describe(workload, NULL);
-    g_autofree char *whole = g_strconcat(run_program_command(workload), surroundings, NULL);
-    if (!could_load_unreached(&project, calls, whole))
+    g_auto(Project) project = project_of(build);
+    if (!could_load_unreached(&project, workload))
         return TRUE;
     g_debug("running %s once to see what it loads, since the project holds code of another build",
             build->exe);
@@ -226,7 +232,7 @@ gboolean arrival_check_loaded(const Build *build, const Workload *workload, doub
     const gboolean ok = folder_reset(logs, error) &&
                         run_logging_loads(build, workload, folder, logs, timeout_seconds, error);
     if (ok)
-        *problem = check_logs(&project, calls, logs);
+        *problem = check_logs(&project, logs);
     folder_remove(folder);
     folder_remove(logs);
     return ok;
@@ -240,18 +246,16 @@ static GPtrArray *find_namesakes(const Build *build, const char *path)
     return build_files(build, pattern);
 }
 
-// A library that the project built, but that the program would load from elsewhere.
-static char *find_foreign_library(const Build *build)
+// What is wrong if the program would load from elsewhere a library that the project built.
+static char *find_foreign_library(const Project *project)
 {
-    g_autofree char *program = products_program(build);
-    g_autoptr(GPtrArray) all = child_libraries(program);
-    g_autoptr(GPtrArray) own = products_libraries(build);
-    for (guint i = 0; i < all->len; i++) {
-        if (g_ptr_array_find_with_equal_func(own, all->pdata[i], g_str_equal, NULL))
-            continue;
-        g_autoptr(GPtrArray) built = find_namesakes(build, all->pdata[i]);
-        if (built->len && !tree_is_leftover(built->pdata[0]))
-            return g_strdup(all->pdata[i]);
+    g_autoptr(GPtrArray) all = child_libraries(project->program);
+    g_autoptr(GPtrArray) own = products_libraries(project->build);
+    pointers_for_each (const char, path, all) {
+        g_autoptr(GPtrArray) built =
+            paths_have(own, path) ? NULL : find_namesakes(project->build, path);
+        if (built && built->len && !tree_is_leftover(built->pdata[0]))
+            return g_strdup_printf("the program would load %s, not the cell's own", path);
     }
     return NULL;
 }
@@ -260,33 +264,21 @@ static char *explain_missing_program(const Build *build, const GPtrArray *calls)
 {
     const char *exe = build->recipe->workload->exe;
     g_autoptr(GPtrArray) namesakes = find_namesakes(build, exe);
-    for (guint i = 0; i < namesakes->len; i++)
-        if (products_link(calls, namesakes->pdata[i]))
-            return g_strdup_printf(
-                "the build made no program '%s'; did you mean exe = \"%s\"?", exe,
-                path_within(namesakes->pdata[i], build->folder) + strlen("tree/"));
+    pointers_for_each (const char, path, namesakes)
+        if (products_link(calls, path))
+            return g_strdup_printf("the build made no program '%s'; did you mean exe = \"%s\"?",
+                                   exe, path_within(path, build->folder) + strlen("tree/"));
     return g_strdup_printf("the build made no program '%s'; 'exe' is a path within 'dir'", exe);
 }
 
 char *arrival_check_compilers(const Build *build)
 {
-    g_autoptr(GPtrArray) calls = calls_of_build(build);
+    g_auto(Project) project = project_of(build);
     if (!g_file_test(build->exe, G_FILE_TEST_IS_REGULAR) ||
         !g_file_test(build->exe, G_FILE_TEST_IS_EXECUTABLE))
-        return explain_missing_program(build, calls);
-    char *unreached = find_unreached_linked(build, calls);
-    if (unreached)
-        return unreached;
-    g_autofree char *foreign = find_foreign_library(build);
-    return foreign ? g_strdup_printf("the program would load %s, not the cell's own", foreign)
-                   : NULL;
-}
-
-static gboolean feeds(const Call *call, const Call *link, GPtrArray *link_inputs)
-{
-    g_autofree char *output = call_output(call);
-    return call == link ||
-           (output && g_ptr_array_find_with_equal_func(link_inputs, output, g_str_equal, NULL));
+        return explain_missing_program(build, project.calls);
+    char *unreached = find_unreached_linked(&project);
+    return unreached ? unreached : find_foreign_library(&project);
 }
 
 // Other programs, and members of archives that nothing needs, are rightly without a profile. So
@@ -301,7 +293,8 @@ char *arrival_check_profile(const Build *build)
     guint clean = 0;
     pointers_for_each (const Call, call, calls) {
         char *problem = build->toolchain->family->check_profile_use(build, call->messages);
-        if (problem && feeds(call, link, inputs))
+        g_autofree char *output = call_output(call);
+        if (problem && (call == link || (output && paths_have(inputs, output))))
             return problem;
         clean += problem ? 0 : call_count_sources(call);
         if (!first)

@@ -1,14 +1,15 @@
 #include "runners/builds/project/products.h"
 
-#include <math.h>
-#include <stdlib.h>
-
+#include "matrix/each.h"
 #include "matrix/words.h"
 #include "runners/binary/identity.h"
 #include "runners/binary/image.h"
 #include "runners/builds/project/tree.h"
 #include "runners/process/child.h"
 #include "runners/process/folder.h"
+
+#include <math.h>
+#include <stdlib.h>
 
 char *products_program(const Build *build)
 {
@@ -22,8 +23,7 @@ GPtrArray *products_libraries(const Build *build)
 {
     g_autofree char *program = products_program(build);
     g_autofree char *top = realpath(build->folder, NULL);
-    GPtrArray *libraries = build->recipe->workload->build ? child_libraries(program)
-                                                          : g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *libraries = build->recipe->workload->build ? child_libraries(program) : paths_new();
     for (guint i = libraries->len; i-- > 0;) {
         g_autofree char *real = realpath(libraries->pdata[i], NULL);
         if (!real || !top || !path_within(real, top))
@@ -63,11 +63,11 @@ const Call *products_link(const GPtrArray *calls, const char *path)
 GPtrArray *products_linked(const Build *build)
 {
     g_autoptr(GPtrArray) calls = calls_of_build(build);
-    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *paths = paths_new();
     g_ptr_array_add(paths, products_program(build));
-    for (guint i = 0; i < calls->len; i++)
-        if (call_links(calls->pdata[i]))
-            g_ptr_array_add(paths, call_output(calls->pdata[i]));
+    pointers_for_each (const Call, call, calls)
+        if (call_links(call))
+            g_ptr_array_add(paths, call_output(call));
     paths_sort(paths);
     return paths;
 }
@@ -78,9 +78,8 @@ GPtrArray *products_made(const Build *build)
     static const char wanted[] =
         "^/tree/(?!(.*/)?(\\.git|CMakeFiles|meson-\\w+|\\.deps|autom4te\\.cache)/)"
         "(?!.*\\.(o|a|d|lo|la|lai|mod|gch|pch|dwo|gcno|log|cmake|ninja|pc)$)"
-        "(?!(.*/"
-        ")?(Makefile|CMakeCache\\.txt|compile_commands\\.json|config\\.status|libtool|\\.ninja_\\w+"
-        ")$)";
+        "(?!(.*/)?(Makefile|CMakeCache\\.txt|compile_commands\\.json|config\\.status|libtool|"
+        "\\.ninja_\\w+)$)";
     g_autofree char *tree = build_tree(build);
     GPtrArray *paths = tree ? build_files(build, wanted) : g_ptr_array_new();
     for (guint i = paths->len; i-- > 0;)
@@ -100,7 +99,7 @@ double products_text_bytes(const Build *build)
     g_autoptr(GPtrArray) paths = products_libraries(build);
     g_ptr_array_add(paths, products_program(build));
     double bytes = 0;
-    for (guint i = 0; i < paths->len; i++)
-        bytes += fmax(identity_text_bytes(paths->pdata[i]), 0);
+    pointers_for_each (const char, path, paths)
+        bytes += fmax(identity_text_bytes(path), 0);
     return bytes;
 }

@@ -1,9 +1,5 @@
 #include "runners/builds/project/tree.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <sys/statvfs.h>
-
 #include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/pattern.h"
@@ -11,6 +7,10 @@
 #include "runners/builds/revision.h"
 #include "runners/git/git.h"
 #include "runners/process/folder.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
 
 enum { LONG_AGO_SECONDS = 1 };
 // The most that one link may bring in from outside the project.
@@ -60,7 +60,8 @@ static gboolean is_experiment_file(const char *path)
 typedef struct {
     const char *dir;
     GPtrArray *entries;
-    GPtrArray *places; // by turns: a folder of the user's that is copied, and its name in the copy
+    GPtrArray *places,
+        *place_names; // the user's folders that are copied, and their names in the copy
     gboolean is_outside;
     gint64 bytes_left, entries_left; // while it is outside
 } Walk;
@@ -83,12 +84,6 @@ static TreeEntry *add_entry(Walk *walk, TreeKind kind, const char *name)
     return entry;
 }
 
-static void add_place(Walk *walk, const char *folder, const char *name)
-{
-    g_ptr_array_add(walk->places, g_strdup(folder));
-    g_ptr_array_add(walk->places, g_strdup(name));
-}
-
 // The way from the folder that holds `name` to `target`. Both are paths within the copy.
 static char *way_between(const char *name, const char *target)
 {
@@ -108,14 +103,14 @@ static char *way_between(const char *name, const char *target)
 // Makes `name` a link to the copy of `original`. FALSE if that is not copied.
 static gboolean add_link(Walk *walk, const char *name, const char *original)
 {
-    for (guint i = 0; original && i < walk->places->len; i += 2) {
-        const char *rest = path_within(original, walk->places->pdata[i]);
+    pointers_for_each (const char, place, walk->places) {
+        const char *rest = original ? path_within(original, place) : NULL;
+        if (!rest)
+            continue;
         g_autofree char *target =
-            rest ? g_build_filename(walk->places->pdata[i + 1], rest, NULL) : NULL;
-        if (target) {
-            add_entry(walk, TREE_LINK, name)->link = way_between(name, target);
-            return TRUE;
-        }
+            g_build_filename(walk->place_names->pdata[place_index], rest, NULL);
+        add_entry(walk, TREE_LINK, name)->link = way_between(name, target);
+        return TRUE;
     }
     return FALSE;
 }
@@ -138,14 +133,6 @@ static char *follow_once(const char *path)
 static gboolean is_spent(const Walk *walk)
 {
     return walk->is_outside && (walk->bytes_left < 0 || walk->entries_left < 0);
-}
-
-static gboolean is_place(const Walk *walk, const char *real)
-{
-    for (guint i = 0; i < walk->places->len; i += 2)
-        if (g_str_equal(walk->places->pdata[i], real))
-            return TRUE;
-    return FALSE;
 }
 
 static void add_any(Walk *walk, const char *name, const char *path);
@@ -177,14 +164,16 @@ static void add_contents(Walk *walk, const char *name, const char *real)
 static void add_outside(Walk *walk, const char *name, const char *real)
 {
     const guint entries = walk->entries->len, places = walk->places->len;
-    Walk outside = {walk->dir, walk->entries,     walk->places,
+    Walk outside = {walk->dir, walk->entries,     walk->places,       walk->place_names,
                     TRUE,      MOST_LINKED_BYTES, MOST_LINKED_ENTRIES};
-    add_place(walk, real, name);
+    g_ptr_array_add(walk->places, g_strdup(real));
+    g_ptr_array_add(walk->place_names, g_strdup(name));
     add_contents(walk->is_outside ? walk : &outside, name, real);
     if (!is_spent(&outside))
         return;
     g_ptr_array_set_size(walk->entries, (int)entries);
     g_ptr_array_set_size(walk->places, (int)places);
+    g_ptr_array_set_size(walk->place_names, (int)places);
     add_entry(walk, TREE_TOO_LARGE, name);
 }
 
@@ -194,7 +183,7 @@ static void add_any(Walk *walk, const char *name, const char *path)
 {
     g_autofree char *next = follow_once(path);
     g_autofree char *last = next ? realpath(path, NULL) : NULL;
-    if (!next && walk->is_outside && is_place(walk, path))
+    if (!next && walk->is_outside && paths_have(walk->places, path))
         add_link(walk, name, path);
     else if (!next)
         add_contents(walk, name, path);
@@ -204,21 +193,19 @@ static void add_any(Walk *walk, const char *name, const char *path)
 
 GPtrArray *tree_list(const char *dir)
 {
-    g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(g_free);
-    Walk walk = {
-        .dir = dir, .entries = g_ptr_array_new_with_free_func(entry_free), .places = places};
-    g_autofree char *real = realpath(dir, NULL);
-    if (real) {
-        add_place(&walk, real, "");
-        add_contents(&walk, "", real);
-    }
+    g_autoptr(GPtrArray) places = paths_new(), names = paths_new();
+    Walk walk = {dir, g_ptr_array_new_with_free_func(entry_free), places, .place_names = names};
+    g_ptr_array_add(places, realpath(dir, NULL));
+    g_ptr_array_add(names, g_strdup(""));
+    if (places->pdata[0])
+        add_contents(&walk, "", places->pdata[0]);
     return walk.entries;
 }
 
 GPtrArray *tree_files(const char *dir)
 {
     g_autoptr(GPtrArray) entries = tree_list(dir);
-    GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *files = paths_new();
     pointers_for_each (const TreeEntry, entry, entries)
         if (entry->kind == TREE_FILE)
             g_ptr_array_add(files, g_strdup(entry->path));
@@ -255,8 +242,7 @@ static gboolean copy_entry(const TreeEntry *entry, gboolean was_built, const cha
         return symlink(entry->link, copy) == 0 ||
                fail_errno(error, "cannot make the link %s", copy);
     if (g_file_test(entry->path, G_FILE_TEST_IS_DIR))
-        return g_mkdir_with_parents(copy, 0777) == 0 ||
-               fail_errno(error, "cannot make the folder %s", copy);
+        return folder_make(copy, error);
     return entry->kind == TREE_TOO_LARGE || copy_file(entry->path, was_built, copy, error);
 }
 
