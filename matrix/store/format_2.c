@@ -1,7 +1,6 @@
 // Format 1 kept a workload's keys and a cell's compiler and flags as shell text. Format 2 has them
 // field by field, in `definitions` and `recipes`. It also has the target of a call in a column.
 #include "matrix/store/migrate.h"
-
 #include "matrix/store/rows.h"
 #include "matrix/words.h"
 
@@ -108,8 +107,7 @@ gboolean migrate_to_format_2(sqlite3 *db)
                 "WHERE definition IS NOT NULL") &&
            fill(db, TABLE_RECIPES,
                 "SELECT run, workload, w.name, root, definition, cell, compiler, flags, exe, "
-                "metric, "
-                "max(exe IS NOT NULL) OVER (PARTITION BY run, workload) "
+                "metric, max(exe IS NOT NULL) OVER (PARTITION BY run, workload) "
                 "FROM outcomes JOIN workloads w USING (run, workload) JOIN runs USING (run) "
                 "WHERE definition IS NOT NULL");
 }

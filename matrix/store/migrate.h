@@ -1,4 +1,4 @@
-// Brings a database of any released format up to STORE_FORMAT.
+// The steps that bring a database of any released format up to STORE_FORMAT.
 //
 // What matrix/results/tables.c describes and the database lacks is added, as empty tables and NULL
 // columns. Then each later format's step fills in what can be worked out from the old rows.
@@ -9,9 +9,6 @@
 
 enum { STORE_FORMAT = 3 };
 
-// `format` is the database's own; 0 for an empty one. All happens in the caller's transaction.
-gboolean migrate(sqlite3 *db, int format);
-
-// The steps, a file each.
+// A file each. They run in the caller's transaction.
 gboolean migrate_to_format_2(sqlite3 *db);
 gboolean migrate_to_format_3(sqlite3 *db);

@@ -1,5 +1,6 @@
 #include "matrix/store/rows.h"
 
+#include "matrix/pattern.h"
 #include "matrix/words.h"
 
 #include <math.h>
@@ -19,29 +20,47 @@ static void append_columns(GString *sql, const Table *table)
         g_string_append_printf(sql, ", \"%s\"", field->name);
 }
 
-static const char *const types[] = {
-    [FIELD_INT] = "INTEGER", [FIELD_INT64] = "INTEGER", [FIELD_DOUBLE] = "REAL",
-    [FIELD_TEXT] = "TEXT",   [FIELD_NAMED] = "TEXT",    [FIELD_WORDS] = "BLOB"};
-
-void rows_append_schema(GString *sql, const Table *table)
+static void append_definition(GString *sql, const Field *field)
 {
-    g_autoptr(GString) keys = g_string_new(keys_of(table));
-    g_string_replace(keys, ",", " INTEGER,", 0);
-    g_string_append_printf(sql, "CREATE TABLE %s (%s INTEGER", table->name, keys->str);
-    for (const Field *field = table->fields; field->name; field++)
-        g_string_append_printf(sql, ", \"%s\" %s", field->name, types[field->type]);
-    if (table->single)
-        g_string_append_printf(sql, ", PRIMARY KEY (%s)", keys_of(table));
-    g_string_append(sql, ");");
-}
-
-void rows_append_new_column(GString *sql, const Table *table, const Field *field)
-{
-    g_string_append_printf(sql, "ALTER TABLE %s ADD COLUMN \"%s\" %s", table->name, field->name,
-                           types[field->type]);
+    static const char *const types[] = {
+        [FIELD_INT] = "INTEGER", [FIELD_INT64] = "INTEGER", [FIELD_DOUBLE] = "REAL",
+        [FIELD_TEXT] = "TEXT",   [FIELD_NAMED] = "TEXT",    [FIELD_WORDS] = "BLOB"};
+    g_string_append_printf(sql, "\"%s\" %s", field->name, types[field->type]);
     if (field->type == FIELD_NAMED)
         g_string_append_printf(sql, " DEFAULT '%s'", field->names[0]);
-    g_string_append_c(sql, ';');
+}
+
+static gboolean has_column(sqlite3 *db, const char *table, const char *column)
+{
+    return sqlite3_table_column_metadata(db, NULL, table, column, NULL, NULL, NULL, NULL, NULL) ==
+           SQLITE_OK;
+}
+
+static void append_new_table(GString *sql, const Table *table)
+{
+    g_autofree char *keys = pattern_replace("\\w+", keys_of(table), "\\0 INTEGER");
+    g_string_append_printf(sql, ";CREATE TABLE %s (%s", table->name, keys);
+    for (const Field *field = table->fields; field->name; field++)
+        append_definition(g_string_append(sql, ", "), field);
+    if (table->single)
+        g_string_append_printf(sql, ", PRIMARY KEY (%s)", keys_of(table));
+    g_string_append_c(sql, ')');
+}
+
+gboolean rows_complete_schema(sqlite3 *db)
+{
+    g_autoptr(GString) sql = g_string_new(NULL);
+    for (const Table *table = tables; table < tables + TABLE_COUNT; table++) {
+        const gboolean is_new = !has_column(db, table->name, "run");
+        if (is_new)
+            append_new_table(sql, table);
+        for (const Field *field = table->fields; !is_new && field->name; field++)
+            if (!has_column(db, table->name, field->name)) {
+                g_string_append_printf(sql, ";ALTER TABLE %s ADD COLUMN ", table->name);
+                append_definition(sql, field);
+            }
+    }
+    return sqlite3_exec(db, sql->str, NULL, NULL, NULL) == SQLITE_OK;
 }
 
 static sqlite3_stmt *prepare(sqlite3 *db, const GString *sql)
@@ -66,9 +85,7 @@ sqlite3_stmt *rows_prepare_insert(sqlite3 *db, const Table *table)
 
 static void bind_words(sqlite3_stmt *insert, int column, char *const *words)
 {
-    g_autoptr(GString) blob = g_string_new(NULL);
-    for (char *const *word = words; word && *word; word++)
-        g_string_append_c(g_string_append(blob, *word), '\0');
+    g_autoptr(GString) blob = words_to_block(WORDS(words));
     sqlite3_bind_blob(insert, column, words ? blob->str : NULL, (int)blob->len, SQLITE_TRANSIENT);
 }
 
@@ -121,15 +138,12 @@ sqlite3_stmt *rows_select(sqlite3 *db, const Table *table, gint64 run)
     return prepare(db, sql);
 }
 
-static char **read_words(sqlite3_stmt *select, int column)
-{
-    const char *blob = sqlite3_column_blob(select, column);
-    return words_of_block(blob, (gsize)sqlite3_column_bytes(select, column));
-}
-
 static gboolean read_field(sqlite3_stmt *select, int column, const Field *field, void *record)
 {
     void *value = (char *)record + field->offset;
+    const gboolean is_null = sqlite3_column_type(select, column) == SQLITE_NULL;
+    const char *text =
+        field->type >= FIELD_TEXT ? (const char *)sqlite3_column_text(select, column) : NULL;
     switch (field->type) {
     case FIELD_INT:
         *(int *)value = sqlite3_column_int(select, column);
@@ -138,21 +152,18 @@ static gboolean read_field(sqlite3_stmt *select, int column, const Field *field,
         *(gint64 *)value = sqlite3_column_int64(select, column);
         return TRUE;
     case FIELD_DOUBLE:
-        *(double *)value = sqlite3_column_type(select, column) == SQLITE_NULL
-                               ? NAN
-                               : sqlite3_column_double(select, column);
+        *(double *)value = is_null ? NAN : sqlite3_column_double(select, column);
         return TRUE;
     case FIELD_TEXT:
-        *(const char **)value = (const char *)sqlite3_column_text(select, column);
+        *(const char **)value = text;
         return TRUE;
     case FIELD_WORDS:
         *(char ***)value =
-            sqlite3_column_type(select, column) == SQLITE_NULL ? NULL : read_words(select, column);
+            is_null ? NULL : words_of_block(text, (gsize)sqlite3_column_bytes(select, column));
         return TRUE;
     case FIELD_NAMED:
         for (int i = 0; field->names[i]; i++)
-            if (g_strcmp0(field->names[i], (const char *)sqlite3_column_text(select, column)) ==
-                0) {
+            if (g_strcmp0(field->names[i], text) == 0) {
                 *(int *)value = i;
                 return TRUE;
             }

@@ -7,9 +7,9 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
 
-void rows_append_schema(GString *sql, const Table *table);
-// Old rows read it as NULL, NAN, 0 or the first of its names.
-void rows_append_new_column(GString *sql, const Table *table, const Field *field);
+// Adds the tables and columns that the database lacks. Old rows read a new column as NULL, NAN, 0
+// or the first of its names.
+gboolean rows_complete_schema(sqlite3 *db);
 sqlite3_stmt *rows_prepare_insert(sqlite3 *db, const Table *table);
 gboolean rows_insert(sqlite3_stmt *insert, const Table *table, gint64 run, Place place,
                      const void *record);

@@ -5,6 +5,7 @@
 #include "matrix/store/migrate.h"
 #include "matrix/store/rows.h"
 #include "matrix/variables.h"
+#include "matrix/words.h"
 
 enum { APPLICATION_ID = 0x6f70746d /* "optm" */, BUSY_TIMEOUT_MS = 30000 };
 
@@ -25,9 +26,13 @@ static gboolean fail_sqlite(const Store *store, GError **error)
     const int code = sqlite3_errcode(store->db);
     const gboolean bad_file =
         code == SQLITE_NOTADB || code == SQLITE_CORRUPT || code == SQLITE_ERROR;
-    g_set_error(error, OPTMATRIX_ERROR, bad_file ? ERROR_INPUT : ERROR_SYSTEM, "%s: %s",
-                store->path, sqlite3_errmsg(store->db));
-    return FALSE;
+    return fail_as(error, bad_file ? ERROR_INPUT : ERROR_SYSTEM, "%s: %s", store->path,
+                   sqlite3_errmsg(store->db));
+}
+
+static gboolean execute(const Store *store, const char *sql, GError **error)
+{
+    return sqlite3_exec(store->db, sql, NULL, NULL, NULL) == SQLITE_OK || fail_sqlite(store, error);
 }
 
 // -1 when the query fails.
@@ -40,15 +45,18 @@ static gint64 query_number(const Store *store, const char *sql)
     return sqlite3_column_int64(statement, 0);
 }
 
+// `format` is the database's own; 0 for an empty one.
 static gboolean bring_up_to_date(const Store *store, int format, GError **error)
 {
+    static gboolean (*const steps[STORE_FORMAT])(sqlite3 * db) = {
+        [1] = migrate_to_format_2, [2] = migrate_to_format_3};
+    gboolean ok = execute(store, "BEGIN IMMEDIATE", NULL) && rows_complete_schema(store->db);
+    for (; ok && format > 0 && format < STORE_FORMAT; format++)
+        ok = steps[format](store->db);
     g_autofree char *seal =
         g_strdup_printf("PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT",
                         APPLICATION_ID, STORE_FORMAT);
-    return (sqlite3_exec(store->db, "BEGIN IMMEDIATE", NULL, NULL, NULL) == SQLITE_OK &&
-            migrate(store->db, format) &&
-            sqlite3_exec(store->db, seal, NULL, NULL, NULL) == SQLITE_OK) ||
-           fail_sqlite(store, error);
+    return ok ? execute(store, seal, error) : fail_sqlite(store, error);
 }
 
 // Replaces every page of the store's database, in one transaction.
@@ -72,9 +80,8 @@ static gboolean migrate_store(Store *store, StoreMode mode, int format, GError *
         return FALSE;
     if (mode == STORE_READ)
         return TRUE;
-    if (sqlite3_exec(store->db, "PRAGMA temp_store = MEMORY; VACUUM", NULL, NULL, NULL) !=
-        SQLITE_OK)
-        return fail_sqlite(store, error);
+    if (!execute(store, "PRAGMA temp_store = MEMORY; VACUUM", error))
+        return FALSE;
     g_autoptr(sqlite3) migrated = store->db;
     store->db = g_steal_pointer(&file);
     return copy_from(store, migrated, error);
@@ -86,25 +93,24 @@ static gboolean migrate_store(Store *store, StoreMode mode, int format, GError *
 static void migrate_inner_stores(const char *folder)
 {
     g_autofree char *slurm = g_build_filename(folder, "slurm", NULL);
-    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(folders, g_build_filename(folder, "searches", NULL));
+    g_auto(GStrv) folders = NULL;
+    words_take(&folders, g_build_filename(folder, "searches", NULL));
     g_autoptr(GDir) tasks = g_dir_open(slurm, 0, NULL);
     for (const char *name; tasks && (name = g_dir_read_name(tasks));)
-        g_ptr_array_add(folders, g_build_filename(slurm, name, NULL));
-    pointers_for_each (const char, inner, folders) {
-        g_autofree char *path = g_build_filename(inner, "results.db", NULL);
+        words_take(&folders, g_build_filename(slurm, name, NULL));
+    for (char **inner = folders; *inner; inner++) {
+        g_autofree char *path = g_build_filename(*inner, "results.db", NULL);
         Store *store =
-            g_file_test(path, G_FILE_TEST_EXISTS) ? store_open(inner, STORE_WRITE, NULL) : NULL;
-        if (store)
-            store_close(store);
+            g_file_test(path, G_FILE_TEST_EXISTS) ? store_open(*inner, STORE_WRITE, NULL) : NULL;
+        g_clear_pointer(&store, store_close);
     }
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): see above.
 static gboolean check_format(Store *store, StoreMode mode, GError **error)
 {
-    if (sqlite3_exec(store->db, "SELECT * FROM sqlite_master", NULL, NULL, NULL) != SQLITE_OK)
-        return fail_sqlite(store, error);
+    if (!execute(store, "SELECT * FROM sqlite_master", error))
+        return FALSE;
     if (mode == STORE_WRITE && query_number(store, "SELECT count(*) FROM sqlite_master") == 0)
         return bring_up_to_date(store, 0, error);
     if (query_number(store, "PRAGMA application_id") != APPLICATION_ID)
@@ -142,8 +148,7 @@ Store *store_open(const char *folder, StoreMode mode, GError **error)
     // WAL commits each reading without a wait for the disk, whose work would disturb the next.
     store->writing = mode == STORE_WRITE;
     if (store->writing)
-        sqlite3_exec(store->db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL", NULL,
-                     NULL, NULL);
+        execute(store, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL", NULL);
     return g_steal_pointer(&store);
 }
 
@@ -170,7 +175,11 @@ static void set_current_run(Store *store, gint64 run)
     store->run = run;
 }
 
-gboolean store_each_row(Store *store, TableId table, RowVisitor visit, void *data, GError **error)
+// The record lives only during the call. FALSE says that the row makes no sense.
+typedef gboolean (*RowVisitor)(void *data, TableId table, Place place, const void *record);
+
+// Visits the current run's rows of one table, in the order in which they were added.
+static gboolean each_row(Store *store, TableId table, RowVisitor visit, void *data, GError **error)
 {
     g_autoptr(sqlite3_stmt) select = rows_select(store->db, &tables[table], store->run);
     if (!select)
@@ -212,7 +221,7 @@ gboolean store_load_run(Store *store, guint run, GError **error)
     set_current_run(store, run);
     gboolean ok = run > 0 || fail_input(error, "%s holds no readings yet", store->path);
     for (int table = 0; ok && table < TABLE_COUNT; table++)
-        ok = store_each_row(store, (TableId)table, load_row, store->results, error);
+        ok = each_row(store, (TableId)table, load_row, store->results, error);
     sqlite3_exec(store->db, "COMMIT", NULL, NULL, NULL);
     store->results->grid->baseline = (guint)store->results->run.baseline;
     return ok && (store->results->workloads->len ||
@@ -283,12 +292,56 @@ void store_put(Store *store, TableId table, Place place, const void *record)
 
 gboolean store_commit(Store *store, GError **error)
 {
-    if (store->failure) {
-        sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
-        g_set_error(error, OPTMATRIX_ERROR, ERROR_SYSTEM, "%s: %s", store->path, store->failure);
-        return FALSE;
-    }
-    return sqlite3_get_autocommit(store->db) ||
-           sqlite3_exec(store->db, "COMMIT", NULL, NULL, NULL) == SQLITE_OK ||
-           fail_sqlite(store, error);
+    if (!store->failure)
+        return sqlite3_get_autocommit(store->db) || execute(store, "COMMIT", error);
+    execute(store, "ROLLBACK", NULL);
+    return fail_as(error, ERROR_SYSTEM, "%s: %s", store->path, store->failure);
+}
+
+typedef struct {
+    Store *store;
+    guint workload, end; // the task's first entry goes to one, and its further metrics to the other
+    const char *node;
+    const Results *task;
+} Merge;
+
+// What the task has of its whole run is about its machine, which here belongs to the workload.
+static void put_on_node(const Merge *merge, Place place, WorkloadRecord workload)
+{
+    const RunRecord *run = &merge->task->run;
+    workload.node = merge->node;
+    workload.cpu = run->cpu;
+    workload.cpus = run->cpus;
+    workload.kernel = run->kernel;
+    workload.system = run->system;
+    workload.sampler = run->sampler;
+    workload.cpu_count = run->cpu_count;
+    workload.memory_node = run->memory_node;
+    workload.samples_kernel = run->samples_kernel;
+    store_put(merge->store, TABLE_WORKLOADS, place, &workload);
+    array_for_each (const Condition, condition, merge->task->conditions)
+        store_put(merge->store, TABLE_NODE_CONDITIONS, place, condition);
+    array_for_each (const EventRecord, event, merge->task->events)
+        store_put(merge->store, TABLE_NODE_EVENTS, place, event);
+}
+
+static gboolean merge_row(void *data, TableId table, Place place, const void *record)
+{
+    const Merge *merge = data;
+    place.workload = place.workload ? merge->end + place.workload - 1 : merge->workload;
+    if (table == TABLE_WORKLOADS)
+        put_on_node(merge, place, *(const WorkloadRecord *)record);
+    else
+        store_put(merge->store, table, place, record);
+    return TRUE;
+}
+
+gboolean store_merge_workload(Store *store, guint workload, Store *from, const char *node,
+                              GError **error)
+{
+    Merge merge = {store, workload, store->results->workloads->len, node, from->results};
+    for (TableId table = 0; table < TABLE_COUNT; table++)
+        if (tables[table].scope != SCOPE_RUN && !each_row(from, table, merge_row, &merge, error))
+            return FALSE;
+    return TRUE;
 }

@@ -25,11 +25,12 @@ void store_start_run(Store *store, const RunRecord *run, const Grid *grid);
 // Borrowed; it changes with every put.
 const Results *store_results(const Store *store);
 
-// The record lives only during the call. FALSE says that the row makes no sense.
-typedef gboolean (*RowVisitor)(void *data, TableId table, Place place, const void *record);
-// Visits the current run's rows of one table, in the order in which they were added.
-gboolean store_each_row(Store *store, TableId table, RowVisitor visit, void *data, GError **error);
-
 // Records reach the disk together, at the next commit, which also reports any failure.
 void store_put(Store *store, TableId table, Place place, const void *record);
 gboolean store_commit(Store *store, GError **error);
+
+// Takes in a workload that another machine measured. The current run of `from` has only that one,
+// and the cells of the current run of `store`. It replaces `workload`, which must be there and have
+// no readings yet. The caller commits.
+gboolean store_merge_workload(Store *store, guint workload, Store *from, const char *node,
+                              GError **error);

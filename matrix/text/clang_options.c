@@ -2,6 +2,7 @@
 
 #include "matrix/each.h"
 #include "matrix/pattern.h"
+#include "matrix/words.h"
 
 // Of the first group of each match to the match.
 static GHashTable *index_matches(const GPtrArray *matches)
@@ -70,11 +71,10 @@ GArray *clang_options_features(const char *help)
     const char *list = help ? strstr(help, "Available features") : NULL;
     g_autoptr(GPtrArray) lines = pattern_all("^  ([\\w.-]+) +- ", list);
     GArray *values = option_values_new();
-    for (guint i = 0; i < 2 * lines->len; i++) {
-        const char *name = ((char **)lines->pdata[i / 2])[1];
-        g_autofree char *flag = g_strconcat(i % 2 ? "-" : "+", name, NULL);
-        g_array_append_vals(values,
-                            &(OptionValue){g_intern_string(name), g_intern_string(flag), FALSE}, 1);
-    }
+    pointers_for_each (char *const, line, lines)
+        for (const char *sign = "+-"; *sign; sign++) {
+            const char *flag = word_intern(g_strdup_printf("%c%s", *sign, line[1]));
+            g_array_append_vals(values, &(OptionValue){g_intern_string(line[1]), flag, FALSE}, 1);
+        }
     return values;
 }

@@ -1,6 +1,7 @@
 #include "matrix/text/figures.h"
 
 #include "matrix/each.h"
+#include "matrix/sort.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,24 +11,27 @@ GArray *figures_new(void)
     return g_array_new(FALSE, FALSE, sizeof(Figure));
 }
 
+Figure *figures_entry(const GArray *figures, const char *name)
+{
+    array_for_each (Figure, figure, figures)
+        if (strcmp(figure->name, name) == 0)
+            return figure;
+    return NULL;
+}
+
 void figures_add(GArray *figures, const char *name, double value)
 {
-    const Figure added = {g_intern_string(name), value};
-    array_for_each (Figure, figure, figures) {
-        if (figure->name == added.name) {
-            figure->value += value;
-            return;
-        }
-    }
-    g_array_append_val(figures, added);
+    Figure *known = figures_entry(figures, name);
+    if (known)
+        known->value += value;
+    else
+        g_array_append_vals(figures, &(Figure){g_intern_string(name), value}, 1);
 }
 
 double figures_find(const GArray *figures, const char *name)
 {
-    array_for_each (const Figure, figure, figures)
-        if (strcmp(figure->name, name) == 0)
-            return figure->value;
-    return NAN;
+    const Figure *figure = figures_entry(figures, name);
+    return figure ? figure->value : NAN;
 }
 
 double figures_sum(const GArray *figures)
@@ -41,7 +45,7 @@ double figures_sum(const GArray *figures)
 static int compare_values(gconstpointer a, gconstpointer b)
 {
     const Figure *x = a, *y = b;
-    const int by_value = (x->value < y->value) - (x->value > y->value);
+    const int by_value = ORDER(y->value, x->value);
     return by_value ? by_value : strcmp(x->name, y->name);
 }
 

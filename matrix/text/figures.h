@@ -14,6 +14,8 @@ typedef struct {
 GArray *figures_new(void);
 // Adds to the figure of that name, if there is one.
 void figures_add(GArray *figures, const char *name, double value);
+// Borrowed; NULL if absent.
+Figure *figures_entry(const GArray *figures, const char *name);
 // NAN if absent.
 double figures_find(const GArray *figures, const char *name);
 double figures_sum(const GArray *figures);

@@ -2,6 +2,7 @@
 
 #include "matrix/each.h"
 #include "matrix/pattern.h"
+#include "matrix/words.h"
 
 #define SWITCH "(-[fm][\\w.+-]+)"
 #define SETTING "((?:-[fm]|--param=)[\\w-]+=)"
@@ -12,11 +13,12 @@ GArray *gcc_options_parse(const char *text)
         "^  (?|" SWITCH "[ \t]+\\[(en|dis)abled\\]|" SETTING "\\S*[ \t]+(\\w[\\w:-]*))$", text);
     GArray *options = g_array_new(FALSE, FALSE, sizeof(GccOption));
     pointers_for_each (char *const, line, lines) {
-        g_autofree char *flag = g_str_has_suffix(line[1], "=") ? g_strconcat(line[1], line[2], NULL)
-                                : *line[2] == 'e'              ? g_strdup(line[1])
-                                                               : flag_opposite(line[1]);
-        g_array_append_vals(options, &(GccOption){g_intern_string(line[1]), g_intern_string(flag)},
-                            1);
+        GccOption option = {g_intern_string(line[1]), g_intern_string(line[1])};
+        if (g_str_has_suffix(option.name, "="))
+            option.flag = word_intern(g_strconcat(option.name, line[2], NULL));
+        else if (*line[2] == 'd')
+            option.flag = word_intern(flag_opposite(option.name));
+        g_array_append_val(options, option);
     }
     return options;
 }

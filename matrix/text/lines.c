@@ -2,19 +2,12 @@
 
 #include "matrix/pattern.h"
 #include "matrix/variables.h"
+#include "matrix/words.h"
 
 #include <string.h>
 
 // Bounds the work of every pattern. Only the tail of a C++ name is ever this far out.
 enum { LONGEST_LINE = 4096 };
-
-// A wrapped C++ name may go on with "> >::size", which is no quoting.
-static gsize quoting_length(const char *line)
-{
-    g_auto(GStrv) quoting =
-        strchr(line, '>') ? pattern_first("^ *>(?: {0,2}>)*+(?![:(,]) ?", line) : NULL;
-    return quoting && quoting[0] ? strlen(quoting[0]) : 0;
-}
 
 // Word processors curl apostrophes and lengthen hyphens. \d matches any script's digits.
 static gunichar plain(gunichar c)
@@ -43,7 +36,9 @@ static char *clean(const char *bytes, gsize length)
         else if (g_unichar_type(c) != G_UNICODE_FORMAT)
             g_string_append_unichar(line, plain(c));
     }
-    g_string_erase(line, 0, (gssize)quoting_length(line->str));
+    // A wrapped C++ name may go on with "> >::size", which is no quoting.
+    g_autofree char *quoting = pattern_capture("^( *>(?: {0,2}>)*+(?![:(,]) ?)", line->str);
+    g_string_erase(line, 0, quoting ? (gssize)strlen(quoting) : 0);
     return g_strchomp(g_string_free(line, FALSE));
 }
 
@@ -78,17 +73,10 @@ double decimal_read(const char *text)
 
 char *name_tidy(const char *text)
 {
-    GString *name = g_string_new(NULL);
-    for (const char *c = text; *c; c++)
-        if (!g_ascii_isspace(*c))
-            g_string_append_c(name, *c);
-        else if (!g_ascii_isspace(c[1]))
-            g_string_append_c(name, ' ');
-    return g_strstrip(g_string_free(name, FALSE));
+    return g_strstrip(pattern_replace("[ \t\n\r\f]+", text, " "));
 }
 
 const char *name_intern(const char *text)
 {
-    g_autofree char *name = name_tidy(text);
-    return g_intern_string(name);
+    return word_intern(name_tidy(text));
 }

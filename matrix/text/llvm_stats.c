@@ -15,7 +15,7 @@ enum { SHORTEST_WRAPPED = 50 };
 
 static gboolean is_row(const char *line)
 {
-    return line && pattern_matches(ROW, line);
+    return pattern_matches(ROW, line);
 }
 
 // Whether line[1] is the end of line[0]'s description, as opposed to a remark.

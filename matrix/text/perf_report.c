@@ -87,17 +87,11 @@ static GString *unwrap(const char *const **line, const char *start)
 // Columns are two spaces apart, but a count is a column of its own even after squeezing.
 static char **split_columns(const char *text)
 {
-    g_auto(GStrv) columns = g_new0(char *, 1);
-    for (text += strspn(text, " \t"); *text; text += strspn(text, " \t")) {
-        gsize length = strspn(text, "0123456789");
-        if (text[length] != ' ')
-            while (text[length] && text[length] != '\t' && !g_str_has_prefix(text + length, "  "))
-                length++;
-        g_autofree char *column = g_strndup(text, length);
-        words_append(&columns, g_strchomp(column));
-        text += length;
-    }
-    return g_steal_pointer(&columns);
+    g_autoptr(GPtrArray) found = pattern_all("(\\d+(?= )|[^ \t](?: ?[^ \t])*+)", text);
+    char **columns = g_new0(char *, 1);
+    pointers_for_each (char *const, column, found)
+        words_append(&columns, column[1]);
+    return columns;
 }
 
 // Reads the row that starts at *line, and leaves *line at its last line. NULL if none starts there.
@@ -201,9 +195,8 @@ static Columns columns_from_header(char **header, const PerfRow *row)
 static double implied_total(const GPtrArray *rows, int self, int field)
 {
     double least = INFINITY, most = 0;
-    for (guint i = 0; i < rows->len; i++) {
-        const double count = count_at(rows->pdata[i], field),
-                     percent = percent_at(rows->pdata[i], self);
+    pointers_for_each (const PerfRow, row, rows) {
+        const double count = count_at(row, field), percent = percent_at(row, self);
         if (isnan(count))
             return NAN;
         if (percent >= 1) {
@@ -251,35 +244,31 @@ static char *name_of(const PerfRow *row, const Columns *columns, gboolean has_he
     return name_tidy(name);
 }
 
-// Where symbols are marked, rows without a mark are prose or the upper levels of --hierarchy.
-static gboolean keep_marked(GPtrArray *rows)
+static gboolean has_marked(const GPtrArray *rows)
 {
-    guint marked = 0;
-    for (guint i = 0; i < rows->len; i++) {
-        PerfRow *row = rows->pdata[i];
-        if (row->symbol) {
-            rows->pdata[i] = rows->pdata[marked];
-            rows->pdata[marked++] = row;
-        }
-    }
-    if (marked)
-        g_ptr_array_set_size(rows, (int)marked);
-    return marked > 0;
+    pointers_for_each (const PerfRow, row, rows)
+        if (row->symbol)
+            return TRUE;
+    return FALSE;
 }
 
 static void fill(PerfProfile *profile, const Table *table)
 {
-    const gboolean marked = keep_marked(table->rows);
-    const Columns columns = table->header
-                                ? columns_from_header(table->header, table->rows->pdata[0])
-                                : columns_from_rows(table->rows);
+    const gboolean marked = has_marked(table->rows);
+    // Where symbols are marked, rows without a mark are prose or the upper levels of --hierarchy.
+    g_autoptr(GPtrArray) rows = g_ptr_array_new();
+    pointers_for_each (PerfRow, row, table->rows)
+        if (row->symbol || !marked)
+            g_ptr_array_add(rows, row);
+    const Columns columns = table->header ? columns_from_header(table->header, rows->pdata[0])
+                                          : columns_from_rows(rows);
     profile->by_symbol = marked || columns.symbol >= 0 || !table->header;
     profile->guessed = !table->header;
     // A group's totals are over all its events.
     if (table->grouped)
         profile->event_count = profile->samples = NAN;
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
-    pointers_for_each (const PerfRow, row, table->rows) {
+    pointers_for_each (const PerfRow, row, rows) {
         g_autofree char *name = name_of(row, &columns, table->header != NULL);
         const PerfEntry entry = {name ? g_string_chunk_insert_const(profile->names, name) : NULL,
                                  percent_at(row, columns.self) / 100,
@@ -304,10 +293,9 @@ static void fill(PerfProfile *profile, const Table *table)
 static void close_table(Table *table, GPtrArray *profiles)
 {
     PerfProfile *twin = NULL;
-    for (guint i = 0; i < profiles->len && !twin; i++) {
-        PerfProfile *known = profiles->pdata[i];
-        twin = known->event == table->heading.event || !table->heading.event ? known : NULL;
-    }
+    pointers_for_each (PerfProfile, known, profiles)
+        if (!twin && (known->event == table->heading.event || !table->heading.event))
+            twin = known;
     if (table->rows->len && twin) {
         twin->more = TRUE;
     } else if (table->rows->len && profiles->len < MOST_EVENTS) {
@@ -335,10 +323,8 @@ static void read_heading(const char *const *line, Table *table, GPtrArray *profi
         g_auto(GStrv) leader =
             *title[3] ? pattern_first("^(?:.*\\{)?\\s*(\\S+?)(?:,\\s|\\s*\\}|$)", title[4]) : NULL;
         table->heading.event = name_intern(leader ? leader[1] : title[4]);
-        table->heading.samples = decimal_read(title[1]) * (*title[2] == 'K'   ? 1e3
-                                                           : *title[2] == 'M' ? 1e6
-                                                           : *title[2]        ? 1e9
-                                                                              : 1);
+        const gsize thousands = *title[2] ? 1 + strcspn("KMG", title[2]) : 0;
+        table->heading.samples = decimal_read(title[1]) * pow(1000, (double)thousands);
         table->grouped = *title[3] != '\0';
     }
     g_auto(GStrv) count = pattern_first("Event\\s+count\\s+\\(approx\\.\\):\\s+(\\d{1,20})", text);

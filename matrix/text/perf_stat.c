@@ -1,6 +1,5 @@
 #include "matrix/text/perf_stat.h"
 
-#include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "matrix/text/lines.h"
 
@@ -107,10 +106,9 @@ static void read_line(Reader *reader, const char *const *line)
         add(reader, separated[4], read_count(separated[1], separated[3], separated[4]),
             separated[6], separated[5]);
     } else if (time) {
-        const char *name = *time[2] == 't'   ? TIME_ELAPSED
-                           : *time[2] == 'u' ? TIME_USER
-                                             : TIME_SYSTEM;
-        add_with_tail(reader, name, 1e9 * decimal_read(time[1]), time[3], line + 1);
+        const char *cpu_time = *time[2] == 'u' ? TIME_USER : TIME_SYSTEM;
+        add_with_tail(reader, *time[2] == 't' ? TIME_ELAPSED : cpu_time,
+                      1e9 * decimal_read(time[1]), time[3], line + 1);
         reader->closed = TRUE;
     } else if (row && is_counter(reader, row)) {
         if (reader->closed)
@@ -147,19 +145,15 @@ void perf_stat_clear(PerfStat *stat)
 
 gboolean perf_stat_lists(const PerfStat *stat, const char *event)
 {
-    array_for_each (const Figure, count, stat->counts)
-        if (strcmp(count->name, event) == 0)
-            return TRUE;
-    return FALSE;
+    return figures_entry(stat->counts, event) != NULL;
 }
 
 void perf_stat_rename(PerfStat *stat, const char *event, const char *name)
 {
     GArray *const arrays[] = {stat->counts, stat->running, stat->errors};
     for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
-        for (guint j = 0; j < arrays[i]->len; j++)
-            if (g_array_index(arrays[i], Figure, j).name == event)
-                g_array_index(arrays[i], Figure, j).name = name;
+        if (figures_entry(arrays[i], event))
+            figures_entry(arrays[i], event)->name = name;
 }
 
 gboolean perf_stat_is_time(const char *event)

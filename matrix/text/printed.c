@@ -2,6 +2,7 @@
 
 #include "matrix/each.h"
 #include "matrix/pattern.h"
+#include "matrix/words.h"
 
 #include <math.h>
 #include <string.h>
@@ -129,8 +130,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Excerpt, excerpt_clear)
 static char *copy_plain(const char *start, const char *end)
 {
     g_autofree char *valid = g_utf8_make_valid(start, end - start);
-    return strchr(valid, '\033') ? pattern_replace("\\e\\[[0-9;?]*[A-Za-z]", valid, "")
-                                 : g_steal_pointer(&valid);
+    return pattern_replace("\\e\\[[0-9;?]*[A-Za-z]", valid, "");
 }
 
 static Excerpt excerpt_of(GBytes *output, const Match *match)
@@ -214,8 +214,7 @@ static gboolean is_fragment(const Excerpt *excerpt, const Match *match)
 // The unit less any prefix of scale: "B s" for both "MB s" and "GiB s".
 static const char *unit_unscaled(const char *unit)
 {
-    g_autofree char *unscaled = pattern_replace("\\A(?:[kKMGT]i? ?|[mun]|\u00b5|\u03bc)", unit, "");
-    return g_intern_string(unscaled);
+    return word_intern(pattern_replace("\\A(?:[kKMGT]i? ?|[mun]|\u00b5|\u03bc)", unit, ""));
 }
 
 // The next line, if it gives the same figure on another scale, which the pattern then missed.
@@ -275,8 +274,8 @@ static char *read_last_match(GBytes *output, const GArray *matches, PrintedFigur
                                           excerpt.number, excerpt.after, NULL));
     const double value = read_number(excerpt.number, figure);
     if (!isfinite(value)) {
-        g_autofree char *start = g_utf8_make_valid(
-            excerpt.number, (gssize)MIN(strlen(excerpt.number), (gsize)LONGEST_NUMBER));
+        g_autofree char *start =
+            g_utf8_make_valid(excerpt.number, (gssize)strnlen(excerpt.number, LONGEST_NUMBER));
         return g_strdup_printf("the pattern of '%s' takes \"%s\", which is no number", name, start);
     }
     if (is_fragment(&excerpt, match))

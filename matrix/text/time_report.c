@@ -1,5 +1,6 @@
 #include "matrix/text/time_report.h"
 
+#include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "matrix/text/lines.h"
 #include "matrix/words.h"
@@ -59,10 +60,8 @@ static void read_row(Reader *reader, char **row)
     report->unknown_clock |= !*wall && !reader->only_wall;
     figures_add(report->passes, name,
                 *wall ? decimal_read(wall) : decimal_read(usr) + decimal_read(sys));
-    figures_add(report->shares, name,
-                *wall  ? decimal_read(row[7]) / 100
-                : *sys ? NAN
-                       : decimal_read(row[3]) / 100);
+    const double first_percent = *sys ? NAN : decimal_read(row[3]);
+    figures_add(report->shares, name, (*wall ? decimal_read(row[7]) : first_percent) / 100);
 }
 
 static void read_total(Reader *reader, char **total)
@@ -85,10 +84,9 @@ static void finish(TimeReport *report, guint totals)
         return;
     // The printed shares are each of one table.
     g_array_set_size(report->shares, 0);
-    for (guint i = 0; report->total_seconds > 0 && i < report->passes->len; i++) {
-        const Figure *pass = &g_array_index(report->passes, Figure, i);
-        figures_add(report->shares, pass->name, pass->value / report->total_seconds);
-    }
+    array_for_each (const Figure, pass, report->passes)
+        if (report->total_seconds > 0)
+            figures_add(report->shares, pass->name, pass->value / report->total_seconds);
 }
 
 TimeReport time_report_read(const char *const *lines)

@@ -1,6 +1,7 @@
 #include "matrix/text/time_trace.h"
 
 #include "matrix/each.h"
+#include "matrix/sort.h"
 
 #include <jansson.h>
 #include <string.h>
@@ -8,16 +9,17 @@
 typedef struct {
     double thread, start_us, length_us;
     const char *name;
+    const void *outer; // the Event that it lies directly in, or NULL
 } Event;
 
 // Each event comes before those inside it.
 static int compare_events(gconstpointer a, gconstpointer b)
 {
     const Event *x = a, *y = b;
-    const double order = x->thread != y->thread       ? x->thread - y->thread
-                         : x->start_us != y->start_us ? x->start_us - y->start_us
-                                                      : y->length_us - x->length_us;
-    return (order > 0) - (order < 0);
+    if (x->thread != y->thread)
+        return ORDER(x->thread, y->thread);
+    return x->start_us != y->start_us ? ORDER(x->start_us, y->start_us)
+                                      : ORDER(y->length_us, x->length_us);
 }
 
 // The names are the trace's own.
@@ -50,19 +52,14 @@ void time_trace_add(GArray *figures, const char *json)
     g_autoptr(GArray) events = read_events(trace);
     g_array_sort(events, compare_events);
 
-    g_autoptr(GPtrArray) open = g_ptr_array_new();
     array_for_each (Event, event, events) {
-        const Event *outer = NULL;
-        while (open->len && !outer) {
-            const Event *last = open->pdata[open->len - 1];
-            if (last->thread == event->thread && event->start_us < last->start_us + last->length_us)
-                outer = last;
-            else
-                g_ptr_array_set_size(open, (int)open->len - 1);
-        }
+        const Event *outer = event_index ? event - 1 : NULL;
+        while (outer && (outer->thread != event->thread ||
+                         event->start_us >= outer->start_us + outer->length_us))
+            outer = outer->outer;
+        event->outer = outer;
         figures_add(figures, event->name, event->length_us / 1e6);
         if (outer)
             figures_add(figures, outer->name, -event->length_us / 1e6);
-        g_ptr_array_add(open, event);
     }
 }

@@ -80,7 +80,8 @@ static void note_function(Unit *unit, Dwarf_Die *die, Dwarf_Die *scope)
 
 static void index_scope(Unit *unit, Dwarf_Die *parent, Dwarf_Die *scope)
 {
-    children_for_each (die, parent) {
+    children_for_each(die, parent)
+    {
         const int tag = dwarf_tag(&die);
         if (tag == DW_TAG_lexical_block)
             index_scope(unit, &die, scope);
@@ -188,7 +189,8 @@ static void append_type(SourceNames *names, GString *text, Dwarf_Die *owner, gbo
 // The parameters, of a function or of a template.
 static void append_list(SourceNames *names, GString *text, Dwarf_Die *parent, gboolean of_template)
 {
-    children_for_each (die, parent) {
+    children_for_each(die, parent)
+    {
         const int tag = dwarf_tag(&die);
         Dwarf_Attribute attribute;
         Dwarf_Sword value = 0;
@@ -272,11 +274,13 @@ static void append_type(SourceNames *names, GString *text, Dwarf_Die *owner, gbo
 
 static gboolean is_const_method(Dwarf_Die *function)
 {
-    children_for_each (die, function)
-        if (dwarf_tag(&die) == DW_TAG_formal_parameter)
-            return dwarf_hasattr_integrate(&die, DW_AT_artificial) && type_of(&die, &die) &&
-                   dwarf_peel_type(&die, &die) == 0 && type_of(&die, &die) &&
-                   dwarf_tag(&die) == DW_TAG_const_type;
+    children_for_each(
+        die,
+        function) if (dwarf_tag(&die) ==
+                      DW_TAG_formal_parameter) return dwarf_hasattr_integrate(&die,
+                                                                              DW_AT_artificial) &&
+        type_of(&die, &die) && dwarf_peel_type(&die, &die) == 0 && type_of(&die, &die) &&
+        dwarf_tag(&die) == DW_TAG_const_type;
     return FALSE;
 }
 

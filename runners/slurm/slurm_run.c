@@ -2,7 +2,6 @@
 
 #include "matrix/each.h"
 #include "matrix/error.h"
-#include "matrix/store/merge.h"
 #include "matrix/words.h"
 #include "runners/campaign/opening.h"
 #include "runners/process/interrupt.h"

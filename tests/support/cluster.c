@@ -1,6 +1,6 @@
 #include "tests/support/cluster.h"
 
-#include "matrix/store/merge.h"
+#include "matrix/store/store.h"
 #include "tests/support/shell.h"
 
 Results *cluster_measure(const char *workload, const char *cpu, const char *axes, Truth truth)
