@@ -115,7 +115,8 @@ static gboolean is_given_up(const Change *change, const Setting *before, const S
         return TRUE;
     if (row->cost == COST_CPUS)
         return needs_newer_cpu(change, before, after);
-    const int had = before ? before->kept : 0, has = after ? after->kept : 0;
+    const int had = before ? before->kept : 0;
+    const int has = after ? after->kept : 0;
     // To ask for the default has a point only where the project's own flags ask for more.
     if (change->in_project && !before && has == 0)
         return MAX(row->on, row->off) > 0;
@@ -154,13 +155,12 @@ static void append_sentence(GString *text, GArray *losses)
             g_ptr_array_insert(whats, 0, (gpointer)loss->row->what);
         g_array_remove_index(losses, i);
     }
-    g_string_append_printf(text, "%s%s %s %s", text->len ? " " : "", first.subject,
-                           first.row->cost == COST_UNKNOWN ? "is not known to keep" : "gives up",
-                           (const char *)whats->pdata[0]);
+    const char *verb = first.row->cost == COST_UNKNOWN ? "is not known to keep" : "gives up";
+    g_string_append_printf(text, "%s %s %s", first.subject, verb, (const char *)whats->pdata[0]);
     for (guint i = 1; i < whats->len; i++)
         g_string_append_printf(text, "%s %s", i + 1 < whats->len ? "," : " and",
                                (const char *)whats->pdata[i]);
-    g_string_append_c(text, '.');
+    g_string_append(text, ". ");
 }
 
 Price price_of_flags(const char *const *base, const char *const *flags, gboolean in_project)
@@ -175,7 +175,7 @@ Price price_of_flags(const char *const *base, const char *const *flags, gboolean
     while (losses->len)
         append_sentence(text, losses);
     g_autofree char *valid = g_utf8_make_valid(text->str, -1);
-    return (Price){costs, costs ? g_intern_string(valid) : NULL};
+    return (Price){costs, costs ? g_intern_string(g_strchomp(valid)) : NULL};
 }
 
 Price price_of_adding(const char *const *base, const char *const *more, gboolean in_project)

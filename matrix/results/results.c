@@ -212,11 +212,9 @@ GArray *results_siblings(const Results *results, guint place)
 {
     const WorkloadResults *own = results->workloads->pdata[place];
     GArray *places = g_array_new(FALSE, FALSE, sizeof(guint));
-    for (guint i = 0; i < results->workloads->len; i++) {
-        const WorkloadResults *other = results->workloads->pdata[i];
-        if (i == place || (own->printed.name && other->definition.name == own->definition.name))
-            g_array_append_val(places, i);
-    }
+    pointers_for_each (const WorkloadResults, other, results->workloads)
+        if (other == own || (own->printed.name && other->definition.name == own->definition.name))
+            g_array_append_val(places, other_index);
     return places;
 }
 
@@ -278,9 +276,9 @@ Experiment *experiment_revive(const Results *results, guint index, GError **erro
     const RunRecord *run = &results->run;
     const Workload *stored =
         &((const WorkloadResults *)results->workloads->pdata[index])->definition;
-    if (!stored->name && !fail_input(error, "the results do not say how the workload was built"))
-        return NULL;
-    if (!workload_check_files(stored, error))
+    if (!stored->name)
+        fail_input(error, "the results do not say how the workload was built");
+    if (!stored->name || !workload_check_files(stored, error))
         return NULL;
     Experiment *experiment = experiment_new(stored->name);
     Workload *workload = workload_copy(stored);

@@ -26,7 +26,7 @@ typedef struct {
     int first_key;
 } Columns;
 
-// One table of `perf report --stdio`, cut into columns whose meaning is still open.
+// One row of a table, cut into columns whose meaning is still open.
 typedef struct {
     GArray *percents; // of double
     char **fields;    // the other columns, without the symbol if that is marked
@@ -106,14 +106,13 @@ static PerfRow *perf_row_read(const char *const **line, gboolean under_header)
     g_autoptr(GString) text = unwrap(line, parts[2]);
     g_auto(GStrv) marked = pattern_first("^(.*?)" MARK "(.*?)(?:  |\\t|$)", text->str);
     PerfRow *row = g_new0(PerfRow, 1);
-    *row = (PerfRow){g_array_new(FALSE, FALSE, sizeof(double)),
-                     split_columns(marked ? marked[1] : text->str),
-                     marked ? g_strdup(marked[3]) : NULL, marked && *marked[2] == 'k'};
+    row->fields = split_columns(marked ? marked[1] : text->str);
+    row->symbol = marked ? g_strdup(marked[3]) : NULL;
+    row->in_kernel = marked && *marked[2] == 'k';
+    row->percents = g_array_new(FALSE, FALSE, sizeof(double));
     g_auto(GStrv) percents = g_strsplit(g_strchomp(parts[1]), "%", -1);
-    for (char **percent = percents; **percent; percent++) {
-        const double value = decimal_read(*percent);
-        g_array_append_val(row->percents, value);
-    }
+    for (char **percent = percents; **percent; percent++)
+        g_array_append_vals(row->percents, &(double){decimal_read(*percent)}, 1);
     return row;
 }
 
@@ -180,7 +179,10 @@ static Columns columns_from_header(char **header, const PerfRow *row)
     for (int i = named, field = 0; header[i]; i++) {
         const gboolean samples = strcmp(header[i], "Samples") == 0;
         if (samples || strcmp(header[i], "Period") == 0) {
-            *(samples ? &columns.samples : &columns.period) = field;
+            if (samples)
+                columns.samples = field;
+            else
+                columns.period = field;
             columns.first_key = field += members;
             continue;
         }
@@ -217,7 +219,10 @@ static Columns columns_from_rows(const GPtrArray *rows)
         const double total = implied_total(rows, columns.self, field);
         if (isnan(total))
             break;
-        *(total < MOST_SAMPLES && field == 0 ? &columns.samples : &columns.period) = field;
+        if (total < MOST_SAMPLES && field == 0)
+            columns.samples = field;
+        else
+            columns.period = field;
         columns.first_key++;
     }
     return columns;
@@ -238,9 +243,9 @@ static char *name_of(const PerfRow *row, const Columns *columns, gboolean has_he
         symbol = row->fields[has_header ? columns->symbol : count - 1];
     if (!*symbol)
         return NULL;
-    g_autofree char *name =
-        g_strconcat(pattern_matches("^(?:0x[0-9a-f]+|0{8,})$", symbol) ? UNNAMED_SYMBOL : symbol,
-                    row->in_kernel ? " [kernel]" : "", NULL);
+    if (pattern_matches("^(?:0x[0-9a-f]+|0{8,})$", symbol))
+        symbol = UNNAMED_SYMBOL;
+    g_autofree char *name = g_strconcat(symbol, row->in_kernel ? " [kernel]" : "", NULL);
     return name_tidy(name);
 }
 

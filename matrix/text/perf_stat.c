@@ -65,9 +65,9 @@ static void add(Reader *reader, const char *event, double count, const char *run
         return;
     }
     figures_add(stat->counts, event, count);
-    if (*running && !isnan(count))
+    if (running && !isnan(count))
         figures_add(stat->running, event, decimal_read(running) / 100);
-    if (*error && !isnan(count))
+    if (error && *error && !isnan(count))
         figures_add(stat->errors, event, decimal_read(error) / 100);
 }
 
@@ -82,9 +82,9 @@ static void add_with_tail(Reader *reader, const char *event, double count, const
             break;
         g_string_append_printf(tail, " %s", next[i]);
     }
-    g_auto(GStrv) running = pattern_first("[(\\[]\\s*(\\d{1,3}[.,]\\d\\d)%[)\\]]", tail->str);
-    g_auto(GStrv) error = pattern_first("\\(\\s*\\+-\\s*(" DECIMAL ")%", tail->str);
-    add(reader, event, count, running ? running[1] : "", error ? error[1] : "");
+    g_autofree char *running = pattern_capture("[(\\[]\\s*(\\d{1,3}[.,]\\d\\d)%[)\\]]", tail->str);
+    g_autofree char *error = pattern_capture("\\(\\s*\\+-\\s*(" DECIMAL ")%", tail->str);
+    add(reader, event, count, running, error);
 }
 
 // "3 runs" and "6395 instructions" are prose.

@@ -16,9 +16,10 @@ static char *decode(const char *name, const char *bytes, gsize length, GError **
     const gboolean wide =
         length >= 2 && (!memcmp(bytes, "\xff\xfe", 2) || !memcmp(bytes, "\xfe\xff", 2));
     gsize decoded = length;
+    bytes = length ? bytes : "";
     g_autofree char *text =
         wide ? g_convert(bytes, (gssize)length, "UTF-8", "UTF-16", NULL, &decoded, NULL)
-             : g_strndup(length ? bytes : "", length);
+             : g_strndup(bytes, length);
     if (text && g_str_has_prefix(text, "PERFILE2"))
         fail_input(error, "'%s' is a perf.data file; give the output of 'perf report --stdio -n'",
                    name);

@@ -101,8 +101,7 @@ void frames_free(Frames *frames)
 // NOLINTNEXTLINE(misc-no-recursion)
 static void index_functions(GArray *scopes, Dwarf_Die *parent)
 {
-    children_for_each(die, parent)
-    {
+    children_for_each (die, parent) {
         const int tag = dwarf_tag(&die);
         if (tag == DW_TAG_subprogram)
             add_ranges(scopes, &die);
@@ -188,8 +187,7 @@ static void add_frame(Frames *frames, Dwarf_Die *die, GArray *chain)
 // NOLINTNEXTLINE(misc-no-recursion)
 static gboolean descend(Frames *frames, Dwarf_Die *parent, guint64 address, GArray *chain)
 {
-    children_for_each(die, parent)
-    {
+    children_for_each (die, parent) {
         const int tag = dwarf_tag(&die);
         if (tag == DW_TAG_inlined_subroutine && dwarf_haspc(&die, address) > 0) {
             add_frame(frames, &die, chain);
@@ -225,8 +223,7 @@ GArray *frames_chain(Frames *frames, guint64 address)
 // NOLINTNEXTLINE(misc-no-recursion)
 static void find_scopes(Dwarf_Die *parent, char *const *prefixes, GArray *scopes)
 {
-    children_for_each(die, parent)
-    {
+    children_for_each (die, parent) {
         const int tag = dwarf_tag(&die);
         const gboolean is_code =
             (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine) &&

@@ -13,17 +13,14 @@
 
 enum { LONGEST_CHAIN = 16, DEEPEST_NAME = 40 };
 
-// What DWARF does not let one ask of a DIE.
-typedef struct {
+// What DWARF does not let one ask of a DIE, for the units that have been indexed so far.
+struct SourceNames {
+    GHashTable *units;     // their Dwarf_CUs, as a set
     GHashTable *parents;   // a function, type or namespace to the one around it
-    GHashTable *namesakes; // a name to how many functions local to the unit have it
+    GHashTable *namesakes; // a unit and a name to how many functions local to it have that name
     GArray *unnamed;       // Dwarf_Die of the classes without a name
     GHashTable *symbols;   // such a class to the linkage name of one of its methods
-} Unit;
-
-struct SourceNames {
-    GHashTable *units;   // a unit's DIE to its Unit
-    GHashTable *spelled; // a DIE to its interned name
+    GHashTable *spelled;   // a DIE to its interned name
     guint depth;
 };
 
@@ -61,72 +58,56 @@ static gboolean takes_lambda(const char *name)
     return strstr(name, "<lambda(") || strstr(name, "(lambda at ");
 }
 
-static void note_function(Unit *unit, Dwarf_Die *die, Dwarf_Die *scope)
+// Adds `more` to the count of the functions of this name in the DIE's unit, and returns it.
+static guint count_namesakes(SourceNames *names, const Dwarf_Die *die, const char *name, guint more)
+{
+    char *key = g_strdup_printf("%p %s", (void *)die->cu, name);
+    const guint count = GPOINTER_TO_UINT(g_hash_table_lookup(names->namesakes, key)) + more;
+    g_hash_table_insert(names->namesakes, key, GUINT_TO_POINTER(count));
+    return count;
+}
+
+static void note_function(SourceNames *names, Dwarf_Die *die, Dwarf_Die *scope)
 {
     Dwarf_Die origin = origin_of(die);
     const char *name = dwarf_diename(die), *linkage = die_string(die, DW_AT_linkage_name);
-    const Dwarf_Die *home = g_hash_table_lookup(unit->parents, origin.addr);
-    if (home && linkage)
-        g_hash_table_insert(unit->symbols, home->addr, (gpointer)linkage);
+    const Dwarf_Die *home = g_hash_table_lookup(names->parents, origin.addr);
+    if (home && linkage && origin.cu == die->cu)
+        g_hash_table_insert(names->symbols, home->addr, (gpointer)linkage);
     // An external function is told apart by its symbol, and a lambda's user by the lambda.
     const gboolean is_external =
         dwarf_hasattr(die, DW_AT_external) && (linkage || dwarf_hasattr(die, DW_AT_declaration));
     if (name && origin.addr == die->addr && !(scope && is_class(scope)) && !is_external &&
         !takes_lambda(name))
-        g_hash_table_insert(
-            unit->namesakes, (gpointer)name,
-            GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(unit->namesakes, name)) + 1));
+        count_namesakes(names, die, name, 1);
 }
 
-static void index_scope(Unit *unit, Dwarf_Die *parent, Dwarf_Die *scope)
+static void index_scope(SourceNames *names, Dwarf_Die *parent, Dwarf_Die *scope)
 {
-    children_for_each(die, parent)
-    {
+    children_for_each (die, parent) {
         const int tag = dwarf_tag(&die);
         if (tag == DW_TAG_lexical_block)
-            index_scope(unit, &die, scope);
+            index_scope(names, &die, scope);
         if (tag != DW_TAG_subprogram && tag != DW_TAG_namespace && tag != DW_TAG_module &&
             tag != DW_TAG_enumeration_type && !is_class(&die))
             continue;
         if (scope)
-            g_hash_table_insert(unit->parents, die.addr, g_memdup2(scope, sizeof *scope));
+            g_hash_table_insert(names->parents, die.addr, g_memdup2(scope, sizeof *scope));
         if (tag == DW_TAG_subprogram)
-            note_function(unit, &die, scope);
+            note_function(names, &die, scope);
         else if (is_class(&die) && !dwarf_diename(&die))
-            g_array_append_val(unit->unnamed, die);
-        index_scope(unit, &die, &die);
+            g_array_append_val(names->unnamed, die);
+        index_scope(names, &die, &die);
     }
 }
 
-static void unit_free(gpointer data)
-{
-    Unit *unit = data;
-    g_hash_table_unref(unit->parents);
-    g_hash_table_unref(unit->namesakes);
-    g_array_unref(unit->unnamed);
-    g_hash_table_unref(unit->symbols);
-    g_free(unit);
-}
-
-static const Unit *unit_of(SourceNames *names, Dwarf_Die *die)
-{
-    Dwarf_Die top = {0};
-    dwarf_diecu(die, &top, NULL, NULL);
-    Unit *unit = g_hash_table_lookup(names->units, top.addr);
-    if (!unit) {
-        unit = g_new0(Unit, 1);
-        *unit = (Unit){g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                       g_hash_table_new(g_str_hash, g_str_equal),
-                       g_array_new(FALSE, FALSE, sizeof(Dwarf_Die)), g_hash_table_new(NULL, NULL)};
-        index_scope(unit, &top, NULL);
-        g_hash_table_insert(names->units, top.addr, unit);
-    }
-    return unit;
-}
-
+// Also indexes the DIE's unit, at the first need.
 static Dwarf_Die *parent_of(SourceNames *names, Dwarf_Die *die)
 {
-    return g_hash_table_lookup(unit_of(names, die)->parents, die->addr);
+    Dwarf_Die top = {0};
+    if (g_hash_table_add(names->units, die->cu))
+        index_scope(names, dwarf_diecu(die, &top, NULL, NULL), NULL);
+    return g_hash_table_lookup(names->parents, die->addr);
 }
 
 static const void *scope_of(SourceNames *names, Dwarf_Die *die)
@@ -142,10 +123,10 @@ static int line_of(Dwarf_Die *die)
 }
 
 // Sorts as the source does: GCC gives columns, and Clang numbers its lambdas' symbols.
-static char *order_key(const Unit *unit, Dwarf_Die *die)
+static char *order_key(const SourceNames *names, Dwarf_Die *die)
 {
     int column = 0;
-    const char *symbol = g_hash_table_lookup(unit->symbols, die->addr);
+    const char *symbol = g_hash_table_lookup(names->symbols, die->addr);
     if (dwarf_decl_column(die, &column) == 0 || !symbol)
         return g_strdup_printf("%08d", column);
     g_autofree char *number = pattern_capture("\\$_(\\d+)cl", symbol);
@@ -155,13 +136,14 @@ static char *order_key(const Unit *unit, Dwarf_Die *die)
 // One more than the others of its scope that come before it on its line.
 static guint place_on_line(SourceNames *names, Dwarf_Die *die)
 {
-    const Unit *unit = unit_of(names, die);
-    g_autofree char *key = order_key(unit, die);
+    const void *scope = scope_of(names, die);
+    g_autofree char *key = order_key(names, die);
     guint place = 1;
-    array_for_each (Dwarf_Die, other, unit->unnamed) {
-        if (line_of(other) != line_of(die) || scope_of(names, other) != scope_of(names, die))
+    array_for_each (Dwarf_Die, other, names->unnamed) {
+        if (other->cu != die->cu || line_of(other) != line_of(die) ||
+            scope_of(names, other) != scope)
             continue;
-        g_autofree char *its_key = order_key(unit, other);
+        g_autofree char *its_key = order_key(names, other);
         const int order = strcmp(its_key, key);
         place += order < 0 || (order == 0 && other->addr < die->addr);
     }
@@ -189,8 +171,7 @@ static void append_type(SourceNames *names, GString *text, Dwarf_Die *owner, gbo
 // The parameters, of a function or of a template.
 static void append_list(SourceNames *names, GString *text, Dwarf_Die *parent, gboolean of_template)
 {
-    children_for_each(die, parent)
-    {
+    children_for_each (die, parent) {
         const int tag = dwarf_tag(&die);
         Dwarf_Attribute attribute;
         Dwarf_Sword value = 0;
@@ -274,13 +255,11 @@ static void append_type(SourceNames *names, GString *text, Dwarf_Die *owner, gbo
 
 static gboolean is_const_method(Dwarf_Die *function)
 {
-    children_for_each(
-        die,
-        function) if (dwarf_tag(&die) ==
-                      DW_TAG_formal_parameter) return dwarf_hasattr_integrate(&die,
-                                                                              DW_AT_artificial) &&
-        type_of(&die, &die) && dwarf_peel_type(&die, &die) == 0 && type_of(&die, &die) &&
-        dwarf_tag(&die) == DW_TAG_const_type;
+    children_for_each (die, function)
+        if (dwarf_tag(&die) == DW_TAG_formal_parameter)
+            return dwarf_hasattr_integrate(&die, DW_AT_artificial) && type_of(&die, &die) &&
+                   dwarf_peel_type(&die, &die) == 0 && type_of(&die, &die) &&
+                   dwarf_tag(&die) == DW_TAG_const_type;
     return FALSE;
 }
 
@@ -306,9 +285,7 @@ static char *spell_function(SourceNames *names, Dwarf_Die *die)
         return NULL;
     Dwarf_Die origin = origin_of(die), *parent = parent_of(names, &origin);
     const gboolean is_method = parent && is_class(parent);
-    const gboolean in_full =
-        is_method ||
-        GPOINTER_TO_UINT(g_hash_table_lookup(unit_of(names, &origin)->namesakes, name)) > 1;
+    const gboolean in_full = is_method || count_namesakes(names, &origin, name, 0) > 1;
     GString *text = g_string_new(NULL);
     if (in_full)
         append_scope(names, text, &origin);
@@ -355,14 +332,22 @@ const char *source_name(SourceNames *names, Dwarf_Die *die)
 SourceNames *source_names_new(void)
 {
     SourceNames *names = g_new0(SourceNames, 1);
-    *names = (SourceNames){g_hash_table_new_full(NULL, NULL, NULL, unit_free),
-                           g_hash_table_new(NULL, NULL), 0};
+    *names = (SourceNames){.units = g_hash_table_new(NULL, NULL),
+                           .parents = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                           .namesakes = word_table_new(NULL),
+                           .unnamed = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die)),
+                           .symbols = g_hash_table_new(NULL, NULL),
+                           .spelled = g_hash_table_new(NULL, NULL)};
     return names;
 }
 
 void source_names_free(SourceNames *names)
 {
     g_hash_table_unref(names->units);
+    g_hash_table_unref(names->parents);
+    g_hash_table_unref(names->namesakes);
+    g_array_unref(names->unnamed);
+    g_hash_table_unref(names->symbols);
     g_hash_table_unref(names->spelled);
     g_free(names);
 }

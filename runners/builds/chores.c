@@ -5,7 +5,7 @@
 #include "runners/process/child.h"
 #include "runners/process/folder.h"
 
-#include <string.h>
+#include <math.h>
 
 const char *chores_data_folder(BuildCache *cache, const Workload *workload)
 {
@@ -76,11 +76,11 @@ gboolean chores_set_up(BuildCache *cache, const Workload *workload, double timeo
         (workload->setup && !run_chore(&context, workload->setup, spec, &ending, error)) ||
         !folder_check_space(folder, error))
         return FALSE;
-    g_autofree char *said = ending ? file_read_tail(log) : NULL;
-    return ending
-               ? fail_input(error, "the setup of %s (%s) %s%s%s", workload->name, workload->setup,
-                            ending, said ? ":\n" : "", said ? g_strchomp(said) : "")
-               : g_file_set_contents(mark, "", 0, error);
+    if (!ending)
+        return file_touch(mark, error);
+    g_autofree char *said = file_read_tail(log);
+    g_autofree char *how = g_strjoin(":\n", ending, said, NULL);
+    return fail_input(error, "the setup of %s (%s) %s", workload->name, workload->setup, how);
 }
 
 gboolean chores_prepare(const RunContext *context, const char *folder, const char *log_path,

@@ -131,7 +131,8 @@ static double merit_of(const Topology *topology, int cpu, const GArray *load)
 {
     const Bitmap *core = core_of(topology, cpu);
     double core_load = 0;
-    cpus_for_each(thread, core) core_load = MAX(core_load, load_of(load, thread));
+    cpus_for_each (thread, core)
+        core_load = MAX(core_load, load_of(load, thread));
     return -16 * faster_designs(topology, cpu) + 8 * (load_of(load, cpu) < BUSY_LOAD) +
            4 * (core_load < BUSY_LOAD) + 2 * !hwloc_bitmap_isset(core, 0) - core_load;
 }
@@ -139,8 +140,7 @@ static double merit_of(const Topology *topology, int cpu, const GArray *load)
 static void choose_cpu(const Topology *topology, const GArray *load, Bitmap *set)
 {
     double best = -G_MAXDOUBLE;
-    cpus_for_each(cpu, topology->allowed)
-    {
+    cpus_for_each (cpu, topology->allowed) {
         const double merit = merit_of(topology, cpu, load);
         if (merit > best) {
             best = merit;
@@ -152,8 +152,9 @@ static void choose_cpu(const Topology *topology, const GArray *load, Bitmap *set
 static void log_choice(const Pinning *pinning, gboolean asked_for)
 {
     g_autofree char *allowed = topology_allowed_cpus(pinning->topology);
+    const char *reason = asked_for ? "as asked" : "chosen by kind, then load, then to avoid CPU 0";
     g_debug("CPU %s of %s, %s: %s kind of core, %.0f%% busy, its siblings %.0f%%", pinning->cpus,
-            allowed, asked_for ? "as asked" : "chosen by kind, then load, then to avoid CPU 0",
+            allowed, reason,
             faster_designs(pinning->topology, (int)pinning->first) ? "a slower" : "the fastest",
             100 * pinning->load, 100 * pinning->sibling_load);
 }
@@ -177,16 +178,14 @@ static gboolean parse_cpus(const Topology *topology, const char *cpus, Bitmap *s
 
 static void note_load(Pinning *pinning, const GArray *load)
 {
-    cpus_for_each(cpu, pinning->set)
-    {
+    cpus_for_each (cpu, pinning->set) {
         pinning->load = MAX(pinning->load, load_of(load, cpu));
-        cpus_for_each(other, core_of(pinning->topology,
-                                     cpu)) if (!hwloc_bitmap_isset(pinning->set, (unsigned)other) &&
-                                               load_of(load, other) >= pinning->sibling_load)
-        {
-            pinning->sibling_load = load_of(load, other);
-            pinning->busiest_sibling = other;
-        }
+        cpus_for_each (other, core_of(pinning->topology, cpu))
+            if (!hwloc_bitmap_isset(pinning->set, (unsigned)other) &&
+                load_of(load, other) >= pinning->sibling_load) {
+                pinning->sibling_load = load_of(load, other);
+                pinning->busiest_sibling = other;
+            }
     }
 }
 
@@ -214,7 +213,8 @@ Pinning *pinning_new_beside(const Pinning *server)
 {
     const Topology *topology = server->topology;
     g_autoptr(Bitmap) set = hwloc_bitmap_dup(topology->allowed);
-    cpus_for_each(cpu, server->set) hwloc_bitmap_andnot(set, set, core_of(topology, cpu));
+    cpus_for_each (cpu, server->set)
+        hwloc_bitmap_andnot(set, set, core_of(topology, cpu));
     if (hwloc_bitmap_iszero(set))
         hwloc_bitmap_andnot(set, topology->allowed, server->set);
     g_autofree char *cpus = format_list(hwloc_bitmap_iszero(set) ? server->set : set);

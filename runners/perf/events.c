@@ -7,9 +7,9 @@
 #include "runners/perf/event_name.h"
 #include "runners/perf/open.h"
 #include "runners/perf/sampler.h"
+#include "runners/process/folder.h"
 
 #include <errno.h>
-#include <unistd.h>
 
 static const char *const default_events[] = {"task-clock",
                                              "page-faults",
@@ -27,11 +27,8 @@ static const char *const default_events[] = {"task-clock",
 static int try_open(struct perf_event_attr *attr)
 {
     attr->disabled = 1;
-    const int descriptor = event_open(attr, 0, -1);
-    if (descriptor < 0)
-        return errno;
-    close(descriptor);
-    return 0;
+    g_auto(Descriptor) event = event_open(attr, 0, -1);
+    return event < 0 ? errno : 0;
 }
 
 static int try_user_event(guint32 type, guint64 config)
@@ -71,19 +68,13 @@ static char *explain(int failure, const struct perf_event_attr *attr)
 
 static Source usage_source(const struct perf_event_attr *attr)
 {
-    if (attr->type != PERF_TYPE_SOFTWARE)
-        return SOURCE_NONE;
-    switch (attr->config) {
-    case PERF_COUNT_SW_TASK_CLOCK:
-    case PERF_COUNT_SW_CPU_CLOCK:
-        return SOURCE_CPU_TIME;
-    case PERF_COUNT_SW_PAGE_FAULTS:
-        return SOURCE_FAULTS;
-    case PERF_COUNT_SW_CONTEXT_SWITCHES:
-        return SOURCE_SWITCHES;
-    default:
-        return SOURCE_NONE;
-    }
+    static const Source sources[] = {[PERF_COUNT_SW_CPU_CLOCK] = SOURCE_CPU_TIME,
+                                     [PERF_COUNT_SW_TASK_CLOCK] = SOURCE_CPU_TIME,
+                                     [PERF_COUNT_SW_PAGE_FAULTS] = SOURCE_FAULTS,
+                                     [PERF_COUNT_SW_CONTEXT_SWITCHES] = SOURCE_SWITCHES};
+    const gboolean has_one =
+        attr->type == PERF_TYPE_SOFTWARE && attr->config < G_N_ELEMENTS(sources);
+    return has_one ? sources[attr->config] : SOURCE_NONE;
 }
 
 static gboolean happens_in_kernel(const struct perf_event_attr *attr)
@@ -220,15 +211,16 @@ gboolean event_set_count(const EventSet *set, guint index, const Reading *readin
     return event->source != SOURCE_NONE && count->running_ns > 0;
 }
 
+#define LOWER_PARANOIA "sudo sysctl kernel.perf_event_paranoid=1"
+
 void events_checkup(GPtrArray *items)
 {
     const char *level = paranoia();
     const int software = try_user_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK);
     if (software) {
         // Up to level 2 the setting allows them, so something else is in the way.
-        const gboolean by_setting = strtol(level, NULL, 10) > 2;
-        checkup_add(items, "perf events",
-                    by_setting ? "sudo sysctl kernel.perf_event_paranoid=1" : "",
+        const char *remedy = strtol(level, NULL, 10) > 2 ? LOWER_PARANOIA : "";
+        checkup_add(items, "perf events", remedy,
                     "Perf events are refused (%s; perf_event_paranoid is %s)%s Start a container "
                     "with --cap-add PERFMON to allow them there.",
                     g_strerror(software), level,
@@ -239,7 +231,7 @@ void events_checkup(GPtrArray *items)
         return;
     }
     if (try_open(&(struct perf_event_attr){.type = PERF_TYPE_SOFTWARE}))
-        checkup_add(items, "perf events", "sudo sysctl kernel.perf_event_paranoid=1",
+        checkup_add(items, "perf events", LOWER_PARANOIA,
                     "perf_event_paranoid is %s, so time in the kernel is not sampled and "
                     "migrations are not counted.",
                     level);

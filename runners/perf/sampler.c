@@ -4,6 +4,7 @@
 #include "matrix/error.h"
 #include "matrix/words.h"
 #include "runners/perf/open.h"
+#include "runners/process/folder.h"
 #include "runners/process/launcher/sample.h"
 #include "runners/process/launcher/trace.h"
 
@@ -291,11 +292,9 @@ SamplerMode sampler_probe(void)
 {
     for (const SamplerMode *mode = modes; mode->kind != SAMPLER_PTRACE; mode++) {
         struct perf_event_attr attr = describe(*mode, PROBE_RATE_HZ);
-        const int descriptor = event_open(&attr, 0, -1);
-        if (descriptor >= 0) {
-            close(descriptor);
+        g_auto(Descriptor) event = event_open(&attr, 0, -1);
+        if (event >= 0)
             return *mode;
-        }
     }
     return may_trace() ? modes[G_N_ELEMENTS(modes) - 1] : (SamplerMode){0};
 }

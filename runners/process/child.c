@@ -51,7 +51,7 @@ static gboolean start(Child *child, const ChildSpec *spec, Limits limits, GError
 {
     *child = (Child){.meter = meter_start(limits)};
     g_autofree char *command = words_join(spec->argv);
-    g_debug("%s%s%s", command, spec->folder ? "  # in " : "", spec->folder ? spec->folder : "");
+    g_debug(spec->folder ? "%s  # in %s" : "%s", command, spec->folder);
     const int writing = O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC;
     g_auto(Descriptor) log = open(spec->log_path, writing, 0666);
     if (log < 0)

@@ -234,8 +234,9 @@ static gboolean look_at(Dispatch *dispatch, Task *task, GError **error)
         ending.status == TASK_NOT_ENDED && (!state || strcmp(state, "COMPLETED") == 0);
     if (!task->ended_since_us) {
         task->ended_since_us = now_us;
+        const char *plan = files_may_lag ? "; waiting in case the file system lags" : "";
         g_debug("job %s is %s without results%s", task->job, state ? state : "no longer listed",
-                files_may_lag ? "; waiting in case the file system lags" : "");
+                plan);
     }
     if (files_may_lag &&
         now_us - task->ended_since_us < (gint64)FILE_DELAY_SECONDS * G_USEC_PER_SEC)
@@ -307,18 +308,6 @@ static gboolean finish(const Dispatch *dispatch, GError **error)
     return store_commit(dispatch->slurm->store, error);
 }
 
-static gboolean run_dispatch(Dispatch *dispatch, GError **error)
-{
-    g_autofree char *fingerprint = slurm_fingerprint(dispatch->slurm->experiment);
-    const gboolean opened = store_can_resume(dispatch->slurm->store, fingerprint)
-                                ? resume_run(dispatch, error)
-                                : start_run(dispatch, fingerprint, error);
-    if (opened && submit_missing(dispatch, error) && follow(dispatch, error))
-        return finish(dispatch, error);
-    abandon(dispatch);
-    return FALSE;
-}
-
 gboolean slurm_run(const SlurmRun *slurm, GError **error)
 {
     g_autofree char *folder = g_canonicalize_filename(slurm->folder, NULL);
@@ -334,7 +323,13 @@ gboolean slurm_run(const SlurmRun *slurm, GError **error)
     Dispatch dispatch = {slurm, job_name, tasks, slurm_list(job_name, error), 0, now_us, now_us};
     if (!dispatch.states)
         return FALSE;
-    const gboolean ok = run_dispatch(&dispatch, error);
+    g_autofree char *fingerprint = slurm_fingerprint(slurm->experiment);
+    const gboolean opened = store_can_resume(slurm->store, fingerprint)
+                                ? resume_run(&dispatch, error)
+                                : start_run(&dispatch, fingerprint, error);
+    const gboolean ok = opened && submit_missing(&dispatch, error) && follow(&dispatch, error);
+    if (!ok)
+        abandon(&dispatch);
     g_hash_table_unref(dispatch.states);
-    return ok;
+    return ok && finish(&dispatch, error);
 }

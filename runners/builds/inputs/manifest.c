@@ -47,7 +47,8 @@ static void add_outside(GPtrArray *list, const GPtrArray *paths, const Build *bu
     pointers_for_each (const char, path, paths) {
         g_autofree char *real = realpath(path, NULL);
         const gboolean starts_inside = path_within(path, build->folder) || path_within(path, top);
-        if (real ? !path_within(real, top) : !starts_inside)
+        const gboolean ends_inside = real ? path_within(real, top) != NULL : starts_inside;
+        if (!ends_inside)
             g_ptr_array_add(list, g_strdup(starts_inside ? real : path));
     }
 }
