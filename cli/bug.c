@@ -9,7 +9,7 @@
 #include "matrix/reduce/source.h"
 #include "matrix/search/found.h"
 #include "matrix/words.h"
-#include "reports/bug/advice.h"
+#include "reports/bug/issue.h"
 #include "reports/pages/reduction.h"
 #include "runners/process/folder.h"
 #include "runners/process/interrupt.h"

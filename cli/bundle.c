@@ -7,7 +7,7 @@
 #include "matrix/variables.h"
 #include "matrix/words.h"
 #include "reports/analysis/symbols.h"
-#include "reports/bug/title.h"
+#include "reports/bug/tracker.h"
 #include "reports/pages/listing.h"
 #include "runners/builds/inputs/environment.h"
 #include "runners/campaign/needed_variables.h"

@@ -1,5 +1,7 @@
 #include "matrix/reduce/outline.h"
 
+#include "matrix/each.h"
+
 #include <string.h>
 
 #define TAGS " struct class union enum "
@@ -34,14 +36,11 @@ static const char *token_end(const char *at)
 static void read_tokens(Outline *outline, const char *source)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    guint line = 1;
     for (const char *at; *(at = source + strspn(source, " \t\r\n\f\v"));) {
         const char *end = token_end(at);
-        for (const char *c = source; c < at; c++)
-            line += *c == '\n';
         g_string_append_len(g_string_truncate(text, 0), at, end - at);
         const Token token = {source, g_string_chunk_insert_const(outline->strings, text->str),
-                             is_name_part(*at) && !g_ascii_isdigit(*at), line};
+                             is_name_part(*at) && !g_ascii_isdigit(*at)};
         g_array_append_val(outline->tokens, token);
         source = end;
     }
@@ -209,7 +208,6 @@ static guint read_name(Reading *reading, guint at)
         const gboolean is_destructor = outline_is(outline, at - 1, " ~ ");
         g_autofree char *name = g_strconcat(is_destructor ? "~" : "", text, NULL);
         add_name(reading, at - (guint)is_destructor, name);
-        own->is_specialisation = last != at;
         own->declares_object |= !reading->tag || own->close || own->names->len > 1 ||
                                 !outline_is(outline, at - 1, TAGS ") ] :: ");
         if (outline_is(outline, last + 1, " ( ") && !own->close)
@@ -311,8 +309,8 @@ Outline *outline_new(const char *source)
 
 void outline_free(Outline *outline)
 {
-    for (guint i = 0; i < outline->declarations->len; i++)
-        g_ptr_array_unref(outline_declaration(outline, i)->names);
+    array_for_each (const Declaration, declaration, outline->declarations)
+        g_ptr_array_unref(declaration->names);
     g_array_unref(outline->declarations);
     g_array_unref(outline->tokens);
     g_string_chunk_free(outline->strings);

@@ -8,7 +8,6 @@ typedef struct {
     const char *space; // in the source: the white space before it, which ends where it begins
     const char *text;  // a directive is one token
     gboolean is_name;
-    guint line; // from 1
 } Token;
 
 typedef enum {
@@ -26,9 +25,8 @@ typedef struct {
     guint head_end;        // of a function with a body: where its initialisers or that body begin
     GPtrArray *names;      // that it declares; "~X" and "operator[]" are names
     gboolean is_old_style; // it is f(a) int a; { }, whose head is taken to end after the "("
-    gboolean is_specialisation; // its name has arguments
-    gboolean declares_object;   // it has a name that is no class's tag, and no enumerator
-    const char *scope;          // the X of a name such as X::f, or NULL
+    gboolean declares_object; // it has a name that is no class's tag, and no enumerator
+    const char *scope;        // the X of a name such as X::f, or NULL
 } Declaration;
 
 typedef struct {

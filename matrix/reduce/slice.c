@@ -1,5 +1,6 @@
 #include "matrix/reduce/slice.h"
 
+#include "matrix/each.h"
 #include "matrix/reduce/outline.h"
 
 #include <string.h>
@@ -11,9 +12,9 @@
 typedef struct {
     const SliceSpec *spec;
     Outline *outline;
-    GHashTable *mentioned, *with_code; // names
-    gboolean *kept;                    // for each declaration
-    const char **written;              // for each token: what stands for it, or NULL
+    GHashTable *mentioned; // names
+    gboolean *kept;        // for each declaration
+    const char **written;  // for each token: what stands for it, or NULL
 } Slicer;
 
 // Whether one of `words` stands before its braces.
@@ -53,37 +54,17 @@ static const Declaration *class_of(const Outline *outline, const Declaration *ow
     return parent && parent->kind == DECLARES_CLASS ? parent : NULL;
 }
 
-static gboolean has_code(const Slicer *slicer, const Declaration *own)
-{
-    const GArray *lines = slicer->spec->used_lines;
-    for (guint i = 0; lines && own->open && i < lines->len; i++)
-        if (g_array_index(lines, guint, i) >= outline_token(slicer->outline, own->first)->line &&
-            g_array_index(lines, guint, i) <= outline_token(slicer->outline, own->close)->line)
-            return TRUE;
-    return FALSE;
-}
-
 static gboolean is_used(const Slicer *slicer, const Declaration *function)
 {
     const SliceSpec *spec = slicer->spec;
-    if (spec->used_lines)
-        return function->open ? has_code(slicer, function)
-                              : g_hash_table_contains(slicer->with_code, first_name(function));
     return !spec->used || is_among(spec->used, first_name(function)) ||
            is_among(spec->roots, first_name(function));
 }
 
-// An overload or a specialisation that gave no code, where another of its name did.
-static gboolean was_passed_over(const Slicer *slicer, const Declaration *own)
-{
-    return own->open && (own->kind == DECLARES_FUNCTION || own->is_specialisation) &&
-           g_hash_table_contains(slicer->with_code, first_name(own)) && !has_code(slicer, own);
-}
-
 static gboolean is_mentioned(const Slicer *slicer, const Declaration *own)
 {
-    for (guint i = 0; i < own->names->len; i++)
-        if (g_hash_table_contains(slicer->mentioned, own->names->pdata[i]))
+    pointers_for_each (const char, name, own->names)
+        if (g_hash_table_contains(slicer->mentioned, name))
             return TRUE;
     return FALSE;
 }
@@ -103,8 +84,6 @@ static gboolean wants_function(const Slicer *slicer, const Declaration *own)
     const char *name = first_name(own);
     if (owner && head_has(outline, own, " virtual override final "))
         return TRUE;
-    if (has_code(slicer, own) || was_passed_over(slicer, own))
-        return has_code(slicer, own);
     // A member that is defined apart cannot be only declared there, nor be used without its class.
     if (own->scope && !owner &&
         (!is_used(slicer, own) || (head_has(outline, own, " template inline ") &&
@@ -126,8 +105,6 @@ static gboolean is_wanted(const Slicer *slicer, const Declaration *own)
         return FALSE;
     if (own->kind == DECLARES_FUNCTION)
         return wants_function(slicer, own);
-    if (was_passed_over(slicer, own))
-        return FALSE;
     // Where it is opened again, it need not say that it is inline.
     if (own->kind == DECLARES_NAMESPACE)
         return outline_is(outline, own->first, " inline ") && is_mentioned(slicer, own);
@@ -203,11 +180,7 @@ char *slice_source(const char *source, const SliceSpec *spec)
     g_autoptr(GHashTable) mentioned = g_hash_table_new(g_str_hash, g_str_equal);
     g_autofree gboolean *kept = g_new0(gboolean, outline->declarations->len + 1);
     g_autofree const char **written = g_new0(const char *, outline->tokens->len + 1);
-    g_autoptr(GHashTable) with_code = g_hash_table_new(g_str_hash, g_str_equal);
-    Slicer slicer = {spec, outline, mentioned, with_code, kept, written};
-    for (guint i = 0; i < outline->declarations->len; i++)
-        if (has_code(&slicer, outline_declaration(outline, i)))
-            g_hash_table_add(with_code, (gpointer)first_name(outline_declaration(outline, i)));
+    Slicer slicer = {spec, outline, mentioned, kept, written};
     for (const char *const *root = spec->roots; *root; root++)
         g_hash_table_add(mentioned, (gpointer)*root);
     // Backwards, since most things are declared before they are used.

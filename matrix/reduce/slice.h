@@ -14,11 +14,9 @@ typedef enum {
 typedef struct {
     const char *const *roots;
     RootsMode mode;
-    // What the compiler is known to have used: functions by name, or else the lines (guint) of the
-    // source that gave code. Other functions are only declared, if they are mentioned at all. With
-    // neither, all that are mentioned keep their bodies.
+    // The functions that the compiler is known to have used. Others are only declared, if they are
+    // mentioned at all. With NULL, all that are mentioned keep their bodies.
     const char *const *used;
-    const GArray *used_lines;
 } SliceSpec;
 
 char *slice_source(const char *source, const SliceSpec *spec);

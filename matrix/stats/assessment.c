@@ -18,9 +18,9 @@ typedef struct {
 static guint count_races(const Assessment *assessment)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < assessment->comparisons->len; i++) {
-        const Pair *pair = &assessment_comparison(assessment, i)->pair;
-        const gsize a = assessment->twins[pair->base], b = assessment->twins[pair->cell];
+    array_for_each (const Comparison, comparison, assessment->comparisons) {
+        const gsize a = assessment->twins[comparison->pair.base],
+                    b = assessment->twins[comparison->pair.cell];
         if (a != b)
             g_hash_table_add(
                 seen, GSIZE_TO_POINTER(MAX(a, b) * assessment->workload->cell_count + MIN(a, b)));
@@ -31,12 +31,9 @@ static guint count_races(const Assessment *assessment)
 static void list_comparisons(Assessment *assessment)
 {
     g_autoptr(GArray) pairs = grid_pairs(assessment->results->grid, (guint)assessment->baseline);
-    for (guint i = 0; i < pairs->len; i++) {
-        const Comparison comparison = {.pair = g_array_index(pairs, Pair, i)};
-        if (assessment_works(assessment, comparison.pair.base) &&
-            assessment_works(assessment, comparison.pair.cell))
-            g_array_append_val(assessment->comparisons, comparison);
-    }
+    array_for_each (const Pair, pair, pairs)
+        if (assessment_works(assessment, pair->base) && assessment_works(assessment, pair->cell))
+            g_array_append_vals(assessment->comparisons, &(Comparison){.pair = *pair}, 1);
 }
 
 static GArray *collect_links(const Assessment *assessment, double *logs)

@@ -24,8 +24,8 @@ static Standing standing_of(const CellResults *cell)
     if (paused->len == 0)
         return UNTRIED;
     const double limit = SHORT_WHEN_PAUSED * series_typical(cell, QUANTITY_CPU);
-    for (guint i = 0; i < paused->len; i++)
-        if (!(g_array_index(paused, double, i) < limit))
+    array_for_each (const double, seconds, paused)
+        if (!(*seconds < limit))
             return CLEARED;
     return paused->len < PAUSED_RUNS_TO_SHOW ? BEING_TRIED : SHOWN;
 }

@@ -11,7 +11,7 @@
 #define QUOTABLE_MARGIN 0.25
 
 enum {
-    MOST_RIVALS = 3,
+    MOST_RUNNERS_UP = 3,
     USABLE_FRESH_ROUNDS = 4, // fewer give no interval worth the name
     LEAST_FRESH_ROUNDS = 5,
     MOST_FRESH_ROUNDS = 16,
@@ -44,23 +44,24 @@ static ChoiceProblem find_candidates(Recommendation *self, const GPtrArray *asse
 {
     const guint cell_count = self->results->grid->cells->len;
     GPtrArray *counted = self->overall.assessments;
-    for (guint i = 0; i < assessments->len; i++)
-        if (has_ratios(assessments->pdata[i]))
-            g_ptr_array_add(counted, assessments->pdata[i]);
+    pointers_for_each (Assessment, assessment, assessments)
+        if (has_ratios(assessment))
+            g_ptr_array_add(counted, assessment);
     for (guint cell = 0; cell < cell_count; cell++) {
         if (has_status_anywhere(self->results, cell, TRUE))
             return PROBLEM_UNFINISHED;
         if (!has_status_anywhere(self->results, cell, FALSE))
             g_array_append_val(self->ranking, cell);
     }
-    for (guint i = 1; i < counted->len; i++)
-        if (g_strcmp0(((const Assessment *)counted->pdata[i])->workload->record.cpu,
+    pointers_for_each (const Assessment, assessment, counted)
+        if (g_strcmp0(assessment->workload->record.cpu,
                       ((const Assessment *)counted->pdata[0])->workload->record.cpu) != 0)
             return PROBLEM_CPUS_DIFFER;
-    return cell_count < 2            ? PROBLEM_NO_CHOICE
-           : self->ranking->len == 0 ? PROBLEM_NONE_WORKS
-           : counted->len == 0       ? PROBLEM_NO_RATIOS
-                                     : PROBLEM_NONE;
+    if (cell_count < 2)
+        return PROBLEM_NO_CHOICE;
+    if (self->ranking->len == 0)
+        return PROBLEM_NONE_WORKS;
+    return counted->len ? PROBLEM_NONE : PROBLEM_NO_RATIOS;
 }
 
 static const CellResults *built_as(const Recommendation *self, guint cell)
@@ -225,8 +226,8 @@ static void settle_on(Recommendation *self, guint cell)
 
 static void add_finalist(Recommendation *self, guint cell)
 {
-    for (guint i = 0; i < self->finalists->len; i++)
-        if (overall_identical(&self->overall, CELL(self->finalists, i), cell))
+    array_for_each (const guint, finalist, self->finalists)
+        if (overall_identical(&self->overall, *finalist, cell))
             return;
     g_array_append_val(self->finalists, cell);
 }
@@ -235,10 +236,10 @@ static void choose_finalists(Recommendation *self)
 {
     add_finalist(self, self->baseline);
     add_finalist(self, self->leader);
-    const GArray *rivals[] = {self->unsettled, self->same};
-    for (gsize kind = 0; kind < G_N_ELEMENTS(rivals); kind++)
-        for (guint i = 0; i < rivals[kind]->len && self->finalists->len < 2 + MOST_RIVALS; i++)
-            add_finalist(self, CELL(rivals[kind], i));
+    const GArray *behind[] = {self->unsettled, self->same};
+    for (gsize kind = 0; kind < G_N_ELEMENTS(behind); kind++)
+        for (guint i = 0; i < behind[kind]->len && self->finalists->len < 2 + MOST_RUNNERS_UP; i++)
+            add_finalist(self, CELL(behind[kind], i));
     if (self->leader == self->baseline || self->finalists->len <= 2)
         g_array_set_size(self->finalists, 0);
     else
@@ -252,9 +253,9 @@ static guint confirm_leader(const Recommendation *self)
     const Verdict verdict = recommendation_judge(self, self->baseline, self->leader).verdict;
     guint best =
         verdict == VERDICT_SAME || verdict == VERDICT_SLOWER ? self->baseline : self->leader;
-    for (guint i = 0; i < self->finalists->len; i++)
-        if (recommendation_judge(self, best, CELL(self->finalists, i)).verdict == VERDICT_FASTER)
-            best = CELL(self->finalists, i);
+    array_for_each (const guint, finalist, self->finalists)
+        if (recommendation_judge(self, best, *finalist).verdict == VERDICT_FASTER)
+            best = *finalist;
     return best;
 }
 
@@ -368,16 +369,16 @@ void recommendation_free(Recommendation *recommendation)
 }
 
 static gboolean wants_fresh_round(const Recommendation *self, const Assessment *assessment,
-                                  guint rival)
+                                  guint other)
 {
     const guint fixed = (guint)self->results->run.rounds;
-    const Judgement judged = overall_judge_in(&self->fresh, assessment, self->leader, rival);
+    const Judgement judged = overall_judge_in(&self->fresh, assessment, self->leader, other);
     const guint done = judged.estimate.count;
     if (fixed || done < LEAST_FRESH_ROUNDS)
         return done < (fixed ? fixed : LEAST_FRESH_ROUNDS);
     const double whole_gain = fabs(self->scores[self->leader]);
     return done < MOST_FRESH_ROUNDS &&
-           (rival == self->baseline ? log(judged.high / judged.ratio) > QUOTABLE_MARGIN * whole_gain
+           (other == self->baseline ? log(judged.high / judged.ratio) > QUOTABLE_MARGIN * whole_gain
                                     : judged.verdict == VERDICT_INCONCLUSIVE);
 }
 
@@ -388,11 +389,10 @@ GArray *recommendation_open_pairs(const Recommendation *recommendation, guint wo
     const int fixed = recommendation->results->run.rounds;
     if ((fixed && fixed < USABLE_FRESH_ROUNDS) || !has_ratios(assessment))
         return pairs;
-    for (guint i = 0; i < recommendation->finalists->len; i++) {
-        const guint rival = CELL(recommendation->finalists, i);
-        const Pair pair = {.base = assessment->twins[recommendation->leader],
-                           .cell = assessment->twins[rival]};
-        if (pair.base != pair.cell && wants_fresh_round(recommendation, assessment, rival))
+    array_for_each (const guint, other, recommendation->finalists) {
+        const Pair pair =
+            assessment_holders(assessment, (Pair){.base = recommendation->leader, .cell = *other});
+        if (pair.base != pair.cell && wants_fresh_round(recommendation, assessment, *other))
             g_array_append_val(pairs, pair);
     }
     return pairs;

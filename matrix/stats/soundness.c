@@ -1,7 +1,6 @@
 #include "matrix/stats/soundness.h"
 
 #include "matrix/each.h"
-#include "matrix/stats/footprint.h"
 #include "matrix/stats/unusual.h"
 
 #include <math.h>
@@ -22,6 +21,37 @@ enum { PAIRS_TO_SHOW_INFLATION = 8 };
 #define SUSPECT_GAP 0.08
 // A single run alone may be this far out by chance.
 #define SUSPECT_GAP_OF_ONE 0.25
+
+// Cells in lockstep evict each other's cache, and each must refill it after every turn. How much
+// memory a cell touches bounds that cost.
+#define PAGE_BYTES 4096.0
+#define START_UP_FAULTS 100.0
+#define START_UP_RSS_BYTES 4e6
+#define CACHE_BYTES 8e6
+// So much could cost a few percent in the shortest slices.
+#define HEAVY_BYTES 3e5
+// Some 800 cache lines, at 50 ns each, for every millisecond of the slice.
+#define BYTES_PER_SLICE_SECOND 5e7
+
+// What the cell touches, beyond what any process does to start.
+static double footprint_bytes(const CellResults *cell)
+{
+    // Faults see a few pages more or less, which the resident set does not; but they miss huge
+    // pages, and count again what is freed and touched anew.
+    const double rss = series_typical(cell, QUANTITY_RSS);
+    const double faulted = (series_typical(cell, QUANTITY_FAULTS) - START_UP_FAULTS) * PAGE_BYTES;
+    return fmax(0, fmax(fmin(faulted, rss), rss - START_UP_RSS_BYTES));
+}
+
+static double footprint_cached_bytes(const CellResults *cell)
+{
+    return fmin(footprint_bytes(cell), CACHE_BYTES);
+}
+
+double soundness_slice_seconds(const CellResults *cell)
+{
+    return footprint_cached_bytes(cell) / BYTES_PER_SLICE_SECOND;
+}
 
 static SoloReason soundness_of_waiting(const Assessment *assessment, guint cell, TrialKind kind)
 {
@@ -84,9 +114,9 @@ static SoloReason soundness_of_footprints(const Assessment *assessment)
         shortest_seconds = fmin(shortest_seconds, series_typical(&cells[cell], QUANTITY_CPU));
     }
     const double bytes = footprint_cached_bytes(&cells[large]);
-    if (footprint_is_heavy(bytes - footprint_cached_bytes(&cells[small])) &&
+    if (bytes - footprint_cached_bytes(&cells[small]) > HEAVY_BYTES &&
         footprint_cached_bytes(&cells[small]) < LIKE_FOOTPRINT * bytes &&
-        footprint_slice_seconds(bytes) > shortest_seconds / FEWEST_TURNS)
+        soundness_slice_seconds(&cells[large]) > shortest_seconds / FEWEST_TURNS)
         return (SoloReason){SOLO_FOOTPRINTS, small, large, footprint_bytes(&cells[large])};
     return (SoloReason){SOLO_NOT, 0, 0, 0};
 }
@@ -233,7 +263,7 @@ SoloReason soundness_cross_check(Assessment *assessment)
     g_autofree double *inflation = g_new0(double, cells);
     for (guint cell = 0; cell < cells; cell++) {
         const CellResults *readings = &assessment->workload->cells[cell];
-        if (readings->outcome.status != STATUS_OK || !footprint_is_heavy(footprint_bytes(readings)))
+        if (readings->outcome.status != STATUS_OK || !(footprint_bytes(readings) > HEAVY_BYTES))
             continue;
         const Estimate estimate = estimate_inflation(
             readings, metric_is_printed(&assessment->metric) ? QUANTITY_FIGURE : QUANTITY_CPU);

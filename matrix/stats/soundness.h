@@ -4,6 +4,11 @@
 
 #include "matrix/stats/comparison.h"
 
+// However long a slice the cache asks for, a run still takes this many turns.
+enum { FEWEST_TURNS = 16 };
+
+// A slice in which refilling the cache costs the cell a few percent at worst.
+double soundness_slice_seconds(const CellResults *cell);
 // From the settings, and from how the cells behave when they run alone.
 SoloReason soundness_of_workload(const Assessment *assessment);
 // Whether the cell's check run leaves that in doubt, and no solo run has cleared it up. A first run

@@ -1,4 +1,4 @@
-#include "reports/bug/advice.h"
+#include "reports/bug/issue.h"
 
 #include "matrix/pattern.h"
 #include "matrix/search/found.h"

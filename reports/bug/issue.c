@@ -7,7 +7,6 @@
 #include "matrix/stats/retiming.h"
 #include "matrix/words.h"
 #include "reports/bug/findings.h"
-#include "reports/bug/title.h"
 #include "reports/document/render.h"
 #include "reports/pages/answer.h"
 #include "reports/pages/pages.h"

@@ -1,5 +1,5 @@
 // The text of a bug report about an analysis's subject, for GitHub and for Bugzilla. It speaks to
-// the maintainer alone; advice.h speaks to the reporter.
+// the maintainer alone.
 #pragma once
 
 #include "reports/bug/tracker.h"
@@ -58,3 +58,14 @@ char *issue_bugzilla(const Issue *issue);
 char *issue_details(const Issue *issue);
 // Any other text, without those names.
 char *privacy_scrub(const Privacy *privacy, const char *original);
+
+typedef struct {
+    const char *folder;     // of the bug, as the user would type it
+    gsize archive_bytes;    // 0 when none could be made
+    gboolean lacks_checker; // FileCheck
+    gboolean follows_why;   // whose answer has said some of it
+} Delivery;
+
+// What the reporter is told on the terminal: how to file it, and what to do first (advice.c). It
+// keeps nothing of what it is given.
+void advice_add(Document *document, const Issue *issue, const Delivery *delivery);

@@ -1,7 +1,8 @@
-#include "reports/bug/title.h"
+#include "reports/bug/tracker.h"
 
 #include "matrix/diagnosis/wording.h"
 #include "matrix/each.h"
+#include "matrix/families.h"
 #include "matrix/pattern.h"
 #include "matrix/search/edits.h"
 #include "matrix/search/found.h"
@@ -188,10 +189,13 @@ static Blame say_blame(const Topic *topic)
                                                       : culprit};
 }
 
-static gboolean only_compilers_differ(const Topic *topic, const GArray *differences)
+// To a tracker, a regression is a later release that does worse with the same flags.
+static gboolean regresses(const Topic *topic, const GArray *differences)
 {
-    return differences->len == 0 &&
-           !recipes_differ_in_revision(&topic->base->recipe, &topic->cell->recipe);
+    const Release good = release_of(topic->base->outcome.compiler_version),
+                  bad = release_of(topic->cell->outcome.compiler_version);
+    return topic_is_loss(topic) && topic->subject->layout.state != LAYOUT_EXPLAINS &&
+           differences->len == 0 && good.family == bad.family && good.major < bad.major;
 }
 
 const char *say_title(const Topic *topic)
@@ -201,9 +205,8 @@ const char *say_title(const Topic *topic)
     g_autoptr(GArray) differences = find_differences(topic);
     const Tracker *tracker = tracker_of(topic->base, topic->cell);
     const double ratio = retiming_to_quote(page->analysis->assessment, topic->subject).loss.ratio;
-    const char *tag = tracker->say_tag
-                          ? tracker->say_tag(topic, only_compilers_differ(topic, differences))
-                          : "",
+    const char *tag =
+                   tracker->say_tag ? tracker->say_tag(topic, regresses(topic, differences)) : "",
                *size = say_ratio(document, ratio);
     const char *head = topic_is_loss(topic) && ratio > 1
                            ? say(document, "%s%s %s%s", tag, size + (*size == '+'),
@@ -233,7 +236,5 @@ const char *say_filing(const Topic *topic)
 {
     const Tracker *tracker = tracker_of(topic->base, topic->cell);
     g_autoptr(GArray) differences = find_differences(topic);
-    return tracker->say_filing
-               ? tracker->say_filing(topic, only_compilers_differ(topic, differences))
-               : NULL;
+    return tracker->say_filing ? tracker->say_filing(topic, regresses(topic, differences)) : NULL;
 }

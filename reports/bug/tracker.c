@@ -45,19 +45,11 @@ static const Part *find_part(const Diagnosis *diagnosis)
     return NULL;
 }
 
-// 0 when it is not of that family.
-static int major_of(const CellResults *cell, FamilyId family)
+// 0 for another compiler.
+static int gcc_major(const CellResults *cell)
 {
     const Release release = release_of(cell->outcome.compiler_version);
-    return release.family == family ? release.major : 0;
-}
-
-// To a tracker, a regression is a later release that does worse with the same flags.
-static gboolean regresses(const Topic *topic, gboolean same_flags, FamilyId family)
-{
-    const int good = major_of(topic->base, family), bad = major_of(topic->cell, family);
-    return topic_is_loss(topic) && topic->subject->layout.state != LAYOUT_EXPLAINS && same_flags &&
-           good > 0 && good < bad && bad < MOST_MAJORS;
+    return release.family == FAMILY_GCC && release.major < MOST_MAJORS ? release.major : 0;
 }
 
 // GCC's releases that were timed with the slow cell's flags, a bit for each.
@@ -76,7 +68,7 @@ static void add_cells(Releases *releases, const Topic *topic)
     const Analysis *analysis = topic->page.analysis;
     const Pair *pair = &topic->subject->pair;
     array_for_each (const Comparison, other, analysis->assessment->comparisons) {
-        const int major = major_of(&analysis->workload->cells[other->pair.cell], FAMILY_GCC);
+        const int major = gcc_major(&analysis->workload->cells[other->pair.cell]);
         if (other->pair.base != pair->base || other->pair.axis != pair->axis ||
             pair->axis == NO_INDEX)
             continue;
@@ -104,15 +96,15 @@ static void add_searched(Releases *releases, const Topic *topic)
 
 // "[12/13 Regression]" lists the releases that have it, and says that the one before does not. So
 // there is no tag unless that one was timed.
-static const char *say_gcc_tag(const Topic *topic, gboolean same_flags)
+static const char *say_gcc_tag(const Topic *topic, gboolean regresses)
 {
-    if (!regresses(topic, same_flags, FAMILY_GCC))
+    if (!regresses || !gcc_major(topic->cell))
         return "";
-    int first = major_of(topic->cell, FAMILY_GCC);
-    Releases releases = {bit_of(major_of(topic->base, FAMILY_GCC)), bit_of(first)};
+    int first = gcc_major(topic->cell);
+    Releases releases = {bit_of(gcc_major(topic->base)), bit_of(first)};
     add_cells(&releases, topic);
     add_searched(&releases, topic);
-    while (!(releases.good & bit_of(first - 1)))
+    while (first > 0 && !(releases.good & bit_of(first - 1)))
         first--;
     if (!(releases.bad & bit_of(first)))
         return "";
@@ -123,7 +115,7 @@ static const char *say_gcc_tag(const Topic *topic, gboolean same_flags)
     return say(topic->page.document, "[%s Regression] ", list);
 }
 
-static const char *say_gcc_filing(const Topic *topic, gboolean same_flags G_GNUC_UNUSED)
+static const char *say_gcc_filing(const Topic *topic, gboolean regresses G_GNUC_UNUSED)
 {
     const Part *part = find_part(topic->diagnosis);
     return say(topic->page.document, "Suggested component: %s; keywords: %s%s",
@@ -156,13 +148,13 @@ static const char *llvm_area_of(const Topic *topic)
     return base->lto != cell->lto ? "LTO" : "clang";
 }
 
-static const char *say_llvm_tag(const Topic *topic, gboolean same_flags)
+static const char *say_llvm_tag(const Topic *topic, gboolean regresses)
 {
     return say(topic->page.document, "[%s] %s", llvm_area_of(topic),
-               regresses(topic, same_flags, FAMILY_CLANG) ? "Regression: " : "");
+               regresses ? "Regression: " : "");
 }
 
-static const char *say_llvm_filing(const Topic *topic, gboolean same_flags)
+static const char *say_llvm_filing(const Topic *topic, gboolean regresses)
 {
     Document *document = topic->page.document;
     const Part *part = find_part(topic->diagnosis);
@@ -176,7 +168,7 @@ static const char *say_llvm_filing(const Topic *topic, gboolean same_flags)
         part ? part->label : NULL,
         base->pgo != cell->pgo ? "PGO" : NULL,
         base->lto != cell->lto ? "LTO" : NULL,
-        regresses(topic, same_flags, FAMILY_CLANG) ? "regression" : NULL};
+        regresses ? "regression" : NULL};
     const char *text = say(document, "Suggested labels: %s", labels[0]);
     for (gsize i = 1; i < G_N_ELEMENTS(labels); i++)
         if (labels[i] && g_strcmp0(labels[i], labels[i - 1]) != 0)

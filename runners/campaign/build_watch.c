@@ -1,8 +1,6 @@
 #include "runners/campaign/build_watch.h"
 
 #include "matrix/each.h"
-#include "runners/campaign/forecast.h"
-#include "runners/measure/failure.h"
 #include "runners/measure/launch.h"
 #include "runners/process/interrupt.h"
 
@@ -16,42 +14,18 @@ enum { BUILDS_WORTH_SAVING = 3, SECONDS_WORTH_SAVING = 3 };
 // Out of the way of the slots that the checks use before these logs are kept.
 enum { FIRST_SLOT = 50 };
 
-struct BuildWatch {
+typedef struct {
     const Plan *plan;
     const Runner *runners;
     GArray *entries; // by workload: the baseline's early run; pending until it is due
     double limit_seconds;
     gint64 began_us;
-    gboolean has_forecast;
     guint unbuilt;
-};
+} BuildWatch;
 
 static Entry *entry_of(const BuildWatch *watch, guint workload)
 {
     return &g_array_index(watch->entries, Entry, workload);
-}
-
-BuildWatch *build_watch_new(const Plan *plan, const Runner *runners)
-{
-    BuildWatch *watch = g_new0(BuildWatch, 1);
-    *watch = (BuildWatch){.plan = plan,
-                          .runners = runners,
-                          .entries = entries_new(),
-                          .limit_seconds = interrupt_seconds_left(),
-                          .began_us = g_get_monotonic_time()};
-    const guint cell = plan->experiment->grid->baseline;
-    for (guint i = 0; i < plan->experiment->workloads->len; i++) {
-        const Entry entry = {
-            .cell = cell, .build = runners[i].builds[cell], .slot = FIRST_SLOT + i};
-        g_array_append_val(watch->entries, entry);
-    }
-    return watch;
-}
-
-void build_watch_free(BuildWatch *watch)
-{
-    g_array_unref(watch->entries);
-    g_free(watch);
 }
 
 static gboolean is_made(const Build *build)
@@ -110,34 +84,24 @@ static void skip_builds_of_unsteady(const BuildWatch *watch)
 
 static gboolean try_baselines(BuildWatch *watch, GError **error)
 {
-    const Plan *plan = watch->plan;
-    const Builder *builder = watch->runners->builder;
     const guint left = count_unfinished(watch);
     const double elapsed = (double)(g_get_monotonic_time() - watch->began_us) / 1e6;
     if (left == 0 || (left < BUILDS_WORTH_SAVING && elapsed < SECONDS_WORTH_SAVING))
         return TRUE;
-    const double to_build = forecast_build_seconds(plan, builder->jobs, elapsed);
-    gboolean all_built = TRUE;
-    double run_seconds = 0;
-    for (guint i = 0; i < watch->entries->len; i++) {
-        Entry *entry = entry_of(watch, i);
-        const Workload *workload = watch->runners[i].workload;
-        all_built &= entry->build->finished;
-        if (entry->status == STATUS_PENDING && is_made(entry->build) &&
-            entry->build->recipe->runs &&
-            (workload->metrics ||
-             (!workload->unchecked && !workload->check && !workload->expect))) {
-            const double saved = fmax(to_build, elapsed);
-            if (!run_baseline(watch, i, fmax(saved, SECONDS_WORTH_SAVING), error))
-                return FALSE;
-            if (entry->status == STATUS_WRONG_OUTPUT)
-                skip_builds_of_unsteady(watch);
-        }
-        run_seconds += entry->status == STATUS_OK ? (double)entry->reading.wall_ns / 1e9 : NAN;
+    // Each of the others will take about as long as the baseline did.
+    const double saved = elapsed * fmax(1, (double)left / watch->runners->builder->jobs);
+    array_for_each (const Entry, entry, watch->entries) {
+        const Workload *workload = watch->runners[entry_index].workload;
+        const gboolean is_model =
+            workload->metrics || (!workload->unchecked && !workload->check && !workload->expect);
+        if (entry->status != STATUS_PENDING || !is_made(entry->build) ||
+            !entry->build->recipe->runs || !is_model)
+            continue;
+        if (!run_baseline(watch, entry_index, fmax(saved, SECONDS_WORTH_SAVING), error))
+            return FALSE;
+        if (entry->status == STATUS_WRONG_OUTPUT)
+            skip_builds_of_unsteady(watch);
     }
-    if (all_built && !watch->has_forecast && count_unfinished(watch))
-        forecast_whole(plan, builder, to_build, run_seconds);
-    watch->has_forecast |= all_built;
     return TRUE;
 }
 
@@ -155,12 +119,11 @@ static void keep_time_to_measure(BuildWatch *watch)
             got_further |= is_made(build) && !build->reused;
             can_compare |= is_made(build) && is_made(baseline) && build != baseline;
         }
-    for (guint i = 0; got_further && can_compare && i < plan->builds->len; i++) {
-        Build *build = plan->builds->pdata[i];
-        watch->unbuilt += !build->finished;
-        if (!build->finished)
+    pointers_for_each (Build, build, plan->builds)
+        if (got_further && can_compare && !build->finished) {
+            watch->unbuilt++;
             build_fail(build, STATUS_SKIPPED, g_strdup("not built within the time limit"));
-    }
+        }
 }
 
 static gboolean look(void *watch, GError **error)
@@ -169,33 +132,24 @@ static gboolean look(void *watch, GError **error)
     return try_baselines(watch, error);
 }
 
-gboolean build_watch_run(BuildWatch *watch, GError **error)
+gboolean build_watch_run(const Plan *plan, const Runner *runners, GArray *baselines, guint *unbuilt,
+                         GError **error)
 {
+    BuildWatch watch = {plan, runners, baselines, interrupt_seconds_left(), g_get_monotonic_time(),
+                        0};
     g_autoptr(GPtrArray) builds = g_ptr_array_new();
-    g_ptr_array_extend(builds, watch->plan->builds, NULL, NULL);
-    for (guint i = watch->entries->len; i-- > 0;) {
-        Build *baseline = watch->runners[i].builds[entry_of(watch, i)->cell];
-        g_ptr_array_remove(builds, baseline);
-        g_ptr_array_insert(builds, 0, baseline);
+    g_ptr_array_extend(builds, plan->builds, NULL, NULL);
+    const guint cell = plan->experiment->grid->baseline;
+    for (guint i = plan->experiment->workloads->len; i-- > 0;) {
+        Build *build = runners[i].builds[cell];
+        g_array_prepend_vals(baselines, &(Entry){cell, build, .slot = FIRST_SLOT + i}, 1);
+        g_ptr_array_remove(builds, build);
+        g_ptr_array_insert(builds, 0, build);
     }
-    Builder builder = *watch->runners->builder;
+    Builder builder = *runners->builder;
     builder.watch = look;
-    builder.watch_data = watch;
-    return builder_run(&builder, builds, "building", error);
-}
-
-gboolean build_watch_put_failures(BuildWatch *watch, GError **error)
-{
-    for (guint i = 0; i < watch->entries->len; i++) {
-        Runner runner = watch->runners[i];
-        if (entry_of(watch, i)->status == STATUS_WRONG_OUTPUT &&
-            !runner_put_status(&runner, entry_of(watch, i), error))
-            return FALSE;
-    }
-    return TRUE;
-}
-
-guint build_watch_count_unbuilt(const BuildWatch *watch)
-{
-    return watch->unbuilt;
+    builder.watch_data = &watch;
+    const gboolean ok = builder_run(&builder, builds, "building", error);
+    *unbuilt = watch.unbuilt;
+    return ok;
 }

@@ -5,16 +5,8 @@
 #include "runners/campaign/plan.h"
 #include "runners/measure/runner.h"
 
-typedef struct BuildWatch BuildWatch;
-
-// Borrows both. `runners` has one for each workload.
-BuildWatch *build_watch_new(const Plan *plan, const Runner *runners);
-void build_watch_free(BuildWatch *watch);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(BuildWatch, build_watch_free)
-
-// Carries out the plan's builds, the baselines first. One that is given up is skipped.
-gboolean build_watch_run(BuildWatch *watch, GError **error);
-// Once the run is open: fails each baseline whose output was seen to change.
-gboolean build_watch_put_failures(BuildWatch *watch, GError **error);
-// The builds that were given up for lack of time.
-guint build_watch_count_unbuilt(const BuildWatch *watch);
+// Carries out the plan's builds, the baselines first. One that is given up is skipped, and counted
+// in `unbuilt` if that was for lack of time. `runners` has one for each workload, and `baselines`
+// gets an Entry for each: its status is STATUS_WRONG_OUTPUT if its output was seen to change.
+gboolean build_watch_run(const Plan *plan, const Runner *runners, GArray *baselines, guint *unbuilt,
+                         GError **error);

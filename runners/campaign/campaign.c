@@ -2,19 +2,17 @@
 
 #include "matrix/each.h"
 #include "matrix/error.h"
+#include "matrix/stats/assessment.h"
 #include "runners/builds/project/arrival.h"
 #include "runners/builds/transient.h"
 #include "runners/campaign/build_watch.h"
 #include "runners/campaign/differences.h"
-#include "runners/campaign/earlier.h"
-#include "runners/campaign/forecast.h"
 #include "runners/campaign/opening.h"
 #include "runners/git/git.h"
 #include "runners/machine/host.h"
+#include "runners/measure/failure.h"
 #include "runners/measure/pace.h"
-#include "runners/measure/profile.h"
-#include "runners/measure/race.h"
-#include "runners/measure/verify.h"
+#include "runners/measure/stages.h"
 #include "runners/process/child.h"
 #include "runners/process/folder.h"
 #include "runners/process/interrupt.h"
@@ -108,20 +106,15 @@ static gboolean refuse_unreached_loads(const Plan *plan, GError **error)
     return TRUE;
 }
 
-static gboolean build_all(const Campaign *campaign, BuildWatch *watch, const Builder *builder,
-                          GError **error)
+static gboolean build_all(const Campaign *campaign, const Runner *runners, GArray *baselines,
+                          guint *unbuilt, GError **error)
 {
     const GPtrArray *builds = campaign->plan->builds;
-    const gboolean whole = !campaign->step;
-    if (!(whole ? build_watch_run(watch, error)
-                : builder_run(builder, builds, "building", error)) ||
-        !builds_check_undisturbed(builds, error) ||
-        (whole && !refuse_unreached_loads(campaign->plan, error)))
+    if (!build_watch_run(campaign->plan, runners, baselines, unbuilt, error) ||
+        !builds_check_undisturbed(builds, error) || !refuse_unreached_loads(campaign->plan, error))
         return FALSE;
-    if (whole) {
-        differences_refuse_unreached(campaign->plan);
-        transient_end(campaign->plan->cache); // what a search that never ended has left
-    }
+    differences_refuse_unreached(campaign->plan);
+    transient_end(campaign->plan->cache); // what a search that never ended has left
     guint reused = 0, failed = 0;
     pointers_for_each (const Build, build, builds) {
         reused += build->reused && build->toolchain;
@@ -158,6 +151,38 @@ static gboolean reopen_run(const Campaign *campaign, GError **error)
     return store_commit(campaign->store, error);
 }
 
+// A ratio that one run hands on to the next of the same binaries, for matrix/stats/retiming.h.
+typedef struct {
+    const char *workload; // interned
+    guint cell;
+    EarlierRatio ratio;
+} Earlier;
+
+static void keep_earlier(GArray *kept, const Results *results)
+{
+    pointers_for_each (const WorkloadResults, workload, results->workloads) {
+        g_autoptr(Assessment) assessment = assessment_new(results, workload_index);
+        array_for_each (const Comparison, comparison, assessment->comparisons) {
+            const Judgement *judged = &comparison->judgement;
+            const Earlier row = {
+                g_intern_string(workload->record.name),
+                comparison->pair.cell,
+                {(int)comparison->pair.base, judged->ratio, judged->low, judged->high}};
+            if (comparison->method != METHOD_IDENTICAL && judged->verdict != VERDICT_INCONCLUSIVE)
+                g_array_append_val(kept, row);
+        }
+    }
+}
+
+// Once the current run has all of its entries.
+static void put_earlier(const GArray *kept, Store *store)
+{
+    pointers_for_each (const WorkloadResults, workload, store_results(store)->workloads)
+        array_for_each (const Earlier, row, kept)
+            if (g_str_equal(row->workload, workload->record.name))
+                store_put(store, TABLE_EARLIER, (Place){workload_index, row->cell}, &row->ratio);
+}
+
 // Makes a run current in the store, and returns where it measures.
 static Pinning *open_run(const Campaign *campaign, SamplerMode sampler, GArray *earlier,
                          GError **error)
@@ -190,7 +215,7 @@ static Pinning *open_run(const Campaign *campaign, SamplerMode sampler, GArray *
         pinning_new(plan->topology, plan->experiment->measure.cpus, load, error);
     if (pinning && !campaign->step && store_load_latest(campaign->store, NULL) &&
         g_str_has_prefix(store_results(campaign->store)->run.fingerprint, subject))
-        earlier_keep(earlier, store_results(campaign->store));
+        keep_earlier(earlier, store_results(campaign->store));
     if (!pinning || !opening_store(campaign->store, plan, pinning, sampler, fingerprint,
                                    campaign->invocation, error))
         return NULL;
@@ -275,7 +300,7 @@ static gboolean run_stages(const Campaign *campaign, Runner *runners, Pinning *p
     if (campaign->step)
         return ok;
     if (ok)
-        forecast_measuring(campaign->plan, runners);
+        pace_announce(runners, count);
     else
         g_ptr_array_add(left_out, g_strdup(checking.work));
     ok = ok && run_pass(&course, TRUE, error) && run_pass(&course, FALSE, error);
@@ -304,14 +329,18 @@ static gboolean close_run(const Campaign *campaign, gboolean ok, GPtrArray *left
 
 static gboolean build_and_measure(const Campaign *campaign, Runner *runners, GError **error)
 {
-    g_autoptr(BuildWatch) watch = build_watch_new(campaign->plan, runners);
-    if (!build_all(campaign, watch, runners->builder, error))
+    g_autoptr(GArray) baselines = entries_new();
+    guint unbuilt = 0;
+    if (!campaign->step && !build_all(campaign, runners, baselines, &unbuilt, error))
         return FALSE;
-    const guint unbuilt = build_watch_count_unbuilt(watch);
-    g_autoptr(GArray) earlier = earlier_new();
+    g_autoptr(GArray) earlier = g_array_new(FALSE, FALSE, sizeof(Earlier));
     g_autoptr(Pinning) pinning = open_run(campaign, runners->sampler, earlier, error);
-    if (!pinning || !build_watch_put_failures(watch, error))
+    if (!pinning)
         return FALSE;
+    array_for_each (const Entry, baseline, baselines)
+        if (baseline->status == STATUS_WRONG_OUTPUT &&
+            !runner_put_status(&runners[baseline_index], baseline, error))
+            return FALSE;
     g_autoptr(GPtrArray) left_out = g_ptr_array_new_with_free_func(g_free);
     if (unbuilt) {
         g_ptr_array_add(left_out,
@@ -321,7 +350,7 @@ static gboolean build_and_measure(const Campaign *campaign, Runner *runners, GEr
         store_put(campaign->store, TABLE_RUNS, (Place){0}, &run);
     }
     const gboolean ok = run_stages(campaign, runners, pinning, left_out, error);
-    earlier_put(earlier, campaign->store);
+    put_earlier(earlier, campaign->store);
     g_autofree char *scratch = g_build_filename(runners->results_folder, SCRATCH_NAME, NULL);
     if (ok)
         folder_remove(scratch);
@@ -332,11 +361,8 @@ gboolean campaign_run(const Campaign *campaign, GError **error)
 {
     const Plan *plan = campaign->plan;
     const Experiment *experiment = plan->experiment;
-    const Builder builder = {.cache = plan->cache,
-                             .jobs = campaign->jobs ? campaign->jobs
-                                                    : topology_cpu_count(plan->topology),
-                             .training_timeout_seconds = experiment->measure.timeout_seconds,
-                             .progress = campaign->progress};
+    Builder builder = plan_builder(plan, campaign->progress);
+    builder.jobs = campaign->jobs ? campaign->jobs : builder.jobs;
     const SamplerMode sampler = sampler_probe();
     g_autofree Runner *runners = g_new0(Runner, experiment->workloads->len);
     for (guint i = 0; i < experiment->workloads->len; i++)

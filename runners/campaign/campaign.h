@@ -14,7 +14,7 @@ typedef struct {
     const char *invocation;  // the command line, for the report
     gboolean more;           // add rounds to the latest run
     const char *work_folder; // for runs and their logs; NULL for the plan's
-    // For a step of a search: all that is to be done with the cells once they are checked.
+    // For a step of a search, whose builds are made: what to do with the cells once checked.
     gboolean (*step)(Runner *runner, void *data, GError **error);
     void *data;
 } Campaign;

@@ -227,17 +227,10 @@ static char *describe_untracked(const Build *build)
                : NULL;
 }
 
-void differences_put_caveats(Store *store, const Plan *plan)
+char *differences_caveat(const Build *build)
 {
-    g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    pointers_for_each (const Build, build, plan->builds) {
-        if (!is_made(build))
-            continue;
-        char *caveat = build->recipe->workload->build ? describe_links_left_out(build)
-                                                      : describe_untracked(build);
-        if (caveat && g_hash_table_add(said, caveat))
-            store_put(store, TABLE_CONDITIONS, (Place){0}, &(Condition){"build", caveat, ""});
-    }
+    return build->recipe->workload->build ? describe_links_left_out(build)
+                                          : describe_untracked(build);
 }
 
 // What is missing from the copy may be why its build failed.

@@ -2,10 +2,9 @@
 // They must not be reported as the same, so one of each such pair fails, with the reason.
 #pragma once
 
-#include "matrix/store/store.h"
 #include "runners/campaign/plan.h"
 
 // Once the plan's builds are made.
 void differences_refuse_unreached(const Plan *plan);
-// For a run that has just been opened: what of the user's files its builds lacked, or all shared.
-void differences_put_caveats(Store *store, const Plan *plan);
+// Of a build that was made: what of the user's files it lacked, or shared with all; or NULL.
+char *differences_caveat(const Build *build);

@@ -163,12 +163,15 @@ static void put_build_caveats(Store *store, const Plan *plan)
 {
     g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     pointers_for_each (const Build, build, plan->builds) {
-        const Family *family = build->toolchain ? build->toolchain->family : NULL;
-        char *caveat = family && family->caveat && build->status == STATUS_PENDING
-                           ? family->caveat(build)
-                           : NULL;
-        if (caveat && g_hash_table_add(said, caveat))
-            store_put(store, TABLE_CONDITIONS, (Place){0}, &(Condition){"compiler", caveat, ""});
+        if (!build->toolchain || build->status != STATUS_PENDING)
+            continue;
+        const Family *family = build->toolchain->family;
+        const Condition caveats[] = {
+            {"compiler", family->caveat ? family->caveat(build) : NULL, ""},
+            {"build", differences_caveat(build), ""}};
+        for (gsize i = 0; i < G_N_ELEMENTS(caveats); i++)
+            if (caveats[i].problem && g_hash_table_add(said, (gpointer)caveats[i].problem))
+                store_put(store, TABLE_CONDITIONS, (Place){0}, &caveats[i]);
     }
 }
 
@@ -229,7 +232,6 @@ gboolean opening_store(Store *store, const Plan *plan, const Pinning *pinning, S
     store_start_run(store, &run, experiment->grid);
     put_machine(store, plan, pinning);
     put_build_caveats(store, plan);
-    differences_put_caveats(store, plan);
     for (guint i = 0; i < experiment->workloads->len; i++)
         put_workload(store, plan, pinning, i);
     return store_commit(store, error);

@@ -1,5 +1,6 @@
 #include "runners/measure/failure.h"
 
+#include "matrix/each.h"
 #include "matrix/text/lines.h"
 #include "matrix/variables.h"
 #include "matrix/words.h"
@@ -56,8 +57,8 @@ void failure_put_for_metric(Store *store, Place place, Status status, const char
 static void put_status(Store *store, Place place, const FailedRun *run, const char *log_tail)
 {
     g_autoptr(GArray) places = results_siblings(store_results(store), place.workload);
-    for (guint i = 0; i < places->len; i++) {
-        place.workload = g_array_index(places, guint, i);
+    array_for_each (const guint, sibling, places) {
+        place.workload = *sibling;
         const WorkloadResults *results = store_results(store)->workloads->pdata[place.workload];
         const Outcome *outcome = &results->cells[place.cell].outcome;
         if (!results->printed.name || !outcome->detail || outcome->log)
@@ -70,9 +71,8 @@ void failure_put(Store *store, Place place, FailedRun run, const char *log_tail)
     const WorkloadResults *results = store_results(store)->workloads->pdata[place.workload];
     run.number = (int)results->cells[place.cell].failed_runs->len;
     g_autoptr(GArray) places = results_siblings(store_results(store), place.workload);
-    for (guint i = 0; i < places->len; i++)
-        store_put(store, TABLE_FAILED_RUNS, (Place){g_array_index(places, guint, i), place.cell},
-                  &run);
+    array_for_each (const guint, sibling, places)
+        store_put(store, TABLE_FAILED_RUNS, (Place){*sibling, place.cell}, &run);
     put_status(store, place, &run, log_tail);
 }
 

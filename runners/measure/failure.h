@@ -14,3 +14,7 @@ void failure_put_none(Runner *runner, guint cell);
 // Gives the entry's status to its cell and that cell's twins. A failure is kept as a FailedRun,
 // with its logs.
 gboolean runner_put_status(Runner *runner, const Entry *entry, GError **error);
+// After a lockstep or paused run in which some entries failed: charges each failure, and repeats
+// the run until retrial_state() decides on all. One that is excused sends the workload solo.
+gboolean retry_failures(Runner *runner, Entry *entries, guint count, TrialKind kind,
+                        GError **error);

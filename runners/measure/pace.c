@@ -1,7 +1,9 @@
 #include "runners/measure/pace.h"
 
 #include "matrix/each.h"
-#include "matrix/stats/footprint.h"
+#include "matrix/stats/assessment.h"
+#include "matrix/stats/soundness.h"
+#include "runners/process/interrupt.h"
 
 #include <math.h>
 
@@ -21,17 +23,17 @@ enum { LARGEST_HEAT = 32 };
 void pace_slices(const Assessment *assessment, Entry *entries, guint count)
 {
     g_autofree double *seconds = g_new0(double, count);
-    double shortest = INFINITY, cached_bytes = 0;
+    double shortest = INFINITY, for_cache = 0;
     for (guint i = 0; i < count; i++) {
         seconds[i] =
             assessment_expected_seconds(assessment, entries[i].cell, TRIAL_LOCKSTEP, QUANTITY_CPU);
         shortest = fmin(shortest, seconds[i]);
-        cached_bytes = fmax(cached_bytes,
-                            footprint_cached_bytes(&assessment->workload->cells[entries[i].cell]));
+        for_cache =
+            fmax(for_cache, soundness_slice_seconds(&assessment->workload->cells[entries[i].cell]));
     }
-    const double for_cache = fmin(footprint_slice_seconds(cached_bytes), shortest / FEWEST_TURNS);
     const double slice =
-        fmax(for_cache, CLAMP(shortest / TURNS, SHORTEST_SLICE_SECONDS, LONGEST_SLICE_SECONDS));
+        fmax(fmin(for_cache, shortest / FEWEST_TURNS),
+             CLAMP(shortest / TURNS, SHORTEST_SLICE_SECONDS, LONGEST_SLICE_SECONDS));
     for (guint i = 0; i < count; i++)
         entries[i].slice_ns = (gint64)(1e9 * slice * seconds[i] / shortest);
 }
@@ -58,10 +60,9 @@ double pace_round_seconds(const Assessment *assessment, const Round *round)
     const TrialKind kind = round->method == METHOD_LOCKSTEP ? TRIAL_LOCKSTEP : TRIAL_SOLO;
     double seconds = 0;
     pointers_for_each (const GArray, heat, round->heats)
-        for (guint j = 0; j < heat->len; j++)
-            seconds += LAUNCH_SECONDS + assessment_expected_seconds(assessment,
-                                                                    g_array_index(heat, guint, j),
-                                                                    kind, QUANTITY_SPAN);
+        array_for_each (const guint, cell, heat)
+            seconds += LAUNCH_SECONDS +
+                       assessment_expected_seconds(assessment, *cell, kind, QUANTITY_SPAN);
     return seconds * (round->last_shift - round->first_shift + 1);
 }
 
@@ -70,4 +71,32 @@ double pace_budget_seconds(const Measure *measure, double all_cells_seconds)
     return measure->budget_seconds > 0 || measure->rounds
                ? measure->budget_seconds
                : ceil(BASE_BUDGET_SECONDS + BUDGET_ROUNDS * all_cells_seconds);
+}
+
+static char *say_time(double seconds)
+{
+    return seconds < 120 ? g_strdup_printf("%.0f s", ceil(seconds))
+                         : g_strdup_printf("%.0f min", ceil(seconds / 60));
+}
+
+void pace_announce(const Runner *runners, guint count)
+{
+    enum { OTHER_RUNS = 2 }; // a profile, and the like
+    double least = 0, most = 0;
+    for (const Runner *runner = runners; runner < runners + count; runner++) {
+        g_autoptr(Assessment) assessment =
+            assessment_new(store_results(runner->store), runner->index);
+        const double round = assessment->races ? assessment_round_seconds(assessment) : 0;
+        const double budget = assessment->races ? pace_budget_seconds(runner->measure, round) : 0;
+        const double rounds = MAX(runner->measure->rounds, FEWEST_ROUNDS) * round;
+        least += fmin(rounds, budget > 0 ? budget : INFINITY) + OTHER_RUNS * round;
+        most += 1.2 * (budget > 0 ? budget : 4 * rounds) + OTHER_RUNS * round;
+    }
+    g_autofree char *soonest = say_time(least);
+    g_autofree char *latest = say_time(most);
+    if (most > 0)
+        progress_note(runners->progress,
+                      "estimate: %s more if the verdicts are clear, about %s if they are close%s",
+                      soonest, latest,
+                      least > interrupt_seconds_left() ? "; the time limit comes first" : "");
 }

@@ -11,5 +11,7 @@ guint pace_heat_size(const Assessment *assessment, double free_bytes);
 double pace_round_seconds(const Assessment *assessment, const Round *round);
 // 0 for none.
 double pace_budget_seconds(const Measure *measure, double all_cells_seconds);
+// Tells how long the measuring of `count` checked workloads will take, as a range.
+void pace_announce(const Runner *runners, guint count);
 // Sets the slice and the pause of a paused run.
 void pace_pause(const Assessment *assessment, Entry *entry);

@@ -1,4 +1,4 @@
-#include "runners/measure/profile.h"
+#include "runners/measure/stages.h"
 
 #include "matrix/each.h"
 #include "matrix/stats/interest.h"
@@ -25,8 +25,18 @@ enum {
 // functions: this many samples, over the square of its size.
 enum { CHANGES_EXPLAINED = 3, SAMPLES_FOR_A_CHANGE = 300 };
 
-// One cell's profile may take this much of the time that the race did.
+// One cell's profile may take this much of the time that the race did; or the second, while the
+// worst loss is not accounted for.
 #define SHARE_OF_RACE_TIME 0.1
+#define SHARE_FOR_WORST_LOSS 0.5
+// Each further profile has so many times the samples, up to the most. A function's growth counts
+// from so many standard errors.
+enum { DEEPER_FACTOR = 4, DEEPER_PROFILES = 2, MOST_DEEPER_SAMPLES = 60000, STANDARD_ERRORS = 3 };
+
+// What one profile may take, beyond the fewest samples.
+typedef struct {
+    double samples, seconds;
+} Effort;
 
 // Disassembly is kept for this many cells, those of the largest changes first.
 enum { MOST_LISTED = 32 };
@@ -55,8 +65,8 @@ static void choose_listed(const Assessment *assessment, gboolean *listed)
 {
     g_autoptr(GPtrArray) changes = interest_changes(assessment);
     g_autoptr(GArray) cells = interest_cells(assessment, changes, MOST_LISTED);
-    for (guint i = 0; i < cells->len; i++)
-        listed[g_array_index(cells, guint, i)] = TRUE;
+    array_for_each (const guint, cell, cells)
+        listed[*cell] = TRUE;
     for (guint cell = 0, count = cells->len;
          cell < assessment->workload->cell_count && count < MOST_LISTED; cell++)
         if (assessment->twins[cell] == cell && !listed[cell]) {
@@ -83,21 +93,20 @@ static void put_all(Runner *runner, TableId table, Place place, GArray *records)
 }
 
 // Sets `sampler`, unless a run goes wrong: the entry's status then says how.
-static gboolean sample_cell(Runner *runner, Entry *entry, SamplerMode mode, double samples,
+static gboolean sample_cell(Runner *runner, Entry *entry, SamplerMode mode, Effort effort,
                             Sampler **sampler, GError **error)
 {
     const gboolean is_benchmark = runner_results(runner)->printed.source == SOURCE_BENCHMARK;
     const double seconds =
         is_benchmark ? BENCHMARK_PROFILE_SECONDS
                      : series_typical(&runner_results(runner)->cells[entry->cell], QUANTITY_CPU);
-    double rate_hz = CLAMP(2 * MOST_SAMPLES / seconds, LOWEST_RATE_HZ, HIGHEST_RATE_HZ);
+    double rate_hz =
+        CLAMP(2 * fmax(effort.samples, MOST_SAMPLES) / seconds, LOWEST_RATE_HZ, HIGHEST_RATE_HZ);
     g_autoptr(Sampler) started = sampler_new(mode, launcher_pid(runner->launcher), (guint)rate_hz);
     rate_hz = started->trace_ns ? 1e9 / (double)started->trace_ns : rate_hz;
-    const double affordable =
-        rate_hz * runner_results(runner)->record.spent_seconds * SHARE_OF_RACE_TIME;
     const double per_run = fmax(rate_hz * seconds, (double)FEWEST_SAMPLES / RUNS_FOR_FEWEST);
     const double most_runs = fmax(ceil(FEWEST_SAMPLES / per_run),
-                                  floor(fmin(fmin(samples, affordable), MOST_SAMPLES) / per_run));
+                                  floor(fmin(effort.samples, rate_hz * effort.seconds) / per_run));
     for (int runs = 0; runs < most_runs && started->mode.kind != SAMPLER_NONE; runs++) {
         if (!runner_run(runner, entry, 1, (RunMode){TRIAL_SOLO, started}, error))
             return FALSE;
@@ -150,14 +159,14 @@ static void put_profile(Runner *runner, const Sampled *sampled)
 
 // One set of samples gives each served entry its profile; a cell that fails has none. A cell that
 // is to be listed goes into `waiting`, and any other into the store.
-static gboolean profile_cell(Runner *runner, Entry *entry, double samples, GArray *waiting,
+static gboolean profile_cell(Runner *runner, Entry *entry, Effort effort, GArray *waiting,
                              GError **error)
 {
     g_autoptr(Sampler) sampler = NULL;
     SamplerMode mode = runner->sampler;
     do {
         g_clear_pointer(&sampler, sampler_free);
-        if (!sample_cell(runner, entry, mode, samples, &sampler, error))
+        if (!sample_cell(runner, entry, mode, effort, &sampler, error))
             return FALSE;
     } while (sampler && should_retry(runner, entry->cell, sampler, &mode));
     if (!sampler)
@@ -179,11 +188,83 @@ static gboolean profile_cell(Runner *runner, Entry *entry, double samples, GArra
     return store_commit(runner->store, error);
 }
 
+static Sampled *find_sampled(const GArray *waiting, guint cell)
+{
+    array_for_each (Sampled, sampled, waiting)
+        if (sampled->place.cell == cell)
+            return sampled;
+    return NULL;
+}
+
+static double samples_of(const Profile *profile, const char *function)
+{
+    double samples = 0;
+    array_for_each (const ProfileRow, row, profile->rows)
+        samples += row->function == function ? (double)row->samples : 0;
+    return samples;
+}
+
+// Whether the functions that grew beyond the sampling error hold half of the loss.
+static gboolean accounts_for_loss(const Profile *base, const Profile *cell, double ratio)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    double held = 0;
+    array_for_each (const ProfileRow, row, cell->rows) {
+        if (!g_hash_table_add(seen, (gpointer)row->function))
+            continue;
+        const double before = samples_of(base, row->function) / base->samples,
+                     after = samples_of(cell, row->function) / cell->samples;
+        const double growth = ratio * after - before,
+                     error = sqrt(before * (1 - before) / base->samples +
+                                  ratio * ratio * after * (1 - after) / cell->samples);
+        held += growth > STANDARD_ERRORS * error ? growth : 0;
+    }
+    return held >= (ratio - 1) / 2;
+}
+
+// A loss of a few percent, or one that is spread out, drowns in the error of an ordinary profile.
+// This replaces the two of the worst loss with larger ones, while that is worth its time.
+static gboolean sample_worst_loss(Runner *runner, GArray *waiting, GError **error)
+{
+    for (int pass = 0; pass < DEEPER_PROFILES; pass++) {
+        g_autoptr(Assessment) assessment =
+            assessment_new(store_results(runner->store), g_array_index(runner->served, guint, 0));
+        const Comparison *loss = interest_headline(assessment);
+        if (!loss || !comparison_is_loss(loss) || comparison_is_mostly_layout(loss))
+            return TRUE;
+        const Pair pair = assessment_holders(assessment, loss->pair);
+        const Sampled *base = find_sampled(waiting, pair.base),
+                      *cell = find_sampled(waiting, pair.cell);
+        if (!base || !cell ||
+            accounts_for_loss(base->profile, cell->profile, loss->judgement.ratio))
+            return TRUE;
+        const double had = cell->profile->samples,
+                     seconds = SHARE_FOR_WORST_LOSS * assessment->workload->record.spent_seconds;
+        const Effort effort = {fmin(DEEPER_FACTOR * had, MOST_DEEPER_SAMPLES),
+                               fmin(seconds, runner->allowance.seconds / (2 * DEEPER_PROFILES))};
+        if (had == 0 || fmin(effort.samples, HIGHEST_RATE_HZ * effort.seconds) < 2 * had)
+            return TRUE;
+        g_debug("%s: sampling again, since %.0f samples do not account for the loss",
+                runner->workload->name, had);
+        const guint cells[] = {pair.base, pair.cell};
+        for (gsize i = 0; i < G_N_ELEMENTS(cells); i++) {
+            g_array_remove_index(
+                waiting, (guint)(find_sampled(waiting, cells[i]) - (Sampled *)waiting->data));
+            Entry entry = {.cell = cells[i], .build = runner->builds[cells[i]]};
+            const gboolean ok = profile_cell(runner, &entry, effort, waiting, error);
+            g_free(entry.detail);
+            if (!ok)
+                return FALSE;
+        }
+    }
+    return TRUE;
+}
+
 static void add_function(GArray *functions, const char *name, const char *file)
 {
     const SourceFunction function = {g_intern_string(name), g_intern_string(file)};
-    for (guint i = 0; i < functions->len; i++)
-        if (memcmp(&g_array_index(functions, SourceFunction, i), &function, sizeof function) == 0)
+    array_for_each (const SourceFunction, known, functions)
+        if (memcmp(known, &function, sizeof function) == 0)
             return;
     g_array_append_val(functions, function);
 }
@@ -191,8 +272,8 @@ static void add_function(GArray *functions, const char *name, const char *file)
 static void add_hot_functions(GArray *functions, const CellResults *cell)
 {
     double total = 0;
-    for (guint i = 0; i < cell->profile->len; i++)
-        total += (double)g_array_index(cell->profile, ProfileRow, i).samples;
+    array_for_each (const ProfileRow, row, cell->profile)
+        total += (double)row->samples;
     array_for_each (const ProfileRow, row, cell->profile) {
         if (row->in_program && (double)row->samples >= SHARE_FOR_ALL * total) {
             add_function(functions, row->function, row->file);
@@ -263,15 +344,18 @@ static gboolean profile_served(Runner *runner, GError **error)
         progress_count(runner->progress, runner->workload->name, "profiling", i, entries->len,
                        began_us);
         Entry *entry = &g_array_index(entries, Entry, i);
-        if (!profile_cell(runner, entry, wanted[entry->cell], listed[entry->cell] ? waiting : NULL,
-                          error))
+        const Effort effort = {fmin(wanted[entry->cell], MOST_SAMPLES),
+                               SHARE_OF_RACE_TIME * runner_results(runner)->record.spent_seconds};
+        if (!profile_cell(runner, entry, effort, listed[entry->cell] ? waiting : NULL, error))
             return FALSE;
     }
     runner->allowance.seconds -= (double)(g_get_monotonic_time() - began_us) / 1e6;
+    if (runner->served->len == 1 && !sample_worst_loss(runner, waiting, error))
+        return FALSE;
     array_for_each (const Sampled, sampled, waiting)
         put_profile(runner, sampled);
-    for (guint i = 0; i < runner->served->len; i++)
-        put_listed(runner, g_array_index(runner->served, guint, i), waiting);
+    array_for_each (const guint, place, runner->served)
+        put_listed(runner, *place, waiting);
     return store_commit(runner->store, error);
 }
 

@@ -1,4 +1,4 @@
-#include "runners/measure/race.h"
+#include "runners/measure/stages.h"
 
 #include "matrix/each.h"
 #include "matrix/stats/fixed_time.h"
@@ -7,7 +7,6 @@
 #include "runners/measure/launch.h"
 #include "runners/measure/pace.h"
 #include "runners/measure/race_log.h"
-#include "runners/measure/retry.h"
 #include "runners/measure/shifts.h"
 
 #include <math.h>
@@ -272,15 +271,16 @@ static void assess(Race *race)
     g_autoptr(GArray) places = results_siblings(results, race->runner->index);
     g_autoptr(GPtrArray) before = race->assessments;
     race->assessments = g_ptr_array_new_with_free_func((GDestroyNotify)assessment_free);
-    for (guint i = 0; i < places->len; i++) {
-        Assessment *assessment = assessment_new(results, g_array_index(places, guint, i));
+    array_for_each (const guint, place, places) {
+        Assessment *assessment = assessment_new(results, *place);
         g_ptr_array_add(race->assessments, assessment);
-        if (before ? assessment->solo.cause != ((Assessment *)before->pdata[i])->solo.cause
-                   : race->goal == GOAL_VERDICTS)
+        if (before
+                ? assessment->solo.cause != ((Assessment *)before->pdata[place_index])->solo.cause
+                : race->goal == GOAL_VERDICTS)
             race_log_method(assessment);
         if (before && race->goal == GOAL_VERDICTS && !race->runner->has_announced &&
             !race->has_verdict)
-            race->has_verdict = race_note_first(assessment, race->runner->progress);
+            race->has_verdict = race_note_verdicts(assessment, FALSE, race->runner->progress);
     }
     if (race->goal == GOAL_FRESH && (race->upset || !before))
         choose_finalists(race);
@@ -329,7 +329,7 @@ static gboolean race_for(Runner *runner, Goal goal, const Questions *questions, 
     }
     pointers_for_each (const Assessment, assessment, race.assessments)
         if (goal == GOAL_VERDICTS && !runner->has_announced)
-            race_note_verdicts(assessment, runner->progress);
+            race_note_verdicts(assessment, TRUE, runner->progress);
         else if (goal == GOAL_REPORT)
             race_log_end(assessment, &race.terms, race.round);
     runner->has_announced = TRUE;

@@ -2,7 +2,6 @@
 
 #include "matrix/each.h"
 #include "matrix/stats/interest.h"
-#include "matrix/stats/layout.h"
 #include "matrix/stats/soundness.h"
 
 static const char *id_of(const Assessment *assessment, guint cell)
@@ -27,31 +26,16 @@ void race_log_method(const Assessment *assessment)
                     : "no cell has been seen to wait, have threads or crowd the cache");
 }
 
-static const char *describe_layout(const Assessment *assessment, const Comparison *comparison)
+static const char *describe_layout(const Comparison *comparison)
 {
-    switch (comparison->layout.state) {
-    case LAYOUT_NOT_NEEDED:
-        if (!verdict_is_change(comparison->judgement.verdict))
-            return "none, since no difference was shown";
-        if (assessment->metric.runs_compiler)
-            return "none, since the compiler is what runs";
-        return layout_could_explain(assessment, comparison)
-                   ? "none, since no finding rests on this pair"
-                   : "none, since the difference is more than alignment can do";
-    case LAYOUT_IMPOSSIBLE:
-        return "none, since ";
-    case LAYOUT_UNCHECKED:
-        return "due, but the budget ended first";
-    case LAYOUT_UNDECIDED:
-        if (comparison->layout.could_settle && !comparison_is_open_loss(assessment, comparison))
-            return "the average over the shifts is shown to be no loss";
-        return "left open, since the average over the shifts is not settled";
-    case LAYOUT_SURVIVES:
-        return "the average over the shifts keeps the verdict";
-    case LAYOUT_EXPLAINS:
-        return "the average over the shifts is shown to be short of the threshold";
-    }
-    return "";
+    static const char *const words[] = {
+        [LAYOUT_NOT_NEEDED] = "none, since no finding that alignment could give rests on this pair",
+        [LAYOUT_UNCHECKED] = "due, but the budget ended first",
+        [LAYOUT_UNDECIDED] = "left open, since the average over the shifts is not settled",
+        [LAYOUT_SURVIVES] = "the average over the shifts keeps the verdict",
+        [LAYOUT_EXPLAINS] = "the average over the shifts is shown to be short of the threshold"};
+    return comparison->layout.problem ? comparison->layout.problem
+                                      : words[comparison->layout.state];
 }
 
 void race_log_end(const Assessment *assessment, const Terms *terms, int rounds)
@@ -67,12 +51,11 @@ void race_log_end(const Assessment *assessment, const Terms *terms, int rounds)
     array_for_each (const Comparison, comparison, assessment->comparisons) {
         const Judgement *judged = &comparison->judgement;
         if (comparison->method != METHOD_IDENTICAL)
-            g_debug("%s: %s against %s: %s at %.4f (%.4f to %.4f) in %u rounds; layout check: %s%s",
+            g_debug("%s: %s against %s: %s at %.4f (%.4f to %.4f) in %u rounds; layout check: %s",
                     record->name, id_of(assessment, comparison->pair.cell),
                     id_of(assessment, comparison->pair.base), verdict_names[judged->verdict],
                     judged->ratio, judged->low, judged->high, judged->estimate.count,
-                    describe_layout(assessment, comparison),
-                    comparison->layout.problem ? comparison->layout.problem : "");
+                    describe_layout(comparison));
     }
 }
 
@@ -98,32 +81,25 @@ static char *describe_change(const Assessment *assessment, const Comparison *cha
         change->layout.state == LAYOUT_UNCHECKED ? ", before the layout check" : "");
 }
 
-gboolean race_note_first(const Assessment *assessment, const Progress *progress)
+gboolean race_note_verdicts(const Assessment *assessment, gboolean is_over,
+                            const Progress *progress)
 {
+    const Comparison *change = interest_headline(assessment);
     // Fixed rounds allow one look only.
-    const Comparison *change = assessment->results->run.rounds || assessment->races < 2
-                                   ? NULL
-                                   : interest_headline(assessment);
-    g_autofree char *text = change ? describe_change(assessment, change) : NULL;
-    if (text)
-        progress_note(progress, "%s: first verdict: %s", assessment->workload->record.name, text);
-    return text != NULL;
-}
-
-void race_note_verdicts(const Assessment *assessment, const Progress *progress)
-{
+    if (!is_over && (!change || assessment->results->run.rounds || assessment->races < 2))
+        return FALSE;
     if (assessment->comparisons->len == 0 || assessment->fixed_time != NO_INDEX)
-        return;
+        return FALSE;
     guint counts[VERDICT_FASTER + 1] = {0};
-    for (guint i = 0; i < assessment->comparisons->len; i++)
-        counts[assessment_comparison(assessment, i)->judgement.verdict]++;
+    array_for_each (const Comparison, comparison, assessment->comparisons)
+        counts[comparison->judgement.verdict]++;
     g_autoptr(GString) line = g_string_new(NULL);
     for (int verdict = VERDICT_FASTER; verdict >= 0; verdict--)
         if (counts[verdict])
             g_string_append_printf(line, "%s%u %s", line->len ? ", " : "", counts[verdict],
                                    verdict_names[verdict]);
-    const Comparison *change = interest_headline(assessment);
     g_autofree char *text = change ? describe_change(assessment, change) : NULL;
     progress_note(progress, "%s: verdicts so far: %s%s%s", assessment->workload->record.name,
                   line->str, text ? "; " : "", text ? text : "");
+    return TRUE;
 }

@@ -1,7 +1,7 @@
-#include "runners/measure/retry.h"
+// Whether a run failed of itself, or only because it had to take turns.
+#include "runners/measure/failure.h"
 
 #include "matrix/stats/retrial.h"
-#include "runners/measure/failure.h"
 #include "runners/measure/launch.h"
 
 // An entry of a run that is being repeated.

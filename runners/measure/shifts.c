@@ -85,7 +85,7 @@ static gboolean link_all(Shifts *shifts, Runner *runner, const GArray *wanted, g
         if (!plain && (!program_keeping_flag(original) ||
                        is_faithful(original, g_hash_table_lookup(shifts, key))))
             continue;
-        g_debug("%s: relinking %s at shift %d%s", runner->workload->name,
+        g_debug("%s: relinking %s for the layout check, at shift %d%s", runner->workload->name,
                 runner_cell_id(runner, relink->cell), relink->shift,
                 plain ? "" : ", repeating LTO since its kept objects did not give the program");
         Build *build = build_plan_shift(original, (guint)relink->shift * SHIFT_STEP_BYTES, plain);
@@ -114,6 +114,8 @@ static void put_relink(Runner *runner, const Relink *relink, const Build *build)
 gboolean shifts_prepare(Shifts *shifts, Runner *runner, const Round *round, gboolean *added,
                         GError **error)
 {
+    if (round->last_shift <= 0)
+        return TRUE;
     g_autoptr(GArray) cells = cell_list_new();
     pointers_for_each (const GArray, heat, round->heats)
         array_for_each (const guint, cell, heat)
@@ -124,8 +126,6 @@ gboolean shifts_prepare(Shifts *shifts, Runner *runner, const Round *round, gboo
             if (!shifts_build(shifts, runner, *cell, shift))
                 g_array_append_vals(wanted, &(Relink){*cell, shift}, 1);
     *added = wanted->len > 0;
-    if (!*added)
-        return TRUE;
     if (!link_all(shifts, runner, wanted, TRUE, error) ||
         !link_all(shifts, runner, wanted, FALSE, error))
         return FALSE;

@@ -1,4 +1,4 @@
-#include "runners/measure/verify.h"
+#include "runners/measure/stages.h"
 
 #include "runners/measure/failure.h"
 #include "runners/measure/launch.h"

@@ -31,3 +31,7 @@ void origin_give_link(const Origin *origin, CaseSide *side);
 GBytes *origin_profile(const Origin *origin, guint count);
 // Clang's IR of them, with the profile as branch weights; NULL when there is none.
 char *origin_ir(const Origin *origin, guint count, GError **error);
+
+// From both sides' origins, the plainest case that passes; it sets what `record` says of how that
+// began. NULL when there is none, and the search has ended with the reason, or has an error.
+TestCase *start_find(Search *search, Reduction *record);

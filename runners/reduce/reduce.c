@@ -1,44 +1,31 @@
 // The search of the kind `reduce`. Nothing is timed: see test_case.h for what steers it.
-#include "matrix/each.h"
 #include "matrix/options/options.h"
-#include "matrix/pattern.h"
-#include "matrix/reduce/slice.h"
 #include "matrix/reduce/source.h"
 #include "matrix/variables.h"
 #include "matrix/words.h"
 #include "runners/builds/inputs/environment.h"
 #include "runners/process/folder.h"
+#include "runners/reduce/origin.h"
 #include "runners/reduce/reducers.h"
-#include "runners/reduce/start.h"
 #include "runners/search/kinds.h"
 #include "runners/search/step.h"
 
 #include <string.h>
-
-// Of the system's headers; they bear on no code.
-#define IDLE_ATTRIBUTES                                                                            \
-    "\\[\\[__(nodiscard|deprecated)__\\]\\]|__attribute__ ?\\(\\((__visibility__ "                 \
-    "?\\(\"default\"\\)|__warn_unused_result__)\\)\\)"
-
-// Up to this length, a file without the system's headers is better than a shorter one with them.
-enum { SHORT_LINES = 40 };
 
 static gboolean is_longer_than_source(const Reduction *record, const char *text)
 {
     return text_count_lines(text) > record->first_lines || (int)strlen(text) > record->first_bytes;
 }
 
-// Stores the case, unless the one that is stored is better, or the user's source is shorter.
+// Stores the case, unless the user's source is shorter.
 static gboolean publish(Search *search, Reduction record, const TestCase *test, GError **error)
 {
-    const Reduction *stored = workload_results_reduction(search_workload(search), record.search);
     g_auto(GStrv) unlisted = environment_unlisted_settings(search->cell.recipe);
     g_autofree char *formatted = reducers_format(test);
     g_autofree char *text = variables_mask_code(
         is_longer_than_source(&record, formatted) ? test->text : formatted, WORDS(unlisted));
     record.lines = text_count_lines(text);
-    if (is_longer_than_source(&record, text) ||
-        (stored && record.lines > MAX(stored->lines, SHORT_LINES)))
+    if (is_longer_than_source(&record, text))
         return TRUE;
     g_autofree char *base = test_case_command(test, SIDE_BASE);
     g_autofree char *cell = test_case_command(test, SIDE_CELL);
@@ -121,69 +108,6 @@ static gsize headers_length(const char *text)
     return (gsize)(at - text);
 }
 
-// What the compiler wrote; NULL when it fails.
-static char *output_of(const TestCase *test, Side side, const char *text, const char *const *flags,
-                       GError **error)
-{
-    g_autoptr(Scratch) folder = scratch_new(error);
-    g_autofree char *path = folder ? g_build_filename(folder, "test", NULL) : NULL;
-    return path && test_case_compile(test, side, text, flags, folder, NULL, error) == CHECK_PASSED
-               ? file_read_text(path)
-               : NULL;
-}
-
-// Unoptimised, the compiler makes code for every function that the text uses, however indirectly.
-static GArray *find_used_lines(const TestCase *test, Side side, const char *text, GError **error)
-{
-    g_autofree char *assembly =
-        output_of(test, side, text, (const char *[]){"-S", "-O0", "-g1", "-w", NULL}, error);
-    if (!assembly)
-        return NULL;
-    g_autoptr(GPtrArray) places = pattern_all("^\\s*\\.loc\\s+\\d+\\s+(\\d+)", assembly);
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    GArray *lines = g_array_new(FALSE, FALSE, sizeof(guint));
-    pointers_for_each (char *, groups, places) {
-        const guint line = (guint)strtoul(groups[1], NULL, 10);
-        if (g_hash_table_add(seen, GUINT_TO_POINTER(line)))
-            g_array_append_val(lines, line);
-    }
-    return lines;
-}
-
-static gboolean try_headers_of(TestCase *test, Side side, GError **error)
-{
-    g_autofree char *headers = g_strndup(test->text, headers_length(test->text));
-    g_autofree char *preprocessed =
-        output_of(test, side, headers, (const char *[]){"-E", NULL}, error);
-    if (!preprocessed)
-        return FALSE;
-    g_autoptr(SourceText) source = source_new(TRUE);
-    g_autofree char *plain = pattern_replace(IDLE_ATTRIBUTES, preprocessed, "");
-    source_add_unit(source, plain);
-    const char *text = g_string_append(source->body, test->text + strlen(headers))->str;
-    g_autoptr(GArray) lines = find_used_lines(test, side, text, error);
-    g_auto(GStrv) roots = test_case_functions(test);
-    const SliceSpec slices[] = {{WORDS(roots), .used_lines = lines},
-                                {WORDS(roots), .mode = ROOTS_WITH_CALLERS}};
-    CheckResult result = lines ? CHECK_OTHER_CODE : CHECK_STOPPED;
-    for (gsize i = 0; i < G_N_ELEMENTS(slices) && result != CHECK_PASSED && result != CHECK_STOPPED;
-         i++) {
-        g_autofree char *slice = slice_source(text, &slices[i]);
-        result = test_case_try(test, slice, error);
-    }
-    return result == CHECK_PASSED;
-}
-
-// Puts in the place of its #include lines what it uses of those headers.
-static gboolean expand_headers(TestCase *test, GError **error)
-{
-    // One compiler's headers may suit both where the other's do not.
-    if (test_case_names_headers(test) && !try_headers_of(test, SIDE_CELL, error) && !*error &&
-        !g_strv_equal(WORDS(test->sides[SIDE_BASE].driver), WORDS(test->sides[SIDE_CELL].driver)))
-        try_headers_of(test, SIDE_BASE, error);
-    return !*error;
-}
-
 // Drops those of its #include lines that it does not need.
 static gboolean drop_needless_headers(TestCase *test, GError **error)
 {
@@ -207,7 +131,7 @@ static TestCase *prepare(Search *search, Reduction *record, GError **error)
         return NULL;
     step_announce(search, "reducing", "dropping needless flags and headers");
     return drop_needless_flags(test, error) && drop_needless_headers(test, error) &&
-                   publish(search, *record, test, error) && expand_headers(test, error)
+                   publish(search, *record, test, error)
                ? g_steal_pointer(&test)
                : NULL;
 }

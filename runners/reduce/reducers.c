@@ -44,7 +44,7 @@ static char *list_passes(const TestCase *test)
     const gboolean is_cxx = test->form == FORM_CXX;
     const char *first = COARSE_PASSES;
     const char *repeated = is_cxx ? LINE_PASSES C_PASSES CXX_PASSES : LINE_PASSES C_PASSES;
-    if (is_cxx && test_case_names_headers(test)) {
+    if (is_cxx && strstr(test->text, "#include")) {
         first = "";
         repeated = LINE_PASSES;
     }

@@ -1,4 +1,5 @@
-#include "runners/reduce/start.h"
+// Finds the plainest file that has the hot code. It is declared in origin.h.
+#include "runners/reduce/origin.h"
 
 #include "matrix/pattern.h"
 #include "matrix/reduce/slice.h"
@@ -8,7 +9,6 @@
 #include "runners/builds/family.h"
 #include "runners/process/folder.h"
 #include "runners/reduce/blocks.h"
-#include "runners/reduce/origin.h"
 #include "runners/search/step.h"
 
 #include <string.h>

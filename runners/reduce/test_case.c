@@ -121,11 +121,6 @@ void scratch_free(Scratch *folder)
     g_free(folder);
 }
 
-gboolean test_case_names_headers(const TestCase *test)
-{
-    return strstr(test->text, "#include") != NULL;
-}
-
 char **test_case_functions(const TestCase *test)
 {
     char **names = g_new0(char *, 1);
@@ -134,15 +129,14 @@ char **test_case_functions(const TestCase *test)
     return names;
 }
 
-static char *command_with(const TestCase *test, Side which, const char *const *more,
-                          const char *output, const char *const *after)
+static char *command_with(const TestCase *test, Side which, const char *output,
+                          const char *const *after)
 {
     const CaseSide *side = &test->sides[which];
     const char *file = form_names[test->form].file;
-    g_auto(GStrv) words = NULL;
-    words_extend(&words, WORDS(side->driver));
-    words_extend(&words, WORDS(side->flags));
-    words_extend(&words, more);
+    g_auto(GStrv) words = words_concat(WORDS(side->driver), WORDS(side->flags));
+    if (g_str_equal(output, "-"))
+        words_append(&words, "-S");
     if (*side->filter)
         words_add(&words, "-x", "ir", NULL);
     words_add(&words, *side->filter ? "-" : file, "-o", output, NULL);
@@ -156,8 +150,8 @@ static char *command_with(const TestCase *test, Side which, const char *const *m
 char *test_case_command(const TestCase *test, Side side)
 {
     if (!test->sides[side].is_linked)
-        return command_with(test, side, (const char *[]){"-S", NULL}, "-", NULL);
-    g_autofree char *link = command_with(test, side, NULL, "test", WORDS(test->sides[side].link));
+        return command_with(test, side, "-", NULL);
+    g_autofree char *link = command_with(test, side, "test", WORDS(test->sides[side].link));
     return g_strconcat(link, " && objdump -d test", NULL);
 }
 
@@ -168,17 +162,20 @@ gboolean scratch_write(const Scratch *folder, const char *name, const char *byte
     return g_file_set_contents_full(path, bytes, size, G_FILE_SET_CONTENTS_NONE, 0777, error);
 }
 
-CheckResult test_case_compile(const TestCase *test, Side side, const char *text,
-                              const char *const *more, const char *folder, char **messages,
-                              GError **error)
+// Makes `folder`/test, an object or a program, and sets `messages`.
+static CheckResult compile(const TestCase *test, Side side, const char *text, const char *folder,
+                           char **messages, GError **error)
 {
+    const CaseSide *own = &test->sides[side];
+    g_auto(GStrv) flags =
+        words_concat(check_flags, own->is_linked ? WORDS(own->link) : (const char *[]){"-c", NULL});
     gsize size = 0;
     const char *profile = g_bytes_get_data(test->profile, &size);
-    g_autofree char *command = command_with(test, side, NULL, "test", more);
+    g_autofree char *command = command_with(test, side, "test", WORDS(flags));
     g_autofree char *log = g_build_filename(folder, "log", NULL);
     g_autofree char *temporary = g_strconcat("TMPDIR=", folder, NULL);
     g_auto(GStrv) environment =
-        words_concat(WORDS(test->sides[side].environment), (const char *[]){temporary, NULL});
+        words_concat(WORDS(own->environment), (const char *[]){temporary, NULL});
     Child child;
     if (!scratch_write(folder, form_names[test->form].file, text, -1, error) ||
         (size && !scratch_write(folder, REDUCTION_PROFILE, profile, (gssize)size, error)) ||
@@ -190,11 +187,9 @@ CheckResult test_case_compile(const TestCase *test, Side side, const char *text,
                                 .needs = &test->needs},
                    error))
         return CHECK_STOPPED;
-    g_autofree char *said = file_read_text(log);
+    *messages = file_read_text(log);
     if (child.wait_status != 0)
-        g_debug("reduce: it does not compile: %.600s", said);
-    if (messages)
-        *messages = g_steal_pointer(&said);
+        g_debug("reduce: it does not compile: %.600s", *messages);
     return child.wait_status == 0 ? CHECK_PASSED : CHECK_DOES_NOT_COMPILE;
 }
 
@@ -260,10 +255,7 @@ static CheckResult check_side(const TestCase *test, Side side, const char *text,
         return CHECK_NEW_FAULT;
     g_autofree char *messages = NULL;
     const CaseSide *own = &test->sides[side];
-    g_auto(GStrv) flags =
-        words_concat(check_flags, own->is_linked ? WORDS(own->link) : (const char *[]){"-c", NULL});
-    const CheckResult compiled =
-        test_case_compile(test, side, text, WORDS(flags), folder, &messages, error);
+    const CheckResult compiled = compile(test, side, text, folder, &messages, error);
     if (compiled != CHECK_PASSED)
         return compiled;
     add_matches(faults, "\\bwarning: (.*)", messages);

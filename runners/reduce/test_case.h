@@ -54,13 +54,6 @@ typedef enum {
 // Compiles `text` both ways. If it passes, it becomes the case's own. A later text may have no
 // fault that this one lacks.
 CheckResult test_case_try(TestCase *test, const char *text, GError **error);
-// Compiles `text` as that side does, with `more` flags, in `folder`. The output is `folder`/test,
-// whatever it is. Sets `messages`, which may be NULL.
-CheckResult test_case_compile(const TestCase *test, Side side, const char *text,
-                              const char *const *more, const char *folder, char **messages,
-                              GError **error);
-// Whether the system's headers are still #included.
-gboolean test_case_names_headers(const TestCase *test);
 // The bare names of the functions that hold the hot blocks.
 char **test_case_functions(const TestCase *test);
 // The shell command that prints that side's assembly.

@@ -6,8 +6,7 @@
 #include "runners/builds/replay.h"
 #include "runners/campaign/campaign.h"
 #include "runners/measure/failure.h"
-#include "runners/measure/profile.h"
-#include "runners/measure/race.h"
+#include "runners/measure/stages.h"
 #include "runners/search/step.h"
 
 // The budget of a verdict, since one near its limit would never settle. One that is reported gets

@@ -60,7 +60,7 @@ TEST(the_log_has_each_command_once_and_each_decision)
     ck_assert_uint_eq(g_strv_length(parts), 2);
     assert_has(ran.err, "solo, since stopping and starting a program would disturb");
     assert_has(ran.err, "gcc -DPAGES=1100 for the layout check");
-    assert_has(ran.err, "layout check: none, since the difference is more than alignment can do");
+    assert_has(ran.err, "layout check: none, since no finding that alignment could give");
     assert_has(ran.err, "since no comparison wants another");
 }
 

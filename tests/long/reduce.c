@@ -1,5 +1,6 @@
 // `reduce` with the real reducers, on losses that real compilers make. Each differs by half or
 // more.
+#include "matrix/pattern.h"
 #include "tests/test.h"
 
 #define COMPARE "$OM compare --out out --layout off --threshold 10 "
@@ -142,7 +143,7 @@ TEST_EACH(any_program_of_one_file_is_reduced, alone)
     expect(0, COMPARE "%s -- main.c && $OM reduce out --time-limit 5", alone[_i].cells);
     ck_assert_int_eq(text_has(text_at(search_json(), "reduction.base_command"), "objdump"),
                      alone[_i].is_linked);
-    assert_has(assembly_of("cell"), "\tdiv");
-    assert_lacks(assembly_of("base"), "\tdiv");
+    ck_assert(pattern_matches("\tdivl?\\s", assembly_of("cell")));
+    ck_assert(!pattern_matches("\tdivl?\\s", assembly_of("base")));
     assert_no_longer_than("main.c");
 }
