@@ -108,10 +108,10 @@ static gboolean add_gate_failures(Document *document, const GPtrArray *analyses,
             const Comparison *found = gate_find(page.analysis->assessment, condition);
             if (!found)
                 continue;
-            const char *name = code(document, page.analysis->workload->record.name);
-            document_say(document, "The gate fails on `%s`: %s%s%s %s %s.",
-                         gate_condition_names[condition], analyses->len > 1 ? name : "",
-                         analyses->len > 1 ? ": " : "", say_cell(&page, found->pair.cell),
+            const char *name =
+                analyses->len > 1 ? say(document, "`%s`: ", analysis_name(page.analysis)) : "";
+            document_say(document, "The gate fails on `%s`: %s%s %s %s.",
+                         gate_condition_names[condition], name, say_cell(&page, found->pair.cell),
                          outcomes[condition], say_cell(&page, found->pair.base));
             failed = TRUE;
         }
@@ -126,7 +126,7 @@ static ExitCode summarise(const GPtrArray *analyses, const char *path, const Run
     document_say(document, "`Report: %s`", shown);
     terminal_print_document(document);
 
-    if (results_have_failure(((const Analysis *)analyses->pdata[0])->results))
+    if (results_have_failure(analyses_results(analyses)))
         return EXIT_CELL_FAILED;
     return gate_failed ? EXIT_REGRESSION : EXIT_DONE;
 }
@@ -141,8 +141,8 @@ static gboolean has_judged_all(const GPtrArray *analyses)
         for (guint cell = 0; cell < analysis->results->grid->cells->len; cell++)
             if (analysis_outcome(analysis, cell)->status == STATUS_PENDING)
                 return FALSE;
-        for (guint j = 0; j < analysis->assessment->comparisons->len; j++)
-            if (!isfinite(assessment_comparison(analysis->assessment, j)->judgement.high))
+        array_for_each (const Comparison, comparison, analysis->assessment->comparisons)
+            if (!isfinite(comparison->judgement.high))
                 return FALSE;
     }
     return TRUE;

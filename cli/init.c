@@ -35,7 +35,8 @@ ExitCode command_init(char **arguments, GError **error)
         printf("It will not run until you set '%s', which could not be guessed.\n", advice.gap);
     else
         printf("It holds guesses: nothing has been built or run.\n");
-    printf("%s Then:\n", advice.next);
-    printf("  optmatrix run " FILE_NAME "\n");
+    if (advice.needs_work)
+        printf("Its 'run' line starts the program with no arguments; give it real work there. ");
+    printf("Then:\n  optmatrix run " FILE_NAME "\n");
     return EXIT_DONE;
 }

@@ -20,45 +20,37 @@ static gboolean wants(const Request *request, const char *format)
     return strcmp(request->format, format) == 0;
 }
 
-static gboolean print_side_by_side(const GPtrArray *machines, const Request *request,
-                                   const char *title, GError **error)
+static Document *make_document(const Tracks *tracks, const GPtrArray *analyses,
+                               const Request *request)
 {
-    g_autoptr(SideBySide) sides = side_by_side_new(machines, error);
-    if (!sides)
-        return FALSE;
-    if (wants(request, "csv")) {
-        csv_write_readings(stdout, machines);
-    } else if (wants(request, "json")) {
-        json_write_machines(stdout, sides);
-    } else {
-        g_autoptr(Document) document = machines_document(sides);
-        terminal_print_as(document, request->format, title);
-    }
-    return TRUE;
+    if (tracks->machines->len > 1)
+        return machines_document(tracks);
+    return wants(request, "html") ? report_document_with_drawings(analyses)
+                                  : report_document(analyses, FALSE);
 }
 
-static gboolean print_report(const GPtrArray *machines, const char *folder, const Request *request,
-                             guint run, GError **error)
+static gboolean print_report(Tracks *tracks, const char *folder, const Request *request, guint run,
+                             GError **error)
 {
-    const GPtrArray *analyses = ((const Machine *)machines->pdata[0])->analyses;
-    const RunRecord *record = &((const Analysis *)analyses->pdata[0])->results->run;
-    const char *title = record->title ? record->title : record->name;
-    if (machines->len > 1)
-        return print_side_by_side(machines, request, title, error);
+    const gboolean several = tracks->machines->len > 1;
+    const GPtrArray *analyses = g_array_index(tracks->machines, Machine, 0).analyses;
+    const RunRecord *record = &analyses_results(analyses)->run;
+    if (several && !tracks_set_side_by_side(tracks, error))
+        return FALSE;
     if (wants(request, "folded"))
         return folded_write(stdout, analyses, request->workload, request->cell, error);
     if (wants(request, "csv")) {
-        csv_write_readings(stdout, machines);
+        csv_write_readings(stdout, tracks->machines);
     } else if (wants(request, "lnt")) {
         lnt_write(stdout, analyses, run);
+    } else if (wants(request, "json") && several) {
+        json_write_machines(stdout, tracks);
     } else if (wants(request, "json")) {
         g_autoptr(GPtrArray) bugs = outputs_find_bugs(folder);
         json_write_report(stdout, analyses, bugs);
     } else {
-        g_autoptr(Document) document = wants(request, "html")
-                                           ? report_document_with_drawings(analyses)
-                                           : report_document(analyses, FALSE);
-        terminal_print_as(document, request->format, title);
+        g_autoptr(Document) document = make_document(tracks, analyses, request);
+        terminal_print_as(document, request->format, record->title ? record->title : record->name);
     }
     return TRUE;
 }
@@ -103,30 +95,16 @@ ExitCode command_report(char **arguments, GError **error)
         options_refuse("--workload and --cell are for --format folded");
 
     g_autoptr(GPtrArray) stores = g_ptr_array_new_with_free_func((GDestroyNotify)store_close);
-    g_autoptr(GPtrArray) machines = g_ptr_array_new_with_free_func((GDestroyNotify)machine_free);
+    g_autoptr(Tracks) tracks = tracks_new();
     guint run = 0;
     for (char **folder = folders; *folder; folder++) {
         Store *store = load(*folder, request.run, &run, error);
         if (!store)
             return EXIT_ERROR;
         g_ptr_array_add(stores, store);
-        g_ptr_array_add(machines, machine_new(*folder, store_results(store)));
+        tracks_add_machine(tracks, *folder, store_results(store));
     }
-    return print_report(machines, folders[0], &request, run, error) ? EXIT_DONE : EXIT_ERROR;
-}
-
-static History *load_history(const char *folder, GError **error)
-{
-    g_autoptr(Store) store = store_open(folder, STORE_READ, error);
-    g_autoptr(History) history = history_new();
-    if (!store || !store_load_latest(store, error))
-        return NULL;
-    for (guint run = 1; run <= store_count_runs(store); run++) {
-        if (!store_load_run(store, run, error))
-            return NULL;
-        history_add(history, run, store_results(store));
-    }
-    return g_steal_pointer(&history);
+    return print_report(tracks, folders[0], &request, run, error) ? EXIT_DONE : EXIT_ERROR;
 }
 
 ExitCode command_history(char **arguments, GError **error)
@@ -139,9 +117,15 @@ ExitCode command_history(char **arguments, GError **error)
         {0},
     };
     const Usage usage = {entries, "one results folder", .least = 1, .most = 1};
-    g_autoptr(History) history = load_history(*options_parse(&usage, NULL, arguments), error);
-    if (!history)
+    g_autoptr(Store) store = store_open(*options_parse(&usage, NULL, arguments), STORE_READ, error);
+    if (!store || !store_load_latest(store, error))
         return EXIT_ERROR;
+    g_autoptr(Tracks) history = tracks_new();
+    for (guint run = 1; run <= store_count_runs(store); run++) {
+        if (!store_load_run(store, run, error))
+            return EXIT_ERROR;
+        tracks_add_run(history, run, store_results(store));
+    }
     if (strcmp(format, "json") == 0) {
         json_write_history(stdout, history);
     } else {

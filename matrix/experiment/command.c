@@ -125,39 +125,6 @@ char *command_replace_shell(const char *command)
     return parts ? g_strconcat(parts[1], "exec ", parts[2], NULL) : g_strdup(command);
 }
 
-char **command_direct_argv(const char *command, const CommandPaths *paths)
-{
-    g_autofree char *text = command_expand(command, paths);
-    g_auto(GStrv) words = NULL;
-    if (strpbrk(command, "|&;<>()$`*?[~#!\n") || !g_shell_parse_argv(text, NULL, &words, NULL))
-        return NULL;
-    // A first word that is no program is an assignment or a built-in, or the shell's to refuse.
-    char *program = g_path_is_absolute(words[0]) || !strchr(words[0], '/')
-                        ? g_find_program_in_path(words[0])
-                        : NULL;
-    if (!program)
-        return NULL;
-    g_free(words[0]);
-    words[0] = program;
-    return g_steal_pointer(&words);
-}
-
-char **command_shell_argv(const char *command, const CommandPaths *paths,
-                          const char *const *settings)
-{
-    g_autofree char *exports = command_exports(settings, paths);
-    g_autofree char *direct = command_replace_shell(command);
-    g_autofree char *text = command_expand(direct, paths);
-    g_autofree char *script = g_strconcat(exports, text, NULL);
-    return g_strdupv((char *[]){"/bin/sh", "-c", script, NULL});
-}
-
-char **command_argv(const char *command, const CommandPaths *paths)
-{
-    char **words = command_direct_argv(command, paths);
-    return words ? words : command_shell_argv(command, paths, NULL);
-}
-
 char *command_with_arguments(const char *command, const char *arguments)
 {
     // Quotes, substitutions and redirections such as 2>&1 do not end a command.

@@ -25,12 +25,6 @@ gboolean command_check_spelling(const char *command, const char *const *known, G
 char *command_expand(const char *command, const CommandPaths *paths);
 // The same with command_script_paths.
 char *command_for_script(const char *command, const char *dir);
-// What to execute: the command's own words, or `sh -c` when it has shell syntax.
-char **command_argv(const char *command, const CommandPaths *paths);
-// Those two apart: the first is NULL when it takes a shell; the second exports `settings`.
-char **command_direct_argv(const char *command, const CommandPaths *paths);
-char **command_shell_argv(const char *command, const CommandPaths *paths,
-                          const char *const *settings);
 // With `exec` before a plain final {exe}.
 char *command_replace_shell(const char *command);
 // "export A=1 B=2; " as shell text; empty without settings.

@@ -32,64 +32,46 @@ gboolean source_is_for_linker(const char *path)
     return has_ending(path, "o a so");
 }
 
-typedef struct {
-    char *path;
-    GPtrArray *defines, *uses; // matches, whose group 1 is a module's name
-} Unit;
+#define DEFINES_MODULE "^[ \t]*(?:module[ \t]+|submodule *\\(.*\\) *)(\\w+)[ \t\r]*(?:[!;].*)?$"
+#define USES_MODULE                                                                                \
+    "(?:^|;)[ \t]*(?:use\\b[ \t]*(?:, *non_intrinsic *)?(?:::)?|submodule *\\((?:.*:)?)[ "         \
+    "\t]*(\\w+)"
 
-static Unit read_unit(char *source, const char *root)
+// The matches in a Fortran source, whose group 1 is a module's name in lower case.
+static GPtrArray *find_modules(const char *pattern, const char *source, const char *root)
 {
     g_autofree char *path = g_canonicalize_filename(source, root);
     g_autofree char *text = NULL;
     if (source_language(source) == LANGUAGE_FORTRAN)
         g_file_get_contents(path, &text, NULL, NULL);
     g_autofree char *lower = g_ascii_strdown(text ? text : "", -1);
-    return (Unit){
-        source,
-        pattern_all("^[ \t]*(?:module[ \t]+|submodule *\\(.*\\) *)(\\w+)[ \t\r]*(?:[!;].*)?$",
-                    lower),
-        pattern_all(
-            "(?:^|;)[ \t]*(?:use\\b[ \t]*(?:, *non_intrinsic *)?(?:::)?|submodule *\\((?:.*:)?)"
-            "[ \t]*(\\w+)",
-            lower)};
+    return pattern_all(pattern, lower);
 }
 
-static gboolean needs(const Unit *user, const Unit *other)
+// Takes a source that is still `waiting`, and adds it after those whose modules it uses. `homes`
+// has the place in that list for each module. In a cycle the compiler will name the fault.
+// NOLINTNEXTLINE(misc-no-recursion): each call takes a source, so it ends.
+static void add_in_order(char ***next, char **waiting, GHashTable *homes, const char *root)
 {
-    for (guint i = 0; user != other && i < other->defines->len; i++)
-        pointers_for_each (char *, match, user->uses)
-            if (strcmp(((char **)other->defines->pdata[i])[1], match[1]) == 0)
-                return TRUE;
-    return FALSE;
-}
-
-// In a cycle it is the first, and the compiler will name the fault.
-static guint first_ready(const GArray *units)
-{
-    for (guint i = 0; i < units->len; i++) {
-        const Unit *unit = &g_array_index(units, Unit, i);
-        gboolean waits = FALSE;
-        for (guint j = 0; j < units->len && unit->uses->len && !waits; j++)
-            waits = needs(unit, &g_array_index(units, Unit, j));
-        if (!waits)
-            return i;
-    }
-    return 0;
+    char *source = waiting ? g_steal_pointer(waiting) : NULL;
+    if (!source)
+        return;
+    g_autoptr(GPtrArray) uses = find_modules(USES_MODULE, source, root);
+    pointers_for_each (char *, match, uses)
+        add_in_order(next, g_hash_table_lookup(homes, match[1]), homes, root);
+    *(*next)++ = source;
 }
 
 void fortran_order_sources(char **sources, const char *root)
 {
-    g_autoptr(GArray) units = g_array_new(FALSE, FALSE, sizeof(Unit));
-    for (char **source = sources; *source; source++) {
-        const Unit unit = read_unit(*source, root);
-        g_array_append_val(units, unit);
+    const guint count = g_strv_length(sources);
+    g_autofree char **waiting = g_memdup2(sources, count * sizeof *sources);
+    g_autoptr(GHashTable) homes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < count; i++) {
+        g_autoptr(GPtrArray) modules = find_modules(DEFINES_MODULE, waiting[i], root);
+        pointers_for_each (char *, match, modules)
+            g_hash_table_insert(homes, g_strdup(match[1]), &waiting[i]);
     }
-    while (units->len) {
-        const guint next = first_ready(units);
-        const Unit *unit = &g_array_index(units, Unit, next);
-        *sources++ = unit->path;
-        g_ptr_array_unref(unit->defines);
-        g_ptr_array_unref(unit->uses);
-        g_array_remove_index(units, next);
-    }
+    for (guint i = 0; i < count; i++)
+        add_in_order(&sources, &waiting[i], homes, root);
 }

@@ -232,11 +232,6 @@ char **recipe_typed_flags(const Recipe *recipe)
     return flags;
 }
 
-gboolean recipe_flag_is_ours(const char *flag)
-{
-    return g_strv_contains((const char *[]){CS_FLAG, SAMPLE_FLAG, BOLT_FLAG, NULL}, flag);
-}
-
 char *recipe_describe(const Recipe *recipe)
 {
     g_auto(GStrv) flags = recipe_typed_flags(recipe);

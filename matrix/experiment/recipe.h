@@ -69,8 +69,6 @@ const char *recipe_linker(const Recipe *recipe);
 gboolean recipe_uses_native(const Recipe *recipe);
 // All of its flags as a user would type them, those that ask for PGO or BOLT included.
 char **recipe_typed_flags(const Recipe *recipe);
-// Whether it is one of those that only optmatrix takes, and no compiler.
-gboolean recipe_flag_is_ours(const char *flag);
 // The compiler and those flags, with `level_env` in a comment, for people to read.
 char *recipe_describe(const Recipe *recipe);
 // Whether the two are built from different revisions of the user's source. Both are planned.

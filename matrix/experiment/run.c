@@ -25,16 +25,38 @@ char **run_settings(const RunContext *context, RunPart part)
     return settings;
 }
 
+// The command's own words; NULL when it has shell syntax.
+static char **direct_argv(const char *command, const CommandPaths *paths)
+{
+    g_autofree char *text = command_expand(command, paths);
+    g_auto(GStrv) words = NULL;
+    if (strpbrk(command, "|&;<>()$`*?[~#!\n") || !g_shell_parse_argv(text, NULL, &words, NULL))
+        return NULL;
+    // A first word that is no program is an assignment or a built-in, or the shell's to refuse.
+    char *program = g_path_is_absolute(words[0]) || !strchr(words[0], '/')
+                        ? g_find_program_in_path(words[0])
+                        : NULL;
+    if (!program)
+        return NULL;
+    g_free(words[0]);
+    words[0] = program;
+    return g_steal_pointer(&words);
+}
+
 char **run_argv(const RunContext *context, const char *command, RunPart part, char ***settings)
 {
     g_auto(GStrv) wanted = run_settings(context, part);
     const gboolean needs_shell = *wanted && (!settings || g_environ_getenv(wanted, "PATH"));
-    char **argv = needs_shell ? NULL : command_direct_argv(command, &context->paths);
-    if (!argv)
-        return command_shell_argv(command, &context->paths, WORDS(wanted));
-    if (settings)
+    char **argv = needs_shell ? NULL : direct_argv(command, &context->paths);
+    if (argv && settings)
         *settings = g_steal_pointer(&wanted);
-    return argv;
+    if (argv)
+        return argv;
+    g_autofree char *exports = command_exports(WORDS(wanted), &context->paths);
+    g_autofree char *replacing = command_replace_shell(command);
+    g_autofree char *text = command_expand(replacing, &context->paths);
+    g_autofree char *script = g_strconcat(exports, text, NULL);
+    return g_strdupv((char *[]){"/bin/sh", "-c", script, NULL});
 }
 
 char **run_texts(const Workload *workload, char *const *level_env, const char *const *commands)
@@ -42,8 +64,7 @@ char **run_texts(const Workload *workload, char *const *level_env, const char *c
     char **texts = words_concat(commands, NULL);
     const char *const around[] = {workload->prepare, workload->serve, workload->ready};
     for (gsize i = 0; i < G_N_ELEMENTS(around); i++)
-        if (around[i])
-            words_append(&texts, around[i]);
+        words_add(&texts, around[i], NULL);
     g_auto(GStrv) settings = words_concat(WORDS(workload->env), WORDS(level_env));
     for (char **setting = settings; *setting; setting++) {
         g_auto(GStrv) parts = g_strsplit_set(*setting, "=:", -1);
@@ -61,13 +82,11 @@ char *run_describe(const Workload *workload, char *const *level_env)
 {
     const char *const parts[] = {workload->setup, workload->prepare, workload->serve,
                                  workload->ready};
-    char **words = words_concat(WORDS(workload->env), NULL);
+    g_auto(GStrv) words = words_concat(WORDS(workload->env), NULL);
     for (gsize i = 0; i < G_N_ELEMENTS(parts); i++)
         words_append(&words, parts[i] ? parts[i] : "");
     words_extend(&words, WORDS(level_env));
-    char *text = words_join(WORDS(words));
-    g_strfreev(words);
-    return text;
+    return words_join(WORDS(words));
 }
 
 const char *run_ready_command(const Workload *workload)

@@ -1,27 +1,25 @@
 #include "matrix/experiment/selector.h"
 
+#include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
 
 #include <string.h>
 
-// Names are matched as typed, and failing that without the spaces around them.
-static int find_name(const GPtrArray *names, const char *name)
+// Names are matched as typed, and failing that without the spaces around them. `lack` starts the
+// error.
+static int find_name(char **names, const char *name, const char *lack, GError **error)
 {
     g_autofree char *bare = g_strstrip(g_strdup(name));
-    guint index = 0;
     const char *const spellings[] = {name, bare, axis_plain_level(bare)};
     for (gsize i = 0; i < G_N_ELEMENTS(spellings); i++)
-        if (g_ptr_array_find_with_equal_func((GPtrArray *)names, spellings[i], g_str_equal, &index))
-            return (int)index;
+        for (int index = 0; names[index]; index++)
+            if (strcmp(names[index], spellings[i]) == 0)
+                return index;
+    g_autofree char *advice = word_suggest(name, WORDS(names));
+    fail_input(error, "%s '%s'; %s", lack, name, advice);
     return NO_INDEX;
-}
-
-static char *suggest(GPtrArray *names, const char *name)
-{
-    g_ptr_array_add(names, NULL);
-    return word_suggest(name, WORDS(names->pdata));
 }
 
 static gboolean parse_pair(const Grid *grid, char *pair, int *selector, GError **error)
@@ -32,28 +30,23 @@ static gboolean parse_pair(const Grid *grid, char *pair, int *selector, GError *
                           pair);
     *level_name++ = '\0';
 
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (guint i = 0; i < grid->axes->len; i++)
-        g_ptr_array_add(names, grid_axis(grid, i)->name);
-    const int index = find_name(names, pair);
-    if (index == NO_INDEX) {
-        g_autofree char *advice = suggest(names, pair);
-        return fail_input(error, "there is no axis '%s'; %s", pair, advice);
-    }
+    g_autofree char **axes = g_new0(char *, grid->axes->len + 1);
+    pointers_for_each (const Axis, axis, grid->axes)
+        axes[axis_index] = axis->name;
+    const int index = find_name(axes, pair, "there is no axis", error);
+    if (index == NO_INDEX)
+        return FALSE;
     const Axis *axis = grid_axis(grid, (guint)index);
     if (selector[index] != NO_INDEX)
         return fail_input(error, "axis '%s' is named twice, but a cell has one level of each",
                           axis->name);
 
-    g_ptr_array_set_size(names, 0);
-    for (guint i = 0; i < axis->levels->len; i++)
-        g_ptr_array_add(names, axis_level(axis, i)->name);
-    selector[index] = find_name(names, level_name);
-    if (selector[index] == NO_INDEX) {
-        g_autofree char *advice = suggest(names, level_name);
-        return fail_input(error, "axis '%s' has no level '%s'; %s", axis->name, level_name, advice);
-    }
-    return TRUE;
+    g_autofree char **levels = g_new0(char *, axis->levels->len + 1);
+    pointers_for_each (const Level, level, axis->levels)
+        levels[level_index] = level->name;
+    g_autofree char *lack = g_strdup_printf("axis '%s' has no level", axis->name);
+    selector[index] = find_name(levels, level_name, lack, error);
+    return selector[index] != NO_INDEX;
 }
 
 int *selector_parse(const Grid *grid, const char *text, GError **error)

@@ -20,27 +20,20 @@ Workload *workload_new(const char *name, const char *root)
     return workload;
 }
 
+// The members that a workload owns.
+#define AT(member) offsetof(Workload, member)
+static const gsize own_texts[] = {AT(name),  AT(root),    AT(dir),    AT(build),
+                                  AT(exe),   AT(run),     AT(expect), AT(check),
+                                  AT(setup), AT(prepare), AT(serve),  AT(ready)};
+static const gsize own_lists[] = {AT(sources), AT(flags), AT(patterns),      AT(libs),
+                                  AT(train),   AT(env),   AT(other_patterns)};
+
 void workload_free(Workload *workload)
 {
-    g_free(workload->name);
-    g_free(workload->root);
-    g_free(workload->dir);
-    g_strfreev(workload->sources);
-    g_strfreev(workload->flags);
-    g_strfreev(workload->patterns);
-    g_strfreev(workload->libs);
-    g_strfreev(workload->train);
-    g_free(workload->build);
-    g_free(workload->exe);
-    g_free(workload->run);
-    g_strfreev(workload->env);
-    g_strfreev(workload->other_patterns);
-    g_free(workload->setup);
-    g_free(workload->prepare);
-    g_free(workload->serve);
-    g_free(workload->ready);
-    g_free(workload->expect);
-    g_free(workload->check);
+    for (gsize i = 0; i < G_N_ELEMENTS(own_texts); i++)
+        g_free(G_STRUCT_MEMBER(char *, workload, own_texts[i]));
+    for (gsize i = 0; i < G_N_ELEMENTS(own_lists); i++)
+        g_strfreev(G_STRUCT_MEMBER(char **, workload, own_lists[i]));
     g_clear_pointer(&workload->metrics, g_array_unref);
     g_free(workload);
 }
@@ -48,18 +41,14 @@ void workload_free(Workload *workload)
 Workload *workload_copy(const Workload *workload)
 {
     Workload *copy = g_memdup2(workload, sizeof *workload);
-    char **const texts[] = {&copy->name,  &copy->root,    &copy->dir,    &copy->build,
-                            &copy->exe,   &copy->run,     &copy->expect, &copy->check,
-                            &copy->setup, &copy->prepare, &copy->serve,  &copy->ready};
-    for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
-        *texts[i] = g_strdup(*texts[i]);
-    copy->sources = g_strdupv(workload->sources);
-    copy->flags = g_strdupv(workload->flags);
-    copy->patterns = g_strdupv(workload->patterns);
-    copy->env = g_strdupv(workload->env);
-    copy->other_patterns = g_strdupv(workload->other_patterns);
-    copy->libs = g_strdupv(workload->libs);
-    copy->train = g_strdupv(workload->train);
+    for (gsize i = 0; i < G_N_ELEMENTS(own_texts); i++) {
+        char **text = G_STRUCT_MEMBER_P(copy, own_texts[i]);
+        *text = g_strdup(*text);
+    }
+    for (gsize i = 0; i < G_N_ELEMENTS(own_lists); i++) {
+        char ***list = G_STRUCT_MEMBER_P(copy, own_lists[i]);
+        *list = g_strdupv(*list);
+    }
     copy->metrics = workload->metrics ? g_array_ref(workload->metrics) : NULL;
     return copy;
 }

@@ -9,28 +9,22 @@
 
 #include <string.h>
 
-static gboolean set_path(Workload *workload, char **path, const char *text, GFileTest kind,
+// {dir} is filled in, and a relative path is from `folder`.
+static char *resolve(const Workload *workload, const char *text, const char *folder)
+{
+    g_autofree char *filled = command_fill(text, &(CommandPaths){.dir = workload->dir});
+    return g_canonicalize_filename(filled, folder);
+}
+
+static gboolean set_path(Workload *workload, const WorkloadKey *key, const char *text,
                          GError **error)
 {
-    g_autoptr(GString) expanded = g_string_new(text);
-    g_string_replace(expanded, "{dir}", workload->dir, 0);
-    g_free(*path);
-    *path = g_canonicalize_filename(expanded->str, workload->root);
-    return g_file_test(*path, kind) ||
-           fail_input(error, "there is no %s '%s'", kind == G_FILE_TEST_IS_DIR ? "folder" : "file",
-                      *path);
-}
-
-static gboolean set_dir(Workload *workload, const WorkloadKey *key G_GNUC_UNUSED, const char *text,
-                        GError **error)
-{
-    return set_path(workload, &workload->dir, text, G_FILE_TEST_IS_DIR, error);
-}
-
-static gboolean set_expect(Workload *workload, const WorkloadKey *key G_GNUC_UNUSED,
-                           const char *text, GError **error)
-{
-    return set_path(workload, &workload->expect, text, G_FILE_TEST_IS_REGULAR, error);
+    char **path = G_STRUCT_MEMBER_P(workload, key->offset);
+    const gboolean is_folder = path == &workload->dir;
+    g_autofree char *old = *path;
+    *path = resolve(workload, text, workload->root);
+    return g_file_test(*path, is_folder ? G_FILE_TEST_IS_DIR : G_FILE_TEST_IS_REGULAR) ||
+           fail_input(error, "there is no %s '%s'", is_folder ? "folder" : "file", *path);
 }
 
 static gboolean set_command(Workload *workload, const WorkloadKey *key, const char *text,
@@ -75,9 +69,7 @@ static gboolean set_flags(Workload *workload, const WorkloadKey *key, const char
 static gboolean set_exe(Workload *workload, const WorkloadKey *key G_GNUC_UNUSED, const char *text,
                         GError **error)
 {
-    g_autoptr(GString) expanded = g_string_new(text);
-    g_string_replace(expanded, "{dir}", workload->dir, 0);
-    g_autofree char *path = g_canonicalize_filename(expanded->str, workload->dir);
+    g_autofree char *path = resolve(workload, text, workload->dir);
     const char *within = path_within(path, workload->dir);
     g_free(workload->exe);
     workload->exe = g_strdup(within);
@@ -186,7 +178,7 @@ static gboolean read_metrics(Workload *workload, const config_setting_t *list, G
 // clang-format off
 #define COMMAND(member, its_role) .set = set_command, .offset = offsetof(Workload, member), .role = its_role
 const WorkloadKey workload_keys[] = {
-    {"dir", .set = set_dir,
+    {"dir", .set = set_path, .offset = offsetof(Workload, dir),
      .value = "DIR", .help = "The project, and what {dir} stands for (.)"},
     {"build", COMMAND(build, COMMAND_HELPS), .excluded = {"sources"}, .builds = TRUE,
      .value = "COMMAND", .help = "The project's build command, in place of sources"},
@@ -209,7 +201,7 @@ const WorkloadKey workload_keys[] = {
      .value = "COMMAND", .help = "Trains PGO; may be repeated (as --run)"},
     {"run", COMMAND(run, COMMAND_RUNS_EXE), .runs = TRUE,
      .value = "COMMAND", .help = "The measured command ({exe})"},
-    {"expect", .set = set_expect, .excluded = {"check"}, .runs = TRUE,
+    {"expect", .set = set_path, .offset = offsetof(Workload, expect), .excluded = {"check"}, .runs = TRUE,
      .value = "FILE", .help = "The right output (the baseline's)"},
     {"tolerance", SHAPE_NUMBER, set_tolerance, .excluded = {"check"},
      .value = "X", .help = "Relative, for numbers in the output"},

@@ -13,16 +13,24 @@ static void track_free(gpointer track)
     g_free(track);
 }
 
-static Tracks tracks_new(void)
+Tracks *tracks_new(void)
 {
-    return (Tracks){g_ptr_array_new_with_free_func(track_free),
-                    g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    const Tracks tracks = {g_ptr_array_new_with_free_func(track_free),
+                           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                           g_array_new(FALSE, FALSE, sizeof(PastRun)),
+                           g_array_new(FALSE, FALSE, sizeof(Machine)), 0};
+    return g_memdup2(&tracks, sizeof tracks);
 }
 
-static void tracks_clear(Tracks *tracks)
+void tracks_free(Tracks *tracks)
 {
-    g_ptr_array_unref(tracks->all);
+    array_for_each (const Machine, machine, tracks->machines)
+        g_ptr_array_unref(machine->analyses);
+    g_array_unref(tracks->machines);
+    g_array_unref(tracks->runs);
     g_hash_table_unref(tracks->by_name);
+    g_ptr_array_unref(tracks->all);
+    g_free(tracks);
 }
 
 static const char *intern_both(const char *first, const char *second)
@@ -56,7 +64,7 @@ Point point_of(guint column, const Analysis *analysis, Pair pair)
 }
 
 // Adds a point to the pair's track, and returns that. Columns are added in order.
-static Track *tracks_add(Tracks *tracks, guint column, const Analysis *analysis, Pair pair)
+static Track *add_point(Tracks *tracks, guint column, const Analysis *analysis, Pair pair)
 {
     Track wanted = {.workload = g_intern_string(analysis->workload->record.name),
                     .metric = analysis->metric->name,
@@ -96,19 +104,6 @@ const Point *track_in_column(const Track *track, guint column)
     return NULL;
 }
 
-History *history_new(void)
-{
-    const History history = {g_array_new(FALSE, FALSE, sizeof(PastRun)), tracks_new()};
-    return g_memdup2(&history, sizeof history);
-}
-
-void history_free(History *history)
-{
-    g_array_unref(history->runs);
-    tracks_clear(&history->tracks);
-    g_free(history);
-}
-
 // The latest point since the last change whose interval lies over a threshold away from this one's.
 // Looking back past unsettled runs finds a change that they hid, and one that came in small steps.
 static void find_change(Track *track, double threshold_percent)
@@ -128,7 +123,7 @@ static void find_change(Track *track, double threshold_percent)
     }
 }
 
-void history_add(History *history, guint run, const Results *results)
+void tracks_add_run(Tracks *tracks, guint run, const Results *results)
 {
     PastRun past = {.run = run,
                     .started = g_intern_string(results->run.started),
@@ -145,24 +140,17 @@ void history_add(History *history, guint run, const Results *results)
         past.regressions += analysis->regressions->len;
         array_for_each (const Comparison, comparison, analysis->assessment->comparisons)
             if (isfinite(comparison->judgement.ratio))
-                find_change(tracks_add(&history->tracks, run, analysis, comparison->pair),
+                find_change(add_point(tracks, run, analysis, comparison->pair),
                             results->run.threshold_percent);
     }
-    g_array_append_val(history->runs, past);
+    g_array_append_val(tracks->runs, past);
 }
 
-Machine *machine_new(const char *folder, const Results *results)
+void tracks_add_machine(Tracks *tracks, const char *folder, const Results *results)
 {
-    Machine *machine = g_new0(Machine, 1);
-    *machine = (Machine){g_utf8_make_valid(folder, -1), analyses_new(results)};
-    return machine;
-}
-
-void machine_free(Machine *machine)
-{
-    g_ptr_array_unref(machine->analyses);
-    g_free(machine->folder);
-    g_free(machine);
+    g_autofree char *valid = g_utf8_make_valid(folder, -1);
+    const Machine machine = {g_intern_string(valid), analyses_new(results)};
+    g_array_append_val(tracks->machines, machine);
 }
 
 // A loss comes first, then room for one, then a gain; and within each, the one that is largest.
@@ -192,10 +180,10 @@ const Point *track_chief(const Track *track)
 
 POINTER_SORT_KEY(gravest_first, Track, gravity(track_chief(item)), FALLING)
 
-static gboolean check_machine(const SideBySide *sides, guint index, GError **error)
+static gboolean check_machine(const Tracks *tracks, guint index, GError **error)
 {
-    const Machine *machine = sides->machines->pdata[index];
-    pointers_for_each (const Track, track, sides->shared)
+    const Machine *machine = &g_array_index(tracks->machines, Machine, index);
+    pointers_for_each (const Track, track, tracks->all)
         if (track_in_column(track, index))
             return TRUE;
     const Analysis *example = machine->analyses->pdata[0];
@@ -206,41 +194,32 @@ static gboolean check_machine(const SideBySide *sides, guint index, GError **err
                       analysis_cell_id(example, 0));
 }
 
-SideBySide *side_by_side_new(const GPtrArray *machines, GError **error)
+gboolean tracks_set_side_by_side(Tracks *tracks, GError **error)
 {
-    g_autoptr(SideBySide) sides = g_new0(SideBySide, 1);
-    *sides = (SideBySide){machines, tracks_new(), g_ptr_array_new(), 0};
-    const Machine *first = machines->pdata[0];
+    const Machine *first = &g_array_index(tracks->machines, Machine, 0);
     const char *metric = analyses_results(first->analyses)->run.metric;
-    pointers_for_each (const Machine, machine, machines) {
+    array_for_each (const Machine, machine, tracks->machines) {
         const Results *results = analyses_results(machine->analyses);
-        if (strcmp(results->run.metric, metric) != 0) {
-            fail_input(error, "'%s' measured %s and '%s' %s; report them one at a time",
-                       first->folder, metric, machine->folder, results->run.metric);
-            return NULL;
-        }
+        if (strcmp(results->run.metric, metric) != 0)
+            return fail_input(error, "'%s' measured %s and '%s' %s; report them one at a time",
+                              first->folder, metric, machine->folder, results->run.metric);
         g_autoptr(GArray) pairs = grid_pairs(results->grid, (guint)results->run.baseline);
         pointers_for_each (const Analysis, analysis, machine->analyses)
             array_for_each (const Pair, pair, pairs)
-                tracks_add(&sides->tracks, machine_index, analysis, *pair);
+                add_point(tracks, machine_index, analysis, *pair);
     }
-    pointers_for_each (Track, track, sides->tracks.all) {
+    g_hash_table_remove_all(tracks->by_name);
+    for (guint i = tracks->all->len; i-- > 0;) {
+        const Track *track = tracks->all->pdata[i];
         if (track->points->len > 1)
-            g_ptr_array_add(sides->shared, track);
-        else
-            sides->unshared_regressions +=
-                comparison_is_regression(&track_point(track, 0)->comparison) ? 1 : 0;
+            continue;
+        tracks->unshared_regressions +=
+            comparison_is_regression(&track_point(track, 0)->comparison) ? 1 : 0;
+        g_ptr_array_remove_index(tracks->all, i);
     }
-    g_ptr_array_sort(sides->shared, gravest_first);
-    for (guint i = 0; i < machines->len; i++)
-        if (!check_machine(sides, i, error))
-            return NULL;
-    return g_steal_pointer(&sides);
-}
-
-void side_by_side_free(SideBySide *sides)
-{
-    g_ptr_array_unref(sides->shared);
-    tracks_clear(&sides->tracks);
-    g_free(sides);
+    g_ptr_array_sort(tracks->all, gravest_first);
+    for (guint i = 0; i < tracks->machines->len; i++)
+        if (!check_machine(tracks, i, error))
+            return FALSE;
+    return TRUE;
 }

@@ -37,11 +37,6 @@ typedef struct {
     guint changes;
 } Track;
 
-typedef struct {
-    GPtrArray *all; // Track
-    GHashTable *by_name;
-} Tracks;
-
 Point point_of(guint column, const Analysis *analysis, Pair pair);
 // A bit for each Aspect that is known of both, and differs.
 guint points_differences(const Point *a, const Point *b);
@@ -53,9 +48,10 @@ static inline Point *track_point(const Track *track, guint index)
     return &g_array_index(track->points, Point, index);
 }
 
-// Each comparison's ratio in every experiment run of a folder, and where it changed. A point's
-// column is the number of its run.
+// The point that matters most: a loss, else room for one, else a gain, else any.
+const Point *track_chief(const Track *track);
 
+// A column of a history, which goes by the number of its run.
 typedef struct {
     guint run;
     const char *started, *cpu;
@@ -63,41 +59,29 @@ typedef struct {
     guint regressions, failures;
 } PastRun;
 
+// A results folder. Side by side, its column is its index.
 typedef struct {
-    GArray *runs; // PastRun
-    Tracks tracks;
-} History;
-
-History *history_new(void);
-void history_free(History *history);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_free)
-
-// Runs are added in order.
-void history_add(History *history, guint run, const Results *results);
-
-// One experiment from several machines. A point's column is the index of its machine.
-
-// One results folder.
-typedef struct {
-    char *folder;
+    const char *folder;
     GPtrArray *analyses;
 } Machine;
 
-// Borrows `results`.
-Machine *machine_new(const char *folder, const Results *results);
-void machine_free(Machine *machine);
-
-// The point that matters most: a loss, else room for one, else a gain, else any.
-const Point *track_chief(const Track *track);
-
+// It has either runs or machines.
 typedef struct {
-    const GPtrArray *machines; // Machine
-    Tracks tracks;
-    GPtrArray *shared; // the tracks that at least two machines have, the worst regression first
+    GPtrArray *all; // Track
+    GHashTable *by_name;
+    GArray *runs;     // PastRun
+    GArray *machines; // Machine
     guint unshared_regressions;
-} SideBySide;
+} Tracks;
 
-// Borrows `machines`. It is an input error when one has nothing in common with the others.
-SideBySide *side_by_side_new(const GPtrArray *machines, GError **error);
-void side_by_side_free(SideBySide *sides);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(SideBySide, side_by_side_free)
+Tracks *tracks_new(void);
+void tracks_free(Tracks *tracks);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tracks, tracks_free)
+
+// Adds the next experiment run of a folder, and finds where a ratio changed.
+void tracks_add_run(Tracks *tracks, guint run, const Results *results);
+// Borrows `results`. It has no points until they are set side by side.
+void tracks_add_machine(Tracks *tracks, const char *folder, const Results *results);
+// Keeps the pairs that at least two machines have, the worst regression first. It is an input error
+// when one has nothing in common with the others.
+gboolean tracks_set_side_by_side(Tracks *tracks, GError **error);

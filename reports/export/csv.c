@@ -9,7 +9,7 @@
 // The folders may differ in their axes and events, so the columns are those of all of them.
 typedef struct {
     FILE *out;
-    GPtrArray *axes, *events; // names
+    GArray *axes, *events; // Figure, for their names
 } Sheet;
 
 static void put_bare_text(FILE *out, const char *text)
@@ -37,29 +37,10 @@ static void put_number(FILE *out, double value, int decimals)
         (void)fprintf(out, "%.*f", decimals, value);
 }
 
-static void put_seconds(FILE *out, gint64 ns)
+static void put_prefixed(FILE *out, const char *prefix, const GArray *columns)
 {
-    put_number(out, (double)ns / 1e9, 9);
-}
-
-static void add_name(GPtrArray *names, const char *name)
-{
-    if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
-        g_ptr_array_add(names, (gpointer)name);
-}
-
-static void add_columns(const Sheet *sheet, const Results *results)
-{
-    for (guint axis = 0; axis < results->grid->axes->len; axis++)
-        add_name(sheet->axes, grid_axis(results->grid, axis)->name);
-    array_for_each (const EventRecord, record, results->events)
-        add_name(sheet->events, record->name);
-}
-
-static void put_prefixed(FILE *out, const char *prefix, const GPtrArray *names)
-{
-    for (guint i = 0; i < names->len; i++) {
-        g_autofree char *name = g_strconcat(prefix, names->pdata[i], NULL);
+    array_for_each (const Figure, column, columns) {
+        g_autofree char *name = g_strconcat(prefix, column->name, NULL);
         put_text(out, name);
     }
 }
@@ -90,8 +71,8 @@ static void put_identity(const Sheet *sheet, const char *folder, const Analysis 
     put_bare_text(sheet->out, folder);
     put_text(sheet->out, analysis->workload->record.name);
     put_text(sheet->out, analysis_cell_id(analysis, cell));
-    for (guint i = 0; i < sheet->axes->len; i++)
-        put_text(sheet->out, level_on(analysis->results->grid, cell, sheet->axes->pdata[i]));
+    array_for_each (const Figure, axis, sheet->axes)
+        put_text(sheet->out, level_on(analysis->results->grid, cell, axis->name));
     put_text(sheet->out, status_names[analysis_outcome(analysis, cell)->status]);
     put_text(sheet->out, analysis->workload->record.node);
     put_text(sheet->out, run->cpu);
@@ -105,9 +86,9 @@ static void put_trial(FILE *out, const Trial *trial)
     put_number(out, trial->round, 0);
     put_number(out, trial->heat, 0);
     put_number(out, trial->shift < 0 ? NAN : (double)trial->shift * SHIFT_STEP_BYTES, 0);
-    put_seconds(out, trial->wall_ns);
-    put_seconds(out, trial->user_ns);
-    put_seconds(out, trial->system_ns);
+    put_number(out, (double)trial->wall_ns / 1e9, 9);
+    put_number(out, (double)trial->user_ns / 1e9, 9);
+    put_number(out, (double)trial->system_ns / 1e9, 9);
     put_number(out, (double)trial->max_rss_bytes, 0);
     put_number(out, trial->metric_count, trial->metric_count == floor(trial->metric_count) ? 0 : 9);
 }
@@ -121,11 +102,11 @@ static void put_counts(const Sheet *sheet, const GArray *events, const GArray *c
     while (*next < counts->len && all[*next].heat < trial->heat)
         ++*next;
     const gboolean is_counted = trial->kind != TRIAL_LOCKSTEP && trial->shift == AS_BUILT;
-    pointers_for_each (const char, name, sheet->events) {
+    array_for_each (const Figure, event, sheet->events) {
         double value = NAN;
         for (guint i = *next; is_counted && i < counts->len && all[i].heat == trial->heat; i++)
             if ((guint)all[i].event < events->len &&
-                strcmp(g_array_index(events, EventRecord, all[i].event).name, name) == 0)
+                strcmp(g_array_index(events, EventRecord, all[i].event).name, event->name) == 0)
                 value = count_scaled(&all[i]);
         put_number(sheet->out, value, 0);
     }
@@ -164,16 +145,20 @@ static void put_cell(const Sheet *sheet, const char *folder, const Analysis *ana
     }
 }
 
-void csv_write_readings(FILE *out, const GPtrArray *machines)
+void csv_write_readings(FILE *out, const GArray *machines)
 {
-    g_autoptr(GPtrArray) axes = g_ptr_array_new();
-    g_autoptr(GPtrArray) events = g_ptr_array_new();
+    g_autoptr(GArray) axes = figures_new();
+    g_autoptr(GArray) events = figures_new();
+    array_for_each (const Machine, machine, machines)
+        pointers_for_each (const Analysis, analysis, machine->analyses) {
+            pointers_for_each (const Axis, axis, analysis->results->grid->axes)
+                figures_add(axes, axis->name, 0);
+            array_for_each (const EventRecord, event, analysis->results->events)
+                figures_add(events, event->name, 0);
+        }
     const Sheet sheet = {out, axes, events};
-    pointers_for_each (const Machine, machine, machines)
-        pointers_for_each (const Analysis, analysis, machine->analyses)
-            add_columns(&sheet, analysis->results);
     put_header(&sheet);
-    pointers_for_each (const Machine, machine, machines)
+    array_for_each (const Machine, machine, machines)
         pointers_for_each (const Analysis, analysis, machine->analyses)
             for (guint cell = 0; cell < analysis->workload->cell_count; cell++)
                 put_cell(&sheet, machine->folder, analysis, cell);

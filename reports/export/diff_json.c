@@ -12,9 +12,12 @@ static json_t *whole_or_real(double value)
                                                          : number(value);
 }
 
-static json_t *find(const GArray *figures, const char *name)
+// Within OBJECT, a number of each side.
+#define TWINS(key, before, after) "base_" key, whole_or_real(before), key, whole_or_real(after)
+
+static double find(const GArray *figures, const char *name)
 {
-    return whole_or_real(figures ? figures_find(figures, name) : NAN);
+    return figures ? figures_find(figures, name) : NAN;
 }
 
 static json_t *export_file(const Transcript *side)
@@ -42,14 +45,12 @@ static json_t *export_counters(const Diff *diff)
     g_autoptr(GArray) events = figures_union(before->counts, after->counts);
     for (guint i = 0; diff_has(diff, KIND_PERF_STAT) && i < events->len; i++) {
         const char *name = g_array_index(events, Figure, i).name;
-        const double base = diff->before ? figures_find(before->counts, name) : NAN;
-        json_array_append_new(array, OBJECT("name", name, "base_count", whole_or_real(base),
-                                            "count", find(after->counts, name), "ratio",
-                                            whole_or_real(figures_find(after->counts, name) / base),
-                                            "base_running", find(before->running, name), "running",
-                                            find(after->running, name), "base_error",
-                                            find(before->errors, name), "error",
-                                            find(after->errors, name)));
+        const double base = find(before->counts, name), count = find(after->counts, name);
+        json_array_append_new(
+            array,
+            OBJECT("name", name, TWINS("count", base, count), "ratio", whole_or_real(count / base),
+                   TWINS("running", find(before->running, name), find(after->running, name)),
+                   TWINS("error", find(before->errors, name), find(after->errors, name))));
     }
     return array;
 }
@@ -61,12 +62,11 @@ static json_t *export_entry(const ProfileChange *profile, const EntryChange *row
     const PerfEntry *base = row->base ? row->base : &none, *entry = row->entry ? row->entry : &none;
     return OBJECT(
         "name", entry_change_name(row), "base_name", base->name, "state",
-        profile->before ? states[row->state] : NULL, "base_amount", whole_or_real(row->base_amount),
-        "amount", whole_or_real(row->amount), "change", whole_or_real(row->change), "beyond_noise",
+        profile->before ? states[row->state] : NULL, TWINS("amount", row->base_amount, row->amount),
+        "change", whole_or_real(row->change), "beyond_noise",
         isnan(row->change + row->noise) ? json_null()
                                         : json_boolean(fabs(row->change) > row->noise),
-        "base_share", whole_or_real(base->share), "share", whole_or_real(entry->share),
-        "base_samples", whole_or_real(base->samples), "samples", whole_or_real(entry->samples));
+        TWINS("share", base->share, entry->share), TWINS("samples", base->samples, entry->samples));
 }
 
 static json_t *export_profile(const ProfileChange *profile)
@@ -78,13 +78,12 @@ static json_t *export_profile(const ProfileChange *profile)
     array_for_each (const CloneChange, row, profile->clones)
         json_array_append_new(clones,
                               OBJECT("name", row->name, "base_clones", row->base_bodies, "clones",
-                                     row->bodies, "base_amount", whole_or_real(row->base_amount),
-                                     "amount", whole_or_real(row->amount)));
+                                     row->bodies, TWINS("amount", row->base_amount, row->amount)));
     return OBJECT("base_event", profile->before ? profile->before->event : NULL, "event",
-                  profile->after->event, "unit", units[profile->unit], "base_total",
-                  whole_or_real(profile->base_total), "total", whole_or_real(profile->total),
-                  "base_listed", whole_or_real(profile->base_listed), "listed",
-                  whole_or_real(profile->listed), "symbols", symbols, "clones", clones);
+                  profile->after->event, "unit", units[profile->unit],
+                  TWINS("total", profile->base_total, profile->total),
+                  TWINS("listed", profile->base_listed, profile->listed), "symbols", symbols,
+                  "clones", clones);
 }
 
 static json_t *export_passes(const Diff *diff)
@@ -94,10 +93,10 @@ static json_t *export_passes(const Diff *diff)
     array_for_each (const PassChange, pass, changes)
         json_array_append_new(
             array,
-            OBJECT("name", pass->name, "base_seconds",
-                   whole_or_real(diff->before ? pass->base_seconds : NAN), "seconds",
-                   whole_or_real(pass->seconds), "share",
-                   find(diff->after->times.shares, pass->name), "beyond_noise",
+            OBJECT("name", pass->name,
+                   TWINS("seconds", diff->before ? pass->base_seconds : NAN, pass->seconds),
+                   "share", whole_or_real(find(diff->after->times.shares, pass->name)),
+                   "beyond_noise",
                    diff->before ? json_boolean(pass_change_beyond_noise(pass)) : json_null()));
     return array;
 }
@@ -111,8 +110,7 @@ static json_t *export_statistics(const Diff *diff)
     for (guint i = 0; diff_has(diff, KIND_LLVM_STATS) && i < changes->len; i++) {
         const StatisticChange *row = &g_array_index(changes, StatisticChange, i);
         json_array_append_new(array, OBJECT("name", row->name, "kind", kinds[row->kind],
-                                            "base_count", whole_or_real(row->base_count), "count",
-                                            whole_or_real(row->count)));
+                                            TWINS("count", row->base_count, row->count)));
     }
     return array;
 }
@@ -124,11 +122,11 @@ void json_write_diff(FILE *out, const Diff *diff)
         json_array_append_new(profiles, export_profile(profile));
     CountPair pair = {.before.cycles = NAN, .after.cycles = NAN};
     counts_pair(diff->base_counts, diff->counts, &pair);
-    json_t *root =
-        OBJECT("schema", JSON_SCHEMA, "base_file", export_file(diff->before), "file",
-               export_file(diff->after), "counters", export_counters(diff), "base_ipc",
-               whole_or_real(diff->before ? pair.before.instructions / pair.before.cycles : NAN),
-               "ipc", whole_or_real(pair.after.instructions / pair.after.cycles), "profiles",
-               profiles, "passes", export_passes(diff), "statistics", export_statistics(diff));
+    json_t *root = OBJECT(
+        "schema", JSON_SCHEMA, "base_file", export_file(diff->before), "file",
+        export_file(diff->after), "counters", export_counters(diff),
+        TWINS("ipc", diff->before ? pair.before.instructions / pair.before.cycles : NAN,
+              pair.after.instructions / pair.after.cycles),
+        "profiles", profiles, "passes", export_passes(diff), "statistics", export_statistics(diff));
     write_whole(out, root);
 }

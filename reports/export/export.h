@@ -11,11 +11,11 @@ enum { JSON_SCHEMA = 1 };
 // report.json, as docs/json.md describes it. `analyses` has one Analysis for each workload. `bugs`
 // are the BugEntry of the results folder, or NULL where those are not known.
 void json_write_report(FILE *out, const GPtrArray *analyses, const GPtrArray *bugs);
-void json_write_history(FILE *out, const History *history);
-void json_write_machines(FILE *out, const SideBySide *sides);
+void json_write_history(FILE *out, const Tracks *history);
+void json_write_machines(FILE *out, const Tracks *sides);
 void json_write_diff(FILE *out, const Diff *diff);
 // Every reading of each Machine as a row, as docs/suites.md describes it.
-void csv_write_readings(FILE *out, const GPtrArray *machines);
+void csv_write_readings(FILE *out, const GArray *machines);
 // For LNT's `nts` suite, as docs/history.md describes it. LNT orders runs by `run`.
 void lnt_write(FILE *out, const GPtrArray *analyses, guint run);
 // Call stacks for flame graphs. `workload` and `cell` pick one, and may be NULL. It is an input

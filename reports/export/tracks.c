@@ -38,7 +38,7 @@ static json_t *export_over_runs(const Track *track)
                   track->cell, "runs", points, "changes", changes);
 }
 
-void json_write_history(FILE *out, const History *history)
+void json_write_history(FILE *out, const Tracks *history)
 {
     json_t *runs = json_array(), *tracks = json_array();
     array_for_each (const PastRun, run, history->runs)
@@ -46,7 +46,7 @@ void json_write_history(FILE *out, const History *history)
                               OBJECT("run", run->run, "started", run->started, "finished",
                                      json_boolean(run->finished), "cpu", run->cpu, "regressions",
                                      run->regressions, "failed_cells", run->failures));
-    pointers_for_each (const Track, track, history->tracks.all)
+    pointers_for_each (const Track, track, history->all)
         json_array_append_new(tracks, export_over_runs(track));
     write_whole(out, OBJECT("schema", JSON_SCHEMA, "runs", runs, "comparisons", tracks));
 }
@@ -64,15 +64,15 @@ static json_t *export_over_machines(const Track *track, guint count)
                   points);
 }
 
-void json_write_machines(FILE *out, const SideBySide *sides)
+void json_write_machines(FILE *out, const Tracks *sides)
 {
     json_t *tracks = json_array();
-    pointers_for_each (const Track, track, sides->shared)
+    pointers_for_each (const Track, track, sides->all)
         json_array_append_new(tracks, export_over_machines(track, sides->machines->len));
     (void)fprintf(out, "{\"schema\": %d,\n \"comparisons\": ", JSON_SCHEMA);
     write_whole(out, tracks);
     (void)fputs(",\n \"machines\": [", out);
-    pointers_for_each (const Machine, machine, sides->machines) {
+    array_for_each (const Machine, machine, sides->machines) {
         json_t *folder = json_string(machine->folder);
         (void)fputs(machine_index ? ",\n{\"folder\": " : "\n{\"folder\": ", out);
         json_dumpf(folder, out, JSON_ENCODE_ANY);

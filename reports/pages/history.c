@@ -77,7 +77,7 @@ static double latest_change(const Track *track)
 
 POINTER_SORT_KEY(compare_news, Track, fabs(latest_change(item)), FALLING)
 
-static void add_changes(Document *document, const History *history, const GPtrArray *tracks)
+static void add_changes(Document *document, const Tracks *history, const GPtrArray *tracks)
 {
     guint changed = 0, repeated = 0;
     pointers_for_each (const Track, track, tracks) {
@@ -113,7 +113,7 @@ static void add_track(Document *document, const Track *track)
                   point->changed_from == NO_INDEX ? "" : STRONG("changed"));
 }
 
-static void add_runs(Document *document, const History *history)
+static void add_runs(Document *document, const Tracks *history)
 {
     document_heading(document, 2, "Runs");
     Block *table = document_table(document, "rlrrl");
@@ -125,12 +125,12 @@ static void add_runs(Document *document, const History *history)
                   run->cpu ? run->cpu : "");
 }
 
-Document *history_document(const History *history, gboolean with_drawings)
+Document *history_document(const Tracks *history, gboolean with_drawings)
 {
     Document *document = document_new();
     document->wants_drawings = with_drawings;
     g_autoptr(GPtrArray) tracks = g_ptr_array_new();
-    g_ptr_array_extend(tracks, history->tracks.all, NULL, NULL);
+    g_ptr_array_extend(tracks, history->all, NULL, NULL);
     g_ptr_array_sort(tracks, compare_news);
     add_changes(document, history, tracks);
     for (guint i = 0; i < MIN(tracks->len, MOST_IN_FULL); i++)

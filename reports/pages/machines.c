@@ -30,16 +30,16 @@ static const char *say_point(const Page *page, const Point *point)
 }
 
 // Whether any folder has a hole, or a loss, that the shared comparisons do not show.
-static gboolean is_incomplete(const SideBySide *sides)
+static gboolean is_incomplete(const Tracks *sides)
 {
-    pointers_for_each (const Machine, machine, sides->machines)
+    array_for_each (const Machine, machine, sides->machines)
         pointers_for_each (const Analysis, analysis, machine->analyses)
             if (analysis->baseline_loss || analysis->unknowns.may_hide_loss)
                 return TRUE;
     return FALSE;
 }
 
-static const char *say_label(const SideBySide *sides, const Point *chief)
+static const char *say_label(const Tracks *sides, const Point *chief)
 {
     if (!chief->is_compared)
         return STRONG("Nothing to compare:");
@@ -57,17 +57,17 @@ static const char *say_label(const SideBySide *sides, const Point *chief)
     return GOOD("No regression on any machine.") " For example:";
 }
 
-static void add_headline(const Page *page, const SideBySide *sides)
+static void add_headline(const Page *page, const Tracks *sides)
 {
     Document *document = page->document;
-    const Track *lead = sides->shared->pdata[0];
+    const Track *lead = sides->all->pdata[0];
     const Point *chief = track_chief(lead);
     Block *paragraph = document_say(
         document, "%s in `%s`, `%s` against `%s`%s is %s in `%s`.", say_label(sides, chief),
         lead->workload, lead->cell_name, lead->base_name, lead->noun ? say_metric(page) : "",
-        say_point(page, chief), ((const Machine *)sides->machines->pdata[chief->column])->folder);
+        say_point(page, chief), g_array_index(sides->machines, Machine, chief->column).folder);
     guint differences = 0;
-    pointers_for_each (const Track, track, sides->shared)
+    pointers_for_each (const Track, track, sides->all)
         array_for_each (const Point, point, track->points)
             differences |= points_differences(track_chief(track), point);
     const char *unlike = say_set(document, differences, aspect_nouns);
@@ -79,22 +79,22 @@ static void add_headline(const Page *page, const SideBySide *sides)
     if (sides->unshared_regressions)
         block_say(paragraph, "This leaves out %s in comparisons that only one folder has.",
                   say_number_of(document, sides->unshared_regressions, "regression"));
-    pointers_for_each (const Machine, machine, sides->machines)
+    array_for_each (const Machine, machine, sides->machines)
         if (results_have_failure(analyses_results(machine->analyses)))
             block_say(paragraph, "Some cells failed in `%s`; its own report says why.",
                       machine->folder);
 }
 
-static void add_table(const Page *page, const SideBySide *sides)
+static void add_table(const Page *page, const Tracks *sides)
 {
     Document *document = page->document;
     g_autofree char *each = g_strnfill(sides->machines->len, 'r');
     Block *table = document_table(document, say(document, "lll%s", each));
     block_add(table, "workload", "cell", "against");
-    pointers_for_each (const Machine, machine, sides->machines)
+    array_for_each (const Machine, machine, sides->machines)
         block_add(table, code(document, machine->folder));
-    for (guint i = 0; i < MIN(sides->shared->len, MOST_PAIRS); i++) {
-        const Track *track = sides->shared->pdata[i];
+    for (guint i = 0; i < MIN(sides->all->len, MOST_PAIRS); i++) {
+        const Track *track = sides->all->pdata[i];
         block_add(table, code(document, track->workload), code(document, track->cell_name),
                   code(document, track->base_name));
         for (guint machine = 0; machine < sides->machines->len; machine++)
@@ -102,18 +102,18 @@ static void add_table(const Page *page, const SideBySide *sides)
     }
     Block *notes = document_paragraph(
         document, "Each figure comes from one machine's own rounds; timings are never pooled.");
-    if (sides->shared->len > MOST_PAIRS)
-        block_say(notes, "For the other %u, use `--format json`.", sides->shared->len - MOST_PAIRS);
+    if (sides->all->len > MOST_PAIRS)
+        block_say(notes, "For the other %u, use `--format json`.", sides->all->len - MOST_PAIRS);
 }
 
-Document *machines_document(const SideBySide *sides)
+Document *machines_document(const Tracks *sides)
 {
     Document *document = document_new();
-    const Machine *first = sides->machines->pdata[0];
+    const Machine *first = &g_array_index(sides->machines, Machine, 0);
     const Page page = {document, first->analyses->pdata[0], 0, TRUE};
     add_headline(&page, sides);
     add_table(&page, sides);
-    pointers_for_each (const Machine, machine, sides->machines) {
+    array_for_each (const Machine, machine, sides->machines) {
         document_heading(document, 2, code(document, machine->folder));
         setup_add(document, machine->analyses);
         caveats_add(document, machine->analyses, FALSE);

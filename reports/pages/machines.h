@@ -5,7 +5,7 @@
 #include "reports/document/document.h"
 
 // The document borrows from the machines' results.
-Document *machines_document(const SideBySide *sides);
+Document *machines_document(const Tracks *sides);
 
 // One sentence on how `comparison` came out in each of `other_results` (const Results *); NULL
 // when none of them has it.

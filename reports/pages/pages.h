@@ -9,7 +9,7 @@
 // `analyses` has one Analysis for each workload. The document borrows from their results.
 Document *report_document(const GPtrArray *analyses, gboolean brief);
 Document *report_document_with_drawings(const GPtrArray *analyses);
-Document *history_document(const History *history, gboolean with_drawings);
+Document *history_document(const Tracks *history, gboolean with_drawings);
 // It borrows from the transcripts.
 Document *diff_document(const Diff *diff);
 

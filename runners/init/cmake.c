@@ -1,7 +1,7 @@
 // The executables of a CMake project, and where its build puts them.
 #include "matrix/each.h"
 #include "matrix/pattern.h"
-#include "runners/init/programs.h"
+#include "runners/init/guess.h"
 
 #include <string.h>
 

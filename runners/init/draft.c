@@ -1,135 +1,111 @@
 #include "runners/init/draft.h"
 
+#include "matrix/each.h"
 #include "matrix/words.h"
 #include "runners/builds/family.h"
 #include "runners/init/guess.h"
-#include "runners/init/programs.h"
 
-#include <string.h>
+enum { MOST_OTHERS = 8 };
 
-enum { LINE_WIDTH = 96 };
-
-// As a string of libconfig's, which is also safe inside a comment.
-static void append_quoted(GString *out, const char *text)
+// As a string of libconfig's, which is also safe inside a comment. Interned.
+static const char *quoted(const char *text)
 {
     const gboolean is_utf8 = g_utf8_validate(text, -1, NULL);
-    g_string_append_c(out, '"');
+    g_autoptr(GString) out = g_string_new("\"");
     for (const guchar *c = (const guchar *)text; *c; c++)
         if (g_ascii_iscntrl(*c) || (*c > 0x7f && !is_utf8))
             g_string_append_printf(out, "\\x%02x", *c);
         else
             g_string_append_printf(out, "%s%c", *c == '"' || *c == '\\' ? "\\" : "", *c);
-    g_string_append_c(out, '"');
+    return g_intern_string(g_string_append_c(out, '"')->str);
 }
 
-static void append_list(GString *out, const GPtrArray *texts, const char *new_line)
+static void append_project(GString *out, const Guess *guess, const Program *best)
 {
-    for (guint i = 0; i < texts->len; i++) {
-        const gsize width = strlen(strrchr(out->str, '\n')) + strlen(texts->pdata[i]);
-        if (i)
-            g_string_append_printf(out, ",%s", width > LINE_WIDTH ? new_line : " ");
-        append_quoted(out, texts->pdata[i]);
-    }
+    g_string_append_printf(out,
+                           "    # %s builds it, in a fresh copy of `dir` for each cell.\n"
+                           "    dir     = \".\";\n"
+                           "    build   = %s;\n",
+                           guess->system, quoted(best->build ? best->build : guess->build));
+    if (best->path)
+        g_string_append_printf(out, "    exe     = %s;   # guessed from the build files\n",
+                               quoted(best->path));
+    else
+        g_string_append(out,
+                        "    exe     = \"PATH/TO/PROGRAM\";   # the build files do not tell\n");
 }
 
-static void append_key(GString *out, const char *key, const char *value, const char *comment)
+static void append_sources(GString *out, const Guess *guess, const Program *best)
 {
-    g_string_append_printf(out, "    %-7s = ", key);
-    append_quoted(out, value);
-    g_string_append_printf(out, ";%s%s\n", comment ? "   # " : "", comment ? comment : "");
+    if (!best->path)
+        g_string_append(out, "    # No file with a main was found here or under src/.\n");
+    g_string_append_printf(out, "    sources = [%s",
+                           quoted(guess->sources ? *guess->sources : "*.c"));
+    for (guint i = 1; guess->sources && guess->sources[i]; i++)
+        g_string_append_printf(out, ",\n               %s", quoted(guess->sources[i]));
+    g_string_append(out, "];\n");
+    if (best->is_google_benchmark)
+        g_string_append(out, "    libs    = \"-lbenchmark_main -lbenchmark -lpthread\";\n");
+    else if (guess->math)
+        g_string_append(out, "    libs    = \"-lm\";\n");
 }
 
-static const char *append_google_benchmark(GString *out)
+static void append_google_benchmark(GString *out, const Guess *guess)
 {
-    g_string_append(out,
-                    "\n    # Each benchmark is judged by the time that it reports. Many short runs "
-                    "tell more than a\n"
-                    "    # few long ones. To choose benchmarks, add --benchmark_filter=REGEX.\n");
-    append_key(out, "metrics", "google-benchmark", NULL);
-    const gboolean moves = timings_need_own_folder();
-    g_autofree char *run =
-        g_strconcat(moves ? "cd {dir} && " : "", "{exe} --benchmark_min_time=0.05", NULL);
-    append_key(out, "run", run, moves ? "its data is in this folder" : NULL);
-    return "It runs every benchmark of a Google Benchmark program; its 'run' line can take a "
-           "filter.";
+    g_string_append_printf(
+        out,
+        "\n    # Each benchmark is judged by the time that it reports. Many short runs\n"
+        "    # tell more than a few long ones. To choose, add --benchmark_filter=REGEX.\n"
+        "    metrics = \"google-benchmark\";\n"
+        "    run     = \"%s{exe} --benchmark_min_time=0.05\";\n",
+        guess->names_own_data ? "cd {dir} && " : "");
 }
 
-static void append_rates(GString *out, const GArray *rates, const char *path)
-{
-    g_string_append(out, "\n    # ");
-    append_quoted(out, path);
-    g_string_append(out, " prints a rate. If `run` leads there, remove the # from these\n"
-                         "    # lines to judge the rate in place of the time of the run.\n");
-    if (rates->len > 1)
-        g_string_append(out, "    # Name each by a word of the functions that it times, so that it "
-                             "gets its own profile.\n");
-    for (guint i = 0; i < rates->len; i++) {
-        const PrintedMetric *rate = &g_array_index(rates, PrintedMetric, i);
-        g_string_append_printf(out,
-                               "    # %s { name = \"%s\"; unit = \"%s\"; better = \"higher\";\n    "
-                               "#               pattern = ",
-                               i ? "           " : "metrics = (", rate->name, rate->unit);
-        append_quoted(out, rate->pattern);
-        g_string_append(out, i + 1 < rates->len ? "; },\n" : "; } );\n");
-    }
-}
-
-// `program` is its path, or that of the source with its main; it may be NULL. Returns the advice.
-static const char *append_run(GString *out, const char *program)
+static void append_run(GString *out, const Guess *guess, const Program *best)
 {
     g_string_append(out,
-                    "\n    # What is timed. Give it arguments for 0.1 s of work or more, with the "
-                    "same output\n"
+                    "\n    # What is timed. Give it 0.1 s of work or more, with the same output\n"
                     "    # every time. {dir} is this folder, as in \"{exe} < {dir}/input.txt\".\n"
                     "    run     = \"{exe}\";\n");
-    g_autofree char *path = NULL;
-    g_autoptr(GArray) rates = timings_find_rates(&path);
-    if (rates) {
-        append_rates(out, rates, path);
-        return "Its 'run' line starts the program with no arguments; give it real work there.\nThe "
-               "sources print a rate, and it suggests 'metrics' to judge that.";
-    }
-    if (program && promise_of(program) == PROMISE_BENCHMARK)
-        g_string_append(out, "    # A benchmark must do a fixed amount of work. If it prints its "
-                             "own timings, read them:\n"
-                             "    # metrics = ( { name = \"kernel\"; pattern = \"took ([0-9.]+) "
-                             "s\"; unit = \"s\"; } );\n");
-    return "Its 'run' line starts the program with no arguments; give it real work there.";
-}
-
-static void append_project(GString *out, const Guess *guess)
-{
-    g_string_append_printf(out, "    # %s builds it, in a fresh copy of `dir` for each cell.\n",
-                           guess->system);
-    append_key(out, "dir", ".", NULL);
-    append_key(out, "build", guess->build, NULL);
-    append_key(out, "exe", guess->program ? guess->program : "PATH/TO/PROGRAM",
-               guess->program ? "guessed from the build files" : "the build files do not tell");
-    if (guess->others->len) {
-        g_string_append(out, "    # Other programs, which may need another `build`:\n    # ");
-        append_list(out, guess->others, "\n    # ");
-        g_string_append_c(out, '\n');
+    if (guess->rate_source)
+        g_string_append_printf(
+            out,
+            "\n    # %s prints a rate. If `run` leads there, remove the #\n"
+            "    # from these lines to judge that. Name each rate by a word of the\n"
+            "    # functions that it times, so that it gets its own profile.\n",
+            quoted(guess->rate_source));
+    else if (best->path && promise_of(best->path) == PROMISE_BENCHMARK)
+        g_string_append(out,
+                        "    # A benchmark must do fixed work, or print figures for `metrics`.\n");
+    array_for_each (const PrintedMetric, rate, guess->rates) {
+        g_string_append(out, rate_index ? "    #             " : "    # metrics = ( ");
+        g_string_append_printf(out,
+                               "{ name = \"%s\"; unit = \"%s\"; better = \"higher\";\n"
+                               "    #               pattern = %s; }%s\n",
+                               rate->name, rate->unit, quoted(rate->pattern),
+                               rate_index + 1 < guess->rates->len ? "," : " );");
     }
 }
 
-static void append_sources(GString *out, const Guess *guess)
+static void append_workload(GString *out, const Guess *guess, const Program *best)
 {
-    if (guess->others->len) {
-        g_string_append(out, "    # Several files have a main. This takes ");
-        append_quoted(out, guess->program);
-        g_string_append(out, ", and leaves out\n    # ");
-        append_list(out, guess->others, "\n    # ");
-        g_string_append(out, ".\n");
-    }
-    if (!guess->program)
-        g_string_append(out, "    # No file with a main was found here or under src/.\n");
-    g_string_append_printf(out, "    sources = [%s", guess->sources->len ? "" : "\"*.c\"");
-    append_list(out, guess->sources, "\n               ");
-    g_string_append(out, "];\n");
-    if (guess->is_google_benchmark || guess->math)
-        append_key(out, "libs",
-                   guess->is_google_benchmark ? "-lbenchmark_main -lbenchmark -lpthread" : "-lm",
-                   NULL);
+    g_autofree char *here = g_get_current_dir();
+    g_autofree char *folder = g_path_get_basename(here);
+    g_autofree char *name = word_as_file_name(folder);
+    g_string_append_printf(out, "\nworkloads = (\n  {\n    name    = %s;\n", quoted(name));
+    if (guess->system)
+        append_project(out, guess, best);
+    else
+        append_sources(out, guess, best);
+    pointers_for_each (const Program, other, guess->programs)
+        if (other != best && other_index <= MOST_OTHERS)
+            g_string_append_printf(out, "    # Another program: %s\n", quoted(other->path));
+    if (best->is_google_benchmark)
+        append_google_benchmark(out, guess);
+    else
+        append_run(out, guess, best);
+    g_string_append(
+        out, "    # train = \"{exe} other-input\";   # for PGO; by default `run`\n  }\n);\n\n");
 }
 
 static gboolean has_driver(const Toolchain *toolchain, Language language)
@@ -165,47 +141,42 @@ static void append_axes(GString *out, const Toolchain *toolchain)
     for (int for_pgo = FALSE; toolchain && for_pgo <= TRUE; for_pgo++) {
         g_autofree char *package = NULL;
         g_autofree char *problem = toolchain->family->missing_tool(toolchain, for_pgo, &package);
-        g_string_append_printf(out, "  %s%s = [\"off\", \"on\"];%s%s\n", problem ? "# " : "",
-                               for_pgo ? "pgo" : "lto", problem ? "   # " : "",
-                               problem ? problem : "");
+        const char *axis = for_pgo ? "pgo" : "lto";
+        if (problem)
+            g_string_append_printf(out, "  # %s = [\"off\", \"on\"];   # %s\n", axis, problem);
+        else
+            g_string_append_printf(out, "  %s = [\"off\", \"on\"];\n", axis);
     }
     g_string_append(out, "};\n");
 }
 
 char *draft_experiment(DraftAdvice *advice)
 {
-    g_autoptr(GPtrArray) others = g_ptr_array_new();
-    g_autoptr(GPtrArray) sources = g_ptr_array_new();
-    g_autoptr(GString) flags = g_string_new(NULL);
-    Guess guess = {.others = others, .sources = sources, .flags = flags};
+    g_autoptr(GPtrArray) programs = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GArray) rates = g_array_new(FALSE, FALSE, sizeof(PrintedMetric));
+    Guess guess = {.programs = programs, .rates = rates};
+    guess_timings(&guess);
     if (!guess_project(&guess))
         guess_sources(&guess);
+    const Program *best = programs->len ? programs->pdata[0] : &(Program){0};
     g_autoptr(Toolchains) known = toolchains_new();
     const char *compiler = "cc";
     const Toolchain *toolchain = find_compiler(known, &guess, &compiler);
-    g_autofree char *here = g_get_current_dir();
-    g_autofree char *folder = g_path_get_basename(here);
-    g_autofree char *name = word_as_file_name(folder);
 
-    GString *out = g_string_new("# An optmatrix experiment. `optmatrix plan optmatrix.cfg` shows "
-                                "what it would run.\n");
+    GString *out = g_string_new(
+        "# An optmatrix experiment. `optmatrix plan optmatrix.cfg` shows what it would run.\n");
     g_string_append_printf(out, "compiler = \"%s\";%s\n", compiler,
                            toolchain ? "" : "   # no GCC or Clang for these sources is in PATH");
-    if (flags->len)
-        g_string_append_printf(out, "flags    = \"%s\";\n", flags->str + 1);
-    g_string_append(out, "\nworkloads = (\n  {\n");
-    append_key(out, "name", name, NULL);
-    if (guess.system)
-        append_project(out, &guess);
-    else
-        append_sources(out, &guess);
-    advice->gap = toolchain ? NULL : "compiler";
-    if (!guess.program)
-        advice->gap = guess.system ? "exe" : "sources";
-    advice->next =
-        guess.is_google_benchmark ? append_google_benchmark(out) : append_run(out, guess.program);
-    g_string_append(out, "    # train = \"{exe} other-input\";   # for PGO; by default `run`\n"
-                         "  }\n);\n\n");
+    g_autofree char *flags = guess.flags ? words_join(WORDS(guess.flags)) : NULL;
+    if (flags)
+        g_string_append_printf(out, "flags    = \"%s\";\n", flags);
+    append_workload(out, &guess, best);
     append_axes(out, toolchain);
+    *advice = (DraftAdvice){toolchain ? NULL : "compiler", !best->is_google_benchmark};
+    if (!best->path)
+        advice->gap = guess.system ? "exe" : "sources";
+    g_strfreev(guess.sources);
+    g_strfreev(guess.flags);
+    g_strfreev(guess.benchmarks);
     return g_string_free(out, FALSE);
 }

@@ -1,8 +1,8 @@
+// Sources without a build system: which of them make one program, and with which flags.
 #include "matrix/each.h"
-#include "matrix/experiment/workload.h"
 #include "matrix/pattern.h"
+#include "matrix/words.h"
 #include "runners/init/guess.h"
-#include "runners/init/programs.h"
 #include "runners/process/folder.h"
 
 #include <string.h>
@@ -33,13 +33,12 @@ static GPtrArray *read_files(void)
 {
     GPtrArray *files = g_ptr_array_new_with_free_func(file_free);
     g_autoptr(GPtrArray) paths = folder_list_files(".");
-    for (guint i = 0; i < paths->len; i++) {
-        const char *path = (const char *)paths->pdata[i] + strlen("./");
+    pointers_for_each (const char, listed, paths) {
+        const char *path = listed + strlen("./");
         const Language language = source_language(path);
-        const gboolean is_near = !strchr(path, '/') || g_str_has_prefix(path, "src/");
-        if (language == LANGUAGE_NONE ? !pattern_matches("\\.(h|hh|hpp|hxx)$", path) ||
-                                            !(is_near || pattern_matches("^include/", path))
-                                      : !is_near || pattern_matches("\\.(s|i|ii)$", path))
+        const gboolean is_source =
+            language != LANGUAGE_NONE && pattern_matches("^(?!.*\\.(s|i|ii)$)(src/|[^/]*$)", path);
+        if (!is_source && !pattern_matches("^(src/.*|include/.*|[^/]*)\\.(h|hh|hpp|hxx)$", path))
             continue;
         g_autofree char *text = file_read_text(path);
         char *bare = language == LANGUAGE_FORTRAN
@@ -70,50 +69,6 @@ static gboolean is_included(const GPtrArray *files, const File *file)
     return any_matches(files, pattern);
 }
 
-static const File *choose_main(const GPtrArray *sources)
-{
-    const File *best = NULL;
-    int best_rank = G_MININT;
-    pointers_for_each (const File, file, sources) {
-        // Google Benchmark has a main for sources that lack one.
-        int rank = has_main(file) ? promise_of(file->path) : G_MININT;
-        if (timings_use_benchmark(file->text))
-            rank = PROMISE_BENCHMARK + 1 + has_main(file);
-        best = rank > best_rank ? file : best;
-        best_rank = MAX(rank, best_rank);
-    }
-    return best;
-}
-
-static gboolean uses_a_module_of(const File *user, const File *other)
-{
-    if (user == other || user->language != LANGUAGE_FORTRAN || other->language != LANGUAGE_FORTRAN)
-        return FALSE;
-    g_autoptr(GPtrArray) modules =
-        pattern_all("(?i)^[ \\t]*module[ \\t]+(\\w+)\\s*(!|$)", other->text);
-    pointers_for_each (char *const, module, modules) {
-        const char *name = module[1];
-        g_autofree char *use = g_strdup_printf("(?i)^[ \\t]*use[ \\t:]+%s\\b", name);
-        if (pattern_matches(use, user->text))
-            return TRUE;
-    }
-    return FALSE;
-}
-
-// A Fortran module must be compiled before its users.
-// NOLINTNEXTLINE(misc-no-recursion): each call takes a file from `waiting`, so it ends.
-static void list_in_order(GPtrArray *paths, GPtrArray *waiting, guint index)
-{
-    const File *file = g_ptr_array_remove_index(waiting, index);
-    for (guint i = 0; i < waiting->len;) {
-        const gboolean needed = uses_a_module_of(file, waiting->pdata[i]);
-        if (needed)
-            list_in_order(paths, waiting, i);
-        i = needed ? 0 : i + 1;
-    }
-    g_ptr_array_add(paths, (gpointer)file->path);
-}
-
 // Interned.
 static const char *glob_for(const char *path)
 {
@@ -121,70 +76,72 @@ static const char *glob_for(const char *path)
     return g_intern_string(glob);
 }
 
-// A glob stands for the files of one folder and ending, unless it would catch one left out.
-static void list_as_globs(GPtrArray *globs, const GPtrArray *chosen, GHashTable *unsafe_globs)
-{
-    pointers_for_each (const File, file, chosen) {
-        const char *glob = glob_for(file->path);
-        if (g_hash_table_contains(unsafe_globs, glob) || strpbrk(file->path, "*?[{\\"))
-            glob = file->path;
-        if (!g_ptr_array_find(globs, glob, NULL))
-            g_ptr_array_add(globs, (gpointer)glob);
-    }
-}
-
 static void guess_flags(Guess *guess, const GPtrArray *files)
 {
-    static const char *const places[] = {"include", "src", "."};
-    gboolean nested = FALSE, has_headers[G_N_ELEMENTS(places)] = {FALSE};
-    pointers_for_each (const File, file, files) {
+    static const char *const places[][2] = {
+        {"^include/", "-Iinclude"}, {"^src/", "-Isrc"}, {"^[^/]*$", "-I."}};
+    gboolean nested = FALSE;
+    pointers_for_each (const File, file, files)
         nested |= strchr(file->path, '/') != NULL;
-        if (file->language == LANGUAGE_NONE)
-            has_headers[!strchr(file->path, '/') ? 2 : g_str_has_prefix(file->path, "src/")] = TRUE;
-    }
     for (gsize i = 0; nested && i < G_N_ELEMENTS(places); i++)
-        if (has_headers[i])
-            g_string_append_printf(guess->flags, " -I%s", places[i]);
+        pointers_for_each (const File, file, files)
+            if (file->language == LANGUAGE_NONE && pattern_matches(places[i][0], file->path)) {
+                words_append(&guess->flags, places[i][1]);
+                break;
+            }
     if (any_matches(files, "include\\s*<(pthread\\.h|threads\\.h|thread|future)>"))
-        g_string_append(guess->flags, " -pthread");
+        words_append(&guess->flags, "-pthread");
     if (any_matches(files, "include\\s*<omp\\.h>|(?i)^\\s*use\\s+omp_lib"))
-        g_string_append(guess->flags, " -fopenmp");
+        words_append(&guess->flags, "-fopenmp");
     guess->math = any_matches(files, "include\\s*<(math|tgmath|complex|fenv)\\.h>");
 }
 
-static void choose_sources(Guess *guess, const GPtrArray *files)
+// Google Benchmark has a main for sources that lack one.
+static void find_programs(Guess *guess, const GPtrArray *files)
 {
-    g_autoptr(GHashTable) unsafe = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
-    pointers_for_each (File, file, files) {
-        if (file->language != LANGUAGE_NONE && is_included(files, file))
-            g_hash_table_add(unsafe, (gpointer)glob_for(file->path));
-        else if (file->language != LANGUAGE_NONE)
-            g_ptr_array_add(chosen, file);
+    pointers_for_each (const File, file, files) {
+        const Program program = {file->path, NULL, has_main(file),
+                                 source_uses_benchmark(file->text)};
+        if (file->language != LANGUAGE_NONE &&
+            (program.by_default || program.is_google_benchmark) && !is_included(files, file))
+            g_ptr_array_add(guess->programs, g_memdup2(&program, sizeof program));
     }
-    const File *main_file = choose_main(chosen);
-    guess->program = main_file ? main_file->path : NULL;
-    guess->is_google_benchmark = main_file && timings_use_benchmark(main_file->text);
-    for (guint i = 0; i < chosen->len;) {
-        const File *file = chosen->pdata[i];
-        if (main_file && file != main_file && has_main(file)) {
-            g_ptr_array_add(guess->others, (gpointer)file->path);
-            g_hash_table_add(unsafe, (gpointer)glob_for(file->path));
-            g_ptr_array_remove_index(chosen, i);
+    programs_sort(guess->programs);
+    // Without a main, it is only a part of the first.
+    for (guint i = guess->programs->len; i-- > 1;)
+        if (!((const Program *)guess->programs->pdata[i])->by_default)
+            g_ptr_array_remove_index(guess->programs, i);
+}
+
+// A glob stands for the files of one folder and ending, unless it would catch one left out.
+static void list_sources(Guess *guess, const GPtrArray *files)
+{
+    const Program *chosen = guess->programs->len ? guess->programs->pdata[0] : &(Program){0};
+    g_autoptr(GHashTable) unsafe_globs = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) sources = g_ptr_array_new();
+    pointers_for_each (File, file, files) {
+        if (file->language == LANGUAGE_NONE)
             continue;
-        }
+        if (is_included(files, file) || (has_main(file) && file->path != chosen->path))
+            g_hash_table_add(unsafe_globs, (gpointer)glob_for(file->path));
+        else
+            g_ptr_array_add(sources, file);
+    }
+    pointers_for_each (const File, file, sources) {
+        const char *glob = glob_for(file->path);
+        if (g_hash_table_contains(unsafe_globs, glob) || strpbrk(file->path, "*?[{\\"))
+            glob = file->path;
+        if (!guess->sources || !g_strv_contains(WORDS(guess->sources), glob))
+            words_append(&guess->sources, glob);
         guess->cxx |= file->language == LANGUAGE_CXX;
         guess->fortran |= file->language == LANGUAGE_FORTRAN;
-        i++;
     }
-    while (guess->fortran && chosen->len)
-        list_in_order(guess->sources, chosen, 0);
-    list_as_globs(guess->sources, chosen, unsafe);
 }
 
 void guess_sources(Guess *guess)
 {
     g_autoptr(GPtrArray) files = read_files();
-    choose_sources(guess, files);
+    find_programs(guess, files);
+    list_sources(guess, files);
     guess_flags(guess, files);
 }

@@ -3,7 +3,7 @@
 #include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
-#include "runners/init/programs.h"
+#include "runners/init/guess.h"
 
 #include <string.h>
 

@@ -1,7 +1,9 @@
-#include "runners/init/programs.h"
+// Which program is worth timing, and what the readers of build files share.
+#include "runners/init/guess.h"
 
 #include "matrix/each.h"
 #include "matrix/pattern.h"
+#include "matrix/sort.h"
 #include "runners/process/folder.h"
 
 #include <string.h>
@@ -20,7 +22,7 @@ Program *programs_add(GPtrArray *programs, const char *exe, const char *build, g
         !pattern_matches("(^|/)\\w[\\w+-]*(\\.(out|exe|bin|x)|(?<=\\d)(\\.\\d+)+)?$", path))
         return NULL;
     pointers_for_each (const Program, other, programs)
-        if (strcmp(other->exe, path) == 0)
+        if (strcmp(other->path, path) == 0)
             return NULL;
     Program *program = g_new0(Program, 1);
     *program = (Program){g_intern_string(path), g_intern_string(build), by_default, FALSE};
@@ -28,12 +30,17 @@ Program *programs_add(GPtrArray *programs, const char *exe, const char *build, g
     return program;
 }
 
+char *bare_name(const char *path)
+{
+    return pattern_capture("([^/.]*)[^/]*$", path);
+}
+
 Promise promise_of(const char *path)
 {
     if (pattern_matches("(?i)(^|/)(third.?party|3rd.?party|vendor|extern(al)?|subprojects|deps)/",
                         path))
         return PROMISE_FOREIGN;
-    g_autofree char *stem = pattern_capture("([^/.]*)[^/]*$", path);
+    g_autofree char *stem = bare_name(path);
     if (pattern_matches("(?i)bench|(^|[_-])(perf|speed)", stem))
         return PROMISE_BENCHMARK;
     if (pattern_matches("(?i)(?<!la|fas|shor)test|example|demo|fuzz", path))
@@ -50,16 +57,12 @@ Promise promise_of(const char *path)
 
 static int rank_of(const Program *program)
 {
-    return promise_of(program->exe) + (program->by_default ? BY_DEFAULT_BONUS : 0) +
-           (program->is_google_benchmark && promise_of(program->exe) != PROMISE_FOREIGN
-                ? GOOGLE_BENCHMARK_BONUS
-                : 0);
+    const Promise promise = promise_of(program->path);
+    const gboolean times_itself = program->is_google_benchmark && promise != PROMISE_FOREIGN;
+    return promise + program->by_default * BY_DEFAULT_BONUS + times_itself * GOOGLE_BENCHMARK_BONUS;
 }
 
-static int compare_ranks(gconstpointer a, gconstpointer b)
-{
-    return rank_of(*(Program *const *)b) - rank_of(*(Program *const *)a);
-}
+POINTER_SORT_KEY(compare_ranks, Program, rank_of(item), FALLING)
 
 void programs_sort(GPtrArray *programs)
 {

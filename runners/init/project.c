@@ -1,12 +1,11 @@
+// The build systems that `init` knows.
 #include "matrix/each.h"
 #include "matrix/pattern.h"
+#include "matrix/words.h"
 #include "runners/init/guess.h"
-#include "runners/init/programs.h"
 #include "runners/process/folder.h"
 
 #include <string.h>
-
-enum { MOST_OTHERS = 8 };
 
 // `folder` is that of the build file with the `text`.
 typedef void (*Reader)(GPtrArray *programs, const char *folder, const char *text);
@@ -16,15 +15,13 @@ static void read_tree(GPtrArray *programs, const char *file_name, Reader reader)
     g_autofree char *ending = g_strconcat("/", file_name, NULL);
     g_autoptr(GPtrArray) files = folder_list_files(".");
     // Of programs that promise the same, the first wins; so those at the top come first.
-    for (int nested = FALSE; nested <= TRUE; nested++)
-        for (guint i = 0; i < files->len; i++) {
-            if (!g_str_has_suffix(files->pdata[i], ending))
-                continue;
-            g_autofree char *folder = g_path_get_dirname(files->pdata[i]);
-            g_autofree char *text = build_file_read(files->pdata[i]);
-            if (nested == (strcmp(folder, ".") != 0))
-                reader(programs, folder, text);
-        }
+    g_ptr_array_insert(files, 0, g_strconcat(".", ending, NULL));
+    pointers_for_each (const char, file, files) {
+        g_autofree char *folder = g_path_get_dirname(file);
+        g_autofree char *text = g_str_has_suffix(file, ending) ? build_file_read(file) : NULL;
+        if (text)
+            reader(programs, folder, text);
+    }
 }
 
 static void read_meson(GPtrArray *programs, const char *folder, const char *text)
@@ -90,16 +87,17 @@ gboolean guess_project(Guess *guess)
     while (!g_file_test(systems[i].marker, G_FILE_TEST_IS_REGULAR))
         if (++i == G_N_ELEMENTS(systems))
             return FALSE;
-    g_autoptr(GPtrArray) programs = g_ptr_array_new_with_free_func(g_free);
-    systems[i].list_programs(programs, systems[i].marker);
-    timings_mark_benchmarks(programs);
-    programs_sort(programs);
-    const Program *best = programs->len ? programs->pdata[0] : &(Program){0};
     guess->system = systems[i].system;
-    guess->build = best->build ? best->build : systems[i].build;
-    guess->program = best->exe;
-    guess->is_google_benchmark = best->is_google_benchmark;
-    for (guint j = 1; j < programs->len && j <= MOST_OTHERS; j++)
-        g_ptr_array_add(guess->others, (gpointer)((const Program *)programs->pdata[j])->exe);
+    guess->build = systems[i].build;
+    systems[i].list_programs(guess->programs, systems[i].marker);
+    pointers_for_each (Program, program, guess->programs) {
+        g_autofree char *name = bare_name(program->path);
+        const gboolean is_only_benchmark =
+            guess->programs->len == 1 && promise_of(program->path) == PROMISE_BENCHMARK;
+        program->is_google_benchmark |=
+            guess->benchmarks &&
+            (is_only_benchmark || g_strv_contains(WORDS(guess->benchmarks), name));
+    }
+    programs_sort(guess->programs);
     return TRUE;
 }

@@ -1,8 +1,8 @@
 // Evidence in the sources that a program times itself.
 #include "matrix/each.h"
-#include "matrix/experiment/workload.h"
 #include "matrix/pattern.h"
-#include "runners/init/programs.h"
+#include "matrix/words.h"
+#include "runners/init/guess.h"
 #include "runners/process/folder.h"
 
 #include <string.h>
@@ -17,56 +17,18 @@ enum { MOST_RATES = 4 };
     ":=]*)?(?:%'?[-\\d.]*[lL]*[fgdu]|\"\\s*<<[^;\"]+<<\\s*\") *"                                   \
     "([A-Za-z]+/s(?:ec)?|[KMG]?(?:FLOPS|IPS)|fps)\\b"
 
-// The project's own sources, from its folder.
-static GPtrArray *list_sources(void)
-{
-    GPtrArray *paths = folder_list_files(".");
-    for (guint i = paths->len; i-- > 0;) {
-        char *path = paths->pdata[i];
-        memmove(path, path + strlen("./"), strlen(path + strlen("./")) + 1);
-        if (source_language(path) == LANGUAGE_NONE || promise_of(path) == PROMISE_FOREIGN)
-            g_ptr_array_remove_index(paths, i);
-    }
-    return paths;
-}
-
-gboolean timings_use_benchmark(const char *text)
+gboolean source_uses_benchmark(const char *text)
 {
     return pattern_matches("^\\s*#\\s*include\\s*[<\"]benchmark/benchmark\\.h", text);
 }
 
-static char *stem_of(const char *path)
+static gboolean names_own_data(const char *text)
 {
-    return pattern_capture("([^/.]*)[^/]*$", path);
-}
-
-void timings_mark_benchmarks(GPtrArray *programs)
-{
-    g_autoptr(GPtrArray) paths = list_sources();
-    for (guint i = 0; i < paths->len; i++) {
-        g_autofree char *stem = stem_of(paths->pdata[i]);
-        g_autofree char *text = file_read_text(paths->pdata[i]);
-        for (guint j = 0; j < programs->len && timings_use_benchmark(text); j++) {
-            Program *program = programs->pdata[j];
-            g_autofree char *name = stem_of(program->exe);
-            program->is_google_benchmark |=
-                strcmp(name, stem) == 0 ||
-                (programs->len == 1 && promise_of(program->exe) == PROMISE_BENCHMARK);
-        }
-    }
-}
-
-gboolean timings_need_own_folder(void)
-{
-    g_autoptr(GPtrArray) paths = list_sources();
-    for (guint i = 0; i < paths->len; i++) {
-        g_autofree char *text = file_read_text(paths->pdata[i]);
-        g_autoptr(GPtrArray) found =
-            pattern_all("^\\s*#.*(*SKIP)(*FAIL)|\"((?:\\./)?\\w[\\w.-]*/[\\w./-]*)\"", text);
-        pointers_for_each (char *, match, found)
-            if (g_file_test(match[1], G_FILE_TEST_EXISTS))
-                return TRUE;
-    }
+    g_autoptr(GPtrArray) paths =
+        pattern_all("^\\s*#.*(*SKIP)(*FAIL)|\"((?:\\./)?\\w[\\w.-]*/[\\w./-]*)\"", text);
+    pointers_for_each (char *, match, paths)
+        if (g_file_test(match[1], G_FILE_TEST_EXISTS))
+            return TRUE;
     return FALSE;
 }
 
@@ -96,8 +58,8 @@ static void add_rates(GArray *metrics, const GPtrArray *rates, gboolean by_label
                                       .pattern = g_intern_string(pattern),
                                       .unit = g_intern_string(rate[2])};
         gboolean is_new = *metric.name != '\0';
-        for (guint j = 0; j < metrics->len; j++)
-            is_new &= g_array_index(metrics, PrintedMetric, j).name != metric.name;
+        array_for_each (const PrintedMetric, other, metrics)
+            is_new &= other->name != metric.name;
         if (is_new)
             g_array_append_val(metrics, metric);
     }
@@ -125,21 +87,23 @@ static int promise_of_source(const char *path)
     return promise_of(path) + (promise_of(folder) == PROMISE_TEST ? PROMISE_TEST : 0);
 }
 
-GArray *timings_find_rates(char **path)
+void guess_timings(Guess *guess)
 {
-    g_autoptr(GPtrArray) paths = list_sources();
-    GArray *best = NULL;
-    for (guint i = 0; i < paths->len; i++) {
-        if (best && promise_of_source(paths->pdata[i]) <= promise_of_source(*path))
+    g_autoptr(GPtrArray) files = folder_list_files(".");
+    pointers_for_each (const char, file, files) {
+        const char *path = file + strlen("./");
+        if (source_language(path) == LANGUAGE_NONE || promise_of(path) == PROMISE_FOREIGN)
             continue;
-        g_autofree char *text = file_read_text(paths->pdata[i]);
+        g_autofree char *text = file_read_text(path);
+        if (source_uses_benchmark(text))
+            words_take(&guess->benchmarks, bare_name(path));
+        guess->names_own_data = guess->names_own_data || names_own_data(text);
+        if (guess->rate_source && promise_of_source(path) <= promise_of_source(guess->rate_source))
+            continue;
         g_autoptr(GArray) rates = rates_in(text);
-        if (rates->len == 0)
-            continue;
-        g_clear_pointer(&best, g_array_unref);
-        best = g_steal_pointer(&rates);
-        g_free(*path);
-        *path = g_strdup(paths->pdata[i]);
+        if (rates->len) {
+            guess->rate_source = g_intern_string(path);
+            g_array_append_vals(g_array_set_size(guess->rates, 0), rates->data, rates->len);
+        }
     }
-    return best;
 }

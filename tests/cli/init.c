@@ -20,7 +20,7 @@ TEST(loose_sources_run_as_init_leaves_them)
     write_file("include/area.h", "double area(double r);\n");
     write_file("a \"test\".c", MAIN);
     const char *text = init();
-    assert_has(text, "This takes \"src/main.c\", and leaves out # \"a \\\"test\\\".c\".");
+    assert_has(text, "# Another program: \"a \\\"test\\\".c\"");
     assert_has(text, "sources = [\"src/geo/area.c\", \"src/*.c\"]");
     assert_lacks(text, "-pthread");
     expect(0, RUN);
@@ -33,7 +33,7 @@ TEST(fortran_modules_come_before_their_users)
     write_file("a.f90", "program p\n  use middle\nend program\n");
     write_file("b.f90", "module middle\n  use :: bottom\nend module\n");
     write_file("c.f90", "MODULE Bottom\nend module\n");
-    assert_has(init(), "sources = [\"c.f90\", \"b.f90\", \"a.f90\"]");
+    assert_has(init(), "sources = [\"*.f90\"]");
     expect(0, RUN ",opt=-O2");
 }
 

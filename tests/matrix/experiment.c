@@ -1,6 +1,6 @@
 #include "matrix/experiment/experiment.h"
-#include "matrix/experiment/command.h"
 #include "matrix/experiment/recipe.h"
+#include "matrix/experiment/run.h"
 #include "matrix/words.h"
 #include "tests/test.h"
 
@@ -185,6 +185,11 @@ TEST(a_cell_meets_the_baseline_the_first_level_and_the_one_before)
     }
     ck_assert_str_eq(bases,
                      "o=-O0,lto=off -1 0; o=-O0,lto=on 0 1; o=-O2,lto=on 0 1; o=-O3,lto=off 1 1; ");
+}
+
+static char **command_argv(const char *command, const CommandPaths *paths)
+{
+    return run_argv(&(RunContext){&(Workload){0}, NULL, *paths}, command, RUN_PROGRAM, NULL);
 }
 
 static const char *const commands[] = {"printf %s: {exe} {dir}/f", "printf %s: \"{exe}\" '{dir}/f'",

@@ -27,16 +27,15 @@ static const struct {
 
 TEST_EACH(a_ratio_changes_when_the_intervals_part, histories)
 {
-    g_autoptr(History) history = history_new();
+    g_autoptr(Tracks) history = tracks_new();
     for (int run = 1; run <= 5; run++) {
         g_autoptr(Results) results = synthetic_results("lto=off,on", METHOD_SOLO);
         ratio_now = histories[_i].ratios[run - 1];
         synthetic_rounds(results, TRIAL_SOLO, run == histories[_i].unsettled ? 1 : 30, truth);
-        history_add(history, (guint)run, results);
+        tracks_add_run(history, (guint)run, results);
     }
-    ck_assert_uint_eq(history->tracks.all->len, 1);
-    ck_assert_uint_eq(((const Track *)history->tracks.all->pdata[0])->changes,
-                      histories[_i].changes);
+    ck_assert_uint_eq(history->all->len, 1);
+    ck_assert_uint_eq(((const Track *)history->all->pdata[0])->changes, histories[_i].changes);
     g_autoptr(Document) document = history_document(history, TRUE);
     g_autofree char *text = render_text(document, (TextStyle){.width = 100});
     assert_has(text, histories[_i].says);
