@@ -41,7 +41,7 @@ static SearchList *list_searches(const Analysis *analysis, const char *folder, G
 // Leaves in the list the searches that are still to do.
 static void work_through(SearchList *list, Subject *subject, GError **error)
 {
-    SearchRequest request = {.compilers = WORDS(list->compilers), .only_large_steps = TRUE};
+    SearchRequest request = {.compilers = WORDS(list->compilers), .is_brief = TRUE};
     guint done = 0;
     for (; done < list->kinds->len; done++) {
         request.kind = g_array_index(list->kinds, SearchKind, done);

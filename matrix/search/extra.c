@@ -44,6 +44,13 @@ Recipe *extra_apply(const Extra *extra, const Recipe *recipe)
     return copy;
 }
 
+Recipe *extra_apply_for_trial(const Extra *extra, const Recipe *recipe)
+{
+    Recipe *copy = extra_apply(extra, recipe);
+    copy->replacement = extra->replacement;
+    return copy;
+}
+
 GPtrArray *extras_new(void)
 {
     return g_ptr_array_new_with_free_func((GDestroyNotify)extra_free);

@@ -15,6 +15,14 @@ typedef enum {
     BREADTH_WIDE,   // a level, a CPU, a family of passes or the rules of arithmetic
 } Breadth;
 
+// How much of a finished build is made again for an extra flag, from the least to the most.
+typedef enum {
+    PART_IR,    // from LLVM's IR: the parsed files or, out of full LTO, the optimised functions
+    PART_FILES, // the files and, under LTO, only their GCC partitions or ThinLTO modules
+    PART_LINK,  // the files, and all of LTO
+    PART_WHOLE,
+} PartSize;
+
 typedef struct {
     const char *label;  // interned; as a user would type it
     const char *option; // interned; extra flags of one option are never tried together
@@ -24,9 +32,15 @@ typedef struct {
     gboolean is_riskier; // it gives up something that the build keeps, and so is no cure
     gboolean unscreened; // it may matter though the function's instructions stay the same
 
+    // While it is screened:
+    guint order, rank; // its place among all that were added, and how soon it is due
+    gboolean may_wait; // it has not yet fallen back in rank
+    PartSize part;
+
     // From the screen:
     const char *code; // interned digest of the function's code; NULL when it does not compile
     double distance;  // of that code from the other side's: 0 for alike, 1 for as far as it began
+    const Replacement *replacement; // borrowed: the link that tries it; NULL for a whole build
 
     // From a race:
     Status status; // pending until then
@@ -42,6 +56,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Extra, extra_free)
 
 // A copy of `recipe` with the extra flag added.
 Recipe *extra_apply(const Extra *extra, const Recipe *recipe);
+// The same with its replacement.
+Recipe *extra_apply_for_trial(const Extra *extra, const Recipe *recipe);
 
 // Extra; it frees them.
 GPtrArray *extras_new(void);

@@ -63,7 +63,9 @@ static GPtrArray *list_culprits(const WorkloadResults *workload, const SearchRec
     array_for_each (Culprit, culprit, workload->culprits)
         if (search && culprit->search == search->number &&
             (culprit_price(workload, culprit).costs != COST_NONE) == priced)
-            g_ptr_array_add(culprits, culprit);
+            // A cure that a later search found to be better names the one that it replaces.
+            g_ptr_array_insert(culprits, search->kind == SEARCH_CURE && culprit->before ? 0 : -1,
+                               culprit);
     return culprits;
 }
 
@@ -103,10 +105,9 @@ CureTally search_tally(const WorkloadResults *workload, const SearchRecord *sear
         if (step->search != search->number || step->status != STATUS_OK)
             continue;
         tally.timed += step->role == ROLE_TRIAL;
-        // The check of a partial build is stored as a screening too, but has no code.
         if (step->role != ROLE_SCREEN || !step->digest)
             continue;
-        tally.screened += plain != NULL;
+        tally.has_screened = TRUE;
         plain = plain ? plain : step->digest;
         tally.changing += strcmp(plain, step->digest) != 0;
     }

@@ -28,8 +28,9 @@ Price cell_price_of_adding(const WorkloadResults *workload, guint cell, const ch
 gboolean search_culprits_are_needed(const SearchRecord *search);
 
 typedef struct {
-    guint screened, changing; // flags that compiled, and those that changed the hot code
-    guint timed;              // builds that worked
+    gboolean has_screened;
+    guint changing; // flags that changed the hot code
+    guint timed;    // builds that worked
 } CureTally;
 
 CureTally search_tally(const WorkloadResults *workload, const SearchRecord *search);

@@ -26,8 +26,12 @@ const char *say_pass(const Page *page, const Culprit *pass, Sides sides)
     if (!pass)
         return NULL;
     Document *document = page->document;
-    const char *head = say_head(document, "Pass", pass), *name = code(document, pass->name),
-               *flags = code(document, pass->disabled_by),
+    const char *head = say_head(document, "Pass", pass), *name = code(document, pass->name);
+    if (!pass->disabled_by)
+        return say(
+            document, "%s %s. %s.", head, name,
+            g_array_index(page->analysis->workload->searches, SearchRecord, pass->search).detail);
+    const char *flags = code(document, pass->disabled_by),
                *share = say_share(document, pass->gone.value);
     if (pass->removed)
         return say(document,

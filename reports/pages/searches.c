@@ -119,18 +119,23 @@ static const char *say_no_cure(const Page *page, const SearchRecord *search)
     Document *document = page->document;
     const CureTally tally = search_tally(page->analysis->workload, search);
     const char *timed = say_number_of(document, tally.timed, "build");
-    if (tally.screened == 0)
+    if (!tally.has_screened)
         return say(document, "no flag was shown to remove the loss (%s timed)", timed);
     return say(document,
-               "no single flag was shown to remove the loss. Of %s that the compiler took, %u "
-               "changed the hot code (%s timed)",
-               say_number_of(document, tally.screened, "setting"), tally.changing, timed);
+               "no single flag was shown to remove the loss. Of %s screened, %u changed the hot "
+               "code (%s timed)",
+               say_number_of(document, (guint)search->candidates, "setting"), tally.changing,
+               timed);
 }
 
 static const char *say_nothing(const Page *page, const SearchRecord *search)
 {
+    if (search_kind(search)->finds == FINDS_CURES && search->detail)
+        return say(page->document, "%s; %s", say_no_cure(page, search), search->detail);
     if (search_kind(search)->finds == FINDS_CURES)
         return say_no_cure(page, search);
+    if (search->detail)
+        return search->detail;
     return say(page->document, "no change of time was shown between the %s that could be tested",
                search_kind(search)->good_end ? "commits" : "compilers");
 }
@@ -164,7 +169,7 @@ static const char *say_why_not(const Page *page, const SearchRecord *search)
             "even with an empty profile it is %s against the base, so the cause is among the flags",
             say_timing(document, search->ratio));
     default:
-        return search->detail ? search->detail : say_nothing(page, search);
+        return say_nothing(page, search);
     }
 }
 

@@ -130,13 +130,15 @@ Build *build_plan_shift(const Build *original, guint bytes, gboolean plain)
 {
     g_autofree char *folder = g_strdup_printf("%s/shift-%u", original->folder, bytes);
     Build *build = build_new_replay(original, folder);
-    g_autoptr(Replay) replay = replay_new(original);
+    const Replacement *own = original->recipe->replacement;
+    g_autoptr(Replay) replay = own ? NULL : replay_new(original);
+    Replacement change = own ? *own : (Replacement){.replay = replay, .repeats_lto = !plain};
+    change.shift_bytes = bytes;
     if (original->recipe->bolt)
         build_fail(build, STATUS_SKIPPED,
                    g_strdup("BOLT chooses where its code goes, not the linker"));
     else
-        replay_plan_program(
-            build, &(Replacement){.replay = replay, .shift_bytes = bytes, .repeats_lto = !plain});
+        replay_plan_program(build, &change);
     return build;
 }
 

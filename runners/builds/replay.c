@@ -2,6 +2,7 @@
 
 #include "matrix/each.h"
 #include "matrix/words.h"
+#include "runners/binary/image.h"
 #include "runners/builds/family.h"
 #include "runners/builds/project/products.h"
 #include "runners/builds/shift.h"
@@ -114,53 +115,35 @@ char *replay_link_now(const Replay *replay, const Call *link, const char *const 
     return run_now(replay, vary(link, NULL, extra, output), output, NULL);
 }
 
-static gboolean prove_profile_fits(Build *build, const BuildPhase *phase G_GNUC_UNUSED,
-                                   const char *messages, GError **error G_GNUC_UNUSED)
+static void add_compile(Build *build, BuildPhase *phase, const Replay *replay, const Unit *unit,
+                        const char *const *flags, const char *ir, const char *output)
 {
-    if (strstr(messages, build->recipe->replacement->stale_profile))
-        build_fail(build, STATUS_NO_PROFILE, g_strdup("the profile does not fit these flags"));
-    return TRUE;
+    g_autoptr(Call) call = replay_compile(replay, unit, flags, output);
+    if (!call) {
+        build_fail(build, STATUS_BUILD_FAILED,
+                   g_strdup_printf("%s would lose its profile if compiled again", unit->source));
+        return;
+    }
+    BuildStep *step = phase_add_step(phase, NULL);
+    for (char **word = call->argv; *word; word++)
+        if (ir && strcmp(*word, unit->source) == 0)
+            words_add(&step->argv, "-x", "ir", ir, NULL);
+        else
+            words_append(&step->argv, *word);
+    step->folder = g_strdup(call->folder);
+    step->parallel = source_language(unit->source) != LANGUAGE_FORTRAN;
 }
 
-static BuildPhase *add_phase(Build *build, const Replacement *change, PhaseKind kind)
+void replay_add_compile(Build *build, const Replay *replay, const Unit *unit,
+                        const char *const *flags, const char *ir, const char *output)
 {
-    return build_add_phase(build,
-                           (BuildPhase){.kind = kind,
-                                        .prove = change->stale_profile ? prove_profile_fits : NULL,
-                                        .proves_failure = TRUE});
+    add_compile(build, build_add_phase(build, (BuildPhase){.kind = PHASE_COMPILE}), replay, unit,
+                flags, ir, output);
 }
 
 static const char *ready_object(const Replacement *change, const Unit *unit)
 {
     return change->objects ? g_hash_table_lookup(change->objects, unit) : NULL;
-}
-
-// Returns the path of the object.
-static char *add_compile(Build *build, BuildPhase *phase, const Replacement *change,
-                         const Unit *unit)
-{
-    if (ready_object(change, unit))
-        return g_strdup(ready_object(change, unit));
-    guint place = 0;
-    g_ptr_array_find(change->replay->units, unit, &place);
-    char *object = g_strdup_printf("%s/%u.o", build->folder, place);
-    g_autoptr(Call) call = replay_compile(change->replay, unit, change->flags, object);
-    if (!call) {
-        build_fail(build, STATUS_BUILD_FAILED,
-                   g_strdup_printf("%s would lose its profile if compiled again", unit->source));
-        return object;
-    }
-    BuildStep *step = phase_add_step(phase, WORDS(call->argv));
-    step->folder = g_strdup(call->folder);
-    step->parallel = source_language(unit->source) != LANGUAGE_FORTRAN;
-    return object;
-}
-
-void replay_plan_compiles(Build *build, const Replacement *change)
-{
-    BuildPhase *phase = add_phase(build, change, PHASE_COMPILE);
-    pointers_for_each (const Unit, unit, change->units)
-        g_free(add_compile(build, phase, change, unit));
 }
 
 // The unit that a word of a link names, by its object or, if the link compiles it, by its source.
@@ -228,24 +211,48 @@ static gboolean link_names(const Call *link, const Unit *unit)
                                                       inputs, unit->object, g_str_equal, NULL));
 }
 
-// Those of the changed units that go into a link. An object that no link names is in an archive.
-static GPtrArray *units_taken(const Replacement *change, const Links *links, guint place)
+// The replaced units that lie in archives, which is where no link names them.
+static void add_archived(char ***argv, const Replacement *change, const Links *links)
 {
-    const gboolean is_product = change->product
-                                    ? g_str_equal(change->product, links->products->pdata[place])
-                                    : place + 1 == links->calls->len;
-    GPtrArray *taken = g_ptr_array_new();
-    pointers_for_each (Unit, unit, change->replay->units) {
-        if (!ready_object(change, unit) &&
-            !(change->units && g_ptr_array_find((GPtrArray *)change->units, unit, NULL)))
-            continue;
-        gboolean is_archived = unit->object != NULL;
+    pointers_for_each (const Unit, unit, change->replay->units) {
+        gboolean is_archived = ready_object(change, unit) != NULL;
         pointers_for_each (const Call, link, links->calls)
-            is_archived &= !link_names(link, unit);
-        if (is_archived ? is_product : link_names(links->calls->pdata[place], unit))
-            g_ptr_array_add(taken, unit);
+            is_archived = is_archived && !link_names(link, unit);
+        if (is_archived)
+            words_append(argv, ready_object(change, unit));
     }
-    return taken;
+}
+
+// Adds an object's global functions, interned. Returns whether any was there already.
+static gboolean add_functions(GHashTable *functions, const char *object)
+{
+    g_autoptr(Image) image = image_open(object);
+    const GArray *symbols = image ? image_symbols(image) : NULL;
+    gboolean any = FALSE;
+    for (guint i = 0; symbols && i < symbols->len; i++) {
+        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+        any |= !symbol->is_local &&
+               !g_hash_table_add(functions, (gpointer)g_intern_string(symbol->name));
+    }
+    return any;
+}
+
+// `words` are those of `link`, with the kept objects.
+static void use_generated(const Replacement *change, const Call *link, char ***words)
+{
+    g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
+    for (char **object = change->generated; *object; object++)
+        add_functions(functions, *object);
+    g_auto(GStrv) given = g_steal_pointer(words);
+    char **waiting = change->generated;
+    for (char **word = given; *word; word++) {
+        const gboolean is_kept = **word == '/' && !g_strv_contains(WORDS(link->argv), *word);
+        if (is_kept && (change->generates_all || add_functions(functions, *word)))
+            words_extend(words, WORDS(g_steal_pointer(&waiting)));
+        else
+            words_append(words, *word);
+    }
+    words_extend(words, WORDS(waiting));
 }
 
 // `front` are words to go before all its operands; may be NULL.
@@ -253,37 +260,40 @@ static BuildStep *add_link(Build *build, const Replacement *change, const Links 
                            char *const *front)
 {
     const Call *link = links->calls->pdata[place];
-    g_autoptr(GPtrArray) taken = units_taken(change, links, place);
-    g_auto(GStrv) extra =
-        words_concat(taken->len || !change->units ? change->flags : NULL, change->link_flags);
+    const gboolean is_product = change->product
+                                    ? g_str_equal(change->product, links->products->pdata[place])
+                                    : place + 1 == links->calls->len;
     g_auto(GStrv) words = call_variation(link, NULL);
-    if (!*extra && taken->len == 0 && !change->repeats_lto)
+    if (!change->repeats_lto)
         shift_use_kept_objects(link, &words);
+    if (is_product && change->generated)
+        use_generated(change, link, &words);
 
-    // A source that the link compiled itself is compiled apart, or it would lose its profile.
-    BuildPhase *compiles = add_phase(build, change, PHASE_COMPILE);
-    const guint driver_words = g_strv_length(build->toolchain->drivers[LANGUAGE_C]);
-    g_auto(GStrv) operands = NULL;
-    for (char **word = words + driver_words; *word; word++) {
-        const Unit *unit = unit_named(change->replay, link, *word);
-        const gboolean is_replaced =
-            unit && (g_ptr_array_remove(taken, (gpointer)unit) || unit->call == link);
-        g_autofree char *operand = is_replaced ? add_compile(build, compiles, change, unit)
-                                               : new_place(build, links, *word);
-        words_append(&operands, operand);
-    }
-    BuildStep *step = phase_add_step(add_phase(build, change, PHASE_LINK), NULL);
+    BuildPhase *compiles = build_add_phase(build, (BuildPhase){.kind = PHASE_COMPILE});
+    BuildStep *step =
+        phase_add_step(build_add_phase(build, (BuildPhase){.kind = PHASE_LINK}), NULL);
     step->folder = g_strdup(link->folder);
-    for (guint i = 0; i < driver_words; i++)
-        words_append(&step->argv, words[i]);
+    char **word = words;
+    for (guint i = g_strv_length(build->toolchain->drivers[LANGUAGE_C]); i > 0; i--)
+        words_append(&step->argv, *word++);
     words_extend(&step->argv, WORDS(front));
-    // What is left stands in for members of archives, so it must come before them.
-    pointers_for_each (const Unit, unit, taken) {
-        g_autofree char *object = add_compile(build, compiles, change, unit);
-        words_append(&step->argv, object);
+    if (is_product)
+        add_archived(&step->argv, change, links);
+    for (; *word; word++) {
+        const Unit *unit = unit_named(change->replay, link, *word);
+        if (unit && ready_object(change, unit)) {
+            words_append(&step->argv, ready_object(change, unit));
+        } else if (unit && unit->call == link) {
+            // A source that the link compiled itself is compiled apart, or it would lose its
+            // profile.
+            char *object = g_strdup_printf("%s/link-%u-%td.o", build->folder, place, word - words);
+            add_compile(build, compiles, change->replay, unit, NULL, NULL, object);
+            words_take(&step->argv, object);
+        } else {
+            words_take(&step->argv, new_place(build, links, *word));
+        }
     }
-    words_extend(&step->argv, WORDS(operands));
-    words_extend(&step->argv, WORDS(extra));
+    words_extend(&step->argv, WORDS(change->link_flags));
     g_autofree char *output = new_place(build, links, links->products->pdata[place]);
     words_add(&step->argv, "-o", output, NULL);
     return step;
@@ -320,10 +330,8 @@ char *replacement_key(const Replacement *change)
 {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     checksum_add(sum, change->replay->build->key);
-    checksum_add_words(sum, change->flags);
-    checksum_add_words(sum, change->link_flags);
-    for (guint i = 0; change->units && i < change->units->len; i++)
-        checksum_add(sum, ((const Unit *)change->units->pdata[i])->path);
+    checksum_add_words(sum, WORDS(change->link_flags));
+    checksum_add_words(sum, WORDS(change->generated));
     pointers_for_each (const Unit, unit, change->replay->units)
         checksum_add(sum, ready_object(change, unit));
     return g_strdup(g_checksum_get_string(sum));

@@ -41,27 +41,29 @@ char *replay_compile_now(const Replay *replay, const Unit *unit, const char *con
 char *replay_link_now(const Replay *replay, const Call *link, const char *const *extra,
                       const char *output);
 
-// What is to differ from the finished build. All is borrowed, and all but `replay` may be left out.
+// What is to differ in the finished build's links. All but `replay` may be left out.
 struct Replacement {
     const Replay *replay;
-    const GPtrArray *units;        // Unit: those to compile again, with `flags`
-    GHashTable *objects;           // from a Unit to the path of an object to link in its place
-    const char *const *flags;      // also for the links that take those; without units, for all
-    const char *const *link_flags; // for every link
-    const char *product;       // the program or library that takes the units that lie in archives
-    const char *stale_profile; // a message that fails the build; only for a Recipe's replacement
-    guint shift_bytes;         // of padding before the code
-    gboolean repeats_lto;      // even in a link that nothing changes, whose LTO objects were kept
+    GHashTable *objects; // from a Unit to the path of an object to link in its place
+    // Objects that LTO has generated. They take the place of all the kept ones, or else of those
+    // with the same functions.
+    char **generated;
+    gboolean generates_all;
+    char **link_flags;    // for every link
+    const char *product;  // the program or library that takes `generated`, and archives' members
+    guint shift_bytes;    // of padding before the code
+    gboolean repeats_lto; // rather than link the objects that it kept
 };
 
-// A digest of what it makes.
+// A digest of what it makes, but for the shift.
 char *replacement_key(const Replacement *change);
 
 // These plan a build that comes from build_new_replay. They fail it if it cannot be made.
 
-// A program that can be run: the compiles, the links of the build's own libraries, and its own.
+// One more phase, which compiles `unit` to `output`. It reads `ir`, if given, for the source.
+void replay_add_compile(Build *build, const Replay *replay, const Unit *unit,
+                        const char *const *flags, const char *ir, const char *output);
+// A program that can be run: the links of the build's own libraries, and its own.
 void replay_plan_program(Build *build, const Replacement *change);
-// Only the compiles, to NUMBER.o in the build's folder; NUMBER is the unit's place in the replay.
-void replay_plan_compiles(Build *build, const Replacement *change);
-// Only the link of `product`, with the compiles that it needs. Returns its step, or NULL.
+// Only the link of `product`. Returns its step, or NULL.
 BuildStep *replay_plan_product(Build *build, const Replacement *change);

@@ -24,6 +24,11 @@ struct Candidates {
     Tier filled; // the first that may not be
 };
 
+gboolean candidate_is_wide(const char *flags)
+{
+    return pattern_matches(WIDE, flags);
+}
+
 Candidates *candidates_new(const Search *search)
 {
     Candidates *candidates = g_new0(Candidates, 1);
@@ -87,9 +92,11 @@ static void add(Candidates *candidates, Tier tier, const Extra *extra)
     Extra *fitted = dialect_fit(candidates->build, extra);
     fitted->is_riskier = price.costs != COST_NONE;
     if ((fitted->is_riskier && tier > TIER_RELATED) ||
-        (tier != TIER_OWN && pattern_matches(WIDE, extra->label)))
+        (tier != TIER_OWN && candidate_is_wide(extra->label)))
         fitted->breadth = BREADTH_WIDE;
-    if (fitted->breadth == BREADTH_WIDE)
+    // Where the compiler did as it was asked, to ask otherwise is the answer.
+    if (fitted->breadth == BREADTH_WIDE &&
+        (tier != TIER_KNOWN || search_may_be_bug(search->diagnosis)))
         tier = is_hint_for_cause(candidates, extra->label) ? TIER_HINTS : TIER_WIDE;
     g_ptr_array_add(candidates->tiers[tier], fitted);
 }

@@ -17,6 +17,9 @@ typedef enum {
 
 typedef struct Candidates Candidates;
 
+// Whether a flag changes too much to point at any one part of the compiler.
+gboolean candidate_is_wide(const char *flags);
+
 // Borrows `search`.
 Candidates *candidates_new(const Search *search);
 void candidates_free(Candidates *candidates);

@@ -15,14 +15,8 @@ typedef struct Dialect {
     GArray *(*in_force)(const Recipe *recipe);
     // The link flags by which `flags` reach an LTO link. NULL where the driver sees to it.
     char **(*for_lto_link)(const char *const *flags);
-    // Cuts an LTO link short, so that it leaves *.part.o in the build's folder with the code of
-    // `names`. NULL where it cannot be.
+    // Cuts an LTO link short, so that it generates little more than the code of `names`.
     void (*shorten_link)(Build *build, BuildStep *link, const char *const *names);
-    // Where a file can be parsed once for many extra flags: the flags that make the parsed form,
-    // its name for -x, and the option that stands before each flag on which parsing does not
-    // depend.
-    const char *const *parse_only;
-    const char *parsed_language, *after_parsing;
     const char *stale_profile;    // in a message that a function no longer fits its profile
     const char *partial_training; // what stands in for -fprofile-partial-training, if anything
     guint group_size;             // about as many extra flags as hold one that changes a function

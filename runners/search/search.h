@@ -15,7 +15,7 @@ typedef struct {
     const char *const *candidates; // the user's own cures to try; may be NULL
     const char *const *compilers;  // to search among; or
     const Repository *repository;  // of a compiler
-    gboolean only_large_steps;     // between compilers: none under a quarter of the loss
+    gboolean is_brief; // it gives up on what is unlikely to pay, and on small steps of a version
     Interval loss; // as a search has just seen it beyond doubt; all 0 to time the two cells again
 } SearchRequest;
 
@@ -78,6 +78,13 @@ void search_end(Search *search, SearchState state, const char *detail);
 static inline const WorkloadResults *search_workload(const Search *search)
 {
     return store_results(search->spec.store)->workloads->pdata[search->spec.workload];
+}
+
+// Other macros or headers, too, may have led the compiler astray.
+static inline gboolean search_may_be_bug(const Diagnosis *diagnosis)
+{
+    const AttributionKind kind = diagnosis->attribution.kind;
+    return kind == DUE_TO_COMPILER || kind == DUE_TO_OTHER_SOURCE;
 }
 
 static inline const Candidate *search_side(const Search *search, Side side)

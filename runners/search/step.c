@@ -113,11 +113,26 @@ gboolean step_put(Search *search, const SearchStep *step)
     return !search->stopped;
 }
 
+static double seconds_spent(const Search *search)
+{
+    return (double)(g_get_monotonic_time() - search->began_us) / G_USEC_PER_SEC;
+}
+
 double step_seconds_left(const Search *search)
 {
     const double budget = search->spec.request.budget_seconds;
-    const double spent = (double)(g_get_monotonic_time() - search->began_us) / 1e6;
-    return budget <= 0 ? INFINITY : search->advanced ? budget - spent : budget;
+    if (budget <= 0)
+        return INFINITY;
+    return search->advanced ? budget - seconds_spent(search) : budget;
+}
+
+gboolean step_has_patience(const Search *search)
+{
+    enum { SECONDS = 35, BUILDS = 4, ROUNDS = 20 };
+    return !search->spec.request.is_brief ||
+           seconds_spent(search) < SECONDS +
+                                       BUILDS * search_build(search, SIDE_CELL)->compile_seconds +
+                                       ROUNDS * search->spec.round_seconds;
 }
 
 void step_announce(const Search *search, const char *activity, const char *state)

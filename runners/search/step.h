@@ -18,4 +18,6 @@ gboolean step_put(Search *search, const SearchStep *step);
 
 // Time does not run out before the search has advanced, or a short budget would never end it.
 double step_seconds_left(const Search *search);
+// FALSE once a brief search has spent what a long shot is worth.
+gboolean step_has_patience(const Search *search);
 void step_announce(const Search *search, const char *activity, const char *state);

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "matrix/search/ruling.h"
-#include "runners/search/partial.h"
 #include "runners/search/step.h"
 #include "runners/search/timing.h"
 
@@ -35,8 +34,10 @@ static gboolean take(Search *search, Extra *extra, const SearchStep *step)
 
 static gboolean race(Search *search, Side side, Extra *const *extras, guint count)
 {
-    g_autoptr(Partials) partials = partials_new(search, side);
-    g_autoptr(GPtrArray) recipes = partials_recipes(partials, extras, count);
+    g_autoptr(GPtrArray) recipes = g_ptr_array_new_with_free_func((GDestroyNotify)recipe_free);
+    for (guint i = 0; i < count; i++)
+        g_ptr_array_add(recipes,
+                        extra_apply_for_trial(extras[i], search_side(search, side)->recipe));
     g_autofree char *label = count > 1
                                  ? g_strdup_printf("%s and %u more", extras[0]->label, count - 1)
                                  : g_strdup(extras[0]->label);

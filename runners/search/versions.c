@@ -185,7 +185,7 @@ static void find_breaks(History *history, guint anchors)
         if (!compare(history, ROLE_TRIAL, span, &trial) ||
             !compare(history, ROLE_CONFIRMATION, span, &step))
             return;
-        if (step.verdict != trial.verdict || step.by_layout)
+        if (step.verdict != trial.verdict)
             continue;
         add_culprit(history, span, &step);
         if (step.verdict == VERDICT_SLOWER && !(step.ratio.value < search->record.ratio.value))
@@ -206,7 +206,7 @@ static void search_compilers(Search *search)
     History history = {.search = search,
                        .count = g_strv_length((char **)request->compilers),
                        .compilers = request->compilers};
-    if (request->only_large_steps)
+    if (request->is_brief)
         history.least_step = fmax(cure_limit(search->record.loss.value),
                                   1 + search->assessment->results->run.threshold_percent / 100);
     find_breaks(&history, LIST_ANCHORS);
@@ -264,9 +264,6 @@ static void search_revisions(Search *search)
 
 static const char *against_compilers(const Regression *regression)
 {
-    const AttributionKind kind = regression->diagnosis->attribution.kind;
-    if (kind != DUE_TO_COMPILER && kind != DUE_TO_OTHER_SOURCE)
-        return "the compiler does as it was asked";
     return regression->other_compilers ? NULL : "no other version of the compiler is installed";
 }
 

@@ -12,9 +12,6 @@
 #include "runners/process/folder.h"
 
 #define HOT_SHARE 0.1
-// Of the program's samples: the least that makes a file hot, and the most that may lie elsewhere.
-#define HOT_FILE_SHARE 0.005
-#define MOST_SHARE_ELSEWHERE 0.05
 // Of the loss: more functions are followed until they hold this much.
 #define SHARE_TO_FOLLOW 0.7
 enum { MOST_FOLLOWED = 32, MOST_UNITS = 12, MOST_UNITS_BY_NAME = 4 };
@@ -197,37 +194,6 @@ GPtrArray *watch_units(const Replay *replay, const Assessment *assessment, Pair 
             if (units->len < MOST_UNITS && unit_is_file(unit, row->host_file))
                 add_once(units, unit);
     return units;
-}
-
-// Adds the hot files of one profile. Returns the share of its samples whose function is in none.
-static double add_hot_units(GPtrArray *units, const Replay *replay, const GArray *profile)
-{
-    double all = 0, elsewhere = 0;
-    array_for_each (const ProfileRow, row, profile)
-        all += row->in_program ? (double)row->samples : 0;
-    array_for_each (const ProfileRow, row, profile) {
-        if (!row->in_program || (double)row->samples < HOT_FILE_SHARE * all)
-            continue;
-        // Under LTO, code may have been inlined from another unit.
-        pointers_for_each (Unit, unit, replay->units)
-            if (unit_is_file(unit, row->host_file) || unit_is_file(unit, row->file))
-                add_once(units, unit);
-    }
-    array_for_each (const ProfileRow, row, profile)
-        if (row->in_program && !units_find(units, row->host_file))
-            elsewhere += (double)row->samples;
-    return all > 0 ? elsewhere / all : 1;
-}
-
-GPtrArray *watch_hot_units(const Replay *replay, const Assessment *assessment, Pair pair)
-{
-    g_autoptr(GPtrArray) units = g_ptr_array_new();
-    const guint cells[] = {pair.cell, pair.base};
-    for (gsize i = 0; i < G_N_ELEMENTS(cells); i++)
-        if (add_hot_units(units, replay, assessment_readings(assessment, cells[i])->profile) >
-            MOST_SHARE_ELSEWHERE)
-            return NULL;
-    return g_steal_pointer(&units);
 }
 
 char *watch_product(const Build *build, const char *const *names)

@@ -14,9 +14,6 @@ char **watch_names(const Assessment *assessment, Pair pair, const Diagnosis *dia
 // Unit pointers: those to compile again to see the functions. All of them without `names`.
 GPtrArray *watch_units(const Replay *replay, const Assessment *assessment, Pair pair,
                        const Diagnosis *diagnosis, const char *const *names);
-// Unit pointers: the files in which either side spends its time. NULL when much of that time is in
-// code that cannot be traced to one of them.
-GPtrArray *watch_hot_units(const Replay *replay, const Assessment *assessment, Pair pair);
 // The program, or that one of its own libraries which has the first of `names`.
 char *watch_product(const Build *build, const char *const *names);
 // The code that a finished build has for the first `count` of `names`, or all of it for NULL.

@@ -209,7 +209,7 @@ TEST(gccs_options_are_read_as_the_flags_that_set_them)
         all, "-ftree-pre -fno-ipa-pta -fvect-cost-model=dynamic --param=max-unroll-times=8 ");
 }
 
-TEST(the_check_of_a_partial_build_is_no_screened_flag)
+TEST(only_a_code_other_than_the_first_counts_as_changed)
 {
     const char *const codes[] = {"plain", "plain", NULL, "other"};
     g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(SearchStep));
@@ -219,6 +219,6 @@ TEST(the_check_of_a_partial_build_is_no_screened_flag)
     }
     const CureTally tally =
         search_tally(&(WorkloadResults){.search_steps = steps}, &(SearchRecord){0});
-    ck_assert_uint_eq(tally.screened, 2);
+    ck_assert(tally.has_screened);
     ck_assert_uint_eq(tally.changing, 1);
 }

@@ -92,15 +92,16 @@ static char **for_lto_link(const char *const *flags)
     return link_flags;
 }
 
-static const char *const parse_only[] = {"-g0", "-emit-llvm", "-Xclang", "-disable-llvm-passes",
-                                         NULL};
+// ThinLTO takes only the modules that were compiled again, which lie in the build's folder.
+static void shorten_link(Build *build, BuildStep *link, const char *const *names G_GNUC_UNUSED)
+{
+    words_take(&link->argv, g_strconcat("-Wl,--thinlto-single-module=", build->folder, NULL));
+}
 
 const Dialect clang_dialect = {.hints = clang_hints,
                                .list = list,
                                .for_lto_link = for_lto_link,
                                .partial_training = "llvm-profdata merge --sparse",
-                               .parse_only = parse_only,
-                               .parsed_language = "ir",
-                               .after_parsing = "-mllvm",
+                               .shorten_link = shorten_link,
                                .stale_profile = "hash mismatch",
                                .group_size = 32};

@@ -8,7 +8,7 @@ sed -n "/'-fltrans'/s/^	@//p" "$2" | while read -r command; do
     for word; do [ "$previous" != -o ] || output=$word; previous=$word; done
     grep -qaFf "$here/sections" "$word" || continue
     count=$((count + 1))
-    "$@" && cp "$output" "$here/$count.part.o" && continue
+    "$@" && mv "$output" "$here/$count.part.o" && continue
     rm -f "$here"/*.part.o
     exit 1
 done

@@ -1,196 +1,180 @@
-// From version 22 Clang switches off any pass by name. Before that a pass can be reached only
-// through options of its own, or by stopping the optimiser just before it and just after.
-#include "matrix/each.h"
+// From version 22 Clang disables any pass by name. Before that a pass can be reached only through
+// options of its own.
 #include "runners/search/passes/pipeline.h"
 
+#include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
-#include "runners/search/passes/llvm_passes.h"
+#include "runners/builds/transient.h"
+#include "runners/search/dialect.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { FIRST_WITH_OPT_DISABLE = 22 };
 
-#define STEP_PATTERN "^BISECT: running pass \\((\\d+)\\) (\\S+) on "
-#define DUMP_PATTERN "^(?:[#;] )?\\*\\*\\* IR Dump "
+// These only put the code into the form that others need, which then do nothing without them.
+#define GROUNDWORK "loop-simplify|lcssa|mem2reg|inferattrs|forceattrs|inject-tli-mappings"
+#define FIRST_OF_BACK_END "loop-reduce"
+// -print-changed leaves out the back end's passes over the IR, and what the front end gave.
+static const char also_printed[] =
+    "forceattrs loop-reduce mergeicmps expand-memcmp consthoist partially-inline-libcalls "
+    "select-optimize codegenprepare";
 
-typedef enum {
-    EVERYWHERE,
-    // A stop would leave the back end unoptimised too, which drowns any loss. With embedded bitcode
-    // the driver runs the back end as a job of its own, to which -Xclang does not reach. An LTO
-    // link has no such seam.
-    IN_OPTIMISER,
-} Reach;
+// The options that disable each or restrain it, in the order in which they first run.
+static const struct {
+    const char *name, *options;
+} known_passes[] = {
+    {"simplifycfg", "-two-entry-phi-node-folding-threshold=0 -phi-node-folding-threshold=0 "
+                    "-speculate-one-expensive-inst=false"},
+    {"simplifycfg", "-sink-common-insts=false -hoist-common-insts=false"},
+    {"ipsccp", "-funcspec-max-clones=0"},
+    {"instcombine", "-instcombine-code-sinking=false"},
+    {"pgo-icall-prom", "-disable-icp"},
+    {"inline",
+     "-inline-threshold=-99999 -inlinehint-threshold=-99999 -hot-callsite-threshold=-99999"},
+    {"jump-threading", "-jump-threading-threshold=0"},
+    {"pgo-memop-opt", "-disable-memop-opt"},
+    {"licm", "-disable-licm-promotion"},
+    {"loop-rotate", "-rotation-max-header-size=0"},
+    {"simple-loop-unswitch", "-unswitch-threshold=0"},
+    {"loop-idiom", "-disable-loop-idiom-all"},
+    {"indvars", "-disable-lftr -indvars-widen-indvars=false -replexitval=never"},
+    {"loop-unroll-full", "-unroll-full-max-count=0"},
+    {"gvn", "-enable-pre=false -enable-load-pre=false"},
+    {"chr", "-enable-chr=false"},
+    {"loop-vectorize", "-force-vector-width=1 -force-vector-interleave=1"},
+    {"slp-vectorizer", "-slp-threshold=99999"},
+    {"vector-combine", "-disable-vector-combine"},
+    {"loop-unroll",
+     "-unroll-runtime=false -unroll-allow-partial=false -unroll-allow-peeling=false"},
+    {"loop-reduce", "-disable-lsr"},
+    {"mergeicmps", "-disable-mergeicmps"},
+    {"consthoist", "-disable-constant-hoisting"},
+    {"partially-inline-libcalls", "-disable-partial-libcall-inlining"},
+    {"select-optimize", "-disable-select-optimize"},
+    {"codegenprepare", "-disable-cgp"},
+    {"early-tailduplication", "-disable-early-taildup"},
+    {"early-ifcvt", "-disable-early-ifcvt"},
+    {"machine-combiner", "-x86-machine-combiner=false"},
+    {"x86-cmov-conversion", "-x86-cmov-converter=false"},
+    {"early-machinelicm", "-disable-machine-licm"},
+    {"machine-cse", "-disable-machine-cse"},
+    {"machine-sink", "-disable-machine-sink"},
+    {"peephole-opt", "-disable-peephole"},
+    {"x86-optimize-LEAs", "-disable-x86-lea-opt"},
+    {"x86-avoid-SFB", "-x86-disable-avoid-SFB"},
+    {"machine-scheduler", "-enable-misched=false"},
+    {"machine-cp", "-disable-copyprop"},
+    {"machinelicm", "-disable-postra-machine-licm"},
+    {"postra-machine-sink", "-disable-postra-machine-sink"},
+    {"shrink-wrap", "-enable-shrink-wrap=false"},
+    {"branch-folder", "-disable-branch-fold"},
+    {"tailduplication", "-disable-tail-duplicate"},
+    {"block-placement", "-disable-block-placement"},
+    {"x86-fixup-bw-insts", "-fixup-byte-word-insts=false"},
+};
 
-static gboolean has_lto(const Pipeline *pipeline)
+gboolean llvm_pass_is_known_in(const char *pass, gboolean back_end)
 {
-    return pipeline->build->recipe->lto != LTO_OFF;
-}
-
-// `options` are LLVM's, apart by spaces. `printing` keeps what they print short and in order.
-static Extra *extra_of(const Pipeline *pipeline, const char *options, Reach reach,
-                       gboolean printing)
-{
-    g_auto(GStrv) list = g_strsplit(options, " ", -1);
-    g_auto(GStrv) flags = g_new0(char *, 1);
-    g_auto(GStrv) link_flags = g_new0(char *, 1);
-    if (reach == IN_OPTIMISER && !has_lto(pipeline))
-        words_append(&flags, "-fembed-bitcode");
-    if (printing)
-        words_add(&flags, "-w", "-g0", NULL);
-    // ThinLTO's threads would share one count of steps.
-    if ((printing || reach == IN_OPTIMISER) && has_lto(pipeline))
-        words_append(&link_flags, "-Wl,-plugin-opt=jobs=1");
-    for (char **option = list; *option; option++) {
-        g_autofree char *for_linker = g_strconcat("-Wl,-plugin-opt=", *option, NULL);
-        if (has_lto(pipeline))
-            words_append(&link_flags, for_linker);
-        if (reach == EVERYWHERE)
-            words_add(&flags, "-mllvm", *option, NULL);
-        else if (!has_lto(pipeline))
-            words_add(&flags, "-Xclang", "-mllvm", "-Xclang", *option, NULL);
+    gboolean is_late = FALSE;
+    for (gsize i = 0; i < G_N_ELEMENTS(known_passes); i++) {
+        is_late |= strcmp(known_passes[i].name, FIRST_OF_BACK_END) == 0;
+        if (strcmp(known_passes[i].name, pass) == 0)
+            return is_late == back_end;
     }
-    return extra_new(WORDS(flags), WORDS(link_flags));
+    return FALSE;
 }
 
-// What a replay prints with these options, of these functions alone. NULL when it fails.
-static char *ask(const Pipeline *pipeline, const char *options, Reach reach,
-                 const char *const *functions)
+// `options` are LLVM's, apart by spaces.
+static Extra *extra_of(const Build *build, const char *options)
 {
-    g_autoptr(GString) all = g_string_new(options);
-    for (const char *const *function = functions; *function; function++)
-        g_string_append_printf(all, " -filter-print-funcs=%s", *function);
-    g_autoptr(Extra) extra = extra_of(pipeline, all->str, reach, TRUE);
-    return screen_replay(pipeline->screen, extra, pipeline->scratch);
+    g_autofree char *text = pattern_replace("(^| )-", options, " -mllvm -");
+    g_autoptr(Extra) extra = extra_from_text(text);
+    return dialect_fit(build, extra);
 }
 
-static void list_by_name(const Pipeline *pipeline, GPtrArray *passes)
+// The same for options that print. ThinLTO's threads would print all at once.
+static Extra *printing(const Build *build, const char *options, const char *const *functions)
 {
-    g_autofree char *listing =
-        ask(pipeline, "-opt-bisect-limit=-1", EVERYWHERE, pipeline->functions);
-    g_autoptr(GPtrArray) steps = pattern_all(STEP_PATTERN, listing);
+    g_autofree char *names = g_strjoinv(" -filter-print-funcs=", (char **)functions);
+    g_autofree char *all = g_strconcat(options, " -filter-print-funcs=", names, NULL);
+    Extra *extra = extra_of(build, all);
+    words_append(&extra->flags, "-w");
+    if (build->recipe->lto != LTO_OFF)
+        words_append(&extra->link_flags, "-Wl,-plugin-opt=jobs=1");
+    return extra;
+}
+
+// What the chief function's compile prints with these options; NULL when it fails.
+static char *ask(const Parts *parts, const char *options, const char *folder)
+{
+    g_autoptr(Extra) extra =
+        printing(parts->build, options, (const char *[]){parts->search->watched[0], NULL});
+    extra->part = PART_FILES;
+    g_autoptr(Build) build = parts_plan_dumps(parts, extra, folder);
+    return parts_run(parts, build, NULL) ? g_steal_pointer(&build->printed) : NULL;
+}
+
+static void list_by_name(const Parts *parts, GPtrArray *extras)
+{
+    g_autofree char *folder = transient_path(parts->search->cache, "passes");
+    g_autofree char *listing = ask(parts, "-opt-bisect-limit=-1", folder);
+    g_autoptr(GPtrArray) steps =
+        pattern_all("^BISECT: running pass \\(\\d+\\) (\\S+) on ", listing);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     pointers_for_each (char *, step, steps) {
-        char *name = step[2];
-        if (llvm_pass_is_groundwork(name) || !g_hash_table_add(seen, name))
+        if (!g_hash_table_add(seen, step[1]) || pattern_matches("^(" GROUNDWORK ")$", step[1]))
             continue;
-        g_autofree char *option = g_strconcat("-opt-disable=", name, NULL);
-        pass_list_add(passes, name, extra_of(pipeline, option, EVERYWHERE, FALSE));
+        g_autofree char *option = g_strconcat("-opt-disable=", step[1], NULL);
+        passes_add(extras, step[1], extra_of(parts->build, option));
     }
 }
 
-static void list(const Pipeline *pipeline, GPtrArray *passes)
+static void list(const Parts *parts, GPtrArray *extras)
 {
-    if (pipeline->build->toolchain->major >= FIRST_WITH_OPT_DISABLE)
-        list_by_name(pipeline, passes);
+    if (parts->build->toolchain->major >= FIRST_WITH_OPT_DISABLE)
+        list_by_name(parts, extras);
     else
-        for (const LlvmPass *known = llvm_passes; known->name; known++)
-            pass_list_add(passes, known->name,
-                          extra_of(pipeline, known->options, EVERYWHERE, FALSE));
+        for (gsize i = 0; i < G_N_ELEMENTS(known_passes); i++)
+            passes_add(extras, known_passes[i].name,
+                       extra_of(parts->build, known_passes[i].options));
 }
 
-static Extra *stop_after(const Pipeline *pipeline, long step)
+// -print-after-all would take ten times as long, since it writes word by word.
+static Extra *ask_for_dumps(const Build *build, const char *const *functions,
+                            const char *folder G_GNUC_UNUSED)
 {
-    g_autofree char *option = g_strdup_printf("-opt-bisect-limit=%ld", step);
-    return extra_of(pipeline, option, IN_OPTIMISER, FALSE);
+    g_autofree char *options = pattern_replace("^| ", also_printed, " -print-after=");
+    g_autofree char *all = g_strconcat("-print-changed -print-before-changed", options, NULL);
+    return printing(build, all, functions);
 }
 
-static void list_stops(const Pipeline *pipeline, GPtrArray *stops)
+static void read_dumps(const Build *dumped, const char *const *functions G_GNUC_UNUSED,
+                       Trace *trace)
 {
-    g_autofree char *listing = ask(pipeline, "-opt-bisect-limit=-1 -print-changed=quiet",
-                                   IN_OPTIMISER, pipeline->functions);
-    g_autoptr(GPtrArray) steps = pattern_all(STEP_PATTERN ".*\n" DUMP_PATTERN "After", listing);
-    for (guint i = 0; i < steps->len; i++) {
-        char **step = steps->pdata[i];
-        const long number = strtol(step[1], NULL, 10);
-        g_autofree char *name = llvm_pass_name(step[2]);
-        if (llvm_pass_is_groundwork(name))
-            continue;
-        Pass *stop = pass_list_add(stops, name, stop_after(pipeline, number - 1));
-        stop->with = stop_after(pipeline, number);
-        stop->step = number;
-    }
+    trace_add_llvm(trace, dumped->printed);
 }
 
-static const char *body_of(const char *dump)
+// `opt` reads only a whole module. Each run of the pass then prints one, which may be too much.
+static void enlarge_dumps(const Parts *parts, const char *pass, guint skipped, const char *folder,
+                          PassDumps *dumps)
 {
-    return dump + strcspn(dump, "\n");
+    if (!dumps->after || llvm_pass_is_known_in(pass, TRUE) ||
+        g_str_has_prefix(dumps->after, "# Machine code"))
+        return;
+    g_autofree char *options = g_strconcat(
+        "-print-changed=quiet -print-before-changed -print-module-scope -filter-passes=", pass,
+        NULL);
+    g_autofree char *printed = ask(parts, options, folder);
+    g_autoptr(Trace) trace = trace_new();
+    trace_add_llvm(trace, printed ? printed : "");
+    const PassRun *run = trace_find_change(trace, pass, skipped);
+    if (!run || !run->before)
+        return;
+    g_free(dumps->before);
+    g_free(dumps->after);
+    *dumps = (PassDumps){g_strdup(run->before), g_strdup(run->after)};
 }
 
-// The dumps from before and after each run of a pass, in turn.
-static GPtrArray *split_runs(const char *printed)
-{
-    g_autofree char *text = pattern_replace("^BISECT: .*\n", printed ? printed : "", "");
-    g_auto(GStrv) parts = pattern_split(DUMP_PATTERN, text);
-    GPtrArray *dumps = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 1; parts[0] && parts[i] && parts[i + 1]; i++)
-        if (g_str_has_prefix(parts[i], "Before") && g_str_has_prefix(parts[i + 1], "After"))
-            for (guint j = i; j <= i + 1; j++)
-                g_ptr_array_add(dumps, g_strchug(g_strdup(body_of(parts[j]))));
-    return dumps;
-}
-
-// The first run whose result the pass's own options alter, or NO_INDEX.
-static int find_run_held_back(const Pipeline *pipeline, const Pass *pass, const char *printing,
-                              const char *const *functions)
-{
-    const LlvmPass *known = llvm_passes;
-    while (known->name && strcmp(known->name, pass->name) != 0)
-        known++;
-    if (!known->name)
-        return NO_INDEX;
-    g_autofree char *holding = g_strconcat(printing, " ", known->options, NULL);
-    g_autofree char *as_built = ask(pipeline, printing, EVERYWHERE, functions),
-                    *held = ask(pipeline, holding, EVERYWHERE, functions);
-    g_autoptr(GPtrArray) own = split_runs(as_built), other = split_runs(held);
-    for (guint i = 1; i < MIN(own->len, other->len); i += 2)
-        if (strcmp(own->pdata[i], other->pdata[i]) != 0)
-            return (int)i / 2;
-    return NO_INDEX;
-}
-
-static int find_run_that_changes_most(const GPtrArray *dumps)
-{
-    int run = 0;
-    long most = -1;
-    for (guint i = 0; i < dumps->len; i += 2) {
-        const char *old = dumps->pdata[i], *new = dumps->pdata[i + 1];
-        const long change = labs((long)strlen(old) - (long)strlen(new));
-        if (change > most && strcmp(old, new) != 0) {
-            most = change;
-            run = (int)i / 2;
-        }
-    }
-    return run;
-}
-
-// Of a pass that runs several times, it takes the run that the stop names or that the proof held
-// back, or else the one that changes the function's size most.
-static PassDumps dump(const Pipeline *pipeline, const Pass *pass, const char *function)
-{
-    const char *const functions[] = {function, NULL};
-    g_autofree char *stop =
-        pass->with ? g_strdup_printf(" -opt-bisect-limit=%ld", pass->step) : NULL;
-    g_autofree char *options = g_strdup_printf("-print-before=%s -print-after=%s%s", pass->name,
-                                               pass->name, stop ? stop : "");
-    // `opt` reads only a whole module, but each run of the pass prints one, which can be too much.
-    g_autofree char *whole = g_strconcat(options, " -print-module-scope", NULL);
-    const Reach reach = stop ? IN_OPTIMISER : EVERYWHERE;
-    g_autofree char *printed = ask(pipeline, whole, reach, functions);
-    if (!printed)
-        printed = ask(pipeline, options, reach, functions);
-    g_autoptr(GPtrArray) dumps = split_runs(printed);
-    const int runs = (int)dumps->len / 2;
-    if (runs == 0)
-        return (PassDumps){0};
-    int run = stop || runs == 1 ? runs - 1 : find_run_held_back(pipeline, pass, options, functions);
-    if (run == NO_INDEX || run >= runs)
-        run = find_run_that_changes_most(dumps);
-    char *const *pair = (char **)dumps->pdata + 2 * (gsize)run;
-    // A listing of machine code is no MIR that llc reads.
-    return (PassDumps){g_strdup(pair[0]), g_strdup(pair[1]),
-                       strstr(pair[1], "# Machine code for") ? ".txt" : ".ll"};
-}
-
-const PassFamily clang_passes = {.list = list, .list_stops = list_stops, .dump = dump};
+const PassFamily clang_passes = {list, ask_for_dumps, read_dumps, enlarge_dumps,
+                                 "^(" GROUNDWORK "|.*inline.*|.*-isel)$"};

@@ -1,37 +1,48 @@
-// The pass that makes a loss, or whose work was lost. Each is kept from its work in turn: in the
-// slow cell, where the loss must go, or in the base, where it must appear. A pass that only
-// prepares the ground for the guilty one does as much, but runs before it; so the latest is the
-// answer.
-#include "matrix/each.h"
+// The pass that makes a loss, or whose work was lost.
+//
+// It is first located: where a cure first changes the code, or by handing IR between two Clangs.
+// Then its own flag is put to the proof, with those of the passes that the cause suggests. Disabled
+// in the slow cell, a pass must remove the loss; in the base, it must bring the loss about. One
+// that only prepares the ground for the guilty pass does as much, but runs before it; so the latest
+// is the answer.
 #include "runners/search/kinds.h"
 
-#include <math.h>
-
+#include "matrix/each.h"
+#include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/builds/transient.h"
 #include "runners/process/folder.h"
+#include "runners/search/candidates.h"
+#include "runners/search/dialect.h"
+#include "runners/search/passes/handover.h"
 #include "runners/search/passes/pipeline.h"
 #include "runners/search/proof.h"
+#include "runners/search/screen.h"
 #include "runners/search/trials.h"
 
-enum {
-    SCREENED_AT_ONCE = 6,
-    RACED_AT_ONCE = 8,
-    MOST_PROOFS = 6,
-    MOST_DUMPED = 3,
-    NAME_DIGITS = 12
-};
+enum { GROUP_SIZE = 8, RACED_AT_ONCE = 8, MOST_PROOFS = 4, MOST_DUMPED = 3, NAME_DIGITS = 12 };
+enum { RANK_OF_SUSPECTS, RANK_OF_OTHERS = 2 };
 
-// Shares of the loss. Far past the whole of it, an extra flag has ruined the base in some other
-// way. A pass that is known to make the named change gets more room: it is held back in whole
-// files, so the base loses more of its work than the slow cell did.
+// Shares of the loss. Far past the whole of it, a flag has ruined the base in some other way. A
+// suspect gets more room: it is disabled in whole files, so the base loses more of its work than
+// the slow cell did.
 static const double least_share = 0.6, most_share_in_base = 1.5, most_share_of_suspect = 2.5;
 
 typedef struct {
+    Parts *parts;
+    Screen *screen;    // NULL until it is needed; the next two are empty until then
+    GPtrArray *passes; // Extra
+    Trace *trace;      // as it was built
+} Pipeline;
+
+typedef struct {
     Search *search;
-    Pipeline sides[2];    // by Side; opened when first needed
-    GPtrArray *passes[2]; // Pass; NULL until then
-    GHashTable *raced[2]; // codes
+    Pipeline sides[2];
+    char **functions; // to dump
+    char *scratch;
+    Extra *cure; // NULL unless it locates the pass
+    Fault fault;
+    const PassRun *run; // at which the cure acts
     guint proofs, untestable;
 } PassSearch;
 
@@ -40,205 +51,318 @@ static gboolean is_over(const PassSearch *own)
     return own->search->stopped || own->search->record.state != SEARCH_UNFINISHED;
 }
 
-static const Pipeline *open_side(PassSearch *own, Side side)
+// `extra` may be NULL.
+static Build *plan_dumps(const PassSearch *own, Side side, const Extra *extra, PartSize size)
 {
-    Pipeline *pipeline = &own->sides[side];
-    if (!own->passes[side]) {
-        own->passes[side] = pass_list_new();
-        pipeline->screen = screen_open(own->search, side);
-        if (pipeline->screen)
-            pipeline_family(pipeline)->list(pipeline, own->passes[side]);
-    }
-    return pipeline->screen ? pipeline : NULL;
+    const Parts *parts = own->sides[side].parts;
+    g_autofree char *folder = g_build_filename(own->scratch, extra ? "changed" : "plain", NULL);
+    g_autoptr(Extra) dumping =
+        passes_of(parts)->ask_for_dumps(parts->build, WORDS(own->functions), folder);
+    g_autoptr(Extra) all = extras_join((Extra *[]){dumping, (Extra *)extra}, extra ? 2 : 1);
+    all->part = size;
+    return parts_plan_dumps(parts, all, folder);
 }
 
-// Returns whether there were any.
-static gboolean keep_dumps(PassSearch *own, Side side, const Pass *pass, const char *folder)
+static Trace *read_dumps(const PassSearch *own, Side side, const Build *dumped)
 {
-    const Pipeline *pipeline = open_side(own, side);
-    if (!pipeline)
-        return FALSE;
-    // The chief function may have no body of its own on this side, or at this stage.
-    PassDumps dumps = {0};
-    for (guint i = 0; i < MOST_DUMPED && pipeline->functions[i] && !dumps.before && !dumps.after;
-         i++)
-        dumps = pipeline_family(pipeline)->dump(pipeline, pass, pipeline->functions[i]);
-    g_autofree char *before = dumps.before, *after = dumps.after;
-    g_autofree char *name = word_as_file_name(pass->name);
+    Trace *trace = trace_new();
+    if (dumped && dumped->finished && dumped->status == STATUS_PENDING)
+        passes_of(own->sides[side].parts)->read_dumps(dumped, WORDS(own->functions), trace);
+    return trace;
+}
+
+// Traces a side as it was built and, if given, with `extra`. Returns the pass at which that first
+// acts, or NULL; `run` is set if the side as built has a change there.
+static const char *trace_side(PassSearch *own, Side side, const Extra *extra, PartSize size,
+                              const PassRun **run)
+{
+    Pipeline *pipeline = &own->sides[side];
+    g_autoptr(Build) plain = plan_dumps(own, side, NULL, size);
+    g_autoptr(Build) changed = extra ? plan_dumps(own, side, extra, size) : NULL;
+    parts_run(pipeline->parts, plain, changed);
+    trace_free(pipeline->trace);
+    pipeline->trace = read_dumps(own, side, plain);
+    g_autoptr(Trace) other = read_dumps(own, side, changed);
+    folder_remove(own->scratch);
+    const PassRun *found = trace_find_difference(pipeline->trace, other);
+    *run = NULL;
+    array_for_each (const PassRun, each, pipeline->trace->runs)
+        *run = each == found ? each : *run;
+    return found ? found->pass : NULL;
+}
+
+// A flag of the back end is traced on the function alone, where LTO would be all else.
+static void locate_by_cure(PassSearch *own)
+{
+    Parts *parts = own->sides[SIDE_CELL].parts;
+    const char *pass = NULL;
+    if (parts_may_miss(parts, PART_IR) && parts_ir_takes(parts, own->cure) &&
+        parts_check(parts, PART_IR))
+        pass = trace_side(own, SIDE_CELL, own->cure, own->cure->part = PART_IR, &own->run);
+    if (!pass)
+        pass = trace_side(own, SIDE_CELL, own->cure, own->cure->part = PART_FILES, &own->run);
+    g_debug("pass: %s first changes the code in %s", own->cure->label, pass ? pass : "no one pass");
+    if (pass && !pattern_matches(passes_of(parts)->inconclusive, pass))
+        own->fault = (Fault){.pass = pass, .side = SIDE_CELL};
+}
+
+// GCC's passes over the whole program leave no dump of one function.
+static gboolean is_traced(const char *pass)
+{
+    return !g_str_has_prefix(pass, "ipa-");
+}
+
+// `run` may be NULL. Returns whether there were any.
+static gboolean keep_dumps(PassSearch *own, Side side, const char *pass, const PassRun *run,
+                           const char *folder)
+{
+    const Pipeline *pipeline = &own->sides[side];
+    if (pipeline->trace->runs->len == 0 && is_traced(pass))
+        trace_side(own, side, NULL, PART_FILES, &run);
+    run = run ? run : trace_find_change(pipeline->trace, pass, 0);
+    guint skipped = 0;
+    while (run != trace_find_change(pipeline->trace, pass, skipped))
+        skipped++;
+    PassDumps dumps = {run ? g_strdup(run->before) : NULL, run ? g_strdup(run->after) : NULL};
+    passes_of(pipeline->parts)->enlarge_dumps(pipeline->parts, pass, skipped, own->scratch, &dumps);
+    g_autofree char *before = dumps.before, *after = dumps.after, *name = word_as_file_name(pass);
     const char *const texts[][2] = {{"before", before}, {"after", after}};
-    Search *search = own->search;
-    for (gsize i = 0; i < G_N_ELEMENTS(texts) && !search->error; i++) {
-        g_autofree char *path =
-            g_strdup_printf("%s/%s-%s-%s%s", folder, side == SIDE_BASE ? "base" : "cell",
-                            texts[i][0], name, dumps.ending);
+    for (gsize i = 0; i < G_N_ELEMENTS(texts) && !own->search->error; i++) {
+        g_autofree char *path = g_strdup_printf(
+            "%s/%s-%s-%s.%s", folder, side == SIDE_BASE ? "base" : "cell", texts[i][0], name,
+            pattern_matches("^define ", texts[i][1]) ? "ll" : "txt");
         if (texts[i][1])
-            g_file_set_contents(path, texts[i][1], -1, &search->error);
+            g_file_set_contents(path, texts[i][1], -1, &own->search->error);
     }
     return before || after;
 }
 
-// Within the results folder. It is the two binaries' own, so later runs leave it alone.
-static char *name_dumps(const PassSearch *own)
-{
-    g_autofree char *builds =
-        g_strconcat(own->sides[SIDE_BASE].build->key, own->sides[SIDE_CELL].build->key, NULL);
-    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA1, builds, -1);
-    return g_strdup_printf("searches/pass-%.*s", NAME_DIGITS, digest);
-}
-
-static void conclude(PassSearch *own, Side side, const Pass *pass, Culprit culprit)
+// `culprit` has the pass's name. `detail` says what shows it, where no flag of its own does.
+static void conclude(PassSearch *own, Side side, Culprit culprit, const PassRun *run,
+                     const char *detail)
 {
     Search *search = own->search;
-    g_autofree char *name = name_dumps(own);
+    // The folder is the two binaries' own, so later runs leave it alone.
+    g_autofree char *builds = g_strconcat(search_build(search, SIDE_BASE)->key,
+                                          search_build(search, SIDE_CELL)->key, NULL);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA1, builds, -1);
+    g_autofree char *name = g_strdup_printf("searches/pass-%.*s", NAME_DIGITS, digest);
     g_autofree char *folder = g_build_filename(search->spec.folder, name, NULL);
     if (!folder_reset(folder, &search->error))
         return;
-    gboolean kept = keep_dumps(own, side, pass, folder);
+    gboolean kept = keep_dumps(own, side, culprit.name, run, folder);
     // Where work was lost, what the pass did instead is half of the story.
     if (side == SIDE_BASE)
-        kept |= keep_dumps(own, SIDE_CELL, pass, folder);
-    culprit.name = pass->name;
-    culprit.disabled_by = pass->without->label;
+        kept |= keep_dumps(own, SIDE_CELL, culprit.name, NULL, folder);
     culprit.removed = side == SIDE_BASE;
     culprit.dumps = kept ? g_intern_string(name) : NULL;
     g_array_append_val(search->culprits, culprit);
     search->record.ratio = culprit.ratio;
-    search_end(search, SEARCH_FOUND, NULL);
+    search_end(search, SEARCH_FOUND, detail);
 }
 
-static gboolean is_nominated(const Pass *pass, Side side, gboolean suspected)
+static gboolean is_located(const PassSearch *own, const char *pass)
 {
-    const double share = pass->without->share;
-    return share >= least_share &&
-           (side == SIDE_CELL || share <= (suspected ? most_share_of_suspect : most_share_in_base));
+    return own->fault.pass && passes_are_same(own->fault.pass, pass);
 }
 
-static gboolean names_a_change(const Search *search)
+// A cure that is wide, or that acts in an earlier pass, gives way to the pass's own flag.
+static void replace_cure(const PassSearch *own, const char *pass, Culprit flag)
 {
-    const Diagnosis *diagnosis = search->diagnosis;
-    return diagnosis->causes->len > 0 && !diagnosis_has(diagnosis, CAUSE_OTHER);
-}
-
-// A pass that mends the time but leaves the change in the code is not what made it. And since any
-// number of passes slow the base down, there the code must come to look like the slow cell's.
-static gboolean convicts(const Search *search, Side side, const Pass *pass, Ruling ruling)
-{
-    if (!ruling_stands(ruling) || ruling == RULING_CHANGE_STAYS)
-        return FALSE;
-    return side == SIDE_CELL || (names_a_change(search) && ruling != RULING_CODE_UNSEEN) ||
-           pass->without->distance < 1;
-}
-
-static void try_to_prove(PassSearch *own, Side side, Pass *pass)
-{
-    const Pipeline *pipeline = &own->sides[side];
-    if (own->proofs++ >= MOST_PROOFS)
+    const Search *search = own->search;
+    const Culprit *cure = search->diagnosis->found_cure;
+    if (!cure || cure->before || flag.ruling != RULING_PROVEN ||
+        !(candidate_is_wide(cure->name) || (own->cure && !is_located(own, pass))))
         return;
-    if (pipeline_family(pipeline)->narrow)
-        pipeline_family(pipeline)->narrow(pipeline, pass);
-    Culprit culprit, a_step_later;
-    if (!proof_run(own->search, side, pass->without, &culprit))
-        return;
-    g_debug("pass %s: %s", pass->name, ruling_names[culprit.ruling]);
-    if (convicts(own->search, side, pass, culprit.ruling) &&
-        (!pass->with || (proof_run(own->search, side, pass->with, &a_step_later) &&
-                         a_step_later.ruling == RULING_LOSS_STAYS)))
-        conclude(own, side, pass, culprit);
+    flag.search = cure->search;
+    flag.before = cure->name;
+    store_put(search->spec.store, TABLE_CULPRITS, (Place){search->spec.workload, 0}, &flag);
 }
 
-// Of the stops only the first to be nominated can be the answer, since the rest lie before it.
-static void race_and_prove(PassSearch *own, Side side, const GPtrArray *passes, gboolean suspected)
+// `flag` has the proof of what disabled the pass.
+static void convict(PassSearch *own, Side side, const Extra *extra, Culprit flag)
 {
-    for (guint first = 0; first < passes->len && !is_over(own); first += RACED_AT_ONCE) {
-        Pass *const *batch = (Pass **)passes->pdata + first;
-        g_autoptr(GPtrArray) extras = g_ptr_array_new();
-        for (guint i = 0; i < MIN(RACED_AT_ONCE, passes->len - first); i++)
-            g_ptr_array_add(extras, batch[i]->without);
-        if (!trials_run(own->search, side, extras))
-            return;
-        for (guint i = 0; i < extras->len && !is_over(own); i++) {
-            own->untestable += status_is_failure(batch[i]->without->status) ? 1 : 0;
-            if (!is_nominated(batch[i], side, suspected))
-                continue;
-            try_to_prove(own, side, batch[i]);
-            if (batch[i]->with)
-                return;
-        }
+    const char *pass = extra->option;
+    const PassRun *run = NULL;
+    // Of a pass that runs several times, this is the run that matters.
+    const char *first = NULL;
+    if (own->cure && side == SIDE_CELL && is_located(own, pass)) {
+        first = own->fault.pass;
+        run = own->run;
+    } else if (is_traced(pass)) {
+        first = trace_side(own, side, extra, extra->part, &run);
     }
+    if (first && passes_are_same(first, pass))
+        pass = first;
+    else
+        run = NULL;
+    Culprit culprit = flag;
+    culprit.name = pass;
+    culprit.before = NULL;
+    culprit.disabled_by = flag.name;
+    conclude(own, side, culprit, run, NULL);
+    if (side == SIDE_CELL && !own->search->stopped)
+        replace_cure(own, pass, flag);
 }
 
-// Screens `passes`, and returns those that give the function new code, the latest first.
-static GPtrArray *find_effective(PassSearch *own, Side side, const GPtrArray *passes,
-                                 guint group_size)
+// Then the cure's proof is the pass's too.
+static gboolean does_as_cure(PassSearch *own, Side side, const Extra *extra)
+{
+    if (!own->cure || side != SIDE_CELL || !is_located(own, extra->option))
+        return FALSE;
+    own->cure->part = extra->part;
+    parts_screen(own->sides[side].parts, own->cure, NULL);
+    return own->cure->code == extra->code;
+}
+
+// Any number of passes slow the base down, so there the code must come to be like the slow cell's.
+static gboolean is_nominated(const Extra *extra, Side side)
+{
+    if (side == SIDE_CELL || !(extra->share >= least_share))
+        return extra->share >= least_share;
+    return extra->rank < RANK_OF_OTHERS ? extra->share <= most_share_of_suspect
+                                        : extra->share <= most_share_in_base && extra->distance < 1;
+}
+
+// Returns whether the screen had any.
+static gboolean try_next(PassSearch *own, Side side, guint last_rank)
 {
     Screen *screen = own->sides[side].screen;
-    g_autoptr(GPtrArray) extras = g_ptr_array_new();
-    pointers_for_each (const Pass, pass, passes)
-        g_ptr_array_add(extras, pass->without);
-    GPtrArray *effective = g_ptr_array_new();
-    if (passes->len == 0 || !screen_extras(screen, extras, group_size))
-        return effective;
-    own->search->record.candidates += (int)passes->len;
-    for (guint i = passes->len; i-- > 0;) {
-        const char *code = ((const Extra *)extras->pdata[i])->code;
-        own->untestable += code == NULL;
-        if (code && code != screen_plain_code(screen) &&
-            g_hash_table_add(own->raced[side], (gpointer)code))
-            g_ptr_array_add(effective, passes->pdata[i]);
+    g_autoptr(GPtrArray) batch =
+        screen && !is_over(own) ? screen_next(screen, RACED_AT_ONCE, last_rank) : NULL;
+    if (!batch)
+        return FALSE;
+    const Extra *last = batch->pdata[batch->len - 1];
+    const Extra *as_cure = does_as_cure(own, side, last) ? last : NULL;
+    g_ptr_array_remove(batch, (gpointer)as_cure);
+    if (!trials_run(own->search, side, batch))
+        return FALSE;
+    pointers_for_each (const Extra, extra, batch) {
+        Culprit flag;
+        own->untestable += status_is_failure(extra->status) ? 1 : 0;
+        if (!is_over(own) && is_nominated(extra, side) && own->proofs++ < MOST_PROOFS &&
+            proof_run(own->search, side, extra, &flag) && ruling_stands(flag.ruling))
+            convict(own, side, extra, flag);
     }
-    return effective;
+    if (as_cure && !is_over(own))
+        convict(own, side, as_cure, *own->search->diagnosis->found_cure);
+    return TRUE;
 }
 
-static gboolean is_suspected(const Search *search, const Pass *pass)
+// Adds the suspects to a side's screen, or else the others; the latest first.
+static void add_passes(PassSearch *own, Side side, gboolean suspects)
 {
-    const Cause *root = diagnosis_root(search->diagnosis);
-    return root && cause_suspects_pass(root->kind, pass->name);
-}
-
-static void try_passes(PassSearch *own, Side side, gboolean suspected)
-{
+    Pipeline *pipeline = &own->sides[side];
     // What another compiler's pass did says nothing of where this one went wrong.
-    if (is_over(own) ||
-        own->sides[side].build->toolchain->family !=
-            own->sides[SIDE_CELL].build->toolchain->family ||
-        !open_side(own, side))
+    if (is_over(own) || passes_of(pipeline->parts) != passes_of(own->sides[SIDE_CELL].parts))
         return;
+    if (pipeline->passes->len == 0)
+        passes_of(pipeline->parts)->list(pipeline->parts, pipeline->passes);
+    const Stage stage = own->fault.stage;
+    // A bisection leaves no doubt of which pass it was.
+    const Cause *root =
+        stage != STAGE_UNKNOWN && own->fault.pass ? NULL : diagnosis_root(own->search->diagnosis);
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
-    for (guint i = 0; i < own->passes[side]->len; i++)
-        if (is_suspected(own->search, own->passes[side]->pdata[i]) == suspected)
-            g_ptr_array_add(chosen, own->passes[side]->pdata[i]);
-    g_autoptr(GPtrArray) waiting =
-        find_effective(own, side, chosen, suspected ? 1 : SCREENED_AT_ONCE);
-    g_debug("%u of %u %s passes give the %s new code", waiting->len, chosen->len,
-            suspected ? "suspected" : "other", side == SIDE_BASE ? "base" : "slow cell");
-    race_and_prove(own, side, waiting, suspected);
+    pointers_for_each (Extra, extra, pipeline->passes) {
+        const char *pass = extra->option;
+        // No pass before the one that is located can be the latest.
+        if (is_located(own, pass) && chosen->len &&
+            !is_located(own, ((Extra *)*chosen->pdata)->option))
+            g_ptr_array_set_size(chosen, 0);
+        const gboolean is_suspect =
+            is_located(own, pass) || (root && cause_suspects_pass(root->kind, pass));
+        if (is_suspect == suspects &&
+            (stage == STAGE_UNKNOWN || !llvm_pass_is_known_in(pass, stage != STAGE_BACK_END)))
+            g_ptr_array_insert(chosen, 0, extra);
+    }
+    if (chosen->len && !pipeline->screen)
+        pipeline->screen = screen_new(pipeline->parts, own->cure && own->cure->part == PART_IR
+                                                           ? PART_IR
+                                                           : parts_for_any_flag(pipeline->parts));
+    if (pipeline->screen)
+        screen_add(pipeline->screen, chosen, suspects ? 1 : GROUP_SIZE,
+                   suspects ? RANK_OF_SUSPECTS : RANK_OF_OTHERS);
 }
 
-// The last step before which the program is still free of the loss.
-static void try_stops(PassSearch *own)
+static void try_suspects(PassSearch *own, Side side)
 {
-    const Pipeline *pipeline = is_over(own) ? NULL : open_side(own, SIDE_CELL);
-    if (!pipeline || !pipeline_family(pipeline)->list_stops)
-        return;
-    g_autoptr(GPtrArray) stops = pass_list_new();
-    pipeline_family(pipeline)->list_stops(pipeline, stops);
-    // A stop may well give the code that some pass's removal gave.
-    g_hash_table_remove_all(own->raced[SIDE_CELL]);
-    g_autoptr(GPtrArray) waiting = find_effective(own, SIDE_CELL, stops, 1);
-    race_and_prove(own, SIDE_CELL, waiting, FALSE);
+    add_passes(own, side, TRUE);
+    while (try_next(own, side, RANK_OF_OTHERS - 1))
+        continue;
+}
+
+static void conclude_located(PassSearch *own)
+{
+    static const char *const details[] = {
+        [SIDE_BASE] =
+            "Given the base's IR from just after this pass, the slow cell's compiler makes "
+            "fast code, and from just before it, slow code",
+        [SIDE_CELL] = "The IR that the base has optimised is fast until this pass runs on it"};
+    conclude(own, own->fault.side, (Culprit){.name = own->fault.pass, .ratio = NOT_MEASURED},
+             own->run,
+             own->fault.stage == STAGE_UNKNOWN ? "That is where the cure first changes the hot code"
+                                               : details[own->fault.side]);
 }
 
 static void give_up(const PassSearch *own)
 {
+    static const char *const stages[] = {
+        [STAGE_UNKNOWN] = "",
+        [STAGE_FRONT_END] = "the loss comes from the front end: the base's IR does not have it",
+        [STAGE_OPTIMISER] =
+            "handing the IR between the two compilers puts the loss in the optimiser",
+        [STAGE_BACK_END] =
+            "handing the IR between the two compilers puts the loss in the back end"};
     const int tried = own->search->record.candidates;
-    g_autofree char *aside =
-        own->untestable ? g_strdup_printf(" (%u could not be tested)", own->untestable) : NULL;
-    g_autofree char *detail = g_strdup_printf(
-        "none of %d tries to keep one pass from its work accounts for the loss%s; it may come from "
-        "several passes, or from one that cannot be left out, such as register allocation",
-        tried, aside ? aside : "");
+    g_autoptr(GString) detail = g_string_new(stages[own->fault.stage]);
+    if (tried)
+        g_string_append_printf(
+            detail, "%snone of %d tries to disable one pass accounts for it",
+            detail->len ? ", but " : "the loss may come from several passes: ", tried);
+    if (own->untestable)
+        g_string_append_printf(detail, " (%u could not be tested)", own->untestable);
     search_end(own->search, SEARCH_NOTHING,
-               tried ? detail : "the hot function's code could not be made again on its own");
+               detail->len ? detail->str : "the hot code could not be made again on its own");
+}
+
+static void find_pass(PassSearch *own)
+{
+    if (own->cure)
+        locate_by_cure(own);
+    if (!own->fault.pass) {
+        g_clear_pointer(&own->cure, extra_free);
+        own->run = NULL;
+        own->fault = handover_find_fault(own->sides[SIDE_CELL].parts);
+    }
+    if (own->fault.pass) {
+        try_suspects(own, own->fault.side);
+        if (!is_over(own))
+            conclude_located(own);
+    } else if (own->fault.stage != STAGE_FRONT_END) {
+        // A gain in the slow cell is better evidence than a loss in the base, which is easy to
+        // cause.
+        try_suspects(own, SIDE_CELL);
+        try_suspects(own, SIDE_BASE);
+        add_passes(own, SIDE_CELL, FALSE);
+        add_passes(own, SIDE_BASE, FALSE);
+        for (gboolean any = TRUE; any;) {
+            any = try_next(own, SIDE_CELL, G_MAXUINT);
+            any |= try_next(own, SIDE_BASE, RANK_OF_OTHERS + RANKS_OF_WAITING - 1);
+        }
+    }
+    if (!is_over(own))
+        give_up(own);
+}
+
+// As the slow cell takes it; NULL without one, and for one that says nothing of a pass.
+static Extra *read_cure(const Search *search)
+{
+    const Culprit *cure = search->diagnosis->found_cure;
+    if (!cure || candidate_is_wide(cure->name))
+        return NULL;
+    g_autofree char *flags = pattern_replace(" -Wl,-plugin-opt=\\S+", cure->name, "");
+    g_autoptr(Extra) extra = extra_from_text(flags);
+    return dialect_fit(search_build(search, SIDE_CELL), extra);
 }
 
 static void search_pass(Search *search)
@@ -247,34 +371,29 @@ static void search_pass(Search *search)
         search_end(search, SEARCH_NOTHING, "no function of the program holds the loss");
         return;
     }
-    g_autofree char *scratch = transient_path(search->cache, "dumps");
-    PassSearch own = {.search = search};
-    for (Side side = SIDE_BASE; side <= SIDE_CELL; side++) {
-        own.sides[side] = (Pipeline){.build = search_build(search, side),
-                                     .functions = WORDS(search->watched),
-                                     .scratch = scratch};
-        own.raced[side] = g_hash_table_new(NULL, NULL);
+    PassSearch own = {search, .scratch = transient_path(search->cache, "dumps"),
+                      .cure = read_cure(search)};
+    for (guint i = 0; i < CLAMP(search->diagnosed, 1, MOST_DUMPED); i++)
+        words_append(&own.functions, search->watched[i]);
+    // In C, one that was inlined goes by the same name.
+    if (pattern_matches("\\A\\w+\\z", search->diagnosis->function))
+        words_append(&own.functions, search->diagnosis->function);
+    for (Side side = SIDE_BASE; side <= SIDE_CELL; side++)
+        own.sides[side] = (Pipeline){parts_new(search, side), NULL, extras_new(), trace_new()};
+    find_pass(&own);
+    for (Pipeline *pipeline = own.sides; pipeline <= &own.sides[SIDE_CELL]; pipeline++) {
+        g_clear_pointer(&pipeline->screen, screen_free);
+        trace_free(pipeline->trace);
+        g_ptr_array_unref(pipeline->passes);
+        parts_free(pipeline->parts);
     }
-    // A gain in the slow cell is better evidence than a loss in the base, which is easy to cause.
-    try_passes(&own, SIDE_CELL, TRUE);
-    try_passes(&own, SIDE_BASE, TRUE);
-    try_passes(&own, SIDE_CELL, FALSE);
-    try_stops(&own);
-    try_passes(&own, SIDE_BASE, FALSE);
-    if (!is_over(&own))
-        give_up(&own);
-    for (Side side = SIDE_BASE; side <= SIDE_CELL; side++) {
-        g_clear_pointer(&own.sides[side].screen, screen_free);
-        g_clear_pointer(&own.passes[side], g_ptr_array_unref);
-        g_hash_table_unref(own.raced[side]);
-    }
-    folder_remove(scratch);
+    g_clear_pointer(&own.cure, extra_free);
+    g_strfreev(own.functions);
+    g_free(own.scratch);
 }
 
 static const char *objection(const Regression *regression)
 {
-    if (!regression->diagnosis->function)
-        return "no function holds the loss";
     if (regression_lacks_training(regression))
         return "every pass does less in code that the profile calls cold";
     return regression_has_same_code(regression) ? "both sides have the same code" : NULL;

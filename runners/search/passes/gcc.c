@@ -2,6 +2,7 @@
 // tree-phiopt4, and a later run would make up for an earlier; so all runs go off together.
 #include "runners/search/passes/pipeline.h"
 
+#include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/process/child.h"
@@ -9,22 +10,23 @@
 
 #include <string.h>
 
-// Not every pass runs, so the dump from before one is sought among this many.
-enum { EARLIER_DUMPS = 10, LONGEST_DUMP_BYTES = 2 << 20 };
+enum { LONGEST_DUMP_BYTES = 2 << 20 };
 
 // Those without which there is no program, those that only hold others, and those that only warn.
+#define NO_OPTIMISATION_OF_TREES                                                                   \
+    "tree-(lower|lower_vaarg|cfg|ssa|eh|resx|ehdisp|fixup_cfg|release_ssa|local-fnsummary|loop|"   \
+    "no_loop|loopinit|loopdone|fix_loops|early_optimizations|veclower|cplxlower|isel|optimized|"   \
+    "switchlower_O|omp.*|oacc.*|coro-.*|tm.*|.*san.*|w(arn.*|access|alloca|restrict)|.*uninit|"    \
+    "post_ipa_warn)"
 static const char no_optimisation[] =
-    "^(tree-(lower|lower_vaarg|cfg|ssa|eh|resx|ehdisp|fixup_cfg|release_ssa|local-fnsummary|loop|"
-    "no_loop|loopinit|loopdone|fix_loops|early_optimizations|veclower|cplxlower|isel|optimized|"
-    "switchlower_O|omp.*|oacc.*|coro-.*|tm.*|.*san.*|w(arn.*|access|alloca|restrict)|.*uninit|"
-    "post_ipa_warn)|"
+    "^(" NO_OPTIMISATION_OF_TREES "|"
     "ipa-(visibility|build_ssa_passes|opt_local_passes|whole-program|profile|.*fnsummary|.*oacc.*)|"
     "rtl-(expand|vregs|into_cfglayout|outof_cfglayout|.*dfinit|dfinish|reginfo|loop|loop2_init|"
     "loop2_done|split|ira|reload|pro_and_epilogue|stack|mode_sw|barriers|eh_ranges|shorten|dwarf|"
     "vartrack|final))$";
 
 // Those that only find things out or tidy up for others. Without them the guilty pass does nothing.
-static const char groundwork[] = "-(profile_estimate|e?alias|ivcanon|ch_vect|crited|laddress)$";
+#define GROUNDWORK ".*-(profile_estimate|e?alias|ivcanon|ch_vect|crited|laddress)"
 
 // Passes that cannot go, but have an option of their own that holds them back.
 static const struct {
@@ -45,9 +47,9 @@ typedef struct {
 } Run;
 
 // The list is the same for every function; its ON and OFF are only a guide.
-static GArray *list_runs(const Pipeline *pipeline)
+static GArray *list_runs(const Build *build)
 {
-    const Toolchain *toolchain = pipeline->build->toolchain;
+    const Toolchain *toolchain = build->toolchain;
     g_auto(GStrv) argv = words_concat(WORDS(toolchain->query), NULL);
     words_add(&argv, "-O3", "-fdump-passes", "-S", "-xc", "/dev/null", "-o", "/dev/null", NULL);
     g_autofree char *text = child_query(WORDS(argv), toolchain->folder);
@@ -55,8 +57,7 @@ static GArray *list_runs(const Pipeline *pipeline)
     GArray *runs = g_array_new(FALSE, FALSE, sizeof(Run));
     gsize off_depth = G_MAXSIZE;
     gboolean in_link = FALSE;
-    for (guint i = 0; i < lines->len; i++) {
-        char **line = lines->pdata[i];
+    pointers_for_each (char *, line, lines) {
         const gsize depth = strlen(line[1]);
         const gboolean dormant = depth > off_depth;
         if (!dormant)
@@ -64,26 +65,20 @@ static GArray *list_runs(const Pipeline *pipeline)
         in_link |= strcmp(line[2], "ipa-whole-program") == 0;
         g_autofree char *stem = pattern_replace("\\d+$", line[2], "");
         const Run run = {g_intern_string(line[2]), g_intern_string(stem),
-                         in_link && pipeline->build->recipe->lto != LTO_OFF, dormant};
+                         in_link && build->recipe->lto != LTO_OFF, dormant};
         if (*run.name != '*')
             g_array_append_val(runs, run);
     }
     return runs;
 }
 
-// Switches off the runs of `stem` whose places in the list are from `first` to `last`.
-static Extra *switch_off(const GArray *runs, const char *stem, guint first, guint last)
+static Extra *disable(const GArray *runs, const char *stem)
 {
-    g_autoptr(GStrvBuilder) early = g_strv_builder_new();
-    g_autoptr(GStrvBuilder) late = g_strv_builder_new();
-    for (guint i = first; i <= last && i < runs->len; i++) {
-        const Run *run = &g_array_index(runs, Run, i);
-        g_autofree char *flag = g_strconcat("-fdisable-", run->name, NULL);
+    g_auto(GStrv) flags = NULL, link_flags = NULL;
+    array_for_each (const Run, run, runs)
         if (run->stem == stem)
-            g_strv_builder_add(run->in_link ? late : early, flag);
-    }
-    g_auto(GStrv) flags = g_strv_builder_end(early);
-    g_auto(GStrv) link_flags = g_strv_builder_end(late);
+            words_take(run->in_link ? &link_flags : &flags,
+                       g_strconcat("-fdisable-", run->name, NULL));
     return extra_new(WORDS(flags), WORDS(link_flags));
 }
 
@@ -95,133 +90,107 @@ static const char *restraint_of(const char *stem)
     return NULL;
 }
 
-// The place of the first run of `stem` that is not dormant, or else of its first.
-static guint chief_run(const GArray *runs, const char *stem)
+// The first run of `stem` that is not dormant, or else its first.
+static const Run *chief_run(const GArray *runs, const char *stem)
 {
-    guint first = G_MAXUINT;
-    for (guint i = 0; i < runs->len; i++) {
-        const Run *run = &g_array_index(runs, Run, i);
+    const Run *first = NULL;
+    array_for_each (const Run, run, runs) {
         if (run->stem == stem && !run->dormant)
-            return i;
-        first = run->stem == stem ? MIN(first, i) : first;
+            return run;
+        if (run->stem == stem && !first)
+            first = run;
     }
     return first;
 }
 
-static void list(const Pipeline *pipeline, GPtrArray *passes)
+static void list(const Parts *parts, GPtrArray *extras)
 {
-    g_autoptr(GArray) runs = list_runs(pipeline);
-    for (guint i = 0; i < runs->len; i++) {
-        const Run *run = &g_array_index(runs, Run, i);
+    g_autoptr(GArray) runs = list_runs(parts->build);
+    array_for_each (const Run, run, runs) {
         const char *restraint = restraint_of(run->stem);
-        if (i == chief_run(runs, run->stem) && !pattern_matches(groundwork, run->stem) &&
+        if (run == chief_run(runs, run->stem) && !pattern_matches(GROUNDWORK "$", run->stem) &&
             (restraint || !pattern_matches(no_optimisation, run->stem)))
-            pass_list_add(passes, run->name,
-                          restraint ? extra_from_text(restraint)
-                                    : switch_off(runs, run->stem, 0, G_MAXUINT));
+            passes_add(extras, run->name,
+                       restraint ? extra_from_text(restraint) : disable(runs, run->stem));
     }
 }
 
-static guint find_run(const GArray *runs, const char *name)
+// Each dump has a path of its own, or under PGO it would go into the finished build.
+static Extra *ask_for_dumps(const Build *build, const char *const *functions G_GNUC_UNUSED,
+                            const char *folder)
 {
-    guint place = 0;
-    while (place < runs->len && g_array_index(runs, Run, place).name != name)
-        place++;
-    return place;
+    g_autoptr(GArray) runs = list_runs(build);
+    g_auto(GStrv) flags = NULL;
+    words_add(&flags, "-fdump-noaddr", "-fdump-unnumbered", NULL);
+    array_for_each (const Run, run, runs) {
+        const gboolean is_rtl = g_str_has_prefix(run->name, "rtl-");
+        // "rtl-rtl pre" dumps as "pre".
+        g_autofree char *name = pattern_replace("-.* ", run->name, "-");
+        if (!g_str_has_prefix(name, "ipa-"))
+            words_take(&flags, g_strdup_printf("-fdump-%s-%s=%s/%u", name,
+                                               is_rtl ? "slim" : "nouid", folder, run_index));
+    }
+    return extra_new(WORDS(flags), NULL);
 }
 
-// The run that matters is the first that cannot be let in again, and it may be the only one.
-static void narrow(const Pipeline *pipeline, Pass *pass)
+// `section` is a dump's part about one function. What the pass has to say comes before the code.
+static void add_section(Trace *trace, const Run *run, const char *section,
+                        const char *const *functions)
 {
-    g_autoptr(GArray) runs = list_runs(pipeline);
-    const guint chief = find_run(runs, pass->name);
-    if (chief == runs->len || restraint_of(g_array_index(runs, Run, chief).stem))
-        return;
-    const char *stem = g_array_index(runs, Run, chief).stem;
-    g_autoptr(GPtrArray) extras = extras_new();
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (guint i = 0; i < runs->len; i++)
-        if (g_array_index(runs, Run, i).stem == stem) {
-            g_ptr_array_add(names, (gpointer)g_array_index(runs, Run, i).name);
-            g_ptr_array_add(extras, switch_off(runs, stem, i, i));
-            g_ptr_array_add(extras, switch_off(runs, stem, i, G_MAXUINT));
+    g_autofree char *heading = g_strndup(section, strcspn(section, "\n"));
+    g_autofree char *symbol = pattern_capture(" \\(\\*?([\\w.$]+), funcdef_no", heading);
+    g_autofree char *origin = symbol ? g_strndup(symbol, strcspn(symbol, ".")) : NULL;
+    const char *code = g_strrstr(section, *run->name == 'r' ? "NOTE_INSN_FUNCTION_BEG" : "\n{\n");
+    if (origin && code && g_strv_contains(functions, origin))
+        trace_add(trace, run->name, symbol, section, code);
+}
+
+static void read_dumps(const Build *dumped, const char *const *functions, Trace *trace)
+{
+    static const char mark[] = "\n;; Function ";
+    g_autoptr(GArray) runs = list_runs(dumped);
+    array_for_each (const Run, run, runs) {
+        g_autofree char *path = g_strdup_printf("%s/%u", dumped->folder, run_index);
+        g_autofree char *dump = NULL;
+        if (!g_file_get_contents(path, &dump, NULL, NULL))
+            continue;
+        for (char *at = strstr(dump, mark), *next; at; at = next) {
+            next = strstr(at + 1, mark);
+            if (next)
+                *next = '\0';
+            // Most of a large file's functions are told apart without a regular expression.
+            for (const char *const *name = functions; *name; name++)
+                if (g_strstr_len(at + 1, (gssize)strcspn(at + 1, "\n"), *name)) {
+                    add_section(trace, run, at + 1, functions);
+                    break;
+                }
         }
-    if (names->len < 2 || !screen_extras(pipeline->screen, extras, 1))
-        return;
-    for (guint from_there_on = 0; from_there_on < 2; from_there_on++)
-        for (guint run = names->len; run-- > 0;) {
-            const guint place = 2 * run + from_there_on;
-            if (((const Extra *)extras->pdata[place])->code != pass->without->code)
-                continue;
-            extra_free(pass->without);
-            pass->without = g_ptr_array_steal_index(extras, place);
-            pass->name = names->pdata[run];
-            return;
-        }
-}
-
-// "tree-slp1" dumps into "slp1", and "rtl-rtl pre" into "pre".
-static const char *dump_name(const char *name)
-{
-    return (strchr(name, ' ') ? strchr(name, ' ') : strchr(name, '-')) + 1;
-}
-
-// Adds the parts of a dump that are about the function or its clones.
-static void add_sections(GString *kept, const char *dump, const char *function)
-{
-    g_autofree char *name = g_regex_escape_string(function, -1);
-    g_autofree char *heading = g_strconcat("^[^\n]* \\(\\*?", name, "[.,]", NULL);
-    g_auto(GStrv) sections = g_strsplit(dump, "\n;; Function ", -1);
-    for (guint i = 1; sections[0] && sections[i]; i++) {
-        g_autofree char *first_line = g_strndup(sections[i], strcspn(sections[i], "\n"));
-        if (pattern_matches(heading, first_line))
-            g_string_append_printf(kept, ";; Function %s\n", sections[i]);
     }
 }
 
 // A pass over the whole program explains its decisions outside any function's part.
-static char *read_dump(const Pipeline *pipeline, const char *name, const char *function,
-                       gboolean whole)
+static void enlarge_dumps(const Parts *parts, const char *pass, guint skipped G_GNUC_UNUSED,
+                          const char *folder, PassDumps *dumps)
 {
-    g_autofree char *ending = g_strdup_printf("%c.%s", *name, dump_name(name));
-    g_autoptr(GPtrArray) files = folder_list_all_files(pipeline->scratch);
-    GString *kept = g_string_new(NULL);
-    for (guint i = 0; i < files->len; i++) {
-        if (!g_str_has_suffix(files->pdata[i], ending))
-            continue;
-        g_autofree char *dump = file_read_text(files->pdata[i]);
-        if (whole && kept->len + strlen(dump) < LONGEST_DUMP_BYTES)
-            g_string_append(kept, dump);
-        else
-            add_sections(kept, dump, function);
-    }
-    return g_string_free(kept, kept->len == 0);
+    if (!g_str_has_prefix(pass, "ipa-"))
+        return;
+    const char *name = pass + strlen("ipa-");
+    // In a link, each process must have a file of its own.
+    const gboolean links = parts->build->recipe->lto != LTO_OFF;
+    g_autofree char *flag = links
+                                ? g_strdup_printf("-fdump-%s-details", pass)
+                                : g_strdup_printf("-fdump-%s-details=%s/i.%s", pass, folder, name);
+    const char *const flags[] = {flag, NULL};
+    g_autoptr(Extra) extra = links ? extra_new(NULL, flags) : extra_new(flags, NULL);
+    extra->part = PART_FILES;
+    g_autoptr(Build) build = parts_plan_dumps(parts, extra, folder);
+    if (!parts_run(parts, build, NULL))
+        return;
+    g_autofree char *ending = g_strconcat(links ? "wpa.*" : "", "i\\.", name, "$", NULL);
+    g_autoptr(GPtrArray) files = build_files(build, ending);
+    if (files->len && file_size(files->pdata[0]) < LONGEST_DUMP_BYTES)
+        dumps->after = file_read_text(files->pdata[0]);
 }
 
-static PassDumps dump(const Pipeline *pipeline, const Pass *pass, const char *function)
-{
-    g_autoptr(GArray) runs = list_runs(pipeline);
-    const guint place = find_run(runs, pass->name);
-    PassDumps dumps = {.ending = ".txt"};
-    if (place == runs->len)
-        return dumps;
-    const gboolean is_ipa = g_str_has_prefix(pass->name, "ipa-");
-    const guint first = place - MIN(place, EARLIER_DUMPS);
-    g_auto(GStrv) flags = g_new0(char *, 1);
-    for (guint i = first; i <= place; i++) {
-        const char *name = g_array_index(runs, Run, i).name;
-        words_take(&flags,
-                   g_strdup_printf("-fdump-%.*s-%s%s", (int)strcspn(name, "-"), name,
-                                   dump_name(name), is_ipa && i == place ? "-details" : ""));
-    }
-    g_autoptr(Extra) extra = g_array_index(runs, Run, first).in_link
-                                 ? extra_new(NULL, WORDS(flags))
-                                 : extra_new(WORDS(flags), NULL);
-    g_free(screen_replay(pipeline->screen, extra, pipeline->scratch));
-    dumps.after = read_dump(pipeline, pass->name, function, is_ipa);
-    for (guint i = place; i > first && !dumps.before; i--)
-        dumps.before = read_dump(pipeline, g_array_index(runs, Run, i - 1).name, function, FALSE);
-    return dumps;
-}
-
-const PassFamily gcc_passes = {.list = list, .narrow = narrow, .dump = dump};
+const PassFamily gcc_passes = {list, ask_for_dumps, read_dumps, enlarge_dumps,
+                               "^(" NO_OPTIMISATION_OF_TREES "|" GROUNDWORK "|tree-einline)\\d*$"};

@@ -1,45 +1,40 @@
 // A compiler's passes, as the pass search needs them. Each family has one file.
 #pragma once
 
+#include "matrix/search/trace.h"
 #include "runners/builds/family.h"
-#include "runners/search/screen.h"
-
-typedef struct {
-    const char *name; // interned; as the compiler's own options take it
-    Extra *without;   // keeps it from its work
-    Extra *with;      // for a stop, the same but for this one step; else NULL
-    long step;        // for a stop, its number
-} Pass;
-
-// One side of a search.
-typedef struct {
-    const Build *build;
-    Screen *screen;
-    const char *const *functions; // the assembler names of the hot ones, the chief first
-    const char *scratch;          // a folder to empty and work in
-} Pipeline;
+#include "runners/search/part.h"
 
 typedef struct {
     char *before, *after; // either may be NULL
-    const char *ending;   // for their files
 } PassDumps;
 
 typedef struct PassFamily {
-    // Adds each pass, in the order in which they first run.
-    void (*list)(const Pipeline *pipeline, GPtrArray *passes);
-    // Adds each step that changes the hot function, as a place to stop optimising. May be NULL.
-    void (*list_stops)(const Pipeline *pipeline, GPtrArray *stops);
-    // Of a pass that runs several times, names the run that matters. May be NULL.
-    void (*narrow)(const Pipeline *pipeline, Pass *pass);
-    PassDumps (*dump)(const Pipeline *pipeline, const Pass *pass, const char *function);
+    // Adds an Extra that disables each pass, in the order in which they first run. Its `option` is
+    // the pass's name.
+    void (*list)(const Parts *parts, GPtrArray *extras);
+    // The flags that have `functions` dumped after every pass, by a build in `folder`.
+    Extra *(*ask_for_dumps)(const Build *build, const char *const *functions, const char *folder);
+    void (*read_dumps)(const Build *dumped, const char *const *functions, Trace *trace);
+    // Replaces the dumps of a pass's change, which `skipped` others precede, with fuller ones.
+    void (*enlarge_dumps)(const Parts *parts, const char *pass, guint skipped, const char *folder,
+                          PassDumps *dumps);
+    // A regular expression for the passes at which a difference may only come to light, because
+    // they bring in other code or stand for all that went before.
+    const char *inconclusive;
 } PassFamily;
 
-static inline const PassFamily *pipeline_family(const Pipeline *pipeline)
+static inline const PassFamily *passes_of(const Parts *parts)
 {
-    return pipeline->build->toolchain->family->passes;
+    return parts->build->toolchain->family->passes;
 }
 
-// Pass; it frees them.
-GPtrArray *pass_list_new(void);
-// Takes `without`.
-Pass *pass_list_add(GPtrArray *passes, const char *name, Extra *without);
+// Takes `extra`.
+static inline void passes_add(GPtrArray *extras, const char *pass, Extra *extra)
+{
+    extra->option = g_intern_string(pass);
+    g_ptr_array_add(extras, extra);
+}
+
+// Whether one of LLVM's passes is known to run before its back end, or known to run within it.
+gboolean llvm_pass_is_known_in(const char *pass, gboolean back_end);
