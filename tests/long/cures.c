@@ -76,7 +76,7 @@ TEST(a_loss_of_compile_time_is_cured_without_any_code_to_follow)
                    "--param=max-completely-peeled-insns=9999' 'gcc -O1 "
                    "--param=max-completely-peel-times=99 --param=max-completely-peeled-insns=9999 "
                    "-fpeel-loops' -- a.c");
-    assert_has(expect(0, "$OM bisect cure out").out, "Cure (likely): with -fno-peel-loops, ");
+    assert_has(expect(0, "$OM bisect cure out").out, "Cure (proven): with -fno-peel-loops, ");
 }
 
 static void store_loss_to_errno(const char *options)
