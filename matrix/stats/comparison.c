@@ -5,6 +5,9 @@
 
 #include <math.h>
 
+// Of a change that is mostly alignment. With half left, what is left still deserves a cause.
+#define MOST_LEFT_OF_LUCK (1.0 / 3)
+
 GArray *cell_list_new(void)
 {
     return g_array_new(FALSE, FALSE, sizeof(guint));
@@ -186,11 +189,11 @@ gboolean comparison_is_open_loss(const Assessment *assessment, const Comparison 
 gboolean comparison_is_mostly_layout(const Comparison *comparison)
 {
     const Layout *layout = &comparison->layout;
-    const double half = comparison->judgement.estimate.mean / 2;
+    const double change = comparison->judgement.estimate.mean;
+    const double most_left = log(change > 0 ? layout->average.high : layout->average.low);
     return layout->state == LAYOUT_EXPLAINS ||
-           (layout->state == LAYOUT_SURVIVES && fabs(layout->average.estimate.mean) < fabs(half)) ||
-           (layout->state == LAYOUT_UNDECIDED && comparison->judgement.verdict == VERDICT_SLOWER &&
-            log(layout->average.high) < half);
+           (layout->state >= LAYOUT_UNDECIDED && verdict_is_change(comparison->judgement.verdict) &&
+            most_left / change < MOST_LEFT_OF_LUCK);
 }
 
 double comparison_strength(const Comparison *comparison)

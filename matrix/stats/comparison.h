@@ -111,7 +111,7 @@ double assessment_round_seconds(const Assessment *assessment);
 gboolean comparison_is_on_threshold(const Assessment *assessment, const Comparison *comparison);
 // Open, and not shown to be short of a loss, either as built or on average over the shifts.
 gboolean comparison_is_open_loss(const Assessment *assessment, const Comparison *comparison);
-// Whether less than half of the change is left on average over the shifts.
+// Whether surely no more than a small part of the change is left on average over the shifts.
 gboolean comparison_is_mostly_layout(const Comparison *comparison);
 // The end of the interval nearest to no change, as a distance from it.
 double comparison_strength(const Comparison *comparison);

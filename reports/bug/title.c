@@ -169,7 +169,7 @@ static Blame say_blame(const Topic *topic)
     if (comparison_is_mostly_layout(topic->subject))
         return (Blame){say(document, " (%s as built, mostly by code alignment)",
                            say_ratio(document, topic->subject->judgement.ratio)),
-                       ""};
+                       say_culprit(topic)};
     const char *slow_pass = topic->page.analysis->metric->runs_compiler
                                 ? say_slow_pass(&topic->page, topic->subject)
                                 : NULL,

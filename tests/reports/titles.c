@@ -26,6 +26,7 @@ static const struct {
 } layouts[] = {
     {{1.2, 1.2, 1.2, 1.2}, "20% slowdown", "on average over the code's layouts"},
     {{1.2, 1.4, 1.4, 1.2}, "30% slowdown", "As built, the stored run found it 20"},
+    {{1.2, 1, 1.06, 1.06}, "7.8% slowdown of work with lto=on\n", "found it 20"},
     {{1.2, 1, 0.95, 1},
      "3.3% slowdown of work with lto=on (+20% as built, mostly by code alignment)",
      "and most of that is alignment"},
@@ -44,7 +45,7 @@ TEST_EACH(a_title_gives_the_average_over_the_layouts, layouts)
         synthetic_trial(results, 1, trial,
                         layouts[_i].shifted[trial.shift] + trial.round % 2 * 2e-4);
     }
-    const char *title = bug_of(results, 1, issue_title);
+    const char *title = text_of("%s\n", bug_of(results, 1, issue_title));
     ck_assert_msg(g_str_has_prefix(title, layouts[_i].title), "%s", title);
     assert_has(bug_of(results, 1, issue_markdown), layouts[_i].sentence);
 }
