@@ -95,3 +95,24 @@ gboolean chores_prepare(const RunContext *context, const char *folder, const cha
     *problem = ending ? g_strdup_printf("'prepare' (%s) %s", command, ending) : NULL;
     return TRUE;
 }
+
+gboolean chores_run_once(const Build *build, const RunContext *context, const char *const *argv,
+                         double timeout_seconds, GError **error)
+{
+    const Workload *workload = context->workload;
+    g_auto(GStrv) texts =
+        run_texts(workload, build->recipe->level_env, (const char *[]){workload->run, NULL});
+    g_autofree char *folder = g_strdup_printf("%s/once-%d", build->cache->root, getpid());
+    const ChildSpec spec = {.argv = argv,
+                            .folder = folder,
+                            .log_path = "/dev/null",
+                            .timeout_seconds = workload->serve ? 0 : timeout_seconds};
+    g_autofree char *failure = NULL; // the measured runs will tell of it
+    const gboolean ok = chores_set_up(build->cache, workload, timeout_seconds, error) &&
+                        folder_prepare(folder, WORDS(texts), workload->dir, error) &&
+                        (workload->serve || chores_prepare(context, folder, spec.log_path,
+                                                           timeout_seconds, &failure, error)) &&
+                        child_run(&(Child){0}, &spec, error);
+    folder_remove(folder);
+    return ok;
+}

@@ -19,3 +19,8 @@ gboolean chores_set_up(BuildCache *cache, const Workload *workload, double timeo
 // Runs `prepare`, if there is one, in `folder`. Sets `problem` when it fails.
 gboolean chores_prepare(const RunContext *context, const char *folder, const char *log_path,
                         double timeout_seconds, char **problem, GError **error);
+
+// Runs `argv` once, as the workload's `run` would be, only to see what it reads or loads. For a
+// server it is served_run_argv's, which prepares and keeps time for itself.
+gboolean chores_run_once(const Build *build, const RunContext *context, const char *const *argv,
+                         double timeout_seconds, GError **error);

@@ -6,7 +6,7 @@
 #include "matrix/words.h"
 #include "runners/builds/family.h"
 #include "runners/builds/inputs/environment.h"
-#include "runners/builds/inputs/key.h"
+#include "runners/builds/inputs/manifest.h"
 #include "runners/builds/inputs/sources.h"
 #include "runners/builds/linker.h"
 #include "runners/builds/pgo/bolt.h"

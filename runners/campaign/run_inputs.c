@@ -5,12 +5,9 @@
 #include "matrix/text/google_benchmark.h"
 #include "matrix/words.h"
 #include "runners/builds/chores.h"
-#include "runners/builds/inputs/private_digest.h"
-#include "runners/process/child.h"
+#include "runners/builds/inputs/digest.h"
 #include "runners/process/folder.h"
 #include "runners/process/read_watch.h"
-
-#include <unistd.h>
 
 char **run_inputs_digests(const Build *build, const Workload *workload)
 {
@@ -57,29 +54,6 @@ static char *command_of(const Workload *workload)
     return command_with_arguments(workload->run, words);
 }
 
-static gboolean run_once(const Build *build, double timeout_seconds, GError **error)
-{
-    const Workload *workload = build->recipe->workload;
-    const RunContext context = chores_context(build, workload);
-    g_auto(GStrv) texts =
-        run_texts(workload, context.level_env, (const char *[]){workload->run, NULL});
-    g_autofree char *command = command_of(workload);
-    g_auto(GStrv) argv = run_argv(&context, command, RUN_PROGRAM, NULL);
-    g_autofree char *folder = g_strdup_printf("%s/input-check-%d", build->cache->root, getpid());
-    g_autofree char *log = g_strconcat(folder, ".log", NULL);
-    g_autofree char *problem = NULL;
-    const ChildSpec spec = {
-        .argv = WORDS(argv), .folder = folder, .log_path = log, .timeout_seconds = timeout_seconds};
-    Child child;
-    const gboolean ok = folder_prepare(folder, WORDS(texts), workload->dir, error) &&
-                        chores_set_up(build->cache, workload, timeout_seconds, error) &&
-                        chores_prepare(&context, folder, log, timeout_seconds, &problem, error) &&
-                        child_run(&child, &spec, error);
-    folder_remove(folder);
-    folder_remove(log);
-    return ok;
-}
-
 static gboolean fail_changed(GError **error, const char *path)
 {
     return fail_input(error,
@@ -93,9 +67,12 @@ static gboolean fail_changed(GError **error, const char *path)
 static gboolean check_unread(const Build *build, const GPtrArray *changed, double timeout_seconds,
                              GError **error)
 {
+    const RunContext context = chores_context(build, build->recipe->workload);
+    g_autofree char *command = command_of(context.workload);
+    g_auto(GStrv) argv = run_argv(&context, command, RUN_PROGRAM, NULL);
     const gint64 began_us = g_get_real_time();
     g_autoptr(ReadWatch) watch = read_watch_start(changed, error);
-    if (!watch || !run_once(build, timeout_seconds, error))
+    if (!watch || !chores_run_once(build, &context, WORDS(argv), timeout_seconds, error))
         return FALSE;
     pointers_for_each (const char, path, changed)
         if (read_watch_take(watch, path_index) &&

@@ -3,7 +3,7 @@
 
 #include "runners/builds/build.h"
 
-// For an Outcome: a digest that tells the key (see private_digest.h), then each path and its
+// For an Outcome: a digest that tells the key (see private_digest), then each path and its
 // digest.
 char **run_inputs_digests(const Build *build, const Workload *workload);
 // Fails as bad input if a run would now read one that has changed. `stored` may be NULL, for

@@ -3,9 +3,10 @@
 #include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "matrix/stats/assessment.h"
-#include "runners/binary/part.h"
+#include "runners/binary/charge.h"
 
 #include <math.h>
+#include <string.h>
 
 // Each benchmark takes runs of its own. So many are profiled in any case, and so many for a loss.
 enum { FEWEST_BENCHMARKS = 3, MOST_BENCHMARKS = 8 };
@@ -18,6 +19,52 @@ typedef struct {
     guint place;
     double loss, change;
 } Rank;
+
+// The samples that were taken while certain functions ran, their callees included.
+typedef gboolean (*NameTest)(const char *wanted, const char *function);
+
+static gboolean is_under(Objects *objects, const Hit *hit, NameTest test, const char *wanted)
+{
+    for (guint i = 0; i < hit->depth; i++) {
+        const CodePlace place = objects_locate(objects, hit->frames[i]);
+        const GArray *chain = object_chain(place.object, place.address);
+        array_for_each (const InlineFrame, frame, chain)
+            if (test(wanted, frame->name))
+                return TRUE;
+    }
+    return FALSE;
+}
+
+// Borrowed Hit: those with a function on their stack, inlined or not, that passes the test, and
+// those without samples. `share` is set to their part of all samples.
+static GPtrArray *part_of_hits(Objects *objects, const GPtrArray *hits, NameTest test,
+                               const char *wanted, double *share)
+{
+    GPtrArray *part = g_ptr_array_new();
+    double kept = 0, all = 0;
+    pointers_for_each (const Hit, hit, hits) {
+        all += hit->samples;
+        if (hit->samples && !is_under(objects, hit, test, wanted))
+            continue;
+        kept += hit->samples;
+        g_ptr_array_add(part, (gpointer)hit);
+    }
+    *share = kept / MAX(all, 1);
+    return part;
+}
+
+// Whether `word` is in a name as "pack" is in lz_pack_block and LzPackBlock, but not in unpack.
+static gboolean part_has_word(const char *word, const char *function)
+{
+    const gsize length = strlen(word);
+    for (const char *at = function; *at; at++) {
+        const gboolean starts = at == function || !g_ascii_isalpha(at[-1]) ||
+                                (g_ascii_islower(at[-1]) && g_ascii_isupper(*at));
+        if (starts && g_ascii_strncasecmp(at, word, length) == 0 && !g_ascii_islower(at[length]))
+            return TRUE;
+    }
+    return FALSE;
+}
 
 static Rank rank_of(const Results *results, guint place)
 {

@@ -5,7 +5,7 @@
 #include "matrix/words.h"
 #include "runners/binary/identity.h"
 #include "runners/builds/chores.h"
-#include "runners/builds/inputs/key.h"
+#include "runners/builds/inputs/manifest.h"
 #include "runners/builds/inputs/reads.h"
 #include "runners/builds/project/tree.h"
 #include "runners/git/git.h"

@@ -3,7 +3,7 @@
 #include "matrix/each.h"
 #include "matrix/options/options.h"
 #include "matrix/pattern.h"
-#include "matrix/text/gcc_options.h"
+#include "matrix/text/option_values.h"
 #include "matrix/words.h"
 
 Extra *dialect_fit(const Build *build, const Extra *extra)

@@ -5,8 +5,7 @@
 #include "matrix/search/code.h"
 #include "matrix/search/hints.h"
 #include "matrix/search/ruling.h"
-#include "matrix/text/clang_options.h"
-#include "matrix/text/gcc_options.h"
+#include "matrix/text/option_values.h"
 
 // Takes `values`.
 static const char *flags_of(GArray *values)

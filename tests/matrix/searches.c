@@ -5,7 +5,7 @@
 #include "matrix/search/edits.h"
 #include "matrix/search/found.h"
 #include "matrix/search/subset.h"
-#include "matrix/text/gcc_options.h"
+#include "matrix/text/option_values.h"
 #include "tests/test.h"
 
 enum { ITEMS = 200, TRIALS = 200 };

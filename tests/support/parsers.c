@@ -8,7 +8,7 @@
 #include "matrix/reduce/slice.h"
 #include "matrix/search/edits.h"
 #include "matrix/text/figures.h"
-#include "matrix/text/gcc_options.h"
+#include "matrix/text/option_values.h"
 #include "matrix/text/time_trace.h"
 #include "reports/document/render.h"
 #include "reports/pages/pages.h"

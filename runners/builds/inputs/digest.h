@@ -20,6 +20,11 @@ gboolean digests_changed(Digests *digests, const char *path, gint64 since_us);
 // The names in a folder; none if it is not there. Borrowed.
 const char *const *digests_listing(Digests *digests, const char *folder);
 
+// Of a `value` that may be secret, under that `name`. A plain digest of a short password gives it
+// away to anyone who tries them all, so this depends on a random key, which is kept in the user's
+// home and in no results folder. The caller frees it.
+char *private_digest(const char *name, const char *value);
+
 // These keep each part apart from the next. NULL is allowed.
 void checksum_add(GChecksum *sum, const char *text);
 void checksum_add_words(GChecksum *sum, const char *const *words);

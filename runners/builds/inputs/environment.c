@@ -2,7 +2,7 @@
 
 #include "matrix/variables.h"
 #include "matrix/words.h"
-#include "runners/builds/inputs/private_digest.h"
+#include "runners/builds/inputs/digest.h"
 #include "runners/builds/inputs/sources.h"
 #include "runners/builds/training_steps.h"
 

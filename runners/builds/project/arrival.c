@@ -190,33 +190,21 @@ static char *check_logs(const Project *project, const char *folder)
     return problem;
 }
 
-static gboolean run_logging_loads(const Build *build, const Workload *workload, const char *folder,
-                                  const char *logs, double timeout_seconds, GError **error)
+static gboolean run_logging_loads(const Build *build, const Workload *workload, const char *logs,
+                                  double timeout_seconds, GError **error)
 {
     g_autofree char *setting = g_strconcat("LD_DEBUG_OUTPUT=", logs, "/log", NULL);
     // What a level preloads is meant, wherever it lies.
     char *logging[] = {"LD_DEBUG=files", setting, NULL};
     RunContext context = chores_context(build, workload);
     context.level_env = logging;
-    const char *const commands[] = {workload->run, NULL};
     g_autofree char *result = build_path(build, "=served");
-    g_autofree char *limit = served_run_limit(timeout_seconds);
-    g_auto(GStrv) argv = workload->serve ? served_run_argv(&context, commands, result)
-                                         : run_argv(&context, workload->run, RUN_PROGRAM, NULL);
+    g_auto(GStrv) argv =
+        workload->serve ? served_run_argv(&context, (const char *[]){workload->run, NULL}, result)
+                        : run_argv(&context, workload->run, RUN_PROGRAM, NULL);
     if (workload->serve)
-        words_append(&argv, limit);
-    const ChildSpec spec = {.argv = WORDS(argv),
-                            .folder = folder,
-                            .log_path = "/dev/null",
-                            .timeout_seconds = workload->serve ? 0 : timeout_seconds};
-    g_auto(GStrv) texts = run_texts(workload, NULL, commands);
-    g_autofree char *failure = NULL; // the measured runs will tell of it
-    Child child;
-    return chores_set_up(build->cache, workload, timeout_seconds, error) &&
-           folder_prepare(folder, WORDS(texts), workload->dir, error) &&
-           (workload->serve ||
-            chores_prepare(&context, folder, "/dev/null", timeout_seconds, &failure, error)) &&
-           child_run(&child, &spec, error);
+        words_take(&argv, served_run_limit(timeout_seconds));
+    return chores_run_once(build, &context, WORDS(argv), timeout_seconds, error);
 }
 
 gboolean arrival_check_loaded(const Build *build, const Workload *workload, double timeout_seconds,
@@ -227,13 +215,11 @@ gboolean arrival_check_loaded(const Build *build, const Workload *workload, doub
         return TRUE;
     g_debug("running %s once to see what it loads, since the project holds code of another build",
             build->exe);
-    g_autofree char *folder = build_path(build, "=run");
     g_autofree char *logs = build_path(build, "=loaded");
     const gboolean ok = folder_reset(logs, error) &&
-                        run_logging_loads(build, workload, folder, logs, timeout_seconds, error);
+                        run_logging_loads(build, workload, logs, timeout_seconds, error);
     if (ok)
         *problem = check_logs(&project, logs);
-    folder_remove(folder);
     folder_remove(logs);
     return ok;
 }

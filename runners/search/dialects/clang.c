@@ -3,7 +3,7 @@
 #include "runners/search/dialect.h"
 
 #include "matrix/pattern.h"
-#include "matrix/text/clang_options.h"
+#include "matrix/text/option_values.h"
 #include "matrix/words.h"
 #include "runners/builds/family.h"
 

@@ -5,7 +5,7 @@
 
 #include "matrix/embedded.h"
 #include "matrix/pattern.h"
-#include "matrix/text/gcc_options.h"
+#include "matrix/text/option_values.h"
 #include "matrix/words.h"
 #include "runners/builds/family.h"
 
