@@ -24,11 +24,6 @@ enum { MOST_LISTED = 12, MOST_WITH_IR = 3 };
 // A function with this much of the samples is listed whether it changed or not.
 #define HOT_SHARE 0.1
 
-typedef struct {
-    ScriptSide script; // its build is NULL when that could not be had again
-    guint cell;
-} BugSide;
-
 static void list_file(Bundle *bundle, AttachmentKind kind, const char *folder, const char *name)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -100,11 +95,13 @@ static GPtrArray *find_hot_rows(const Bundle *bundle, guint cell)
     return rows;
 }
 
-static void attach_functions(Bundle *bundle, const BugSide *side, const char *scratch)
+// The side's build is NULL when that could not be had again.
+static void attach_functions(Bundle *bundle, const ScriptSide *side, guint cell,
+                             const char *scratch)
 {
     const Assessment *assessment = bundle->issue.analysis->assessment;
-    g_autoptr(GPtrArray) rows = find_hot_rows(bundle, side->cell);
-    g_autoptr(MachineCode) code = machine_code_new(assessment_readings(assessment, side->cell), 1);
+    g_autoptr(GPtrArray) rows = find_hot_rows(bundle, cell);
+    g_autoptr(MachineCode) code = machine_code_new(assessment_readings(assessment, cell), 1);
     g_autoptr(Document) document = document_new();
     g_autoptr(GHashTable) with_ir = g_hash_table_new(NULL, NULL);
     pointers_for_each (const ProfileRow, row, rows) {
@@ -112,14 +109,14 @@ static void attach_functions(Bundle *bundle, const BugSide *side, const char *sc
         if (!hot)
             continue;
         const char *name = say_bare_name(document, row->function);
-        attach_for_function(bundle, ATTACHED_LISTING, side->script.name, name,
+        attach_for_function(bundle, ATTACHED_LISTING, side->name, name,
                             say_whole_listing(document, hot));
-        if (!side->script.build || g_hash_table_size(with_ir) == MOST_WITH_IR ||
+        if (!side->build || g_hash_table_size(with_ir) == MOST_WITH_IR ||
             !g_hash_table_add(with_ir, (gpointer)row->symbol) || interrupt_seconds_left() <= 0)
             continue;
-        g_autofree char *ir = attach_ir(side->script.build, row->symbol, scratch);
+        g_autofree char *ir = attach_ir(side->build, row->symbol, scratch);
         if (ir)
-            attach_for_function(bundle, ATTACHED_IR, side->script.name, name, ir);
+            attach_for_function(bundle, ATTACHED_IR, side->name, name, ir);
     }
 }
 
@@ -282,16 +279,16 @@ gboolean bundle_gather(Bundle *bundle, const char *results_folder, GError **erro
 {
     const Analysis *analysis = bundle->issue.analysis;
     const Pair pair = analysis->subject->pair;
-    BugSide base = {{.name = "base"}, pair.base}, cell = {{.name = "cell"}, pair.cell};
+    ScriptSide base = {.name = "base"}, cell = {.name = "cell"};
     g_autoptr(GError) problem = NULL;
     g_autoptr(Rebuild) rebuild = rebuild_pair(analysis->results, analysis->index, pair,
                                               results_folder, terminal_progress(), &problem);
     if (rebuild && needed_variables_keep(rebuild->plan, terminal_progress(), &problem)) {
         Build *const *builds = plan_builds(rebuild->plan, 0);
-        base.script.build = builds[0];
-        cell.script.build = builds[1];
+        base.build = builds[0];
+        cell.build = builds[1];
         take_variables(bundle, builds);
-        attach_reproducer(bundle, base.script, cell.script, &problem);
+        attach_reproducer(bundle, base, cell, &problem);
     }
     // The findings still stand without the sources.
     if (problem && !g_error_matches(problem, OPTMATRIX_ERROR, ERROR_INPUT) &&
@@ -304,13 +301,13 @@ gboolean bundle_gather(Bundle *bundle, const char *results_folder, GError **erro
     g_autofree char *scratch = g_build_filename(bundle->outbox->staging, "scratch", NULL);
     g_autofree char *details = issue_details(&bundle->issue);
     // The slow side comes first, since the text names the first file of each kind.
-    attach_functions(bundle, &cell, scratch);
-    attach_functions(bundle, &base, scratch);
+    attach_functions(bundle, &cell, pair.cell, scratch);
+    attach_functions(bundle, &base, pair.base, scratch);
     // Dumps may hold the value of a variable, which only a build of today's can tell.
     char **digests = analysis->workload->cells[pair.cell].recipe.variable_digests;
-    if (cell.script.build || !digests || !*digests)
+    if (cell.build || !digests || !*digests)
         attach_pass_dumps(bundle, results_folder);
-    attach_test_cases(bundle, cell.script.build, scratch);
+    attach_test_cases(bundle, cell.build, scratch);
     attach_as_is(bundle, ATTACHED_DETAILS, "", "details.txt", details);
     folder_remove(scratch);
     drop_deleted(bundle);

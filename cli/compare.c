@@ -3,8 +3,6 @@
 #include "matrix/experiment/workload_keys.h"
 #include "matrix/words.h"
 
-#include <string.h>
-
 enum { MOST_KEYS = 32 };
 
 typedef struct {
@@ -29,14 +27,6 @@ static GArray *list_options(CompareOptions *options)
     return g_array_append_vals(entries, switches, G_N_ELEMENTS(switches));
 }
 
-static gboolean has_option(const CompareOptions *options, const char *name)
-{
-    for (const WorkloadKey *key = workload_keys; key->name; key++)
-        if (strcmp(key->name, name) == 0)
-            return options->typed[key - workload_keys] != NULL;
-    return FALSE;
-}
-
 static gboolean complete_workload(Workload *workload, const CompareOptions *options, GError **error)
 {
     workload->unchecked = options->no_check;
@@ -59,18 +49,18 @@ static Experiment *make_experiment(const CompareOptions *options, char **before,
     g_auto(GStrv) variants = words_concat(WORDS(before), NULL);
     if (options->prebuilt)
         words_extend(&variants, WORDS(after));
-    if (!options->prebuilt && !*after && !has_option(options, "build") &&
-        !has_option(options, "exe"))
-        options_refuse(
-            "name the sources after --, as in: optmatrix compare 'gcc -O2' 'gcc -O3' -- main.c");
     if (g_strv_length(variants) < 2)
         options_refuse("give at least two %s to compare",
                        options->prebuilt ? "programs" : "variants");
     g_autoptr(Experiment) experiment =
         experiment_from_variants(WORDS(variants), options->prebuilt ? NULL : WORDS(after), error);
-    return experiment && complete_workload(experiment->workloads->pdata[0], options, error)
-               ? g_steal_pointer(&experiment)
-               : NULL;
+    if (!experiment || !complete_workload(experiment->workloads->pdata[0], options, error))
+        return NULL;
+    const Workload *workload = experiment->workloads->pdata[0];
+    if (!options->prebuilt && !*after && !workload->build)
+        options_refuse(
+            "name the sources after --, as in: optmatrix compare 'gcc -O2' 'gcc -O3' -- main.c");
+    return g_steal_pointer(&experiment);
 }
 
 ExitCode command_compare(char **arguments, GError **error)

@@ -71,9 +71,8 @@ char **run_options_parse(RunOptions *options, const Usage *usage, char **argumen
 
 gboolean run_options_apply(RunOptions *options, Experiment *experiment, GError **error)
 {
-    g_autofree char *usual = g_build_filename("optmatrix-out", experiment->name, NULL);
     if (!options->out)
-        options->out = g_intern_string(usual);
+        options->out = word_intern(g_build_filename("optmatrix-out", experiment->name, NULL));
     experiment->measure.insists = options->gate.fails_on[GATE_INCONCLUSIVE];
     for (gsize i = 0; i < MEASURE_OPTION_COUNT; i++) {
         g_autofree char *origin = g_strconcat("--", measure_keys[i], NULL);
@@ -202,11 +201,10 @@ static gboolean check_nothing_lost(const Results *results, GError **error)
     pointers_for_each (const WorkloadResults, workload, results->workloads)
         if (workload->record.lost)
             g_string_append_printf(names, "%s'%s'", names->len ? ", " : "", workload->record.name);
-    if (names->len)
-        g_set_error(error, OPTMATRIX_ERROR, ERROR_SYSTEM,
-                    "no results for %s; repeat the command to submit only what is missing",
-                    names->str);
-    return names->len == 0;
+    return names->len == 0 ||
+           fail_as(error, ERROR_SYSTEM,
+                   "no results for %s; repeat the command to submit only what is missing",
+                   names->str);
 }
 
 // With a `plan` it measures here, and without one through Slurm.

@@ -122,11 +122,11 @@ static gboolean write_one(const Job *job, const Build *build, const char *part, 
     outputs_tell(outbox);
     if (!written)
         return FALSE;
+    const char *limit = build->recipe->bolt ? ", up to BOLT's step" : "";
     document_say(document,
                  "Exported `%s`%s. It was tried on `%s`, and gave the code that was measured%s. "
                  "Build from clean, after either of these:",
-                 id, build->recipe->pgo == PGO_OFF ? "" : " with its profile", name,
-                 build->recipe->bolt ? ", up to BOLT's step" : "");
+                 id, build->recipe->pgo == PGO_OFF ? "" : " with its profile", name, limit);
     tell_use(document, build, outbox->folder);
     if (price)
         document_say(document, "Against the baseline: %s", price);

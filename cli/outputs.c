@@ -108,7 +108,7 @@ const char *outputs_write_reports(const char *folder, const GPtrArray *analyses,
         outbox && outputs_put(outbox, "report.md", render_markdown(report), error) &&
         put_json(outbox, analyses, bugs, error) && outbox_make_room(outbox, "report.json", error) &&
         outputs_deliver(outbox, "report.", error) &&
-        write_bug_index(folder, bugs, ((const Analysis *)analyses->pdata[0])->results, error);
+        write_bug_index(folder, bugs, analyses_results(analyses), error);
     if (!written)
         return NULL;
     g_autofree char *path =

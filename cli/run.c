@@ -1,4 +1,5 @@
 #include "cli/conduct.h"
+#include "matrix/words.h"
 #include "runners/process/interrupt.h"
 #include "runners/slurm/fingerprint.h"
 #include "runners/slurm/task.h"
@@ -12,8 +13,7 @@ static gboolean narrow_to_task(Experiment *experiment, RunOptions *options, cons
     guint workload = 0;
     if (!slurm_select_workload(task_key, experiment, &workload, error))
         return FALSE;
-    g_autofree char *folder = task_folder(options->out, workload);
-    options->out = g_intern_string(folder);
+    options->out = word_intern(task_folder(options->out, workload));
     // These are for the command that submitted the job.
     options->slurm = NULL;
     options->why = FALSE;

@@ -56,8 +56,12 @@ char *command_fill(const char *text, const CommandPaths *paths)
     GString *filled = g_string_new(NULL);
     for (const char *c = text; *c; c++) {
         const char *path = path_for(c, paths);
-        g_string_append_len(filled, path ? path : c, path ? -1 : 1);
-        c = path ? strchr(c, '}') : c;
+        if (path) {
+            g_string_append(filled, path);
+            c = strchr(c, '}');
+        } else {
+            g_string_append_c(filled, *c);
+        }
     }
     return g_string_free(filled, FALSE);
 }
@@ -101,18 +105,18 @@ char *command_for_script(const char *command, const char *dir)
 
 char *command_exports(const char *const *settings, const CommandPaths *paths)
 {
-    GString *text = g_string_new(NULL);
-    for (; settings && *settings; settings++) {
+    if (!settings || !*settings)
+        return g_strdup("");
+    GString *text = g_string_new("export");
+    for (; *settings; settings++) {
         const char *value = strchr(*settings, '=') + 1;
         g_autofree char *quoted = pattern_matches("\\A(\\{\\w+\\}|[\\w./:,+=-])*\\z", value)
                                       ? g_strdup(value)
                                       : g_shell_quote(value);
         g_autofree char *expanded = command_expand(quoted, paths);
-        g_string_append_printf(text, "%s %.*s%s%s", text->len ? "" : "export",
-                               (int)(value - *settings), *settings, expanded,
-                               settings[1] ? "" : "; ");
+        g_string_append_printf(text, " %.*s%s", (int)(value - *settings), *settings, expanded);
     }
-    return g_string_free(text, FALSE);
+    return g_string_free(g_string_append(text, "; "), FALSE);
 }
 
 // A shell that stayed as the program's parent would hide its signal, and its waits for the CPU.

@@ -220,8 +220,8 @@ gboolean recipe_uses_native(const Recipe *recipe)
 char **recipe_typed_flags(const Recipe *recipe)
 {
     char **flags = words_concat(WORDS(recipe->flags), WORDS(recipe->link_flags));
-    g_autofree char *use = g_strconcat(recipe->front_end ? "-fprofile-instr-use" : "-fprofile-use",
-                                       recipe->profile ? "=" : NULL, recipe->profile, NULL);
+    g_autofree char *use = g_strjoin(
+        "=", recipe->front_end ? "-fprofile-instr-use" : "-fprofile-use", recipe->profile, NULL);
     const char *const asking[] = {
         [PGO_TRAINED] = use, [PGO_GIVEN] = use, [PGO_CS] = CS_FLAG, [PGO_SAMPLED] = SAMPLE_FLAG};
     words_add(&flags, asking[recipe->pgo], NULL);
@@ -238,8 +238,8 @@ char *recipe_describe(const Recipe *recipe)
     g_auto(GStrv) words = words_concat(WORDS(recipe->compiler), WORDS(flags));
     g_autofree char *command = words_join(WORDS(words));
     g_autofree char *settings = recipe->level_env ? g_strjoinv(" ", recipe->level_env) : NULL;
-    return g_strconcat(command, settings ? " # run with " : NULL,
-                       settings ? g_strdelimit(settings, "\n", ' ') : NULL, NULL);
+    return g_strjoin(" # run with ", command, settings ? g_strdelimit(settings, "\n", ' ') : NULL,
+                     NULL);
 }
 
 static const char *find_own_setting(const Recipe *own, const Recipe *other)

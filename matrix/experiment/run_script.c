@@ -24,8 +24,8 @@ char *run_script_command(const RunContext *context, const char *command, RunPart
 // A command may end in a comment.
 static char *in_subshell(const char *text)
 {
-    return g_strdup_printf("(%s%s%s)", *text == '(' ? " " : "", text,
-                           strchr(text, '#') ? "\n" : "");
+    const char *opening = *text == '(' ? "( " : "(";
+    return g_strconcat(opening, text, strchr(text, '#') ? "\n)" : ")", NULL);
 }
 
 static char *helper_in_subshell(const RunContext *context, const char *command)
@@ -53,9 +53,9 @@ char *run_script_setup(const RunContext *context, const char *parent)
 {
     const Workload *workload = context->workload;
     GString *script = g_string_new(NULL);
+    g_autofree char *making = g_strjoin(" -p ", "mktemp -d", parent, NULL);
     if (run_uses_data(workload))
-        g_string_append_printf(script, "export OM_DATA=\"$(mktemp -d%s%s)\"\n",
-                               parent ? " -p " : "", parent ? parent : "");
+        g_string_append_printf(script, "export OM_DATA=\"$(%s)\"\n", making);
     if (workload->setup) {
         g_autofree char *command = g_strconcat("cd {dir} || exit; ", workload->setup, NULL);
         g_autofree char *text = helper_in_subshell(context, command);

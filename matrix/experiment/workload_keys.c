@@ -20,11 +20,13 @@ static gboolean set_path(Workload *workload, const WorkloadKey *key, const char 
                          GError **error)
 {
     char **path = G_STRUCT_MEMBER_P(workload, key->offset);
-    const gboolean is_folder = path == &workload->dir;
     g_autofree char *old = *path;
     *path = resolve(workload, text, workload->root);
-    return g_file_test(*path, is_folder ? G_FILE_TEST_IS_DIR : G_FILE_TEST_IS_REGULAR) ||
-           fail_input(error, "there is no %s '%s'", is_folder ? "folder" : "file", *path);
+    if (path == &workload->dir)
+        return g_file_test(*path, G_FILE_TEST_IS_DIR) ||
+               fail_input(error, "there is no folder '%s'", *path);
+    return g_file_test(*path, G_FILE_TEST_IS_REGULAR) ||
+           fail_input(error, "there is no file '%s'", *path);
 }
 
 static gboolean set_command(Workload *workload, const WorkloadKey *key, const char *text,

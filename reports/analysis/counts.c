@@ -27,14 +27,16 @@ EventName event_name_split(const char *name)
 {
     g_auto(GStrv) parts =
         pattern_first("^(?:(\\w+)/)?([^/:]+)(?:[/:]+([ukhIGHpPSDWeb]*)/?)?$", name);
-    char levels[] = "ukh", *end = levels;
-    for (const char *level = "ukh"; parts && *level; level++)
+    if (!parts)
+        return (EventName){g_intern_string(""), g_intern_string(name), g_intern_string("")};
+    char levels[sizeof "ukh"] = "", *end = levels;
+    for (const char *level = "ukh"; *level; level++)
         if (strchr(parts[3], *level))
             *end++ = *level;
-    *end = '\0';
     // "cpu" is the only kind of core where there is just one.
-    return (EventName){g_intern_string(parts && strcmp(parts[1], "cpu") != 0 ? parts[1] : ""),
-                       g_intern_string(parts ? unalias(parts[2]) : name), g_intern_string(levels)};
+    const char *core = strcmp(parts[1], "cpu") == 0 ? "" : parts[1];
+    return (EventName){g_intern_string(core), g_intern_string(unalias(parts[2])),
+                       g_intern_string(levels)};
 }
 
 gboolean event_is_clock(const char *name)

@@ -1,6 +1,6 @@
 #include "reports/analysis/failures.h"
 
-#include "matrix/words.h"
+#include "matrix/pattern.h"
 
 #include <string.h>
 
@@ -45,27 +45,21 @@ guint failure_count_good_runs(const Analysis *analysis, guint cell)
     return assessment_readings(analysis->assessment, cell)->trials->len;
 }
 
-// The flags, but for any about aliasing.
-static char **other_flags(const Recipe *recipe)
+// The recipe's command, but for any flag about aliasing.
+static char *describe_rest(const Recipe *recipe)
 {
-    g_auto(GStrv) flags = recipe_typed_flags(recipe);
-    g_auto(GStrv) others = g_new0(char *, 1);
-    for (char **flag = flags; *flag; flag++)
-        if (strcmp(*flag, "-fno-strict-aliasing") != 0 && strcmp(*flag, "-fstrict-aliasing") != 0)
-            words_append(&others, *flag);
-    return g_steal_pointer(&others);
+    g_autofree char *command = recipe_describe(recipe);
+    return pattern_replace(" -f(no-)?strict-aliasing(?!\\S)", command, "");
 }
 
 static gboolean only_relaxes(const Recipe *failed, const Recipe *working)
 {
     if (!failed->flags || !working->flags || !failed->compiler || !working->compiler)
         return FALSE;
-    g_auto(GStrv) before = other_flags(failed);
-    g_auto(GStrv) after = other_flags(working);
+    g_autofree char *before = describe_rest(failed);
+    g_autofree char *after = describe_rest(working);
     return recipe_has_flag(working, "-fno-strict-aliasing") &&
-           !recipe_has_flag(failed, "-fno-strict-aliasing") &&
-           g_strv_equal(WORDS(failed->compiler), WORDS(working->compiler)) &&
-           g_strv_equal(WORDS(before), WORDS(after));
+           !recipe_has_flag(failed, "-fno-strict-aliasing") && strcmp(before, after) == 0;
 }
 
 GArray *failure_cures(const Analysis *analysis, guint cell)

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_FINDINGS_IN_A_STEP = 6, MOST_IN_AN_OUTLINE = 2 };
+enum { MOST_FINDINGS_IN_A_STEP = 6 };
 #define SAME_FINDING_FRACTION (1.0 / 3)
 // One end of an interval over the other.
 #define VAGUE_FROM 4.0
@@ -48,13 +48,6 @@ gboolean comparison_is_much_smaller(const Comparison *strongest, const Compariso
 gboolean comparison_shares_finding(const Comparison *strongest, const Comparison *other)
 {
     return comparison_showing(other) == comparison_showing(strongest) &&
-           !comparison_is_much_smaller(strongest, other);
-}
-
-// A level counts as needed only when the effect is shown to be missing without it.
-static gboolean leaves_room(const Comparison *strongest, const Comparison *other)
-{
-    return comparison_showing(other) == SHOWS_DOUBT &&
            !comparison_is_much_smaller(strongest, other);
 }
 
@@ -129,7 +122,7 @@ gboolean finding_is_seen_with(const Grid *grid, const Finding *finding, guint ax
 }
 
 // Admits every level of one axis against which nothing in the region so far speaks.
-static void widen(const Grid *grid, Finding *finding, guint axis, gboolean exact)
+static void widen(const Grid *grid, Finding *finding, guint axis)
 {
     const guint count = grid_axis(grid, axis)->levels->len;
     gboolean *allowed = finding->levels->pdata[axis];
@@ -139,10 +132,10 @@ static void widen(const Grid *grid, Finding *finding, guint axis, gboolean exact
         if (!lies_within(grid, finding, other, (int)axis))
             continue;
         const int level = grid_cell(grid, other->pair.cell)->levels[axis];
-        const gboolean fits =
-            exact ? comparison_showing(other) == comparison_showing(finding->strongest)
-                  : comparison_shares_finding(finding->strongest, other) ||
-                        leaves_room(finding->strongest, other);
+        // A level counts as needed only when the effect is shown to be missing without it.
+        const gboolean fits = comparison_shares_finding(finding->strongest, other) ||
+                              (comparison_showing(other) == SHOWS_DOUBT &&
+                               !comparison_is_much_smaller(finding->strongest, other));
         opposed[level] |= !fits;
         any_opposed |= !fits;
         allowed[level] = !opposed[level];
@@ -151,8 +144,7 @@ static void widen(const Grid *grid, Finding *finding, guint axis, gboolean exact
         g_clear_pointer(&finding->levels->pdata[axis], g_free);
 }
 
-static Finding *grow_finding(const Grid *grid, const Step *step, const Comparison *seed,
-                             gboolean exact)
+static Finding *grow_finding(const Grid *grid, const Step *step, const Comparison *seed)
 {
     Finding *finding = g_new0(Finding, 1);
     *finding = (Finding){.step = step,
@@ -169,24 +161,22 @@ static Finding *grow_finding(const Grid *grid, const Step *step, const Compariso
     }
     for (guint axis = 0; axis < grid->axes->len; axis++)
         if (axis != step->axis)
-            widen(grid, finding, axis, exact);
+            widen(grid, finding, axis);
     return finding;
 }
 
 POINTER_SORT_KEY(compare_strengths, Comparison, comparison_strength(item), FALLING)
 
-// Returns whether all were covered.
-static gboolean cover_step(const Grid *grid, const Step *step, Showing showing, gboolean exact,
-                           GPtrArray *findings)
+// Adds findings, the strongest first, until they cover all of the step that shows it.
+static void cover_step(const Grid *grid, const Step *step, Showing showing, GPtrArray *findings)
 {
     g_autoptr(GPtrArray) left = g_ptr_array_new();
     pointers_for_each (Comparison, comparison, step->comparisons)
         if (comparison_showing(comparison) == showing)
             g_ptr_array_add(left, comparison);
     g_ptr_array_sort(left, compare_strengths);
-    for (int most = exact ? MOST_IN_AN_OUTLINE : MOST_FINDINGS_IN_A_STEP; left->len && most > 0;
-         most--) {
-        Finding *finding = grow_finding(grid, step, left->pdata[0], exact);
+    for (int most = MOST_FINDINGS_IN_A_STEP; left->len && most > 0; most--) {
+        Finding *finding = grow_finding(grid, step, left->pdata[0]);
         g_ptr_array_add(findings, finding);
         guint kept = 0;
         pointers_for_each (const Comparison, other, left) {
@@ -199,15 +189,6 @@ static gboolean cover_step(const Grid *grid, const Step *step, Showing showing, 
         finding->members = left->len - kept;
         g_ptr_array_set_size(left, (int)kept);
     }
-    return left->len == 0;
-}
-
-GPtrArray *findings_outline(const Assessment *assessment, const Step *step, Showing showing)
-{
-    g_autoptr(GPtrArray) findings = g_ptr_array_new_with_free_func(finding_free);
-    return cover_step(assessment->results->grid, step, showing, TRUE, findings)
-               ? g_steal_pointer(&findings)
-               : NULL;
 }
 
 // The cells that have the effect, as text. `level` stands for the step's own.
@@ -254,7 +235,7 @@ GPtrArray *findings_find(const Assessment *assessment, const GPtrArray *steps, S
     const Grid *grid = assessment->results->grid;
     g_autoptr(GPtrArray) all = g_ptr_array_new();
     pointers_for_each (const Step, step, steps)
-        cover_step(grid, step, showing, FALSE, all);
+        cover_step(grid, step, showing, all);
     g_ptr_array_sort(all, strongest_first);
 
     GPtrArray *findings = g_ptr_array_new_with_free_func(finding_free);

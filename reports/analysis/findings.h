@@ -46,9 +46,6 @@ gboolean finding_is_seen_with(const Grid *grid, const Finding *finding, guint ax
 GPtrArray *steps_find(const Assessment *assessment);
 // Finding, strongest first, one for each finding however many steps reveal it.
 GPtrArray *findings_find(const Assessment *assessment, const GPtrArray *steps, Showing showing);
-// Finding: exactly where one step shows something, of whatever size. NULL when that is too
-// scattered to put into words.
-GPtrArray *findings_outline(const Assessment *assessment, const Step *step, Showing showing);
 // Moves each regression that is another's loss, reached by another step, into the `overlaps` of the
 // stronger. When -O3 implies a harmful flag, the flag is a regression at -O2 and -O3 is one without
 // the flag: both lead from one group of equally fast cells to one of equally slow cells.

@@ -39,8 +39,8 @@ static ProfileTotals totals_of(const PerfProfile *profile)
     // The heading's count is exact below a thousand.
     const gboolean scale_up =
         has_samples && !(profile->samples < 1000 && profile->samples >= samples);
-    return (ProfileTotals){fmin(share, 1), scale_up ? samples / listed : profile->samples,
-                           profile->event_count > 0 ? profile->event_count : period / listed,
+    const double events = profile->event_count > 0 ? profile->event_count : period / listed;
+    return (ProfileTotals){fmin(share, 1), scale_up ? samples / listed : profile->samples, events,
                            has_samples};
 }
 

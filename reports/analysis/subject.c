@@ -9,34 +9,38 @@
 #include <math.h>
 #include <string.h>
 
-static gboolean take_pair(Analysis *analysis, guint base, guint cell, Comparison *subject)
+// For two cells that the run did not set against each other.
+static Comparison compare_unplanned(const Assessment *assessment, guint base, guint cell)
 {
-    const Assessment *assessment = analysis->assessment;
-    const Comparison *planned = assessment_find(assessment, base, cell);
-    if (analysis_outcome(analysis, base)->status != STATUS_OK ||
-        analysis_outcome(analysis, cell)->status != STATUS_OK)
+    Comparison comparison = {
+        .pair = {base, cell, grid_differing_axis(assessment->results->grid, base, cell), FALSE},
+        .method = assessment->twins[base] == assessment->twins[cell] ? METHOD_IDENTICAL
+                                                                     : assessment->method,
+        .judgement = assessment_judge(assessment, base, cell)};
+    if (verdict_is_change(comparison.judgement.verdict) &&
+        fabs(comparison.judgement.ratio - 1) < LARGEST_LUCK)
+        comparison.layout = (Layout){.state = LAYOUT_IMPOSSIBLE,
+                                     .problem = "the run did not set these two against each other"};
+    return comparison;
+}
+
+static gboolean take_pair(const Assessment *assessment, guint base, guint cell, Comparison *subject)
+{
+    if (!assessment_works(assessment, base) || !assessment_works(assessment, cell))
         return FALSE;
-    *subject = planned
-                   ? *planned
-                   : (Comparison){.pair = {base, cell,
-                                           grid_differing_axis(analysis->results->grid, base, cell),
-                                           FALSE},
-                                  .method = assessment->twins[base] == assessment->twins[cell]
-                                                ? METHOD_IDENTICAL
-                                                : assessment->method,
-                                  .judgement = assessment_judge(assessment, base, cell)};
-    if (!planned && verdict_is_change(subject->judgement.verdict) &&
-        fabs(subject->judgement.ratio - 1) < LARGEST_LUCK)
-        subject->layout = (Layout){.state = LAYOUT_IMPOSSIBLE,
-                                   .problem = "the run did not set these two against each other"};
+    const Comparison *planned = assessment_find(assessment, base, cell);
+    *subject = planned ? *planned : compare_unplanned(assessment, base, cell);
     return !isnan(subject->judgement.low);
 }
 
-static gboolean take_worst(Analysis *analysis, Comparison *subject)
+// The options that would choose its loss against the baseline.
+static char *suggest_pair(const Analysis *analysis)
 {
-    if (analysis->regressions->len)
-        *subject = *((const Finding *)analysis->regressions->pdata[0])->strongest;
-    return analysis->regressions->len > 0;
+    const Pair pair = analysis->baseline_loss->pair;
+    return words_join((const char *[]){"--pair", analysis_cell_id(analysis, pair.base),
+                                       analysis_cell_id(analysis, pair.cell),
+                                       analysis->results->workloads->len > 1 ? "--workload" : NULL,
+                                       analysis_name(analysis), NULL});
 }
 
 gboolean subject_check_workload(const Results *results, const char *name, GError **error)
@@ -48,27 +52,6 @@ gboolean subject_check_workload(const Results *results, const char *name, GError
     g_autofree char *advice = name ? word_suggest(name, WORDS(names->pdata)) : NULL;
     return !name || g_strv_contains(WORDS(names->pdata), name) ||
            fail_input(error, "there is no workload '%s'; %s", name, advice);
-}
-
-static void explain_no_regression(const Results *results, const char *workload, GError **error)
-{
-    for (guint i = 0; i < results->workloads->len; i++) {
-        g_autoptr(Analysis) analysis = analysis_new(results, i);
-        const Comparison *loss = analysis->baseline_loss;
-        const char *name = analysis->workload->record.name;
-        if (!loss || (workload && strcmp(name, workload) != 0))
-            continue;
-        g_autofree char *options = words_join(
-            (const char *[]){"--pair", analysis_cell_id(analysis, loss->pair.base),
-                             analysis_cell_id(analysis, loss->pair.cell),
-                             results->workloads->len > 1 ? "--workload" : NULL, name, NULL});
-        fail_input(error,
-                   "the results show no regression between neighbours, but a loss against "
-                   "the baseline; for that, add: %s",
-                   options);
-        return;
-    }
-    fail_input(error, "the results show no regression; choose two cells with --pair BASE CELL");
 }
 
 Analysis *subject_choose(const Results *results, const char *workload, const char *base_text,
@@ -84,13 +67,19 @@ Analysis *subject_choose(const Results *results, const char *workload, const cha
         return NULL;
 
     Analysis *worst = NULL;
-    for (guint i = 0; i < results->workloads->len; i++) {
-        g_autoptr(Analysis) analysis = analysis_new(results, i);
-        Comparison subject;
-        if ((workload && strcmp(analysis->workload->record.name, workload) != 0) ||
-            !(base_text ? take_pair(analysis, (guint)base, (guint)cell, &subject)
-                        : take_worst(analysis, &subject)) ||
-            (worst && subject.judgement.low <= worst->subject->judgement.low))
+    g_autofree char *options = NULL;
+    pointers_for_each (const WorkloadResults, each, results->workloads) {
+        if (workload && strcmp(each->record.name, workload) != 0)
+            continue;
+        g_autoptr(Analysis) analysis = analysis_new(results, each_index);
+        if (!options && analysis->baseline_loss)
+            options = suggest_pair(analysis);
+        Comparison subject =
+            analysis->regressions->len ? *analysis_lead(analysis) : (Comparison){0};
+        const gboolean has_subject =
+            base_text ? take_pair(analysis->assessment, (guint)base, (guint)cell, &subject)
+                      : analysis->regressions->len > 0;
+        if (!has_subject || (worst && subject.judgement.low <= worst->subject->judgement.low))
             continue;
         analysis->subject = g_memdup2(&subject, sizeof subject);
         g_clear_pointer(&worst, analysis_free);
@@ -100,7 +89,12 @@ Analysis *subject_choose(const Results *results, const char *workload, const cha
         fail_input(
             error,
             "--pair: those two cells were not measured together; one of them may have failed");
+    else if (!worst && options)
+        fail_input(error,
+                   "the results show no regression between neighbours, but a loss against the "
+                   "baseline; for that, add: %s",
+                   options);
     else if (!worst)
-        explain_no_regression(results, workload, error);
+        fail_input(error, "the results show no regression; choose two cells with --pair BASE CELL");
     return worst;
 }

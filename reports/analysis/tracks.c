@@ -3,6 +3,7 @@
 #include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/sort.h"
+#include "matrix/words.h"
 
 #include <math.h>
 #include <string.h>
@@ -15,8 +16,7 @@ static void track_free(gpointer track)
 
 Tracks *tracks_new(void)
 {
-    const Tracks tracks = {g_ptr_array_new_with_free_func(track_free),
-                           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+    const Tracks tracks = {g_ptr_array_new_with_free_func(track_free), word_table_new(NULL),
                            g_array_new(FALSE, FALSE, sizeof(PastRun)),
                            g_array_new(FALSE, FALSE, sizeof(Machine)), 0};
     return g_memdup2(&tracks, sizeof tracks);
@@ -35,8 +35,7 @@ void tracks_free(Tracks *tracks)
 
 static const char *intern_both(const char *first, const char *second)
 {
-    g_autofree char *both = first && second ? g_strjoin("\n", first, second, NULL) : NULL;
-    return g_intern_string(both);
+    return first && second ? word_intern(g_strjoin("\n", first, second, NULL)) : NULL;
 }
 
 Point point_of(guint column, const Analysis *analysis, Pair pair)
@@ -45,7 +44,8 @@ Point point_of(guint column, const Analysis *analysis, Pair pair)
                   *cell = analysis_outcome(analysis, pair.cell);
     const WorkloadRecord *record = &analysis->workload->record;
     const Comparison *found = assessment_find(analysis->assessment, pair.base, pair.cell);
-    g_autofree char *threshold = g_strdup_printf("%g", analysis->results->run.threshold_percent);
+    const RunRecord *run = &analysis->results->run;
+    const char *train = record->train ? record->train : "";
     return (Point){
         .column = column,
         .comparison = found ? *found : (Comparison){.pair = pair},
@@ -56,10 +56,10 @@ Point point_of(guint column, const Analysis *analysis, Pair pair)
                     [ASPECT_CELL_CODE] = g_intern_string(cell->digest),
                     [ASPECT_COMPILER] = intern_both(base->compiler_version, cell->compiler_version),
                     [ASPECT_FLAGS] = intern_both(base->flags, cell->flags),
-                    [ASPECT_COMMAND] = intern_both(record->lost ? NULL : record->run,
-                                                   record->train ? record->train : ""),
-                    [ASPECT_CPU] = g_intern_string(analysis->results->run.cpu),
-                    [ASPECT_THRESHOLD] = g_intern_string(threshold)},
+                    [ASPECT_COMMAND] = intern_both(record->lost ? NULL : record->run, train),
+                    [ASPECT_CPU] = g_intern_string(run->cpu),
+                    [ASPECT_THRESHOLD] =
+                        word_intern(g_strdup_printf("%g", run->threshold_percent))},
         .changed_from = NO_INDEX};
 }
 
@@ -148,8 +148,7 @@ void tracks_add_run(Tracks *tracks, guint run, const Results *results)
 
 void tracks_add_machine(Tracks *tracks, const char *folder, const Results *results)
 {
-    g_autofree char *valid = g_utf8_make_valid(folder, -1);
-    const Machine machine = {g_intern_string(valid), analyses_new(results)};
+    const Machine machine = {word_intern(g_utf8_make_valid(folder, -1)), analyses_new(results)};
     g_array_append_val(tracks->machines, machine);
 }
 

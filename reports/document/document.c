@@ -1,5 +1,8 @@
 #include "reports/document/document.h"
 
+#include "matrix/each.h"
+#include "matrix/words.h"
+
 #include <string.h>
 
 static void block_free(gpointer data)
@@ -171,6 +174,26 @@ Block *document_draft(Document *document)
 const char *block_join(const Block *block, const char *conjunction, guint most)
 {
     return say_list(block->document, block->texts, conjunction, most);
+}
+
+void block_add_grouped(Block *list, const Block *pairs, guint most_named)
+{
+    Block *lines = document_draft(list->document);
+    g_autoptr(GHashTable) names_by_line = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) seen = word_table_new(NULL);
+    for (guint i = 0; i < pairs->texts->len; i += 2) {
+        char *name = pairs->texts->pdata[i], *line = pairs->texts->pdata[i + 1];
+        if (!g_hash_table_contains(names_by_line, line)) {
+            g_hash_table_insert(names_by_line, line, document_draft(list->document));
+            block_add(lines, line);
+        }
+        if (*name && g_hash_table_add(seen, g_strconcat(name, line, NULL)))
+            block_add(g_hash_table_lookup(names_by_line, line), name);
+    }
+    pointers_for_each (const char, line, lines->texts) {
+        const char *names = block_join(g_hash_table_lookup(names_by_line, line), "and", most_named);
+        block_say(list, "%s%s%s", names, *names ? ": " : "", line);
+    }
 }
 
 void block_add_texts(Block *block, const char *const *texts, gsize count)

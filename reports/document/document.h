@@ -68,6 +68,9 @@ Block *document_table(Document *document, const char *alignment);
 // A list that is not shown. It gathers texts, which block_join() words as say_list() does.
 Block *document_draft(Document *document);
 const char *block_join(const Block *block, const char *conjunction, guint most);
+// `pairs` has a name and a line by turns. Adds each line once, after all the names that it came
+// with. A name may be empty.
+void block_add_grouped(Block *list, const Block *pairs, guint most_named);
 // Adds each text that is not NULL.
 #define block_add(block, ...)                                                                      \
     block_add_texts(block, (const char *[]){__VA_ARGS__},                                          \

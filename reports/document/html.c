@@ -53,7 +53,8 @@ static void put_table(GString *out, const Block *table)
     g_string_append(out, "<div class=\"wide\"><table>");
     for (guint i = 0; i < table->texts->len; i++) {
         const char *tag = i < columns ? "th" : "td";
-        g_string_append_printf(out, "%s<%s%s>", i % columns ? "" : "\n<tr>", tag,
+        g_string_append(out, i % columns ? "" : "\n<tr>");
+        g_string_append_printf(out, "<%s%s>", tag,
                                table->style[i % columns] == 'r' ? " class=\"r\"" : "");
         html_append(out, table->texts->pdata[i]);
         g_string_append_printf(out, "</%s>%s", tag, (i + 1) % columns ? "" : "</tr>");
@@ -103,8 +104,8 @@ static void put_block(GString *out, const Block *block)
 {
     switch (block->kind) {
     case BLOCK_HEADING:
-        put_texts(out, block, (char[]){'<', 'h', (char)('0' + block->level), '>', 0}, "",
-                  (char[]){'<', '/', 'h', (char)('0' + block->level), '>', 0});
+        put_texts(out, block, say(block->document, "<h%d>", block->level), "",
+                  say(block->document, "</h%d>", block->level));
         break;
     case BLOCK_PARAGRAPH:
         put_texts(out, block, "<p>", "\n", "</p>");

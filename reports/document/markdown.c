@@ -51,9 +51,11 @@ static void put_table(GString *out, const Block *table)
     for (guint i = 0; i < table->texts->len; i++) {
         put_inline(g_string_append(out, "| "), table->texts->pdata[i], TRUE);
         g_string_append(out, (i + 1) % columns ? " " : " |\n");
-        for (gsize column = 0; i + 1 == columns && column < columns; column++)
-            g_string_append_printf(out, "|---%s%s", table->style[column] == 'r' ? ":" : "",
-                                   column + 1 == columns ? "|\n" : "");
+        if (i + 1 != columns)
+            continue;
+        for (const char *alignment = table->style; *alignment; alignment++)
+            g_string_append(out, *alignment == 'r' ? "|---:" : "|---");
+        g_string_append(out, "|\n");
     }
 }
 

@@ -90,9 +90,10 @@ static void put_records(const Printer *printer, const Block *table)
         for (guint column = 1; column < columns; column++) {
             const char *label = table->texts->pdata[column],
                        *text = table->texts->pdata[row + column];
+            const char *colon = *label ? ": " : "";
             if (*text)
-                g_string_append_printf(fields, "%s%s%s%s", fields->len ? "; " : "", label,
-                                       *label ? ": " : "", text);
+                g_string_append_printf(fields, "%s%s%s%s", fields->len ? "; " : "", label, colon,
+                                       text);
         }
         pad(printer, GAP);
         put_wrapped(printer, table->texts->pdata[row], GAP);

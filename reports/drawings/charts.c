@@ -252,10 +252,11 @@ static void put_point(Plot *plot, const Offer *offer)
     g_string_append(plot->chart.out, "</title>");
     if (isfinite(offer->gain.high))
         put_interval(&plot->chart, x, &offer->gain);
+    const int rounding = offer->trainings ? 0 : RADIUS;
     g_string_append_printf(
         plot->chart.out,
         "<rect x=\"%.1f\" y=\"%.1f\" width=\"%d\" height=\"%d\" rx=\"%d\" fill=\"%s\"/>",
-        x - RADIUS, y - RADIUS, 2 * RADIUS, 2 * RADIUS, offer->trainings ? 0 : RADIUS,
+        x - RADIUS, y - RADIUS, 2 * RADIUS, 2 * RADIUS, rounding,
         offer->unbeaten ? "currentColor" : "var(--page)");
     if (offer->cell == plot->recommendation->cell)
         put_ring(&plot->chart, x, offer->gain.ratio, "currentColor");

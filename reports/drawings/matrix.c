@@ -56,8 +56,8 @@ static void put_measured(GString *out, const Page *page, guint cell)
     const Comparison *comparison = analysis_against_baseline(analysis, cell);
     const Comparison *regression = analysis_regression_of(analysis, cell);
     const Showing showing = comparison ? comparison_showing(comparison) : SHOWS_NOTHING;
-    g_string_append_printf(out, "<td class=\"%s%s\"", comparison ? "measured" : "baseline",
-                           regression ? " regressed" : "");
+    g_string_append_printf(out, "<td class=\"%s", comparison ? "measured" : "baseline");
+    g_string_append(out, regression ? " regressed\"" : "\"");
     if (showing == SHOWS_LOSS || regression)
         put_tint(out, "bad", (showing == SHOWS_LOSS ? comparison : regression)->judgement.ratio);
     else if (showing == SHOWS_GAIN)

@@ -124,8 +124,8 @@ static char *list_culprits(const WorkloadResults *workload, guint cell)
             if (j == 0)
                 g_string_append_printf(text, "%s%s: ", text->len ? "; " : "",
                                        search_kind(search)->name);
-            g_string_append_printf(text, "%s%s%s", j ? " | " : "", culprit->name,
-                                   culprit_is_recovery(search, culprit) ? " (recovery)" : "");
+            g_string_append_printf(text, "%s%s", j ? " | " : "", culprit->name);
+            g_string_append(text, culprit_is_recovery(search, culprit) ? " (recovery)" : "");
         }
     }
     return g_string_free(text, FALSE);

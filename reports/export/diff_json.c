@@ -59,13 +59,15 @@ static json_t *export_entry(const ProfileChange *profile, const EntryChange *row
 {
     static const char *const states[] = {"kept", "new", "gone", "unlisted"};
     const PerfEntry none = {.share = NAN, .samples = NAN};
-    const PerfEntry *base = row->base ? row->base : &none, *entry = row->entry ? row->entry : &none;
+    const PerfEntry *base = row->base ? row->base : &none;
+    const PerfEntry *entry = row->entry ? row->entry : &none;
+    json_t *beyond_noise = isnan(row->change + row->noise)
+                               ? json_null()
+                               : json_boolean(fabs(row->change) > row->noise);
     return OBJECT(
         "name", entry_change_name(row), "base_name", base->name, "state",
         profile->before ? states[row->state] : NULL, TWINS("amount", row->base_amount, row->amount),
-        "change", whole_or_real(row->change), "beyond_noise",
-        isnan(row->change + row->noise) ? json_null()
-                                        : json_boolean(fabs(row->change) > row->noise),
+        "change", whole_or_real(row->change), "beyond_noise", beyond_noise,
         TWINS("share", base->share, entry->share), TWINS("samples", base->samples, entry->samples));
 }
 

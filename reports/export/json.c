@@ -1,14 +1,15 @@
 // report.json. It is written a piece at a time, so that a large matrix needs little memory.
 #include "matrix/each.h"
+#include "reports/analysis/choice.h"
 #include "reports/analysis/counts.h"
 #include "reports/analysis/failures.h"
 #include "reports/analysis/passes.h"
+#include "reports/analysis/suite.h"
 #include "reports/analysis/symbols.h"
 #include "reports/bug/index.h"
 #include "reports/export/diagnosis.h"
 #include "reports/export/export.h"
 #include "reports/export/searches.h"
-#include "reports/export/suite.h"
 #include "reports/export/values.h"
 
 enum { DIGITS = 9 };
@@ -196,6 +197,11 @@ static json_t *export_needs(const Grid *grid, const Finding *finding)
     return needs;
 }
 
+static const char *id_or_null(const Analysis *analysis, int cell)
+{
+    return cell == NO_INDEX ? NULL : analysis_cell_id(analysis, (guint)cell);
+}
+
 static json_t *export_summary(const Analysis *analysis)
 {
     const Assessment *assessment = analysis->assessment;
@@ -208,11 +214,10 @@ static json_t *export_summary(const Analysis *analysis)
                              finding->members));
     g_autoptr(GArray) ties = analysis_ties(analysis, FALSE);
     g_autoptr(GArray) unsettled = analysis_ties(analysis, TRUE);
-    const gboolean any = assessment->baseline != NO_INDEX;
     const CheckGap gap = analysis->workload->record.check_gap;
     return OBJECT("name", analysis->workload->record.name, "baseline",
-                  any ? analysis_cell_id(analysis, (guint)assessment->baseline) : NULL, "fastest",
-                  any ? analysis_cell_id(analysis, (guint)assessment->fastest) : NULL, "tied",
+                  id_or_null(analysis, assessment->baseline), "fastest",
+                  id_or_null(analysis, assessment->fastest), "tied",
                   cell_ids(analysis->results->grid, ties), "unsettled",
                   cell_ids(analysis->results->grid, unsettled), "findings", findings, "searches",
                   export_searches(analysis, NULL), "check_gap", gap ? check_gap_names[gap] : NULL,
@@ -261,6 +266,84 @@ static json_t *export_shared_host(const GPtrArray *analyses)
         json_decref(host);
     }
     return shared ? shared : export_host(analyses_results(analyses));
+}
+
+static json_t *export_mean(const GPtrArray *group, guint cell)
+{
+    json_t *names = json_array();
+    pointers_for_each (const Analysis, analysis, group)
+        if (suite_counts_in_mean(analysis, cell))
+            json_array_append_new(names, json_string(analysis->workload->record.name));
+    const Mean mean = suite_mean(group, cell);
+    return OBJECT("cell", analysis_cell_id(group->pdata[0], cell), "cpu",
+                  analyses_results(group)->run.cpu, "workloads", names,
+                  RATIO(mean.change.ratio, mean.change));
+}
+
+// Null for one workload.
+static json_t *export_suite(const GPtrArray *analyses)
+{
+    if (analyses->len < 2)
+        return json_null();
+    g_autoptr(GPtrArray) groups = suite_groups(analyses);
+    g_autoptr(GArray) cells = suite_cells(analyses);
+    json_t *means = json_array();
+    pointers_for_each (const GPtrArray, group, groups)
+        array_for_each (const guint, cell, cells)
+            json_array_append_new(means, export_mean(group, *cell));
+    const Analysis *first = analyses->pdata[0];
+    return OBJECT("baseline", analysis_cell_id(first, (guint)first->results->run.baseline), "means",
+                  means);
+}
+
+static json_t *export_rung(const Grid *grid, Rung rung)
+{
+    return OBJECT("cell", grid_cell(grid, rung.cell)->id, RATIO(rung.change.ratio, rung.change));
+}
+
+static json_t *export_steps(const Recommendation *self)
+{
+    json_t *steps = json_array();
+    BuildCost before = choice_cost(self, self->baseline);
+    array_for_each (const Rung, rung, self->ladder) {
+        const BuildCost after = choice_cost(self, rung->cell);
+        json_array_append_new(steps, WITH(export_rung(self->results->grid, *rung), "compile_ratio",
+                                          after.compile_seconds / before.compile_seconds,
+                                          "text_ratio", after.text_bytes / before.text_bytes));
+        before = after;
+    }
+    return steps;
+}
+
+static json_t *export_offers(const Recommendation *self)
+{
+    json_t *offers = json_array();
+    array_for_each (const Rung, offer, self->riskier)
+        json_array_append_new(offers, WITH(export_rung(self->results->grid, *offer), "gives_up",
+                                           cell_price(self->results, offer->cell).sentence));
+    return offers;
+}
+
+static json_t *export_recommendation(const GPtrArray *analyses)
+{
+    static const char *const confirmations[] = {[CONFIRMATION_NOT_NEEDED] = "not-needed",
+                                                [CONFIRMATION_MISSING] = "missing",
+                                                [CONFIRMATION_FRESH] = "fresh"};
+    g_autoptr(Recommendation) self = choice_recommend(analyses);
+    if (self->problem)
+        return json_null();
+    const Grid *grid = self->results->grid;
+    g_autofree char *command = choice_command(self);
+    const Rung best = {self->cell, self->gain};
+    return WITH(export_rung(grid, best), "command", command, "baseline",
+                grid_cell(grid, self->baseline)->id, "worst_workload",
+                self->worst->workload->record.name, "worst_ratio", self->worst_gain.ratio, "same",
+                cell_ids(grid, self->same), "unsettled", cell_ids(grid, self->unsettled),
+                "confirmation", confirmations[self->confirmation], "rounds",
+                self->gain.estimate.count, "trained_on_measured",
+                json_boolean(choice_is_trained_on_measured(self)), "simplest",
+                export_rung(grid, self->simplest), "steps", export_steps(self), "riskier",
+                export_offers(self));
 }
 
 static json_t *export_bugs(const GPtrArray *bugs, const Results *results)

@@ -112,10 +112,10 @@ void cells_add(const Page *page)
         document_heading(document, page->heading_level, "Cells");
     draw_matrix(page);
     Block *table = document_table(document, "lrrlrrr");
-    block_add(table, "cell",
-              page->analysis->metric->runs_alone ? "iteration" : say_metric_name(page),
-              "against baseline", "", page->analysis->metric->runs_compiler ? "CPU" : "compile",
-              "code", "memory");
+    const Metric *metric = page->analysis->metric;
+    block_add(table, "cell", metric->runs_alone ? "iteration" : say_metric_name(page));
+    block_add(table, "against baseline", "", metric->runs_compiler ? "CPU" : "compile", "code",
+              "memory");
     const guint shown = page->brief ? MIN(count, MOST_CELLS_IN_BRIEF) : count;
     for (guint cell = 0; cell < shown; cell++)
         add_cell_row(page, table, cell);

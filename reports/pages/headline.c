@@ -152,8 +152,7 @@ const char *say_no_loss(const Page *page)
                             say_metric(page)));
 }
 
-// A line in a list has no room for the figures of the layout check.
-static const char *say_with_luck(const Page *page, const char *line, const Comparison *comparison)
+const char *say_with_luck(const Page *page, const char *line, const Comparison *comparison)
 {
     return comparison && comparison_may_be_luck(page->analysis, comparison)
                ? say_both(page->document, line, "Alignment luck is not ruled out.")

@@ -14,5 +14,8 @@ const char *say_unknowns(const Page *page);
 // The comparison that say_no_loss() is about; NULL when there is none.
 const Comparison *headline_change(const Analysis *analysis);
 
+// Adds any doubt about the comparison, which may be NULL, to a line that has no room for the
+// figures of the layout check.
+const char *say_with_luck(const Page *page, const char *line, const Comparison *comparison);
 // The gravest news in a line or two.
 const char *say_headline(const Page *page);

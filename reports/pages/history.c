@@ -15,8 +15,9 @@ static gboolean is_luck(const Point *point)
 
 static const char *say_track(Document *document, const Track *track)
 {
-    return say(document, "`%s`: `%s` against `%s`%s%s", track->workload, track->cell_name,
-               track->base_name, track->noun ? ", in " : "", track->noun ? track->noun : "");
+    const char *pair = say(document, "`%s`: `%s` against `%s`", track->workload, track->cell_name,
+                           track->base_name);
+    return track->noun ? say(document, "%s, in %s", pair, track->noun) : pair;
 }
 
 static const char *say_differences(Document *document, const Track *track, const Point *before,
@@ -106,11 +107,12 @@ static void add_track(Document *document, const Track *track)
     draw_track(document, track);
     Block *table = document_table(document, "rrll");
     block_add(table, "run", "ratio", "verdict", "");
-    array_for_each (const Point, point, track->points)
-        block_add(table, say(document, "%u", point->column), say_point(document, point),
-                  say(document, "%s%s", verdict_names[point->comparison.judgement.verdict],
-                      is_luck(point) ? ", by alignment luck" : ""),
-                  point->changed_from == NO_INDEX ? "" : STRONG("changed"));
+    array_for_each (const Point, point, track->points) {
+        block_add(table, say(document, "%u", point->column), say_point(document, point));
+        block_say(table, "%s%s", verdict_names[point->comparison.judgement.verdict],
+                  is_luck(point) ? ", by alignment luck" : "");
+        block_add(table, point->changed_from == NO_INDEX ? "" : STRONG("changed"));
+    }
 }
 
 static void add_runs(Document *document, const Tracks *history)
@@ -118,11 +120,12 @@ static void add_runs(Document *document, const Tracks *history)
     document_heading(document, 2, "Runs");
     Block *table = document_table(document, "rlrrl");
     block_add(table, "run", "started", "regressions", "failed cells", "CPU");
-    array_for_each (const PastRun, run, history->runs)
-        block_add(table, say(document, "%u", run->run),
-                  say(document, "%s%s", run->started, run->finished ? "" : " (unfinished)"),
-                  say(document, "%u", run->regressions), say(document, "%u", run->failures),
-                  run->cpu ? run->cpu : "");
+    array_for_each (const PastRun, run, history->runs) {
+        block_say(table, "%u", run->run);
+        block_say(table, "%s%s", run->started, run->finished ? "" : " (unfinished)");
+        block_add(table, say_count(document, run->regressions), say_count(document, run->failures));
+        block_add(table, run->cpu ? run->cpu : "");
+    }
 }
 
 Document *history_document(const Tracks *history, gboolean with_drawings)

@@ -41,9 +41,9 @@ const char *say_pass_cause(Document *document, const GArray *changes)
     const PassChange all = passes_sum(changes), culprits = passes_sum(blamed);
     const double part =
         (culprits.seconds - culprits.base_seconds) / (all.seconds - all.base_seconds);
+    const char *verb = blamed->len == 1 ? "accounts" : "together account";
     return say(document, "%s %s for %s of the %s (%s to %s).", block_join(names, "and", G_MAXUINT),
-               blamed->len == 1 ? "accounts" : "together account", say_part(document, part),
-               all.seconds > all.base_seconds ? "growth" : "saving",
+               verb, say_part(document, part), all.seconds > all.base_seconds ? "growth" : "saving",
                say_time(document, culprits.base_seconds), say_time(document, culprits.seconds));
 }
 

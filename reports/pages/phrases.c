@@ -146,9 +146,9 @@ static const char *say_turned_over(const Page *page, double ratio)
     const double percent = 100 * fabs(1 / ratio - 1);
     if (!metric->higher_is_better)
         return "";
+    const char *unit = metric->printed.unit ? metric->printed.unit : "figure";
     return say(page->document, "; %.*f%% %s %s", percent < 9.95 || (ratio > 1 && percent > 99),
-               percent, ratio > 1 ? "lower" : "higher",
-               metric->printed.unit ? metric->printed.unit : "figure");
+               percent, ratio > 1 ? "lower" : "higher", unit);
 }
 
 const char *say_change(const Page *page, const Judgement *judgement)
@@ -189,10 +189,9 @@ const char *say_level(const Page *page, guint axis, int level)
 {
     const Grid *grid = page->analysis->results->grid;
     const char *name = grid_level_name(grid, axis, level);
-    return code(page->document, grid_has_only_variants(grid)
-                                    ? name
-                                    : say(page->document, "%s=%s", grid_axis(grid, axis)->name,
-                                          *name ? name : "\"\""));
+    if (grid_has_only_variants(grid))
+        return code(page->document, name);
+    return say(page->document, "`%s=%s`", grid_axis(grid, axis)->name, *name ? name : "\"\"");
 }
 
 const char *say_base_level(const Page *page, Pair pair)
@@ -220,7 +219,8 @@ const char *say_pair(const Page *page, Pair pair, const Judgement *judgement)
                say_change(page, judgement), say_metric(page), say_cell(page, pair.base));
 }
 
-const char *say_conditions(const Page *page, const Finding *finding)
+// "lto=on and opt=-O2 or -O3"; empty when the finding needs nothing.
+static const char *say_conditions(const Page *page, const Finding *finding)
 {
     const Grid *grid = page->analysis->results->grid;
     Block *conditions = document_draft(page->document);

@@ -50,8 +50,6 @@ const char *say_cell(const Page *page, guint cell);
 const char *say_cells(const Page *page, const GArray *cells);
 // "b is 57% slower (54 to 60) than a"
 const char *say_pair(const Page *page, Pair pair, const Judgement *judgement);
-// "lto=on and opt=-O2 or -O3"; empty when the finding needs nothing.
-const char *say_conditions(const Page *page, const Finding *finding);
 // "pgo=on is 57% slower (54 to 60) when lto=on". That it is against "off" goes without saying.
 const char *say_step_when(const Page *page, const Finding *finding);
 // "the baseline", or "the stand-in baseline"

@@ -22,11 +22,6 @@ const char *recommendation_say_problem(ChoiceProblem problem)
     return reasons[problem];
 }
 
-static gboolean is_suite(const Recommendation *self)
-{
-    return self->results->workloads->len > 1;
-}
-
 static const char *say_reference(const Page *page, const Recommendation *self)
 {
     return (int)self->baseline == self->results->run.baseline ? "the baseline"
@@ -113,7 +108,7 @@ static const char *say_confirmation(const Page *page, const Recommendation *self
                    say_cell(page, self->leader));
     return say(document,
                "The figure is from %s%s, run after it was chosen, since chance flatters a winner.",
-               is_suite(self) ? "at least " : "",
+               self->results->workloads->len > 1 ? "at least " : "",
                say_number_of(document, self->gain.estimate.count, "fresh round"));
 }
 
@@ -135,16 +130,17 @@ static const char *say_luck_doubt(const Recommendation *self)
 static const char *say_barred(const Page *page, const Recommendation *self)
 {
     g_autoptr(GArray) failed = g_array_new(FALSE, FALSE, sizeof(guint));
-    for (guint cell = 0; is_suite(self) && cell < self->results->grid->cells->len; cell++) {
+    for (guint cell = 0; cell < self->results->grid->cells->len; cell++) {
         gboolean fails = FALSE;
         pointers_for_each (const WorkloadResults, workload, self->results->workloads)
             fails |= status_is_failure(workload->cells[cell].outcome.status);
         if (fails)
             g_array_append_val(failed, cell);
     }
-    return failed->len ? say(page->document, "Ruled out by a failure in some workload: %s.",
-                             say_cells(page, failed))
-                       : NULL;
+    return failed->len && self->results->workloads->len > 1
+               ? say(page->document, "Ruled out by a failure in some workload: %s.",
+                     say_cells(page, failed))
+               : NULL;
 }
 
 static void add_notes(const Page *page, const Recommendation *self, Block *list)
@@ -230,7 +226,7 @@ void recommendation_add(const Page *page, const Recommendation *recommendation)
     Document *document = page->document;
     if (recommendation->problem) {
         // With one workload, the findings have said why.
-        if (is_suite(recommendation))
+        if (recommendation->results->workloads->len > 1)
             document_say(document, STRONG("No recommendation:") " %s.",
                          recommendation_say_problem(recommendation->problem));
         return;

@@ -73,8 +73,7 @@ void grouped_lines_add(Block *list, const GPtrArray *analyses, gboolean brief, G
                        void (*add_lines)(const Page *page, Block *lines))
 {
     Document *document = list->document;
-    Block *distinct = document_draft(document);
-    g_autoptr(GHashTable) owners_by_line = g_hash_table_new(g_str_hash, g_str_equal);
+    Block *pairs = document_draft(document);
     pointers_for_each (const Analysis, analysis, analyses) {
         const WorkloadRecord *record = &analysis->workload->record;
         const char *owner = grouping == BY_NODE ? record->node : NULL;
@@ -83,22 +82,10 @@ void grouped_lines_add(Block *list, const GPtrArray *analyses, gboolean brief, G
         Block *lines = document_draft(document);
         if (!record->lost)
             add_lines(&(Page){document, analysis, 0, brief}, lines);
-        pointers_for_each (char, line, lines->texts) {
-            Block *owners = g_hash_table_lookup(owners_by_line, line);
-            if (!owners) {
-                g_hash_table_insert(owners_by_line, line, owners = document_draft(document));
-                block_add(distinct, line);
-            }
-            const char *name = owner ? code(document, owner) : NULL;
-            if (name && !g_ptr_array_find_with_equal_func(owners->texts, name, g_str_equal, NULL))
-                block_add(owners, name);
-        }
+        pointers_for_each (const char, line, lines->texts)
+            block_add(pairs, owner ? code(document, owner) : "", line);
     }
-    pointers_for_each (const char, line, distinct->texts) {
-        const char *owners =
-            block_join(g_hash_table_lookup(owners_by_line, line), "and", MOST_NAMED);
-        block_say(list, "%s%s%s", owners, *owners ? ": " : "", line);
-    }
+    block_add_grouped(list, pairs, MOST_NAMED);
 }
 
 static void add_machine(const Page *page, Block *lines)
@@ -114,8 +101,7 @@ static void add_machine(const Page *page, Block *lines)
     block_say(lines, "CPU: %s", run->cpu);
     block_say(lines, "Pinned to CPU %s, with memory %s", run->cpus,
               run->memory_node < 0 ? "unbound, since the system refused" : "bound to its node");
-    block_say(lines, "System: %s%s%s", run->system ? run->system : "", run->system ? ", " : "",
-              run->kernel);
+    block_say(lines, "System: %s, %s", run->system ? run->system : "unknown", run->kernel);
 }
 
 void setup_add(Document *document, const GPtrArray *analyses)

@@ -254,11 +254,9 @@ static gboolean write_export(Export *export, GError **error)
         if (!put_texts(export, error) || !deliver_and_try(export, &problem, error))
             return FALSE;
     }
-    if (problem)
-        g_set_error(error, OPTMATRIX_ERROR, ERROR_SYSTEM,
-                    "the export in %s must not be trusted: it was tried on %s, and %s",
-                    export->outbox->folder, workload->name, problem);
-    return !problem;
+    return !problem || fail_as(error, ERROR_SYSTEM,
+                               "the export in %s must not be trusted: it was tried on %s, and %s",
+                               export->outbox->folder, workload->name, problem);
 }
 
 gboolean export_build(Outbox *outbox, const Build *build, const char *cell_id, const char *price,

@@ -81,16 +81,13 @@ static gboolean run(ChildSpec spec, const char *what, const Unit *unit, GError *
     if (!child_run(&child, &spec, error))
         return FALSE;
     g_autofree char *tail = file_read_tail(spec.log_path);
-    if (child.wait_status)
-        g_set_error(error, OPTMATRIX_ERROR, ERROR_SYSTEM, "cannot %s %s: %s", what, unit->source,
-                    tail ? tail : "it printed nothing");
-    return child.wait_status == 0;
+    return child.wait_status == 0 || fail_as(error, ERROR_SYSTEM, "cannot %s %s: %s", what,
+                                             unit->source, tail ? tail : "it printed nothing");
 }
 
 static void set(char ***environment, const char *name, const char *value)
 {
-    g_autofree char *setting = g_strconcat(name, "=", value, NULL);
-    words_append(environment, setting);
+    words_take(environment, g_strconcat(name, "=", value, NULL));
 }
 
 static gboolean write_unit(const Export *export, const Replay *replay, guint index,

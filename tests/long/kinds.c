@@ -39,7 +39,7 @@ TEST(a_function_that_bolt_cannot_rewrite_is_left_alone_and_named)
                        "int main(void) { long x = 1; for (int i = 0; i < 999999; i++) "
                        "x = run(code, x); printf(\"%ld\\n\", x); }\n");
     const Ran ran = expect(0, "$OM compare " QUICK " 'clang -O2' 'clang -O2 --bolt' -- vm.c");
-    assert_has(ran.out, "BOLT could not rewrite run in");
+    assert_has(ran.out, "BOLT could not rewrite run, and left it");
 }
 
 static const char *const variants[] = {

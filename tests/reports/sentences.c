@@ -97,7 +97,6 @@ TEST(a_gain_is_all_clear_only_when_nothing_is_unknown)
     *outcome_of(results, 0) = (Outcome){.status = STATUS_BUILD_FAILED, .detail = "it broke"};
     const char *report = report_of(results);
     assert_has(report, "Improvement among the cells that were measured:");
-    assert_has(report, "a=new helps in the 1 combination measured");
     assert_has(report, "than a=old,b=on.");
     assert_lacks(report, "no regression");
 }
