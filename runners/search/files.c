@@ -11,8 +11,9 @@
 #include "runners/search/splice.h"
 #include "runners/search/timing.h"
 
-// After so many steps a set is left as it is: a loss that is spread thinly has no small one.
-enum { MOST_STEPS = 24 };
+// After so many steps a set is left as it is, and more files than these are not taken apart: a loss
+// that is spread thinly has no small set.
+enum { MOST_STEPS = 10, MOST_FILES_TO_SPLIT = 2 };
 // Of the base's time: a function with less on both sides stays with the rest of its file.
 #define LEAST_FOR_FUNCTION 0.01
 
@@ -163,13 +164,22 @@ static Mix *mix_new(const Mixer *mixer, const gboolean *chosen)
     return mix;
 }
 
+// Half of a loss that is spread evenly would be any half of its functions. So the set must have as
+// much as a cure has to remove.
 static Answer test(void *data, const gboolean *chosen)
 {
     Mixer *mixer = data;
     if (mixer->steps++ >= MOST_STEPS)
         return ANSWER_UNTESTABLE;
     g_autoptr(Mix) mix = mix_new(mixer, chosen);
-    return search_has_loss(mixer->search, &mix->candidate);
+    Search *search = mixer->search;
+    const double known = search->record.loss.value;
+    SearchStep step;
+    if (!search_step(search, ROLE_TRIAL, &search->base, &mix->candidate,
+                     pow(known, SHARE_OF_A_CURE), &step))
+        return ANSWER_STOP;
+    const double loss = step.loss.value > 1 ? step.loss.value : known;
+    return answer_has_loss(step.ratio, pow(loss, SHARE_OF_A_CURE / SHARE_OF_A_LOSS));
 }
 
 // Adds the hot functions of a file that can be moved, and makes `rest` stand for all else in it.
@@ -202,17 +212,20 @@ static void split_file(const Mixer *mixer, Piece *rest, GArray *pieces)
 // the mixer has those pieces, and this returns the choice among them.
 static gboolean *narrow_functions(Mixer *mixer, const gboolean *files)
 {
+    guint named = 0;
+    for (guint i = 0; i < mixer->pieces->len; i++)
+        named += files[i] != 0;
+    if (named > MOST_FILES_TO_SPLIT)
+        return NULL;
     Mixer finer = *mixer;
     finer.steps = 0;
     g_autoptr(GArray) pieces = finer.pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
-    guint cleared = 0;
     array_for_each (const Piece, file, mixer->pieces) {
         Piece rest = *file;
         if (files[file_index])
             split_file(mixer, &rest, pieces);
         else
             rest.growth = -INFINITY;
-        cleared += !files[file_index];
         g_array_append_val(pieces, rest);
     }
     g_array_sort(pieces, most_grown_first);
@@ -220,7 +233,7 @@ static gboolean *narrow_functions(Mixer *mixer, const gboolean *files)
     g_autofree gboolean *all = g_new0(gboolean, pieces->len);
     if (pieces->len == mixer->pieces->len || test(&finer, all) != ANSWER_NO)
         return NULL;
-    for (guint i = 0; i < pieces->len - cleared; i++)
+    for (guint i = 0; i < pieces->len - (mixer->pieces->len - named); i++)
         all[i] = TRUE;
     gboolean *chosen =
         test(&finer, all) == ANSWER_YES ? subset_narrow(pieces->len, test, &finer) : NULL;

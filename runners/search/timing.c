@@ -211,9 +211,10 @@ void timing_describe(const Assessment *assessment, guint cell, const Question *q
     note_judgement(step, assessment_judge(assessment, question->base, question->cell));
 }
 
-static gboolean ask_for_loss(Search *search, const Candidate *candidate, SearchStep *step)
+static gboolean ask_for_loss(Search *search, const Candidate *candidate, double limit,
+                             SearchStep *step)
 {
-    const Question question = {END_BASE, END_COUNT, SHARE_OF_A_LOSS};
+    const Question question = {END_BASE, END_COUNT, log(limit) / log(search->record.loss.value)};
     g_autoptr(GPtrArray) recipes = g_ptr_array_new();
     g_ptr_array_add(recipes, (gpointer)candidate->recipe);
     g_autoptr(Assessment) assessment = timing_ask(search, candidate->label, recipes,
@@ -283,7 +284,7 @@ static gboolean make_step(Search *search, const Candidate *reference, const Cand
         return TRUE;
     }
     return step->role == ROLE_TRIAL && limit > 0 && reference == &search->base
-               ? ask_for_loss(search, candidate, step)
+               ? ask_for_loss(search, candidate, limit, step)
                : ask_for_verdict(search, variants, limit, step);
 }
 

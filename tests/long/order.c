@@ -117,3 +117,19 @@ TEST_EACH(a_shift_is_a_plain_link, links)
     ck_assert_str_eq(expect(0, "grep -l -e '-fno-lto' out/builds/*/shift-*/build.log | wc -l").out,
                      "6\n");
 }
+
+TEST(a_program_that_needs_the_files_beside_it_is_timed_as_built)
+{
+    write_file("app/Makefile", "app: main.o\n\t$(CC) $^ -o $@\n\ttouch app.data\n");
+    write_file("needs.c", "__attribute__((constructor)) void first(int argc, char **argv) {\n"
+                          "    char path[4096];\n"
+                          "    sprintf(path, \"%s.data\", argv[0]);\n"
+                          "    if (access(path, F_OK)) exit(1);\n"
+                          "}\n");
+    const Ran ran = expect(0, "cat \"$PROGRAMS\"/behave.c needs.c > app/main.c; " COUNTED
+                              "--dir app --build make --exe app 'gcc -DSPINS=1 -DPAGES=1000' "
+                              "'gcc -DSPINS=1 -DPAGES=1100 -DOTHER=1 -O1'");
+    assert_has(ran.out, "the layout check could not be made");
+    assert_has(expect(0, "$OM bisect flags out").out, "Culprit: -DPAGES=1100");
+    ck_assert_str_eq(text_at(workload_json(), "cells.1.status"), "ok");
+}
