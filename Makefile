@@ -48,7 +48,7 @@ BUILD_PACKAGES = gcc make pkg-config libc6-dev libglib2.0-dev libconfig-dev libh
 	libdw-dev libelf-dev libiberty-dev libsqlite3-dev libjansson-dev libyaml-dev
 TEST_PACKAGES = check g++ libbenchmark-dev gcc-aarch64-linux-gnu libc6-dev-arm64-cross \
 	gfortran clang lld llvm libclang-rt-dev cmark-gfm sqlite3 hwloc-nox procps \
-	bsdutils util-linux git cmake meson ninja-build autoconf automake libtool ccache cvise locales \
+	bsdutils util-linux git cmake meson ninja-build autoconf automake libtool ccache cvise valgrind locales \
 	linux-perf/linux-tools-generic binutils-gold bolt-19 libbolt-19-dev mold llvm-19-tools xz-utils \
 	gcc-11 g++-11 gcc-12 g++-12 clang-19 lld-19 llvm-19 libclang-rt-19-dev
 SLURM_PACKAGES = slurmctld slurmd slurm-client munge
@@ -63,7 +63,7 @@ PACKAGES = $(BUILD_PACKAGES) \
 	$(if $(filter-out deps,$(MAKECMDGOALS)),,$(TEST_PACKAGES) $(LINT_PACKAGES)) \
 	$(call wanted_if,check check-long check-sanitizers check-real check-slurm bench lint fuzz,$(TEST_PACKAGES)) \
 	$(call wanted_if,check-pmu,$(PMU_PACKAGES)) $(call wanted_if,deb dist check-install,dpkg-dev git) \
-	$(call wanted_if,check-slurm,$(SLURM_PACKAGES)) \
+	$(call wanted_if,demo,valgrind) $(call wanted_if,check-slurm,$(SLURM_PACKAGES)) \
 	$(call wanted_if,lint,$(LINT_PACKAGES)) $(call wanted_if,bench,$(BENCH_PACKAGES)) \
 	$(call wanted_if,check-real bench,$(REAL_PACKAGES))
 

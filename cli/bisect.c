@@ -123,10 +123,27 @@ static void print_answer(const Analysis *analysis, const SearchRecord *search)
     document_say(document, "In the stored run, %s is %s%s against %s.",
                  say_cell(&page, subject->pair.cell), say_ratio(document, subject->judgement.ratio),
                  say_metric(&page), say_cell(&page, subject->pair.base));
-    search_add(&page, search);
+    if (search_kind(search)->finds == FINDS_EVIDENCE)
+        why_add(&page, subject);
+    else
+        search_add(&page, search);
     if (search->state == SEARCH_UNFINISHED)
         document_paragraph(document, "Its steps are kept: repeat the command to go on.");
     terminal_print_document(document);
+}
+
+// A cure or a pass puts the cause to the test too. Returns the first search's record, or NULL.
+static const SearchRecord *search_and_test(Subject *subject, SearchRequest request, GError **error)
+{
+    const SearchRecord *search = subject_search(subject, &request, error);
+    if (!search || !search_has_answer(search) ||
+        (request.kind != SEARCH_CURE && request.kind != SEARCH_PASS))
+        return search;
+    const int number = search->number;
+    request = (SearchRequest){.kind = SEARCH_CAUSE, .budget_seconds = request.budget_seconds};
+    return subject_search(subject, &request, error)
+               ? &g_array_index(subject->analysis->workload->searches, SearchRecord, number)
+               : NULL;
 }
 
 static char *describe_kinds(void)
@@ -178,7 +195,7 @@ ExitCode command_bisect(char **arguments, GError **error)
                                    .candidates = WORDS(own.candidates),
                                    .compilers = WORDS(own.compilers),
                                    .repository = own.repository};
-    const SearchRecord *search = subject_search(&subject, &request, error);
+    const SearchRecord *search = search_and_test(&subject, request, error);
     if (search)
         print_answer(subject.analysis, search);
     // Even without an answer, since a cell may have failed meanwhile.

@@ -1,6 +1,8 @@
 #include "matrix/diagnosis/builds.h"
 
 #include "matrix/pattern.h"
+#include "matrix/search/found.h"
+#include "matrix/text/option_values.h"
 #include "matrix/words.h"
 
 #include <string.h>
@@ -77,6 +79,34 @@ gboolean cell_is_trained_on_run(const WorkloadResults *workload, guint cell)
             (train && g_strv_contains(WORDS(train), workload->record.run)));
 }
 
+// Whether the two differ only in that the base has -O3 and the cell -O2.
+static gboolean stops_short_of_base(const CellResults *base, const CellResults *cell)
+{
+    return globs_match("-O3 -Ofast", level_of(base)) && strcmp(level_of(cell), "-O2") == 0 &&
+           base->recipe.pgo == cell->recipe.pgo && builds_differ_only_in(base, cell, "-O*");
+}
+
+// With one compiler on both sides, a cure that only gives the slow cell what the user's own flags
+// withheld from it shows no bug.
+static Attribution find_withheld(const WorkloadResults *workload, const Pair *pair)
+{
+    const CellResults *base = &workload->cells[pair->base], *cell = &workload->cells[pair->cell];
+    const Culprit *cure = searches_answer(workload, pair, SEARCH_CURE),
+                  *riskier = searches_riskier(workload, pair);
+    if (!cure && riskier && riskier->ruling == RULING_PROVEN &&
+        base_allows(workload, pair, riskier->name))
+        return (Attribution){DUE_TO_FLAG_ALLOWS, riskier->name};
+    if (!cure || cure->ruling != RULING_PROVEN ||
+        !pattern_matches("^-[fm](?!no-)[\\w-]+$", cure->name))
+        return (Attribution){DUE_TO_COMPILER, NULL};
+    g_autofree char *opposite = flag_opposite(cure->name);
+    const char *flag = builds_find_flag(cell, base, opposite);
+    if (flag)
+        return (Attribution){DUE_TO_FLAG_ASKS, flag};
+    flag = builds_find_flag(base, cell, cure->name);
+    return (Attribution){flag ? DUE_TO_FLAG_ALLOWS : DUE_TO_COMPILER, flag};
+}
+
 Attribution builds_find_attribution(const WorkloadResults *workload, const Pair *pair,
                                     const Cause *root)
 {
@@ -108,10 +138,12 @@ Attribution builds_find_attribution(const WorkloadResults *workload, const Pair 
     // Between two compilers, no flag is all that differs.
     if (base->outcome.compiler_version != cell->outcome.compiler_version)
         return (Attribution){DUE_TO_COMPILER, NULL};
+    if (stops_short_of_base(base, cell))
+        return (Attribution){DUE_TO_LOWER_LEVEL, level_of(cell)};
     const CauseType *type = cause_types[root ? root->kind : CAUSE_OTHER];
     if ((flag = builds_find_flag(cell, base, INSTRUMENTING)) ||
         (flag = builds_find_flag(cell, base, type->caused_by)))
         return (Attribution){DUE_TO_FLAG_ASKS, flag};
     flag = builds_find_flag(base, cell, type->prevented_by);
-    return (Attribution){flag ? DUE_TO_FLAG_ALLOWS : DUE_TO_COMPILER, flag};
+    return flag ? (Attribution){DUE_TO_FLAG_ALLOWS, flag} : find_withheld(workload, pair);
 }

@@ -1,5 +1,7 @@
 #include "matrix/diagnosis/cause.h"
 
+#include "matrix/pattern.h"
+
 static const CauseType other_cause = {.name = "other"};
 
 const CauseType *const cause_types[CAUSE_KIND_COUNT] = {
@@ -23,6 +25,11 @@ const CauseType *const cause_types[CAUSE_KIND_COUNT] = {
     [CAUSE_DEPENDENCY] = &dependency_cause,
     [CAUSE_ALIGNMENT] = &alignment_cause,
     [CAUSE_MORE_WORK] = &more_work_cause,
+    [CAUSE_ALLOCATION] = &allocation_cause,
+    [CAUSE_CACHE_MISSES] = &cache_misses_cause,
+    [CAUSE_COSTLY_INSTRUCTION] = &costly_instruction_cause,
+    [CAUSE_BLOCK_ORDER] = &block_order_cause,
+    [CAUSE_MORE_INSTRUCTIONS] = &more_instructions_cause,
     [CAUSE_OTHER] = &other_cause,
 };
 
@@ -31,4 +38,9 @@ gboolean cause_suspects_pass(CauseKind kind, const char *pass)
     const char *passes = cause_types[kind]->passes;
     g_autofree char *pattern = passes ? g_strdup_printf("^(?:%s)\\d*$", passes) : NULL;
     return pattern && g_regex_match_simple(pattern, pass, G_REGEX_CASELESS, 0);
+}
+
+gboolean cause_is_aimed_at(CauseKind kind, const char *flags)
+{
+    return cause_types[kind]->aimed && pattern_matches(cause_types[kind]->aimed, flags);
 }

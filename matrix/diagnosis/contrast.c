@@ -5,6 +5,8 @@
 // How much of one region must come from lines that the other has. Less is a shared accessor.
 #define LEAST_OVERLAP 0.3
 #define STANDARD_ERRORS 3.0
+// Within this many, the samples agree with the counts, which are then the better estimate.
+#define ERRORS_TO_AGREE 2.0
 // Only so many of those that grew most are kept.
 enum { MOST_SITES = 200 };
 
@@ -34,7 +36,9 @@ static void add_node(const MachineCode *code, guint region, GArray *nodes)
         g_ptr_array_add(running, operation);
         gpointer line = GUINT_TO_POINTER(operation->source_line);
         const guint so_far = GPOINTER_TO_UINT(g_hash_table_lookup(weights, line));
-        const double share = (block->time + block->callee_time) / block_length(block) / time;
+        const double share = time > 0
+                                 ? (block->time + block->callee_time) / block_length(block) / time
+                                 : operation->executed / code_region(code, region)->executed;
         g_hash_table_insert(weights, line,
                             GUINT_TO_POINTER(so_far + 1 + (guint)(share * WHOLE_WEIGHT)));
     }
@@ -130,8 +134,8 @@ static void add_to_site(Contrast *contrast, RegionNode *node)
 {
     RegionNode *leader = leader_of(node);
     if (!leader->site) {
-        const Site site = {contrast, side_new(contrast->base_code), side_new(contrast->cell_code),
-                           0, FALSE};
+        const Site site = {contrast, .base = side_new(contrast->base_code),
+                           .cell = side_new(contrast->cell_code)};
         g_ptr_array_add(contrast->sites, leader->site = g_memdup2(&site, sizeof site));
     }
     Site *site = leader->site;
@@ -140,9 +144,36 @@ static void add_to_site(Contrast *contrast, RegionNode *node)
     g_ptr_array_extend_and_steal(side->operations, node->running);
     g_hash_table_unref(node->weights);
     side->time += node->time;
+    g_autoptr(GPtrArray) all = region_operations(node->code, node->region);
+    pointers_for_each (const Operation, operation, all) {
+        side->executed += operation->executed;
+        side->taken += operation->taken;
+    }
+}
+
+// The time of one instruction. For code with few samples it is nearer to the whole program's.
+static double find_pace(const SiteSide *side)
+{
+    double time = side->code->sample_time;
+    const double work = side_work(side) + side->code->executed / side->code->samples;
+    pointers_for_each (const Operation, operation, side->operations)
+        time += operation->time;
+    return time / work;
+}
+
+static void estimate_growth(Site *site)
+{
+    const double error = contrast_error(site->contrast, site->base.time, site->cell.time);
     site->growth = site->cell.time - site->base.time;
-    site->beyond_noise =
-        site->growth > STANDARD_ERRORS * contrast_error(contrast, site->base.time, site->cell.time);
+    site->beyond_noise = site->growth > STANDARD_ERRORS * error;
+    if (!site->contrast->is_counted)
+        return;
+    site->counted_growth =
+        (side_work(&site->cell) - side_work(&site->base)) * find_pace(&site->base);
+    if (fabs(site->growth - site->counted_growth) < ERRORS_TO_AGREE * error) {
+        site->growth = site->counted_growth;
+        site->beyond_noise = site->growth > 0;
+    }
 }
 
 SORT_KEY(hottest_first, RegionNode, item->time, FALLING)
@@ -158,11 +189,15 @@ static Iteration *find_iteration(const SiteSide *side)
 Contrast *contrast_new(const CellResults *base, const CellResults *cell, double ratio,
                        LayoutState layout)
 {
+    const gboolean is_counted = base->counted->len && cell->counted->len;
+    MachineCode *(*read)(const CellResults *, double) =
+        is_counted ? machine_code_new_counted : machine_code_new;
     const Contrast contrast = {base,
                                cell,
                                layout,
-                               .base_code = machine_code_new(base, 1),
-                               .cell_code = machine_code_new(cell, ratio),
+                               is_counted,
+                               .base_code = read(base, 1),
+                               .cell_code = read(cell, ratio),
                                .sites = g_ptr_array_new_with_free_func(site_free)};
     return g_memdup2(&contrast, sizeof contrast);
 }
@@ -173,13 +208,17 @@ void contrast_pair_sites(Contrast *contrast)
     const MachineCode *codes[] = {contrast->base_code, contrast->cell_code};
     for (gsize side = 0; side < G_N_ELEMENTS(codes); side++)
         for (guint region = 0; region < codes[side]->regions->len; region++)
-            if (code_region(codes[side], region)->time > 0)
+            if (code_region(codes[side], region)->time +
+                    code_region(codes[side], region)->executed >
+                0)
                 add_node(codes[side], region, nodes);
     g_array_sort(nodes, hottest_first);
     array_for_each (RegionNode, node, nodes)
         link_node(node, nodes);
     array_for_each (RegionNode, node, nodes)
         add_to_site(contrast, node);
+    pointers_for_each (Site, site, contrast->sites)
+        estimate_growth(site);
     g_ptr_array_sort(contrast->sites, most_grown_first);
     for (guint i = contrast->sites->len; i-- > 0;)
         if (i >= MOST_SITES || ((const Site *)contrast->sites->pdata[i])->cell.regions->len == 0)

@@ -6,6 +6,10 @@
 #include "matrix/diagnosis/code/iteration.h"
 #include "matrix/stats/assessment.h"
 
+// A taken jump ends what a core fetches in that cycle, so it costs about as much as this many
+// instructions.
+#define INSTRUCTIONS_PER_CYCLE 4.0
+
 typedef struct Contrast Contrast;
 
 typedef struct {
@@ -13,20 +17,24 @@ typedef struct {
     GArray *regions;       // guint, hottest first
     GPtrArray *operations; // those of its blocks that run, less padding
     double time;
-    Iteration *iteration; // of the hottest region, if there is one
+    double executed, taken; // instructions and jumps, in all of its blocks; 0 unless counted
+    Iteration *iteration;   // of the hottest region, if there is one
 } SiteSide;
 
 // The loops and function bodies, on both sides, that came from the same source.
-typedef struct {
+typedef struct Site {
     const Contrast *contrast;
     SiteSide base, cell; // only the base's may be empty
     double growth;
     gboolean beyond_noise;
+    double counted_growth; // what the extra instructions and jumps would take at the base's pace
 } Site;
 
 struct Contrast {
     const CellResults *base, *cell; // how each was built, and what its compiler said
     LayoutState layout;
+    gboolean is_counted;        // both listings say how often each instruction ran
+    gboolean is_trained_on_run; // then the cell's training cannot have missed what the run does
     MachineCode *base_code, *cell_code;
     GPtrArray *sites; // Site: each that the cell spends time in, by falling growth
 };
@@ -45,6 +53,12 @@ double contrast_error(const Contrast *contrast, double base_time, double time);
 int side_find_same_code(const SiteSide *side, const SiteSide *model);
 // Whether the base has the cell's hottest region, instruction for instruction.
 gboolean site_has_same_code(const Site *site);
+
+// In instructions.
+static inline double side_work(const SiteSide *side)
+{
+    return side->executed + INSTRUCTIONS_PER_CYCLE * side->taken;
+}
 
 static inline const Operation *side_operation(const SiteSide *side, guint index)
 {

@@ -62,7 +62,7 @@ static void add_places(Diagnosis *diagnosis, double loss)
     pointers_for_each (const Site, site, diagnosis->contrast->sites) {
         if (loss <= 0 || site->growth < LEAST_FOR_PLACE * loss)
             break;
-        const LossPlace place = {site, site->growth / loss, rules_explain(site, loss)};
+        const LossPlace place = {site, site->growth / loss, .found = rules_find(site, loss)};
         g_array_append_val(diagnosis->places, place);
     }
 }
@@ -115,21 +115,61 @@ static void name_site(Diagnosis *diagnosis, const Site *site)
         add_symbol(diagnosis->base_symbols, side_start(&site->base, i)->symbol);
 }
 
-// The causes at the chief place stand for those of all.
-static void name_kind(Diagnosis *diagnosis, const KindTotal *total)
+static void add_cause(Diagnosis *diagnosis, Cause cause)
+{
+    cause_find_remark(&cause);
+    g_array_append_val(diagnosis->causes, cause);
+}
+
+// Names the sites that have a root of this kind, and returns in how many functions they lie.
+static guint name_places(Diagnosis *diagnosis, CauseKind kind)
 {
     g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
     array_for_each (const LossPlace, place, diagnosis->places) {
-        if (!root_at(place, total->kind))
+        if (!root_at(place, kind))
             continue;
-        g_hash_table_add(functions, (gpointer)root_at(place, total->kind)->function);
+        g_hash_table_add(functions, (gpointer)root_at(place, kind)->function);
         name_site(diagnosis, place->site);
     }
+    return g_hash_table_size(functions);
+}
+
+// The causes at the chief place stand for those of all.
+static void name_kind(Diagnosis *diagnosis, const KindTotal *total)
+{
+    const guint functions = name_places(diagnosis, total->kind);
     array_for_each (const Cause, found, total->chief->causes) {
         Cause cause = *found;
         cause.share = MIN(cause.is_root ? total->share : cause.share, 1);
-        cause.functions = g_hash_table_size(functions);
-        g_array_append_val(diagnosis->causes, cause);
+        cause.functions = functions;
+        add_cause(diagnosis, cause);
+    }
+}
+
+// With the effects that came or went in the build that proved it.
+static void name_proven(Diagnosis *diagnosis, const GArray *observations)
+{
+    const Hypothesis *proven = diagnosis->proven;
+    Cause root = proven->cause;
+    for (guint i = 0; i < MOST_BLAMED && root.evidence.named[i]; i++)
+        if (root.evidence.named[i]->row->address == proven->ground.address)
+            cause_narrow(&root, root.evidence.named[i]);
+    if (proven->ground.variation == VARIED_ASSEMBLY)
+        root.share = CLAMP(1 - proven->ground.loss_share.value, 0, 1);
+    name_site(diagnosis, root.site);
+    root.is_root = TRUE;
+    root.functions = MAX(name_places(diagnosis, root.kind), 1);
+    add_cause(diagnosis, root);
+    guint effects = root.rule->leads_to;
+    array_for_each (const Hypothesis, effect, diagnosis->hypotheses) {
+        if (!(effects >> effect->cause.kind & 1) || effect == proven ||
+            effect->cause.share < LEAST_FOR_CAUSE ||
+            !hypothesis_goes_with(proven, effect, observations))
+            continue;
+        Cause cause = effect->cause;
+        cause.follows = proven->ground.is_aimed;
+        effects |= cause.rule->leads_to;
+        add_cause(diagnosis, cause);
     }
 }
 
@@ -175,7 +215,19 @@ static Unexplained name_function(Diagnosis *diagnosis, double loss)
     return site->cell.code->architecture ? UNEXPLAINED_NO_RULE : UNEXPLAINED_ARCHITECTURE;
 }
 
-static Unexplained explain(Diagnosis *diagnosis)
+// The share of the loss at the places where that function has the root.
+static double share_of_function(const Diagnosis *diagnosis, const Cause *root)
+{
+    double share = 0;
+    array_for_each (const LossPlace, place, diagnosis->places)
+        if (root_at(place, root->kind) && root_at(place, root->kind)->function == root->function)
+            share += place->share;
+    return share;
+}
+
+// `tests` is the search whose `observations` count, or NULL.
+static Unexplained explain(Diagnosis *diagnosis, const GArray *observations,
+                           const SearchRecord *tests)
 {
     Contrast *contrast = diagnosis->contrast;
     const WorkScale scale = diagnosis->scale;
@@ -185,13 +237,27 @@ static Unexplained explain(Diagnosis *diagnosis)
     const double growth = growth_beyond_noise(contrast);
     // Gains elsewhere can hide part of the growth, and shares of the net loss would then flatter.
     add_places(diagnosis, MAX(loss, growth));
-    if (growth > 0)
+    hypotheses_add(diagnosis->hypotheses, diagnosis->places);
+    hypotheses_judge(diagnosis->hypotheses, observations, tests ? tests->number : NO_INDEX);
+    array_for_each (LossPlace, place, diagnosis->places) {
+        g_autoptr(GPtrArray) standing = g_ptr_array_new();
+        array_for_each (Cause, cause, place->found)
+            if (!hypotheses_refute(diagnosis->hypotheses, cause))
+                g_ptr_array_add(standing, cause);
+        place->causes = rules_explain(standing, place->share);
+    }
+    diagnosis->proven = hypotheses_proven(diagnosis->hypotheses);
+    if (diagnosis->proven)
+        name_proven(diagnosis, observations);
+    else if (growth > 0)
         name_causes(diagnosis);
     const Cause *root = diagnosis_root(diagnosis);
     if (!root)
         return work_scale_gives_times(scale) ? name_function(diagnosis, loss) : UNEXPLAINED_MIXED;
-    diagnosis->function = root->function;
-    diagnosis->file = root->file;
+    if (root->functions < MANY_PLACES || share_of_function(diagnosis, root) >= LEAST_FOR_FUNCTION) {
+        diagnosis->function = root->function;
+        diagnosis->file = root->file;
+    }
     return EXPLAINED;
 }
 
@@ -214,55 +280,68 @@ static void complete_location(Diagnosis *diagnosis)
     }
 }
 
-// The proof of a cure or of a pass is that of the cause, which is `other` if no rule named one.
+static gboolean is_proven(const Culprit *culprit)
+{
+    return culprit && culprit->ruling == RULING_PROVEN;
+}
+
 static void read_searches(Diagnosis *diagnosis, const WorkloadResults *workload, const Pair *pair)
 {
     const Culprit *cure = diagnosis->found_cure = searches_answer(workload, pair, SEARCH_CURE);
     const Culprit *pass = diagnosis->found_pass = searches_answer(workload, pair, SEARCH_PASS);
-    const Culprit *riskier = diagnosis->found_riskier = searches_riskier(workload, pair);
+    diagnosis->found_riskier = searches_riskier(workload, pair);
     diagnosis->cure = cure ? cure->name : NULL;
     diagnosis->pass = pass ? pass->name : NULL;
-    gboolean is_proven =
-        (cure && cure->ruling == RULING_PROVEN) || (pass && pass->ruling == RULING_PROVEN);
+    if (cure)
+        diagnosis->cure_proof = is_proven(cure) ? PROOF_PROVEN : PROOF_LIKELY;
     const Cause other = {.kind = CAUSE_OTHER,
                          .is_root = TRUE,
                          .function = diagnosis->function,
                          .file = diagnosis->file,
                          .share = 1};
-    if (is_proven && diagnosis->causes->len == 0)
+    if (diagnosis->causes->len == 0 && (is_proven(cure) || is_proven(pass)))
         g_array_append_val(diagnosis->causes, other);
-    // A riskier flag can confirm a named change, so long as the program still gave the right
-    // answer.
-    is_proven |= riskier && riskier->ruling == RULING_PROVEN &&
-                 workload_record_is_checked(&workload->record);
-    // With one compiler on both sides, such a flag that only undoes the user's own shows no bug.
-    if (riskier && !cure && riskier->ruling == RULING_PROVEN &&
-        diagnosis->attribution.kind == DUE_TO_COMPILER &&
-        workload->cells[pair->base].outcome.compiler_version ==
-            workload->cells[pair->cell].outcome.compiler_version &&
-        base_allows(workload, pair, riskier->name))
-        diagnosis->attribution = (Attribution){DUE_TO_FLAG_ALLOWS, riskier->name};
     if (diagnosis->causes->len)
-        diagnosis->proof = is_proven ? PROOF_PROVEN : PROOF_LIKELY;
+        diagnosis->proof = diagnosis->proven ? PROOF_PROVEN : PROOF_LIKELY;
 }
 
 static void diagnose_loss(Diagnosis *diagnosis, const Assessment *assessment,
                           const Comparison *comparison)
 {
+    const WorkloadResults *workload = assessment->workload;
+    const Pair *pair = &comparison->pair;
+    diagnosis->contrast->is_trained_on_run = cell_is_trained_on_run(workload, pair->cell);
     contrast_pair_sites(diagnosis->contrast);
-    diagnosis->unexplained =
-        is_mostly_waiting(assessment, comparison) ? UNEXPLAINED_WAITING : explain(diagnosis);
+    diagnosis->unexplained = is_mostly_waiting(assessment, comparison)
+                                 ? UNEXPLAINED_WAITING
+                                 : explain(diagnosis, workload->observations,
+                                           searches_find(workload, pair, SEARCH_CAUSE));
     complete_location(diagnosis);
-    diagnosis->attribution =
-        builds_find_attribution(assessment->workload, &comparison->pair, diagnosis_root(diagnosis));
-    diagnosis->is_trained_on_run =
-        cell_is_trained_on_run(assessment->workload, comparison->pair.cell);
-    read_searches(diagnosis, assessment->workload, &comparison->pair);
+    read_searches(diagnosis, workload, pair);
+    diagnosis->attribution = builds_find_attribution(workload, pair, diagnosis_root(diagnosis));
 }
 
-static void place_clear(gpointer place)
+static void place_clear(gpointer data)
 {
-    g_array_unref(((LossPlace *)place)->causes);
+    const LossPlace *place = data;
+    g_array_unref(place->found);
+    g_array_unref(place->causes);
+}
+
+// Takes `contrast`.
+static Diagnosis *diagnosis_of(Contrast *contrast, WorkScale scale)
+{
+    Diagnosis *diagnosis = g_new0(Diagnosis, 1);
+    *diagnosis = (Diagnosis){.scale = scale,
+                             .contrast = contrast,
+                             .places = g_array_new(FALSE, FALSE, sizeof(LossPlace)),
+                             .causes = g_array_new(FALSE, FALSE, sizeof(Cause)),
+                             .hypotheses = g_array_new(FALSE, FALSE, sizeof(Hypothesis)),
+                             .unexplained = UNEXPLAINED_NOT_SOUGHT,
+                             .symbols = g_ptr_array_new(),
+                             .base_symbols = g_ptr_array_new()};
+    g_array_set_clear_func(diagnosis->places, place_clear);
+    return diagnosis;
 }
 
 Diagnosis *diagnosis_new(const Assessment *assessment, const Comparison *comparison)
@@ -271,16 +350,10 @@ Diagnosis *diagnosis_new(const Assessment *assessment, const Comparison *compari
                       *cell = assessment_readings(assessment, comparison->pair.cell);
     const WorkScale scale = work_scale(assessment, comparison);
     const double ratio = isnan(scale.ratio) ? comparison->judgement.ratio : scale.ratio;
-    Diagnosis *diagnosis = g_new0(Diagnosis, 1);
-    *diagnosis = (Diagnosis){.pair = comparison->pair,
-                             .scale = scale,
-                             .contrast = contrast_new(base, cell, ratio, comparison->layout.state),
-                             .places = g_array_new(FALSE, FALSE, sizeof(LossPlace)),
-                             .causes = g_array_new(FALSE, FALSE, sizeof(Cause)),
-                             .unexplained = UNEXPLAINED_NOT_SOUGHT,
-                             .symbols = g_ptr_array_new(),
-                             .base_symbols = g_ptr_array_new()};
-    g_array_set_clear_func(diagnosis->places, place_clear);
+    const LayoutState layout =
+        comparison_is_mostly_layout(comparison) ? LAYOUT_EXPLAINS : comparison->layout.state;
+    Diagnosis *diagnosis = diagnosis_of(contrast_new(base, cell, ratio, layout), scale);
+    diagnosis->pair = comparison->pair;
     diagnosis->functions =
         base != cell && work_scale_gives_times(scale)
             ? functions_compare(diagnosis->contrast, comparison->judgement.estimate.error)
@@ -291,11 +364,23 @@ Diagnosis *diagnosis_new(const Assessment *assessment, const Comparison *compari
     return diagnosis;
 }
 
+Diagnosis *diagnosis_between(const CellResults *base, const CellResults *cell, double ratio)
+{
+    Diagnosis *diagnosis =
+        diagnosis_of(contrast_new(base, cell, ratio, LAYOUT_SURVIVES), (WorkScale){.ratio = ratio});
+    g_autoptr(GArray) none = g_array_new(FALSE, FALSE, sizeof(Observation));
+    diagnosis->functions = g_ptr_array_new();
+    contrast_pair_sites(diagnosis->contrast);
+    diagnosis->unexplained = explain(diagnosis, none, NULL);
+    return diagnosis;
+}
+
 void diagnosis_free(Diagnosis *diagnosis)
 {
     g_ptr_array_unref(diagnosis->functions);
     g_array_unref(diagnosis->places);
     g_array_unref(diagnosis->causes);
+    g_array_unref(diagnosis->hypotheses);
     g_ptr_array_unref(diagnosis->symbols);
     g_ptr_array_unref(diagnosis->base_symbols);
     contrast_free(diagnosis->contrast);

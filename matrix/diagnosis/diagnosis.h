@@ -4,6 +4,7 @@
 
 #include "matrix/diagnosis/builds.h"
 #include "matrix/diagnosis/functions.h"
+#include "matrix/diagnosis/hypotheses.h"
 #include "matrix/stats/work.h"
 
 typedef enum { PROOF_NONE, PROOF_LIKELY, PROOF_PROVEN } ProofLevel;
@@ -23,13 +24,6 @@ typedef enum {
     UNEXPLAINED_NO_RULE,
 } Unexplained;
 
-// A site that holds part of the loss.
-typedef struct {
-    const Site *site;
-    double share;   // of the loss
-    GArray *causes; // Cause: the root here and then its effects, or none
-} LossPlace;
-
 // It borrows its strings from the results.
 typedef struct {
     Pair pair;
@@ -38,20 +32,21 @@ typedef struct {
     GPtrArray *functions; // FunctionChange: those that changed, the largest change first
 
     // The rest is about a loss, and is empty for any other comparison.
-    GArray *places; // LossPlace: all that hold some of it, however thinly, the largest first
-    GArray *causes; // Cause: the kinds that hold much of it over all places, each root first
+    GArray *places;     // LossPlace: all that hold some of it, however thinly, the largest first
+    GArray *causes;     // Cause: the kinds that hold much of it over all places, each root first
+    GArray *hypotheses; // Hypothesis: each kind of change that could hold it, refuted or not
+    const Hypothesis *proven; // that of the first root, once it is proven
     Unexplained unexplained;
     Attribution attribution;
-    gboolean is_trained_on_run; // then the training cannot have missed what the run does
 
     // Where the first root is or, without one, the function that holds much of the loss.
     const Site *site;            // NULL when there is no such code, or no listing of it
-    const char *function, *file; // the user's; NULL when none does
+    const char *function, *file; // the user's; NULL when the loss is spread out
     const char *host_file;       // of the function whose body holds that code in the slow cell
     GPtrArray *symbols;          // of the slow cell: those that hold the causes, the chief first
     GPtrArray *base_symbols;     // where the base has the same code
 
-    ProofLevel proof;
+    ProofLevel proof, cure_proof;           // of the cause, and of the flag
     const char *pass, *cure;                // NULL until a search finds them
     const Culprit *found_pass, *found_cure; // their records
     const Culprit *found_riskier; // a flag that removes the loss too, but gives something up
@@ -61,6 +56,9 @@ typedef struct {
 Diagnosis *diagnosis_new(const Assessment *assessment, const Comparison *comparison);
 void diagnosis_free(Diagnosis *diagnosis);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Diagnosis, diagnosis_free)
+// Of two builds that need not be cells, and of which the second takes `ratio` times as long. It has
+// causes and places, and no more.
+Diagnosis *diagnosis_between(const CellResults *base, const CellResults *cell, double ratio);
 // The comparison's diagnosis among `made`, to which it is added when first asked for.
 const Diagnosis *diagnosis_once(GPtrArray *made, const Assessment *assessment,
                                 const Comparison *comparison);
@@ -75,13 +73,6 @@ const Site *diagnosis_site_to_show(const Diagnosis *diagnosis);
 // Its own function or else the hottest, since a small loss can be within every function's sampling
 // error. NULL without samples.
 const char *diagnosis_function_to_show(const Diagnosis *diagnosis);
-
-typedef Presence ChangePresence;
-
-// Whether a third build, such as the slow one with a cure, still has the change that the root
-// cause names; with no cause named, whether it has the slow cell's hot code. It reads `profile`,
-// `instructions` with their samples and `outcome.architecture`, which may be of other results.
-ChangePresence diagnosis_find_change(const Diagnosis *diagnosis, const CellResults *build);
 
 // Whether a cause was looked for.
 static inline gboolean diagnosis_is_of_loss(const Diagnosis *diagnosis)

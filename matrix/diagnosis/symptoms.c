@@ -17,7 +17,7 @@ static char *spell(const Architecture *architecture, const Operation *operation,
         spelling++;
     if (spelling->classes == CLASS_CALL) {
         g_autofree char *callee = identifier_of(operation->target_name);
-        g_autofree char *blamed = identifier_of(cause->other);
+        g_autofree char *blamed = identifier_of(cause->evidence.other);
         return callee && g_strcmp0(callee, blamed) == 0
                    ? g_strconcat(spelling->pattern, callee, NULL)
                    : NULL;

@@ -1,5 +1,6 @@
 #include "matrix/diagnosis/wording.h"
 
+#include "matrix/diagnosis/counts.h"
 #include "matrix/diagnosis/rules/rule.h"
 
 #include <math.h>
@@ -22,24 +23,34 @@ static char *name_instruction(const Instruction *row)
     return g_strndup(text, length);
 }
 
+static void put_place(GString *out, const char *path, int line)
+{
+    g_autofree char *file = g_path_get_basename(path);
+    g_string_append_printf(out, "%s:%d", file, line);
+}
+
 static void put_field(GString *out, const Quoting *quoting, const Cause *cause, const char *field)
 {
+    const Evidence *evidence = &cause->evidence;
     if (g_str_has_prefix(field, "{function}")) {
         put_quoted(out, quoting, cause->function);
     } else if (g_str_has_prefix(field, "{other}")) {
-        put_quoted(out, quoting, cause->other);
+        put_quoted(out, quoting, evidence->other);
     } else if (g_str_has_prefix(field, "{word}")) {
-        g_string_append(out, cause->word);
-    } else if (g_str_has_prefix(field, "{instruction}")) {
-        g_assert(cause->instruction);
-        g_autofree char *name = name_instruction(cause->instruction);
+        g_string_append(out, evidence->word);
+    } else if (g_str_has_prefix(field, "{unit}")) {
+        g_string_append(out, evidence->iterations ? " an iteration" : "");
+    } else if (g_str_has_prefix(field, "{instruction}") || g_str_has_prefix(field, "{partner}")) {
+        g_autofree char *name =
+            name_instruction((field[1] == 'i' ? evidence->at : evidence->partner)->row);
         put_quoted(out, quoting, name);
     } else if (!g_str_has_prefix(field, "{at}")) {
-        g_string_append_printf(out, "%" G_GINT64_FORMAT,
-                               g_str_has_prefix(field, "{before}") ? cause->before : cause->after);
+        const gint64 count =
+            g_str_has_prefix(field, "{before}") ? evidence->before : evidence->after;
+        g_autofree char *words = count_in_words((double)count / MAX(evidence->iterations, 1));
+        g_string_append(out, words);
     } else if (cause->line_file) {
-        g_autofree char *file = g_path_get_basename(cause->line_file);
-        g_string_append_printf(out, " at %s:%d", file, cause->line);
+        put_place(g_string_append(out, " at "), cause->line_file, cause->line);
     }
 }
 
@@ -63,36 +74,50 @@ static char *fill_template(const Quoting *quoting, const Cause *cause, const cha
     return g_string_free(out, FALSE);
 }
 
-static const char *sentence_of_root(const Diagnosis *diagnosis, const Cause *root)
+static void put_sentence(GString *out, const Quoting *quoting, const Cause *cause)
 {
-    if (diagnosis->is_trained_on_run && cause_types[root->kind]->difference == DIFFERS_IN_TRAINING)
-        return "PGO treated hot code of {function} as cold, although it was trained on this very "
-               "run";
-    return root->rule->sentence;
+    const char *sentence = cause->rule->sentence;
+    if (cause->site->contrast->is_trained_on_run &&
+        cause_types[cause->kind]->difference == DIFFERS_IN_TRAINING)
+        sentence = "PGO treated hot code of {function} as cold, although it was trained on this "
+                   "very run";
+    if (!strstr(sentence, "{function}") && !g_str_has_prefix(sentence, "{other}"))
+        put_template(out, quoting, cause, "in {function}, ");
+    put_template(out, quoting, cause, sentence);
+}
+
+// Where a cause is a few instructions, the lines of the others.
+static void put_other_lines(GString *out, const Cause *cause)
+{
+    g_autoptr(GHashTable) told = g_hash_table_new(NULL, NULL);
+    const Evidence *evidence = &cause->evidence;
+    for (guint i = 0; cause->rule->edit && i < MOST_BLAMED && evidence->named[i]; i++) {
+        const Instruction *row = evidence->named[i]->row;
+        if (row->line <= 0 || evidence->named[i]->source_line == evidence->at->source_line ||
+            !g_hash_table_add(told, GUINT_TO_POINTER(evidence->named[i]->source_line)))
+            continue;
+        g_string_append(out, g_hash_table_size(told) == 1 ? " The same is at " : ", ");
+        put_place(out, row->line_file, row->line);
+    }
+    g_string_append(out, g_hash_table_size(told) ? "." : "");
 }
 
 // Returns the index of the next root.
-static guint put_story(GString *out, const Quoting *quoting, const Diagnosis *diagnosis,
-                       guint first)
+static guint put_story(GString *out, const Quoting *quoting, const GArray *causes, guint first)
 {
-    const GArray *causes = diagnosis->causes;
     const Cause *root = &g_array_index(causes, Cause, first);
-    const char *sentence = sentence_of_root(diagnosis, root);
-    if (!strstr(sentence, "{function}") && !g_str_has_prefix(sentence, "{other}"))
-        put_template(out, quoting, root, "in {function}, ");
-    put_template(out, quoting, root, sentence);
-    const char *so = strstr(sentence, ", so ") ? ": " : ", so ";
+    const gsize start = out->len;
+    put_sentence(out, quoting, root);
+    const char *so = strstr(out->str + start, ", so ") ? ": " : ", so ";
     guint next = first + 1;
     for (; next < causes->len && !g_array_index(causes, Cause, next).is_root; next++) {
         const Cause *cause = &g_array_index(causes, Cause, next);
-        // These two go together, but lost vectors are not what puts work into a loop.
-        const gboolean is_beside =
-            root->kind == CAUSE_LOST_VECTORS && cause->kind == CAUSE_LOST_HOISTING;
-        g_string_append(out, next > first + 1 || is_beside ? ", and " : so);
+        g_string_append(out, next == first + 1 && cause->follows ? so : ", and ");
         put_template(out, quoting, cause,
                      cause->rule->as_effect ? cause->rule->as_effect : cause->rule->sentence);
     }
     g_string_append_c(out, '.');
+    put_other_lines(out, root);
     if (root->functions > 1)
         g_string_append_printf(out, " The same kind of change is in %u more %s.",
                                root->functions - 1, root->functions > 2 ? "functions" : "function");
@@ -118,14 +143,14 @@ static void put_unexplained(GString *out, const Quoting *quoting, const Diagnosi
         [UNEXPLAINED_NO_RULE] =
             GOES_TO "whose hot code differs, but in no known way that accounts for the loss."};
     put_template(g_string_append(out, "No cause was found"), quoting,
-                 &(Cause){.function = diagnosis->function, .other = "function"},
+                 &(Cause){.function = diagnosis->function, .evidence.other = "function"},
                  texts[diagnosis->unexplained]);
 }
 
 static void put_other(GString *out, const Quoting *quoting, const Diagnosis *diagnosis)
 {
     const Cause fields = {.function = diagnosis->function,
-                          .other = diagnosis->pass ? diagnosis->pass : diagnosis->cure};
+                          .evidence.other = diagnosis->pass ? diagnosis->pass : diagnosis->cure};
     put_template(out, quoting, &fields,
                  diagnosis->pass ? "the loss depends on the pass {other}"
                                  : "the loss goes away with {other}");
@@ -147,8 +172,8 @@ char *diagnosis_word(const Diagnosis *diagnosis, const Quoting *quoting)
     for (guint i = 0; i < causes->len && g_array_index(causes, Cause, i).rule;) {
         const double share = g_array_index(causes, Cause, i).share;
         g_string_append(out, i ? " Also, " : "");
-        i = put_story(out, quoting, diagnosis, i);
-        if (share < most_of_it && diagnosis->proof != PROOF_PROVEN)
+        i = put_story(out, quoting, causes, i);
+        if (share < most_of_it)
             g_string_append_printf(out, " That code holds about %.0f%% of the loss.",
                                    10 * round(10 * share));
     }
@@ -157,12 +182,21 @@ char *diagnosis_word(const Diagnosis *diagnosis, const Quoting *quoting)
 
 char *diagnosis_word_briefly(const Diagnosis *diagnosis, const Quoting *quoting)
 {
+    const Cause *root = diagnosis_root(diagnosis);
+    if (root && root->rule) {
+        g_autofree char *title = cause_word_briefly(root, quoting);
+        return diagnosis->function
+                   ? g_steal_pointer(&title)
+                   : g_strdup_printf("%s, and %u more functions", title, root->functions - 1);
+    }
     if (!diagnosis->function)
         return NULL;
-    const Cause *root = diagnosis_root(diagnosis);
-    if (root && root->rule)
-        return fill_template(quoting, root, root->rule->title);
     return fill_template(quoting, &(Cause){.function = diagnosis->function}, "in {function}");
+}
+
+char *cause_word_briefly(const Cause *cause, const Quoting *quoting)
+{
+    return fill_template(quoting, cause, cause->rule->title);
 }
 
 #define NO_BUG "Probably no compiler bug:"
@@ -212,8 +246,9 @@ char *diagnosis_word_attribution(const Diagnosis *diagnosis, const Quoting *quot
     const Attribution *attribution = &diagnosis->attribution;
     if (attribution->kind == DUE_TO_COMPILER)
         return NULL;
-    const Cause fields = {.function = diagnosis->function,
-                          .other = attribution->flag ? attribution->flag
-                                                     : attribution_words[attribution->kind].remedy};
+    const Cause fields = {.function = diagnosis_function_to_show(diagnosis),
+                          .evidence.other = attribution->flag
+                                                ? attribution->flag
+                                                : attribution_words[attribution->kind].remedy};
     return fill_template(quoting, &fields, attribution_words[attribution->kind].text);
 }

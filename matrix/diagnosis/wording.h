@@ -11,8 +11,9 @@ typedef struct {
 
 // The cause and what follows from it, or why none was found.
 char *diagnosis_word(const Diagnosis *diagnosis, const Quoting *quoting);
-// A few words for a title; NULL when no function stands out.
+// A few words for a title; the first is NULL when neither a cause nor a function stands out.
 char *diagnosis_word_briefly(const Diagnosis *diagnosis, const Quoting *quoting);
+char *cause_word_briefly(const Cause *cause, const Quoting *quoting);
 // Why it is no compiler bug, and what to do; NULL when it may be one.
 char *diagnosis_word_attribution(const Diagnosis *diagnosis, const Quoting *quoting);
 // What stands before that in a report.

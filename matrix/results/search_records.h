@@ -105,10 +105,12 @@ typedef enum {
 
 typedef enum { CHANGE_IS_UNKNOWN, CHANGE_IS_THERE, CHANGE_IS_GONE } Presence;
 
+extern const char *const presence_names[];
+
 // What one timed build shows of one suspected cause.
 typedef struct {
     int search;
-    const char *kind; // of cause
+    const char *kind; // of cause; see Hypothesis
     Variation variation;
     const char *label; // its flags, or the name of the cell
     int is_aimed;      // the variation is known to act on this very kind of change

@@ -23,7 +23,7 @@ const char *const ruling_names[] = {"none",        "proven",     "unsettled", "c
                                     "moves-both",  "luck",       NULL};
 static const char *const variation_names[] = {"cell-flags", "base-flags", "assembly", "other-cell",
                                               NULL};
-static const char *const presence_names[] = {"unknown", "there", "gone", NULL};
+const char *const presence_names[] = {"unknown", "there", "gone", NULL};
 
 // NOLINTBEGIN(bugprone-macro-parentheses): a type and a member cannot have them.
 // clang-format off

@@ -16,12 +16,18 @@ static gboolean is_superseded(const GArray *all, const SearchRecord *search)
     return FALSE;
 }
 
+static gboolean is_current(const WorkloadResults *workload, const Pair *pair,
+                           const SearchRecord *search)
+{
+    return (!pair || (search->base == (int)pair->base && search->cell == (int)pair->cell)) &&
+           !is_superseded(workload->searches, search);
+}
+
 GPtrArray *searches_current(const WorkloadResults *workload, const Pair *pair)
 {
     GPtrArray *current = g_ptr_array_new();
     array_for_each (SearchRecord, search, workload->searches)
-        if ((!pair || (search->base == (int)pair->base && search->cell == (int)pair->cell)) &&
-            !is_superseded(workload->searches, search))
+        if (search_kind(search)->finds != FINDS_EVIDENCE && is_current(workload, pair, search))
             g_ptr_array_add(current, search);
     return current;
 }
@@ -29,9 +35,8 @@ GPtrArray *searches_current(const WorkloadResults *workload, const Pair *pair)
 const SearchRecord *searches_find(const WorkloadResults *workload, const Pair *pair,
                                   SearchKind kind)
 {
-    g_autoptr(GPtrArray) searches = searches_current(workload, pair);
-    pointers_for_each (const SearchRecord, search, searches)
-        if (search->kind == kind)
+    array_for_each (const SearchRecord, search, workload->searches)
+        if (search->kind == kind && is_current(workload, pair, search))
             return search;
     return NULL;
 }

@@ -5,9 +5,9 @@
 #include "matrix/results/results.h"
 
 // SearchRecord pointers: for each pair and kind the latest search that ended, or else the latest.
-// With a `pair`, only those about it.
+// With a `pair`, only those about it. Those that only find evidence are left out.
 GPtrArray *searches_current(const WorkloadResults *workload, const Pair *pair);
-// That one of them which is of `kind`, or NULL.
+// The same for one kind, whichever that is; or NULL.
 const SearchRecord *searches_find(const WorkloadResults *workload, const Pair *pair,
                                   SearchKind kind);
 #define searches_reduction(workload, pair) searches_find(workload, pair, SEARCH_REDUCE)

@@ -58,6 +58,10 @@ const Hint gcc_hints[] = {
     {CAUSES(SPILLS), "-fno-ivopts"},
     {CAUSES(SPILLS), "-fno-unroll-loops"},
     {CAUSES(SPILLS), "-fno-inline-functions-called-once"},
+    {CAUSES(CACHE_MISSES), "-floop-interchange"},
+    {CAUSES(BLOCK_ORDER), "-freorder-blocks-algorithm=stc"},
+    {CAUSES(BLOCK_ORDER), "-freorder-blocks-algorithm=simple"},
+    {CAUSES(MORE_INSTRUCTIONS), "-funroll-loops"},
     {CAUSES(ALIGNMENT) | UNSCREENED, "-falign-loops=64"},
     {CAUSES(ALIGNMENT) | UNSCREENED, "-falign-functions=64"},
     {CAUSES(ALIGNMENT) | UNSCREENED, "-Wa,-mbranches-within-32B-boundaries"},
@@ -112,10 +116,36 @@ const Hint clang_hints[] = {
     {CAUSES(INDIRECT_JUMP), "-fno-jump-tables"},
     {CAUSES(INDIRECT_JUMP), "-mllvm -tail-dup-pred-size=1000 -mllvm -tail-dup-succ-size=1000"},
     {CAUSES(LOST_HOISTING), "-fstrict-aliasing"},
+    {CAUSES(CACHE_MISSES), "-mllvm -enable-loopinterchange"},
+    {CAUSES(BLOCK_ORDER), "-mllvm -enable-ext-tsp-block-placement"},
     {0, "-mllvm -disable-tail-duplicate"},
     {0, "-mtune=native"},
     {0},
 };
+
+static const Hint gcc_makers[] = {
+    {CAUSES(LOST_CLONE), "-fno-ipa-cp-clone"},
+    {CAUSES(STRING_INSTRUCTION), "-mstringop-strategy=rep_byte"},
+    {CAUSES(CACHE_MISSES), "-fno-loop-interchange"},
+    {CAUSES(LOST_VECTORS), "-fno-tree-vectorize"},
+    {CAUSES(NEW_VECTORS), "-ftree-vectorize -fvect-cost-model=unlimited"},
+    {CAUSES(BRANCH), "-fno-if-conversion -fno-if-conversion2 -fno-ssa-phiopt"},
+    {CAUSES(BLOCK_ORDER), "-fno-reorder-blocks"},
+    {0},
+};
+
+static const Hint clang_makers[] = {
+    {CAUSES(LOST_VECTORS), "-fno-vectorize -fno-slp-vectorize"},
+    {CAUSES(BRANCH), "-mllvm -x86-cmov-converter-force-all"},
+    {CAUSES(SELECT), "-mllvm -x86-cmov-converter=false"},
+    {CAUSES(BLOCK_ORDER), "-mllvm -disable-block-placement"},
+    {0},
+};
+
+const Hint *hints_that_make(FamilyId family)
+{
+    return family == FAMILY_GCC ? gcc_makers : clang_makers;
+}
 
 // "x86-cmov-conversion" and "X86CmovConverterPass" both give "cmov" and "conver".
 static void add_pass_words(GString *pattern, const char *pass)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "matrix/diagnosis/cause.h"
+#include "matrix/families.h"
 
 // With the kinds: see Extra. Such a hint is tried for its own kinds alone.
 #define UNSCREENED (1U << CAUSE_KIND_COUNT)
@@ -16,6 +17,8 @@ typedef struct {
 // Each ends with NULL flags. Of two that do the same, the narrower comes first. Not every version
 // of a compiler has every one.
 extern const Hint gcc_hints[], clang_hints[];
+// Those that bring their kind of change about, in a build that lacks it.
+const Hint *hints_that_make(FamilyId family);
 
 // A regular expression for the names of options that may bear on these kinds of cause, or on a pass
 // of this name, which may be NULL. NULL when there is nothing to go by.

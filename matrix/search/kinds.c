@@ -1,6 +1,7 @@
 #include "matrix/search/kinds.h"
 
 const char *const search_kind_names[] = {
+    [SEARCH_COUNTS] = "counts",   [SEARCH_CAUSE] = "cause",
     [SEARCH_FILES] = "files",     [SEARCH_CURE] = "cure",
     [SEARCH_PASS] = "pass",       [SEARCH_FLAGS] = "flags",
     [SEARCH_PROFILE] = "profile", [SEARCH_COMPILERS] = "compilers",
@@ -9,6 +10,10 @@ const char *const search_kind_names[] = {
 };
 
 const SearchKindRow search_kinds[SEARCH_KIND_COUNT] = {
+    [SEARCH_COUNTS] = {"counts", "the instructions that each build executes",
+                       .finds = FINDS_EVIDENCE, .sees_settings = TRUE},
+    [SEARCH_CAUSE] = {"cause", "which of the changes in the code holds the loss",
+                      .finds = FINDS_EVIDENCE},
     [SEARCH_FILES] = {"files", "the files or functions whose code carries the loss",
                       .finds = FINDS_SET, .prefix = "the slow cell's code of ",
                       .rest = "the rest of its code gives", .names_functions = TRUE},

@@ -5,9 +5,11 @@
 
 // `why` makes them in this order: first those that can prove the cause, lest time run out.
 typedef enum {
+    SEARCH_COUNTS,
     SEARCH_FILES, // only where the others would not know which code to follow
     SEARCH_CURE,
     SEARCH_PASS,
+    SEARCH_CAUSE,
     SEARCH_FLAGS,
     SEARCH_PROFILE,
     SEARCH_COMPILERS,
@@ -22,8 +24,9 @@ typedef enum {
     FINDS_SET,   // things that together are enough to cause the loss
     FINDS_CURES, // flags that each remove it
     FINDS_PASS,
-    FINDS_BREAKS, // the places in a sequence at which the time changes
-    FINDS_CASE,   // none, but a Reduction
+    FINDS_BREAKS,   // the places in a sequence at which the time changes
+    FINDS_CASE,     // none, but a Reduction
+    FINDS_EVIDENCE, // none, but records that the Diagnosis reads and tells of
 } Finds;
 
 typedef struct {

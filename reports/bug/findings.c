@@ -111,8 +111,7 @@ static const char *say_loop(const Topic *topic, const HotCode *hot, guint most_l
 {
     if (!hot)
         return "(no samples)";
-    const Cause *root = diagnosis_root(topic->diagnosis);
-    return say_chief_loops(topic->page.document, hot, root ? root->instruction : NULL,
+    return say_chief_loops(topic->page.document, hot, topic->diagnosis->causes,
                            topic->diagnosis->function, most_lines);
 }
 

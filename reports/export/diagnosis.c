@@ -1,26 +1,86 @@
 #include "reports/export/diagnosis.h"
 
+#include "matrix/diagnosis/counts.h"
 #include "matrix/diagnosis/wording.h"
 #include "matrix/each.h"
 #include "reports/export/searches.h"
 #include "reports/export/values.h"
 
-static json_t *export_causes(const Diagnosis *diagnosis, json_t *kinds)
+enum { MOST_COUNTS = 20 };
+
+static json_t *export_cause(const Cause *cause)
+{
+    return OBJECT("kind", cause_types[cause->kind]->name, "root", json_boolean(cause->is_root),
+                  "function", cause->function, "line_file", cause->line_file, "line",
+                  cause->line_file ? json_integer(cause->line) : json_null(), "share", cause->share,
+                  "remark", cause->remark);
+}
+
+// For a loss that is spread out: each place, with its own root if it has one.
+static json_t *export_places(const Diagnosis *diagnosis)
 {
     json_t *causes = json_array();
+    array_for_each (const LossPlace, place, diagnosis->places) {
+        const Instruction *start = side_start(&place->site->cell, 0);
+        Cause cause = place->causes->len
+                          ? g_array_index(place->causes, Cause, 0)
+                          : (Cause){CAUSE_OTHER, .function = start->host, .is_root = TRUE};
+        cause.share = place->share;
+        json_array_append_new(causes, export_cause(&cause));
+    }
+    return causes;
+}
+
+static json_t *export_causes(const Diagnosis *diagnosis)
+{
+    if (!diagnosis->function)
+        return export_places(diagnosis);
+    json_t *causes = json_array();
+    array_for_each (const Cause, cause, diagnosis->causes)
+        json_array_append_new(causes, export_cause(cause));
+    return causes;
+}
+
+static json_t *export_kinds(const Diagnosis *diagnosis)
+{
+    json_t *kinds = json_array();
     guint told = 0;
     array_for_each (const Cause, cause, diagnosis->causes) {
         if (!(told >> cause->kind & 1))
             json_array_append_new(kinds, json_string(cause_types[cause->kind]->name));
         told |= 1U << cause->kind;
-        json_array_append_new(causes,
-                              OBJECT("kind", cause_types[cause->kind]->name, "root",
-                                     json_boolean(cause->is_root), "function", cause->function,
-                                     "line_file", cause->line_file, "line",
-                                     cause->line_file ? json_integer(cause->line) : json_null(),
-                                     "share", cause->share, "remark", cause->remark));
     }
-    return causes;
+    return kinds;
+}
+
+static json_t *export_refuted(const Diagnosis *diagnosis)
+{
+    json_t *kinds = json_array();
+    const guint refuted = hypotheses_refuted(diagnosis->hypotheses) & ~diagnosis_kinds(diagnosis);
+    for (CauseKind kind = 0; kind < CAUSE_KIND_COUNT; kind++)
+        if (refuted >> kind & 1)
+            json_array_append_new(kinds, json_string(cause_types[kind]->name));
+    return kinds;
+}
+
+static json_t *export_count(const LineCount *count)
+{
+    const Instruction *row = count->row;
+    return OBJECT("function", row->function, "file", row->line_file, "line",
+                  row->line > 0 ? json_integer(row->line) : json_null(), "class",
+                  count->class->name, "base", (gint64)count->base, "cell", (gint64)count->cell);
+}
+
+static json_t *export_counts(const Contrast *contrast)
+{
+    if (!contrast->is_counted)
+        return json_null();
+    json_t *array = json_array();
+    g_autoptr(GArray) counts = counts_by_line(contrast, NULL);
+    array_for_each (const LineCount, count, counts)
+        if (json_array_size(array) < MOST_COUNTS)
+            json_array_append_new(array, export_count(count));
+    return array;
 }
 
 json_t *export_diagnosis(const Analysis *analysis, const Diagnosis *diagnosis)
@@ -29,13 +89,15 @@ json_t *export_diagnosis(const Analysis *analysis, const Diagnosis *diagnosis)
         return json_null();
     g_autofree char *text = diagnosis_word(diagnosis, NULL);
     g_autofree char *not_a_bug = diagnosis_word_attribution(diagnosis, NULL);
-    json_t *kinds = json_array(), *causes = export_causes(diagnosis, kinds);
-    return OBJECT("function", diagnosis->function, "file",
-                  diagnosis->file && *diagnosis->file ? diagnosis->file : NULL, "kinds", kinds,
-                  "text", text, "proof", proof_level_names[diagnosis->proof], "pass",
-                  diagnosis->pass, "cure", diagnosis->cure, "riskier",
-                  export_riskier(analysis->workload, diagnosis->found_riskier), "causes", causes,
-                  "not_a_bug", not_a_bug);
+    return WITH(OBJECT("function", diagnosis->function, "file",
+                       diagnosis->file && *diagnosis->file ? diagnosis->file : NULL, "kinds",
+                       export_kinds(diagnosis), "text", text, "proof",
+                       proof_level_names[diagnosis->proof], "pass", diagnosis->pass, "cure",
+                       diagnosis->cure, "riskier",
+                       export_riskier(analysis->workload, diagnosis->found_riskier), "causes",
+                       export_causes(diagnosis), "not_a_bug", not_a_bug),
+                "cure_proof", proof_level_names[diagnosis->cure_proof], "refuted",
+                export_refuted(diagnosis), "counts", export_counts(diagnosis->contrast));
 }
 
 static json_t *export_news(guint news)

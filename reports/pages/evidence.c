@@ -88,7 +88,7 @@ static void append_own_remarks(GString *text, char mark, const GArray *own, cons
     guint count = 0;
     const gboolean has_vectors =
         tells_of_vectors(own, function) || tells_of_vectors(other, function);
-    for (RemarkTopic topic = 0; topic <= REMARK_SELDOM; topic++)
+    for (RemarkTopic topic = 0; topic <= REMARK_OTHER; topic++)
         for (guint i = 0, on_topic = 0; i < own->len; i++) {
             const Remark *remark = &g_array_index(own, Remark, i);
             gboolean shown = remark->topic == topic && concerns(remark, function) &&
@@ -175,7 +175,7 @@ static const char *add_site(const Page *page, const Comparison *comparison, cons
     g_autoptr(HotCode) after = hot_code_of_site(&site->cell);
     FunctionChange function = {
         .name = side_start(&site->cell, 0)->host, .base.code = before, .cell.code = after};
-    if (site == diagnosis->site) {
+    if (site == diagnosis->site && diagnosis->function) {
         function.name = diagnosis->function;
         function.file = diagnosis->file;
     }

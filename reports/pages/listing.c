@@ -163,20 +163,28 @@ static int home_of(const HotCode *hot, const char *function)
     return home;
 }
 
+// They are shown whether or not there is room.
+static void choose_named(Choice *choice, const Evidence *evidence)
+{
+    const MachineCode *code = choice->hot->code;
+    for (guint i = 0; i <= MOST_BLAMED; i++) {
+        const Operation *named = i < MOST_BLAMED ? evidence->named[i] : evidence->partner;
+        if (!named || !code_has_operation(code, named))
+            continue;
+        choose_around(choice, named);
+        choice->shown[named - code_operation(code, 0)] = TRUE;
+    }
+}
+
 // The loop with the instruction to blame, or with the function, or else the hottest; then one more.
-static void choose_loops(Choice *choice, const Instruction *blamed, const char *function)
+static void choose_loops(Choice *choice, const Operation *blamed, const char *function)
 {
     const HotCode *hot = choice->hot;
     const MachineCode *code = hot->code;
     int chief = home_of(hot, function);
     chief = chief == NO_INDEX ? hottest_region(hot, NO_INDEX, 0) : chief;
-    array_for_each (const Operation, operation, code->operations) {
-        const guint region = code_block(code, operation->block)->region;
-        if (operation->row == blamed && region_samples(hot, region) > 0) {
-            choose_around(choice, operation);
-            chief = (int)region;
-        }
-    }
+    if (blamed && code_has_operation(code, blamed))
+        chief = (int)block_of(code, blamed)->region;
     const int second =
         hottest_region(hot, chief, (gint64)(LEAST_FOR_SECOND * (double)hot->samples));
     // Half of the room is the second's, if it needs it.
@@ -200,8 +208,11 @@ static void put_regions(GString *out, const HotCode *hot, const gboolean *shown)
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
 
     gint64 left_out = hot->samples;
-    for (guint i = 0; i < hot->blocks->len; i++) {
-        const guint index = code_block(code, index_at(hot->blocks, i))->region;
+    // The hottest first, and then any that drew no sample but has a line to show.
+    for (guint i = 0; i < hot->blocks->len + code->regions->len; i++) {
+        const guint index = i < hot->blocks->len
+                                ? code_block(code, index_at(hot->blocks, i))->region
+                                : i - hot->blocks->len;
         if (!g_hash_table_add(listed, code_region(code, index)))
             continue;
         g_autoptr(GPtrArray) operations = region_operations(code, index);
@@ -241,12 +252,16 @@ const char *say_listing(Document *document, const HotCode *hot, guint most_lines
     return say(document, "%s", out->str);
 }
 
-const char *say_chief_loops(Document *document, const HotCode *hot, const Instruction *blamed,
+const char *say_chief_loops(Document *document, const HotCode *hot, const GArray *causes,
                             const char *function, guint most_lines)
 {
     g_autoptr(GString) out = g_string_new(NULL);
     g_autofree gboolean *shown = g_new0(gboolean, hot->code->operations->len);
-    choose_loops(&(Choice){hot, shown, most_lines}, blamed, function);
+    Choice choice = {hot, shown, most_lines};
+    array_for_each (const Cause, cause, causes)
+        choose_named(&choice, &cause->evidence);
+    choose_loops(&choice, causes->len ? g_array_index(causes, Cause, 0).evidence.at : NULL,
+                 function);
     put_regions(out, hot, shown);
     return say(document, "%s", out->str);
 }

@@ -1,5 +1,7 @@
 // What ends a finding: its cause, the pass and the cure, or that none was found.
+#include "matrix/diagnosis/counts.h"
 #include "matrix/diagnosis/wording.h"
+#include "matrix/search/found.h"
 #include "reports/analysis/passes.h"
 #include "reports/analysis/symbols.h"
 #include "reports/pages/figures.h"
@@ -60,11 +62,82 @@ const char *say_attribution(Document *document, const Diagnosis *diagnosis)
     return text ? say(document, "%s %s", diagnosis_attribution_label(diagnosis), text) : NULL;
 }
 
+static const char *say_brief(Document *document, const Cause *cause)
+{
+    g_autofree char *text = cause_word_briefly(cause, &(Quoting){quote, document});
+    return say(document, "%s", text);
+}
+
+static const char *say_sum(Document *document, CountSum sum)
+{
+    g_autofree char *after = count_in_words(sum.cell), *before = count_in_words(sum.base);
+    return say(document, "%s against %s", after, before);
+}
+
+static const char *say_counts(const Page *page, const Diagnosis *diagnosis)
+{
+    Document *document = page->document;
+    const SearchRecord *search =
+        searches_find(page->analysis->workload, &diagnosis->pair, SEARCH_COUNTS);
+    if (!diagnosis->contrast->is_counted)
+        return search && search->detail
+                   ? say(document, "Instructions were not counted: %s.", search->detail)
+                   : NULL;
+    const Site *site = diagnosis->function ? diagnosis->site : NULL;
+    g_autoptr(GArray) counts = counts_by_line(diagnosis->contrast, site);
+    const CountSum all = counts_add_up(counts, NULL, 0);
+    const LineCount *most = counts_most_grown(counts);
+    const char *text = say(document, "Instructions executed in %s: %s",
+                           site ? "that code" : "the program's own code", say_sum(document, all));
+    if (!most || all.cell <= all.base)
+        return say(document, "%s.", text);
+    return say(document, "%s; %s grew most, %s.", text, most->class->plural,
+               say_sum(document, counts_add_up(counts, most->class, 0)));
+}
+
+// "the base with `-fx` has this change, and 20% of the loss"
+static const char *say_observation(Document *document, const Observation *seen, Sides sides)
+{
+    const char *build = code(document, seen->label);
+    if (seen->variation == VARIED_ASSEMBLY)
+        build = say(document, "%s with %s instructions edited", sides.cell,
+                    seen->is_aimed ? "only those" : "other");
+    else if (seen->variation != VARIED_OTHER_CELL)
+        build = say(document, "%s with %s",
+                    seen->variation == VARIED_BASE_FLAGS ? sides.base : sides.cell, build);
+    const double share = seen->loss_share.value;
+    return say(document, "%s %s this change, and has %s of the loss", build,
+               seen->presence == CHANGE_IS_THERE ? "has" : "lacks",
+               share < 0.01 ? "none" : say_share(document, MIN(share, 1)));
+}
+
+static void add_tests(const Page *page, const Diagnosis *diagnosis, Sides sides, Block *list)
+{
+    Document *document = page->document;
+    const SearchRecord *search =
+        searches_find(page->analysis->workload, &diagnosis->pair, SEARCH_CAUSE);
+    const Hypothesis *proven = diagnosis->proven;
+    if (proven)
+        block_say(list, "Proof: %s.%s", say_observation(document, &proven->ground, sides),
+                  proven->standing == STANDING_COUNTED
+                      ? " The extra instructions are enough to account for it."
+                      : "");
+    array_for_each (const Hypothesis, other, diagnosis->hypotheses)
+        if (other->standing == STANDING_REFUTED && other->cause.sampled_share > 0)
+            block_say(list, "Not the cause: %s, since %s.", say_brief(document, &other->cause),
+                      other->ground.label ? say_observation(document, &other->ground, sides)
+                                          : "it adds too few executed instructions");
+    if (!proven && search && search->detail)
+        block_say(list, "Set against a build that a flag has rid of the loss: %s", search->detail);
+}
+
 Block *cause_add(const Page *page, const Comparison *comparison, Sides sides)
 {
     const Diagnosis *diagnosis = analysis_diagnosis(page->analysis, comparison);
     document_paragraph(page->document, say_cause(page, comparison));
     Block *list = document_list(page->document);
+    add_tests(page, diagnosis, sides, list);
+    block_add(list, say_counts(page, diagnosis), NULL);
     block_add(list, say_pass(page, diagnosis->found_pass, sides), NULL);
     block_add(list, say_cure(page, diagnosis->found_cure, sides), NULL);
     block_add(list, say_cure(page, diagnosis->found_riskier, sides), NULL);

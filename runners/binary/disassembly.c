@@ -8,7 +8,9 @@
 
 #include <string.h>
 
+// Of the samples, and of the executed instructions, for a symbol to be listed.
 #define LEAST_SHARE 0.002
+#define LEAST_COUNTED_SHARE 0.0001
 enum {
     // Starting objdump costs about as much as reading this much code.
     BYTES_PER_START = 16384,
@@ -27,6 +29,7 @@ typedef struct {
     GArray *addresses;   // AddressSamples, by address
     GHashTable *chosen;  // Symbol
     GArray *cold_code;   // Span: kept though no sample is near
+    GHashTable *counts;  // as in callgrind.h; or NULL
     gboolean whole;      // however long a symbol is
     GHashTable *sources; // a file's interned name to its lines
     GArray *rows;
@@ -110,7 +113,8 @@ static gboolean is_worth_keeping(const Listing *listing, const Symbol *symbol, g
     return listing->whole || symbol->span.end - symbol->span.start <= LONGEST_WHOLE_SYMBOL ||
            all_samples_in(listing,
                           (Span){address - BYTES_AROUND_SAMPLE, address + BYTES_AROUND_SAMPLE}) ||
-           spans_find(listing->cold_code, address);
+           spans_find(listing->cold_code, address) ||
+           (listing->counts && g_hash_table_contains(listing->counts, GSIZE_TO_POINTER(address)));
 }
 
 static void add_instruction(Listing *listing, const Symbol *symbol, const Decoded *decoded)
@@ -134,6 +138,10 @@ static void add_instruction(Listing *listing, const Symbol *symbol, const Decode
                        .target = decoded->target,
                        .samples = sum.samples,
                        .callee_samples = sum.callee_samples};
+    if (listing->counts) {
+        row.executed = address_counts_at(listing->counts, span.start)->executed;
+        row.taken = address_counts_at(listing->counts, span.start)->taken;
+    }
     if (object_line(listing->object, span.start, calls_out, &row.line_file, &row.line))
         row.source = source_line(listing, row.line_file, row.line);
     g_array_append_val(listing->rows, row);
@@ -279,6 +287,47 @@ GArray *disassemble_profile(const Profile *profile, const Program *program, cons
         listing_clear(&listing);
     }
     return rows;
+}
+
+static void choose_executed(Listing *listing)
+{
+    g_autoptr(GHashTable) by_symbol = address_counts_new();
+    double all = 0;
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, listing->counts);
+    for (gpointer address, counts; g_hash_table_iter_next(&each, &address, &counts);) {
+        const Symbol *symbol = object_symbol(listing->object, GPOINTER_TO_SIZE(address));
+        all += (double)((const AddressCounts *)counts)->executed;
+        if (symbol)
+            address_counts_at(by_symbol, symbol->span.start)->executed +=
+                ((const AddressCounts *)counts)->executed;
+    }
+    g_hash_table_iter_init(&each, by_symbol);
+    for (gpointer start, counts; g_hash_table_iter_next(&each, &start, &counts);)
+        if ((double)((const AddressCounts *)counts)->executed >= LEAST_COUNTED_SHARE * all &&
+            object_is_own_code(listing->object, GPOINTER_TO_SIZE(start)))
+            choose(listing, GPOINTER_TO_SIZE(start));
+}
+
+void disassemble_counted(GArray *rows, const char *path, const Program *program,
+                         const GArray *sampled, GHashTable *counts)
+{
+    const char *architecture = NULL;
+    g_autofree char *real = realpath(path, NULL);
+    Listing listing = listing_new(real ? real : path, program, rows, &architecture);
+    listing.counts = counts;
+    array_for_each (const Instruction, row, sampled) {
+        if (row->object != listing.object->name)
+            continue;
+        const AddressSamples samples = {path, (guint64)row->address, (guint)row->samples,
+                                        (guint)row->callee_samples};
+        g_array_append_val(listing.addresses, samples);
+        address_counts_at(counts, samples.address);
+        choose(&listing, samples.address);
+    }
+    choose_executed(&listing);
+    list_chosen(&listing);
+    listing_clear(&listing);
 }
 
 GArray *disassemble_functions(const char *path, const char *root, const char *const *names,

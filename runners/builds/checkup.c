@@ -71,6 +71,16 @@ static void check_bolt(GPtrArray *items)
                     "For the bolt axis, there is no llvm-bolt with its runtime.");
 }
 
+static void check_helper(GPtrArray *items, const char *program, const char *use)
+{
+    g_autofree char *path = g_find_program_in_path(program);
+    g_autofree char *remedy = g_strconcat("sudo apt install ", program, NULL);
+    if (path)
+        checkup_add(items, program, NULL, "optmatrix why can %s.", use);
+    else
+        checkup_add(items, program, remedy, "Without it, optmatrix why cannot %s.", use);
+}
+
 void compilers_checkup(GPtrArray *items)
 {
     g_autoptr(GPtrArray) names = find_compilers();
@@ -89,4 +99,6 @@ void compilers_checkup(GPtrArray *items)
     }
     check_linkers(items);
     check_bolt(items);
+    check_helper(items, "valgrind", "count executed instructions");
+    check_helper(items, "cvise", "reduce a test case");
 }

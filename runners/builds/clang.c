@@ -187,10 +187,7 @@ static void add_inquiry_flags(const Build *build, gboolean linking, BuildStep *s
         words_append(&step->argv, "-Wl,--time-trace,--time-trace-granularity=50");
     if (inquiry != INQUIRY_REMARKS)
         return;
-    words_add(&step->argv, "-fsave-optimization-record", "-Qunused-arguments",
-              "-foptimization-record-passes=^(inline|loop-vectorize|slp-vectorizer|"
-              "regalloc|function-specialization|argpromotion)$",
-              NULL);
+    words_add(&step->argv, "-fsave-optimization-record", "-Qunused-arguments", NULL);
     // Only a compiler built with assertions has statistics to print.
     if (!linking)
         words_add(&step->argv, "-mllvm", "-stats", NULL);

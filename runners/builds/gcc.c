@@ -119,8 +119,11 @@ static void add_flags(const Build *build, gboolean final, int target, BuildStep 
     if (inquiry == INQUIRY_PASSES)
         words_append(&step->argv, "-ftime-report");
     if (inquiry == INQUIRY_REMARKS)
-        words_add(&step->argv, "-fopt-info-vec-inline-optimized-missed", "-fdump-ipa-cp-details",
+        words_add(&step->argv, "-fopt-info-optall-optimized", "-fdump-ipa-cp-details",
                   "-fdump-rtl-ira-slim", "-fira-verbose=1", NULL);
+    // What a compile under LTO has left undone, the link may yet do.
+    if (inquiry == INQUIRY_REMARKS && (target == FOR_LINK || build->recipe->lto == LTO_OFF))
+        words_append(&step->argv, "-fopt-info-vec-inline-missed");
 }
 
 // A project's tree is replaced between the phases, so its counts are kept outside.

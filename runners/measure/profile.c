@@ -75,10 +75,8 @@ static void choose_listed(const Assessment *assessment, gboolean *listed)
         }
 }
 
-// The strings are interned.
-static Program program_of(const Runner *runner, guint cell)
+Program program_of_build(const Build *build)
 {
-    const Build *build = runner->builds[cell];
     g_autofree char *link_map = build->folder ? build_path(build, "link.map") : NULL;
     g_autofree char *tree = build_tree(build);
     return (Program){g_intern_string(build->exe), g_intern_string(link_map), g_intern_string(tree),
@@ -171,7 +169,7 @@ static gboolean profile_cell(Runner *runner, Entry *entry, Effort effort, GArray
     } while (sampler && should_retry(runner, entry->cell, sampler, &mode));
     if (!sampler)
         return TRUE;
-    const Program program = program_of(runner, entry->cell);
+    const Program program = program_of_build(runner->builds[entry->cell]);
     g_autoptr(GArray) parts = parts_of_run(runner, sampler_recording(sampler)->hits, &program);
     array_for_each (const Part, part, parts) {
         Sampled sampled = {{part->place, entry->cell},
@@ -302,7 +300,7 @@ static void put_listed(Runner *runner, guint place, const GArray *waiting)
     array_for_each (const Sampled, sampled, waiting) {
         if (sampled->place.workload != place)
             continue;
-        const Program program = program_of(runner, sampled->place.cell);
+        const Program program = program_of_build(runner->builds[sampled->place.cell]);
         Outcome outcome = results->cells[sampled->place.cell].outcome;
         g_autoptr(GArray) instructions =
             disassemble_profile(sampled->profile, &program, hot, &outcome.architecture);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "matrix/stats/question.h"
+#include "runners/binary/object.h"
 #include "runners/measure/runner.h"
 
 // The first run of every binary (verify.c). It checks the output before any timing counts, warms
@@ -21,3 +22,5 @@ gboolean race_for_step(Runner *runner, const Questions *questions, GError **erro
 // Profiles each working binary that has no profile yet (profile.c). That takes runs of its own:
 // sampling costs a few percent, too much for a timed run.
 gboolean profile_cells(Runner *runner, GError **error);
+// What counts as its own code in a profile. The strings are interned.
+Program program_of_build(const Build *build);

@@ -59,9 +59,8 @@ GArray *blocks_choose(const Diagnosis *diagnosis, Side which)
     for (guint i = 0; hot && i < hot->hot_blocks; i++)
         cell_list_add(blocks, index_at(hot->blocks, i));
     const Cause *root = diagnosis_root(diagnosis);
-    const Instruction *blamed = root ? root->instruction : NULL;
     pointers_for_each (const Operation, operation, side->operations)
-        if (operation->row == blamed)
+        if (root && operation == root->evidence.at)
             cell_list_add(blocks, operation->block);
     for (guint i = 0, hot_count = blocks->len; i < hot_count; i++)
         add_short_loop(blocks, side->code, code_block(side->code, index_at(blocks, i))->region);

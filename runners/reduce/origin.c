@@ -94,7 +94,7 @@ void origin_init(Origin *origin, const Search *search, Side side, gboolean keeps
         keep_to_one_unit(origin, blocks);
     array_for_each (const Cause, cause, search->diagnosis->causes) {
         add_named(origin, blocks, cause->function, keeps_named);
-        add_named(origin, blocks, cause->other, keeps_named);
+        add_named(origin, blocks, cause->evidence.other, keeps_named);
     }
     if (has_lto)
         add_inlined_units(origin, blocks);

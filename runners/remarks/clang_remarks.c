@@ -2,6 +2,7 @@
 // LTO link.
 #include "runners/remarks/hot_remarks.h"
 
+#include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "runners/binary/names.h"
 
@@ -56,6 +57,12 @@ static char *join_arguments(yaml_document_t *document, const yaml_node_t *argume
         g_strdelimit(text->str, "\n", ' '), ""));
 }
 
+// As opposed to one on what was missed, or an analysis.
+static gboolean is_done(const yaml_node_t *record)
+{
+    return g_strcmp0((const char *)record->tag, "!Passed") == 0;
+}
+
 static void read_record(yaml_document_t *document, const yaml_node_t *record, HotRemarks *hot)
 {
     const char *pass = text_of(value_of(document, record, "Pass")),
@@ -84,15 +91,18 @@ static void read_record(yaml_document_t *document, const yaml_node_t *record, Ho
             hot_remarks_about_function(hot, REMARK_REGISTERS, function, file, text);
     } else if (strstr(pass, "vector")) {
         // SLP reports every pair of values that it looked at and left.
-        if (file && (strcmp(pass, "loop-vectorize") == 0 ||
-                     g_strcmp0((const char *)record->tag, "!Passed") == 0))
+        if (file && (strcmp(pass, "loop-vectorize") == 0 || is_done(record)))
             hot_remarks_about_line(hot, REMARK_VECTORS, file, line, function, text);
-    } else {
+    } else if (globs_match("function-specialization argpromotion", pass)) {
         hot_remarks_about_function(hot, REMARK_CLONING, function, file, text);
+    } else if (file && is_done(record)) {
+        g_autofree char *named = g_strdup_printf("%s [%s]", text, pass);
+        hot_remarks_about_line(hot, REMARK_OTHER, file, line, function, named);
     }
 }
 
-static void read_file(const char *path, HotRemarks *hot)
+// What a compile under LTO has left undone, the link may yet do; so that is not `is_final`.
+static void read_file(const char *path, gboolean is_final, HotRemarks *hot)
 {
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
     yaml_parser_t parser;
@@ -104,7 +114,7 @@ static void read_file(const char *path, HotRemarks *hot)
     for (gboolean more = TRUE; more && yaml_parser_load(&parser, &document);) {
         const yaml_node_t *record = yaml_document_get_root_node(&document);
         more = record != NULL;
-        if (more)
+        if (more && (is_final || is_done(record)))
             read_record(&document, record, hot);
         yaml_document_delete(&document);
     }
@@ -117,6 +127,6 @@ static void read_file(const char *path, HotRemarks *hot)
 void clang_read_remarks(const Build *build, HotRemarks *hot)
 {
     g_autoptr(GPtrArray) files = build_files(build, "\\.opt\\.(ld\\.)?yaml");
-    for (guint i = 0; i < files->len; i++)
-        read_file(files->pdata[i], hot);
+    pointers_for_each (const char, path, files)
+        read_file(path, build->recipe->lto == LTO_OFF || strstr(path, ".opt.ld.yaml"), hot);
 }

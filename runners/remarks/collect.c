@@ -1,6 +1,5 @@
 #include "runners/remarks/collect.h"
 
-#include "matrix/diagnosis/diagnosis.h"
 #include "matrix/each.h"
 #include "matrix/stats/interest.h"
 #include "matrix/text/llvm_stats.h"
@@ -74,15 +73,15 @@ static void put_account(Runner *runner, guint cell, const Build *build, HotRemar
     store_put(runner->store, TABLE_OUTCOMES, place, &outcome);
 }
 
-// guint: both sides of each loss that some function accounts for, the worst first.
+// guint: both sides of each loss, the worst first.
 static GArray *cells_to_explain(const Assessment *assessment)
 {
     g_autoptr(GPtrArray) changes = interest_changes(assessment);
     g_ptr_array_set_size(changes, (int)MIN(changes->len, MOST_LOSSES));
     // The times of passes are a compiler's profile, which a gain has too.
     for (guint i = changes->len; !assessment->metric.runs_compiler && i-- > 0;) {
-        g_autoptr(Diagnosis) diagnosis = diagnosis_new(assessment, changes->pdata[i]);
-        if (!diagnosis->function)
+        const Comparison *change = changes->pdata[i];
+        if (change->judgement.verdict != VERDICT_SLOWER || change->layout.state == LAYOUT_EXPLAINS)
             g_ptr_array_remove_index(changes, i);
     }
     return interest_cells(assessment, changes, MOST_CELLS);

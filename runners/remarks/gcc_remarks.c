@@ -44,6 +44,18 @@ static void read_vectors(const char *log, HotRemarks *hot)
                                g_strstrip(said[3]));
 }
 
+static void read_other_passes(const char *log, HotRemarks *hot)
+{
+    // Numbers of loops and blocks, and the counts in brackets, differ between any two builds.
+    g_autoptr(GPtrArray) lines =
+        pattern_all("^(.+?):(\\d+):\\d+: optimized: ++(?!Inlin|.*vectoriz)([^(\n]*)", log);
+    pointers_for_each (char *const, said, lines) {
+        g_autofree char *text = pattern_replace("(?i)(loop|bb) ?\\d+", g_strstrip(said[3]), "\\1");
+        hot_remarks_about_line(hot, REMARK_OTHER, said[1], (int)strtol(said[2], NULL, 10), NULL,
+                               text);
+    }
+}
+
 static void read_clones(const char *dump, HotRemarks *hot)
 {
     g_autoptr(GPtrArray) clones =
@@ -108,6 +120,7 @@ void gcc_read_remarks(const Build *build, HotRemarks *hot)
     g_autofree char *log = build_messages(build);
     read_inlining(log, hot);
     read_vectors(log, hot);
+    read_other_passes(log, hot);
     read_dumps(build, "\\.\\d+i\\.cp$", read_clones, hot);
     read_dumps(build, "\\.\\d+r\\.ira$", read_registers, hot);
 }

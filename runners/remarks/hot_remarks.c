@@ -18,7 +18,8 @@ typedef struct {
     const char *name, *file; // interned
     GPtrArray *symbols;      // interned: its bodies in any cell, demangled
     int first_line, last_line;
-    guint remarks[REMARK_SELDOM + 1];
+    GHashTable *sampled_lines; // their numbers
+    guint remarks[REMARK_OTHER + 1];
 } HotFunction;
 
 struct HotRemarks {
@@ -45,6 +46,7 @@ static HotFunction *find_or_add(HotRemarks *hot, const char *name, const char *f
         if (function->name == wanted.name && function->file == wanted.file)
             return function;
     wanted.symbols = g_ptr_array_new();
+    wanted.sampled_lines = g_hash_table_new(NULL, NULL);
     g_ptr_array_add(same, g_memdup2(&wanted, sizeof wanted));
     g_ptr_array_add(hot->functions, same->pdata[same->len - 1]);
     return same->pdata[same->len - 1];
@@ -53,6 +55,7 @@ static HotFunction *find_or_add(HotRemarks *hot, const char *name, const char *f
 static void hot_function_free(gpointer data)
 {
     g_ptr_array_unref(((HotFunction *)data)->symbols);
+    g_hash_table_unref(((HotFunction *)data)->sampled_lines);
     g_free(data);
 }
 
@@ -73,14 +76,19 @@ static void add_cell(HotRemarks *hot, const CellResults *cell)
         }
     const Instruction *last = NULL;
     array_for_each (const Instruction, row, cell->instructions) {
+        // A sample names the instruction after the one that took the time.
+        const gboolean is_sampled =
+            row->samples || (row_index + 1 < cell->instructions->len && row[1].samples);
         if (row->line <= 0 || row->line_file != row->file ||
-            (last && last->line == row->line && last->function == row->function) ||
+            (!is_sampled && last && last->line == row->line && last->function == row->function) ||
             !namesakes(hot, row->function))
             continue;
         last = row;
         HotFunction *function = find_or_add(hot, row->function, row->file);
         function->first_line = MIN(function->first_line, row->line);
         function->last_line = MAX(function->last_line, row->line);
+        if (is_sampled)
+            g_hash_table_add(function->sampled_lines, GINT_TO_POINTER(row->line));
     }
 }
 
@@ -109,7 +117,7 @@ void hot_remarks_free(HotRemarks *hot)
 
 static void note(HotRemarks *hot, HotFunction *function, RemarkTopic topic, const char *text)
 {
-    if (function->remarks[topic] == MOST_ON_A_TOPIC ||
+    if ((function->remarks[topic] == MOST_ON_A_TOPIC && topic != REMARK_OTHER) ||
         !g_hash_table_add(hot->told, g_strdup_printf("%p %s", (void *)function, text)))
         return;
     function->remarks[topic]++;
@@ -170,7 +178,9 @@ void hot_remarks_about_line(HotRemarks *hot, RemarkTopic topic, const char *path
     double best = 0;
     pointers_for_each (HotFunction, function, hot->functions) {
         if (line < function->first_line || line > function->last_line ||
-            !paths_may_be_one(function->file, path))
+            !paths_may_be_one(function->file, path) ||
+            (topic == REMARK_OTHER &&
+             !g_hash_table_contains(function->sampled_lines, GINT_TO_POINTER(line))))
             continue;
         // A lambda's lines lie within those of the function around it, and a template's
         // instances share theirs.

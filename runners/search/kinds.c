@@ -16,11 +16,12 @@ static const char *against_reducing(const Regression *regression)
     return reducers_have_cvise() ? NULL : "C-Vise is not installed";
 }
 
-extern const Searcher files_searcher, cure_searcher, pass_searcher, flags_searcher,
-    profile_searcher, compilers_searcher, commits_searcher, revisions_searcher;
+extern const Searcher counts_searcher, cause_searcher, files_searcher, cure_searcher, pass_searcher,
+    flags_searcher, profile_searcher, compilers_searcher, commits_searcher, revisions_searcher;
 static const Searcher reduce_searcher = {search_reduce, FALSE, against_reducing};
 
 static const Searcher *const searchers[SEARCH_KIND_COUNT] = {
+    [SEARCH_COUNTS] = &counts_searcher,   [SEARCH_CAUSE] = &cause_searcher,
     [SEARCH_FILES] = &files_searcher,     [SEARCH_CURE] = &cure_searcher,
     [SEARCH_PASS] = &pass_searcher,       [SEARCH_FLAGS] = &flags_searcher,
     [SEARCH_PROFILE] = &profile_searcher, [SEARCH_COMPILERS] = &compilers_searcher,

@@ -26,8 +26,8 @@ TEST(a_change_in_several_functions_adds_up)
         pair_of(FAST("a", 1) FAST("b", 2) FAST("c", 3) FAST("d", 4) FAST("e", 5),
                 DIVIDES("a", 1, 700) DIVIDES("b", 2, 750) DIVIDES("c", 3, 700) DIVIDES("d", 4, 700)
                     DIVIDES("e", 5, 700));
-    ck_assert_str_eq(pair.diagnosis->function, "b");
-    assert_has(pair.text, "division at a.c:21");
+    ck_assert_ptr_null(pair.diagnosis->function);
+    assert_has(pair.text, "in b, there is a division at a.c:21");
     assert_has(pair.text, "The same kind of change is in 4 more functions.");
     ck_assert_uint_eq(pair.diagnosis->symbols->len, 5);
 }
@@ -73,17 +73,17 @@ static const struct {
     const char *cell;
     SearchKind kind;
     Ruling ruling;
-    ProofLevel proof;
+    ProofLevel proof, cure_proof;
     CauseKind root; // CAUSE_KIND_COUNT for none
 } answers[] = {
-    {DIVIDES("a", 1, 2000), SEARCH_CURE, RULING_PROVEN, PROOF_PROVEN, CAUSE_DIVISION},
-    {DIVIDES("a", 1, 2000), SEARCH_CURE, RULING_CHANGE_STAYS, PROOF_LIKELY, CAUSE_DIVISION},
-    {DIVIDES("a", 1, 2000), SEARCH_CURE, RULING_NONE, PROOF_LIKELY, CAUSE_DIVISION},
-    {DIFFERS("a", 1, 2000), SEARCH_PASS, RULING_PROVEN, PROOF_PROVEN, CAUSE_OTHER},
-    {DIFFERS("a", 1, 2000), SEARCH_CURE, RULING_UNSETTLED, PROOF_NONE, CAUSE_KIND_COUNT},
+    {DIVIDES("a", 1, 2000), SEARCH_CURE, RULING_PROVEN, PROOF_LIKELY, PROOF_PROVEN, CAUSE_DIVISION},
+    {DIVIDES("a", 1, 2000), SEARCH_CURE, RULING_NONE, PROOF_LIKELY, PROOF_LIKELY, CAUSE_DIVISION},
+    {DIFFERS("a", 1, 2000), SEARCH_PASS, RULING_PROVEN, PROOF_LIKELY, PROOF_NONE, CAUSE_OTHER},
+    {DIFFERS("a", 1, 2000), SEARCH_CURE, RULING_UNSETTLED, PROOF_NONE, PROOF_LIKELY,
+     CAUSE_KIND_COUNT},
 };
 
-TEST_EACH(only_a_stored_proof_makes_a_cause_proven, answers)
+TEST_EACH(a_proven_flag_does_not_prove_the_cause, answers)
 {
     g_auto(MadePair) pair = pair_of(FAST("a", 1), answers[_i].cell);
     results_add(pair.results, TABLE_SEARCHES, (Place){0},
@@ -93,6 +93,7 @@ TEST_EACH(only_a_stored_proof_makes_a_cause_proven, answers)
     made_pair_diagnose(&pair);
     const Diagnosis *diagnosis = pair.diagnosis;
     ck_assert_int_eq(diagnosis->proof, answers[_i].proof);
+    ck_assert_int_eq(diagnosis->cure_proof, answers[_i].cure_proof);
     ck_assert_int_eq(diagnosis->causes->len ? g_array_index(diagnosis->causes, Cause, 0).kind
                                             : CAUSE_KIND_COUNT,
                      answers[_i].root);
@@ -110,6 +111,7 @@ static const struct {
     {"-O2 -DA", "-O2", REMARK_INLINING, "-DA may give the two builds different source"},
     {"-O2", "-O2", REMARK_UNTRAINED, "or try pgo = \"partial\""},
     {"-O2", "-O2", REMARK_SELDOM, "as much as the measured run does."},
+    {"-O3", "-O2", REMARK_INLINING, "-O2 does not ask for the fastest code"},
     {"-O2", "-O3", REMARK_INLINING, NULL},
     {"-O2", "-O2 -fno-tree-vectorize", REMARK_INLINING, NULL},
 };
@@ -147,7 +149,9 @@ TEST(a_short_listing_keeps_the_hot_instructions_of_a_long_loop)
     assert_has(text, "...");
     // However cold the instruction to blame is.
     const Operation *cold = code_operation(hot->code, 30);
-    assert_has(say_chief_loops(document, hot, cold->row, NULL, 12),
+    g_autoptr(GArray) causes = g_array_new(FALSE, FALSE, sizeof(Cause));
+    g_array_append_vals(causes, &(Cause){.evidence = {.at = cold, .named = {cold}}}, 1);
+    assert_has(say_chief_loops(document, hot, causes, NULL, 12),
                text_of("%" G_GINT64_MODIFIER "x:  inc", cold->row->address));
 }
 
@@ -196,10 +200,10 @@ TEST(the_target_of_an_indirect_call_counts_for_that_call)
 
 TEST(code_that_the_base_never_runs_is_itself_the_change)
 {
-    g_auto(MadePair) pair = pair_of(FAST("a", 1), FAST("a", 1) DIVIDES("b", 2, 3000));
+    g_auto(MadePair) pair = pair_of(FAST("a", 1), FAST("a", 1) DIVIDES("b.cold", 2, 3000));
     const CellResults *cells = pair.assessment->workload->cells;
-    ck_assert_int_eq(diagnosis_find_change(pair.diagnosis, &cells[0]), CHANGE_IS_GONE);
-    ck_assert_int_eq(diagnosis_find_change(pair.diagnosis, &cells[1]), CHANGE_IS_THERE);
+    ck_assert_int_eq(made_pair_presence(&pair, CAUSE_COLD, &cells[0], 0), CHANGE_IS_GONE);
+    ck_assert_int_eq(made_pair_presence(&pair, CAUSE_COLD, &cells[1], 1), CHANGE_IS_THERE);
 }
 
 #define CALLS_G(loops, samples)                                                                    \
@@ -309,7 +313,11 @@ TEST_EACH(training_on_the_measured_run_is_not_blamed, trainings)
     WorkloadResults *workload = pair.results->workloads->pdata[0];
     workload->cells[1].recipe.pgo = PGO_TRAINED;
     made_pair_diagnose(&pair);
-    assert_has(pair.text, "as cold, although it was trained on this very run");
+    // Code that the run is hot in cannot have been seldom reached by it.
+    assert_has(pair.text, trainings[_i] == REMARK_SELDOM
+                              ? "there is a division"
+                              : "as cold, although it was trained on this very run");
+    assert_lacks(pair.text, "reached");
     ck_assert_int_eq(pair.diagnosis->attribution.kind, DUE_TO_COMPILER);
 
     workload->record.train = "{exe} small";

@@ -43,6 +43,13 @@
 #define COMPARING "f:; 3 100 cmpb $0x1,(%rdi); 3 50 jne @3; 4 100 inc %ebx; 5 50 inc %rdi; 6 50 jmp @0;"
 #define CHECKING(body) "f:; 2 400 cmp $0x10,%rsi; 2 300 jb @5;" body \
                        "3 300 imul (%rdi),%eax; 2 100 add $0x4,%rdi; 2 50 jne @0; 9 0 ret;"
+// Counted: a loop of N iterations.
+#define GOES(n, taken) "2 10x" #n " add $0x4,%rdi; 2 10x" #n "/" #taken " jne @0; 9 0x1 ret;"
+#define WORK(line, samples, n) #line " " #samples "x" #n " imul (%rdi),%eax;"
+#define COUNTED(body) "f:;" WORK(3, 200, 1000) body GOES(1000, 999)
+#define HOPPING(taken, n) "f:; 3 " #n "x1000 cmp (%rdi),%eax; 3 10x1000/" #taken " jge @3; 4 10x500 inc %eax;" GOES(1000, 999)
+#define STEPPING(bytes, n) "f:; 3 10 movsd (%rdi),%xmm1; 3 " #n " movsd %xmm1,(%rdi); 2 10 add $" bytes ",%rdi; 2 10 jne @0; 9 0 ret;"
+#define LOADING(load, n) "f:; 3 10 " load "; 3 " #n " mov %eax,(%rdi);" NEXT
 #define SAYS(topic, text) .remark = {topic, "f", "a.c", text}
 
 static const struct {
@@ -105,6 +112,31 @@ static const struct {
      {CHECKING("3 0 add (%rdi),%ebx; 2 0 add $0x10,%rdi; 2 0 jne @2;")}},
     {CAUSE_ALIGNMENT, 0, {PLAIN}, {OFTENER("f+56:")}, {OFTENER("f+4:")}},
     {CAUSE_MORE_WORK, 0, {PLAIN}, {OFTENER("f:"), "-O2 -DN=2"}, {SLOW_DATA, "-O2 -DN=2"}},
+    {CAUSE_ALLOCATION, 0, {PLAIN}, {IN_LIBRARY("malloc", 2000)}, {IN_LIBRARY("floor", 2000)}},
+    {CAUSE_CACHE_MISSES, 0, {STEPPING("0x8", 200)}, {STEPPING("0x800", 2000)}, {STEPPING("0x40", 2000)}},
+    {CAUSE_COSTLY_INSTRUCTION, 0, {VECTORS("ymm", 200)},
+     {"f:; 3 10 vpgatherdd %ymm2,(%rdi,%ymm1,4),%ymm0; 3 2000 vmovdqu %ymm0,(%rdi);" NEXT},
+     {"f:; 3 10 vpsubd (%rdi),%ymm1,%ymm0; 3 2000 vmovdqu %ymm0,(%rdi);" NEXT}},
+    {CAUSE_BLOCK_ORDER, 0, {HOPPING(0, 300)}, {HOPPING(1000, 500)}, {HOPPING(20, 500)}},
+    {CAUSE_MORE_INSTRUCTIONS, 0, {"f:;" WORK(3, 100, 500) WORK(3, 100, 500) GOES(500, 499)},
+     {"f:;" WORK(3, 310, 1000) GOES(1000, 999)}, {"f:;" WORK(3, 100, 500) WORK(3, 300, 500) GOES(500, 499)}},
+    {CAUSE_MORE_INSTRUCTIONS, 1, {COUNTED("")}, {COUNTED("3 120x1000 imul %ecx,%ebx;")},
+     {COUNTED("3 2000x1000 imul %ecx,%ebx;")}},
+    {CAUSE_MORE_INSTRUCTIONS, 2, {COUNTED("")}, {COUNTED("4 70x1000 not %ebx; 5 70x1000 not %ecx; 6 70x1000 mov %ecx,%edx;")},
+     {COUNTED("4 900x1000 not %ebx; 5 900x1000 not %ecx; 6 9000x1000 mov %ecx,%edx;")}},
+};
+
+// These claim no time from samples, and are named only once an experiment has shown them.
+static const struct {
+    CauseKind kind;
+    int rule;
+    const char *base, *cell, *alike;
+} suspects[] = {
+    {CAUSE_COSTLY_INSTRUCTION, 1, LOADING("mov (%rdi),%eax", 200), LOADING("movslq (%rdi),%rax", 900),
+     LOADING("movzwl (%rdi),%eax", 900)},
+    {CAUSE_DEPENDENCY, 0, LOADING("mov (%rdi),%eax; 3 10 imul $0x7,%ax,%ax", 200),
+     LOADING("mov (%rdi),%edx; 3 10 imul $0x7,%dx,%ax", 900),
+     LOADING("xor %eax,%eax; 3 10 imul $0x7,%dx,%ax", 900)},
 };
 // clang-format on
 
@@ -128,11 +160,45 @@ TEST_EACH(a_rule_names_its_change_and_sees_it_go, pairs)
     ck_assert_int_eq(diagnosis->proof, PROOF_LIKELY);
     ck_assert_int_gt(diagnosis_root(diagnosis)->line, 0);
     assert_lacks(pair.text, "{");
-    const gboolean shows_in_code = cause_types[pairs[_i].kind]->difference != DIFFERS_IN_FREQUENCY;
-    ck_assert_int_eq(diagnosis_find_change(diagnosis, cell_of(&pair, 0)),
-                     shows_in_code ? CHANGE_IS_GONE : CHANGE_IS_UNKNOWN);
-    ck_assert_int_eq(diagnosis_find_change(diagnosis, cell_of(&pair, 1)),
-                     shows_in_code ? CHANGE_IS_THERE : CHANGE_IS_UNKNOWN);
+    const CauseKind kind = pairs[_i].kind;
+    const Difference difference = cause_types[kind]->difference;
+    const Presence in_base = made_pair_presence(&pair, kind, cell_of(&pair, 0), 0),
+                   in_cell = made_pair_presence(&pair, kind, cell_of(&pair, 1), 1);
+    // Samples do not show how often code runs, nor a listing what the compiler took for cold.
+    ck_assert_int_eq(in_base,
+                     difference == DIFFERS_IN_FREQUENCY ? CHANGE_IS_UNKNOWN : CHANGE_IS_GONE);
+    ck_assert_int_eq(in_cell,
+                     difference == DIFFERS_IN_FREQUENCY || difference == DIFFERS_IN_TRAINING
+                         ? CHANGE_IS_UNKNOWN
+                         : CHANGE_IS_THERE);
+}
+
+static gboolean suspects_rule(const char *base, const char *cell, const Rule *rule)
+{
+    g_auto(MadePair) pair =
+        made_pair_new("elf64-x86-64", (MadeCell){.listing = base}, (MadeCell){.listing = cell});
+    ck_assert_msg(pair.diagnosis->causes->len == 0, "%s", pair.text);
+    array_for_each (const Hypothesis, hypothesis, pair.diagnosis->hypotheses)
+        if (hypothesis->cause.rule == rule)
+            return TRUE;
+    return FALSE;
+}
+
+TEST_EACH(a_change_that_samples_cannot_weigh_is_suspected_and_not_named, suspects)
+{
+    const Rule *rule = &cause_types[suspects[_i].kind]->rules[suspects[_i].rule];
+    ck_assert(suspects_rule(suspects[_i].base, suspects[_i].cell, rule));
+    ck_assert(!suspects_rule(suspects[_i].base, suspects[_i].alike, rule));
+}
+
+TEST(a_loss_that_shifting_removes_is_alignment_whatever_else_changed)
+{
+    g_auto(MadePair) pair = made_pair_new("elf64-x86-64", (MadeCell){.listing = PLAIN},
+                                          (MadeCell){.listing = "f:;" DIVIDING});
+    assessment_comparison(pair.assessment, 0)->layout.state = LAYOUT_EXPLAINS;
+    made_pair_diagnose(&pair);
+    ck_assert_ptr_eq(diagnosis_root(pair.diagnosis)->rule, &alignment_cause.rules[1]);
+    ck_assert_uint_eq(diagnosis_kinds(pair.diagnosis), CAUSES(ALIGNMENT));
 }
 
 TEST_EACH(a_rule_is_quiet_on_a_look_alike, pairs)
@@ -172,7 +238,9 @@ TEST(every_rule_has_its_pair_and_every_kind_a_rule)
     for (CauseKind kind = 0; kind < CAUSE_OTHER; kind++) {
         ck_assert(cause_types[kind] && cause_types[kind]->rules[0].find);
         for (const Rule *rule = cause_types[kind]->rules; rule->find; rule++) {
-            gboolean has_pair = FALSE;
+            gboolean has_pair = rule == &alignment_cause.rules[1];
+            for (gsize i = 0; i < G_N_ELEMENTS(suspects); i++)
+                has_pair |= &cause_types[suspects[i].kind]->rules[suspects[i].rule] == rule;
             for (gsize i = 0; i < G_N_ELEMENTS(pairs); i++)
                 has_pair |= rule_of(i) == rule;
             ck_assert_msg(has_pair, "no pair of listings for: %s", rule->sentence);

@@ -4,6 +4,7 @@
 #include "matrix/pattern.h"
 #include "tests/support/synthetic.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { INSTRUCTION_BYTES = 4, SYMBOL_BYTES = 0x400 };
@@ -29,9 +30,10 @@ static char *spell_target(const char *text, const Instruction *symbol)
 // Returns its samples.
 static gint64 add_instruction(Results *results, Place place, Instruction row, const char *part)
 {
-    g_auto(GStrv) fields = pattern_first("^(\\d+)/?(\\w*) (\\d+)\\+?(\\d*) (.+)()$", part);
+    g_auto(GStrv) fields =
+        pattern_first("^(\\d+)/?(\\w*) (\\d+)\\+?(\\d*)x?(\\d*)/?(\\d*) (.+)()$", part);
     g_assert(fields);
-    g_autofree char *text = spell_target(fields[5], &row);
+    g_autofree char *text = spell_target(fields[7], &row);
     row.line = (int)strtol(fields[1], NULL, 10);
     row.function = *fields[2] ? fields[2] : row.host;
     row.samples = strtol(fields[3], NULL, 10);
@@ -40,6 +42,11 @@ static gint64 add_instruction(Results *results, Place place, Instruction row, co
     g_autofree char *target = pattern_capture("^[^#]* <([^+]*)>$", text);
     row.target = target;
     results_add(results, TABLE_INSTRUCTIONS, place, &row);
+    if (*fields[5]) {
+        row.executed = strtol(fields[5], NULL, 10);
+        row.taken = strtol(fields[6], NULL, 10);
+        results_add(results, TABLE_COUNTED, place, &row);
+    }
     results_add(results, TABLE_PROFILES, place,
                 &(ProfileRow){.object = "program",
                               .symbol = row.symbol,
@@ -121,6 +128,22 @@ void made_pair_diagnose(MadePair *pair)
     pair->diagnosis = diagnosis_new(pair->assessment, assessment_comparison(pair->assessment, 0));
     g_autofree char *text = diagnosis_word(pair->diagnosis, NULL);
     pair->text = g_intern_string(text);
+}
+
+Presence made_pair_presence(const MadePair *pair, CauseKind kind, const CellResults *build,
+                            double loss_share)
+{
+    const Diagnosis *diagnosis = pair->diagnosis;
+    const Contrast *slow = diagnosis->contrast;
+    g_autoptr(Contrast) third =
+        contrast_new(slow->base, build, pow(diagnosis->scale.ratio, loss_share), slow->layout);
+    third->cell = slow->cell;
+    contrast_pair_sites(third);
+    const Observation seen = {.is_aimed = TRUE, .loss_share = {loss_share, loss_share, loss_share}};
+    array_for_each (const Hypothesis, hypothesis, diagnosis->hypotheses)
+        if (hypothesis->cause.kind == kind)
+            return hypothesis_find_presence(diagnosis->hypotheses, hypothesis, third, &seen);
+    g_error("%s is no hypothesis: %s", cause_types[kind]->name, pair->text);
 }
 
 void made_pair_clear(MadePair *pair)

@@ -38,6 +38,7 @@ Operation architecture_decode(const Architecture *architecture, const char *text
     }
     if (!operation_is(&operation, CLASS_BRANCH | CLASS_JUMP | CLASS_CALL))
         operation.target = 0;
+    operation.classes |= CLASS_ANY;
     return operation;
 }
 

@@ -102,12 +102,27 @@ static guint find_loop_around(const MachineCode *code, guint region)
     return region;
 }
 
-Iteration *iteration_new(const MachineCode *code, guint region, Arms arms)
+static Iteration *iteration_empty(void)
 {
     Iteration *iteration = g_new0(Iteration, 1);
     *iteration = (Iteration){.path = g_ptr_array_new(),
                              .chain = g_hash_table_new(NULL, NULL),
                              .blocked = g_hash_table_new(NULL, NULL)};
+    return iteration;
+}
+
+Iteration *iteration_of_block(const MachineCode *code, const BasicBlock *block)
+{
+    Iteration *iteration = iteration_empty();
+    for (guint i = block->first; i <= block->last; i++)
+        g_ptr_array_add(iteration->path, code_operation(code, i));
+    iteration_simulate(iteration, code->architecture);
+    return iteration;
+}
+
+Iteration *iteration_new(const MachineCode *code, guint region, Arms arms)
+{
+    Iteration *iteration = iteration_empty();
     const guint loop = find_loop_around(code, region);
     insert_path(code, loop, arms, iteration->path, 0);
     for (guint depth = 0; depth < DEEPEST_CALL; depth++)
@@ -126,5 +141,6 @@ void iteration_free(Iteration *iteration)
     g_ptr_array_unref(iteration->path);
     g_hash_table_unref(iteration->chain);
     g_hash_table_unref(iteration->blocked);
+    g_free(iteration->strides);
     g_free(iteration);
 }

@@ -11,6 +11,8 @@ typedef struct {
     const Operation
         *false_link;     // one of them that is there only for a register that it merges with
     GHashTable *blocked; // each load that a store just before holds only part of, to that store
+    // By place in the path: how many bytes a load or a store moves on at each iteration; else 0.
+    guint64 *strides;
 } Iteration;
 
 // An arm without samples may be one that is never taken, or one that runs in the shadow of a stall.
@@ -18,6 +20,8 @@ typedef enum { ARMS_SAMPLED, ARMS_LONGEST } Arms;
 
 // For code outside any loop, it is an iteration of the loop that calls it most.
 Iteration *iteration_new(const MachineCode *code, guint region, Arms arms);
+// One that runs only this block, over and over.
+Iteration *iteration_of_block(const MachineCode *code, const BasicBlock *block);
 void iteration_free(Iteration *iteration);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Iteration, iteration_free)
 

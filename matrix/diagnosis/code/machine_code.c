@@ -6,6 +6,9 @@
 // A block with less than this was passed through now and then, at most.
 #define LEAST_SHARE_TO_RUN 0.001
 #define FEWEST_SAMPLES_TO_RUN 1.5
+// Of the executed instructions: a region's share of all, and a block's of its region's.
+#define LEAST_FOR_REGION 0.0002
+#define LEAST_FOR_BLOCK 0.01
 
 // Two builds may spell one file's folder in two ways. Line 0 is the compiler's "nowhere".
 static guint source_line_of(const Instruction *row, const Operation *before)
@@ -22,14 +25,27 @@ static gboolean share_symbol(const Instruction *a, const Instruction *b)
     return a->symbol_start == b->symbol_start && a->symbol == b->symbol && a->object == b->object;
 }
 
-static void add_symbols(MachineCode *code)
+static void take_counts(Operation *operation, const Operation *before)
 {
-    const GArray *rows = code->records->instructions;
+    // Valgrind counts each repetition of a string instruction.
+    operation->executed = operation_is(operation, CLASS_STRING) && before
+                              ? MIN(before->executed, (double)operation->row->executed)
+                              : (double)operation->row->executed;
+    if (operation_is(operation, CLASS_BRANCH))
+        operation->taken = (double)operation->row->taken;
+    else if (operation_is(operation, CLASS_JUMP | CLASS_CALL | CLASS_RETURN))
+        operation->taken = operation->executed;
+}
+
+static void add_symbols(MachineCode *code, const GArray *rows)
+{
     for (guint first = 0, i = 0; i < rows->len; i++) {
         const Instruction *row = &g_array_index(rows, Instruction, i);
         Operation operation = architecture_decode(code->architecture, row->text);
         operation.row = row;
-        operation.source_line = source_line_of(row, i > first ? code_operation(code, i - 1) : NULL);
+        const Operation *before = i > first ? code_operation(code, i - 1) : NULL;
+        operation.source_line = source_line_of(row, before);
+        take_counts(&operation, before);
         operation.callee = NO_INDEX;
         operation.time = (double)row->samples * code->sample_time;
         operation.callee_time = (double)row->callee_samples * code->sample_time;
@@ -41,8 +57,12 @@ static void add_symbols(MachineCode *code)
             data_flow_mark_slots(code, first, i + 1);
         first = i + 1;
     }
-    array_for_each (const Operation, operation, code->operations)
+    array_for_each (const Operation, operation, code->operations) {
+        const double executed = operation_is(operation, CLASS_NOP) ? 0 : operation->executed;
         block_of(code, operation)->time += operation->time;
+        region_of(code, operation)->executed += executed;
+        code->executed += executed;
+    }
 }
 
 // An interrupt is taken once the instruction that was being waited for is done, so the sample names
@@ -75,7 +95,18 @@ static void mark_running(const MachineCode *code, double least_time)
     }
 }
 
-MachineCode *machine_code_new(const CellResults *records, double time)
+static void mark_counted(const MachineCode *code)
+{
+    array_for_each (BasicBlock, block, code->blocks) {
+        const double executed = code_operation(code, block->last)->executed * block_length(block),
+                     in_region = code_region(code, block->region)->executed;
+        block->runs =
+            executed > 0 && (block->runs || (executed >= LEAST_FOR_BLOCK * in_region &&
+                                             in_region >= LEAST_FOR_REGION * code->executed));
+    }
+}
+
+static MachineCode *read_listing(const CellResults *records, const GArray *rows, double time)
 {
     const double samples = (double)profile_kept_samples(records->profile);
     MachineCode *code = g_new(MachineCode, 1);
@@ -88,7 +119,7 @@ MachineCode *machine_code_new(const CellResults *records, double time)
                           .blocks = g_array_new(FALSE, FALSE, sizeof(BasicBlock)),
                           .ranked = indexes_new(),
                           .regions = g_array_new(FALSE, FALSE, sizeof(Region))};
-    add_symbols(code);
+    add_symbols(code, rows);
     calls_resolve(code);
     array_for_each (const Operation, operation, code->operations)
         block_of(code, operation)->callee_time += operation->callee_time;
@@ -101,6 +132,18 @@ MachineCode *machine_code_new(const CellResults *records, double time)
     for (guint i = 0; code->architecture && i < code->regions->len; i++)
         if (region_is_loop(code_region(code, i)) && code_region(code, i)->time > 0)
             data_flow_mark_invariants(code, i);
+    return code;
+}
+
+MachineCode *machine_code_new(const CellResults *records, double time)
+{
+    return read_listing(records, records->instructions, time);
+}
+
+MachineCode *machine_code_new_counted(const CellResults *records, double time)
+{
+    MachineCode *code = read_listing(records, records->counted, time);
+    mark_counted(code);
     return code;
 }
 

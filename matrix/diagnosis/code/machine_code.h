@@ -15,7 +15,7 @@ typedef struct {
     guint region;                      // the innermost
     guint rank;                        // an edge to a block of no higher rank closes a loop
     gboolean is_landing;               // only an indirect jump can reach it
-    gboolean runs;                     // as far as samples show
+    gboolean runs;                     // as far as samples or counts show
     double time, callee_time;
 } BasicBlock;
 
@@ -27,6 +27,7 @@ typedef struct {
     guint first_block, end_block; // those of the whole symbol
     double time;                  // callees' included
     double own_time;              // without that of the libraries that it calls
+    double executed;              // instructions; 0 unless counted
 } Region;
 
 typedef struct {
@@ -34,7 +35,8 @@ typedef struct {
     const Architecture *architecture; // NULL for one that is only listed
     double samples;
     double time, sample_time; // what all samples stand for, and one
-    GArray *operations;       // Operation, one for each of the records' instructions
+    double executed;          // instructions in all; 0 unless counted
+    GArray *operations;       // Operation, one for each instruction of the listing
     GArray *blocks;           // BasicBlock, by address
     GArray *ranked;           // guint: each symbol's blocks in its own place, by rank
     GArray *regions;          // Region
@@ -42,6 +44,8 @@ typedef struct {
 
 // Borrows `records`. All of their samples together stand for `time`.
 MachineCode *machine_code_new(const CellResults *records, double time);
+// The same from their counted listing.
+MachineCode *machine_code_new_counted(const CellResults *records, double time);
 void machine_code_free(MachineCode *code);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(MachineCode, machine_code_free)
 
@@ -66,6 +70,12 @@ void data_flow_mark_invariants(MachineCode *code, guint loop);
 static inline Operation *code_operation(const MachineCode *code, guint index)
 {
     return &g_array_index(code->operations, Operation, index);
+}
+
+static inline gboolean code_has_operation(const MachineCode *code, const Operation *operation)
+{
+    return (guintptr)operation - (guintptr)code->operations->data <
+           code->operations->len * sizeof *operation;
 }
 
 static inline BasicBlock *code_block(const MachineCode *code, guint index)

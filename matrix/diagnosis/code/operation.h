@@ -35,6 +35,8 @@ typedef enum {
     CLASS_INTERPOSED = 1 << 22,   // through the PLT, to a function of the same object
     CLASS_TAIL_CALL = 1 << 23,
     CLASS_ANY_CALL = CLASS_CALL | CLASS_TAIL_CALL,
+    CLASS_STACK = CLASS_SPILL | CLASS_RELOAD | CLASS_SAVE,
+    CLASS_ANY = 1 << 24, // every instruction has it
 } InstructionClass;
 
 // A bit for each, numbered as the Architecture likes. The condition flags are one of them.
@@ -67,6 +69,7 @@ typedef struct {
     guint source_line;       // a hash of its source line
     const char *target_name; // interned, without "@plt"
     int callee;              // the region at which that function starts, or NO_INDEX
+    double executed, taken;  // how often it ran, and how often it jumped; 0 unless counted
     double time;             // sampled here
     double stall;            // sampled just after it, which is where waiting for it shows
     double callee_time;      // spent outside the program on its behalf
@@ -98,6 +101,20 @@ typedef struct {
     const char *pattern;
 } Spelling;
 
+// A way to take one stall out of a program, and leave all else as it is.
+typedef enum {
+    EDIT_NONE,
+    EDIT_CLEAR_FIRST, // clears the register that it merges with
+    EDIT_SPLIT_LOAD,  // loads in pieces of the size that its partner stored
+    EDIT_AS_PARTNER,  // loads as its partner in the other build does
+} CodeEdit;
+
+// The text that replaces the operation, or NULL; sets `bytes` to a size that it will not exceed.
+// It may overwrite `unused` registers.
+typedef char *Editor(CodeEdit edit, const Operation *operation, const Operation *partner,
+                     Registers unused, guint *bytes);
+Editor x86_64_edit;
+
 typedef struct {
     const char *format;          // as objdump names it
     const char *cpu, *llvm_name; // as in a target triple, and as LLVM calls its back end
@@ -107,6 +124,7 @@ typedef struct {
     int stack_pointer, frame_pointer;
     Registers preserved; // by a call
     Registers arguments; // the first few
+    Editor *edit;        // may be NULL
 } Architecture;
 
 extern const Architecture x86_64_architecture, aarch64_architecture;

@@ -172,6 +172,20 @@ static void find_chain(const Simulation *simulation)
     }
 }
 
+// A step that a register holds comes out as some huge number, but the same one each time.
+static void find_strides(const Simulation *simulation, guint64 *strides)
+{
+    const guint length = simulation->iteration->path->len;
+    for (guint i = 0; i < length; i++) {
+        const Execution *last = &simulation->steps[simulation->count - length + i],
+                        *before = last - length, *earlier = before - length;
+        const guint64 step = last->address - before->address;
+        if (operation_is(last->operation, CLASS_LOAD | CLASS_STORE) &&
+            step == before->address - earlier->address)
+            strides[i] = MIN(step, 0 - step);
+    }
+}
+
 static void simulate(Iteration *iteration, const Architecture *architecture,
                      gboolean ignores_merges)
 {
@@ -189,6 +203,8 @@ static void simulate(Iteration *iteration, const Architecture *architecture,
         run(&simulation, iteration->path->pdata[i % length],
             iteration->path->pdata[(i + 1) % length]);
     find_chain(&simulation);
+    if (!ignores_merges)
+        find_strides(&simulation, iteration->strides = g_new0(guint64, length));
 }
 
 void iteration_simulate(Iteration *iteration, const Architecture *architecture)

@@ -64,7 +64,8 @@ static const Mnemonic mnemonics[] = {
     {"insert[if]*", CLASS_VECTOR, 2, UPDATED, 0, 16},
     {"extract*", CLASS_VECTOR, 2, WRITTEN, 0, 16},
     {"pshufd pshuf[lh]w pabs* pmovmskb", CLASS_VECTOR, 1, WRITTEN, 0, 0},
-    {"*gather*", CLASS_VECTOR, 20, UPDATED, 0, 4},
+    {"*maskmov* dpp[sd]", CLASS_VECTOR, 12, UPDATED, 0, 0},
+    {"*gather* *scatter*", CLASS_VECTOR, 20, UPDATED, 0, 4},
     {"pause", 0, 1, READ, 0, 0},
     {"p* *p[sd]", CLASS_VECTOR, 1, UPDATED, 0, 0},
     {"not* bswap xchg*", 0, 1, UPDATED, 0, 0},
@@ -209,10 +210,14 @@ static Destination destination_of(const Parsed *parsed, const Mnemonic *mnemonic
     if (last->kind == OPERAND_MEMORY)
         return (mnemonic->classes & CLASS_MOVE) || mnemonic->destination != UPDATED ? WRITTEN
                                                                                     : UPDATED;
-    if (parsed->is_avx || (parsed->count == 3 && (mnemonic->classes & CLASS_MULTIPLY)))
+    if (parsed->is_avx)
         return WRITTEN;
+    const gboolean is_written = mnemonic->destination == WRITTEN ||
+                                (parsed->count == 3 && (mnemonic->classes & CLASS_MULTIPLY));
+    if (!is_written)
+        return mnemonic->destination;
     // Writing 8 or 16 bits keeps the rest of the register.
-    return mnemonic->destination == WRITTEN && last->bytes <= 2 ? MERGED : mnemonic->destination;
+    return last->bytes <= 2 ? MERGED : WRITTEN;
 }
 
 static void read_operands(const Parsed *parsed, const Mnemonic *mnemonic, Operation *operation)
@@ -356,4 +361,5 @@ const Architecture x86_64_architecture = {
     .frame_pointer = RBP,
     .preserved = 1U << RBX | 1U << RSP | 1U << RBP | 0xfU << R12,
     .arguments = 1U << RDI | 1U << RSI | 1U << XMM0,
+    .edit = x86_64_edit,
 };

@@ -1,6 +1,8 @@
 // Calls that the base does not make.
 #include "matrix/diagnosis/rules/rule.h"
 
+#include "matrix/pattern.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -232,7 +234,7 @@ static double time_on_line(const SiteSide *side, guint source_line)
     return time;
 }
 
-static gboolean find_library_call(const Site *site, Evidence *evidence)
+static gboolean find_new_call(const Site *site, Evidence *evidence)
 {
     const Weight calls = weigh_new_calls(&site->cell, &site->base, CLASS_LIBRARY_CALL),
                  replaced = weigh_new_calls(&site->base, &site->cell, CLASS_LIBRARY_CALL);
@@ -253,6 +255,22 @@ static gboolean find_library_call(const Site *site, Evidence *evidence)
     return TRUE;
 }
 
+static gboolean allocates(const char *function)
+{
+    return pattern_matches("^((m|c|re|aligned_)alloc|posix_memalign|free|operator (new|delete).*)$",
+                           function);
+}
+
+static gboolean find_allocation(const Site *site, Evidence *evidence)
+{
+    return find_new_call(site, evidence) && allocates(evidence->other);
+}
+
+static gboolean find_library_call(const Site *site, Evidence *evidence)
+{
+    return find_new_call(site, evidence) && !allocates(evidence->other);
+}
+
 #define NOT_INLINED                                                                                \
     "{other} is no longer inlined{at}", "{other} is no longer inlined",                            \
         .title = "{other} no longer inlined", .topic = REMARK_INLINING,                            \
@@ -266,7 +284,8 @@ const CauseType lost_clone_cause = {
            .leads_to = EFFECTS_OF_ARGUMENTS | CAUSES(LOST_INLINING), .is_decision = TRUE,
            .topic = REMARK_CLONING, .slow_says = "under the threshold", .fast_says = ""}),
     .caused_by = "-fno-ipa-cp*", .prevented_by = "-flto* -fwhole-program -fipa-cp-clone",
-    .options = "ipa-?cp|clone|specializ|funcspec", .passes = "ipa-(cp|sra)|ipsccp",
+    .aimed = "ipa-?cp|clone|specializ|funcspec", .options = "ipa-?cp|clone|specializ|funcspec",
+    .passes = "ipa-(cp|sra)|ipsccp",
     .typical_pass = "ipa-cp"};
 
 const CauseType interposition_cause = {
@@ -275,29 +294,44 @@ const CauseType interposition_cause = {
            .title = "{other} called through the PLT",
            .leads_to = EFFECTS_OF_ARGUMENTS | EFFECTS_OF_SAVING | CAUSES(LOST_INLINING),
            .topic = REMARK_INLINING, .slow_says = "overwritten|interpos", .gains = CLASS_CALL}),
-    .options = "interpos|plt|pic|visibility", .typical_pass = "ipa-visibility"};
+    .aimed = "interpos|symbolic|visibility", .options = "interpos|plt|pic|visibility",
+    .typical_pass = "ipa-visibility"};
 
 const CauseType indirect_call_cause = {
     "indirect-call", DIFFERS_IN_CODE,
     RULES({find_indirect_call, "the call{at} is indirect, where it was direct or inlined",
            "the call{at} is indirect", .title = "indirect call in {function}",
-           .leads_to = EFFECTS_OF_CALL | CAUSES(LOST_INLINING), .gains = CLASS_INDIRECT}),
+           .leads_to = EFFECTS_OF_CALL | CAUSES(LOST_INLINING), .counted = CLASS_INDIRECT,
+           .gains = CLASS_INDIRECT}),
+    .aimed = "devirt|indirect|icp",
     .caused_by = "-fno-devirtualize* -fno-indirect-inlining",
     .prevented_by = "-flto* -fwhole-program*", .options = "devirt|indirect|icp|ipa-cp",
     .passes = "ipa-(cp|devirt|inline)|pgo-icall-prom|inline", .typical_pass = "ipa-devirt"};
 
 const CauseType lost_inlining_cause = {
     "lost-inlining", DIFFERS_IN_CODE,
-    RULES({find_lost_inlining, NOT_INLINED, .leads_to = EFFECTS_OF_CALL | CAUSES(DIVISION)},
+    RULES({find_lost_inlining, NOT_INLINED, .leads_to = EFFECTS_OF_CALL | CAUSES(DIVISION),
+           .counted = CLASS_ANY_CALL, .is_work = TRUE},
           {find_lost_context, NOT_INLINED, .leads_to = EFFECTS_OF_ARGUMENTS, .is_decision = TRUE}),
     .caused_by = "-fno-*inlin*", .prevented_by = "-flto* -fwhole-program", .options = "inlin",
+    .aimed = "inlin|hot-callsite|import-instr",
     .passes = "ipa-inline|tree-(einline|fnsplit)|inline", .typical_pass = "ipa-inline"};
+
+const CauseType allocation_cause = {
+    "allocation", DIFFERS_IN_CODE,
+    RULES({find_allocation, "the code{at} calls {other}, where it did not use the heap",
+           .title = "{function} now uses the heap", .leads_to = EFFECTS_OF_CALL,
+           .counted = CLASS_LIBRARY_CALL, .gains = CLASS_CALL}),
+    .caused_by = "-fno-builtin* -fno-allocation-dce -fno-malloc-dce",
+    .options = "alloc|builtin|inlin|sra", .passes = "tree-(cd)?dce|instcombine|inline",
+    .aimed = "allocation-dce|malloc|builtin"};
 
 const CauseType library_call_cause = {
     "library-call", DIFFERS_IN_CODE,
     RULES({find_library_call, "a call to {other}{at} stands where there were instructions",
            .title = "{function} now calls {other}", .leads_to = EFFECTS_OF_CALL,
-           .gains = CLASS_CALL}),
+           .counted = CLASS_LIBRARY_CALL, .gains = CLASS_CALL}),
+    .aimed = "idiom|builtin|distribute-patterns|ldist|stringop|errno|finite-math|trapping-math",
     .caused_by = "-fno-builtin* -ffreestanding -mstringop-strategy=libcall " STRICT_MATH,
     .prevented_by = MORE_INSTRUCTIONS " " LOOSE_MATH,
     .options = "idiom|builtin|pattern|stringop|mem(cpy|set|cmp)|errno",

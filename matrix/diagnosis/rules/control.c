@@ -92,7 +92,7 @@ static gboolean find_new_branches(const Site *site, gboolean lost_select, Eviden
         const BasicBlock *block = block_of(cell->code, branch);
         if (!goes_both_ways(cell->code, block) || !is_new_branch(cell, &site->base, branch) ||
             (!lost_select && (!is_choice(cell->code, branch) ||
-                              !count_on_line(&site->base, ANY_CLASS, branch->source_line))))
+                              !count_on_line(&site->base, CLASS_ANY, branch->source_line))))
             continue;
         double time = 0;
         for (guint j = 0; j < block->successors->len; j++) {
@@ -177,6 +177,7 @@ static gboolean find_merged_jumps(const Site *site, Evidence *evidence)
            after.count * FEWEST_TO_MERGE <= before.count + 1;
 }
 
+#define SELECTING_FLAGS "cmov|select|if-?conv|phi-?opt|phi-node-folding|branch-cost|split-paths"
 #define SELECTING_PASSES                                                                           \
     "tree-(phiopt|cselim)|rtl-ce|simplifycfg|codegenprepare|early-ifcvt|x86-cmov-conversion"
 
@@ -184,9 +185,10 @@ static gboolean find_merged_jumps(const Site *site, Evidence *evidence)
 const CauseType indirect_jump_cause = {
     "indirect-jump", DIFFERS_IN_CODE,
     RULES({find_jump_table, "there is a jump through a table{at} where there was none",
-           .title = "jump table in {function}", .gains = CLASS_INDIRECT},
+           .title = "jump table in {function}", .counted = CLASS_INDIRECT, .gains = CLASS_INDIRECT},
           {find_merged_jumps, "{before} indirect jumps were merged into {after}{at}",
            .title = "dispatch jumps merged in {function}"}),
+    .aimed = "jump-table|switch|tail-?dup|goto|crossjump",
     .options = "jump|switch|tail-(dup|merge)|goto|gcse",
     .passes = "tree-(switchlower|iftoswitch)|rtl-(jump|compgotos)|simplifycfg|branch-folder|"
               "(early-)?tailduplication"};
@@ -197,7 +199,7 @@ const CauseType branch_cause = {
            .loses = CLASS_SELECT},
           {find_first_branch, "there is a branch{at} where the code had none",
            .title = "{function} now branches"}),
-    .caused_by = "-fno-if-conversion*",
+    .caused_by = "-fno-if-conversion*", .aimed = SELECTING_FLAGS,
     .options = "cmov|select|if-?conv|phi|branch-cost|split-paths|thread|sink",
     .passes = SELECTING_PASSES "|tree-(split-paths|tracer|thread|threadfull|sink)|jump-threading|"
               "chr|select-optimize"};
@@ -206,6 +208,7 @@ const CauseType select_cause = {
     "select", DIFFERS_IN_CODE,
     RULES({find_select, "the branch{at} became a {word}",
            .title = "branch in {function} became a select", .leads_to = CAUSES(DEPENDENCY),
-           .gains = CLASS_SELECT}),
+           .counted = CLASS_SELECT, .gains = CLASS_SELECT}),
+    .aimed = SELECTING_FLAGS,
     .options = "cmov|select|if-?conv|phi|branch-cost|specul|hoist", .passes = SELECTING_PASSES};
 // clang-format on

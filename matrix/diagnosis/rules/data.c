@@ -1,4 +1,4 @@
-// Costly instructions, and waits for data.
+// Costly instructions, work that is repeated, and waits for results.
 #include "matrix/diagnosis/rules/rule.h"
 
 #include <math.h>
@@ -7,8 +7,6 @@
 #define LEAST_DENSITY 0.06
 // Work that has moved into a loop takes at least this many times as long as it did.
 #define LEAST_GROWTH_IN_LOOP 2.0
-// Store forwarding is told from a cache miss by the code alone, so the samples must agree closely.
-enum { LONGEST_SKID = 3 };
 
 // Counts the samples on the instruction and on the next, since only a precise sampler has no skid.
 static double time_at(Weight weight)
@@ -18,8 +16,7 @@ static double time_at(Weight weight)
 
 static gboolean is_costly(const Operation *operation)
 {
-    enum { FEWEST_CYCLES = 10 };
-    return operation->latency >= FEWEST_CYCLES || operation_is(operation, CLASS_CALL);
+    return operation->latency >= LEAST_SLOW_CYCLES || operation_is(operation, CLASS_CALL);
 }
 
 static guint loop_depth(const MachineCode *code, const Operation *operation)
@@ -59,18 +56,19 @@ static gboolean is_in_its_loop(const Site *site, const Operation *operation,
 }
 
 // The time that the base spends on that call, or on that instruction from that line. NAN unless it
-// has the work, and only outside the loop.
+// has the work only outside the loop and, as far as counts show, does it less often.
 static double time_outside_loop(const Site *site, const Operation *wanted)
 {
-    double time = NAN;
+    double time = NAN, executed = 0;
     array_for_each (const Operation, operation, site->base.code->operations) {
         if (!may_be_same_work(operation, wanted))
             continue;
         if (is_in_its_loop(site, operation, wanted))
             return NAN;
         time = fmax(time, 0) + operation->stall + operation->callee_time;
+        executed += operation->executed;
     }
-    return time;
+    return wanted->executed >= LEAST_GROWTH_IN_LOOP * executed ? time : NAN;
 }
 
 // Fires when a costly instruction or a call with fixed operands has moved into a loop.
@@ -133,9 +131,8 @@ static gboolean find_lost_hoisting(const Site *site, Evidence *evidence)
 
 gboolean find_spills(const Site *site, Evidence *evidence)
 {
-    const guint classes = CLASS_SPILL | CLASS_RELOAD | CLASS_SAVE;
-    return find_many(site, classes, weigh(&site->base, classes), weigh(&site->cell, classes),
-                     evidence) &&
+    return find_many(site, CLASS_STACK, weigh(&site->base, CLASS_STACK),
+                     weigh(&site->cell, CLASS_STACK), evidence) &&
            evidence->after > evidence->before;
 }
 
@@ -149,7 +146,7 @@ static gboolean find_new(const Site *site, guint classes, Evidence *evidence)
     return site->base.regions->len && weight_is_new(added, dropped);
 }
 
-static gboolean find_string_instruction(const Site *site, Evidence *evidence)
+gboolean find_string_instruction(const Site *site, Evidence *evidence)
 {
     return find_new(site, CLASS_STRING, evidence);
 }
@@ -174,62 +171,43 @@ static gboolean find_more_divisions(const Site *site, Evidence *evidence)
     return site->cell.operations->len <= most_for_the_rest * site->base.operations->len;
 }
 
-// The wait shows on the first instruction that is not done by then, a little after the load.
-static double wait_after(const MachineCode *code, const Operation *load)
+// Whether its block has just written the register that it merges with, from no other register.
+static gboolean merges_with_fresh_value(const MachineCode *code, const Operation *operation)
 {
-    const Operation *last = code_operation(code, block_of(code, load)->last);
-    double time = load->time;
-    for (const Operation *next = load; next <= last && next < load + LONGEST_SKID; next++)
-        time += next->stall;
-    return time;
+    const Operation *first = code_operation(code, block_of(code, operation)->first);
+    for (const Operation *earlier = operation; earlier-- > first;)
+        if (earlier->writes & operation->merges)
+            return !earlier->reads && !operation_is(earlier, CLASS_LOAD);
+    return FALSE;
 }
 
-static void add_blocked_loads(const SiteSide *side, const Iteration *iteration, GHashTable *seen,
-                              Evidence *evidence)
+static gboolean merges_in_vain(const MachineCode *code, const Operation *operation)
 {
-    pointers_for_each (const Operation, operation, side->operations) {
-        const Operation *load = operation, *store = g_hash_table_lookup(iteration->blocked, load);
-        if (!store || !g_hash_table_add(seen, (gpointer)load))
-            continue;
-        evidence->time += wait_after(side->code, load);
-        if (!evidence->at || wait_after(side->code, load) > wait_after(side->code, evidence->at))
-            *evidence =
-                (Evidence){evidence->time, load, .other = users_row(side->code, store)->function,
-                           .before = store->bytes, .after = load->bytes};
-    }
+    return operation->merges && !merges_with_fresh_value(code, operation);
 }
 
-// The stores may be in the loop around the one that loads.
-static Evidence find_blocked_loads(const SiteSide *side)
+static gboolean merges_on_line(const SiteSide *side, guint source_line)
 {
-    enum { MOST_REGIONS = 3 };
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    Evidence evidence = {0};
-    for (guint i = 0; side->iteration && i < MIN(side->regions->len, MOST_REGIONS); i++) {
-        const int regions[] = {(int)index_at(side->regions, i), side_region(side, i)->parent};
-        for (gsize j = 0; j < G_N_ELEMENTS(regions) && regions[j] != NO_INDEX; j++) {
-            for (Arms arms = ARMS_SAMPLED; arms <= ARMS_LONGEST; arms++) {
-                g_autoptr(Iteration) iteration = iteration_new(side->code, (guint)regions[j], arms);
-                add_blocked_loads(side, iteration, seen, &evidence);
-            }
-        }
-    }
-    return evidence;
+    pointers_for_each (const Operation, operation, side->operations)
+        if (operation->source_line == source_line && merges_in_vain(side->code, operation))
+            return TRUE;
+    return FALSE;
 }
 
-gboolean find_blocked_load(const Site *site, Evidence *evidence)
-{
-    *evidence = find_blocked_loads(&site->cell);
-    return evidence->at && site->base.regions->len &&
-           find_blocked_loads(&site->base).time / site->base.time <
-               evidence->time / site->cell.time / 2;
-}
-
+// A new one that is not on the loop's longest chain claims no time until an edit has been timed.
 static gboolean find_false_dependency(const Site *site, Evidence *evidence)
 {
-    evidence->time = chain_time(site, evidence);
-    evidence->at = evidence->time > 0 ? site->cell.iteration->false_link : NULL;
-    return evidence->at && !site->base.iteration->false_link;
+    const double time = chain_time(site, evidence);
+    if (time > 0 && site->cell.iteration->false_link && !site->base.iteration->false_link) {
+        evidence->time = time;
+        evidence_name(evidence, site->cell.iteration->false_link);
+        return TRUE;
+    }
+    pointers_for_each (const Operation, operation, site->cell.operations)
+        if (merges_in_vain(site->cell.code, operation) &&
+            !merges_on_line(&site->base, operation->source_line))
+            evidence_name(evidence, operation);
+    return evidence->at && site->base.regions->len;
 }
 
 static gboolean find_longer_chain(const Site *site, Evidence *evidence)
@@ -246,7 +224,6 @@ static gboolean find_longer_chain(const Site *site, Evidence *evidence)
 }
 
 #define MOVING_PASSES "tree-(lim|pre)|instcombine|licm|gvn|early-machinelicm|machine-sink"
-#define NOT_FORWARDED "cannot be forwarded from a store in {other}, which covers only part of it"
 
 // clang-format off
 const CauseType lost_hoisting_cause = {
@@ -259,7 +236,9 @@ const CauseType lost_hoisting_cause = {
           {find_lost_hoisting,
            "each iteration now does more work on values or addresses that never change, such as "
            "the {instruction}{at}", "each iteration repeats invariant work",
-           .title = "invariant work in a loop of {function}", .leads_to = CAUSES(DEPENDENCY)}),
+           .title = "invariant work in a loop of {function}", .leads_to = CAUSES(DEPENDENCY),
+           .counted = CLASS_INVARIANT, .is_work = TRUE}),
+    .aimed = "licm|loop-im|invariant|strict-alias|unswitch|errno",
     .caused_by = "-fno-strict-aliasing -fno-tree-loop-im -fno-move-loop-* -fno-unswitch-loops "
                  "-fno-tree-pre " STRICT_MATH,
     .prevented_by = LOOSE_MATH,
@@ -271,7 +250,9 @@ const CauseType string_instruction_cause = {
     "string-instruction", DIFFERS_IN_CODE,
     RULES({find_string_instruction, "the code{at} became the string instruction {instruction}",
            .title = "{instruction} in {function}",
-           .leads_to = CAUSES(DEPENDENCY) | CAUSES(STORE_FORWARDING), .gains = CLASS_STRING}),
+           .leads_to = CAUSES(DEPENDENCY) | CAUSES(STORE_FORWARDING), .counted = CLASS_STRING,
+           .gains = CLASS_STRING}),
+    .aimed = "stringop|mem(cpy|set)-strategy",
     .caused_by = "-mstringop-strategy=rep* -minline-all-stringops",
     .options = "stringop|mem(cpy|set)|move-max|ermsb|fsrm", .passes = "tree-ldist|rtl-expand",
     .typical_pass = "rtl-expand"};
@@ -280,27 +261,22 @@ const CauseType division_cause = {
     "division", DIFFERS_IN_CODE,
     RULES({find_division, "there is a division{at} where there was none",
            .title = "{function} now divides",
-           .leads_to = CAUSES(DEPENDENCY) | CAUSES(LOST_VECTORS), .gains = CLASS_DIVISION},
+           .leads_to = CAUSES(DEPENDENCY) | CAUSES(LOST_VECTORS), .counted = CLASS_DIVISION,
+           .gains = CLASS_DIVISION},
           {find_more_divisions, "the hot code{at} has {after} divisions where it had {before}",
-           .title = "{function} divides more often", .leads_to = CAUSES(DEPENDENCY)}),
+           .title = "{function} divides more often", .leads_to = CAUSES(DEPENDENCY),
+           .counted = CLASS_DIVISION}),
+    .aimed = "recip|div",
     .caused_by = STRICT_MATH, .prevented_by = LOOSE_MATH, .options = "div|recip|ipa-?cp|vrp",
     .passes = "codegenprepare"};
-
-const CauseType store_forwarding_cause = {
-    "store-forwarding", DIFFERS_IN_CODE,
-    RULES({find_blocked_load, "a load of {after} bytes{at} " NOT_FORWARDED,
-           "a load of {after} bytes " NOT_FORWARDED,
-           .title = "store forwarding stall in {function}",
-           .leads_to = CAUSES(DEPENDENCY) | CAUSES(SPILLS) | CAUSES(LOST_HOISTING)}),
-    .options = "slp|sra|SFB|store-merg",
-    .passes = VECTORISERS "|tree-store-merging|vector-combine|x86-avoid-SFB"};
 
 const CauseType spills_cause = {
     "spills", DIFFERS_IN_CODE,
     RULES({find_spills, "the hot code{at} has {after} spills and reloads where it had {before}",
            "there are {after} spills and reloads where there were {before}",
            .title = "{function} spills", .leads_to = CAUSES(DEPENDENCY),
-           .topic = REMARK_REGISTERS, .slow_says = ""}),
+           .counted = CLASS_STACK, .is_work = TRUE, .topic = REMARK_REGISTERS, .slow_says = ""}),
+    .aimed = "ira-|lra|regalloc|pressure|shrink-wrap|frame-pointer|fixed-|float-store",
     .caused_by = "-ffixed-* -ffloat-store -fno-omit-frame-pointer",
     .options = "ira-|lra|regalloc|pressure|sched|licm|unroll|lsr|ivopts",
     .passes = MOVING_PASSES "|tree-(cunroll|ivopts|reassoc|pcom)|rtl-(sched|ira)|"
@@ -310,8 +286,8 @@ const CauseType spills_cause = {
 const CauseType dependency_cause = {
     "dependency", DIFFERS_IN_CODE,
     RULES({find_false_dependency,
-           "{instruction}{at} waits for the old value of its destination, which ties each "
-           "iteration to the last", .title = "false dependency in {function}"},
+           "{instruction}{at} waits for the old value of its destination, which it does not need",
+           .title = "false dependency in {function}", .edit = EDIT_CLEAR_FIRST},
           {find_longer_chain,
            "each iteration waits for a longer chain of results, through the "
            "{instruction}{at} (roughly {after} cycles against {before}, by typical latencies)",
@@ -319,5 +295,6 @@ const CauseType dependency_cause = {
            .title = "longer dependency chain in {function}"}),
     .caused_by = STRICT_MATH, .prevented_by = LOOSE_MATH,
     .options = "false.dep|clearance|reassoc|fma|cnt|bmi|combin",
-    .passes = "tree-(reassoc|widening_mul)|machine-combiner|x86-fixup-bw-insts"};
+    .passes = "tree-(reassoc|widening_mul)|machine-combiner|x86-fixup-bw-insts",
+    .aimed = "false.dep|reassoc|associative|fma|fp-contract|lzcnt|bmi"};
 // clang-format on

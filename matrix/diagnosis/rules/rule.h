@@ -3,18 +3,6 @@
 #pragma once
 
 #include "matrix/diagnosis/builds.h"
-#include "matrix/diagnosis/contrast.h"
-
-// What a finder saw.
-typedef struct {
-    double time; // that it accounts for; anything beyond the site's growth is ignored
-    // The cell's instruction that shows it. Evidence that is only a count has none, and is placed
-    // at the site's hottest loop.
-    const Operation *at;
-    const char *function, *file; // where that is not the function of `at`
-    const char *other, *word;    // these and the counts are for the rule's sentence
-    gint64 before, after;
-} Evidence;
 
 // Whether the change is there, which must not depend on whether the site grew.
 typedef gboolean Finder(const Site *site, Evidence *evidence);
@@ -22,26 +10,34 @@ typedef gboolean Finder(const Site *site, Evidence *evidence);
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order in which a row reads.
 struct Rule {
     Finder *find;
-    // With {function}, {other}, {word}, {instruction}, {at} for " at FILE:LINE", {before} and
-    // {after}.
+    // With {function}, {other}, {word}, {instruction}, {partner}, {at} for " at FILE:LINE",
+    // {before}, {after}, and {unit} for " an iteration" where those two are for one.
     const char *sentence;
     const char *as_effect; // the sentence after a root, where that differs
     const char *title;
     guint leads_to; // the kinds that may follow from it
     // It needs no time of its own to be the root of what follows from it.
     gboolean is_decision;
+    guint counted;    // InstructionClass: it is refuted unless more of these are executed
+    gboolean is_work; // it costs by the instructions that it adds, so counts bound its time
+    gboolean needs_counts;
+    CodeEdit edit;          // that takes it out of the program
     CauseKind tried_before; // where it must not be tried with the other rules of its own kind
     RemarkTopic topic;
     const char *slow_says, *fast_says; // regular expressions for a remark that explains it
     guint gains, loses;                // InstructionClass: what a test can look for in the assembly
 };
 
+// An instruction with this latency is a slow one.
+enum { LEAST_SLOW_CYCLES = 10 };
+
 // For CauseType.rules.
 #define RULES(...) ((const Rule[]){__VA_ARGS__, {0}})
 
 // What may follow from keeping values across a call, and from a call in general.
 #define EFFECTS_OF_SAVING (CAUSES(SPILLS) | CAUSES(DEPENDENCY) | CAUSES(STORE_FORWARDING))
-#define EFFECTS_OF_CALL (EFFECTS_OF_SAVING | CAUSES(LOST_VECTORS) | CAUSES(LOST_HOISTING))
+#define EFFECTS_OF_CALL                                                                            \
+    (EFFECTS_OF_SAVING | CAUSES(LOST_VECTORS) | CAUSES(LOST_HOISTING) | CAUSES(ALLOCATION))
 
 // What may follow when a function no longer knows its arguments.
 #define EFFECTS_OF_ARGUMENTS                                                                       \
@@ -53,15 +49,26 @@ struct Rule {
 #define STRICT_MATH "-frounding-math -fno-fast-math"
 #define LOOSE_MATH "-Ofast -f*-math -funsafe-math-* -fno-math-errno -ffinite-math-only -fcx-*"
 #define MORE_INSTRUCTIONS "-march=* -msse* -mavx* -mfma -mpopcnt"
+// For CauseType.aimed.
+#define VECTOR_FLAGS "vect|slp"
 // For CauseType.passes.
 #define VECTORISERS "tree-(vect|slp)|loop-vectorize|slp-vectorizer"
 
-// Cause: the root of the site's growth and then what follows from it, or none. `loss` is the time
-// that the shares are of.
-GArray *rules_explain(const Site *site, double loss);
+// Cause: every change that a rule finds at the site, in the order of preference. `loss` is the
+// time that the shares are of.
+GArray *rules_find(const Site *site, double loss);
+// Cause: the root of a site's growth and then what goes with it, or none. `standing` are pointers
+// to those of its changes that are not refuted, and the site has `share` of the loss.
+GArray *rules_explain(const GPtrArray *standing, double share);
+// Whether one change may bring the other about.
+gboolean cause_leads_to(const Cause *cause, const Cause *effect);
+// Sets its remark, if a compiler said something of it that the other did not.
+void cause_find_remark(Cause *cause);
+// Makes `operation` the one instruction that the cause names.
+void cause_narrow(Cause *cause, const Operation *operation);
 
 // The finders that those of other files build on.
-Finder find_hoisted_call, find_division, find_blocked_load, find_spills;
+Finder find_hoisted_call, find_division, find_string_instruction, find_blocked_load, find_spills;
 
 // The questions that finders ask of a site.
 
@@ -71,6 +78,7 @@ typedef struct {
     double stall;   // the time spent waiting for them, and in what they call
     double spread;  // their part of their blocks' time, by count: what many cheap ones cost
     double density; // `spread` over the side's time
+    double executed;
     const Operation *hottest;
 } Weight;
 
@@ -81,8 +89,9 @@ Weight weigh(const SiteSide *side, guint classes);
 Weight weigh_if(const SiteSide *side, gboolean (*test)(const Operation *));
 // Only those on lines where `other` runs none.
 Weight weigh_new(const SiteSide *side, const SiteSide *other, guint classes);
-enum { ANY_CLASS = 0 };
 guint count_on_line(const SiteSide *side, guint classes, guint source_line);
+// Adds it to those that the evidence names. The one with most time comes first, and is `at`.
+void evidence_name(Evidence *evidence, const Operation *operation);
 // Whether the cell's share of them is several times the base's.
 gboolean weight_is_new(Weight cell, Weight base);
 

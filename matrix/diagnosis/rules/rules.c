@@ -1,129 +1,116 @@
 // Tries every rule on a site, and joins those that fire into a root and its effects.
 #include "matrix/diagnosis/rules/rule.h"
-#include "matrix/pattern.h"
+
+#include <string.h>
 
 // Shares of a site's growth: what a cause must account for, and a link between it and its root.
 #define LEAST_FOR_CAUSE 0.35
 #define LEAST_FOR_LINK 0.2
 // How much more a later rule must account for than an earlier one, to be preferred.
 #define MARGIN 1.4
+// Fewer extra instructions of a class than this, over the base's, are no change.
+#define LEAST_COUNTED_GROWTH 1.1
+// An added instruction may cost this many times the usual one.
+#define MOST_COST 3.0
 
-// A rule that fired.
-typedef struct {
-    CauseKind kind;
-    const Rule *rule;
-    Evidence evidence;
-    gboolean is_linked; // it is the root, the best match, or between the two
-} RuleMatch;
-
-// A pattern for the function that the call was written in or inlined into, however a compiler
-// spells its scope and its parameters. NULL where the call is not known.
-static char *name_caller(const Cause *cause)
+static double executed_on_line(const MachineCode *code, guint classes, guint source_line)
 {
-    const Instruction *call = cause->instruction;
-    if (!call || call->host == cause->other)
-        return NULL;
-    g_autofree char *written = pattern_capture("(\\w+)(?:[<(]|$)", call->function);
-    g_autofree char *host = pattern_capture("(\\w+)(?:[<(]|$)", call->host);
-    return written && host ? g_strdup_printf("\\b(?:%s|%s)\\b", written, host) : NULL;
+    double executed = 0;
+    array_for_each (const Operation, operation, code->operations)
+        if (operation->source_line == source_line && operation_is(operation, classes))
+            executed += operation->executed;
+    return executed;
 }
 
-// What one side's compiler said that matches `pattern`, or NULL.
-static const char *find_explanation(const CellResults *side, const char *pattern,
-                                    const Cause *cause)
+// A call may lie in another site than the function that it leads to, so its line is looked at too.
+static gboolean executes_more(const Site *site, guint classes, const Operation *at)
 {
-    if (!pattern)
-        return NULL;
-    const RemarkTopic topic = cause->rule->topic;
-    // A function has a remark on inlining for each of its callers.
-    g_autofree char *caller = topic == REMARK_INLINING ? name_caller(cause) : NULL;
-    const Remark *remark = find_remark(side, topic, cause->function, pattern, caller);
-    if (!remark && cause->other)
-        remark = find_remark(side, topic, cause->other, pattern, caller);
-    return remark ? remark->text : NULL;
+    if (weigh(&site->cell, classes).executed >
+        LEAST_COUNTED_GROWTH * weigh(&site->base, classes).executed)
+        return TRUE;
+    return at && operation_is(at, CLASS_ANY_CALL) &&
+           executed_on_line(site->cell.code, classes, at->source_line) >
+               LEAST_COUNTED_GROWTH * executed_on_line(site->base.code, classes, at->source_line);
 }
 
-// A kind is told once, by the first of its rules.
-static void add_cause(GArray *causes, const Site *site, const RuleMatch *match, double loss)
+// What is left of the evidence's time once it is held against the counts.
+static double time_by_counts(const Site *site, const Rule *rule, const Evidence *evidence)
 {
-    array_for_each (const Cause, told, causes)
-        if (told->kind == match->kind)
-            return;
-    const Evidence *evidence = &match->evidence;
-    const MachineCode *code = site->cell.code;
+    if (!site->contrast->is_counted)
+        return evidence->time;
+    if (rule->counted && !executes_more(site, rule->counted, evidence->at))
+        return 0;
+    return rule->is_work ? CLAMP(MOST_COST * site->counted_growth, 0, evidence->time)
+                         : evidence->time;
+}
+
+static void place_cause(Cause *cause)
+{
+    const Evidence *evidence = &cause->evidence;
+    const SiteSide *side = &cause->site->cell;
     const Instruction *row = users_row(
-        code, evidence->at ? evidence->at : loop_end(code, side_operation(&site->cell, 0)));
+        side->code, evidence->at ? evidence->at : loop_end(side->code, side_operation(side, 0)));
     const gboolean is_elsewhere = evidence->function && evidence->function != row->function;
-    Cause cause = {.kind = match->kind,
-                   .rule = match->rule,
-                   .is_root = causes->len == 0,
-                   .function = is_elsewhere ? evidence->function : row->function,
-                   .file = is_elsewhere ? evidence->file : row->file,
-                   .line_file = row->line > 0 ? row->line_file : NULL,
-                   .line = row->line,
-                   .instruction = evidence->at ? evidence->at->row : NULL,
-                   .share = evidence->time / loss,
-                   .other = evidence->other,
-                   .word = evidence->word,
-                   .before = evidence->before,
-                   .after = evidence->after};
-    cause.remark = find_explanation(site->contrast->cell, match->rule->slow_says, &cause);
-    cause.remark_is_of_base = !cause.remark;
-    if (!cause.remark)
-        cause.remark = find_explanation(site->contrast->base, match->rule->fast_says, &cause);
-    g_array_append_val(causes, cause);
+    cause->function = is_elsewhere ? evidence->function : row->function;
+    cause->file = is_elsewhere ? evidence->file : row->file;
+    cause->line_file = row->line > 0 ? row->line_file : NULL;
+    cause->line = row->line;
+}
+
+void cause_narrow(Cause *cause, const Operation *operation)
+{
+    memset(cause->evidence.named, 0, sizeof cause->evidence.named);
+    evidence_name(&cause->evidence, operation);
+    place_cause(cause);
 }
 
 // Tries the rules of `kind` that have that `tried_before`.
-static void try_rules(const Site *site, CauseKind kind, CauseKind tried_before, GArray *matches)
+static void try_rules(const Site *site, double loss, CauseKind kind, CauseKind tried_before,
+                      GArray *found)
 {
     // BOLT moves the compiler's instructions about, and chooses none.
     if (cause_types[kind]->difference != DIFFERS_IN_PLACEMENT &&
-        builds_differ_only_in_bolt(site->contrast->base, site->contrast->cell))
+        (site->contrast->layout == LAYOUT_EXPLAINS ||
+         builds_differ_only_in_bolt(site->contrast->base, site->contrast->cell)))
         return;
     for (const Rule *rule = cause_types[kind]->rules; rule->find; rule++) {
-        RuleMatch match = {.kind = kind, .rule = rule};
-        if (rule->tried_before != tried_before || !rule->find(site, &match.evidence))
+        Cause cause = {kind, rule, .site = site};
+        Evidence *evidence = &cause.evidence;
+        if (rule->tried_before != tried_before ||
+            (rule->needs_counts && !site->contrast->is_counted) || !rule->find(site, evidence))
             continue;
-        match.evidence.time = MIN(match.evidence.time, site->growth);
-        g_debug("diagnosis: in %s, %s accounts for %.0f%% of a growth of %.3f",
-                side_operation(&site->cell, 0)->row->function, cause_types[kind]->name,
-                100 * match.evidence.time / site->growth, site->growth);
-        g_array_append_val(matches, match);
+        evidence->time = CLAMP(evidence->time, 0, site->growth);
+        if (!evidence->named[0])
+            evidence->named[0] = evidence->at;
+        cause.sampled_share = evidence->time / loss;
+        cause.share = time_by_counts(site, rule, evidence) / loss;
+        place_cause(&cause);
+        g_debug("diagnosis: in %s, %s accounts for %.0f%% of the loss (%.0f%% by samples alone)",
+                cause.function, cause_types[kind]->name, 100 * cause.share,
+                100 * cause.sampled_share);
+        g_array_append_val(found, cause);
     }
 }
 
-// RuleMatch, in the order of preference.
-static GArray *find_matches(const Site *site)
+GArray *rules_find(const Site *site, double loss)
 {
-    GArray *matches = g_array_new(FALSE, FALSE, sizeof(RuleMatch));
+    GArray *found = g_array_new(FALSE, FALSE, sizeof(Cause));
     if (!site->base.code->architecture || !site->cell.code->architecture || site->growth <= 0)
-        return matches;
+        return found;
     for (CauseKind kind = 0; kind < CAUSE_OTHER; kind++) {
         for (CauseKind other = 0; kind > 0 && other < CAUSE_OTHER; other++)
-            try_rules(site, other, kind, matches);
-        try_rules(site, kind, 0, matches);
+            try_rules(site, loss, other, kind, found);
+        try_rules(site, loss, kind, 0, found);
     }
-    return matches;
+    return found;
 }
 
-// The one that accounts for most; NULL when none accounts for enough.
-static RuleMatch *find_best(const Site *site, const GArray *matches)
+static gboolean is_at_call(const Cause *cause)
 {
-    RuleMatch *best = NULL;
-    array_for_each (RuleMatch, match, matches)
-        if (match->evidence.time >=
-            (best ? MARGIN * best->evidence.time : LEAST_FOR_CAUSE * site->growth))
-            best = match;
-    return best;
+    return cause->evidence.at && operation_is(cause->evidence.at, CLASS_ANY_CALL);
 }
 
-static gboolean is_at_call(const RuleMatch *match)
-{
-    return match->evidence.at && operation_is(match->evidence.at, CLASS_ANY_CALL);
-}
-
-static gboolean leads_to(const RuleMatch *cause, const RuleMatch *effect)
+gboolean cause_leads_to(const Cause *cause, const Cause *effect)
 {
     // How one function is called says nothing of why another is.
     if (!cause->rule->is_decision && is_at_call(cause) && is_at_call(effect) &&
@@ -132,35 +119,55 @@ static gboolean leads_to(const RuleMatch *cause, const RuleMatch *effect)
     return (cause->rule->leads_to >> effect->kind & 1) != 0;
 }
 
-// Of two that may each lead to the other, the earlier is the cause.
-static RuleMatch *find_cause_of(const Site *site, const GArray *matches, const RuleMatch *effect)
+// The one that accounts for most; NULL when none accounts for enough.
+static const Cause *find_best(const GPtrArray *standing, double share)
 {
-    array_for_each (RuleMatch, match, matches) {
-        const double least = match->rule->is_decision ? 0 : LEAST_FOR_LINK * site->growth;
-        if (match->evidence.time >= least && !match->is_linked && leads_to(match, effect) &&
-            (match < effect || !leads_to(effect, match)))
-            return match;
-    }
+    const Cause *best = NULL;
+    pointers_for_each (const Cause, cause, standing)
+        if (cause->share >= (best ? MARGIN * best->share : LEAST_FOR_CAUSE * share))
+            best = cause;
+    return best;
+}
+
+// Of two that may each lead to the other, the earlier is the cause.
+static const Cause *find_cause_of(const GPtrArray *standing, GPtrArray *chain, double share)
+{
+    const Cause *effect = chain->pdata[0];
+    pointers_for_each (const Cause, cause, standing)
+        if ((cause->rule->is_decision || cause->share >= LEAST_FOR_LINK * share) &&
+            !g_ptr_array_find(chain, cause, NULL) && cause_leads_to(cause, effect) &&
+            (cause < effect || !cause_leads_to(effect, cause)))
+            return cause;
     return NULL;
 }
 
-GArray *rules_explain(const Site *site, double loss)
+// A kind is told once, by the first of its rules.
+static void add_cause(GArray *causes, Cause cause)
+{
+    array_for_each (const Cause, told, causes)
+        if (told->kind == cause.kind)
+            return;
+    cause.is_root = causes->len == 0;
+    g_array_append_val(causes, cause);
+}
+
+GArray *rules_explain(const GPtrArray *standing, double share)
 {
     GArray *causes = g_array_new(FALSE, FALSE, sizeof(Cause));
-    g_autoptr(GArray) matches = find_matches(site);
-    RuleMatch *best = find_best(site, matches), *root = best;
+    const Cause *best = find_best(standing, share);
     if (!best)
         return causes;
-    // The root leads to the best match, and follows from nothing.
-    for (RuleMatch *link = best; link; link = find_cause_of(site, matches, link)) {
-        link->is_linked = TRUE;
-        root = link;
-    }
-    root->evidence.time = MAX(root->evidence.time, best->evidence.time);
-    add_cause(causes, site, root, loss);
-    array_for_each (const RuleMatch, match, matches)
-        if (match->is_linked || (match->evidence.time >= LEAST_FOR_CAUSE * site->growth &&
-                                 (leads_to(root, match) || leads_to(best, match))))
-            add_cause(causes, site, match, loss);
+    // From the root, which follows from nothing, to the best.
+    g_autoptr(GPtrArray) chain = g_ptr_array_new();
+    for (const Cause *link = best; link; link = find_cause_of(standing, chain, share))
+        g_ptr_array_insert(chain, 0, (gpointer)link);
+    Cause root = *(const Cause *)chain->pdata[0];
+    root.share = MAX(root.share, best->share);
+    add_cause(causes, root);
+    pointers_for_each (const Cause, cause, standing)
+        if (g_ptr_array_find(chain, cause, NULL) ||
+            (cause->share >= LEAST_FOR_CAUSE * share &&
+             (cause_leads_to(&root, cause) || cause_leads_to(best, cause))))
+            add_cause(causes, *cause);
     return causes;
 }

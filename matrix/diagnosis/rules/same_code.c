@@ -7,6 +7,7 @@
 #define MOST_BY_ALIGNMENT 2.2
 // Slow data, such as cache misses or denormals, moves the samples to a few instructions.
 #define MOST_MOVED 0.25
+#define LEAST_MORE_OFTEN 1.02
 enum { FETCH_BYTES = 32 };
 
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
     double own_growth;    // less that of the libraries that it calls
     double moved;         // the share of the samples that fall on other instructions
     gint64 before, after; // offsets in a cache line
+    gboolean runs_more;   // as counts show
     gboolean straddles;   // more boundaries than it did
 } SameCode;
 
@@ -37,6 +39,8 @@ static gboolean compare_same_code(const Site *site, SameCode *same)
     *same = (SameCode){
         .growth = is - was,
         .ratio = is / was,
+        .runs_more = code_region(cell, own)->executed >
+                     LEAST_MORE_OFTEN * code_region(base, (guint)other)->executed,
         .before = region_start(base, code_region(base, (guint)other))->address % CACHE_LINE_BYTES,
         .after = side_start(&site->cell, 0)->address % CACHE_LINE_BYTES,
         .straddles = count_boundaries(after, CACHE_LINE_BYTES) >
@@ -54,7 +58,7 @@ static gboolean find_alignment(const Site *site, Evidence *evidence)
 {
     const Contrast *contrast = site->contrast;
     SameCode same;
-    if (!compare_same_code(site, &same) || same.before == same.after)
+    if (!compare_same_code(site, &same) || same.before == same.after || same.runs_more)
         return FALSE;
     // Shifting the code does not undo an alignment that was asked for.
     const gboolean is_asked = builds_find_flag(contrast->base, contrast->cell, "*align*") ||
@@ -67,6 +71,13 @@ static gboolean find_alignment(const Site *site, Evidence *evidence)
     return is_likely || contrast->layout == LAYOUT_EXPLAINS;
 }
 
+// The layout check has shown it, whatever else differs in the code.
+static gboolean find_lucky_layout(const Site *site, Evidence *evidence)
+{
+    evidence->time = site->growth;
+    return site->contrast->layout == LAYOUT_EXPLAINS;
+}
+
 static guint count_calls(const SiteSide *side)
 {
     guint count = 0;
@@ -75,17 +86,19 @@ static guint count_calls(const SiteSide *side)
     return count;
 }
 
-// Samples cannot count iterations, so there must be a reason to think that there are more.
+// Samples cannot count iterations, so without counts there must be a reason to think that there are
+// more.
 static gboolean find_more_work(const Site *site, Evidence *evidence)
 {
     const Contrast *contrast = site->contrast;
     SameCode same;
-    if (!compare_same_code(site, &same) || same.moved > MOST_MOVED ||
-        contrast->layout == LAYOUT_EXPLAINS)
+    if (!compare_same_code(site, &same))
         return FALSE;
     *evidence = (Evidence){.time = same.growth, .before = same.before, .after = same.after};
-    return builds_find_other_source(contrast->base, contrast->cell) ||
-           count_calls(&site->cell) > count_calls(&site->base);
+    if (contrast->is_counted)
+        return same.runs_more;
+    return same.moved <= MOST_MOVED && (builds_find_other_source(contrast->base, contrast->cell) ||
+                                        count_calls(&site->cell) > count_calls(&site->base));
 }
 
 // clang-format off
@@ -93,7 +106,10 @@ const CauseType alignment_cause = {
     "alignment", DIFFERS_IN_PLACEMENT,
     RULES({find_alignment,
            "the code{at} has the same instructions at another alignment ({after} bytes into a "
-           "cache line, not {before})", .title = "{function} differs in alignment"}),
+           "cache line, not {before})", .title = "{function} differs in alignment"},
+          {find_lucky_layout, "most of the time that the code{at} loses depends on where it lies",
+           .title = "{function} differs in alignment"}),
+    .aimed = "align|32B",
     .caused_by = "-fno-align-*", .prevented_by = "-falign-*", .options = "align",
     .typical_pass = "block-placement"};
 
@@ -101,5 +117,6 @@ const CauseType more_work_cause = {
     .name = "more-work", DIFFERS_IN_FREQUENCY,
     RULES({find_more_work,
            "the code{at} has the same instructions on both sides, and runs more often",
-           "the same code runs more often", .title = "{function} runs more often"})};
+           "the same code runs more often", .title = "{function} runs more often",
+           .is_work = TRUE})};
 // clang-format on

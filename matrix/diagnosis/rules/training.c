@@ -1,6 +1,7 @@
 // Code that the compiler did not expect to run, and so optimised for size.
 #include "matrix/diagnosis/rules/rule.h"
 
+#include "matrix/pattern.h"
 #include "matrix/suffixes.h"
 
 #include <string.h>
@@ -74,19 +75,13 @@ static gboolean find_seldom_trained(const Site *site, Evidence *evidence)
 {
     const gboolean found = find_newly(site, is_seldom_trained, evidence);
     evidence->time = 0;
-    return found;
+    return found && !site->contrast->is_trained_on_run;
 }
 
-// A function that training used well can have a cold loop. Compilers divide by a constant only to
-// save space.
-static gboolean find_sized_by_profile(const Site *site, Evidence *evidence)
+static gboolean divides_by_constant(const Site *site, Evidence *evidence)
 {
-    const CellResults *base = site->contrast->base, *cell = site->contrast->cell;
-    if (!cell->outcome.trained || base->outcome.trained || !builds_differ_only_in(base, cell, "") ||
-        base->outcome.compiler_version != cell->outcome.compiler_version ||
-        !find_division(site, evidence))
+    if (!find_division(site, evidence))
         return FALSE;
-    evidence->time = 0;
     const Operation *first = code_operation(
         site->cell.code,
         code_block(site->cell.code, region_of(site->cell.code, evidence->at)->first_block)->first);
@@ -97,6 +92,25 @@ static gboolean find_sized_by_profile(const Site *site, Evidence *evidence)
     return FALSE;
 }
 
+static gboolean copies_by_bytes(const Site *site, Evidence *evidence)
+{
+    return find_string_instruction(site, evidence) &&
+           pattern_matches("movsb|stos +%al", evidence->at->row->text);
+}
+
+// A function that training used well can have a cold loop. Compilers divide by a constant, or copy
+// a byte at a time, only to save space.
+static gboolean find_sized_by_profile(const Site *site, Evidence *evidence)
+{
+    const CellResults *base = site->contrast->base, *cell = site->contrast->cell;
+    const gboolean found = cell->outcome.trained && !base->outcome.trained &&
+                           builds_differ_only_in(base, cell, "") &&
+                           base->outcome.compiler_version == cell->outcome.compiler_version &&
+                           (divides_by_constant(site, evidence) || copies_by_bytes(site, evidence));
+    evidence->time = 0;
+    return found;
+}
+
 // What may follow from optimising for size, and from taking code for cold.
 #define EFFECTS_OF_SIZE                                                                            \
     (CAUSES(LOST_CLONE) | CAUSES(LOST_INLINING) | CAUSES(LIBRARY_CALL) |                           \
@@ -104,6 +118,7 @@ static gboolean find_sized_by_profile(const Site *site, Evidence *evidence)
 #define EFFECTS_OF_COLD                                                                            \
     (EFFECTS_OF_SIZE | EFFECTS_OF_CALL | CAUSES(BRANCH) | CAUSES(SELECT) | CAUSES(INDIRECT_JUMP) | \
      CAUSES(INDIRECT_CALL))
+#define COLD_FLAGS "partial-training|cold|hot-|pgso|and-partition"
 #define AS_COLD "{function} optimised as cold"
 
 // clang-format off
@@ -112,7 +127,7 @@ const CauseType untrained_cause = {
     RULES({find_untrained, "training never reached {function}, so PGO treated it as cold",
            .title = AS_COLD, .leads_to = EFFECTS_OF_COLD, .is_decision = TRUE,
            .topic = REMARK_UNTRAINED, .slow_says = ""}),
-    .options = "cold|hot-|pgso|profile", .typical_pass = "pgo-instr-use"};
+    .aimed = COLD_FLAGS, .options = "cold|hot-|pgso|profile", .typical_pass = "pgo-instr-use"};
 
 const CauseType cold_cause = {
     "cold", DIFFERS_IN_TRAINING,
@@ -123,6 +138,7 @@ const CauseType cold_cause = {
            .title = AS_COLD, .leads_to = EFFECTS_OF_SIZE, .is_decision = TRUE,
            .topic = REMARK_SELDOM, .slow_says = ""},
           {find_sized_by_profile, "PGO treated the code of {function}{at} as cold",
-           .title = AS_COLD, .leads_to = CAUSES(DIVISION), .is_decision = TRUE}),
-    .options = "cold|hot-|pgso|profile", .typical_pass = "pgo-instr-use"};
+           .title = AS_COLD, .leads_to = CAUSES(DIVISION) | CAUSES(STRING_INSTRUCTION),
+           .is_decision = TRUE}),
+    .aimed = COLD_FLAGS, .options = "cold|hot-|pgso|profile", .typical_pass = "pgo-instr-use"};
 // clang-format on

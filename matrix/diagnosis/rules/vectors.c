@@ -3,8 +3,6 @@
 
 // With less than this share of vector instructions, a block merely copies or clears something.
 #define LEAST_DENSITY 0.2
-// The share of their lines' growth that is put down to the checks around vectors that never run.
-#define WORTH_OF_IDLE_VECTORS 0.6
 // Matches what GCC and Clang say of code that they have vectorised.
 #define SAYS_VECTORISED "(?<!not )vectorized"
 
@@ -89,12 +87,27 @@ static gboolean copies_another_way(const Site *site)
     return weigh_new(&site->cell, &site->base, CLASS_STRING | CLASS_LIBRARY_CALL).count > 0;
 }
 
+// Vector moves alone may be a struct's copy, which is no work of the vectoriser's.
+static gboolean is_vectorised(const SiteSide *side)
+{
+    pointers_for_each (const Operation, operation, side->operations) {
+        const Region *region = region_of(side->code, operation);
+        const gboolean is_copy_loop = region_is_loop(region) &&
+                                      region->header == operation->block &&
+                                      loop_end(side->code, operation)->block == operation->block;
+        if (operation->vector_bits && (!operation_is(operation, CLASS_MOVE) || is_copy_loop))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static gboolean find_lost_vectors(const Site *site, Evidence *evidence)
 {
     g_autoptr(GHashTable) lines = find_vector_lines(&site->base);
     const Widths before = find_widths(&site->base, lines), after = find_widths(&site->cell, lines);
     if (!after.hottest || vector_share(&before) < 1.0 / 3 ||
-        vector_share(&after) > vector_share(&before) / 2 || copies_another_way(site))
+        vector_share(&after) > vector_share(&before) / 2 || !is_vectorised(&site->base) ||
+        copies_another_way(site))
         return FALSE;
     *evidence = (Evidence){after.total - before.total, end_of_hottest(&site->cell, &after),
                            .before = before.bits};
@@ -160,7 +173,7 @@ static gboolean find_idle_vectors(const Site *site, Evidence *evidence)
     array_for_each (const Operation, operation, code->operations) {
         if (!operation->vector_bits || block_of(code, operation)->runs ||
             !region_is_loop(region_of(code, operation)) ||
-            !count_on_line(&site->base, ANY_CLASS, operation->source_line) ||
+            !count_on_line(&site->base, CLASS_ANY, operation->source_line) ||
             has_vector_loop_on(site->base.code, operation->source_line))
             continue;
         g_hash_table_add(lines, GUINT_TO_POINTER(operation->source_line));
@@ -168,7 +181,7 @@ static gboolean find_idle_vectors(const Site *site, Evidence *evidence)
         evidence->at = evidence->at ? evidence->at : loop_end(code, operation);
     }
     const Widths before = find_widths(&site->base, lines), after = find_widths(&site->cell, lines);
-    evidence->time = WORTH_OF_IDLE_VECTORS * MIN(after.total - before.total, site->growth);
+    evidence->time = after.total - before.total;
     return after.hottest && vector_share(&after) < LEAST_DENSITY;
 }
 
@@ -178,29 +191,33 @@ const CauseType lost_vectors_cause = {
     RULES({find_lost_vectors, "the code{at} is no longer vectorised (it had {before}-bit vectors)",
            .title = "{function} no longer vectorized",
            .leads_to = CAUSES(BRANCH) | CAUSES(DEPENDENCY) | CAUSES(LOST_HOISTING),
+           .counted = CLASS_ANY, .is_work = TRUE,
            .topic = REMARK_VECTORS, .slow_says = "not vectorized:", .fast_says = SAYS_VECTORISED,
            .loses = CLASS_VECTOR},
           {find_narrower_vectors,
            "the code{at} has {after}-bit vectors where it had {before}-bit ones",
            .title = "{function} has narrower vectors", .leads_to = CAUSES(DEPENDENCY),
+           .counted = CLASS_ANY, .is_work = TRUE,
            .topic = REMARK_VECTORS, .slow_says = SAYS_VECTORISED}),
     .caused_by = "-fno-*vectorize -mno-sse* -mno-avx* -mprefer-vector-width=* "
                  "-fno-strict-aliasing " STRICT_MATH,
     .prevented_by = "-f[tsv]*vectorize -fopenmp* " MORE_INSTRUCTIONS " " LOOSE_MATH,
-    .options = "vect|slp|alias|unroll|peel",
+    .aimed = VECTOR_FLAGS "|memory-check", .options = "vect|slp|alias|unroll|peel",
     .passes = VECTORISERS "|tree-(cunrolli|pre|sink|thread|threadfull)|loop-unroll-full|gvn",
     .typical_pass = "loop-vectorize"};
 
 const CauseType new_vectors_cause = {
     "new-vectors", DIFFERS_IN_CODE,
     RULES({find_new_vectors, "the code{at} is now vectorised", .title = "{function} now vectorized",
-           .leads_to = CAUSES(STORE_FORWARDING) | CAUSES(DEPENDENCY) | CAUSES(SPILLS),
+           .leads_to = CAUSES(STORE_FORWARDING) | CAUSES(DEPENDENCY) | CAUSES(SPILLS) |
+                       CAUSES(COSTLY_INSTRUCTION), .counted = CLASS_VECTOR,
            .topic = REMARK_VECTORS, .slow_says = SAYS_VECTORISED, .gains = CLASS_VECTOR},
           {find_idle_vectors,
            "the loop{at} is now vectorised, but only its checks and its scalar remainder run",
            .title = "{function} vectorized in vain",
            .leads_to = CAUSES(SPILLS) | CAUSES(LOST_HOISTING) | CAUSES(DEPENDENCY),
-           .tried_before = CAUSE_ALIGNMENT,
+           .counted = CLASS_ANY, .is_work = TRUE, .tried_before = CAUSE_ALIGNMENT,
            .topic = REMARK_VECTORS, .slow_says = SAYS_VECTORISED, .gains = CLASS_VECTOR}),
-    .options = "vect|slp", .passes = VECTORISERS, .typical_pass = "loop-vectorize"};
+    .aimed = VECTOR_FLAGS, .options = "vect|slp",
+    .passes = VECTORISERS, .typical_pass = "loop-vectorize"};
 // clang-format on

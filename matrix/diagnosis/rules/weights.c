@@ -4,8 +4,6 @@
 #include <math.h>
 
 #define SEVERAL_TIMES 2.0
-// A current core starts at least this many instructions in a cycle.
-#define INSTRUCTIONS_PER_CYCLE 4.0
 // Latencies are rough, so a smaller difference between two chains shows nothing.
 #define LEAST_LENGTHENING 1.2
 
@@ -18,6 +16,7 @@ void weight_add(Weight *weight, const SiteSide *side, const Operation *operation
 {
     const BasicBlock *block = block_of(side->code, operation);
     weight->count++;
+    weight->executed += operation->executed;
     weight->stall += cost_of(operation);
     weight->spread += block->time / block_length(block) + operation->callee_time;
     weight->density = weight->spread / side->time;
@@ -53,9 +52,20 @@ guint count_on_line(const SiteSide *side, guint classes, guint source_line)
 {
     guint count = 0;
     pointers_for_each (const Operation, operation, side->operations)
-        count += operation->source_line == source_line &&
-                 (classes == ANY_CLASS || operation_is(operation, classes));
+        count += operation->source_line == source_line && operation_is(operation, classes);
     return count;
+}
+
+void evidence_name(Evidence *evidence, const Operation *operation)
+{
+    for (guint i = 0; operation && i < MOST_BLAMED; i++) {
+        const Operation *other = evidence->named[i];
+        if (!other || cost_of(operation) > cost_of(other)) {
+            evidence->named[i] = operation;
+            operation = other;
+        }
+    }
+    evidence->at = evidence->named[0];
 }
 
 gboolean weight_is_new(Weight cell, Weight base)
