@@ -46,7 +46,8 @@ Rebuild *timing_build(Search *search, const Recipe *const *recipes, guint count)
     // The run has shown which method is sound for the workload.
     experiment->measure.method = search->assessment->method;
     experiment->measure.check_layout = FALSE;
-    experiment->measure.rotates_layout = rotates_layout(search);
+    // An edited program cannot be linked again.
+    experiment->measure.rotates_layout = rotates_layout(search) && !recipes[count - 1]->prebuilt;
     variants->plan = plan_new_in(experiment, search->cache, &search->error);
     return variants->plan && plan_build_all(variants->plan, &search->quiet, &search->error)
                ? g_steal_pointer(&variants)
