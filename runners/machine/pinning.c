@@ -15,9 +15,8 @@
 typedef struct hwloc_bitmap_s Bitmap;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bitmap, hwloc_bitmap_free)
 
-#define cpus_for_each(cpu, set)                                                                    \
-    for (int cpu = -1;                                                                             \
-         (cpu = hwloc_bitmap_next(set, cpu)) >= 0;) // NOLINT(bugprone-macro-parentheses)
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a declared name cannot have them.
+#define cpus_for_each(cpu, set) for (int cpu = -1; (cpu = hwloc_bitmap_next(set, cpu)) >= 0;)
 
 struct Topology {
     hwloc_topology_t machine;
