@@ -41,6 +41,25 @@ static const Cause *find_of_kind(const LossPlace *place, CauseKind kind, gboolea
     return best;
 }
 
+// One edit is to take the change out wherever it is.
+static void name_alike(Evidence *chief, const GArray *places, const Rule *rule)
+{
+    guint count = 0;
+    while (count < MOST_BLAMED && chief->named[count])
+        count++;
+    array_for_each (const LossPlace, place, places)
+        array_for_each (const Cause, cause, place->found) {
+            const Evidence *other = &cause->evidence;
+            if (cause->rule != rule || other->at == chief->at ||
+                (chief->partner &&
+                 (other->partner->bytes != chief->partner->bytes ||
+                  (rule->edit == EDIT_AS_PARTNER && other->partner->name != chief->partner->name))))
+                continue;
+            for (guint i = 0; count < MOST_BLAMED && other->named[i]; i++)
+                chief->named[count++] = other->named[i];
+        }
+}
+
 static void add_hypothesis(GArray *hypotheses, const GArray *places, CauseKind kind,
                            gboolean by_edit)
 {
@@ -64,6 +83,8 @@ static void add_hypothesis(GArray *hypotheses, const GArray *places, CauseKind k
     hypothesis.cause.sampled_share = sampled_share;
     if (share < LEAST_TO_SUSPECT && MAX(sampled_share, editable) < LEAST_TO_COMPETE)
         return;
+    if (by_edit)
+        name_alike(&hypothesis.cause.evidence, places, hypothesis.cause.rule);
     hypothesis.name = name_of(&hypothesis.cause);
     g_array_append_val(hypotheses, hypothesis);
 }

@@ -60,7 +60,18 @@ static void judge(const CauseSearch *own)
     search->stopped = search->stopped || !store_commit(search->spec.store, &search->error);
 }
 
-// An edited program has every other change, just as the slow cell does.
+// An edited program has every other change just as the slow cell does, but perhaps not what the
+// edited one brought about.
+static Presence presence_after_edit(const Hypothesis *edited, const Hypothesis *hypothesis)
+{
+    if (hypothesis == edited)
+        return CHANGE_IS_GONE;
+    return hypothesis->cause.kind == edited->cause.kind ||
+                   cause_leads_to(&edited->cause, &hypothesis->cause)
+               ? CHANGE_IS_UNKNOWN
+               : CHANGE_IS_THERE;
+}
+
 static void try_edit(const CauseSearch *own, const Hypothesis *edited)
 {
     const char *label = edited->name;
@@ -73,7 +84,7 @@ static void try_edit(const CauseSearch *own, const Hypothesis *edited)
                 (Observation){.variation = VARIED_ASSEMBLY,
                               .label = label,
                               .is_aimed = hypothesis == edited,
-                              .presence = hypothesis == edited ? CHANGE_IS_GONE : CHANGE_IS_THERE,
+                              .presence = presence_after_edit(edited, hypothesis),
                               .loss_share = result.loss_share,
                               .address = result.address});
     judge(own);

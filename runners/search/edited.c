@@ -73,12 +73,14 @@ static gboolean add_program(const Edits *edits, int chosen, GPtrArray *recipes)
             g_array_index(patches, Patch, i).text = NULL;
     Recipe *recipe = recipe_copy(edits->search->cell.recipe);
     recipe->prebuilt = g_strdup_printf("%s/program%d", edits->folder, chosen - ALL);
+    // The new code is in no section, so the copies must not be told apart by their sections.
+    recipe->debug_info = FALSE;
     g_ptr_array_add(recipes, recipe);
     return patch_program(edits->program, patches, recipe->prebuilt);
 }
 
 // Sets how much of the loss is left with each of the patches from `first` to `last`.
-static void race(const Edits *edits, int first, int last, Interval *left)
+static void race(const Edits *edits, Stakes stakes, int first, int last, Interval *left)
 {
     g_autoptr(GPtrArray) recipes = g_ptr_array_new_with_free_func((GDestroyNotify)recipe_free);
     Question questions[MOST_SINGLES];
@@ -91,7 +93,7 @@ static void race(const Edits *edits, int first, int last, Interval *left)
     }
     g_autoptr(Assessment) assessment =
         is_made ? timing_ask(edits->search, "edited instructions", recipes,
-                             (Questions){STAKES_STEER, questions, .count = count})
+                             (Questions){stakes, questions, .count = count})
                 : NULL;
     for (guint i = 0; assessment && i < count; i++) {
         if (!assessment_works(assessment, CONTROL) ||
@@ -121,14 +123,17 @@ EditResult edited_race(Search *search, const Cause *cause)
     search->stopped |= patches->len && !folder_reset(folder, &search->error);
     if (patches->len == 0 || search->stopped)
         return result;
-    race(&edits, ALL, ALL, &result.loss_share);
-    // One edit may also have broken a program that works with the others.
-    if (patches->len == 1 || result.loss_share.high >= SHARE_OF_A_LOSS)
+    race(&edits, STAKES_STEER, ALL, ALL, &result.loss_share);
+    if (result.loss_share.value < SHARE_OF_A_LOSS && result.loss_share.high >= SHARE_OF_A_LOSS)
+        race(&edits, STAKES_PROVE, ALL, ALL, &result.loss_share);
+    // Most false dependencies cost nothing, and clearing a register may break the program.
+    if (patches->len == 1 || cause->rule->edit != EDIT_CLEAR_FIRST ||
+        result.loss_share.high >= SHARE_OF_A_LOSS)
         return result;
     Interval singles[MOST_SINGLES];
     const guint count = MIN(patches->len, MOST_SINGLES);
     const double least_gain = fmax(NEARLY_ALL * (1 - result.loss_share.value), SHARE_OF_A_LOSS);
-    race(&edits, 0, (int)count - 1, singles);
+    race(&edits, STAKES_STEER, 0, (int)count - 1, singles);
     for (guint i = 0; i < count && !result.address; i++)
         if (1 - singles[i].value >= least_gain && singles[i].high < SHARE_OF_A_LOSS)
             result = (EditResult){singles[i], (gint64)g_array_index(patches, Patch, i).address};

@@ -135,8 +135,8 @@ static const struct {
     {CAUSE_COSTLY_INSTRUCTION, 1, LOADING("mov (%rdi),%eax", 200), LOADING("movslq (%rdi),%rax", 900),
      LOADING("movzwl (%rdi),%eax", 900)},
     {CAUSE_DEPENDENCY, 0, LOADING("mov (%rdi),%eax; 3 10 imul $0x7,%ax,%ax", 200),
-     LOADING("mov (%rdi),%edx; 4 1 mov 0x4(%rdi),%eax; 3 10 imul $0x7,%dx,%ax", 900),
-     LOADING("xor %eax,%eax; 3 10 imul $0x7,%dx,%ax", 900)},
+     LOADING("mov (%rdi),%eax; 3 10 imul $0x7,%ax,%dx; 4 1 mov (%rdi),%edx", 900),
+     LOADING("mov (%rdi),%eax; 4 1 xor %edx,%edx; 3 10 imul $0x7,%ax,%dx", 900)},
 };
 // clang-format on
 
