@@ -84,15 +84,6 @@ const char *setting_origin(const config_setting_t *setting)
     return source_text_origin(source, config_setting_source_line(setting));
 }
 
-gboolean setting_error(GError **error, const config_setting_t *setting, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *cause = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    return fail_input(error, "%s: %s", setting_origin(setting), cause);
-}
-
 const config_setting_t *setting_place(const config_setting_t *group, const char *key)
 {
     const config_setting_t *member = config_setting_get_member(group, key);

@@ -2,6 +2,7 @@
 // A missing key leaves the output as it was. Strings and lists handed out belong to the caller.
 #pragma once
 
+#include "matrix/error.h"
 #include "matrix/experiment/source_text.h"
 
 #include <libconfig.h>
@@ -17,8 +18,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SettingFile, setting_file_free)
 
 // "file:line", borrowed from the file.
 const char *setting_origin(const config_setting_t *setting);
-gboolean setting_error(GError **error, const config_setting_t *setting, const char *format, ...)
-    G_GNUC_PRINTF(3, 4);
+// As fail_input, with the origin before it.
+#define setting_error(error, setting, ...)                                                         \
+    (fail_input(error, __VA_ARGS__), fail_at(error, setting_origin(setting)))
 // The member called `key`, else the group itself: the best place to blame.
 const config_setting_t *setting_place(const config_setting_t *group, const char *key);
 guint setting_count(const config_setting_t *setting);

@@ -145,12 +145,12 @@ static void add_profile(Document *document, const Diff *diff, const ProfileChang
     const PerfProfile *after = profile->after;
     document_heading(document, 2,
                      after->event ? say(document, "Profile of `%s`", after->event) : "Profile");
-    if (profile->before)
+    if (diff->before)
         add_changes(document, profile);
     else
         add_hottest(document, profile);
     Block *notes = document_list(document);
-    if (profile->before) {
+    if (diff->before) {
         add_pair_notes(notes, profile);
         add_profile_notes(notes, diff->before->name, profile->before);
     }
