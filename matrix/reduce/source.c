@@ -76,15 +76,6 @@ static void read_directive(SourceText *source, Position *position, const char *l
     }
 }
 
-// These pragmas bear on no code.
-static gboolean is_idle(const char *line)
-{
-    return *line == '#' && globs_match("#pragma?*?diagnostic* #pragma?*?system_header #pragma?once "
-                                       "#pragma?GCC?visibility?push?default? "
-                                       "#pragma?GCC?visibility?pop",
-                                       line);
-}
-
 void source_add_unit(SourceText *source, const char *preprocessed)
 {
     g_auto(GStrv) lines = g_strsplit_set(preprocessed, "\n", -1);
@@ -102,7 +93,7 @@ void source_add_unit(SourceText *source, const char *preprocessed)
                 read_directive(source, &position, line);
             continue;
         }
-        if (!*line || position.system_depth || is_idle(line))
+        if (!*line || position.system_depth)
             continue;
         g_autofree char *base = g_path_get_basename(position.file);
         char *place = g_strdup_printf("%s:%ld:%s", base, position.line, line);

@@ -74,3 +74,14 @@ GPtrArray *toolchain_search_folders(const Toolchain *toolchain)
         g_ptr_array_add(folders, g_strdup(match[1]));
     return folders;
 }
+
+char *find_any_version(const char *name)
+{
+    enum { LATEST_MAJOR = 40 };
+    char *path = g_find_program_in_path(name);
+    for (int major = LATEST_MAJOR; !path && major > 0; major--) {
+        g_autofree char *versioned = g_strdup_printf("%s-%d", name, major);
+        path = g_find_program_in_path(versioned);
+    }
+    return path;
+}

@@ -40,3 +40,5 @@ char *toolchain_program(const Toolchain *toolchain, const char *name);
 const char *toolchain_native(const Toolchain *toolchain);
 // Where it looks for headers and libraries when no flag says.
 GPtrArray *toolchain_search_folders(const Toolchain *toolchain);
+// The path of NAME or, as Debian names LLVM's tools, of the latest NAME-N; or NULL.
+char *find_any_version(const char *name);

@@ -2,11 +2,10 @@
 
 #include "matrix/each.h"
 #include "matrix/error.h"
-#include "matrix/pattern.h"
 #include "matrix/variables.h"
 #include "matrix/words.h"
 #include "runners/builds/builder.h"
-#include "runners/builds/inputs/reads.h"
+#include "runners/builds/calls.h"
 #include "runners/builds/script.h"
 #include "runners/process/folder.h"
 
@@ -63,39 +62,9 @@ static gboolean try_without(const Plan *plan, const char *const *names, const Pr
         same = is_same_build(plan->builds->pdata[i], builds->pdata[i]);
     g_autofree char *list = words_join(names);
     g_debug("without %s, the builds %s", list, same ? "are the same" : "differ");
-    for (guint i = 0; i < builds->len && same; i++)
-        drop_variables(((Build *)plan->builds->pdata[i])->recipe, names);
-    return TRUE;
-}
-
-static gboolean read_from_any(const Build *build, const char *const *folders)
-{
-    g_autoptr(GPtrArray) calls = calls_of_build(build);
-    pointers_for_each (const Call, call, calls) {
-        g_autoptr(Reads) reads = reads_of_call(call);
-        for (const char *const *typed = folders; *typed; typed++) {
-            g_autofree char *folder = g_canonicalize_filename(*typed, call->folder);
-            pointers_for_each (const char, file, reads->files) {
-                g_autofree char *path = g_canonicalize_filename(file, NULL);
-                if (path_within(path, folder))
-                    return TRUE;
-            }
-        }
-    }
-    return FALSE;
-}
-
-// It takes no build to see that nothing was found along a search path.
-static gboolean is_idle_search_path(const Plan *plan, const char *name)
-{
-    if (!globs_match("CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH LIBRARY_PATH", name))
-        return FALSE;
-    pointers_for_each (const Build, build, plan->builds) {
-        const char *value = g_environ_getenv(build->recipe->environment, name);
-        g_auto(GStrv) folders = g_strsplit(value ? value : "", ":", -1);
-        if (read_from_any(build, WORDS(folders)))
-            return FALSE;
-    }
+    pointers_for_each (const Build, build, plan->builds)
+        if (same)
+            drop_variables(build->recipe, names);
     return TRUE;
 }
 
@@ -116,13 +85,6 @@ static char **names_in_use(const Plan *plan)
 
 gboolean needed_variables_keep(const Plan *plan, const Progress *progress, GError **error)
 {
-    g_auto(GStrv) all = names_in_use(plan);
-    for (char **name = all; *name; name++) {
-        const gboolean is_idle = is_idle_search_path(plan, *name);
-        for (guint i = 0; is_idle && i < plan->builds->len; i++)
-            drop_variables(((Build *)plan->builds->pdata[i])->recipe,
-                           (const char *[]){*name, NULL});
-    }
     // Most often none matters, which one try shows.
     g_autoptr(GError) problem = NULL;
     g_auto(GStrv) doubtful = names_in_use(plan);

@@ -87,9 +87,11 @@ char *opening_fingerprint(const Plan *plan, const char *subject)
 
 static double text_bytes_of(const Build *build)
 {
-    double bytes = build->recipe->workload->build ? products_text_bytes(build)
-                   : build->recipe->links         ? identity_text_bytes(build->exe)
-                                                  : 0;
+    double bytes = 0;
+    if (build->recipe->workload->build)
+        bytes = products_text_bytes(build);
+    else if (build->recipe->links)
+        bytes = identity_text_bytes(build->exe);
     for (char **object = build->objects; !build->recipe->links && *object; object++)
         bytes += fmax(identity_text_bytes(*object), 0);
     return bytes == 0 ? NAN : bytes;

@@ -2,6 +2,7 @@
 
 #include "matrix/each.h"
 #include "matrix/pattern.h"
+#include "matrix/sort.h"
 #include "matrix/stats/assessment.h"
 #include "runners/binary/charge.h"
 
@@ -79,12 +80,8 @@ static Rank rank_of(const Results *results, guint place)
     return rank;
 }
 
-static int compare_ranks(gconstpointer a, gconstpointer b)
-{
-    const Rank *x = a, *y = b;
-    return x->loss != y->loss ? (x->loss < y->loss) - (x->loss > y->loss)
-                              : (x->change < y->change) - (x->change > y->change);
-}
+SORT_KEY(most_changed_first, Rank, item->change, FALLING)
+SORT_KEY(worst_first, Rank, item->loss, FALLING)
 
 GPtrArray *parts_to_profile(const Runner *runner)
 {
@@ -95,17 +92,15 @@ GPtrArray *parts_to_profile(const Runner *runner)
         return groups;
     }
     g_autoptr(GArray) ranks = g_array_new(FALSE, FALSE, sizeof(Rank));
-    for (guint i = 0; i < places->len; i++) {
-        const Rank rank = rank_of(store_results(runner->store), g_array_index(places, guint, i));
+    array_for_each (const guint, place, places) {
+        const Rank rank = rank_of(store_results(runner->store), *place);
         g_array_append_val(ranks, rank);
     }
-    g_array_sort(ranks, compare_ranks);
-    for (guint i = 0; i < MIN(ranks->len, MOST_BENCHMARKS); i++) {
-        const Rank *rank = &g_array_index(ranks, Rank, i);
-        if (i < FEWEST_BENCHMARKS || rank->loss > 0)
-            g_ptr_array_add(groups, g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(guint)),
-                                                        &rank->place, 1));
-    }
+    g_array_sort(ranks, most_changed_first);
+    g_array_sort(ranks, worst_first);
+    array_for_each (const Rank, rank, ranks)
+        if (rank_index < (rank->loss > 0 ? MOST_BENCHMARKS : FEWEST_BENCHMARKS))
+            g_ptr_array_add(groups, g_array_append_val(cell_list_new(), rank->place));
     return groups;
 }
 
@@ -126,10 +121,11 @@ GArray *parts_of_run(const Runner *runner, const GPtrArray *hits, const Program 
     const GArray *served = runner->served;
     g_autoptr(Objects) objects = NULL;
     double covered = 0, least = 1;
-    for (guint i = 0; i < served->len; i++) {
-        Part part = {.place = g_array_index(served, guint, i)};
+    array_for_each (const guint, place, served) {
+        Part part = {.place = *place};
         const PrintedMetric *metric = metric_at(runner, part.place);
-        part.name = metric->function ? metric->function : served->len > 1 ? metric->name : NULL;
+        part.name = served->len > 1 ? metric->name : NULL;
+        part.name = metric->function ? metric->function : part.name;
         objects = objects || !part.name ? objects : objects_open(hits, program);
         part.hits =
             part.name ? part_of_hits(objects, hits, metric->function ? globs_match : part_has_word,

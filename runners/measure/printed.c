@@ -126,10 +126,8 @@ static void append_output(GString *text, const Runner *runner, const Entry *entr
     g_autofree char *path = runner_slot_path(runner, entry->slot, ending);
     g_autofree char *tail = file_read_tail(path);
     g_autoptr(GPtrArray) lines = pattern_all("\\S[^\r\n]*", tail);
-    g_string_append_printf(text, "\n  Its standard %s %s", name,
-                           lines->len > MOST_LINES ? "ends:"
-                           : lines->len            ? "is:"
-                                                   : "is empty.");
+    const char *verb = lines->len > MOST_LINES ? "ends:" : "is:";
+    g_string_append_printf(text, "\n  Its standard %s %s", name, lines->len ? verb : "is empty.");
     for (guint i = lines->len - MIN(lines->len, MOST_LINES); i < lines->len; i++) {
         g_autofree char *line = g_strndup(*(char **)lines->pdata[i], LONGEST_LINE);
         g_autofree char *valid = g_utf8_make_valid(line, -1);
@@ -290,10 +288,9 @@ gboolean printed_open_entries(Runner *runner, GError **error)
         add_entries(runner);
     g_autoptr(GArray) places = runner_places(runner);
     for (guint cell = 0; cell < runner_results(runner)->cell_count; cell++)
-        for (guint i = 0;
-             i < places->len && runner_results(runner)->printed.name && figures_of(runner, cell);
-             i++)
-            take_figure(runner, (Place){g_array_index(places, guint, i), cell});
+        array_for_each (const guint, place, places)
+            if (runner_results(runner)->printed.name && figures_of(runner, cell))
+                take_figure(runner, (Place){*place, cell});
     return store_commit(runner->store, error);
 }
 
@@ -304,8 +301,8 @@ void printed_put_trial(Runner *runner, guint cell, Trial trial)
         return;
     }
     g_autoptr(GArray) places = runner->served ? g_array_ref(runner->served) : runner_places(runner);
-    for (guint i = 0; i < places->len; i++) {
-        const Place place = {g_array_index(places, guint, i), cell};
+    array_for_each (const guint, entry, places) {
+        const Place place = {*entry, cell};
         const PrintedFigure *figure = take_figure(runner, place);
         if (!figure)
             continue;

@@ -2,6 +2,7 @@
 
 #include "matrix/each.h"
 #include "matrix/stats/interest.h"
+#include "matrix/stats/work.h"
 #include "runners/binary/disassembly.h"
 #include "runners/binary/symbolizer.h"
 #include "runners/measure/failure.h"
@@ -217,7 +218,7 @@ static gboolean accounts_for_loss(const Profile *base, const Profile *cell, doub
                                   ratio * ratio * after * (1 - after) / cell->samples);
         held += growth > STANDARD_ERRORS * error ? growth : 0;
     }
-    return held >= (ratio - 1) / 2;
+    return !(held < (ratio - 1) / 2);
 }
 
 // A loss of a few percent, or one that is spread out, drowns in the error of an ordinary profile.
@@ -234,7 +235,7 @@ static gboolean sample_worst_loss(Runner *runner, GArray *waiting, GError **erro
         const Sampled *base = find_sampled(waiting, pair.base),
                       *cell = find_sampled(waiting, pair.cell);
         if (!base || !cell ||
-            accounts_for_loss(base->profile, cell->profile, loss->judgement.ratio))
+            accounts_for_loss(base->profile, cell->profile, work_scale(assessment, loss).ratio))
             return TRUE;
         const double had = cell->profile->samples,
                      seconds = SHARE_FOR_WORST_LOSS * assessment->workload->record.spent_seconds;

@@ -1,5 +1,6 @@
 #include "runners/measure/stages.h"
 
+#include "matrix/each.h"
 #include "runners/measure/failure.h"
 #include "runners/measure/launch.h"
 #include "runners/measure/printed.h"
@@ -57,10 +58,9 @@ static gboolean run_model_again(Runner *runner, GError **error)
 static gboolean put_check_gap(Runner *runner, const GArray *entries, GError **error)
 {
     const Entry *passed = NULL;
-    for (guint i = 0; i < entries->len && !passed; i++) {
-        const Entry *entry = &g_array_index(entries, Entry, i);
-        passed = entry->status == STATUS_OK && entry->build->recipe->runs ? entry : NULL;
-    }
+    array_for_each (const Entry, entry, entries)
+        if (!passed && entry->status == STATUS_OK && entry->build->recipe->runs)
+            passed = entry;
     WorkloadRecord record = runner_results(runner)->record;
     if (passed && !runner_find_check_gap(runner, passed, &record.check_gap, error))
         return FALSE;

@@ -12,7 +12,6 @@
 #include <string.h>
 
 #define ACCESS "\\b(?:public|protected|private)\\s*:\\s*"
-enum { LATEST_MAJOR = 40 };
 
 // C-Vise's passes, as "pass:argument". None of them renames, makes up a value, or turns a parameter
 // into something else: they take away, and resolve typedefs and templates. Those that take much
@@ -146,23 +145,12 @@ gboolean reducers_run(const ReducerSpec *spec, char **problem, GError **error)
                        problem, error);
 }
 
-// Debian's C-Vise brings one that has its version in its name.
-static char *find_program(const char *name)
-{
-    char *path = g_find_program_in_path(name);
-    for (int major = LATEST_MAJOR; !path && major > 0; major--) {
-        g_autofree char *versioned = g_strdup_printf("%s-%d", name, major);
-        path = g_find_program_in_path(versioned);
-    }
-    return path;
-}
-
 char *reducers_format(const TestCase *test)
 {
     if (test->form == FORM_IR)
         return pattern_replace("^(;.*|source_filename.*)\n+| +; preds = .*", test->text, "");
     const char *file = form_names[test->form].file;
-    g_autofree char *program = find_program("clang-format");
+    g_autofree char *program = find_any_version("clang-format");
     // Blank lines, and labels that no member follows.
     g_autofree char *dense =
         pattern_replace("^\\s*\n|" ACCESS "(?=" ACCESS "|\\})", test->text, "");
@@ -186,7 +174,7 @@ gboolean reducers_have_cvise(void)
 
 void reducers_checkup(GPtrArray *items)
 {
-    g_autofree char *llvm_reduce = find_program("llvm-reduce");
+    g_autofree char *llvm_reduce = find_any_version("llvm-reduce");
     if (reducers_have_cvise())
         checkup_add(items, "cvise", NULL, "C and C++ test cases can be reduced.");
     else

@@ -22,8 +22,7 @@
 const FormNames form_names[] = {
     [FORM_C] = {"test.c", "c"}, [FORM_CXX] = {"test.cc", "c++"}, [FORM_IR] = {"test.ll", "llvm"}};
 
-// Something that is unused does no harm, and is the next to go. The last two warnings are those
-// that the system's headers give once they are a part of the file.
+// Something that is unused does no harm, and is the next to go.
 static const char *const check_flags[] = {"-Wall",
                                           "-Wextra",
                                           "-Wnull-dereference",
@@ -32,8 +31,6 @@ static const char *const check_flags[] = {"-Wall",
                                           "-Wno-unused-parameter",
                                           "-Wunused-value",
                                           "-Wno-misleading-indentation",
-                                          "-Wno-deprecated-declarations",
-                                          "-Wno-keyword-compat",
                                           "-fdiagnostics-color=never",
                                           "-pipe",
                                           NULL};

@@ -153,13 +153,14 @@ static char *find_linker_name(const Build *build, const char *readable)
 {
     g_autoptr(GPtrArray) binaries = products_libraries(build);
     g_ptr_array_insert(binaries, 0, products_program(build));
-    for (guint binary = 0; binary < binaries->len; binary++) {
-        g_autoptr(Image) image = image_open(binaries->pdata[binary]);
-        const GArray *symbols = image ? image_symbols(image) : NULL;
-        for (guint i = 0; symbols && i < symbols->len; i++) {
-            g_autofree char *name = name_readable(g_array_index(symbols, Symbol, i).name);
+    pointers_for_each (const char, binary, binaries) {
+        g_autoptr(Image) image = image_open(binary);
+        if (!image)
+            continue;
+        array_for_each (const Symbol, symbol, image_symbols(image)) {
+            g_autofree char *name = name_readable(symbol->name);
             if (strcmp(name, readable) == 0)
-                return g_strdup(g_array_index(symbols, Symbol, i).name);
+                return g_strdup(symbol->name);
         }
     }
     return g_strdup(readable);

@@ -11,7 +11,7 @@
 
 #include <string.h>
 
-enum { LONGEST_BODY_BYTES = 16000, MOST_SYMPTOMS = 6, LATEST_LLVM = 40, FIRST_LLVM = 10 };
+enum { LONGEST_BODY_BYTES = 16000, MOST_SYMPTOMS = 6 };
 
 typedef struct SuiteForm SuiteForm;
 
@@ -86,17 +86,6 @@ static gboolean filecheck_passes(const Draft *draft, const Symptom *symptom G_GN
 const SuiteForm dejagnu_form = {"DejaGnu", NULL, {NULL, ".c", ".C"}, dejagnu_write, dejagnu_passes};
 const SuiteForm filecheck_form = {
     "FileCheck", "FileCheck", {".ll", ".c", ".cpp"}, filecheck_write, filecheck_passes};
-
-// Any version will do.
-static char *find_checker(const Draft *draft)
-{
-    char *path = toolchain_program(draft->toolchain, draft->form->checker);
-    for (int major = LATEST_LLVM; major >= FIRST_LLVM && !path; major--) {
-        g_autofree char *name = g_strdup_printf("%s-%d", draft->form->checker, major);
-        path = g_find_program_in_path(name);
-    }
-    return path;
-}
 
 // Only those that bear on the code, and that a test's directive can hold as they are.
 static char **test_flags(char *const *words)
@@ -183,7 +172,10 @@ static void try_draft(Draft *draft, const Diagnosis *diagnosis, const GArray *sy
     // A warning would fail the test for ever.
     if (*said)
         words_append(&draft->flags, "-w");
-    draft->checker = draft->form->checker ? find_checker(draft) : NULL;
+    const char *checker = draft->form->checker;
+    draft->checker = checker ? toolchain_program(draft->toolchain, checker) : NULL;
+    if (checker && !draft->checker)
+        draft->checker = find_any_version(checker);
     test->lacks_checker = draft->form->checker && !draft->checker;
     const Culprit *pass = diagnosis->found_pass;
     if (test->lacks_checker)

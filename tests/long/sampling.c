@@ -65,3 +65,29 @@ TEST(with_no_sampler_that_starts_the_run_ends_well_and_says_why)
     assert_has(ran.out, "no locked memory is left");
     ck_assert_str_eq(text_at(cell_json("variant=a"), "sampling.sampler"), "none");
 }
+
+// The same work, in one function or in many.
+static const struct {
+    int functions;
+    gboolean is_sampled_again;
+} spreads[] = {{1, FALSE}, {400, TRUE}};
+
+TEST_EACH(a_loss_is_sampled_until_it_is_accounted_for, spreads)
+{
+    need_sampler();
+    const int count = spreads[_i].functions;
+    g_autoptr(GString) text = g_string_new(
+        "#define F(n) void f##n(void) { for (volatile int i = 0; i < TURNS; i++); }\n");
+    for (int i = 0; i < count; i++)
+        g_string_append_printf(text, "F(%d)\n", i);
+    g_string_append(text, "int main(void) {\n");
+    for (int i = 0; i < count; i++)
+        g_string_append_printf(text, "f%d();\n", i);
+    write_file("main.c", text_of("%s}\n", text->str));
+    const Ran ran = expect(0,
+                           "$OM compare -v --out out --rounds 30 --layout off 'gcc -DTURNS=%d' "
+                           "'gcc -DTURNS=%d' -- main.c",
+                           20000000 / count, 32000000 / count);
+    ck_assert_int_eq(text_has(ran.err, "samples do not account for the loss"),
+                     spreads[_i].is_sampled_again);
+}
