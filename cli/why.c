@@ -13,10 +13,18 @@
 #include <stdio.h>
 #include <string.h>
 
-// What a time limit keeps back for writing the bug.
+// What a time limit keeps back for each of the last three stages: the test of the cause, the
+// reduction and the writing of the bug.
 static const double reserved_share = 0.15, most_reserved_seconds = 30;
 // The reduction gets this share of the time that the searches took, and no less than this.
 static const double reducing_share = 0.25, least_reducing_seconds = 8;
+
+typedef struct {
+    Subject *subject;
+    Regression regression;
+    double reserve;   // in seconds, for one stage
+    GArray *left_out; // SearchKind: those for which time ran out
+} Why;
 
 // Whether a search of this kind need not be made again. One that noise may have spoilt must.
 static gboolean is_settled(const Analysis *analysis, SearchKind kind)
@@ -26,41 +34,59 @@ static gboolean is_settled(const Analysis *analysis, SearchKind kind)
            search->state != SEARCH_DID_NOT_HOLD;
 }
 
-static SearchList *list_searches(const Analysis *analysis, const char *folder, GError **error)
+// Each search may change the diagnosis, and so what is worth searching for.
+static const char *find_objection(Why *why, SearchKind kind)
 {
-    g_autoptr(Rebuild) rebuild =
-        rebuild_pair(analysis->results, analysis->index, analysis->subject->pair, folder,
-                     terminal_progress(), error);
-    if (!rebuild)
-        return NULL;
-    Build *const *builds = plan_builds(rebuild->plan, 0);
-    const Diagnosis *diagnosis = analysis_diagnosis(analysis, analysis->subject);
-    return search_list_new(builds[0], builds[1], diagnosis);
+    const Analysis *analysis = why->subject->analysis;
+    why->regression.diagnosis = analysis_diagnosis(analysis, analysis->subject);
+    return is_settled(analysis, kind) ? "it has been made"
+                                      : regression_objection(&why->regression, kind);
 }
 
-// Leaves in the list the searches that are still to do.
-static void work_through(SearchList *list, Subject *subject, GError **error)
+static void tell_time_ahead(Why *why)
 {
-    SearchRequest request = {.compilers = WORDS(list->compilers), .is_brief = TRUE};
-    guint done = 0;
-    for (; done < list->kinds->len; done++) {
-        request.kind = g_array_index(list->kinds, SearchKind, done);
-        if (is_settled(subject->analysis, request.kind))
+    const Analysis *analysis = why->subject->analysis;
+    const double round_seconds = analysis_run_seconds(analysis, analysis->subject->pair.base) +
+                                 analysis_run_seconds(analysis, analysis->subject->pair.cell);
+    double seconds = 0;
+    for (SearchKind kind = 0; kind < SEARCH_KIND_COUNT; kind++)
+        if (!find_objection(why, kind))
+            seconds += regression_search_seconds(&why->regression, kind, fmax(round_seconds, 0));
+    g_autoptr(Document) document = document_new();
+    if (seconds > 0)
+        progress_note(
+            terminal_progress(),
+            "the searches should take about %s on an idle machine, and longer if no known "
+            "flag is a cure",
+            say_seconds(document, seconds));
+}
+
+// FALSE when there is no sense in going on.
+static gboolean work_through(Why *why, GError **error)
+{
+    SearchRequest request = {.compilers = WORDS(why->regression.compilers), .is_brief = TRUE};
+    for (; request.kind < SEARCH_REDUCE; request.kind++) {
+        const char *objection = find_objection(why, request.kind);
+        if (objection) {
+            g_debug("no %s search: %s", search_kind_names[request.kind], objection);
             continue;
-        terminal_begin_stage(g_strdup_printf("search %u of %u: %s", done + 1, list->kinds->len,
-                                             search_kinds[request.kind].aim));
-        const SearchRecord *ended = subject_search(subject, &request, error);
-        if (!ended)
-            break;
-        if (ended->state == SEARCH_NOT_REPRODUCED) {
-            g_debug("no further search: the loss did not show again");
-            g_array_set_size(list->kinds, done + 1);
-            list->reduces = FALSE;
         }
-        if (ended->loss.low > 1)
+        terminal_begin_stage(g_strconcat("searching for ", search_kinds[request.kind].aim, NULL));
+        const double kept = why->reserve * (request.kind < SEARCH_CAUSE ? 2 : 1);
+        const gboolean has_time = interrupt_seconds_left() > kept;
+        interrupt_after(interrupt_seconds_left() - kept);
+        const SearchRecord *ended = has_time ? subject_search(why->subject, &request, error) : NULL;
+        interrupt_after(interrupt_seconds_left() + kept);
+        if (!has_time || g_error_matches(*error, OPTMATRIX_ERROR, ERROR_OUT_OF_TIME)) {
+            g_clear_error(error);
+            g_array_append_val(why->left_out, request.kind);
+        } else if (!ended || ended->state == SEARCH_NOT_REPRODUCED) {
+            return FALSE;
+        } else if (ended->loss.low > 1) {
             request.loss = ended->loss;
+        }
     }
-    g_array_remove_range(list->kinds, 0, done);
+    return TRUE;
 }
 
 // The answer is in the reports before this starts. Only `reduce` goes on with an unfinished one.
@@ -68,24 +94,38 @@ static void reduce_briefly(Subject *subject, gint64 began_us, GError **error)
 {
     const double spent = (double)(g_get_monotonic_time() - began_us) / G_USEC_PER_SEC;
     if (searches_reduction(subject->analysis->workload, &subject->analysis->subject->pair) ||
-        !subject_write_reports(subject, error))
+        interrupt_seconds_left() <= 0 || !subject_write_reports(subject, error))
         return;
     terminal_begin_stage(g_strdup("the answer is in the reports; last, a short test case"));
     bug_reduce(subject, fmax(reducing_share * spent, least_reducing_seconds), error);
+}
+
+static void make_searches(Why *why, GError **error)
+{
+    const gint64 began_us = g_get_monotonic_time();
+    const Analysis *analysis = why->subject->analysis;
+    g_autoptr(Rebuild) rebuild =
+        rebuild_pair(analysis->results, analysis->index, analysis->subject->pair,
+                     why->subject->folder, terminal_progress(), error);
+    if (!rebuild)
+        return;
+    Build *const *builds = plan_builds(rebuild->plan, 0);
+    why->regression = (Regression){.base = builds[SIDE_BASE], .cell = builds[SIDE_CELL]};
+    regression_find_compilers(&why->regression);
+    tell_time_ahead(why);
+    if (work_through(why, error) && !find_objection(why, SEARCH_REDUCE))
+        reduce_briefly(why->subject, began_us, error);
+    g_strfreev(why->regression.compilers);
 }
 
 static gboolean explain_loss(Subject *subject, GError **error)
 {
     interrupt_catch_signals();
     const double reserve = fmin(reserved_share * interrupt_seconds_left(), most_reserved_seconds);
-    interrupt_after(interrupt_seconds_left() - reserve);
-    const gint64 began_us = g_get_monotonic_time();
+    g_autoptr(GArray) left_out = g_array_new(FALSE, FALSE, sizeof(SearchKind));
     g_autoptr(GError) problem = NULL;
-    g_autoptr(SearchList) list = list_searches(subject->analysis, subject->folder, &problem);
-    if (list)
-        work_through(list, subject, &problem);
-    if (list && list->reduces && !problem)
-        reduce_briefly(subject, began_us, &problem);
+    interrupt_after(interrupt_seconds_left() - reserve);
+    make_searches(&(Why){subject, .reserve = reserve, .left_out = left_out}, &problem);
     interrupt_after(interrupt_seconds_left() + reserve);
 
     const gboolean out_of_time = g_error_matches(problem, OPTMATRIX_ERROR, ERROR_OUT_OF_TIME),
@@ -95,7 +135,7 @@ static gboolean explain_loss(Subject *subject, GError **error)
         g_propagate_error(error, g_steal_pointer(&problem));
         return FALSE;
     }
-    g_autofree char *resume = out_of_time ? subject_command(subject, "why") : NULL;
+    g_autofree char *resume = out_of_time || left_out->len ? subject_command(subject, "why") : NULL;
     g_autofree char *reduce = subject_command(subject, "reduce");
     g_autoptr(Document) document =
         answer_document(subject->analysis,
@@ -103,7 +143,7 @@ static gboolean explain_loss(Subject *subject, GError **error)
                                        .resume = resume,
                                        .folder = subject->folder,
                                        .reduce = reduce,
-                                       .left_out = list ? list->kinds : NULL});
+                                       .left_out = left_out});
     // The answer is in the reports even if the bug cannot be written.
     if (!subject_write_reports(subject, error))
         return FALSE;

@@ -3,16 +3,16 @@
 
 #include <glib.h>
 
-// `why` makes them in this order: first those that can prove the cause, lest time run out.
+// `why` makes them in this order: the cure first, lest time run out, and the dearest last.
 typedef enum {
     SEARCH_COUNTS,
     SEARCH_FILES, // only where the others would not know which code to follow
     SEARCH_CURE,
+    SEARCH_COMPILERS,
     SEARCH_PASS,
     SEARCH_CAUSE,
     SEARCH_FLAGS,
     SEARCH_PROFILE,
-    SEARCH_COMPILERS,
     SEARCH_COMMITS,   // of a compiler
     SEARCH_REVISIONS, // of the user's program
     SEARCH_REDUCE,
@@ -33,6 +33,7 @@ typedef struct {
     const char *name; // as users type it; two kinds may share one
     const char *aim;  // what it looks for; NULL for one that `bisect` and `why` do not list
     Finds finds;
+    gboolean is_for_bug;    // it only helps to report a compiler's bug
     gboolean has_own_ends;  // it times two other binaries than the pair's
     gboolean of_revisions;  // the two cells must be of different revisions; otherwise of the same
     gboolean sees_settings; // they may run with different `env`, or only one be rewritten by BOLT

@@ -206,26 +206,6 @@ static void add_flags(const Build *build, gboolean final, int target, BuildStep 
         add_inquiry_flags(build, target == FOR_LINK, step);
 }
 
-// LLVM's options still reach the optimiser through -Xclang. The rest only shape the object file.
-void clang_fit_embedded_bitcode(const char *const *command, char ***argv)
-{
-    if (!*argv || !command || !g_strv_contains(command, "-fembed-bitcode"))
-        return;
-    g_auto(GStrv) given = g_steal_pointer(argv);
-    for (char **word = given; *word; word++)
-        if (word[1] && g_str_equal(*word, "-Xassembler")) {
-            word++;
-        } else if (word[1] && g_str_equal(*word, "-Xclang")) {
-            words_add(argv, "-Xclang", *++word, NULL);
-        } else if (word[1] && g_str_equal(*word, "-mllvm")) {
-            words_add(argv, "-Xclang", "-mllvm", "-Xclang", *++word, NULL);
-        } else if (!globs_match("-f*-sections -f*-section-names -Wa,* -gdwarf-aranges "
-                                "-ggnu-pubnames -f*debug-types-section",
-                                *word)) {
-            words_append(argv, *word);
-        }
-}
-
 static void add_counting_flags(const Build *build, int target G_GNUC_UNUSED, BuildStep *step)
 {
     words_append(&step->argv,

@@ -82,6 +82,3 @@ gboolean gcc_sift_profile(const Build *build, GArray *functions, GError **error)
 gboolean clang_sift_profile(const Build *build, GArray *functions, GError **error);
 // The part of that which reads the text. Returns what is kept.
 char *clang_sift_text(const Build *build, const char *text, GArray *functions);
-
-// Where the compiler's `command` has -fembed-bitcode, rids `argv` of what Clang refuses beside it.
-void clang_fit_embedded_bitcode(const char *const *command, char ***argv);

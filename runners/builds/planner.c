@@ -79,8 +79,6 @@ Build *build_plan(BuildCache *cache, Recipe *recipe, GError **error)
 {
     if (recipe->replacement)
         return plan_replacement(recipe);
-    g_autoptr(Recipe) base = pgo_base_recipe(recipe);
-    const gboolean has_base = base != NULL;
     g_autoptr(Build) build = build_new(cache, recipe);
     if (recipe->prebuilt) {
         build->exe = g_strdup(recipe->prebuilt);
@@ -94,6 +92,8 @@ Build *build_plan(BuildCache *cache, Recipe *recipe, GError **error)
         fail_at(error, recipe->origin);
         return NULL;
     }
+    g_autoptr(Recipe) base = pgo_base_recipe(build);
+    const gboolean has_base = base != NULL;
     if (!revision_settle(build, error))
         return NULL;
     environment_settle(build);

@@ -52,8 +52,6 @@ void program_add_flags(const Build *build, const ProgramPlan *plan, int target, 
     build->toolchain->family->add_flags(build, plan->final, target, step);
     if (plan->add_flags)
         plan->add_flags(build, target, step);
-    clang_fit_embedded_bitcode(WORDS(step->argv), &step->tracking_argv);
-    clang_fit_embedded_bitcode(WORDS(step->argv), &step->argv);
 }
 
 static char **name_objects(const Build *build)

@@ -68,7 +68,6 @@ static Call *vary(const Call *original, const char *source, const char *const *e
         words_append(&words, "-c");
     words_extend(&words, extra);
     words_add(&words, "-o", output, NULL);
-    clang_fit_embedded_bitcode(WORDS(words), &words);
     return call_new(original->folder, WORDS(words), WORDS(original->environment));
 }
 

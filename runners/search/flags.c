@@ -3,9 +3,11 @@
 
 #include <math.h>
 
+#include "matrix/each.h"
 #include "matrix/search/subset.h"
 #include "matrix/words.h"
 #include "runners/search/dialect.h"
+#include "runners/search/part.h"
 #include "runners/search/timing.h"
 
 typedef struct {
@@ -13,18 +15,23 @@ typedef struct {
     const GArray *items; // Edit
     const Edits *typed;  // while searching those
     const Recipe *slow;  // else the recipe in which options are set back
+    Parts *parts;        // if that is the slow cell's, and it is enough to make those again
 } FlagSet;
+
+// Sets back the options that are not chosen.
+static Extra *extra_of(const FlagSet *set, const gboolean *chosen)
+{
+    g_auto(GStrv) flags = NULL;
+    array_for_each (const Edit, edit, set->items)
+        if (!chosen[edit_index])
+            words_append(&flags, edit->from);
+    return extra_new(WORDS(flags), NULL);
+}
 
 static Recipe *recipe_of(const FlagSet *set, const gboolean *chosen)
 {
-    if (set->typed)
-        return edits_apply(set->typed, chosen);
-    Recipe *recipe = recipe_copy(set->slow);
-    for (guint i = 0; i < set->items->len; i++)
-        if (!chosen[i])
-            recipe_add_flags(recipe,
-                             (const char *[]){g_array_index(set->items, Edit, i).from, NULL});
-    return recipe;
+    g_autoptr(Extra) extra = set->typed ? NULL : extra_of(set, chosen);
+    return extra ? extra_apply(extra, set->slow) : edits_apply(set->typed, chosen);
 }
 
 static char *label_of(const FlagSet *set, const gboolean *chosen)
@@ -46,7 +53,8 @@ static char *label_of(const FlagSet *set, const gboolean *chosen)
 static Answer test(void *data, const gboolean *chosen)
 {
     const FlagSet *set = data;
-    g_autoptr(Recipe) recipe = recipe_of(set, chosen);
+    g_autoptr(Extra) extra = set->parts ? extra_of(set, chosen) : NULL;
+    g_autoptr(Recipe) recipe = extra ? parts_recipe(set->parts, extra) : recipe_of(set, chosen);
     g_autofree char *label = label_of(set, chosen);
     return search_has_loss(set->search, &(Candidate){.label = label, .recipe = recipe});
 }
@@ -116,7 +124,7 @@ static void look_within(const FlagSet *typed, const gboolean *chosen)
     g_autoptr(Recipe) fast = recipe_of(typed, plain);
     g_autoptr(Recipe) slow = recipe_of(typed, chosen);
     g_autoptr(GArray) options = implied_options(search, fast, slow);
-    FlagSet implied = {search, options, NULL, slow};
+    FlagSet implied = {search, options, NULL, slow, NULL};
     g_autofree gboolean *none = g_new0(gboolean, options->len + 1);
     const Answer without = options->len ? test(&implied, none) : ANSWER_UNTESTABLE;
     search->record.candidates += (int)options->len;
@@ -125,6 +133,11 @@ static void look_within(const FlagSet *typed, const gboolean *chosen)
         conclude(typed, chosen, without == ANSWER_YES ? SEARCH_FOUND_WHOLE : SEARCH_FOUND);
         return;
     }
+    g_autofree char *own = recipe_describe(slow), *cells = recipe_describe(search->cell.recipe);
+    g_autoptr(Parts) parts = implied.parts =
+        search->watched && strcmp(own, cells) == 0 ? parts_new(search, SIDE_CELL) : NULL;
+    if (parts && test(&implied, none) != ANSWER_NO)
+        implied.parts = NULL;
     g_autofree gboolean *found = subset_narrow(options->len, test, &implied);
     if (!found)
         return;
@@ -136,7 +149,7 @@ static void look_within(const FlagSet *typed, const gboolean *chosen)
 static void search_flags(Search *search)
 {
     g_autoptr(Edits) edits = edits_between(search->base.recipe, search->cell.recipe);
-    FlagSet typed = {search, edits->edits, edits, NULL};
+    FlagSet typed = {search, edits->edits, edits, NULL, NULL};
     search->record.candidates = (int)edits->edits->len;
     if (edits->edits->len == 0) {
         search_end(search, SEARCH_NOTHING, "the two differ only in the order of their flags");

@@ -41,10 +41,9 @@ int searches_make(const SearchSpec *spec, GError **error)
 }
 
 // Versions that are installed side by side are named as gcc-11 and clang-19 are.
-static char **find_compilers(Regression *regression)
+void regression_find_compilers(Regression *regression)
 {
     const Toolchain *own = regression->cell->toolchain;
-    g_auto(GStrv) commands = g_new0(char *, 1);
     for (int major = 1; major <= MAX(LATEST_MAJOR, own->major); major++) {
         const Build *side = major == own->major ? regression->cell : regression->base;
         const gboolean in_use =
@@ -53,13 +52,12 @@ static char **find_compilers(Regression *regression)
                                           : g_strdup_printf("%s-%d", own->name, major);
         g_autofree char *path = in_use ? NULL : g_find_program_in_path(command);
         if (in_use || path)
-            words_append(&commands, command);
+            words_append(&regression->compilers, command);
         regression->other_compilers += path != NULL;
     }
-    return g_steal_pointer(&commands);
 }
 
-static const char *find_objection(SearchKind kind, const Regression *regression)
+const char *regression_objection(const Regression *regression, SearchKind kind)
 {
     const SearchKindRow *row = &search_kinds[kind];
     const Recipe *base = regression->base->recipe, *cell = regression->cell->recipe;
@@ -68,30 +66,17 @@ static const char *find_objection(SearchKind kind, const Regression *regression)
     if (!row->of_revisions && !row->sees_settings &&
         (base->bolt != cell->bolt || recipes_find_other_setting(base, cell)))
         return "the two differ in BOLT or in their environment";
+    if (row->is_for_bug && !search_may_be_bug(regression->diagnosis))
+        return "the compiler does as it was asked";
     return searchers[kind]->objection ? searchers[kind]->objection(regression) : NULL;
 }
 
-SearchList *search_list_new(const Build *base, const Build *cell, const Diagnosis *diagnosis)
+double regression_search_seconds(const Regression *regression, SearchKind kind,
+                                 double round_seconds)
 {
-    Regression regression = {base, cell, diagnosis, 0};
-    SearchList *list = g_new0(SearchList, 1);
-    list->kinds = g_array_new(FALSE, FALSE, sizeof(SearchKind));
-    list->compilers = find_compilers(&regression);
-    for (SearchKind kind = 0; kind < SEARCH_KIND_COUNT; kind++) {
-        const char *objection = find_objection(kind, &regression);
-        if (objection)
-            g_debug("no %s search: %s", search_kind_names[kind], objection);
-        else if (search_kinds[kind].finds == FINDS_CASE)
-            list->reduces = TRUE;
-        else
-            g_array_append_val(list->kinds, kind);
-    }
-    return list;
-}
-
-void search_list_free(SearchList *list)
-{
-    g_array_unref(list->kinds);
-    g_strfreev(list->compilers);
-    g_free(list);
+    enum { BUILDS = 2, ROUNDS = 15, OWN_SECONDS = 2 };
+    const Build *cell = regression->cell;
+    const double build_seconds = cell->compile_seconds * (recipe_trains(cell->recipe) ? 2 : 1);
+    const double seconds = BUILDS * build_seconds + ROUNDS * round_seconds + OWN_SECONDS;
+    return kind == SEARCH_COMPILERS ? seconds * regression->other_compilers : seconds;
 }

@@ -6,7 +6,8 @@
 typedef struct {
     const Build *base, *cell;
     const Diagnosis *diagnosis;
-    guint other_compilers; // installed versions that neither side has
+    char **compilers;      // the installed versions of the slow cell's, oldest first
+    guint other_compilers; // those of them that neither side has
 } Regression;
 
 typedef struct {
@@ -22,16 +23,13 @@ void search_reduce(Search *search);
 // Makes a search, or goes on with it. Returns its number, or NO_INDEX.
 int searches_make(const SearchSpec *spec, GError **error);
 
-// What `why` has still to do.
-typedef struct {
-    GArray *kinds;    // SearchKind, in order
-    char **compilers; // the installed versions of the slow cell's, oldest first
-    gboolean reduces; // after them all
-} SearchList;
-
-SearchList *search_list_new(const Build *base, const Build *cell, const Diagnosis *diagnosis);
-void search_list_free(SearchList *list);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(SearchList, search_list_free)
+// Sets `compilers`, which the caller frees.
+void regression_find_compilers(Regression *regression);
+// Why `why` should not make that search; NULL when it should.
+const char *regression_objection(const Regression *regression, SearchKind kind);
+// About how long it takes if it soon finds what it seeks.
+double regression_search_seconds(const Regression *regression, SearchKind kind,
+                                 double round_seconds);
 
 static inline gboolean regression_lacks_training(const Regression *regression)
 {

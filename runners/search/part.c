@@ -19,9 +19,6 @@
 #define GENERATED_GLOBS "*.part.o *.ltrans.o *.lto.o kept*"
 #define GENERATED_PATTERN "\\.(part|ltrans|lto|temp)\\.o$|^/kept"
 
-// Printing the code after each pass takes several times as long as making it.
-static const double dumping_factor = 4;
-
 typedef enum { UNCHECKED, FIT_FOR_NOTHING, FIT_TO_SCREEN, FIT_TO_RUN } Fitness;
 
 typedef struct {
@@ -34,8 +31,7 @@ typedef struct {
 typedef struct PartsState {
     Part parts[PART_WHOLE];
     Fitness relink; // of the objects as they are
-    Needs dumping;
-    Code *goal; // the other side's
+    Code *goal;     // the other side's
     char *product;
     GPtrArray *replacements;
 } PartsState;
@@ -57,8 +53,6 @@ Parts *parts_new(Search *search, Side side)
     state->goal = watch_code(search_build(search, side_other(side)), names, search->diagnosed);
     state->product = watch_product(build, names);
     state->replacements = g_ptr_array_new_with_free_func(replacement_free);
-    state->dumping = build->needs[WORK_TOOL];
-    state->dumping.seconds *= dumping_factor;
     Replay *replay = replay_new(build);
     GPtrArray *units =
         watch_units(replay, search->assessment, search->spec.pair, search->diagnosis, names);
@@ -141,11 +135,10 @@ static BuildStep *add_script(Build *build, const char *script)
     return step;
 }
 
-// Generates the code of NAME.bc, which was taken out of the link, into NAME.part.o.
+// Generates the code of NAME.bc in `folder`, which is optimised already, into NAME.part.o.
 static void add_back_end(Build *build, const Parts *parts, const char *const *flags,
-                         const char *name)
+                         const char *folder, const char *name)
 {
-    g_autofree char *folder = folder_of(parts, PART_IR, "IR");
     g_autofree char *ir = g_strdup_printf("%s/%s.bc", folder, name);
     g_autofree char *object = g_strdup_printf("%s/%s.part.o", build->folder, name);
     g_auto(GStrv) all =
@@ -161,12 +154,12 @@ static void add_steps(Build *build, const Parts *parts, const Extra *extra, cons
     g_auto(GStrv) flags =
         words_concat(WORDS(extra->flags),
                      (const char *[]){"-Wno-error", parts->keeps_debug_info ? NULL : "-g0", NULL});
+    g_autofree char *own = extra->part == PART_IR ? folder_of(parts, PART_IR, "IR") : NULL;
+    const char *inputs = ir ? ir : own;
     if (parts_may_miss(parts, extra->part)) {
-        add_back_end(build, parts, WORDS(flags), "function");
+        add_back_end(build, parts, WORDS(flags), inputs, "function");
         return;
     }
-    g_autofree char *parsed = extra->part == PART_IR ? folder_of(parts, PART_IR, "IR") : NULL;
-    const char *inputs = ir ? ir : parsed;
     if (has_lto(parts) && !*extra->flags)
         count = 0;
     g_autoptr(GHashTable) objects = objects_in(parts, build->folder, count);
@@ -214,14 +207,23 @@ Build *parts_plan(const Parts *parts, const Extra *extra)
     return plan(parts, extra, NULL);
 }
 
-Build *parts_plan_dumps(const Parts *parts, const Extra *extra, const char *folder)
+Build *parts_plan_dumps(Parts *parts, const Extra *extra, const Extra *asking, gboolean in_back_end,
+                        const char *folder)
 {
     Build *build = new_build(parts, folder);
-    build->step_needs = &parts->state->dumping;
-    Extra sized = *extra;
-    if (!exists(parts, sized.part))
-        sized.part = PART_LINK;
-    add_steps(build, parts, &sized, NULL, MIN(parts->units->len, 1),
+    g_autoptr(Extra) all = extras_join((Extra *[]){(Extra *)asking, (Extra *)extra}, extra ? 2 : 1);
+    all->part = exists(parts, PART_FILES) ? PART_FILES : PART_LINK;
+    if (in_back_end && !has_lto(parts) && exists(parts, PART_IR)) {
+        g_auto(GStrv) flags = words_concat(extra ? WORDS(extra->flags) : NULL,
+                                           (const char *[]){"-g0", "-w", "-emit-llvm", NULL});
+        g_autofree char *ir = build_path(build, "file.bc");
+        replay_add_compile(build, parts->replay, parts->units->pdata[0], WORDS(flags), NULL, ir);
+        add_back_end(build, parts, WORDS(all->flags), folder, "file");
+        return build;
+    }
+    if (in_back_end && parts_check(parts, PART_IR))
+        all->part = PART_IR;
+    add_steps(build, parts, all, NULL, MIN(parts->units->len, 1),
               (const char *[]){parts->search->watched[0], NULL});
     return build;
 }
@@ -367,7 +369,7 @@ static gboolean make_ir(const Parts *parts)
         g_autofree char *names = g_strjoinv("|", parts->search->watched);
         BuildStep *step = add_script(build, embedded("runners/search/dialects/extract.sh"));
         words_add(&step->argv, "sh", names, build->toolchain->home, NULL);
-        add_back_end(build, parts, (const char *[]){"-g0", "-w", NULL}, "rest");
+        add_back_end(build, parts, (const char *[]){"-g0", "-w", NULL}, folder, "rest");
     }
     return make(parts, build);
 }

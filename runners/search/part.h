@@ -45,7 +45,10 @@ void parts_link(Parts *parts, Extra *extra);
 // borrows from `parts`.
 Recipe *parts_recipe(Parts *parts, Extra *extra);
 
-// Plans only the chief function's share of `extra->part`, for what the compiler prints or dumps.
-Build *parts_plan_dumps(const Parts *parts, const Extra *extra, const char *folder);
+// Plans only the chief function's code, for what the compiler prints or dumps when given `asking`.
+// `extra` may be NULL. With `in_back_end`, Clang's optimiser is not asked, where that can be
+// helped.
+Build *parts_plan_dumps(Parts *parts, const Extra *extra, const Extra *asking, gboolean in_back_end,
+                        const char *folder);
 // Carries out builds, of which `second` may be NULL. FALSE unless they work.
 gboolean parts_run(const Parts *parts, Build *first, Build *second);

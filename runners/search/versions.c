@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "matrix/error.h"
 #include "matrix/pattern.h"
 #include "matrix/search/breaks.h"
 #include "matrix/search/edits.h"
@@ -14,6 +15,8 @@
 
 // A list may hold a loss and its recovery, so a list this short is measured whole.
 enum { LIST_ANCHORS = 12, COMMIT_ANCHORS = 2, SHORT_HASH = 12 };
+// The builds of more would not all be kept until their steps.
+enum { MOST_BUILT_AHEAD = 5 };
 
 typedef struct {
     Search *search;
@@ -200,6 +203,24 @@ static void find_breaks(History *history, guint anchors)
                    : NULL);
 }
 
+// Each step would build one, and a link keeps only one CPU busy.
+static void build_ahead(const History *history)
+{
+    Search *search = history->search;
+    if (history->count > MOST_BUILT_AHEAD ||
+        workload_results_count_steps(search_workload(search), search->record.number) > 1)
+        return;
+    g_autoptr(GPtrArray) recipes = g_ptr_array_new_with_free_func((GDestroyNotify)recipe_free);
+    for (guint point = 0; point < history->count; point++)
+        g_ptr_array_add(recipes, recipe_at(history, point));
+    g_autoptr(Rebuild) built = timing_build(search, (const Recipe **)recipes->pdata, recipes->len);
+    // A compiler that does not work is a step's to report.
+    if (g_error_matches(search->error, OPTMATRIX_ERROR, ERROR_INPUT))
+        g_clear_error(&search->error);
+    else
+        search->stopped = !built;
+}
+
 static void search_compilers(Search *search)
 {
     const SearchRequest *request = &search->spec.request;
@@ -209,6 +230,7 @@ static void search_compilers(Search *search)
     if (request->is_brief)
         history.least_step = fmax(cure_limit(search->record.loss.value),
                                   1 + search->assessment->results->run.threshold_percent / 100);
+    build_ahead(&history);
     find_breaks(&history, LIST_ANCHORS);
 }
 

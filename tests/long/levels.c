@@ -102,21 +102,6 @@ TEST_EACH(a_sample_profile_has_the_hot_lines_and_goes_into_the_reproducer, sampl
     assert_has(expect(0, "ROUNDS=1 sh away/reproduce.sh").out, "ratio");
 }
 
-// The search for a pass adds -fembed-bitcode to such cells.
-TEST(a_trained_cell_builds_with_embedded_bitcode)
-{
-    need_program("clang");
-    write_file("a.c", program);
-    write_file("a.cfg",
-               "workloads = ( { name = \"plain\"; sources = \"a.c\"; run = \"{exe} 9\"; },\n"
-               "{ name = \"project\"; exe = \"app\"; run = \"{exe} 9\";\n"
-               "  build = \"$CC -fdata-sections -mllvm -enable-pre=false a.c -o app\"; } );\n"
-               "compiler = \"clang\"; axes = { pgo = [\"off\", \"on\"]; };\n"
-               "flags = \"-O2 -ffunction-sections -Wa,--noexecstack -mllvm -disable-lsr "
-               "-fembed-bitcode\";\n");
-    expect(0, "$OM run a.cfg " QUICK);
-}
-
 // `drops` is a pattern of the flags that the compiler never gets to see.
 static const struct {
     const char *compiler, *drops, *training, *axes, *status, *detail;

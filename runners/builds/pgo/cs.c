@@ -10,19 +10,6 @@
 // Set in the hash of a function's context-sensitive record.
 enum { CS_HASH_BIT = 60 };
 
-// In a project, a static function may be known by a path that holds the build's folder.
-static void add_copy_of_base(Build *build)
-{
-    static const char copy[] = "\"$0\" merge --text \"../$1/raw\" -o first.proftext; "
-                               "sed -i \"s/$1/$2/g\" first.proftext; "
-                               "\"$0\" merge first.proftext -o " FIRST_PROFILE;
-    BuildStep *step = phase_add_step(
-        build_add_phase(build, (BuildPhase){.kind = PHASE_PROFILE, .only_proves = TRUE}),
-        (const char *[]){"sh", "-ec", copy, build->toolchain->profdata, build_name(build->base),
-                         build_name(build), NULL});
-    step->folder = g_strdup(build->folder);
-}
-
 static void add_first_merge(Build *build)
 {
     g_autofree char *raw = build_path(build, "raw");
@@ -69,8 +56,6 @@ void pgo_plan_cs(Build *build)
 {
     pgo_add_first_counting(build);
     add_first_merge(build);
-    if (build_borrow_phases(build))
-        add_copy_of_base(build);
     pgo_add_counting(build, add_counting_flags);
     pgo_add_profile_use(build, add_profile_flags);
     build_add_proof(build, prove_cs_use);

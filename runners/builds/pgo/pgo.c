@@ -152,19 +152,46 @@ static void add_plain_flags(const Build *build, int target, BuildStep *step)
     pgo_add_counting_flags(build, target, step);
 }
 
+static gboolean sift_copy(Build *build, const BuildPhase *phase G_GNUC_UNUSED,
+                          const char *messages G_GNUC_UNUSED, GError **error)
+{
+    return !recipe_sifts_profile(build->recipe) || training_sift(build, error);
+}
+
+// In a project, a static function may be known by a path that holds the build's folder.
+static void add_copy_of_counts(Build *build)
+{
+    static const char copy[] =
+        "mkdir raw; \"$0\" merge --text \"../$1/raw\" -o raw/base; sed -i \"s/$1/$2/g\" raw/base";
+    BuildStep *step = phase_add_step(
+        build_add_phase(
+            build, (BuildPhase){.kind = PHASE_PROFILE, .only_proves = TRUE, .prove = sift_copy}),
+        (const char *[]){"sh", "-ec", copy, build->toolchain->profdata, build_name(build->base),
+                         build_name(build), NULL});
+    step->folder = g_strdup(build->folder);
+}
+
 void pgo_add_first_counting(Build *build)
 {
     pgo_add_counting(build, add_plain_flags);
+    if (!build->recipe->bolt && build_borrow_phases(build))
+        add_copy_of_counts(build);
 }
 
-Recipe *pgo_base_recipe(const Recipe *recipe)
+// GCC knows a static function's counts by the path of its object, so they serve no other build.
+Recipe *pgo_base_recipe(const Build *build)
 {
-    Recipe *base = recipe->bolt || recipe->pgo == PGO_CS ? recipe_copy(recipe) : NULL;
+    const Recipe *recipe = build->recipe;
+    const gboolean trains_alike = recipe->pgo == PGO_TRAINED && build->toolchain->profdata &&
+                                  (recipe->profile_subset || recipe->inquiry != INQUIRY_NONE);
+    Recipe *base =
+        recipe->bolt || recipe->pgo == PGO_CS || trains_alike ? recipe_copy(recipe) : NULL;
     if (recipe->bolt) {
         base->bolt = FALSE;
     } else if (base) {
         base->pgo = PGO_TRAINED;
         base->inquiry = INQUIRY_NONE;
+        g_clear_pointer(&base->profile_subset, g_strfreev);
     }
     return base;
 }

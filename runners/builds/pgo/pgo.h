@@ -8,7 +8,7 @@
 // By the recipe's kind, with BOLT on top if it asks for that.
 void pgo_plan(Build *build);
 // That of the build whose first phases are the same as this one's, or NULL.
-Recipe *pgo_base_recipe(const Recipe *recipe);
+Recipe *pgo_base_recipe(const Build *build);
 
 void pgo_plan_cs(Build *build);
 void pgo_plan_sampled(Build *build);
@@ -21,7 +21,7 @@ void pgo_add_program(Build *build, const ProgramPlan *plan);
 void pgo_add_counting(Build *build, AddFlags add_flags);
 // What any program that counts needs, besides the flag that makes it count.
 void pgo_add_counting_flags(const Build *build, int target, BuildStep *step);
-// Plain PGO's training.
+// Plain PGO's training, or a copy of the counts if its base has done that.
 void pgo_add_first_counting(Build *build);
 // The profile is put in place, and the program is made with it.
 void pgo_add_profile_use(Build *build, AddFlags add_flags);

@@ -41,15 +41,6 @@ for word; do
     shift
     eval "case \$word in ${OPTMATRIX_DROP:-''}) drop=\$word ;; *) drop='' ;; esac"
     case $drop in -f*) continue ;; ?*) extra="$extra -Wno-error" && continue ;; esac
-    # Clang refuses these beside -fembed-bitcode, which the search for a pass adds.
-    case $OPTMATRIX_COMPILE in *-fembed-bitcode*)
-        case $previous/$word in
-        -Xclang/*) ;;
-        */-mllvm) set -- "$@" -Xclang -mllvm && word=-Xclang ;;
-        */-f*-sections | */-f*-section-names | */-Wa,*) continue ;;
-        esac
-        ;;
-    esac
     case $word in
     -s | -Wl,-s | -Wl,--strip-all) continue ;;
     -pthread | -fopenmp*) extra="$extra ${OPTMATRIX_INSTRUMENTS:+-fprofile-update=atomic}" ;;

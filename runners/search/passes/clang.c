@@ -15,10 +15,11 @@ enum { FIRST_WITH_OPT_DISABLE = 22 };
 // These only put the code into the form that others need, which then do nothing without them.
 #define GROUNDWORK "loop-simplify|lcssa|mem2reg|inferattrs|forceattrs|inject-tli-mappings"
 #define FIRST_OF_BACK_END "loop-reduce"
-// -print-changed leaves out the back end's passes over the IR, and what the front end gave.
+// -print-changed leaves out the back end's passes over the IR, and what each stage starts from.
 static const char also_printed[] =
-    "forceattrs loop-reduce mergeicmps expand-memcmp consthoist partially-inline-libcalls "
-    "select-optimize codegenprepare";
+    "forceattrs atomic-expand loop-reduce mergeicmps expand-memcmp consthoist "
+    "partially-inline-libcalls "
+    "expand-reductions select-optimize interleaved-access x86-partial-reduction codegenprepare";
 
 // The options that disable each or restrain it, in the order in which they first run.
 static const struct {
@@ -106,16 +107,15 @@ static Extra *printing(const Build *build, const char *options, const char *cons
 }
 
 // What the chief function's compile prints with these options; NULL when it fails.
-static char *ask(const Parts *parts, const char *options, const char *folder)
+static char *ask(Parts *parts, const char *options, const char *folder)
 {
     g_autoptr(Extra) extra =
         printing(parts->build, options, (const char *[]){parts->search->watched[0], NULL});
-    extra->part = PART_FILES;
-    g_autoptr(Build) build = parts_plan_dumps(parts, extra, folder);
+    g_autoptr(Build) build = parts_plan_dumps(parts, NULL, extra, FALSE, folder);
     return parts_run(parts, build, NULL) ? g_steal_pointer(&build->printed) : NULL;
 }
 
-static void list_by_name(const Parts *parts, GPtrArray *extras)
+static void list_by_name(Parts *parts, GPtrArray *extras)
 {
     g_autofree char *folder = transient_path(parts->search->cache, "passes");
     g_autofree char *listing = ask(parts, "-opt-bisect-limit=-1", folder);
@@ -130,7 +130,7 @@ static void list_by_name(const Parts *parts, GPtrArray *extras)
     }
 }
 
-static void list(const Parts *parts, GPtrArray *extras)
+static void list(Parts *parts, GPtrArray *extras)
 {
     if (parts->build->toolchain->major >= FIRST_WITH_OPT_DISABLE)
         list_by_name(parts, extras);
@@ -156,7 +156,7 @@ static void read_dumps(const Build *dumped, const char *const *functions G_GNUC_
 }
 
 // `opt` reads only a whole module. Each run of the pass then prints one, which may be too much.
-static void enlarge_dumps(const Parts *parts, const char *pass, guint skipped, const char *folder,
+static void enlarge_dumps(Parts *parts, const char *pass, guint skipped, const char *folder,
                           PassDumps *dumps)
 {
     if (!dumps->after || llvm_pass_is_known_in(pass, TRUE) ||
@@ -177,4 +177,4 @@ static void enlarge_dumps(const Parts *parts, const char *pass, guint skipped, c
 }
 
 const PassFamily clang_passes = {list, ask_for_dumps, read_dumps, enlarge_dumps,
-                                 "^(" GROUNDWORK "|.*inline.*|.*-isel)$"};
+                                 "^(" GROUNDWORK "|atomic-expand|.*inline.*)$"};

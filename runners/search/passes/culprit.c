@@ -42,7 +42,8 @@ typedef struct {
     char *scratch;
     Extra *cure; // NULL unless it locates the pass
     Fault fault;
-    const PassRun *run; // at which the cure acts
+    const PassRun *run;      // at which the cure acts
+    gboolean is_in_back_end; // the same
     guint proofs, untestable;
 } PassSearch;
 
@@ -52,15 +53,13 @@ static gboolean is_over(const PassSearch *own)
 }
 
 // `extra` may be NULL.
-static Build *plan_dumps(const PassSearch *own, Side side, const Extra *extra, PartSize size)
+static Build *plan_dumps(const PassSearch *own, Side side, const Extra *extra, gboolean in_back_end)
 {
-    const Parts *parts = own->sides[side].parts;
+    Parts *parts = own->sides[side].parts;
     g_autofree char *folder = g_build_filename(own->scratch, extra ? "changed" : "plain", NULL);
-    g_autoptr(Extra) dumping =
+    g_autoptr(Extra) asking =
         passes_of(parts)->ask_for_dumps(parts->build, WORDS(own->functions), folder);
-    g_autoptr(Extra) all = extras_join((Extra *[]){dumping, (Extra *)extra}, extra ? 2 : 1);
-    all->part = size;
-    return parts_plan_dumps(parts, all, folder);
+    return parts_plan_dumps(parts, extra, asking, in_back_end, folder);
 }
 
 static Trace *read_dumps(const PassSearch *own, Side side, const Build *dumped)
@@ -73,12 +72,12 @@ static Trace *read_dumps(const PassSearch *own, Side side, const Build *dumped)
 
 // Traces a side as it was built and, if given, with `extra`. Returns the pass at which that first
 // acts, or NULL; `run` is set if the side as built has a change there.
-static const char *trace_side(PassSearch *own, Side side, const Extra *extra, PartSize size,
+static const char *trace_side(PassSearch *own, Side side, const Extra *extra, gboolean in_back_end,
                               const PassRun **run)
 {
     Pipeline *pipeline = &own->sides[side];
-    g_autoptr(Build) plain = plan_dumps(own, side, NULL, size);
-    g_autoptr(Build) changed = extra ? plan_dumps(own, side, extra, size) : NULL;
+    g_autoptr(Build) plain = plan_dumps(own, side, NULL, in_back_end);
+    g_autoptr(Build) changed = extra ? plan_dumps(own, side, extra, in_back_end) : NULL;
     parts_run(pipeline->parts, plain, changed);
     trace_free(pipeline->trace);
     pipeline->trace = read_dumps(own, side, plain);
@@ -91,16 +90,16 @@ static const char *trace_side(PassSearch *own, Side side, const Extra *extra, Pa
     return found ? found->pass : NULL;
 }
 
-// A flag of the back end is traced on the function alone, where LTO would be all else.
+// LLVM's back end comes first, since it is far cheaper to trace than the optimiser.
 static void locate_by_cure(PassSearch *own)
 {
     Parts *parts = own->sides[SIDE_CELL].parts;
-    const char *pass = NULL;
-    if (parts_may_miss(parts, PART_IR) && parts_ir_takes(parts, own->cure) &&
-        parts_check(parts, PART_IR))
-        pass = trace_side(own, SIDE_CELL, own->cure, own->cure->part = PART_IR, &own->run);
-    if (!pass)
-        pass = trace_side(own, SIDE_CELL, own->cure, own->cure->part = PART_FILES, &own->run);
+    const char *pass = parts_ir_takes(parts, own->cure)
+                           ? trace_side(own, SIDE_CELL, own->cure, TRUE, &own->run)
+                           : NULL;
+    own->is_in_back_end = pass && !pattern_matches(passes_of(parts)->inconclusive, pass);
+    if (!own->is_in_back_end)
+        pass = trace_side(own, SIDE_CELL, own->cure, FALSE, &own->run);
     g_debug("pass: %s first changes the code in %s", own->cure->label, pass ? pass : "no one pass");
     if (pass && !pattern_matches(passes_of(parts)->inconclusive, pass))
         own->fault = (Fault){.pass = pass, .side = SIDE_CELL};
@@ -118,7 +117,7 @@ static gboolean keep_dumps(PassSearch *own, Side side, const char *pass, const P
 {
     const Pipeline *pipeline = &own->sides[side];
     if (pipeline->trace->runs->len == 0 && is_traced(pass))
-        trace_side(own, side, NULL, PART_FILES, &run);
+        trace_side(own, side, NULL, llvm_pass_is_known_in(pass, TRUE), &run);
     run = run ? run : trace_find_change(pipeline->trace, pass, 0);
     guint skipped = 0;
     while (run != trace_find_change(pipeline->trace, pass, skipped))
@@ -190,7 +189,7 @@ static void convict(PassSearch *own, Side side, const Extra *extra, Culprit flag
         first = own->fault.pass;
         run = own->run;
     } else if (is_traced(pass)) {
-        first = trace_side(own, side, extra, extra->part, &run);
+        first = trace_side(own, side, extra, llvm_pass_is_known_in(pass, TRUE), &run);
     }
     if (first && passes_are_same(first, pass))
         pass = first;
@@ -275,10 +274,12 @@ static void add_passes(PassSearch *own, Side side, gboolean suspects)
             (stage == STAGE_UNKNOWN || !llvm_pass_is_known_in(pass, stage != STAGE_BACK_END)))
             g_ptr_array_insert(chosen, 0, extra);
     }
+    Parts *parts = pipeline->parts;
+    // Out of full LTO, the function alone is then enough.
+    const gboolean is_small =
+        own->is_in_back_end && parts_may_miss(parts, PART_IR) && parts_check(parts, PART_IR);
     if (chosen->len && !pipeline->screen)
-        pipeline->screen = screen_new(pipeline->parts, own->cure && own->cure->part == PART_IR
-                                                           ? PART_IR
-                                                           : parts_for_any_flag(pipeline->parts));
+        pipeline->screen = screen_new(parts, is_small ? PART_IR : parts_for_any_flag(parts));
     if (pipeline->screen)
         screen_add(pipeline->screen, chosen, suspects ? 1 : GROUP_SIZE,
                    suspects ? RANK_OF_SUSPECTS : RANK_OF_OTHERS);

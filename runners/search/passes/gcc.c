@@ -103,7 +103,7 @@ static const Run *chief_run(const GArray *runs, const char *stem)
     return first;
 }
 
-static void list(const Parts *parts, GPtrArray *extras)
+static void list(Parts *parts, GPtrArray *extras)
 {
     g_autoptr(GArray) runs = list_runs(parts->build);
     array_for_each (const Run, run, runs) {
@@ -169,7 +169,7 @@ static void read_dumps(const Build *dumped, const char *const *functions, Trace 
 }
 
 // A pass over the whole program explains its decisions outside any function's part.
-static void enlarge_dumps(const Parts *parts, const char *pass, guint skipped G_GNUC_UNUSED,
+static void enlarge_dumps(Parts *parts, const char *pass, guint skipped G_GNUC_UNUSED,
                           const char *folder, PassDumps *dumps)
 {
     if (!g_str_has_prefix(pass, "ipa-"))
@@ -182,8 +182,7 @@ static void enlarge_dumps(const Parts *parts, const char *pass, guint skipped G_
                                 : g_strdup_printf("-fdump-%s-details=%s/i.%s", pass, folder, name);
     const char *const flags[] = {flag, NULL};
     g_autoptr(Extra) extra = links ? extra_new(NULL, flags) : extra_new(flags, NULL);
-    extra->part = PART_FILES;
-    g_autoptr(Build) build = parts_plan_dumps(parts, extra, folder);
+    g_autoptr(Build) build = parts_plan_dumps(parts, NULL, extra, FALSE, folder);
     if (!parts_run(parts, build, NULL))
         return;
     g_autofree char *ending = g_strconcat(links ? "wpa.*" : "", "i\\.", name, "$", NULL);
