@@ -154,8 +154,9 @@ static void name_proven(Diagnosis *diagnosis, const GArray *observations)
     for (guint i = 0; i < MOST_BLAMED && root.evidence.named[i]; i++)
         if (root.evidence.named[i]->row->address == proven->ground.address)
             cause_narrow(&root, root.evidence.named[i]);
-    if (proven->ground.variation == VARIED_ASSEMBLY)
-        root.share = CLAMP(1 - proven->ground.loss_share.value, 0, 1);
+    const double left = CLAMP(proven->ground.loss_share.value, 0, 1);
+    if (proven->standing == STANDING_SHOWN)
+        root.share = proven->ground.presence == CHANGE_IS_GONE ? 1 - left : left;
     name_site(diagnosis, root.site);
     root.is_root = TRUE;
     root.functions = MAX(name_places(diagnosis, root.kind), 1);

@@ -38,6 +38,8 @@ static void put_field(GString *out, const Quoting *quoting, const Cause *cause, 
         put_quoted(out, quoting, evidence->other);
     } else if (g_str_has_prefix(field, "{word}")) {
         g_string_append(out, evidence->word);
+    } else if (g_str_has_prefix(field, "{has}")) {
+        g_string_append(out, cause->site->contrast->is_counted ? "executes" : "has");
     } else if (g_str_has_prefix(field, "{unit}")) {
         g_string_append(out, evidence->iterations ? " an iteration" : "");
     } else if (g_str_has_prefix(field, "{instruction}") || g_str_has_prefix(field, "{partner}")) {
@@ -174,7 +176,7 @@ char *diagnosis_word(const Diagnosis *diagnosis, const Quoting *quoting)
         g_string_append(out, i ? " Also, " : "");
         i = put_story(out, quoting, causes, i);
         if (share < most_of_it)
-            g_string_append_printf(out, " That code holds about %.0f%% of the loss.",
+            g_string_append_printf(out, " That holds about %.0f%% of the loss.",
                                    10 * round(10 * share));
     }
     return g_string_free(out, FALSE);

@@ -21,16 +21,10 @@ static double extra_instructions(const Site *site)
     return has_grown ? site->cell.executed - site->base.executed : 0;
 }
 
-// The cell's time there, less that in libraries.
-static double own_time(const Site *site)
-{
-    return site->base.time + site->growth - weigh(&site->cell, CLASS_LIBRARY_CALL).stall;
-}
-
 // What they take at the pace of the cell's other instructions there.
 static double time_of_extra(const Site *site)
 {
-    return own_time(site) * extra_instructions(site) / site->cell.executed;
+    return site_own_time(site) * extra_instructions(site) / site->cell.executed;
 }
 
 static gboolean is_whole(double number)
@@ -150,7 +144,7 @@ static gboolean find_block_order(const Site *site, Evidence *evidence)
             evidence_name(evidence, operation);
     if (!evidence->at || site->base.executed == 0 || extra < LEAST_MORE_TAKEN * taken.base)
         return FALSE;
-    evidence->time = own_time(site) * INSTRUCTIONS_PER_CYCLE * extra / side_work(&site->cell);
+    evidence->time = site_own_time(site) * INSTRUCTIONS_PER_CYCLE * extra / side_work(&site->cell);
     set_counts(evidence, site, taken);
     return TRUE;
 }

@@ -5,6 +5,9 @@
 
 // Less than this share of a loop is noise in the allocation of registers.
 #define LEAST_DENSITY 0.06
+// Counts are exact, so they can show less: this share of the instructions, and this ratio.
+#define LEAST_COUNTED_DENSITY 0.01
+#define LEAST_MORE_SPILLS 1.2
 // Work that has moved into a loop takes at least this many times as long as it did.
 #define LEAST_GROWTH_IN_LOOP 2.0
 
@@ -131,9 +134,25 @@ static gboolean find_lost_hoisting(const Site *site, Evidence *evidence)
 
 gboolean find_spills(const Site *site, Evidence *evidence)
 {
-    return find_many(site, CLASS_STACK, weigh(&site->base, CLASS_STACK),
-                     weigh(&site->cell, CLASS_STACK), evidence) &&
-           evidence->after > evidence->before;
+    const Weight before = weigh(&site->base, CLASS_STACK), after = weigh(&site->cell, CLASS_STACK);
+    const gboolean are_denser = find_many(site, CLASS_STACK, before, after, evidence);
+    const double saves =
+        weigh(&site->cell, CLASS_SAVE).spread - weigh(&site->base, CLASS_SAVE).spread;
+    const gboolean are_saves = 2 * saves > after.spread - before.spread;
+    const guint classes = are_saves ? CLASS_SAVE : CLASS_SPILL | CLASS_RELOAD;
+    const Weight had = weigh(&site->base, classes), has = weigh(&site->cell, classes);
+    *evidence = (Evidence){evidence->time, has.hottest,
+                           .word = are_saves ? "pushes and pops" : "spills and reloads",
+                           .before = had.count, .after = has.count};
+    if (!site->contrast->is_counted)
+        return are_denser && has.count > had.count;
+    const double extra = after.executed - before.executed;
+    evidence->before = llround(had.executed);
+    evidence->after = llround(has.executed);
+    evidence->time = MAX(evidence->time, site_own_time(site) * extra / site->cell.executed);
+    return site->base.regions->len && evidence->after > evidence->before &&
+           after.executed > LEAST_MORE_SPILLS * before.executed &&
+           extra > LEAST_COUNTED_DENSITY * site->cell.executed;
 }
 
 static gboolean find_new(const Site *site, guint classes, Evidence *evidence)
@@ -272,8 +291,8 @@ const CauseType division_cause = {
 
 const CauseType spills_cause = {
     "spills", DIFFERS_IN_CODE,
-    RULES({find_spills, "the hot code{at} has {after} spills and reloads where it had {before}",
-           "there are {after} spills and reloads where there were {before}",
+    RULES({find_spills, "the hot code{at} {has} {after} {word} where it had {before}",
+           "it {has} {after} {word} where it had {before}",
            .title = "{function} spills", .leads_to = CAUSES(DEPENDENCY),
            .counted = CLASS_STACK, .is_work = TRUE, .topic = REMARK_REGISTERS, .slow_says = ""}),
     .aimed = "ira-|lra|regalloc|pressure|shrink-wrap|frame-pointer|fixed-|float-store",

@@ -56,6 +56,11 @@ guint count_on_line(const SiteSide *side, guint classes, guint source_line)
     return count;
 }
 
+double site_own_time(const Site *site)
+{
+    return site->base.time + site->growth - weigh(&site->cell, CLASS_LIBRARY_CALL).stall;
+}
+
 void evidence_name(Evidence *evidence, const Operation *operation)
 {
     for (guint i = 0; operation && i < MOST_BLAMED; i++) {
