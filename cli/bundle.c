@@ -100,11 +100,10 @@ static void attach_functions(Bundle *bundle, const ScriptSide *side, guint cell,
                              const char *scratch)
 {
     const Assessment *assessment = bundle->issue.analysis->assessment;
-    g_autoptr(GPtrArray) rows = find_hot_rows(bundle, cell);
     g_autoptr(MachineCode) code = machine_code_new(assessment_readings(assessment, cell), 1);
     g_autoptr(Document) document = document_new();
     g_autoptr(GHashTable) with_ir = g_hash_table_new(NULL, NULL);
-    pointers_for_each (const ProfileRow, row, rows) {
+    owned_for_each (const ProfileRow, row, find_hot_rows(bundle, cell)) {
         g_autoptr(HotCode) hot = hot_code_new(code, row->function, row->file);
         if (!hot)
             continue;
@@ -220,12 +219,11 @@ static gboolean is_listed(const Bundle *bundle, const char *name)
 // NOLINTNEXTLINE(misc-no-recursion): as deep as its folders.
 static void list_reproducer(Bundle *bundle, const char *below)
 {
-    g_auto(GStrv) names = folder_entries(bundle->outbox->staging, below);
-    for (char **name = names; *name; name++)
-        if (g_str_equal(*name, "cell") || g_str_equal(*name, "base"))
-            list_reproducer(bundle, *name);
-        else if (!is_listed(bundle, *name))
-            list_file(bundle, ATTACHED_REPRODUCER, "", *name);
+    entries_for_each (name, bundle->outbox->staging, below)
+        if (g_str_equal(name, "cell") || g_str_equal(name, "base"))
+            list_reproducer(bundle, name);
+        else if (!is_listed(bundle, name))
+            list_file(bundle, ATTACHED_REPRODUCER, "", name);
 }
 
 static void attach_reproducer(Bundle *bundle, ScriptSide base, ScriptSide cell, GError **error)
@@ -265,14 +263,10 @@ static void take_variables(Bundle *bundle, Build *const *builds)
 static void drop_deleted(Bundle *bundle)
 {
     outbox_keep_deletions(bundle->outbox);
-    for (AttachmentKind kind = ATTACHED_REDUCED + 1; kind < ATTACHMENT_KIND_COUNT; kind++) {
-        g_auto(GStrv) listed = g_steal_pointer(&bundle->issue.attached[kind]);
-        for (char **name = listed; name && *name; name++) {
-            g_autofree char *path = g_build_filename(bundle->outbox->staging, *name, NULL);
-            if (g_file_test(path, G_FILE_TEST_EXISTS))
-                words_append(&bundle->issue.attached[kind], *name);
-        }
-    }
+    for (AttachmentKind kind = ATTACHED_REDUCED + 1; kind < ATTACHMENT_KIND_COUNT; kind++)
+        owned_words_for_each (name, g_steal_pointer(&bundle->issue.attached[kind]))
+            if (folder_holds(bundle->outbox->staging, name))
+                words_append(&bundle->issue.attached[kind], name);
 }
 
 gboolean bundle_gather(Bundle *bundle, const char *results_folder, GError **error)
@@ -296,8 +290,8 @@ gboolean bundle_gather(Bundle *bundle, const char *results_folder, GError **erro
         g_propagate_error(error, g_steal_pointer(&problem));
         return FALSE;
     }
-    g_autofree char *reason = problem ? variables_mask(problem->message, NULL) : NULL;
-    bundle->issue.no_reproducer = g_intern_string(reason);
+    bundle->issue.no_reproducer =
+        problem ? word_intern(variables_mask(problem->message, NULL)) : NULL;
     g_autofree char *scratch = g_build_filename(bundle->outbox->staging, "scratch", NULL);
     g_autofree char *details = issue_details(&bundle->issue);
     // The slow side comes first, since the text names the first file of each kind.

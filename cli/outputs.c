@@ -64,9 +64,8 @@ static BugEntry *read_bug_entry(const char *folder, const char *name)
 GPtrArray *outputs_find_bugs(const char *folder)
 {
     GPtrArray *entries = g_ptr_array_new_with_free_func((GDestroyNotify)bug_entry_free);
-    g_auto(GStrv) names = folder_entries(folder, "bugs");
-    for (char **name = names; *name; name++) {
-        BugEntry *entry = read_bug_entry(folder, *name);
+    entries_for_each (name, folder, "bugs") {
+        BugEntry *entry = read_bug_entry(folder, name);
         if (entry)
             g_ptr_array_add(entries, entry);
     }

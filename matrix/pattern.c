@@ -81,9 +81,8 @@ char *pattern_replace(const char *pattern, const char *text, const char *replace
 
 gboolean globs_match(const char *globs, const char *text)
 {
-    g_auto(GStrv) patterns = g_strsplit(globs, " ", -1);
-    for (char **pattern = patterns; *pattern; pattern++)
-        if (fnmatch(*pattern, text, 0) == 0)
+    parts_for_each (pattern, globs, " ")
+        if (fnmatch(pattern, text, 0) == 0)
             return TRUE;
     return FALSE;
 }

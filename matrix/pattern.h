@@ -2,7 +2,7 @@
 // group that took no part is "".
 #pragma once
 
-#include <glib.h>
+#include "matrix/each.h"
 
 // A NULL text has no match, here and in the next four.
 gboolean pattern_matches(const char *pattern, const char *text);
@@ -10,6 +10,8 @@ gboolean pattern_matches(const char *pattern, const char *text);
 char **pattern_first(const char *pattern, const char *text);
 // GStrv: the groups of every match.
 GPtrArray *pattern_all(const char *pattern, const char *text);
+#define matches_for_each(groups, pattern, text)                                                    \
+    owned_for_each (char *, groups, pattern_all(pattern, text))
 // Group 1 of the first match, or NULL.
 char *pattern_capture(const char *pattern, const char *text);
 // The first line with a match, or NULL.

@@ -205,10 +205,10 @@ void variables_add(char ***names, const char *name)
 // As a shell, make, CMake, Python, Perl and C spell it.
 void variables_add_mentioned(char ***names, const char *text)
 {
-    g_autoptr(GPtrArray) uses = pattern_all("(?:\\$[({]?(?!ENV\\{)|ENV\\{['\"]?|\\bifn?def\\s+|(?:"
-                                            "environ(?:\\.get)?|getenv)[[(]['\"])(\\w+)",
-                                            text);
-    pointers_for_each (char *, match, uses)
+    matches_for_each (match,
+                      "(?:\\$[({]?(?!ENV\\{)|ENV\\{['\"]?|\\bifn?def\\s+|(?:"
+                      "environ(?:\\.get)?|getenv)[[(]['\"])(\\w+)",
+                      text)
         variables_add(names, match[1]);
 }
 

@@ -66,7 +66,7 @@ static char *level_meaning(const Level *level)
 gboolean axis_check_twins(const Axis *axis, GError **error)
 {
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) meanings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) meanings = word_table_new(NULL);
     pointers_for_each (const Level, level, axis->levels) {
         if (!g_hash_table_add(names, level->name)) {
             fail_input(error, "%s '%s' is given twice", axis->name, level->name);

@@ -11,8 +11,7 @@
 gboolean command_check_spelling(const char *command, const char *const *known, GError **error)
 {
     static const char *const all[] = {"exe", "dir", "data", "port", NULL};
-    g_autoptr(GPtrArray) braces = pattern_all("(?<!\\$)\\{(\\w+)\\}", command);
-    pointers_for_each (char *const, match, braces) {
+    matches_for_each (match, "(?<!\\$)\\{(\\w+)\\}", command) {
         const char *name = match[1];
         const char *nearest = g_strv_contains(all, name) ? NULL : word_nearest(name, known);
         if (nearest && strcmp(nearest, name) != 0)

@@ -56,8 +56,7 @@ static void add_in_order(char ***next, char **waiting, GHashTable *homes, const 
     char *source = waiting ? g_steal_pointer(waiting) : NULL;
     if (!source)
         return;
-    g_autoptr(GPtrArray) uses = find_modules(USES_MODULE, source, root);
-    pointers_for_each (char *, match, uses)
+    owned_for_each (char *, match, find_modules(USES_MODULE, source, root))
         add_in_order(next, g_hash_table_lookup(homes, match[1]), homes, root);
     *(*next)++ = source;
 }
@@ -66,10 +65,9 @@ void fortran_order_sources(char **sources, const char *root)
 {
     const guint count = g_strv_length(sources);
     g_autofree char **waiting = g_memdup2(sources, count * sizeof *sources);
-    g_autoptr(GHashTable) homes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) homes = word_table_new(NULL);
     for (guint i = 0; i < count; i++) {
-        g_autoptr(GPtrArray) modules = find_modules(DEFINES_MODULE, waiting[i], root);
-        pointers_for_each (char *, match, modules)
+        owned_for_each (char *, match, find_modules(DEFINES_MODULE, waiting[i], root))
             g_hash_table_insert(homes, g_strdup(match[1]), &waiting[i]);
     }
     for (guint i = 0; i < count; i++)

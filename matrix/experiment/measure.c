@@ -20,7 +20,7 @@ void measure_init(Measure *measure)
         .threshold_percent = 1,
         .timeout_seconds = 600,
         .check_layout = TRUE,
-        .origins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        .origins = word_table_new(g_free),
     };
 }
 

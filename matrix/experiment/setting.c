@@ -144,9 +144,8 @@ gboolean setting_strings(const config_setting_t *group, const char *key, char **
     const config_setting_t *member = config_setting_get_member(group, key);
     if (!member)
         return TRUE;
-    g_autoptr(GPtrArray) items = setting_items(member);
     g_auto(GStrv) found = g_new0(char *, 1);
-    pointers_for_each (const config_setting_t, item, items) {
+    owned_for_each (const config_setting_t, item, setting_items(member)) {
         if (config_setting_type(item) != CONFIG_TYPE_STRING)
             return setting_error(error, member, "'%s' must be a string or a list of strings", key);
         words_append(&found, config_setting_get_string(item));
@@ -182,9 +181,8 @@ static char *scalar_as_text(const config_setting_t *setting)
 
 char *setting_as_text(const config_setting_t *setting, GError **error)
 {
-    g_autoptr(GPtrArray) items = setting_items(setting);
     g_auto(GStrv) texts = g_new0(char *, 1);
-    pointers_for_each (const config_setting_t, item, items) {
+    owned_for_each (const config_setting_t, item, setting_items(setting)) {
         g_autofree char *text = scalar_as_text(item);
         if (!text) {
             setting_error(error, setting, "'%s' must be a number or a string",

@@ -106,7 +106,7 @@ static gboolean add_matches(Workload *workload, GHashTable *seen, const char *pa
 
 gboolean workload_set_sources(Workload *workload, const char *const *globs, GError **error)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) seen = word_table_new(NULL);
     words_extend(&workload->patterns, globs);
     for (; *globs; globs++)
         if (!add_matches(workload, seen, *globs, error))

@@ -106,9 +106,8 @@ static const GArray *read_one(const char *typed)
         text = pattern_replace(respellings[i][0], before, respellings[i][1]);
     }
     options = g_array_new(FALSE, FALSE, sizeof(CompilerOption));
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-    for (char **line = lines; *line; line++) {
-        const CompilerOption option = look_up(typed, *line);
+    parts_for_each (line, text, "\n") {
+        const CompilerOption option = look_up(typed, line);
         g_array_append_val(options, option);
     }
     g_hash_table_insert(known, g_strdup(typed), options);

@@ -18,10 +18,8 @@ typedef struct {
 
 SourceText *source_new(gboolean expands_all)
 {
-    const SourceText source = {.expands_all = expands_all,
-                               .body = g_string_new(NULL),
-                               .seen =
-                                   g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    const SourceText source = {
+        .expands_all = expands_all, .body = g_string_new(NULL), .seen = word_table_new(NULL)};
     return g_memdup2(&source, sizeof source);
 }
 
@@ -78,11 +76,10 @@ static void read_directive(SourceText *source, Position *position, const char *l
 
 void source_add_unit(SourceText *source, const char *preprocessed)
 {
-    g_auto(GStrv) lines = g_strsplit_set(preprocessed, "\n", -1);
     g_autoptr(GPtrArray) places = g_ptr_array_new();
     Position position = {.file = g_strdup("")};
-    for (char **each = lines; *each; each++) {
-        const char *line = g_strchomp(*each);
+    parts_for_each (each, preprocessed, "\n") {
+        const char *line = g_strchomp(each);
         if (g_str_has_prefix(line, "# ")) {
             follow_marker(source, &position, line);
             continue;

@@ -61,10 +61,10 @@ static void add_opposite(GArray *values, const char *flag)
 
 GArray *gcc_options_parse(const char *text)
 {
-    g_autoptr(GPtrArray) lines = pattern_all(
-        "^  (?|" SWITCH "[ \t]+\\[(en|dis)abled\\]|" SETTING "\\S*[ \t]+(\\w[\\w:-]*))$", text);
     GArray *options = g_array_new(FALSE, FALSE, sizeof(GccOption));
-    pointers_for_each (char *const, line, lines) {
+    matches_for_each (
+        line, "^  (?|" SWITCH "[ \t]+\\[(en|dis)abled\\]|" SETTING "\\S*[ \t]+(\\w[\\w:-]*))$",
+        text) {
         GccOption option = {g_intern_string(line[1]), g_intern_string(line[1])};
         if (g_str_has_suffix(option.name, "="))
             option.flag = word_intern(g_strconcat(option.name, line[2], NULL));
@@ -78,9 +78,8 @@ GArray *gcc_options_parse(const char *text)
 // A switch whose state depends on the language or the target is listed without one.
 static void add_switches(GArray *values, const char *text)
 {
-    g_autoptr(GPtrArray) lines =
-        pattern_all("^  " SWITCH "[ \t]+(?:\\[(enabled|disabled|available in C\\b.*)\\])?$", text);
-    pointers_for_each (char *const, line, lines) {
+    matches_for_each (line, "^  " SWITCH "[ \t]+(?:\\[(enabled|disabled|available in C\\b.*)\\])?$",
+                      text) {
         g_autofree char *opposite = flag_opposite(line[1]);
         if (*line[2] != 'd')
             add_opposite(values, line[1]);
@@ -100,9 +99,8 @@ static char **choices_of(const char *text, const char *option, const char *besid
 
 static void add_settings(GArray *values, const char *text)
 {
-    g_autoptr(GPtrArray) lines =
-        pattern_all("^  " SETTING "(<(-?\\d+),(\\d+)>|\\S*)[ \t]+(?:(-?\\d+)|(.*))$", text);
-    pointers_for_each (char *const, line, lines) {
+    matches_for_each (line, "^  " SETTING "(<(-?\\d+),(\\d+)>|\\S*)[ \t]+(?:(-?\\d+)|(.*))$",
+                      text) {
         const char *option = line[1], *least = line[3], *most = line[4], *number = line[5];
         g_auto(GStrv) choices = g_str_has_prefix(option, "--param") && *number
                                     ? g_new0(char *, 1)
@@ -149,8 +147,7 @@ GArray *clang_options_switches(const char *completions)
 
 static void add_choices(GArray *values, const char *option, const char *list, const char *now)
 {
-    g_autoptr(GPtrArray) choices = pattern_all("^    =([\\w-]+)", list);
-    pointers_for_each (char *, choice, choices)
+    matches_for_each (choice, "^    =([\\w-]+)", list)
         if (strcmp(choice[1], now) != 0)
             add_value(values, option, choice[1]);
 }
@@ -160,9 +157,8 @@ GArray *clang_options_hidden(const char *help, const char *in_force)
     g_autoptr(GPtrArray) settings =
         pattern_all("^ +--?([\\w.-]+) += (\\S+) .*?(\\*no default\\*)?\\)?$", in_force);
     g_autoptr(GHashTable) by_name = index_matches(settings);
-    g_autoptr(GPtrArray) lines = pattern_all("^  --?([\\w.-]+)(=\\S+)? .*((?:\n    =.*)*)", help);
     GArray *values = option_values_new();
-    pointers_for_each (char *const, line, lines) {
+    matches_for_each (line, "^  --?([\\w.-]+)(=\\S+)? .*((?:\n    =.*)*)", help) {
         char *const *setting = g_hash_table_lookup(by_name, line[1]);
         if (!setting)
             continue;
@@ -190,9 +186,8 @@ GArray *clang_options_hidden(const char *help, const char *in_force)
 GArray *clang_options_features(const char *help)
 {
     const char *list = help ? strstr(help, "Available features") : NULL;
-    g_autoptr(GPtrArray) lines = pattern_all("^  ([\\w.-]+) +- ", list);
     GArray *values = option_values_new();
-    pointers_for_each (char *const, line, lines)
+    matches_for_each (line, "^  ([\\w.-]+) +- ", list)
         for (const char *sign = "+-"; *sign; sign++) {
             g_autofree char *flag = g_strdup_printf("%c%s", *sign, line[1]);
             add(values, line[1], flag, FALSE);

@@ -87,9 +87,8 @@ static GString *unwrap(const char *const **line, const char *start)
 // Columns are two spaces apart, but a count is a column of its own even after squeezing.
 static char **split_columns(const char *text)
 {
-    g_autoptr(GPtrArray) found = pattern_all("(\\d+(?= )|[^ \t](?: ?[^ \t])*+)", text);
     char **columns = g_new0(char *, 1);
-    pointers_for_each (char *const, column, found)
+    matches_for_each (column, "(\\d+(?= )|[^ \t](?: ?[^ \t])*+)", text)
         words_append(&columns, column[1]);
     return columns;
 }

@@ -221,9 +221,8 @@ static const char *unit_unscaled(const char *unit)
 static char *find_rescaled(const Excerpt *excerpt, const FigureForm *form)
 {
     g_autofree char *line = pattern_capture("\\A[\\s\\x08]*([^\\r\\n\\x08]*)", excerpt->later);
-    g_autoptr(GPtrArray) numbers = pattern_all("\\d[\\d.,]*(?=(.*))", line);
     gboolean found = FALSE;
-    pointers_for_each (char *, number, numbers) {
+    matches_for_each (number, "\\d[\\d.,]*(?=(.*))", line) {
         g_autofree char *before =
             g_strndup(line, strlen(line) - strlen(number[0]) - strlen(number[1]));
         const char *unit = unit_of(number[1]);

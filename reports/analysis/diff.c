@@ -253,8 +253,7 @@ static ProfileChange *compare(const PerfProfile *before, const PerfProfile *afte
     change->unit = choose_unit(change, &totals[0], &totals[1]);
     change->base_total = before ? total_in(change->unit, &totals[0]) : NAN;
     change->total = total_in(change->unit, &totals[1]);
-    g_autoptr(GPtrArray) functions = gather_bodies(change);
-    pointers_for_each (Bodies, bodies, functions)
+    owned_for_each (Bodies, bodies, gather_bodies(change))
         add_bodies(change, bodies, totals);
     g_array_sort(change->entries, compare_sizes);
     g_array_sort(change->clones, largest_function_first);

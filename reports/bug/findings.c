@@ -48,9 +48,8 @@ static void add_versions(const Topic *topic, const SearchRecord *search, Block *
 {
     Document *document = topic->page.document;
     const WorkloadResults *workload = topic->page.analysis->workload;
-    g_autoptr(GPtrArray) steps = search_culprits(workload, search);
     guint large = 0;
-    pointers_for_each (const Culprit, step, steps) {
+    owned_for_each (const Culprit, step, search_culprits(workload, search)) {
         if (fabs(log(step->ratio.value)) < LEAST_FOR_STEP * log(topic->subject->judgement.ratio))
             continue;
         block_add(list, say_break(topic, search, step), NULL);

@@ -84,8 +84,7 @@ static void add_searched(Releases *releases, const Topic *topic)
 {
     const WorkloadResults *workload = topic->page.analysis->workload;
     const SearchRecord *search = searches_find(workload, &topic->subject->pair, SEARCH_COMPILERS);
-    g_autoptr(GPtrArray) steps = search_culprits(workload, search);
-    pointers_for_each (const Culprit, step, steps) {
+    owned_for_each (const Culprit, step, search_culprits(workload, search)) {
         g_auto(GStrv) majors = pattern_first("^gcc (\\d+)\\S* against gcc (\\d+)", step->versions);
         if (majors && step->ratio.value > loss_limit(search->loss.value)) {
             releases->bad |= bit_of((int)strtol(majors[1], NULL, 10));

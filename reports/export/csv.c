@@ -115,9 +115,8 @@ static void put_counts(const Sheet *sheet, const GArray *events, const GArray *c
 // What `bisect` found about the cell: "cure: -fa | -fb; profile: f".
 static char *list_culprits(const WorkloadResults *workload, guint cell)
 {
-    g_autoptr(GPtrArray) searches = searches_current(workload, NULL);
     GString *text = g_string_new(NULL);
-    pointers_for_each (const SearchRecord, search, searches) {
+    owned_for_each (const SearchRecord, search, searches_current(workload, NULL)) {
         g_autoptr(GPtrArray) culprits = search_culprits(workload, search);
         for (guint j = 0; search->cell == (int)cell && j < culprits->len; j++) {
             const Culprit *culprit = culprits->pdata[j];

@@ -285,10 +285,9 @@ static json_t *export_suite(const GPtrArray *analyses)
 {
     if (analyses->len < 2)
         return json_null();
-    g_autoptr(GPtrArray) groups = suite_groups(analyses);
     g_autoptr(GArray) cells = suite_cells(analyses);
     json_t *means = json_array();
-    pointers_for_each (const GPtrArray, group, groups)
+    owned_for_each (const GPtrArray, group, suite_groups(analyses))
         array_for_each (const guint, cell, cells)
             json_array_append_new(means, export_mean(group, *cell));
     const Analysis *first = analyses->pdata[0];

@@ -43,16 +43,14 @@ static json_t *export_reduction(const Reduction *own)
 
 static json_t *export_search(const Analysis *analysis, const SearchRecord *search)
 {
-    g_autoptr(GPtrArray) culprits = search_culprits(analysis->workload, search);
     json_t *names = json_array(), *recoveries = json_array(), *details = json_array();
-    pointers_for_each (const Culprit, culprit, culprits) {
+    owned_for_each (const Culprit, culprit, search_culprits(analysis->workload, search)) {
         json_array_append_new(culprit_is_recovery(search, culprit) ? recoveries : names,
                               json_string(culprit->name));
         json_array_append_new(details, export_culprit(culprit));
     }
-    g_autoptr(GPtrArray) flags = search_riskier(analysis->workload, search);
     json_t *riskier = json_array();
-    pointers_for_each (const Culprit, flag, flags)
+    owned_for_each (const Culprit, flag, search_riskier(analysis->workload, search))
         json_array_append_new(riskier, export_riskier(analysis->workload, flag));
     return OBJECT(
         "kind", search_kind(search)->name, "base", analysis_cell_id(analysis, (guint)search->base),

@@ -125,8 +125,7 @@ void cells_add(const Page *page)
         block_say(notes, "The report has the other %u cells.", count - MOST_CELLS_IN_BRIEF);
     add_fastest(page, notes);
     add_legend(page, notes, shown);
-    g_autoptr(GPtrArray) failures = failures_find(page->analysis);
-    pointers_for_each (const Failure, failure, failures)
+    owned_for_each (const Failure, failure, failures_find(page->analysis))
         if (failure->status == STATUS_SKIPPED)
             block_say(notes, "Skipped %s: %s.", say_cells(page, failure->cells), failure->detail);
 }

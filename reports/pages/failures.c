@@ -86,8 +86,7 @@ static const char *say_cures(const Page *page, const Failure *failure)
 
 const char *failures_headline(const Page *page, gboolean of_runs)
 {
-    g_autoptr(GPtrArray) failures = failures_find(page->analysis);
-    pointers_for_each (const Failure, failure, failures)
+    owned_for_each (const Failure, failure, failures_find(page->analysis))
         if (failure->status != STATUS_SKIPPED && status_is_of_run(failure->status) == of_runs)
             return say_failure(page, failure);
     return NULL;
@@ -96,9 +95,8 @@ const char *failures_headline(const Page *page, gboolean of_runs)
 void failures_add(const Page *page, gboolean of_runs)
 {
     Document *document = page->document;
-    g_autoptr(GPtrArray) failures = failures_find(page->analysis);
     guint count = 0;
-    pointers_for_each (const Failure, failure, failures) {
+    owned_for_each (const Failure, failure, failures_find(page->analysis)) {
         if (failure->status == STATUS_SKIPPED || status_is_of_run(failure->status) != of_runs ||
             ++count > MOST_SHOWN)
             continue;

@@ -149,8 +149,7 @@ const char *say_on_other_machines(Document *document, const Analysis *own,
 {
     Block *clauses = document_draft(document);
     for (guint i = 0; other_results && i < other_results->len; i++) {
-        g_autoptr(GPtrArray) analyses = analyses_new(other_results->pdata[i]);
-        pointers_for_each (const Analysis, there, analyses)
+        owned_for_each (const Analysis, there, analyses_new(other_results->pdata[i]))
             add_elsewhere(clauses, &(Page){document, own, 0, TRUE}, comparison->pair, there);
     }
     if (block_is_empty(clauses))

@@ -260,9 +260,8 @@ void search_add(const Page *page, const SearchRecord *search)
 
 void searches_add(const Page *page, const Pair *pair)
 {
-    g_autoptr(GPtrArray) searches = searches_current(page->analysis->workload, pair);
     const SearchRecord *previous = NULL;
-    pointers_for_each (const SearchRecord, search, searches) {
+    owned_for_each (const SearchRecord, search, searches_current(page->analysis->workload, pair)) {
         if (!pair &&
             (!previous || previous->base != search->base || previous->cell != search->cell))
             document_heading(page->document, page->heading_level,

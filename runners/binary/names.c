@@ -117,10 +117,8 @@ static int count_parameters(const Parts *parts)
 static GHashTable *words_of(const char *name, const Parts *parts)
 {
     const char *start = *parts->rest ? parts->word : name;
-    g_autoptr(GPtrArray) matches =
-        pattern_all("[\\w~$]+|[*&]", parts->scope ? parts->scope : start);
     GHashTable *words = word_table_new(NULL);
-    pointers_for_each (char *, match, matches)
+    matches_for_each (match, "[\\w~$]+|[*&]", parts->scope ? parts->scope : start)
         g_hash_table_add(words, g_strdup(match[0]));
     // GCC says "long int".
     if (g_hash_table_contains(words, "long") || g_hash_table_contains(words, "short"))

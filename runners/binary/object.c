@@ -15,11 +15,10 @@ static GArray *read_cold_spans(const char *link_map)
     g_autofree char *text = NULL;
     if (!link_map || !g_file_get_contents(link_map, &text, NULL, NULL))
         return spans;
-    g_autoptr(GPtrArray) sections =
-        pattern_all("(?|^ \\.text\\.unlikely\\S*\\s+0x(\\w+) +0x(\\w+)" // GNU ld and gold
-                    "|^ +(\\w+) +\\w+ +(\\w+) +\\d+ .*:\\(\\.text\\.(?:unlikely|split))", // LLD
-                    text);
-    pointers_for_each (char *const, section, sections) {
+    matches_for_each (section,
+                      "(?|^ \\.text\\.unlikely\\S*\\s+0x(\\w+) +0x(\\w+)" // GNU ld and gold
+                      "|^ +(\\w+) +\\w+ +(\\w+) +\\d+ .*:\\(\\.text\\.(?:unlikely|split))", // LLD
+                      text) {
         Span span = {g_ascii_strtoull(section[1], NULL, 16), 0};
         span.end = span.start + g_ascii_strtoull(section[2], NULL, 16);
         if (span.start && span.end > span.start)

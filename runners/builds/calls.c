@@ -77,9 +77,8 @@ GPtrArray *calls_of_build(const Build *build)
     if (build->recipe->workload->build) {
         g_autofree char *index = build_path(build, "calls/succeeded");
         g_autofree char *text = file_read_text(index);
-        g_auto(GStrv) names = g_strsplit(g_strchomp(text), "\n", -1);
-        for (char **name = names; *name; name++)
-            add_recorded(calls, build, *name);
+        parts_for_each (name, g_strchomp(text), "\n")
+            add_recorded(calls, build, name);
         return calls;
     }
     pointers_for_each (const BuildPhase, phase, build->phases) {

@@ -18,9 +18,8 @@ static int compare_names(gconstpointer a, gconstpointer b)
 static GPtrArray *find_compilers(void)
 {
     GPtrArray *names = paths_new();
-    g_auto(GStrv) folders = g_strsplit(g_getenv("PATH") ? g_getenv("PATH") : "", ":", -1);
-    for (char **path = folders; *path; path++) {
-        g_autoptr(GDir) folder = g_dir_open(*path, 0, NULL);
+    parts_for_each (path, g_getenv("PATH"), ":") {
+        g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
         for (const char *name; folder && (name = g_dir_read_name(folder));)
             if (pattern_matches("^(gcc|clang)(-\\d+)?$", name) && !paths_have(names, name))
                 g_ptr_array_add(names, g_strdup(name));

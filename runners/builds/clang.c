@@ -268,9 +268,8 @@ static char *find_lost_static(const Build *build, const char *messages)
 {
     g_autofree char *profile = profile_path(build);
     g_autofree char *listing = NULL;
-    g_autoptr(GPtrArray) missing = pattern_all("([^/ \n]+): " MISSING_FUNCTION " (\\S+)",
-                                               build->toolchain->profdata ? messages : "");
-    pointers_for_each (char *const, match, missing) {
+    matches_for_each (match, "([^/ \n]+): " MISSING_FUNCTION " (\\S+)",
+                      build->toolchain->profdata ? messages : "") {
         if (!listing)
             listing = child_query((const char *[]){build->toolchain->profdata, "show",
                                                    "--all-functions", profile, NULL},

@@ -69,8 +69,7 @@ static char *project_digest(const Build *build)
         g_ptr_array_extend_and_steal(outputs, products_libraries(build));
     pointers_for_each (const char, path, outputs)
         add_binary(linked, path, own_name);
-    g_autoptr(GPtrArray) made = products_made(build);
-    pointers_for_each (const char, path, made)
+    owned_for_each (const char, path, products_made(build))
         if (!products_is_binary(path))
             add_file(others, build, path, own_name);
         else if (!paths_have(outputs, path))

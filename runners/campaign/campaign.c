@@ -55,11 +55,9 @@ static const char *find_foreign_entry(const char *folder)
 {
     static const char *const ours[] = {"results.db", "report.md", "report.json", "bug",  "bugs",
                                        "reduced",    "searches",  "compilers",   "slurm"};
-    for (gsize i = 0; i < G_N_ELEMENTS(ours); i++) {
-        g_autofree char *path = g_build_filename(folder, ours[i], NULL);
-        if (g_file_test(path, G_FILE_TEST_EXISTS))
+    for (gsize i = 0; i < G_N_ELEMENTS(ours); i++)
+        if (folder_holds(folder, ours[i]))
             return i ? ours[i] : NULL;
-    }
     return NULL;
 }
 
@@ -323,7 +321,7 @@ static gboolean close_run(const Campaign *campaign, gboolean ok, GPtrArray *left
     if (!store_commit(campaign->store, ok ? error : NULL))
         return FALSE;
     if (ok && !run.finished)
-        g_set_error(error, OPTMATRIX_ERROR, ERROR_OUT_OF_TIME, "the time limit ran out");
+        fail_as(error, ERROR_OUT_OF_TIME, "the time limit ran out");
     return run.finished;
 }
 

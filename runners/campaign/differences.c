@@ -54,7 +54,7 @@ static char *check_macro(const Build *build, const char *name)
     g_autoptr(Reads) reads = reads_of_build(build);
     gboolean is_named = FALSE;
     pointers_for_each (const char, path, reads->files) {
-        if (g_ptr_array_find_with_equal_func(reads->linked, path, g_str_equal, NULL))
+        if (paths_have(reads->linked, path))
             continue;
         g_autofree char *whole = file_read_text(path);
         g_autofree char *text =
@@ -71,9 +71,8 @@ static char *check_macro(const Build *build, const char *name)
 
 static char *check_search_folder(const Build *build, const char *typed)
 {
-    g_autoptr(GPtrArray) calls = calls_of_build(build);
     g_autoptr(Reads) reads = reads_of_build(build);
-    pointers_for_each (const Call, call, calls) {
+    owned_for_each (const Call, call, calls_of_build(build)) {
         g_autofree char *spelled = g_canonicalize_filename(typed, call->folder);
         g_autofree char *folder = realpath(spelled, NULL);
         pointers_for_each (const char, path, reads->files) {
@@ -102,9 +101,8 @@ static gboolean is_same_flag(gconstpointer first, gconstpointer second)
 // Of the flags that `build` has and `other` lacks.
 static char *find_unreached_flag(const Build *build, const Build *other)
 {
-    g_autoptr(GPtrArray) flags = list_passive_flags(build->recipe);
     g_autoptr(GPtrArray) others = list_passive_flags(other->recipe);
-    pointers_for_each (char *const, flag, flags) {
+    owned_for_each (char *const, flag, list_passive_flags(build->recipe)) {
         if (g_ptr_array_find_with_equal_func(others, flag, is_same_flag, NULL))
             continue;
         g_autofree char *name = g_strndup(flag[2], strcspn(flag[2], "=(:"));

@@ -20,9 +20,8 @@ static void drop_variables(Recipe *recipe, const char *const *names)
 // Sorted, since a parallel build has no order.
 static char *command_lines(const Build *build)
 {
-    g_autoptr(GPtrArray) calls = calls_of_build(build);
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
-    pointers_for_each (const Call, call, calls)
+    owned_for_each (const Call, call, calls_of_build(build))
         g_ptr_array_add(lines, script_words(build_compiled(build), WORDS(call->argv)));
     paths_sort(lines);
     g_ptr_array_add(lines, NULL);

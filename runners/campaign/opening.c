@@ -163,7 +163,7 @@ static void put_workload(Store *store, const Plan *plan, const Pinning *pinning,
 
 static void put_build_caveats(Store *store, const Plan *plan)
 {
-    g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) said = word_table_new(NULL);
     pointers_for_each (const Build, build, plan->builds) {
         if (!build->toolchain || build->status != STATUS_PENDING)
             continue;

@@ -72,7 +72,7 @@ Plan *plan_new_in(const Experiment *experiment, BuildCache *cache, GError **erro
     plan->by_cell = g_ptr_array_new();
     if (!check_machine(plan, error))
         return NULL;
-    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) by_key = word_table_new(NULL);
     for (guint i = 0; i < experiment->workloads->len; i++)
         if (!plan_workload(plan, experiment->workloads->pdata[i], by_key, error))
             return NULL;

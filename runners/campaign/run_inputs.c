@@ -94,8 +94,7 @@ gboolean run_inputs_check(const Build *build, char *const *stored, double timeou
     g_autoptr(GPtrArray) of_setup =
         folder_command_inputs((const char *[]){setup, NULL}, workload->dir);
     pointers_for_each (const char, path, changed)
-        if (workload->serve || !g_file_test(path, G_FILE_TEST_EXISTS) ||
-            g_ptr_array_find_with_equal_func(of_setup, path, g_str_equal, NULL))
+        if (workload->serve || !g_file_test(path, G_FILE_TEST_EXISTS) || paths_have(of_setup, path))
             return fail_changed(error, path);
     return changed->len == 0 || check_unread(build, changed, timeout_seconds, error);
 }

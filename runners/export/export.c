@@ -20,12 +20,6 @@
 // In a workload's own folder. It holds the folder's name, so a copy or a renamed one is the user's.
 #define PART_MARK ".optmatrix-part"
 
-static gboolean is_export(const char *folder)
-{
-    g_autofree char *mark = g_build_filename(folder, EXPORT_MARK, NULL);
-    return g_file_test(mark, G_FILE_TEST_EXISTS);
-}
-
 Outbox *export_open(const char *folder, const char *part, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, part, NULL);
@@ -47,12 +41,11 @@ Outbox *export_open(const char *folder, const char *part, GError **error)
 
 gboolean export_remove_parts(const char *folder, const char *const *keep, GError **error)
 {
-    g_auto(GStrv) names = folder_entries(folder, "");
-    for (char **name = names; *name; name++) {
-        g_autofree char *path = g_build_filename(folder, *name, NULL);
+    entries_for_each (name, folder, "") {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
         g_autofree char *mark = g_build_filename(path, PART_MARK, NULL);
         g_autofree char *part = file_read_text(mark);
-        if (strcmp(part, *name) != 0 || g_strv_contains(keep, *name) ||
+        if (strcmp(part, name) != 0 || g_strv_contains(keep, name) ||
             g_file_test(path, G_FILE_TEST_IS_SYMLINK))
             continue;
         g_autoptr(Outbox) outbox = outbox_open(path, error);
@@ -65,24 +58,20 @@ gboolean export_remove_parts(const char *folder, const char *const *keep, GError
 // Refuses to mix an export into a folder that has files of the same names for another purpose.
 static gboolean check_folder(const Outbox *outbox, GError **error)
 {
-    g_auto(GStrv) names = folder_entries(outbox->staging, "");
-    for (char **name = names; *name && !is_export(outbox->folder); name++) {
-        g_autofree char *path = g_build_filename(outbox->folder, *name, NULL);
-        if (g_file_test(path, G_FILE_TEST_EXISTS))
+    entries_for_each (name, outbox->staging, "")
+        if (!folder_holds(outbox->folder, EXPORT_MARK) && folder_holds(outbox->folder, name))
             return fail_input(error,
                               "%s is no earlier export, and has a '%s' of its own; name a new "
                               "folder with --to",
-                              outbox->folder, *name);
-    }
+                              outbox->folder, name);
     return TRUE;
 }
 
 gboolean export_check_not_in_use(GError **error)
 {
-    g_auto(GStrv) folders = g_strsplit(g_getenv("PATH") ? g_getenv("PATH") : "", ":", -1);
-    for (char **bin = folders; *bin; bin++) {
-        g_autofree char *folder = g_path_get_dirname(*bin);
-        if (g_str_has_suffix(*bin, "/bin") && is_export(folder))
+    parts_for_each (bin, g_getenv("PATH"), ":") {
+        g_autofree char *folder = g_path_get_dirname(bin);
+        if (g_str_has_suffix(bin, "/bin") && folder_holds(folder, EXPORT_MARK))
             return fail_input(error,
                               "this shell has sourced %s/env.sh, whose compilers add flags of "
                               "their own; use another shell",
@@ -176,9 +165,8 @@ static char *find_top(const Build *build)
 // A header that changes whenever the rest does; see compile.sh. It lies with the profile, if any.
 static gboolean put_stamp(const Export *export, GError **error)
 {
-    g_autoptr(GPtrArray) files = folder_list_files(export->outbox->staging);
     g_autoptr(GChecksum) all = g_checksum_new(G_CHECKSUM_MD5);
-    pointers_for_each (const char, file, files) {
+    owned_for_each (const char, file, folder_list_files(export->outbox->staging)) {
         g_autofree char *digest = digest_file(file);
         g_checksum_update(all, (const guchar *)digest, -1);
     }

@@ -130,9 +130,7 @@ static void read_folder(Walk *walk, const char *folder, GHashTable *inherited)
     g_hash_table_insert(variables, g_strdup("CMAKE_CURRENT_SOURCE_DIR"),
                         g_build_filename(TOP, folder, NULL));
     g_autofree char *text = build_file_read(path);
-    g_autoptr(GPtrArray) calls =
-        pattern_all("^[ \\t]*(\\w+)\\s*\\(((?:\"[^\"\\n]*+\"|[^)])*+)", text);
-    pointers_for_each (char *const, call, calls) {
+    matches_for_each (call, "^[ \\t]*(\\w+)\\s*\\(((?:\"[^\"\\n]*+\"|[^)])*+)", text) {
         g_autofree char *command = g_ascii_strdown(call[1], -1);
         g_auto(GStrv) words = arguments_of(call[2], variables);
         if (strcmp(command, "add_executable") == 0)

@@ -32,8 +32,7 @@ static gboolean any_matches(const GPtrArray *files, const char *pattern)
 static GPtrArray *read_files(void)
 {
     GPtrArray *files = g_ptr_array_new_with_free_func(file_free);
-    g_autoptr(GPtrArray) paths = folder_list_files(".");
-    pointers_for_each (const char, listed, paths) {
+    owned_for_each (const char, listed, folder_list_files(".")) {
         const char *path = listed + strlen("./");
         const Language language = source_language(path);
         const gboolean is_source =
@@ -72,8 +71,7 @@ static gboolean is_included(const GPtrArray *files, const File *file)
 // Interned.
 static const char *glob_for(const char *path)
 {
-    g_autofree char *glob = pattern_replace("[^/]*(\\.[^./]*)\\z", path, "*\\1");
-    return g_intern_string(glob);
+    return word_intern(pattern_replace("[^/]*(\\.[^./]*)\\z", path, "*\\1"));
 }
 
 static void guess_flags(Guess *guess, const GPtrArray *files)

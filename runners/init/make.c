@@ -4,6 +4,7 @@
 #include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/init/guess.h"
+#include "runners/process/folder.h"
 
 #include <string.h>
 
@@ -113,24 +114,23 @@ static void read_file(Walk *walk, Makefile *makefile, const char *name)
         walk->files_read++ >= MOST_FILES)
         return;
     g_autofree char *text = build_file_read(path);
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     g_autoptr(GPtrArray) current = g_ptr_array_new();
-    for (char **line = lines; *line; line++) {
-        if (**line == '\t' && current->len) {
+    parts_for_each (line, text, "\n") {
+        if (*line == '\t' && current->len) {
             pointers_for_each (Rule, rule, current)
-                g_ptr_array_add(rule->commands, g_strdup(*line));
+                g_ptr_array_add(rule->commands, g_strdup(line));
             continue;
         }
         g_auto(GStrv) setting = pattern_first(
-            "^\\s*(?:(?:export|override)\\s+)?([\\w.]+)\\s*([:?+]*)=\\s*(.*?)\\s*$", *line);
-        g_autofree char *included = pattern_capture("^\\s*-?include\\s+(\\S+)", *line);
+            "^\\s*(?:(?:export|override)\\s+)?([\\w.]+)\\s*([:?+]*)=\\s*(.*?)\\s*$", line);
+        g_autofree char *included = pattern_capture("^\\s*-?include\\s+(\\S+)", line);
         if (setting) {
             assign(makefile, setting[1], setting[2], setting[3]);
         } else if (included) {
             g_autofree char *other = build_file_expand(included, makefile->variables, "");
             read_file(walk, makefile, other);
-        } else if (strchr(*line, ':')) {
-            read_rule(makefile, *line, current);
+        } else if (strchr(line, ':')) {
+            read_rule(makefile, line, current);
         }
     }
 }
@@ -143,8 +143,7 @@ static Makefile *makefile_in(Walk *walk, const char *folder, const Makefile *par
             return walk->makefiles->pdata[i];
     Makefile *makefile = g_new0(Makefile, 1);
     *makefile = (Makefile){g_strdup(folder), build_variables_new(parent ? parent->variables : NULL),
-                           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, rule_free),
-                           g_ptr_array_new_with_free_func(g_free)};
+                           word_table_new(rule_free), g_ptr_array_new_with_free_func(g_free)};
     g_ptr_array_add(walk->makefiles, makefile);
     g_hash_table_remove(makefile->variables, ".DEFAULT_GOAL");
     build_variables_set(makefile->variables, "MAKE", "make");
@@ -219,9 +218,7 @@ static gboolean is_linked_implicitly(const Makefile *makefile, const Rule *rule,
     static const char *const endings[] = {".o", ".c", ".cc", ".cpp"};
     for (gsize i = 0; i < G_N_ELEMENTS(endings); i++) {
         g_autofree char *name = g_strconcat(goal, endings[i], NULL);
-        g_autofree char *path = g_build_filename(makefile->folder, name, NULL);
-        if (g_file_test(path, G_FILE_TEST_EXISTS) ||
-            (rule && g_ptr_array_find_with_equal_func(rule->needs, name, g_str_equal, NULL)))
+        if (folder_holds(makefile->folder, name) || (rule && paths_have(rule->needs, name)))
             return TRUE;
     }
     return FALSE;
@@ -283,7 +280,7 @@ static void add_other_goals(const Walk *walk, Makefile *makefile)
 void programs_of_make(GPtrArray *programs, const char *file_name)
 {
     g_autoptr(GPtrArray) makefiles = g_ptr_array_new_with_free_func(makefile_free);
-    g_autoptr(GHashTable) visited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) visited = word_table_new(NULL);
     Walk walk = {programs, g_ptr_array_new_with_free_func(g_free), makefiles, visited, file_name,
                  0};
     Makefile *top = makefile_in(&walk, ".", NULL);

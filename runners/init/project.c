@@ -28,9 +28,8 @@ static void read_meson(GPtrArray *programs, const char *folder, const char *text
 {
     g_autofree char *top = build_file_read("meson.build");
     g_autofree char *project = pattern_capture("\\bproject\\s*\\(\\s*'([^']+)'", top);
-    g_autoptr(GPtrArray) found =
-        pattern_all("\\bexecutable\\s*\\(\\s*(?:'([^']+)'|meson\\.project_name\\(\\))\\s*,", text);
-    pointers_for_each (char *, match, found) {
+    matches_for_each (
+        match, "\\bexecutable\\s*\\(\\s*(?:'([^']+)'|meson\\.project_name\\(\\))\\s*,", text) {
         const char *name = match[1];
         g_autofree char *exe = g_build_filename("om-build", folder, *name ? name : project, NULL);
         programs_add(programs, exe, NULL, TRUE);
@@ -44,11 +43,9 @@ static void programs_of_meson(GPtrArray *programs, const char *file_name)
 
 static void read_automake(GPtrArray *programs, const char *folder, const char *text)
 {
-    g_autoptr(GPtrArray) found = pattern_all("^(?:s?bin|noinst)_PROGRAMS\\s*\\+?=(.*)", text);
-    pointers_for_each (char *, match, found) {
-        g_auto(GStrv) names = g_strsplit_set(match[1], " \t", -1);
-        for (char **name = names; *name; name++) {
-            g_autofree char *exe = g_build_filename(folder, *name, NULL);
+    matches_for_each (match, "^(?:s?bin|noinst)_PROGRAMS\\s*\\+?=(.*)", text) {
+        parts_for_each (name, match[1], " \t") {
+            g_autofree char *exe = g_build_filename(folder, name, NULL);
             programs_add(programs, exe, NULL, TRUE);
         }
     }

@@ -24,9 +24,7 @@ gboolean source_uses_benchmark(const char *text)
 
 static gboolean names_own_data(const char *text)
 {
-    g_autoptr(GPtrArray) paths =
-        pattern_all("^\\s*#.*(*SKIP)(*FAIL)|\"((?:\\./)?\\w[\\w.-]*/[\\w./-]*)\"", text);
-    pointers_for_each (char *, match, paths)
+    matches_for_each (match, "^\\s*#.*(*SKIP)(*FAIL)|\"((?:\\./)?\\w[\\w.-]*/[\\w./-]*)\"", text)
         if (g_file_test(match[1], G_FILE_TEST_EXISTS))
             return TRUE;
     return FALSE;
@@ -89,8 +87,7 @@ static int promise_of_source(const char *path)
 
 void guess_timings(Guess *guess)
 {
-    g_autoptr(GPtrArray) files = folder_list_files(".");
-    pointers_for_each (const char, file, files) {
+    owned_for_each (const char, file, folder_list_files(".")) {
         const char *path = file + strlen("./");
         if (source_language(path) == LANGUAGE_NONE || promise_of(path) == PROMISE_FOREIGN)
             continue;

@@ -115,8 +115,7 @@ static double room_in_group(const Hierarchy *hierarchy, const char *folder)
         fmin(read_number(folder, hierarchy->limits[0]), read_number(folder, hierarchy->limits[1]));
     double used = read_number(folder, hierarchy->usage);
     g_autofree char *stat = host_read(folder, "memory.stat");
-    g_autoptr(GPtrArray) caches = pattern_all(hierarchy->file_cache, stat);
-    pointers_for_each (char *, match, caches)
+    matches_for_each (match, hierarchy->file_cache, stat)
         used -= number_in(match[1]);
     return limit - fmax(used, 0);
 }

@@ -209,17 +209,17 @@ static gboolean check_metric_counted(const Runner *runner, const Entry *entry, G
             ? g_strdup_printf("was counted for only %.0f%% of",
                               floor(100.0 * (double)count.running_ns / (double)count.enabled_ns))
             : g_strdup("was never counted in");
-    g_set_error(error, OPTMATRIX_ERROR, ERROR_SYSTEM,
-                "the metric %s %s a run of %s, so it cannot be judged; another program or the NMI "
-                "watchdog may hold its counter, or not all of the CPUs in --cpus have the event",
-                runner->measure->metric.name, extent, runner_cell_id(runner, entry->cell));
-    return FALSE;
+    return fail_as(
+        error, ERROR_SYSTEM,
+        "the metric %s %s a run of %s, so it cannot be judged; another program or the NMI "
+        "watchdog may hold its counter, or not all of the CPUs in --cpus have the event",
+        runner->measure->metric.name, extent, runner_cell_id(runner, entry->cell));
 }
 
 static void log_command_once(Runner *runner, const Entry *entry, const Slot *slot)
 {
     if (!runner->logged)
-        runner->logged = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        runner->logged = word_table_new(NULL);
     char *command = words_join(WORDS(slot->argv));
     if (g_hash_table_add(runner->logged, command))
         g_debug("%s: %s runs as: %s", runner->workload->name, runner_cell_id(runner, entry->cell),

@@ -82,10 +82,8 @@ static gboolean pmu_encode(const char *root, const char *pmu, const char *terms,
                            struct perf_event_attr *attr)
 {
     g_autofree char *listed = host_read(root, PMU_FOLDER "/%s/events/%s", pmu, terms);
-    g_auto(GStrv) each = g_strsplit(listed ? listed : terms, ",", -1);
-    for (char **term = each; *term; term++) {
-        g_auto(GStrv) parts =
-            pattern_first("^(\\w+)(?:=(0x[[:xdigit:]]{1,16}|\\d{1,19}))?$", *term);
+    parts_for_each (term, listed ? listed : terms, ",") {
+        g_auto(GStrv) parts = pattern_first("^(\\w+)(?:=(0x[[:xdigit:]]{1,16}|\\d{1,19}))?$", term);
         if (!parts)
             return FALSE;
         g_autofree char *format = g_str_has_prefix(parts[1], "config")

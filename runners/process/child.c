@@ -216,8 +216,7 @@ GPtrArray *child_libraries(const char *program)
 {
     GPtrArray *paths = paths_new();
     g_autofree char *listing = child_query((const char *[]){"ldd", program, NULL}, NULL);
-    g_autoptr(GPtrArray) lines = pattern_all("^\t(?:.*? => )?(/.*) \\(0x", listing);
-    pointers_for_each (char *, groups, lines)
+    matches_for_each (groups, "^\t(?:.*? => )?(/.*) \\(0x", listing)
         g_ptr_array_add(paths, g_strdup(groups[1]));
     return paths;
 }

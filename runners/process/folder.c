@@ -67,6 +67,12 @@ char **folder_entries(const char *top, const char *below)
     return paths_to_words(names);
 }
 
+gboolean folder_holds(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
 gboolean file_touch(const char *path, GError **error)
 {
     return g_file_test(path, G_FILE_TEST_EXISTS) || g_file_set_contents(path, "", 0, error);
@@ -226,8 +232,7 @@ gboolean folder_prepare(const char *path, const char *const *commands, const cha
 {
     if (!folder_reset(path, error))
         return FALSE;
-    g_autoptr(GPtrArray) files = named_files(commands, dir, TRUE);
-    pointers_for_each (const char, file, files) {
+    owned_for_each (const char, file, named_files(commands, dir, TRUE)) {
         if (!path_within(file, dir))
             continue;
         g_autofree char *copy = g_build_filename(path, path_within(file, dir), NULL);
@@ -240,12 +245,18 @@ gboolean folder_prepare(const char *path, const char *const *commands, const cha
     return TRUE;
 }
 
-char *file_read_text(const char *path)
+GString *file_read_bytes(const char *path)
 {
     g_autofree char *bytes = NULL;
     gsize size = 0;
-    return g_file_get_contents(path, &bytes, &size, NULL) ? g_utf8_make_valid(bytes, (gssize)size)
-                                                          : g_strdup("");
+    g_file_get_contents(path, &bytes, &size, NULL);
+    return g_string_new_len(bytes, (gssize)size);
+}
+
+char *file_read_text(const char *path)
+{
+    g_autoptr(GString) bytes = file_read_bytes(path);
+    return g_utf8_make_valid(bytes->str, (gssize)bytes->len);
 }
 
 char *file_read_tail(const char *path)

@@ -1,7 +1,8 @@
 // Folders that programs work in, and the files that their commands name.
 #pragma once
 
-#include <glib.h>
+#include "matrix/each.h"
+
 #include <unistd.h>
 
 // In a results folder, for what runs need and leave. Nobody else would choose this name.
@@ -30,6 +31,8 @@ GPtrArray *folder_list_files(const char *path);
 GPtrArray *folder_list_all_files(const char *path);
 // What is directly in the folder `below` of `top`, sorted, as paths from `top`.
 char **folder_entries(const char *top, const char *below);
+#define entries_for_each(name, top, below) owned_words_for_each (name, folder_entries(top, below))
+gboolean folder_holds(const char *folder, const char *name);
 // An empty list, which frees its paths.
 static inline GPtrArray *paths_new(void)
 {
@@ -49,7 +52,9 @@ void paths_extend(GPtrArray *paths, const GPtrArray *more);
 // Absolute paths of the existing files that `commands` name, globs and folders expanded.
 GPtrArray *folder_command_inputs(const char *const *commands, const char *dir);
 
-// The whole of a log as valid UTF-8; empty when there is none.
+// Empty when it cannot be read.
+GString *file_read_bytes(const char *path);
+// The same as valid UTF-8.
 char *file_read_text(const char *path);
 // Its last few lines, to be quoted, with the values of unlisted variables masked; NULL when it is
 // empty.

@@ -45,8 +45,7 @@ void needs_include(Needs *needs, Needs other)
 
 void needs_include_files(Needs *needs, const char *path)
 {
-    g_autoptr(GPtrArray) files = folder_list_all_files(path);
-    pointers_for_each (const char, file, files)
+    owned_for_each (const char, file, folder_list_all_files(path))
         needs->file_bytes = fmax(needs->file_bytes, (double)file_size(file));
 }
 

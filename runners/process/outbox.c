@@ -47,9 +47,8 @@ static char *entry_new(const char *checksum, const char *name)
 
 static gboolean looks_empty(const char *folder)
 {
-    g_auto(GStrv) names = folder_entries(folder, "");
-    for (char **name = names; *name; name++)
-        if (**name != '.')
+    entries_for_each (name, folder, "")
+        if (*name != '.')
             return FALSE;
     return TRUE;
 }
@@ -60,11 +59,10 @@ static void read_record(Outbox *outbox)
     g_autofree char *path = g_build_filename(outbox->folder, OUTBOX_RECORD, NULL);
     g_autofree char *text = NULL;
     g_file_get_contents(path, &text, NULL, NULL);
-    g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", -1);
     const gboolean is_emptied = looks_empty(outbox->folder),
                    is_unfinished = text && g_str_has_prefix(text, UNFINISHED);
-    for (char **line = lines; *line; line++) {
-        g_autofree char *entry = g_strcompress(*line);
+    parts_for_each (line, text, "\n") {
+        g_autofree char *entry = g_strcompress(line);
         if (strlen(entry) <= NAME_OFFSET)
             continue;
         // In these cases a file that is missing is none that the user wants left out.
@@ -237,12 +235,11 @@ static void remove_if_unedited(const Outbox *outbox, const char *entry)
 // Without a record, an edit cannot be told from what an earlier release wrote, which must not stay.
 static gboolean move_unrecorded_aside(Outbox *outbox, const char *below, GError **error)
 {
-    g_auto(GStrv) names = folder_entries(outbox->staging, below);
-    for (char **name = names; *name; name++) {
-        if (!fits(outbox, *name, *name) && !move_aside(outbox, *name, error))
+    entries_for_each (name, outbox->staging, below) {
+        if (!fits(outbox, name, name) && !move_aside(outbox, name, error))
             return FALSE;
-        if (type_of(outbox->staging, *name) == S_IFDIR &&
-            !move_unrecorded_aside(outbox, *name, error))
+        if (type_of(outbox->staging, name) == S_IFDIR &&
+            !move_unrecorded_aside(outbox, name, error))
             return FALSE;
     }
     return TRUE;
@@ -273,26 +270,25 @@ static gboolean place_files(Outbox *outbox, const char *below, const char *into,
     g_autofree char *folder = g_build_filename(outbox->folder, into, NULL);
     if (!folder_make(folder, error))
         return FALSE;
-    g_auto(GStrv) names = folder_entries(outbox->staging, below);
-    for (char **name = names; *name; name++) {
-        g_autofree char *base = g_path_get_basename(*name);
+    entries_for_each (name, outbox->staging, below) {
+        g_autofree char *base = g_path_get_basename(name);
         g_autofree char *wanted = g_build_filename(into, base, NULL);
-        g_autofree char *place = find_place(outbox, *name, wanted);
-        g_hash_table_insert(outbox->places, g_strdup(*name), g_strdup(place));
-        if (type_of(outbox->staging, *name) == S_IFDIR) {
-            if (!place_files(outbox, *name, place, moves, error))
+        g_autofree char *place = find_place(outbox, name, wanted);
+        g_hash_table_insert(outbox->places, g_strdup(name), g_strdup(place));
+        if (type_of(outbox->staging, name) == S_IFDIR) {
+            if (!place_files(outbox, name, place, moves, error))
                 return FALSE;
             continue;
         }
-        g_autofree char *checksum = checksum_of(outbox->staging, *name);
+        g_autofree char *checksum = checksum_of(outbox->staging, name);
         if (!checksum)
-            return fail_errno(error, "cannot read the new %s", *name);
+            return fail_errno(error, "cannot read the new %s", name);
         // It counts as written under its own name too, since the user may move it there.
-        for (const char **known = (const char *[]){*name, place, NULL}; *known; known++) {
+        for (const char **known = (const char *[]){name, place, NULL}; *known; known++) {
             g_hash_table_add(outbox->recorded, entry_new(checksum, *known));
             g_hash_table_add(outbox->delivered, entry_new(checksum, *known));
         }
-        g_ptr_array_add(moves, g_build_filename(outbox->staging, *name, NULL));
+        g_ptr_array_add(moves, g_build_filename(outbox->staging, name, NULL));
         g_ptr_array_add(moves, g_build_filename(outbox->folder, place, NULL));
     }
     return TRUE;

@@ -111,8 +111,7 @@ static const char *callee_of(const char *target)
     if (!target || !*target || *target == '.')
         return NULL;
     g_autofree char *name = g_strndup(target, strcspn(target, "@"));
-    g_autofree char *bare = name_bare(name);
-    return g_intern_string(bare);
+    return word_intern(name_bare(name));
 }
 
 static void add_shape(GArray *shapes, const MachineCode *code, const Operation *operation,

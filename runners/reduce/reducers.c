@@ -106,9 +106,8 @@ static gboolean run_reducer(const ReducerSpec *spec, const char *const *argv, ch
     }
     child_kill(&child);
     g_autofree char *said = file_read_text(log);
-    g_auto(GStrv) lines = g_strsplit(said, "\n", -1);
-    for (char **line = lines; *line; line++)
-        g_debug("%s: %s", *argv, *line);
+    parts_for_each (line, said, "\n")
+        g_debug("%s: %s", *argv, line);
     // C-Vise gives up with a status of 0.
     g_autofree char *ending = child_ending(&child);
     if (ok && (ending || (test->form != FORM_IR && !strstr(said, "= done ="))))

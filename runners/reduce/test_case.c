@@ -219,8 +219,7 @@ static GArray *disassemble(const char *path, const char *const *functions,
 
 static void add_matches(char ***faults, const char *pattern, const char *text)
 {
-    g_autoptr(GPtrArray) matches = pattern_all(pattern, text);
-    pointers_for_each (char *, groups, matches)
+    matches_for_each (groups, pattern, text)
         words_append(faults, groups[1]);
 }
 

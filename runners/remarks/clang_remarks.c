@@ -126,7 +126,6 @@ static void read_file(const char *path, gboolean is_final, HotRemarks *hot)
 
 void clang_read_remarks(const Build *build, HotRemarks *hot)
 {
-    g_autoptr(GPtrArray) files = build_files(build, "\\.opt\\.(ld\\.)?yaml");
-    pointers_for_each (const char, path, files)
+    owned_for_each (const char, path, build_files(build, "\\.opt\\.(ld\\.)?yaml"))
         read_file(path, build->recipe->lto == LTO_OFF || strstr(path, ".opt.ld.yaml"), hot);
 }

@@ -15,16 +15,13 @@
 
 static void read_inlining(const char *log, HotRemarks *hot)
 {
-    g_autoptr(GPtrArray) done =
-        pattern_all(PLACE "(?:optimized|note): +Inlin(?:ed|ing) " NODE " (?:into|to) " NODE, log);
-    pointers_for_each (char *const, said, done) {
+    matches_for_each (said, PLACE "(?:optimized|note): +Inlin(?:ed|ing) " NODE " (?:into|to) " NODE,
+                      log) {
         g_autofree char *text = g_strdup_printf("inlined %s into %s", said[2], said[3]);
         hot_remarks_about_function(hot, REMARK_INLINING, said[2], said[1], text);
     }
     // Early refusals are left out, since the real inliner decides again.
-    g_autoptr(GPtrArray) missed =
-        pattern_all(PLACE "\\w+: +not inlinable: " NODE " -> " NODE ", (.+)$", log);
-    pointers_for_each (char *const, said, missed) {
+    matches_for_each (said, PLACE "\\w+: +not inlinable: " NODE " -> " NODE ", (.+)$", log) {
         g_autofree char *text =
             g_strdup_printf("did not inline %s into %s: %s", said[3], said[2], said[4]);
         hot_remarks_about_function(hot, REMARK_INLINING, said[3], said[1], text);
@@ -34,12 +31,11 @@ static void read_inlining(const char *log, HotRemarks *hot)
 static void read_vectors(const char *log, HotRemarks *hot)
 {
     // Statements follow some reasons, with temporaries whose numbers differ in every build.
-    g_autoptr(GPtrArray) lines =
-        pattern_all("^(.+?):(\\d+):\\d+: (?:optimized|missed|note): +((?:loop|basic block)(?: "
-                    "part)? vectorized.*|loop versioned for vec.*"
-                    "|couldn't vectorize loop|not vectorized: (?:(?! [*_]|_\\d|\\.\\d)[^:=\n])*)",
-                    log);
-    pointers_for_each (char *const, said, lines)
+    matches_for_each (said,
+                      "^(.+?):(\\d+):\\d+: (?:optimized|missed|note): +((?:loop|basic block)(?: "
+                      "part)? vectorized.*|loop versioned for vec.*"
+                      "|couldn't vectorize loop|not vectorized: (?:(?! [*_]|_\\d|\\.\\d)[^:=\n])*)",
+                      log)
         hot_remarks_about_line(hot, REMARK_VECTORS, said[1], (int)strtol(said[2], NULL, 10), NULL,
                                g_strstrip(said[3]));
 }
@@ -47,9 +43,7 @@ static void read_vectors(const char *log, HotRemarks *hot)
 static void read_other_passes(const char *log, HotRemarks *hot)
 {
     // Numbers of loops and blocks, and the counts in brackets, differ between any two builds.
-    g_autoptr(GPtrArray) lines =
-        pattern_all("^(.+?):(\\d+):\\d+: optimized: ++(?!Inlin|.*vectoriz)([^(\n]*)", log);
-    pointers_for_each (char *const, said, lines) {
+    matches_for_each (said, "^(.+?):(\\d+):\\d+: optimized: ++(?!Inlin|.*vectoriz)([^(\n]*)", log) {
         g_autofree char *text = pattern_replace("(?i)(loop|bb) ?\\d+", g_strstrip(said[3]), "\\1");
         hot_remarks_about_line(hot, REMARK_OTHER, said[1], (int)strtol(said[2], NULL, 10), NULL,
                                text);
@@ -58,9 +52,8 @@ static void read_other_passes(const char *log, HotRemarks *hot)
 
 static void read_clones(const char *dump, HotRemarks *hot)
 {
-    g_autoptr(GPtrArray) clones =
-        pattern_all("Creating a specialized node of " NODE ".*\n((?: +replacing .*\n)*)", dump);
-    pointers_for_each (char *const, said, clones) {
+    matches_for_each (said, "Creating a specialized node of " NODE ".*\n((?: +replacing .*\n)*)",
+                      dump) {
         g_autofree char *values = pattern_replace(" +replacing (param #\\d+).* with const (.*)\n",
                                                   said[2], ", \\1 = \\2");
         g_autofree char *text = g_strdup_printf("cloned %s%s%s", said[1], *values ? " with" : "",
@@ -68,12 +61,12 @@ static void read_clones(const char *dump, HotRemarks *hot)
         hot_remarks_about_function(hot, REMARK_CLONING, said[1], NULL, text);
     }
 
-    g_autoptr(GPtrArray) lines = pattern_all("^Evaluating opportunities for " NODE
-                                             "\\.$|considering value (.+) for (param #\\d+).*\n"
-                                             ".*-> evaluation: ([\\d.]+), threshold: (\\d+)",
-                                             dump);
     const char *function = "";
-    pointers_for_each (char *const, said, lines) {
+    matches_for_each (said,
+                      "^Evaluating opportunities for " NODE
+                      "\\.$|considering value (.+) for (param #\\d+).*\n"
+                      ".*-> evaluation: ([\\d.]+), threshold: (\\d+)",
+                      dump) {
         function = *said[1] ? said[1] : function;
         if (*said[1] || g_ascii_strtod(said[4], NULL) >= g_ascii_strtod(said[5], NULL))
             continue;
@@ -88,12 +81,11 @@ static void read_clones(const char *dump, HotRemarks *hot)
 
 static void read_registers(const char *dump, HotRemarks *hot)
 {
-    g_autoptr(GPtrArray) lines =
-        pattern_all("^;; Function .* \\((\\S+), funcdef_no|^\\+\\+\\+Costs: overall -?\\d+, reg "
-                    "-?\\d+, mem (-?\\d+), ld (\\d+), st (\\d+)",
-                    dump);
     const char *symbol = "";
-    pointers_for_each (char *const, said, lines) {
+    matches_for_each (said,
+                      "^;; Function .* \\((\\S+), funcdef_no|^\\+\\+\\+Costs: overall -?\\d+, reg "
+                      "-?\\d+, mem (-?\\d+), ld (\\d+), st (\\d+)",
+                      dump) {
         symbol = *said[1] ? said[1] : symbol;
         if (*said[1] || strtol(said[2], NULL, 10) <= 0)
             continue;

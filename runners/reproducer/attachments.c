@@ -132,9 +132,8 @@ char *attach_commands(const Build *build)
 {
     const Recipe *recipe = build->recipe;
     build = build_compiled(build);
-    g_autoptr(GPtrArray) calls = calls_of_build(build);
     g_autoptr(GString) text = g_string_new(NULL);
-    pointers_for_each (const Call, call, calls) {
+    owned_for_each (const Call, call, calls_of_build(build)) {
         g_autofree char *folder = script_words(build, (const char *[]){call->folder, NULL});
         g_autofree char *words = script_words(build, WORDS(call->argv));
         g_string_append_printf(text, "cd %s && %s\n", folder, words);

@@ -61,11 +61,6 @@ static GArray *list_items(const char *top)
     return items;
 }
 
-static GHashTable *set_new(void)
-{
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-}
-
 // Paths from `folder`; NULL outside a repository.
 static GHashTable *tracked_below(const char *folder)
 {
@@ -73,10 +68,9 @@ static GHashTable *tracked_below(const char *folder)
         git_ask(folder, "-c", "core.quotePath=false", "ls-files", "--recurse-submodules", NULL);
     if (!text)
         return NULL;
-    GHashTable *tracked = set_new();
-    g_auto(GStrv) names = g_strsplit(text, "\n", -1);
-    for (char **name = names; *name; name++)
-        g_hash_table_add(tracked, g_strdup(*name));
+    GHashTable *tracked = word_table_new(NULL);
+    parts_for_each (name, text, "\n")
+        g_hash_table_add(tracked, g_strdup(name));
     return tracked;
 }
 
@@ -146,15 +140,14 @@ static gboolean find_read(const Selection *self, GError **error)
 
 static void add_words(GHashTable *words, const char *text)
 {
-    g_auto(GStrv) parts = g_strsplit_set(text, " \t\r\n/\\\"'`()[]{}<>,;:=|&", -1);
-    for (char **part = parts; *part; part++)
-        g_hash_table_add(words, g_strdup(*part));
+    parts_for_each (part, text, " \t\r\n/\\\"'`()[]{}<>,;:=|&")
+        g_hash_table_add(words, g_strdup(part));
 }
 
 // Ranks the items that were not read.
 static void find_other_needs(const Selection *self)
 {
-    g_autoptr(GHashTable) words = set_new();
+    g_autoptr(GHashTable) words = word_table_new(NULL);
     add_words(words, self->trial);
     array_for_each (const Item, item, self->items) {
         if (item->need != NEED_READ || item->status.st_size > LONGEST_BUILD_FILE_BYTES ||
@@ -355,8 +348,7 @@ char **needed_files_untracked(const char *folder, const Build *build)
         if (S_ISREG(item->status.st_mode) && item->status.st_size && !is_of_commit)
             g_ptr_array_add(paths, g_build_filename(workload->dir, own_name(item), NULL));
     }
-    g_autoptr(GPtrArray) calls = calls_of_build(build);
-    pointers_for_each (const Call, call, calls) {
+    owned_for_each (const Call, call, calls_of_build(build)) {
         g_autoptr(Reads) reads = reads_of_call(call);
         pointers_for_each (const char, file, reads->files)
             g_ptr_array_add(paths, g_canonicalize_filename(file, NULL));

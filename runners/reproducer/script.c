@@ -82,8 +82,7 @@ static GPtrArray *find_libraries(const Build *build)
 {
     const char *root = build->recipe->workload->root;
     GPtrArray *libraries = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) calls = calls_of_build(build);
-    pointers_for_each (const Call, call, calls) {
+    owned_for_each (const Call, call, calls_of_build(build)) {
         g_autoptr(Reads) reads = call_links(call) ? reads_of_call(call) : NULL;
         for (guint j = 0; reads && j < reads->linked->len; j++) {
             g_autofree char *path = g_canonicalize_filename(reads->linked->pdata[j], NULL);

@@ -129,8 +129,7 @@ GHashTable *slurm_list(const char *name, GError **error)
     if (!output)
         return NULL;
     GHashTable *states = word_table_new(g_free);
-    g_autoptr(GPtrArray) lines = pattern_all("^(\\d\\S*) (.*)", output);
-    pointers_for_each (char *const, line, lines)
+    matches_for_each (line, "^(\\d\\S*) (.*)", output)
         g_hash_table_insert(states, g_strdup(line[1]), g_strdup(line[2]));
     return states;
 }

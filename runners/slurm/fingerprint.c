@@ -60,8 +60,7 @@ static void add_code_below(GPtrArray *paths, GHashTable *seen, const char *folde
 {
     if (!g_hash_table_add(seen, g_strdup(folder)))
         return;
-    g_autoptr(GPtrArray) files = folder_list_files(folder);
-    pointers_for_each (const char, path, files)
+    owned_for_each (const char, path, folder_list_files(folder))
         if (source_language(path) != LANGUAGE_NONE ||
             pattern_matches("\\.(h|hh|hpp|hxx|H|inc)$", path))
             g_ptr_array_add(paths, g_strdup(path));

@@ -296,9 +296,8 @@ static gboolean write_manifest(const Build *build, const Inputs *inputs, GError 
     g_autofree char *tree = build_tree(build);
     if (!build->recipe->bolt && tree_used_git(sources_entries(build), tree))
         words_append(&paths, GIT_ENTRY);
-    g_autoptr(GPtrArray) made = products_made(build);
     g_auto(GStrv) own = words_concat((const char *[]){build->exe, NULL}, WORDS(build->objects));
-    pointers_for_each (const char, product, made)
+    owned_for_each (const char, product, products_made(build))
         if (products_is_binary(product))
             words_append(&own, product);
     for (char **file = own; *file; file++)

@@ -44,10 +44,9 @@ GPtrArray *reads_named_files(const char *const *words, const char *folder)
     for (char **word = all; *word; word++) {
         if (g_str_has_prefix(*word, "-D") || (**word == '-' && !strpbrk(*word, "./,=")))
             continue;
-        g_auto(GStrv) parts = g_strsplit_set(*word, "=,@", -1);
-        for (char **part = parts; *part; part++)
-            if (**part && **part != '-')
-                add_if_file(files, *part, folder);
+        parts_for_each (part, *word, "=,@")
+            if (*part && *part != '-')
+                add_if_file(files, part, folder);
     }
     return files;
 }
@@ -57,10 +56,10 @@ static void read_search_flags(Reads *reads, const Call *call)
 {
     g_auto(GStrv) words = expand_words(WORDS(call->argv), call->folder);
     g_autofree char *lines = g_strdelimit(g_strjoinv("\n", words), ",", '\n');
-    g_autoptr(GPtrArray) flags = pattern_all(
+    matches_for_each (
+        flag,
         "^(-[ILBJl]|-isystem|-iquote|-idirafter|--library(?:-path)?=)(?:\n(?:-Xlinker\n)?)?(.+)",
-        lines);
-    pointers_for_each (char *const, flag, flags) {
+        lines) {
         if (strcmp(flag[1], "-l") != 0 && strcmp(flag[1], "--library=") != 0)
             g_ptr_array_add(reads->folders, path_from(flag[2], call->folder));
         else if (*flag[2] == ':')
@@ -70,9 +69,8 @@ static void read_search_flags(Reads *reads, const Call *call)
     }
     for (char **setting = call->environment; *setting; setting++) {
         const char *list = strstr(*setting, "PATH=");
-        g_auto(GStrv) folders = g_strsplit(list ? list + strlen("PATH=") : "", ":", -1);
-        for (char **folder = folders; *folder; folder++)
-            g_ptr_array_add(reads->folders, path_from(*folder, call->folder));
+        parts_for_each (folder, list ? list + strlen("PATH=") : "", ":")
+            g_ptr_array_add(reads->folders, path_from(folder, call->folder));
     }
 }
 
@@ -81,9 +79,8 @@ static void read_rule(Reads *reads, const char *rule, const char *folder)
 {
     g_autofree char *lines = pattern_replace("(?<!\\\\)\\s+", strstr(rule, ": ") + 1, "\n");
     g_autofree char *unescaped = pattern_replace("\\\\(?=[ #])|\\$(\\$)", lines, "\\1");
-    g_auto(GStrv) names = g_strsplit(unescaped, "\n", -1);
-    for (char **name = names; *name; name++)
-        add_if_file(reads->files, *name, folder);
+    parts_for_each (name, unescaped, "\n")
+        add_if_file(reads->files, name, folder);
 }
 
 // A thin archive only names its members, and linkers differ in how they tell of those.
@@ -94,9 +91,8 @@ static void add_linked(Reads *reads, const char *name, const char *folder)
         !file_starts_with(path, "!<thin>"))
         return;
     g_autofree char *listing = child_query((const char *[]){"ar", "t", path, NULL}, folder);
-    g_auto(GStrv) members = g_strsplit(listing ? listing : "", "\n", -1);
-    for (char **member = members; *member; member++)
-        add_if_file(reads->linked, *member, folder);
+    parts_for_each (member, listing, "\n")
+        add_if_file(reads->linked, member, folder);
 }
 
 // The compiler writes make rules. The linker writes "FILE", "ARCHIVE(MEMBER)" or, if it is mold,
@@ -108,11 +104,10 @@ static void read_report(Reads *reads, const Call *call)
         return;
     g_autofree char *joined = pattern_replace("\\\\\n", bytes, " ");
     g_autofree char *plain = pattern_replace("^trace: |(?<=\\.a)\\(.*\\)$", joined, "");
-    g_auto(GStrv) lines = g_strsplit(plain, "\n", -1);
-    for (char **line = lines; *line; line++) {
-        add_linked(reads, *line, call->folder);
-        if (strstr(*line, ": "))
-            read_rule(reads, *line, call->folder);
+    parts_for_each (line, plain, "\n") {
+        add_linked(reads, line, call->folder);
+        if (strstr(line, ": "))
+            read_rule(reads, line, call->folder);
     }
 }
 
@@ -148,11 +143,11 @@ static void read_unreported(Reads *reads, const Call *call)
         includes |=
             strstr(text, ".incbin") || strstr(text, ".include") || strstr(text, "__has_include");
         for (; includes && scanned <= i; scanned++) {
-            g_autoptr(GPtrArray) names = pattern_all(
+            matches_for_each (
+                match,
                 is_fortran ? "(?i)(?|include\\s*['\"<](.+?)['\">]|^\\s*use\\b[\\s,:]*(\\w+)())"
                            : "(?|\"([\\w./+ -]+)\\\\?\"|__has_include\\w*\\s*\\(\\s*<(.+?)>)",
-                texts->pdata[scanned]);
-            pointers_for_each (char *const, match, names) {
+                texts->pdata[scanned]) {
                 g_autofree char *lower = g_ascii_strdown(match[1], -1);
                 g_autofree char *module = g_strconcat(lower, ".mod", NULL);
                 const gboolean is_use = is_fortran && !strpbrk(match[0], "'\"<");
@@ -188,8 +183,7 @@ Reads *reads_of_call(const Call *call)
 Reads *reads_of_build(const Build *build)
 {
     Reads *all = reads_new();
-    g_autoptr(GPtrArray) calls = calls_of_build(build);
-    pointers_for_each (const Call, call, calls) {
+    owned_for_each (const Call, call, calls_of_build(build)) {
         g_autoptr(Reads) reads = reads_of_call(call);
         paths_extend(all->files, reads->files);
         paths_extend(all->linked, reads->linked);

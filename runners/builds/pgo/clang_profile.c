@@ -21,15 +21,13 @@ static guint64 largest_count(char *counts)
 char *clang_sift_text(const Build *build, const char *text, GArray *functions)
 {
     GString *kept = g_string_new(NULL);
-    g_autoptr(GPtrArray) header = pattern_all("^:\\w+\n", text);
-    pointers_for_each (char *, match, header)
+    matches_for_each (match, "^:\\w+\n", text)
         g_string_append(kept, match[0]);
     // A static function is "path:name", or "path;name" in later versions.
-    g_autoptr(GPtrArray) records =
-        pattern_all("^(?:(.+)[:;])?([^#:;\n]+)\n# Func Hash:\n.*\n# Num Counters:\n.*\n"
-                    "# Counter Values:\n((?:\\d+\n)*+)(?:.+\n)*+",
-                    text);
-    pointers_for_each (char *const, record, records)
+    matches_for_each (record,
+                      "^(?:(.+)[:;])?([^#:;\n]+)\n# Func Hash:\n.*\n# Num Counters:\n.*\n"
+                      "# Counter Values:\n((?:\\d+\n)*+)(?:.+\n)*+",
+                      text)
         if (training_note(build, functions, record[2], record[1], largest_count(record[3])))
             g_string_append_printf(kept, "%s\n", record[0]);
     return g_string_free(kept, FALSE);

@@ -43,8 +43,7 @@ static void add_profile_flags(const Build *build, int target, BuildStep *step)
 static gboolean prove_cs_use(Build *build, const BuildPhase *phase G_GNUC_UNUSED,
                              const char *messages, GError **error G_GNUC_UNUSED)
 {
-    g_autoptr(GPtrArray) records = pattern_all("Dump Function main Hash: (\\d+)", messages);
-    pointers_for_each (char *, record, records)
+    matches_for_each (record, "Dump Function main Hash: (\\d+)", messages)
         if (g_ascii_strtoull(record[1], NULL, 10) >> CS_HASH_BIT & 1)
             return TRUE;
     build_fail(build, STATUS_NO_PROFILE,

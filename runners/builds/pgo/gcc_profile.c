@@ -147,13 +147,11 @@ gboolean gcc_sift_profile(const Build *build, GArray *functions, GError **error)
 {
     const int major = build->toolchain->major;
     g_autoptr(GHashTable) names = word_table_new((GDestroyNotify)g_strfreev);
-    g_autoptr(GPtrArray) notes = build_files(build, "\\.gcno$");
-    pointers_for_each (const char, path, notes)
+    owned_for_each (const char, path, build_files(build, "\\.gcno$"))
         read_names(path, major, names);
 
     const gboolean by_file = build->recipe->profile_subset && major < FIRST_WITH_MISSING_RECORDS;
-    g_autoptr(GPtrArray) counts = build_files(build, "\\.gcda$");
-    pointers_for_each (const char, path, counts)
+    owned_for_each (const char, path, build_files(build, "\\.gcda$"))
         if (by_file ? !sift_whole_file(build, path, functions, error)
                     : !sift_file(build, path, names, functions, error))
             return FALSE;

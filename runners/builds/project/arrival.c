@@ -96,9 +96,8 @@ static char *check_file(const Project *project, const char *path)
     const char *cause = is_old ? LEFT_BY_USER : BYPASSED;
     if (in_dir)
         cause = "it is your own copy, so name it by a path within the build";
-    g_autoptr(GPtrArray) origins = origins_of(real);
     const GPtrArray *files = sources_files(project->build);
-    pointers_for_each (const Origin, origin, origins)
+    owned_for_each (const Origin, origin, origins_of(real))
         pointers_for_each (const char, source, files) {
             const char *name = strrchr(source, '/') + 1;
             // No flag changes what an assembler makes.
@@ -161,8 +160,7 @@ static gboolean could_load_unreached(const Project *project, const Workload *wor
     g_autofree char *run = g_strconcat(run_program_command(workload), surroundings, NULL);
     if (identity_reach(project->program) != REACHES_CODE && !pattern_matches("LD_|dirname", run))
         return FALSE;
-    g_autoptr(GPtrArray) files = build_files(project->build, "^/tree/(?!.*CMakeFiles/)");
-    pointers_for_each (const char, path, files) {
+    owned_for_each (const char, path, build_files(project->build, "^/tree/(?!.*CMakeFiles/)")) {
         g_autofree char *problem = check_loadable(project, path);
         if (problem || (tree_is_leftover(path) && strstr(path, ".so")))
             return TRUE;
@@ -173,13 +171,10 @@ static gboolean could_load_unreached(const Project *project, const Workload *wor
 // The dynamic loader writes a log for each process.
 static char *check_logs(const Project *project, const char *folder)
 {
-    g_autoptr(GPtrArray) logs = folder_list_files(folder);
     char *problem = NULL;
-    pointers_for_each (const char, log, logs) {
+    owned_for_each (const char, log, folder_list_files(folder)) {
         g_autofree char *text = file_read_text(log);
-        g_autoptr(GPtrArray) loads =
-            pattern_all("\t(?:calling init|initialize (program)): (.*/.*)$", text);
-        pointers_for_each (char *const, load, loads) {
+        matches_for_each (load, "\t(?:calling init|initialize (program)): (.*/.*)$", text) {
             g_autofree char *path =
                 g_canonicalize_filename(load[2], project->build->recipe->workload->dir);
             // A program of the user's own that a command names, such as a client, is meant.
@@ -235,9 +230,8 @@ static GPtrArray *find_namesakes(const Build *build, const char *path)
 // What is wrong if the program would load from elsewhere a library that the project built.
 static char *find_foreign_library(const Project *project)
 {
-    g_autoptr(GPtrArray) all = child_libraries(project->program);
     g_autoptr(GPtrArray) own = products_libraries(project->build);
-    pointers_for_each (const char, path, all) {
+    owned_for_each (const char, path, child_libraries(project->program)) {
         g_autoptr(GPtrArray) built =
             paths_have(own, path) ? NULL : find_namesakes(project->build, path);
         if (built && built->len && !tree_is_leftover(built->pdata[0]))
@@ -249,8 +243,7 @@ static char *find_foreign_library(const Project *project)
 static char *explain_missing_program(const Build *build, const GPtrArray *calls)
 {
     const char *exe = build->recipe->workload->exe;
-    g_autoptr(GPtrArray) namesakes = find_namesakes(build, exe);
-    pointers_for_each (const char, path, namesakes)
+    owned_for_each (const char, path, find_namesakes(build, exe))
         if (products_link(calls, path))
             return g_strdup_printf("the build made no program '%s'; did you mean exe = \"%s\"?",
                                    exe, path_within(path, build->folder) + strlen("tree/"));
@@ -299,10 +292,9 @@ static gboolean is_kept_out_of_lto(const Call *call)
 
 char *arrival_check_lto(const Build *build)
 {
-    g_autoptr(GPtrArray) calls = calls_of_build(build);
     g_auto(GStrv) objects = NULL;
     gboolean any_allowed = FALSE;
-    pointers_for_each (const Call, call, calls) {
+    owned_for_each (const Call, call, calls_of_build(build)) {
         if (is_kept_out_of_lto(call))
             continue;
         any_allowed = any_allowed || call_count_sources(call);

@@ -62,10 +62,9 @@ const Call *products_link(const GPtrArray *calls, const char *path)
 
 GPtrArray *products_linked(const Build *build)
 {
-    g_autoptr(GPtrArray) calls = calls_of_build(build);
     GPtrArray *paths = paths_new();
     g_ptr_array_add(paths, products_program(build));
-    pointers_for_each (const Call, call, calls)
+    owned_for_each (const Call, call, calls_of_build(build))
         if (call_links(call))
             g_ptr_array_add(paths, call_output(call));
     paths_sort(paths);

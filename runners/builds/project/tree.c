@@ -204,9 +204,8 @@ GPtrArray *tree_list(const char *dir)
 
 GPtrArray *tree_files(const char *dir)
 {
-    g_autoptr(GPtrArray) entries = tree_list(dir);
     GPtrArray *files = paths_new();
-    pointers_for_each (const TreeEntry, entry, entries)
+    owned_for_each (const TreeEntry, entry, tree_list(dir))
         if (entry->kind == TREE_FILE)
             g_ptr_array_add(files, g_strdup(entry->path));
     paths_sort(files);
