@@ -65,6 +65,7 @@ static void add_llvm_dump(Trace *trace, const char *heading, const char *text, c
     const char *code = g_str_has_prefix(text, "; Function Attrs") ? strchr(text, '\n') : text;
     trace_add(trace, llvm_pass_name(name), "", after, code ? code : text);
     PassRun *run = &g_array_index(trace->runs, PassRun, trace->runs->len - 1);
+    run->listed = g_intern_string(name);
     if (run->after && *before)
         run->before = g_string_chunk_insert(trace->texts, *before);
     g_clear_pointer(before, g_free);

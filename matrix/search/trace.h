@@ -8,6 +8,7 @@ typedef struct {
     const char *pass;           // interned
     const char *before, *after; // `before` may be NULL anyway
     guint digest;               // of `after`, without the numbers that other functions shift
+    const char *listed;         // of LLVM: the pass as the dump calls it; interned
 } PassRun;
 
 typedef struct {

@@ -13,6 +13,8 @@
     "wrapv.*|strict-overflow|pi[ce]|PI[CE])$|-math(-only|-optimizations)?$|regalloc=|-isel|"       \
     "^-Xclang.* [+-](avx|s?sse)"
 
+enum { FEW_OPTIONS = 3 };
+
 struct Candidates {
     const Search *search;
     const Build *build;
@@ -148,7 +150,8 @@ static void add_base_options(Candidates *candidates)
     g_autoptr(GArray) edits =
         dialect_differences(dialect, search->base.recipe, search->cell.recipe);
     array_for_each (const Edit, edit, edits)
-        add_text(candidates, TIER_RELATED, edit->from, FALSE);
+        add_text(candidates, edits->len <= FEW_OPTIONS ? TIER_KNOWN : TIER_RELATED, edit->from,
+                 FALSE);
 }
 
 static void add_lists(Candidates *candidates)
@@ -178,8 +181,8 @@ const GPtrArray *candidates_tier(Candidates *candidates, Tier tier)
         } else if (candidates->filled == TIER_KNOWN) {
             add_base_flags(candidates);
             add_hints(candidates, TIER_KNOWN, TRUE);
-        } else if (candidates->filled == TIER_RELATED) {
             add_base_options(candidates);
+        } else if (candidates->filled == TIER_RELATED) {
             add_lists(candidates);
         }
     return candidates->tiers[tier];

@@ -166,9 +166,10 @@ static const char *objection(const Regression *regression)
         return "the two compilers do not mean the same by a flag";
     g_autoptr(Edits) edits = edits_between(regression->base->recipe, regression->cell->recipe);
     const GArray *all = edits->edits;
-    return all->len > 1 || (all->len == 1 && edit_implies_options(&g_array_index(all, Edit, 0)))
-               ? NULL
-               : "the two differ in a single option";
+    const gboolean can_look_within = all->len == 1 &&
+                                     dialect_of(regression->cell->toolchain)->in_force &&
+                                     edit_implies_options(&g_array_index(all, Edit, 0));
+    return all->len > 1 || can_look_within ? NULL : "the two differ in a single option";
 }
 
 const Searcher flags_searcher = {search_flags, TRUE, objection};

@@ -1,6 +1,8 @@
 #include "runners/search/search.h"
 
 #include <math.h>
+#include <sys/times.h>
+#include <unistd.h>
 
 #include "matrix/each.h"
 #include "matrix/error.h"
@@ -96,12 +98,22 @@ static Needs run_needs(const Search *search)
     return needs;
 }
 
+// Of the tool, and of all that it has waited for.
+static double cpu_seconds(void)
+{
+    struct tms used;
+    times(&used);
+    return (double)(used.tms_utime + used.tms_stime + used.tms_cutime + used.tms_cstime) /
+           (double)sysconf(_SC_CLK_TCK);
+}
+
 Search *search_open(const SearchSpec *spec, GError **error)
 {
     g_autoptr(Search) search = g_new0(Search, 1);
     const Results *results = store_results(spec->store);
     search->spec = *spec;
     search->began_us = g_get_monotonic_time();
+    search->began_cpu_seconds = cpu_seconds();
     search->culprits = g_array_new(FALSE, FALSE, sizeof(Culprit));
     search->rebuild =
         rebuild_pair(results, spec->workload, spec->pair, spec->folder, spec->progress, error);
@@ -144,6 +156,10 @@ void search_free(Search *search)
 
 gboolean search_close(Search *search, GError **error)
 {
+    g_debug("the %s search took %.1f s, and %.1f s of CPU time",
+            search_kind_names[search->record.kind],
+            (double)(g_get_monotonic_time() - search->began_us) / G_USEC_PER_SEC,
+            cpu_seconds() - search->began_cpu_seconds);
     if (search->error || search->record.state == SEARCH_UNFINISHED)
         transient_pause(search->cache);
     else

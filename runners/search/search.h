@@ -57,6 +57,7 @@ typedef struct {
     Store *own_store;  // and for their readings
     Progress quiet;
     gint64 began_us;
+    double began_cpu_seconds;
     GError *error; // why it stopped, unless that was the budget
     gboolean stopped, advanced;
 } Search;

@@ -38,5 +38,8 @@ void bench_overhead(void);
 void bench_scale(void);
 void bench_why(void);
 void bench_why_causes(void);
+void bench_why_lua(void);
 void bench_why_duktape(void);
+void bench_why_duktape_clang(void);
+void bench_why_sqlite(void);
 void bench_record_cases(void);

@@ -85,7 +85,10 @@ int main(int argc, char **argv)
         {"scale", bench_scale, FALSE},
         {"why", bench_why, FALSE},
         {"why-causes", bench_why_causes, TRUE},
+        {"why-lua", bench_why_lua, FALSE},
         {"why-duktape", bench_why_duktape, FALSE},
+        {"why-duktape-clang", bench_why_duktape_clang, FALSE},
+        {"why-sqlite", bench_why_sqlite, FALSE},
         {"record-cases", bench_record_cases, TRUE},
         {"reduce", bench_reduce, FALSE},
     };

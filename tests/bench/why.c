@@ -11,7 +11,7 @@
 
 #include <string.h>
 
-enum { LEAST_UNSEEN = 12, MEDIAN_SECONDS = 60, LONGEST_SECONDS = 170, DUKTAPE_SECONDS = 600 };
+enum { LEAST_UNSEEN = 12, MEDIAN_SECONDS = 20, LONGEST_SECONDS = 120 };
 
 typedef struct {
     guint scores[ANSWER_WRONG + 1];
@@ -203,26 +203,6 @@ void bench_why(void)
         longest = MAX(longest, g_array_index(seconds, double, i));
     const double median = values_median(seconds);
     print_result("`why` on a small case", text_of("median %.0f s, longest %.0f s", median, longest),
-                 "Median under 60 s, none over 170 s",
+                 "Median under 20 s, none over 120 s",
                  median < MEDIAN_SECONDS && longest <= LONGEST_SECONDS);
-}
-
-// The planted loss takes the jump table from the interpreter's dispatch.
-void bench_why_duktape(void)
-{
-    const char *what = "`why` on a planted loss in Duktape under LTO";
-    const Ran measured =
-        sh("cp \"$CONFIGS\"/duktape/* . && G='gcc -O2 -flto -I/usr/share/duktape' && "
-           "$OM compare --out out --cpus %d --libs -lm --run '{exe} work.js 3' "
-           "\"$G\" \"$G -fno-jump-tables\" -- shell.c /usr/share/duktape/duktape.c",
-           bench_cpu());
-    if (!worst_regression()) {
-        print_unscored(what, measured.status ? "cannot run here; it needs duktape-dev"
-                                             : "no loss shows on this CPU");
-        return;
-    }
-    const Ran ran = sh("$OM why out");
-    const json_t *diagnosis = at(worst_regression(), "diagnosis");
-    print_result(what, say_findings(diagnosis, ran), "A cure in under 10 minutes",
-                 ran.status == 0 && *text_at(diagnosis, "cure") && ran.seconds < DUKTAPE_SECONDS);
 }

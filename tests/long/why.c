@@ -92,3 +92,48 @@ TEST(a_pass_whose_removal_changes_the_output_is_no_culprit)
     assert_has(ran.out, "could not be tested");
     ck_assert_int_eq(json_array_size(at(search_json("pass"), "culprits")), 0);
 }
+
+TEST(why_seeks_no_pass_where_the_compiler_did_as_it_was_asked)
+{
+    take_case("alias-slow");
+    expect(0, COMPARE
+           "--rounds 4 --run '{exe} 2000' 'gcc -O3' 'gcc -O3 -fno-strict-aliasing' -- main.c");
+    const Ran ran = expect(0, "$OM why out -v");
+    assert_has(ran.err, "the searches should take about");
+    assert_has(ran.err, "no pass search: the compiler does as it was asked");
+    assert_has(ran.out, "-fstrict-aliasing");
+}
+
+TEST(the_cure_gives_the_pass_from_one_function_out_of_full_lto)
+{
+    need_program("clang++-19");
+    need_program("ld.lld-19");
+    take_case("cmov-converter");
+    expect(0, COMPARE "--rounds 6 --run '{exe} 100000' 'g++ -O2' 'clang++-19 -O2 -flto' -- *.cc && "
+                      "$OM bisect cure out");
+    const Ran ran = expect(0, "$OM bisect pass out -v");
+    assert_has(ran.err, "the replay of the IR gives the measured code");
+    assert_has(ran.out, "x86-cmov-conversion makes the loss");
+    assert_lacks(ran.err, "proof of");
+}
+
+// The newer compiler leaves in a loop that it could have summed up.
+TEST(without_a_cure_the_ir_is_handed_from_one_clang_to_the_other)
+{
+    need_program("clang-14");
+    need_program("clang-19");
+    need_sampler();
+    write_file("a.c", "#include <stdio.h>\nvolatile long n = 40000000, sink;\n"
+                      "__attribute__((noinline)) long sum(long n)\n"
+                      "{ long s = 0; for (long i = 0; i < n; i++) s += n; return s; }\n"
+                      "int main(void) { for (int i = 0; i < 2000000; i++) sink += i;\n"
+                      "printf(\"%ld\\n\", sum(n)); }\n");
+    write_file("cc",
+               "#!/bin/sh\nexec clang-19 -Qunused-arguments -mllvm -replexitval=never \"$@\"\n");
+    expect(0, COMPARE "--rounds 6 'clang-14 -O2' './cc -O2' -- a.c");
+    const Ran ran = expect(0, "$OM bisect pass out -v");
+    assert_has(ran.err, "confirming the optimisers stopped at");
+    ck_assert_str_eq(text_at(search_json("pass"), "culprits.0"), "indvars");
+    ck_assert(json_is_true(at(search_json("pass"), "details.0.removed")));
+    assert_has(expect(0, "cat out/searches/pass-*/base-before-indvars.ll").out, "target triple");
+}

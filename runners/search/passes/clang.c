@@ -162,9 +162,10 @@ static void enlarge_dumps(Parts *parts, const char *pass, guint skipped, const c
     if (!dumps->after || llvm_pass_is_known_in(pass, TRUE) ||
         g_str_has_prefix(dumps->after, "# Machine code"))
         return;
+    // Clang 14 takes the name of its class.
     g_autofree char *options = g_strconcat(
         "-print-changed=quiet -print-before-changed -print-module-scope -filter-passes=", pass,
-        NULL);
+        " -filter-passes=", dumps->listed, NULL);
     g_autofree char *printed = ask(parts, options, folder);
     g_autoptr(Trace) trace = trace_new();
     trace_add_llvm(trace, printed ? printed : "");
@@ -173,7 +174,7 @@ static void enlarge_dumps(Parts *parts, const char *pass, guint skipped, const c
         return;
     g_free(dumps->before);
     g_free(dumps->after);
-    *dumps = (PassDumps){g_strdup(run->before), g_strdup(run->after)};
+    *dumps = (PassDumps){g_strdup(run->before), g_strdup(run->after), NULL};
 }
 
 const PassFamily clang_passes = {list, ask_for_dumps, read_dumps, enlarge_dumps,

@@ -122,7 +122,9 @@ static gboolean keep_dumps(PassSearch *own, Side side, const char *pass, const P
     guint skipped = 0;
     while (run != trace_find_change(pipeline->trace, pass, skipped))
         skipped++;
-    PassDumps dumps = {run ? g_strdup(run->before) : NULL, run ? g_strdup(run->after) : NULL};
+    PassDumps dumps = {0};
+    if (run)
+        dumps = (PassDumps){g_strdup(run->before), g_strdup(run->after), run->listed};
     passes_of(pipeline->parts)->enlarge_dumps(pipeline->parts, pass, skipped, own->scratch, &dumps);
     g_autofree char *before = dumps.before, *after = dumps.after, *name = word_as_file_name(pass);
     const char *const texts[][2] = {{"before", before}, {"after", after}};

@@ -7,6 +7,7 @@
 
 typedef struct {
     char *before, *after; // either may be NULL
+    const char *listed;   // see PassRun
 } PassDumps;
 
 typedef struct PassFamily {

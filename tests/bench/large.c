@@ -1,0 +1,115 @@
+// The time that `why` takes on real programs, in builds of the slow cell.
+#include "matrix/pattern.h"
+#include "tests/bench/bench.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const char *name;
+    const char *prepare;    // a command that brings the sources
+    const char *arguments;  // of `compare`
+    double builds, seconds; // the target is their sum
+} LargeCase;
+
+// Of the searches for the cause, the cure, the pass and the versions, as -v tells them.
+static void add_up_searches(const char *log, double *seconds, double *cpu_seconds)
+{
+    g_autoptr(GPtrArray) lines = pattern_all(
+        "the (?:counts|files|cure|compilers|pass|cause) search took (\\S+) s, and (\\S+) s of CPU",
+        log);
+    for (guint i = 0; i < lines->len; i++) {
+        *seconds += g_ascii_strtod(((char **)lines->pdata[i])[1], NULL);
+        *cpu_seconds += g_ascii_strtod(((char **)lines->pdata[i])[2], NULL);
+    }
+}
+
+static double megabytes(const char *paths)
+{
+    return g_ascii_strtod(sh("du -skc %s | tail -n 1", paths).out, NULL) / 1024;
+}
+
+static void print_screening(const char *name, const char *log, double build_seconds)
+{
+    g_autofree char *seconds = pattern_capture("replay of the IR gives .* in (\\S+) s", log);
+    const double builds = seconds ? g_ascii_strtod(seconds, NULL) / build_seconds : 0;
+    if (seconds)
+        print_result(text_of("%s: screening one flag from the IR", name),
+                     text_of("%.2f builds", builds), "A tenth of a build", builds <= 0.1);
+}
+
+static void try_large(const LargeCase *large)
+{
+    const Ran ran = sh("cp \"$PROGRAMS\"/large/* . && %s && $OM compare --out out --budget 20 %s",
+                       large->prepare, large->arguments);
+    const json_t *before = ran.status ? NULL : at(read_json("out/report.json"), "workloads.0");
+    if (!before || !json_is_true(at(before, "comparisons.0.regression"))) {
+        print_unscored(large->name, before ? "no loss shows on this CPU"
+                                           : "cannot run here; see docs/benchmarks.md");
+        return;
+    }
+    const double build = number_at(before, "cells.1.compile_seconds");
+    const double cells =
+        megabytes(text_of("$(dirname %s) $(dirname %s)", text_at(before, "cells.0.exe"),
+                          text_at(before, "cells.1.exe")));
+    const double used = megabytes("out/builds");
+    const Ran why = sh("$OM why out -v");
+    const json_t *found = at(read_json("out/report.json"), "workloads.0.comparisons.0.diagnosis");
+    double seconds = 0, cpu_seconds = 0;
+    add_up_searches(why.err, &seconds, &cpu_seconds);
+    const gboolean is_no_bug = pattern_matches("no pass search: the compiler does as", why.err);
+    print_result(
+        large->name,
+        text_of("cure `%s`, pass `%s`; %.0f s, or %.1f builds of %.0f s; by CPU time %.1f "
+                "builds; %.0f s with the reduction and the bug",
+                text_at(found, "cure"), is_no_bug ? "not sought" : text_at(found, "pass"), seconds,
+                seconds / build, build, cpu_seconds / build, why.seconds),
+        text_of("The cure and the pass in %.0f builds plus %.0f s", large->builds, large->seconds),
+        *text_at(found, "cure") && *text_at(found, "pass") &&
+            seconds <= large->builds * build + large->seconds);
+    if (pattern_matches("clang.*-flto", large->arguments))
+        print_screening(large->name, why.err, build);
+    const double left = megabytes("out/builds out/searches") - used;
+    print_result(text_of("%s: disk that the searches leave", large->name), text_of("%.1f MB", left),
+                 text_of("Under the cells' %.1f MB", cells), left < cells);
+}
+
+void bench_why_lua(void)
+{
+    try_large(&(LargeCase){
+        "Lua 5.4, Clang 16 against 19",
+        "apt-get source --download-only lua5.4 && "
+        "tar xf lua5.4_*.orig.tar.* --strip-components=2 --wildcards '*/src/*.[ch]' && rm luac.c",
+        "--libs -lm --run '{exe} work.lua' 'clang-16 -O2' 'clang-19 -O2' -- *.c", 10, 0});
+}
+
+// The planted losses take the jump table from an interpreter's dispatch, by a setting of the
+// compiler's own. A flag that is documented to do that would be no bug, and have no pass.
+#define DUKTAPE(compiler, planted)                                                                 \
+    "cp \"$CONFIGS\"/duktape/* . && G='" compiler " -O2 -flto -I/usr/share/duktape'",              \
+        "--libs -lm --run '{exe} work.js 1' \"$G\" \"$G " planted                                  \
+        "\" -- shell.c /usr/share/duktape/duktape.c"
+
+void bench_why_duktape(void)
+{
+    try_large(&(LargeCase){"Duktape under GCC's LTO",
+                           DUKTAPE("gcc-12", "--param=case-values-threshold=1000"), 8, 90});
+}
+
+void bench_why_duktape_clang(void)
+{
+    try_large(&(LargeCase){"Duktape under Clang's full LTO",
+                           DUKTAPE("clang-19", "-mllvm -min-jump-table-entries=1000 "
+                                               "-Wl,-plugin-opt=-min-jump-table-entries=1000"),
+                           8, 90});
+}
+
+void bench_why_sqlite(void)
+{
+    try_large(&(LargeCase){
+        "SQLite under LTO and PGO",
+        "apt-get source sqlite3 && (cd sqlite3-*/ && ./configure && make sqlite3.c shell.c && "
+        "cp sqlite3.[ch] shell.c ..) && G='gcc-12 -O2 -flto -fprofile-use'",
+        "--libs -lm --run '{exe} < work.sql' \"$G\" "
+        "\"$G --param=case-values-threshold=1000\" -- shell.c sqlite3.c",
+        0, 900});
+}
