@@ -19,10 +19,11 @@ enum { MOST_STEPS = 10, MOST_FILES_TO_SPLIT = 2 };
 
 // A file, or a function, or what is left of a file without those. The strings are interned.
 typedef struct {
-    const Unit *unit;        // the slow cell's
-    const char *objects[2];  // by Side
-    const char *function;    // its name for the linker; NULL for the others
-    const char *name, *file; // as the profiles have them
+    const Unit *unit;       // the slow cell's
+    const char *objects[2]; // by Side
+    const char *function;   // its name for the linker; NULL for the others
+    const char *names; // of it and its hot static callees, as the profiles have them; one a line
+    const char *file;  // likewise
     double growth;
 } Piece;
 
@@ -77,8 +78,9 @@ static const char *object_of(const Mixer *mixer, Side side, const Unit *unit)
     return said ? path : NULL;
 }
 
-// Sets its `file` and `growth` from the profiles. Returns the most time that it has on a side.
-static double weigh(const Mixer *mixer, Piece *piece)
+// Adds the growth of one of its symbols or, for NULL, of its whole file, and sets its `file`.
+// Returns the most time that this has on a side.
+static double weigh(const Mixer *mixer, Piece *piece, const char *symbol)
 {
     const Search *search = mixer->search;
     const guint cells[] = {search->spec.pair.base, search->spec.pair.cell};
@@ -89,14 +91,14 @@ static double weigh(const Mixer *mixer, Piece *piece)
                         assessment_readings(search->assessment, cells[side])->profile) {
             all += (double)row->samples;
             if (!unit_is_file(piece->unit, row->host_file) ||
-                (piece->function && g_strcmp0(row->symbol, piece->name) != 0))
+                (symbol && g_strcmp0(row->symbol, symbol) != 0))
                 continue;
             times[side] += (double)row->samples;
             piece->file = row->host_file;
         }
         times[side] *= (side == SIDE_CELL ? search->stored.ratio : 1) / MAX(all, 1);
     }
-    piece->growth = times[SIDE_CELL] - times[SIDE_BASE];
+    piece->growth += times[SIDE_CELL] - times[SIDE_BASE];
     return MAX(times[SIDE_BASE], times[SIDE_CELL]);
 }
 
@@ -107,7 +109,7 @@ static void list_files(Mixer *mixer)
         const Unit *other = find_in_base(mixer, unit);
         Piece piece = {unit, .file = g_intern_string(unit->source)};
         // A project's file without samples may be no part of this program.
-        if ((weigh(mixer, &piece) == 0 && cell->build->recipe->workload->build) || !other)
+        if ((weigh(mixer, &piece, NULL) == 0 && cell->build->recipe->workload->build) || !other)
             continue;
         piece.objects[SIDE_BASE] = object_of(mixer, SIDE_BASE, other);
         piece.objects[SIDE_CELL] = object_of(mixer, SIDE_CELL, unit);
@@ -182,6 +184,20 @@ static Answer test(void *data, const gboolean *chosen)
     return answer_has_loss(step.ratio, pow(loss, SHARE_OF_A_CURE / SHARE_OF_A_LOSS));
 }
 
+// Weighs the functions that move as one piece, and names the hot ones. FALSE if there is none.
+static gboolean name_piece(const Mixer *mixer, Piece *piece, const char *const *moved)
+{
+    g_auto(GStrv) hot = g_new0(char *, 1);
+    for (; *moved; moved++) {
+        g_autofree char *name = name_readable(*moved);
+        if (!g_strv_contains(WORDS(hot), name) && weigh(mixer, piece, name) >= LEAST_FOR_FUNCTION)
+            words_append(&hot, name);
+    }
+    g_autofree char *names = g_strjoinv("\n", hot);
+    piece->names = g_intern_string(names);
+    return *hot != NULL;
+}
+
 // Adds the hot functions of a file that can be moved, and makes `rest` stand for all else in it.
 static void split_file(const Mixer *mixer, Piece *rest, GArray *pieces)
 {
@@ -194,13 +210,13 @@ static void split_file(const Mixer *mixer, Piece *rest, GArray *pieces)
     g_auto(GStrv) in_base = splice_list_functions(objects[SIDE_BASE]);
     g_auto(GStrv) in_cell = splice_list_functions(objects[SIDE_CELL]);
     for (char **function = in_cell; in_base && function && *function; function++) {
-        g_autofree char *readable = name_readable(*function);
-        Piece piece = {rest->unit, .function = g_intern_string(*function),
-                       .name = g_intern_string(readable)};
-        if (weigh(mixer, &piece) < LEAST_FOR_FUNCTION ||
-            !g_strv_contains(WORDS(in_base), *function) ||
-            !splice_can_move(objects[SIDE_BASE], *function) ||
-            !splice_can_move(objects[SIDE_CELL], *function))
+        g_auto(GStrv) moved = NULL;
+        words_append(&moved, *function);
+        Piece piece = {rest->unit, .function = g_intern_string(*function)};
+        if (!g_strv_contains(WORDS(in_base), *function) ||
+            !splice_can_move(objects[SIDE_BASE], *function, &moved) ||
+            !splice_can_move(objects[SIDE_CELL], *function, &moved) ||
+            !name_piece(mixer, &piece, WORDS(moved)))
             continue;
         g_array_append_val(pieces, piece);
         memcpy(rest->objects, objects, sizeof objects);
@@ -244,6 +260,21 @@ static gboolean *narrow_functions(Mixer *mixer, const gboolean *files)
     return chosen;
 }
 
+static void add_culprits(GArray *culprits, const Piece *piece)
+{
+    g_auto(GStrv) names = g_strsplit(piece->function ? piece->names : piece->file, "\n", -1);
+    for (char **name = names; *name; name++) {
+        const Culprit culprit = {.name = g_intern_string(*name),
+                                 .file = piece->function ? piece->file : NULL,
+                                 .ratio = NOT_MEASURED};
+        gboolean is_new = TRUE;
+        array_for_each (const Culprit, known, culprits)
+            is_new &= known->name != culprit.name || known->file != culprit.file;
+        if (is_new)
+            g_array_append_val(culprits, culprit);
+    }
+}
+
 // A file that is named stands for all of its functions.
 static void conclude(const Mixer *mixer, gboolean *chosen)
 {
@@ -253,11 +284,8 @@ static void conclude(const Mixer *mixer, gboolean *chosen)
         array_for_each (const Piece, file, mixer->pieces)
             is_in_named |= piece->function && !file->function && file->unit == piece->unit &&
                            chosen[file_index];
-        const Culprit culprit = {.name = piece->function ? piece->name : piece->file,
-                                 .file = piece->function ? piece->file : NULL,
-                                 .ratio = NOT_MEASURED};
         if (chosen[piece_index] && !is_in_named)
-            g_array_append_val(mixer->search->culprits, culprit);
+            add_culprits(mixer->search->culprits, piece);
         chosen[piece_index] |= is_in_named;
         others[piece_index] = !chosen[piece_index];
     }

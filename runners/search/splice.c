@@ -41,12 +41,14 @@ char **splice_list_functions(const char *object)
 }
 
 // The linker keeps all that the function can reach.
-gboolean splice_can_move(const char *object, const char *function)
+gboolean splice_can_move(const char *object, const char *function, char ***callees)
 {
     g_autofree char *reached = g_strconcat(object, ".reached", NULL);
     if (!run((const char *[]){"ld", "-r", "--gc-sections", "-u", function, object, "-o", reached,
                               NULL}))
         return FALSE;
+    g_auto(GStrv) functions = list_symbols(reached, "t");
+    words_extend(callees, WORDS(functions));
     g_auto(GStrv) variables = list_symbols(reached, "bdgs");
     return variables && !*variables;
 }

@@ -11,7 +11,8 @@
 gboolean splice_compile(const Replay *replay, const Unit *unit, const char *output);
 // The global functions of such an object, by their names for the linker.
 char **splice_list_functions(const char *object);
-gboolean splice_can_move(const char *object, const char *function);
+// Adds to `callees` the static functions that would move with it.
+gboolean splice_can_move(const char *object, const char *function, char ***callees);
 // Writes `host` to `output`, with the `moved` functions of `donor` in place of its own.
 gboolean splice_join(const char *host, const char *donor, const char *const *moved,
                      const char *output);

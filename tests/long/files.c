@@ -17,6 +17,10 @@ static const struct {
     const char *how, *answer;
 } programs[] = {
     {"int costly(void) { WORK(PAGES); return 1; }", "-- *.c", "code of costly in b.c is enough"},
+    // A static function moves with its caller, and is what the other searches must follow.
+    {"static __attribute__((noinline)) void costly_part(void) { WORK(PAGES); }\n"
+     "int costly(void) { costly_part(); return 1; }",
+     "-- *.c", "code of costly_part in b.c is enough"},
     // With two copies of the variable, the program would print another sum.
     {"int costly(void) { WORK(PAGES); return calls; }", "-- *.c", "code of b.c is enough"},
     {"int costly(void) { WORK(PAGES); return 1; }", "--dir . --build make --exe app",
@@ -38,7 +42,7 @@ TEST_EACH(the_code_that_carries_a_loss_is_found_by_mixing_the_builds, programs)
     assert_has(answer, programs[_i].answer);
     assert_has(answer, "It is also needed");
     assert_has(expect(0, "$OM bisect cure out -v --candidate=-DPAGES=10").err,
-               _i == 1 ? "following the code of c" : "following the code of costly");
+               _i == 2 ? "following the code of c" : "following the code of costly");
 }
 
 TEST(files_that_lto_joins_are_not_mixed)
