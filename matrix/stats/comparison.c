@@ -5,8 +5,10 @@
 
 #include <math.h>
 
-// Of a change that is mostly alignment. With half left, what is left still deserves a cause.
-#define MOST_LEFT_OF_LUCK (1.0 / 3)
+// What is left of a change that is mostly alignment: by the estimate, and at the very most. With
+// more left, that part still deserves a cause.
+#define LEFT_OF_LUCK (1.0 / 3)
+#define MOST_LEFT_OF_LUCK 0.5
 
 GArray *cell_list_new(void)
 {
@@ -193,6 +195,7 @@ gboolean comparison_is_mostly_layout(const Comparison *comparison)
     const double most_left = log(change > 0 ? layout->average.high : layout->average.low);
     return layout->state == LAYOUT_EXPLAINS ||
            (layout->state >= LAYOUT_UNDECIDED && verdict_is_change(comparison->judgement.verdict) &&
+            layout->average.estimate.mean / change < LEFT_OF_LUCK &&
             most_left / change < MOST_LEFT_OF_LUCK);
 }
 

@@ -73,7 +73,9 @@ Quote retiming_to_quote(const Assessment *assessment, const Comparison *comparis
     const SearchRecord *search = find_surest(assessment, comparison->pair);
     if (!search || search->is_averaged < quote.is_averaged)
         return quote;
-    if (search->is_averaged > quote.is_averaged || !(quote.loss.low > 1) ||
+    const gboolean is_closer = !(quote.loss.low > 1) || search->loss.high / search->loss.low <
+                                                            quote.loss.high / quote.loss.low;
+    if (search->is_averaged > quote.is_averaged || (search->is_averaged && is_closer) ||
         lie_apart(assessment, &quote.loss, search->loss))
         quote = (Quote){{.ratio = search->loss.value,
                          .low = search->loss.low,

@@ -19,5 +19,6 @@ typedef struct {
 } Quote;
 
 // The loss for a search's answer and for a bug: the average over the layouts, wherever one was
-// taken. It is the run's, unless the searches' rounds, on which the cause rests, disagree with it.
+// taken. It is the run's, unless the searches' rounds, on which the cause rests, disagree with it
+// or give a closer average.
 Quote retiming_to_quote(const Assessment *assessment, const Comparison *comparison);
