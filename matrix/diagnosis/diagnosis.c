@@ -157,6 +157,8 @@ static void name_proven(Diagnosis *diagnosis, const GArray *observations)
     const double left = CLAMP(proven->ground.loss_share.value, 0, 1);
     if (proven->standing == STANDING_SHOWN)
         root.share = proven->ground.presence == CHANGE_IS_GONE ? 1 - left : left;
+    else
+        root.share = CLAMP(proven->counted_share, root.share, 1);
     name_site(diagnosis, root.site);
     root.is_root = TRUE;
     root.functions = MAX(name_places(diagnosis, root.kind), 1);

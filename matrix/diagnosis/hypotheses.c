@@ -75,9 +75,11 @@ static void add_hypothesis(GArray *hypotheses, const GArray *places, CauseKind k
         share += find_share(place, cause);
         sampled_share += cause->sampled_share;
         editable += by_edit ? place->share : 0;
+        // Extra instructions in one function can hold up its caller too, so they may account for
+        // more than their own site has lost.
         if (cause->rule->is_work)
             hypothesis.counted_share +=
-                MIN(cause->share, place->share * place->site->counted_growth / place->site->growth);
+                cause->share * place->site->counted_growth / place->site->growth;
     }
     hypothesis.cause.share = MIN(share, 1);
     hypothesis.cause.sampled_share = sampled_share;
@@ -136,14 +138,17 @@ static Standing weigh_absence(const Hypothesis *hypothesis, const Observation *s
         return STANDING_OPEN;
     if (seen->is_aimed && claim >= LEAST_TO_COMPETE)
         return STANDING_SHOWN;
-    return hypothesis->counted_share >= LEAST_COUNTED ? STANDING_COUNTED : STANDING_OPEN;
+    return hypothesis->counted_share >= LEAST_COUNTED && claim >= LEAST_TO_COMPETE
+               ? STANDING_COUNTED
+               : STANDING_OPEN;
 }
 
 static Standing weigh_presence(const Hypothesis *hypothesis, const Observation *seen,
                                gboolean is_disarmed)
 {
     const Interval has = seen->loss_share;
-    if (has.high < hypothesis->cause.share / 2 && !is_disarmed)
+    if (has.value < hypothesis->cause.share / 3 && has.high < hypothesis->cause.share / 2 &&
+        !is_disarmed)
         return STANDING_REFUTED;
     return seen->variation == VARIED_BASE_FLAGS && seen->is_aimed && has.low > SHARE_OF_A_LOSS &&
                    has.value < MOST_LOSS && hypothesis->cause.share >= LEAST_TO_COMPETE
@@ -218,6 +223,9 @@ static gboolean competes(const Hypothesis *other, const Hypothesis *hypothesis)
     const Cause *own = &hypothesis->cause, *cause = &other->cause;
     if (cause->kind == own->kind || other->standing == STANDING_REFUTED ||
         cause->share < LEAST_TO_COMPETE || cause_leads_to(own, cause) || cause_leads_to(cause, own))
+        return FALSE;
+    if (cause_types[cause->kind]->difference == DIFFERS_IN_TRAINING &&
+        cause_types[own->kind]->difference == DIFFERS_IN_TRAINING)
         return FALSE;
     if (other->standing < hypothesis->standing && cause->rule->needs_counts)
         return FALSE;

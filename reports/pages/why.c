@@ -7,6 +7,9 @@
 #include "reports/pages/figures.h"
 #include "reports/pages/pages.h"
 
+// Of the loss: a refuted change that never seemed to hold this much is no news.
+#define LEAST_TO_TELL 0.2
+
 static const char *quote(void *document, const char *text)
 {
     return *text == '-' ? code(document, text) : say_symbol(document, text);
@@ -123,12 +126,14 @@ static void add_tests(const Page *page, const Diagnosis *diagnosis, Sides sides,
                       ? " The extra instructions are enough to account for it."
                       : "");
     array_for_each (const Hypothesis, other, diagnosis->hypotheses)
-        if (other->standing == STANDING_REFUTED && other->cause.sampled_share > 0)
+        if (other->standing == STANDING_REFUTED &&
+            MAX(other->cause.share, other->cause.sampled_share) >= LEAST_TO_TELL)
             block_say(list, "Not the cause: %s, since %s.", say_brief(document, &other->cause),
                       other->ground.label ? say_observation(document, &other->ground, sides)
                                           : "it adds too few executed instructions");
     if (!proven && search && search->detail)
-        block_say(list, "Set against a build that a flag has rid of the loss: %s", search->detail);
+        block_say(list, "What the cure undoes, by a comparison of the two builds: %s",
+                  search->detail);
 }
 
 Block *cause_add(const Page *page, const Comparison *comparison, Sides sides)

@@ -28,6 +28,7 @@ typedef struct {
     Search *search;
     GArray *hypotheses;  // Hypothesis; those of the search's diagnosis
     const char *of_cure; // what the cure changes, in words; interned
+    CauseKind kind_of_cure;
     guint new_builds;
     Parts *parts[2];   // by Side
     GPtrArray *extras; // Extra: those that recipes borrow
@@ -126,6 +127,7 @@ static void study_cure(CauseSearch *own, const Recipe *recipe, CellResults cured
         &cured, diagnosis->contrast->cell, pow(diagnosis->scale.ratio, 1 - seen.loss_share.value));
     g_autofree char *text = closer->causes->len ? diagnosis_word(closer, NULL) : NULL;
     own->of_cure = g_intern_string(text ? text : "");
+    own->kind_of_cure = text ? diagnosis_root(closer)->kind : CAUSE_OTHER;
 }
 
 static Interval share_of_loss(double loss, Interval ratio)
@@ -267,6 +269,16 @@ static void try_hints(CauseSearch *own, const Hypothesis *hypothesis, Side side)
             tried += try_flags(own, side, hint->flags) ? 1 : 0;
 }
 
+// NULL unless it is of a kind that the base has not shown, and so has not been told or refuted.
+static const char *find_news_of_cure(const CauseSearch *own)
+{
+    array_for_each (const Hypothesis, hypothesis, own->hypotheses)
+        if (hypothesis->cause.kind == own->kind_of_cure &&
+            (hypothesis->standing == STANDING_REFUTED || hypothesis->cause.share >= LEAST_TO_TEST))
+            return NULL;
+    return own->of_cure && *own->of_cure ? own->of_cure : NULL;
+}
+
 static void search_cause(Search *search)
 {
     g_autoptr(GPtrArray) extras = extras_new();
@@ -291,7 +303,7 @@ static void search_cause(Search *search)
     }
     if (search->record.state == SEARCH_UNFINISHED)
         search_end(search, hypotheses_proven(own.hypotheses) ? SEARCH_FOUND : SEARCH_NOTHING,
-                   own.of_cure && *own.of_cure ? own.of_cure : NULL);
+                   find_news_of_cure(&own));
 }
 
 static const char *objection(const Regression *regression)

@@ -118,11 +118,15 @@ static void read_counts(const CountedRun *run, const Counting *counting)
     for (guint i = 0; i < run->binaries->len; i++) {
         g_autoptr(GHashTable) counts = address_counts_new();
         g_autofree char *ending = name_copy(run, i);
+        g_autofree char *original = realpath(run->binaries->pdata[i], NULL);
         for (char **name = names; *name; name++) {
             g_autofree char *path = g_build_filename(run->folder, *name, NULL);
             g_autofree char *text = globs_match("counts.*", *name) ? file_read_text(path) : NULL;
-            if (text)
-                callgrind_add(counts, text, ending);
+            if (!text)
+                continue;
+            callgrind_add(counts, text, ending);
+            // A library may be found by a path in the program, whatever the environment says.
+            callgrind_add(counts, text, original ? original : run->binaries->pdata[i]);
         }
         if (g_hash_table_size(counts) == 0) {
             g_array_set_size(counting->listing, 0);
@@ -133,7 +137,7 @@ static void read_counts(const CountedRun *run, const Counting *counting)
     }
 }
 
-static const char *find_obstacle(const Search *search, double seconds)
+static const char *why_not_countable(const Search *search, double seconds)
 {
     g_autofree char *valgrind = g_find_program_in_path("valgrind");
     const WorkloadResults *workload = search_workload(search);
@@ -152,7 +156,7 @@ static const char *find_obstacle(const Search *search, double seconds)
 const char *counts_take(Search *search, const Counting *each, guint count)
 {
     const double seconds = fmin(MOST_SECONDS, SHARE_OF_TIME * interrupt_seconds_left());
-    const char *problem = find_obstacle(search, seconds);
+    const char *problem = why_not_countable(search, seconds);
     CountedRun runs[MOST_AT_ONCE];
     Child *children[MOST_AT_ONCE];
     guint started = 0;

@@ -50,6 +50,8 @@
 #define HOPPING(taken, n) "f:; 3 " #n "x1000 cmp (%rdi),%eax; 3 10x1000/" #taken " jge @3; 4 10x500 inc %eax;" GOES(1000, 999)
 #define STEPPING(bytes, n) "f:; 3 10 movsd (%rdi),%xmm1; 3 " #n " movsd %xmm1,(%rdi); 2 10 add $" bytes ",%rdi; 2 10 jne @0; 9 0 ret;"
 #define LOADING(load, n) "f:; 3 10 " load "; 3 " #n " mov %eax,(%rdi);" NEXT
+#define GROWING(argument) "f:; 3 10 mov 0x8(%rsp),%eax; 3 900 inc %eax; 3 10 mov %eax,0x8(%rsp); 3 900 jne @7;" \
+                          "4 0 " argument "; 4 0 call @g; 4 0 jmp @7; 2 10 dec %rbx; 2 10 jne @0; 9 0 ret;"
 #define SAYS(topic, text) .remark = {topic, "f", "a.c", text}
 
 static const struct {
@@ -112,6 +114,7 @@ static const struct {
      {CHECKING("3 0 add (%rdi),%ebx; 2 0 add $0x10,%rdi; 2 0 jne @2;")}},
     {CAUSE_ALIGNMENT, 0, {PLAIN}, {OFTENER("f+56:")}, {OFTENER("f+4:")}},
     {CAUSE_MORE_WORK, 0, {PLAIN}, {OFTENER("f:"), "-O2 -DN=2"}, {SLOW_DATA, "-O2 -DN=2"}},
+    {CAUSE_LOST_INLINING, 2, {PLAIN}, {GROWING("lea 0x8(%rsp),%rdi")}, {GROWING("mov %rbx,%rdi")}},
     {CAUSE_ALLOCATION, 0, {PLAIN}, {IN_LIBRARY("malloc", 2000)}, {IN_LIBRARY("floor", 2000)}},
     {CAUSE_CACHE_MISSES, 0, {STEPPING("0x8", 200)}, {STEPPING("0x800", 2000)}, {STEPPING("0x40", 2000)}},
     {CAUSE_COSTLY_INSTRUCTION, 0, {VECTORS("ymm", 200)},

@@ -54,7 +54,7 @@ TEST(a_loop_that_lto_looks_at_again_is_not_said_to_be_unvectorised)
               "-foptimization-record-file=again.opt.ld.yaml");
     assert_has(read_file("again.opt.ld.yaml"), "already been vectorized");
     g_autoptr(HotRemarks) hot = hot_remarks_of((Function[]){{"scale", "a.c", 1, 2}, {0}});
-    clang_read_remarks(&(Build){.folder = "."}, hot);
+    clang_read_remarks(&(Build){.recipe = &(Recipe){0}, .folder = "."}, hot);
     const char *said = remarks_taken(hot);
     assert_has(said, "scale in a.c: a.c:2: vectorized loop");
     assert_lacks(said, "already been");
@@ -76,7 +76,7 @@ TEST(clangs_records_are_read_as_yaml)
                      {"sum<float>()", "it's, here.cc", 7, 9},
                      {"sum<double>()", "it's, here.cc", 7, 9},
                      {0}});
-    clang_read_remarks(&(Build){.folder = "."}, hot);
+    clang_read_remarks(&(Build){.recipe = &(Recipe){0}, .folder = "."}, hot);
     ck_assert_str_eq(remarks_taken(hot),
                      "(anonymous namespace)::Parser::run() in it's, here.cc: (anonymous "
                      "namespace)::Parser::run() not inlined into main\n"

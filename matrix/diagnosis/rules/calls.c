@@ -2,6 +2,7 @@
 #include "matrix/diagnosis/rules/rule.h"
 
 #include "matrix/pattern.h"
+#include "matrix/suffixes.h"
 
 #include <math.h>
 #include <string.h>
@@ -117,6 +118,61 @@ static gboolean find_lost_inlining(const Site *site, Evidence *evidence)
             is_only_inlined(site->base.code, region_start(code, body), call))
             add_lost_inlining(site, (guint)call->callee, call, 0, evidence);
     }
+    return evidence->at != NULL;
+}
+
+static gboolean is_ever_called(const MachineCode *code, const char *name)
+{
+    g_autofree char *wanted = symbol_without_suffixes(name);
+    array_for_each (const Operation, call, code->operations) {
+        g_autofree char *called =
+            call->target_name ? symbol_without_suffixes(call->target_name) : NULL;
+        if (g_strcmp0(called, wanted) == 0)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static gboolean is_passed_stack_address(const MachineCode *code, const Operation *call)
+{
+    const Architecture *architecture = code->architecture;
+    for (const Operation *before = code_operation(code, block_of(code, call)->first); before < call;
+         before++)
+        if (operation_is(before, CLASS_SUM) && before->result.base == architecture->stack_pointer &&
+            (before->writes & architecture->arguments))
+            return TRUE;
+    return FALSE;
+}
+
+static Weight weigh_stack_objects(const SiteSide *side)
+{
+    Weight weight = {0};
+    pointers_for_each (const Operation, operation, side->operations)
+        if (operation_is(operation, CLASS_LOAD | CLASS_STORE) &&
+            !operation_is(operation, CLASS_SAVE) &&
+            operation->address.base == side->code->architecture->stack_pointer)
+            weight_add(&weight, side, operation);
+    return weight;
+}
+
+// Fires when a call that is seldom made, and that the base does not have, takes the address of
+// local objects. They must then stay in memory on the usual path too.
+static gboolean find_escaped_object(const Site *site, Evidence *evidence)
+{
+    const MachineCode *code = site->cell.code;
+    const Weight after = weigh_stack_objects(&site->cell),
+                 before = weigh_stack_objects(&site->base);
+    g_autoptr(GPtrArray) loop = region_operations(code, index_at(site->cell.regions, 0));
+    if (site->base.regions->len == 0 || !weight_is_new(after, before))
+        return FALSE;
+    pointers_for_each (const Operation, call, loop)
+        if (operation_is(call, CLASS_CALL) && !operation_is(call, CLASS_LIBRARY_CALL) &&
+            call->target_name && !block_of(code, call)->runs &&
+            is_passed_stack_address(code, call) &&
+            !is_ever_called(site->base.code, call->target_name))
+            *evidence = (Evidence){MAX(after.stall - before.stall, after.spread - before.spread),
+                                   after.hottest, .other = call->target_name,
+                                   .named = {after.hottest, call}};
     return evidence->at != NULL;
 }
 
@@ -312,7 +368,12 @@ const CauseType lost_inlining_cause = {
     "lost-inlining", DIFFERS_IN_CODE,
     RULES({find_lost_inlining, NOT_INLINED, .leads_to = EFFECTS_OF_CALL | CAUSES(DIVISION),
            .counted = CLASS_ANY_CALL, .is_work = TRUE},
-          {find_lost_context, NOT_INLINED, .leads_to = EFFECTS_OF_ARGUMENTS, .is_decision = TRUE}),
+          {find_lost_context, NOT_INLINED, .leads_to = EFFECTS_OF_ARGUMENTS, .is_decision = TRUE},
+          {find_escaped_object, "in {function}, the seldom made call to {other} is not inlined, "
+                                "and takes the address of objects that the loop{at} now keeps in memory",
+           .title = "objects of {function} stay in memory", .leads_to = EFFECTS_OF_CALL,
+           .counted = CLASS_LOAD | CLASS_STORE, .topic = REMARK_INLINING,
+           .slow_says = "did not inline|not inlined|not be inlined", .gains = CLASS_CALL}),
     .caused_by = "-fno-*inlin*", .prevented_by = "-flto* -fwhole-program", .options = "inlin",
     .aimed = "inlin|hot-callsite|import-instr",
     .passes = "ipa-inline|tree-(einline|fnsplit)|inline", .typical_pass = "ipa-inline"};
