@@ -1,7 +1,6 @@
 #include "cli/conduct.h"
 #include "matrix/words.h"
 #include "runners/process/interrupt.h"
-#include "runners/slurm/fingerprint.h"
 #include "runners/slurm/task.h"
 
 #include <math.h>

@@ -5,7 +5,6 @@
 #include "matrix/words.h"
 #include "runners/machine/host.h"
 #include "runners/perf/event_name.h"
-#include "runners/perf/open.h"
 #include "runners/perf/sampler.h"
 #include "runners/process/folder.h"
 

@@ -3,10 +3,8 @@
 #include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/words.h"
-#include "runners/perf/open.h"
 #include "runners/process/folder.h"
 #include "runners/process/launcher/sample.h"
-#include "runners/process/launcher/trace.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -16,6 +14,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -118,6 +117,24 @@ static gboolean start_reader(Sampler *sampler, GError **error)
     sampler->reader = g_thread_try_new("samples", read_until_stopped, sampler, error);
     pthread_sigmask(SIG_SETMASK, &usual, NULL);
     return sampler->reader != NULL;
+}
+
+static int open_as_is(const struct perf_event_attr *attr, GPid pid, int cpu)
+{
+    return (int)syscall(SYS_perf_event_open, attr, pid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+int event_open(struct perf_event_attr *attr, GPid pid, int cpu)
+{
+    attr->size = sizeof *attr;
+    int descriptor = open_as_is(attr, pid, cpu);
+    // Apple's PMU cannot count guests and must be told not to, while others cannot leave them out.
+    if (descriptor < 0 && errno == EOPNOTSUPP && !attr->exclude_guest) {
+        attr->exclude_guest = 1;
+        descriptor = open_as_is(attr, pid, cpu);
+        attr->exclude_guest = descriptor >= 0;
+    }
+    return descriptor;
 }
 
 typedef enum { OPENED, REFUSED, TOO_LARGE } Opening;

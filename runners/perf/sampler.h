@@ -4,6 +4,8 @@
 
 #include "runners/perf/recording.h"
 
+#include <linux/perf_event.h>
+
 typedef enum { SAMPLER_NONE, SAMPLER_CYCLES, SAMPLER_CPU_CLOCK, SAMPLER_PTRACE } SamplerKind;
 
 typedef struct {
@@ -41,3 +43,7 @@ void sampler_keep(Sampler *sampler, gboolean keep);
 void sampler_add_trace(Sampler *sampler, const char *path);
 // Ends the sampling. Borrowed: all that was sampled.
 const Recording *sampler_recording(Sampler *sampler);
+
+// perf_event_open, on any CPU when `cpu` is -1. Returns the descriptor, or -1 with errno set.
+// It leaves `attr` as the PMU accepted it.
+int event_open(struct perf_event_attr *attr, GPid pid, int cpu);

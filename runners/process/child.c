@@ -1,6 +1,5 @@
 #include "runners/process/child.h"
 
-#include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
@@ -18,7 +17,6 @@
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 enum { WAIT_MS = 200, CANNOT_EXECUTE = 127, BLOCK_BYTES = 512 };
 
@@ -116,14 +114,11 @@ void child_kill(Child *child)
 void child_kill_orphans(void)
 {
     g_autofree char *entry = g_strdup_printf(CHILD_MARK "=%d", getpid());
-    g_autoptr(GDir) proc = g_dir_open("/proc", 0, NULL);
-    for (const char *name; proc && (name = g_dir_read_name(proc));) {
+    entries_for_each (name, "/proc", "") {
         g_autofree char *path = g_build_filename("/proc", name, "environ", NULL);
-        g_autofree char *environment = NULL;
-        gsize size = 0;
+        g_autoptr(GString) environment = file_read_bytes(path);
         const pid_t pid = (pid_t)strtol(name, NULL, 10);
-        if (pid > 1 && g_file_get_contents(path, &environment, &size, NULL) &&
-            memmem(environment, size, entry, strlen(entry) + 1))
+        if (pid > 1 && memmem(environment->str, environment->len, entry, strlen(entry) + 1))
             kill(pid, SIGKILL);
     }
 }

@@ -73,6 +73,17 @@ gboolean folder_holds(const char *folder, const char *name)
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
+gboolean folder_contains(const char *top, const char *name)
+{
+    g_autoptr(GString) way = g_string_new(top);
+    parts_for_each (part, name, "/")
+        if (g_str_equal(part, "..") ||
+            g_file_test(g_string_append(g_string_append_c(way, '/'), part)->str,
+                        G_FILE_TEST_IS_SYMLINK))
+            return FALSE;
+    return *name != '/';
+}
+
 gboolean file_touch(const char *path, GError **error)
 {
     return g_file_test(path, G_FILE_TEST_EXISTS) || g_file_set_contents(path, "", 0, error);
@@ -121,25 +132,6 @@ static int compare_paths(gconstpointer a, gconstpointer b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-// Adds the files at or below `path`, in no order.
-// NOLINTNEXTLINE(misc-no-recursion): links to folders are not followed, so it ends.
-static void list_into(GPtrArray *files, const char *path, gboolean hidden_too)
-{
-    if (g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-        g_ptr_array_add(files, g_strdup(path));
-        return;
-    }
-    g_autofree char *marker = g_build_filename(path, "results.db", NULL);
-    g_autoptr(GDir) folder =
-        g_file_test(marker, G_FILE_TEST_EXISTS) ? NULL : g_dir_open(path, 0, NULL);
-    for (const char *name; folder && (name = g_dir_read_name(folder));) {
-        g_autofree char *entry = g_build_filename(path, name, NULL);
-        if ((hidden_too || *name != '.') &&
-            !(g_file_test(entry, G_FILE_TEST_IS_SYMLINK) && g_file_test(entry, G_FILE_TEST_IS_DIR)))
-            list_into(files, entry, hidden_too);
-    }
-}
-
 void paths_sort(GPtrArray *paths)
 {
     g_ptr_array_sort(paths, compare_paths);
@@ -172,10 +164,20 @@ void paths_extend(GPtrArray *paths, const GPtrArray *more)
         g_ptr_array_add(paths, g_strdup(path));
 }
 
-static GPtrArray *list_sorted(const char *path, gboolean hidden_too)
+// Links to folders are not followed, unless `top` is one.
+static GPtrArray *list_sorted(const char *top, gboolean hidden_too)
 {
     GPtrArray *files = paths_new();
-    list_into(files, path, hidden_too);
+    g_autoptr(GPtrArray) found = paths_new();
+    g_ptr_array_add(found, g_strdup(top));
+    pointers_for_each (const char, path, found)
+        if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            g_ptr_array_add(files, g_strdup(path));
+        else if ((path_index == 0 || !g_file_test(path, G_FILE_TEST_IS_SYMLINK)) &&
+                 !folder_holds(path, "results.db"))
+            entries_for_each (name, path, "")
+                if (hidden_too || *name != '.')
+                    g_ptr_array_add(found, g_build_filename(path, name, NULL));
     paths_sort(files);
     return files;
 }
@@ -213,12 +215,10 @@ static void add_operand(GPtrArray *files, const char *operand, const char *dir)
 static GPtrArray *named_files(const char *const *commands, const char *dir, gboolean only_relative)
 {
     GPtrArray *files = paths_new();
-    for (; *commands; commands++) {
-        g_auto(GStrv) operands = command_operands(*commands, dir);
-        for (char **operand = operands; *operand; operand++)
-            if (!only_relative || !g_path_is_absolute(*operand))
-                add_operand(files, *operand, dir);
-    }
+    for (; *commands; commands++)
+        owned_words_for_each (operand, command_operands(*commands, dir))
+            if (!only_relative || !g_path_is_absolute(operand))
+                add_operand(files, operand, dir);
     return files;
 }
 

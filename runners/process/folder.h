@@ -33,6 +33,8 @@ GPtrArray *folder_list_all_files(const char *path);
 char **folder_entries(const char *top, const char *below);
 #define entries_for_each(name, top, below) owned_words_for_each (name, folder_entries(top, below))
 gboolean folder_holds(const char *folder, const char *name);
+// Whether the relative path `name` surely stays below `top`: it has no ".." and passes no link.
+gboolean folder_contains(const char *top, const char *name);
 // An empty list, which frees its paths.
 static inline GPtrArray *paths_new(void)
 {

@@ -11,7 +11,6 @@
 #include <sys/resource.h>
 #include <sys/sysinfo.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #define MEGABYTE (1024.0 * 1024)
 #define GIGABYTE (1024 * MEGABYTE)
@@ -56,12 +55,8 @@ gboolean needs_save(const char *path, const Needs *needs, guint count, GError **
 
 gboolean needs_load(const char *path, Needs *needs, guint count)
 {
-    g_autofree char *bytes = NULL;
-    gsize size = 0;
-    if (!g_file_get_contents(path, &bytes, &size, NULL) || size != count * sizeof *needs)
-        return FALSE;
-    memcpy(needs, bytes, size);
-    return TRUE;
+    g_autoptr(GString) bytes = file_read_bytes(path);
+    return bytes->len == count * sizeof *needs && memcpy(needs, bytes->str, bytes->len);
 }
 
 static double scaled(Scale scale, double needed)
@@ -129,11 +124,13 @@ typedef struct {
     gboolean stopped;
 } Snapshot;
 
-static void add_process(Snapshot *snapshot, GPid pid)
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the processes descend.
+static void add_process(Snapshot *snapshot, const char *pid)
 {
     // The fields of /proc/PID/stat, counted from the one after the name.
     enum { STATE, FIRST_TICKS = 11, LAST_TICKS = 14, RESIDENT_PAGES = 21 };
-    g_autofree char *text = host_read("/proc", "%d/stat", pid);
+    g_autofree char *folder = g_strconcat("/proc/", pid, NULL);
+    g_autofree char *text = host_read(folder, "stat");
     const char *after_name = text ? strrchr(text, ')') : NULL;
     g_auto(GStrv) fields = g_strsplit(after_name ? after_name + 2 : "", " ", -1);
     if (g_strv_length(fields) <= RESIDENT_PAGES)
@@ -144,31 +141,12 @@ static void add_process(Snapshot *snapshot, GPid pid)
     snapshot->total_bytes += bytes;
     snapshot->largest_bytes = fmax(snapshot->largest_bytes, bytes);
     snapshot->stopped |= *fields[STATE] == 'T';
-}
-
-// Each thread lists the children that it started.
-static void add_children(GArray *pids, GPid pid)
-{
-    g_autofree char *folder = g_strdup_printf("/proc/%d/task", pid);
-    g_autoptr(GDir) threads = g_dir_open(folder, 0, NULL);
-    for (const char *thread; threads && (thread = g_dir_read_name(threads));) {
-        g_autofree char *list = host_read(folder, "%s/children", thread);
-        char *next = list;
-        for (GPid child; next && (child = (GPid)strtol(next, &next, 10)) > 0;)
-            g_array_append_val(pids, child);
+    // Each thread lists the children that it started.
+    entries_for_each (thread, folder, "task") {
+        g_autofree char *children = host_read(folder, "%s/children", thread);
+        parts_for_each (child, children, " ")
+            add_process(snapshot, child);
     }
-}
-
-static Snapshot take_snapshot(GPid root)
-{
-    Snapshot snapshot = {0};
-    g_autoptr(GArray) pids = g_array_new(FALSE, FALSE, sizeof(GPid));
-    g_array_append_val(pids, root);
-    array_for_each (const GPid, pid, pids) {
-        add_process(&snapshot, *pid);
-        add_children(pids, *pid);
-    }
-    return snapshot;
 }
 
 static gboolean exhausts_machine(Meter *meter, double held_bytes)
@@ -208,7 +186,9 @@ Overrun meter_check(Meter *meter, GPid root)
         return (Overrun){LIMIT_TIME, limits->wall_seconds};
     if (now_us - meter->looked_us < LEAST_LOOK_US)
         return (Overrun){LIMIT_NONE, 0};
-    const Snapshot now = take_snapshot(root);
+    Snapshot now = {0};
+    g_autofree char *pid = g_strdup_printf("%d", root);
+    add_process(&now, pid);
     charge_time(meter, &now, (double)(now_us - meter->looked_us) / G_USEC_PER_SEC);
     meter->looked_us = now_us;
     const gboolean is_last_chance = interrupt_seconds_left() < seconds_to_store;
@@ -230,19 +210,12 @@ Overrun meter_check_ending(const Meter *meter, int wait_status)
 
 char *overrun_describe(Overrun overrun)
 {
+    static const char *const formats[] = {[LIMIT_TIME] = "ran out of time",
+                                          [LIMIT_MEMORY] = "used more than %s of memory",
+                                          [LIMIT_FILE] = "wrote a file of more than %s",
+                                          [LIMIT_OUTPUT] = "printed more than %s"};
     g_autofree char *size = overrun.amount < GIGABYTE
                                 ? g_strdup_printf("%.0f MB", overrun.amount / MEGABYTE)
                                 : g_strdup_printf("%.3g GB", overrun.amount / GIGABYTE);
-    switch (overrun.limit) {
-    case LIMIT_TIME:
-        return g_strdup("ran out of time");
-    case LIMIT_MEMORY:
-        return g_strdup_printf("used more than %s of memory", size);
-    case LIMIT_FILE:
-        return g_strdup_printf("wrote a file of more than %s", size);
-    case LIMIT_OUTPUT:
-        return g_strdup_printf("printed more than %s", size);
-    default:
-        return NULL;
-    }
+    return overrun.limit ? g_strdup_printf(formats[overrun.limit], size) : NULL;
 }

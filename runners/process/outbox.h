@@ -11,13 +11,12 @@
 #define OUTBOX_RECORD ".optmatrix-written"
 
 typedef struct {
-    char *folder;          // as the user would type it
-    char *staging;         // absolute
-    GPtrArray *notices;    // for the user: a sentence on each thing that was kept or renamed
-    GHashTable *recorded;  // "CHECKSUM NAME" of each file that was written, now or earlier
-    GHashTable *delivered; // those of them that were written since opening
-    GHashTable *places;    // where each file and folder went that was staged since opening
-    GPtrArray *earlier;    // the names that were recorded before opening
+    char *folder;         // as the user would type it
+    char *staging;        // absolute
+    GPtrArray *notices;   // for the user: a sentence on each thing that was kept or renamed
+    GHashTable *recorded; // "CHECKSUM NAME" of each file that was written, to whether it is current
+    GHashTable *places;   // where each file and folder went that was staged since opening
+    GPtrArray *earlier;   // the names that were recorded before opening
     gboolean made_folder;
 } Outbox;
 

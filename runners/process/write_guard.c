@@ -3,12 +3,10 @@
 #include "runners/process/folder.h"
 
 #include <fcntl.h>
-#include <glib.h>
 #include <linux/landlock.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
 // Before the first, Landlock forbids every rename between two folders.
 enum { VERSION_WITH_RENAME = 2, VERSION_WITH_TRUNCATE = 3 };
@@ -24,16 +22,6 @@ static void grant(int guard, const char *path, guint64 access)
     const struct landlock_path_beneath_attr rule = {
         S_ISDIR(status.st_mode) ? access : access & FILE_ACCESS, file};
     syscall(SYS_landlock_add_rule, guard, LANDLOCK_RULE_PATH_BENEATH, &rule, 0);
-}
-
-static void grant_siblings(int guard, const char *parent, const char *but, guint64 access)
-{
-    g_autoptr(GDir) entries = g_dir_open(*parent ? parent : "/", 0, NULL);
-    for (const char *name; entries && (name = g_dir_read_name(entries));) {
-        g_autofree char *path = g_strconcat(parent, "/", name, NULL);
-        if (strcmp(name, but) != 0)
-            grant(guard, path, access);
-    }
 }
 
 int write_guard_new(const char *folder, const char *writable)
@@ -53,7 +41,11 @@ int write_guard_new(const char *folder, const char *writable)
     grant(guard, writable, access);
     for (char *slash; (slash = strrchr(path, '/'));) {
         *slash = '\0';
-        grant_siblings(guard, path, slash + 1, access);
+        entries_for_each (name, *path ? path : "/", "") {
+            g_autofree char *sibling = g_strconcat(path, "/", name, NULL);
+            if (strcmp(name, slash + 1) != 0)
+                grant(guard, sibling, access);
+        }
     }
     return guard;
 }

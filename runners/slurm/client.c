@@ -7,31 +7,22 @@
 #include "runners/process/child.h"
 #include "runners/process/interrupt.h"
 
-#include <string.h>
 #include <unistd.h>
 
 // A busy controller makes its clients try again for minutes.
 enum { DEFAULT_ARRAY_LIMIT = 1001, ANSWER_SECONDS = 300 };
 
-// A user's defaults, such as SQUEUE_PARTITION, would hide jobs or hold sbatch until they end. And
-// sbatch hands its environment to the jobs, which are no orphans of this process.
-static char **without_filters(const char *const *argv)
-{
-    char **words = NULL;
-    words_add(&words, "env", "-u", CHILD_MARK, NULL);
-    g_auto(GStrv) names = g_listenv();
-    for (char **name = names; *name; name++)
-        if (pattern_matches("^(SQUEUE_|SCANCEL_|SBATCH_(WAIT|ARRAY_INX)$)", *name))
-            words_add(&words, "-u", *name, NULL);
-    words_extend(&words, argv);
-    return words;
-}
-
 // Returns what it printed. Ctrl-C does not cut it short, or sbatch could queue a job after the
 // others were cancelled.
 static char *ask(const char *const *argv, ErrorKind kind, const char *failure, GError **error)
 {
-    g_auto(GStrv) command = without_filters(argv);
+    // A user's defaults, such as SQUEUE_PARTITION, would hide jobs or hold sbatch until they end.
+    // And sbatch hands its environment to the jobs, which are no orphans of this process.
+    g_auto(GStrv) command = words_concat((const char *[]){"env", "-u", CHILD_MARK, NULL}, NULL);
+    owned_words_for_each (name, g_listenv())
+        if (globs_match("SQUEUE_* SCANCEL_* SBATCH_WAIT SBATCH_ARRAY_INX", name))
+            words_add(&command, "-u", name, NULL);
+    words_extend(&command, argv);
     Child child;
     interrupt_set_patience(ANSWER_SECONDS);
     g_autofree char *output = child_capture(
@@ -49,32 +40,25 @@ static char *ask(const char *const *argv, ErrorKind kind, const char *failure, G
     return NULL;
 }
 
-static gboolean check_option(const char *word, GError **error)
-{
-    static const char *const ours[] = {"--array",     "-a",     "--job-name", "-J", "--wait", "-W",
-                                       "--test-only", "--wrap", "--quiet",    "-Q", NULL};
-    g_autofree char *name = g_strndup(word, g_str_has_prefix(word, "--") ? strcspn(word, "=") : 2);
-    if (globs_match("--clusters --cluster -M", name))
-        return fail_input(
-            error, "--slurm: in place of %s, set SLURM_CLUSTERS, which squeue obeys too", name);
-    return !g_strv_contains(ours, name) ||
-           fail_input(error, "--slurm: leave out %s, since optmatrix submits and follows the jobs",
-                      name);
-}
-
 static gboolean check_options(char *const *words, GError **error)
 {
     if (words[0] && words[0][0] != '-')
         return fail_input(error, "--slurm takes options of sbatch, as in --slurm='-p %s'",
                           words[0]);
-    for (; *words; words++)
-        if (!check_option(*words, error))
-            return FALSE;
-    for (const char **name = (const char *[]){"sbatch", "squeue", "scancel", NULL}; *name; name++) {
-        g_autofree char *path = g_find_program_in_path(*name);
+    for (; *words; words++) {
+        g_autofree char *name = pattern_capture("^(--[^=]*|.?.?)", *words);
+        if (globs_match("--clusters --cluster -M", name))
+            return fail_input(
+                error, "--slurm: in place of %s, set SLURM_CLUSTERS, which squeue obeys too", name);
+        if (globs_match("--array -a --job-name -J --wait -W --test-only --wrap --quiet -Q", name))
+            return fail_input(
+                error, "--slurm: leave out %s, since optmatrix submits and follows the jobs", name);
+    }
+    parts_for_each (name, "sbatch squeue scancel", " ") {
+        g_autofree char *path = g_find_program_in_path(name);
         if (!path)
             return fail_input(
-                error, "--slurm needs %s, which is not in PATH; use a cluster's login node", *name);
+                error, "--slurm needs %s, which is not in PATH; use a cluster's login node", name);
     }
     return TRUE;
 }
@@ -136,10 +120,9 @@ GHashTable *slurm_list(const char *name, GError **error)
 
 gboolean slurm_has_ended(const char *state)
 {
-    static const char *const ends[] = {
-        "BOOT_FAIL",     "CANCELLED", "COMPLETED", "DEADLINE", "FAILED", "NODE_FAIL",
-        "OUT_OF_MEMORY", "PREEMPTED", "REVOKED",   "TIMEOUT",  NULL};
-    return !state || g_strv_contains(ends, state);
+    return !state || globs_match("BOOT_FAIL CANCELLED COMPLETED DEADLINE FAILED NODE_FAIL "
+                                 "OUT_OF_MEMORY PREEMPTED REVOKED TIMEOUT",
+                                 state);
 }
 
 gboolean slurm_cancel(const char *name, GError **error)

@@ -1,31 +1,45 @@
 #include "runners/slurm/slurm_run.h"
 
 #include "matrix/each.h"
+#include "matrix/embedded.h"
 #include "matrix/error.h"
+#include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/campaign/opening.h"
+#include "runners/machine/host.h"
+#include "runners/process/folder.h"
 #include "runners/process/interrupt.h"
+#include "runners/process/outbox.h"
 #include "runners/slurm/client.h"
-#include "runners/slurm/fingerprint.h"
 #include "runners/slurm/task.h"
 
+#include <errno.h>
 #include <math.h>
-#include <string.h>
 
 enum {
     SHORTEST_PAUSE_MS = 250,
     LONGEST_PAUSE_MS = 15000,
     FILE_DELAY_SECONDS = 90, // NFS may deny for a minute that a new file exists
     OUTAGE_SECONDS = 900,    // jobs live through a restart of the controller
-    BAD_INPUT_STATUS = 2,
 };
+
+// Interned strings.
+typedef struct {
+    guint workload;
+    const char *folder;
+    const char *job;       // "12_3"; NULL unless it is being waited for
+    gint64 ended_since_us; // when Slurm first said so; 0 until then
+} Task;
+
+// The parts of a task's file `ending`: the tool's exit code, and the node.
+enum { ENDING_STATUS = 1, ENDING_NODE };
 
 typedef struct {
     const SlurmRun *slurm;
     char *job_name;
     GArray *tasks;      // Task, one for each workload
     GHashTable *states; // from slurm_list
-    guint bad_inputs;   // tasks that refused the experiment
+    guint bad_inputs;   // tasks that refused the experiment, with exit code 2
     gint64 began_us, listed_us;
 } Dispatch;
 
@@ -35,12 +49,8 @@ static const WorkloadRecord *record_of(const Dispatch *dispatch, const Task *tas
     return &((const WorkloadResults *)workloads->pdata[task->workload])->record;
 }
 
-static const char *state_of(const Dispatch *dispatch, const char *job)
-{
-    return g_hash_table_lookup(dispatch->states, job);
-}
-
-static void put_missing(const Dispatch *dispatch, const Task *task, const char *reason)
+// Stores why the task's workload has no results, and the job that may yet bring them, or NULL.
+static void put_missing(const Dispatch *dispatch, Task *task, const char *job, const char *reason)
 {
     const Workload *workload = dispatch->slurm->experiment->workloads->pdata[task->workload];
     g_autofree char *check = workload_describe_check(workload);
@@ -51,12 +61,7 @@ static void put_missing(const Dispatch *dispatch, const Task *task, const char *
                                 .run = workload->run,
                                 .check = check,
                                 .lost = reason});
-}
-
-static void lose(const Dispatch *dispatch, Task *task, const char *reason)
-{
-    put_missing(dispatch, task, reason);
-    task->job = NULL;
+    task->job = job;
 }
 
 static void show(const Dispatch *dispatch, const char *activity, const char *state)
@@ -85,25 +90,34 @@ static gboolean pause_and_list(Dispatch *dispatch, GError **error)
     return TRUE;
 }
 
-static gboolean is_ending(gpointer job G_GNUC_UNUSED, gpointer state, gpointer unused G_GNUC_UNUSED)
+static gboolean is_alive(gpointer job G_GNUC_UNUSED, gpointer state, gpointer only_state)
 {
-    return strcmp(state, "COMPLETING") == 0;
+    return only_state ? g_str_equal(state, only_state) : !slurm_has_ended(state);
 }
 
-static gboolean is_alive(gpointer job G_GNUC_UNUSED, gpointer state, gpointer unused G_GNUC_UNUSED)
+// Waits for the jobs in that state to leave it or, with NULL, for all to end. Two jobs must never
+// write to one task's folder.
+static gboolean outwait(Dispatch *dispatch, const char *state, GError **error)
 {
-    return !slurm_has_ended(state);
-}
-
-// Two jobs must never write to one task's folder.
-static gboolean outwait(Dispatch *dispatch, GHRFunc is_in_the_way, GError **error)
-{
-    while (g_hash_table_find(dispatch->states, is_in_the_way, NULL)) {
+    while (g_hash_table_find(dispatch->states, is_alive, (gpointer)state)) {
         show(dispatch, "waiting", "earlier jobs are ending");
         if (!pause_and_list(dispatch, error))
             return FALSE;
     }
     return TRUE;
+}
+
+// NULL until it has ended, and if it was killed.
+static char **read_ending(const Task *task)
+{
+    g_autofree char *text = host_read(task->folder, "ending");
+    return pattern_first("^(\\d+) ?(.*)", text);
+}
+
+// Whether its results are whole, though cells may have failed or regressed.
+static gboolean is_whole(char *const *ending)
+{
+    return ending && globs_match("[013]", ending[ENDING_STATUS]);
 }
 
 static gboolean merge(const Dispatch *dispatch, Task *task, const char *node, GError **error)
@@ -113,32 +127,30 @@ static gboolean merge(const Dispatch *dispatch, Task *task, const char *node, GE
     g_autoptr(Store) from = store_open(task->folder, STORE_READ, &problem);
     const Results *results = from && store_load_latest(from, &problem) ? store_results(from) : NULL;
     g_autoptr(GArray) metrics = results ? results_siblings(results, 0) : NULL;
-    if (!results || !results->run.finished || results->workloads->len != metrics->len ||
-        results->grid->cells->len != slurm->experiment->grid->cells->len) {
-        lose(dispatch, task, problem ? problem->message : "its folder holds another run");
-        return store_commit(slurm->store, error);
-    }
     task->job = NULL;
-    return store_merge_workload(slurm->store, task->workload, from, node, error) &&
-           store_commit(slurm->store, error);
+    if (!results || !results->run.finished || results->workloads->len != metrics->len ||
+        results->grid->cells->len != slurm->experiment->grid->cells->len)
+        put_missing(dispatch, task, NULL,
+                    problem ? problem->message : "its folder holds another run");
+    else if (!store_merge_workload(slurm->store, task->workload, from, node, error))
+        return FALSE;
+    return store_commit(slurm->store, error);
 }
 
 // Takes in the results of an earlier command's job, or goes back to waiting for it.
 static gboolean adopt(const Dispatch *dispatch, Task *task, GError **error)
 {
-    const TaskEnding ending = task_ending(task);
-    if (ending.is_whole)
-        return merge(dispatch, task, ending.node, error);
-    const char *job = task_earlier_job(task);
-    if (job && !slurm_has_ended(state_of(dispatch, job)))
+    g_auto(GStrv) ending = read_ending(task);
+    const char *job = word_intern(host_read(task->folder, "job"));
+    if (job && !slurm_has_ended(g_hash_table_lookup(dispatch->states, job)))
         task->job = job;
-    return TRUE;
+    return !is_whole(ending) || merge(dispatch, task, ending[ENDING_NODE], error);
 }
 
 static gboolean resume_run(Dispatch *dispatch, GError **error)
 {
     const SlurmRun *slurm = dispatch->slurm;
-    if (!store_load_latest(slurm->store, error) || !outwait(dispatch, is_ending, error))
+    if (!store_load_latest(slurm->store, error) || !outwait(dispatch, "COMPLETING", error))
         return FALSE;
     progress_note(slurm->progress, "resuming the unfinished run of %s",
                   store_results(slurm->store)->run.started);
@@ -154,37 +166,65 @@ static gboolean start_run(Dispatch *dispatch, const char *fingerprint, GError **
 {
     const SlurmRun *slurm = dispatch->slurm;
     if (g_hash_table_find(dispatch->states, is_alive, NULL) &&
-        !(slurm_cancel(dispatch->job_name, error) && outwait(dispatch, is_alive, error)))
+        !(slurm_cancel(dispatch->job_name, error) && outwait(dispatch, NULL, error)))
         return FALSE;
     const RunRecord run = opening_run_record(slurm->experiment, fingerprint, slurm->invocation);
     store_start_run(slurm->store, &run, slurm->experiment->grid);
-    array_for_each (const Task, task, dispatch->tasks)
-        put_missing(dispatch, task, "it has not been submitted");
+    array_for_each (Task, task, dispatch->tasks)
+        put_missing(dispatch, task, NULL, "it has not been submitted");
     return TRUE;
+}
+
+// Forgets how an earlier attempt went.
+static gboolean reset(const Task *task, GError **error)
+{
+    parts_for_each (name, "job ending task.log", " ") {
+        g_autofree char *path = g_build_filename(task->folder, name, NULL);
+        if (unlink(path) != 0 && errno != ENOENT)
+            return fail_errno(error, "cannot remove %s", path);
+    }
+    return folder_make(task->folder, error);
+}
+
+// Writes job.sh, and submits it for these tasks; see slurm_submit.
+static guint submit_script(const Dispatch *dispatch, Task *const *tasks, guint array_size,
+                           GError **error)
+{
+    const SlurmRun *slurm = dispatch->slurm;
+    g_autofree char *folder = g_path_get_dirname(tasks[0]->folder);
+    g_autofree char *tool = g_file_read_link("/proc/self/exe", error);
+    g_autoptr(Outbox) outbox = tool ? outbox_open(folder, error) : NULL;
+    if (!outbox || !outbox_put(outbox, "job.sh", embedded("runners/slurm/job.sh"), -1, error) ||
+        !outbox_make_room(outbox, "job.sh", error) || !outbox_deliver(outbox, "", error))
+        return 0;
+    g_autofree char *script = g_build_filename(folder, "job.sh", NULL);
+    g_autofree char *cwd = g_get_current_dir();
+    g_autofree char *digest = slurm_experiment_digest(slurm->experiment);
+    g_autoptr(GString) workloads = g_string_new(NULL);
+    for (guint i = 0; i < MAX(array_size, 1); i++)
+        g_string_append_printf(workloads, "%u ", tasks[i]->workload);
+    g_auto(GStrv) arguments =
+        words_concat(slurm->sbatch_options,
+                     (const char *[]){script, folder, cwd, tool, digest, workloads->str, NULL});
+    words_extend(&arguments, slurm->arguments);
+    return slurm_submit(dispatch->job_name, WORDS(arguments), array_size, error);
 }
 
 static gboolean submit_array(const Dispatch *dispatch, Task *const *tasks, guint array_size,
                              GError **error)
 {
-    const SlurmRun *slurm = dispatch->slurm;
-    const guint count = MAX(array_size, 1);
-    g_autofree char *digest = slurm_experiment_digest(slurm->experiment);
-    g_auto(GStrv) command = tasks_command(tasks, count, digest, slurm->arguments, error);
-    g_auto(GStrv) arguments = words_concat(slurm->sbatch_options, WORDS(command));
-    const guint id =
-        command ? slurm_submit(dispatch->job_name, WORDS(arguments), array_size, error) : 0;
-    if (!id)
-        return FALSE;
-    for (guint i = 0; i < count; i++) {
-        tasks[i]->job = word_intern(g_strdup_printf(array_size ? "%u_%u" : "%u", id, i));
-        g_autofree char *reason = g_strdup_printf("job %s has not reported yet", tasks[i]->job);
-        put_missing(dispatch, tasks[i], reason);
-        if (!task_save_job(tasks[i], error))
+    const guint count = MAX(array_size, 1), id = submit_script(dispatch, tasks, array_size, error);
+    for (guint i = 0; id && i < count; i++) {
+        const char *job = word_intern(g_strdup_printf(array_size ? "%u_%u" : "%u", id, i));
+        g_autofree char *reason = g_strdup_printf("job %s has not reported yet", job);
+        g_autofree char *path = g_build_filename(tasks[i]->folder, "job", NULL);
+        put_missing(dispatch, tasks[i], job, reason);
+        if (!g_file_set_contents(path, job, -1, error))
             return FALSE;
     }
-    if (!store_commit(slurm->store, error))
+    if (!id || !store_commit(dispatch->slurm->store, error))
         return FALSE;
-    progress_note(slurm->progress, "submitted %u workload%s as job %u", count,
+    progress_note(dispatch->slurm->progress, "submitted %u workload%s as job %u", count,
                   count == 1 ? "" : "s", id);
     return TRUE;
 }
@@ -195,7 +235,7 @@ static gboolean submit_missing(const Dispatch *dispatch, GError **error)
     array_for_each (Task, task, dispatch->tasks) {
         if (!record_of(dispatch, task)->lost || task->job)
             continue;
-        if (!task_reset(task, error))
+        if (!reset(task, error))
             return FALSE;
         g_ptr_array_add(missing, task);
     }
@@ -215,36 +255,55 @@ static gboolean submit_missing(const Dispatch *dispatch, GError **error)
         return FALSE;
     }
     for (; done < missing->len; done++)
-        lose(dispatch, missing->pdata[done], refusal->message);
+        put_missing(dispatch, missing->pdata[done], NULL, refusal->message);
     return store_commit(dispatch->slurm->store, error);
+}
+
+// Why it left no results, as a clause. `state` is Slurm's, or NULL when it is not listed.
+static char *explain_loss(const Task *task, char *const *ending, const char *state)
+{
+    g_autofree char *log = g_build_filename(task->folder, "task.log", NULL);
+    g_autofree char *tail = file_read_tail(log);
+    g_autofree char *complaint =
+        pattern_capture("^(?:optmatrix: )?(.*)\\z", tail ? tail : "its log is empty");
+    if (ending)
+        return g_strdup_printf("job %s failed on %s: %s", task->job, ending[ENDING_NODE],
+                               complaint);
+    if (!state)
+        return g_strdup_printf("job %s left the queue without results", task->job);
+    if (strcmp(state, "CANCELLED") == 0)
+        return g_strdup_printf("job %s was cancelled", task->job);
+    if (!globs_match("FAILED COMPLETED", state))
+        return g_strdup_printf("job %s ended as %s", task->job, state);
+    if (g_file_test(log, G_FILE_TEST_EXISTS))
+        return g_strdup_printf("job %s failed: %s", task->job, complaint);
+    return g_strdup_printf("job %s left no log, so its node may not see the results folder",
+                           task->job);
 }
 
 // Results are judged by the task's files; Slurm only tells when to stop hoping for them.
 static gboolean look_at(Dispatch *dispatch, Task *task, GError **error)
 {
-    const TaskEnding ending = task_ending(task);
-    if (ending.is_whole)
-        return merge(dispatch, task, ending.node, error);
-    const char *state = state_of(dispatch, task->job);
+    g_auto(GStrv) ending = read_ending(task);
+    if (is_whole(ending))
+        return merge(dispatch, task, ending[ENDING_NODE], error);
+    const char *state = g_hash_table_lookup(dispatch->states, task->job);
     if (!slurm_has_ended(state))
         return TRUE;
     const gint64 now_us = g_get_monotonic_time();
-    // A job that Slurm has already forgotten may have ended well too.
-    const gboolean files_may_lag =
-        ending.status == TASK_NOT_ENDED && (!state || strcmp(state, "COMPLETED") == 0);
     if (!task->ended_since_us) {
         task->ended_since_us = now_us;
-        const char *plan = files_may_lag ? "; waiting in case the file system lags" : "";
-        g_debug("job %s is %s without results%s", task->job, state ? state : "no longer listed",
-                plan);
+        g_debug("job %s is %s without results", task->job, state ? state : "no longer listed");
     }
+    // A job that Slurm has already forgotten may have ended well too.
+    const gboolean files_may_lag = !ending && (!state || strcmp(state, "COMPLETED") == 0);
     if (files_may_lag &&
         now_us - task->ended_since_us < (gint64)FILE_DELAY_SECONDS * G_USEC_PER_SEC)
         return TRUE;
-    dispatch->bad_inputs += ending.status == BAD_INPUT_STATUS;
-    g_autofree char *reason = task_explain_loss(task, state);
+    dispatch->bad_inputs += ending && g_str_equal(ending[ENDING_STATUS], "2");
+    g_autofree char *reason = explain_loss(task, ending, state);
     progress_note(dispatch->slurm->progress, "%s: %s", record_of(dispatch, task)->name, reason);
-    lose(dispatch, task, reason);
+    put_missing(dispatch, task, NULL, reason);
     return store_commit(dispatch->slurm->store, error);
 }
 
@@ -253,7 +312,7 @@ static guint show_progress(const Dispatch *dispatch)
 {
     guint awaited = 0, running = 0, done = 0;
     array_for_each (const Task, task, dispatch->tasks) {
-        const char *state = task->job ? state_of(dispatch, task->job) : NULL;
+        const char *state = task->job ? g_hash_table_lookup(dispatch->states, task->job) : NULL;
         awaited += task->job != NULL;
         running += state && strcmp(state, "PENDING") != 0;
         done += !record_of(dispatch, task)->lost;
@@ -292,7 +351,7 @@ static void abandon(const Dispatch *dispatch)
     array_for_each (Task, task, dispatch->tasks) {
         cancelled += task->job != NULL;
         if (task->job)
-            lose(dispatch, task, "the run was stopped before its job had reported");
+            put_missing(dispatch, task, NULL, "the run was stopped before its job had reported");
     }
     if (cancelled && store_commit(slurm->store, NULL))
         progress_note(slurm->progress, "cancelled the jobs");

@@ -1,95 +1,118 @@
 #include "runners/slurm/task.h"
 
-#include "matrix/embedded.h"
+#include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
-#include "runners/machine/host.h"
+#include "runners/builds/chores.h"
+#include "runners/builds/project/tree.h"
+#include "runners/builds/revision.h"
+#include "runners/campaign/opening.h"
+#include "runners/process/child.h"
 #include "runners/process/folder.h"
-#include "runners/process/outbox.h"
 
-#include <errno.h>
-#include <math.h>
 #include <string.h>
-#include <unistd.h>
 
 char *task_folder(const char *results_folder, guint workload)
 {
     return g_strdup_printf("%s/slurm/%u", results_folder, workload);
 }
 
-char **tasks_command(Task *const *tasks, guint count, const char *digest,
-                     const char *const *arguments, GError **error)
+char *slurm_experiment_digest(const Experiment *experiment)
 {
-    g_autofree char *folder = g_path_get_dirname(tasks[0]->folder);
-    g_autofree char *path = g_build_filename(folder, "job.sh", NULL);
-    g_autofree char *cwd = g_get_current_dir();
-    g_autofree char *tool = g_file_read_link("/proc/self/exe", error);
-    g_autoptr(Outbox) outbox = tool ? outbox_open(folder, error) : NULL;
-    if (!outbox || !outbox_put(outbox, "job.sh", embedded("runners/slurm/job.sh"), -1, error) ||
-        !outbox_make_room(outbox, "job.sh", error) || !outbox_deliver(outbox, "", error))
-        return NULL;
-    g_autoptr(GString) workloads = g_string_new(NULL);
-    for (guint i = 0; i < count; i++)
-        g_string_append_printf(workloads, "%u ", tasks[i]->workload);
-    return words_concat((const char *[]){path, folder, cwd, tool, digest, workloads->str, NULL},
-                        arguments);
-}
-
-gboolean task_reset(const Task *task, GError **error)
-{
-    static const char *const names[] = {"job", "ending", "task.log"};
-    for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
-        g_autofree char *path = g_build_filename(task->folder, names[i], NULL);
-        if (unlink(path) != 0 && errno != ENOENT)
-            return fail_errno(error, "cannot remove %s", path);
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    opening_add_experiment(sum, experiment);
+    pointers_for_each (const Workload, workload, experiment->workloads) {
+        checksum_add_words(sum,
+                           (const char *[]){workload->dir, workload->build, workload->exe, NULL});
+        checksum_add_words(sum, WORDS(workload->sources));
+        checksum_add_words(sum, WORDS(workload->libs));
+        checksum_add_words(sum, WORDS(workload->train));
+        for (guint cell = 0; cell < experiment->grid->cells->len; cell++) {
+            g_autoptr(Recipe) recipe = recipe_new(experiment, workload, cell);
+            g_autofree char *flags = recipe_describe(recipe);
+            g_autofree char *commit = recipe->revision ? revision_resolve(recipe, NULL) : NULL;
+            checksum_add_words(sum, (const char *[]){flags, commit, NULL});
+        }
     }
-    return folder_make(task->folder, error);
+    g_autofree char *length =
+        g_strdup_printf("%u %g", experiment->measure.rounds, experiment->measure.budget_seconds);
+    checksum_add(sum, length);
+    return g_strdup(g_checksum_get_string(sum));
 }
 
-gboolean task_save_job(const Task *task, GError **error)
+gboolean slurm_select_workload(const char *task_key, Experiment *experiment, guint *index,
+                               GError **error)
 {
-    g_autofree char *path = g_build_filename(task->folder, "job", NULL);
-    return g_file_set_contents(path, task->job, -1, error);
+    g_autofree char *digest = slurm_experiment_digest(experiment);
+    g_auto(GStrv) parts = g_strsplit(task_key, ":", 2);
+    guint64 number = 0;
+    if (g_strv_length(parts) != 2 || strcmp(parts[0], digest) != 0 ||
+        !g_ascii_string_to_unsigned(parts[1], 10, 0, experiment->workloads->len - 1, &number, NULL))
+        return fail_input(error, "the experiment has changed since this job was submitted");
+    *index = (guint)number;
+    experiment->suite_size = experiment->workloads->len;
+    Workload *workload = g_ptr_array_steal_index(experiment->workloads, *index);
+    g_ptr_array_set_size(experiment->workloads, 0);
+    g_ptr_array_add(experiment->workloads, workload);
+    return TRUE;
 }
 
-const char *task_earlier_job(const Task *task)
+// Only a compiler knows which headers count, and this host may have none. So all code nearby does.
+static void add_code_below(GPtrArray *paths, GHashTable *seen, const char *folder)
 {
-    return word_intern(host_read(task->folder, "job"));
+    if (!g_hash_table_add(seen, g_strdup(folder)))
+        return;
+    owned_for_each (const char, path, folder_list_files(folder))
+        if (source_language(path) != LANGUAGE_NONE ||
+            pattern_matches("\\.(h|hh|hpp|hxx|H|inc)$", path))
+            g_ptr_array_add(paths, g_strdup(path));
 }
 
-TaskEnding task_ending(const Task *task)
+static GPtrArray *list_inputs(const Workload *workload, GHashTable *seen)
 {
-    TaskEnding ending = {.status = TASK_NOT_ENDED};
-    g_autofree char *text = host_read(task->folder, "ending");
-    g_auto(GStrv) parts = pattern_first("^(\\d+) ?(.*)", text);
-    if (parts)
-        ending = (TaskEnding){(int)strtol(parts[1], NULL, 10), g_intern_string(parts[2]), FALSE};
-    ending.is_whole = ending.status == 0 || ending.status == 1 || ending.status == 3;
-    return ending;
+    g_auto(GStrv) more =
+        words_concat(WORDS(workload->train), (const char *[]){workload->check, NULL});
+    GPtrArray *paths = chores_named_files(workload, NULL, WORDS(more));
+    if (workload->expect)
+        g_ptr_array_add(paths, g_strdup(workload->expect));
+    if (workload->build)
+        g_ptr_array_extend_and_steal(paths, tree_files(workload->dir));
+    for (char **source = workload->sources; *source; source++) {
+        char *path = g_canonicalize_filename(*source, workload->root);
+        g_autofree char *folder = g_path_get_dirname(path);
+        g_ptr_array_add(paths, path);
+        add_code_below(paths, seen, folder);
+    }
+    return paths;
 }
 
-static char *find_complaint(const char *log)
+static void add_compilers(GChecksum *sum, const Experiment *experiment)
 {
-    g_autofree char *tail = file_read_tail(log);
-    return tail ? pattern_capture("^(?:optmatrix: )?(.*)\\z", tail) : g_strdup("its log is empty");
+    const Workload *workload = experiment->workloads->pdata[0];
+    g_autoptr(GHashTable) seen = word_table_new(NULL);
+    for (guint cell = 0; cell < experiment->grid->cells->len; cell++) {
+        g_autoptr(Recipe) recipe = recipe_new(experiment, workload, cell);
+        if (!g_hash_table_add(seen, g_strjoinv("\n", recipe->compiler)))
+            continue;
+        g_auto(GStrv) argv =
+            words_concat(WORDS(recipe->compiler), (const char *[]){"--version", NULL});
+        g_autofree char *version = child_query(WORDS(argv), workload->root);
+        checksum_add(sum, version);
+    }
 }
 
-char *task_explain_loss(const Task *task, const char *state)
+char *slurm_fingerprint(const Experiment *experiment)
 {
-    g_autofree char *log = g_build_filename(task->folder, "task.log", NULL);
-    g_autofree char *complaint = find_complaint(log);
-    const TaskEnding ending = task_ending(task);
-    if (ending.status != TASK_NOT_ENDED)
-        return g_strdup_printf("job %s failed on %s: %s", task->job, ending.node, complaint);
-    if (!state)
-        return g_strdup_printf("job %s left the queue without results", task->job);
-    if (strcmp(state, "CANCELLED") == 0)
-        return g_strdup_printf("job %s was cancelled", task->job);
-    if (strcmp(state, "FAILED") != 0 && strcmp(state, "COMPLETED") != 0)
-        return g_strdup_printf("job %s ended as %s", task->job, state);
-    if (g_file_test(log, G_FILE_TEST_EXISTS))
-        return g_strdup_printf("job %s failed: %s", task->job, complaint);
-    return g_strdup_printf("job %s left no log, so its node may not see the results folder",
-                           task->job);
+    g_autofree char *digest = slurm_experiment_digest(experiment);
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autoptr(Digests) digests = digests_new();
+    g_autoptr(GHashTable) seen = word_table_new(NULL);
+    checksum_add(sum, digest);
+    add_compilers(sum, experiment);
+    pointers_for_each (const Workload, workload, experiment->workloads) {
+        g_autoptr(GPtrArray) inputs = list_inputs(workload, seen);
+        checksum_add_files(sum, digests, inputs);
+    }
+    return g_strdup(g_checksum_get_string(sum));
 }

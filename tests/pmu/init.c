@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "runners/perf/sampler.h"
-#include "runners/process/launcher/heat.h"
+#include "runners/process/launcher/parts.h"
 
 enum { INSTRUCTIONS = 100000000, MORE_THAN_FIT = 12, RATE_HZ = 6000, SPIN_BYTES = 64 };
 enum { USER = 1000, MEMLOCK_BYTES = 64 << 10, SHORT_RUNS = 20 };

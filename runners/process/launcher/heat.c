@@ -1,7 +1,7 @@
-#include "runners/process/launcher/heat.h"
-
-#include "runners/process/launcher/trace.h"
-#include "runners/process/launcher/tree.h"
+// Runs jobs to their end on the launcher's own CPUs. One job simply runs. Several run in lockstep:
+// each gets a turn while the others are stopped, so all meet the same clock and the same
+// neighbours.
+#include "runners/process/launcher/parts.h"
 
 #include <errno.h>
 #include <fcntl.h>

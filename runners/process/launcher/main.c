@@ -1,11 +1,8 @@
 // The launcher: a program of its own, embedded in the tool, that starts every measured run.
 // It is separate because a child's peak memory includes its parent's, and because someone must
 // outlive a killed tool to end the programs that lockstep has stopped. So it uses libc alone.
-#include "runners/process/launcher/heat.h"
-#include "runners/process/launcher/service.h"
-#include "runners/process/launcher/tree.h"
+#include "runners/process/launcher/parts.h"
 
-#include <linux/perf_event.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>

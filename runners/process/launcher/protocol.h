@@ -27,7 +27,7 @@ typedef struct {
 typedef enum {
     REQUEST_COUNTERS, // then `count` perf_event_attr; the reply is an int32_t errno
     REQUEST_HEAT,     // then `count` JobHeader, each with its text; the reply is `count` Reading
-    // The reply to each of these is the server's Reading; see service.h.
+    // The reply to each of these is the server's Reading; see service.c.
     REQUEST_SERVER_START, // then one JobHeader, with its text
     REQUEST_SERVER_LOOK,
     REQUEST_SERVER_BEGIN,

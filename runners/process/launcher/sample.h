@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 enum {
+    TRACE_STACK_BYTES = 4096, // that the ptrace sampler copies
     SAMPLE_FIELDS = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME,
     STACK_FIELDS = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER
 };

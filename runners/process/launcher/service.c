@@ -1,7 +1,6 @@
-#include "runners/process/launcher/service.h"
-
-#include "runners/process/launcher/trace.h"
-#include "runners/process/launcher/tree.h"
+// A server: a job that runs on between requests, with all that it forks or leaves behind as a
+// daemon. While it does, the launcher has no other children.
+#include "runners/process/launcher/parts.h"
 
 #include <errno.h>
 #include <poll.h>

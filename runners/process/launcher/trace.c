@@ -1,4 +1,6 @@
-#include "runners/process/launcher/trace.h"
+// Samples through ptrace, for where perf events are refused. It attaches to a thread only for the
+// moment of reading its registers and stack, so forks, execs and signals go on as they would.
+#include "runners/process/launcher/parts.h"
 
 #include <elf.h>
 #include <sched.h>
@@ -11,7 +13,6 @@
 #include <sys/wait.h>
 
 #include "runners/process/launcher/sample.h"
-#include "runners/process/launcher/tree.h"
 
 enum { MOST_THREADS = 1024, LINE_SIZE = 4352, EVENT_SHIFT = 8 };
 

@@ -1,9 +1,8 @@
-#include "runners/process/launcher/tree.h"
+// The launcher's descendants, as /proc shows them. It is their subreaper, so none gets away.
+#include "runners/process/launcher/parts.h"
 
 #include <dirent.h>
-#include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
