@@ -77,16 +77,10 @@ char *setting_name(const char *setting)
     return g_strndup(setting, strcspn(setting, "="));
 }
 
-// A text to hide, and the variable that it comes from.
+// A text to hide, and the variable that it comes from. Both are interned.
 typedef struct {
-    char *name, *text;
+    const char *name, *text;
 } Secret;
-
-static void secret_clear(gpointer data)
-{
-    g_free(((Secret *)data)->name);
-    g_free(((Secret *)data)->text);
-}
 
 SORT_KEY(longest_first, Secret, strlen(item->text), FALLING)
 
@@ -103,9 +97,8 @@ static gboolean is_worth_masking(const char *text, gboolean is_used)
 static GArray *find_secrets(const char *const *settings, gboolean are_used)
 {
     GArray *secrets = g_array_new(FALSE, FALSE, sizeof(Secret));
-    g_array_set_clear_func(secrets, secret_clear);
     for (; settings && *settings; settings++) {
-        g_autofree char *name = setting_name(*settings);
+        const char *name = word_intern(setting_name(*settings));
         const char *value = strchr(*settings, '=');
         // Slurm's own include a token.
         if (!value++ || variable_is_listed(name) ||
@@ -116,7 +109,7 @@ static GArray *find_secrets(const char *const *settings, gboolean are_used)
         words_add(&parts, value, password, NULL);
         for (char **part = parts; *part; part++)
             if (is_worth_masking(*part, are_used))
-                g_array_append_vals(secrets, &(Secret){g_strdup(name), g_strdup(*part)}, 1);
+                g_array_append_vals(secrets, &(Secret){name, g_intern_string(*part)}, 1);
     }
     g_array_sort(secrets, longest_first);
     return secrets;

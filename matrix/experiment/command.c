@@ -1,6 +1,5 @@
 #include "matrix/experiment/command.h"
 
-#include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"

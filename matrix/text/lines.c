@@ -19,12 +19,11 @@ static gunichar plain(gunichar c)
     return g_unichar_type(c) == G_UNICODE_DASH_PUNCTUATION ? '-' : c;
 }
 
-static char *clean(const char *bytes, gsize length)
+static char *clean(const char *bytes)
 {
-    g_autofree char *text =
-        g_utf8_validate_len(bytes, length, NULL)
-            ? g_strndup(bytes, length)
-            : g_convert(bytes, (gssize)length, "UTF-8", "ISO-8859-1", NULL, NULL, NULL);
+    g_autofree char *text = g_utf8_validate(bytes, -1, NULL)
+                                ? g_strdup(bytes)
+                                : g_convert(bytes, -1, "UTF-8", "ISO-8859-1", NULL, NULL, NULL);
     GString *line = g_string_new(NULL);
     for (const char *at = text; at && *at && line->len < LONGEST_LINE; at = g_utf8_next_char(at)) {
         const gunichar c = g_utf8_get_char(at);
@@ -44,15 +43,12 @@ static char *clean(const char *bytes, gsize length)
 
 char **lines_split(const char *text)
 {
-    GPtrArray *lines = g_ptr_array_new();
-    while (*text) {
-        const gsize length = strcspn(text, "\r\n");
-        g_ptr_array_add(lines, clean(text, length));
-        text += length;
-        text += text[0] == '\r' && text[1] == '\n' ? 2 : text[0] != '\0';
+    char **lines = pattern_split("\\r\\n|[\\r\\n]", text);
+    for (char **line = lines; *line; line++) {
+        g_autofree char *raw = *line;
+        *line = clean(raw);
     }
-    g_ptr_array_add(lines, NULL);
-    return (char **)g_ptr_array_free(lines, FALSE);
+    return lines;
 }
 
 char *lines_last_message(const char *text)

@@ -13,7 +13,8 @@ enum { MOST_EVENTS = 256 };
 #define MOST_SAMPLES 1e8
 
 typedef struct {
-    PerfProfile heading;
+    const char *event; // these three as in a PerfProfile
+    double event_count, samples;
     char **header;
     GPtrArray *rows;
     const char *last_line; // of the last row
@@ -28,9 +29,9 @@ typedef struct {
 
 // One row of a table, cut into columns whose meaning is still open.
 typedef struct {
-    GArray *percents; // of double
-    char **fields;    // the other columns, without the symbol if that is marked
-    char *symbol;     // what follows "[.]" or "[k]"; NULL without such a mark
+    char **percents;
+    char **fields; // the other columns, without the symbol if that is marked
+    char *symbol;  // what follows "[.]" or "[k]"; NULL without such a mark
     gboolean in_kernel;
 } PerfRow;
 
@@ -84,15 +85,6 @@ static GString *unwrap(const char *const **line, const char *start)
     return row;
 }
 
-// Columns are two spaces apart, but a count is a column of its own even after squeezing.
-static char **split_columns(const char *text)
-{
-    char **columns = g_new0(char *, 1);
-    matches_for_each (column, "(\\d+(?= )|[^ \t](?: ?[^ \t])*+)", text)
-        words_append(&columns, column[1]);
-    return columns;
-}
-
 // Reads the row that starts at *line, and leaves *line at its last line. NULL if none starts there.
 // `under_header` admits rows that have neither a mark nor perf's spacing.
 static PerfRow *perf_row_read(const char *const **line, gboolean under_header)
@@ -105,19 +97,17 @@ static PerfRow *perf_row_read(const char *const **line, gboolean under_header)
     g_autoptr(GString) text = unwrap(line, parts[2]);
     g_auto(GStrv) marked = pattern_first("^(.*?)" MARK "(.*?)(?:  |\\t|$)", text->str);
     PerfRow *row = g_new0(PerfRow, 1);
-    row->fields = split_columns(marked ? marked[1] : text->str);
-    row->symbol = marked ? g_strdup(marked[3]) : NULL;
-    row->in_kernel = marked && *marked[2] == 'k';
-    row->percents = g_array_new(FALSE, FALSE, sizeof(double));
-    g_auto(GStrv) percents = g_strsplit(g_strchomp(parts[1]), "%", -1);
-    for (char **percent = percents; **percent; percent++)
-        g_array_append_vals(row->percents, &(double){decimal_read(*percent)}, 1);
+    *row = (PerfRow){pattern_split("%\\s*(?=\\d)", parts[1]), g_new0(char *, 1),
+                     marked ? g_strdup(marked[3]) : NULL, marked && *marked[2] == 'k'};
+    // Columns are two spaces apart, but a count is a column of its own even after squeezing.
+    matches_for_each (column, "\\d+(?= )|[^ \t](?: ?[^ \t])*+", marked ? marked[1] : text->str)
+        words_append(&row->fields, column[0]);
     return row;
 }
 
 static void perf_row_free(PerfRow *row)
 {
-    g_array_unref(row->percents);
+    g_strfreev(row->percents);
     g_strfreev(row->fields);
     g_free(row->symbol);
     g_free(row);
@@ -135,10 +125,8 @@ static char **perf_header_read(const char *const *line)
         line[1] && pattern_matches("^\\s*(?:Shared|Object|Symbol)\\b[\\w\\s]*$", line[1]);
     g_autofree char *whole = g_strjoin(" ", header[1], wrapped ? line[1] : NULL, NULL);
     // Only these names hold a space.
-    g_autoptr(GString) names = g_string_new(name_intern(whole));
-    g_string_replace(names, "Shared Object", "Object", 0);
-    g_string_replace(names, "guest ", "", 0);
-    return g_strsplit(names->str, " ", -1);
+    g_autofree char *names = pattern_replace("Shared (?=Object)|guest ", name_intern(whole), "");
+    return g_strsplit(names, " ", -1);
 }
 
 static void profile_free(gpointer data)
@@ -160,34 +148,29 @@ static double count_at(const PerfRow *row, int field)
 
 static double percent_at(const PerfRow *row, int column)
 {
-    return column < (int)row->percents->len ? g_array_index(row->percents, double, column) : NAN;
+    return column < (int)g_strv_length(row->percents) ? decimal_read(row->percents[column]) : NAN;
 }
 
 // A group of events repeats each numeric column for every member. The leader comes first.
-static Columns columns_from_header(char **header, const PerfRow *row)
+static Columns columns_from_header(char **name, const PerfRow *row)
 {
-    static const char *const shares[] = {"Overhead", "Children", "Self", "Latency",
-                                         "sys",      "usr",      NULL};
     Columns columns = {0, -1, -1, -1, 0};
-    int named = 0;
-    for (; header[named] && g_strv_contains(shares, header[named]); named++)
-        if (strcmp(header[named], "Self") == 0)
-            columns.self = named;
-    const int members = MAX(1, (int)row->percents->len / MAX(named, 1));
+    int shares = 0;
+    for (; *name && globs_match("Overhead Children Self Latency sys usr", *name); name++, shares++)
+        if (strcmp(*name, "Self") == 0)
+            columns.self = shares;
+    const int members = MAX(1, (int)g_strv_length(row->percents) / MAX(shares, 1));
     columns.self *= members;
-    for (int i = named, field = 0; header[i]; i++) {
-        const gboolean samples = strcmp(header[i], "Samples") == 0;
-        if (samples || strcmp(header[i], "Period") == 0) {
-            if (samples)
-                columns.samples = field;
-            else
-                columns.period = field;
-            columns.first_key = field += members;
-            continue;
-        }
-        if (strcmp(header[i], "Symbol") == 0)
+    for (int field = 0; *name; name++) {
+        if (strcmp(*name, "Samples") == 0)
+            columns.samples = field;
+        else if (strcmp(*name, "Period") == 0)
+            columns.period = field;
+        else if (strcmp(*name, "Symbol") == 0)
             columns.symbol = field;
-        field++;
+        const gboolean is_count = field == columns.samples || field == columns.period;
+        field += is_count ? members : 1;
+        columns.first_key = is_count ? field : columns.first_key;
     }
     return columns;
 }
@@ -212,7 +195,7 @@ static Columns columns_from_rows(const GPtrArray *rows)
 {
     Columns columns = {.self = 1, .samples = -1, .period = -1, .symbol = -1};
     pointers_for_each (const PerfRow, row, rows)
-        if (row->percents->len != 2 || percent_at(row, 0) < percent_at(row, 1))
+        if (g_strv_length(row->percents) != 2 || percent_at(row, 0) < percent_at(row, 1))
             columns.self = 0;
     for (int field = 0; field < 2; field++) {
         const double total = implied_total(rows, columns.self, field);
@@ -248,73 +231,69 @@ static char *name_of(const PerfRow *row, const Columns *columns, gboolean has_he
     return name_tidy(name);
 }
 
-static gboolean has_marked(const GPtrArray *rows)
+// Rows of one name are summed.
+static void add_entries(PerfProfile *profile, const GPtrArray *rows, const Columns *columns)
 {
-    pointers_for_each (const PerfRow, row, rows)
-        if (row->symbol)
-            return TRUE;
-    return FALSE;
-}
-
-static void fill(PerfProfile *profile, const Table *table)
-{
-    const gboolean marked = has_marked(table->rows);
-    // Where symbols are marked, rows without a mark are prose or the upper levels of --hierarchy.
-    g_autoptr(GPtrArray) rows = g_ptr_array_new();
-    pointers_for_each (PerfRow, row, table->rows)
-        if (row->symbol || !marked)
-            g_ptr_array_add(rows, row);
-    const Columns columns = table->header ? columns_from_header(table->header, rows->pdata[0])
-                                          : columns_from_rows(rows);
-    profile->by_symbol = marked || columns.symbol >= 0 || !table->header;
-    profile->guessed = !table->header;
-    // A group's totals are over all its events.
-    if (table->grouped)
-        profile->event_count = profile->samples = NAN;
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
     pointers_for_each (const PerfRow, row, rows) {
-        g_autofree char *name = name_of(row, &columns, table->header != NULL);
-        const PerfEntry entry = {name ? g_string_chunk_insert_const(profile->names, name) : NULL,
-                                 percent_at(row, columns.self) / 100,
-                                 count_at(row, columns.samples), count_at(row, columns.period), 1};
-        if (!entry.name || isnan(entry.share) || (entry.share == 0 && !(entry.samples > 0)))
+        g_autofree char *name = name_of(row, columns, !profile->guessed);
+        const double share = percent_at(row, columns->self) / 100,
+                     samples = count_at(row, columns->samples);
+        if (!name || isnan(share) || (share == 0 && !(samples > 0)))
             continue;
-        profile->has_inlined |= g_str_has_suffix(entry.name, "(inlined)");
-        const guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, entry.name));
-        if (!place) {
-            g_array_append_val(profile->entries, entry);
-            g_hash_table_insert(places, (gpointer)entry.name,
-                                GUINT_TO_POINTER(profile->entries->len));
-            continue;
-        }
-        PerfEntry *known = &g_array_index(profile->entries, PerfEntry, place - 1);
-        *known =
-            (PerfEntry){known->name, known->share + entry.share, known->samples + entry.samples,
-                        known->period + entry.period, known->rows + 1};
+        profile->has_inlined |= g_str_has_suffix(name, "(inlined)");
+        char *kept = g_string_chunk_insert_const(profile->names, name);
+        guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, kept));
+        if (!place)
+            place = g_array_append_vals(profile->entries, &(PerfEntry){.name = kept}, 1)->len;
+        g_hash_table_insert(places, kept, GUINT_TO_POINTER(place));
+        PerfEntry *entry = &g_array_index(profile->entries, PerfEntry, place - 1);
+        entry->share += share;
+        entry->samples += samples;
+        entry->period += count_at(row, columns->period);
     }
+}
+
+static PerfProfile *profile_of(const Table *table)
+{
+    // Where symbols are marked, rows without a mark are prose or the upper levels of --hierarchy.
+    g_autoptr(GPtrArray) marked = g_ptr_array_new();
+    pointers_for_each (PerfRow, row, table->rows)
+        if (row->symbol)
+            g_ptr_array_add(marked, row);
+    const GPtrArray *rows = marked->len ? marked : table->rows;
+    const Columns columns = table->header ? columns_from_header(table->header, rows->pdata[0])
+                                          : columns_from_rows(rows);
+    PerfProfile *profile = g_new0(PerfProfile, 1);
+    *profile = (PerfProfile){.event = table->event,
+                             // A group's totals are over all its events.
+                             .event_count = table->grouped ? NAN : table->event_count,
+                             .samples = table->samples,
+                             .entries = g_array_new(FALSE, FALSE, sizeof(PerfEntry)),
+                             .by_symbol = marked->len || columns.symbol >= 0 || !table->header,
+                             .guessed = !table->header,
+                             .names = g_string_chunk_new(1 << 12)};
+    add_entries(profile, rows, &columns);
+    return profile;
 }
 
 static void close_table(Table *table, GPtrArray *profiles)
 {
     PerfProfile *twin = NULL;
     pointers_for_each (PerfProfile, known, profiles)
-        if (!twin && (known->event == table->heading.event || !table->heading.event))
+        if (!twin && (known->event == table->event || !table->event))
             twin = known;
     if (table->rows->len && twin) {
         twin->more = TRUE;
     } else if (table->rows->len && profiles->len < MOST_EVENTS) {
-        PerfProfile *profile = g_memdup2(&table->heading, sizeof *profile);
-        profile->entries = g_array_new(FALSE, FALSE, sizeof(PerfEntry));
-        profile->names = g_string_chunk_new(1 << 12);
-        fill(profile, table);
-        if (profile->entries->len)
-            g_ptr_array_add(profiles, profile);
-        else
-            profile_free(profile);
+        PerfProfile *profile = profile_of(table);
+        g_ptr_array_add(profiles, profile);
+        if (!profile->entries->len)
+            g_ptr_array_remove(profiles, profile);
     }
     g_ptr_array_set_size(table->rows, 0);
     g_strfreev(table->header);
-    *table = (Table){.heading = {.event_count = NAN, .samples = NAN}, .rows = table->rows};
+    *table = (Table){.event_count = NAN, .samples = NAN, .rows = table->rows};
 }
 
 static void read_heading(const char *const *line, Table *table, GPtrArray *profiles)
@@ -326,14 +305,15 @@ static void read_heading(const char *const *line, Table *table, GPtrArray *profi
         close_table(table, profiles);
         g_auto(GStrv) leader =
             *title[3] ? pattern_first("^(?:.*\\{)?\\s*(\\S+?)(?:,\\s|\\s*\\}|$)", title[4]) : NULL;
-        table->heading.event = name_intern(leader ? leader[1] : title[4]);
+        table->event = name_intern(leader ? leader[1] : title[4]);
         const gsize thousands = *title[2] ? 1 + strcspn("KMG", title[2]) : 0;
-        table->heading.samples = decimal_read(title[1]) * pow(1000, (double)thousands);
         table->grouped = *title[3] != '\0';
+        table->samples =
+            table->grouped ? NAN : decimal_read(title[1]) * pow(1000, (double)thousands);
     }
     g_auto(GStrv) count = pattern_first("Event\\s+count\\s+\\(approx\\.\\):\\s+(\\d{1,20})", text);
-    if (count && isnan(table->heading.event_count) && table->rows->len == 0)
-        table->heading.event_count = decimal_read(count[1]);
+    if (count && isnan(table->event_count) && table->rows->len == 0)
+        table->event_count = decimal_read(count[1]);
 }
 
 // Shares only fall down a table, so a rise after a gap is another table that lacks its header.
@@ -350,7 +330,7 @@ GPtrArray *perf_report_read(const char *const *lines)
 {
     GPtrArray *profiles = g_ptr_array_new_with_free_func(profile_free);
     g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func((GDestroyNotify)perf_row_free);
-    Table table = {.heading = {.event_count = NAN, .samples = NAN}, .rows = rows};
+    Table table = {.event_count = NAN, .samples = NAN, .rows = rows};
     for (const char *const *line = lines; *line; line++) {
         const char *line_before = line == lines ? NULL : line[-1];
         char **header = perf_header_read(line);

@@ -11,7 +11,6 @@ typedef struct {
     double share;     // of all the event's count, from 0 to 1
     double samples;   // NAN without such a column
     double period;    // the same
-    guint rows;       // that had this name, and were summed
 } PerfEntry;
 
 typedef struct {

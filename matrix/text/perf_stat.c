@@ -59,7 +59,7 @@ static void add(Reader *reader, const char *event, double count, const char *run
                 const char *error)
 {
     PerfStat *stat = &reader->stat;
-    if (perf_stat_lists(stat, event)) {
+    if (figures_entry(stat->counts, event)) {
         // Within one output, an event comes again when it is in two groups.
         stat->more |= !reader->announced || reader->closed;
         return;
@@ -141,11 +141,6 @@ void perf_stat_clear(PerfStat *stat)
     g_clear_pointer(&stat->counts, g_array_unref);
     g_clear_pointer(&stat->running, g_array_unref);
     g_clear_pointer(&stat->errors, g_array_unref);
-}
-
-gboolean perf_stat_lists(const PerfStat *stat, const char *event)
-{
-    return figures_entry(stat->counts, event) != NULL;
 }
 
 void perf_stat_rename(PerfStat *stat, const char *event, const char *name)

@@ -20,8 +20,6 @@ PerfStat perf_stat_read(const char *const *lines);
 void perf_stat_clear(PerfStat *stat);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PerfStat, perf_stat_clear)
 
-// Whether it has a row, counted or not.
-gboolean perf_stat_lists(const PerfStat *stat, const char *event);
 // Both names are interned.
 void perf_stat_rename(PerfStat *stat, const char *event, const char *name);
 gboolean perf_stat_is_time(const char *event);

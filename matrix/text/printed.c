@@ -1,6 +1,5 @@
 #include "matrix/text/printed.h"
 
-#include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
 
@@ -112,20 +111,9 @@ static GArray *find_matches(const char *pattern, GBytes *output, GError **error)
     return matches;
 }
 
-// A match's line in three parts, without colours, and what the program printed next.
-typedef struct {
-    char *before, *number, *after;
-    char *later; // from the end of the line on
-} Excerpt;
-
-static void excerpt_clear(Excerpt *excerpt)
-{
-    g_free(excerpt->before);
-    g_free(excerpt->number);
-    g_free(excerpt->after);
-    g_free(excerpt->later);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Excerpt, excerpt_clear)
+// The parts of an excerpt, which is a GStrv: a match's line in three, without colours, and what the
+// program printed from the end of that line on.
+enum { BEFORE, NUMBER, AFTER, LATER, PARTS };
 
 static char *copy_plain(const char *start, const char *end)
 {
@@ -133,7 +121,7 @@ static char *copy_plain(const char *start, const char *end)
     return pattern_replace("\\e\\[[0-9;?]*[A-Za-z]", valid, "");
 }
 
-static Excerpt excerpt_of(GBytes *output, const Match *match)
+static char **excerpt_of(GBytes *output, const Match *match)
 {
     gsize size = 0;
     const char *text = g_bytes_get_data(output, &size), *limit = text + size;
@@ -146,8 +134,9 @@ static Excerpt excerpt_of(GBytes *output, const Match *match)
         from--;
     while (to < limit && !strchr("\r\n\b", *to) && to - end < CONTEXT_BYTES)
         to++;
-    return (Excerpt){copy_plain(from, start), copy_plain(start, end), copy_plain(end, to),
-                     copy_plain(to, to + MIN(limit - to, 8L * CONTEXT_BYTES))};
+    char *parts[PARTS + 1] = {copy_plain(from, start), copy_plain(start, end), copy_plain(end, to),
+                              copy_plain(to, to + MIN(limit - to, 8L * CONTEXT_BYTES))};
+    return g_memdup2(parts, sizeof parts);
 }
 
 // Punctuation becomes space, since a spinner or a bar is made of it; and a plural its singular.
@@ -196,10 +185,10 @@ static const struct {
 };
 
 // "([0-9.]+) MB/s" finds 234.5 in "1,234.5 MB/s".
-static gboolean is_fragment(const Excerpt *excerpt, const Match *match)
+static gboolean is_fragment(char *const *excerpt, const Match *match)
 {
     g_autofree char *line =
-        g_strconcat(excerpt->before, "\1", excerpt->number, "\2", excerpt->after, NULL);
+        g_strconcat(excerpt[BEFORE], "\1", excerpt[NUMBER], "\2", excerpt[AFTER], NULL);
     for (gsize i = 0; i < G_N_ELEMENTS(continuations); i++) {
         const gboolean is_spelled_out = continuations[i].is_before
                                             ? match->whole_start < match->start
@@ -218,24 +207,18 @@ static const char *unit_unscaled(const char *unit)
 }
 
 // The next line, if it gives the same figure on another scale, which the pattern then missed.
-static char *find_rescaled(const Excerpt *excerpt, const FigureForm *form)
+static char *find_rescaled(char *const *excerpt, const FigureForm *form)
 {
-    g_autofree char *line = pattern_capture("\\A[\\s\\x08]*([^\\r\\n\\x08]*)", excerpt->later);
-    gboolean found = FALSE;
+    g_autofree char *line = pattern_capture("\\A[\\s\\x08]*([^\\r\\n\\x08]*)", excerpt[LATER]);
     matches_for_each (number, "\\d[\\d.,]*(?=(.*))", line) {
         g_autofree char *before =
             g_strndup(line, strlen(line) - strlen(number[0]) - strlen(number[1]));
         const char *unit = unit_of(number[1]);
-        found |= unit != form->unit && *unit_unscaled(unit) &&
-                 unit_unscaled(unit) == unit_unscaled(form->unit) &&
-                 label_of(before) == form->label;
+        if (unit != form->unit && *unit_unscaled(unit) &&
+            unit_unscaled(unit) == unit_unscaled(form->unit) && label_of(before) == form->label)
+            return g_steal_pointer(&line);
     }
-    return found ? g_steal_pointer(&line) : NULL;
-}
-
-static gboolean is_overwritten(const Excerpt *excerpt)
-{
-    return pattern_matches("\\A[\\r\\x08][^\\n]*[A-Za-z0-9]", excerpt->later);
+    return NULL;
 }
 
 // The states of one progress line count once. 0 if the last few lines only repeat a measurement,
@@ -251,10 +234,10 @@ static guint count_lines(GBytes *output, const GArray *matches, const PrintedFig
         if (match[1].start < match->end ||
             !memchr(text + match->end, '\n', (gsize)(match[1].start - match->end)))
             continue;
-        g_auto(Excerpt) excerpt = excerpt_of(output, match);
-        if (label_of(excerpt.before) != figure->form.label)
+        g_auto(GStrv) excerpt = excerpt_of(output, match);
+        if (label_of(excerpt[BEFORE]) != figure->form.label)
             continue;
-        const double value = read_number(excerpt.number, &(PrintedFigure){0});
+        const double value = read_number(excerpt[NUMBER], &(PrintedFigure){0});
         count++;
         alike += fabs(value / figure->value - 1) < most_change;
         if (count == REPEATS && alike == REPEATS)
@@ -266,30 +249,31 @@ static guint count_lines(GBytes *output, const GArray *matches, const PrintedFig
 static char *read_last_match(GBytes *output, const GArray *matches, PrintedFigure *figure)
 {
     const Match *match = &g_array_index(matches, Match, matches->len - 1);
-    g_auto(Excerpt) excerpt = excerpt_of(output, match);
+    g_auto(GStrv) excerpt = excerpt_of(output, match);
     const char *name = figure->metric.name;
-    const glong extra = MAX(g_utf8_strlen(excerpt.before, -1) - CONTEXT_BYTES / 2, 0);
-    figure->line = g_strstrip(g_strconcat(g_utf8_offset_to_pointer(excerpt.before, extra),
-                                          excerpt.number, excerpt.after, NULL));
-    const double value = read_number(excerpt.number, figure);
+    const glong extra = MAX(g_utf8_strlen(excerpt[BEFORE], -1) - CONTEXT_BYTES / 2, 0);
+    figure->line = g_strstrip(g_strconcat(g_utf8_offset_to_pointer(excerpt[BEFORE], extra),
+                                          excerpt[NUMBER], excerpt[AFTER], NULL));
+    const double value = read_number(excerpt[NUMBER], figure);
     if (!isfinite(value)) {
         g_autofree char *start =
-            g_utf8_make_valid(excerpt.number, (gssize)strnlen(excerpt.number, LONGEST_NUMBER));
+            g_utf8_make_valid(excerpt[NUMBER], (gssize)strnlen(excerpt[NUMBER], LONGEST_NUMBER));
         return g_strdup_printf("the pattern of '%s' takes \"%s\", which is no number", name, start);
     }
-    if (is_fragment(&excerpt, match))
+    if (is_fragment(excerpt, match))
         return g_strdup_printf("the pattern of '%s' takes \"%s\", which is only a part of the "
                                "number in \"%s\"; let its group take the whole, as ([-0-9.,e+]+) "
                                "does, or print a plain number",
-                               name, excerpt.number, figure->line);
+                               name, excerpt[NUMBER], figure->line);
     if (value <= 0)
         return g_strdup_printf("it printed %s for '%s', and only figures above 0 have a ratio%s",
-                               g_strstrip(excerpt.number), name,
+                               g_strstrip(excerpt[NUMBER]), name,
                                value == 0 ? "; give it more work, or print more digits" : "");
-    figure->form.label = label_of(excerpt.before);
-    figure->form.unit = unit_of(excerpt.after);
-    figure->form.is_overwritten = is_overwritten(&excerpt);
-    g_autofree char *rescaled = find_rescaled(&excerpt, &figure->form);
+    figure->form.label = label_of(excerpt[BEFORE]);
+    figure->form.unit = unit_of(excerpt[AFTER]);
+    figure->form.is_overwritten =
+        pattern_matches("\\A[\\r\\x08][^\\n]*[A-Za-z0-9]", excerpt[LATER]);
+    g_autofree char *rescaled = find_rescaled(excerpt, &figure->form);
     if (rescaled)
         return g_strdup_printf("the pattern of '%s' matches \"%s\", but not the later \"%s\", "
                                "which has another unit; print the figure in one unit",

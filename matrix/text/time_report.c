@@ -1,4 +1,4 @@
-#include "matrix/text/time_report.h"
+#include "matrix/text/compile_reports.h"
 
 #include "matrix/each.h"
 #include "matrix/pattern.h"
@@ -27,12 +27,7 @@ typedef struct {
 
 // These are timers that run beside the passes. "callgraph construction" and "callgraph
 // optimization" are not: they are exclusive, like any pass.
-static gboolean overlaps(const char *name)
-{
-    return g_str_has_prefix(name, "phase ") || *name == '|' || *name == '`' ||
-           strcmp(name, "callgraph functions expansion") == 0 ||
-           strcmp(name, "callgraph ipa passes") == 0;
-}
+#define OVERLAPPING "^(?:phase |[|`]|callgraph (?:functions expansion|ipa passes)$)"
 
 // Mail moves the last columns, or half of one, to a line of their own.
 static char *unwrap(const char *const *line)
@@ -51,7 +46,7 @@ static void read_row(Reader *reader, char **row)
     if (!*sys && width < NAME_WIDTH && !g_ascii_isspace(row[1][width - 1]))
         return;
     const char *name = name_intern(row[1]);
-    if (!*name || overlaps(name) || report->passes->len >= MOST_FIGURES)
+    if (!*name || pattern_matches(OVERLAPPING, name) || report->passes->len >= MOST_FIGURES)
         return;
     if (g_hash_table_contains(reader->names, name))
         g_hash_table_remove_all(reader->names);
@@ -121,6 +116,7 @@ void time_report_clear(TimeReport *report)
 GArray *time_report_parse(const char *text)
 {
     g_auto(GStrv) lines = lines_split(text);
-    g_auto(TimeReport) report = time_report_read(WORDS(lines));
-    return g_steal_pointer(&report.passes);
+    const TimeReport report = time_report_read(WORDS(lines));
+    g_array_unref(report.shares);
+    return report.passes;
 }

@@ -1,10 +1,9 @@
-#include "matrix/text/time_trace.h"
+#include "matrix/text/compile_reports.h"
 
 #include "matrix/each.h"
 #include "matrix/sort.h"
 
 #include <jansson.h>
-#include <string.h>
 
 typedef struct {
     double thread, start_us, length_us;

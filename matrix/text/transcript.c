@@ -3,7 +3,6 @@
 #include "matrix/error.h"
 #include "matrix/pattern.h"
 #include "matrix/text/lines.h"
-#include "matrix/text/llvm_stats.h"
 #include "matrix/words.h"
 
 #include <string.h>

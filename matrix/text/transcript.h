@@ -1,9 +1,9 @@
 // All that one saved file holds of the outputs that `diff` reads.
 #pragma once
 
+#include "matrix/text/compile_reports.h"
 #include "matrix/text/perf_report.h"
 #include "matrix/text/perf_stat.h"
-#include "matrix/text/time_report.h"
 
 typedef enum {
     KIND_PERF_STAT,

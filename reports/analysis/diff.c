@@ -346,7 +346,7 @@ static void adopt_spelling(PerfStat *before, const PerfStat *after)
         const char *event = count->name;
         g_autofree char *meaning = meaning_of(event);
         const char *other = g_hash_table_lookup(spellings, meaning);
-        if (other && !perf_stat_lists(after, event) && !perf_stat_lists(before, other))
+        if (other && !figures_entry(after->counts, event) && !figures_entry(before->counts, other))
             perf_stat_rename(before, event, other);
     }
 }

@@ -1,5 +1,4 @@
 // The executables of a CMake project, and where its build puts them.
-#include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "runners/init/guess.h"
 

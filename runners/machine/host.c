@@ -1,6 +1,5 @@
 #include "runners/machine/host.h"
 
-#include "matrix/each.h"
 #include "matrix/pattern.h"
 
 #include <math.h>

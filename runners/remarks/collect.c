@@ -2,9 +2,7 @@
 
 #include "matrix/each.h"
 #include "matrix/stats/interest.h"
-#include "matrix/text/llvm_stats.h"
-#include "matrix/text/time_report.h"
-#include "matrix/text/time_trace.h"
+#include "matrix/text/compile_reports.h"
 #include "runners/builds/family.h"
 #include "runners/builds/pgo/functions.h"
 #include "runners/process/folder.h"

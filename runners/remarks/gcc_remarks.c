@@ -1,7 +1,6 @@
 // GCC tells of inlining and vectors through -fopt-info, but of clones and registers only in dumps.
 #include "runners/remarks/hot_remarks.h"
 
-#include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "runners/binary/names.h"
 #include "runners/process/folder.h"

@@ -1,5 +1,5 @@
+#include "matrix/text/compile_reports.h"
 #include "matrix/text/figures.h"
-#include "matrix/text/time_trace.h"
 #include "runners/binary/names.h"
 #include "tests/test.h"
 

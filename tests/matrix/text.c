@@ -1,5 +1,4 @@
-#include "matrix/text/llvm_stats.h"
-#include "matrix/text/time_trace.h"
+#include "matrix/text/compile_reports.h"
 #include "matrix/text/transcript.h"
 #include "tests/test.h"
 

@@ -1,9 +1,10 @@
-// GCC's -ftime-report. Times are wall times: GCC 15 dropped the other columns, and two versions
-// must be compared on one clock. Several tables, as from an LTO link, are summed.
+// What compilers print about their own work.
 #pragma once
 
 #include "matrix/text/figures.h"
 
+// GCC's -ftime-report. Times are wall times: GCC 15 dropped the other columns, and two versions
+// must be compared on one clock. Several tables, as from an LTO link, are summed.
 typedef struct {
     GArray *passes;         // Figures, in seconds; rows that overlap others are left out
     GArray *shares;         // Figures: each pass's part of the whole; empty if that is unknown
@@ -16,7 +17,16 @@ typedef struct {
 
 TimeReport time_report_read(const char *const *lines);
 void time_report_clear(TimeReport *report);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TimeReport, time_report_clear)
 
 // Only the passes. Takes any bytes.
 GArray *time_report_parse(const char *text);
+
+// Reads Clang's or LLD's -ftime-trace, whose events nest. Adds each kind of event's own seconds,
+// less those of the events inside it, to the Figures.
+void time_trace_add(GArray *figures, const char *json);
+
+// LLVM's -stats, as Figures named "pass - description". Repeated blocks are summed, except for
+// statistics that are maxima; `blocks` gets their number.
+GArray *llvm_stats_read(const char *const *lines, guint *blocks);
+// Takes any bytes.
+GArray *llvm_stats_parse(const char *text);
