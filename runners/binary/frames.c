@@ -166,9 +166,9 @@ static InlineFrame describe(Frames *frames, Dwarf_Die *die)
     const char *symbol = die_string(die, DW_AT_linkage_name);
     InlineFrame frame = {.name = source_name(frames->names, die),
                          .file = g_intern_string(file ? file : ""),
-                         .call_file = file_of(frames, die, DW_AT_call_file),
-                         .call_line = (int)number_of(die, DW_AT_call_line),
-                         .call_discriminator = (guint)number_of(die, AT_DISCRIMINATOR),
+                         .call = {file_of(frames, die, DW_AT_call_file),
+                                  (int)number_of(die, DW_AT_call_line),
+                                  (guint)number_of(die, AT_DISCRIMINATOR)},
                          .is_system = file_is_system_header(file)};
     frame.symbol = g_intern_string(symbol ? symbol : die_string(die, DW_AT_name));
     frame.is_wrapper = frame.is_system && dwarf_hasattr_integrate(die, DW_AT_artificial);
@@ -261,21 +261,13 @@ GArray *frames_find_code(Frames *frames, const GArray *functions)
     return found;
 }
 
-guint frames_discriminator(Frames *frames, guint64 address)
-{
-    Scope *unit = spans_find(frames->units, address);
-    unsigned discriminator = 0;
-    dwarf_linediscriminator(unit ? dwarf_getsrc_die(&unit->die, address) : NULL, &discriminator);
-    return discriminator;
-}
-
-gboolean frames_line(Frames *frames, guint64 address, const char **file, int *line)
+SourceLine frames_line(Frames *frames, guint64 address)
 {
     Scope *unit = spans_find(frames->units, address);
     Dwarf_Line *entry = unit ? dwarf_getsrc_die(&unit->die, address) : NULL;
     const char *name = entry ? dwarf_linesrc(entry, NULL, NULL) : NULL;
-    if (!name || dwarf_lineno(entry, line) != 0)
-        return FALSE;
-    *file = spell_file(frames, &unit->die, name);
-    return TRUE;
+    SourceLine place = {.file = name ? spell_file(frames, &unit->die, name) : NULL};
+    dwarf_lineno(entry, &place.line);
+    dwarf_linediscriminator(entry, &place.discriminator);
+    return place;
 }

@@ -18,13 +18,17 @@ Frames *frames_open(Image *image, const char *root);
 void frames_free(Frames *frames);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Frames, frames_free)
 
+typedef struct {
+    const char *file; // interned, and spelled as a function's is; NULL when unknown
+    int line;
+    guint discriminator; // tells apart the blocks of one line; 0 for none
+} SourceLine;
+
 // One function of those that were inlined into each other at an address. Interned strings.
 typedef struct {
     const char *name, *file; // as in a SourceFunction
-    const char *call_file;   // where the one before it called it; NULL when unknown
-    int call_line;
-    guint call_discriminator;
-    const char *symbol; // as the linker would have it
+    SourceLine call;         // where the one before it called it
+    const char *symbol;      // as the linker would have it
     int first_line;
     gboolean is_system;  // it is from a header of the system's or the compiler's
     gboolean is_wrapper; // such a one that is meant not to be seen: an intrinsic, a checked memcpy
@@ -42,7 +46,4 @@ GArray *frames_chain(Frames *frames, guint64 address);
 // FunctionSpan, by address: all the code of these SourceFunctions, inlined or not. One without a
 // file may be in any. It reads all the debug information.
 GArray *frames_find_code(Frames *frames, const GArray *functions);
-// What tells apart the blocks of one line; 0 for none.
-guint frames_discriminator(Frames *frames, guint64 address);
-// `file` is interned, and spelled as a function's is.
-gboolean frames_line(Frames *frames, guint64 address, const char **file, int *line);
+SourceLine frames_line(Frames *frames, guint64 address);

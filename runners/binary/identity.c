@@ -24,16 +24,15 @@ static gboolean add_loaded_sections(GChecksum *sum, const char *path, const char
 {
     g_autoptr(Image) image = image_open(path);
     gboolean has_any = FALSE;
-    Elf_Scn *section = NULL;
-    GElf_Shdr header;
-    for (const char *name; image && (name = image_next_section(image, &section, &header));) {
+    sections_for_each (section, image) {
+        const GElf_Shdr *header = &section.header;
         // With -g, the build id changes with the flags alone.
-        if (!(header.sh_flags & SHF_ALLOC) || strcmp(name, ".note.gnu.build-id") == 0)
+        if (!(header->sh_flags & SHF_ALLOC) || strcmp(section.name, ".note.gnu.build-id") == 0)
             continue;
         has_any = TRUE;
-        const guint64 placement[] = {header.sh_addr, header.sh_size, header.sh_flags};
+        const guint64 placement[] = {header->sh_addr, header->sh_size, header->sh_flags};
         g_checksum_update(sum, (const guchar *)placement, sizeof placement);
-        const Elf_Data *data = elf_rawdata(section, NULL);
+        const Elf_Data *data = elf_rawdata(section.handle, NULL);
         if (data && data->d_buf)
             identity_add_without(sum, data->d_buf, data->d_size, ignored);
     }
@@ -45,7 +44,7 @@ static gboolean add_loaded_sections(GChecksum *sum, const char *path, const char
 static char *list_needs(const char *path)
 {
     g_autoptr(Image) image = image_open(path);
-    g_autofree char *names = image ? image_section_text(image, ".dynstr") : NULL;
+    g_autofree char *names = image_section_text(image, ".dynstr");
     return names && *names ? g_steal_pointer(&names) : NULL;
 }
 
@@ -73,12 +72,10 @@ char *identity_digest(const char *path, const char *ignored)
 double identity_text_bytes(const char *path)
 {
     g_autoptr(Image) image = image_open(path);
-    Elf_Scn *section = NULL;
-    GElf_Shdr header;
     double bytes = 0;
-    for (const char *name; image && (name = image_next_section(image, &section, &header));)
-        if (g_str_has_prefix(name, ".text") || strcmp(name, ".bolt.org.text") == 0)
-            bytes += (double)header.sh_size;
+    sections_for_each (section, image)
+        if (globs_match(".text* .bolt.org.text", section.name))
+            bytes += (double)section.header.sh_size;
     return bytes > 0 ? bytes : NAN;
 }
 
@@ -96,21 +93,16 @@ int identity_moved_bytes(const char *original, const char *shifted)
             g_array_append_vals(moves, &(double){(double)to->span.start - (double)from->span.start},
                                 1);
     }
-    if (moves->len)
-        return (int)values_median(moves);
     // A stripped program still says where it starts.
-    GElf_Ehdr from, to;
-    return gelf_getehdr(before->elf, &from) && gelf_getehdr(after->elf, &to)
-               ? (int)(to.e_entry - from.e_entry)
-               : 0;
+    return moves->len ? (int)values_median(moves)
+                      : (int)(after->header.e_entry - before->header.e_entry);
 }
 
 // What follows a dot may be a hash of the path that it was built in.
 static guint64 sum_functions(Image *image)
 {
-    const GArray *symbols = image_symbols(image);
     guint64 sum = 0;
-    array_for_each (const Symbol, symbol, symbols) {
+    array_for_each (const Symbol, symbol, image_symbols(image)) {
         g_autofree char *name = g_strndup(symbol->name, strcspn(symbol->name, "."));
         sum += g_str_hash(name) * (symbol->span.end - symbol->span.start);
     }

@@ -3,7 +3,6 @@
 #include "matrix/each.h"
 #include "matrix/sort.h"
 #include "matrix/words.h"
-#include "runners/process/folder.h"
 
 #include <link.h>
 #include <string.h>
@@ -46,7 +45,8 @@ Image *image_open(const char *path)
     image->module = dwfl_report_elf(image->session, path, path, -1, LOAD_ADDRESS, false);
     dwfl_report_end(image->session, NULL, NULL);
     image->elf = dwfl_module_getelf(image->module, &(GElf_Addr){0});
-    image->is_object = !image_is_linked(image);
+    gelf_getehdr(image->elf, &image->header);
+    image->is_object = image->header.e_type != ET_EXEC && image->header.e_type != ET_DYN;
     return image->elf ? g_steal_pointer(&image) : NULL;
 }
 
@@ -73,39 +73,31 @@ void image_free(Image *image)
     g_free(image);
 }
 
-const char *image_next_section(const Image *image, Elf_Scn **section, GElf_Shdr *header)
+gboolean image_next_section(const Image *image, Section *section)
 {
     size_t names = 0;
-    *section = elf_nextscn(image->elf, *section);
-    if (!*section || !gelf_getshdr(*section, header) || elf_getshdrstrndx(image->elf, &names) != 0)
-        return NULL;
-    const char *name = elf_strptr(image->elf, names, header->sh_name);
-    return name ? name : "";
-}
-
-gboolean image_is_linked(const Image *image)
-{
-    GElf_Ehdr header;
-    return gelf_getehdr(image->elf, &header) &&
-           (header.e_type == ET_EXEC || header.e_type == ET_DYN);
+    section->handle = image ? elf_nextscn(image->elf, section->handle) : NULL;
+    if (!section->handle || !gelf_getshdr(section->handle, &section->header) ||
+        elf_getshdrstrndx(image->elf, &names) != 0)
+        return FALSE;
+    const char *name = elf_strptr(image->elf, names, section->header.sh_name);
+    section->name = name ? name : "";
+    return TRUE;
 }
 
 gboolean image_has_section(const Image *image, const char *prefix)
 {
-    Elf_Scn *section = NULL;
-    GElf_Shdr header;
-    for (const char *name; (name = image_next_section(image, &section, &header));)
-        if (g_str_has_prefix(name, prefix))
+    sections_for_each (section, image)
+        if (g_str_has_prefix(section.name, prefix))
             return TRUE;
     return FALSE;
 }
 
 char *image_section_text(const Image *image, const char *name)
 {
-    Elf_Scn *section = NULL;
-    GElf_Shdr header;
-    for (const char *own; (own = image_next_section(image, &section, &header));) {
-        const Elf_Data *data = g_strcmp0(own, name) == 0 ? elf_rawdata(section, NULL) : NULL;
+    sections_for_each (section, image) {
+        const Elf_Data *data =
+            g_strcmp0(section.name, name) == 0 ? elf_rawdata(section.handle, NULL) : NULL;
         if (!data || !data->d_buf)
             continue;
         g_auto(GStrv) strings = words_of_block(data->d_buf, data->d_size);
@@ -116,18 +108,17 @@ char *image_section_text(const Image *image, const char *name)
 
 const char *image_section_at(const Image *image, guint64 address, GElf_Shdr *header)
 {
-    Elf_Scn *section = NULL;
-    GElf_Shdr unwanted;
-    header = header ? header : &unwanted;
-    for (const char *name; (name = image_next_section(image, &section, header));)
+    sections_for_each (section, image) {
+        *header = section.header;
         if ((header->sh_flags & SHF_EXECINSTR) && address - header->sh_addr < header->sh_size)
-            return name;
+            return section.name;
+    }
     return NULL;
 }
 
 gboolean image_is_stub(const Image *image, guint64 address)
 {
-    const char *section = image_section_at(image, address, NULL);
+    const char *section = image_section_at(image, address, &(GElf_Shdr){0});
     return section && (g_str_has_prefix(section, ".plt") || strcmp(section, ".iplt") == 0);
 }
 
@@ -147,8 +138,7 @@ const guint8 *image_bytes(const Image *image, guint64 address, gsize size)
 
 guint image_machine(const Image *image)
 {
-    GElf_Ehdr header;
-    return gelf_getehdr(image->elf, &header) ? header.e_machine : EM_NONE;
+    return image->header.e_machine;
 }
 
 Dwarf *image_dwarf(const Image *image)

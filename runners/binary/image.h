@@ -24,7 +24,8 @@ typedef struct {
     Dwfl *session; // owns the rest; NULL for the vDSO, which is only `elf`
     Dwfl_Module *module;
     Elf *elf;
-    gboolean is_object; // not linked; its sections have been given addresses
+    GElf_Ehdr header;
+    gboolean is_object; // no program or shared library; its sections have been given addresses
     GArray *symbols;    // Symbol; read at the first need
 } Image;
 
@@ -35,14 +36,21 @@ Image *image_open_vdso(void);
 void image_free(Image *image);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Image, image_free)
 
-// Steps `section` on from NULL. Returns its name, or NULL after the last.
-const char *image_next_section(const Image *image, Elf_Scn **section, GElf_Shdr *header);
-// A program or a shared library, as opposed to an object.
-gboolean image_is_linked(const Image *image);
+typedef struct {
+    Elf_Scn *handle;
+    GElf_Shdr header;
+    const char *name; // borrowed
+} Section;
+
+// Steps `section` on from all zeros. FALSE after the last, and for a NULL image.
+gboolean image_next_section(const Image *image, Section *section);
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a declared name cannot have them.
+#define sections_for_each(section, image)                                                          \
+    for (Section section = {0}; image_next_section(image, &section);)
 gboolean image_has_section(const Image *image, const char *prefix);
 // A section's bytes, with a newline for each NUL. NULL when there is none. The caller frees it.
 char *image_section_text(const Image *image, const char *name);
-// The name of the section of code that holds it, borrowed; or NULL. `header` may be NULL.
+// The name of the section of code that holds it, borrowed;  or NULL.
 const char *image_section_at(const Image *image, guint64 address, GElf_Shdr *header);
 // Whether it is in a PLT.
 gboolean image_is_stub(const Image *image, guint64 address);

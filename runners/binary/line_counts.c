@@ -2,6 +2,7 @@
 
 #include "matrix/each.h"
 #include "matrix/pattern.h"
+#include "matrix/words.h"
 #include "runners/binary/names.h"
 #include "runners/binary/objdump.h"
 
@@ -10,14 +11,14 @@ enum { COUNTS_PER_SAMPLE = 1000, LARGEST_OFFSET = 0xffff };
 
 Body *body_new(void)
 {
-    const Body body = {.lines = g_array_new(FALSE, FALSE, sizeof(LineCount)),
+    const Body body = {.lines = g_ptr_array_new_with_free_func((GDestroyNotify)body_free),
                        .inlined = g_ptr_array_new_with_free_func((GDestroyNotify)body_free)};
     return g_memdup2(&body, sizeof body);
 }
 
 void body_free(Body *body)
 {
-    g_array_unref(body->lines);
+    g_ptr_array_unref(body->lines);
     g_ptr_array_unref(body->inlined);
     g_free(body);
 }
@@ -26,40 +27,25 @@ void body_free(Body *body)
 guint64 body_total(const Body *body)
 {
     guint64 total = 0;
-    array_for_each (const LineCount, line, body->lines)
+    pointers_for_each (const Body, line, body->lines)
         total += line->count;
-    for (guint i = 0; i < body->inlined->len; i++)
-        total += body_total(body->inlined->pdata[i]);
+    pointers_for_each (const Body, callee, body->inlined)
+        total += body_total(callee);
     return total;
 }
 
-static gboolean same_place(const LineCount *a, const LineCount *b)
+// The one among `bodies` with the symbol and place of `wanted`, which is added if need be.
+static Body *enter(GPtrArray *bodies, Body wanted)
 {
-    return a->offset == b->offset && a->discriminator == b->discriminator;
-}
-
-static Body *body_within(Body *caller, const char *symbol, LineCount call)
-{
-    pointers_for_each (Body, body, caller->inlined)
-        if (body->symbol == symbol && same_place(&body->call, &call))
+    pointers_for_each (Body, body, bodies)
+        if (body->symbol == wanted.symbol && body->offset == wanted.offset &&
+            body->discriminator == wanted.discriminator)
             return body;
     Body *body = body_new();
-    body->symbol = symbol;
-    body->call = call;
-    g_ptr_array_add(caller->inlined, body);
+    *body =
+        (Body){wanted.symbol, wanted.offset, wanted.discriminator, 0, body->lines, body->inlined};
+    g_ptr_array_add(bodies, body);
     return body;
-}
-
-// A line has run as often as the busiest of its instructions.
-static void raise_line(Body *body, LineCount line)
-{
-    array_for_each (LineCount, known, body->lines) {
-        if (same_place(known, &line)) {
-            known->count = MAX(known->count, line.count);
-            return;
-        }
-    }
-    g_array_append_val(body->lines, line);
 }
 
 // LLVM packs several numbers into a discriminator, lowest first. A set bit stands for 0; else six
@@ -68,16 +54,9 @@ static guint take_number(guint *packed)
 {
     const guint bits = *packed >> 1;
     const gboolean is_zero = (*packed & 1) != 0, is_long = (bits & 0x20) != 0;
-    *packed >>= is_zero ? 1 : is_long ? 14 : 7;
-    return is_zero ? 0 : (is_long ? bits >> 1 & 0xfe0 : 0) | (bits & 0x1f);
-}
-
-// The second number says how many iterations one pass of an unrolled or vectorised loop does.
-static LineCount place_in(const InlineFrame *function, int line, guint packed, guint64 count)
-{
-    const guint discriminator = take_number(&packed), copies = take_number(&packed);
-    return (LineCount){(guint)(line - function->first_line) & LARGEST_OFFSET, discriminator,
-                       count * MAX(copies, 1)};
+    const guint width = is_long ? 14 : 7, high = is_long ? bits >> 1 & 0xfe0 : 0;
+    *packed >>= is_zero ? 1 : width;
+    return is_zero ? 0 : high | (bits & 0x1f);
 }
 
 typedef struct {
@@ -86,22 +65,31 @@ typedef struct {
     gboolean discriminates;
 } Source;
 
+// Its count is how many iterations one pass does, which an unrolled or vectorised loop packs
+// second.
+static Body place_in(const Source *source, const InlineFrame *caller, SourceLine at,
+                     const char *symbol)
+{
+    guint packed = source->discriminates ? at.discriminator : 0;
+    const guint discriminator = take_number(&packed), copies = take_number(&packed);
+    return (Body){symbol, (guint)(at.line - caller->first_line) & LARGEST_OFFSET, discriminator,
+                  .count = MAX(copies, 1)};
+}
+
 static void count_instruction(const Source *source, Body *body, guint64 address, guint64 count)
 {
     const GArray *chain = object_chain(source->object, address);
-    const InlineFrame *frame = &g_array_index(chain, InlineFrame, 0);
-    const char *file = NULL;
-    int line = 0;
-    if (!frame[chain->len - 1].symbol ||
-        !frames_line(source->object->frames, address, &file, &line) || !line)
+    const InlineFrame *first = &g_array_index(chain, InlineFrame, 0),
+                      *last = first + chain->len - 1;
+    const SourceLine own = frames_line(source->object->frames, address);
+    if (!last->symbol || !own.line)
         return;
-    for (guint i = 1; i < chain->len; i++, frame++)
-        body = body_within(body, frame[1].symbol,
-                           place_in(frame, frame[1].call_line,
-                                    source->discriminates ? frame[1].call_discriminator : 0, 0));
-    const guint packed =
-        source->discriminates ? frames_discriminator(source->object->frames, address) : 0;
-    raise_line(body, place_in(frame, line, packed, count));
+    for (const InlineFrame *frame = first; frame < last; frame++)
+        body = enter(body->inlined, place_in(source, frame, frame[1].call, frame[1].symbol));
+    const Body place = place_in(source, last, own, NULL);
+    Body *line = enter(body->lines, place);
+    // A line has run as often as the busiest of its instructions.
+    line->count = MAX(line->count, count * place.count);
 }
 
 // The addresses at which a basic block starts: a jump's destination, and what follows a jump.
@@ -120,13 +108,6 @@ static GHashTable *find_block_starts(const GArray *code)
     return starts;
 }
 
-// Debug information leaves out the linker's name of some static C++ functions.
-static const char *name_function(const InlineFrame *function, const Symbol *symbol)
-{
-    g_autofree char *origin = name_origin(symbol->name);
-    return g_str_has_prefix(function->symbol, "_Z") ? function->symbol : g_intern_string(origin);
-}
-
 // Samples measure time, and pile up on a few instructions. All those of a block run equally often,
 // so each gets the block's mean.
 static guint count_function(const Source *source, Body *program, const Symbol *symbol)
@@ -138,7 +119,11 @@ static guint count_function(const Source *source, Body *program, const Symbol *s
     g_autoptr(GArray) code = objdump_range(source->object, symbol->span, &(const char *){NULL});
     g_autoptr(GHashTable) starts = find_block_starts(code);
     const Decoded *all = (const Decoded *)(void *)code->data;
-    Body *body = body_within(program, name_function(function, symbol), (LineCount){0});
+    // Debug information leaves out the linker's name of some static C++ functions.
+    const char *name = g_str_has_prefix(function->symbol, "_Z")
+                           ? function->symbol
+                           : word_intern(name_origin(symbol->name));
+    Body *body = enter(program->inlined, (Body){.symbol = name});
     guint total = 0;
     for (guint first = 0, end = 0; first < code->len; first = end) {
         guint samples = 0;
@@ -151,7 +136,7 @@ static guint count_function(const Source *source, Body *program, const Symbol *s
         for (guint i = first; i < end; i++)
             count_instruction(source, body, all[i].span.start, count);
         // It was entered at least once, whatever fell on its first block.
-        body->call.count += first == 0 ? MAX(count, 1) : 0;
+        body->count += first == 0 ? MAX(count, 1) : 0;
         total += samples;
     }
     return total;
@@ -160,15 +145,13 @@ static guint count_function(const Source *source, Body *program, const Symbol *s
 guint line_counts_add(Body *program, Object *object, GHashTable *samples, gboolean discriminates)
 {
     g_autoptr(GHashTable) sampled = g_hash_table_new(NULL, NULL);
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, samples);
-    for (gpointer address; g_hash_table_iter_next(&each, &address, NULL);)
-        g_hash_table_add(sampled, (gpointer)object_symbol(object, GPOINTER_TO_SIZE(address)));
-    const GArray *symbols = object->frames ? image_symbols(object->image) : NULL;
+    g_autoptr(GList) addresses = g_hash_table_get_keys(samples);
+    for (const GList *address = addresses; address; address = address->next)
+        g_hash_table_add(sampled, (gpointer)object_symbol(object, GPOINTER_TO_SIZE(address->data)));
     guint total = 0;
-    for (guint i = 0; symbols && i < symbols->len; i++)
-        if (g_hash_table_contains(sampled, &g_array_index(symbols, Symbol, i)))
-            total += count_function(&(Source){object, samples, discriminates}, program,
-                                    &g_array_index(symbols, Symbol, i));
+    if (object->frames)
+        array_for_each (const Symbol, symbol, image_symbols(object->image))
+            if (g_hash_table_contains(sampled, symbol))
+                total += count_function(&(Source){object, samples, discriminates}, program, symbol);
     return total;
 }

@@ -4,17 +4,13 @@
 
 #include "runners/binary/object.h"
 
+// A function, a call that was inlined, or a line.
 typedef struct {
-    guint offset;        // the line, less the function's first
-    guint discriminator; // tells apart the blocks of one line
-    guint64 count;
-} LineCount;
-
-typedef struct {
-    const char *symbol; // interned
-    LineCount call;     // where its caller inlined it; of a whole function, the count of its entry
-    GArray *lines;      // LineCount, each place once
-    GPtrArray *inlined; // Body
+    const char *symbol;         // interned; NULL for a line
+    guint offset;               // its line in its caller, less that one's first
+    guint discriminator;        // tells apart the blocks of one line
+    guint64 count;              // of a line, or of the entry of a whole function
+    GPtrArray *lines, *inlined; // Body
 } Body;
 
 // One without a symbol, in which the whole functions are to stand as if inlined.

@@ -80,14 +80,15 @@ static const char *dynamic_name(const Linkage *linkage, gsize table, gsize index
                : NULL;
 }
 
-static void read_slots(Linkage *linkage, Elf_Scn *section, const GElf_Shdr *header)
+static void read_slots(Linkage *linkage, const Section *section)
 {
-    Elf_Data *data = elf_getdata(section, NULL);
+    Elf_Data *data = elf_getdata(section->handle, NULL);
     GElf_Rela relocation;
     for (int i = 0; gelf_getrela(data, i, &relocation); i++) {
         const gsize index = GELF_R_SYM(relocation.r_info), type = GELF_R_TYPE(relocation.r_info);
         GElf_Sym entry;
-        const char *name = index ? dynamic_name(linkage, header->sh_link, index, &entry) : NULL;
+        const char *name =
+            index ? dynamic_name(linkage, section->header.sh_link, index, &entry) : NULL;
         if (type == (linkage->is_arm ? R_AARCH64_IRELATIVE : R_X86_64_IRELATIVE)) {
             const Symbol *chooser =
                 spans_find(image_symbols(linkage->image), (guint64)relocation.r_addend);
@@ -129,16 +130,15 @@ Linkage *linkage_new(Image *image)
     *linkage = (Linkage){image, image_machine(image) == EM_AARCH64, g_hash_table_new(NULL, NULL),
                          g_hash_table_new(g_str_hash, g_str_equal),
                          g_array_new(FALSE, FALSE, sizeof(Stub))};
-    Elf_Scn *section = NULL;
-    GElf_Shdr header;
-    while (image_next_section(image, &section, &header))
-        if (header.sh_type == SHT_RELA && (header.sh_flags & SHF_ALLOC))
-            read_slots(linkage, section, &header);
-        else if (header.sh_type == SHT_DYNSYM)
-            read_exports(linkage, section);
-    for (section = NULL; image_next_section(image, &section, &header);)
-        if ((header.sh_flags & SHF_EXECINSTR) && image_is_stub(image, header.sh_addr))
-            read_stubs(linkage, &header);
+    sections_for_each (section, image)
+        if (section.header.sh_type == SHT_RELA && (section.header.sh_flags & SHF_ALLOC))
+            read_slots(linkage, &section);
+        else if (section.header.sh_type == SHT_DYNSYM)
+            read_exports(linkage, section.handle);
+    sections_for_each (section, image)
+        if ((section.header.sh_flags & SHF_EXECINSTR) &&
+            image_is_stub(image, section.header.sh_addr))
+            read_stubs(linkage, &section.header);
     spans_sort(linkage->stubs);
     return linkage;
 }

@@ -5,7 +5,6 @@
 #else // Red Hat's and SUSE's binutils-devel
 #include <demangle.h>
 #endif
-#include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
 

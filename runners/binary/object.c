@@ -1,10 +1,10 @@
 #include "runners/binary/object.h"
 
-#include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "matrix/suffixes.h"
 #include "matrix/words.h"
 #include "runners/binary/names.h"
+#include "runners/process/folder.h"
 
 #include <string.h>
 
@@ -12,9 +12,7 @@
 static GArray *read_cold_spans(const char *link_map)
 {
     GArray *spans = g_array_new(FALSE, FALSE, sizeof(Span));
-    g_autofree char *text = NULL;
-    if (!link_map || !g_file_get_contents(link_map, &text, NULL, NULL))
-        return spans;
+    g_autofree char *text = link_map ? file_read_text(link_map) : NULL;
     matches_for_each (section,
                       "(?|^ \\.text\\.unlikely\\S*\\s+0x(\\w+) +0x(\\w+)" // GNU ld and gold
                       "|^ +(\\w+) +\\w+ +(\\w+) +\\d+ .*:\\(\\.text\\.(?:unlikely|split))", // LLD
@@ -142,10 +140,13 @@ gboolean object_line(Object *object, guint64 address, gboolean calls_out, const 
 {
     const GArray *chain = object_chain(object, address);
     const guint inner = chain_owner(chain, calls_out) + 1;
-    if (inner == chain->len)
-        return object->frames && frames_line(object->frames, address, file, line);
-    *file = g_array_index(chain, InlineFrame, inner).call_file;
-    *line = g_array_index(chain, InlineFrame, inner).call_line;
+    SourceLine place = {0};
+    if (inner < chain->len)
+        place = g_array_index(chain, InlineFrame, inner).call;
+    else if (object->frames)
+        place = frames_line(object->frames, address);
+    *file = place.file;
+    *line = place.line;
     return *file != NULL;
 }
 

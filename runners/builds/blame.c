@@ -40,9 +40,9 @@ static gboolean check_disk(const char *folder, const char *messages, GError **er
 
 static void blame_training(Build *build, const BuildStep *step, const Child *child)
 {
-    ServedResult served = {0};
-    if (step->served_result && served_run_result(step->served_result, &served) && served.detail) {
-        build_fail_if(build, served.status, "in training, ", served.detail);
+    const ServedResult served = served_run_result(step->served_result);
+    if (served.detail) {
+        build_fail_if(build, served.status, "in training, ", g_strdup(served.detail));
         return;
     }
     const gboolean flooded = child->overrun.limit == LIMIT_OUTPUT;
@@ -57,16 +57,13 @@ static void blame_training(Build *build, const BuildStep *step, const Child *chi
                                flooded ? "; send its output to /dev/null" : ""));
 }
 
-// A failure that a package would mend says which.
-static gboolean blame_missing_tool(Build *build, gboolean for_pgo)
+// What a package would mend, and which; or NULL.
+static char *find_missing_tool(const Build *build, gboolean for_pgo)
 {
     g_autofree char *package = NULL;
     g_autofree char *problem =
         build->toolchain->family->missing_tool(build->toolchain, for_pgo, &package);
-    if (problem)
-        build_fail(build, for_pgo ? STATUS_NO_PROFILE : STATUS_BUILD_FAILED,
-                   g_strdup_printf("%s (apt install %s)", problem, package));
-    return problem != NULL;
+    return problem ? g_strdup_printf("%s (apt install %s)", problem, package) : NULL;
 }
 
 // The first line that reports an error. One that ends with a colon, as CMake's does, has its reason
@@ -85,16 +82,16 @@ static char *find_error(const char *messages)
     return name_tidy(whole);
 }
 
-static gboolean blame_write_guard(Build *build, const char *messages)
+// What is wrong if a project's build tried to write into the user's own folder; or NULL.
+static char *find_denial(const Build *build, const char *messages)
 {
     const char *mention = sources_absolute_mention(build);
     g_autofree char *denial = mention ? pattern_line(g_strerror(EACCES), messages) : NULL;
-    if (denial)
-        build_fail(build, STATUS_BUILD_FAILED,
-                   g_strdup_printf("the build failed: %s. It runs in a copy and may only read your "
-                                   "own folder, which %s names by its absolute path",
-                                   denial, mention));
-    return denial != NULL;
+    return denial
+               ? g_strdup_printf("the build failed: %s. It runs in a copy and may only read your "
+                                 "own folder, which %s names by its absolute path",
+                                 denial, mention)
+               : NULL;
 }
 
 static void blame_tool(Build *build, const BuildPhase *phase, const BuildStep *step,
@@ -106,17 +103,16 @@ static void blame_tool(Build *build, const BuildPhase *phase, const BuildStep *s
                                              [PHASE_PROFILE] = "merging the profile",
                                              [PHASE_REWRITE] = "BOLT"};
     const gboolean links = phase->kind == PHASE_LINK || phase->kind == PHASE_PROJECT;
-    if ((phase->uses_runtime && blame_missing_tool(build, TRUE)) ||
-        (links && build->recipe->lto != LTO_OFF && strstr(messages, "plugin") &&
-         blame_missing_tool(build, FALSE)))
+    if (phase->uses_runtime)
+        build_fail_if(build, STATUS_NO_PROFILE, "", find_missing_tool(build, TRUE));
+    if (!build->finished && links && build->recipe->lto != LTO_OFF && strstr(messages, "plugin"))
+        build_fail_if(build, STATUS_BUILD_FAILED, "", find_missing_tool(build, FALSE));
+    if (!build->finished && phase->kind == PHASE_PROJECT)
+        build_fail_if(build, STATUS_BUILD_FAILED, "", find_denial(build, messages));
+    if (!build->finished && phase->kind == PHASE_PROFILE)
+        build_fail_if(build, STATUS_NO_PROFILE, "", pattern_capture("^optmatrix: (.*)", messages));
+    if (build->finished)
         return;
-    if (phase->kind == PHASE_PROJECT && blame_write_guard(build, messages))
-        return;
-    g_autofree char *own = pattern_capture("^optmatrix: (.*)", messages);
-    if (own && phase->kind == PHASE_PROFILE) {
-        build_fail(build, STATUS_NO_PROFILE, g_steal_pointer(&own));
-        return;
-    }
     g_autofree char *cause = child->overrun.limit ? NULL : find_error(messages);
     if (!cause) {
         g_autofree char *ending = child_ending(child);

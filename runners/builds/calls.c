@@ -1,7 +1,5 @@
 #include "runners/builds/calls.h"
 
-#include <sys/stat.h>
-
 #include "matrix/each.h"
 #include "matrix/options/options.h"
 #include "matrix/pattern.h"
@@ -9,6 +7,7 @@
 #include "runners/process/folder.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 Call *call_new(const char *folder, const char *const *argv, const char *const *environment)
 {
@@ -59,11 +58,10 @@ static void add_recorded(GPtrArray *calls, const Build *build, const char *name)
 {
     g_autofree char *path = g_build_filename(build->folder, "calls", name, NULL);
     g_autofree char *log = g_strconcat(path, ".log", NULL);
-    g_autofree char *bytes = NULL;
-    gsize size = 0;
-    if (!g_file_get_contents(path, &bytes, &size, NULL))
+    g_autoptr(GString) bytes = file_read_bytes(path);
+    if (!bytes->len)
         return;
-    g_auto(GStrv) words = words_of_block(bytes, size);
+    g_auto(GStrv) words = words_of_block(bytes->str, bytes->len);
     g_autofree char *report = g_strconcat(path, ".read", NULL);
     Call *call = add_call(calls, build, words[0], words + 1, report);
     g_free(call->messages);
@@ -81,12 +79,10 @@ GPtrArray *calls_of_build(const Build *build)
             add_recorded(calls, build, name);
         return calls;
     }
-    pointers_for_each (const BuildPhase, phase, build->phases) {
-        for (guint j = 0; phase->final && j < phase->steps->len; j++) {
-            const BuildStep *step = phase->steps->pdata[j];
-            add_call(calls, build, build->recipe->workload->root, step->argv, step->report);
-        }
-    }
+    pointers_for_each (const BuildPhase, phase, build->phases)
+        pointers_for_each (const BuildStep, step, phase->steps)
+            if (phase->final)
+                add_call(calls, build, build->recipe->workload->root, step->argv, step->report);
     return calls;
 }
 

@@ -2,7 +2,6 @@
 
 #include "matrix/each.h"
 #include "matrix/pattern.h"
-#include "matrix/words.h"
 #include "runners/builds/family.h"
 #include "runners/builds/linker.h"
 #include "runners/builds/pgo/bolt.h"
@@ -18,12 +17,10 @@ static int compare_names(gconstpointer a, gconstpointer b)
 static GPtrArray *find_compilers(void)
 {
     GPtrArray *names = paths_new();
-    parts_for_each (path, g_getenv("PATH"), ":") {
-        g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-        for (const char *name; folder && (name = g_dir_read_name(folder));)
+    parts_for_each (folder, g_getenv("PATH"), ":")
+        entries_for_each (name, folder, "")
             if (pattern_matches("^(gcc|clang)(-\\d+)?$", name) && !paths_have(names, name))
                 g_ptr_array_add(names, g_strdup(name));
-    }
     g_ptr_array_sort(names, compare_names);
     return names;
 }
@@ -42,42 +39,16 @@ static void check_compiler(GPtrArray *items, const char *name, const Toolchain *
         checkup_add(items, name, NULL, "%s has its PGO and LTO tools.", toolchain->version);
 }
 
-static void check_linkers(GPtrArray *items)
+// `user` is what needs the program, whose `path` this takes; that is NULL if it is missing.
+static void check_tool(GPtrArray *items, const char *program, char *path, const char *packages,
+                       const char *user)
 {
-    g_auto(GStrv) found = g_new0(char *, 1);
-    for (const Linker *linker = linkers; linker->name; linker++) {
-        g_autofree char *program = g_strconcat("ld.", linker->name, NULL);
-        g_autofree char *path = g_find_program_in_path(program);
-        g_autofree char *remedy = g_strconcat("sudo apt install ", linker->package, NULL);
-        if (path)
-            words_append(&found, linker->name);
-        else
-            checkup_add(items, "linkers", remedy, "For linker = \"%s\", there is no %s in PATH.",
-                        linker->name, program);
-    }
-    g_autofree char *list = g_strjoinv(", ", found);
-    if (*found)
-        checkup_add(items, "linkers", NULL, "The linker axis can use %s.", list);
-}
-
-static void check_bolt(GPtrArray *items)
-{
-    g_autofree char *program = bolt_program();
-    if (program)
-        checkup_add(items, "BOLT", NULL, "The bolt axis can use %s.", program);
-    else
-        checkup_add(items, "BOLT", "sudo apt install " BOLT_PACKAGES,
-                    "For the bolt axis, there is no llvm-bolt with its runtime.");
-}
-
-static void check_helper(GPtrArray *items, const char *program, const char *use)
-{
-    g_autofree char *path = g_find_program_in_path(program);
-    g_autofree char *remedy = g_strconcat("sudo apt install ", program, NULL);
+    g_autofree char *remedy = g_strconcat("sudo apt install ", packages, NULL);
     if (path)
-        checkup_add(items, program, NULL, "optmatrix why can %s.", use);
+        checkup_add(items, program, NULL, "%s can use %s.", user, path);
     else
-        checkup_add(items, program, remedy, "Without it, optmatrix why cannot %s.", use);
+        checkup_add(items, program, remedy, "%s cannot use it, since it is not installed.", user);
+    g_free(path);
 }
 
 void compilers_checkup(GPtrArray *items)
@@ -96,8 +67,12 @@ void compilers_checkup(GPtrArray *items)
         else
             checkup_add(items, name, "", "%s.", error->message);
     }
-    check_linkers(items);
-    check_bolt(items);
-    check_helper(items, "valgrind", "count executed instructions");
-    check_helper(items, "cvise", "reduce a test case");
+    for (const Linker *linker = linkers; linker->name; linker++) {
+        g_autofree char *program = g_strconcat("ld.", linker->name, NULL);
+        check_tool(items, program, g_find_program_in_path(program), linker->package,
+                   "The linker axis");
+    }
+    check_tool(items, "BOLT", bolt_program(), BOLT_PACKAGES, "The bolt axis");
+    check_tool(items, "valgrind", g_find_program_in_path("valgrind"), "valgrind",
+               "The counting of instructions");
 }

@@ -14,12 +14,8 @@
 
 static void checkout_free(Checkout *checkout)
 {
-    g_free(checkout->repository);
-    g_free(checkout->folder);
-    g_free(checkout->project);
-    g_clear_pointer(&checkout->workload, workload_free);
+    workload_free(checkout->workload);
     g_strfreev(checkout->shared);
-    g_free(checkout->problem);
     g_free(checkout);
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Checkout, checkout_free)
@@ -97,8 +93,7 @@ static gboolean check_out_once(const Checkout *checkout, const char *commit, GEr
     const struct timespec now = {.tv_sec = g_get_real_time() / G_USEC_PER_SEC};
     if (!git_check_out(checkout->repository, commit, checkout->folder, error))
         return FALSE;
-    g_autoptr(GPtrArray) files = folder_list_all_files(checkout->folder);
-    pointers_for_each (const char, path, files)
+    owned_for_each (const char, path, folder_list_all_files(checkout->folder))
         utimensat(AT_FDCWD, path, (struct timespec[]){now, now}, AT_SYMLINK_NOFOLLOW);
     return g_file_set_contents(mark, "", 0, error);
 }
@@ -108,30 +103,16 @@ static char **list_untracked_code(const char *top)
 {
     g_autofree char *said =
         git_ask(top, "-c", "core.quotePath=false", "ls-files", "--others", NULL);
-    g_auto(GStrv) names = g_strsplit(said ? said : "", "\n", -1);
-    g_autoptr(GHashTable) untracked = g_hash_table_new(g_str_hash, g_str_equal);
-    for (char **name = names; *name; name++)
-        g_hash_table_add(untracked, *name);
-    g_autoptr(GPtrArray) files = folder_list_files(top);
-    char **code = g_new0(char *, 1);
-    pointers_for_each (const char, path, files) {
-        const char *name = path_within(path, top);
-        if (name && g_hash_table_contains(untracked, name) &&
-            (source_language(name) != LANGUAGE_NONE || source_is_header(name) ||
-             g_str_has_suffix(name, ".def")))
-            words_append(&code, name);
-    }
-    return code;
-}
-
-// Whether the way from `top` down to `path` has a link in it, which may lead anywhere.
-static gboolean passes_link(const char *top, const char *path)
-{
-    g_autofree char *way = g_strdup(path);
-    for (; strlen(way) > strlen(top); *strrchr(way, '/') = '\0')
-        if (g_file_test(way, G_FILE_TEST_IS_SYMLINK))
-            return TRUE;
-    return FALSE;
+    g_autoptr(GHashTable) code = word_table_new(NULL);
+    parts_for_each (name, said, "\n")
+        if (source_language(name) != LANGUAGE_NONE || source_is_header(name) ||
+            g_str_has_suffix(name, ".def"))
+            g_hash_table_add(code, g_build_filename(top, name, NULL));
+    char **names = g_new0(char *, 1);
+    owned_for_each (const char, path, folder_list_files(top))
+        if (g_hash_table_contains(code, path))
+            words_append(&names, path_within(path, top));
+    return names;
 }
 
 // Code that git does not track, such as a benchmark's driver or a generated header, is the same for
@@ -140,19 +121,15 @@ static gboolean share_untracked_code(Checkout *checkout, GError **error)
 {
     g_auto(GStrv) wanted = list_untracked_code(checkout->repository);
     g_auto(GStrv) shared = list_untracked_code(checkout->folder);
-    for (char **name = shared; *name; name++) {
-        g_autofree char *copy = g_build_filename(checkout->folder, *name, NULL);
-        g_autofree char *original = g_build_filename(checkout->repository, *name, NULL);
-        g_autofree char *was = digest_file(copy);
-        g_autofree char *is = digest_file(original);
-        if (!g_strv_contains(WORDS(wanted), *name) || strcmp(was, is) != 0)
+    owned_words_for_each (name, words_concat(WORDS(shared), WORDS(wanted))) {
+        g_autofree char *copy = g_build_filename(checkout->folder, name, NULL);
+        g_autofree char *original = g_build_filename(checkout->repository, name, NULL);
+        g_autofree char *was = digest_file(copy), *is = digest_file(original);
+        const gboolean is_wanted = g_strv_contains(WORDS(wanted), name);
+        if (g_strv_contains(WORDS(shared), name) && (!is_wanted || strcmp(was, is) != 0))
             folder_remove(copy);
-    }
-    for (char **name = wanted; *name; name++) {
-        g_autofree char *copy = g_build_filename(checkout->folder, *name, NULL);
-        g_autofree char *original = g_build_filename(checkout->repository, *name, NULL);
-        if (!g_file_test(copy, G_FILE_TEST_EXISTS) && !passes_link(checkout->folder, copy) &&
-            g_file_test(original, G_FILE_TEST_IS_REGULAR) && !file_copy(original, copy, error))
+        if (is_wanted && !g_file_test(copy, G_FILE_TEST_EXISTS) &&
+            folder_contains(checkout->folder, name) && !file_copy(original, copy, error))
             return FALSE;
     }
     checkout->shared = list_untracked_code(checkout->folder);
@@ -160,18 +137,17 @@ static gboolean share_untracked_code(Checkout *checkout, GError **error)
 }
 
 // A glob may match other files at each revision, or none.
-static char *find_sources(const Checkout *checkout)
+static const char *find_sources(const Checkout *checkout)
 {
     Workload *workload = checkout->workload;
-    g_auto(GStrv) patterns = g_steal_pointer(&workload->patterns);
     g_auto(GStrv) found = g_new0(char *, 1);
-    for (char **pattern = patterns; *pattern; pattern++) {
-        g_autofree char *name = name_in(checkout->repository, *pattern, workload->root);
+    owned_words_for_each (pattern, g_steal_pointer(&workload->patterns)) {
+        g_autofree char *name = name_in(checkout->repository, pattern, workload->root);
         g_autoptr(Workload) part = workload_new("", name ? checkout->folder : workload->root);
-        const char *wanted = name ? name : *pattern;
+        const char *wanted = name ? name : pattern;
         g_autofree char *plain = g_canonicalize_filename(wanted, part->root);
-        if (!strpbrk(*pattern, "*?[{") && !g_file_test(plain, G_FILE_TEST_EXISTS))
-            return g_strconcat("this revision has no ", *pattern, NULL);
+        if (!strpbrk(pattern, "*?[{") && !g_file_test(plain, G_FILE_TEST_EXISTS))
+            return word_intern(g_strconcat("this revision has no ", pattern, NULL));
         workload_set_sources(part, (const char *[]){wanted, NULL}, NULL);
         for (char **source = part->sources; *source; source++) {
             g_autofree char *path = g_canonicalize_filename(*source, part->root);
@@ -182,35 +158,26 @@ static char *find_sources(const Checkout *checkout)
     workload->sources = g_new0(char *, 1);
     return workload_set_sources(workload, WORDS(found), NULL)
                ? NULL
-               : g_strdup("this revision has none of the sources");
+               : "this revision has none of the sources";
 }
 
-static Checkout *checkout_new(const Build *build, GError **error)
+// Checks out the commit, and finds the workload there.
+static gboolean check_out(Checkout *checkout, const char *commit, const char *cache, GError **error)
 {
-    const Recipe *recipe = build->recipe;
-    const Workload *workload = recipe->workload;
-    g_autoptr(Checkout) checkout = g_new0(Checkout, 1);
-    checkout->workload = workload_copy(workload);
-    checkout->repository = find_repository(workload, error);
-    if (!checkout->repository)
-        return NULL;
-    if (is_work_tree(recipe)) {
-        checkout->folder = g_strdup(checkout->repository);
-        checkout->project = workload->build ? g_strdup(workload->dir) : NULL;
-        return g_steal_pointer(&checkout);
-    }
+    const Workload *workload = checkout->workload;
     // A project gets the commit and nothing else.
-    checkout->folder = g_strdup_printf("%s/" CHECKOUTS_NAME "/%.12s%s", build->cache->root,
-                                       recipe->commit, workload->build ? "" : "-sources");
-    if (!check_out_once(checkout, recipe->commit, error) ||
+    checkout->folder = word_intern(g_strdup_printf("%s/" CHECKOUTS_NAME "/%.12s%s", cache, commit,
+                                                   workload->build ? "" : "-sources"));
+    if (!check_out_once(checkout, commit, error) ||
         (!workload->build && !share_untracked_code(checkout, error)))
-        return NULL;
-    checkout->project = workload->build ? counterpart(checkout, workload->dir) : NULL;
+        return FALSE;
+    checkout->project = workload->build ? word_intern(counterpart(checkout, workload->dir)) : NULL;
     if (!workload->build)
         checkout->problem = find_sources(checkout);
     else if (!checkout->project || !g_file_test(checkout->project, G_FILE_TEST_IS_DIR))
-        checkout->problem = g_strconcat("this revision has no folder ", workload->dir, NULL);
-    return g_steal_pointer(&checkout);
+        checkout->problem =
+            word_intern(g_strconcat("this revision has no folder ", workload->dir, NULL));
+    return TRUE;
 }
 
 gboolean revision_settle(Build *build, GError **error)
@@ -232,9 +199,13 @@ gboolean revision_settle(Build *build, GError **error)
     g_autofree char *key = g_strconcat(recipe->workload->name, "\n", recipe->commit, NULL);
     Checkout *checkout = g_hash_table_lookup(checkouts, key);
     if (!checkout) {
-        checkout = checkout_new(build, error);
-        if (!checkout)
+        g_autoptr(Checkout) fresh = g_new0(Checkout, 1);
+        fresh->workload = workload_copy(recipe->workload);
+        fresh->folder = fresh->repository = word_intern(find_repository(recipe->workload, error));
+        if (!fresh->repository ||
+            (!is_work_tree(recipe) && !check_out(fresh, recipe->commit, build->cache->root, error)))
             return fail_at(error, "the revision axis");
+        checkout = g_steal_pointer(&fresh);
         g_hash_table_insert(checkouts, g_steal_pointer(&key), checkout);
     }
     build->checkout = checkout;
@@ -349,8 +320,7 @@ static char *find_library_of_changed_source(const Build *build, const Build *oth
         if (path_within(path, build->cache->root) ||
             globs_match("/lib* /usr/lib* /usr/bin/../*", path))
             continue;
-        g_autoptr(GPtrArray) origins = origins_of(path);
-        pointers_for_each (const Origin, origin, origins) {
+        owned_for_each (const Origin, origin, origins_of(path)) {
             g_autofree char *glob = g_strdup_printf(
                 ":(glob)**/%.*s.*", (int)strcspn(origin->source, "."), origin->source);
             if (revisions_differ_in(build, other, glob))

@@ -8,13 +8,14 @@
 // Below the cache's root.
 #define CHECKOUTS_NAME "revisions"
 
+// Its strings are interned.
 struct Checkout {
-    char *repository;   // the top of the user's work tree
-    char *folder;       // of the checkout; for the work tree itself, `repository` again
-    char *project;      // what a project is copied from; NULL for plain sources
-    Workload *workload; // with the revision's sources
-    char **shared;      // the untracked code that was copied into `folder`; may be NULL
-    char *problem;      // why the revision cannot be built, or NULL
+    const char *repository; // the top of the user's work tree
+    const char *folder;     // of the checkout; for the work tree itself, `repository` again
+    const char *project;    // what a project is copied from; NULL for its own `dir`
+    Workload *workload;     // with the revision's sources
+    char **shared;          // the untracked code that was copied into `folder`; may be NULL
+    const char *problem;    // why the revision cannot be built, or NULL
 };
 
 // The commit that a recipe's revision means now; "" for none, or for the work tree.

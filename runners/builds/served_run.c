@@ -8,14 +8,8 @@
 #include "runners/process/server.h"
 
 #include <fcntl.h>
-#include <math.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/file.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#define RESULT_TYPE "(iayd)" // `detail` is empty for none
 
 // Adds NAME=VALUE for each value.
 static void add_values(char ***words, const char *name, const char *const *values)
@@ -83,7 +77,7 @@ static gboolean run_client(Server *server, const char *command, const char *log,
     g_autofree char *ending = reading_ending(&reading);
     if (ending) {
         result->status = reading.overrun.limit == LIMIT_TIME ? STATUS_TIMEOUT : STATUS_NO_PROFILE;
-        result->detail = g_strdup_printf("the client (%s) %s", command, ending);
+        result->detail = word_intern(g_strdup_printf("the client (%s) %s", command, ending));
     }
     return TRUE;
 }
@@ -100,15 +94,13 @@ static gboolean serve_clients(const ServerSpec *spec, char **clients, const char
     if (!server_end(server, error) || !server_stop(server, !result->detail, error))
         return FALSE;
     result->cpu_seconds = (double)(server->reading.user_ns + server->reading.system_ns) / 1e9;
-    if (!server->detail)
-        pass_on(SERVER_LOG_TITLE, spec->log_path);
-    pass_on(CLIENT_LOG_TITLE, client_log);
+    // The log of the one that failed comes last, where it is quoted from.
     if (server->detail) {
-        pass_on(SERVER_LOG_TITLE, spec->log_path);
-        g_free(result->detail);
-        result->status = server->status;
-        result->detail = g_strdup(server->detail);
+        pass_on(CLIENT_LOG_TITLE, client_log);
+        *result = (ServedResult){server->status, g_intern_string(server->detail), 0};
     }
+    pass_on(SERVER_LOG_TITLE, spec->log_path);
+    pass_on(CLIENT_LOG_TITLE, client_log);
     return TRUE;
 }
 
@@ -151,25 +143,27 @@ gboolean served_run(char **words, gboolean *succeeded, GError **error)
                              .log_path = server_log,
                              .launcher = launcher,
                              .timeout_seconds = g_ascii_strtod(timeout, NULL)};
-    ServedResult result = {STATUS_NO_PROFILE, NULL, 0};
-    gboolean ok = launcher && chores_prepare(&spec.context, ".", client_log, spec.timeout_seconds,
-                                             &result.detail, error);
+    char *problem = NULL;
+    if (!launcher ||
+        !chores_prepare(&spec.context, ".", client_log, spec.timeout_seconds, &problem, error))
+        return FALSE;
     pass_on("", client_log);
-    ok = ok && (result.detail || serve_clients(&spec, clients, client_log, &result, error));
+    ServedResult result = {STATUS_NO_PROFILE, word_intern(problem), 0};
+    if (!result.detail && !serve_clients(&spec, clients, client_log, &result, error))
+        return FALSE;
     *succeeded = !result.detail;
-    g_autofree char *detail = result.detail ? result.detail : g_strdup("");
-    return ok && file_write_variant(
-                     result_path,
-                     g_variant_new("(i^ayd)", result.status, detail, result.cpu_seconds), error);
+    return file_write_variant(result_path,
+                              g_variant_new("(i^ayd)", result.status,
+                                            result.detail ? result.detail : "", result.cpu_seconds),
+                              error);
 }
 
-gboolean served_run_result(const char *result_path, ServedResult *result)
+ServedResult served_run_result(const char *result_path)
 {
-    g_autoptr(GVariant) stored = file_read_variant(result_path, RESULT_TYPE);
-    if (!stored)
-        return FALSE;
-    g_variant_get(stored, "(i^ayd)", &result->status, &result->detail, &result->cpu_seconds);
-    if (!*result->detail)
-        g_clear_pointer(&result->detail, g_free);
-    return TRUE;
+    g_autoptr(GVariant) stored = result_path ? file_read_variant(result_path, "(iayd)") : NULL;
+    ServedResult result = {.detail = ""};
+    if (stored)
+        g_variant_get(stored, "(i^&ayd)", &result.status, &result.detail, &result.cpu_seconds);
+    result.detail = *result.detail ? g_intern_string(result.detail) : NULL;
+    return result;
 }

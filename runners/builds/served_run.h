@@ -15,9 +15,9 @@ gboolean served_run(char **words, gboolean *succeeded, GError **error);
 
 typedef struct {
     Status status;
-    char *detail;       // NULL when all went well
+    const char *detail; // interned; NULL when all went well
     double cpu_seconds; // the server's, while its clients ran
 } ServedResult;
 
-// FALSE when it left none. The caller frees `detail`.
-gboolean served_run_result(const char *result_path, ServedResult *result);
+// All zero when it left none, as when `result_path` is NULL.
+ServedResult served_run_result(const char *result_path);

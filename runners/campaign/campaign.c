@@ -3,7 +3,7 @@
 #include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/stats/assessment.h"
-#include "runners/builds/project/arrival.h"
+#include "runners/builds/project/project.h"
 #include "runners/builds/transient.h"
 #include "runners/campaign/build_watch.h"
 #include "runners/campaign/differences.h"

@@ -6,7 +6,6 @@
 
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 struct Digests {
     GHashTable *files;    // from a path to its Seen
@@ -128,10 +127,9 @@ static void load_key(guchar *key)
         link(draft, path) == 0)
         g_debug("made %s", path);
     unlink(draft);
-    g_autofree char *kept = NULL;
-    gsize size = 0;
-    if (g_file_get_contents(path, &kept, &size, NULL) && size == KEY_BYTES)
-        memcpy(key, kept, KEY_BYTES);
+    g_autoptr(GString) kept = file_read_bytes(path);
+    if (kept->len == KEY_BYTES)
+        memcpy(key, kept->str, KEY_BYTES);
     else
         g_debug("%s cannot be used, so what depends on a variable is built again", path);
 }

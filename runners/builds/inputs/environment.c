@@ -1,5 +1,6 @@
 #include "runners/builds/inputs/environment.h"
 
+#include "matrix/each.h"
 #include "matrix/variables.h"
 #include "matrix/words.h"
 #include "runners/builds/inputs/digest.h"
@@ -71,11 +72,10 @@ char **environment_unlisted_settings(const Recipe *recipe)
 char *environment_mask(const Recipe *recipe, const char *text)
 {
     g_autofree char *typed = recipe_describe(recipe);
-    g_auto(GStrv) all = g_get_environ();
     g_auto(GStrv) untyped = g_new0(char *, 1);
-    for (char **setting = all; *setting; setting++)
-        if (strchr(*setting, '=') && !strstr(typed, strchr(*setting, '=') + 1))
-            words_append(&untyped, *setting);
+    owned_words_for_each (setting, g_get_environ())
+        if (strchr(setting, '=') && !strstr(typed, strchr(setting, '=') + 1))
+            words_append(&untyped, setting);
     g_auto(GStrv) used = environment_unlisted_settings(recipe);
     g_autofree char *masked = variables_mask_used(text, WORDS(used));
     return variables_mask(masked, WORDS(untyped));

@@ -40,11 +40,10 @@ static char **expand_words(const char *const *words, const char *folder)
 GPtrArray *reads_named_files(const char *const *words, const char *folder)
 {
     GPtrArray *files = paths_new();
-    g_auto(GStrv) all = expand_words(words, folder);
-    for (char **word = all; *word; word++) {
-        if (g_str_has_prefix(*word, "-D") || (**word == '-' && !strpbrk(*word, "./,=")))
+    owned_words_for_each (word, expand_words(words, folder)) {
+        if (g_str_has_prefix(word, "-D") || (*word == '-' && !strpbrk(word, "./,=")))
             continue;
-        parts_for_each (part, *word, "=,@")
+        parts_for_each (part, word, "=,@")
             if (*part && *part != '-')
                 add_if_file(files, part, folder);
     }
@@ -127,33 +126,35 @@ static void add_found(Reads *reads, const char *name, const char *beside, const 
     g_ptr_array_add(reads->sought, g_path_get_basename(name));
 }
 
+// NULL for the system's headers, and for a file that is too long to be a source.
+static char *read_source(const char *path)
+{
+    return g_str_has_prefix(path, "/usr/") || file_size(path) > LONGEST_SOURCE_BYTES
+               ? NULL
+               : file_read_text(path);
+}
+
 // What the assembler and Fortran include, and what the preprocessor only asks after, is in no
 // report. A macro may put the name there, so every string that could be one counts.
 static void read_unreported(Reads *reads, const Call *call)
 {
     const gboolean is_fortran = call_has_language(call, LANGUAGE_FORTRAN);
-    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    const char *names = is_fortran
+                            ? "(?i)(?|include\\s*['\"<](.+?)['\">]|^\\s*use\\b[\\s,:]*(\\w+)())"
+                            : "(?|\"([\\w./+ -]+)\\\\?\"|__has_include\\w*\\s*\\(\\s*<(.+?)>)";
     gboolean includes = is_fortran;
-    for (guint i = 0, scanned = 0; i < reads->files->len; i++) {
-        const char *path = reads->files->pdata[i];
-        const gboolean skip =
-            g_str_has_prefix(path, "/usr/") || file_size(path) > LONGEST_SOURCE_BYTES;
-        char *text = skip ? g_strdup("") : file_read_text(path);
-        g_ptr_array_add(texts, text);
-        includes |=
-            strstr(text, ".incbin") || strstr(text, ".include") || strstr(text, "__has_include");
-        for (; includes && scanned <= i; scanned++) {
-            matches_for_each (
-                match,
-                is_fortran ? "(?i)(?|include\\s*['\"<](.+?)['\">]|^\\s*use\\b[\\s,:]*(\\w+)())"
-                           : "(?|\"([\\w./+ -]+)\\\\?\"|__has_include\\w*\\s*\\(\\s*<(.+?)>)",
-                texts->pdata[scanned]) {
-                g_autofree char *lower = g_ascii_strdown(match[1], -1);
-                g_autofree char *module = g_strconcat(lower, ".mod", NULL);
-                const gboolean is_use = is_fortran && !strpbrk(match[0], "'\"<");
-                add_found(reads, is_use ? module : match[1], reads->files->pdata[scanned],
-                          call->folder);
-            }
+    pointers_for_each (const char, path, reads->files) {
+        g_autofree char *text = includes ? NULL : read_source(path);
+        includes |= text && (strstr(text, ".incbin") || strstr(text, ".include") ||
+                             strstr(text, "__has_include"));
+    }
+    pointers_for_each (const char, path, reads->files) {
+        g_autofree char *text = includes ? read_source(path) : NULL;
+        matches_for_each (match, names, text) {
+            g_autofree char *lower = g_ascii_strdown(match[1], -1);
+            g_autofree char *module = g_strconcat(lower, ".mod", NULL);
+            const gboolean is_use = is_fortran && !strpbrk(match[0], "'\"<");
+            add_found(reads, is_use ? module : match[1], path, call->folder);
         }
     }
 }

@@ -1,5 +1,4 @@
 // Clang's profile as text: a header, then a record for each function, with blank lines between.
-#include "matrix/each.h"
 #include "runners/builds/family.h"
 
 #include "matrix/pattern.h"

@@ -1,6 +1,5 @@
 // Clang's context-sensitive PGO. After plain PGO's training the program is made to count again,
 // this time after inlining, so that each inlined copy of a function gets counts of its own.
-#include "matrix/each.h"
 #include "runners/builds/pgo/pgo.h"
 
 #include "matrix/pattern.h"

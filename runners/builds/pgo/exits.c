@@ -1,4 +1,7 @@
-#include "runners/builds/pgo/exits.h"
+// A process writes its counts only as it exits. One that ends in _exit() or is killed leaves no
+// trace, and its code then looks as if training had never reached it. So a few uninstrumented lines
+// are linked into the program that trains, to note how each of its processes ends.
+#include "runners/builds/pgo/pgo.h"
 
 #include "matrix/words.h"
 #include "runners/binary/identity.h"
@@ -7,6 +10,7 @@
 #include "runners/builds/project/products.h"
 #include "runners/builds/script.h"
 #include "runners/builds/served_run.h"
+#include "runners/process/folder.h"
 
 // A helper that does next to nothing loses next to nothing.
 static const double LEAST_LOST_SHARE = 0.05, LEAST_LOST_SECONDS = 0.002;
@@ -142,13 +146,11 @@ typedef struct {
 
 static Tally tally_notes(const char *path)
 {
-    g_autofree char *bytes = NULL;
-    gsize size = 0;
-    g_file_get_contents(path, &bytes, &size, NULL);
-    const Note *notes = (const Note *)(void *)bytes;
+    g_autoptr(GString) bytes = file_read_bytes(path);
+    const Note *notes = (const Note *)(void *)bytes->str;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     Tally tally = {0};
-    for (gsize i = size / sizeof *notes; i-- > 0;)
+    for (gsize i = bytes->len / sizeof *notes; i-- > 0;)
         if ((guint)notes[i].event <= LEFT_ABRUPTLY &&
             g_hash_table_add(seen, GINT_TO_POINTER(notes[i].pid))) {
             tally.seconds[notes[i].event] += notes[i].cpu_seconds;
@@ -163,13 +165,11 @@ char *exits_check(const Build *build, const BuildStep *step, guint index)
     g_autofree char *program = products_program(build);
     const Tally tally = tally_notes(path);
     const double abrupt = tally.seconds[LEFT_ABRUPTLY], counted = tally.seconds[EXITED];
-    ServedResult served = {.cpu_seconds = step->cpu_seconds};
-    if (step->served_result)
-        served_run_result(step->served_result, &served);
-    g_free(served.detail);
+    const double all = step->served_result ? served_run_result(step->served_result).cpu_seconds
+                                           : step->cpu_seconds;
     // One that vanished may as well have become another program.
     const double killed = tally.any_vanished && !identity_starts_programs(program)
-                              ? MAX(served.cpu_seconds - counted - abrupt, 0)
+                              ? MAX(all - counted - abrupt, 0)
                               : 0;
     const double lost = abrupt + killed;
     if (lost < LEAST_LOST_SECONDS || lost < LEAST_LOST_SHARE * (lost + counted) ||

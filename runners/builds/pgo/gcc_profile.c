@@ -5,9 +5,9 @@
 #include "matrix/words.h"
 #include "runners/builds/family.h"
 #include "runners/builds/pgo/functions.h"
+#include "runners/process/folder.h"
 
 #include <string.h>
-#include <unistd.h>
 
 enum { TAG_FUNCTION = 0x01000000, TAG_ARC_COUNTS = 0x01a10000, WORD = 4 };
 enum {
@@ -54,9 +54,9 @@ static char *take_string(Reader *reader)
     return g_strndup(text.at, (gsize)(text.end - text.at));
 }
 
-static Reader after_header(const char *bytes, gsize size, int major)
+static Reader after_header(const GString *file, int major)
 {
-    Reader reader = {bytes, bytes + size, major};
+    Reader reader = {file->str, file->str + file->len, major};
     take(&reader, major >= FIRST_IN_BYTES ? 4 * WORD : 3 * WORD);
     return reader;
 }
@@ -70,11 +70,8 @@ static char *take_identity(Reader *function)
 // `names` takes an identity to its symbol and its source file.
 static void read_names(const char *path, int major, GHashTable *names)
 {
-    g_autofree char *bytes = NULL;
-    gsize size = 0;
-    if (!g_file_get_contents(path, &bytes, &size, NULL))
-        return;
-    Reader reader = after_header(bytes, size, major);
+    g_autoptr(GString) file = file_read_bytes(path);
+    Reader reader = after_header(file, major);
     g_autofree char *folder =
         major >= FIRST_WITH_MISSING_RECORDS ? take_string(&reader) : g_strdup("");
     take_word(&reader);
@@ -114,12 +111,9 @@ static guint64 take_counts(Reader *reader)
 static gboolean sift_file(const Build *build, const char *path, GHashTable *names,
                           GArray *functions, GError **error)
 {
-    g_autofree char *bytes = NULL;
-    gsize size = 0;
-    if (!g_file_get_contents(path, &bytes, &size, error))
-        return FALSE;
-    Reader reader = after_header(bytes, size, build->toolchain->major);
-    g_autoptr(GString) kept = g_string_new_len(bytes, reader.at - bytes);
+    g_autoptr(GString) file = file_read_bytes(path);
+    Reader reader = after_header(file, build->toolchain->major);
+    g_autoptr(GString) kept = g_string_new_len(file->str, reader.at - file->str);
     while (reader.at < reader.end) {
         const char *start = reader.at;
         const guint32 tag = take_word(&reader);
@@ -136,9 +130,8 @@ static gboolean sift_file(const Build *build, const char *path, GHashTable *name
 static gboolean sift_whole_file(const Build *build, const char *path, GArray *functions,
                                 GError **error)
 {
-    g_autofree char *name = g_path_get_basename(path);
-    g_array_append_vals(functions,
-                        &(TrainedFunction){g_intern_string(name), g_intern_string(""), 1}, 1);
+    const char *name = word_intern(g_path_get_basename(path));
+    g_array_append_vals(functions, &(TrainedFunction){name, g_intern_string(""), 1}, 1);
     return training_keeps(build, name) || unlink(path) == 0 ||
            fail_errno(error, "cannot remove %s", path);
 }
@@ -160,12 +153,11 @@ gboolean gcc_sift_profile(const Build *build, GArray *functions, GError **error)
 
 void gcc_join_profile(GByteArray *joined, const char *path, int major)
 {
-    g_autofree char *bytes = NULL;
-    gsize size = 0;
-    if (!g_file_get_contents(path, &bytes, &size, NULL))
+    g_autoptr(GString) file = file_read_bytes(path);
+    if (!file->len)
         return;
-    Reader reader = after_header(bytes, size, major);
-    const char *start = joined->len ? reader.at : bytes, *end = reader.at;
+    Reader reader = after_header(file, major);
+    const char *start = joined->len ? reader.at : file->str, *end = reader.at;
     for (; take_word(&reader) != 0; end = reader.at)
         take_payload(&reader);
     // A zero ends the records.

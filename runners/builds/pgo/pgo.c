@@ -6,9 +6,7 @@
 #include "runners/builds/family.h"
 #include "runners/builds/linker.h"
 #include "runners/builds/pgo/bolt.h"
-#include "runners/builds/pgo/exits.h"
 #include "runners/builds/pgo/functions.h"
-#include "runners/builds/project/arrival.h"
 #include "runners/builds/project/project.h"
 #include "runners/builds/training_steps.h"
 

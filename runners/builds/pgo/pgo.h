@@ -27,3 +27,11 @@ void pgo_add_first_counting(Build *build);
 void pgo_add_profile_use(Build *build, AddFlags add_flags);
 // Patterns of the flags that would hide whether a profile was used.
 extern const char *const pgo_dropped_flags[];
+
+// The phase that compiles the code which notes how each process of a training ends.
+void exits_add(Build *build);
+void exits_add_to_link(const Build *build, BuildStep *step);
+// `index` is the command's.
+void exits_add_to_training(const Build *build, BuildStep *step, guint index);
+// Why a part of that command's work is missing from the counts; NULL when none is.
+char *exits_check(const Build *build, const BuildStep *step, guint index);

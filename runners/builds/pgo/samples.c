@@ -76,7 +76,7 @@ gboolean samples_record(const char *path, const char *const *argv, int *wait_sta
            save(path, sampler_recording(sampler)->hits, error);
 }
 
-static void append_place(GString *text, int depth, const LineCount *place)
+static void append_place(GString *text, int depth, const Body *place)
 {
     g_string_append_printf(text, "%*s%u", depth, "", place->offset);
     if (place->discriminator)
@@ -86,12 +86,12 @@ static void append_place(GString *text, int depth, const LineCount *place)
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the inlining.
 static void append_llvm_body(GString *text, const Body *body, int depth)
 {
-    array_for_each (const LineCount, line, body->lines) {
+    pointers_for_each (const Body, line, body->lines) {
         append_place(text, depth, line);
         g_string_append_printf(text, ": %" G_GUINT64_FORMAT "\n", line->count);
     }
     pointers_for_each (const Body, callee, body->inlined) {
-        append_place(text, depth, &callee->call);
+        append_place(text, depth, callee);
         g_string_append_printf(text, ": %s:%" G_GUINT64_FORMAT "\n", callee->symbol,
                                body_total(callee));
         append_llvm_body(text, callee, depth + 1);
@@ -102,7 +102,7 @@ static void write_llvm(const Body *program, GString *text)
 {
     pointers_for_each (const Body, function, program->inlined) {
         g_string_append_printf(text, "%s:%" G_GUINT64_FORMAT ":%" G_GUINT64_FORMAT "\n",
-                               function->symbol, body_total(function), function->call.count);
+                               function->symbol, body_total(function), function->count);
         append_llvm_body(text, function, 1);
     }
 }
@@ -133,12 +133,12 @@ static void append_gcov_body(GString *bytes, const Body *body, GPtrArray *names)
     if (!g_ptr_array_find(names, body->symbol, &name))
         g_ptr_array_add(names, (gpointer)body->symbol);
     APPEND_WORDS(bytes, name, body->lines->len, body->inlined->len);
-    array_for_each (const LineCount, line, body->lines) {
+    pointers_for_each (const Body, line, body->lines) {
         APPEND_WORDS(bytes, line->offset << LINE_SHIFT, 0); // no targets of calls
         append_count(bytes, line->count);
     }
     pointers_for_each (const Body, callee, body->inlined) {
-        APPEND_WORDS(bytes, callee->call.offset << LINE_SHIFT);
+        APPEND_WORDS(bytes, callee->offset << LINE_SHIFT);
         append_gcov_body(bytes, callee, names);
     }
 }
@@ -146,7 +146,7 @@ static void append_gcov_body(GString *bytes, const Body *body, GPtrArray *names)
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the inlining.
 static void list_counts(const Body *body, GArray *counts)
 {
-    array_for_each (const LineCount, line, body->lines)
+    pointers_for_each (const Body, line, body->lines)
         g_array_append_val(counts, line->count);
     pointers_for_each (const Body, callee, body->inlined)
         list_counts(callee, counts);
@@ -167,7 +167,7 @@ static void append_gcov_summary(GString *bytes, const Body *program)
     const guint64 total = body_total(program);
     guint64 most_entries = 0;
     pointers_for_each (const Body, function, program->inlined)
-        most_entries = MAX(most_entries, function->call.count);
+        most_entries = MAX(most_entries, function->count);
     APPEND_WORDS(bytes, TAG_SUMMARY);
     append_count(bytes, total);
     append_count(bytes, g_array_index(counts, guint64, 0));
@@ -194,7 +194,7 @@ static void write_gcov(const Body *program, GString *bytes, guint32 version)
     g_ptr_array_add(names, "<none>");
     g_autoptr(GString) functions = g_string_new(NULL);
     pointers_for_each (const Body, function, program->inlined) {
-        append_count(functions, function->call.count);
+        append_count(functions, function->count);
         if (version >= 3)
             append_count(functions, 0); // when it first ran is not known
         append_gcov_body(functions, function, names);

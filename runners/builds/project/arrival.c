@@ -1,4 +1,7 @@
-#include "runners/builds/project/arrival.h"
+// A build system can go round the wrappers, or use code that the user's own build left, and then
+// all cells are one program. So a project's build counts only once the cell's compiler, flags and
+// profile are shown to have reached all the code whose source is in the project.
+#include "runners/builds/project/project.h"
 
 #include "matrix/each.h"
 #include "matrix/pattern.h"
@@ -13,10 +16,7 @@
 #include "runners/builds/project/products.h"
 #include "runners/builds/project/tree.h"
 #include "runners/builds/served_run.h"
-#include "runners/process/child.h"
 #include "runners/process/folder.h"
-
-#include <math.h>
 
 #define NOT_REACHED "the cell's compiler and flags did not reach "
 #define BYPASSED "the build must call $CC or a plain name such as gcc, not a path"
@@ -24,19 +24,15 @@
 
 typedef struct {
     const Build *build;
-    GPtrArray *calls;           // Call
-    char *program;              // see products_program
-    char *tree, *results, *dir; // real paths
-    GHashTable *compiled;       // the names of the sources of its calls
+    GPtrArray *calls;                 // Call
+    const char *program;              // interned, like the next; see products_program
+    const char *tree, *results, *dir; // real paths
+    GHashTable *compiled;             // the names of the sources of its calls
 } Project;
 
 static void project_clear(Project *project)
 {
     g_ptr_array_unref(project->calls);
-    g_free(project->program);
-    free(project->tree);
-    free(project->results);
-    free(project->dir);
     g_hash_table_unref(project->compiled);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Project, project_clear)
@@ -46,10 +42,10 @@ static Project project_of(const Build *build)
     g_autofree char *tree = build_tree(build);
     const Project project = {build,
                              calls_of_build(build),
-                             products_program(build),
-                             realpath(tree, NULL),
-                             realpath(build->cache->root, NULL),
-                             realpath(build->recipe->workload->dir, NULL),
+                             word_intern(products_program(build)),
+                             word_intern(realpath(tree, NULL)),
+                             word_intern(realpath(build->cache->root, NULL)),
+                             word_intern(realpath(build->recipe->workload->dir, NULL)),
                              word_table_new(NULL)};
     pointers_for_each (const Call, call, project.calls)
         for (char **word = call->argv; *word; word++)
@@ -145,13 +141,10 @@ static char *find_unreached_linked(const Project *project)
 
 static char *check_loadable(const Project *project, const char *path)
 {
-    const GPtrArray *calls = project->calls;
     if (!products_is_binary(path))
         return NULL;
-    for (guint i = calls->len; i-- > 0;)
-        if (call_links(calls->pdata[i]) && call_wrote(calls->pdata[i], path))
-            return check_linked(project, calls->pdata[i]);
-    return check_file(project, path);
+    const Call *link = products_writer(project->calls, path);
+    return link ? check_linked(project, link) : check_file(project, path);
 }
 
 static gboolean could_load_unreached(const Project *project, const Workload *workload)
@@ -185,23 +178,6 @@ static char *check_logs(const Project *project, const char *folder)
     return problem;
 }
 
-static gboolean run_logging_loads(const Build *build, const Workload *workload, const char *logs,
-                                  double timeout_seconds, GError **error)
-{
-    g_autofree char *setting = g_strconcat("LD_DEBUG_OUTPUT=", logs, "/log", NULL);
-    // What a level preloads is meant, wherever it lies.
-    char *logging[] = {"LD_DEBUG=files", setting, NULL};
-    RunContext context = chores_context(build, workload);
-    context.level_env = logging;
-    g_autofree char *result = build_path(build, "=served");
-    g_auto(GStrv) argv =
-        workload->serve ? served_run_argv(&context, (const char *[]){workload->run, NULL}, result)
-                        : run_argv(&context, workload->run, RUN_PROGRAM, NULL);
-    if (workload->serve)
-        words_take(&argv, served_run_limit(timeout_seconds));
-    return chores_run_once(build, &context, WORDS(argv), timeout_seconds, error);
-}
-
 gboolean arrival_check_loaded(const Build *build, const Workload *workload, double timeout_seconds,
                               char **problem, GError **error)
 {
@@ -211,8 +187,18 @@ gboolean arrival_check_loaded(const Build *build, const Workload *workload, doub
     g_debug("running %s once to see what it loads, since the project holds code of another build",
             build->exe);
     g_autofree char *logs = build_path(build, "=loaded");
+    g_autofree char *setting = g_strconcat("LD_DEBUG_OUTPUT=", logs, "/log", NULL);
+    RunContext context = chores_context(build, workload);
+    // What a level preloads is meant, wherever it lies.
+    context.level_env = (char *[]){"LD_DEBUG=files", setting, NULL};
+    g_autofree char *result = build_path(build, "=served");
+    g_auto(GStrv) argv =
+        workload->serve ? served_run_argv(&context, (const char *[]){workload->run, NULL}, result)
+                        : run_argv(&context, workload->run, RUN_PROGRAM, NULL);
+    if (workload->serve)
+        words_take(&argv, served_run_limit(timeout_seconds));
     const gboolean ok = folder_reset(logs, error) &&
-                        run_logging_loads(build, workload, logs, timeout_seconds, error);
+                        chores_run_once(build, &context, WORDS(argv), timeout_seconds, error);
     if (ok)
         *problem = check_logs(&project, logs);
     folder_remove(logs);
@@ -284,18 +270,13 @@ char *arrival_check_profile(const Build *build)
     return clean < MAX(counts->len, 1) ? g_steal_pointer(&first) : NULL;
 }
 
-// The wrapper puts the project's own -fno-lto last.
-static gboolean is_kept_out_of_lto(const Call *call)
-{
-    return g_str_equal(call->argv[g_strv_length(call->argv) - 1], "-fno-lto");
-}
-
 char *arrival_check_lto(const Build *build)
 {
     g_auto(GStrv) objects = NULL;
     gboolean any_allowed = FALSE;
     owned_for_each (const Call, call, calls_of_build(build)) {
-        if (is_kept_out_of_lto(call))
+        // The wrapper puts the project's own -fno-lto last.
+        if (g_str_equal(call->argv[g_strv_length(call->argv) - 1], "-fno-lto"))
             continue;
         any_allowed = any_allowed || call_count_sources(call);
         g_autofree char *output = call_links(call) ? NULL : call_output(call);

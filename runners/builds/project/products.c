@@ -9,7 +9,6 @@
 #include "runners/process/folder.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 char *products_program(const Build *build)
 {
@@ -24,10 +23,10 @@ GPtrArray *products_libraries(const Build *build)
     g_autofree char *program = products_program(build);
     g_autofree char *top = realpath(build->folder, NULL);
     GPtrArray *libraries = build->recipe->workload->build ? child_libraries(program) : paths_new();
-    for (guint i = libraries->len; i-- > 0;) {
-        g_autofree char *real = realpath(libraries->pdata[i], NULL);
+    pointers_for_each_back (const char, path, libraries) {
+        g_autofree char *real = realpath(path, NULL);
         if (!real || !top || !path_within(real, top))
-            g_ptr_array_remove_index(libraries, i);
+            g_ptr_array_remove_index(libraries, path_index);
     }
     return libraries;
 }
@@ -41,15 +40,21 @@ static gboolean output_was_moved(const Call *call, const char *output)
            g_file_test(inputs->pdata[0], G_FILE_TEST_EXISTS);
 }
 
+const Call *products_writer(const GPtrArray *calls, const char *path)
+{
+    pointers_for_each_back (const Call, call, calls)
+        if (call_links(call) && call_wrote(call, path))
+            return call;
+    return NULL;
+}
+
 const Call *products_link(const GPtrArray *calls, const char *path)
 {
-    for (guint i = calls->len; i-- > 0;)
-        if (call_links(calls->pdata[i]) && call_wrote(calls->pdata[i], path))
-            return calls->pdata[i];
-    g_autofree char *digest = identity_digest(path, NULL);
-    const Call *moved = NULL;
-    for (guint i = calls->len; digest && i-- > 0;) {
-        const Call *call = calls->pdata[i];
+    const Call *writer = products_writer(calls, path), *moved = NULL;
+    g_autofree char *digest = writer ? NULL : identity_digest(path, NULL);
+    if (!digest)
+        return writer;
+    pointers_for_each_back (const Call, call, calls) {
         g_autofree char *output = call_links(call) ? call_output(call) : NULL;
         g_autofree char *other = output ? identity_digest(output, NULL) : NULL;
         if (g_strcmp0(digest, other) == 0)
@@ -81,16 +86,16 @@ GPtrArray *products_made(const Build *build)
         "\\.ninja_\\w+)$)";
     g_autofree char *tree = build_tree(build);
     GPtrArray *paths = tree ? build_files(build, wanted) : g_ptr_array_new();
-    for (guint i = paths->len; i-- > 0;)
-        if (tree_is_copy(tree, build_project(build), path_within(paths->pdata[i], tree)))
-            g_ptr_array_remove_index(paths, i);
+    pointers_for_each_back (const char, path, paths)
+        if (tree_is_copy(tree, build_project(build), path_within(path, tree)))
+            g_ptr_array_remove_index(paths, path_index);
     return paths;
 }
 
 gboolean products_is_binary(const char *path)
 {
     g_autoptr(Image) image = file_starts_with(path, "\177ELF") ? image_open(path) : NULL;
-    return image && image_is_linked(image);
+    return image && !image->is_object;
 }
 
 double products_text_bytes(const Build *build)

@@ -7,7 +7,9 @@
 char *products_program(const Build *build);
 // The paths of the shared libraries in the tree that the program loads.
 GPtrArray *products_libraries(const Build *build);
-// The link among `calls` that made this file or a copy of it; NULL when none did.
+// The last link among `calls` that wrote this very file; NULL when none did.
+const Call *products_writer(const GPtrArray *calls, const char *path);
+// That, or else the one that made the file of which this is a copy.
 const Call *products_link(const GPtrArray *calls, const char *path);
 // The program and all else that the compiler linked, sorted.
 GPtrArray *products_linked(const Build *build);

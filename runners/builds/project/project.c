@@ -1,11 +1,11 @@
 #include "runners/builds/project/project.h"
 
+#include "matrix/each.h"
 #include "matrix/embedded.h"
 #include "matrix/experiment/command.h"
 #include "matrix/words.h"
 #include "runners/builds/family.h"
 #include "runners/builds/inputs/sources.h"
-#include "runners/builds/project/arrival.h"
 #include "runners/builds/project/tree.h"
 #include "runners/builds/script.h"
 #include "runners/process/folder.h"
@@ -20,15 +20,10 @@ gboolean project_write_wrappers(const char *folder, GError **error)
 
 char *project_find_foreign(const char *folder)
 {
-    static const char *const replaced[] = {"enter.sh", "wrapper.sh", "tree", "bin", "calls",
-                                           "profile",  "program",    ".git", NULL};
     g_autofree char *enter = g_build_filename(folder, "enter.sh", NULL);
-    g_autofree char *text = file_read_text(enter);
-    for (const char *const *name = replaced; *name && !strstr(text, "OPTMATRIX_EXE"); name++) {
-        g_autofree char *path = g_build_filename(folder, *name, NULL);
-        if (g_file_test(path, G_FILE_TEST_EXISTS))
-            return g_steal_pointer(&path);
-    }
+    parts_for_each (name, "enter.sh wrapper.sh tree bin calls profile program .git", " ")
+        if (folder_holds(folder, name) && !file_contains(enter, "OPTMATRIX_EXE"))
+            return g_build_filename(folder, name, NULL);
     return NULL;
 }
 

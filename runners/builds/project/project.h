@@ -17,3 +17,13 @@ char *project_find_foreign(const char *folder);
 // The variable that tells them the compiler of a language, and its value, which the caller frees.
 const char *project_compiler_variable(Language language);
 char *project_compiler(const Toolchain *toolchain, Language language);
+
+// Whether the cell's compiler, profile and LTO reached all of its code: a problem in words, or
+// NULL.
+char *arrival_check_compilers(const Build *build);
+char *arrival_check_profile(const Build *build);
+char *arrival_check_lto(const Build *build);
+// For what the program loads or starts as it runs `workload`. It is run, once, only if the project
+// holds unreached code that it could find.
+gboolean arrival_check_loaded(const Build *build, const Workload *workload, double timeout_seconds,
+                              char **problem, GError **error);

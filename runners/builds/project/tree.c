@@ -16,18 +16,12 @@ enum { LONG_AGO_SECONDS = 1 };
 // The most that one link may bring in from outside the project.
 enum { MOST_LINKED_BYTES = 1 << 30, MOST_LINKED_ENTRIES = 100000 };
 
-static gboolean holds(const char *folder, const char *name)
-{
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return g_file_test(path, G_FILE_TEST_EXISTS);
-}
-
 static gboolean is_build_folder(const char *path)
 {
-    return holds(path, "results.db") || holds(path, "builds/" CHECKOUTS_NAME) ||
-           holds(path, "meson-private") ||
-           (holds(path, "CMakeCache.txt") && !holds(path, "CMakeLists.txt")) ||
-           (holds(path, "config.status") && !holds(path, "configure"));
+    return folder_holds(path, "results.db") || folder_holds(path, "builds/" CHECKOUTS_NAME) ||
+           folder_holds(path, "meson-private") ||
+           (folder_holds(path, "CMakeCache.txt") && !folder_holds(path, "CMakeLists.txt")) ||
+           (folder_holds(path, "config.status") && !folder_holds(path, "configure"));
 }
 
 // Such as the log of `optmatrix run > log`, which differs every time.
@@ -43,10 +37,9 @@ static gboolean is_own_output(const char *path)
 
 static gboolean is_left_out(const char *path, const char *name)
 {
-    static const char *const names[] = {".git",          ".hg",        ".svn",
-                                        "optmatrix-out", "CMakeFiles", "CMakeCache.txt",
-                                        "config.cache",  NULL};
-    return g_strv_contains(names, name) || g_str_has_suffix(name, ".gcda") || is_own_output(path) ||
+    return globs_match(".git .hg .svn optmatrix-out CMakeFiles CMakeCache.txt config.cache *.gcda",
+                       name) ||
+           is_own_output(path) ||
            (strcmp(name, "Makefile") == 0 && file_starts_with(path, "# CMAKE generated")) ||
            (g_file_test(path, G_FILE_TEST_IS_DIR) && is_build_folder(path));
 }
@@ -60,8 +53,8 @@ static gboolean is_experiment_file(const char *path)
 typedef struct {
     const char *dir;
     GPtrArray *entries;
-    GPtrArray *places,
-        *place_names; // the user's folders that are copied, and their names in the copy
+    GPtrArray *places;      // the user's folders that are copied
+    GPtrArray *place_names; // and their names in the copy
     gboolean is_outside;
     gint64 bytes_left, entries_left; // while it is outside
 } Walk;
@@ -151,11 +144,10 @@ static void add_contents(Walk *walk, const char *name, const char *real)
     if (!S_ISDIR(status.st_mode))
         return;
     add_entry(walk, TREE_FOLDER, name);
-    g_auto(GStrv) children = folder_entries(real, "");
-    for (char **child = children; *child && !is_spent(walk); child++) {
-        g_autofree char *child_name = g_build_filename(name, *child, NULL);
-        g_autofree char *child_path = g_build_filename(real, *child, NULL);
-        if (!is_left_out(child_path, *child))
+    entries_for_each (child, real, "") {
+        g_autofree char *child_name = g_build_filename(name, child, NULL);
+        g_autofree char *child_path = g_build_filename(real, child, NULL);
+        if (!is_spent(walk) && !is_left_out(child_path, child))
             add_any(walk, child_name, child_path);
     }
 }
@@ -266,14 +258,7 @@ gboolean tree_copy(const char *dir, const char *exe, const char *to, GError **er
 // The project may lie anywhere in a repository. Below it are submodules and other clones.
 static gboolean may_have_git(const TreeEntry *entry)
 {
-    return entry->kind == TREE_FOLDER && (!*entry->name || holds(entry->path, ".git"));
-}
-
-static void mark_unread(const char *tree, const char *name, const char *below)
-{
-    g_autofree char *path = g_build_filename(tree, name, below, NULL);
-    const struct timespec times[] = {{.tv_sec = LONG_AGO_SECONDS}, {.tv_nsec = UTIME_OMIT}};
-    utimensat(AT_FDCWD, path, times, AT_SYMLINK_NOFOLLOW);
+    return entry->kind == TREE_FOLDER && (!*entry->name || folder_holds(entry->path, ".git"));
 }
 
 gboolean tree_copy_with_git(const char *dir, const char *exe, const char *to, GError **error)
@@ -281,13 +266,17 @@ gboolean tree_copy_with_git(const char *dir, const char *exe, const char *to, GE
     g_autoptr(GPtrArray) entries = tree_list(dir);
     gboolean ok = copy_entries(entries, exe, to, error);
     // A submodule comes before the repository that holds it, which looks at its commit.
-    for (guint i = entries->len; ok && i-- > 0;) {
-        const TreeEntry *entry = entries->pdata[i];
+    pointers_for_each_back (const TreeEntry, entry, entries) {
         g_autofree char *copy = g_build_filename(to, entry->name, NULL);
-        ok = !may_have_git(entry) || git_mirror(entry->path, copy, error);
+        ok = ok && (!may_have_git(entry) || git_mirror(entry->path, copy, error));
     }
-    pointers_for_each (const TreeEntry, entry, entries)
-        mark_unread(to, entry->name, entry->kind == TREE_FOLDER ? ".git/HEAD" : NULL);
+    // All starts out as unread; see tree_was_read.
+    const struct timespec times[] = {{.tv_sec = LONG_AGO_SECONDS}, {.tv_nsec = UTIME_OMIT}};
+    pointers_for_each (const TreeEntry, entry, entries) {
+        g_autofree char *copy = g_build_filename(
+            to, entry->name, entry->kind == TREE_FOLDER ? ".git/HEAD" : NULL, NULL);
+        utimensat(AT_FDCWD, copy, times, AT_SYMLINK_NOFOLLOW);
+    }
     return ok;
 }
 
