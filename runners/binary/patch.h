@@ -13,5 +13,6 @@ typedef struct {
     guint bytes;      // it is padded to this size, so that two copies can have the same layout
 } Patch;
 
-// `patches` are Patch. It also writes files whose names begin with `output`.
+// `path` is absolute, and `patches` are Patch. It also writes files whose names begin with
+// `output`.
 gboolean patch_program(const char *path, const GArray *patches, const char *output);

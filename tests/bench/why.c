@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     gboolean searches; // or else only the cause is scored
-    guint curable, cured;
+    guint curable, cured, proven, wrongly_proven;
     GArray *seconds;
 } Totals;
 
@@ -63,9 +63,8 @@ static gboolean is_cured(const json_t *answer, const json_t *diagnosis)
 }
 
 // Returns whether it met its own targets.
-static gboolean search_case(const json_t *answer, Totals *totals, const char **figure)
+static gboolean judge_search(const json_t *answer, Ran ran, Totals *totals, const char **figure)
 {
-    const Ran ran = sh("$OM why out");
     const json_t *diagnosis = at(worst_regression(), "diagnosis");
     const gboolean curable = *text_at(answer, "cure") != 0, cured = is_cured(answer, diagnosis);
     totals->curable += curable;
@@ -90,14 +89,18 @@ static void try_case(const char *folder, const char *name, Tally *tally, Totals 
                                         : "no loss shows on this CPU");
         return;
     }
-    const json_t *diagnosis = at(loss, "diagnosis");
+    const Ran why = totals->searches ? sh("$OM why out") : ran;
+    const json_t *diagnosis = at(worst_regression(), "diagnosis");
     const AnswerScore score =
         answer_score(answer, text_at(diagnosis, "kinds.0"), text_at(diagnosis, "function"));
     tally->scores[score]++;
+    totals->proven += strcmp(text_at(diagnosis, "proof"), "proven") == 0;
+    totals->wrongly_proven +=
+        score != ANSWER_RIGHT && strcmp(text_at(diagnosis, "proof"), "proven") == 0;
     const char *figure =
         text_of("%.2fx; cause %s: %s in %s", number_at(loss, "ratio"), scores[score],
                 or_none(text_at(diagnosis, "kinds.0")), or_none(text_at(diagnosis, "function")));
-    const gboolean found = !totals->searches || search_case(answer, totals, &figure);
+    const gboolean found = !totals->searches || judge_search(answer, why, totals, &figure);
     print_result(name, figure,
                  text_of("%s in %s; cure %s", or_none(text_at(answer, "kinds.0")),
                          or_none(text_at(answer, "function")), or_none(text_at(answer, "cure"))),
@@ -145,7 +148,7 @@ static const char *say_tally(const Tally *tally)
 static void score_causes(Totals *totals)
 {
     const Tally known = try_cases("cases", totals), unseen = try_cases("unseen", totals);
-    print_result("Root cause before any search, known programs", say_tally(&known), "All right",
+    print_result("Root cause, known programs", say_tally(&known), "All right",
                  count_scored(&known) > 0 && known.scores[ANSWER_RIGHT] == count_scored(&known));
     print_result("The same, further programs", say_tally(&unseen),
                  "Of at least 12, 80% right and none wrong",
@@ -177,6 +180,10 @@ static void record_cases(const char *group)
         sh("rm -rf out; $OM run --out out --method lockstep --budget 4 "
            "\"$PROGRAMS\"/%s/%s/experiment.cfg",
            group, name);
+        if (json_is_true(
+                at(read_json(text_of("%s/%s/%s/answer.json", g_getenv("PROGRAMS"), group, name)),
+                   "is_counted")))
+            sh("$OM bisect counts out");
         g_autofree char *text = record_loss();
         if (text)
             write_file(text_of("%s/tests/data/recordings/%s.txt", g_getenv("ROOT"), name), text);
@@ -195,6 +202,9 @@ void bench_why(void)
     g_autoptr(GArray) seconds = values_new();
     Totals totals = {.searches = TRUE, .seconds = seconds};
     score_causes(&totals);
+    print_result("Wrong causes called proven",
+                 text_of("%u of %u", totals.wrongly_proven, totals.proven), "None",
+                 totals.wrongly_proven == 0);
     print_result("A cure, where one flag is known to give it",
                  text_of("%u of %u", totals.cured, totals.curable), "At least 90%",
                  totals.curable > 0 && 10 * totals.cured >= 9 * totals.curable);

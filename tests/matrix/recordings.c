@@ -4,7 +4,7 @@
 #include "tests/support/recording.h"
 #include "tests/test.h"
 
-enum { PROGRAM_COUNT = 59 };
+enum { PROGRAM_COUNT = 65 };
 
 // What the diagnosis says where that is not the answer. A row must go when its miss is mended.
 static const struct {
@@ -13,6 +13,8 @@ static const struct {
     // Both name the callee that is no longer inlined, where the answer names its caller.
     {"orbits", "lost-inlining in apply(Map const&, Point const&)"},
     {"samples", "lost-inlining in bucket"},
+    // Only an experiment refutes this; see tests/long/refuting.c.
+    {"vector-sra", "new-vectors in walk_ranges(unsigned int, unsigned int)"},
 };
 
 static const char *find_known_miss(const char *program)

@@ -24,6 +24,8 @@ static const char *const recorded_columns[TABLE_COUNT] = {
                         "cold callee callee_object"),
     [TABLE_INSTRUCTIONS] = ("address bytes text samples line callee_samples target line_file "
                             "function file host symbol symbol_start symbol_bytes object"),
+    [TABLE_COUNTED] = ("address bytes text samples executed taken line callee_samples target "
+                       "line_file function file host symbol symbol_start symbol_bytes object"),
     [TABLE_REMARKS] = "text topic function file",
 };
 
@@ -100,6 +102,8 @@ char *recording_text(const Assessment *assessment, const Comparison *loss)
         write_table(out, side, TABLE_PROFILES, cell->profile->data, cell->profile->len);
         write_table(out, side, TABLE_INSTRUCTIONS, cell->instructions->data,
                     cell->instructions->len);
+        if (cell->counted->len)
+            write_table(out, side, TABLE_COUNTED, cell->counted->data, cell->counted->len);
         write_table(out, side, TABLE_REMARKS, cell->remarks->data, cell->remarks->len);
     }
     return g_string_free(out, FALSE);

@@ -1,0 +1,66 @@
+// Counts, edits and other builds, held against the cause that the samples suggest.
+#include "tests/test.h"
+
+#define COMPARE "$OM compare --out out --layout off --rounds 5 "
+
+static void take_case(const char *name)
+{
+    need_sampler();
+    need_program("clang-19");
+    if (strcmp(sh("uname -m").out, "x86_64\n") != 0)
+        skip("these programs are slow in this way on x86-64");
+    expect(0, "mkdir app && cp \"$PROGRAMS\"/cases/%s/* app", name);
+}
+
+static const json_t *diagnosis_json(void)
+{
+    return at(workload_json(), "comparisons.0.diagnosis");
+}
+
+// Valgrind cannot read Clang's debug information, and the hot code is in the project's library.
+TEST(calls_are_counted_in_a_projects_own_library)
+{
+    need_program("valgrind");
+    take_case("interposition");
+    expect(0, COMPARE
+           "--dir app --build make --exe app --run '{exe} 200 | cksum' 'clang-19 -O2' 'gcc -O2'");
+    ck_assert(json_is_null(at(diagnosis_json(), "counts")));
+
+    write_file("broken/valgrind", "#!/bin/sh\nexit 1\n");
+    assert_has(expect(0, "chmod +x broken/*; PATH=$PWD/broken:$PATH $OM bisect counts out").out,
+               "Instructions were not counted: the program fails under Valgrind");
+    ck_assert(json_is_null(at(diagnosis_json(), "counts")));
+
+    assert_has(expect(0, "$OM bisect counts out").out, "Instructions executed in that code");
+    const json_t *calls = find_by(at(diagnosis_json(), "counts"), "class", "call");
+    ck_assert_str_eq(text_at(calls, "file"), "grid.c");
+    ck_assert_double_eq(number_at(calls, "base"), 0);
+    // The same calls are made in each of the 200 passes.
+    ck_assert_double_gt(number_at(calls, "cell"), 0);
+    ck_assert_double_eq(fmod(number_at(calls, "cell"), 200), 0);
+}
+
+TEST(an_edit_proves_a_false_dependency_without_any_cure)
+{
+    take_case("bsr-false-dep");
+    write_file("app/Makefile", "app: main.o size.o\n\t$(CC) main.o size.o -o app\n");
+    expect(0, COMPARE "--dir app --build make --exe app --run '{exe} 2000' 'clang-19 -O2 -mlzcnt' "
+                      "'clang-19 -O2'");
+    ck_assert_str_eq(text_at(diagnosis_json(), "proof"), "likely");
+    assert_has(expect(0, "$OM bisect cause out").out, "with only those instructions edited");
+    ck_assert_str_eq(text_at(diagnosis_json(), "kinds.0"), "dependency");
+    ck_assert_str_eq(text_at(diagnosis_json(), "proof"), "proven");
+    ck_assert_str_eq(text_at(diagnosis_json(), "cure_proof"), "none");
+}
+
+// The cure also takes the new vectors away, and those are harmless.
+TEST(a_cure_does_not_prove_a_bystander)
+{
+    take_case("vector-sra");
+    expect(0, COMPARE "--run '{exe} 6000' 'clang++-19 -O2' 'g++ -O2' -- app/*.cpp");
+    expect(0, "$OM bisect cure out --candidate=--param=max-inline-insns-auto=200");
+    ck_assert_str_eq(text_at(diagnosis_json(), "cure_proof"), "proven");
+    ck_assert_str_eq(text_at(diagnosis_json(), "kinds.0"), "lost-inlining");
+    g_autofree char *refuted = json_dumps(at(diagnosis_json(), "refuted"), 0);
+    assert_has(refuted, "new-vectors");
+}
