@@ -100,9 +100,10 @@ typedef struct {
     const char *function, *file; // the user's function; `file` may be NULL
     const char *line_file;       // NULL without debug information
     int line;
-    double share;         // of the loss
-    double sampled_share; // the same, before the counts had their say
-    const char *remark;   // what a compiler said that explains it, or NULL
+    double share;               // of the loss
+    double sampled_share;       // the same, before the counts had their say
+    gboolean is_against_counts; // it executes no more of what the change would add
+    const char *remark;         // what a compiler said that explains it, or NULL
     gboolean remark_is_of_base;
 
     // In a diagnosis:

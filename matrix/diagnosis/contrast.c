@@ -168,8 +168,8 @@ static void estimate_growth(Site *site)
     site->beyond_noise = site->growth > STANDARD_ERRORS * error;
     if (!site->contrast->is_counted)
         return;
-    site->counted_growth =
-        (side_work(&site->cell) - side_work(&site->base)) * find_pace(&site->base);
+    site->pace = find_pace(&site->base);
+    site->counted_growth = (side_work(&site->cell) - side_work(&site->base)) * site->pace;
     if (fabs(site->growth - site->counted_growth) < ERRORS_TO_AGREE * error) {
         site->growth = site->counted_growth;
         site->beyond_noise = site->growth > 0;

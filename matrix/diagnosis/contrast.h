@@ -8,7 +8,7 @@
 
 // A taken jump ends what a core fetches in that cycle, so it costs about as much as this many
 // instructions.
-#define INSTRUCTIONS_PER_CYCLE 4.0
+#define JUMP_COST 4.0
 
 typedef struct Contrast Contrast;
 
@@ -27,6 +27,7 @@ typedef struct Site {
     SiteSide base, cell; // only the base's may be empty
     double growth;
     gboolean beyond_noise;
+    double pace;           // the time of one of the base's instructions; 0 unless counted
     double counted_growth; // what the extra instructions and jumps would take at the base's pace
 } Site;
 
@@ -57,7 +58,7 @@ gboolean site_has_same_code(const Site *site);
 // In instructions.
 static inline double side_work(const SiteSide *side)
 {
-    return side->executed + INSTRUCTIONS_PER_CYCLE * side->taken;
+    return side->executed + JUMP_COST * side->taken;
 }
 
 static inline const Operation *side_operation(const SiteSide *side, guint index)

@@ -413,6 +413,16 @@ guint diagnosis_kinds(const Diagnosis *diagnosis)
     return kinds;
 }
 
+guint diagnosis_suspected_kinds(const Diagnosis *diagnosis)
+{
+    guint kinds = diagnosis_kinds(diagnosis);
+    array_for_each (const Hypothesis, hypothesis, diagnosis->hypotheses)
+        if (hypothesis->standing != STANDING_REFUTED &&
+            hypothesis_most_share(hypothesis) >= LEAST_FOR_CAUSE)
+            kinds |= 1U << hypothesis->cause.kind;
+    return kinds;
+}
+
 gboolean diagnosis_differs_in(const Diagnosis *diagnosis, Difference difference)
 {
     array_for_each (const Cause, cause, diagnosis->causes)

@@ -67,6 +67,8 @@ const Diagnosis *diagnosis_once(GPtrArray *made, const Assessment *assessment,
 const Cause *diagnosis_root(const Diagnosis *diagnosis);
 // The kinds of all its causes, as a set.
 guint diagnosis_kinds(const Diagnosis *diagnosis);
+// With those of the hypotheses that stand.
+guint diagnosis_suspected_kinds(const Diagnosis *diagnosis);
 gboolean diagnosis_differs_in(const Diagnosis *diagnosis, Difference difference);
 // Its own site or else the one that grew most, which still deserves a look. May be NULL.
 const Site *diagnosis_site_to_show(const Diagnosis *diagnosis);

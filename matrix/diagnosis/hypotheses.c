@@ -69,9 +69,10 @@ static void add_hypothesis(GArray *hypotheses, const GArray *places, CauseKind k
         const Cause *cause = find_of_kind(place, kind, by_edit);
         if (!cause)
             continue;
-        if (find_share(place, cause) > most)
+        const double weight = find_share(place, cause) + cause->sampled_share / MARGIN;
+        if (weight > most)
             hypothesis.cause = *cause;
-        most = MAX(most, find_share(place, cause));
+        most = MAX(most, weight);
         share += find_share(place, cause);
         sampled_share += cause->sampled_share;
         editable += by_edit ? place->share : 0;
@@ -82,7 +83,8 @@ static void add_hypothesis(GArray *hypotheses, const GArray *places, CauseKind k
                 cause->share * place->site->counted_growth / place->site->growth;
     }
     hypothesis.cause.share = MIN(share, 1);
-    hypothesis.cause.sampled_share = sampled_share;
+    hypothesis.cause.sampled_share = MIN(sampled_share, 1);
+    hypothesis.cause.is_against_counts &= share < LEAST_TO_SUSPECT;
     if (share < LEAST_TO_SUSPECT && MAX(sampled_share, editable) < LEAST_TO_COMPETE)
         return;
     if (by_edit)
@@ -126,7 +128,7 @@ static Standing weigh_absence(const Hypothesis *hypothesis, const Observation *s
     const Interval has = seen->loss_share;
     const gboolean is_edit = seen->variation == VARIED_ASSEMBLY;
     const double claim =
-        is_edit ? MAX(hypothesis->cause.share, LEAST_COUNTED) : hypothesis->cause.share;
+        is_edit ? MAX(hypothesis->cause.share, LEAST_COUNTED) : hypothesis_most_share(hypothesis);
     // Only what was made from the slow cell can have had the change taken out.
     if (!is_edit && seen->variation != VARIED_CELL_FLAGS)
         return STANDING_OPEN;
@@ -138,7 +140,7 @@ static Standing weigh_absence(const Hypothesis *hypothesis, const Observation *s
         return STANDING_OPEN;
     if (seen->is_aimed && claim >= LEAST_TO_COMPETE)
         return STANDING_SHOWN;
-    return hypothesis->counted_share >= LEAST_COUNTED && claim >= LEAST_TO_COMPETE
+    return hypothesis->counted_share >= LEAST_COUNTED && hypothesis->cause.share >= LEAST_TO_COMPETE
                ? STANDING_COUNTED
                : STANDING_OPEN;
 }
@@ -151,7 +153,7 @@ static Standing weigh_presence(const Hypothesis *hypothesis, const Observation *
         !is_disarmed)
         return STANDING_REFUTED;
     return seen->variation == VARIED_BASE_FLAGS && seen->is_aimed && has.low > SHARE_OF_A_LOSS &&
-                   has.value < MOST_LOSS && hypothesis->cause.share >= LEAST_TO_COMPETE
+                   has.value < MOST_LOSS && hypothesis_most_share(hypothesis) >= LEAST_TO_COMPETE
                ? STANDING_SHOWN
                : STANDING_OPEN;
 }
@@ -160,8 +162,7 @@ static void judge(const GArray *hypotheses, Hypothesis *hypothesis, const GArray
                   int search)
 {
     const Cause *cause = &hypothesis->cause;
-    gboolean is_refuted =
-        cause->sampled_share >= LEAST_TO_COMPETE && cause->share < LEAST_TO_COMPETE / 2;
+    gboolean is_refuted = cause->is_against_counts;
     hypothesis->standing = is_refuted ? STANDING_REFUTED : STANDING_OPEN;
     hypothesis->ground = (Observation){0};
     array_for_each (const Observation, seen, observations) {
@@ -227,9 +228,9 @@ static gboolean competes(const Hypothesis *other, const Hypothesis *hypothesis)
     if (cause_types[cause->kind]->difference == DIFFERS_IN_TRAINING &&
         cause_types[own->kind]->difference == DIFFERS_IN_TRAINING)
         return FALSE;
-    if (other->standing < hypothesis->standing && cause->rule->needs_counts)
-        return FALSE;
-    return !cause->rule->needs_counts || cause->share >= MARGIN * own->share;
+    if (cause->kind != CAUSE_MORE_INSTRUCTIONS && cause->kind != CAUSE_BLOCK_ORDER)
+        return TRUE;
+    return other->standing >= hypothesis->standing && cause->share >= MARGIN * own->share;
 }
 
 // A competitor is none if it follows from something that follows from the hypothesis.

@@ -51,3 +51,9 @@ gboolean hypothesis_goes_with(const Hypothesis *root, const Hypothesis *effect,
 // and `seen` has all but the presence.
 Presence hypothesis_find_presence(const GArray *hypotheses, const Hypothesis *hypothesis,
                                   const Contrast *third, const Observation *seen);
+
+// What it may account for, if its instructions cost more than most.
+static inline double hypothesis_most_share(const Hypothesis *hypothesis)
+{
+    return MAX(hypothesis->cause.share, hypothesis->cause.sampled_share);
+}

@@ -29,6 +29,8 @@ static Presence find_code_anywhere(const Contrast *third, const Site *slow)
 // How much of the rule's instructions a site has gained, in a unit that holds for any build.
 static double find_extent(const Rule *rule, const Site *site)
 {
+    if (rule->needs_counts && !rule->is_work)
+        return side_missed(&site->cell) - side_missed(&site->base);
     if (rule->needs_counts)
         return side_work(&site->cell) - side_work(&site->base);
     if (!rule->counted || rule->counted == CLASS_ANY)

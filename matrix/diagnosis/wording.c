@@ -38,6 +38,8 @@ static void put_field(GString *out, const Quoting *quoting, const Cause *cause, 
         put_quoted(out, quoting, evidence->other);
     } else if (g_str_has_prefix(field, "{word}")) {
         g_string_append(out, evidence->word);
+    } else if (g_str_has_prefix(field, "{replaced}")) {
+        put_quoted(out, quoting, evidence->word);
     } else if (g_str_has_prefix(field, "{has}")) {
         g_string_append(out, cause->site->contrast->is_counted ? "executes" : "has");
     } else if (g_str_has_prefix(field, "{unit}")) {

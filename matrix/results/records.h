@@ -194,10 +194,11 @@ typedef struct {
     int bytes;
     const char *text;
     gint64 samples;
-    gint64 callee_samples;  // those of ProfileRows with a callee that were charged here
-    const char *object;     // symbols of two objects may share addresses
-    const char *target;     // the symbol that it calls or jumps out to, such as "memcpy@plt"
-    gint64 executed, taken; // in a counted listing: how often it ran, and how often it jumped
+    gint64 callee_samples; // those of ProfileRows with a callee that were charged here
+    const char *object;    // symbols of two objects may share addresses
+    const char *target;    // the symbol that it calls or jumps out to, such as "memcpy@plt"
+    // In a counted listing: how often it ran, jumped, and was mispredicted by a simple predictor.
+    gint64 executed, taken, missed;
 } Instruction;
 
 typedef enum {

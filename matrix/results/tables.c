@@ -270,25 +270,16 @@ static const Field shift_fields[] = {
 };
 
 static const Field instruction_fields[] = {
-    NEEDED(Instruction, symbol),
-    PLAIN(Instruction, symbol_start),
-    PLAIN(Instruction, symbol_bytes),
-    PLAIN(Instruction, host),
-    NEEDED(Instruction, function),
-    PLAIN(Instruction, file),
-    PLAIN(Instruction, line_file),
-    PLAIN(Instruction, source),
-    PLAIN(Instruction, line),
-    PLAIN(Instruction, address),
-    PLAIN(Instruction, bytes),
-    NEEDED(Instruction, text),
-    PLAIN(Instruction, samples),
-    PLAIN(Instruction, callee_samples),
-    PLAIN(Instruction, object),
-    PLAIN(Instruction, target),
-    PLAIN(Instruction, executed),
-    PLAIN(Instruction, taken),
-    {0},
+    NEEDED(Instruction, symbol),      PLAIN(Instruction, symbol_start),
+    PLAIN(Instruction, symbol_bytes), PLAIN(Instruction, host),
+    NEEDED(Instruction, function),    PLAIN(Instruction, file),
+    PLAIN(Instruction, line_file),    PLAIN(Instruction, source),
+    PLAIN(Instruction, line),         PLAIN(Instruction, address),
+    PLAIN(Instruction, bytes),        NEEDED(Instruction, text),
+    PLAIN(Instruction, samples),      PLAIN(Instruction, callee_samples),
+    PLAIN(Instruction, object),       PLAIN(Instruction, target),
+    PLAIN(Instruction, executed),     PLAIN(Instruction, taken),
+    PLAIN(Instruction, missed),       {0},
 };
 
 static const Field remark_fields[] = {

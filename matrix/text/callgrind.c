@@ -14,11 +14,13 @@ AddressCounts *address_counts_at(GHashTable *counts, guint64 address)
     return g_hash_table_lookup(counts, GSIZE_TO_POINTER(address));
 }
 
-// Saturating, since the file may say anything.
-static void add_count(gint64 *sum, const char *text)
+// Saturating, since the file may say anything. Returns what follows the number.
+static const char *add_count(gint64 *sum, const char *text)
 {
-    const guint64 count = g_ascii_strtoull(text, NULL, 10);
+    char *rest = NULL;
+    const guint64 count = g_ascii_strtoull(text, &rest, 10);
     *sum += (gint64)MIN(count, (guint64)(G_MAXINT64 - *sum));
+    return rest;
 }
 
 // The line after "jcnd=TAKEN/EXECUTED" names the branch. The one after "calls=" has the cost of the
@@ -37,6 +39,7 @@ void callgrind_add(GHashTable *counts, const char *text, const char *ending)
         AddressCounts *at = address_counts_at(counts, g_ascii_strtoull(*line, &cost, 16));
         if (g_str_has_prefix(before, "jcnd="))
             add_count(&at->taken, before + strlen("jcnd="));
-        add_count(&at->executed, cost);
+        // The instructions, the conditional branches, and those of them that were mispredicted.
+        add_count(&at->missed, add_count(&(gint64){0}, add_count(&at->executed, cost)));
     }
 }

@@ -1,11 +1,12 @@
-// What Valgrind's callgrind writes with --dump-instr=yes --dump-line=no --collect-jumps=yes, and
+// What Valgrind's callgrind writes with --dump-instr=yes --dump-line=no --collect-jumps=yes
+// --branch-sim=yes, and
 // with positions and strings left uncompressed.
 #pragma once
 
 #include <glib.h>
 
 typedef struct {
-    gint64 executed, taken;
+    gint64 executed, taken, missed;
 } AddressCounts;
 
 // From an address, as a pointer, to its AddressCounts.

@@ -126,11 +126,10 @@ static void add_tests(const Page *page, const Diagnosis *diagnosis, Sides sides,
                       ? " The extra instructions are enough to account for it."
                       : "");
     array_for_each (const Hypothesis, other, diagnosis->hypotheses)
-        if (other->standing == STANDING_REFUTED &&
-            MAX(other->cause.share, other->cause.sampled_share) >= LEAST_TO_TELL)
+        if (other->standing == STANDING_REFUTED && hypothesis_most_share(other) >= LEAST_TO_TELL)
             block_say(list, "Not the cause: %s, since %s.", say_brief(document, &other->cause),
                       other->ground.label ? say_observation(document, &other->ground, sides)
-                                          : "it adds too few executed instructions");
+                                          : "no more such instructions are executed");
     if (!proven && search && search->detail)
         block_say(list, "What the cure undoes, by a comparison of the two builds: %s",
                   search->detail);

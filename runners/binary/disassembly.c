@@ -139,8 +139,10 @@ static void add_instruction(Listing *listing, const Symbol *symbol, const Decode
                        .samples = sum.samples,
                        .callee_samples = sum.callee_samples};
     if (listing->counts) {
-        row.executed = address_counts_at(listing->counts, span.start)->executed;
-        row.taken = address_counts_at(listing->counts, span.start)->taken;
+        const AddressCounts *counts = address_counts_at(listing->counts, span.start);
+        row.executed = counts->executed;
+        row.taken = counts->taken;
+        row.missed = counts->missed;
     }
     if (object_line(listing->object, span.start, calls_out, &row.line_file, &row.line))
         row.source = source_line(listing, row.line_file, row.line);

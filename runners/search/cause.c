@@ -171,7 +171,8 @@ static void observe_flags(CauseSearch *own, Side side, const char *flags, Interv
 static gboolean any_stands(const CauseSearch *own)
 {
     array_for_each (const Hypothesis, hypothesis, own->hypotheses)
-        if (hypothesis->standing != STANDING_REFUTED && hypothesis->cause.share >= LEAST_TO_TEST)
+        if (hypothesis->standing != STANDING_REFUTED &&
+            hypothesis_most_share(hypothesis) >= LEAST_TO_TEST)
             return TRUE;
     return FALSE;
 }
@@ -228,7 +229,8 @@ static gboolean is_worth_testing(const CauseSearch *own, const Hypothesis *hypot
 {
     const Hypothesis *proven = hypotheses_proven(own->hypotheses);
     return !own->search->stopped && own->new_builds < MOST_NEW_BUILDS &&
-           hypothesis->standing != STANDING_REFUTED && hypothesis->cause.share >= LEAST_TO_TEST &&
+           hypothesis->standing != STANDING_REFUTED &&
+           hypothesis_most_share(hypothesis) >= LEAST_TO_TEST &&
            (!proven || (hypothesis < proven && cause_leads_to(&hypothesis->cause, &proven->cause)));
 }
 

@@ -63,9 +63,9 @@ static const struct {
      PROOF_PROVEN, 0, "in f, a load of 16 bytes at a.c:5"},
     {NARROW, WIDE, {{EDITED("store-forwarding, by edit", TRUE, GONE), HAS(1)}}, PROOF_LIKELY, CAUSES(STORE_FORWARDING), "vectorised."},
     // Any cure will do where the extra instructions account for the time, and only there.
-    {COUNTED(""), COUNTED("3 100x1000 imul %ecx,%ebx; 3 60x1000 imul %ecx,%ebx;"), {{ON_CELL("more-instructions", "-fx", FALSE, GONE), HAS(0)}},
+    {COUNTED(""), COUNTED("3 100x1000 imul %ecx,%ebx; 3 60x1000 imul %ecx,%edx;"), {{ON_CELL("more-instructions", "-fx", FALSE, GONE), HAS(0)}},
      PROOF_LIKELY, 0, "executes 3 multiplies an iteration, where it had 1"},
-    {COUNTED(""), COUNTED("3 30x1000 imul %ecx,%ebx; 3 30x1000 imul %ecx,%ebx;"), {{ON_CELL("more-instructions", "-fx", FALSE, GONE), HAS(0)}},
+    {COUNTED(""), COUNTED("3 30x1000 imul %ecx,%ebx; 3 30x1000 imul %ecx,%edx;"), {{ON_CELL("more-instructions", "-fx", FALSE, GONE), HAS(0)}},
      PROOF_PROVEN, 0, "executes 3 multiplies an iteration, where it had 1"},
     // Counts alone refute a change that executes no more.
     {"f:; 3 200x1000 paddd (%rdi),%xmm0; 2 10x1000 add $0x4,%rdi; 2 10x1000/999 jne @0; 9 0x1 ret;",
@@ -119,7 +119,7 @@ TEST(callgrinds_file_gives_each_instruction_its_own_count)
 {
     g_autoptr(GHashTable) counts = address_counts_new();
     callgrind_add(counts,
-                  "ob=/lib/libc.so.6\n0x10 7\n\nob=/x/code/program\nfn=main\n0x10 5\n0x14 5\n"
+                  "ob=/lib/libc.so.6\n0x10 7\n\nob=/x/code/program\nfn=main\n0x10 5\n0x14 5 5 2\n"
                   "jcnd=4/5 0x10 \n0x14 \n0x18 1\ncob=/lib/libc.so.6\ncalls=1 0x99 \n0x18 868\n"
                   "fn=main'2\n0x10 2\n",
                   "/code/program");
@@ -127,5 +127,6 @@ TEST(callgrinds_file_gives_each_instruction_its_own_count)
     ck_assert_int_eq(address_counts_at(counts, 0x10)->executed, 7);
     ck_assert_int_eq(address_counts_at(counts, 0x14)->executed, 5);
     ck_assert_int_eq(address_counts_at(counts, 0x14)->taken, 4);
+    ck_assert_int_eq(address_counts_at(counts, 0x14)->missed, 2);
     ck_assert_int_eq(address_counts_at(counts, 0x18)->executed, 1);
 }

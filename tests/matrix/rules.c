@@ -52,6 +52,9 @@
 #define LOADING(load, n) "f:; 3 10 " load "; 3 " #n " mov %eax,(%rdi);" NEXT
 #define GROWING(argument) "f:; 3 10 mov 0x8(%rsp),%eax; 3 900 inc %eax; 3 10 mov %eax,0x8(%rsp); 3 900 jne @7;" \
                           "4 0 " argument "; 4 0 call @g; 4 0 jmp @7; 2 10 dec %rbx; 2 10 jne @0; 9 0 ret;"
+#define GUESSING(missed, n) "f:; 3 100x1000 cmp (%rdi),%eax; 3 10x1000/500!" #missed " jge @3; 4 10x500 inc %eax;" \
+                            "5 " #n "x1000 not %ebx;" GOES(1000, 999)
+#define MULTIPLYING(second, n) "f:; 3 100x1000 mulpd %xmm1,%xmm2;" second "5 " #n "x1000 addpd %xmm2,%xmm3;" GOES(1000, 999)
 #define SAYS(topic, text) .remark = {topic, "f", "a.c", text}
 
 static const struct {
@@ -115,6 +118,11 @@ static const struct {
     {CAUSE_ALIGNMENT, 0, {PLAIN}, {OFTENER("f+56:")}, {OFTENER("f+4:")}},
     {CAUSE_MORE_WORK, 0, {PLAIN}, {OFTENER("f:"), "-O2 -DN=2"}, {SLOW_DATA, "-O2 -DN=2"}},
     {CAUSE_LOST_INLINING, 2, {PLAIN}, {GROWING("lea 0x8(%rsp),%rdi")}, {GROWING("mov %rbx,%rdi")}},
+    {CAUSE_BRANCH, 2, {GUESSING(0, 100)}, {GUESSING(400, 900)}, {GUESSING(10, 900)}},
+    {CAUSE_LIBRARY_CALL, 1, {IN_LIBRARY("stpcpy", 1200)}, {IN_LIBRARY("strcat", 2000)}, {IN_LIBRARY("stpcpy", 2000)}},
+    {CAUSE_LOST_VECTORS, 2, {MULTIPLYING("4 100x1000 mulpd %xmm1,%xmm4;", 100)},
+     {MULTIPLYING("4 100x1000 mulsd %xmm1,%xmm4; 4 100x1000 mulsd %xmm1,%xmm5;", 100)},
+     {MULTIPLYING("4 100x1000 mulpd %xmm1,%xmm4; 4 100x1000 mulsd %xmm1,%xmm5;", 100)}},
     {CAUSE_ALLOCATION, 0, {PLAIN}, {IN_LIBRARY("malloc", 2000)}, {IN_LIBRARY("floor", 2000)}},
     {CAUSE_CACHE_MISSES, 0, {STEPPING("0x8", 200)}, {STEPPING("0x800", 2000)}, {STEPPING("0x40", 2000)}},
     {CAUSE_COSTLY_INSTRUCTION, 0, {VECTORS("ymm", 200)},

@@ -31,9 +31,9 @@ static char *spell_target(const char *text, const Instruction *symbol)
 static gint64 add_instruction(Results *results, Place place, Instruction row, const char *part)
 {
     g_auto(GStrv) fields =
-        pattern_first("^(\\d+)/?(\\w*) (\\d+)\\+?(\\d*)x?(\\d*)/?(\\d*) (.+)()$", part);
+        pattern_first("^(\\d+)/?(\\w*) (\\d+)\\+?(\\d*)x?(\\d*)/?(\\d*)!?(\\d*) (.+)()$", part);
     g_assert(fields);
-    g_autofree char *text = spell_target(fields[7], &row);
+    g_autofree char *text = spell_target(fields[8], &row);
     row.line = (int)strtol(fields[1], NULL, 10);
     row.function = *fields[2] ? fields[2] : row.host;
     row.samples = strtol(fields[3], NULL, 10);
@@ -45,6 +45,7 @@ static gint64 add_instruction(Results *results, Place place, Instruction row, co
     if (*fields[5]) {
         row.executed = strtol(fields[5], NULL, 10);
         row.taken = strtol(fields[6], NULL, 10);
+        row.missed = strtol(fields[7], NULL, 10);
         results_add(results, TABLE_COUNTED, place, &row);
     }
     results_add(results, TABLE_PROFILES, place,

@@ -3,8 +3,9 @@
 // A listing has ";" between its parts. "f:" starts a symbol ("f+20:" that many bytes into a cache
 // line), and "LINE SAMPLES TEXT" is an instruction. LINE may be "7/g" for a line of an inlined g,
 // and SAMPLES "2+90" for 90 more in what it calls. In a counted listing each SAMPLES goes on as
-// "x500" for how often it ran, or "x500/499" with how often it jumped. In TEXT, "@3" is the fourth
-// instruction of the symbol, and "@g" or "@g@plt" another symbol.
+// "x500" for how often it ran, or "x500/499" with how often it jumped, and then "!20" for its
+// mispredictions. In TEXT, "@3" is the fourth instruction of the symbol, and "@g" or "@g@plt"
+// another symbol.
 #pragma once
 
 #include "matrix/diagnosis/diagnosis.h"

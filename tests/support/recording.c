@@ -24,8 +24,9 @@ static const char *const recorded_columns[TABLE_COUNT] = {
                         "cold callee callee_object"),
     [TABLE_INSTRUCTIONS] = ("address bytes text samples line callee_samples target line_file "
                             "function file host symbol symbol_start symbol_bytes object"),
-    [TABLE_COUNTED] = ("address bytes text samples executed taken line callee_samples target "
-                       "line_file function file host symbol symbol_start symbol_bytes object"),
+    [TABLE_COUNTED] =
+        ("address bytes text samples executed taken missed line callee_samples target "
+         "line_file function file host symbol symbol_start symbol_bytes object"),
     [TABLE_REMARKS] = "text topic function file",
 };
 

@@ -311,6 +311,19 @@ static gboolean find_new_call(const Site *site, Evidence *evidence)
     return TRUE;
 }
 
+// Fires when the code calls other library functions than it did, and those take longer.
+static gboolean find_other_call(const Site *site, Evidence *evidence)
+{
+    const Weight calls = weigh_new_calls(&site->cell, &site->base, CLASS_LIBRARY_CALL),
+                 replaced = weigh_new_calls(&site->base, &site->cell, CLASS_LIBRARY_CALL);
+    if (calls.count == 0 || replaced.count == 0)
+        return FALSE;
+    *evidence = (Evidence){
+        weigh(&site->cell, CLASS_LIBRARY_CALL).stall - weigh(&site->base, CLASS_LIBRARY_CALL).stall,
+        calls.hottest, .other = calls.hottest->target_name, .word = replaced.hottest->target_name};
+    return TRUE;
+}
+
 static gboolean allocates(const char *function)
 {
     return pattern_matches("^((m|c|re|aligned_)alloc|posix_memalign|free|operator (new|delete).*)$",
@@ -391,8 +404,10 @@ const CauseType library_call_cause = {
     "library-call", DIFFERS_IN_CODE,
     RULES({find_library_call, "a call to {other}{at} stands where there were instructions",
            .title = "{function} now calls {other}", .leads_to = EFFECTS_OF_CALL,
-           .counted = CLASS_LIBRARY_CALL, .gains = CLASS_CALL}),
-    .aimed = "idiom|builtin|distribute-patterns|ldist|stringop|errno|finite-math|trapping-math",
+           .counted = CLASS_LIBRARY_CALL, .gains = CLASS_CALL},
+          {find_other_call, "the code{at} calls {other} where it called {replaced}, and spends longer in the library",
+           .title = "{function} calls {other} for {replaced}", .gains = CLASS_CALL}),
+    .aimed = "strlen|idiom|builtin|distribute-patterns|ldist|stringop|errno|finite-math|trapping-math",
     .caused_by = "-fno-builtin* -ffreestanding -mstringop-strategy=libcall " STRICT_MATH,
     .prevented_by = MORE_INSTRUCTIONS " " LOOSE_MATH,
     .options = "idiom|builtin|pattern|stringop|mem(cpy|set|cmp)|errno",

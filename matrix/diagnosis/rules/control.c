@@ -1,8 +1,14 @@
 // Choices: made by a branch, by a conditional move or by an indirect jump.
 #include "matrix/diagnosis/rules/rule.h"
 
+#include <math.h>
+
 // After a misprediction, samples fall on this many instructions of the right path.
 enum { REFILL_LENGTH = 4 };
+// A misprediction costs about as much as this many instructions.
+#define MISS_COST 50.0
+// Of its executions: a branch that the simulation misses less often is taken for predictable.
+#define LEAST_MISSED 0.05
 
 static double refill_time(const MachineCode *code, const BasicBlock *block)
 {
@@ -106,6 +112,43 @@ static gboolean find_new_branches(const Site *site, gboolean lost_select, Eviden
     return evidence->at != NULL;
 }
 
+static double missed_on_line(const SiteSide *side, guint source_line)
+{
+    double missed = 0;
+    pointers_for_each (const Operation, operation, side->operations)
+        missed += operation->source_line == source_line ? (double)operation->row->missed : 0;
+    return missed;
+}
+
+// Fires when a line has far more simulated mispredictions, and so has the site as a whole. The end
+// of a loop is left out: a real predictor learns its count.
+static gboolean find_mispredictions(const Site *site, Evidence *evidence)
+{
+    const SiteSide *cell = &site->cell;
+    const double extra = side_missed(cell) - side_missed(&site->base);
+    double most = 0, in_choices = 0;
+    pointers_for_each (const Operation, branch, cell->operations) {
+        const double missed = (double)branch->row->missed;
+        if (missed < LEAST_MISSED * branch->executed || !is_choice(cell->code, branch))
+            continue;
+        const double before = missed_on_line(&site->base, branch->source_line),
+                     after = missed_on_line(cell, branch->source_line);
+        if (after <= 2 * before)
+            continue;
+        in_choices += missed;
+        evidence_name(evidence, branch);
+        if (after - before > most) {
+            most = after - before;
+            evidence->partner = branch;
+            evidence->before = llround(before);
+            evidence->after = llround(after);
+        }
+    }
+    evidence->at = g_steal_pointer(&evidence->partner);
+    evidence->time = MIN(extra, in_choices) * MISS_COST * site->pace;
+    return evidence->at && extra > 0 && site->base.regions->len;
+}
+
 static const char *name_selects(const SiteSide *side)
 {
     return weigh(side, CLASS_CONDITIONAL_MOVE).count ? "conditional move" : "branch-free select";
@@ -115,6 +158,13 @@ static gboolean find_branch(const Site *site, Evidence *evidence)
 {
     const gboolean found =
         has_more_selects(&site->base, &site->cell) && find_new_branches(site, TRUE, evidence);
+    // Simulated mispredictions tell which of several new branches it is, and what they cost.
+    Evidence missed = {0};
+    if (found && site->contrast->is_counted && find_mispredictions(site, &missed) &&
+        is_new_branch(&site->cell, &site->base, missed.at)) {
+        missed.time = MAX(missed.time, evidence->time);
+        *evidence = missed;
+    }
     evidence->word = name_selects(&site->base);
     return found;
 }
@@ -198,7 +248,10 @@ const CauseType branch_cause = {
     RULES({find_branch, "the {word}{at} became a branch", .title = "{function} now branches",
            .loses = CLASS_SELECT},
           {find_first_branch, "there is a branch{at} where the code had none",
-           .title = "{function} now branches"}),
+           .title = "{function} now branches"},
+          {find_mispredictions, "a simulated predictor misses the branch{at} {after} times, where it "
+                                "missed {before} on that line",
+           .title = "unpredictable branch in {function}", .needs_counts = TRUE}),
     .caused_by = "-fno-if-conversion*", .aimed = SELECTING_FLAGS,
     .options = "cmov|select|if-?conv|phi|branch-cost|split-paths|thread|sink",
     .passes = SELECTING_PASSES "|tree-(split-paths|tracer|thread|threadfull|sink)|jump-threading|"

@@ -144,7 +144,7 @@ static gboolean find_block_order(const Site *site, Evidence *evidence)
             evidence_name(evidence, operation);
     if (!evidence->at || site->base.executed == 0 || extra < LEAST_MORE_TAKEN * taken.base)
         return FALSE;
-    evidence->time = site_own_time(site) * INSTRUCTIONS_PER_CYCLE * extra / side_work(&site->cell);
+    evidence->time = site_own_time(site) * JUMP_COST * extra / side_work(&site->cell);
     set_counts(evidence, site, taken);
     return TRUE;
 }

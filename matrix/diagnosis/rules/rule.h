@@ -10,9 +10,9 @@ typedef gboolean Finder(const Site *site, Evidence *evidence);
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order in which a row reads.
 struct Rule {
     Finder *find;
-    // With {function}, {other}, {word}, {instruction}, {partner}, {at} for " at FILE:LINE",
-    // {before}, {after}, {has} for "executes" where those were counted, and {unit} for " an
-    // iteration" where those two are for one.
+    // With {function}, {other}, {word}, {replaced} for a word that is a name, {instruction},
+    // {partner}, {at} for " at FILE:LINE", {before}, {after}, {has} for "executes" where those were
+    // counted, and {unit} for " an iteration" where those two are for one.
     const char *sentence;
     const char *as_effect; // the sentence after a root, where that differs
     const char *title;
@@ -91,6 +91,8 @@ Weight weigh_if(const SiteSide *side, gboolean (*test)(const Operation *));
 // Only those on lines where `other` runs none.
 Weight weigh_new(const SiteSide *side, const SiteSide *other, guint classes);
 guint count_on_line(const SiteSide *side, guint classes, guint source_line);
+// Its mispredicted branches, as simulated.
+double side_missed(const SiteSide *side);
 // The cell's time there, less that in libraries.
 double site_own_time(const Site *site);
 // Adds it to those that the evidence names. The one with most time comes first, and is `at`.

@@ -33,15 +33,28 @@ static gboolean executes_more(const Site *site, guint classes, const Operation *
                LEAST_COUNTED_GROWTH * executed_on_line(site->base.code, classes, at->source_line);
 }
 
-// What is left of the evidence's time once it is held against the counts.
-static double time_by_counts(const Site *site, const Rule *rule, const Evidence *evidence)
+// What a change that costs by its instructions could take at most: by its own, or by all that the
+// site has gained.
+static double most_time_of_work(const Site *site, const Rule *rule, const Evidence *evidence)
 {
-    if (!site->contrast->is_counted)
-        return evidence->time;
-    if (rule->counted && !executes_more(site, rule->counted, evidence->at))
-        return 0;
-    return rule->is_work ? CLAMP(MOST_COST * site->counted_growth, 0, evidence->time)
-                         : evidence->time;
+    double added =
+        weigh(&site->cell, rule->counted).executed - weigh(&site->base, rule->counted).executed;
+    if (rule->counted & CLASS_CALL)
+        added = (1 + 2 * JUMP_COST) * MAX(added, evidence->at->executed);
+    return MOST_COST * MAX(site->counted_growth, added * site->pace);
+}
+
+// Holds its share against the counts.
+static void apply_counts(Cause *cause, double loss)
+{
+    const Rule *rule = cause->rule;
+    cause->is_against_counts =
+        rule->counted && !executes_more(cause->site, rule->counted, cause->evidence.at);
+    if (cause->is_against_counts)
+        cause->share = 0;
+    else if (rule->is_work)
+        cause->share =
+            CLAMP(most_time_of_work(cause->site, rule, &cause->evidence) / loss, 0, cause->share);
 }
 
 static void place_cause(Cause *cause)
@@ -82,8 +95,9 @@ static void try_rules(const Site *site, double loss, CauseKind kind, CauseKind t
         evidence->time = CLAMP(evidence->time, 0, site->growth);
         if (!evidence->named[0])
             evidence->named[0] = evidence->at;
-        cause.sampled_share = evidence->time / loss;
-        cause.share = time_by_counts(site, rule, evidence) / loss;
+        cause.share = cause.sampled_share = evidence->time / loss;
+        if (site->contrast->is_counted)
+            apply_counts(&cause, loss);
         place_cause(&cause);
         g_debug("diagnosis: in %s, %s accounts for %.0f%% of the loss (%.0f%% by samples alone)",
                 cause.function, cause_types[kind]->name, 100 * cause.share,

@@ -1,6 +1,8 @@
 // The same lines with vectors on one side, and without or with narrower ones on the other.
 #include "matrix/diagnosis/rules/rule.h"
 
+#include <math.h>
+
 // With less than this share of vector instructions, a block merely copies or clears something.
 #define LEAST_DENSITY 0.2
 // Matches what GCC and Clang say of code that they have vectorised.
@@ -127,6 +129,30 @@ static gboolean find_narrower_vectors(const Site *site, Evidence *evidence)
     return TRUE;
 }
 
+static gboolean computes_vector(const Operation *operation)
+{
+    return operation->vector_bits &&
+           operation_is(operation, CLASS_MULTIPLY | CLASS_FLOAT_ADD | CLASS_DIVISION);
+}
+
+static gboolean computes_scalar(const Operation *operation)
+{
+    return !operation->vector_bits &&
+           operation_is(operation, CLASS_MULTIPLY | CLASS_FLOAT_ADD | CLASS_DIVISION);
+}
+
+// Fires when scalar arithmetic has taken the place of some of the vector arithmetic.
+static gboolean find_fewer_vectors(const Site *site, Evidence *evidence)
+{
+    const double before = weigh_if(&site->base, computes_vector).executed,
+                 after = weigh_if(&site->cell, computes_vector).executed;
+    const Weight scalars = weigh_if(&site->cell, computes_scalar);
+    const double added = scalars.executed - weigh_if(&site->base, computes_scalar).executed;
+    *evidence = (Evidence){site_own_time(site) * added / site->cell.executed, scalars.hottest,
+                           .before = llround(before), .after = llround(after)};
+    return after > 0 && after < (1 - LEAST_DENSITY) * before && added >= before - after;
+}
+
 static gboolean says_vectorised(const CellResults *cell, const Operation *operation)
 {
     return find_remark(cell, REMARK_VECTORS, operation->row->function, SAYS_VECTORISED, NULL) !=
@@ -198,7 +224,10 @@ const CauseType lost_vectors_cause = {
            "the code{at} has {after}-bit vectors where it had {before}-bit ones",
            .title = "{function} has narrower vectors", .leads_to = CAUSES(DEPENDENCY),
            .counted = CLASS_ANY, .is_work = TRUE,
-           .topic = REMARK_VECTORS, .slow_says = SAYS_VECTORISED}),
+           .topic = REMARK_VECTORS, .slow_says = SAYS_VECTORISED},
+          {find_fewer_vectors, "part of the code{at} is no longer vectorised: it executes {after} "
+                               "vector operations where it had {before}, and scalar ones for the rest",
+           .title = "{function} partly no longer vectorized", .is_work = TRUE, .needs_counts = TRUE}),
     .caused_by = "-fno-*vectorize -mno-sse* -mno-avx* -mprefer-vector-width=* "
                  "-fno-strict-aliasing " STRICT_MATH,
     .prevented_by = "-f[tsv]*vectorize -fopenmp* " MORE_INSTRUCTIONS " " LOOSE_MATH,

@@ -4,8 +4,11 @@
 #include <math.h>
 
 #define SEVERAL_TIMES 2.0
+// A current core starts at most this many instructions in a cycle.
+#define INSTRUCTIONS_PER_CYCLE 6.0
 // Latencies are rough, so a smaller difference between two chains shows nothing.
 #define LEAST_LENGTHENING 1.2
+#define MOST_UNROLLING 20.0
 
 static double cost_of(const Operation *operation)
 {
@@ -56,6 +59,14 @@ guint count_on_line(const SiteSide *side, guint classes, guint source_line)
     return count;
 }
 
+double side_missed(const SiteSide *side)
+{
+    double missed = 0;
+    pointers_for_each (const Operation, operation, side->operations)
+        missed += (double)operation->row->missed;
+    return missed;
+}
+
 double site_own_time(const Site *site)
 {
     return site->base.time + site->growth - weigh(&site->cell, CLASS_LIBRARY_CALL).stall;
@@ -89,10 +100,14 @@ static double count_on_path(const Iteration *iteration, guint classes)
     return count;
 }
 
-// How many of the base's iterations do the work of one of the cell's: either may be unrolled. The
-// classes that a compiler least often adds or drops decide.
+// How many of the base's iterations do the work of one of the cell's: either may be unrolled.
+// Without counts, the classes that a compiler least often adds or drops decide.
 static double iterations_for_same_work(const Site *site)
 {
+    const Operation *first = site->cell.iteration->path->pdata[0],
+                    *base_first = site->base.iteration->path->pdata[0];
+    if (first->executed > 0 && base_first->executed > 0)
+        return base_first->executed / first->executed;
     static const guint classes[] = {CLASS_FLOAT_ADD, CLASS_STORE, CLASS_LOAD, CLASS_DIVISION,
                                     CLASS_MULTIPLY};
     double most = 0;
@@ -125,6 +140,9 @@ double chain_time(const Site *site, Evidence *cycles)
         (count_on_path(base, CLASS_VECTOR) > 0) != (count_on_path(cell, CLASS_VECTOR) > 0))
         return 0;
     const double iterations = iterations_for_same_work(site);
+    // Then the two are not the same loop.
+    if (iterations > MOST_UNROLLING || iterations < 1 / MOST_UNROLLING)
+        return 0;
     const double lengthening =
         cell->cycles / (iterations * MAX(base->cycles, base->path->len / INSTRUCTIONS_PER_CYCLE));
     if (lengthening < LEAST_LENGTHENING || cell->cycles < cell->path->len / INSTRUCTIONS_PER_CYCLE)
