@@ -135,6 +135,9 @@ static void add_base_flags(Candidates *candidates)
                                         ? flag_opposite(edit->to)
                                         : NULL;
         const char *flags = edit->from ? edit->from : opposite;
+        // All its levels have one opposite.
+        if (opposite && g_str_has_prefix(edit->to, "-fstack-protector"))
+            flags = "-fno-stack-protector";
         if (!edit->is_compiler && flags && may_explain(flags))
             add_text(candidates, TIER_KNOWN, flags,
                      pattern_matches("^-(W[al],|Xlinker|static|fuse-ld)|align|32B", flags));

@@ -18,6 +18,7 @@
 #include "runners/search/passes/pipeline.h"
 #include "runners/search/proof.h"
 #include "runners/search/screen.h"
+#include "runners/search/step.h"
 #include "runners/search/trials.h"
 
 enum { GROUP_SIZE = 8, RACED_AT_ONCE = 8, MOST_PROOFS = 4, MOST_DUMPED = 3, NAME_DIGITS = 12 };
@@ -255,7 +256,8 @@ static void add_passes(PassSearch *own, Side side, gboolean suspects)
 {
     Pipeline *pipeline = &own->sides[side];
     // What another compiler's pass did says nothing of where this one went wrong.
-    if (is_over(own) || passes_of(pipeline->parts) != passes_of(own->sides[SIDE_CELL].parts))
+    if (is_over(own) || !step_has_patience(own->search) ||
+        passes_of(pipeline->parts) != passes_of(own->sides[SIDE_CELL].parts))
         return;
     if (pipeline->passes->len == 0)
         passes_of(pipeline->parts)->list(pipeline->parts, pipeline->passes);
@@ -324,8 +326,7 @@ static void give_up(const PassSearch *own)
             detail->len ? ", but " : "the loss may come from several passes: ", tried);
     if (own->untestable)
         g_string_append_printf(detail, " (%u could not be tested)", own->untestable);
-    search_end(own->search, SEARCH_NOTHING,
-               detail->len ? detail->str : "the hot code could not be made again on its own");
+    search_end(own->search, SEARCH_NOTHING, detail->len ? detail->str : "no pass could be tried");
 }
 
 static void find_pass(PassSearch *own)
