@@ -32,16 +32,16 @@ typedef enum {
 typedef struct {
     const char *name; // as users type it; two kinds may share one
     const char *aim;  // what it looks for; NULL for one that `bisect` and `why` do not list
-    Finds finds;
-    gboolean is_for_bug;    // it only helps to report a compiler's bug
-    gboolean has_own_ends;  // it times two other binaries than the pair's
-    gboolean of_revisions;  // the two cells must be of different revisions; otherwise of the same
-    gboolean sees_settings; // they may run with different `env`, or only one be rewritten by BOLT
     // For FINDS_SET: what stands before the culprits' names, and all else, with its verb.
     const char *prefix, *rest;
-    gboolean names_functions;
     // For FINDS_BREAKS over commits: what alone has a commit that the slow end lacks.
     const char *good_end;
+    Finds finds;
+    gboolean is_for_bug;      // it only helps to report a compiler's bug
+    gboolean has_own_ends;    // it times two other binaries than the pair's
+    gboolean of_revisions;    // the two cells must be of different revisions; otherwise of the same
+    gboolean sees_settings;   // they may run with different `env`, or only one be rewritten by BOLT
+    gboolean names_functions; // for FINDS_SET
 } SearchKindRow;
 
 extern const SearchKindRow search_kinds[SEARCH_KIND_COUNT];
