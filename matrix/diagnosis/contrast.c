@@ -161,18 +161,28 @@ static double find_pace(const SiteSide *side)
     return time / work;
 }
 
-static void estimate_growth(Site *site)
+static void estimate_growth(const Contrast *contrast)
 {
-    const double error = contrast_error(site->contrast, site->base.time, site->cell.time);
-    site->growth = site->cell.time - site->base.time;
-    site->beyond_noise = site->growth > STANDARD_ERRORS * error;
-    if (!site->contrast->is_counted)
-        return;
-    site->pace = find_pace(&site->base);
-    site->counted_growth = (side_work(&site->cell) - side_work(&site->base)) * site->pace;
-    if (fabs(site->growth - site->counted_growth) < ERRORS_TO_AGREE * error) {
-        site->growth = site->counted_growth;
-        site->beyond_noise = site->growth > 0;
+    double unplaced = (contrast->cell_code->time - contrast->base_code->time) / 2;
+    pointers_for_each (Site, site, contrast->sites) {
+        site->growth = site->cell.time - site->base.time;
+        site->beyond_noise =
+            site->growth >
+            STANDARD_ERRORS * contrast_error(contrast, site->base.time, site->cell.time);
+        unplaced -= site->beyond_noise ? site->growth : 0;
+    }
+    pointers_for_each (Site, site, contrast->sites) {
+        if (!contrast->is_counted)
+            break;
+        const double error = contrast_error(contrast, site->base.time, site->cell.time);
+        site->pace = find_pace(&site->base);
+        site->counted_growth = (side_work(&site->cell) - side_work(&site->base)) * site->pace;
+        // Extra instructions may cost nothing. So they stand for time only while the samples have
+        // not placed half of the loss.
+        if (unplaced > 0 && fabs(site->growth - site->counted_growth) < ERRORS_TO_AGREE * error) {
+            site->growth = site->counted_growth;
+            site->beyond_noise = site->growth > 0;
+        }
     }
 }
 
@@ -217,8 +227,7 @@ void contrast_pair_sites(Contrast *contrast)
         link_node(node, nodes);
     array_for_each (RegionNode, node, nodes)
         add_to_site(contrast, node);
-    pointers_for_each (Site, site, contrast->sites)
-        estimate_growth(site);
+    estimate_growth(contrast);
     g_ptr_array_sort(contrast->sites, most_grown_first);
     for (guint i = contrast->sites->len; i-- > 0;)
         if (i >= MOST_SITES || ((const Site *)contrast->sites->pdata[i])->cell.regions->len == 0)
@@ -248,6 +257,13 @@ double contrast_error(const Contrast *contrast, double base_time, double time)
                  standard_error(contrast->cell_code, time));
 }
 
+// Registers and offsets aside.
+static gboolean is_same_instruction(const Operation *a, const Operation *b)
+{
+    return a->name == b->name && !((a->classes ^ b->classes) & (CLASS_LOAD | CLASS_STORE)) &&
+           (a->address.index == NO_REGISTER) == (b->address.index == NO_REGISTER);
+}
+
 int side_find_same_code(const SiteSide *side, const SiteSide *model)
 {
     g_autoptr(GPtrArray) wanted = region_operations(model->code, index_at(model->regions, 0));
@@ -258,8 +274,7 @@ int side_find_same_code(const SiteSide *side, const SiteSide *model)
         g_autoptr(GPtrArray) found = region_operations(side->code, index_at(side->regions, i));
         guint same = 0;
         while (found->len == wanted->len && same < found->len &&
-               ((const Operation *)found->pdata[same])->name ==
-                   ((const Operation *)wanted->pdata[same])->name)
+               is_same_instruction(found->pdata[same], wanted->pdata[same]))
             same++;
         if (same == wanted->len)
             return (int)index_at(side->regions, i);

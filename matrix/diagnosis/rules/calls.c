@@ -381,7 +381,9 @@ const CauseType lost_inlining_cause = {
     "lost-inlining", DIFFERS_IN_CODE,
     RULES({find_lost_inlining, NOT_INLINED, .leads_to = EFFECTS_OF_CALL | CAUSES(DIVISION),
            .counted = CLASS_ANY_CALL, .is_work = TRUE},
-          {find_lost_context, NOT_INLINED, .leads_to = EFFECTS_OF_ARGUMENTS, .is_decision = TRUE},
+          {find_lost_context, NOT_INLINED,
+           .leads_to = EFFECTS_OF_ARGUMENTS | CAUSES(SPILLS) | CAUSES(MORE_INSTRUCTIONS),
+           .is_decision = TRUE},
           {find_escaped_object, "in {function}, the seldom made call to {other} is not inlined, "
                                 "and takes the address of objects that the loop{at} now keeps in memory",
            .title = "objects of {function} stay in memory", .leads_to = EFFECTS_OF_CALL,

@@ -133,6 +133,16 @@ static double time_on_path(const SiteSide *side)
     return time;
 }
 
+// The cycles that it takes merely to start its instructions. Copies and jumps take no turn.
+static double issue_cycles(const Iteration *iteration)
+{
+    double count = 0;
+    pointers_for_each (const Operation, operation, iteration->path)
+        count += operation->latency > 0 ||
+                 operation_is(operation, CLASS_LOAD | CLASS_STORE | CLASS_SAVE);
+    return count / INSTRUCTIONS_PER_CYCLE;
+}
+
 double chain_time(const Site *site, Evidence *cycles)
 {
     const Iteration *base = site->base.iteration, *cell = site->cell.iteration;
@@ -143,9 +153,8 @@ double chain_time(const Site *site, Evidence *cycles)
     // Then the two are not the same loop.
     if (iterations > MOST_UNROLLING || iterations < 1 / MOST_UNROLLING)
         return 0;
-    const double lengthening =
-        cell->cycles / (iterations * MAX(base->cycles, base->path->len / INSTRUCTIONS_PER_CYCLE));
-    if (lengthening < LEAST_LENGTHENING || cell->cycles < cell->path->len / INSTRUCTIONS_PER_CYCLE)
+    const double lengthening = cell->cycles / (iterations * MAX(base->cycles, issue_cycles(base)));
+    if (lengthening < LEAST_LENGTHENING || cell->cycles < issue_cycles(cell))
         return 0;
     cycles->before = MAX(lround(base->cycles * iterations), 1);
     cycles->after = lround(cell->cycles);
