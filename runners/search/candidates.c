@@ -39,7 +39,7 @@ Candidates *candidates_new(const Search *search)
                                .dialect = dialect_of(search->toolchain),
 
                                .seen = g_hash_table_new(NULL, NULL)};
-    candidates->kinds = diagnosis_kinds(search->diagnosis);
+    candidates->kinds = diagnosis_suspected_kinds(search->diagnosis);
     // Whatever else it did, a profile has told the compiler which code to take no trouble over.
     if (search->cell.recipe->pgo != PGO_OFF && search->base.recipe->pgo == PGO_OFF)
         candidates->kinds |= CAUSES(COLD);
@@ -125,19 +125,25 @@ static gboolean may_explain(const char *flag)
            (phase == OPTION_LINK && !globs_match("-[lL]*", flag));
 }
 
+// NULL where there is no telling.
+static char *opposite_of(const char *flag)
+{
+    if (g_str_has_prefix(flag, "-fstack-protector"))
+        return g_strdup("-fno-stack-protector");
+    g_auto(GStrv) llvm = pattern_first("\\A(-mllvm -[\\w-]+)(?:=true|(=false))?\\z", flag);
+    if (llvm)
+        return g_strconcat(llvm[1], *llvm[2] ? "=true" : "=false", NULL);
+    return pattern_matches("\\A-[fm][\\w+-]+\\z", flag) ? flag_opposite(flag) : NULL;
+}
+
 // Each flag that only the base has, and the opposite of each that only the slow cell has.
 static void add_base_flags(Candidates *candidates)
 {
     const Search *search = candidates->search;
     g_autoptr(Edits) edits = edits_between(search->base.recipe, search->cell.recipe);
     array_for_each (const Edit, edit, edits->edits) {
-        g_autofree char *opposite = !edit->from && pattern_matches("\\A-[fm][\\w+-]+\\z", edit->to)
-                                        ? flag_opposite(edit->to)
-                                        : NULL;
+        g_autofree char *opposite = edit->from ? NULL : opposite_of(edit->to);
         const char *flags = edit->from ? edit->from : opposite;
-        // All its levels have one opposite.
-        if (opposite && g_str_has_prefix(edit->to, "-fstack-protector"))
-            flags = "-fno-stack-protector";
         if (!edit->is_compiler && flags && may_explain(flags))
             add_text(candidates, TIER_KNOWN, flags,
                      pattern_matches("^-(W[al],|Xlinker|static|fuse-ld)|align|32B", flags));
@@ -153,7 +159,7 @@ static void add_base_options(Candidates *candidates)
     g_autoptr(GArray) edits =
         dialect_differences(dialect, search->base.recipe, search->cell.recipe);
     array_for_each (const Edit, edit, edits)
-        add_text(candidates, edits->len <= FEW_OPTIONS ? TIER_KNOWN : TIER_RELATED, edit->from,
+        add_text(candidates, edits->len <= FEW_OPTIONS ? TIER_KNOWN : TIER_HINTS, edit->from,
                  FALSE);
 }
 

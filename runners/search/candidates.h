@@ -7,8 +7,8 @@
 typedef enum {
     TIER_OWN,      // the user's
     TIER_KNOWN,    // the base's own flags, and the hints for the cause
-    TIER_RELATED,  // options as the base has them, and those named like the cause or the pass
-    TIER_HINTS,    // those for other causes
+    TIER_RELATED,  // options named like the cause or the pass
+    TIER_HINTS,    // options as the base has them, and the hints for other causes
     TIER_SWITCHES, // every other switch and choice
     TIER_LIMITS,
     TIER_WIDE,

@@ -98,7 +98,7 @@ static void try_screened(CureSearch *cure, Screen *screen, const GPtrArray *extr
 {
     const double usual = dialect_of(cure->search->toolchain)->group_size;
     screen_add(screen, extras, MAX(1, (guint)ceil(usual * tiers[cure->tier].grouping)),
-               tiers[cure->tier].rank);
+               tiers[cure->tier].rank, cure->tier != TIER_KNOWN && cure->tier != TIER_HINTS);
     while (!cure->over) {
         g_autoptr(GPtrArray) batch =
             screen_next(screen, RACED_AT_ONCE, tiers[cure->tier + 1].rank - 1);

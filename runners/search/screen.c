@@ -93,7 +93,8 @@ static gboolean can_join(const GPtrArray *group, const Extra *extra, guint group
 }
 
 // The groups depend on the flags alone, so that a search that is resumed meets the same.
-void screen_add(Screen *screen, const GPtrArray *extras, guint group_size, guint rank)
+void screen_add(Screen *screen, const GPtrArray *extras, guint group_size, guint rank,
+                gboolean may_wait)
 {
     guint for_ir = 0;
     pointers_for_each (const Extra, extra, extras)
@@ -103,7 +104,7 @@ void screen_add(Screen *screen, const GPtrArray *extras, guint group_size, guint
     pointers_for_each (Extra, extra, extras) {
         extra->order = screen->added++;
         extra->rank = rank;
-        extra->may_wait = group_size > 1;
+        extra->may_wait = may_wait;
         extra->part = uses_ir && parts_ir_takes(screen->parts, extra) ? PART_IR : screen->largest;
         guint place = 0;
         while (place < groups->len && !can_join(groups->pdata[place], extra, group_size))

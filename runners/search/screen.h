@@ -16,8 +16,9 @@ Screen *screen_new(Parts *parts, PartSize largest);
 void screen_free(Screen *screen);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Screen, screen_free)
 
-// Borrows each Extra. The lowest rank goes first. With a `group_size` of 1, none of them waits.
-void screen_add(Screen *screen, const GPtrArray *extras, guint group_size, guint rank);
+// Borrows each Extra. The lowest rank goes first. Unless they `may_wait`, all are followed at once.
+void screen_add(Screen *screen, const GPtrArray *extras, guint group_size, guint rank,
+                gboolean may_wait);
 // Extra: up to `most` flags, each with a code of its own and ready for its trial, in the order in
 // which they were added. NULL when there are no more up to `last_rank`, or no more time for them.
 GPtrArray *screen_next(Screen *screen, guint most, guint last_rank);

@@ -82,11 +82,12 @@ void bench_why_lua(void)
         "--libs -lm --run '{exe} work.lua' 'clang-16 -O2' 'clang-19 -O2' -- *.c", 10, 0});
 }
 
-// The planted losses take the jump table from an interpreter's dispatch, by a setting of the
-// compiler's own. A flag that is documented to do that would be no bug, and have no pass.
+// The planted losses take the jump table from an interpreter's dispatch, or keep Clang from joining
+// copies of registers. A flag that is documented to slow a program would be no bug, and have no
+// pass.
 #define DUKTAPE(compiler, planted)                                                                 \
     "cp \"$CONFIGS\"/duktape/* . && G='" compiler " -O2 -flto -I/usr/share/duktape'",              \
-        "--libs -lm --run '{exe} work.js 1' \"$G\" \"$G " planted                                  \
+        "--libs -lm --run '{exe} work.js 5' \"$G\" \"$G " planted                                  \
         "\" -- shell.c /usr/share/duktape/duktape.c"
 
 void bench_why_duktape(void)
@@ -98,8 +99,8 @@ void bench_why_duktape(void)
 void bench_why_duktape_clang(void)
 {
     try_large(&(LargeCase){"Duktape under Clang's full LTO",
-                           DUKTAPE("clang-19", "-mllvm -min-jump-table-entries=1000 "
-                                               "-Wl,-plugin-opt=-min-jump-table-entries=1000"),
+                           DUKTAPE("clang-19", "-mllvm -join-liveintervals=false "
+                                               "-Wl,-plugin-opt=-join-liveintervals=false"),
                            8, 90});
 }
 

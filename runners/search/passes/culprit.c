@@ -286,7 +286,7 @@ static void add_passes(PassSearch *own, Side side, gboolean suspects)
         pipeline->screen = screen_new(parts, is_small ? PART_IR : parts_for_any_flag(parts));
     if (pipeline->screen)
         screen_add(pipeline->screen, chosen, suspects ? 1 : GROUP_SIZE,
-                   suspects ? RANK_OF_SUSPECTS : RANK_OF_OTHERS);
+                   suspects ? RANK_OF_SUSPECTS : RANK_OF_OTHERS, !suspects);
 }
 
 static void try_suspects(PassSearch *own, Side side)
