@@ -208,13 +208,12 @@ gboolean tracks_set_side_by_side(Tracks *tracks, GError **error)
                 add_point(tracks, machine_index, analysis, *pair);
     }
     g_hash_table_remove_all(tracks->by_name);
-    for (guint i = tracks->all->len; i-- > 0;) {
-        const Track *track = tracks->all->pdata[i];
+    pointers_for_each_back (const Track, track, tracks->all) {
         if (track->points->len > 1)
             continue;
         tracks->unshared_regressions +=
             comparison_is_regression(&track_point(track, 0)->comparison) ? 1 : 0;
-        g_ptr_array_remove_index(tracks->all, i);
+        g_ptr_array_remove_index(tracks->all, track_index);
     }
     g_ptr_array_sort(tracks->all, gravest_first);
     for (guint i = 0; i < tracks->machines->len; i++)

@@ -46,7 +46,7 @@ typedef struct {
 gboolean image_next_section(const Image *image, Section *section);
 // NOLINTNEXTLINE(bugprone-macro-parentheses): a declared name cannot have them.
 #define sections_for_each(section, image)                                                          \
-    for (Section section = {0}; image_next_section(image, &section);)
+    for (Section section = {0}; image_next_section(image, &(section));)
 gboolean image_has_section(const Image *image, const char *prefix);
 // A section's bytes, with a newline for each NUL. NULL when there is none. The caller frees it.
 char *image_section_text(const Image *image, const char *name);

@@ -52,11 +52,13 @@ static Body *enter(GPtrArray *bodies, Body wanted)
 // more bits follow, or thirteen if the last of those is set.
 static guint take_number(guint *packed)
 {
-    const guint bits = *packed >> 1;
-    const gboolean is_zero = (*packed & 1) != 0, is_long = (bits & 0x20) != 0;
-    const guint width = is_long ? 14 : 7, high = is_long ? bits >> 1 & 0xfe0 : 0;
-    *packed >>= is_zero ? 1 : width;
-    return is_zero ? 0 : high | (bits & 0x1f);
+    const gboolean is_zero = (*packed & 1) != 0;
+    const guint bits = *packed >>= 1;
+    if (is_zero)
+        return 0;
+    const gboolean is_long = (bits & 0x20) != 0;
+    *packed >>= is_long ? 13 : 6;
+    return (is_long ? bits >> 1 & 0xfe0 : 0) | (bits & 0x1f);
 }
 
 typedef struct {

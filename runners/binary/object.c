@@ -43,6 +43,7 @@ Object *object_open(const char *path, const Program *program)
     g_autofree char *tree = program->tree ? realpath(program->tree, NULL) : NULL;
     const gboolean is_exe = g_strcmp0(path, exe) == 0;
     Image *image = *path == '/' ? image_open(path) : NULL;
+    const char *link_map = is_exe ? program->link_map : NULL;
     const Object object = {
         .path = g_intern_string(path),
         .name = word_intern(g_path_get_basename(path)),
@@ -50,7 +51,7 @@ Object *object_open(const char *path, const Program *program)
         .is_static = image && is_exe && !image_has_section(image, ".interp"),
         .image = image,
         .frames = image ? frames_open(image, program->root) : NULL,
-        .cold = read_cold_spans(is_exe ? program->link_map : NULL),
+        .cold = read_cold_spans(link_map),
         .chains = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)};
     return g_memdup2(&object, sizeof object);
 }

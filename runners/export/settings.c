@@ -1,4 +1,5 @@
 // The compilers and flags of an export, as the three files that a user's build reads.
+#include "matrix/each.h"
 #include "matrix/embedded.h"
 #include "matrix/experiment/command.h"
 #include "matrix/options/options.h"
@@ -192,12 +193,11 @@ static void put_flag_variables(GString *text, const Export *export)
     if (!workload->build && *libs)
         put_flags(text, export, "LDLIBS", libs);
 
-    g_auto(GStrv) all = exported_flags(export, export->final->compile);
-    for (char **flag = all; *flag; flag++) {
-        const char *folder = strstr(*flag, export->planned->folder);
+    owned_words_for_each (flag, exported_flags(export, export->final->compile)) {
+        const char *folder = strstr(flag, export->planned->folder);
         if (folder)
             g_string_append_printf(text, "optmatrix_flag=%.*s$OPTMATRIX_EXPORT/profile%s\n%s",
-                                   (int)(folder - *flag), *flag,
+                                   (int)(folder - flag), flag,
                                    folder + strlen(export->planned->folder),
                                    embedded_part(ENV_TEMPLATE, "flag"));
     }

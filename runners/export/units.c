@@ -25,10 +25,9 @@ char **export_profile_files(const Export *export)
 
 static gboolean copy_named_files(const Export *export, const char *profile, GError **error)
 {
-    g_auto(GStrv) names = export_profile_files(export);
-    for (char **name = names; *name; name++) {
-        g_autofree char *from = build_path(export->build, *name);
-        g_autofree char *to = g_build_filename(profile, *name, NULL);
+    owned_words_for_each (name, export_profile_files(export)) {
+        g_autofree char *from = build_path(export->build, name);
+        g_autofree char *to = g_build_filename(profile, name, NULL);
         if (!file_copy(from, to, error))
             return FALSE;
     }

@@ -33,7 +33,7 @@ static const struct {
     const char *before, *sampling, *caveat;
 } limits[] = {
     {"ulimit -l 0;", "0|8192\n", NULL},
-    {"ulimit -l 64; ./hog", "0|512\n", "only 512 bytes"},
+    {"ulimit -l 64; ./hog", "0|512\n", "only short call stacks"},
     {"ulimit -l 32; ./hog", "0|0\n", "without call stacks"},
     {"ulimit -l 0; ./hog", "1|4096\n", "was sampled by ptrace"},
     {"./deny", "1|4096\n", NULL},

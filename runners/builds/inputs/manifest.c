@@ -258,10 +258,9 @@ static char *find_difference(const Build *build, const Inputs *inputs, char *con
             return g_strconcat(paths[i], " has changed", NULL);
         g_hash_table_add(watched, paths[i]);
     }
-    g_auto(GStrv) findable = list_watched(inputs, build->cache->digests);
-    for (char **file = findable; *file; file++)
-        if (!g_hash_table_contains(watched, *file))
-            return g_strconcat(*file, " is new, and could be found first", NULL);
+    owned_words_for_each (file, list_watched(inputs, build->cache->digests))
+        if (!g_hash_table_contains(watched, file))
+            return g_strconcat(file, " is new, and could be found first", NULL);
     return *paths ? NULL : g_strdup("its manifest is damaged");
 }
 

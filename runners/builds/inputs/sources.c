@@ -95,17 +95,16 @@ const char *sources_training_digest(const Build *build)
 gboolean sources_mention(const Build *build, const char *pattern)
 {
     Sources *sources = sources_of(build);
-    gpointer found = NULL;
-    if (g_hash_table_lookup_extended(sources->mentions, pattern, NULL, &found))
-        return found != NULL;
+    if (g_hash_table_contains(sources->mentions, pattern))
+        return g_hash_table_lookup(sources->mentions, pattern) != NULL;
+    gboolean found = FALSE;
     pointers_for_each (const char, path, sources->files) {
         g_autofree char *text =
             found || source_language(path) == LANGUAGE_NONE ? NULL : file_read_text(path);
-        if (pattern_matches(pattern, text))
-            found = sources;
+        found |= pattern_matches(pattern, text);
     }
-    g_hash_table_insert(sources->mentions, g_strdup(pattern), found);
-    return found != NULL;
+    g_hash_table_insert(sources->mentions, g_strdup(pattern), GINT_TO_POINTER(found));
+    return found;
 }
 
 const char *const *sources_variables(const Build *build)
