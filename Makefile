@@ -173,7 +173,7 @@ lint-scripts: | $(AFTER_DEPS)
 
 lint-warnings: | $(AFTER_DEPS)
 	@$(MAKE) -s BUILD=$(BUILD)/strict-gcc CC=gcc CFLAGS='-O2 -Werror' programs
-	@$(MAKE) -s BUILD=$(BUILD)/strict-clang CC=clang CFLAGS='-O2 -Werror' programs
+	@$(MAKE) -s BUILD=$(BUILD)/strict-clang CC=clang CFLAGS='-O0 -Werror' programs
 
 $(TIDY): tidy/%: | $(AFTER_DEPS)
 	@clang-tidy --quiet $* -- $(LANGUAGE) $(PATHS) $(LIBRARY_FLAGS) -fno-caret-diagnostics

@@ -199,6 +199,6 @@ ExitCode command_bisect(char **arguments, GError **error)
     if (search)
         print_answer(subject.analysis, search);
     // Even without an answer, since a cell may have failed meanwhile.
-    return subject_write_reports(&subject, search ? error : NULL) && search ? EXIT_DONE
-                                                                            : EXIT_ERROR;
+    const gboolean is_written = subject_write_reports(&subject, search ? error : NULL);
+    return is_written && search ? EXIT_DONE : EXIT_ERROR;
 }

@@ -7,6 +7,9 @@
 #include "matrix/diagnosis/hypotheses.h"
 #include "matrix/stats/work.h"
 
+// The share of the loss that a cause must hold.
+#define LEAST_TO_NAME 0.3
+
 typedef enum { PROOF_NONE, PROOF_LIKELY, PROOF_PROVEN } ProofLevel;
 
 extern const char *const proof_level_names[];
@@ -62,6 +65,13 @@ Diagnosis *diagnosis_between(const CellResults *base, const CellResults *cell, d
 // The comparison's diagnosis among `made`, to which it is added when first asked for.
 const Diagnosis *diagnosis_once(GPtrArray *made, const Assessment *assessment,
                                 const Comparison *comparison);
+
+// For making one: fills in its places, hypotheses, causes and function. `tests` is the search whose
+// `observations` count, or NULL.
+Unexplained diagnosis_explain(Diagnosis *diagnosis, const GArray *observations,
+                              const SearchRecord *tests);
+// Adds an interned name, unless it is there.
+void symbols_add(GPtrArray *symbols, const char *symbol);
 
 // The first root; NULL when there is no cause.
 const Cause *diagnosis_root(const Diagnosis *diagnosis);

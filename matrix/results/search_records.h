@@ -30,9 +30,7 @@ typedef enum {
     RULING_NONE, // none was tried
     RULING_PROVEN,
     // It stands, but is only likely:
-    RULING_UNSETTLED,    // the estimates say so, and the intervals do not
-    RULING_CHANGE_STAYS, // the loss goes, and the named change does not
-    RULING_CODE_UNSEEN,  // there is no telling what became of the change
+    RULING_UNSETTLED, // the estimates say so, and the intervals do not
     // It falls:
     RULING_UNTESTABLE,
     RULING_NO_LOSS, // between the two ends, on these rounds

@@ -18,9 +18,9 @@ const char *const search_state_names[] = {
     "did-not-hold", "not-the-profile", "nothing",     NULL};
 const char *const search_role_names[] = {"end",    "check", "trial", "confirmation",
                                          "screen", "proof", NULL};
-const char *const ruling_names[] = {"none",        "proven",     "unsettled", "change-stays",
-                                    "code-unseen", "untestable", "no-loss",   "loss-stays",
-                                    "moves-both",  "luck",       NULL};
+const char *const ruling_names[] = {"none",       "proven",  "unsettled",
+                                    "untestable", "no-loss", "loss-stays",
+                                    "moves-both", "luck",    NULL};
 static const char *const variation_names[] = {"cell-flags", "base-flags", "assembly", "other-cell",
                                               NULL};
 const char *const presence_names[] = {"unknown", "there", "gone", NULL};

@@ -26,8 +26,6 @@ const char *ruling_words(Ruling ruling)
         [RULING_NONE] = "not put to the proof",
         [RULING_PROVEN] = "proven",
         [RULING_UNSETTLED] = "likely; the rounds were too noisy to prove it",
-        [RULING_CHANGE_STAYS] = "likely; the time moves, but the named change does not",
-        [RULING_CODE_UNSEEN] = "likely; the function's code could not be checked",
         [RULING_UNTESTABLE] = "could not be judged",
         [RULING_NO_LOSS] = "the loss itself did not show",
         [RULING_LOSS_STAYS] = "accounts for too little of the loss",

@@ -12,7 +12,6 @@ typedef struct {
     gboolean has_control; // the other side may refuse the extra flag
 } Gaps;
 
-// RULING_PROVEN here speaks of the times alone.
 Ruling ruling_of_gaps(const Gaps *gaps);
 // A few words, for progress.
 const char *ruling_words(Ruling ruling);

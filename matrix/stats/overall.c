@@ -28,9 +28,9 @@ Judgement overall_judge_in(const Overall *overall, const Assessment *assessment,
     const Judgement as_built = overall->fresh
                                    ? assessment_judge_fresh(assessment, overall->fresh, base, cell)
                                    : assessment_judge(assessment, base, cell);
-    Judgement judgement = shows_luck(forward)    ? forward->layout.average
-                          : shows_luck(backward) ? turned_over(backward->layout.average)
-                                                 : as_built;
+    Judgement judgement = shows_luck(backward) ? turned_over(backward->layout.average) : as_built;
+    if (shows_luck(forward))
+        judgement = forward->layout.average;
     judgement.estimate.count = as_built.estimate.count;
     return judgement;
 }

@@ -88,10 +88,10 @@ static guint count_differences(const Grid *grid, guint a, guint b)
 static double effort_of(const Recommendation *self, guint cell)
 {
     char **flags = built_as(self, cell)->recipe.flags;
-    return cell == self->baseline ? 0
-                                  : count_differences(self->results->grid, self->baseline, cell) +
-                                        recommendation_trainings(self, cell) +
-                                        (flags ? g_strv_length(flags) : 0) / 1e3;
+    if (cell == self->baseline)
+        return 0;
+    return count_differences(self->results->grid, self->baseline, cell) +
+           recommendation_trainings(self, cell) + (flags ? g_strv_length(flags) : 0) / 1e3;
 }
 
 // Of identical binaries, the simplest comes first.

@@ -165,9 +165,9 @@ static Estimate estimate_inflation(const CellResults *cell, Quantity quantity)
         if (solo->kind != TRIAL_SOLO || solo->shift != AS_BUILT)
             continue;
         const Trial *next = i + 1 < cell->trials->len ? solo + 1 : solo;
-        const Trial *beside = next->kind == TRIAL_LOCKSTEP && next->shift == AS_BUILT ? next
-                              : i > 0                                                 ? solo - 1
-                                                                                      : solo;
+        const Trial *before = i > 0 ? solo - 1 : solo;
+        const Trial *beside =
+            next->kind == TRIAL_LOCKSTEP && next->shift == AS_BUILT ? next : before;
         if (beside->kind != TRIAL_LOCKSTEP)
             continue;
         const double ratio = log(trial_value(beside, quantity) / trial_value(solo, quantity));

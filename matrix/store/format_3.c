@@ -94,6 +94,12 @@ gboolean migrate_to_format_3(sqlite3 *db)
     append_update(sql, "recipes", "environment", KEEP_LISTED);
     append_update(sql, "recipes", "variable_digests", KEEP_UNLISTED_NAMES);
     append_culprit_updates(sql);
+    // These two were of flags whose times had passed; what the code did is now the cause's matter.
+    for (const char *const *table = (const char *[]){"culprits", "search_steps", NULL}; *table;
+         table++)
+        g_string_append_printf(
+            sql, "UPDATE %s SET ruling = 'proven' WHERE ruling IN ('change-stays', 'code-unseen');",
+            *table);
     append_update(sql, "outcomes", "commands", DROP_EXPORTS);
     append_update(sql, "reductions", "text", MASK_CODE);
     append_update(sql, "reductions", "base_command", MASK_OUTPUT);

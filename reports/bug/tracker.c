@@ -197,7 +197,8 @@ const Tracker *tracker_of(const CellResults *base, const CellResults *cell)
 const char *say_release(Document *document, const CellResults *cell, gboolean in_full)
 {
     const Release release = release_of(cell->outcome.compiler_version);
-    return release.title ? say(document, "%s %.*s", release.title,
-                               (int)strcspn(release.number, in_full ? "" : "."), release.number)
-                         : NULL;
+    if (!release.title)
+        return NULL;
+    return say(document, "%s %.*s", release.title, (int)strcspn(release.number, in_full ? "" : "."),
+               release.number);
 }

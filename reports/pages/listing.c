@@ -226,12 +226,10 @@ static void put_regions(GString *out, const HotCode *hot, const gboolean *shown)
         }
         if (shown_count == 0)
             continue;
-        g_autofree char *what =
-            region_is_loop(code_region(code, index))
-                ? g_strdup_printf("%sa loop of %u in",
-                                  shown_count < operations->len ? "partly shown, " : "",
-                                  operations->len)
-                : g_strdup("outside any loop of");
+        const char *extent = shown_count < operations->len ? "partly shown, " : "";
+        g_autofree char *what = region_is_loop(code_region(code, index))
+                                    ? g_strdup_printf("%sa loop of %u in", extent, operations->len)
+                                    : g_strdup("outside any loop of");
         g_autofree char *title = g_strdup_printf(
             "## %.0f%% of the samples: %s %s", 100.0 * (double)samples / (double)hot->samples, what,
             region_start(code, code_region(code, index))->symbol);

@@ -49,10 +49,6 @@ static const char *say_doubt(Ruling ruling)
         return NULL;
     case RULING_UNSETTLED:
         return "The rounds were too noisy to prove it.";
-    case RULING_CHANGE_STAYS:
-        return "The change that was blamed is still in the code, so it may help in another way.";
-    case RULING_CODE_UNSEEN:
-        return "Only the time was checked, not what became of the code.";
     default:
         return "It was not tried on both builds, so it may speed up something else.";
     }

@@ -18,11 +18,10 @@
 
 static const char *program_for(guint machine)
 {
-    const char *cross = machine == EM_AARCH64  ? "aarch64-linux-gnu-objdump"
-                        : machine == EM_X86_64 ? "x86_64-linux-gnu-objdump"
-                                               : NULL;
-    if (machine == HOST_MACHINE || !cross)
+    if (machine == HOST_MACHINE || (machine != EM_AARCH64 && machine != EM_X86_64))
         return "objdump";
+    const char *cross =
+        machine == EM_AARCH64 ? "aarch64-linux-gnu-objdump" : "x86_64-linux-gnu-objdump";
     g_autofree char *found = g_find_program_in_path(cross);
     return found ? cross : "llvm-objdump";
 }
@@ -62,7 +61,9 @@ static const char *find_target(Object *object, guint64 base, guint64 from, const
                    : NULL;
     const char *stub = linkage_stub(object_linkage(object), address),
                *slot = linkage_slot(object_linkage(object), address);
-    return stub ? intern_target(stub, "@plt") : slot ? intern_target(slot, "@got") : NULL;
+    if (stub)
+        return intern_target(stub, "@plt");
+    return slot ? intern_target(slot, "@got") : NULL;
 }
 
 GArray *objdump_range(Object *object, Span range, const char **architecture)

@@ -64,9 +64,10 @@ static char *check_macro(const Build *build, const char *name)
             !has_word(text, "(ifndef|!\\s*defined)[\\s(]*", name))
             return g_strdup_printf("%s sets the macro itself", strrchr(path, '/') + 1);
     }
-    return is_named ? NULL
-                    : g_strconcat("no source names the macro ", name,
-                                  is_project ? ". " VARY_OPTION : "", NULL);
+    if (is_named)
+        return NULL;
+    return g_strconcat("no source names the macro ", name, is_project ? ". " VARY_OPTION : "",
+                       NULL);
 }
 
 static char *check_search_folder(const Build *build, const char *typed)

@@ -19,10 +19,11 @@ static char *say_changed_variables(const Recipe *then, const Recipe *now)
         is_sure &= !g_str_has_suffix(*digest, "=");
     }
     g_autofree char *list = names ? g_strjoinv(", ", names) : NULL;
-    return list ? g_strdup_printf("the environment %s changed in %s, whose value is not stored; "
-                                  "set it as it was, or run the experiment again",
-                                  is_sure ? "has" : "may have", list)
-                : NULL;
+    if (!list)
+        return NULL;
+    return g_strdup_printf("the environment %s changed in %s, whose value is not stored; "
+                           "set it as it was, or run the experiment again",
+                           is_sure ? "has" : "may have", list);
 }
 
 static gboolean check_unchanged(const Build *build, const CellResults *cell, const char *id,

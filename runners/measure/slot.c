@@ -63,10 +63,10 @@ static char *find_preload_problem(const RunContext *context, const char *folder)
                                           .environment = WORDS(settings)});
     g_auto(GStrv) refusal =
         pattern_first("object '(.*)' from LD_PRELOAD cannot be preloaded \\((.*)\\)", said);
-    return refusal ? g_strdup_printf("LD_PRELOAD cannot load '%s': %s%s", refusal[1], refusal[2],
-                                     strchr(wanted, ' ') ? "; the loader splits its value at spaces"
-                                                         : "")
-                   : NULL;
+    if (!refusal)
+        return NULL;
+    return g_strdup_printf("LD_PRELOAD cannot load '%s': %s%s", refusal[1], refusal[2],
+                           strchr(wanted, ' ') ? "; the loader splits its value at spaces" : "");
 }
 
 static gboolean prepare_program(const Runner *runner, Slot *slot, Entry *entry, RunMode mode,

@@ -37,9 +37,9 @@ static GArray *hottest_blocks(const MachineCode *code, guint index, Arms arms)
         next[own - first] = NO_INDEX;
         for (guint i = 0; i < block->successors->len; i++) {
             const guint to = index_at(block->successors, i);
-            const double rest = to == region->header                ? 0
-                                : code_block(code, to)->rank > rank ? worth[to - first]
-                                                                    : -INFINITY;
+            if (to != region->header && code_block(code, to)->rank <= rank)
+                continue;
+            const double rest = to == region->header ? 0 : worth[to - first];
             if (rest > best) {
                 best = rest;
                 next[own - first] = to == region->header ? NO_INDEX : (int)to;
