@@ -4,7 +4,7 @@
 #include "tests/support/recording.h"
 #include "tests/test.h"
 
-enum { PROGRAM_COUNT = 65 };
+enum { PROGRAM_COUNT = 73 };
 
 // What the diagnosis says where that is not the answer. A row must go when its miss is mended.
 static const struct {
@@ -15,6 +15,10 @@ static const struct {
     {"samples", "lost-inlining in bucket"},
     // Only an experiment refutes this; see tests/long/refuting.c.
     {"vector-sra", "new-vectors in walk_ranges(unsigned int, unsigned int)"},
+    // Only part of the loop loses its vectors.
+    {"constant-lanes", "more-instructions in mix_frames"},
+    // The new vector loop runs once a call, beside a loop that only moved.
+    {"strided-fields", "alignment in tick"},
 };
 
 static const char *find_known_miss(const char *program)
