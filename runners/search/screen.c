@@ -9,7 +9,7 @@
 // A code at most this far from the other side's has come nearer to it.
 #define NEARER_DISTANCE 0.9
 
-enum { MOST_SPLIT_INTO_SINGLES = 3, LEAST_WORTH_THE_IR = 3 };
+enum { MOST_SPLIT_INTO_SINGLES = 3, LEAST_WORTH_PARSING_ONCE = 3 };
 
 // A group is a GPtrArray of Extra, which have one rank and one part.
 struct Screen {
@@ -99,7 +99,9 @@ void screen_add(Screen *screen, const GPtrArray *extras, guint group_size, guint
     guint for_ir = 0;
     pointers_for_each (const Extra, extra, extras)
         for_ir += !extra->unscreened && parts_ir_takes(screen->parts, extra);
-    const gboolean uses_ir = for_ir >= LEAST_WORTH_THE_IR && parts_check(screen->parts, PART_IR);
+    // To take the functions out of LTO costs less than one flag would without that.
+    const guint least = parts_may_miss(screen->parts, PART_IR) ? 1 : LEAST_WORTH_PARSING_ONCE;
+    const gboolean uses_ir = for_ir >= least && parts_check(screen->parts, PART_IR);
     g_autoptr(GPtrArray) groups = g_ptr_array_new();
     pointers_for_each (Extra, extra, extras) {
         extra->order = screen->added++;
