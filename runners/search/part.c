@@ -320,7 +320,8 @@ static Build *link_program(const Parts *parts, const Replacement *change)
     g_autoptr(Build) program = build_plan(parts->search->cache, recipe, NULL);
     if (parts_run(parts, program, NULL))
         return g_steal_pointer(&program);
-    g_debug("parts: the objects do not link: %s", program->detail);
+    if (program->detail)
+        g_debug("parts: the objects do not link: %s", program->detail);
     return NULL;
 }
 
