@@ -137,3 +137,14 @@ TEST(without_a_cure_the_ir_is_handed_from_one_clang_to_the_other)
     ck_assert(json_is_true(at(search_json("pass"), "details.0.removed")));
     assert_has(expect(0, "cat out/searches/pass-*/base-before-indvars.ll").out, "target triple");
 }
+
+TEST(a_wide_cure_gives_way_to_the_flag_of_the_pass)
+{
+    need_program("gcc-11");
+    need_program("gcc-12");
+    take_case("slp-swap");
+    expect(0, COMPARE "--rounds 6 --run '{exe} 3' 'gcc-11 -O2' 'gcc-12 -O2' -- main.c && "
+                      "$OM bisect cure out --candidate=-fno-tree-vectorize && $OM bisect pass out");
+    assert_has(text_at(workload_json(), "comparisons.0.diagnosis.cure"), "-fdisable-tree-slp1");
+    ck_assert_str_eq(text_at(search_json("cure"), "details.0.before"), "-fno-tree-vectorize");
+}
