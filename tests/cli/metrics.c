@@ -36,7 +36,7 @@ TEST(each_figure_is_an_entry_and_one_run_serves_them_all)
     assert_has(ran.out, "25.00% slower");
     assert_has(ran.out, "20% lower MB/s");
     assert_has(ran.out, "1,000 MB/s");
-    assert_has(ran.out, "unpack: The output was not checked");
+    assert_has(ran.out, "w/pack and w/took: A cell may be fast because it is wrong.");
     assert_has(ran.out,
                "Lockstep was not used, because a printed figure may come from the wall clock");
     const json_t *pack = entry_named("w/pack"), *took = entry_named("w/took");

@@ -106,7 +106,7 @@ static void parse_compiler_text(const char *bytes, gsize size)
              (const char *[]){BUILD_LOG_NAME, "a.1i.cp", "a.1r.ira", "a.opt.yaml", NULL};
          *name; name++)
         save(*name, bytes, size);
-    const Build build = {.folder = "."};
+    const Build build = {.folder = ".", .recipe = &(Recipe){0}};
     g_autoptr(HotRemarks) remarks = hot_remarks_new(&(WorkloadResults){0});
     gcc_read_remarks(&build, remarks);
     clang_read_remarks(&build, remarks);
