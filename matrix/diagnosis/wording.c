@@ -90,8 +90,8 @@ static void put_sentence(GString *out, const Quoting *quoting, const Cause *caus
     put_template(out, quoting, cause, sentence);
 }
 
-// Where a cause is a few instructions, the lines of the others.
-static void put_other_lines(GString *out, const Cause *cause)
+// Where a cause is a few instructions, the lines of the others; and the symbol that has them.
+static void put_other_lines(GString *out, const Quoting *quoting, const Cause *cause)
 {
     g_autoptr(GHashTable) told = g_hash_table_new(NULL, NULL);
     const Evidence *evidence = &cause->evidence;
@@ -100,10 +100,16 @@ static void put_other_lines(GString *out, const Cause *cause)
         if (row->line <= 0 || evidence->named[i]->source_line == evidence->at->source_line ||
             !g_hash_table_add(told, GUINT_TO_POINTER(evidence->named[i]->source_line)))
             continue;
-        g_string_append(out, g_hash_table_size(told) == 1 ? " The same is at " : ", ");
+        g_string_append(out, g_hash_table_size(told) == 1 ? " Likewise at " : ", ");
         put_place(out, row->line_file, row->line);
+        if (row->function != evidence->at->row->function)
+            put_quoted(g_string_append(out, " in "), quoting, row->function);
     }
     g_string_append(out, g_hash_table_size(told) ? "." : "");
+    const Instruction *at = evidence->at ? evidence->at->row : NULL;
+    if (at && at->function == cause->function && at->host != at->function)
+        put_template(out, quoting, &(Cause){.evidence.other = at->host},
+                     " That code is inlined into {other}.");
 }
 
 // Returns the index of the next root.
@@ -121,7 +127,7 @@ static guint put_story(GString *out, const Quoting *quoting, const GArray *cause
                      cause->rule->as_effect ? cause->rule->as_effect : cause->rule->sentence);
     }
     g_string_append_c(out, '.');
-    put_other_lines(out, root);
+    put_other_lines(out, quoting, root);
     if (root->functions > 1)
         g_string_append_printf(out, " The same kind of change is in %u more %s.",
                                root->functions - 1, root->functions > 2 ? "functions" : "function");

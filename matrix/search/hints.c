@@ -118,6 +118,8 @@ const Hint clang_hints[] = {
     {CAUSES(LOST_HOISTING), "-fstrict-aliasing"},
     {CAUSES(CACHE_MISSES), "-mllvm -enable-loopinterchange"},
     {CAUSES(BLOCK_ORDER), "-mllvm -enable-ext-tsp-block-placement"},
+    {CAUSES(MORE_INSTRUCTIONS), "-mllvm -force-vector-interleave=4"},
+    {CAUSES(MORE_INSTRUCTIONS), "-mllvm -unroll-count=2"},
     {0, "-mllvm -disable-tail-duplicate"},
     {0, "-mtune=native"},
     {0},

@@ -63,6 +63,9 @@ static void add_versions(const Topic *topic, const SearchRecord *search, Block *
         g_ptr_array_add(names, (gpointer)say_compiler(topic, step->label));
         has_own |= g_strcmp0(step->label, topic->cell->outcome.compiler) == 0;
     }
+    if (large && !search_kind(search)->good_end && names->len > 2)
+        block_say(list, "No other change of this size was found among %s.",
+                  say_list(document, names, "and", MOST_COMPILERS));
     if (!large && !search_kind(search)->good_end && names->len > 1)
         block_say(list, "With the same flags, no change of this size was found among %s%s.",
                   say_list(document, names, "and", MOST_COMPILERS),
@@ -96,6 +99,10 @@ static const char *say_functions(const Topic *topic)
     const char *text = NULL;
     for (guint i = 0, count = 0; i < functions->len && count < MOST_FUNCTIONS; i++) {
         const FunctionChange *function = functions->pdata[i];
+        // Where the blamed code took no longer itself, samples only moved among inlined functions.
+        if (function->name == topic->diagnosis->function &&
+            function->cell.time < function->base.time)
+            return NULL;
         if (!function->beyond_noise)
             continue;
         text = say(document, "%s%s went from %s to %s", count++ ? say(document, "%s; ", text) : "",
@@ -143,7 +150,7 @@ static gboolean is_news(const Topic *topic, const SearchRecord *search)
 
     const Finds finds = search_kind(search)->finds;
     if (!search_has_answer(search))
-        return finds == FINDS_CURES && search->state == SEARCH_NOTHING;
+        return finds == FINDS_CURES && search->state == SEARCH_NOTHING && !search->detail;
     return finds == FINDS_SET || (!diagnosis_is_of_loss(topic->diagnosis) &&
                                   (finds == FINDS_CURES || finds == FINDS_PASS));
 }

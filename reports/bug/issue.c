@@ -117,7 +117,7 @@ static const char *say_finding(const Topic *topic)
         say_quoted_loss(page, subject, "with the first of these builds than with the second"),
         retiming_to_quote(page->analysis->assessment, subject).loss.ratio == ratio
             ? ":"
-            : ". As built they gave",
+            : ". The two binaries gave",
         say_metric_value(page, page->analysis->metric->higher_is_better ? before / ratio
                                                                         : before * ratio),
         say_metric_value(page, before));
@@ -250,7 +250,7 @@ static const char *say_measuring(const Topic *topic)
                                                                 : "each alone and pinned";
     return say(
         topic->page.document,
-        "Measured by optmatrix %s in %s, %s; the range is a 95%% confidence interval.%s",
+        "First measured by optmatrix %s in %s, %s; ranges are 95%% confidence intervals.%s",
         analysis->results->run.version,
         say_number_of(topic->page.document, topic->subject->judgement.estimate.count, "round"), how,
         analysis->metric->runs_compiler ? "" : check);

@@ -2,6 +2,7 @@
 
 #include "matrix/diagnosis/builds.h"
 #include "matrix/diagnosis/code/operation.h"
+#include "matrix/diagnosis/rules/rule.h"
 #include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "matrix/search/answer.h"
@@ -39,6 +40,11 @@ static const Part *find_part(const Diagnosis *diagnosis)
     const char *pass = diagnosis->pass;
     if (!pass && root)
         pass = cause_types[root->kind]->typical_pass;
+    // Any pass can happen to steer the back end into a poor choice.
+    if (diagnosis->proof == PROOF_PROVEN && root && root->rule &&
+        rule_blames_selection(root->rule) &&
+        !(diagnosis->found_pass && diagnosis->found_pass->ruling == RULING_PROVEN))
+        pass = "rtl-expand";
     for (gsize i = 0; pass && i < G_N_ELEMENTS(parts); i++)
         if (globs_match(parts[i].passes, pass))
             return &parts[i];

@@ -78,7 +78,7 @@ static json_t *export_counts(const Contrast *contrast)
     json_t *array = json_array();
     g_autoptr(GArray) counts = counts_by_line(contrast, NULL);
     array_for_each (const LineCount, count, counts)
-        if (json_array_size(array) < MOST_COUNTS)
+        if (json_array_size(array) < MOST_COUNTS && count->cell > count->base)
             json_array_append_new(array, export_count(count));
     return array;
 }

@@ -21,14 +21,15 @@ const char *say_quoted_loss(const Page *page, const Comparison *comparison, cons
     const Quote quote = retiming_to_quote(page->analysis->assessment, comparison);
     const char *loss =
         say(document, "%s%s %s%s", say_change(page, &quote.loss), say_metric(page), against,
-            quote.is_averaged ? ", on average over the code's layouts" : "");
+            quote.is_averaged ? ", on average over several code alignments" : "");
     if (quote.loss.ratio >= comparison->judgement.low &&
         quote.loss.ratio <= comparison->judgement.high && !comparison_is_mostly_layout(comparison))
         return loss;
     if (comparison->layout.state == LAYOUT_EXPLAINS)
         return say(document, "%s, by alignment luck alone", loss);
     return say(document, "%s. %s it %s%s", loss,
-               quote.is_averaged ? "As built, the stored run found" : "The stored run had found",
+               quote.is_averaged ? "As built, the first measurement found"
+                                 : "The first measurement had found",
                say_change(page, &comparison->judgement),
                comparison_is_mostly_layout(comparison) ? ", and most of that is alignment" : "");
 }

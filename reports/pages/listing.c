@@ -1,5 +1,6 @@
 #include "reports/pages/listing.h"
 
+#include "matrix/diagnosis/rules/rule.h"
 #include "matrix/each.h"
 
 #include <string.h>
@@ -163,12 +164,29 @@ static int home_of(const HotCode *hot, const char *function)
     return home;
 }
 
+// The instruction here that does the job of one of the other build, or NULL.
+static const Operation *find_counterpart(const HotCode *hot, const Operation *other)
+{
+    for (guint i = 0; i < hot->blocks->len; i++) {
+        const BasicBlock *block = code_block(hot->code, index_at(hot->blocks, i));
+        for (const Operation *own = code_operation(hot->code, block->first);
+             own <= code_operation(hot->code, block->last); own++)
+            if (own->source_line == other->source_line && own->classes == other->classes)
+                return own;
+    }
+    return NULL;
+}
+
 // They are shown whether or not there is room.
-static void choose_named(Choice *choice, const Evidence *evidence)
+static void choose_named(Choice *choice, const Cause *cause)
 {
     const MachineCode *code = choice->hot->code;
+    const Evidence *evidence = &cause->evidence;
     for (guint i = 0; i <= MOST_BLAMED; i++) {
         const Operation *named = i < MOST_BLAMED ? evidence->named[i] : evidence->partner;
+        if (named && i < MOST_BLAMED && !code_has_operation(code, named) &&
+            rule_blames_selection(cause->rule))
+            named = find_counterpart(choice->hot, named);
         if (!named || !code_has_operation(code, named))
             continue;
         choose_around(choice, named);
@@ -227,9 +245,10 @@ static void put_regions(GString *out, const HotCode *hot, const gboolean *shown)
         if (shown_count == 0)
             continue;
         const char *extent = shown_count < operations->len ? "partly shown, " : "";
-        g_autofree char *what = region_is_loop(code_region(code, index))
-                                    ? g_strdup_printf("%sa loop of %u in", extent, operations->len)
-                                    : g_strdup("outside any loop of");
+        g_autofree char *what =
+            region_is_loop(code_region(code, index))
+                ? g_strdup_printf("%sa loop of %u instructions in", extent, operations->len)
+                : g_strdup_printf("%scode without a loop in", extent);
         g_autofree char *title = g_strdup_printf(
             "## %.0f%% of the samples: %s %s", 100.0 * (double)samples / (double)hot->samples, what,
             region_start(code, code_region(code, index))->symbol);
@@ -257,7 +276,7 @@ const char *say_chief_loops(Document *document, const HotCode *hot, const GArray
     g_autofree gboolean *shown = g_new0(gboolean, hot->code->operations->len);
     Choice choice = {hot, shown, most_lines};
     array_for_each (const Cause, cause, causes)
-        choose_named(&choice, &cause->evidence);
+        choose_named(&choice, cause);
     choose_loops(&choice, causes->len ? g_array_index(causes, Cause, 0).evidence.at : NULL,
                  function);
     put_regions(out, hot, shown);

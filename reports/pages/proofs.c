@@ -64,7 +64,8 @@ static const char *say_effect(const Page *page, const Culprit *cure, Sides sides
                                          : code(document, cure->name);
     const char *left = cure->ratio.low == 1 && cure->ratio.high == 1
                            ? say(document, "the program is then identical to %s", sides.base)
-                           : say(document, "what is left is %s against %s",
+                           : say(document, "%s %s against %s",
+                                 cure->ratio.value < 1 ? "it is then" : "what is left is",
                                  say_timing(document, cure->ratio), sides.base);
     return say(document, "with %s, %s%s of the loss is gone; %s.", flags,
                cure->gone.value - cure->gone.low > VAGUE_SHARE ? "about " : "",

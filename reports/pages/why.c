@@ -74,10 +74,10 @@ static const char *say_brief(Document *document, const Cause *cause)
 static const char *say_sum(Document *document, CountSum sum)
 {
     g_autofree char *after = count_in_words(sum.cell), *before = count_in_words(sum.base);
-    return say(document, "%s against %s", after, before);
+    return say(document, "%s instead of %s", after, before);
 }
 
-static const char *say_counts(const Page *page, const Diagnosis *diagnosis)
+static const char *say_counts(const Page *page, const Diagnosis *diagnosis, Sides sides)
 {
     Document *document = page->document;
     const SearchRecord *search =
@@ -90,15 +90,16 @@ static const char *say_counts(const Page *page, const Diagnosis *diagnosis)
     g_autoptr(GArray) counts = counts_by_line(diagnosis->contrast, site);
     const CountSum all = counts_add_up(counts, NULL, 0);
     const LineCount *most = counts_most_grown(counts);
-    const char *text = say(document, "Instructions executed in %s: %s",
-                           site ? "that code" : "the program's own code", say_sum(document, all));
+    const char *text =
+        say(document, "Instructions executed in %s by %s: %s",
+            site ? "that code" : "the program's own code", sides.cell, say_sum(document, all));
     if (!most || all.cell <= all.base)
         return say(document, "%s.", text);
     return say(document, "%s; %s grew most, %s.", text, most->class->plural,
                say_sum(document, counts_add_up(counts, most->class, 0)));
 }
 
-// "the base with `-fx` has this change, and 20% of the loss"
+// "the base with `-fx` has this change, and shows 20% of the loss"
 static const char *say_observation(Document *document, const Observation *seen, Sides sides)
 {
     const char *build = code(document, seen->label);
@@ -109,8 +110,11 @@ static const char *say_observation(Document *document, const Observation *seen, 
         build = say(document, "%s with %s",
                     seen->variation == VARIED_BASE_FLAGS ? sides.base : sides.cell, build);
     const double share = seen->loss_share.value;
-    return say(document, "%s %s this change, and has %s of the loss", build,
+    return say(document, "%s %s this change, and %s %s of the loss", build,
                seen->presence == CHANGE_IS_THERE ? "has" : "lacks",
+               seen->variation == VARIED_BASE_FLAGS || seen->variation == VARIED_OTHER_CELL
+                   ? "shows"
+                   : "is left with",
                share < 0.01 ? "none" : say_share(document, MIN(share, 1)));
 }
 
@@ -141,7 +145,7 @@ Block *cause_add(const Page *page, const Comparison *comparison, Sides sides)
     document_paragraph(page->document, say_cause(page, comparison));
     Block *list = document_list(page->document);
     add_tests(page, diagnosis, sides, list);
-    block_add(list, say_counts(page, diagnosis), NULL);
+    block_add(list, say_counts(page, diagnosis, sides), NULL);
     block_add(list, say_pass(page, diagnosis->found_pass, sides), NULL);
     block_add(list, say_cure(page, diagnosis->found_cure, sides), NULL);
     block_add(list, say_cure(page, diagnosis->found_riskier, sides), NULL);

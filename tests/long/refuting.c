@@ -31,7 +31,7 @@ TEST(calls_are_counted_in_a_projects_own_library)
                "Instructions were not counted: the program fails under Valgrind");
     ck_assert(json_is_null(at(diagnosis_json(), "counts")));
 
-    assert_has(expect(0, "$OM bisect counts out").out, "Instructions executed in that code");
+    assert_has(expect(0, "$OM bisect counts out").out, "Instructions executed in that code by");
     const json_t *calls = find_by(at(diagnosis_json(), "counts"), "class", "call");
     ck_assert_str_eq(text_at(calls, "file"), "grid.c");
     ck_assert_double_eq(number_at(calls, "base"), 0);

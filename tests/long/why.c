@@ -132,7 +132,7 @@ TEST(without_a_cure_the_ir_is_handed_from_one_clang_to_the_other)
                "#!/bin/sh\nexec clang-19 -Qunused-arguments -mllvm -replexitval=never \"$@\"\n");
     expect(0, COMPARE "--rounds 6 'clang-14 -O2' './cc -O2' -- a.c");
     const Ran ran = expect(0, "$OM bisect pass out -v");
-    assert_has(ran.err, "confirming the optimisers stopped at");
+    assert_has(ran.err, "confirming the IR after");
     ck_assert_str_eq(text_at(search_json("pass"), "culprits.0"), "indvars");
     ck_assert(json_is_true(at(search_json("pass"), "details.0.removed")));
     assert_has(expect(0, "cat out/searches/pass-*/base-before-indvars.ll").out, "target triple");

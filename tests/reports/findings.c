@@ -196,7 +196,7 @@ TEST(an_answer_quotes_the_searches_where_they_contradict_the_stored_ratio)
                                  .diagnosis = analysis_diagnosis(analysis, analysis->subject),
                                  .privacy = {.user = "", .host = ""}});
         assert_has(text, text_of("Regression: lto=on is %d.0", searched));
-        assert_presence(searched == 2, text, "The stored run had found it 5.0", __LINE__);
+        assert_presence(searched == 2, text, "The first measurement had found it 5.0", __LINE__);
         assert_has(title, text_of("%d.00x", searched));
     }
 }

@@ -24,8 +24,8 @@ static const struct {
     double shifted[SHIFT_COUNT];
     const char *title, *sentence;
 } layouts[] = {
-    {{1.2, 1.2, 1.2, 1.2}, "20% slowdown", "on average over the code's layouts"},
-    {{1.2, 1.4, 1.4, 1.2}, "30% slowdown", "As built, the stored run found it 20"},
+    {{1.2, 1.2, 1.2, 1.2}, "20% slowdown", "on average over several code alignments"},
+    {{1.2, 1.4, 1.4, 1.2}, "30% slowdown", "As built, the first measurement found it 20"},
     {{1.2, 1, 1.06, 1.06}, "7.8% slowdown of work with lto=on\n", "found it 20"},
     {{1.2, 1, 0.95, 1},
      "3.3% slowdown of work with lto=on (+20% as built, mostly by code alignment)",

@@ -1,4 +1,5 @@
-// Which operations use the stack as registers, and which need not be in their loop.
+// Which operations use the stack as registers, which work on vectors, and which need not be in
+// their loop.
 #include "matrix/diagnosis/code/machine_code.h"
 
 static gboolean is_on_stack(Sum sum, Registers bases)
@@ -47,6 +48,25 @@ void data_flow_mark_slots(MachineCode *code, guint first, guint end)
         if (copies && operation->vector_bits == 128) {
             operation->classes &= ~CLASS_VECTOR;
             operation->vector_bits = 0;
+        }
+    }
+}
+
+void data_flow_mark_vectors(MachineCode *code, guint first, guint end)
+{
+    g_autofree gboolean *has_vectors = g_new0(gboolean, end - first);
+    const guint first_block = code_operation(code, first)->block;
+    for (guint i = first; i < end; i++) {
+        const Operation *operation = code_operation(code, i);
+        has_vectors[operation->block - first_block] |=
+            operation_is(operation, CLASS_VECTOR) && !operation_is(operation, CLASS_MOVE);
+    }
+    for (guint i = first; i < end; i++) {
+        Operation *operation = code_operation(code, i);
+        if (operation_is(operation, CLASS_PACKED_LOGIC) && !operation->vector_bits &&
+            has_vectors[operation->block - first_block]) {
+            operation->classes |= CLASS_VECTOR;
+            operation->vector_bits = 128;
         }
     }
 }

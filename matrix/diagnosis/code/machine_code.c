@@ -53,8 +53,10 @@ static void add_symbols(MachineCode *code, const GArray *rows)
         if (i + 1 < rows->len && share_symbol(row, row + 1))
             continue;
         flow_add_symbol(code, first, i + 1);
-        if (code->architecture)
+        if (code->architecture) {
             data_flow_mark_slots(code, first, i + 1);
+            data_flow_mark_vectors(code, first, i + 1);
+        }
         first = i + 1;
     }
     array_for_each (const Operation, operation, code->operations) {

@@ -62,6 +62,8 @@ const Instruction *users_row(const MachineCode *code, const Operation *operation
 void flow_add_symbol(MachineCode *code, guint first, guint end);
 // Likewise: CLASS_SPILL and CLASS_RELOAD.
 void data_flow_mark_slots(MachineCode *code, guint first, guint end);
+// Likewise: CLASS_VECTOR for packed logic, where its block computes with vectors.
+void data_flow_mark_vectors(MachineCode *code, guint first, guint end);
 // What each call leads to, and the time that it takes there where no call stack told.
 void calls_resolve(MachineCode *code);
 // CLASS_INVARIANT.

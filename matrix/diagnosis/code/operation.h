@@ -26,17 +26,18 @@ typedef enum {
     CLASS_INDIRECT = 1 << 15,
     CLASS_SAVE = 1 << 16,             // pushes or pops a register
     CLASS_CONDITIONAL_MOVE = 1 << 17, // the plainest select
+    CLASS_PACKED_LOGIC = 1 << 18,     // of a whole register, which may hold a vector or one number
 
     // These depend on the code around it, and are no concern of an Architecture.
-    CLASS_SPILL = 1 << 18,        // stores a register in a fixed stack slot
-    CLASS_RELOAD = 1 << 19,       // reads such a slot
-    CLASS_INVARIANT = 1 << 20,    // does the same on every iteration of its loop
-    CLASS_LIBRARY_CALL = 1 << 21, // to another object, or to the compiler's own run-time code
-    CLASS_INTERPOSED = 1 << 22,   // through the PLT, to a function of the same object
-    CLASS_TAIL_CALL = 1 << 23,
+    CLASS_SPILL = 1 << 19,        // stores a register in a fixed stack slot
+    CLASS_RELOAD = 1 << 20,       // reads such a slot
+    CLASS_INVARIANT = 1 << 21,    // does the same on every iteration of its loop
+    CLASS_LIBRARY_CALL = 1 << 22, // to another object, or to the compiler's own run-time code
+    CLASS_INTERPOSED = 1 << 23,   // through the PLT, to a function of the same object
+    CLASS_TAIL_CALL = 1 << 24,
     CLASS_ANY_CALL = CLASS_CALL | CLASS_TAIL_CALL,
     CLASS_STACK = CLASS_SPILL | CLASS_RELOAD | CLASS_SAVE,
-    CLASS_ANY = 1 << 24, // every instruction has it
+    CLASS_ANY = 1 << 25, // every instruction has it
 } InstructionClass;
 
 // A bit for each, numbered as the Architecture likes. The condition flags are one of them.

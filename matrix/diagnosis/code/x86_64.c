@@ -55,7 +55,7 @@ static const Mnemonic mnemonics[] = {
     {"movdq* mov[au]p[sd] movnt[dp]* lddqu", CLASS_MOVE | CLASS_VECTOR, 0, WRITTEN, 0, 0},
     {"movhlps movlhps", CLASS_VECTOR, 1, UPDATED, 0, 0},
     {"mov* kmov*", CLASS_MOVE, 0, WRITTEN, 0, 0},
-    {"xorp? andp? andnp? orp?", 0, 1, UPDATED, 0, 0},
+    {"xorp? andp? andnp? orp?", CLASS_PACKED_LOGIC, 1, UPDATED, 0, 0},
     {"pinsrb", CLASS_VECTOR, 2, UPDATED, 0, 1},
     {"pinsrw", CLASS_VECTOR, 2, UPDATED, 0, 2},
     {"pinsrd insertps", CLASS_VECTOR, 2, UPDATED, 0, 4},
@@ -304,6 +304,9 @@ static void read_widths(const Parsed *parsed, const Mnemonic *mnemonic, Operatio
         operation->vector_bits = 8 * widest;
     operation->classes =
         (operation->classes & ~CLASS_VECTOR) | (operation->vector_bits ? CLASS_VECTOR : 0);
+
+    if (clears(parsed))
+        operation->classes &= ~CLASS_PACKED_LOGIC;
 
     const char *name = parsed->name, suffix = name[MAX(strlen(name), 1) - 1];
     if (mnemonic->bytes)

@@ -63,7 +63,9 @@ static const char *find_on_topic(const CellResults *side, const CellResults *oth
 static const char *find_on_line(const CellResults *side, const CellResults *other,
                                 const Cause *cause)
 {
-    if (!side->outcome.diagnosis || !other->outcome.diagnosis || !builds_share_family(side, other))
+    // No remark tells which instruction was chosen, so one on that line would be a false lead.
+    if (!side->outcome.diagnosis || !other->outcome.diagnosis ||
+        !builds_share_family(side, other) || rule_blames_selection(cause->rule))
         return NULL;
     g_autofree char *place = name_lines(cause, FALSE);
     array_for_each (const Remark, remark, side->remarks)

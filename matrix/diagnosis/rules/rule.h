@@ -29,6 +29,12 @@ struct Rule {
     guint gains, loses;                // InstructionClass: what a test can look for in the assembly
 };
 
+// Whether it blames the form that the back end gave to an instruction.
+static inline gboolean rule_blames_selection(const Rule *rule)
+{
+    return rule->edit == EDIT_CLEAR_FIRST || rule->edit == EDIT_AS_PARTNER;
+}
+
 // An instruction with this latency is a slow one.
 enum { LEAST_SLOW_CYCLES = 10 };
 

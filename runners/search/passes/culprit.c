@@ -299,10 +299,10 @@ static void try_suspects(PassSearch *own, Side side)
 static void conclude_located(PassSearch *own)
 {
     static const char *const details[] = {
-        [SIDE_BASE] =
-            "Given the base's IR from just after this pass, the slow cell's compiler makes "
-            "fast code, and from just before it, slow code",
-        [SIDE_CELL] = "The IR that the base has optimised is fast until this pass runs on it"};
+        [SIDE_BASE] = "Given the base's IR from just after this pass, the slower compiler makes "
+                      "fast code, and from just before it, slow code",
+        [SIDE_CELL] = "Given the base's optimised IR, it is the first of the slower compiler's "
+                      "passes that makes the code slow"};
     conclude(own, own->fault.side, (Culprit){.name = own->fault.pass, .ratio = NOT_MEASURED},
              own->run,
              own->fault.stage == STAGE_UNKNOWN ? "That is where the cure first changes the hot code"

@@ -21,6 +21,7 @@ typedef struct {
     GPtrArray *steps[2]; // by Side: the name of each pass that its optimiser runs, interned
     GHashTable *answers; // from a code to its Answer
     guint points;        // tried so far
+    gboolean is_control; // the slow compiler takes the base's part too
 } Handover;
 
 static const Unit *find_in_base(const Handover *handover, const Unit *unit)
@@ -42,7 +43,9 @@ static char *optimise(const Handover *handover, const int *steps, const char *fo
         for (Side side = SIDE_BASE; side <= SIDE_CELL; side++) {
             g_autofree char *limit = g_strdup_printf("-opt-bisect-limit=%d", steps[side]);
             const char *const flags[] = {"-g0", "-w", "-emit-llvm", "-mllvm", limit, NULL};
-            if (side == SIDE_BASE)
+            if (side == SIDE_BASE && handover->is_control)
+                replay_add_compile(build, parts->replay, unit, flags, NULL, handed);
+            else if (side == SIDE_BASE)
                 replay_add_compile(build, handover->base, find_in_base(handover, unit), flags, NULL,
                                    handed);
             else
@@ -63,17 +66,26 @@ static void note_steps(const Handover *handover, const char *printed)
     }
 }
 
+static const char *say_steps(int steps)
+{
+    g_autofree char *number = g_strdup_printf("%d", steps);
+    return steps == ALL_STEPS ? "all" : g_intern_string(number);
+}
+
 // The program after so many steps of each optimiser. Its `code` is NULL when it cannot be made.
 static Extra *make(Handover *handover, int base_steps, int cell_steps)
 {
     Extra *extra = extra_new((const char *[]){"-Xclang", "-disable-llvm-passes", NULL}, NULL);
     g_autofree char *label =
-        g_strdup_printf("the optimisers stopped at %d and %d", base_steps, cell_steps);
+        handover->is_control
+            ? g_strdup("the slow compiler's IR, optimised twice")
+            : g_strdup_printf("the IR after %s steps of the base, then %s of the slow compiler",
+                              say_steps(base_steps), say_steps(cell_steps));
     extra->label = g_intern_string(label);
     extra->part = PART_FILES;
     g_autofree char *folder = transient_path(handover->parts->search->cache, "handed");
     g_autofree char *printed = optimise(handover, (int[]){base_steps, cell_steps}, folder);
-    if (printed && base_steps == ALL_STEPS && cell_steps == ALL_STEPS)
+    if (printed && base_steps == ALL_STEPS && cell_steps == ALL_STEPS && !handover->is_control)
         note_steps(handover, printed);
     if (printed)
         parts_screen(handover->parts, extra, folder);
@@ -133,11 +145,23 @@ static gboolean holds(Handover *handover, guint point)
            answer_loss_holds(step.verdict, step.ratio.value, search->record.loss.value);
 }
 
+// What the base has done is done again by the slow compiler, which alone can remove a loss: a loop
+// that is vectorised already gets unrolled, say. Then no step of the base is to be thanked.
+static gboolean survives_second_round(Handover *handover)
+{
+    handover->is_control = TRUE;
+    const Answer answer = has_loss(handover, make(handover, ALL_STEPS, ALL_STEPS));
+    handover->is_control = FALSE;
+    return answer == ANSWER_YES;
+}
+
 // A step's number means nothing across files, so this is for a single one.
 static Fault find_pass(Handover *handover)
 {
     Fault fault = {.stage = STAGE_OPTIMISER};
     Answer answer = has_loss(handover, make(handover, ALL_STEPS, ALL_STEPS));
+    if (answer == ANSWER_NO && !survives_second_round(handover))
+        return fault;
     const GPtrArray *base = handover->steps[SIDE_BASE], *cell = handover->steps[SIDE_CELL];
     guint slow = 0, fast = base->len + cell->len, point = base->len;
     for (; answer == ANSWER_YES || answer == ANSWER_NO;
@@ -188,7 +212,7 @@ Fault handover_find_fault(Parts *parts)
     g_autoptr(GPtrArray) of_base = g_ptr_array_new(), of_cell = g_ptr_array_new();
     g_autoptr(GHashTable) answers = g_hash_table_new(NULL, NULL);
     g_hash_table_insert(answers, (gpointer)CODE_AS_BUILT, GUINT_TO_POINTER(ANSWER_YES));
-    Handover handover = {parts, replay, {of_base, of_cell}, answers, 0};
+    Handover handover = {parts, replay, {of_base, of_cell}, answers, 0, FALSE};
     pointers_for_each (const Unit, unit, parts->units)
         if (!find_in_base(&handover, unit))
             return unknown;
