@@ -229,7 +229,9 @@ static gboolean sample_worst_loss(Runner *runner, GArray *waiting, GError **erro
         g_autoptr(Assessment) assessment =
             assessment_new(store_results(runner->store), g_array_index(runner->served, guint, 0));
         const Comparison *loss = interest_headline(assessment);
-        if (!loss || !comparison_is_loss(loss) || comparison_is_mostly_layout(loss))
+        // A printed figure times some part of the run, so the whole need not account for it.
+        if (!loss || !comparison_is_loss(loss) || comparison_is_mostly_layout(loss) ||
+            metric_is_printed(&assessment->metric))
             return TRUE;
         const Pair pair = assessment_holders(assessment, loss->pair);
         const Sampled *base = find_sampled(waiting, pair.base),

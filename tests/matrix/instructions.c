@@ -51,6 +51,18 @@ TEST(x86_64_instructions_are_told_apart)
                       "%s", x86_64[i].text);
 }
 
+TEST(packed_logic_is_vector_work_only_beside_other_vector_work)
+{
+    g_auto(MadePair) pair = made_pair_new(
+        "elf64-x86-64",
+        (MadeCell){.listing = "f:; 1 9 paddd %xmm2,%xmm1; 1 9 xorpd %xmm1,%xmm0; 1 9 ret"},
+        (MadeCell){.listing = "f:; 1 9 addsd %xmm2,%xmm0; 1 9 xorpd %xmm1,%xmm0; 1 9 ret"});
+    for (guint cell = 0; cell < 2; cell++) {
+        g_autoptr(MachineCode) code = machine_code_new(&pair.assessment->workload->cells[cell], 1);
+        ck_assert_int_eq(code_operation(code, 1)->vector_bits, cell ? 0 : 128);
+    }
+}
+
 static const char *const compilers[] = {"x86_64-linux-gnu-gcc", "aarch64-linux-gnu-gcc"};
 
 static const struct {
