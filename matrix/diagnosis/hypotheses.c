@@ -85,7 +85,8 @@ static void add_hypothesis(GArray *hypotheses, const GArray *places, CauseKind k
     hypothesis.cause.share = MIN(share, 1);
     hypothesis.cause.sampled_share = MIN(sampled_share, 1);
     hypothesis.cause.is_against_counts &= share < LEAST_TO_SUSPECT;
-    if (share < LEAST_TO_SUSPECT && MAX(sampled_share, editable) < LEAST_TO_COMPETE)
+    if (!hypothesis.cause.rule ||
+        (share < LEAST_TO_SUSPECT && MAX(sampled_share, editable) < LEAST_TO_COMPETE))
         return;
     if (by_edit)
         name_alike(&hypothesis.cause.evidence, places, hypothesis.cause.rule);

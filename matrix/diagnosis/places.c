@@ -161,7 +161,7 @@ static void name_causes(Diagnosis *diagnosis)
     g_autoptr(GArray) totals = g_array_new(FALSE, FALSE, sizeof(KindTotal));
     for (CauseKind kind = 0; kind < CAUSE_KIND_COUNT; kind++) {
         const KindTotal total = add_up(diagnosis->places, kind);
-        if (total.explained >= LEAST_TO_NAME &&
+        if (total.chief && total.explained >= LEAST_TO_NAME &&
             (total.chief->site->beyond_noise || total.places >= MANY_PLACES))
             g_array_append_val(totals, total);
     }

@@ -41,12 +41,14 @@ static void put_field(GString *out, const Quoting *quoting, const Cause *cause, 
     } else if (g_str_has_prefix(field, "{replaced}")) {
         put_quoted(out, quoting, evidence->word);
     } else if (g_str_has_prefix(field, "{has}")) {
+        g_assert(cause->site);
         g_string_append(out, cause->site->contrast->is_counted ? "executes" : "has");
     } else if (g_str_has_prefix(field, "{unit}")) {
         g_string_append(out, evidence->iterations ? " an iteration" : "");
     } else if (g_str_has_prefix(field, "{instruction}") || g_str_has_prefix(field, "{partner}")) {
-        g_autofree char *name =
-            name_instruction((field[1] == 'i' ? evidence->at : evidence->partner)->row);
+        const Operation *operation = field[1] == 'i' ? evidence->at : evidence->partner;
+        g_assert(operation);
+        g_autofree char *name = name_instruction(operation->row);
         put_quoted(out, quoting, name);
     } else if (!g_str_has_prefix(field, "{at}")) {
         const gint64 count =
@@ -107,9 +109,10 @@ static void put_other_lines(GString *out, const Quoting *quoting, const Cause *c
     }
     g_string_append(out, g_hash_table_size(told) ? "." : "");
     const Instruction *at = evidence->at ? evidence->at->row : NULL;
-    if (at && at->function == cause->function && at->host != at->function)
-        put_template(out, quoting, &(Cause){.evidence.other = at->host},
-                     " That code is inlined into {other}.");
+    if (at && at->function == cause->function && at->host != at->function) {
+        put_quoted(g_string_append(out, " That code is inlined into "), quoting, at->host);
+        g_string_append_c(out, '.');
+    }
 }
 
 // Returns the index of the next root.

@@ -22,20 +22,20 @@ static const char program[] =
 
 static const struct {
     const char *instruction, *mnemonic;
-    CodeEdit edit;
     const char *partner, *flags;
+    CodeEdit edit;
     gboolean is_same; // on this program's data
 } edits[] = {
-    {"movdqu (%%rsi),%%xmm1; psrldq $6,%%xmm1; movq %%xmm1,%0", "movdqu", EDIT_SPLIT_LOAD,
-     "mov %eax,(%rsi)", "", TRUE},
-    {"movdqu table(%%rip),%%xmm1; psrldq $6,%%xmm1; movq %%xmm1,%0", "movdqu", EDIT_SPLIT_LOAD,
-     "mov %rax,(%rsi)", "-no-pie", TRUE},
-    {"mov 4(%%rsi),%0", "mov 0x4(%rsi)", EDIT_SPLIT_LOAD, "mov %ax,(%rsi)", "", TRUE},
-    {"movslq 4(%%rsi),%0", "movslq 0x4(%rsi)", EDIT_AS_PARTNER, "mov (%rdi),%r9d", "", TRUE},
-    {"mov 4(%%rsi),%k0", "mov 0x4(%rsi)", EDIT_AS_PARTNER, "movslq (%rdi),%r9", "-static", TRUE},
-    {"movslq (%%rsi),%0", "movslq (%rsi)", EDIT_AS_PARTNER, "mov (%rdi),%eax", "", FALSE},
-    {"bsr (%%rsi),%k0", "bsr", EDIT_CLEAR_FIRST, "nop", "", TRUE},
-    {"mov (%%rsi),%w0", "mov (%rsi),%cx", EDIT_CLEAR_FIRST, "nop", "", FALSE},
+    {"movdqu (%%rsi),%%xmm1; psrldq $6,%%xmm1; movq %%xmm1,%0", "movdqu", "mov %eax,(%rsi)", "",
+     EDIT_SPLIT_LOAD, TRUE},
+    {"movdqu table(%%rip),%%xmm1; psrldq $6,%%xmm1; movq %%xmm1,%0", "movdqu", "mov %rax,(%rsi)",
+     "-no-pie", EDIT_SPLIT_LOAD, TRUE},
+    {"mov 4(%%rsi),%0", "mov 0x4(%rsi)", "mov %ax,(%rsi)", "", EDIT_SPLIT_LOAD, TRUE},
+    {"movslq 4(%%rsi),%0", "movslq 0x4(%rsi)", "mov (%rdi),%r9d", "", EDIT_AS_PARTNER, TRUE},
+    {"mov 4(%%rsi),%k0", "mov 0x4(%rsi)", "movslq (%rdi),%r9", "-static", EDIT_AS_PARTNER, TRUE},
+    {"movslq (%%rsi),%0", "movslq (%rsi)", "mov (%rdi),%eax", "", EDIT_AS_PARTNER, FALSE},
+    {"bsr (%%rsi),%k0", "bsr", "nop", "", EDIT_CLEAR_FIRST, TRUE},
+    {"mov (%%rsi),%w0", "mov (%rsi),%cx", "nop", "", EDIT_CLEAR_FIRST, FALSE},
 };
 
 static Operation decode(const Instruction *row)
