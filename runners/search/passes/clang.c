@@ -115,6 +115,9 @@ static char *ask(Parts *parts, const char *options, const char *folder)
     return parts_run(parts, build, NULL) ? g_steal_pointer(&build->printed) : NULL;
 }
 
+// Listed like passes: the wrapper of the inliner and all that runs with it, and analyses' upkeep.
+#define NO_PASSES "inliner-.*|.*AnalysisPass<.*"
+
 static void list_by_name(Parts *parts, GPtrArray *extras)
 {
     g_autofree char *folder = transient_path(parts->search->cache, "passes");
@@ -123,7 +126,8 @@ static void list_by_name(Parts *parts, GPtrArray *extras)
         pattern_all("^BISECT: running pass \\(\\d+\\) (\\S+) on ", listing);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     pointers_for_each (char *, step, steps) {
-        if (!g_hash_table_add(seen, step[1]) || pattern_matches("^(" GROUNDWORK ")$", step[1]))
+        if (!g_hash_table_add(seen, step[1]) ||
+            pattern_matches("^(" GROUNDWORK "|" NO_PASSES ")$", step[1]))
             continue;
         g_autofree char *option = g_strconcat("-opt-disable=", step[1], NULL);
         passes_add(extras, step[1], extra_of(parts->build, option));
