@@ -38,15 +38,17 @@ TEST_EACH(auto_uses_lockstep_only_where_it_is_sound, workloads)
                             number_at(comparison(), "ratio"), 1e-4);
 }
 
+// The neighbour must get into every run. So the runs outlast a time slice, and it has a session of
+// its own, whose share of the scheduler the other tests cannot use up.
 TEST(a_busy_core_is_not_taken_for_sleep)
 {
-    compile("a", "behave.c", "-DSPINS=10000000");
-    compile("b", "behave.c", "-DSPINS=40000000");
+    compile("a", "behave.c", "-DSPINS=20000000");
+    compile("b", "behave.c", "-DSPINS=60000000");
     const char *runs[] = {"{exe} < /dev/null", "{exe} | cat"};
     for (gsize i = 0; i < G_N_ELEMENTS(runs); i++) {
         const Ran ran =
             expect(0,
-                   "taskset -c %d timeout 60 sh -c 'while :; do :; done' & " PREBUILT
+                   "setsid taskset -c %d timeout 60 sh -c 'while :; do :; done' & " PREBUILT
                    "--threshold 10 --cpus %d --run '%s' a b; status=$?; kill $!; exit $status",
                    allowed_cpu(0), allowed_cpu(0), runs[i]);
         assert_lacks(ran.out, "sleeps or waits");
