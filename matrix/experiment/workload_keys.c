@@ -20,8 +20,9 @@ static gboolean set_path(Workload *workload, const WorkloadKey *key, const char 
                          GError **error)
 {
     char **path = G_STRUCT_MEMBER_P(workload, key->offset);
-    g_autofree char *old = *path;
-    *path = resolve(workload, text, workload->root);
+    char *resolved = resolve(workload, text, workload->root);
+    g_free(*path);
+    *path = resolved;
     if (path == &workload->dir)
         return g_file_test(*path, G_FILE_TEST_IS_DIR) ||
                fail_input(error, "there is no folder '%s'", *path);

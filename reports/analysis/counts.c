@@ -92,6 +92,6 @@ gboolean counts_pair(const GArray *before, const GArray *after, CountPair *pair)
 
 double counts_ipc(const GArray *figures)
 {
-    CountPair pair;
+    CountPair pair = {0};
     return counts_pair(NULL, figures, &pair) ? pair.after.instructions / pair.after.cycles : NAN;
 }

@@ -100,7 +100,7 @@ static Charge charge_call(const Objects *objects, CodePlace caller, CodePlace in
 // Its time is not its caller's, though it has no name to be charged under.
 static gboolean is_stripped(CodePlace place)
 {
-    return place.object->is_program && place.object->image &&
+    return place.object && place.object->is_program && place.object->image &&
            !object_symbol(place.object, place.address) &&
            !image_is_stub(place.object->image, place.address);
 }

@@ -207,7 +207,7 @@ static GArray *disassemble(const char *path, const char *const *functions,
                           : g_array_new(FALSE, FALSE, sizeof(Instruction));
     // In an object, the text of a jump counts from the start of its section.
     array_for_each (Instruction, row, rows) {
-        if (!image->is_object)
+        if (!image || !image->is_object)
             break;
         GElf_Shdr section = {0};
         image_section_at(image, (guint64)row->address, &section);
