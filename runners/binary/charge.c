@@ -34,6 +34,7 @@ void objects_close(Objects *objects)
 CodePlace objects_locate(const Objects *objects, Location location)
 {
     Object *object = find_object(objects, location.path);
+    g_assert(object);
     return (CodePlace){object, object_address(object, location.offset)};
 }
 
@@ -100,7 +101,7 @@ static Charge charge_call(const Objects *objects, CodePlace caller, CodePlace in
 // Its time is not its caller's, though it has no name to be charged under.
 static gboolean is_stripped(CodePlace place)
 {
-    return place.object && place.object->is_program && place.object->image &&
+    return place.object->is_program && place.object->image &&
            !object_symbol(place.object, place.address) &&
            !image_is_stub(place.object->image, place.address);
 }
