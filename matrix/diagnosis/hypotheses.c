@@ -10,6 +10,8 @@
 #define LEAST_COUNTED 0.5
 // A build that has more of the loss than this is slow in some other way too.
 #define MOST_LOSS 1.5
+// An edit that leaves less of the loss than this has helped.
+#define LEFT_BY_IDLE_EDIT 0.9
 // A change that is only described by its counts competes when it accounts for this much more.
 #define MARGIN 1.4
 
@@ -133,7 +135,9 @@ static Standing weigh_absence(const Hypothesis *hypothesis, const Observation *s
     // Only what was made from the slow cell can have had the change taken out.
     if (!is_edit && seen->variation != VARIED_CELL_FLAGS)
         return STANDING_OPEN;
-    if (has.low > 1 - claim / 3 && (seen->is_aimed || has.value < MOST_LOSS))
+    // What an edit gains varies with the machine's load, so one that helps at all refutes nothing.
+    const gboolean helps = is_edit && has.value < LEFT_BY_IDLE_EDIT;
+    if (!helps && has.low > 1 - claim / 3 && (seen->is_aimed || has.value < MOST_LOSS))
         return cause_types[hypothesis->cause.kind]->difference == DIFFERS_IN_TRAINING
                    ? STANDING_OPEN
                    : STANDING_REFUTED;

@@ -3,12 +3,17 @@
 
 #define COMPARE "$OM compare --out out --layout off --rounds 5 "
 
-static void take_case(const char *name)
+static void need_x86_64(void)
 {
     need_sampler();
     need_program("clang-19");
     if (strcmp(sh("uname -m").out, "x86_64\n") != 0)
         skip("these programs are slow in this way on x86-64");
+}
+
+static void take_case(const char *name)
+{
+    need_x86_64();
     expect(0, "mkdir app && cp \"$PROGRAMS\"/cases/%s/* app", name);
 }
 
@@ -40,12 +45,28 @@ TEST(calls_are_counted_in_a_projects_own_library)
     ck_assert_double_eq(fmod(number_at(calls, "cell"), 200), 0);
 }
 
+// The two differ in the dependency alone, and its chain is long, so the edit gains on any load.
 TEST(an_edit_proves_a_false_dependency_without_any_cure)
 {
-    take_case("bsr-false-dep");
-    write_file("app/Makefile", "app: main.o size.o\n\t$(CC) main.o size.o -o app\n");
-    expect(0, COMPARE "--dir app --build make --exe app --run '{exe} 2000' 'clang-19 -O2 -mlzcnt' "
-                      "'clang-19 -O2'");
+    need_x86_64();
+    write_file("app/main.c", "#include <stdio.h>\n"
+                             "#ifdef CLEARS\n"
+                             "#define CLEAR \"xor %0,%0;\"\n"
+                             "#else\n"
+                             "#define CLEAR \"\"\n"
+                             "#endif\n"
+                             "int main(void)\n"
+                             "{\n"
+                             "    unsigned sum = 0, x;\n"
+                             "    for (unsigned i = 1; i < 8000000; i++) {\n"
+                             "        __asm__(CLEAR \"bsr %1,%0; .rept 9; imul %0,%0; .endr\"\n"
+                             "                : \"=&a\"(x) : \"r\"(i));\n"
+                             "        sum += x;\n"
+                             "    }\n"
+                             "    printf(\"%u\\n\", sum);\n"
+                             "}\n");
+    write_file("app/Makefile", "app: main.o\n\t$(CC) main.o -o app\n");
+    expect(0, COMPARE "--dir app --build make --exe app 'gcc -O2 -DCLEARS' 'gcc -O2'");
     ck_assert_str_eq(text_at(diagnosis_json(), "proof"), "likely");
     assert_has(expect(0, "$OM bisect cause out").out, "with only those instructions edited");
     ck_assert_str_eq(text_at(diagnosis_json(), "kinds.0"), "dependency");

@@ -62,6 +62,8 @@ static const struct {
     {NARROW, WIDE, {{EDITED("new-vectors", FALSE, THERE), HAS(0)}, {EDITED("store-forwarding, by edit", TRUE, GONE), HAS(0)}},
      PROOF_PROVEN, 0, "in f, a load of 16 bytes at a.c:5"},
     {NARROW, WIDE, {{EDITED("store-forwarding, by edit", TRUE, GONE), HAS(1)}}, PROOF_LIKELY, CAUSES(STORE_FORWARDING), "vectorised."},
+    // One that helps a little neither proves nor refutes.
+    {NARROW, WIDE, {{EDITED("store-forwarding, by edit", TRUE, GONE), HAS(0.85)}}, PROOF_LIKELY, 0, "cannot be forwarded"},
     // Any cure will do where the extra instructions account for the time, and only there.
     {COUNTED(""), COUNTED("3 100x1000 imul %ecx,%ebx; 3 60x1000 imul %ecx,%edx;"), {{ON_CELL("more-instructions", "-fx", FALSE, GONE), HAS(0)}},
      PROOF_LIKELY, 0, "executes 3 multiplies an iteration, where it had 1"},
