@@ -10,6 +10,9 @@
 #include <unistd.h>
 
 enum { DEFAULT_WIDTH = 100, REDRAW_US = 200000, PLAIN_LINE_US = 30000000 };
+// A suite has SCREEN_LINES in all. Its progress ends at the first of these, and its failures at the
+// second, which leaves the rest to the summary.
+enum { LAST_NOTE_LINE = 12, LAST_FAILURE_LINE = 34 };
 
 static struct {
     char *stage;
@@ -17,6 +20,9 @@ static struct {
     gint64 end_us; // of the activity; 0 when there is no telling
     gboolean at_most;
     gint64 shown_us;
+    gboolean is_suite;
+    guint lines;      // that have stayed on stderr
+    gboolean in_dots; // the last of them is not ended
 } display;
 
 static gboolean is_terminal(int descriptor)
@@ -66,6 +72,9 @@ static void wipe(void)
 {
     if (display.line && is_terminal(STDERR_FILENO))
         (void)fputs("\r\033[K", stderr);
+    if (display.in_dots)
+        (void)fputc('\n', stderr);
+    display.in_dots = FALSE;
 }
 
 void terminal_print_line(const char *prefix, const char *text)
@@ -74,6 +83,11 @@ void terminal_print_line(const char *prefix, const char *text)
     g_autofree char *clean = printable(masked);
     wipe();
     (void)fprintf(stderr, "%s%s\n", prefix, clean);
+    display.lines++;
+    for (const char *c = clean; *c; c++)
+        display.lines += *c == '\n';
+    if (is_terminal(STDERR_FILENO))
+        display.lines += strlen(clean) / width_of(STDERR_FILENO);
 }
 
 // Whether this is the first time that the command has `text` to say.
@@ -102,6 +116,50 @@ void terminal_show_log(void)
     g_log_set_handler(G_LOG_DOMAIN, G_LOG_LEVEL_DEBUG, print_log_line, NULL);
 }
 
+// In a suite it is one line, even where it quotes a program.
+static void print_progress(const char *text)
+{
+    enum { LONGEST = 400 };
+    g_autofree char *line = variables_mask_start(text, LONGEST);
+    terminal_print_line("", display.is_suite ? g_strdelimit(line, "\n", ' ') : text);
+}
+
+static gboolean has_room_until(guint line)
+{
+    return !display.is_suite || display.lines < line;
+}
+
+static void on_note(void *data G_GNUC_UNUSED, const char *line)
+{
+    if (has_room_until(LAST_NOTE_LINE))
+        print_progress(line);
+}
+
+// A suite tells the first failure of each workload.
+static void show_failure(const ProgressEvent *event)
+{
+    g_autofree char *line = g_strconcat(event->workload, ": ", event->state, NULL);
+    g_autofree char *key = g_strconcat("failure of ", event->workload, NULL);
+    if (display.is_suite && !is_first(key))
+        return;
+    if (has_room_until(LAST_FAILURE_LINE))
+        print_progress(line);
+    else if (is_first("more failures"))
+        print_progress("more workloads have failed; the summary counts them");
+}
+
+// Once a log has had its lines, dots keep a CI job from being taken for hung.
+static void show_in_log(const char *line)
+{
+    if (has_room_until(LAST_NOTE_LINE)) {
+        print_progress(line);
+        return;
+    }
+    (void)fputc('.', stderr);
+    display.lines += !display.in_dots;
+    display.in_dots = TRUE;
+}
+
 static void show(void)
 {
     display.shown_us = g_get_monotonic_time();
@@ -113,7 +171,7 @@ static void show(void)
     else if (left > 0)
         g_string_append_printf(line, ", %s %.0f s left", bound, left);
     if (!is_terminal(STDERR_FILENO)) {
-        terminal_print_line("", line->str);
+        show_in_log(line->str);
         return;
     }
     if (display.stage)
@@ -133,6 +191,10 @@ static void on_tick(void *data G_GNUC_UNUSED)
 
 static void on_update(void *data, const ProgressEvent *event)
 {
+    if (!event->activity) {
+        show_failure(event);
+        return;
+    }
     g_free(display.line);
     display.line = event->workload ? g_strdup_printf("%s: %s: %s", event->workload, event->activity,
                                                      event->state)
@@ -146,11 +208,6 @@ static void on_update(void *data, const ProgressEvent *event)
         show();
     else
         on_tick(data);
-}
-
-static void on_note(void *data G_GNUC_UNUSED, const char *line)
-{
-    terminal_print_line("", line);
 }
 
 const Progress *terminal_progress(void)
@@ -173,4 +230,9 @@ void terminal_end_progress(void)
 {
     wipe();
     g_clear_pointer(&display.line, g_free);
+}
+
+void terminal_begin_suite(void)
+{
+    display.is_suite = TRUE;
 }

@@ -18,6 +18,8 @@ void terminal_notice(const char *text);
 const Progress *terminal_progress(void);
 // Names the part of the command that the next activities belong to. Takes `text`.
 void terminal_begin_stage(char *text);
+// From now on, few lines of progress stay on the screen.
+void terminal_begin_suite(void);
 // Wipes the line, until there is more progress.
 void terminal_end_progress(void);
 // From now on, what the tool tells g_debug() goes to stderr: each command and each decision.

@@ -20,3 +20,12 @@ void progress_note(const Progress *progress, const char *format, ...)
     va_end(arguments);
     progress->note(progress->data, line);
 }
+
+void progress_failure(const Progress *progress, const char *workload, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *line = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    progress->update(progress->data, &(ProgressEvent){.workload = workload, .state = line});
+}

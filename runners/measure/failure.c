@@ -101,8 +101,8 @@ gboolean runner_put_status(Runner *runner, const Entry *entry, GError **error)
     failure_put(runner->store, (Place){runner->index, entry->cell}, run, tail);
     g_autofree char *said = entry->status == STATUS_CRASHED ? lines_last_message(tail) : NULL;
     g_autofree char *detail = g_strjoin(", after printing: ", entry->detail, said, NULL);
-    progress_note(runner->progress, "%s: %s: %s in a %s run: %s", runner->workload->name,
-                  runner_cell_id(runner, entry->cell), status_names[entry->status],
-                  trial_kind_names[entry->kind], detail);
+    progress_failure(runner->progress, runner->workload->name, "%s: %s in a %s run: %s",
+                     runner_cell_id(runner, entry->cell), status_names[entry->status],
+                     trial_kind_names[entry->kind], detail);
     return store_commit(runner->store, error);
 }
