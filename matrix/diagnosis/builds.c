@@ -119,6 +119,9 @@ Attribution builds_find_attribution(const WorkloadResults *workload, const Pair 
     flag = builds_find_other_source(base, cell);
     if (recipes_differ_in_revision(&base->recipe, &cell->recipe))
         return (Attribution){DUE_TO_OTHER_REVISION, flag};
+    const char *option = recipes_find_other_option(&base->recipe, &cell->recipe);
+    if (option)
+        return (Attribution){DUE_TO_OTHER_OPTIONS, option};
     if (flag)
         return (Attribution){DUE_TO_OTHER_SOURCE, flag};
     if (builds_differ_only_in_bolt(base, cell))

@@ -24,7 +24,8 @@ typedef enum {
     DUE_TO_OTHER_SOURCE,
     DUE_TO_OTHER_REVISION,
     DUE_TO_BOLT,
-    DUE_TO_OTHER_ENV, // `flag` is a setting that only one has
+    DUE_TO_OTHER_ENV,     // `flag` is a setting that only one has
+    DUE_TO_OTHER_OPTIONS, // likewise, an option of the project's build
     DUE_TO_UNTRAINED,
     DUE_TO_SELDOM_TRAINED,
     DUE_TO_LOWER_LEVEL,

@@ -225,6 +225,10 @@ static const struct {
                                "the two are built from different revisions of the program."},
     [DUE_TO_OTHER_ENV] = {.label = "The environment differs:",
                           "only one of the two runs with {other}."},
+    [DUE_TO_OTHER_OPTIONS] =
+        {.label = "The project's build differs:",
+         "only one of the two is built with {other}, which may change its sources, "
+         "flags and links. Before blaming the compiler, get the same loss with a level of flags."},
     [DUE_TO_BOLT] = {.label = NO_BUG,
                      "the compiler and its flags are the same, and BOLT rewrote one of the two."},
     [DUE_TO_UNTRAINED] = {.label = NO_BUG,

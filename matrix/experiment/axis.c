@@ -20,6 +20,7 @@ void level_free(Level *level)
     g_strfreev(level->flags);
     g_strfreev(level->compiler);
     g_strfreev(level->env);
+    g_strfreev(level->options);
     g_free(level->prebuilt);
     g_free(level->revision);
     g_free(level->origin);
@@ -60,7 +61,8 @@ static char *level_meaning(const Level *level)
     g_autofree char *compiler = level->compiler ? words_join(WORDS(level->compiler)) : NULL;
     g_autofree char *flags = words_join(WORDS(level->flags));
     g_autofree char *env = level->env ? words_join(WORDS(level->env)) : g_strdup("");
-    return g_strconcat(flags, "\n", env, "\n", compiler, NULL);
+    g_autofree char *options = level->options ? words_join(WORDS(level->options)) : g_strdup("");
+    return g_strjoin("\n", flags, env, options, compiler, NULL);
 }
 
 gboolean axis_check_twins(const Axis *axis, GError **error)

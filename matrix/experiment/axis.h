@@ -12,6 +12,7 @@ typedef struct {
     char **flags;           // already split into words; may be empty
     char **compiler;        // replaces the experiment's, or NULL
     char **env;             // NAME=VALUE for the program, or NULL
+    char **options;         // for {options} in a project's build command, or NULL
     char *prebuilt;         // a program built elsewhere, or NULL
     char *revision;         // of the user's repository, or NULL
     char *origin;           // "file:line" for errors, or NULL

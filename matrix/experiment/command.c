@@ -38,11 +38,9 @@ gboolean command_check(const char *command, CommandRole role, GError **error)
 // NULL unless `text` starts with a placeholder that has a value.
 static const char *path_for(const char *text, const CommandPaths *paths)
 {
-    const char *const known[][2] = {{"{exe}", paths->exe},
-                                    {"{dir}", paths->dir},
-                                    {"{out}", paths->out},
-                                    {"{data}", paths->data},
-                                    {"{port}", paths->port}};
+    const char *const known[][2] = {{"{exe}", paths->exe},   {"{dir}", paths->dir},
+                                    {"{out}", paths->out},   {"{data}", paths->data},
+                                    {"{port}", paths->port}, {"{options}", paths->options}};
     for (gsize i = 0; i < G_N_ELEMENTS(known); i++)
         if (g_str_has_prefix(text, known[i][0]))
             return known[i][1];
@@ -64,6 +62,11 @@ char *command_fill(const char *text, const CommandPaths *paths)
     return g_string_free(filled, FALSE);
 }
 
+static char *quote_path(const char *path)
+{
+    return *path == '$' ? g_strdup_printf("\"%s\"", path) : word_quote(path);
+}
+
 char *command_expand(const char *command, const CommandPaths *paths)
 {
     GString *text = g_string_new(NULL);
@@ -73,7 +76,7 @@ char *command_expand(const char *command, const CommandPaths *paths)
         if (path) {
             // Step out of the user's quotes for as long as ours are needed.
             g_autofree char *quoted =
-                *path == '$' ? g_strdup_printf("\"%s\"", path) : word_quote(path);
+                path == paths->options && !open_quote ? g_strdup(path) : quote_path(path);
             const char quote[] = {strcmp(quoted, path) == 0 ? (char)0 : open_quote, '\0'};
             g_string_append_printf(text, "%s%s%s", quote, quoted, quote);
             c = strchr(c, '}');

@@ -4,11 +4,12 @@
 #include <glib.h>
 
 typedef struct {
-    const char *exe;  // the cell's binary
-    const char *dir;  // the workload's folder
-    const char *out;  // a run's standard output; only a check has it
-    const char *data; // the folder that `setup` fills
-    const char *port; // a server's
+    const char *exe;     // the cell's binary
+    const char *dir;     // the workload's folder
+    const char *out;     // a run's standard output; only a check has it
+    const char *data;    // the folder that `setup` fills
+    const char *port;    // a server's
+    const char *options; // shell text; only a build command has it
 } CommandPaths;
 
 // For a script, which has the build's folder in $B and sets the other two as run_script.h does.

@@ -93,20 +93,22 @@ static gboolean interpret_name(const Axis *axis, Level *level, GError **error)
 
 static gboolean read_named_level(Axis *axis, const config_setting_t *group, GError **error)
 {
-    static const char *const keys[] = {"name", "flags", "compiler", "env", NULL};
+    static const char *const keys[] = {"name", "flags", "compiler", "env", "options", NULL};
     g_autofree char *name = NULL;
     g_autofree char *compiler = NULL;
     g_auto(GStrv) flags = NULL;
     g_auto(GStrv) env = NULL;
+    g_auto(GStrv) options = NULL;
     if (!setting_check_group(group, "a level", keys, error) ||
         !setting_string(group, "name", &name, error) ||
         !setting_string(group, "compiler", &compiler, error) ||
         !setting_strings(group, "env", &env, error) ||
+        !setting_words(group, "options", &options, error) ||
         !setting_words(group, "flags", &flags, error))
         return FALSE;
-    if (!name || (!flags && !compiler && !env))
-        return setting_error(error, group,
-                             "a level needs 'name' and 'flags' (\"\" for none), or 'env'");
+    if (!name || (!flags && !compiler && !env && !options))
+        return setting_error(
+            error, group, "a level needs 'name' and 'flags' (\"\" for none), 'options' or 'env'");
     for (char **setting = env; setting && *setting; setting++)
         if (!run_check_setting(*setting, error))
             return fail_at(error, setting_origin(setting_place(group, "env")));
@@ -114,6 +116,7 @@ static gboolean read_named_level(Axis *axis, const config_setting_t *group, GErr
     Level *level = axis_add_level(axis, name);
     level->origin = g_strdup(setting_origin(group));
     level->env = g_steal_pointer(&env);
+    level->options = g_steal_pointer(&options);
     if (!compiler && strcmp(axis->name, "compiler") == 0)
         compiler = g_strdup(name);
     g_autofree char *flag_text = flags ? words_join(WORDS(flags)) : g_strdup("");
@@ -185,6 +188,26 @@ static gboolean check_not_preempted(char **flags, const Axis *axis, GError **err
     return TRUE;
 }
 
+// Options that went nowhere would make two cells look alike.
+static gboolean check_takes_options(const Workload *workload, const Axis *axis, GError **error)
+{
+    const gboolean takes =
+        workload->build && pattern_matches("(?<!\\$)\\{options\\}", workload->build);
+    pointers_for_each (const Level, level, axis->levels) {
+        if (!level->options)
+            continue;
+        if (workload_mentions(workload, "{options}"))
+            return fail_input(error, "only 'build' can have {options}; a level's 'env' reaches "
+                                     "the other commands");
+        if (!takes)
+            return fail_input(error, "level '%s' of axis '%s' has 'options', but workload '%s' %s",
+                              level->name, axis->name, workload->name,
+                              workload->build ? "has no {options} in its 'build' to take them"
+                                              : "has no 'build'; a compiler's options are 'flags'");
+    }
+    return TRUE;
+}
+
 static gboolean read_workloads(Experiment *experiment, const config_setting_t *root,
                                const char *folder, GError **error)
 {
@@ -201,9 +224,12 @@ static gboolean read_workloads(Experiment *experiment, const config_setting_t *r
         g_ptr_array_add(experiment->workloads, workload);
         if (!workload_read(workload, group, defaults, error))
             return FALSE;
-        for (guint axis = 0; axis < experiment->grid->axes->len; axis++)
-            if (!check_not_preempted(workload->flags, grid_axis(experiment->grid, axis), error))
+        pointers_for_each (const Axis, axis, experiment->grid->axes) {
+            if (!check_not_preempted(workload->flags, axis, error))
                 return fail_at(error, setting_origin(setting_place(group, "flags")));
+            if (!check_takes_options(workload, axis, error))
+                return fail_at(error, setting_origin(setting_place(group, "build")));
+        }
         for (guint j = 0; j < i; j++)
             if (strcmp(((Workload *)experiment->workloads->pdata[j])->name, workload->name) == 0)
                 return setting_error(error, group, "two workloads are called '%s'", workload->name);

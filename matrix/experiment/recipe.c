@@ -1,5 +1,6 @@
 #include "matrix/experiment/recipe.h"
 
+#include "matrix/experiment/command.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
 
@@ -40,18 +41,24 @@ static gboolean absorb_pgo_flag(Recipe *recipe, const char *flag)
     return TRUE;
 }
 
+Lto flags_lto(const char *const *flags, Lto lto)
+{
+    for (; *flags; flags++)
+        if (strcmp(*flags, "-flto=thin") == 0)
+            lto = LTO_THIN;
+        else if (strcmp(*flags, "-flto") == 0 || g_str_has_prefix(*flags, "-flto="))
+            lto = LTO_FULL;
+        else if (strcmp(*flags, "-fno-lto") == 0)
+            lto = LTO_OFF;
+    return lto;
+}
+
 void recipe_add_flags(Recipe *recipe, const char *const *flags)
 {
-    for (const char *const *flag = flags; *flag; flag++) {
-        if (strcmp(*flag, "-flto=thin") == 0)
-            recipe->lto = LTO_THIN;
-        else if (strcmp(*flag, "-flto") == 0 || g_str_has_prefix(*flag, "-flto="))
-            recipe->lto = LTO_FULL;
-        else if (strcmp(*flag, "-fno-lto") == 0)
-            recipe->lto = LTO_OFF;
-        if (!absorb_pgo_flag(recipe, *flag))
-            words_append(&recipe->flags, *flag);
-    }
+    recipe->lto = flags_lto(flags, recipe->lto);
+    for (; *flags; flags++)
+        if (!absorb_pgo_flag(recipe, *flags))
+            words_append(&recipe->flags, *flags);
 }
 
 void recipe_add_link_flags(Recipe *recipe, const char *const *flags)
@@ -91,6 +98,8 @@ static void absorb_level(Recipe *recipe, const Level *level)
     recipe_add_flags(recipe, WORDS(level->flags));
     if (level->env && *level->env)
         words_extend(&recipe->level_env, WORDS(level->env));
+    if (level->options)
+        words_extend(&recipe->options, WORDS(level->options));
     recipe->checks_linker |= level->checks_linker;
 }
 
@@ -153,6 +162,7 @@ Recipe *recipe_copy(const Recipe *recipe)
     copy->environment = g_strdupv(recipe->environment);
     copy->variable_digests = g_strdupv(recipe->variable_digests);
     copy->level_env = g_strdupv(recipe->level_env);
+    copy->options = g_strdupv(recipe->options);
     copy->profile = g_strdup(recipe->profile);
     copy->profile_subset = g_strdupv(recipe->profile_subset);
     return copy;
@@ -170,6 +180,7 @@ void recipe_free(Recipe *recipe)
     g_strfreev(recipe->environment);
     g_strfreev(recipe->variable_digests);
     g_strfreev(recipe->level_env);
+    g_strfreev(recipe->options);
     g_free(recipe->profile);
     g_strfreev(recipe->profile_subset);
     g_free(recipe);
@@ -232,26 +243,58 @@ char **recipe_typed_flags(const Recipe *recipe)
     return flags;
 }
 
+gboolean recipe_leaves_lto(const Recipe *recipe)
+{
+    return recipe->options && !flags_match(recipe->flags, "^-f(no-)?lto(=|$)");
+}
+
+char *recipe_build_command(const Recipe *recipe)
+{
+    g_autofree char *options = recipe->options ? words_join(WORDS(recipe->options)) : g_strdup("");
+    g_autofree char *command =
+        command_expand(recipe->workload->build, &(CommandPaths){.options = options});
+    return command_for_script(command, "$B/tree");
+}
+
+static void append_comment(GString *text, const char *label, char **words)
+{
+    g_autofree char *joined = words && *words ? g_strjoinv(" ", words) : NULL;
+    if (joined)
+        g_string_append_printf(text, " # %s %s", label, g_strdelimit(joined, "\n", ' '));
+}
+
 char *recipe_describe(const Recipe *recipe)
 {
     g_auto(GStrv) flags = recipe_typed_flags(recipe);
     g_auto(GStrv) words = words_concat(WORDS(recipe->compiler), WORDS(flags));
     g_autofree char *command = words_join(WORDS(words));
-    g_autofree char *settings = recipe->level_env ? g_strjoinv(" ", recipe->level_env) : NULL;
-    return g_strjoin(" # run with ", command, settings ? g_strdelimit(settings, "\n", ' ') : NULL,
-                     NULL);
+    GString *text = g_string_new(command);
+    append_comment(text, "options:", recipe->options);
+    append_comment(text, "run with", recipe->level_env);
+    return g_string_free(text, FALSE);
 }
 
-static const char *find_own_setting(const Recipe *own, const Recipe *other)
+static const char *find_own_word(char *const *own, char *const *other)
 {
-    for (char **setting = own->level_env; setting && *setting; setting++)
-        if (!other->level_env || !g_strv_contains(WORDS(other->level_env), *setting))
-            return *setting;
+    for (; own && *own; own++)
+        if (!other || !g_strv_contains(WORDS(other), *own))
+            return *own;
     return NULL;
 }
 
 const char *recipes_find_other_setting(const Recipe *a, const Recipe *b)
 {
-    const char *setting = find_own_setting(b, a);
-    return setting ? setting : find_own_setting(a, b);
+    const char *setting = find_own_word(b->level_env, a->level_env);
+    return setting ? setting : find_own_word(a->level_env, b->level_env);
+}
+
+// The same words in another order may mean something else: of two values the later wins.
+const char *recipes_find_other_option(const Recipe *a, const Recipe *b)
+{
+    const char *option = find_own_word(b->options, a->options);
+    option = option ? option : find_own_word(a->options, b->options);
+    for (guint i = 0; !option && a->options && b->options && b->options[i]; i++)
+        if (g_strcmp0(a->options[i], b->options[i]) != 0)
+            option = b->options[i];
+    return option;
 }

@@ -27,7 +27,8 @@ struct Recipe {
     char *revision;          // of the user's repository, as it was named; NULL without that axis
     char *commit;     // what that meant when it was planned; NULL until then, and for WORK_TREE
     char **level_env; // what its levels set for the program, in training and runs; or NULL
-    Lto lto;
+    char **options;   // what its levels give to a project's build command; NULL if none has any
+    Lto lto; // by its flags or, once it has been built, by its project; see recipe_leaves_lto
     Pgo pgo;
     gboolean debug_info;   // for naming inlined code; left out when the compiler itself is timed
     gboolean partial;      // code that training missed is optimised as usual
@@ -62,6 +63,8 @@ void recipe_clear_flags(Recipe *recipe);
 gboolean recipe_has_flag(const Recipe *recipe, const char *flag);
 // What follows `prefix` in the last flag that starts with it, or NULL.
 const char *recipe_flag_value(const Recipe *recipe, const char *prefix);
+// What the last flag about LTO asks for; without one, `lto`.
+Lto flags_lto(const char *const *flags, Lto lto);
 // What the last -fuse-ld or --ld-path among `flags` names, or NULL. Borrowed.
 const char *flags_linker(const char *const *flags);
 const char *recipe_linker(const Recipe *recipe);
@@ -69,7 +72,12 @@ const char *recipe_linker(const Recipe *recipe);
 gboolean recipe_uses_native(const Recipe *recipe);
 // All of its flags as a user would type them, those that ask for PGO or BOLT included.
 char **recipe_typed_flags(const Recipe *recipe);
-// The compiler and those flags, with `level_env` in a comment, for people to read.
+// Whether its project's own build decides on LTO, which one of its options may turn on.
+gboolean recipe_leaves_lto(const Recipe *recipe);
+// Its project's build command, with its options, as shell text for a build in $B/tree.
+char *recipe_build_command(const Recipe *recipe);
+// The compiler and its typed flags, with `options` and `level_env` in a comment, for people to
+// read.
 char *recipe_describe(const Recipe *recipe);
 // Whether the two are built from different revisions of the user's source. Both are planned.
 static inline gboolean recipes_differ_in_revision(const Recipe *a, const Recipe *b)
@@ -78,6 +86,8 @@ static inline gboolean recipes_differ_in_revision(const Recipe *a, const Recipe 
 }
 // A setting of `level_env` that only one of them has, the second's first; or NULL. Borrowed.
 const char *recipes_find_other_setting(const Recipe *a, const Recipe *b);
+// The same for their `options`.
+const char *recipes_find_other_option(const Recipe *a, const Recipe *b);
 // Whether making it runs the workload's training.
 static inline gboolean recipe_trains(const Recipe *recipe)
 {

@@ -158,6 +158,7 @@ static const Field recipe_fields[] = {
     PLAIN(Recipe, environment),
     PLAIN(Recipe, variable_digests),
     PLAIN(Recipe, level_env),
+    PLAIN(Recipe, options),
     NAMED(Recipe, lto, lto_names),
     NAMED(Recipe, pgo, pgo_names),
     PLAIN(Recipe, debug_info),

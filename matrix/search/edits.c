@@ -15,10 +15,10 @@ static void add_unit(GPtrArray *units, GHashTable *known, char *const *first, gu
     g_hash_table_insert(known, units->pdata[units->len - 1], words);
 }
 
-// Interned: the compiler, then each flag with its operand, then "env A=1" for each setting.
+// Interned: the compiler, then each flag with its operand, "env A=1" for each setting, and
+// "option A=1" for each of the project's options.
 static GPtrArray *list_units(const Recipe *recipe, GHashTable *known)
 {
-
     g_auto(GStrv) flags = recipe_typed_flags(recipe);
     GPtrArray *units = g_ptr_array_new();
     add_unit(units, known, recipe->compiler, g_strv_length(recipe->compiler));
@@ -26,6 +26,8 @@ static GPtrArray *list_units(const Recipe *recipe, GHashTable *known)
         add_unit(units, known, flag, option_length(flag));
     for (char **setting = recipe->level_env; setting && *setting; setting++)
         add_unit(units, known, (char *[]){"env", *setting}, 2);
+    for (char **option = recipe->options; option && *option; option++)
+        add_unit(units, known, (char *[]){"option", *option}, 2);
     return units;
 }
 
@@ -86,11 +88,15 @@ Recipe *edits_apply(const Edits *edits, const gboolean *chosen)
     Recipe *recipe = recipe_copy(edits->cell);
     recipe_clear_flags(recipe);
     g_clear_pointer(&recipe->level_env, g_strfreev);
+    g_strfreev(recipe->options);
+    recipe->options = edits->cell->options ? g_new0(char *, 1) : NULL;
     array_for_each (const Edit, part, edits->parts) {
         const char *unit = part->from != part->to && *chosen++ ? part->to : part->from;
         const char *const *words = g_hash_table_lookup(edits->words, unit);
         if (unit && !part->is_compiler && g_str_has_prefix(unit, "env "))
             words_append(&recipe->level_env, words[1]);
+        else if (unit && !part->is_compiler && g_str_has_prefix(unit, "option "))
+            words_append(&recipe->options, words[1]);
         else if (unit)
             (part->is_compiler ? recipe_set_compiler : recipe_add_flags)(recipe, words);
     }

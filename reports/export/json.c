@@ -134,9 +134,9 @@ static json_t *export_cell(const Analysis *analysis, guint cell)
                "commands", outcome->commands, "exe", outcome->exe, "log", outcome->log);
     if (metric_is_printed(analysis->metric))
         json_object_set_new(object, "value", number(analysis_metric(analysis, cell)));
-    return WITH(object, "env", texts(analysis->workload->cells[cell].recipe.level_env),
-                "failed_runs", export_failed_runs(analysis, cell), "sampling",
-                export_sampling(analysis, cell));
+    return WITH(object, "env", texts(analysis->workload->cells[cell].recipe.level_env), "options",
+                texts(analysis->workload->cells[cell].recipe.options), "failed_runs",
+                export_failed_runs(analysis, cell), "sampling", export_sampling(analysis, cell));
 }
 
 static json_t *export_passes(const Analysis *analysis, const Pair *pair)
@@ -334,7 +334,8 @@ static json_t *export_recommendation(const GPtrArray *analyses)
     const Grid *grid = self->results->grid;
     g_autofree char *command = choice_command(self);
     const Rung best = {self->cell, self->gain};
-    return WITH(export_rung(grid, best), "command", command, "baseline",
+    return WITH(export_rung(grid, best), "command", command, "options",
+                texts(self->worst->workload->cells[self->cell].recipe.options), "baseline",
                 grid_cell(grid, self->baseline)->id, "worst_workload",
                 self->worst->workload->record.name, "worst_ratio", self->worst_gain.ratio, "same",
                 cell_ids(grid, self->same), "unsettled", cell_ids(grid, self->unsettled),

@@ -152,8 +152,13 @@ static void add_notes(const Page *page, const Recommendation *self, Block *list)
                   "As `compare` takes it, it is `%s`. To build it in your own tree, see `optmatrix "
                   "export --help`.",
                   command);
-    char **level_env = self->worst->workload->cells[self->cell].recipe.level_env;
-    g_autofree char *settings = level_env && *level_env ? words_join(WORDS(level_env)) : NULL;
+    const Recipe *recipe = &self->worst->workload->cells[self->cell].recipe;
+    g_autofree char *options =
+        recipe->options && *recipe->options ? words_join(WORDS(recipe->options)) : NULL;
+    if (options)
+        block_say(list, "The project's build must be given `%s`.", options);
+    g_autofree char *settings =
+        recipe->level_env && *recipe->level_env ? words_join(WORDS(recipe->level_env)) : NULL;
     if (settings)
         block_say(list, "It must be run with `%s`.", settings);
     block_add(list, say_worst(page, self));

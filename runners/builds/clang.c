@@ -151,7 +151,9 @@ static char *profile_path(const Build *build)
 static const char *linker_of(const Build *build)
 {
     const char *chosen = recipe_linker(build->recipe);
-    const char *own = build->recipe->lto != LTO_OFF ? build->toolchain->lld_flag : NULL;
+    const gboolean asks_for_lto =
+        build->recipe->lto != LTO_OFF && !recipe_leaves_lto(build->recipe);
+    const char *own = asks_for_lto ? build->toolchain->lld_flag : NULL;
     return own && (!chosen || strcmp(chosen, "lld") == 0) ? strchr(own, '=') + 1 : chosen;
 }
 

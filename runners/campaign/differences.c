@@ -8,13 +8,12 @@
 #include "runners/builds/inputs/reads.h"
 #include "runners/builds/inputs/sources.h"
 #include "runners/builds/project/products.h"
+#include "runners/builds/project/project.h"
 #include "runners/builds/project/tree.h"
 #include "runners/builds/revision.h"
 #include "runners/process/folder.h"
 
-#define VARY_OPTION                                                                                \
-    "To vary an option of the project's build, build it each way yourself, and give the programs " \
-    "to 'optmatrix compare --prebuilt'"
+#define VARY_OPTION "For the project's build, give a level 'options', and put {options} in 'build'"
 #define COMMENT_OR_STRING "/\\*(?s:.*?)\\*/|//.*|\"(?:[^\"\\\\\\n]|\\\\.)*+\""
 
 // Whether `text` has `name` as a whole word, after what the pattern `before` matches.
@@ -118,6 +117,29 @@ static char *find_unreached_flag(const Build *build, const Build *other)
     return NULL;
 }
 
+// Of the options that `build` has and `other` lacks. Make takes a misspelt one in silence, and
+// CMake and configure only warn. Their own options are named by no script, and Meson knows its own.
+static char *find_unknown_option(const Build *build, const Build *other)
+{
+    for (char **option = build->recipe->options; option && *option; option++) {
+        g_autofree char *name = pattern_capture(
+            "^(?|(?:-D)?([A-Z]\\w*)(?::\\w+)?=|--(?:enable|disable|with|without)-([\\w-]+))",
+            *option);
+        if (name &&
+            !(other->recipe->options && g_strv_contains(WORDS(other->recipe->options), *option)) &&
+            !globs_match("CMAKE_* BUILD_SHARED_LIBS CC CXX FC *FLAGS LDLIBS LIBS", name) &&
+            !find_script_naming(build, name))
+            return g_strdup_printf("%s changed nothing: no build file names %s", *option, name);
+    }
+    return NULL;
+}
+
+static char *find_unreached(const Build *build, const Build *other)
+{
+    char *problem = find_unreached_flag(build, other);
+    return problem ? problem : find_unknown_option(build, other);
+}
+
 static gboolean is_made(const Build *build)
 {
     return build->status == STATUS_PENDING && build->toolchain;
@@ -133,8 +155,8 @@ static char *check_flags(const Plan *plan, GHashTable *code, guint base, guint c
             continue;
         if (g_hash_table_lookup(code, a) != g_hash_table_lookup(code, b))
             return NULL;
-        g_autofree char *problem = find_unreached_flag(b, a);
-        problem = problem ? problem : find_unreached_flag(a, b);
+        g_autofree char *problem = find_unreached(b, a);
+        problem = problem ? problem : find_unreached(a, b);
         if (!problem)
             return NULL;
         if (!first)
@@ -228,6 +250,12 @@ static char *describe_untracked(const Build *build)
 
 char *differences_caveat(const Build *build)
 {
+    const Recipe *recipe = build->recipe;
+    g_autofree char *options = recipe->options ? words_join(WORDS(recipe->options)) : NULL;
+    if (options && recipe->lto != LTO_OFF && recipe_leaves_lto(recipe))
+        return g_strdup_printf("With %s the project turns on LTO itself, even at lto=off; only "
+                               "-fno-lto among the flags overrules that.",
+                               *options ? options : "its default options");
     return build->recipe->workload->build ? describe_links_left_out(build)
                                           : describe_untracked(build);
 }
@@ -245,8 +273,11 @@ void differences_refuse_unreached(const Plan *plan)
 {
     const Grid *grid = plan->experiment->grid;
     g_autoptr(GHashTable) code = name_code(plan);
-    pointers_for_each (Build, build, plan->builds)
+    pointers_for_each (Build, build, plan->builds) {
         explain_failure(build);
+        if (is_made(build) && recipe_leaves_lto(build->recipe))
+            project_note_lto(build);
+    }
     // The baseline goes first, so that it is the other cell that fails.
     for (guint cell = 0; cell < grid->cells->len; cell++)
         if (cell != grid->baseline)

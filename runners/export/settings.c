@@ -1,7 +1,6 @@
 // The compilers and flags of an export, as the three files that a user's build reads.
 #include "matrix/each.h"
 #include "matrix/embedded.h"
-#include "matrix/experiment/command.h"
 #include "matrix/options/options.h"
 #include "matrix/variables.h"
 #include "matrix/words.h"
@@ -63,7 +62,7 @@ static void put_making(GString *text, const Export *export, const Making *making
 {
     const Recipe *recipe = export->build->recipe;
     char **compile = exported_flags(export, making->compile);
-    if (recipe->lto == LTO_OFF)
+    if (recipe->lto == LTO_OFF && !recipe_leaves_lto(recipe))
         words_append(&compile, "-fno-lto");
     words_add(&compile, export->build->toolchain->family->quiet_flag, NULL);
     put_list(text, export, "    compile", compile);
@@ -89,7 +88,7 @@ char *export_build_command(const Export *export)
 {
     const Workload *workload = export->build->recipe->workload;
     if (workload->build)
-        return command_for_script(workload->build, "$B/tree");
+        return recipe_build_command(export->build->recipe);
     GString *text = g_string_new(NULL);
     g_autoptr(GString) objects = g_string_new(NULL);
     for (guint i = 0; workload->sources[i]; i++) {

@@ -60,8 +60,9 @@ static void add_executable(const Walk *walk, const char *arguments, const char *
     g_autoptr(GString) options = g_string_new(NULL);
     for (guint i = 0; i < walk->conditions->len; i++)
         g_string_append(options, walk->conditions->pdata[i]);
-    g_autofree char *build = g_strdup_printf(
-        CMAKE_CONFIGURE "%s && cmake --build om-build --target %s", options->str, words[0]);
+    g_autofree char *build =
+        g_strdup_printf(CMAKE_CONFIGURE "%s {options} && cmake --build om-build --target %s",
+                        options->str, words[0]);
     Program *program =
         programs_add(walk->programs, exe + strspn(exe, TOP "/"), build, options->len == 0);
     g_autofree char *links =

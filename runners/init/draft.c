@@ -132,7 +132,7 @@ static const Toolchain *find_compiler(Toolchains *known, const Guess *guess, con
     return NULL;
 }
 
-static void append_axes(GString *out, const Toolchain *toolchain)
+static void append_axes(GString *out, const Guess *guess, const Toolchain *toolchain)
 {
     g_string_append(
         out, "# Every combination is built, and compared with those that differ in one choice.\n"
@@ -147,6 +147,12 @@ static void append_axes(GString *out, const Toolchain *toolchain)
         else
             g_string_append_printf(out, "  %s = [\"off\", \"on\"];\n", axis);
     }
+    if (guess->system)
+        g_string_append_printf(out,
+                               "  # A level's options take the place of {options} in `build`:\n"
+                               "  # mode = ( { name = \"usual\"; options = \"\"; },\n"
+                               "  #          { name = \"other\"; options = \"%s\"; } );\n",
+                               guess->option);
     g_string_append(out, "};\n");
 }
 
@@ -171,7 +177,7 @@ char *draft_experiment(DraftAdvice *advice)
     if (flags)
         g_string_append_printf(out, "flags    = \"%s\";\n", flags);
     append_workload(out, &guess, best);
-    append_axes(out, toolchain);
+    append_axes(out, &guess, toolchain);
     *advice = (DraftAdvice){toolchain ? NULL : "compiler", !best->is_google_benchmark};
     if (!best->path)
         advice->gap = guess.system ? "exe" : "sources";

@@ -16,6 +16,7 @@ typedef struct {
     // With a build system:
     const char *system; // "CMake"
     const char *build;
+    const char *option; // one such as it takes
     // Without:
     char **sources; // globs where they are exact, else paths
     char **flags;

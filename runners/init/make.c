@@ -270,9 +270,10 @@ static void add_other_goals(const Walk *walk, Makefile *makefile)
         if (!links_itself(makefile, goal))
             continue;
         g_autofree char *exe = g_build_filename(makefile->folder, goal, NULL);
-        g_autofree char *build =
-            words_join(is_top ? (const char *[]){"make", "-B", goal, NULL}
-                              : (const char *[]){"make", "-B", "-C", makefile->folder, goal, NULL});
+        g_autofree char *words =
+            words_join(is_top ? (const char *[]){goal, NULL}
+                              : (const char *[]){"-C", makefile->folder, goal, NULL});
+        g_autofree char *build = g_strconcat("make -B {options} ", words, NULL);
         programs_add(walk->programs, exe, build, FALSE);
     }
 }

@@ -65,17 +65,21 @@ static void programs_of_autotools(GPtrArray *programs, const char *file_name G_G
 // Each build starts from nothing, since objects that the user left would have the wrong flags.
 // Generators come first, since they leave a Makefile behind.
 static const struct {
-    const char *marker, *system, *build;
+    const char *marker, *system, *build, *option;
     void (*list_programs)(GPtrArray *programs, const char *marker);
 } systems[] = {
-    {"CMakeLists.txt", "CMake", CMAKE_CONFIGURE " && cmake --build om-build", programs_of_cmake},
-    {"meson.build", "Meson", "meson setup --buildtype=plain om-build && meson compile -C om-build",
-     programs_of_meson},
-    {"configure", "autotools", "./configure && make clean && make", programs_of_autotools},
-    {"configure.ac", "autotools", "autoreconf -i && ./configure && make", programs_of_autotools},
-    {"GNUmakefile", "Make", "make -B", programs_of_make},
-    {"makefile", "Make", "make -B", programs_of_make},
-    {"Makefile", "Make", "make -B", programs_of_make},
+    {"CMakeLists.txt", "CMake", CMAKE_CONFIGURE " {options} && cmake --build om-build",
+     "-DBUILD_SHARED_LIBS=ON", programs_of_cmake},
+    {"meson.build", "Meson",
+     "meson setup --buildtype=plain {options} om-build && meson compile -C om-build",
+     "-Ddefault_library=static", programs_of_meson},
+    {"configure", "autotools", "./configure {options} && make clean && make", "--disable-shared",
+     programs_of_autotools},
+    {"configure.ac", "autotools", "autoreconf -i && ./configure {options} && make",
+     "--disable-shared", programs_of_autotools},
+    {"GNUmakefile", "Make", "make -B {options}", "NAME=VALUE", programs_of_make},
+    {"makefile", "Make", "make -B {options}", "NAME=VALUE", programs_of_make},
+    {"Makefile", "Make", "make -B {options}", "NAME=VALUE", programs_of_make},
 };
 
 gboolean guess_project(Guess *guess)
@@ -86,6 +90,7 @@ gboolean guess_project(Guess *guess)
             return FALSE;
     guess->system = systems[i].system;
     guess->build = systems[i].build;
+    guess->option = systems[i].option;
     systems[i].list_programs(guess->programs, systems[i].marker);
     pointers_for_each (Program, program, guess->programs) {
         g_autofree char *name = bare_name(program->path);

@@ -66,20 +66,20 @@ static const struct {
     {"Makefile",
      ".PHONY: default\ndefault: release\n.PHONY: release\nrelease: lib fly\n"
      "lib: x.a\nEXT = .exe\nfly: a.o\n\t$(CC) $^ -o $@$(EXT)\n",
-     NULL, NULL, "make -B\"", "fly"},
+     NULL, NULL, "make -B {options}\"", "fly"},
     {"Makefile", "V = 2.1\nall: linux\nlinux bsd:\n\tcd src && $(MAKE) $@ V=$V\n", "src/Makefile",
      "bsd:\nlinux:\n\t$(MAKE) all FLAGS=\"-a b\"\nall: fly$V\nfly$V: a.o\n\t$(CC) -o $@ a.o\n",
-     "make -B\"", "src/fly2.1"},
+     "make -B {options}\"", "src/fly2.1"},
     {"Makefile",
      "N := $(shell echo `sed 's/[[:blank:]]\\(.\\)//' a.h`)\nall: x.so.$(N) docs fly\n"
      "fly: fly.o\n",
-     NULL, NULL, "make -B\"", "fly"},
-    {"Makefile", "include rules.mk\n", "rules.mk", "all: a\na: b.o\n", "make -B\"", "a"},
+     NULL, NULL, "make -B {options}\"", "fly"},
+    {"Makefile", "include rules.mk\n", "rules.mk", "all: a\na: b.o\n", "make -B {options}\"", "a"},
     {"Makefile", "all: unit_test\nunit_test speed:\n\t$(CC) -o $@ $@.c\n", NULL, NULL,
-     "make -B speed\"", "speed"},
+     "make -B {options} speed\"", "speed"},
     {"CMakeLists.txt", "add_executable(fly_unittest a.c)\nadd_executable(fly_benchmark a.c)", NULL,
      NULL,
-     "cmake -B om-build -DCMAKE_BUILD_TYPE=Release && cmake --build om-build --target "
+     "cmake -B om-build -DCMAKE_BUILD_TYPE=Release {options} && cmake --build om-build --target "
      "fly_benchmark\"",
      "om-build/fly_benchmark"},
     {"meson.build", "executable('tests', 'a.c')\nexecutable('bench', 'a.c')", NULL, NULL,
@@ -136,6 +136,8 @@ TEST_EACH(cmake_puts_the_program_where_init_says, cmake_layouts)
     write_file("src/CMakeLists.txt",
                text_of("add_executable(fly ../a.c)\n%s\n", cmake_layouts[_i].inner));
     assert_has(init(), text_of("exe = \"%s\";", cmake_layouts[_i].exe));
-    expect(0, "sed -n 's/^ *build *= \"\\(.*\\)\";/\\1/p' optmatrix.cfg | sh -e && ./%s",
+    expect(0,
+           "sed -n 's/^ *build *= \"\\(.*\\)\";/\\1/p' optmatrix.cfg | sed s/{options}// | sh -e "
+           "&& ./%s",
            cmake_layouts[_i].exe);
 }

@@ -194,6 +194,56 @@ TEST(the_environment_goes_with_a_project_into_its_searches_and_its_bug)
               "| grep ratio");
 }
 
+// The library is static, shared, or static under the project's own LTO.
+static void write_project_with_options(const char *levels)
+{
+    write_file("app/main.c",
+               "#include <stdio.h>\nlong step(long);\nint main(void) { long s = 0;\n"
+               "for (long i = 0; i < 20000000; i++) s += step(i); printf(\"%ld\\n\", s); }\n");
+    write_file("app/step.c", "long step(long i) { return i & 1; }\n");
+    write_file("app/Makefile", "KIND = a\napp: main.o libstep.$(KIND)\n\t$(CC) $(LTO) $^ -o $@\n"
+                               "libstep.a: step.o\n\t$(AR) rc $@ $^\n"
+                               "libstep.so: step.o\n\t$(CC) -shared $^ -o $@\n"
+                               "%.o: %.c\n\t$(CC) $(LTO) -fPIC -c $<\n");
+    write_file(
+        "a.cfg",
+        text_of("compiler = \"gcc\"; flags = \"-O2\"; axes = { %s };\n"
+                "workloads = ({ dir = \"app\"; build = \"make {options}\"; exe = \"app\"; });\n",
+                levels));
+}
+
+TEST(a_projects_options_are_an_axis_in_the_run_the_bug_and_the_export)
+{
+    need_sampler();
+    write_project_with_options("lib = ({ name = \"own-lto\"; options = \"'LTO=-flto -g'\"; },"
+                               "{ name = \"shared\"; options = \"KIND=so\"; }); pgo = [\"on\"];");
+    assert_has(expect(0, "$OM plan a.cfg").out, "make KIND=so");
+    const char *said = expect(0, "$OM run a.cfg --out out --rounds 6 --layout off").out;
+    const json_t *workload = workload_json();
+    ck_assert_str_eq(text_at(workload, "cells.1.options.0"), "KIND=so");
+    ck_assert_str_eq(text_at(workload, "comparisons.0.verdict"), "slower");
+    expect(1, "nm '%s' | grep ' step$'", text_at(workload, "cells.0.exe"));
+    expect(0, "ldd '%s' | grep out/builds/.*/libstep.so && find out -name '*step.gcda' | grep .",
+           text_at(workload, "cells.1.exe"));
+    assert_has(said, "only one of the two is built with KIND=so");
+    assert_has(read_file("out/report.md"), "the project turns on LTO itself");
+    assert_has(expect(0, "$OM bug out").out, "If you still mean to file it");
+    assert_has(expect(0, "$OM export out --to ship").out, "gave the code that was measured");
+    expect(
+        0,
+        "rm -r app; ROUNDS=3 sh out/bug/reproduce.sh | awk '$1 == \"ratio\" && $2 > 1' | grep .");
+}
+
+TEST(an_option_that_the_project_does_not_know_fails_its_cell)
+{
+    write_project_with_options("lib = ({ name = \"a\"; options = \"\"; },"
+                               "{ name = \"so\"; options = \"KINT=so\"; });");
+    expect(3, "$OM run a.cfg " QUICK);
+    assert_has(text_at(workload_json(), "cells.1.detail"), "no build file names KINT");
+    assert_has(expect(2, "sed -i 's/ {options}//' a.cfg; $OM plan a.cfg").err,
+               "has no {options} in its 'build'");
+}
+
 static const char *const pasted[] = {
     "--dir 'my app' --build make --exe app 'gcc -O1' 'gcc -O2 -flto -fprofile-use'",
     ("--dir 'my app' --build 'cmake -S {dir} -B o && make -C o' --exe o/app 'clang -O1' 'clang -O2 "

@@ -22,6 +22,9 @@ static char **names_that_reach(const Build *build)
     if (recipe->workload->build) {
         words_extend(&read, build_system_variables);
         variables_add_mentioned(&names, recipe->workload->build);
+        for (char **option = recipe->options; option && *option; option++)
+            if (strchr(*option, '$'))
+                variables_add_mentioned(&names, *option);
     }
     for (char **name = read; *name; name++)
         variables_add(&names, *name);

@@ -62,6 +62,8 @@ char *key_of_build(const Build *build)
     checksum_add(sum, recipe_trains(recipe) ? sources_training_digest(build) : NULL);
     checksum_add_words(sum, WORDS(recipe->workload->sources));
     checksum_add_words(sum, (const char *[]){recipe->workload->build, recipe->workload->exe, NULL});
+    if (recipe->options)
+        checksum_add_words(sum, WORDS(recipe->options));
     checksum_add(sum, recipe->commit);
     checksum_add_files(sum, build->cache->digests, sources_files(build));
     const GPtrArray *entries = sources_entries(build);

@@ -2,10 +2,10 @@
 
 #include "matrix/each.h"
 #include "matrix/embedded.h"
-#include "matrix/experiment/command.h"
 #include "matrix/words.h"
 #include "runners/builds/family.h"
 #include "runners/builds/inputs/sources.h"
+#include "runners/builds/project/products.h"
 #include "runners/builds/project/tree.h"
 #include "runners/builds/script.h"
 #include "runners/process/folder.h"
@@ -64,7 +64,7 @@ static void add_settings(const Build *build, const ProgramPlan *plan, BuildStep 
     program_add_flags(build, plan, FOR_LINK, link);
     g_auto(GStrv) link_flags = program_link_only(link->argv, compile->argv);
     words_extend(&link_flags, WORDS(recipe->workload->libs));
-    if (recipe->lto == LTO_OFF)
+    if (recipe->lto == LTO_OFF && !recipe_leaves_lto(recipe))
         words_append(&compile->argv, "-fno-lto");
     words_add(&compile->argv, family->quiet_flag, NULL);
     g_auto(GStrv) probe =
@@ -96,7 +96,7 @@ void project_add_phase(Build *build, const ProgramPlan *plan)
                                                             .uses_runtime = plan->instrumented,
                                                             .prove = plan->prove});
     g_autofree char *enter = build_path(build, "enter.sh");
-    g_autofree char *command = command_for_script(build->recipe->workload->build, "$B/tree");
+    g_autofree char *command = recipe_build_command(build->recipe);
     BuildStep *step = phase_add_step(phase, (const char *[]){"sh", enter, command, NULL});
     for (Language language = LANGUAGE_C; !build->for_script && language <= LANGUAGE_FORTRAN;
          language++) {
@@ -120,4 +120,18 @@ void project_prove(Build *build, const BuildPhase *phase)
     build_fail_if(build, STATUS_BUILD_FAILED, "", arrival_check_compilers(build));
     if (!build->finished && phase->final && build->recipe->lto != LTO_OFF)
         build_fail_if(build, STATUS_BUILD_FAILED, "LTO did not run: ", arrival_check_lto(build));
+}
+
+// Only the program's own links count: a build system may have tried LTO on a test program.
+void project_note_lto(Build *build)
+{
+    const Build *compiled = build_compiled(build);
+    g_autoptr(GPtrArray) calls = calls_of_build(compiled);
+    g_autoptr(GPtrArray) binaries = products_libraries(compiled);
+    g_ptr_array_add(binaries, products_program(compiled));
+    pointers_for_each (const char, binary, binaries) {
+        const Call *link = products_link(calls, binary);
+        if (link && flags_lto(WORDS(link->argv), LTO_OFF) != LTO_OFF)
+            build->recipe->lto = flags_lto(WORDS(link->argv), LTO_OFF);
+    }
 }

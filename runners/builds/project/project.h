@@ -9,6 +9,8 @@ void project_add_phase(Build *build, const ProgramPlan *plan);
 gboolean project_copy(const Build *build, GError **error);
 // After it. Sets the build's status unless the cell's compiler and flags are shown to have arrived.
 void project_prove(Build *build, const BuildPhase *phase);
+// For a finished build whose recipe leaves LTO to the project: sets the recipe's `lto`.
+void project_note_lto(Build *build);
 
 // Writes the scripts that stand in for the compilers into `folder`.
 gboolean project_write_wrappers(const char *folder, GError **error);
