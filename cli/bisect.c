@@ -188,7 +188,7 @@ ExitCode command_bisect(char **arguments, GError **error)
         !fail_input(error, "%s has no profile that optmatrix trained by plain PGO",
                     analysis_cell_id(subject.analysis, cell)))
         return EXIT_ERROR;
-    if (!subject_check(&subject, own.kind, error))
+    if (!subject_check(&subject, own.kind, error) || !subject_check_cpu(&subject, error))
         return EXIT_ERROR;
     const SearchRequest request = {.kind = own.kind,
                                    .budget_seconds = own.budget_seconds,

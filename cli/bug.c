@@ -48,7 +48,7 @@ static Outbox *open_with_reduction(const Analysis *analysis, const char *results
                                    GError **error)
 {
     const Reduction *reduction = stored_reduction(analysis);
-    g_autofree char *name = bug_folder_name(analysis);
+    g_autofree char *name = loss_folder_name(analysis, analysis->subject->pair);
     g_autofree char *folder = g_build_filename(results_folder, name, NULL);
     g_autofree char *reduced = g_build_filename(name, "reduced", NULL);
     g_autoptr(Outbox) outbox = outbox_open(folder, error);
@@ -134,7 +134,8 @@ static gsize pack(Bundle *bundle, const char *folder)
     return file_size(path);
 }
 
-char *bug_write(const Subject *subject, const GPtrArray *others, Document *advice, GError **error)
+char *bug_write(const Subject *subject, const Bug *bug, const GPtrArray *others, Document *advice,
+                GError **error)
 {
     const Analysis *analysis = subject->analysis;
     const char *results_folder = subject->folder;
@@ -147,6 +148,7 @@ char *bug_write(const Subject *subject, const GPtrArray *others, Document *advic
         .outbox = outbox,
         .issue = {.analysis = analysis,
                   .diagnosis = analysis_diagnosis(analysis, analysis->subject),
+                  .bug = bug,
                   .other_results = others ? others : no_others,
                   .privacy = {analysis->workload->record.root, g_get_home_dir(), g_get_user_name(),
                               g_get_host_name()}}};
@@ -154,9 +156,9 @@ char *bug_write(const Subject *subject, const GPtrArray *others, Document *advic
     take_reduction(&bundle, results_folder);
     if (!bundle_gather(&bundle, results_folder, error))
         return NULL;
-    if (issue->no_reproducer)
+    if (issue->no_reproducer && advice)
         terminal_print_line("optmatrix: there is no reproducer, because ", issue->no_reproducer);
-    g_autofree char *name = bug_folder_name(analysis);
+    g_autofree char *name = loss_folder_name(analysis, analysis->subject->pair);
     if (!outputs_deliver(outbox, "", error) || !outputs_link(results_folder, "bug", name, error))
         return NULL;
 
@@ -168,15 +170,36 @@ char *bug_write(const Subject *subject, const GPtrArray *others, Document *advic
     if (!outputs_put(outbox, "title.txt", g_strconcat(title, "\n", NULL), error) ||
         !outputs_put(outbox, "issue.md", issue_markdown(issue), error) ||
         !outputs_put(outbox, "bugzilla.txt", issue_bugzilla(issue), error) ||
-        !outputs_put_bug_entry(outbox, issue, error) || !outputs_deliver(outbox, "", error) ||
-        !subject_write_reports(subject, error))
+        !outputs_put_bug_entry(outbox, issue, error) || !outputs_deliver(outbox, "", error))
         return NULL;
-    advice_add(advice, issue,
-               &(Delivery){.folder = link,
-                           .archive_bytes = archive_bytes,
-                           .lacks_checker = bundle.test.lacks_checker,
-                           .follows_why = others == NULL});
+    if (advice)
+        advice_add(advice, issue,
+                   &(Delivery){.folder = link,
+                               .archive_bytes = archive_bytes,
+                               .lacks_checker = bundle.test.lacks_checker,
+                               .follows_why = others == NULL});
     return g_steal_pointer(&title);
+}
+
+gboolean bug_remove_other_folders(const Subject *subject, const Bug *bug, GError **error)
+{
+    array_for_each (const Loss, loss, bug->losses) {
+        g_autofree char *name = loss_folder_name(loss->analysis, loss->comparison.pair);
+        g_autofree char *folder = g_build_filename(subject->folder, name, NULL);
+        if (loss_is_subject(loss, subject->analysis) || !g_file_test(folder, G_FILE_TEST_IS_DIR))
+            continue;
+        g_autoptr(Outbox) outbox = outbox_open(folder, error);
+        if (!outbox)
+            return FALSE;
+        if (!outbox_is_untouched(outbox))
+            progress_note(terminal_progress(),
+                          "optmatrix: %s has changes of yours and is kept, though another folder "
+                          "now has that bug",
+                          folder);
+        else if (!outbox_deliver(outbox, "", error))
+            return FALSE;
+    }
+    return TRUE;
 }
 
 ExitCode command_bug(char **arguments, GError **error)
@@ -199,8 +222,13 @@ ExitCode command_bug(char **arguments, GError **error)
         return EXIT_ERROR;
 
     g_autoptr(Document) advice = document_new();
-    g_autofree char *title = bug_write(&subject, others, advice, error);
-    if (!title)
+    g_autoptr(GPtrArray) analyses = NULL, bugs = subject_find_bugs(&subject, &analyses);
+    const Bug *own = NULL;
+    pointers_for_each (const Bug, bug, bugs)
+        array_for_each (const Loss, loss, bug->losses)
+            own = loss_is_subject(loss, subject.analysis) ? bug : own;
+    g_autofree char *title = bug_write(&subject, own, others, advice, error);
+    if (!title || !outputs_write_reports(subject.folder, analyses, error))
         return EXIT_ERROR;
     terminal_end_progress();
     printf("%s\n\n", title);

@@ -3,6 +3,8 @@
 #include "cli/terminal.h"
 #include "matrix/each.h"
 #include "matrix/error.h"
+#include "matrix/words.h"
+#include "reports/bug/index.h"
 #include "reports/export/export.h"
 #include "reports/pages/pages.h"
 #include "runners/process/folder.h"
@@ -11,8 +13,8 @@
 
 // Each bug describes itself, so the list stays right when a user deletes or renames one.
 #define ENTRY_NAME ".optmatrix-bug"
-#define ENTRY_FORMAT "(^aay^aydu)"
-#define ENTRY_TYPE "(aayaydu)"
+#define ENTRY_FORMAT "(^ay^ayuuu)"
+#define ENTRY_TYPE "(ayayuuu)"
 
 void outputs_tell(const Outbox *outbox)
 {
@@ -36,41 +38,37 @@ gboolean outputs_put(const Outbox *outbox, const char *name, char *text, GError 
 gboolean outputs_put_bug_entry(const Outbox *outbox, const Issue *issue, GError **error)
 {
     const Analysis *analysis = issue->analysis;
-    const char *workloads[] = {analysis->workload->record.name, NULL};
+    const Pair pair = analysis->subject->pair;
+    const guint lacks =
+        loss_of(analysis, analysis->subject).lacks | (issue->no_reproducer ? LACKS_REPRODUCER : 0);
     g_autofree char *path = g_build_filename(outbox->staging, ENTRY_NAME, NULL);
     return file_write_variant(path,
-                              g_variant_new(ENTRY_FORMAT, workloads, analysis->results->run.started,
-                                            analysis->subject->judgement.ratio, bug_state(issue)),
+                              g_variant_new(ENTRY_FORMAT, analysis->results->run.started,
+                                            analysis_name(analysis), pair.base, pair.cell, lacks),
                               error);
 }
 
-// NULL for a folder that holds no bug. The title is as the user left it.
-static BugEntry *read_bug_entry(const char *folder, const char *name)
+GPtrArray *outputs_find_bugs(const char *folder, const GPtrArray *analyses, const Analysis *also)
 {
-    g_autofree char *path = g_build_filename(folder, name, ENTRY_NAME, NULL);
-    g_autoptr(GVariant) stored = file_read_variant(path, ENTRY_TYPE);
-    if (!stored)
-        return NULL;
-    g_autofree char *title_path = g_build_filename(folder, name, "title.txt", NULL);
-    BugEntry *entry = g_new0(BugEntry, 1);
-    entry->folder = g_utf8_make_valid(name, -1);
-    entry->title = g_strstrip(file_read_text(title_path));
-    g_variant_get(stored, ENTRY_FORMAT, &entry->workloads, &entry->run, &entry->ratio,
-                  &entry->state);
-    entry->state = MIN(entry->state, BUG_REDUCED);
-    return entry;
-}
-
-GPtrArray *outputs_find_bugs(const char *folder)
-{
-    GPtrArray *entries = g_ptr_array_new_with_free_func((GDestroyNotify)bug_entry_free);
+    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(BugEntry));
     entries_for_each (name, folder, "bugs") {
-        BugEntry *entry = read_bug_entry(folder, name);
-        if (entry)
-            g_ptr_array_add(entries, entry);
+        g_autofree char *path = g_build_filename(folder, name, ENTRY_NAME, NULL);
+        g_autoptr(GVariant) stored = file_read_variant(path, ENTRY_TYPE);
+        if (!stored)
+            continue;
+        // The title is as the user left it.
+        g_autofree char *title = g_build_filename(folder, name, "title.txt", NULL);
+        BugEntry entry = {.folder = word_intern(g_utf8_make_valid(name, -1)),
+                          .title = word_intern(g_strstrip(file_read_text(title)))};
+        char *run = NULL, *workload = NULL;
+        g_variant_get(stored, ENTRY_FORMAT, &run, &workload, &entry.base, &entry.cell,
+                      &entry.lacks);
+        entry.run = word_intern(run);
+        entry.workload = word_intern(workload);
+        entry.lacks &= LACKS_ALL;
+        g_array_append_val(entries, entry);
     }
-    g_ptr_array_sort(entries, bug_entries_compare);
-    return entries;
+    return bugs_find(analyses, entries, also);
 }
 
 static gboolean put_json(const Outbox *outbox, const GPtrArray *analyses, const GPtrArray *bugs,
@@ -85,14 +83,13 @@ static gboolean put_json(const Outbox *outbox, const GPtrArray *analyses, const 
            fail_errno(error, "cannot write report.json in %s", outbox->folder);
 }
 
-static gboolean write_bug_index(const char *folder, const GPtrArray *bugs, const Results *results,
-                                GError **error)
+static gboolean write_bug_index(const char *folder, const GPtrArray *bugs, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, "bugs", NULL);
     if (!g_file_test(path, G_FILE_TEST_IS_DIR))
         return TRUE;
     g_autoptr(Outbox) outbox = outbox_open(path, error);
-    g_autoptr(Document) index = bug_index_document(bugs, results);
+    g_autoptr(Document) index = bug_index_document(bugs);
     return outbox &&
            (!bugs->len || outputs_put(outbox, "README.md", render_markdown(index), error)) &&
            outputs_deliver(outbox, "", error);
@@ -100,14 +97,13 @@ static gboolean write_bug_index(const char *folder, const GPtrArray *bugs, const
 
 const char *outputs_write_reports(const char *folder, const GPtrArray *analyses, GError **error)
 {
-    g_autoptr(GPtrArray) bugs = outputs_find_bugs(folder);
+    g_autoptr(GPtrArray) bugs = outputs_find_bugs(folder, analyses, NULL);
     g_autoptr(Outbox) outbox = outbox_open(folder, error);
     g_autoptr(Document) report = report_document(analyses, FALSE);
     const gboolean written =
         outbox && outputs_put(outbox, "report.md", render_markdown(report), error) &&
         put_json(outbox, analyses, bugs, error) && outbox_make_room(outbox, "report.json", error) &&
-        outputs_deliver(outbox, "report.", error) &&
-        write_bug_index(folder, bugs, analyses_results(analyses), error);
+        outputs_deliver(outbox, "report.", error) && write_bug_index(folder, bugs, error);
     if (!written)
         return NULL;
     g_autofree char *path =

@@ -1,7 +1,7 @@
 // The files of a results folder that are about all of it: the reports, and the list of its bugs.
 #pragma once
 
-#include "reports/bug/index.h"
+#include "reports/bug/issue.h"
 #include "runners/process/outbox.h"
 
 // Stages a file. Takes `text`.
@@ -19,5 +19,5 @@ gboolean outputs_link(const char *folder, const char *name, const char *target, 
 
 // Stages in a bug's own folder what lists it among the bugs.
 gboolean outputs_put_bug_entry(const Outbox *outbox, const Issue *issue, GError **error);
-// A BugEntry for each bug in the results folder, best first.
-GPtrArray *outputs_find_bugs(const char *folder);
+// As bugs_find(), with the folders that are in the results folder.
+GPtrArray *outputs_find_bugs(const char *folder, const GPtrArray *analyses, const Analysis *also);

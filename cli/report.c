@@ -46,7 +46,7 @@ static gboolean print_report(Tracks *tracks, const char *folder, const Request *
     } else if (wants(request, "json") && several) {
         json_write_machines(stdout, tracks);
     } else if (wants(request, "json")) {
-        g_autoptr(GPtrArray) bugs = outputs_find_bugs(folder);
+        g_autoptr(GPtrArray) bugs = outputs_find_bugs(folder, analyses, NULL);
         json_write_report(stdout, analyses, bugs);
     } else {
         g_autoptr(Document) document = make_document(tracks, analyses, request);

@@ -6,6 +6,7 @@
 #include "matrix/words.h"
 #include "reports/analysis/subject.h"
 #include "runners/campaign/campaign.h"
+#include "runners/machine/host.h"
 #include "runners/process/interrupt.h"
 
 #include <math.h>
@@ -51,6 +52,26 @@ gboolean subject_pick(Subject *subject, GError **error)
     return subject->analysis != NULL;
 }
 
+gboolean subject_take(Subject *subject, guint workload, Pair pair)
+{
+    g_autoptr(Analysis) analysis = analysis_new(store_results(subject->store), workload);
+    analysis->subject = g_new0(Comparison, 1);
+    if (!subject_compare(analysis->assessment, pair.base, pair.cell, analysis->subject))
+        return FALSE;
+    g_clear_pointer(&subject->analysis, analysis_free);
+    subject->analysis = g_steal_pointer(&analysis);
+    return TRUE;
+}
+
+gboolean subject_check_cpu(const Subject *subject, GError **error)
+{
+    const char *measured_on = subject->analysis->results->run.cpu;
+    g_autofree char *here = host_cpu_name("/");
+    return !measured_on || g_str_equal(here, measured_on) ||
+           fail_input(error, "the loss was measured on %s, and this machine has %s", measured_on,
+                      here);
+}
+
 gboolean subject_check(const Subject *subject, SearchKind kind, GError **error)
 {
     const Analysis *analysis = subject->analysis;
@@ -84,13 +105,7 @@ const SearchRecord *subject_search(Subject *subject, const SearchRequest *reques
         searches_make(&(SearchSpec){subject->store, subject->folder, analysis->index, pair,
                                     *request, fmax(seconds, 0), terminal_progress()},
                       error);
-    // There is none if a cell has failed meanwhile.
-    Analysis *updated = subject_choose(analysis->results, analysis->workload->record.name,
-                                       subject->base, subject->cell, NULL);
-    if (updated) {
-        analysis_free(subject->analysis);
-        subject->analysis = updated;
-    }
+    subject_take(subject, analysis->index, pair);
     if (number == NO_INDEX)
         return NULL;
     return &g_array_index(subject->analysis->workload->searches, SearchRecord, number);
@@ -100,6 +115,12 @@ gboolean subject_write_reports(const Subject *subject, GError **error)
 {
     g_autoptr(GPtrArray) analyses = analyses_new(store_results(subject->store));
     return outputs_write_reports(subject->folder, analyses, error) != NULL;
+}
+
+GPtrArray *subject_find_bugs(const Subject *subject, GPtrArray **analyses)
+{
+    *analyses = analyses_new(store_results(subject->store));
+    return outputs_find_bugs(subject->folder, *analyses, subject->analysis);
 }
 
 char *subject_command(const Subject *subject, const char *command)

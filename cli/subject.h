@@ -23,11 +23,17 @@ char **subject_parse(Subject *subject, const Usage *usage, char **arguments);
 gboolean subject_load(Subject *subject, StoreMode mode, GError **error);
 // Sets `analysis`.
 gboolean subject_pick(Subject *subject, GError **error);
+// Sets `analysis` afresh, to be about that pair. Where a cell has failed, it stays as it is.
+gboolean subject_take(Subject *subject, guint workload, Pair pair);
+// Fails on another CPU model than the one that measured it.
+gboolean subject_check_cpu(const Subject *subject, GError **error);
 // Fails where that kind of search would blame the compiler for another difference between the
 // cells.
 gboolean subject_check(const Subject *subject, SearchKind kind, GError **error);
 // Makes one search, and takes what it found into `analysis`. Returns its record, or NULL.
 const SearchRecord *subject_search(Subject *subject, const SearchRequest *request, GError **error);
 gboolean subject_write_reports(const Subject *subject, GError **error);
+// All the folder's bugs, its own included. They borrow from the new `analyses`.
+GPtrArray *subject_find_bugs(const Subject *subject, GPtrArray **analyses);
 // The line to type for that command of the tool to be about the same subject.
 char *subject_command(const Subject *subject, const char *command);

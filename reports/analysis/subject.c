@@ -24,9 +24,10 @@ static Comparison compare_unplanned(const Assessment *assessment, guint base, gu
     return comparison;
 }
 
-static gboolean take_pair(const Assessment *assessment, guint base, guint cell, Comparison *subject)
+gboolean subject_compare(const Assessment *assessment, guint base, guint cell, Comparison *subject)
 {
-    if (!assessment_works(assessment, base) || !assessment_works(assessment, cell))
+    if (MAX(base, cell) >= assessment->workload->cell_count ||
+        !assessment_works(assessment, base) || !assessment_works(assessment, cell))
         return FALSE;
     const Comparison *planned = assessment_find(assessment, base, cell);
     *subject = planned ? *planned : compare_unplanned(assessment, base, cell);
@@ -77,7 +78,7 @@ Analysis *subject_choose(const Results *results, const char *workload, const cha
         Comparison subject =
             analysis->regressions->len ? *analysis_lead(analysis) : (Comparison){0};
         const gboolean has_subject =
-            base_text ? take_pair(analysis->assessment, (guint)base, (guint)cell, &subject)
+            base_text ? subject_compare(analysis->assessment, (guint)base, (guint)cell, &subject)
                       : analysis->regressions->len > 0;
         if (!has_subject || (worst && subject.judgement.low <= worst->subject->judgement.low))
             continue;

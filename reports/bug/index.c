@@ -1,83 +1,114 @@
 #include "reports/bug/index.h"
 
 #include "matrix/each.h"
-#include "matrix/sort.h"
-#include "matrix/words.h"
+#include "matrix/search/found.h"
+#include "reports/pages/phrases.h"
 
-#include <string.h>
+enum { MOST_IN_TABLE = 3, MOST_IN_TEXT = 20 };
 
-void bug_entry_free(BugEntry *entry)
+static const struct {
+    const char *heading, *state;
+} standings[] = {
+    [BUG_GONE] = {"Gone in a newer release", NULL},
+    [BUG_NOT_THE_COMPILERS] = {"Probably no compiler bug", "no compiler bug"},
+    [BUG_ALIGNMENT] = {"Code alignment", "alignment"},
+    [BUG_NO_LOSS] = {"No loss, or none when timed again", "no loss shown"},
+    [BUG_EARLIER] = {"From earlier experiment runs", ""},
+};
+
+const char *say_loss_name(Document *document, const Analysis *analysis, Pair pair)
 {
-    g_free(entry->folder);
-    g_free(entry->title);
-    g_strfreev(entry->workloads);
-    g_free(entry->run);
-    g_free(entry);
+    const char *name = code(document, analysis_name(analysis));
+    return analysis->workload->cell_count > 2
+               ? say(document, "%s with `%s`", name, analysis_cell_id(analysis, pair.cell))
+               : name;
 }
 
-int bug_entries_compare(gconstpointer a, gconstpointer b)
+// Each with its size, but for the subject of `except`, which may be NULL.
+static const char *say_losses(Document *document, const Bug *bug, const Analysis *except,
+                              guint most)
 {
-    const BugEntry *x = *(BugEntry *const *)a, *y = *(BugEntry *const *)b;
-    if (x->state != y->state)
-        return ORDER(y->state, x->state);
-    return x->ratio != y->ratio ? ORDER(y->ratio, x->ratio) : strcmp(x->folder, y->folder);
+    Block *names = document_draft(document);
+    array_for_each (const Loss, loss, bug->losses)
+        if (!except || !loss_is_subject(loss, except))
+            block_say(names, "%s (%s)",
+                      say_loss_name(document, loss->analysis, loss->comparison.pair),
+                      say_ratio(document, loss->ratio));
+    return block_join(names, "and", most);
 }
 
-gboolean bug_entry_is_of(const BugEntry *entry, const Results *results)
+const char *say_other_losses(Document *document, const Bug *bug, const Analysis *analysis)
 {
-    return g_strcmp0(entry->run, results->run.started) == 0;
+    if (!bug || bug->losses->len < 2)
+        return NULL;
+    return say(document,
+               "Also affected: %s. Each has this kind of change from the same pass, and `%s` was "
+               "timed on each and removes the loss.",
+               say_losses(document, bug, analysis, MOST_IN_TEXT), bug->cure);
 }
 
-char *bug_folder_name(const Analysis *analysis)
+// What it lacks, or why it is set apart.
+static const char *say_state(Document *document, const Bug *bug, gboolean briefly)
 {
-    const char *workload = analysis->workload->record.name,
-               *base = analysis_cell_id(analysis, analysis->subject->pair.base),
-               *cell = analysis_cell_id(analysis, analysis->subject->pair.cell);
-    g_autofree char *readable = g_strconcat(workload, "-", cell, NULL);
-    g_autofree char *identity = words_join((const char *[]){workload, base, cell, NULL});
-    g_autofree char *name = file_name_with_digest(readable, identity);
-    return g_build_filename("bugs", name, NULL);
+    static const char *const nouns[][6] = {
+        {"a proven cure", "a proof of the cause", "the pass", "a short case", "a reproducer"},
+        {"cure", "proof", "pass", "case", "reproducer"}};
+    if (bug->standing == BUG_GONE)
+        return say(document, "gone in %s", g_array_index(bug->losses, Loss, 0).gone_in);
+    if (bug->standing != BUG_OPEN)
+        return standings[bug->standing].state;
+    if (bug->lacks)
+        return say(document, "lacks %s", say_set(document, bug->lacks, nouns[briefly]));
+    return bug->entries->len ? "ready" : "not yet written";
 }
 
-BugState bug_state(const Issue *issue)
-{
-    const Comparison *subject = issue->analysis->subject;
-    if (subject->judgement.verdict != VERDICT_SLOWER || subject->layout.state == LAYOUT_EXPLAINS ||
-        issue->diagnosis->attribution.kind != DUE_TO_COMPILER)
-        return BUG_NOT_THE_COMPILERS;
-    if (issue->diagnosis->proof != PROOF_PROVEN)
-        return BUG_UNPROVEN;
-    return issue->reduction ? BUG_REDUCED : BUG_PROVEN;
-}
-
-static void add_table(Document *document, const GPtrArray *entries, const Results *results,
-                      gboolean of_latest_run)
-{
-    static const char *const states[] = {[BUG_NOT_THE_COMPILERS] = "probably no compiler bug",
-                                         [BUG_UNPROVEN] = "cause not proven",
-                                         [BUG_PROVEN] = "proven",
-                                         [BUG_REDUCED] = "proven and reduced"};
-    Block *table = NULL;
-    pointers_for_each (const BugEntry, entry, entries) {
-        if (bug_entry_is_of(entry, results) != of_latest_run)
-            continue;
-        if (!table) {
-            if (!of_latest_run)
-                document_heading(document, 2, "From earlier experiment runs");
-            table = document_table(document, "llll");
-            block_add(table, "title", "state", "workloads", "folder", NULL);
-        }
-        g_autofree char *workloads = g_strjoinv(", ", entry->workloads);
-        block_add(table, entry->title, states[entry->state], say(document, "%s", workloads),
-                  code(document, strchr(entry->folder, '/') + 1), NULL);
-    }
-}
-
-Document *bug_index_document(const GPtrArray *entries, const Results *results)
+Document *bug_index_document(const GPtrArray *bugs)
 {
     Document *document = document_new();
     document_heading(document, 1, "Bugs, best first");
-    add_table(document, entries, results, TRUE);
-    add_table(document, entries, results, FALSE);
+    Block *table = NULL;
+    BugStanding standing = BUG_OPEN;
+    pointers_for_each (const Bug, bug, bugs) {
+        if (!table || bug->standing != standing) {
+            standing = bug->standing;
+            if (standing != BUG_OPEN)
+                document_heading(document, 2, standings[standing].heading);
+            table = document_table(document, "llll");
+            block_add(table, "title", "affects", "state", "folder");
+        }
+        const char *title = bug->entries->len ? g_array_index(bug->entries, BugEntry, 0).title : "";
+        Block *folders = document_draft(document);
+        array_for_each (const BugEntry, entry, bug->entries)
+            block_add(folders, code(document, entry->folder + strlen("bugs/")));
+        block_add(table, say(document, "%s", title),
+                  bug->losses->len
+                      ? say_losses(document, bug, NULL, G_MAXUINT)
+                      : code(document, g_array_index(bug->entries, BugEntry, 0).workload),
+                  say_state(document, bug, FALSE),
+                  bug->entries->len ? block_join(folders, "and", G_MAXUINT) : "none");
+    }
     return document;
+}
+
+void bug_table_add(Document *document, const GPtrArray *bugs)
+{
+    Block *table = document_table(document, "lrlll");
+    block_add(table, "workload", "loss", "cause", "cure", "state");
+    pointers_for_each (const Bug, bug, bugs)
+        array_for_each (const Loss, loss, bug->losses) {
+            const Analysis *analysis = loss->analysis;
+            const Pair *pair = &loss->comparison.pair;
+            const Cause *root = diagnosis_root(analysis_diagnosis(analysis, &loss->comparison));
+            const Culprit *cure = searches_answer(analysis->workload, pair, SEARCH_CURE);
+            const char *name = say_loss_name(document, analysis, *pair),
+                       *size = say_ratio(document, loss->ratio);
+            if (loss_index == 0)
+                block_add(table, name, size, root ? cause_types[root->kind]->name : "",
+                          cure ? code(document, cure->name) : "", say_state(document, bug, TRUE));
+            else if (loss_index < MOST_IN_TABLE || bug->losses->len == MOST_IN_TABLE + 1)
+                block_add(table, say(document, "+ %s", name), size, "", "", "");
+            else if (loss_index == MOST_IN_TABLE)
+                block_add(table, say(document, "+ %u more", bug->losses->len - loss_index), "", "",
+                          "", "");
+        }
 }

@@ -1,27 +1,14 @@
-// The bugs that a results folder holds, for bugs/README.md and the JSON.
+// The bugs of a results folder, side by side. `bugs` are as bugs_find() gives them.
 #pragma once
 
-#include "reports/bug/issue.h"
+#include "reports/analysis/bugs.h"
+#include "reports/document/document.h"
 
-// The later ones are the better.
-typedef enum { BUG_NOT_THE_COMPILERS, BUG_UNPROVEN, BUG_PROVEN, BUG_REDUCED } BugState;
-
-typedef struct {
-    char *folder; // "bugs/NAME"
-    char *title;
-    char **workloads; // that it affects
-    char *run;        // when the experiment run that found it was started
-    double ratio;
-    BugState state;
-} BugEntry;
-
-void bug_entry_free(BugEntry *entry);
-// Sorts a GPtrArray of them, best first.
-int bug_entries_compare(gconstpointer a, gconstpointer b);
-gboolean bug_entry_is_of(const BugEntry *entry, const Results *results);
-
-// "bugs/NAME": the same whenever the analysis has that subject, and another for any other.
-char *bug_folder_name(const Analysis *analysis);
-BugState bug_state(const Issue *issue);
-// `entries` are sorted BugEntry, and `results` the latest run. It borrows from the entries.
-Document *bug_index_document(const GPtrArray *entries, const Results *results);
+// bugs/README.md. It borrows from the bugs.
+Document *bug_index_document(const GPtrArray *bugs);
+// The same in one short table, with which `why --all` ends.
+void bug_table_add(Document *document, const GPtrArray *bugs);
+// "`a`", or "`a` with `pgo=on`" where a workload has several pairs of cells.
+const char *say_loss_name(Document *document, const Analysis *analysis, Pair pair);
+// For a bug's text: its losses other than the analysis's subject. NULL when there are none.
+const char *say_other_losses(Document *document, const Bug *bug, const Analysis *analysis);

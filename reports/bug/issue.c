@@ -7,6 +7,7 @@
 #include "matrix/stats/retiming.h"
 #include "matrix/words.h"
 #include "reports/bug/findings.h"
+#include "reports/bug/index.h"
 #include "reports/document/render.h"
 #include "reports/pages/answer.h"
 #include "reports/pages/pages.h"
@@ -55,8 +56,7 @@ char *privacy_scrub(const Privacy *privacy, const char *original)
     return text;
 }
 
-// Before it is rendered, since wrapping and escaping could split a name.
-static void privacy_scrub_document(const Privacy *privacy, Document *document)
+void privacy_scrub_document(const Privacy *privacy, Document *document)
 {
     pointers_for_each (const Block, block, document->blocks)
         for (guint i = 0; i < block->texts->len; i++) {
@@ -288,6 +288,7 @@ static Document *issue_document(const Issue *issue, Room room)
     document_heading(document, 1, say_title(&topic));
     add_summary(&topic, issue);
     findings_add_cause(&topic);
+    document_paragraph(document, say_other_losses(document, issue->bug, issue->analysis));
     add_test_case(&topic, issue, room.case_lines);
     findings_add_loops(&topic, room.loop_lines);
     findings_add_others(&topic, issue->other_results);

@@ -2,6 +2,7 @@
 // the maintainer alone.
 #pragma once
 
+#include "reports/analysis/bugs.h"
 #include "reports/bug/tracker.h"
 
 // Those that a maintainer needs most come first, and an archive that is too large loses the last.
@@ -29,6 +30,7 @@ typedef struct {
 typedef struct {
     const Analysis *analysis;
     const Diagnosis *diagnosis;
+    const Bug *bug;                 // that it belongs to; may be NULL
     const GPtrArray *other_results; // Results of the same experiment on other machines
     const Reduction *reduction;     // may be NULL
     gboolean reduction_may_differ;  // it was edited, and is not shown to give the hot code still
@@ -58,6 +60,8 @@ char *issue_bugzilla(const Issue *issue);
 char *issue_details(const Issue *issue);
 // Any other text, without those names.
 char *privacy_scrub(const Privacy *privacy, const char *original);
+// Before it is rendered, since wrapping and escaping could split a name.
+void privacy_scrub_document(const Privacy *privacy, Document *document);
 
 typedef struct {
     const char *folder;     // of the bug, as the user would type it

@@ -9,7 +9,7 @@
 enum { JSON_SCHEMA = 1 };
 
 // report.json, as docs/json.md describes it. `analyses` has one Analysis for each workload. `bugs`
-// are the BugEntry of the results folder, or NULL where those are not known.
+// are those of the results folder, or NULL where those are not known.
 void json_write_report(FILE *out, const GPtrArray *analyses, const GPtrArray *bugs);
 void json_write_history(FILE *out, const Tracks *history);
 void json_write_machines(FILE *out, const Tracks *sides);

@@ -1,12 +1,12 @@
 // report.json. It is written a piece at a time, so that a large matrix needs little memory.
 #include "matrix/each.h"
+#include "reports/analysis/bugs.h"
 #include "reports/analysis/choice.h"
 #include "reports/analysis/counts.h"
 #include "reports/analysis/failures.h"
 #include "reports/analysis/passes.h"
 #include "reports/analysis/suite.h"
 #include "reports/analysis/symbols.h"
-#include "reports/bug/index.h"
 #include "reports/export/diagnosis.h"
 #include "reports/export/export.h"
 #include "reports/export/searches.h"
@@ -346,13 +346,17 @@ static json_t *export_recommendation(const GPtrArray *analyses)
                 export_offers(self));
 }
 
-static json_t *export_bugs(const GPtrArray *bugs, const Results *results)
+// Those of the latest run that have been written.
+static json_t *export_bugs(const GPtrArray *bugs)
 {
     json_t *array = json_array();
-    pointers_for_each (const BugEntry, bug, bugs)
-        if (bug_entry_is_of(bug, results))
-            json_array_append_new(array, OBJECT("folder", bug->folder, "title", bug->title,
-                                                "workloads", texts(bug->workloads)));
+    pointers_for_each (const Bug, bug, bugs) {
+        g_auto(GStrv) workloads = bug_workloads(bug);
+        const BugEntry *entry = (const BugEntry *)bug->entries->data;
+        if (bug->entries->len && bug->losses->len)
+            json_array_append_new(array, OBJECT("folder", entry->folder, "title", entry->title,
+                                                "workloads", texts(workloads)));
+    }
     return array;
 }
 
@@ -368,7 +372,7 @@ void json_write_report(FILE *out, const GPtrArray *analyses, const GPtrArray *bu
         JSON_EMBED);
     put(out, ",\n \"recommendation\": ", export_recommendation(analyses), JSON_ENCODE_ANY);
     put(out, ",\n \"suite\": ", export_suite(analyses), JSON_ENCODE_ANY);
-    put(out, ",\n \"bugs\": ", bugs ? export_bugs(bugs, results) : json_null(), JSON_ENCODE_ANY);
+    put(out, ",\n \"bugs\": ", bugs ? export_bugs(bugs) : json_null(), JSON_ENCODE_ANY);
     (void)fputs(",\n \"workloads\": [", out);
     pointers_for_each (const Analysis, analysis, analyses) {
         const WorkloadRecord *record = &analysis->workload->record;

@@ -60,9 +60,9 @@ static void add_other_searches(const Page *page)
 static const char *say_time_ran_out(Document *document, const AnswerNotes *notes)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (guint i = 0; notes->left_out && i < notes->left_out->len; i++)
-        g_ptr_array_add(names,
-                        (gpointer)search_kinds[g_array_index(notes->left_out, SearchKind, i)].name);
+    for (SearchKind kind = 0; kind < SEARCH_KIND_COUNT; kind++)
+        if (notes->left_out >> kind & 1)
+            g_ptr_array_add(names, (gpointer)search_kinds[kind].name);
     return say(document,
                "%s %s. To go on from there:", tone(document, TONE_PLAIN, "The time limit ran out"),
                names->len ? say(document, "with these searches still to do: %s",

@@ -5,10 +5,10 @@
 
 typedef struct {
     const char *folder;
-    const char *reduce;     // the command that goes on with the reduction
-    const char *no_search;  // why none could be made, or NULL
-    const char *resume;     // the command that goes on, when time ran out; else NULL
-    const GArray *left_out; // SearchKind: those that it would make; NULL when that is not known
+    const char *reduce;    // the command that goes on with the reduction
+    const char *no_search; // why none could be made, or NULL
+    const char *resume;    // the command that goes on, when time ran out; else NULL
+    guint left_out;        // a bit for each SearchKind that it would make; 0 when that is not known
 } AnswerNotes;
 
 // About the analysis's subject. These documents borrow from what they are given.

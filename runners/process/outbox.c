@@ -129,17 +129,31 @@ gboolean outbox_put_link(const Outbox *outbox, const char *name, const char *tar
     return symlink(target, path) == 0 || fail_errno(error, "cannot make the link %s", path);
 }
 
-// The names of all that is staged, each folder before its contents.
-static GPtrArray *list_staged(const Outbox *outbox)
+// The names of all that is below `top`, each folder before its contents.
+static GPtrArray *list_below(const char *top)
 {
     GPtrArray *names = paths_new();
     g_ptr_array_add(names, g_strdup(""));
     pointers_for_each (const char, folder, names)
-        if (type_of(outbox->staging, folder) == S_IFDIR)
-            entries_for_each (name, outbox->staging, folder)
+        if (type_of(top, folder) == S_IFDIR)
+            entries_for_each (name, top, folder)
                 g_ptr_array_add(names, g_strdup(name));
     g_ptr_array_remove_index(names, 0);
     return names;
+}
+
+gboolean outbox_is_untouched(const Outbox *outbox)
+{
+    guint as_written = 0, others = 0;
+    owned_for_each (const char, name, list_below(outbox->folder)) {
+        g_autofree char *checksum = checksum_of(outbox->folder, name);
+        g_autofree char *entry = g_strconcat(checksum ? checksum : "", " ", name, NULL);
+        if (g_hash_table_contains(outbox->recorded, entry))
+            as_written++;
+        else if (type_of(outbox->folder, name) != S_IFDIR && !g_str_equal(name, OUTBOX_RECORD))
+            others++;
+    }
+    return others == 0 && as_written == g_hash_table_size(outbox->recorded);
 }
 
 // Whether the staged `name` can go to `place` without anything being lost.
@@ -168,7 +182,7 @@ static gboolean move_aside(Outbox *outbox, const char *name, GError **error)
 
 gboolean outbox_make_room(Outbox *outbox, const char *name, GError **error)
 {
-    owned_for_each (const char, staged, list_staged(outbox))
+    owned_for_each (const char, staged, list_below(outbox->staging))
         if (path_within(staged, name) && !fits(outbox, staged, staged))
             return move_aside(outbox, name, error);
     return TRUE;
@@ -247,7 +261,7 @@ static gboolean move_into_place(const Outbox *outbox, const char *name, GError *
 
 gboolean outbox_deliver(Outbox *outbox, const char *prefix, GError **error)
 {
-    g_autoptr(GPtrArray) staged = list_staged(outbox);
+    g_autoptr(GPtrArray) staged = list_below(outbox->staging);
     // Without a record, an edit cannot be told from what an earlier release wrote, which must go.
     const gboolean has_record = g_ptr_array_find_with_equal_func(
         outbox->earlier, prefix, (GEqualFunc)g_str_has_prefix, NULL);

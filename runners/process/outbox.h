@@ -26,6 +26,9 @@ Outbox *outbox_open(const char *folder, GError **error);
 void outbox_free(Outbox *outbox);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outbox, outbox_free)
 
+// Before anything is staged: whether the folder has all that was written, unchanged, and no more.
+gboolean outbox_is_untouched(const Outbox *outbox);
+
 // Stages a file. `size` is -1 for a string.
 gboolean outbox_put(const Outbox *outbox, const char *name, const void *bytes, gssize size,
                     GError **error);

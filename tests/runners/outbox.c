@@ -13,6 +13,12 @@ static const char *write_box(const char *version)
     return text_of("%s", notices);
 }
 
+static gboolean is_untouched(void)
+{
+    g_autoptr(Outbox) outbox = outbox_open("box", NULL);
+    return outbox_is_untouched(outbox);
+}
+
 TEST(what_nobody_touched_is_replaced_and_then_removed)
 {
     write_box("1");
@@ -42,7 +48,9 @@ static const struct {
 TEST_EACH(nothing_of_the_users_is_lost, changes)
 {
     write_box("1");
+    ck_assert(is_untouched());
     expect(0, "cd box; %s", changes[_i].change);
+    ck_assert(!is_untouched());
     for (const char *const *version = (const char *[]){"2", "3", NULL}; *version; version++) {
         const char *notices = write_box(*version);
         if (strstr(changes[_i].new_version, ".new"))
