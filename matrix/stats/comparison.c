@@ -188,6 +188,18 @@ gboolean comparison_is_open_loss(const Assessment *assessment, const Comparison 
            !(shifted && comparison->layout.average.high <= limit);
 }
 
+double comparison_reach(const Comparison *comparison)
+{
+    const Judgement *judged = &comparison->judgement;
+    return judged->estimate.mean + hypot(judged->estimate.error, judged->unusual.error);
+}
+
+gboolean comparison_may_have_lost(const Assessment *assessment, const Comparison *comparison)
+{
+    return !(comparison_reach(comparison) <=
+             log1p(assessment->results->run.threshold_percent / 100));
+}
+
 gboolean comparison_is_mostly_layout(const Comparison *comparison)
 {
     const Layout *layout = &comparison->layout;

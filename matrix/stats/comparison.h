@@ -111,6 +111,11 @@ double assessment_round_seconds(const Assessment *assessment);
 gboolean comparison_is_on_threshold(const Assessment *assessment, const Comparison *comparison);
 // Open, and not shown to be short of a loss, either as built or on average over the shifts.
 gboolean comparison_is_open_loss(const Assessment *assessment, const Comparison *comparison);
+// The estimate and one standard error, on a log scale. Of a few rounds with a wild one among them,
+// this is at least what the others show. It steers the rounds, and is no verdict.
+double comparison_reach(const Comparison *comparison);
+// Whether that passes the threshold. In a suite, only such a comparison is sure of its rounds.
+gboolean comparison_may_have_lost(const Assessment *assessment, const Comparison *comparison);
 // Whether surely no more than a small part of the change is left on average over the shifts.
 gboolean comparison_is_mostly_layout(const Comparison *comparison);
 // The end of the interval nearest to no change, as a distance from it.

@@ -82,13 +82,31 @@ static gboolean must_settle(const Rule *rule, const Comparison *comparison)
     return rule->terms->insists && comparison_is_open_loss(rule->assessment, comparison);
 }
 
+// Whether it has had the rounds that the suite gives it for now.
+static gboolean has_had_look(const Rule *rule, const Comparison *comparison)
+{
+    const Assessment *assessment = rule->assessment;
+    const guint asked =
+        MAX(fixed_rounds(assessment), (guint)assessment->workload->record.least_rounds);
+    const guint done = comparison->judgement.estimate.count;
+    return rule->terms->look && done >= rule->terms->look &&
+           (rule->terms->is_quick_look || done >= asked);
+}
+
+static gboolean must_wait(const Rule *rule, const Comparison *comparison)
+{
+    return has_had_look(rule, comparison) &&
+           (rule->terms->is_quick_look || !comparison_may_have_lost(rule->assessment, comparison));
+}
+
 // An open loss shares its runs equally between the shifts and the cells as built.
 static gboolean wants_layout(const Rule *rule, const Comparison *comparison)
 {
     const guint fixed = fixed_rounds(rule->assessment);
     const guint as_built = comparison->judgement.estimate.count,
                 shifted = comparison->layout.average.estimate.count;
-    if (shifted >= (fixed ? MAX(fixed, LEAST_FIXED_LAYOUT_ROUNDS) : MOST_ROUNDS))
+    if (shifted >= (fixed ? MAX(fixed, LEAST_FIXED_LAYOUT_ROUNDS) : MOST_ROUNDS) ||
+        (rule->terms->look && comparison->judgement.verdict == VERDICT_FASTER))
         return FALSE;
     if (!comparison->layout.could_settle)
         return !layout_is_settled(comparison);
@@ -101,6 +119,8 @@ static gboolean wants_round(const Rule *rule, const Comparison *comparison)
 {
     const Assessment *assessment = rule->assessment;
     const guint done = comparison->judgement.estimate.count;
+    if (must_wait(rule, comparison))
+        return FALSE;
     if (fixed_rounds(assessment))
         return done < fixed_rounds(assessment);
     if (done < least_rounds(assessment) || may_hide_rare_runs(rule, comparison))
@@ -114,12 +134,13 @@ static gboolean wants_round(const Rule *rule, const Comparison *comparison)
     return done < MOST_ROUNDS;
 }
 
-static gboolean wants_size(const Assessment *assessment, const Comparison *comparison)
+static gboolean wants_size(const Rule *rule, const Comparison *comparison)
 {
     const Judgement *judged = &comparison->judgement;
     const double change = fabs(judged->ratio - 1);
-    return !fixed_rounds(assessment) && verdict_is_change(judged->verdict) &&
-           change > LARGE_CHANGE && judged->estimate.count < MOST_ROUNDS_FOR_HEADLINE &&
+    return !fixed_rounds(rule->assessment) && !has_had_look(rule, comparison) &&
+           verdict_is_change(judged->verdict) && change > LARGE_CHANGE &&
+           judged->estimate.count < MOST_ROUNDS_FOR_HEADLINE &&
            fmax(judged->high - judged->ratio, judged->ratio - judged->low) >
                HEADLINE_MARGIN * change;
 }
@@ -140,11 +161,12 @@ static gboolean wants_cross_check(const Rule *rule, const Comparison *comparison
     if (done == 0)
         return soundness_needs_solo_run(assessment, assessment->twins[comparison->pair.base]) ||
                soundness_needs_solo_run(assessment, assessment->twins[comparison->pair.cell]);
-    const gboolean goes_on = wants_round(rule, comparison);
+    const gboolean is_waiting = must_wait(rule, comparison);
+    const gboolean goes_on = is_waiting || wants_round(rule, comparison);
     guint wanted = done / LOCKSTEP_ROUNDS_PER_SOLO;
     if (comparison->agreement == CROSS_SUSPECT && assessment->results->run.method == METHOD_AUTO)
         wanted = MAX(wanted, MIN(goes_on ? done / 2 : G_MAXUINT, MOST_SUSPECT_SOLO_ROUNDS));
-    else if (wanted < LEAST_SOLO_ROUNDS && is_cheap(assessment, comparison->pair))
+    else if (wanted < LEAST_SOLO_ROUNDS && !is_waiting && is_cheap(assessment, comparison->pair))
         wanted = MIN(goes_on ? done / 4 : G_MAXUINT, LEAST_SOLO_ROUNDS);
     return comparison->solo_rounds < wanted;
 }
@@ -327,7 +349,7 @@ static Round *size_round(const Rule *rule)
             : NULL};
     g_autoptr(GPtrArray) wanting = g_ptr_array_new();
     for (gsize i = 0; i < G_N_ELEMENTS(quoted); i++)
-        if (quoted[i] && wants_size(assessment, quoted[i]))
+        if (quoted[i] && wants_size(rule, quoted[i]))
             g_ptr_array_add(wanting, (gpointer)quoted[i]);
     return round_of(rule, wanting, assessment->method);
 }

@@ -28,6 +28,9 @@ typedef struct {
     gboolean insists; // a possible loss is never let go for lying on the threshold
     // A step of a search relies on the run's choice of method, and does not look for rare runs.
     gboolean is_step;
+    // In a suite: the rounds after which a comparison that shows no loss waits for the others'.
+    guint look;
+    gboolean is_quick_look;               // so one that may have lost waits too
     const Questions *questions;           // a step's, in place of verdicts; may be NULL
     const Recommendation *recommendation; // for PHASE_FRESH
 } Terms;

@@ -33,12 +33,27 @@ static gboolean is_made(const Build *build)
     return build->finished && build->status == STATUS_PENDING;
 }
 
-static guint count_unfinished(const BuildWatch *watch)
+// Whether a workload other than `workload` can use the build. Workloads may share one.
+static gboolean has_other_user(const BuildWatch *watch, guint workload, const Build *build)
 {
-    guint count = 0;
-    pointers_for_each (const Build, build, watch->plan->builds)
-        count += !build->finished;
-    return count;
+    array_for_each (const Entry, entry, watch->entries)
+        for (guint cell = 0; cell < watch->plan->experiment->grid->cells->len; cell++)
+            if (entry_index != workload && entry->status != STATUS_WRONG_OUTPUT &&
+                plan_builds(watch->plan, entry_index)[cell] == build)
+                return TRUE;
+    return FALSE;
+}
+
+// Build, borrowed: the unfinished ones that are wasted if the workload cannot be measured.
+static GPtrArray *list_at_stake(const BuildWatch *watch, guint workload)
+{
+    GPtrArray *builds = g_ptr_array_new();
+    for (guint cell = 0; cell < watch->plan->experiment->grid->cells->len; cell++) {
+        Build *build = plan_builds(watch->plan, workload)[cell];
+        if (!build->finished && !has_other_user(watch, workload, build))
+            g_ptr_array_add(builds, build);
+    }
+    return builds;
 }
 
 // Twice if its output is to be the model, and for no longer than the builds that it could save.
@@ -67,41 +82,30 @@ static gboolean run_baseline(const BuildWatch *watch, guint workload, double sec
     return ok;
 }
 
-// Workloads may share a build.
-static void skip_builds_of_unsteady(const BuildWatch *watch)
+// No build starts while the baseline runs, so it is tried only where its own builds are worth it.
+static gboolean try_baseline(BuildWatch *watch, guint workload, GError **error)
 {
-    const Plan *plan = watch->plan;
-    g_autoptr(GHashTable) needed = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < watch->entries->len; i++)
-        for (guint cell = 0; cell < plan->experiment->grid->cells->len; cell++)
-            if (entry_of(watch, i)->status != STATUS_WRONG_OUTPUT)
-                g_hash_table_add(needed, plan_builds(plan, i)[cell]);
-    pointers_for_each (Build, build, plan->builds)
-        if (!build->finished && !g_hash_table_contains(needed, build))
+    const Workload *own = watch->runners[workload].workload;
+    const Entry *entry = entry_of(watch, workload);
+    const gboolean is_model = own->metrics || (!own->unchecked && !own->check && !own->expect);
+    if (entry->status != STATUS_PENDING || !is_made(entry->build) || !entry->build->recipe->runs ||
+        !is_model)
+        return TRUE;
+    g_autoptr(GPtrArray) builds = list_at_stake(watch, workload);
+    // Each of the others will take about as long as the baseline did.
+    const guint workloads = watch->entries->len;
+    const double each = workloads > 1 ? entry->build->compile_seconds
+                                      : (double)(g_get_monotonic_time() - watch->began_us) / 1e6;
+    const double saved = each * fmax(1, (double)builds->len / watch->runners->builder->jobs);
+    const gboolean are_many = workloads == 1 && builds->len >= BUILDS_WORTH_SAVING;
+    if (builds->len == 0 || !(are_many || saved >= SECONDS_WORTH_SAVING))
+        return TRUE;
+    if (!run_baseline(watch, workload, fmax(saved, SECONDS_WORTH_SAVING), error))
+        return FALSE;
+    pointers_for_each (Build, build, builds)
+        if (entry->status == STATUS_WRONG_OUTPUT)
             build_fail(build, STATUS_SKIPPED,
                        g_strdup("not built, since the baseline's output changes from run to run"));
-}
-
-static gboolean try_baselines(BuildWatch *watch, GError **error)
-{
-    const guint left = count_unfinished(watch);
-    const double elapsed = (double)(g_get_monotonic_time() - watch->began_us) / 1e6;
-    if (left == 0 || (left < BUILDS_WORTH_SAVING && elapsed < SECONDS_WORTH_SAVING))
-        return TRUE;
-    // Each of the others will take about as long as the baseline did.
-    const double saved = elapsed * fmax(1, (double)left / watch->runners->builder->jobs);
-    array_for_each (const Entry, entry, watch->entries) {
-        const Workload *workload = watch->runners[entry_index].workload;
-        const gboolean is_model =
-            workload->metrics || (!workload->unchecked && !workload->check && !workload->expect);
-        if (entry->status != STATUS_PENDING || !is_made(entry->build) ||
-            !entry->build->recipe->runs || !is_model)
-            continue;
-        if (!run_baseline(watch, entry_index, fmax(saved, SECONDS_WORTH_SAVING), error))
-            return FALSE;
-        if (entry->status == STATUS_WRONG_OUTPUT)
-            skip_builds_of_unsteady(watch);
-    }
     return TRUE;
 }
 
@@ -126,10 +130,14 @@ static void keep_time_to_measure(BuildWatch *watch)
         }
 }
 
-static gboolean look(void *watch, GError **error)
+static gboolean look(void *data, GError **error)
 {
+    BuildWatch *watch = data;
     keep_time_to_measure(watch);
-    return try_baselines(watch, error);
+    for (guint i = 0; i < watch->entries->len; i++)
+        if (!try_baseline(watch, i, error))
+            return FALSE;
+    return TRUE;
 }
 
 gboolean build_watch_run(const Plan *plan, const Runner *runners, GArray *baselines, guint *unbuilt,

@@ -3,6 +3,7 @@
 #include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/stats/assessment.h"
+#include "matrix/stats/sharing.h"
 #include "runners/builds/project/project.h"
 #include "runners/builds/transient.h"
 #include "runners/campaign/build_watch.h"
@@ -27,27 +28,31 @@
 typedef struct {
     const char *work; // for saying that it was left out
     gboolean (*run)(Runner *runner, GError **error);
+    QueueKind queue;
     double share; // of the time that is left under a limit; what it does not use goes to the next
 } Stage;
 
 // The order of measuring. Each stage is done for every workload before the next begins, so the
 // verdicts come first, and a time limit cuts off what matters least.
-static const Stage checking = {"checking the output", verify_cells, 1};
+static const Stage checking = {"checking the output", verify_cells, QUEUE_ALL, 1};
 static const Stage stages[] = {
-    {"rounds for open verdicts", race_for_verdicts, 0.7},
-    {"layout checks and closer intervals", race_for_report, 0.6},
-    {"fresh rounds for the recommendation", race_for_recommendation, 0.5},
-    {"profiles", profile_cells, 0.7},
-    {"the compiler's remarks", remarks_collect, 1},
+    {"the quick look", race_for_quick_look, QUEUE_QUICK_LOOK, 0.7},
+    {"rounds for open verdicts", race_for_verdicts, QUEUE_ALL, 0.7},
+    {"layout checks and closer intervals", race_for_report, QUEUE_ALL, 0.6},
+    {"rounds where no loss has shown", race_for_report, QUEUE_DEEPER, 0.3},
+    {"fresh rounds for the recommendation", race_for_recommendation, QUEUE_ALL, 0.5},
+    {"profiles", profile_cells, QUEUE_LOSSES, 0.7},
+    {"the compiler's remarks", remarks_collect, QUEUE_LOSSES, 1},
 };
-enum { STAGE_COUNT = G_N_ELEMENTS(stages) };
+// Under a time limit, a workload may take one of so many parts of what its stage has left.
+enum { STAGE_COUNT = G_N_ELEMENTS(stages), MOST_PARTS = 3 };
 
 typedef struct {
     const Campaign *campaign;
     Runner *runners;
-    guint count;
+    GArray *places; // guint: each runner's
     Pinning *pinning;
-    gboolean *done; // by stage, then by workload
+    gboolean done[STAGE_COUNT];
 } Course;
 
 // In a folder that is not yet one of results, an entry under a name that the tool would take.
@@ -220,8 +225,8 @@ static Pinning *open_run(const Campaign *campaign, SamplerMode sampler, GArray *
     return g_steal_pointer(&pinning);
 }
 
-static gboolean run_stage(const Course *course, const Stage *stage, Runner *runner, double seconds,
-                          GError **error)
+static gboolean run_stage(const Course *course, const Stage *stage, Runner *runner,
+                          Allowance allowance, GError **error)
 {
     const Campaign *campaign = course->campaign;
     g_autofree char *slot = runner_slot_path(runner, 0, "");
@@ -231,7 +236,7 @@ static gboolean run_stage(const Course *course, const Stage *stage, Runner *runn
     runner->launcher = launcher;
     runner->pinning = course->pinning;
     runner->counting = FALSE;
-    runner->allowance = (Allowance){seconds, FALSE};
+    runner->allowance = allowance;
     const gboolean ok = launcher &&
                         pinning_verify(course->pinning, launcher_pid(launcher), error) &&
                         stage->run(runner, error) &&
@@ -242,47 +247,54 @@ static gboolean run_stage(const Course *course, const Stage *stage, Runner *runn
     return ok;
 }
 
-static gboolean has_more_to_do(const Course *course, guint workload)
+static Queue queue_for(const Course *course, const Stage *stage)
 {
-    for (guint stage = 0; stage < STAGE_COUNT; stage++)
-        if (!course->done[stage * course->count + workload])
-            return TRUE;
-    return FALSE;
+    const Measure *measure = course->runners->measure;
+    return (Queue){store_results(course->campaign->store), course->places, stage->queue,
+                   .has_own_budgets =
+                       measure->budget_seconds > 0 || measure->rounds || measure->insists};
 }
 
-// Every stage goes on from the records, so one that has nothing left to do costs nothing.
-static gboolean run_pass(const Course *course, gboolean keeps_time_back, GError **error)
+static gboolean run_queue(Course *course, guint stage, double share, GError **error)
 {
-    for (guint stage = 0; stage < STAGE_COUNT; stage++)
-        for (guint i = 0; i < course->count; i++) {
-            if (!has_more_to_do(course, i))
-                continue;
-            guint waiting = 0;
-            for (guint later = i; later < course->count; later++)
-                waiting += has_more_to_do(course, later) ? 1 : 0;
-            const double share = keeps_time_back ? stages[stage].share : 1;
-            Runner *runner = &course->runners[i];
-            if (!run_stage(course, &stages[stage], runner,
-                           share * interrupt_seconds_left() / waiting, error))
-                return FALSE;
-            course->done[stage * course->count + i] = !runner->allowance.ran_out;
-        }
+    const double kept_back = share < 1 ? (1 - share) * interrupt_seconds_left() : 0;
+    g_auto(Queue) queue = queue_for(course, &stages[stage]);
+    gboolean ran_out = FALSE;
+    for (guint i = 0; queue_next(&queue, &i);) {
+        const double left = isinf(kept_back) ? INFINITY : interrupt_seconds_left() - kept_back;
+        const Allowance allowance = {left / MIN(queue.waiting->len + 1, MOST_PARTS), queue.look,
+                                     FALSE};
+        if (!run_stage(course, &stages[stage], &course->runners[i], allowance, error))
+            return FALSE;
+        ran_out |= course->runners[i].allowance.ran_out;
+    }
+    course->done[stage] = !ran_out;
     return TRUE;
 }
 
 static void list_left_out(const Course *course, GPtrArray *left_out)
 {
     for (guint stage = 0; stage < STAGE_COUNT; stage++) {
-        g_autoptr(GString) names = g_string_new(NULL);
-        guint undone = 0;
-        for (guint i = 0; i < course->count; i++)
-            if (!course->done[stage * course->count + i])
-                g_string_append_printf(names, "%s%s", undone++ ? ", " : " of ",
-                                       course->runners[i].workload->name);
-        if (undone)
-            g_ptr_array_add(left_out, g_strconcat(stages[stage].work,
-                                                  undone < course->count ? names->str : "", NULL));
+        const Queue queue = queue_for(course, &stages[stage]);
+        if (!course->done[stage] && queue_is_needed(&queue))
+            g_ptr_array_add(left_out, g_strdup(stages[stage].work));
     }
+}
+
+// Every stage goes on from the records, so one that has nothing left to do costs nothing. The
+// second pass uses up the time that the first kept back.
+static gboolean run_passes(Course *course, GError **error)
+{
+    gboolean is_done = TRUE;
+    for (guint stage = 0; stage < STAGE_COUNT; stage++) {
+        if (!run_queue(course, stage, stages[stage].share, error))
+            return FALSE;
+        is_done &= course->done[stage];
+    }
+    for (guint stage = 0; !is_done && stage < STAGE_COUNT; stage++)
+        if (!run_queue(course, stage, 1, error))
+            return FALSE;
+    return TRUE;
 }
 
 // Adds to `left_out` what the time limit cut off; that is an error only where it stopped a process.
@@ -290,18 +302,21 @@ static gboolean run_stages(const Campaign *campaign, Runner *runners, Pinning *p
                            GPtrArray *left_out, GError **error)
 {
     const guint count = campaign->plan->experiment->workloads->len;
-    g_autofree gboolean *done = g_new0(gboolean, (gsize)STAGE_COUNT * count);
-    const Course course = {campaign, runners, count, pinning, done};
+    g_autoptr(GArray) places = g_array_new(FALSE, FALSE, sizeof(guint));
+    Course course = {campaign, runners, places, .pinning = pinning};
     gboolean ok = TRUE;
-    for (guint i = 0; ok && i < count; i++)
-        ok = run_stage(&course, &checking, &runners[i], INFINITY, error);
+    for (guint i = 0; i < count; i++) {
+        g_array_append_val(places, runners[i].index);
+        ok = ok &&
+             run_stage(&course, &checking, &runners[i], (Allowance){.seconds = INFINITY}, error);
+    }
     if (campaign->step)
         return ok;
     if (ok)
         pace_announce(runners, count);
     else
         g_ptr_array_add(left_out, g_strdup(checking.work));
-    ok = ok && run_pass(&course, TRUE, error) && run_pass(&course, FALSE, error);
+    ok = ok && run_passes(&course, error);
     list_left_out(&course, left_out);
     return ok;
 }

@@ -2,6 +2,7 @@
 
 #include "matrix/each.h"
 #include "matrix/stats/fixed_time.h"
+#include "matrix/stats/interest.h"
 #include "runners/machine/host.h"
 #include "runners/measure/failure.h"
 #include "runners/measure/launch.h"
@@ -19,7 +20,7 @@
 // A round may take this much longer than the last ones did.
 #define ROUND_MARGIN 1.1
 
-typedef enum { GOAL_VERDICTS, GOAL_REPORT, GOAL_FRESH, GOAL_STEP } Goal;
+typedef enum { GOAL_QUICK_LOOK, GOAL_VERDICTS, GOAL_REPORT, GOAL_FRESH, GOAL_STEP } Goal;
 
 typedef struct {
     Runner *runner;
@@ -195,9 +196,13 @@ static Wish wish_of(const Race *race, const Assessment *assessment)
         Goal goal;
         Phase phase;
         double share;
-    } order[] = {{GOAL_VERDICTS, PHASE_VERDICTS, early}, {GOAL_REPORT, PHASE_LAYOUT, all},
-                 {GOAL_REPORT, PHASE_SIZE, all},         {GOAL_REPORT, PHASE_VERDICTS, all},
-                 {GOAL_FRESH, PHASE_FRESH, 1},           {GOAL_STEP, PHASE_VERDICTS, 1}};
+    } order[] = {{GOAL_QUICK_LOOK, PHASE_VERDICTS, early},
+                 {GOAL_VERDICTS, PHASE_VERDICTS, early},
+                 {GOAL_REPORT, PHASE_LAYOUT, all},
+                 {GOAL_REPORT, PHASE_SIZE, all},
+                 {GOAL_REPORT, PHASE_VERDICTS, all},
+                 {GOAL_FRESH, PHASE_FRESH, 1},
+                 {GOAL_STEP, PHASE_VERDICTS, 1}};
     Wish wish = {.assessment = assessment};
     for (gsize i = 0; i < G_N_ELEMENTS(order); i++)
         if (order[i].goal == race->goal && wish_within(race, &wish, order[i].phase, order[i].share))
@@ -279,7 +284,7 @@ static void assess(Race *race)
                 : race->goal == GOAL_VERDICTS)
             race_log_method(assessment);
         if (before && race->goal == GOAL_VERDICTS && !race->runner->has_announced &&
-            !race->has_verdict)
+            !race->has_verdict && !race->terms.look)
             race->has_verdict = race_note_verdicts(assessment, FALSE, race->runner->progress);
     }
     if (race->goal == GOAL_FRESH && (race->upset || !before))
@@ -307,12 +312,27 @@ static void begin(Race *race)
         assess(race);
 }
 
+// Once for each workload, and in a suite only for a loss.
+static void announce(const Race *race)
+{
+    Runner *runner = race->runner;
+    if (runner->has_announced || (race->goal != GOAL_VERDICTS && race->goal != GOAL_REPORT))
+        return;
+    pointers_for_each (const Assessment, assessment, race->assessments) {
+        const Comparison *change = interest_headline(assessment);
+        if (!race->terms.look || (change && comparison_is_loss(change)))
+            runner->has_announced |= race_note_verdicts(assessment, TRUE, runner->progress);
+    }
+}
+
 static gboolean race_for(Runner *runner, Goal goal, const Questions *questions, GError **error)
 {
     g_auto(Race) race = {.runner = runner,
                          .goal = goal,
                          .terms = {.insists = runner->measure->insists,
                                    .is_step = goal == GOAL_STEP,
+                                   .look = runner->allowance.look,
+                                   .is_quick_look = goal == GOAL_QUICK_LOOK,
                                    .questions = questions},
                          .shifts = shifts_new(),
                          .began_us = g_get_monotonic_time()};
@@ -327,13 +347,16 @@ static gboolean race_for(Runner *runner, Goal goal, const Questions *questions, 
                                 : !run_paused(&race, wish.assessment, (guint)suspect, error))
             return FALSE;
     }
+    announce(&race);
     pointers_for_each (const Assessment, assessment, race.assessments)
-        if (goal == GOAL_VERDICTS && !runner->has_announced)
-            race_note_verdicts(assessment, TRUE, runner->progress);
-        else if (goal == GOAL_REPORT)
+        if (goal == GOAL_REPORT)
             race_log_end(assessment, &race.terms, race.round);
-    runner->has_announced = TRUE;
     return store_commit(runner->store, error);
+}
+
+gboolean race_for_quick_look(Runner *runner, GError **error)
+{
+    return race_for(runner, GOAL_QUICK_LOOK, NULL, error);
 }
 
 gboolean race_for_verdicts(Runner *runner, GError **error)

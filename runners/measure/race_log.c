@@ -43,6 +43,8 @@ void race_log_end(const Assessment *assessment, const Terms *terms, int rounds)
     g_autoptr(Round) unrun = schedule_round(assessment, PHASE_VERDICTS, terms);
     const char *reason = assessment->results->run.rounds ? "the rounds that were asked for are done"
                                                          : "no comparison wants another";
+    if (terms->look)
+        reason = "the suite gives it no more for now";
     if (unrun || schedule_needs_layout(assessment, terms))
         reason = "another round would not fit in the budget or the time limit";
     const WorkloadRecord *record = &assessment->workload->record;

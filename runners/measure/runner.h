@@ -8,9 +8,10 @@
 #include "runners/perf/events.h"
 #include "runners/perf/sampler.h"
 
-// What one stage of measuring may take of a time limit.
+// What one stage of measuring may take.
 typedef struct {
-    double seconds;
+    double seconds;   // of a time limit
+    guint look;       // of a suite's time, as in a Queue
     gboolean ran_out; // so the stage left work undone
 } Allowance;
 

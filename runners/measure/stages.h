@@ -10,7 +10,9 @@
 // the caches, and sees whether the program has threads. No cell is pending afterwards.
 gboolean verify_cells(Runner *runner, GError **error);
 
-// Rounds (race.c) until the verdicts are settled, keeping back some of the budget.
+// Rounds (race.c). In a suite, first the few that show which workloads may have lost.
+gboolean race_for_quick_look(Runner *runner, GError **error);
+// Until the verdicts are settled, keeping back some of the budget.
 gboolean race_for_verdicts(Runner *runner, GError **error);
 // Then the layout check, the size of the headline, and the verdicts that are still open.
 gboolean race_for_report(Runner *runner, GError **error);
