@@ -51,7 +51,7 @@ static void add_metric(Standing *standing, const Assessment *metric, const GPtrA
             continue;
         const Judgement *judged = &comparison->judgement;
         const double reach = comparison_reach(comparison);
-        double gain = -reach;
+        double gain = -judged->estimate.mean;
         if ((int)comparison->pair.base == metric->baseline)
             gain = fmax(gain, mean_gain(assessments, comparison->pair.cell));
         standing->reach = fmax(standing->reach, reach);

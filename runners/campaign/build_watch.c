@@ -21,6 +21,7 @@ typedef struct {
     double limit_seconds;
     gint64 began_us;
     guint unbuilt;
+    gboolean *has_told; // by workload: of a failure
 } BuildWatch;
 
 static Entry *entry_of(const BuildWatch *watch, guint workload)
@@ -33,27 +34,15 @@ static gboolean is_made(const Build *build)
     return build->finished && build->status == STATUS_PENDING;
 }
 
-// Whether a workload other than `workload` can use the build. Workloads may share one.
-static gboolean has_other_user(const BuildWatch *watch, guint workload, const Build *build)
+// Workloads may share a build.
+static gboolean is_needed(const BuildWatch *watch, const Build *build)
 {
     array_for_each (const Entry, entry, watch->entries)
         for (guint cell = 0; cell < watch->plan->experiment->grid->cells->len; cell++)
-            if (entry_index != workload && entry->status != STATUS_WRONG_OUTPUT &&
+            if (entry->status != STATUS_WRONG_OUTPUT &&
                 plan_builds(watch->plan, entry_index)[cell] == build)
                 return TRUE;
     return FALSE;
-}
-
-// Build, borrowed: the unfinished ones that are wasted if the workload cannot be measured.
-static GPtrArray *list_at_stake(const BuildWatch *watch, guint workload)
-{
-    GPtrArray *builds = g_ptr_array_new();
-    for (guint cell = 0; cell < watch->plan->experiment->grid->cells->len; cell++) {
-        Build *build = plan_builds(watch->plan, workload)[cell];
-        if (!build->finished && !has_other_user(watch, workload, build))
-            g_ptr_array_add(builds, build);
-    }
-    return builds;
 }
 
 // Twice if its output is to be the model, and for no longer than the builds that it could save.
@@ -91,7 +80,10 @@ static gboolean try_baseline(BuildWatch *watch, guint workload, GError **error)
     if (entry->status != STATUS_PENDING || !is_made(entry->build) || !entry->build->recipe->runs ||
         !is_model)
         return TRUE;
-    g_autoptr(GPtrArray) builds = list_at_stake(watch, workload);
+    g_autoptr(GPtrArray) builds = g_ptr_array_new();
+    for (guint cell = 0; cell < watch->plan->experiment->grid->cells->len; cell++)
+        if (!plan_builds(watch->plan, workload)[cell]->finished)
+            g_ptr_array_add(builds, plan_builds(watch->plan, workload)[cell]);
     // Each of the others will take about as long as the baseline did.
     const guint workloads = watch->entries->len;
     const double each = workloads > 1 ? entry->build->compile_seconds
@@ -103,7 +95,7 @@ static gboolean try_baseline(BuildWatch *watch, guint workload, GError **error)
     if (!run_baseline(watch, workload, fmax(saved, SECONDS_WORTH_SAVING), error))
         return FALSE;
     pointers_for_each (Build, build, builds)
-        if (entry->status == STATUS_WRONG_OUTPUT)
+        if (!is_needed(watch, build))
             build_fail(build, STATUS_SKIPPED,
                        g_strdup("not built, since the baseline's output changes from run to run"));
     return TRUE;
@@ -130,10 +122,26 @@ static void keep_time_to_measure(BuildWatch *watch)
         }
 }
 
+// Only the first of each workload, since its other cells mostly fail alike.
+static void tell_failures(BuildWatch *watch)
+{
+    const Grid *grid = watch->plan->experiment->grid;
+    for (guint i = 0; watch->entries->len > 1 && i < watch->entries->len; i++)
+        for (guint cell = 0; cell < grid->cells->len && !watch->has_told[i]; cell++) {
+            const Build *build = plan_builds(watch->plan, i)[cell];
+            watch->has_told[i] = build->finished && status_is_failure(build->status);
+            if (watch->has_told[i])
+                progress_failure(watch->runners->progress, watch->runners[i].workload->name,
+                                 "%s: %s: %s", grid_cell(grid, cell)->id,
+                                 status_names[build->status], build->detail);
+        }
+}
+
 static gboolean look(void *data, GError **error)
 {
     BuildWatch *watch = data;
     keep_time_to_measure(watch);
+    tell_failures(watch);
     for (guint i = 0; i < watch->entries->len; i++)
         if (!try_baseline(watch, i, error))
             return FALSE;
@@ -143,8 +151,9 @@ static gboolean look(void *data, GError **error)
 gboolean build_watch_run(const Plan *plan, const Runner *runners, GArray *baselines, guint *unbuilt,
                          GError **error)
 {
+    g_autofree gboolean *has_told = g_new0(gboolean, plan->experiment->workloads->len);
     BuildWatch watch = {plan, runners, baselines, interrupt_seconds_left(), g_get_monotonic_time(),
-                        0};
+                        0,    has_told};
     g_autoptr(GPtrArray) builds = g_ptr_array_new();
     g_ptr_array_extend(builds, plan->builds, NULL, NULL);
     const guint cell = plan->experiment->grid->baseline;
@@ -158,6 +167,7 @@ gboolean build_watch_run(const Plan *plan, const Runner *runners, GArray *baseli
     builder.watch = look;
     builder.watch_data = &watch;
     const gboolean ok = builder_run(&builder, builds, "building", error);
+    tell_failures(&watch);
     *unbuilt = watch.unbuilt;
     return ok;
 }

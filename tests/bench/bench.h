@@ -30,6 +30,7 @@ void bench_agreement(void);
 void bench_runs(void);
 void bench_margin(void);
 void bench_many(void);
+void bench_suite(void);
 void bench_duktape(void);
 void bench_reduce(void);
 void bench_launch(void);

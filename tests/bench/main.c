@@ -77,6 +77,7 @@ int main(int argc, char **argv)
         {"runs", bench_runs, FALSE},
         {"margin", bench_margin, FALSE},
         {"many", bench_many, FALSE},
+        {"suite", bench_suite, FALSE},
         {"duktape", bench_duktape, FALSE},
         {"agreement", bench_agreement, FALSE},
         {"launch", bench_launch, FALSE},

@@ -92,11 +92,54 @@ void bench_many(void)
                  right > 0 && wrong == 0);
 }
 
+// Ends a pipeline: writes `log`, with the time before each line. It fails without a report.
+#define STAMP_LINES                                                                                \
+    "while read -r line; do echo \"$(date +%%s.%%N) $line\"; done > log; grep -q Report: log"
+
 // When the first line of `log` with this text was printed; NAN if none was.
 static double seconds_until(const char *text)
 {
     const char *line = sh("grep -m 1 -e '%s' log", text).out;
     return *line ? g_ascii_strtod(line, NULL) - g_ascii_strtod(read_file("log"), NULL) : NAN;
+}
+
+// Every eighth program loses, by 5% to 10%. The cells' binaries differ in the others too.
+void bench_suite(void)
+{
+    enum { PROGRAMS = 40, LOSSES = 5, MOST_SECONDS = 120 };
+    const int work = bench_work_for(0.2);
+    const char *workloads = "";
+    for (int i = 0; i < PROGRAMS; i++) {
+        const gboolean loses = i % (PROGRAMS / LOSSES) == 3;
+        const int more = loses ? work * (20 + 5 * (i * LOSSES / PROGRAMS)) / 400 : 0;
+        write_file(text_of("p%d.c", i),
+                   text_of("#define TAG (%d + NEW)\n#define WORK (%d + NEW * %d)\n"
+                           "#include \"%s/sort.c\"\n",
+                           2 * i + 2, work, more, g_getenv("PROGRAMS")));
+        workloads = text_of("%s%s{ name = \"%s-%d\"; sources = [\"p%d.c\"]; }", workloads,
+                            i ? ", " : "", loses ? "loses" : "same", i, i);
+    }
+    write_file("suite.cfg", text_of("flags = \"-O2\"; workloads = (%s); axes = { new = "
+                                    "[\"-DNEW=0\", \"-DNEW=1\"]; };",
+                                    workloads));
+    must(sh("rm -rf out; { echo; $OM run suite.cfg --out out --cpus %d; } 2>&1 | " STAMP_LINES,
+            bench_cpu()));
+    int right = 0, wrong = 0;
+    const json_t *all = at(read_json("out/report.json"), "workloads");
+    for (gsize i = 0; i < json_array_size(all); i++) {
+        const json_t *one = json_array_get(all, i);
+        const char *verdict = text_at(one, "comparisons.0.verdict");
+        if (g_str_has_prefix(text_at(one, "name"), "loses"))
+            right += json_is_true(at(one, "comparisons.0.regression"));
+        else
+            wrong += strcmp(verdict, "slower") == 0 || strcmp(verdict, "faster") == 0;
+    }
+    const double built = seconds_until("checking output"), rest = seconds_until("Report:") - built;
+    print_result(
+        "40 programs of 0.2 s, five of them 5% to 10% slower",
+        text_of("%d found, and %d others; %.0f s after %.0f s of builds, with runs of %.2f s",
+                right, wrong, rest, built, number_at(all, "0.cells.0.seconds")),
+        "all five and no other, in 120 s", right == LOSSES && !wrong && rest <= MOST_SECONDS);
 }
 
 void bench_duktape(void)
@@ -109,10 +152,8 @@ void bench_duktape(void)
     double built[TOOL_COUNT], verdict[TOOL_COUNT], end[TOOL_COUNT];
     for (Tool tool = 0; tool < TOOL_COUNT; tool++) {
         bench_use(tool);
-        must(sh(
-            "rm -rf out; { echo; $OM run \"$CONFIGS\"/duktape/duktape.cfg --out out --only "
-            "compiler=clang-19; } 2>&1 | while read -r line; do echo \"$(date +%%s.%%N) $line\"; "
-            "done > log; grep -q Report: log"));
+        must(sh("rm -rf out; { echo; $OM run \"$CONFIGS\"/duktape/duktape.cfg --out out --only "
+                "compiler=clang-19; } 2>&1 | " STAMP_LINES));
         built[tool] = seconds_until("checking output");
         end[tool] = seconds_until("Report:");
         verdict[tool] = fmin(seconds_until("first verdict:\\|verdicts so far:"), end[tool]);

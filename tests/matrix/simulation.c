@@ -201,6 +201,75 @@ TEST(a_suite_shares_the_risk)
     ck_assert_double_gt(highs[2], highs[1]);
 }
 
+enum { MOST_WORKLOADS = 40, LOSSES = 5 };
+
+// Each has five losses of 5% to 10%, and two gains of 20%. `hard` are just past the threshold.
+static const struct {
+    guint workloads, hard;
+    Noise noise;
+    int suites, least_found_percent;
+    double most_seconds; // of rounds, on average
+} suites[] = {{MOST_WORKLOADS, 0, QUIET, 40, 100, 100},
+              {MOST_WORKLOADS, 0, HEAVY_TAILED, 20, 95, 400},
+              {14, 4, NORMAL, 60, 100, 150}};
+
+static double truth_in_suite(guint place, guint hard)
+{
+    if (place < LOSSES)
+        return log(1.05 + 0.0125 * place);
+    if (place < LOSSES + 2)
+        return log(0.8);
+    if (place < LOSSES + 2 + hard)
+        return place % 2 ? 0.0101 : -0.0102;
+    return 0;
+}
+
+TEST_EACH(a_suite_that_shares_its_time_keeps_the_risk_and_finds_the_losses, suites)
+{
+    const int count = g_getenv("SUITES") ? atoi(g_getenv("SUITES")) : suites[_i].suites;
+    g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i + 21);
+    int with_false = 0, with_miss = 0, losses = 0, gains = 0;
+    double seconds = 0;
+    for (int suite = 0; suite < count; suite++) {
+        g_autoptr(Results) results = synthetic_results(TWO, METHOD_AUTO);
+        results->run.check_layout = TRUE;
+        g_autofree World *worlds = g_new0(World, suites[_i].workloads);
+        for (guint i = 0; i < suites[_i].workloads; i++) {
+            worlds[i] = (World){random, suites[_i].noise, .seconds = 0.2,
+                                .truth = {0, truth_in_suite(i, suites[_i].hard)}};
+            if (i)
+                synthetic_add_workload(results);
+        }
+        simulate_suite(worlds, results);
+        gboolean any_false = FALSE, any_miss = FALSE;
+        for (guint i = 0; i < suites[_i].workloads; i++) {
+            g_autoptr(Assessment) assessment = assessment_new(results, i);
+            const Comparison *comparison = assessment_comparison(assessment, 0);
+            const Judgement *judged = &comparison->judgement;
+            const double ratio = exp(worlds[i].truth[1]);
+            any_false |= is_false(judged->verdict, ratio);
+            any_miss |= !(judged->low <= ratio && ratio <= judged->high);
+            losses += ratio > 1.04 && comparison_is_regression(comparison) &&
+                      comparison->layout.state == LAYOUT_SURVIVES;
+            gains += ratio < 0.9 && judged->verdict == VERDICT_FASTER;
+            ck_assert(judged->verdict != VERDICT_FASTER ||
+                      comparison->layout.state < LAYOUT_UNDECIDED);
+            seconds += assessment->workload->record.spent_seconds / count;
+        }
+        with_false += any_false;
+        with_miss += any_miss;
+    }
+    printf("simulation: of %d suites of %u, %d had a false verdict and %d an interval that missed; "
+           "%d of %d losses and %d of %d gains were found, in %.0f s a suite\n",
+           count, suites[_i].workloads, with_false, with_miss, losses, LOSSES * count, gains,
+           2 * count, seconds);
+    ck_assert_int_le(with_false * 20L, count);
+    ck_assert_int_le(with_miss * 20L, count);
+    ck_assert_int_ge(losses * 100L, (long)suites[_i].least_found_percent * LOSSES * count);
+    ck_assert_int_ge(gains * 100L, suites[_i].least_found_percent * 2L * count);
+    ck_assert_double_lt(seconds, suites[_i].most_seconds);
+}
+
 TEST(a_pair_on_the_threshold_is_let_go)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(2);

@@ -1,6 +1,7 @@
 #include "tests/support/simulator.h"
 
 #include "matrix/each.h"
+#include "matrix/stats/sharing.h"
 
 #include <math.h>
 
@@ -49,7 +50,7 @@ static void run_cell(World *world, Results *results, guint cell, Trial trial, gb
     trial.waiting_ns = trial.kind == TRIAL_SOLO ? (gint64)(1e9 * asleep) : 0;
     trial.max_rss_bytes = 1000000;
     trial.metric_count = world->prints ? 1 / wall : NAN;
-    results_add(results, TABLE_TRIALS, (Place){0, cell}, &trial);
+    results_add(results, TABLE_TRIALS, (Place){world->place, cell}, &trial);
 }
 
 static void run_heat(World *world, Results *results, const GArray *cells, Trial trial)
@@ -76,30 +77,68 @@ static void run_round(World *world, Results *results, const Round *round, int nu
         }
 }
 
+static WorkloadResults *workload_of(const World *world, const Results *results)
+{
+    return results->workloads->pdata[world->place];
+}
+
 // Each cell's check run, which tells the rule how long a run takes.
 static void check_cells(const World *world, Results *results)
 {
-    for (guint cell = 0; cell < results->grid->cells->len; cell++)
-        synthetic_trial(results, cell, (Trial){.kind = TRIAL_CHECK, .shift = AS_BUILT},
-                        world->seconds * exp(world->truth[cell]));
+    for (guint cell = 0; cell < results->grid->cells->len; cell++) {
+        const gint64 ns = (gint64)(1e9 * world->seconds * exp(world->truth[cell]));
+        results_add(results, TABLE_TRIALS, (Place){world->place, cell},
+                    &(Trial){TRIAL_CHECK, AS_BUILT, .wall_ns = ns, .user_ns = ns,
+                             .max_rss_bytes = 1000000, .metric_count = NAN});
+    }
+}
+
+static Assessment *race(World *world, Results *results, int most_rounds)
+{
+    world->terms.heat_size = HEAT_SIZE;
+    WorkloadRecord *record = &workload_of(world, results)->record;
+    for (;;) {
+        g_autoptr(Assessment) assessment = assessment_new(results, world->place);
+        g_autoptr(Round) round = schedule_round(assessment, PHASE_VERDICTS, &world->terms);
+        if (!round && !world->terms.is_quick_look)
+            round = schedule_round(assessment, PHASE_LAYOUT, &world->terms);
+        if (!round || world->rounds >= most_rounds ||
+            (record->budget_seconds > 0 && record->spent_seconds > record->budget_seconds))
+            return g_steal_pointer(&assessment);
+        run_round(world, results, round, ++world->rounds);
+        record->spent_seconds += world->seconds * results->grid->cells->len *
+                                 (round->last_shift - round->first_shift + 1);
+    }
 }
 
 Assessment *simulate(World *world, Results *results, int most_rounds)
 {
-    world->terms.heat_size = HEAT_SIZE;
     if (world->seconds > 0)
         check_cells(world, results);
     if (world->prints)
-        ((WorkloadResults *)results->workloads->pdata[0])->printed =
+        workload_of(world, results)->printed =
             (PrintedMetric){.source = SOURCE_PATTERN, .name = "rate", .higher_is_better = TRUE};
-    for (int number = 1;; number++) {
-        g_autoptr(Assessment) assessment = assessment_new(results, 0);
-        g_autoptr(Round) round = schedule_round(assessment, PHASE_VERDICTS, &world->terms);
-        if (!round)
-            round = schedule_round(assessment, PHASE_LAYOUT, &world->terms);
-        if (!round || number > most_rounds)
-            return g_steal_pointer(&assessment);
-        run_round(world, results, round, number);
+    world->rounds = 0;
+    return race(world, results, most_rounds);
+}
+
+void simulate_suite(World *worlds, Results *results)
+{
+    g_autoptr(GArray) places = cell_list_new();
+    pointers_for_each (WorkloadResults, workload, results->workloads) {
+        World *world = &worlds[workload_index];
+        world->place = workload_index;
+        g_array_append_val(places, world->place);
+        check_cells(world, results);
+        workload->record.budget_seconds = 30 + 30 * world->seconds * results->grid->cells->len;
+    }
+    for (QueueKind kind = QUEUE_QUICK_LOOK; kind <= QUEUE_DEEPER; kind++) {
+        g_auto(Queue) queue = {results, places, .kind = kind};
+        for (guint i = 0; queue_next(&queue, &i);) {
+            worlds[i].terms =
+                (Terms){.look = queue.look, .is_quick_look = kind == QUEUE_QUICK_LOOK};
+            assessment_free(race(&worlds[i], results, G_MAXINT));
+        }
     }
 }
 

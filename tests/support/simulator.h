@@ -32,11 +32,16 @@ typedef struct {
     gboolean prints;             // its wall time, which is then the metric
     Terms terms;                 // the heat size is set for it
     double drift;
+    guint place; // of its workload
+    int rounds;  // so far, of any kind
 } World;
 
 // On a log scale, with a size of 1%. A solo run starts a turn, and so meets the drift alone.
 double world_noise(World *world, gboolean starts_turn);
 // Runs the rounds of verdicts and layout checks that the rule asks for, up to `most_rounds`.
 Assessment *simulate(World *world, Results *results, int most_rounds);
+// The same for a suite with a world for each workload, in the order and with the budgets that
+// `run` has by default.
+void simulate_suite(World *worlds, Results *results);
 // The same for the fresh rounds of a recommendation.
 Recommendation *simulate_fresh(World *world, Results *results);

@@ -35,20 +35,27 @@ Results *synthetic_results(const char *axes, Method method)
             results_add(results, TABLE_LEVELS, (Place){0}, &(LevelRecord){axis, names[0], *level});
     }
     grid_fill(results->grid, NULL, NULL, NULL);
-    results_add(results, TABLE_WORKLOADS, (Place){0},
+    synthetic_add_workload(results);
+    return results;
+}
+
+guint synthetic_add_workload(Results *results)
+{
+    const guint place = results->workloads->len;
+    results_add(results, TABLE_WORKLOADS, (Place){place, 0},
                 &(WorkloadRecord){.name = "work",
                                   .root = "/src",
                                   .dir = "/src",
                                   .run = "{exe}",
                                   .check = "equal the baseline's"});
     for (guint cell = 0; cell < results->grid->cells->len; cell++)
-        results_add(results, TABLE_OUTCOMES, (Place){0, cell},
+        results_add(results, TABLE_OUTCOMES, (Place){place, cell},
                     &(Outcome){.status = STATUS_OK,
                                .digest = grid_cell(results->grid, cell)->id,
                                .compiler = "cc",
                                .compile_seconds = 1,
                                .text_bytes = 1000});
-    return results;
+    return place;
 }
 
 void synthetic_trial(Results *results, guint cell, Trial trial, double seconds)

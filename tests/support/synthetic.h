@@ -5,6 +5,8 @@
 
 // One workload whose cells all work and differ. `axes` is like "lto=off,on pgo=off,on".
 Results *synthetic_results(const char *axes, Method method);
+// Another such workload. Returns its place.
+guint synthetic_add_workload(Results *results);
 // One run that took `seconds` by both clocks.
 void synthetic_trial(Results *results, guint cell, Trial trial, double seconds);
 
