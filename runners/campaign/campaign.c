@@ -251,8 +251,8 @@ static Queue queue_for(const Course *course, const Stage *stage)
 {
     const Measure *measure = course->runners->measure;
     return (Queue){store_results(course->campaign->store), course->places, stage->queue,
-                   .has_own_budgets =
-                       measure->budget_seconds > 0 || measure->rounds || measure->insists};
+                   .has_own_budgets = measure->budget_seconds > 0 || measure->rounds ||
+                                      measure->insists || course->campaign->only_races};
 }
 
 static gboolean run_queue(Course *course, guint stage, double share, GError **error)
@@ -260,7 +260,8 @@ static gboolean run_queue(Course *course, guint stage, double share, GError **er
     const double kept_back = share < 1 ? (1 - share) * interrupt_seconds_left() : 0;
     g_auto(Queue) queue = queue_for(course, &stages[stage]);
     gboolean ran_out = FALSE;
-    for (guint i = 0; queue_next(&queue, &i);) {
+    const gboolean is_wanted = queue.kind != QUEUE_LOSSES || !course->campaign->only_races;
+    for (guint i = 0; is_wanted && queue_next(&queue, &i);) {
         const double left = isinf(kept_back) ? INFINITY : interrupt_seconds_left() - kept_back;
         const Allowance allowance = {left / MIN(queue.waiting->len + 1, MOST_PARTS), queue.look,
                                      FALSE};

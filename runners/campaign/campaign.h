@@ -13,6 +13,7 @@ typedef struct {
     guint jobs;              // 0 for as many as there are CPUs
     const char *invocation;  // the command line, for the report
     gboolean more;           // add rounds to the latest run
+    gboolean only_races;     // every verdict counts, and nothing is profiled or asked why
     const char *work_folder; // for runs and their logs; NULL for the plan's
     // For a step of a search, whose builds are made: what to do with the cells once checked.
     gboolean (*step)(Runner *runner, void *data, GError **error);
