@@ -1,4 +1,5 @@
-// Typed loops over GLib's arrays. `item` is a pointer, which the loop declares:
+// GLib's arrays and tables: typed loops, and adding without repeats. `item` is a pointer, which the
+// loop declares:
 //
 //     array_for_each (const Trial, trial, cell->trials)
 //         total_ns += trial->wall_ns;
@@ -39,4 +40,29 @@
 #define parts_for_each(part, text, separators)                                                     \
     owned_words_for_each (part, g_strsplit_set((text) ?: "", separators, -1))
 
+// Over a GHashTable, in no order. `key` and `value` are gpointers.
+#define table_for_each(key, value, table)                                                          \
+    for (GHashTableIter key##_at, *key##_once = &key##_at;                                         \
+         key##_once && (g_hash_table_iter_init(key##_once, table), TRUE); key##_once = NULL)       \
+        for (gpointer key, value; g_hash_table_iter_next(key##_once, &key, &value);)
+
 // NOLINTEND(bugprone-macro-parentheses)
+
+// Compares addresses, so text must be interned.
+static inline void pointers_add_once(GPtrArray *array, const void *item)
+{
+    if (!g_ptr_array_find(array, item, NULL))
+        g_ptr_array_add(array, (gpointer)item);
+}
+
+// The index of the record with that key, which is appended if it is the first. `indexes` starts
+// empty, is used only for this, and takes `key`.
+static inline guint array_enter(GArray *array, GHashTable *indexes, const void *key,
+                                const void *record)
+{
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(indexes, key));
+    if (!number)
+        number = g_array_append_vals(array, record, 1)->len;
+    g_hash_table_insert(indexes, (gpointer)key, GUINT_TO_POINTER(number));
+    return number - 1;
+}

@@ -52,10 +52,8 @@ static void add_node(const MachineCode *code, guint region, GArray *nodes)
 // The share of `node` that is from lines that `other` has too.
 static double overlap(const RegionNode *node, const RegionNode *other)
 {
-    GHashTableIter each;
     double shared = 0;
-    g_hash_table_iter_init(&each, node->weights);
-    for (gpointer line, weight; g_hash_table_iter_next(&each, &line, &weight);)
+    table_for_each (line, weight, node->weights)
         shared += g_hash_table_contains(other->weights, line) ? GPOINTER_TO_UINT(weight) : 0;
     return shared / WHOLE_WEIGHT;
 }
@@ -115,28 +113,17 @@ static SiteSide side_new(const MachineCode *code)
     return (SiteSide){.code = code, .regions = indexes_new(), .operations = g_ptr_array_new()};
 }
 
-static void side_clear(SiteSide *side)
-{
-    g_array_unref(side->regions);
-    g_ptr_array_unref(side->operations);
-    g_clear_pointer(&side->iteration, iteration_free);
-}
-
-static void site_free(gpointer site)
-{
-    side_clear(&((Site *)site)->base);
-    side_clear(&((Site *)site)->cell);
-    g_free(site);
-}
+DEFINE_FREE(Site, site_free, base.regions, base.operations, (base.iteration, iteration_free),
+            cell.regions, cell.operations, (cell.iteration, iteration_free))
 
 // Takes the node's operations and weights.
 static void add_to_site(Contrast *contrast, RegionNode *node)
 {
     RegionNode *leader = leader_of(node);
     if (!leader->site) {
-        const Site site = {contrast, .base = side_new(contrast->base_code),
-                           .cell = side_new(contrast->cell_code)};
-        g_ptr_array_add(contrast->sites, leader->site = g_memdup2(&site, sizeof site));
+        leader->site = NEW(Site, contrast, .base = side_new(contrast->base_code),
+                           .cell = side_new(contrast->cell_code));
+        g_ptr_array_add(contrast->sites, leader->site);
     }
     Site *site = leader->site;
     SiteSide *side = node->code == contrast->base_code ? &site->base : &site->cell;
@@ -202,14 +189,9 @@ Contrast *contrast_new(const CellResults *base, const CellResults *cell, double 
     const gboolean is_counted = base->counted->len && cell->counted->len;
     MachineCode *(*read)(const CellResults *, double) =
         is_counted ? machine_code_new_counted : machine_code_new;
-    const Contrast contrast = {base,
-                               cell,
-                               layout,
-                               is_counted,
-                               .base_code = read(base, 1),
-                               .cell_code = read(cell, ratio),
-                               .sites = g_ptr_array_new_with_free_func(site_free)};
-    return g_memdup2(&contrast, sizeof contrast);
+    return NEW(Contrast, base, cell, layout, is_counted, .base_code = read(base, 1),
+               .cell_code = read(cell, ratio),
+               .sites = g_ptr_array_new_with_free_func((GDestroyNotify)site_free));
 }
 
 void contrast_pair_sites(Contrast *contrast)
@@ -217,11 +199,9 @@ void contrast_pair_sites(Contrast *contrast)
     g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(RegionNode));
     const MachineCode *codes[] = {contrast->base_code, contrast->cell_code};
     for (gsize side = 0; side < G_N_ELEMENTS(codes); side++)
-        for (guint region = 0; region < codes[side]->regions->len; region++)
-            if (code_region(codes[side], region)->time +
-                    code_region(codes[side], region)->executed >
-                0)
-                add_node(codes[side], region, nodes);
+        array_for_each (const Region, region, codes[side]->regions)
+            if (region->time + region->executed > 0)
+                add_node(codes[side], region_index, nodes);
     g_array_sort(nodes, hottest_first);
     array_for_each (RegionNode, node, nodes)
         link_node(node, nodes);
@@ -229,21 +209,13 @@ void contrast_pair_sites(Contrast *contrast)
         add_to_site(contrast, node);
     estimate_growth(contrast);
     g_ptr_array_sort(contrast->sites, most_grown_first);
-    for (guint i = contrast->sites->len; i-- > 0;)
-        if (i >= MOST_SITES || ((const Site *)contrast->sites->pdata[i])->cell.regions->len == 0)
-            g_ptr_array_remove_index(contrast->sites, i);
+    pointers_for_each_back (const Site, site, contrast->sites)
+        if (site_index >= MOST_SITES || site->cell.regions->len == 0)
+            g_ptr_array_remove_index(contrast->sites, site_index);
     pointers_for_each (Site, site, contrast->sites) {
         site->base.iteration = find_iteration(&site->base);
         site->cell.iteration = find_iteration(&site->cell);
     }
-}
-
-void contrast_free(Contrast *contrast)
-{
-    g_ptr_array_unref(contrast->sites);
-    machine_code_free(contrast->base_code);
-    machine_code_free(contrast->cell_code);
-    g_free(contrast);
 }
 
 static double standard_error(const MachineCode *code, double time)

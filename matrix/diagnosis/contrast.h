@@ -44,8 +44,8 @@ struct Contrast {
 Contrast *contrast_new(const CellResults *base, const CellResults *cell, double ratio,
                        LayoutState layout);
 void contrast_pair_sites(Contrast *contrast);
-void contrast_free(Contrast *contrast);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Contrast, contrast_free)
+DEFINE_FREE(Contrast, contrast_free, sites, (base_code, machine_code_free),
+            (cell_code, machine_code_free))
 
 // The standard error that sampling gives the difference between a time in each cell.
 double contrast_error(const Contrast *contrast, double base_time, double time);

@@ -27,25 +27,24 @@ const CountClass *count_class_of(const Operation *operation)
     return class;
 }
 
-// `places` has the index of each count, plus one, by its line and class.
-static void add_operation(GArray *counts, GHashTable *places, const MachineCode *code,
+// `indexes` is for array_enter, by line and class.
+static void add_operation(GArray *counts, GHashTable *indexes, const MachineCode *code,
                           const Operation *operation, gboolean is_cell)
 {
     const CountClass *class = count_class_of(operation);
     gpointer key = GSIZE_TO_POINTER(operation->source_line * G_N_ELEMENTS(count_classes) +
                                     (gsize)(class - count_classes));
-    if (!g_hash_table_contains(places, key)) {
+    const guint index =
+        array_enter(counts, indexes, key, &(LineCount){.class = class, operation->source_line});
+    LineCount *count = &g_array_index(counts, LineCount, index);
+    if (!count->row) {
         // An instruction without a line counts for the one before it.
         const Operation *named = operation;
         while (named->row->line <= 0 && named > code_operation(code, 0) &&
                named[-1].source_line == operation->source_line)
             named--;
-        g_array_append_vals(counts, &(LineCount){class, operation->source_line, .row = named->row},
-                            1);
-        g_hash_table_insert(places, key, GUINT_TO_POINTER(counts->len));
+        count->row = named->row;
     }
-    LineCount *count =
-        &g_array_index(counts, LineCount, GPOINTER_TO_UINT(g_hash_table_lookup(places, key)) - 1);
     if (!is_cell) {
         count->base += operation->executed;
         return;
@@ -56,7 +55,7 @@ static void add_operation(GArray *counts, GHashTable *places, const MachineCode 
 }
 
 // `regions` are guint, or NULL for all.
-static void add_side(GArray *counts, GHashTable *places, const MachineCode *code,
+static void add_side(GArray *counts, GHashTable *indexes, const MachineCode *code,
                      const GArray *regions, gboolean is_cell)
 {
     for (guint i = 0; i < (regions ? regions : code->regions)->len; i++) {
@@ -64,7 +63,7 @@ static void add_side(GArray *counts, GHashTable *places, const MachineCode *code
             region_operations(code, regions ? index_at(regions, i) : i);
         pointers_for_each (const Operation, operation, operations)
             if (operation->executed > 0)
-                add_operation(counts, places, code, operation, is_cell);
+                add_operation(counts, indexes, code, operation, is_cell);
     }
 }
 
@@ -73,9 +72,9 @@ SORT_KEY(most_grown_first, LineCount, item->cell - item->base, FALLING)
 GArray *counts_by_line(const Contrast *contrast, const Site *site)
 {
     GArray *counts = g_array_new(FALSE, FALSE, sizeof(LineCount));
-    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
-    add_side(counts, places, contrast->cell_code, site ? site->cell.regions : NULL, TRUE);
-    add_side(counts, places, contrast->base_code, site ? site->base.regions : NULL, FALSE);
+    g_autoptr(GHashTable) indexes = g_hash_table_new(NULL, NULL);
+    add_side(counts, indexes, contrast->cell_code, site ? site->cell.regions : NULL, TRUE);
+    add_side(counts, indexes, contrast->base_code, site ? site->base.regions : NULL, FALSE);
     g_array_sort(counts, most_grown_first);
     return counts;
 }

@@ -30,10 +30,10 @@ static void complete_location(Diagnosis *diagnosis)
     g_autoptr(GPtrArray) rows = profile_hottest_first(diagnosis->contrast->cell->profile);
     pointers_for_each (const ProfileRow, row, base_rows)
         if (row->function == diagnosis->function && row->samples)
-            symbols_add(diagnosis->base_symbols, row->symbol);
+            pointers_add_once(diagnosis->base_symbols, row->symbol);
     pointers_for_each (const ProfileRow, row, rows)
         if (row->function == diagnosis->function && row->samples)
-            symbols_add(diagnosis->symbols, row->symbol);
+            pointers_add_once(diagnosis->symbols, row->symbol);
     pointers_for_each (const ProfileRow, row, rows) {
         if (diagnosis->symbols->len && row->symbol == diagnosis->symbols->pdata[0])
             diagnosis->host_file = row->host_file;
@@ -83,26 +83,18 @@ static void diagnose_loss(Diagnosis *diagnosis, const Assessment *assessment,
     diagnosis->attribution = builds_find_attribution(workload, pair, diagnosis_root(diagnosis));
 }
 
-static void place_clear(gpointer data)
-{
-    const LossPlace *place = data;
-    g_array_unref(place->found);
-    g_array_unref(place->causes);
-}
+DEFINE_CLEAR(LossPlace, place_clear, found, causes)
 
 // Takes `contrast`.
 static Diagnosis *diagnosis_of(Contrast *contrast, WorkScale scale)
 {
-    Diagnosis *diagnosis = g_new0(Diagnosis, 1);
-    *diagnosis = (Diagnosis){.scale = scale,
-                             .contrast = contrast,
-                             .places = g_array_new(FALSE, FALSE, sizeof(LossPlace)),
-                             .causes = g_array_new(FALSE, FALSE, sizeof(Cause)),
-                             .hypotheses = g_array_new(FALSE, FALSE, sizeof(Hypothesis)),
-                             .unexplained = UNEXPLAINED_NOT_SOUGHT,
-                             .symbols = g_ptr_array_new(),
-                             .base_symbols = g_ptr_array_new()};
-    g_array_set_clear_func(diagnosis->places, place_clear);
+    Diagnosis *diagnosis = NEW(Diagnosis, .scale = scale, .contrast = contrast,
+                               .places = g_array_new(FALSE, FALSE, sizeof(LossPlace)),
+                               .causes = g_array_new(FALSE, FALSE, sizeof(Cause)),
+                               .hypotheses = g_array_new(FALSE, FALSE, sizeof(Hypothesis)),
+                               .unexplained = UNEXPLAINED_NOT_SOUGHT, .symbols = g_ptr_array_new(),
+                               .base_symbols = g_ptr_array_new());
+    g_array_set_clear_func(diagnosis->places, (GDestroyNotify)place_clear);
     return diagnosis;
 }
 
@@ -135,18 +127,6 @@ Diagnosis *diagnosis_between(const CellResults *base, const CellResults *cell, d
     contrast_pair_sites(diagnosis->contrast);
     diagnosis->unexplained = diagnosis_explain(diagnosis, none, NULL);
     return diagnosis;
-}
-
-void diagnosis_free(Diagnosis *diagnosis)
-{
-    g_ptr_array_unref(diagnosis->functions);
-    g_array_unref(diagnosis->places);
-    g_array_unref(diagnosis->causes);
-    g_array_unref(diagnosis->hypotheses);
-    g_ptr_array_unref(diagnosis->symbols);
-    g_ptr_array_unref(diagnosis->base_symbols);
-    contrast_free(diagnosis->contrast);
-    g_free(diagnosis);
 }
 
 const Diagnosis *diagnosis_once(GPtrArray *made, const Assessment *assessment,

@@ -57,8 +57,8 @@ typedef struct {
 
 // Never NULL. It borrows `assessment`, and does not follow later changes to its records.
 Diagnosis *diagnosis_new(const Assessment *assessment, const Comparison *comparison);
-void diagnosis_free(Diagnosis *diagnosis);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Diagnosis, diagnosis_free)
+DEFINE_FREE(Diagnosis, diagnosis_free, functions, places, causes, hypotheses, symbols, base_symbols,
+            (contrast, contrast_free))
 // Of two builds that need not be cells, and of which the second takes `ratio` times as long. It has
 // causes and places, and no more.
 Diagnosis *diagnosis_between(const CellResults *base, const CellResults *cell, double ratio);
@@ -70,8 +70,6 @@ const Diagnosis *diagnosis_once(GPtrArray *made, const Assessment *assessment,
 // `observations` count, or NULL.
 Unexplained diagnosis_explain(Diagnosis *diagnosis, const GArray *observations,
                               const SearchRecord *tests);
-// Adds an interned name, unless it is there.
-void symbols_add(GPtrArray *symbols, const char *symbol);
 
 // The first root; NULL when there is no cause.
 const Cause *diagnosis_root(const Diagnosis *diagnosis);

@@ -28,21 +28,9 @@ static FunctionSide side_new(void)
                           .symbols = g_ptr_array_new()};
 }
 
-static void side_clear(FunctionSide *side)
-{
-    g_ptr_array_unref(side->symbols);
-    g_array_unref(side->callees);
-    g_array_unref(side->callers);
-    g_clear_pointer(&side->code, hot_code_free);
-}
-
-static void function_free(gpointer data)
-{
-    FunctionChange *function = data;
-    side_clear(&function->base);
-    side_clear(&function->cell);
-    g_free(function);
-}
+DEFINE_FREE(FunctionChange, function_free, base.symbols, base.callees, base.callers,
+            (base.code, hot_code_free), cell.symbols, cell.callees, cell.callers,
+            (cell.code, hot_code_free))
 
 // Equal strings of the results share an address. Two statics of one name differ in their files.
 static guint hash_function(gconstpointer data)
@@ -121,8 +109,7 @@ static void add_samples(FunctionSide *side, const ProfileRow *row, gboolean is_i
         side->hottest = row;
     if (is_inlined && !side->inlined_in)
         side->inlined_in = row->symbol;
-    if (!g_ptr_array_find(side->symbols, row->symbol, NULL))
-        g_ptr_array_add(side->symbols, (gpointer)row->symbol);
+    pointers_add_once(side->symbols, row->symbol);
     if (row->callee)
         add_share(side->callees, row->callee, row->callee_object, row->samples);
 }
@@ -138,8 +125,7 @@ static void add_profile(const FunctionTable *table, const MachineCode *code)
             g_hash_table_lookup(hosts, row->symbol) != host) {
             g_hash_table_insert(hosts, (gpointer)row->symbol, host);
             host->bodies++;
-            if (symbol_has_suffix(row->symbol, SUFFIX_CLONE) && host->clones++ == 0)
-                host->clone = row->symbol;
+            host->clones += symbol_has_suffix(row->symbol, SUFFIX_CLONE) ? 1 : 0;
         }
         if (row->samples && table->by_source)
             add_samples(side_of(table, code, row->function, row->file), row, row->inlined);
@@ -164,7 +150,7 @@ static gboolean is_notable(const Contrast *contrast, gint64 base_samples, gint64
            (double)samples >= LEAST_SHARE_FOR_NEWS * contrast->cell_code->samples;
 }
 
-// Whether `side` has no sign of the function, and too little stripped code to hide that time in.
+// Whether `side` has no trace of the function, and too little stripped code to hide that time in.
 static gboolean is_absent(const FunctionSide *side, const MachineCode *code, double time)
 {
     return side->samples + side->hosted_samples == 0 &&
@@ -275,30 +261,28 @@ static int compare_sizes(gconstpointer a, gconstpointer b)
 
 GPtrArray *functions_compare(const Contrast *contrast, double ratio_error)
 {
-    GPtrArray *changed = g_ptr_array_new_with_free_func(function_free);
+    GPtrArray *changed = g_ptr_array_new_with_free_func((GDestroyNotify)function_free);
     if (contrast->base_code->samples == 0 || contrast->cell_code->samples == 0)
         return changed;
-    g_autoptr(GHashTable) functions =
-        g_hash_table_new_full(hash_function, same_function, function_free, NULL);
+    g_autoptr(GHashTable) functions = g_hash_table_new(hash_function, same_function);
     const FunctionTable table = {contrast, functions,
                                  profile_has_debug_info(contrast->base->profile) &&
                                      profile_has_debug_info(contrast->cell->profile)};
     add_profile(&table, contrast->base_code);
     add_profile(&table, contrast->cell_code);
 
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, functions);
-    for (gpointer data; g_hash_table_iter_next(&each, &data, NULL);) {
-        FunctionChange *function = data;
+    table_for_each (key, value, functions) {
+        FunctionChange *function = value;
         weigh(contrast, function, ratio_error);
-        if (!function->beyond_noise && !function->news)
+        if (!function->beyond_noise && !function->news) {
+            function_free(function);
             continue;
+        }
         describe_side(&function->base, function, contrast->base_code);
         describe_side(&function->cell, function, contrast->cell_code);
         if (function->beyond_noise)
             function->news |= news_in_code(function->base.code, function->cell.code);
         g_ptr_array_add(changed, function);
-        g_hash_table_iter_steal(&each);
     }
     g_ptr_array_sort(changed, compare_sizes);
     return changed;

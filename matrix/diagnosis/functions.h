@@ -26,7 +26,6 @@ typedef struct {
     GPtrArray *symbols;        // where its samples fell, hottest first
     guint bodies;              // its own symbols, sampled or not, less cold parts
     guint clones;              // those of them that the compiler specialised or split off
-    const char *clone;         // one of those
     const char *inlined_in;    // the symbol with most of its inlined samples
     HotCode *code;             // NULL where it was not disassembled
 } FunctionSide;

@@ -17,10 +17,9 @@ gint64 hot_code_samples(const HotCode *hot, const Operation *operation)
 
 static gint64 block_samples(const HotCode *hot, guint index)
 {
-    const BasicBlock *block = code_block(hot->code, index);
     gint64 samples = 0;
-    for (guint i = block->first; i <= block->last; i++)
-        samples += hot_code_samples(hot, code_operation(hot->code, i));
+    operations_for_each (operation, hot->code, code_block(hot->code, index))
+        samples += hot_code_samples(hot, operation);
     return samples;
 }
 
@@ -36,8 +35,7 @@ static ClassCount count(const HotCode *hot, guint classes, guint but, guint bits
     for (guint i = 0; i < hot->hot_blocks; i++) {
         const BasicBlock *block = code_block(hot->code, index_at(hot->blocks, i));
         guint found = 0;
-        for (guint j = block->first; j <= block->last; j++) {
-            const Operation *operation = code_operation(hot->code, j);
+        operations_for_each (operation, hot->code, block) {
             // Code that is merely inlined beside this function's is not held against it.
             found += (is_own(hot, operation->row) || operation->row->host == hot->name) &&
                      operation_is(operation, classes) && !operation_is(operation, but) &&
@@ -64,8 +62,8 @@ static void summarise(HotCode *hot)
         const BasicBlock *block = code_block(code, index_at(hot->blocks, hot->hot_blocks));
         covered += block_samples(hot, index_at(hot->blocks, hot->hot_blocks));
         hot->instructions += block_length(block);
-        for (guint i = block->first; i <= block->last; i++)
-            hot->bytes += (guint)code_operation(code, i)->row->bytes;
+        operations_for_each (operation, code, block)
+            hot->bytes += (guint)operation->row->bytes;
     }
     for (guint bits = 128; bits <= 512; bits *= 2)
         if (count(hot, CLASS_VECTOR, 0, bits).weight >= LEAST_VECTOR_WEIGHT)
@@ -80,8 +78,8 @@ static void summarise(HotCode *hot)
 static HotCode *gather(const MachineCode *code, const char *name, const char *file,
                        const SiteSide *side)
 {
-    g_autoptr(HotCode) hot = g_new0(HotCode, 1);
-    *hot = (HotCode){.code = code, .name = name, .file = file, .blocks = indexes_new()};
+    g_autoptr(HotCode) hot =
+        NEW(HotCode, .code = code, .name = name, .file = file, .blocks = indexes_new());
     for (guint i = 0; i < code->blocks->len; i++) {
         gboolean belongs = !side;
         for (guint j = 0; !belongs && j < side->regions->len; j++)
@@ -105,10 +103,4 @@ HotCode *hot_code_new(const MachineCode *code, const char *name, const char *fil
 HotCode *hot_code_of_site(const SiteSide *side)
 {
     return gather(side->code, NULL, NULL, side);
-}
-
-void hot_code_free(HotCode *hot)
-{
-    g_array_unref(hot->blocks);
-    g_free(hot);
 }

@@ -21,8 +21,7 @@ typedef struct {
 // its samples were disassembled.
 HotCode *hot_code_new(const MachineCode *code, const char *name, const char *file);
 HotCode *hot_code_of_site(const SiteSide *side);
-void hot_code_free(HotCode *hot);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(HotCode, hot_code_free)
+DEFINE_FREE(HotCode, hot_code_free, blocks)
 
 // 0 for an operation of another function.
 gint64 hot_code_samples(const HotCode *hot, const Operation *operation);

@@ -19,10 +19,9 @@ enum { MOST_ROOTS = 2 };
 static gboolean narrow_to_one_function(Contrast *contrast, WorkScale scale)
 {
     g_autoptr(GHashTable) suspects = g_hash_table_new(NULL, NULL);
-    for (guint i = contrast->sites->len; i-- > 0;) {
-        const Site *site = contrast->sites->pdata[i];
+    pointers_for_each_back (const Site, site, contrast->sites) {
         if (scale.by_figure && site_has_same_code(site))
-            g_ptr_array_remove_index(contrast->sites, i);
+            g_ptr_array_remove_index(contrast->sites, site_index);
         else if (site->growth >= LEAST_FOR_SUSPECT * (scale.ratio - 1))
             g_hash_table_add(suspects, (gpointer)side_operation(&site->cell, 0)->row->function);
     }
@@ -79,20 +78,14 @@ static KindTotal add_up(const GArray *places, CauseKind kind)
     return total;
 }
 
-void symbols_add(GPtrArray *symbols, const char *symbol)
-{
-    if (!g_ptr_array_find(symbols, symbol, NULL))
-        g_ptr_array_add(symbols, (gpointer)symbol);
-}
-
 static void name_site(Diagnosis *diagnosis, const Site *site)
 {
     if (!diagnosis->site)
         diagnosis->site = site;
     for (guint i = 0; i < site->cell.regions->len; i++)
-        symbols_add(diagnosis->symbols, side_start(&site->cell, i)->symbol);
+        pointers_add_once(diagnosis->symbols, side_start(&site->cell, i)->symbol);
     for (guint i = 0; i < site->base.regions->len; i++)
-        symbols_add(diagnosis->base_symbols, side_start(&site->base, i)->symbol);
+        pointers_add_once(diagnosis->base_symbols, side_start(&site->base, i)->symbol);
 }
 
 static void add_cause(Diagnosis *diagnosis, Cause cause)

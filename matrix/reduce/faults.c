@@ -48,8 +48,7 @@ static gboolean is_endless(const MachineCode *code, guint loop)
 static Registers follow_numbers(const MachineCode *code, const BasicBlock *block, Registers numbers,
                                 char ***faults)
 {
-    for (guint i = block->first; i <= block->last; i++) {
-        const Operation *operation = code_operation(code, i);
+    operations_for_each (operation, code, block) {
         const Registers address = sum_registers(operation->address);
         // objdump works out in a comment an address that is relative to the code.
         const gboolean names_symbol = strstr(operation->row->text, " <") != NULL;
@@ -67,11 +66,12 @@ static Registers follow_numbers(const MachineCode *code, const BasicBlock *block
     return numbers;
 }
 
-static Registers numbers_on_entry(const BasicBlock *block, const Registers *at_ends)
+static Registers numbers_on_entry(const BasicBlock *block, gboolean is_entry,
+                                  const Registers *at_ends)
 {
-    Registers numbers = block->predecessors->len ? EVERY_REGISTER : 0;
-    for (guint i = 0; i < block->predecessors->len; i++)
-        numbers &= at_ends[index_at(block->predecessors, i)];
+    Registers numbers = block->predecessors->len && !is_entry ? EVERY_REGISTER : 0;
+    array_for_each (const guint, from, block->predecessors)
+        numbers &= at_ends[*from];
     return numbers;
 }
 
@@ -82,22 +82,20 @@ static void add_null_pointers(const MachineCode *code, char ***faults)
     for (gboolean changed = TRUE, is_last = FALSE; !is_last;) {
         is_last = !changed;
         changed = FALSE;
-        for (guint i = 0; i < code->blocks->len; i++) {
-            const BasicBlock *block = code_block(code, i);
-            const gboolean is_entry = code_region(code, block->region)->first_block == i;
-            const Registers numbers =
-                follow_numbers(code, block, is_entry ? 0 : numbers_on_entry(block, at_ends),
-                               is_last ? faults : NULL);
-            changed |= numbers != at_ends[i];
-            at_ends[i] = numbers;
+        array_for_each (const BasicBlock, block, code->blocks) {
+            const gboolean is_entry = code_region(code, block->region)->first_block == block_index;
+            const Registers numbers = follow_numbers(
+                code, block, numbers_on_entry(block, is_entry, at_ends), is_last ? faults : NULL);
+            changed |= numbers != at_ends[block_index];
+            at_ends[block_index] = numbers;
         }
     }
 }
 
 void faults_add(const MachineCode *code, char ***faults)
 {
-    for (guint i = 0; i < code->regions->len; i++)
-        if (region_is_loop(code_region(code, i)) && is_endless(code, i))
+    array_for_each (const Region, region, code->regions)
+        if (region_is_loop(region) && is_endless(code, region_index))
             words_append(faults, "a loop never ends");
     if (code->architecture)
         add_null_pointers(code, faults);

@@ -1,4 +1,4 @@
-// Signs that a reduced function has lost its meaning, which no warning need show.
+// What shows that a reduced function has lost its meaning, which no warning need show.
 #pragma once
 
 #include "matrix/diagnosis/code/machine_code.h"

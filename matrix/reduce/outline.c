@@ -1,6 +1,7 @@
 #include "matrix/reduce/outline.h"
 
 #include "matrix/each.h"
+#include "matrix/owner.h"
 
 #include <string.h>
 
@@ -297,22 +298,15 @@ static guint read_scope(Outline *outline, guint at, int parent, guint depth)
 }
 // NOLINTEND(misc-no-recursion)
 
+DEFINE_CLEAR(Declaration, declaration_clear, names)
+
 Outline *outline_new(const char *source)
 {
-    Outline *outline = g_new0(Outline, 1);
-    *outline = (Outline){g_string_chunk_new(1 << 16), g_array_new(FALSE, FALSE, sizeof(Token)),
-                         g_array_new(FALSE, FALSE, sizeof(Declaration))};
+    Outline *outline =
+        NEW(Outline, g_string_chunk_new(1 << 16), g_array_new(FALSE, FALSE, sizeof(Token)),
+            g_array_new(FALSE, FALSE, sizeof(Declaration)));
+    g_array_set_clear_func(outline->declarations, (GDestroyNotify)declaration_clear);
     read_tokens(outline, source);
     read_scope(outline, 0, -1, 0);
     return outline;
-}
-
-void outline_free(Outline *outline)
-{
-    array_for_each (const Declaration, declaration, outline->declarations)
-        g_ptr_array_unref(declaration->names);
-    g_array_unref(outline->declarations);
-    g_array_unref(outline->tokens);
-    g_string_chunk_free(outline->strings);
-    g_free(outline);
 }

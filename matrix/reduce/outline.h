@@ -2,7 +2,7 @@
 // may be wrong, so whatever is made from it must be compiled and checked.
 #pragma once
 
-#include <glib.h>
+#include "matrix/owner.h"
 
 typedef struct {
     const char *space; // in the source: the white space before it, which ends where it begins
@@ -37,8 +37,7 @@ typedef struct {
 
 // Borrows `source`.
 Outline *outline_new(const char *source);
-void outline_free(Outline *outline);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outline, outline_free)
+DEFINE_FREE(Outline, outline_free, declarations, tokens, strings)
 
 // "" past the end.
 const char *outline_text(const Outline *outline, guint token);

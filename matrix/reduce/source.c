@@ -18,18 +18,8 @@ typedef struct {
 
 SourceText *source_new(gboolean expands_all)
 {
-    const SourceText source = {
-        .expands_all = expands_all, .body = g_string_new(NULL), .seen = word_table_new(NULL)};
-    return g_memdup2(&source, sizeof source);
-}
-
-void source_free(SourceText *source)
-{
-    g_strfreev(source->headers);
-    g_strfreev(source->files);
-    g_string_free(source->body, TRUE);
-    g_hash_table_unref(source->seen);
-    g_free(source);
+    return NEW(SourceText, .expands_all = expands_all, .body = g_string_new(NULL),
+               .seen = word_table_new(NULL));
 }
 
 static void add_once(char ***list, const char *word)

@@ -2,7 +2,7 @@
 // are expanded, and the system's headers are only named.
 #pragma once
 
-#include <glib.h>
+#include "matrix/owner.h"
 
 typedef struct {
     gboolean expands_all; // the system's headers too
@@ -13,8 +13,7 @@ typedef struct {
 } SourceText;
 
 SourceText *source_new(gboolean expands_all);
-void source_free(SourceText *source);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(SourceText, source_free)
+DEFINE_FREE(SourceText, source_free, headers, files, body, seen)
 
 // Adds what `cc -E -dI -dD` printed, less the lines of headers that an earlier unit had.
 void source_add_unit(SourceText *source, const char *preprocessed);

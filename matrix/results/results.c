@@ -2,6 +2,7 @@
 
 #include "matrix/each.h"
 #include "matrix/error.h"
+#include "matrix/owner.h"
 #include "matrix/words.h"
 
 #include <math.h>
@@ -32,11 +33,7 @@ static void add_workload(Results *results)
     g_ptr_array_add(results->workloads, workload);
 }
 
-static void workload_results_free(gpointer workload)
-{
-    g_free(((WorkloadResults *)workload)->cells);
-    g_free(workload);
-}
+DEFINE_FREE(WorkloadResults, workload_results_free, (cells, g_free))
 
 Results *results_new(void)
 {
@@ -44,18 +41,9 @@ Results *results_new(void)
     results->lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
     results->arrays = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     results->grid = grid_new();
-    results->workloads = g_ptr_array_new_with_free_func(workload_results_free);
+    results->workloads = g_ptr_array_new_with_free_func((GDestroyNotify)workload_results_free);
     add_arrays(results, results, SCOPE_RUN);
     return results;
-}
-
-void results_free(Results *results)
-{
-    g_ptr_array_unref(results->workloads);
-    grid_free(results->grid);
-    g_ptr_array_unref(results->arrays);
-    g_ptr_array_unref(results->lists);
-    g_free(results);
 }
 
 // Gives the record copies of its text. Programs and compilers print any bytes; from here on all

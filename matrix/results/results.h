@@ -5,6 +5,7 @@
 
 #include "matrix/experiment/grid.h"
 #include "matrix/experiment/recipe.h"
+#include "matrix/owner.h"
 #include "matrix/results/search_records.h"
 
 typedef struct {
@@ -119,8 +120,7 @@ typedef struct {
 } Place;
 
 Results *results_new(void);
-void results_free(Results *results);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Results, results_free)
+DEFINE_FREE(Results, results_free, workloads, (grid, grid_free), arrays, lists)
 
 // Copies the record and its text. FALSE when it refers to something that is not there.
 gboolean results_add(Results *results, TableId table, Place place, const void *record);

@@ -60,11 +60,10 @@ static Recipe *recipe_of(sqlite3_stmt *row, const Workload *workload)
     const Metric metric = metric_named(text_at(row, METRIC));
     g_auto(GStrv) compiler = split(text_at(row, COMPILER));
     g_auto(GStrv) command = split(text_at(row, COMMAND));
-    Recipe *recipe = g_new0(Recipe, 1);
-    *recipe = (Recipe){.workload = workload,
-                       .prebuilt = *compiler ? NULL : g_strdup(text_at(row, EXE)),
-                       .debug_info = metric.profiles_program,
-                       .runs = !metric.runs_compiler || workload->run_given};
+    Recipe *recipe = NEW(Recipe, .workload = workload,
+                         .prebuilt = *compiler ? NULL : g_strdup(text_at(row, EXE)),
+                         .debug_info = metric.profiles_program,
+                         .runs = !metric.runs_compiler || workload->run_given);
     recipe->links = recipe->runs || sqlite3_column_int(row, ANY_LINKED);
     recipe_set_compiler(recipe, *compiler ? WORDS(compiler) : (const char *[]){"cc", NULL});
     recipe_clear_flags(recipe);

@@ -162,9 +162,7 @@ void store_close(Store *store)
         sqlite3_exec(store->db, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);
     }
     sqlite3_close(store->db);
-    g_clear_pointer(&store->results, results_free);
-    g_free(store->failure);
-    g_free(store->path);
+    RELEASE(store, (results, results_free), failure, path);
     g_free(store);
 }
 
@@ -241,11 +239,10 @@ void store_start_run(Store *store, const RunRecord *run, const Grid *grid)
 {
     set_current_run(store, store_count_runs(store) + 1);
     store_put(store, TABLE_RUNS, (Place){0}, run);
-    for (guint axis = 0; axis < grid->axes->len; axis++)
-        for (guint level = 0; level < grid_axis(grid, axis)->levels->len; level++)
+    pointers_for_each (const Axis, axis, grid->axes)
+        pointers_for_each (const Level, level, axis->levels)
             store_put(store, TABLE_LEVELS, (Place){0},
-                      &(LevelRecord){(int)axis, grid_axis(grid, axis)->name,
-                                     grid_level_name(grid, axis, (int)level)});
+                      &(LevelRecord){(int)axis_index, axis->name, level->name});
     pointers_for_each (const Cell, cell, grid->cells) {
         g_autoptr(GString) levels = g_string_new(NULL);
         for (guint axis = 0; axis < grid->axes->len; axis++)

@@ -1,6 +1,7 @@
 // What compilers print about their own work.
 #pragma once
 
+#include "matrix/owner.h"
 #include "matrix/text/figures.h"
 
 // GCC's -ftime-report. Times are wall times: GCC 15 dropped the other columns, and two versions
@@ -16,7 +17,6 @@ typedef struct {
 } TimeReport;
 
 TimeReport time_report_read(const char *const *lines);
-void time_report_clear(TimeReport *report);
 
 // Only the passes. Takes any bytes.
 GArray *time_report_parse(const char *text);

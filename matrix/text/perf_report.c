@@ -1,6 +1,7 @@
 #include "matrix/text/perf_report.h"
 
 #include "matrix/each.h"
+#include "matrix/owner.h"
 #include "matrix/pattern.h"
 #include "matrix/text/lines.h"
 #include "matrix/words.h"
@@ -96,22 +97,15 @@ static PerfRow *perf_row_read(const char *const **line, gboolean under_header)
         return NULL;
     g_autoptr(GString) text = unwrap(line, parts[2]);
     g_auto(GStrv) marked = pattern_first("^(.*?)" MARK "(.*?)(?:  |\\t|$)", text->str);
-    PerfRow *row = g_new0(PerfRow, 1);
-    *row = (PerfRow){pattern_split("%\\s*(?=\\d)", parts[1]), g_new0(char *, 1),
-                     marked ? g_strdup(marked[3]) : NULL, marked && *marked[2] == 'k'};
+    PerfRow *row = NEW(PerfRow, pattern_split("%\\s*(?=\\d)", parts[1]), g_new0(char *, 1),
+                       marked ? g_strdup(marked[3]) : NULL, marked && *marked[2] == 'k');
     // Columns are two spaces apart, but a count is a column of its own even after squeezing.
     matches_for_each (column, "\\d+(?= )|[^ \t](?: ?[^ \t])*+", marked ? marked[1] : text->str)
         words_append(&row->fields, column[0]);
     return row;
 }
 
-static void perf_row_free(PerfRow *row)
-{
-    g_strfreev(row->percents);
-    g_strfreev(row->fields);
-    g_free(row->symbol);
-    g_free(row);
-}
+DEFINE_FREE(PerfRow, perf_row_free, percents, fields, symbol)
 
 // The column names, if this line is a header; else NULL.
 static char **perf_header_read(const char *const *line)
@@ -129,13 +123,7 @@ static char **perf_header_read(const char *const *line)
     return g_strsplit(names, " ", -1);
 }
 
-static void profile_free(gpointer data)
-{
-    PerfProfile *profile = data;
-    g_array_unref(profile->entries);
-    g_string_chunk_free(profile->names);
-    g_free(profile);
-}
+DEFINE_FREE(PerfProfile, profile_free, entries, names)
 
 static double count_at(const PerfRow *row, int field)
 {
@@ -234,7 +222,7 @@ static char *name_of(const PerfRow *row, const Columns *columns, gboolean has_he
 // Rows of one name are summed.
 static void add_entries(PerfProfile *profile, const GPtrArray *rows, const Columns *columns)
 {
-    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) indexes = g_hash_table_new(NULL, NULL);
     pointers_for_each (const PerfRow, row, rows) {
         g_autofree char *name = name_of(row, columns, !profile->guessed);
         const double share = percent_at(row, columns->self) / 100,
@@ -242,12 +230,9 @@ static void add_entries(PerfProfile *profile, const GPtrArray *rows, const Colum
         if (!name || isnan(share) || (share == 0 && !(samples > 0)))
             continue;
         profile->has_inlined |= g_str_has_suffix(name, "(inlined)");
-        char *kept = g_string_chunk_insert_const(profile->names, name);
-        guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, kept));
-        if (!place)
-            place = g_array_append_vals(profile->entries, &(PerfEntry){.name = kept}, 1)->len;
-        g_hash_table_insert(places, kept, GUINT_TO_POINTER(place));
-        PerfEntry *entry = &g_array_index(profile->entries, PerfEntry, place - 1);
+        const PerfEntry none = {.name = g_string_chunk_insert_const(profile->names, name)};
+        const guint index = array_enter(profile->entries, indexes, none.name, &none);
+        PerfEntry *entry = &g_array_index(profile->entries, PerfEntry, index);
         entry->share += share;
         entry->samples += samples;
         entry->period += count_at(row, columns->period);
@@ -264,15 +249,13 @@ static PerfProfile *profile_of(const Table *table)
     const GPtrArray *rows = marked->len ? marked : table->rows;
     const Columns columns = table->header ? columns_from_header(table->header, rows->pdata[0])
                                           : columns_from_rows(rows);
-    PerfProfile *profile = g_new0(PerfProfile, 1);
-    *profile = (PerfProfile){.event = table->event,
-                             // A group's totals are over all its events.
-                             .event_count = table->grouped ? NAN : table->event_count,
-                             .samples = table->samples,
-                             .entries = g_array_new(FALSE, FALSE, sizeof(PerfEntry)),
-                             .by_symbol = marked->len || columns.symbol >= 0 || !table->header,
-                             .guessed = !table->header,
-                             .names = g_string_chunk_new(1 << 12)};
+    PerfProfile *profile =
+        NEW(PerfProfile, .event = table->event,
+            // A group's totals are over all its events.
+            .event_count = table->grouped ? NAN : table->event_count, .samples = table->samples,
+            .entries = g_array_new(FALSE, FALSE, sizeof(PerfEntry)),
+            .by_symbol = marked->len || columns.symbol >= 0 || !table->header,
+            .guessed = !table->header, .names = g_string_chunk_new(1 << 12));
     add_entries(profile, rows, &columns);
     return profile;
 }
@@ -328,7 +311,7 @@ static gboolean starts_again(const Table *table, const PerfRow *row, const char 
 
 GPtrArray *perf_report_read(const char *const *lines)
 {
-    GPtrArray *profiles = g_ptr_array_new_with_free_func(profile_free);
+    GPtrArray *profiles = g_ptr_array_new_with_free_func((GDestroyNotify)profile_free);
     g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func((GDestroyNotify)perf_row_free);
     Table table = {.event_count = NAN, .samples = NAN, .rows = rows};
     for (const char *const *line = lines; *line; line++) {

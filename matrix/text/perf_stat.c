@@ -136,13 +136,6 @@ PerfStat perf_stat_read(const char *const *lines)
     return reader.stat;
 }
 
-void perf_stat_clear(PerfStat *stat)
-{
-    g_clear_pointer(&stat->counts, g_array_unref);
-    g_clear_pointer(&stat->running, g_array_unref);
-    g_clear_pointer(&stat->errors, g_array_unref);
-}
-
 void perf_stat_rename(PerfStat *stat, const char *event, const char *name)
 {
     GArray *const arrays[] = {stat->counts, stat->running, stat->errors};

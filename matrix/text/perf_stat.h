@@ -1,6 +1,7 @@
 // The output of `perf stat`, plain or from -x, in any locale.
 #pragma once
 
+#include "matrix/owner.h"
 #include "matrix/text/figures.h"
 
 // The arrays are Figures by event. Clocks and the three times are in nanoseconds.
@@ -17,8 +18,7 @@ typedef struct {
 #define TIME_SYSTEM "system time"
 
 PerfStat perf_stat_read(const char *const *lines);
-void perf_stat_clear(PerfStat *stat);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PerfStat, perf_stat_clear)
+DEFINE_CLEAR(PerfStat, perf_stat_clear, counts, running, errors)
 
 // Both names are interned.
 void perf_stat_rename(PerfStat *stat, const char *event, const char *name);

@@ -11,16 +11,10 @@ enum { LONGEST_NUMBER = 40, LONGEST_WORD = 200, CONTEXT_BYTES = 120, MOST_LINES_
 // Between the thousands of a number, in any locale.
 #define THOUSANDS "(?:['_ ]|\u00a0|\u202f|\u2009|\u2019)"
 
-void printed_figure_clear(gpointer figure)
-{
-    g_free(((PrintedFigure *)figure)->problem);
-    g_free(((PrintedFigure *)figure)->line);
-}
-
 GArray *printed_figures_new(void)
 {
     GArray *figures = g_array_new(FALSE, FALSE, sizeof(PrintedFigure));
-    g_array_set_clear_func(figures, printed_figure_clear);
+    g_array_set_clear_func(figures, (GDestroyNotify)printed_figure_clear);
     return figures;
 }
 

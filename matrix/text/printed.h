@@ -2,6 +2,7 @@
 #pragma once
 
 #include "matrix/experiment/metric.h"
+#include "matrix/owner.h"
 
 // How a figure was written. Two figures are of one thing, in one unit, only if they agree in this.
 typedef struct {
@@ -26,7 +27,7 @@ typedef struct {
     FigureForm form;
 } PrintedFigure;
 
-void printed_figure_clear(gpointer figure);
+DEFINE_CLEAR(PrintedFigure, printed_figure_clear, problem, line)
 // PrintedFigure; it clears them.
 GArray *printed_figures_new(void);
 // Borrowed; NULL when there is none of that name.

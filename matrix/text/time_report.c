@@ -107,12 +107,6 @@ TimeReport time_report_read(const char *const *lines)
     return reader.report;
 }
 
-void time_report_clear(TimeReport *report)
-{
-    g_clear_pointer(&report->passes, g_array_unref);
-    g_clear_pointer(&report->shares, g_array_unref);
-}
-
 GArray *time_report_parse(const char *text)
 {
     g_auto(GStrv) lines = lines_split(text);

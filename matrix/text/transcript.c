@@ -94,16 +94,6 @@ Transcript *transcript_read(const char *name, const char *bytes, gsize length, G
     return check_content(transcript, text, error) ? g_steal_pointer(&transcript) : NULL;
 }
 
-void transcript_free(Transcript *transcript)
-{
-    g_free(transcript->name);
-    perf_stat_clear(&transcript->stat);
-    g_clear_pointer(&transcript->profiles, g_ptr_array_unref);
-    time_report_clear(&transcript->times);
-    g_clear_pointer(&transcript->statistics, g_array_unref);
-    g_free(transcript);
-}
-
 gboolean transcript_has(const Transcript *transcript, TextKind kind)
 {
     const guint counts[KIND_COUNT] = {transcript->stat.counts->len, transcript->profiles->len,

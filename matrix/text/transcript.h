@@ -27,8 +27,8 @@ typedef struct {
 
 // Fails on bytes that are not text, and on text that holds none of the kinds.
 Transcript *transcript_read(const char *name, const char *bytes, gsize length, GError **error);
-void transcript_free(Transcript *transcript);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Transcript, transcript_free)
+DEFINE_FREE(Transcript, transcript_free, name, stat.counts, stat.running, stat.errors, profiles,
+            times.passes, times.shares, statistics)
 
 gboolean transcript_has(const Transcript *transcript, TextKind kind);
 // Fails unless both have some one kind.

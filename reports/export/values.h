@@ -4,6 +4,7 @@
 
 #include "matrix/each.h"
 #include "matrix/experiment/grid.h"
+#include "matrix/owner.h"
 
 #include <jansson.h>
 #include <math.h>
@@ -23,13 +24,8 @@
 // clang-format off
 #define VALUE(value) _Generic((value), double: number, float: number, char *: text_or_null, const char *: text_or_null, \
                               json_t *: as_it_is, default: json_integer)(value)
-// A macro cannot call itself, so each pair leaves the next call to a further scan.
 #define MEMBERS(key, value, ...) key, VALUE(value), __VA_OPT__(MEMBERS_AGAIN NO_ARGUMENTS (__VA_ARGS__))
 #define MEMBERS_AGAIN() MEMBERS
-#define NO_ARGUMENTS ()
-#define RESCAN(...) RESCAN_5(RESCAN_5(RESCAN_5(RESCAN_5(RESCAN_5(__VA_ARGS__)))))
-#define RESCAN_5(...) RESCAN_1(RESCAN_1(RESCAN_1(RESCAN_1(RESCAN_1(__VA_ARGS__)))))
-#define RESCAN_1(...) __VA_ARGS__
 // clang-format on
 
 static inline json_t *object_with(json_t *object, ...)

@@ -14,21 +14,13 @@ static Object *find_object(const Objects *objects, const char *path)
 
 Objects *objects_open(const GPtrArray *hits, const Program *program)
 {
-    Objects *objects = g_new0(Objects, 1);
-    *objects = (Objects){g_ptr_array_new_with_free_func((GDestroyNotify)object_close),
-                         word_table_new(g_free)};
+    Objects *objects = NEW(Objects, g_ptr_array_new_with_free_func((GDestroyNotify)object_close),
+                           word_table_new(g_free));
     // Every file that was mapped is the innermost of some hit.
     pointers_for_each (const Hit, hit, hits)
         if (!find_object(objects, hit->frames[0].path))
             g_ptr_array_add(objects->all, object_open(hit->frames[0].path, program));
     return objects;
-}
-
-void objects_close(Objects *objects)
-{
-    g_hash_table_unref(objects->charges);
-    g_ptr_array_unref(objects->all);
-    g_free(objects);
 }
 
 CodePlace objects_locate(const Objects *objects, Location location)
@@ -48,12 +40,6 @@ static CodePlace find_export(const Objects *objects, const char *name)
             return (CodePlace){object, address};
     }
     return (CodePlace){0};
-}
-
-static const char *intern_name(const char *symbol, const char *ending)
-{
-    g_autofree char *readable = name_readable(symbol);
-    return word_intern(g_strconcat(readable, ending, NULL));
 }
 
 // The name that the caller used is better than the one that the library chose to answer with:
@@ -79,7 +65,7 @@ static void follow_call(const Objects *objects, Charge *charge, CodePlace inner,
     }
     if (name && !stub && inner.object->image &&
         (inner.object->is_static || linkage_export(object_linkage(inner.object), name)))
-        charge->callee = intern_name(name, "");
+        charge->callee = name_interned(name, "");
 }
 
 static Charge charge_call(const Objects *objects, CodePlace caller, CodePlace inner,
@@ -90,7 +76,7 @@ static Charge charge_call(const Objects *objects, CodePlace caller, CodePlace in
                            : NULL;
     Charge charge = {.place = caller,
                      .calls_out = is_call,
-                     .callee = stub ? intern_name(stub, "@plt")
+                     .callee = stub ? name_interned(stub, "@plt")
                                     : object_describe(inner.object, inner.address, FALSE).host,
                      .callee_object = inner.object->name};
     if (is_call)

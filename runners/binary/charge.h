@@ -1,6 +1,7 @@
 // Whose time a sample is: the innermost of the program's own functions on its stack.
 #pragma once
 
+#include "matrix/owner.h"
 #include "runners/binary/object.h"
 #include "runners/perf/recording.h"
 
@@ -24,8 +25,7 @@ typedef struct {
 } Charge;
 
 Objects *objects_open(const GPtrArray *hits, const Program *program);
-void objects_close(Objects *objects);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Objects, objects_close)
+DEFINE_FREE(Objects, objects_close, charges, all)
 
 CodePlace objects_locate(const Objects *objects, Location location);
 // Without any of the program's functions, the sample stays where it fell.

@@ -50,32 +50,24 @@ static Listing listing_new(const char *path, const Program *program, GArray *row
                      .architecture = architecture};
 }
 
-static void listing_clear(Listing *listing)
-{
-    object_close(listing->object);
-    g_array_unref(listing->addresses);
-    g_hash_table_unref(listing->chosen);
-    g_array_unref(listing->cold_code);
-    g_hash_table_unref(listing->sources);
-}
+DEFINE_CLEAR(Listing, listing_clear, (object, object_close), addresses, chosen, cold_code, sources)
 
 static AddressSamples samples_in(const Listing *listing, Span span)
 {
     const GArray *addresses = listing->addresses;
+    const AddressSamples *all = (const void *)addresses->data;
     guint first = 0;
     for (guint end = addresses->len; first < end;) {
         const guint middle = (first + end) / 2;
-        if (g_array_index(addresses, AddressSamples, middle).address < span.start)
+        if (all[middle].address < span.start)
             first = middle + 1;
         else
             end = middle;
     }
     AddressSamples sum = {0};
-    for (guint i = first;
-         i < addresses->len && g_array_index(addresses, AddressSamples, i).address < span.end;
-         i++) {
-        sum.samples += g_array_index(addresses, AddressSamples, i).samples;
-        sum.callee_samples += g_array_index(addresses, AddressSamples, i).callee_samples;
+    for (guint i = first; i < addresses->len && all[i].address < span.end; i++) {
+        sum.samples += all[i].samples;
+        sum.callee_samples += all[i].callee_samples;
     }
     return sum;
 }
@@ -162,10 +154,9 @@ static void list_range(Listing *listing, Span range)
 
 static void list_chosen(Listing *listing)
 {
-    const GArray *symbols = image_symbols(listing->object->image);
     Span range = {0};
     GElf_Shdr section = {0};
-    array_for_each (const Symbol, symbol, symbols) {
+    array_for_each (const Symbol, symbol, image_symbols(listing->object->image)) {
         if (!g_hash_table_contains(listing->chosen, symbol))
             continue;
         if (symbol->span.start >=
@@ -189,9 +180,9 @@ static void choose(Listing *listing, guint64 address)
 // Needs no debug information.
 static void choose_by_symbol(Listing *listing, const GArray *functions)
 {
-    const GArray *symbols = image_symbols(listing->object->image);
-    for (guint i = 0; i < symbols->len && functions->len; i++) {
-        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+    if (functions->len == 0)
+        return;
+    array_for_each (const Symbol, symbol, image_symbols(listing->object->image)) {
         g_autofree char *origin = name_origin(symbol->name);
         g_autofree char *readable = name_readable(origin);
         array_for_each (const SourceFunction, function, functions) {
@@ -272,12 +263,11 @@ GArray *disassemble_profile(const Profile *profile, const Program *program, cons
 {
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(Instruction));
     g_autoptr(GArray) cold = find_cold(profile, also);
-    for (guint i = 0; i < profile->paths->len; i++) {
-        Listing listing = listing_new(profile->paths->pdata[i], program, rows, architecture);
-        for (guint j = 0; j < profile->addresses->len; j++)
-            if (g_array_index(profile->addresses, AddressSamples, j).path == listing.object->path)
-                g_array_append_val(listing.addresses,
-                                   g_array_index(profile->addresses, AddressSamples, j));
+    pointers_for_each (const char, path, profile->paths) {
+        g_auto(Listing) listing = listing_new(path, program, rows, architecture);
+        array_for_each (const AddressSamples, samples, profile->addresses)
+            if (samples->path == listing.object->path)
+                g_array_append_vals(listing.addresses, samples, 1);
         g_array_sort(listing.addresses, by_address);
         choose_sampled(&listing, profile, also);
         if (listing.object->frames)
@@ -286,7 +276,6 @@ GArray *disassemble_profile(const Profile *profile, const Program *program, cons
             choose_by_symbol(&listing, cold);
         if (listing.object->image)
             list_chosen(&listing);
-        listing_clear(&listing);
     }
     return rows;
 }
@@ -295,17 +284,14 @@ static void choose_executed(Listing *listing)
 {
     g_autoptr(GHashTable) by_symbol = address_counts_new();
     double all = 0;
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, listing->counts);
-    for (gpointer address, counts; g_hash_table_iter_next(&each, &address, &counts);) {
+    table_for_each (address, counts, listing->counts) {
         const Symbol *symbol = object_symbol(listing->object, GPOINTER_TO_SIZE(address));
         all += (double)((const AddressCounts *)counts)->executed;
         if (symbol)
             address_counts_at(by_symbol, symbol->span.start)->executed +=
                 ((const AddressCounts *)counts)->executed;
     }
-    g_hash_table_iter_init(&each, by_symbol);
-    for (gpointer start, counts; g_hash_table_iter_next(&each, &start, &counts);)
+    table_for_each (start, counts, by_symbol)
         if ((double)((const AddressCounts *)counts)->executed >= LEAST_COUNTED_SHARE * all &&
             object_is_own_code(listing->object, GPOINTER_TO_SIZE(start)))
             choose(listing, GPOINTER_TO_SIZE(start));
@@ -316,7 +302,7 @@ void disassemble_counted(GArray *rows, const char *path, const Program *program,
 {
     const char *architecture = NULL;
     g_autofree char *real = realpath(path, NULL);
-    Listing listing = listing_new(real ? real : path, program, rows, &architecture);
+    g_auto(Listing) listing = listing_new(real ? real : path, program, rows, &architecture);
     listing.counts = counts;
     array_for_each (const Instruction, row, sampled) {
         if (row->object != listing.object->name)
@@ -329,7 +315,6 @@ void disassemble_counted(GArray *rows, const char *path, const Program *program,
     }
     choose_executed(&listing);
     list_chosen(&listing);
-    listing_clear(&listing);
 }
 
 GArray *disassemble_functions(const char *path, const char *root, const char *const *names,
@@ -340,7 +325,7 @@ GArray *disassemble_functions(const char *path, const char *root, const char *co
     for (; *names; names++)
         g_array_append_vals(functions, &(SourceFunction){g_intern_string(*names), NULL}, 1);
     g_autofree char *whole_path = g_canonicalize_filename(path, NULL);
-    Listing listing =
+    g_auto(Listing) listing =
         listing_new(whole_path, &(Program){.exe = path, .root = root}, rows, architecture);
     listing.whole = TRUE;
     if (listing.object->frames)
@@ -349,6 +334,5 @@ GArray *disassemble_functions(const char *path, const char *root, const char *co
         choose_by_symbol(&listing, functions);
         list_chosen(&listing);
     }
-    listing_clear(&listing);
     return rows;
 }

@@ -1,6 +1,7 @@
 #include "runners/binary/frames.h"
 
 #include "matrix/each.h"
+#include "matrix/owner.h"
 #include "matrix/paths.h"
 #include "matrix/words.h"
 #include "runners/binary/names.h"
@@ -67,13 +68,9 @@ Frames *frames_open(Image *image, const char *root)
     Dwarf *dwarf = image_has_section(image, ".debug_info") ? image_dwarf(image) : NULL;
     if (!dwarf)
         return NULL;
-    Frames *frames = g_new0(Frames, 1);
-    *frames = (Frames){root,
-                       NULL,
-                       g_array_new(FALSE, FALSE, sizeof(Scope)),
-                       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
-                       g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                       source_names_new()};
+    Frames *frames = NEW(Frames, root, NULL, g_array_new(FALSE, FALSE, sizeof(Scope)),
+                         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+                         g_hash_table_new_full(NULL, NULL, NULL, g_free), source_names_new());
     Dwarf_Die die;
     for (Dwarf_CU *unit = NULL; dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;) {
         add_ranges(frames->units, &die);
@@ -89,11 +86,7 @@ Frames *frames_open(Image *image, const char *root)
 
 void frames_free(Frames *frames)
 {
-    source_names_free(frames->names);
-    g_hash_table_unref(frames->named);
-    g_hash_table_unref(frames->functions);
-    g_array_unref(frames->units);
-    g_free(frames->home);
+    RELEASE(frames, (names, source_names_free), named, functions, units, home);
     g_free(frames);
 }
 

@@ -136,11 +136,6 @@ const guint8 *image_bytes(const Image *image, guint64 address, gsize size)
     return NULL;
 }
 
-guint image_machine(const Image *image)
-{
-    return image->header.e_machine;
-}
-
 Dwarf *image_dwarf(const Image *image)
 {
     return image_has_section(image, ".debug_")

@@ -56,8 +56,6 @@ const char *image_section_at(const Image *image, guint64 address, GElf_Shdr *hea
 gboolean image_is_stub(const Image *image, guint64 address);
 // The loaded bytes from `address` on, borrowed; NULL unless the file has `size` of them.
 const guint8 *image_bytes(const Image *image, guint64 address, gsize size);
-// EM_X86_64 and the like.
-guint image_machine(const Image *image);
 // Borrowed; NULL without debug information.
 Dwarf *image_dwarf(const Image *image);
 // Where a byte of the file is, as the symbols count addresses.

@@ -11,16 +11,8 @@ enum { COUNTS_PER_SAMPLE = 1000, LARGEST_OFFSET = 0xffff };
 
 Body *body_new(void)
 {
-    const Body body = {.lines = g_ptr_array_new_with_free_func((GDestroyNotify)body_free),
-                       .inlined = g_ptr_array_new_with_free_func((GDestroyNotify)body_free)};
-    return g_memdup2(&body, sizeof body);
-}
-
-void body_free(Body *body)
-{
-    g_ptr_array_unref(body->lines);
-    g_ptr_array_unref(body->inlined);
-    g_free(body);
+    return NEW(Body, .lines = g_ptr_array_new_with_free_func((GDestroyNotify)body_free),
+               .inlined = g_ptr_array_new_with_free_func((GDestroyNotify)body_free));
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the inlining.
@@ -147,9 +139,8 @@ static guint count_function(const Source *source, Body *program, const Symbol *s
 guint line_counts_add(Body *program, Object *object, GHashTable *samples, gboolean discriminates)
 {
     g_autoptr(GHashTable) sampled = g_hash_table_new(NULL, NULL);
-    g_autoptr(GList) addresses = g_hash_table_get_keys(samples);
-    for (const GList *address = addresses; address; address = address->next)
-        g_hash_table_add(sampled, (gpointer)object_symbol(object, GPOINTER_TO_SIZE(address->data)));
+    table_for_each (address, count, samples)
+        g_hash_table_add(sampled, (gpointer)object_symbol(object, GPOINTER_TO_SIZE(address)));
     guint total = 0;
     if (object->frames)
         array_for_each (const Symbol, symbol, image_symbols(object->image))

@@ -2,6 +2,7 @@
 // read: lines count from the start of their function, and inlined bodies nest in their callers.
 #pragma once
 
+#include "matrix/owner.h"
 #include "runners/binary/object.h"
 
 // A function, a call that was inlined, or a line.
@@ -15,8 +16,7 @@ typedef struct {
 
 // One without a symbol, in which the whole functions are to stand as if inlined.
 Body *body_new(void);
-void body_free(Body *body);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Body, body_free)
+DEFINE_FREE(Body, body_free, lines, inlined)
 // Of its lines, and of all that is inlined in it.
 guint64 body_total(const Body *body);
 

@@ -1,5 +1,7 @@
 #include "runners/binary/linkage.h"
 
+#include "matrix/owner.h"
+
 #include <string.h>
 
 enum { X86_CALL = 0xe8, X86_JUMP = 0xe9, X86_INDIRECT = 0xff, X86_CALL_SLOT = 0x15 };
@@ -126,10 +128,9 @@ static void read_stubs(Linkage *linkage, const GElf_Shdr *header)
 
 Linkage *linkage_new(Image *image)
 {
-    Linkage *linkage = g_new0(Linkage, 1);
-    *linkage = (Linkage){image, image_machine(image) == EM_AARCH64, g_hash_table_new(NULL, NULL),
-                         g_hash_table_new(g_str_hash, g_str_equal),
-                         g_array_new(FALSE, FALSE, sizeof(Stub))};
+    Linkage *linkage =
+        NEW(Linkage, image, image->header.e_machine == EM_AARCH64, g_hash_table_new(NULL, NULL),
+            g_hash_table_new(g_str_hash, g_str_equal), g_array_new(FALSE, FALSE, sizeof(Stub)));
     sections_for_each (section, image)
         if (section.header.sh_type == SHT_RELA && (section.header.sh_flags & SHF_ALLOC))
             read_slots(linkage, &section);
@@ -145,9 +146,7 @@ Linkage *linkage_new(Image *image)
 
 void linkage_free(Linkage *linkage)
 {
-    g_hash_table_unref(linkage->slots);
-    g_hash_table_unref(linkage->exports);
-    g_array_unref(linkage->stubs);
+    RELEASE(linkage, slots, exports, stubs);
     g_free(linkage);
 }
 

@@ -22,6 +22,12 @@ char *name_readable(const char *symbol)
     return g_strconcat(demangled ? demangled : origin, symbol + strlen(origin), NULL);
 }
 
+const char *name_interned(const char *symbol, const char *ending)
+{
+    g_autofree char *readable = name_readable(symbol);
+    return word_intern(g_strconcat(readable, ending, NULL));
+}
+
 // Where the parts of a readable name are.
 typedef struct {
     const char *word, *scope; // `scope` is the class or namespace just around it
@@ -139,9 +145,7 @@ double name_likeness(const char *a, const char *b)
     g_autoptr(GHashTable) words_x = words_of(first, &x);
     g_autoptr(GHashTable) words_y = words_of(second, &y);
     double shared = 0;
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, words_x);
-    for (gpointer word; g_hash_table_iter_next(&each, &word, NULL);)
+    table_for_each (word, value, words_x)
         shared += g_hash_table_contains(words_y, word);
     return (shared + 1) / (g_hash_table_size(words_x) + g_hash_table_size(words_y) - shared + 1);
 }

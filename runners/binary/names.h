@@ -1,4 +1,4 @@
-// Linker names as people read them. Callers own the results.
+// Linker names as people read them. Callers own the results that are not const.
 #pragma once
 
 #include <glib.h>
@@ -8,6 +8,8 @@
 char *name_origin(const char *symbol);
 // Demangled, with any suffixes kept.
 char *name_readable(const char *symbol);
+// The same, interned, with `ending` after it.
+const char *name_interned(const char *symbol, const char *ending);
 // The last word of a symbol or declaration, which every way of spelling a function has in common:
 // "push_back" for "void std::vector<T>::push_back(const T&) [with T = int]".
 char *name_bare(const char *name);

@@ -36,13 +36,6 @@ static gboolean is_branch(const char *text)
     return FALSE;
 }
 
-static const char *intern_target(const char *symbol, const char *ending)
-{
-    g_autofree char *readable = name_readable(symbol);
-    g_autofree char *whole = g_strconcat(readable, ending, NULL);
-    return g_intern_string(whole);
-}
-
 // A branch's address stands before its symbol: "1238 <f+0x18>".
 static const char *find_target(Object *object, guint64 base, guint64 from, const char *text)
 {
@@ -57,13 +50,13 @@ static const char *find_target(Object *object, guint64 base, guint64 from, const
         return symbol != object_symbol(object, from) ||
                        (address == symbol->span.start &&
                         (*text == 'c' || g_str_has_prefix(text, "bl ")))
-                   ? intern_target(symbol->name, "")
+                   ? name_interned(symbol->name, "")
                    : NULL;
     const char *stub = linkage_stub(object_linkage(object), address),
                *slot = linkage_slot(object_linkage(object), address);
     if (stub)
-        return intern_target(stub, "@plt");
-    return slot ? intern_target(slot, "@got") : NULL;
+        return name_interned(stub, "@plt");
+    return slot ? name_interned(slot, "@got") : NULL;
 }
 
 GArray *objdump_range(Object *object, Span range, const char **architecture)
@@ -78,7 +71,7 @@ GArray *objdump_range(Object *object, Span range, const char **architecture)
         g_strdup_printf("--start-address=%" G_GUINT64_FORMAT, range.start - base);
     g_autofree char *stop = g_strdup_printf("--stop-address=%" G_GUINT64_FORMAT, range.end - base);
     g_autofree char *output =
-        child_query((const char *[]){program_for(image_machine(object->image)), "-d", "-C",
+        child_query((const char *[]){program_for(object->image->header.e_machine), "-d", "-C",
                                      "--no-show-raw-insn", start, stop, "-j", section, object->path,
                                      object->image->is_object ? "-r" : NULL, NULL},
                     NULL);

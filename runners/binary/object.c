@@ -44,26 +44,13 @@ Object *object_open(const char *path, const Program *program)
     const gboolean is_exe = g_strcmp0(path, exe) == 0;
     Image *image = *path == '/' ? image_open(path) : NULL;
     const char *link_map = is_exe ? program->link_map : NULL;
-    const Object object = {
-        .path = g_intern_string(path),
-        .name = word_intern(g_path_get_basename(path)),
-        .is_program = is_exe || (tree && path_within(path, tree)) || is_own_library(path),
-        .is_static = image && is_exe && !image_has_section(image, ".interp"),
-        .image = image,
-        .frames = image ? frames_open(image, program->root) : NULL,
-        .cold = read_cold_spans(link_map),
-        .chains = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)};
-    return g_memdup2(&object, sizeof object);
-}
-
-void object_close(Object *object)
-{
-    g_hash_table_unref(object->chains);
-    g_clear_pointer(&object->linkage, linkage_free);
-    g_clear_pointer(&object->frames, frames_free);
-    g_clear_pointer(&object->image, image_free);
-    g_array_unref(object->cold);
-    g_free(object);
+    return NEW(Object, .path = g_intern_string(path),
+               .name = word_intern(g_path_get_basename(path)),
+               .is_program = is_exe || (tree && path_within(path, tree)) || is_own_library(path),
+               .is_static = image && is_exe && !image_has_section(image, ".interp"), .image = image,
+               .frames = image ? frames_open(image, program->root) : NULL,
+               .cold = read_cold_spans(link_map),
+               .chains = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref));
 }
 
 const Linkage *object_linkage(Object *object)

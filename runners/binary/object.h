@@ -1,6 +1,7 @@
 // One file that a run had in memory, and what each address in it is called.
 #pragma once
 
+#include "matrix/owner.h"
 #include "matrix/results/records.h"
 #include "runners/binary/frames.h"
 #include "runners/binary/linkage.h"
@@ -26,8 +27,8 @@ typedef struct {
 
 // Borrows the program's root.
 Object *object_open(const char *path, const Program *program);
-void object_close(Object *object);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Object, object_close)
+DEFINE_FREE(Object, object_close, chains, (linkage, linkage_free), (frames, frames_free),
+            (image, image_free), cold)
 
 // Borrowed; only for an object with an image.
 const Linkage *object_linkage(Object *object);

@@ -1,5 +1,6 @@
 #include "runners/binary/origins.h"
 
+#include "matrix/owner.h"
 #include "matrix/words.h"
 #include "runners/process/folder.h"
 
@@ -9,13 +10,7 @@
 
 enum { MOST_SYMBOLS = 200 };
 
-static void origin_free(gpointer data)
-{
-    Origin *origin = data;
-    g_free(origin->source);
-    g_strfreev(origin->symbols);
-    g_free(origin);
-}
+DEFINE_FREE(Origin, origin_free, source, symbols)
 
 // Only local symbols are grouped by file, so every file gets all of the global ones.
 static void add_origins(GPtrArray *origins, Elf *elf, const char *own_name)
@@ -41,13 +36,12 @@ static void add_origins(GPtrArray *origins, Elf *elf, const char *own_name)
     if (!sources)
         words_append(&sources, own_name);
     for (char **source = sources; *source; source++)
-        g_ptr_array_add(
-            origins, g_memdup2(&(Origin){g_strdup(*source), g_strdupv(functions)}, sizeof(Origin)));
+        g_ptr_array_add(origins, NEW(Origin, g_strdup(*source), g_strdupv(functions)));
 }
 
 GPtrArray *origins_of(const char *path)
 {
-    GPtrArray *origins = g_ptr_array_new_with_free_func(origin_free);
+    GPtrArray *origins = g_ptr_array_new_with_free_func((GDestroyNotify)origin_free);
     g_autofree char *name = g_path_get_basename(path);
     elf_version(EV_CURRENT);
     g_auto(Descriptor) file = open(path, O_RDONLY | O_CLOEXEC);

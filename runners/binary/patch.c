@@ -4,6 +4,7 @@
 #include "matrix/pattern.h"
 #include "runners/binary/objdump.h"
 #include "runners/process/child.h"
+#include "runners/process/folder.h"
 
 #include <string.h>
 
@@ -76,7 +77,7 @@ static gboolean add_function(const Patcher *patcher, const Symbol *symbol)
 }
 
 // The bytes of the new segment; NULL when it cannot be made.
-static GBytes *assemble(const Patcher *patcher, const char *output)
+static GString *assemble(const Patcher *patcher, const char *output)
 {
     pointers_for_each (const Symbol, symbol, patcher->moved)
         g_string_append_printf(patcher->assembly, ".long at%" G_GINT64_MODIFIER "x-start\n",
@@ -93,10 +94,7 @@ static GBytes *assemble(const Patcher *patcher, const char *output)
         said ? child_query((const char *[]){"objcopy", "-O", "binary", "-j", ".text", object, NULL},
                            NULL)
              : NULL;
-    char *code = NULL;
-    gsize size = 0;
-    return copied && g_file_get_contents(object, &code, &size, NULL) ? g_bytes_new_take(code, size)
-                                                                     : NULL;
+    return copied ? file_read_bytes(object) : NULL;
 }
 
 static guint64 round_to_page(guint64 bytes)
@@ -127,15 +125,14 @@ static gboolean add_segment(Patcher *patcher, GString *file, const char *output)
         if (segment->p_type == PT_NOTE || segment->p_type == PT_LOAD)
             note = segment->p_type == PT_NOTE ? segment : NULL;
     }
-    g_autoptr(GBytes) code = note ? assemble(patcher, output) : NULL;
-    if (!code)
+    g_autoptr(GString) code = note ? assemble(patcher, output) : NULL;
+    if (!code || !code->len)
         return FALSE;
-    gsize size = 0;
-    const guint32 *starts = g_bytes_get_data(code, &size);
-    for (guint i = 0; i < patcher->moved->len; i++)
-        for (guint j = 0; j < count; j++)
-            redirect(file, &segments[j], ((const Symbol *)patcher->moved->pdata[i])->span.start,
-                     patcher->start + starts[i]);
+    const gsize size = code->len;
+    const guint32 *starts = (const void *)code->str;
+    pointers_for_each (const Symbol, symbol, patcher->moved)
+        for (guint i = 0; i < count; i++)
+            redirect(file, &segments[i], symbol->span.start, patcher->start + starts[symbol_index]);
     const guint64 offset = round_to_page(file->len);
     *note = (Elf64_Phdr){PT_LOAD,        PF_R | PF_X, offset, patcher->start,
                          patcher->start, size,        size,   PAGE_BYTES};
@@ -148,20 +145,17 @@ static gboolean add_segment(Patcher *patcher, GString *file, const char *output)
 gboolean patch_program(const char *path, const GArray *patches, const char *output)
 {
     g_autoptr(Object) object = object_open(path, &(Program){.exe = path});
-    g_autoptr(GMappedFile) original = g_mapped_file_new(path, FALSE, NULL);
-    if (!original || !object->image || image_machine(object->image) != EM_X86_64)
+    g_autoptr(GString) file = file_read_bytes(path);
+    if (!file->len || !object->image || object->image->header.e_machine != EM_X86_64)
         return FALSE;
     g_autoptr(GPtrArray) moved = g_ptr_array_new();
     array_for_each (const Patch, patch, patches) {
         const Symbol *symbol = object_symbol(object, patch->address);
         if (!symbol)
             return FALSE;
-        if (!g_ptr_array_find(moved, symbol, NULL))
-            g_ptr_array_add(moved, (gpointer)symbol);
+        pointers_add_once(moved, symbol);
     }
     g_autoptr(GString) assembly = g_string_new("start:\n");
-    g_autoptr(GString) file = g_string_new_len(g_mapped_file_get_contents(original),
-                                               (gssize)g_mapped_file_get_length(original));
     Patcher patcher = {object, patches, 0, moved, assembly};
     return add_segment(&patcher, file, output) &&
            g_file_set_contents_full(output, file->str, (gssize)file->len, 0, 0700, NULL);

@@ -4,6 +4,7 @@
 #include "runners/binary/source_names.h"
 
 #include "matrix/each.h"
+#include "matrix/owner.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/binary/names.h"
@@ -331,24 +332,16 @@ const char *source_name(SourceNames *names, Dwarf_Die *die)
 
 SourceNames *source_names_new(void)
 {
-    SourceNames *names = g_new0(SourceNames, 1);
-    *names = (SourceNames){.units = g_hash_table_new(NULL, NULL),
-                           .parents = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                           .namesakes = word_table_new(NULL),
-                           .unnamed = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die)),
-                           .symbols = g_hash_table_new(NULL, NULL),
-                           .spelled = g_hash_table_new(NULL, NULL)};
-    return names;
+    return NEW(SourceNames, .units = g_hash_table_new(NULL, NULL),
+               .parents = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+               .namesakes = word_table_new(NULL),
+               .unnamed = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die)),
+               .symbols = g_hash_table_new(NULL, NULL), .spelled = g_hash_table_new(NULL, NULL));
 }
 
 void source_names_free(SourceNames *names)
 {
-    g_hash_table_unref(names->units);
-    g_hash_table_unref(names->parents);
-    g_hash_table_unref(names->namesakes);
-    g_array_unref(names->unnamed);
-    g_hash_table_unref(names->symbols);
-    g_hash_table_unref(names->spelled);
+    RELEASE(names, units, parents, namesakes, unnamed, symbols, spelled);
     g_free(names);
 }
 // NOLINTEND(misc-no-recursion)

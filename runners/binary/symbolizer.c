@@ -9,18 +9,8 @@ enum { MOST_NODES = 10000, MOST_FRAMES = 128, FEWEST_FRAMES = 2 };
 // An array of records that holds each only once.
 typedef struct {
     GArray *records;
-    GHashTable *index; // a record's identity to its position, plus one
+    GHashTable *index; // for array_enter
 } Tally;
-
-// Returns the record's position, after appending it if it is new. Takes `identity`.
-static int enter(const Tally *tally, char *identity, const void *record)
-{
-    guint position = GPOINTER_TO_UINT(g_hash_table_lookup(tally->index, identity));
-    if (!position)
-        position = g_array_append_vals(tally->records, record, 1)->len;
-    g_hash_table_insert(tally->index, identity, GUINT_TO_POINTER(position));
-    return (int)position - 1;
-}
 
 static void add_row(const Tally *rows, const ProfileRow *row, guint samples)
 {
@@ -29,7 +19,7 @@ static void add_row(const Tally *rows, const ProfileRow *row, guint samples)
                         (void *)row->symbol, (void *)row->host_file, (void *)row->function,
                         (void *)row->file, row->cold, row->in_program, (void *)row->callee,
                         (void *)row->callee_object, (void *)row->leaf, (void *)row->leaf_object);
-    const int position = enter(rows, identity, row);
+    const guint position = array_enter(rows->records, rows->index, identity, row);
     g_array_index(rows->records, ProfileRow, position).samples += samples;
 }
 
@@ -77,7 +67,7 @@ static int enter_node(const Tally *tree, CallNode node)
         return node.caller;
     char *identity = g_strdup_printf("%d %d %p %p %p", node.caller, node.inlined,
                                      (void *)node.function, (void *)node.file, (void *)node.object);
-    return enter(tree, identity, &node);
+    return (int)array_enter(tree->records, tree->index, identity, &node);
 }
 
 static int enter_place(const Tally *tree, int caller, CodePlace place, gboolean calls_out)
@@ -129,11 +119,10 @@ static void fill_call_tree(GArray *nodes, Objects *objects, const GPtrArray *hit
 
 Profile *symbolize_hits(const GPtrArray *hits, const Program *program, gboolean with_calls)
 {
-    Profile *profile = g_new0(Profile, 1);
-    *profile = (Profile){.rows = g_array_new(FALSE, FALSE, sizeof(ProfileRow)),
-                         .calls = g_array_new(FALSE, FALSE, sizeof(CallNode)),
-                         .addresses = g_array_new(FALSE, FALSE, sizeof(AddressSamples)),
-                         .paths = g_ptr_array_new()};
+    Profile *profile = NEW(Profile, .rows = g_array_new(FALSE, FALSE, sizeof(ProfileRow)),
+                           .calls = g_array_new(FALSE, FALSE, sizeof(CallNode)),
+                           .addresses = g_array_new(FALSE, FALSE, sizeof(AddressSamples)),
+                           .paths = g_ptr_array_new());
     g_autoptr(GHashTable) index = word_table_new(NULL);
     g_autoptr(GHashTable) sampled = g_hash_table_new(NULL, NULL);
     const Tally rows = {profile->rows, index};
@@ -162,13 +151,4 @@ Profile *symbolize_hits(const GPtrArray *hits, const Program *program, gboolean 
     if (with_calls)
         fill_call_tree(profile->calls, objects, hits);
     return profile;
-}
-
-void profile_free(Profile *profile)
-{
-    g_array_unref(profile->rows);
-    g_array_unref(profile->calls);
-    g_array_unref(profile->addresses);
-    g_ptr_array_unref(profile->paths);
-    g_free(profile);
 }

@@ -19,5 +19,4 @@ typedef struct {
 } Profile;
 
 Profile *symbolize_hits(const GPtrArray *hits, const Program *program, gboolean with_calls);
-void profile_free(Profile *profile);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
+DEFINE_FREE(Profile, profile_free, rows, calls, addresses, paths)

@@ -1,5 +1,6 @@
 #include "runners/binary/unwind.h"
 
+#include "matrix/owner.h"
 #include "runners/binary/image.h"
 
 #include <dwarf.h>
@@ -25,18 +26,11 @@ typedef struct {
     GHashTable *rules;     // an offset to its Dwarf_Frame, or to NULL
 } CodeFile;
 
-static void code_file_free(gpointer data)
-{
-    CodeFile *file = data;
-    g_hash_table_unref(file->rules);
-    g_clear_pointer(&file->exceptions, dwarf_cfi_end);
-    g_clear_pointer(&file->image, image_free);
-    g_free(file);
-}
+DEFINE_FREE(CodeFile, code_file_free, rules, (exceptions, dwarf_cfi_end), (image, image_free))
 
 Unwinder *unwinder_new(void)
 {
-    return g_hash_table_new_full(NULL, NULL, NULL, code_file_free);
+    return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)code_file_free);
 }
 
 static CodeFile *file_of(Unwinder *unwinder, const char *path)

@@ -19,18 +19,8 @@
 
 ActiveBuild *active_new(Build *build, const Build *base)
 {
-    const ActiveBuild active = {build, base, .log = g_string_new(NULL),
-                                .messages = g_string_new(NULL), .sharers = g_ptr_array_new()};
-    return g_memdup2(&active, sizeof active);
-}
-
-void active_free(gpointer data)
-{
-    ActiveBuild *active = data;
-    g_string_free(active->log, TRUE);
-    g_string_free(active->messages, TRUE);
-    g_ptr_array_unref(active->sharers);
-    g_free(active);
+    return NEW(ActiveBuild, build, base, .log = g_string_new(NULL), .messages = g_string_new(NULL),
+               .sharers = g_ptr_array_new());
 }
 
 void task_free(gpointer data)
@@ -98,10 +88,8 @@ gboolean active_start_step(ActiveBuild *active, double timeout_seconds, GPtrArra
         (is_first && phase->kind == PHASE_PROJECT && !project_copy(build, error)))
         return FALSE;
     BuildStep *step = phase->steps->pdata[active->started++];
-    Task *task = g_new0(Task, 1);
-    *task = (Task){.active = active,
-                   .step = step,
-                   .log_path = g_strdup_printf("%s/step-%u.log", build->folder, active->started)};
+    Task *task = NEW(Task, .active = active, .step = step,
+                     .log_path = g_strdup_printf("%s/step-%u.log", build->folder, active->started));
     g_ptr_array_add(tasks, task);
 
     g_auto(GStrv) argv = words_concat(WORDS(step->argv), WORDS(step->tracking_argv));
@@ -134,8 +122,7 @@ gboolean active_start_step(ActiveBuild *active, double timeout_seconds, GPtrArra
 // A project's wrapper keeps them from the build system.
 static void add_calls_messages(GString *text, const Build *build)
 {
-    g_autoptr(GPtrArray) calls = calls_of_build(build);
-    pointers_for_each (const Call, call, calls)
+    owned_for_each (const Call, call, calls_of_build(build))
         g_string_append(text, call->messages);
 }
 
@@ -158,8 +145,9 @@ static void log_step(ActiveBuild *active, const BuildPhase *phase, const Task *t
     const gboolean is_around_remarks = build->recipe->inquiry != INQUIRY_NONE &&
                                        (phase->kind == PHASE_PROJECT || phase->kind == PHASE_TRAIN);
     g_autofree char *masked = is_around_remarks ? environment_mask(build->recipe, output) : NULL;
-    g_string_append_printf(active->log, "$ %s\n%s%s", command, masked ? masked : output,
-                           *output && !g_str_has_suffix(output, "\n") ? "\n" : "");
+    g_string_append_printf(active->log, "$ %s\n%s", command, masked ? masked : output);
+    if (*output && !g_str_has_suffix(output, "\n"))
+        g_string_append_c(active->log, '\n');
     if (is_around_remarks && phase->final)
         add_calls_messages(active->log, build);
 }

@@ -2,6 +2,7 @@
 // When to start them is for builder.c to say.
 #pragma once
 
+#include "matrix/owner.h"
 #include "runners/builds/build.h"
 #include "runners/process/child.h"
 
@@ -27,7 +28,7 @@ typedef struct {
 
 // Borrows both.
 ActiveBuild *active_new(Build *build, const Build *base);
-void active_free(gpointer data);
+DEFINE_FREE(ActiveBuild, active_free, log, messages, sharers)
 // Fails it if its base has failed. Once it is finished, so are its sharers.
 gboolean active_follow_others(ActiveBuild *active, GError **error);
 gboolean active_can_start(ActiveBuild *active);

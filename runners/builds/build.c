@@ -7,42 +7,14 @@
 #include <math.h>
 #include <string.h>
 
-void step_free(BuildStep *step)
-{
-    g_strfreev(step->argv);
-    g_strfreev(step->tracking_argv);
-    g_strfreev(step->environment);
-    g_strfreev(step->tracking_environment);
-    g_free(step->typed);
-    g_free(step->script);
-    g_free(step->served_result);
-    g_free(step->folder);
-    g_free(step->report);
-    g_free(step);
-}
-
-static void phase_free(gpointer data)
-{
-    BuildPhase *phase = data;
-    if (phase->making) {
-        g_strfreev(phase->making->compile);
-        g_strfreev(phase->making->link);
-        g_strfreev(phase->making->dropped);
-        g_free(phase->making);
-    }
-    g_ptr_array_unref(phase->steps);
-    g_free(data);
-}
+DEFINE_FREE(Making, making_free, compile, link, dropped)
+DEFINE_FREE(BuildPhase, phase_free, (making, making_free), steps)
 
 Build *build_new(BuildCache *cache, Recipe *recipe)
 {
-    Build *build = g_new0(Build, 1);
-    *build = (Build){.recipe = recipe,
-                     .cache = cache,
-                     .phases = g_ptr_array_new_with_free_func(phase_free),
-                     .files = g_ptr_array_new_with_free_func(g_free),
-                     .compile_seconds = NAN};
-    return build;
+    return NEW(Build, .recipe = recipe, .cache = cache,
+               .phases = g_ptr_array_new_with_free_func((GDestroyNotify)phase_free),
+               .files = g_ptr_array_new_with_free_func(g_free), .compile_seconds = NAN);
 }
 
 Build *build_new_replay(const Build *origin, const char *folder)
@@ -56,24 +28,6 @@ Build *build_new_replay(const Build *origin, const char *folder)
     build->folder = g_strdup(folder);
     build->exe = build_path(build, "program");
     return build;
-}
-
-// NOLINTNEXTLINE(misc-no-recursion): bases are two deep at most.
-void build_free(Build *build)
-{
-    if (build->base)
-        build_free(build->base);
-    recipe_free(build->recipe);
-    g_free(build->key);
-    g_free(build->folder);
-    g_free(build->exe);
-    g_strfreev(build->objects);
-    g_strfreev(build->environment);
-    g_ptr_array_unref(build->phases);
-    g_ptr_array_unref(build->files);
-    g_free(build->detail);
-    g_free(build->printed);
-    g_free(build);
 }
 
 const Build *build_compiled(const Build *build)
@@ -107,9 +61,9 @@ char *build_tree(const Build *build)
 GPtrArray *build_files(const Build *build, const char *pattern)
 {
     GPtrArray *files = folder_list_all_files(build->folder);
-    for (guint i = files->len; i-- > 0;)
-        if (!pattern_matches(pattern, (const char *)files->pdata[i] + strlen(build->folder)))
-            g_ptr_array_remove_index(files, i);
+    pointers_for_each_back (const char, path, files)
+        if (!pattern_matches(pattern, path + strlen(build->folder)))
+            g_ptr_array_remove_index(files, path_index);
     return files;
 }
 
@@ -169,8 +123,7 @@ gboolean build_borrow_phases(Build *build)
 
 BuildStep *phase_add_step(BuildPhase *phase, const char *const *argv)
 {
-    BuildStep *step = g_new0(BuildStep, 1);
-    step->argv = words_concat(argv, NULL);
+    BuildStep *step = NEW(BuildStep, .argv = words_concat(argv, NULL));
     g_ptr_array_add(phase->steps, step);
     return step;
 }

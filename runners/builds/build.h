@@ -3,6 +3,7 @@
 #pragma once
 
 #include "matrix/experiment/recipe.h"
+#include "matrix/owner.h"
 #include "matrix/results/records.h"
 #include "runners/builds/inputs/digest.h"
 #include "runners/builds/toolchain.h"
@@ -122,8 +123,9 @@ Build *build_new_replay(const Build *origin, const char *folder);
 Build *build_plan_shift(const Build *original, guint bytes, gboolean plain);
 // Takes `recipe`. Its steps are only for printing.
 Build *build_plan_for_script(Recipe *recipe, Toolchain *toolchain, const Build *original);
-void build_free(Build *build);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_free)
+// NOLINTNEXTLINE(misc-no-recursion): bases are two deep at most.
+DEFINE_FREE(Build, build_free, (base, build_free), (recipe, recipe_free), key, folder, exe, objects,
+            environment, phases, files, detail, printed)
 
 // The one whose compiles and links made it: itself, or its base if BOLT rewrote that.
 const Build *build_compiled(const Build *build);
@@ -168,5 +170,5 @@ gboolean build_borrow_phases(Build *build);
 BuildStep *phase_add_step(BuildPhase *phase, const char *const *argv);
 // Returns the file's path, which the caller frees.
 char *build_add_file(Build *build, const char *name, const char *content);
-void step_free(BuildStep *step);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(BuildStep, step_free)
+DEFINE_FREE(BuildStep, step_free, argv, tracking_argv, environment, tracking_environment, typed,
+            script, served_result, folder, report)

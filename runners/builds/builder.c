@@ -15,7 +15,7 @@ struct Pool {
 
 Pool *pool_new(const Builder *builder)
 {
-    const Pool pool = {builder, g_ptr_array_new_with_free_func(active_free),
+    const Pool pool = {builder, g_ptr_array_new_with_free_func((GDestroyNotify)active_free),
                        g_ptr_array_new_with_free_func(task_free), FALSE};
     return g_memdup2(&pool, sizeof pool);
 }

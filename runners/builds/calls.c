@@ -11,19 +11,8 @@
 
 Call *call_new(const char *folder, const char *const *argv, const char *const *environment)
 {
-    const Call call = {g_strdup(folder), g_strdupv((char **)argv), g_strdupv((char **)environment),
-                       NULL, g_strdup("")};
-    return g_memdup2(&call, sizeof call);
-}
-
-void call_free(Call *call)
-{
-    g_free(call->folder);
-    g_strfreev(call->argv);
-    g_strfreev(call->environment);
-    g_free(call->report);
-    g_free(call->messages);
-    g_free(call);
+    return NEW(Call, g_strdup(folder), g_strdupv((char **)argv), g_strdupv((char **)environment),
+               NULL, g_strdup(""));
 }
 
 ChildSpec call_spec(const Call *call, const char *log_path, double timeout_seconds)

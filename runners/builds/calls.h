@@ -14,8 +14,7 @@ typedef struct {
 
 // Copies all three.
 Call *call_new(const char *folder, const char *const *argv, const char *const *environment);
-void call_free(Call *call);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Call, call_free)
+DEFINE_FREE(Call, call_free, folder, argv, environment, report, messages)
 // To run it as a child. It borrows from `call`.
 ChildSpec call_spec(const Call *call, const char *log_path, double timeout_seconds);
 

@@ -96,10 +96,9 @@ Toolchain *toolchains_find(Toolchains *known, const char *const *compiler, const
     if (found)
         return found;
 
-    g_autoptr(Toolchain) toolchain = g_new0(Toolchain, 1);
-    toolchain->query = g_steal_pointer(&query);
-    toolchain->folder = g_strdup(folder);
-    toolchain->answers = word_table_new(g_free);
+    g_autoptr(Toolchain) toolchain =
+        NEW(Toolchain, .query = g_steal_pointer(&query), .folder = g_strdup(folder),
+            .answers = word_table_new(g_free));
     if (!probe(toolchain, compiler, error))
         return NULL;
     g_hash_table_insert(known, g_steal_pointer(&key), toolchain);

@@ -69,10 +69,9 @@ static char *find_given_profile(const Build *build, int source, char **stem)
     g_autofree char *pattern = g_strdup_printf("[/#-]%s(\\.\\w+)?\\.gcda$", quoted);
     g_autoptr(GPtrArray) files = folder_list_files(build->recipe->profile);
     const char *found = NULL;
-    for (guint i = 0; i < files->len; i++)
-        if (pattern_matches(pattern, files->pdata[i]) &&
-            (!found || strlen(files->pdata[i]) < strlen(found)))
-            found = files->pdata[i];
+    pointers_for_each (const char, file, files)
+        if (pattern_matches(pattern, file) && (!found || strlen(file) < strlen(found)))
+            found = file;
     if (!found)
         return NULL;
 
@@ -208,12 +207,11 @@ static void add_sample_flags(const Build *build G_GNUC_UNUSED, const char *profi
 // dumps are large, and would pass for something that a project made.
 static gboolean applied_samples(const Build *build, const char *messages G_GNUC_UNUSED)
 {
-    g_autoptr(GPtrArray) dumps = build_files(build, "\\.\\d+i\\.afdo$");
     gboolean applied = FALSE;
-    for (guint i = 0; i < dumps->len; i++) {
-        g_autofree char *dump = applied ? NULL : file_read_text(dumps->pdata[i]);
+    owned_for_each (const char, path, build_files(build, "\\.\\d+i\\.afdo$")) {
+        g_autofree char *dump = applied ? NULL : file_read_text(path);
         applied = applied || pattern_matches("\\[count: [1-9]", dump);
-        folder_remove(dumps->pdata[i]);
+        folder_remove(path);
     }
     return applied;
 }

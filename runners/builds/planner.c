@@ -24,28 +24,18 @@ BuildCache *build_cache_new(const char *results_folder)
                           .toolchains = toolchains_new(),
                           .digests = digests_new(),
                           .workloads = sources_table_new(),
-                          .commits = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                          .commits = word_table_new(g_free),
                           .checkouts = checkouts_new(),
-                          .data_folders =
-                              g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+                          .data_folders = word_table_new(g_free)};
     return cache;
 }
 
-static void cache_clear(gpointer data)
-{
-    BuildCache *cache = data;
-    g_free(cache->root);
-    g_hash_table_unref(cache->toolchains);
-    digests_free(cache->digests);
-    g_hash_table_unref(cache->workloads);
-    g_hash_table_unref(cache->commits);
-    g_hash_table_unref(cache->checkouts);
-    g_hash_table_unref(cache->data_folders);
-}
+DEFINE_CLEAR(BuildCache, cache_clear, root, toolchains, (digests, digests_free), workloads, commits,
+             checkouts, data_folders)
 
 void build_cache_release(BuildCache *cache)
 {
-    g_rc_box_release_full(cache, cache_clear);
+    g_rc_box_release_full(cache, (GDestroyNotify)cache_clear);
 }
 
 static char *find_lack(const Build *build)

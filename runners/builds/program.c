@@ -202,15 +202,8 @@ void program_add_sources(Build *build, const ProgramPlan *plan)
 
 char *program_add_helper(Build *build, const char *name, const char *text)
 {
-    static const char *const target_flags[] = {"-m32",
-                                               "-m64",
-                                               "-mx32",
-                                               "-mabi*",
-                                               "-mbranch-protection*",
-                                               "--target=*",
-                                               "--sysroot=*",
-                                               "-fcf-protection*",
-                                               NULL};
+    static const char target_flags[] =
+        "-m32 -m64 -mx32 -mabi* -mbranch-protection* --target=* --sysroot=* -fcf-protection*";
     g_autofree char *file = g_strconcat(name, ".c", NULL);
     g_autofree char *source = build_add_file(build, file, text);
     char *object = g_strdup_printf("%s/%s.o", build->folder, name);
@@ -218,7 +211,7 @@ char *program_add_helper(Build *build, const char *name, const char *text)
         build_add_phase(build, (BuildPhase){.kind = PHASE_COMPILE, .only_proves = TRUE}),
         WORDS(build->toolchain->query));
     for (char **flag = build->recipe->flags; *flag; flag++)
-        if (matches_any(*flag, target_flags))
+        if (globs_match(target_flags, *flag))
             words_append(&step->argv, *flag);
     words_add(&step->argv, "-fPIC", "-x", "c", "-c", source, "-o", object, NULL);
     return object;

@@ -12,13 +12,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-static void checkout_free(Checkout *checkout)
-{
-    workload_free(checkout->workload);
-    g_strfreev(checkout->shared);
-    g_free(checkout);
-}
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Checkout, checkout_free)
+DEFINE_FREE(Checkout, checkout_free, (workload, workload_free), shared)
 
 GHashTable *checkouts_new(void)
 {

@@ -8,21 +8,6 @@
 
 #include <string.h>
 
-void toolchain_free(Toolchain *toolchain)
-{
-    g_free(toolchain->identity);
-    g_free(toolchain->folder);
-    g_strfreev(toolchain->query);
-    for (gsize i = 0; i < G_N_ELEMENTS(toolchain->drivers); i++)
-        g_strfreev(toolchain->drivers[i]);
-    g_free(toolchain->profdata);
-    g_free(toolchain->lld_flag);
-    g_free(toolchain->home);
-    g_strfreev(toolchain->variables);
-    g_hash_table_unref(toolchain->answers);
-    g_free(toolchain);
-}
-
 Toolchains *toolchains_new(void)
 {
     return word_table_new((GDestroyNotify)toolchain_free);

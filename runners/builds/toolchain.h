@@ -2,6 +2,7 @@
 #pragma once
 
 #include "matrix/experiment/recipe.h"
+#include "matrix/owner.h"
 
 typedef struct Family Family;
 
@@ -21,8 +22,9 @@ typedef struct {
     char *lld_flag;      // Clang: selects the LLD of its version, or NULL
 } Toolchain;
 
-void toolchain_free(Toolchain *toolchain);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Toolchain, toolchain_free)
+DEFINE_FREE(Toolchain, toolchain_free, identity, folder, query, drivers[LANGUAGE_NONE],
+            drivers[LANGUAGE_C], drivers[LANGUAGE_CXX], drivers[LANGUAGE_FORTRAN], variables,
+            answers, home, profdata, lld_flag)
 
 // Each compiler is probed once; see toolchains_find in family.h.
 typedef GHashTable Toolchains;

@@ -16,13 +16,12 @@ GPtrArray *checkup_new(void)
 
 void checkup_add(GPtrArray *items, const char *topic, const char *remedy, const char *format, ...)
 {
-    CheckupItem *item = g_new0(CheckupItem, 1);
     va_list arguments;
     va_start(arguments, format);
-    *item = (CheckupItem){g_intern_string(topic), word_intern(g_strdup_vprintf(format, arguments)),
-                          g_intern_string(remedy), FALSE};
+    const char *finding = word_intern(g_strdup_vprintf(format, arguments));
     va_end(arguments);
-    g_ptr_array_add(items, item);
+    g_ptr_array_add(
+        items, NEW(CheckupItem, g_intern_string(topic), finding, g_intern_string(remedy), FALSE));
 }
 
 static void add_unseen(GPtrArray *items, const char *topic, const char *finding)

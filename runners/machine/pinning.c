@@ -190,8 +190,8 @@ static void note_load(Pinning *pinning, const GArray *load)
 
 Pinning *pinning_new(const Topology *topology, const char *cpus, const GArray *load, GError **error)
 {
-    g_autoptr(Pinning) pinning = g_new0(Pinning, 1);
-    *pinning = (Pinning){.topology = topology, .busiest_sibling = -1, .set = hwloc_bitmap_alloc()};
+    g_autoptr(Pinning) pinning =
+        NEW(Pinning, .topology = topology, .busiest_sibling = -1, .set = hwloc_bitmap_alloc());
     if (!cpus)
         choose_cpu(topology, load, pinning->set);
     else if (!parse_cpus(topology, cpus, pinning->set, error))

@@ -1,7 +1,7 @@
 // Where measured runs go: their CPUs, and the memory beside those. The adapter for hwloc.
 #pragma once
 
-#include <glib.h>
+#include "matrix/owner.h"
 
 typedef struct Topology Topology;
 

@@ -5,6 +5,7 @@
 #include "matrix/words.h"
 #include "runners/machine/host.h"
 #include "runners/perf/encoding.h"
+#include "runners/process/folder.h"
 
 #include <string.h>
 
@@ -47,10 +48,9 @@ static char *cpus_of(const char *root, const char *pmu)
 static char *pmu_of_hybrid_cpu(const char *root, guint cpu)
 {
     g_autofree char *path = g_build_filename(root, PMU_FOLDER, NULL);
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
     g_autofree char *found = NULL;
     guint kinds = 0;
-    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+    entries_for_each (name, path, "") {
         g_autofree char *cpus = cpus_of(root, name);
         kinds += cpus != NULL;
         char *rest = cpus;

@@ -169,9 +169,8 @@ static gboolean add_metric(EventSet *set, const char *name, guint cpu, GError **
 
 EventSet *event_set_new(const Measure *measure, guint cpu, GError **error)
 {
-    g_autoptr(EventSet) set = g_new0(EventSet, 1);
-    *set = (EventSet){g_array_new(FALSE, FALSE, sizeof(Event)),
-                      g_array_new(FALSE, FALSE, sizeof(struct perf_event_attr)), -1};
+    g_autoptr(EventSet) set = NEW(EventSet, g_array_new(FALSE, FALSE, sizeof(Event)),
+                                  g_array_new(FALSE, FALSE, sizeof(struct perf_event_attr)), -1);
     for (const char *const *name = measure->events ? WORDS(measure->events) : default_events; *name;
          name++)
         if (add_event(set, *name, cpu, error) < 0) {
@@ -184,13 +183,6 @@ EventSet *event_set_new(const Measure *measure, guint cpu, GError **error)
         return NULL;
     }
     return g_steal_pointer(&set);
-}
-
-void event_set_free(EventSet *set)
-{
-    g_array_unref(set->events);
-    g_array_unref(set->attrs);
-    g_free(set);
 }
 
 gboolean event_set_count(const EventSet *set, guint index, const Reading *reading, Count *count)

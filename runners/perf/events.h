@@ -26,8 +26,7 @@ typedef struct {
 // `cpu` is of the kind that runs go to. An unknown name, or a metric that cannot be counted, is an
 // input error.
 EventSet *event_set_new(const Measure *measure, guint cpu, GError **error);
-void event_set_free(EventSet *set);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(EventSet, event_set_free)
+DEFINE_FREE(EventSet, event_set_free, events, attrs)
 
 // FALSE when the event was not counted in that run. Leaves `heat` alone.
 gboolean event_set_count(const EventSet *set, guint index, const Reading *reading, Count *count);

@@ -32,24 +32,11 @@ static gboolean same_hit(gconstpointer a, gconstpointer b)
 
 Recording *recording_new(void)
 {
-    Recording *recording = g_new0(Recording, 1);
-    *recording = (Recording){
-        .processes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
-        .unwinder = unwinder_new(),
-        .hits = g_ptr_array_new_with_free_func(g_free),
-        .distinct = g_hash_table_new(hash_hit, same_hit),
-        .current = g_malloc0(sizeof(Hit) + DEEPEST_STACK * sizeof(Location))};
-    return recording;
-}
-
-void recording_free(Recording *recording)
-{
-    g_hash_table_unref(recording->processes);
-    g_hash_table_unref(recording->unwinder);
-    g_hash_table_unref(recording->distinct);
-    g_ptr_array_unref(recording->hits);
-    g_free(recording->current);
-    g_free(recording);
+    return NEW(Recording,
+               .processes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+               .unwinder = unwinder_new(), .hits = g_ptr_array_new_with_free_func(g_free),
+               .distinct = g_hash_table_new(hash_hit, same_hit),
+               .current = g_malloc0(sizeof(Hit) + DEEPEST_STACK * sizeof(Location)));
 }
 
 static GArray *maps_of(Recording *recording, guint32 pid)

@@ -2,7 +2,7 @@
 // file every frame of every sample was in.
 #pragma once
 
-#include <glib.h>
+#include "matrix/owner.h"
 
 typedef struct {
     const char *path; // interned: a file, or a name in brackets such as "[kernel]"
@@ -29,8 +29,7 @@ typedef struct {
 } Recording;
 
 Recording *recording_new(void);
-void recording_free(Recording *recording);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recording, recording_free)
+DEFINE_FREE(Recording, recording_free, processes, unwinder, distinct, hits, (current, g_free))
 
 // Takes in records laid out as in launcher/sample.h, up to one that is not whole. Those later than
 // all in the first `settled` bytes may yet be overtaken, and are appended to `unsettled` instead.

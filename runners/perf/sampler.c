@@ -284,11 +284,9 @@ static gboolean start(Sampler *sampler, SamplerMode mode, GPid parent, guint rat
 
 Sampler *sampler_new(SamplerMode mode, GPid parent, guint rate_hz)
 {
-    Sampler *sampler = g_new0(Sampler, 1);
-    *sampler = (Sampler){.recording = recording_new(),
-                         .rings = g_array_new(FALSE, FALSE, sizeof(Ring)),
-                         .stop = eventfd(0, EFD_CLOEXEC),
-                         .records = g_byte_array_new()};
+    Sampler *sampler =
+        NEW(Sampler, .recording = recording_new(), .rings = g_array_new(FALSE, FALSE, sizeof(Ring)),
+            .stop = eventfd(0, EFD_CLOEXEC), .records = g_byte_array_new());
     g_array_set_clear_func(sampler->rings, ring_clear);
     gboolean reached = FALSE;
     for (gsize i = 0; i < G_N_ELEMENTS(modes); i++) {

@@ -2,6 +2,7 @@
 
 #include "matrix/each.h"
 #include "matrix/error.h"
+#include "matrix/owner.h"
 #include "matrix/words.h"
 #include "runners/process/child.h"
 #include "runners/process/folder.h"
@@ -67,8 +68,8 @@ static gboolean spawn_image(Launcher *launcher, GSpawnChildSetupFunc setup, gpoi
 
 Launcher *launcher_new(GSpawnChildSetupFunc setup, gpointer setup_data, GError **error)
 {
-    g_autoptr(Launcher) launcher = g_new0(Launcher, 1);
-    *launcher = (Launcher){0, -1, MAP_FAILED, g_array_new(FALSE, FALSE, sizeof(WatchedJob))};
+    g_autoptr(Launcher) launcher =
+        NEW(Launcher, 0, -1, MAP_FAILED, g_array_new(FALSE, FALSE, sizeof(WatchedJob)));
     // The first answer shows that it is ready to be watched.
     const gboolean is_ready = spawn_image(launcher, setup, setup_data, error) &&
                               launcher_set_counters(launcher, NULL, 0, error);

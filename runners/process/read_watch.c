@@ -2,6 +2,7 @@
 
 #include "matrix/each.h"
 #include "matrix/error.h"
+#include "matrix/owner.h"
 
 #include <errno.h>
 #include <sys/inotify.h>
@@ -16,8 +17,8 @@ struct ReadWatch {
 ReadWatch *read_watch_start(const GPtrArray *paths, GError **error)
 {
     const guint32 events = IN_ACCESS | IN_CLOSE_NOWRITE | IN_ONESHOT;
-    g_autoptr(ReadWatch) watch = g_new0(ReadWatch, 1);
-    *watch = (ReadWatch){inotify_init1(IN_CLOEXEC), g_array_new(FALSE, FALSE, sizeof(int))};
+    g_autoptr(ReadWatch) watch =
+        NEW(ReadWatch, inotify_init1(IN_CLOEXEC), g_array_new(FALSE, FALSE, sizeof(int)));
     pointers_for_each (const char, path, paths) {
         const int added = inotify_add_watch(watch->inotify, path, events);
         if (added < 0) {

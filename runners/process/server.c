@@ -143,10 +143,9 @@ static gboolean await_ready(Server *server, GError **error)
 
 Server *server_start(const ServerSpec *spec, GError **error)
 {
-    g_autoptr(Server) server = g_new0(Server, 1);
-    *server = (Server){.spec = *spec,
-                       .clients = launcher_new(spec->bind_client, spec->binding, error),
-                       .status = STATUS_OK};
+    g_autoptr(Server) server =
+        NEW(Server, .spec = *spec, .clients = launcher_new(spec->bind_client, spec->binding, error),
+            .status = STATUS_OK);
     g_auto(GStrv) settings = NULL;
     g_auto(GStrv) argv =
         run_argv(&spec->context, spec->context.workload->serve, RUN_PROGRAM, &settings);
@@ -164,13 +163,6 @@ Server *server_start(const ServerSpec *spec, GError **error)
         put_failure(server, STATUS_CRASHED, "cannot start %s: %s", argv[0],
                     g_strerror(server->reading.start_errno));
     return await_ready(server, error) ? g_steal_pointer(&server) : NULL;
-}
-
-void server_free(Server *server)
-{
-    g_clear_pointer(&server->clients, launcher_free);
-    g_free(server->detail);
-    g_free(server);
 }
 
 gboolean server_begin(Server *server, gint64 trace_ns, GError **error)

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "matrix/experiment/run.h"
+#include "matrix/owner.h"
 #include "matrix/results/records.h"
 #include "runners/process/launcher.h"
 
@@ -39,8 +40,7 @@ char *server_choose_port(GError **error);
 // Returns once the server is ready, or has failed. The spec's strings are borrowed.
 Server *server_start(const ServerSpec *spec, GError **error);
 // After an error the server may still run, until its launcher is freed.
-void server_free(Server *server);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Server, server_free)
+DEFINE_FREE(Server, server_free, (clients, launcher_free), detail)
 
 // The server's reading, and its samples through ptrace, are of the time between these two.
 gboolean server_begin(Server *server, gint64 trace_ns, GError **error);

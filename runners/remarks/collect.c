@@ -26,9 +26,8 @@ static void put_passes(Runner *runner, Place place, const Build *build)
     g_autofree char *messages = build_messages(build);
     g_autoptr(GArray) passes = time_report_parse(messages);
     const char *pattern = build->toolchain->family->time_traces;
-    g_autoptr(GPtrArray) traces = pattern ? build_files(build, pattern) : g_ptr_array_new();
-    for (guint i = 0; i < traces->len; i++) {
-        g_autofree char *json = file_read_text(traces->pdata[i]);
+    owned_for_each (const char, path, pattern ? build_files(build, pattern) : NULL) {
+        g_autofree char *json = file_read_text(path);
         time_trace_add(passes, json);
     }
     put_figures(runner, place, FIGURE_PASS_SECONDS, passes);
@@ -60,12 +59,13 @@ static void put_account(Runner *runner, guint cell, const Build *build, HotRemar
     } else {
         put_remarks(runner, place, build, hot);
         const Build *compiled = build_compiled(runner->builds[cell]);
+        const char *hint =
+            outcome.trained ? ", as happens when training does not repeat exactly" : "";
         g_autofree char *before_bolt =
             compiled != runner->builds[cell] ? build_digest(compiled) : NULL;
         if (!build_has_code(build, before_bolt ? before_bolt : outcome.digest))
-            problem = g_strdup_printf(
-                "it is of a rebuild whose code differs from what was measured%s",
-                outcome.trained ? ", as happens when training does not repeat exactly" : "");
+            problem = g_strconcat("it is of a rebuild whose code differs from what was measured",
+                                  hint, NULL);
     }
     outcome.diagnosis = problem ? problem : "";
     store_put(runner->store, TABLE_OUTCOMES, place, &outcome);
@@ -77,11 +77,10 @@ static GArray *cells_to_explain(const Assessment *assessment)
     g_autoptr(GPtrArray) changes = interest_changes(assessment);
     g_ptr_array_set_size(changes, (int)MIN(changes->len, MOST_LOSSES));
     // The times of passes are a compiler's profile, which a gain has too.
-    for (guint i = changes->len; !assessment->metric.runs_compiler && i-- > 0;) {
-        const Comparison *change = changes->pdata[i];
-        if (change->judgement.verdict != VERDICT_SLOWER || change->layout.state == LAYOUT_EXPLAINS)
-            g_ptr_array_remove_index(changes, i);
-    }
+    pointers_for_each_back (const Comparison, change, changes)
+        if (!assessment->metric.runs_compiler && (change->judgement.verdict != VERDICT_SLOWER ||
+                                                  change->layout.state == LAYOUT_EXPLAINS))
+            g_ptr_array_remove_index(changes, change_index);
     return interest_cells(assessment, changes, MOST_CELLS);
 }
 
@@ -136,17 +135,17 @@ static gboolean collect_for_entry(Runner *runner, GError **error)
     if (!builder_run(&builder, builds, "asking the compiler why", error))
         return FALSE;
     g_autoptr(HotRemarks) remarks = hot_remarks_new(results);
-    for (guint i = 0; i < builds->len; i++)
-        put_account(runner, g_array_index(cells, guint, i), builds->pdata[i], remarks);
+    array_for_each (const guint, cell, cells)
+        put_account(runner, *cell, builds->pdata[cell_index], remarks);
     return store_commit(runner->store, error);
 }
 
 gboolean remarks_collect(Runner *runner, GError **error)
 {
     g_autoptr(GArray) places = runner_places(runner);
-    for (guint i = 0; i < places->len; i++) {
+    array_for_each (const guint, place, places) {
         Runner own = *runner;
-        own.index = g_array_index(places, guint, i);
+        own.index = *place;
         if (!collect_for_entry(&own, error))
             return FALSE;
     }

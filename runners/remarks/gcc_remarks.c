@@ -55,8 +55,8 @@ static void read_clones(const char *dump, HotRemarks *hot)
                       dump) {
         g_autofree char *values = pattern_replace(" +replacing (param #\\d+).* with const (.*)\n",
                                                   said[2], ", \\1 = \\2");
-        g_autofree char *text = g_strdup_printf("cloned %s%s%s", said[1], *values ? " with" : "",
-                                                *values ? values + 1 : "");
+        g_autofree char *text =
+            g_strconcat("cloned ", said[1], *values ? " with" : NULL, values + 1, NULL);
         hot_remarks_about_function(hot, REMARK_CLONING, said[1], NULL, text);
     }
 
@@ -99,9 +99,8 @@ static void read_registers(const char *dump, HotRemarks *hot)
 static void read_dumps(const Build *build, const char *pattern,
                        void (*read)(const char *, HotRemarks *), HotRemarks *hot)
 {
-    g_autoptr(GPtrArray) files = build_files(build, pattern);
-    for (guint i = 0; i < files->len; i++) {
-        g_autofree char *dump = file_read_text(files->pdata[i]);
+    owned_for_each (const char, path, build_files(build, pattern)) {
+        g_autofree char *dump = file_read_text(path);
         read(dump, hot);
     }
 }

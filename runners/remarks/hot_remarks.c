@@ -2,8 +2,10 @@
 
 #include "matrix/diagnosis/profile.h"
 #include "matrix/each.h"
+#include "matrix/owner.h"
 #include "matrix/paths.h"
 #include "matrix/pattern.h"
+#include "matrix/words.h"
 #include "runners/binary/names.h"
 #include "runners/builds/pgo/functions.h"
 
@@ -52,19 +54,7 @@ static HotFunction *find_or_add(HotRemarks *hot, const char *name, const char *f
     return same->pdata[same->len - 1];
 }
 
-static void hot_function_free(gpointer data)
-{
-    g_ptr_array_unref(((HotFunction *)data)->symbols);
-    g_hash_table_unref(((HotFunction *)data)->sampled_lines);
-    g_free(data);
-}
-
-static void add_symbol(HotFunction *function, const char *symbol)
-{
-    const char *interned = g_intern_string(symbol);
-    if (!g_ptr_array_find(function->symbols, interned, NULL))
-        g_ptr_array_add(function->symbols, (gpointer)interned);
-}
+DEFINE_FREE(HotFunction, hot_function_free, symbols, sampled_lines)
 
 static void add_cell(HotRemarks *hot, const CellResults *cell)
 {
@@ -72,7 +62,7 @@ static void add_cell(HotRemarks *hot, const CellResults *cell)
     array_for_each (const ProfileRow, row, cell->profile)
         if (row->in_program && (double)row->samples >= LEAST_SHARE * total) {
             find_or_add(hot, row->function, row->file);
-            add_symbol(find_or_add(hot, row->host, row->host_file), row->symbol);
+            pointers_add_once(find_or_add(hot, row->host, row->host_file)->symbols, row->symbol);
         }
     const Instruction *last = NULL;
     array_for_each (const Instruction, row, cell->instructions) {
@@ -94,12 +84,9 @@ static void add_cell(HotRemarks *hot, const CellResults *cell)
 
 HotRemarks *hot_remarks_new(const WorkloadResults *workload)
 {
-    HotRemarks *hot = g_new0(HotRemarks, 1);
-    *hot = (HotRemarks){
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref),
-        g_ptr_array_new_with_free_func(hot_function_free),
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        g_array_new(FALSE, FALSE, sizeof(Remark))};
+    HotRemarks *hot = NEW(HotRemarks, word_table_new((GDestroyNotify)g_ptr_array_unref),
+                          g_ptr_array_new_with_free_func((GDestroyNotify)hot_function_free),
+                          word_table_new(NULL), g_array_new(FALSE, FALSE, sizeof(Remark)));
     for (guint cell = 0; cell < workload->cell_count; cell++)
         if (workload->cells[cell].instructions->len)
             add_cell(hot, &workload->cells[cell]);
@@ -108,10 +95,7 @@ HotRemarks *hot_remarks_new(const WorkloadResults *workload)
 
 void hot_remarks_free(HotRemarks *hot)
 {
-    g_hash_table_unref(hot->by_bare_name);
-    g_ptr_array_unref(hot->functions);
-    g_hash_table_unref(hot->told);
-    g_array_unref(hot->remarks);
+    RELEASE(hot, by_bare_name, functions, told, remarks);
     g_free(hot);
 }
 
@@ -132,11 +116,10 @@ static gboolean has_symbol(const HotFunction *function, const char *readable)
 {
     const char *end = strrchr(readable, ')');
     const gsize length = end ? (gsize)(end - readable) + strcspn(end, ".") : 0;
-    for (guint i = 0; i < function->symbols->len && end; i++) {
-        const char *symbol = function->symbols->pdata[i];
-        if (strncmp(symbol, readable, length) == 0 && (!symbol[length] || symbol[length] == '.'))
+    pointers_for_each (const char, symbol, function->symbols)
+        if (end && strncmp(symbol, readable, length) == 0 &&
+            (!symbol[length] || symbol[length] == '.'))
             return TRUE;
-    }
     return FALSE;
 }
 
@@ -194,8 +177,8 @@ void hot_remarks_about_line(HotRemarks *hot, RemarkTopic topic, const char *path
     }
     g_autofree char *file = g_path_get_basename(path);
     g_autofree char *placed = g_strdup_printf("%s:%d: %s", file, line, text);
-    for (guint i = 0; i < chosen->len; i++)
-        note(hot, chosen->pdata[i], topic, placed);
+    pointers_for_each (HotFunction, function, chosen)
+        note(hot, function, topic, placed);
 }
 
 // The largest count of the records that fit the function best; FALSE when none fits.

@@ -212,9 +212,3 @@ SuiteTest suite_test_make(const Build *build, const Diagnosis *diagnosis,
     g_strfreev(draft.flags);
     return test;
 }
-
-void suite_test_clear(SuiteTest *test)
-{
-    g_free(test->file);
-    g_free(test->text);
-}

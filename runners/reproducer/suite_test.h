@@ -16,4 +16,4 @@ typedef struct {
 // short and compiles alone. `scratch` is a folder to empty and work in.
 SuiteTest suite_test_make(const Build *build, const Diagnosis *diagnosis,
                           const Reduction *reduction, const char *scratch);
-void suite_test_clear(SuiteTest *test);
+DEFINE_CLEAR(SuiteTest, suite_test_clear, file, text)

@@ -5,12 +5,12 @@
 
 static int find_callee(const MachineCode *code, const Operation *call, gboolean by_name)
 {
-    for (guint i = 0; i < code->regions->len; i++) {
-        const Instruction *start = region_start(code, code_region(code, i));
-        if (!region_is_loop(code_region(code, i)) &&
+    array_for_each (const Region, region, code->regions) {
+        const Instruction *start = region_start(code, region);
+        if (!region_is_loop(region) &&
             (by_name ? strcmp(start->symbol, call->target_name) == 0
                      : start->symbol_start == call->target && start->object == call->row->object))
-            return (int)i;
+            return (int)region_index;
     }
     return NO_INDEX;
 }
@@ -53,11 +53,11 @@ static gboolean charge(const MachineCode *code, guint classes, int callee, doubl
             g_ptr_array_add(calls, call);
             total += block_of(code, call)->time;
         }
-    for (guint i = 0; total > 0 && i < calls->len; i++) {
-        Operation *call = calls->pdata[i];
+    if (total <= 0)
+        return FALSE;
+    pointers_for_each (Operation, call, calls)
         call->callee_time += time * block_of(code, call)->time / total;
-    }
-    return total > 0;
+    return TRUE;
 }
 
 static void charge_helper(const MachineCode *code, guint symbol)
@@ -101,8 +101,8 @@ void calls_resolve(MachineCode *code)
     array_for_each (Operation, operation, code->operations)
         if (operation_is(operation, CLASS_ANY_CALL))
             resolve(code, symbols, operation);
-    for (guint i = 0; i < code->regions->len; i++)
-        if (!region_is_loop(code_region(code, i)))
-            charge_helper(code, i);
+    array_for_each (const Region, region, code->regions)
+        if (!region_is_loop(region))
+            charge_helper(code, region_index);
     charge_outside_time(code);
 }

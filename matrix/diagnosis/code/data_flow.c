@@ -88,23 +88,21 @@ static Registers written_by(const MachineCode *code, const Operation *operation)
 static Changes find_changes(const MachineCode *code, const GArray *blocks)
 {
     Changes changes = {.stores = g_array_new(FALSE, FALSE, sizeof(Sum))};
-    for (guint i = 0; i < blocks->len; i++) {
-        const BasicBlock *block = code_block(code, index_at(blocks, i));
-        for (guint j = block->first; j <= block->last; j++) {
-            const Operation *operation = code_operation(code, j);
+    blocks_for_each (block, code, blocks)
+        operations_for_each (operation, code, block) {
             changes.written_twice |= changes.written & written_by(code, operation);
             changes.written |= written_by(code, operation);
             if (operation_is(operation, CLASS_STORE))
                 g_array_append_val(changes.stores, operation->address);
         }
-    }
     return changes;
 }
 
 static gboolean is_stored(const Changes *changes, Sum address)
 {
-    for (guint i = 0; i < changes->stores->len; i++)
-        if (sum_equal(g_array_index(changes->stores, Sum, i), address))
+    array_for_each (const Sum, sum, changes->stores)
+        if (sum->base == address.base && sum->index == address.index &&
+            sum->scale == address.scale && sum->offset == address.offset)
             return TRUE;
     return FALSE;
 }
@@ -126,8 +124,7 @@ static Registers mark_block(const MachineCode *code, const BasicBlock *block,
                             const Changes *changes, Registers varying, gboolean is_own)
 {
     Registers arguments = 0;
-    for (guint i = block->first; i <= block->last; i++) {
-        Operation *operation = code_operation(code, i);
+    operations_for_each (operation, code, block) {
         const gboolean has_fixed_address = !(sum_registers(operation->address) & varying);
         const gboolean is_stored_to = has_fixed_address &&
                                       operation_is(operation, CLASS_LOAD | CLASS_STORE) &&
@@ -159,17 +156,15 @@ void data_flow_mark_invariants(MachineCode *code, guint loop)
             g_array_append_vals(blocks, &g_array_index(code->ranked, guint, rank), 1);
     const Changes changes = find_changes(code, blocks);
     g_autofree Registers *leaving = g_new0(Registers, region->end_block - region->first_block);
-    for (guint i = 0; i < blocks->len; i++) {
-        const BasicBlock *block = code_block(code, index_at(blocks, i));
+    blocks_for_each (block, code, blocks) {
         // Where paths meet, which of two values a register holds may vary though neither does.
         Registers varying = block->predecessors->len > 1 ? changes.written_twice : 0;
-        for (guint j = 0; j < block->predecessors->len; j++) {
-            const guint from = index_at(block->predecessors, j);
-            varying |= code_block(code, from)->rank < block->rank && region_holds(code, loop, from)
-                           ? leaving[from - region->first_block]
-                           : changes.written;
-        }
-        leaving[index_at(blocks, i) - region->first_block] =
+        array_for_each (const guint, from, block->predecessors)
+            varying |=
+                code_block(code, *from)->rank < block->rank && region_holds(code, loop, *from)
+                    ? leaving[*from - region->first_block]
+                    : changes.written;
+        leaving[index_at(blocks, block_index) - region->first_block] =
             mark_block(code, block, &changes, varying, block->region == loop);
     }
     g_array_unref(changes.stores);

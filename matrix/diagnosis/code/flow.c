@@ -57,8 +57,8 @@ static void add_edge(const MachineCode *code, guint from, guint to)
 
 static gboolean is_padding(const MachineCode *code, const BasicBlock *block)
 {
-    for (guint i = block->first; i <= block->last; i++)
-        if (!operation_is(code_operation(code, i), CLASS_NOP))
+    operations_for_each (operation, code, block)
+        if (!operation_is(operation, CLASS_NOP))
             return FALSE;
     return block->predecessors->len == 0;
 }
@@ -141,11 +141,10 @@ static void add_predecessors(const BasicBlock *block, const Region *symbol, cons
                              guint header, GArray *pending)
 {
     const Visit *top = &visits[header - symbol->first_block];
-    for (guint i = 0; i < block->predecessors->len; i++) {
-        const guint from = index_at(block->predecessors, i),
-                    entered = visits[from - symbol->first_block].entered;
+    array_for_each (const guint, from, block->predecessors) {
+        const guint entered = visits[*from - symbol->first_block].entered;
         if (entered >= top->entered && entered <= top->left)
-            g_array_append_val(pending, from);
+            g_array_append_val(pending, *from);
     }
 }
 
@@ -162,8 +161,7 @@ static void add_loop(const MachineCode *code, const Region *symbol, const Visit 
     loop.header = header;
     const guint own = code_block(code, header)->region = code->regions->len;
     g_array_append_val(code->regions, loop);
-    for (guint i = 0; i < pending->len; i++) {
-        BasicBlock *block = code_block(code, index_at(pending, i));
+    blocks_for_each (block, code, pending) {
         if (block->region == NO_REGION) {
             block->region = own;
             add_predecessors(block, symbol, visits, header, pending);

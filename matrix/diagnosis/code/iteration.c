@@ -61,12 +61,10 @@ static void insert_path(const MachineCode *code, guint region, Arms arms, GPtrAr
                         guint position)
 {
     g_autoptr(GArray) blocks = hottest_blocks(code, region, arms);
-    for (guint i = 0; i < blocks->len; i++) {
-        const BasicBlock *block = code_block(code, index_at(blocks, i));
-        for (guint j = block->first; j <= block->last; j++)
-            if (!operation_is(code_operation(code, j), CLASS_NOP))
-                g_ptr_array_insert(path, (int)position++, code_operation(code, j));
-    }
+    blocks_for_each (block, code, blocks)
+        operations_for_each (operation, code, block)
+            if (!operation_is(operation, CLASS_NOP))
+                g_ptr_array_insert(path, (int)position++, operation);
 }
 
 // A call has been followed when the next operation is in the function that it calls.
@@ -104,18 +102,15 @@ static guint find_loop_around(const MachineCode *code, guint region)
 
 static Iteration *iteration_empty(void)
 {
-    Iteration *iteration = g_new0(Iteration, 1);
-    *iteration = (Iteration){.path = g_ptr_array_new(),
-                             .chain = g_hash_table_new(NULL, NULL),
-                             .blocked = g_hash_table_new(NULL, NULL)};
-    return iteration;
+    return NEW(Iteration, .path = g_ptr_array_new(), .chain = g_hash_table_new(NULL, NULL),
+               .blocked = g_hash_table_new(NULL, NULL));
 }
 
 Iteration *iteration_of_block(const MachineCode *code, const BasicBlock *block)
 {
     Iteration *iteration = iteration_empty();
-    for (guint i = block->first; i <= block->last; i++)
-        g_ptr_array_add(iteration->path, code_operation(code, i));
+    operations_for_each (operation, code, block)
+        g_ptr_array_add(iteration->path, operation);
     iteration_simulate(iteration, code->architecture);
     return iteration;
 }
@@ -134,13 +129,4 @@ Iteration *iteration_new(const MachineCode *code, guint region, Arms arms)
         g_hash_table_remove_all(iteration->chain);
     }
     return iteration;
-}
-
-void iteration_free(Iteration *iteration)
-{
-    g_ptr_array_unref(iteration->path);
-    g_hash_table_unref(iteration->chain);
-    g_hash_table_unref(iteration->blocked);
-    g_free(iteration->strides);
-    g_free(iteration);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "matrix/diagnosis/code/machine_code.h"
+#include "matrix/owner.h"
 
 typedef struct {
     GPtrArray *path;   // Operation, in the order in which they run
@@ -22,8 +23,7 @@ typedef enum { ARMS_SAMPLED, ARMS_LONGEST } Arms;
 Iteration *iteration_new(const MachineCode *code, guint region, Arms arms);
 // One that runs only this block, over and over.
 Iteration *iteration_of_block(const MachineCode *code, const BasicBlock *block);
-void iteration_free(Iteration *iteration);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Iteration, iteration_free)
+DEFINE_FREE(Iteration, iteration_free, path, chain, blocked, (strides, g_free))
 
 // Fills in all but `path`.
 void iteration_simulate(Iteration *iteration, const Architecture *architecture);

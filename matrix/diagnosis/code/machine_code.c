@@ -1,5 +1,7 @@
 #include "matrix/diagnosis/code/machine_code.h"
 
+#include "matrix/owner.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -17,7 +19,8 @@ static guint source_line_of(const Instruction *row, const Operation *before)
         const char *slash = strrchr(row->line_file, '/');
         return g_str_hash(slash ? slash + 1 : row->line_file) * 8191 + (guint)row->line;
     }
-    return before ? before->source_line : g_str_hash(row->host ? row->host : "");
+    const char *host = row->host ? row->host : "";
+    return before ? before->source_line : g_str_hash(host);
 }
 
 static gboolean share_symbol(const Instruction *a, const Instruction *b)
@@ -74,13 +77,13 @@ static void allow_for_skid(const MachineCode *code, const BasicBlock *block)
     for (guint i = block->first; i < block->last; i++)
         code_operation(code, i)->stall += code_operation(code, i + 1)->time;
     double total = 0;
-    for (guint i = 0; i < block->predecessors->len; i++)
-        total += code_block(code, index_at(block->predecessors, i))->time + code->sample_time;
-    for (guint i = 0; total > 0 && i < block->predecessors->len; i++) {
-        const BasicBlock *from = code_block(code, index_at(block->predecessors, i));
+    blocks_for_each (from, code, block->predecessors)
+        total += from->time + code->sample_time;
+    if (total <= 0)
+        return;
+    blocks_for_each (from, code, block->predecessors)
         code_operation(code, from->last)->stall +=
             code_operation(code, block->first)->time * (from->time + code->sample_time) / total;
-    }
 }
 
 // A short block may draw no sample, though it is the only way into or out of one that runs.
@@ -108,19 +111,19 @@ static void mark_counted(const MachineCode *code)
     }
 }
 
+DEFINE_CLEAR(BasicBlock, block_clear, successors, predecessors)
+
 static MachineCode *read_listing(const CellResults *records, const GArray *rows, double time)
 {
     const double samples = (double)profile_kept_samples(records->profile);
-    MachineCode *code = g_new(MachineCode, 1);
-    *code = (MachineCode){.records = records,
-                          .architecture = architecture_named(records->outcome.architecture),
-                          .samples = samples,
-                          .time = time,
-                          .sample_time = time / MAX(samples, 1),
-                          .operations = g_array_new(FALSE, FALSE, sizeof(Operation)),
-                          .blocks = g_array_new(FALSE, FALSE, sizeof(BasicBlock)),
-                          .ranked = indexes_new(),
-                          .regions = g_array_new(FALSE, FALSE, sizeof(Region))};
+    MachineCode *code =
+        NEW(MachineCode, .records = records,
+            .architecture = architecture_named(records->outcome.architecture), .samples = samples,
+            .time = time, .sample_time = time / MAX(samples, 1),
+            .operations = g_array_new(FALSE, FALSE, sizeof(Operation)),
+            .blocks = g_array_new(FALSE, FALSE, sizeof(BasicBlock)), .ranked = indexes_new(),
+            .regions = g_array_new(FALSE, FALSE, sizeof(Region)));
+    g_array_set_clear_func(code->blocks, (GDestroyNotify)block_clear);
     add_symbols(code, rows);
     calls_resolve(code);
     array_for_each (const Operation, operation, code->operations)
@@ -147,19 +150,6 @@ MachineCode *machine_code_new_counted(const CellResults *records, double time)
     MachineCode *code = read_listing(records, records->counted, time);
     mark_counted(code);
     return code;
-}
-
-void machine_code_free(MachineCode *code)
-{
-    array_for_each (BasicBlock, block, code->blocks) {
-        g_array_unref(block->successors);
-        g_array_unref(block->predecessors);
-    }
-    g_array_unref(code->operations);
-    g_array_unref(code->blocks);
-    g_array_unref(code->ranked);
-    g_array_unref(code->regions);
-    g_free(code);
 }
 
 GPtrArray *region_operations(const MachineCode *code, guint region)

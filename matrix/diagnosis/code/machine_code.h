@@ -4,6 +4,7 @@
 #include "matrix/diagnosis/code/operation.h"
 #include "matrix/diagnosis/profile.h"
 #include "matrix/each.h"
+#include "matrix/owner.h"
 #include "matrix/paths.h"
 #include "matrix/sort.h"
 
@@ -46,8 +47,16 @@ typedef struct {
 MachineCode *machine_code_new(const CellResults *records, double time);
 // The same from their counted listing.
 MachineCode *machine_code_new_counted(const CellResults *records, double time);
-void machine_code_free(MachineCode *code);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(MachineCode, machine_code_free)
+DEFINE_FREE(MachineCode, machine_code_free, operations, blocks, ranked, regions)
+
+// NOLINTBEGIN(bugprone-macro-parentheses): a declared name cannot have them.
+// Over the BasicBlocks that a GArray of guint names.
+#define blocks_for_each(block, code, indexes)                                                      \
+    FORWARDS(BasicBlock, block, indexes, code_block(code, index_at(indexes, block##_index)))
+#define operations_for_each(operation, code, block)                                                \
+    for (Operation *operation = code_operation(code, (block)->first);                              \
+         operation <= code_operation(code, (block)->last); operation++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Whether the block is in the region, or in a loop inside it.
 gboolean region_holds(const MachineCode *code, guint region, guint block);

@@ -147,11 +147,6 @@ static inline Registers sum_registers(Sum sum)
     return register_bit(sum.base) | register_bit(sum.index);
 }
 
-static inline gboolean sum_equal(Sum a, Sum b)
-{
-    return a.base == b.base && a.index == b.index && a.scale == b.scale && a.offset == b.offset;
-}
-
 static inline Sum sum_of(int base, gint64 offset)
 {
     return (Sum){base, NO_REGISTER, 1, offset};

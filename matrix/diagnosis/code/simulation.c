@@ -49,8 +49,9 @@ static guint64 mix(guint64 a, guint64 b)
 static guint64 evaluate(const Simulation *simulation, Sum sum)
 {
     const RegisterValue *values = simulation->now.values;
-    return (guint64)sum.offset + (sum.base == NO_REGISTER ? 0 : values[sum.base].number) +
-           (sum.index == NO_REGISTER ? 0 : values[sum.index].number * (guint64)sum.scale);
+    const guint64 base = sum.base == NO_REGISTER ? 0 : values[sum.base].number;
+    const guint64 index = sum.index == NO_REGISTER ? 0 : values[sum.index].number;
+    return base + index * (guint64)sum.scale + (guint64)sum.offset;
 }
 
 static void wait_for(const Simulation *simulation, Execution *step, int writer, guint delay,

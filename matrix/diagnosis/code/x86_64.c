@@ -232,8 +232,8 @@ static void read_operands(const Parsed *parsed, const Mnemonic *mnemonic, Operat
             operation->reads |= sum_registers(operand->sum);
         } else if (operand->kind == OPERAND_MEMORY) {
             operation->address = operand->sum;
-            operation->classes |=
-                (use != WRITTEN ? CLASS_LOAD : 0) | (use != READ ? CLASS_STORE : 0);
+            operation->classes |= use != WRITTEN ? CLASS_LOAD : 0;
+            operation->classes |= use != READ ? CLASS_STORE : 0;
         } else if (operand->kind == OPERAND_REGISTER) {
             // AVX names the register that it merges with, just before the destination.
             const gboolean merges =

@@ -1,6 +1,7 @@
 #include "runners/builds/inputs/digest.h"
 
 #include "matrix/each.h"
+#include "matrix/owner.h"
 #include "matrix/words.h"
 #include "runners/process/folder.h"
 
@@ -19,14 +20,12 @@ typedef struct {
 
 Digests *digests_new(void)
 {
-    const Digests digests = {word_table_new(g_free), word_table_new((GDestroyNotify)g_strfreev)};
-    return g_memdup2(&digests, sizeof digests);
+    return NEW(Digests, word_table_new(g_free), word_table_new((GDestroyNotify)g_strfreev));
 }
 
 void digests_free(Digests *digests)
 {
-    g_hash_table_unref(digests->files);
-    g_hash_table_unref(digests->listings);
+    RELEASE(digests, files, listings);
     g_free(digests);
 }
 

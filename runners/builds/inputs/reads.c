@@ -161,9 +161,7 @@ static void read_unreported(Reads *reads, const Call *call)
 
 static Reads *reads_new(void)
 {
-    Reads *reads = g_new0(Reads, 1);
-    *reads = (Reads){paths_new(), paths_new(), paths_new(), paths_new()};
-    return reads;
+    return NEW(Reads, paths_new(), paths_new(), paths_new(), paths_new());
 }
 
 Reads *reads_of_call(const Call *call)
@@ -196,13 +194,4 @@ Reads *reads_of_build(const Build *build)
     paths_sort_unique(all->folders);
     paths_sort_unique(all->sought);
     return all;
-}
-
-void reads_free(Reads *reads)
-{
-    g_ptr_array_unref(reads->files);
-    g_ptr_array_unref(reads->linked);
-    g_ptr_array_unref(reads->folders);
-    g_ptr_array_unref(reads->sought);
-    g_free(reads);
 }

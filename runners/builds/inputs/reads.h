@@ -14,8 +14,7 @@ typedef struct {
 Reads *reads_of_call(const Call *call);
 // Of all its calls together, each list sorted.
 Reads *reads_of_build(const Build *build);
-void reads_free(Reads *reads);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reads, reads_free)
+DEFINE_FREE(Reads, reads_free, files, linked, folders, sought)
 
 // The files that words name, such as plug-ins, scripts and response files, which no report lists.
 GPtrArray *reads_named_files(const char *const *words, const char *folder);

@@ -20,19 +20,11 @@ typedef struct {
     const char *absolute_mention; // "" for none
 } Sources;
 
-static void sources_free(gpointer data)
-{
-    Sources *sources = data;
-    g_ptr_array_unref(sources->files);
-    g_ptr_array_unref(sources->entries);
-    g_strfreev(sources->variables);
-    g_hash_table_unref(sources->mentions);
-    g_free(sources);
-}
+DEFINE_FREE(Sources, sources_free, files, entries, variables, mentions)
 
 GHashTable *sources_table_new(void)
 {
-    return word_table_new(sources_free);
+    return word_table_new((GDestroyNotify)sources_free);
 }
 
 static Sources *sources_of(const Build *build)
@@ -42,10 +34,8 @@ static Sources *sources_of(const Build *build)
     Sources *sources = g_hash_table_lookup(build->cache->workloads, key);
     if (sources)
         return sources;
-    sources = g_new0(Sources, 1);
-    sources->mentions = word_table_new(NULL);
-    sources->entries = workload->build ? tree_list(build_project(build)) : g_ptr_array_new();
-    sources->files = paths_new();
+    sources = NEW(Sources, .files = paths_new(), .mentions = word_table_new(NULL),
+                  .entries = workload->build ? tree_list(build_project(build)) : g_ptr_array_new());
     pointers_for_each (const TreeEntry, entry, sources->entries)
         if (entry->kind == TREE_FILE)
             g_ptr_array_add(sources->files, g_strdup(entry->path));

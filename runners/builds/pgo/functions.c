@@ -66,20 +66,17 @@ GArray *training_functions(const Build *build)
     g_autofree char *path = build_path(build, LIST_NAME);
     g_autoptr(GVariant) list = file_read_variant(path, LIST_TYPE);
     GArray *functions = g_array_new(FALSE, FALSE, sizeof(TrainedFunction));
-    g_autoptr(GHashTable) positions = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) indexes = g_hash_table_new(NULL, NULL);
     for (gsize i = 0; list && i < g_variant_n_children(list); i++) {
-        TrainedFunction function;
-        g_variant_get_child(list, i, "(t^&ay^&ay)", &function.peak, &function.file, &function.name);
+        TrainedFunction function = {0};
+        guint64 peak = 0;
+        g_variant_get_child(list, i, "(t^&ay^&ay)", &peak, &function.file, &function.name);
         function.file = g_intern_string(function.file);
         function.name = g_intern_string(function.name);
         // An inline function has a record in every file that uses it, and only one is linked.
-        gpointer id = (gpointer)trained_function_id(&function);
-        const guint known = GPOINTER_TO_UINT(g_hash_table_lookup(positions, id));
-        if (known)
-            g_array_index(functions, TrainedFunction, known - 1).peak += function.peak;
-        else
-            g_hash_table_insert(positions, id,
-                                GUINT_TO_POINTER(g_array_append_val(functions, function)->len));
+        const guint index =
+            array_enter(functions, indexes, trained_function_id(&function), &function);
+        g_array_index(functions, TrainedFunction, index).peak += peak;
     }
     return functions;
 }

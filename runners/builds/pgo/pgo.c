@@ -23,10 +23,9 @@ void pgo_add_program(Build *build, const ProgramPlan *plan)
     g_autoptr(BuildStep) link = g_new0(BuildStep, 1);
     program_add_flags(build, plan, FOR_ANY_SOURCE, compile);
     program_add_flags(build, plan, FOR_LINK, link);
-    const Making making = {words_concat(WORDS(compile->argv), NULL),
-                           program_link_only(link->argv, compile->argv),
-                           words_concat(plan->dropped, NULL)};
-    ((BuildPhase *)build->phases->pdata[first])->making = g_memdup2(&making, sizeof making);
+    ((BuildPhase *)build->phases->pdata[first])->making =
+        NEW(Making, words_concat(WORDS(compile->argv), NULL),
+            program_link_only(link->argv, compile->argv), words_concat(plan->dropped, NULL));
 }
 
 // Warnings change no code, and these would hide the ones that tell of a missing profile. The last
