@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "matrix/pattern.h"
 #include "matrix/words.h"
 
 static char **copy_words(const char *const *words)
@@ -27,6 +28,12 @@ Extra *extra_from_text(const char *text)
 {
     g_auto(GStrv) words = words_split(text, NULL);
     return words ? extra_new(WORDS(words), NULL) : NULL;
+}
+
+Extra *extra_from_label(const char *label)
+{
+    g_autofree char *text = pattern_replace(" -Wl,-plugin-opt=\\S+", label, "");
+    return extra_from_text(text);
 }
 
 void extra_free(Extra *extra)

@@ -29,8 +29,9 @@ typedef struct {
     char **flags;       // for every compile and the link
     char **link_flags;  // for the link alone
     Breadth breadth;
-    gboolean is_riskier; // it gives up something that the build keeps, and so is no cure
-    gboolean unscreened; // it may matter though the function's instructions stay the same
+    gboolean is_riskier;  // it gives up something that the build keeps, and so is no cure
+    gboolean unscreened;  // it may matter though the function's instructions stay the same
+    gboolean is_profiled; // so its part is made with debug information
 
     // While it is screened:
     guint order, rank; // its place among all that were added, and how soon it is due
@@ -51,6 +52,8 @@ typedef struct {
 Extra *extra_new(const char *const *flags, const char *const *link_flags);
 // From the flags as a user types them; NULL when their quotes do not match.
 Extra *extra_from_text(const char *text);
+// From the label of one that was fitted to a build, less what took it to that build's link.
+Extra *extra_from_label(const char *label);
 void extra_free(Extra *extra);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Extra, extra_free)
 

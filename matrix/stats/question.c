@@ -21,7 +21,8 @@ static const struct {
 };
 
 // On a log scale. A round or two give the judge no interval, so a nomination takes its noise from
-// the run that found the loss, and allows for the layouts that it has not yet met.
+// the run that found the loss until the judge knows better, and allows for the layouts that it has
+// not yet met.
 static Interval measure_gap(const Questions *questions, const Judgement *judged)
 {
     const double gap = log(judged->ratio);
@@ -31,9 +32,11 @@ static Interval measure_gap(const Questions *questions, const Judgement *judged)
     const double noise =
         hypot(known->estimate.error, known->unusual.error) * sqrt(known->estimate.count);
     const double rounds = judged->estimate.count;
+    const double by_run =
+                     fmax(LEAST_DOUBT * log(known->ratio), NOISE_FACTOR * noise) / sqrt(rounds),
+                 by_judge = fmax(log(judged->high) - gap, gap - log(judged->low));
     const double doubt =
-        fmax(LEAST_DOUBT * log(known->ratio), NOISE_FACTOR * noise) / sqrt(rounds) +
-        questions->layout_spread * fmax(0, 1 - rounds / SHIFT_COUNT);
+        fmin(by_run, by_judge) + questions->layout_spread * fmax(0, 1 - rounds / SHIFT_COUNT);
     return (Interval){gap, gap - doubt, gap + doubt};
 }
 

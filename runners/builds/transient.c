@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #define MARK_ENDING ".candidate"
+#define SPARED_ENDING ".spared"
 #define FAILURE_ENDING ".failure"
 #define FAILURE_TYPE "(iay)"
 #define FAILURE_FORMAT "(i^ay)"
@@ -126,14 +127,21 @@ static int latest_first(gconstpointer a, gconstpointer b)
     return (y > x) - (y < x);
 }
 
-static void keep_latest(const BuildCache *cache, guint count)
+gboolean transient_spare(const Build *build, GError **error)
+{
+    g_autofree char *path = note_path(build, MARK_ENDING SPARED_ENDING);
+    return file_touch(path, error);
+}
+
+static void keep_latest(const BuildCache *cache, guint count, gboolean spares)
 {
     g_autofree char *folder = transient_path(cache, NULL);
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    g_autoptr(GPtrArray) marks = g_ptr_array_new_with_free_func(g_free);
-    for (const char *name; listing && (name = g_dir_read_name(listing));)
-        if (g_str_has_suffix(name, MARK_ENDING))
+    g_autoptr(GPtrArray) marks = paths_new();
+    entries_for_each (name, folder, "") {
+        g_autofree char *note = g_strconcat(name, SPARED_ENDING, NULL);
+        if (g_str_has_suffix(name, MARK_ENDING) && !(spares && folder_holds(folder, note)))
             g_ptr_array_add(marks, transient_path(cache, name));
+    }
     g_ptr_array_sort(marks, latest_first);
     g_ptr_array_remove_range(marks, 0, MIN(count, marks->len));
     pointers_for_each (const char, mark, marks) {
@@ -150,18 +158,18 @@ static void keep_latest(const BuildCache *cache, guint count)
 void transient_drop_judged(BuildCache *cache)
 {
     if (cache->unjudged)
-        keep_latest(cache, JUDGED_BUILDS_KEPT);
+        keep_latest(cache, JUDGED_BUILDS_KEPT, TRUE);
     cache->unjudged = 0;
 }
 
 void transient_pause(const BuildCache *cache)
 {
-    keep_latest(cache, cache->unjudged);
+    keep_latest(cache, cache->unjudged, TRUE);
 }
 
 void transient_end(const BuildCache *cache)
 {
-    keep_latest(cache, 0);
+    keep_latest(cache, 0, FALSE);
     g_autofree char *folder = transient_path(cache, NULL);
     folder_remove(folder);
 }

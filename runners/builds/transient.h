@@ -25,7 +25,10 @@ Needs transient_needs(const Build *build, Work work);
 
 // The candidates so far have been judged. The latest few are kept, since a proof may follow.
 void transient_drop_judged(BuildCache *cache);
-// The search stops for now. Only the candidates that it has not judged are kept.
+// Keeps this one until the end, since a later search will want it.
+gboolean transient_spare(const Build *build, GError **error);
+// The search stops for now, or another follows. Only the candidates that it has not judged are
+// kept, with the work folder.
 void transient_pause(const BuildCache *cache);
 // Removes all candidates, and the work folder.
 void transient_end(const BuildCache *cache);

@@ -4,6 +4,7 @@
 #include "matrix/variables.h"
 #include "matrix/words.h"
 #include "runners/campaign/run_inputs.h"
+#include "runners/export/export.h"
 
 #include <string.h>
 
@@ -47,6 +48,17 @@ static gboolean check_unchanged(const Build *build, const CellResults *cell, con
                   : "its sources, inputs or compiler have changed; run the experiment again");
 }
 
+// Each search rebuilds its pair, and asking a compiler what it is takes longer than a small build.
+static BuildCache *open_cache(const char *folder)
+{
+    static Toolchains *known;
+    BuildCache *cache = build_cache_new(folder);
+    known = known ? known : toolchains_new();
+    g_hash_table_unref(cache->toolchains);
+    cache->toolchains = g_hash_table_ref(known);
+    return cache;
+}
+
 Rebuild *rebuild_pair(const Results *results, guint workload, Pair pair, const char *folder,
                       const Progress *progress, GError **error)
 {
@@ -62,7 +74,9 @@ Rebuild *rebuild_pair(const Results *results, guint workload, Pair pair, const c
         return NULL;
     for (gsize i = 0; i < G_N_ELEMENTS(sides); i++)
         experiment_add_recipe(rebuild->experiment, i ? "cell" : "base", &cells[sides[i]].recipe);
-    rebuild->plan = plan_new(rebuild->experiment, folder, error);
+    g_autoptr(BuildCache) cache = open_cache(folder);
+    if (export_check_not_in_use(error))
+        rebuild->plan = plan_new_in(rebuild->experiment, cache, error);
     if (!rebuild->plan || !plan_build_all(rebuild->plan, progress, error))
         return NULL;
     for (gsize i = 0; i < G_N_ELEMENTS(sides); i++) {

@@ -12,6 +12,8 @@
 
 #include <string.h>
 
+enum { SHORT_LINES = 25 };
+
 static gboolean is_longer_than_source(const Reduction *record, const char *text)
 {
     return text_count_lines(text) > record->first_lines || (int)strlen(text) > record->first_bytes;
@@ -156,6 +158,11 @@ void search_reduce(Search *search)
     g_autoptr(TestCase) fresh = saved ? NULL : prepare(search, &record, error);
     if (!saved && (!fresh || !test_case_save(fresh, path, error)))
         return;
+    // In its first seconds a reducer gains little on a case that fits on a screen.
+    if (fresh && search->spec.request.is_brief && text_count_lines(fresh->text) <= SHORT_LINES) {
+        search_end(search, SEARCH_UNFINISHED, "it is short already, so no reducer was run");
+        return;
+    }
 
     // llvm-reduce writes the IR of its own version, and both compilers must read that.
     Toolchain *earliest = search->base_toolchain->major < search->toolchain->major

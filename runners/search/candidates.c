@@ -13,6 +13,9 @@
     "wrapv.*|strict-overflow|pi[ce]|PI[CE])$|-math(-only|-optimizations)?$|regalloc=|-isel|"       \
     "^-Xclang.* [+-](avx|s?sse)"
 
+// Flags that may matter though the hot instructions stay the same.
+#define UNSEEN "^-(W[al],|Xlinker|static|fuse-ld)|align|32B|partial-training"
+
 enum { FEW_OPTIONS = 3 };
 
 struct Candidates {
@@ -37,7 +40,6 @@ Candidates *candidates_new(const Search *search)
     *candidates = (Candidates){.search = search,
                                .build = search_build(search, SIDE_CELL),
                                .dialect = dialect_of(search->toolchain),
-
                                .seen = g_hash_table_new(NULL, NULL)};
     candidates->kinds = diagnosis_suspected_kinds(search->diagnosis);
     // Whatever else it did, a profile has told the compiler which code to take no trouble over.
@@ -53,7 +55,6 @@ void candidates_free(Candidates *candidates)
     for (Tier tier = 0; tier < TIER_COUNT; tier++)
         g_ptr_array_unref(candidates->tiers[tier]);
     g_hash_table_unref(candidates->seen);
-
     g_free(candidates);
 }
 
@@ -125,15 +126,17 @@ static gboolean may_explain(const char *flag)
            (phase == OPTION_LINK && !globs_match("-[lL]*", flag));
 }
 
-// NULL where there is no telling.
-static char *opposite_of(const char *flag)
+const char *candidate_undoing(const Edit *edit)
 {
-    if (g_str_has_prefix(flag, "-fstack-protector"))
-        return g_strdup("-fno-stack-protector");
-    g_auto(GStrv) llvm = pattern_first("\\A(-mllvm -[\\w-]+)(?:=true|(=false))?\\z", flag);
+    if (edit->from)
+        return edit->from;
+    if (g_str_has_prefix(edit->to, "-fstack-protector"))
+        return g_intern_string("-fno-stack-protector");
+    g_auto(GStrv) llvm = pattern_first("\\A(-mllvm -[\\w-]+)(?:=true|(=false))?\\z", edit->to);
     if (llvm)
-        return g_strconcat(llvm[1], *llvm[2] ? "=true" : "=false", NULL);
-    return pattern_matches("\\A-[fm][\\w+-]+\\z", flag) ? flag_opposite(flag) : NULL;
+        return word_intern(g_strconcat(llvm[1], *llvm[2] ? "=true" : "=false", NULL));
+    return pattern_matches("\\A-[fm][\\w+-]+\\z", edit->to) ? word_intern(flag_opposite(edit->to))
+                                                            : NULL;
 }
 
 // Each flag that only the base has, and the opposite of each that only the slow cell has.
@@ -142,11 +145,27 @@ static void add_base_flags(Candidates *candidates)
     const Search *search = candidates->search;
     g_autoptr(Edits) edits = edits_between(search->base.recipe, search->cell.recipe);
     array_for_each (const Edit, edit, edits->edits) {
-        g_autofree char *opposite = edit->from ? NULL : opposite_of(edit->to);
-        const char *flags = edit->from ? edit->from : opposite;
+        const char *flags = candidate_undoing(edit);
         if (!edit->is_compiler && flags && may_explain(flags))
-            add_text(candidates, TIER_KNOWN, flags,
-                     pattern_matches("^-(W[al],|Xlinker|static|fuse-ld)|align|32B", flags));
+            add_text(candidates, TIER_KNOWN, flags, pattern_matches(UNSEEN, flags));
+    }
+}
+
+// Only the narrow ones that a screen can see, and that were proven with this compiler's family.
+static void add_shared(Candidates *candidates, const WorkloadResults *workload)
+{
+    const FamilyId family = release_of(candidates->build->toolchain->version).family;
+    array_for_each (const Culprit, cure, workload->culprits) {
+        const SearchRecord *other = &g_array_index(workload->searches, SearchRecord, cure->search);
+        const char *version = workload->cells[other->cell].outcome.compiler_version;
+        if (other->kind != SEARCH_CURE || cure->ruling != RULING_PROVEN ||
+            (workload == search_workload(candidates->search) &&
+             search_same_question(other, &candidates->search->record)) ||
+            release_of(version).family != family)
+            continue;
+        g_autoptr(Extra) extra = extra_from_label(cure->name);
+        if (extra && !candidate_is_wide(extra->label) && !pattern_matches(UNSEEN, extra->label))
+            add(candidates, TIER_SHARED, extra);
     }
 }
 
@@ -187,6 +206,10 @@ const GPtrArray *candidates_tier(Candidates *candidates, Tier tier)
             for (const char *const *own = candidates->search->spec.request.candidates; own && *own;
                  own++)
                 add_text(candidates, TIER_OWN, *own, TRUE);
+        } else if (candidates->filled == TIER_SHARED) {
+            pointers_for_each (const WorkloadResults, workload,
+                               candidates->search->assessment->results->workloads)
+                add_shared(candidates, workload);
         } else if (candidates->filled == TIER_KNOWN) {
             add_base_flags(candidates);
             add_hints(candidates, TIER_KNOWN, TRUE);

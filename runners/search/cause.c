@@ -5,7 +5,6 @@
 
 #include "matrix/diagnosis/rules/rule.h"
 #include "matrix/diagnosis/wording.h"
-#include "matrix/pattern.h"
 #include "matrix/search/found.h"
 #include "matrix/search/hints.h"
 #include "matrix/search/ruling.h"
@@ -142,23 +141,25 @@ static Variation variation_of(Side side)
 }
 
 // It borrows from the search's parts. NULL for flags that cannot be read.
-static Recipe *recipe_with(const CauseSearch *own, Side side, const char *flags)
+static Recipe *recipe_with(const CauseSearch *own, Side side, const char *flags, gboolean is_whole)
 {
-    g_autofree char *for_compiles = pattern_replace(" -Wl,-plugin-opt=\\S+", flags, "");
-    g_autoptr(Extra) plain = extra_from_text(for_compiles);
+    g_autoptr(Extra) plain = extra_from_label(flags);
     if (!plain)
         return NULL;
     Extra *extra = dialect_fit(search_build(own->search, side), plain);
+    extra->is_profiled = TRUE;
     g_ptr_array_add(own->extras, extra);
-    return parts_recipe(own->parts[side], extra);
+    return is_whole ? extra_apply(extra, search_side(own->search, side)->recipe)
+                    : parts_recipe(own->parts[side], extra);
 }
 
-static void observe_flags(CauseSearch *own, Side side, const char *flags, Interval loss_share)
+static void observe_flags(CauseSearch *own, Side side, const char *flags, Interval loss_share,
+                          gboolean is_whole)
 {
     const Observation seen = {
         .variation = variation_of(side), .label = flags, .loss_share = loss_share};
     g_autoptr(Recipe) recipe =
-        is_observed(own, seen.variation, flags) ? NULL : recipe_with(own, side, flags);
+        is_observed(own, seen.variation, flags) ? NULL : recipe_with(own, side, flags, is_whole);
     const CellResults *build = recipe ? timing_profile(own->search, recipe) : NULL;
     if (!build || build->outcome.status != STATUS_OK)
         return;
@@ -189,7 +190,7 @@ static void observe_steps(CauseSearch *own, SearchRole role, double until_second
             !((cure && step->search == cure->number) || (pass && step->search == pass->number)))
             continue;
         if (search->stopped || (own->of_cure && !any_stands(own)) ||
-            (double)(g_get_monotonic_time() - search->began_us) / 1e6 > until_seconds)
+            search_seconds(search) > until_seconds)
             return;
         const Side side =
             step->question == step_question(role, search->cell.recipe, NULL, step->label)
@@ -199,8 +200,10 @@ static void observe_steps(CauseSearch *own, SearchRole role, double until_second
         const Interval gap = share_of_loss(step->loss.value, step->ratio);
         const Interval has =
             side == SIDE_CELL ? gap : (Interval){1 - gap.value, 1 - gap.high, 1 - gap.low};
+        // The whole build of a proof that stands has been left for this search.
         if (has.high < SHARE_OF_A_LOSS || (has.low > SHARE_OF_A_LOSS && any_stands(own)))
-            observe_flags(own, side, step->label, has);
+            observe_flags(own, side, step->label, has,
+                          search->spec.request.is_brief && ruling_stands(step->ruling));
     }
 }
 
@@ -245,7 +248,7 @@ static gboolean try_flags(CauseSearch *own, Side side, const char *flags)
         (cell_price_of_adding(workload, cell, WORDS(words)).costs &&
          !workload_record_is_checked(&workload->record)))
         return FALSE;
-    g_autoptr(Recipe) recipe = recipe_with(own, side, flags);
+    g_autoptr(Recipe) recipe = recipe_with(own, side, flags, FALSE);
     SearchStep step;
     own->new_builds++;
     if (!search_step(search, ROLE_TRIAL, &search->base,
@@ -253,7 +256,7 @@ static gboolean try_flags(CauseSearch *own, Side side, const char *flags)
                      loss_limit(search->stored.ratio), &step) ||
         step.status != STATUS_OK || !(step.loss.low > 1))
         return FALSE;
-    observe_flags(own, side, flags, share_of_loss(step.loss.value, step.ratio));
+    observe_flags(own, side, flags, share_of_loss(step.loss.value, step.ratio), FALSE);
     return TRUE;
 }
 
@@ -286,7 +289,6 @@ static void search_cause(Search *search)
     g_autoptr(GPtrArray) extras = extras_new();
     g_autoptr(Parts) base = parts_new(search, SIDE_BASE);
     g_autoptr(Parts) cell = parts_new(search, SIDE_CELL);
-    base->keeps_debug_info = cell->keeps_debug_info = TRUE;
     CauseSearch own = {search, search->diagnosis->hypotheses, .parts = {base, cell},
                        .extras = extras};
     judge(&own);
@@ -295,10 +297,10 @@ static void search_cause(Search *search)
             try_edit(&own, hypothesis);
     observe_steps(&own, ROLE_PROOF, INFINITY);
     observe_cells(&own);
-    const double spent = (double)(g_get_monotonic_time() - search->began_us) / 1e6;
     observe_steps(&own, ROLE_TRIAL,
-                  spent + fmax(LEAST_LOOKING_SECONDS,
-                               search->diagnosis->contrast->cell->outcome.compile_seconds));
+                  search_seconds(search) +
+                      fmax(LEAST_LOOKING_SECONDS,
+                           search->diagnosis->contrast->cell->outcome.compile_seconds));
     array_for_each (const Hypothesis, hypothesis, own.hypotheses) {
         try_hints(&own, hypothesis, SIDE_BASE);
         try_hints(&own, hypothesis, SIDE_CELL);

@@ -10,7 +10,6 @@
 #include "matrix/sort.h"
 #include "runners/search/candidates.h"
 #include "runners/search/dialect.h"
-#include "runners/search/proof.h"
 #include "runners/search/screen.h"
 #include "runners/search/step.h"
 #include "runners/search/trials.h"
@@ -27,9 +26,9 @@ static const struct {
     guint rank;
     double grouping;
 } tiers[] = {
-    [TIER_OWN] = {0, 0},     [TIER_KNOWN] = {0, 0},         [TIER_RELATED] = {4, 0.3},
-    [TIER_HINTS] = {6, 0.2}, [TIER_SWITCHES] = {8, 1},      [TIER_LIMITS] = {10, 1},
-    [TIER_WIDE] = {14, 0.3}, [TIER_COUNT] = {G_MAXUINT, 0},
+    [TIER_OWN] = {0, 0},       [TIER_SHARED] = {0, 0},  [TIER_KNOWN] = {2, 0},
+    [TIER_RELATED] = {4, 0.3}, [TIER_HINTS] = {6, 0.2}, [TIER_SWITCHES] = {8, 1},
+    [TIER_LIMITS] = {10, 1},   [TIER_WIDE] = {14, 0.3}, [TIER_COUNT] = {G_MAXUINT, 0},
 };
 
 typedef struct {
@@ -98,7 +97,7 @@ static void try_screened(CureSearch *cure, Screen *screen, const GPtrArray *extr
 {
     const double usual = dialect_of(cure->search->toolchain)->group_size;
     screen_add(screen, extras, MAX(1, (guint)ceil(usual * tiers[cure->tier].grouping)),
-               tiers[cure->tier].rank, cure->tier != TIER_KNOWN && cure->tier != TIER_HINTS);
+               tiers[cure->tier].rank, cure->tier > TIER_KNOWN && cure->tier != TIER_HINTS);
     while (!cure->over) {
         g_autoptr(GPtrArray) batch =
             screen_next(screen, RACED_AT_ONCE, tiers[cure->tier + 1].rank - 1);
@@ -180,7 +179,7 @@ static void search_cure(Search *search)
     CureSearch cure = {search, parts, TIER_OWN, FALSE, FALSE};
     try_blind(&cure, candidates_tier(candidates, TIER_OWN));
     g_autoptr(Screen) screen = cure.over ? NULL : screen_new(parts, parts_for_any_flag(parts));
-    for (cure.tier = TIER_KNOWN; cure.tier <= last_tier(search) && goes_on(&cure); cure.tier++) {
+    for (cure.tier = TIER_SHARED; cure.tier <= last_tier(search) && goes_on(&cure); cure.tier++) {
         const GPtrArray *tier = candidates_tier(candidates, cure.tier);
         g_debug("cure: tier %u has %u flags", cure.tier, tier->len);
         if (screen)

@@ -6,6 +6,7 @@
 #include "matrix/each.h"
 #include "matrix/search/subset.h"
 #include "matrix/words.h"
+#include "runners/search/candidates.h"
 #include "runners/search/dialect.h"
 #include "runners/search/part.h"
 #include "runners/search/timing.h"
@@ -57,6 +58,39 @@ static Answer test(void *data, const gboolean *chosen)
     g_autoptr(Recipe) recipe = extra ? parts_recipe(set->parts, extra) : recipe_of(set, chosen);
     g_autofree char *label = label_of(set, chosen);
     return search_has_loss(set->search, &(Candidate){.label = label, .recipe = recipe});
+}
+
+// The one item that the proven cure takes back, if that alone has the loss; or NULL. No trial has
+// chosen it, so its one step is also its confirmation.
+static gboolean *guess(const FlagSet *set)
+{
+    Search *search = set->search;
+    const Culprit *cure = search->diagnosis->found_cure;
+    g_autoptr(Extra) flags = cure ? extra_from_label(cure->name) : NULL;
+    array_for_each (const Edit, edit, set->items) {
+        if (!flags || set->items->len == 1 || candidate_undoing(edit) != flags->label)
+            continue;
+        g_autofree gboolean *chosen = g_new0(gboolean, set->items->len + 1);
+        chosen[edit_index] = TRUE;
+        g_autoptr(Recipe) alone = recipe_of(set, chosen);
+        g_autofree char *label = label_of(set, chosen);
+        SearchStep step;
+        if (search_step(search, ROLE_CONFIRMATION, &search->base,
+                        &(Candidate){.label = label, .recipe = alone}, 0, &step) &&
+            answer_has_loss(step.ratio, search->record.loss.value) == ANSWER_YES)
+            return g_steal_pointer(&chosen);
+    }
+    return NULL;
+}
+
+// Whether the loss is there with none of the items. The parts are given up unless they say no.
+static Answer test_none(FlagSet *set)
+{
+    g_autofree gboolean *none = g_new0(gboolean, set->items->len + 1);
+    if (set->parts && test(set, none) == ANSWER_NO)
+        return ANSWER_NO;
+    set->parts = NULL;
+    return test(set, none);
 }
 
 static void add_culprits(const FlagSet *set, const gboolean *chosen, const char *implied_by)
@@ -124,21 +158,21 @@ static void look_within(const FlagSet *typed, const gboolean *chosen)
     g_autoptr(Recipe) fast = recipe_of(typed, plain);
     g_autoptr(Recipe) slow = recipe_of(typed, chosen);
     g_autoptr(GArray) options = implied_options(search, fast, slow);
-    FlagSet implied = {search, options, NULL, slow, NULL};
-    g_autofree gboolean *none = g_new0(gboolean, options->len + 1);
-    const Answer without = options->len ? test(&implied, none) : ANSWER_UNTESTABLE;
+    g_autofree char *own = recipe_describe(slow), *cells = recipe_describe(search->cell.recipe);
+    g_autoptr(Parts) parts =
+        search->watched && strcmp(own, cells) == 0 ? parts_new(search, SIDE_CELL) : NULL;
+    FlagSet implied = {search, options, NULL, slow, parts};
+    g_autofree gboolean *found = guess(&implied);
+    Answer without = found ? ANSWER_NO : ANSWER_UNTESTABLE;
+    if (!found && options->len)
+        without = test_none(&implied);
     search->record.candidates += (int)options->len;
     if (without != ANSWER_NO) {
         add_culprits(typed, chosen, NULL);
         conclude(typed, chosen, without == ANSWER_YES ? SEARCH_FOUND_WHOLE : SEARCH_FOUND);
         return;
     }
-    g_autofree char *own = recipe_describe(slow), *cells = recipe_describe(search->cell.recipe);
-    g_autoptr(Parts) parts = implied.parts =
-        search->watched && strcmp(own, cells) == 0 ? parts_new(search, SIDE_CELL) : NULL;
-    if (parts && test(&implied, none) != ANSWER_NO)
-        implied.parts = NULL;
-    g_autofree gboolean *found = subset_narrow(options->len, test, &implied);
+    found = found ? found : subset_narrow(options->len, test, &implied);
     if (!found)
         return;
     add_culprits(typed, plain, NULL);
@@ -155,7 +189,8 @@ static void search_flags(Search *search)
         search_end(search, SEARCH_NOTHING, "the two differ only in the order of their flags");
         return;
     }
-    g_autofree gboolean *chosen = subset_narrow(edits->edits->len, test, &typed);
+    g_autofree gboolean *chosen = guess(&typed);
+    chosen = chosen ? chosen : subset_narrow(edits->edits->len, test, &typed);
     if (chosen)
         look_within(&typed, chosen);
 }

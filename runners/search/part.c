@@ -15,6 +15,7 @@
 #include "runners/search/watch.h"
 
 #define LISTING_NAME "listing"
+#define PASSED_NAME "passed" // marks a part whose check need not be repeated
 // The objects that an LTO link has generated: for the shell, and as a regular expression.
 #define GENERATED_GLOBS "*.part.o *.ltrans.o *.lto.o kept*"
 #define GENERATED_PATTERN "\\.(part|ltrans|lto|temp)\\.o$|^/kept"
@@ -33,6 +34,7 @@ typedef struct PartsState {
     Fitness relink; // of the objects as they are
     Code *goal;     // the other side's
     char *product;
+    char **identity; // all that the parts depend on
     GPtrArray *replacements;
 } PartsState;
 
@@ -56,6 +58,10 @@ Parts *parts_new(Search *search, Side side)
     Replay *replay = replay_new(build);
     GPtrArray *units =
         watch_units(replay, search->assessment, search->spec.pair, search->diagnosis, names);
+    words_add(&state->identity, build->key, search_build(search, side_other(side))->key, NULL);
+    words_extend(&state->identity, names);
+    pointers_for_each (const Unit, unit, units)
+        words_append(&state->identity, unit->path);
     return g_memdup2(&(Parts){search, side, build, replay, units, .state = state}, sizeof(Parts));
 }
 
@@ -64,6 +70,7 @@ void parts_free(Parts *parts)
     g_ptr_array_unref(parts->state->replacements);
     code_free(parts->state->goal);
     g_free(parts->state->product);
+    g_strfreev(parts->state->identity);
     g_free(parts->state);
     g_ptr_array_unref(parts->units);
     replay_free(parts->replay);
@@ -102,12 +109,19 @@ gboolean parts_may_miss(const Parts *parts, PartSize size)
     return size == PART_IR && has_lto(parts);
 }
 
-static char *folder_of(const Parts *parts, PartSize size, const char *label)
+static char *folder_of(const Parts *parts, const Extra *extra)
 {
-    g_autofree char *identity =
-        g_strdup_printf("%s %u %d %s", parts->build->key, size, parts->keeps_debug_info, label);
-    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA1, identity, -1);
-    return transient_path(parts->search->cache, digest);
+    g_autofree char *own =
+        g_strdup_printf("%u %d %s", extra->part, extra->is_profiled, extra->label);
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA1);
+    checksum_add_words(sum, WORDS(parts->state->identity));
+    checksum_add(sum, own);
+    return transient_path(parts->search->cache, g_checksum_get_string(sum));
+}
+
+static char *folder_of_ir(const Parts *parts)
+{
+    return folder_of(parts, &(Extra){.label = "IR", .part = PART_IR});
 }
 
 // From each of the first `count` units to its object in `folder`.
@@ -153,8 +167,8 @@ static void add_steps(Build *build, const Parts *parts, const Extra *extra, cons
 {
     g_auto(GStrv) flags =
         words_concat(WORDS(extra->flags),
-                     (const char *[]){"-Wno-error", parts->keeps_debug_info ? NULL : "-g0", NULL});
-    g_autofree char *own = extra->part == PART_IR ? folder_of(parts, PART_IR, "IR") : NULL;
+                     (const char *[]){"-Wno-error", extra->is_profiled ? NULL : "-g0", NULL});
+    g_autofree char *own = extra->part == PART_IR ? folder_of_ir(parts) : NULL;
     const char *inputs = ir ? ir : own;
     if (parts_may_miss(parts, extra->part)) {
         add_back_end(build, parts, WORDS(flags), inputs, "function");
@@ -187,7 +201,7 @@ static void add_steps(Build *build, const Parts *parts, const Extra *extra, cons
 
 static Build *plan(const Parts *parts, const Extra *extra, const char *ir)
 {
-    g_autofree char *folder = folder_of(parts, extra->part, extra->label);
+    g_autofree char *folder = folder_of(parts, extra);
     Build *build = new_build(parts, folder);
     if (parts->state->parts[extra->part].code)
         build->step_needs = &parts->state->parts[extra->part].needs;
@@ -244,7 +258,7 @@ gboolean parts_run(const Parts *parts, Build *first, Build *second)
     return TRUE;
 }
 
-// Unless the screen, or an earlier sitting, has left it made.
+// Unless the screen, or an earlier search, has left it made.
 static gboolean make(const Parts *parts, Build *build)
 {
     return build_load_needs(build) || parts_run(parts, build, NULL);
@@ -305,7 +319,7 @@ static const Replacement *replacement_of(const Parts *parts, const Build *made, 
     pointers_for_each (const char, file, files)
         if (file_starts_with(file, "\177ELF"))
             words_append(&change->generated, file);
-    g_autofree char *ir = folder_of(parts, PART_IR, "IR");
+    g_autofree char *ir = folder_of_ir(parts);
     if (size == PART_IR)
         words_take(&change->generated, g_build_filename(ir, "rest.part.o", NULL));
     change->generates_all = size != PART_FILES;
@@ -357,7 +371,7 @@ static gboolean is_faithful(const Parts *parts, const Replacement *change)
 // Parses the files or, under LTO, takes the watched functions out of what the link has optimised.
 static gboolean make_ir(const Parts *parts)
 {
-    g_autofree char *folder = folder_of(parts, PART_IR, "IR");
+    g_autofree char *folder = folder_of_ir(parts);
     g_autoptr(Build) build = new_build(parts, folder);
     g_autoptr(Extra) extra =
         has_lto(parts)
@@ -391,7 +405,9 @@ static Fitness find_fitness(Parts *parts, PartSize size)
     part->distance = code_distance(code, parts->state->goal);
     part->code = code_digest(code);
     part->needs = build->needs[WORK_TOOL];
-    if (is_faithful(parts, replacement_of(parts, build, size)))
+    g_autofree char *mark = build_path(build, PASSED_NAME);
+    if (g_file_test(mark, G_FILE_TEST_EXISTS) ||
+        (is_faithful(parts, replacement_of(parts, build, size)) && file_touch(mark, NULL)))
         return FIT_TO_RUN;
     // The largest part repeats the build's own commands, so it still tells which flags act.
     return size == (has_lto(parts) ? PART_LINK : PART_FILES) ? FIT_TO_SCREEN : FIT_FOR_NOTHING;

@@ -15,8 +15,7 @@ typedef struct {
     Side side;
     const Build *build; // the finished one
     Replay *replay;
-    GPtrArray *units;          // Unit: those with the watched code, the chief first
-    gboolean keeps_debug_info; // so that a program can be profiled; to be set before any use
+    GPtrArray *units; // Unit: those with the watched code, the chief first
     struct PartsState *state;
 } Parts;
 
@@ -24,7 +23,8 @@ Parts *parts_new(Search *search, Side side);
 void parts_free(Parts *parts);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Parts, parts_free)
 
-// Whether that part, made again as it is, has the measured code. Each is checked once.
+// Whether that part, made again as it is, has the measured code. Each is checked once, and
+// later searches find what that has made.
 gboolean parts_check(Parts *parts, PartSize size);
 // The smallest that passes and takes any flag; PART_WHOLE for none.
 PartSize parts_for_any_flag(Parts *parts);

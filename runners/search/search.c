@@ -6,12 +6,32 @@
 
 #include "matrix/each.h"
 #include "matrix/error.h"
+#include "matrix/search/found.h"
 #include "matrix/version.h"
 #include "matrix/words.h"
 #include "runners/builds/transient.h"
 #include "runners/machine/host.h"
 #include "runners/process/folder.h"
 #include "runners/search/watch.h"
+
+// Of the tool, and of all that it has waited for.
+static double process_cpu_seconds(void)
+{
+    struct tms used;
+    times(&used);
+    return (double)(used.tms_utime + used.tms_stime + used.tms_cutime + used.tms_cstime) /
+           (double)sysconf(_SC_CLK_TCK);
+}
+
+double search_cpu_seconds(const Search *search)
+{
+    return process_cpu_seconds() - search->began_cpu_seconds;
+}
+
+double search_seconds(const Search *search)
+{
+    return (double)(g_get_monotonic_time() - search->began_us) / G_USEC_PER_SEC;
+}
 
 static Place place_of(const Search *search)
 {
@@ -61,7 +81,7 @@ static void take_up_record(Search *search)
         if (other->state == SEARCH_UNFINISHED && search_same_question(other, &search->record) &&
             g_strcmp0(other->fingerprint, search->record.fingerprint) == 0)
             search->record.number = other->number;
-    if (search->record.number < (int)earlier->len)
+    if (search->record.number < (int)earlier->len && !spec->request.is_brief)
         progress_note(spec->progress, "resuming the unfinished search");
 }
 
@@ -98,22 +118,13 @@ static Needs run_needs(const Search *search)
     return needs;
 }
 
-// Of the tool, and of all that it has waited for.
-static double cpu_seconds(void)
-{
-    struct tms used;
-    times(&used);
-    return (double)(used.tms_utime + used.tms_stime + used.tms_cutime + used.tms_cstime) /
-           (double)sysconf(_SC_CLK_TCK);
-}
-
 Search *search_open(const SearchSpec *spec, GError **error)
 {
     g_autoptr(Search) search = g_new0(Search, 1);
     const Results *results = store_results(spec->store);
     search->spec = *spec;
     search->began_us = g_get_monotonic_time();
-    search->began_cpu_seconds = cpu_seconds();
+    search->began_cpu_seconds = process_cpu_seconds();
     search->culprits = g_array_new(FALSE, FALSE, sizeof(Culprit));
     search->rebuild =
         rebuild_pair(results, spec->workload, spec->pair, spec->folder, spec->progress, error);
@@ -157,10 +168,9 @@ void search_free(Search *search)
 gboolean search_close(Search *search, GError **error)
 {
     g_debug("the %s search took %.1f s, and %.1f s of CPU time",
-            search_kind_names[search->record.kind],
-            (double)(g_get_monotonic_time() - search->began_us) / G_USEC_PER_SEC,
-            cpu_seconds() - search->began_cpu_seconds);
-    if (search->error || search->record.state == SEARCH_UNFINISHED)
+            search_kind_names[search->record.kind], search_seconds(search),
+            search_cpu_seconds(search));
+    if (search->error || search->record.state == SEARCH_UNFINISHED || search->spec.request.is_brief)
         transient_pause(search->cache);
     else
         transient_end(search->cache);
@@ -174,6 +184,16 @@ gboolean search_close(Search *search, GError **error)
         store_put(search->spec.store, TABLE_CULPRITS, place_of(search), &culprit);
     }
     return put_record(search, error);
+}
+
+void searches_tidy(const Results *results, const char *folder)
+{
+    pointers_for_each (const WorkloadResults, workload, results->workloads)
+        owned_for_each (const SearchRecord, record, searches_current(workload, NULL))
+            if (record->state == SEARCH_UNFINISHED && record->kind != SEARCH_REDUCE)
+                return;
+    g_autoptr(BuildCache) cache = build_cache_new(folder);
+    transient_end(cache);
 }
 
 void search_end(Search *search, SearchState state, const char *detail)

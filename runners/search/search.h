@@ -15,7 +15,9 @@ typedef struct {
     const char *const *candidates; // the user's own cures to try; may be NULL
     const char *const *compilers;  // to search among; or
     const Repository *repository;  // of a compiler
-    gboolean is_brief; // it gives up on what is unlikely to pay, and on small steps of a version
+    // It gives up on what is unlikely to pay, and on small steps of a version. It leaves what it
+    // has compiled to the next search, so searches_tidy must follow the last.
+    gboolean is_brief;
     Interval loss; // as a search has just seen it beyond doubt; all 0 to time the two cells again
 } SearchRequest;
 
@@ -67,6 +69,12 @@ Search *search_open(const SearchSpec *spec, GError **error);
 void search_free(Search *search);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Search, search_free)
 
+// Removes what brief searches have left in the results folder, unless one is to be resumed.
+void searches_tidy(const Results *results, const char *folder);
+
+// Since it was opened.
+double search_seconds(const Search *search);
+double search_cpu_seconds(const Search *search);
 // Records the loss between two ends that were timed again. FALSE when the search ends here.
 gboolean search_note_loss(Search *search, const SearchStep *ends);
 // Records the loss as it was in the heats of `step`, unless it is known better already.

@@ -113,32 +113,32 @@ gboolean step_put(Search *search, const SearchStep *step)
     return !search->stopped;
 }
 
-static double seconds_spent(const Search *search)
-{
-    return (double)(g_get_monotonic_time() - search->began_us) / G_USEC_PER_SEC;
-}
-
 double step_seconds_left(const Search *search)
 {
     const double budget = search->spec.request.budget_seconds;
     if (budget <= 0)
         return INFINITY;
-    return search->advanced ? budget - seconds_spent(search) : budget;
+    return search->advanced ? budget - search_seconds(search) : budget;
 }
 
+// Time spent waiting for a busy machine's CPUs counts for little, or the answer would depend on
+// load.
 gboolean step_has_patience(const Search *search)
 {
-    enum { SECONDS = 35, BUILDS = 4, ROUNDS = 20 };
+    enum { SECONDS = 30, BUILDS = 4, ROUNDS = 20, MOST_SLOWDOWN = 3 };
+    const double passed = search_seconds(search),
+                 spent = CLAMP(search_cpu_seconds(search), passed / MOST_SLOWDOWN, passed);
     return !search->spec.request.is_brief ||
-           seconds_spent(search) < SECONDS +
-                                       BUILDS * search_build(search, SIDE_CELL)->compile_seconds +
-                                       ROUNDS * search->spec.round_seconds;
+           spent < SECONDS + BUILDS * search_build(search, SIDE_CELL)->compile_seconds +
+                       ROUNDS * search->spec.round_seconds;
 }
 
 void step_announce(const Search *search, const char *activity, const char *state)
 {
     const Progress *progress = search->spec.progress;
     const double left = step_seconds_left(search);
+    const gboolean is_one_of_many = search->assessment->results->workloads->len > 1;
     progress->update(progress->data,
-                     &(ProgressEvent){NULL, activity, state, isinf(left) ? NAN : left, TRUE});
+                     &(ProgressEvent){is_one_of_many ? search_workload(search)->record.name : NULL,
+                                      activity, state, isinf(left) ? NAN : left, TRUE});
 }

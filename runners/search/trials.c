@@ -3,17 +3,19 @@
 #include <math.h>
 
 #include "matrix/search/ruling.h"
+#include "runners/builds/transient.h"
+#include "runners/search/dialect.h"
 #include "runners/search/step.h"
 #include "runners/search/timing.h"
 
 enum { MOST_IN_A_RACE = 14 };
+enum { CHANGED = END_COUNT, CONTROL }; // the cells of a proof
 
-static SearchStep step_for(const Search *search, Side side, const Extra *extra)
+static SearchStep step_for(const Search *search, SearchRole role, Side side, const Extra *extra)
 {
-    return step_new(
-        search, ROLE_TRIAL,
-        step_question(ROLE_TRIAL, search_side(search, side)->recipe, NULL, extra->label),
-        extra->label);
+    return step_new(search, role,
+                    step_question(role, search_side(search, side)->recipe, NULL, extra->label),
+                    extra->label);
 }
 
 // FALSE when the loss was not there. A candidate that cannot be tested says nothing of that.
@@ -49,7 +51,7 @@ static gboolean race(Search *search, Side side, Extra *const *extras, guint coun
         timing_ask(search, label, recipes, (Questions){STAKES_NOMINATE, each, .count = count});
     gboolean has_loss = assessment != NULL;
     for (guint i = 0; assessment && i < count; i++) {
-        SearchStep step = step_for(search, side, extras[i]);
+        SearchStep step = step_for(search, ROLE_TRIAL, side, extras[i]);
         timing_describe(assessment, END_COUNT + i, &each[i], &step);
         step_put(search, &step);
         has_loss &= take(search, extras[i], &step);
@@ -61,7 +63,7 @@ gboolean trials_run(Search *search, Side side, const GPtrArray *extras)
 {
     g_autoptr(GPtrArray) fresh = g_ptr_array_new();
     for (guint i = 0; i < extras->len; i++) {
-        SearchStep step = step_for(search, side, extras->pdata[i]);
+        SearchStep step = step_for(search, ROLE_TRIAL, side, extras->pdata[i]);
         if (!step_recall(search, &step))
             g_ptr_array_add(fresh, extras->pdata[i]);
         else if (!take(search, extras->pdata[i], &step))
@@ -71,5 +73,80 @@ gboolean trials_run(Search *search, Side side, const GPtrArray *extras)
         if (!race(search, side, (Extra **)fresh->pdata + first,
                   MIN(MOST_IN_A_RACE, fresh->len - first)))
             return FALSE;
+    return !search->stopped;
+}
+
+// What is left of the loss with the extra flag on one side, and then with it on both.
+static const Question questions_by_side[][2] = {
+    [SIDE_BASE] = {{CHANGED, END_CELL, 1 - SHARE_OF_A_CURE}, {CHANGED, CONTROL, SHARE_OF_A_LOSS}},
+    [SIDE_CELL] = {{END_BASE, CHANGED, 1 - SHARE_OF_A_CURE}, {CONTROL, CHANGED, SHARE_OF_A_LOSS}},
+};
+
+static Gaps gaps_of(const Assessment *assessment, const Question *left, const Question *control)
+{
+    Gaps gaps = {.loss = assessment_judge(assessment, END_BASE, END_CELL),
+                 .left = assessment_judge(assessment, left->base, left->cell),
+                 .has_control = assessment_works(assessment, CONTROL)};
+    if (gaps.has_control)
+        gaps.control = assessment_judge(assessment, control->base, control->cell);
+    return gaps;
+}
+
+// The same flags on the other side, where they may need other means to reach the link.
+static Recipe *control_of(const Search *search, Side side, const Extra *extra)
+{
+    const Build *own = search_build(search, side), *other = search_build(search, side_other(side));
+    const gboolean links_alike = (own->recipe->lto == LTO_OFF) == (other->recipe->lto == LTO_OFF);
+    g_autoptr(Extra) fitted = links_alike ? NULL : dialect_fit(other, extra);
+    return extra_apply(fitted ? fitted : extra, other->recipe);
+}
+
+static gboolean judge_times(Search *search, Side side, const Extra *extra, SearchStep *step)
+{
+    g_autoptr(Recipe) changed = extra_apply(extra, search_side(search, side)->recipe);
+    g_autoptr(Recipe) control = control_of(search, side, extra);
+    g_autoptr(GPtrArray) recipes = g_ptr_array_new();
+    g_ptr_array_add(recipes, changed);
+    g_ptr_array_add(recipes, control);
+    g_autofree char *label = g_strconcat("proving ", extra->label, NULL);
+    const Question *asked = questions_by_side[side];
+    g_autoptr(Assessment) assessment =
+        timing_ask(search, label, recipes, (Questions){STAKES_PROVE, asked, .count = 2});
+    if (!assessment)
+        return FALSE;
+    timing_describe(assessment, CHANGED, asked, step);
+    step->ruling = RULING_UNTESTABLE;
+    if (step->status == STATUS_OK) {
+        const Gaps gaps = gaps_of(assessment, &asked[0], &asked[1]);
+        step->ruling = ruling_of_gaps(&gaps);
+        g_debug("proof of %s: the loss is %.3f; %.3f (%.3f to %.3f) is left; with it on both sides "
+                "%.3f (0 when refused): %s",
+                extra->label, gaps.loss.ratio, gaps.left.ratio, gaps.left.low, gaps.left.high,
+                gaps.control.ratio, ruling_names[step->ruling]);
+    }
+    // The test of the cause will profile it.
+    g_autoptr(Rebuild) built =
+        ruling_stands(step->ruling) ? timing_build(search, (const Recipe *[]){changed}, 1) : NULL;
+    if (built)
+        transient_spare(plan_builds(built->plan, 0)[0], &search->error);
+    search->stopped |= search->error != NULL;
+    return step_put(search, step);
+}
+
+gboolean proof_run(Search *search, Side side, const Extra *extra, Culprit *culprit)
+{
+    SearchStep step = step_for(search, ROLE_PROOF, side, extra);
+    if (!step_recall(search, &step) &&
+        (search->stopped || !judge_times(search, side, extra, &step)))
+        return FALSE;
+    search_note_ends(search, &step);
+    // On the base, what is left is the slow cell against the changed base.
+    const double loss = step.loss.value;
+    const Interval left = step.ratio, made = {loss / left.value, loss / left.high, loss / left.low};
+    *culprit = (Culprit){.name = extra->label,
+                         .ratio = side == SIDE_CELL ? left : made,
+                         .ruling = step.ruling,
+                         .gone = {share_gone(loss, left.value), share_gone(loss, left.high),
+                                  share_gone(loss, left.low)}};
     return !search->stopped;
 }

@@ -8,15 +8,17 @@
 #include "matrix/pattern.h"
 #include "matrix/search/breaks.h"
 #include "matrix/search/edits.h"
+#include "matrix/stats/schedule.h"
 #include "matrix/words.h"
 #include "runners/builds/family.h"
 #include "runners/builds/revision.h"
+#include "runners/search/step.h"
 #include "runners/search/timing.h"
 
 // A list may hold a loss and its recovery, so a list this short is measured whole.
 enum { LIST_ANCHORS = 12, COMMIT_ANCHORS = 2, SHORT_HASH = 12 };
 // The builds of more would not all be kept until their steps.
-enum { MOST_BUILT_AHEAD = 5 };
+enum { MOST_BUILT_AHEAD = 6 };
 
 typedef struct {
     Search *search;
@@ -60,6 +62,12 @@ static const char *label_at(const History *history, guint point)
     g_autofree char *label = history->route ? g_strndup(commit_at(history, point)->hash, SHORT_HASH)
                                             : compiler_at(history, point);
     return g_intern_string(label);
+}
+
+static const char *label_of(const History *history, Break span)
+{
+    return word_intern(g_strconcat(label_at(history, span.after), " against ",
+                                   label_at(history, span.before), NULL));
 }
 
 static Recipe *recipe_at_revision(const Recipe *slow, const char *name)
@@ -113,13 +121,11 @@ static gboolean compare(History *history, SearchRole role, Break span, SearchSte
 {
     g_autoptr(Recipe) before = recipe_at(history, span.before);
     g_autoptr(Recipe) after = recipe_at(history, span.after);
-    g_autofree char *label = g_strconcat(label_at(history, span.after), " against ",
-                                         label_at(history, span.before), NULL);
-    const Candidate candidate = {label, after, history->repository ? build_compiler : NULL,
-                                 history};
+    const Candidate candidate = {label_of(history, span), after,
+                                 history->repository ? build_compiler : NULL, history};
     history->building = span;
     return search_step(history->search, role, &(Candidate){.recipe = before}, &candidate,
-                       role == ROLE_TRIAL ? history->least_step : 0, step);
+                       history->least_step, step);
 }
 
 static Answer differ(void *data, guint earlier, guint later)
@@ -176,6 +182,23 @@ static void add_culprit(const History *history, Break span, const SearchStep *st
     g_array_append_val(history->search->culprits, culprit);
 }
 
+static gboolean is_side(const History *history, guint point, Side side)
+{
+    g_autoptr(Recipe) recipe = recipe_at(history, point);
+    g_autofree char *own = recipe_describe(recipe);
+    g_autofree char *other = recipe_describe(search_side(history->search, side)->recipe);
+    return strcmp(own, other) == 0;
+}
+
+// The two cells themselves have just been timed on fresh rounds.
+static gboolean confirm(History *history, Break span, SearchStep *step)
+{
+    *step = (SearchStep){.ratio = history->search->record.loss, .verdict = VERDICT_SLOWER};
+    return (history->least_step > 0 && is_side(history, span.before, SIDE_BASE) &&
+            is_side(history, span.after, SIDE_CELL)) ||
+           compare(history, ROLE_CONFIRMATION, span, step);
+}
+
 static void find_breaks(History *history, guint anchors)
 {
     Search *search = history->search;
@@ -185,8 +208,7 @@ static void find_breaks(History *history, guint anchors)
     for (guint i = 0; breaks && i < breaks->len; i++) {
         const Break span = g_array_index(breaks, Break, i);
         SearchStep trial, step;
-        if (!compare(history, ROLE_TRIAL, span, &trial) ||
-            !compare(history, ROLE_CONFIRMATION, span, &step))
+        if (!compare(history, ROLE_TRIAL, span, &trial) || !confirm(history, span, &step))
             return;
         if (step.verdict != trial.verdict)
             continue;
@@ -194,13 +216,55 @@ static void find_breaks(History *history, guint anchors)
         if (step.verdict == VERDICT_SLOWER && !(step.ratio.value < search->record.ratio.value))
             search->record.ratio = step.ratio;
     }
-    search_end(search,
-               search->culprits->len   ? SEARCH_FOUND
-               : breaks && breaks->len ? SEARCH_DID_NOT_HOLD
-                                       : SEARCH_NOTHING,
-               history->least_step > 0 && breaks && breaks->len == 0
-                   ? "no version was shown to differ from the next by a quarter of the loss or more"
-                   : NULL);
+    if (search->culprits->len)
+        search_end(search, SEARCH_FOUND, NULL);
+    else if (history->least_step > 0)
+        search_end(search, SEARCH_NOTHING,
+                   "no version was shown to differ from the next by a quarter of the loss or more");
+    else
+        search_end(search, breaks && breaks->len ? SEARCH_DID_NOT_HOLD : SEARCH_NOTHING, NULL);
+}
+
+// Stores what the race of all says of a compiler, and of the step to it from the one before, as the
+// steps that would have asked. What a few rounds have not settled is left to those steps.
+static void put_raced(const History *history, const Assessment *raced, const GPtrArray *recipes,
+                      guint point)
+{
+    Search *search = history->search;
+    const guint cell = END_COUNT + point;
+    const Recipe *recipe = recipes->pdata[point];
+    SearchStep step =
+        step_new(search, ROLE_CHECK, step_question(ROLE_CHECK, search->base.recipe, recipe, NULL),
+                 label_at(history, point));
+    if (!assessment_works(raced, cell) || !step_put(search, &step) || point == 0 ||
+        !assessment_works(raced, cell - 1))
+        return;
+    step = step_new(search, ROLE_TRIAL,
+                    step_question(ROLE_TRIAL, recipes->pdata[point - 1], recipe, NULL),
+                    label_of(history, (Break){point - 1, point}));
+    timing_describe(raced, cell, &(Question){cell - 1, cell, 0}, &step);
+    // A race that ends so soon has settled it, though with no interval of the judge's.
+    Judgement judged = assessment_judge(raced, cell - 1, cell);
+    if (step.rounds < FEWEST_ROUNDS)
+        judged.low = judged.high = judged.ratio;
+    step.verdict = judgement_verdict(&judged, history->least_step - 1);
+    if (step.verdict != VERDICT_INCONCLUSIVE)
+        step_put(search, &step);
+}
+
+// A step of a quarter of the loss shows in a round or two, and is confirmed later.
+static void race_all(const History *history, const GPtrArray *recipes)
+{
+    Question each[2 * MOST_BUILT_AHEAD];
+    guint count = 0;
+    for (guint cell = END_COUNT + 1; cell < END_COUNT + recipes->len; cell++) {
+        each[count++] = (Question){cell - 1, cell, 1 - SHARE_OF_A_CURE};
+        each[count++] = (Question){cell, cell - 1, 1 - SHARE_OF_A_CURE};
+    }
+    g_autoptr(Assessment) raced = timing_ask(history->search, "all the compilers", recipes,
+                                             (Questions){STAKES_NOMINATE, each, .count = count});
+    for (guint point = 0; raced && point < recipes->len; point++)
+        put_raced(history, raced, recipes, point);
 }
 
 // Each step would build one, and a link keeps only one CPU busy.
@@ -219,6 +283,8 @@ static void build_ahead(const History *history)
         g_clear_error(&search->error);
     else
         search->stopped = !built;
+    if (built && history->least_step > 0)
+        race_all(history, recipes);
 }
 
 static void search_compilers(Search *search)

@@ -16,7 +16,6 @@
 #include "runners/search/dialect.h"
 #include "runners/search/passes/handover.h"
 #include "runners/search/passes/pipeline.h"
-#include "runners/search/proof.h"
 #include "runners/search/screen.h"
 #include "runners/search/step.h"
 #include "runners/search/trials.h"
@@ -364,8 +363,7 @@ static Extra *read_cure(const Search *search)
     const Culprit *cure = search->diagnosis->found_cure;
     if (!cure || candidate_is_wide(cure->name))
         return NULL;
-    g_autofree char *flags = pattern_replace(" -Wl,-plugin-opt=\\S+", cure->name, "");
-    g_autoptr(Extra) extra = extra_from_text(flags);
+    g_autoptr(Extra) extra = extra_from_label(cure->name);
     return dialect_fit(search_build(search, SIDE_CELL), extra);
 }
 
