@@ -84,6 +84,14 @@ static gboolean add_workloads(Job *job, const char *wanted, GError **error)
     return !advice || fail_input(error, "there is no workload '%s'; %s", wanted, advice);
 }
 
+static void tell_activity(const Build *build, const char *activity)
+{
+    terminal_progress()->update(NULL, &(ProgressEvent){.workload = build->recipe->workload->name,
+                                                       .activity = activity,
+                                                       .state = "once",
+                                                       .seconds_left = NAN});
+}
+
 static void tell_use(Document *document, const Build *build, const char *folder)
 {
     g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
@@ -99,9 +107,71 @@ static void tell_use(Document *document, const Build *build, const char *folder)
         block_say(notes,
                   "Then give the program to `%s/bolt.sh`, which trains BOLT and rewrites it.",
                   quoted);
+    g_autofree char *options = recipe->options ? words_join(WORDS(recipe->options)) : NULL;
+    if (options && *options)
+        block_say(notes, "Give the project's build `%s`.", options);
     g_autofree char *settings = recipe->level_env ? words_join(WORDS(recipe->level_env)) : NULL;
     if (settings && *settings)
         block_say(notes, "Run it with `%s`.", settings);
+}
+
+// The measured gain of the cell over the baseline, as a fraction; 0 if it has none.
+static double find_gain(const Job *job)
+{
+    g_autoptr(Recommendation) choice = recommendation_new(job->results, NULL);
+    if (choice->problem)
+        return 0;
+    const Judgement gain = recommendation_judge(choice, choice->baseline, job->cell);
+    return gain.verdict == VERDICT_FASTER ? 1 - gain.ratio : 0;
+}
+
+static const char *say_check(Document *document, const UpstreamCheck *check, double gain,
+                             double threshold_percent)
+{
+    const Judgement *change = &check->change;
+    const char *aim =
+        gain > 0 ? say(document, "the measured gain of %.0f%%", 100 * gain) : "the measured speed";
+    if (check->problem)
+        return say(document, BAD("does not work") ": %s.", check->problem);
+    if (check->is_identical)
+        return say(document, "gives the very program that was measured, and so %s.", aim);
+    if (isnan(change->ratio))
+        return "works, but could not be raced against the measured build.";
+    const char *figure =
+        say(document, "against the measured build it is at %s", say_estimate(document, change));
+    if (change->verdict == VERDICT_SLOWER)
+        return say(document, BAD("falls short of") " %s: %s.", aim, figure);
+    if (change->verdict == VERDICT_INCONCLUSIVE)
+        return say(document, "works, but whether it gets %s is not settled: %s.", aim, figure);
+    return say(document, "gets %s, to within %.2g%%: %s.", aim, threshold_percent, figure);
+}
+
+// A build that loses up to a quarter of the gain still gets it.
+static gboolean tell_upstream(const Job *job, const Upstream *upstream, const char *folder,
+                              Document *document, GError **error)
+{
+    g_autofree char *valid = g_utf8_make_valid(folder, -1);
+    Block *text = document_say(document,
+                               "To merge into the project, `%s/" UPSTREAM_FOLDER
+                               "` has `pgo.mk` and `pgo.cmake`, which need nothing else.",
+                               valid);
+    for (char **note = upstream->notes; *note; note++)
+        block_say(text, "%s", *note);
+    if (upstream->unchecked) {
+        block_say(text, "They were not checked, since %s.", upstream->unchecked);
+        return TRUE;
+    }
+    const char *name = upstream_names[upstream->system];
+    tell_activity(upstream->build, "building with the file for upstream");
+    const double gain = find_gain(job);
+    const double threshold_percent = fmax(job->results->run.threshold_percent, 100 * gain / 4);
+    UpstreamCheck check = {0};
+    if (!upstream_check(upstream, folder, job->results, threshold_percent, terminal_progress(),
+                        &check, error))
+        return FALSE;
+    block_say(text, "`%s` fits this project. A build with it %s", name,
+              say_check(document, &check, gain, threshold_percent));
+    return TRUE;
 }
 
 // `part` is the workload's own folder within the export, or NULL.
@@ -113,12 +183,10 @@ static gboolean write_one(const Job *job, const Build *build, const char *part, 
     g_autoptr(Outbox) outbox = export_open(job->to, part, error);
     if (!outbox)
         return FALSE;
-    terminal_progress()->update(NULL, &(ProgressEvent){.workload = name,
-                                                       .activity = "building with the export",
-                                                       .state = "once",
-                                                       .seconds_left = NAN});
+    tell_activity(build, "building with the export");
+    g_autoptr(Upstream) upstream = upstream_new(build);
     const char *price = cell_price(job->results, job->cell).sentence;
-    const gboolean written = export_build(outbox, build, id, price, error);
+    const gboolean written = export_build(outbox, upstream, id, price, error);
     outputs_tell(outbox);
     if (!written)
         return FALSE;
@@ -130,7 +198,7 @@ static gboolean write_one(const Job *job, const Build *build, const char *part, 
     tell_use(document, build, outbox->folder);
     if (price)
         document_say(document, "Against the baseline: %s", price);
-    return TRUE;
+    return tell_upstream(job, upstream, outbox->folder, document, error);
 }
 
 // The names of the workloads' own folders; none where one export serves them all.

@@ -124,7 +124,10 @@ static gboolean any_cell_has_flag(const Experiment *experiment, const Workload *
 Recipe *recipe_new(const Experiment *experiment, const Workload *workload, guint cell)
 {
     if (experiment->recipes->len) {
-        Recipe *given = recipe_copy(experiment->recipes->pdata[cell]);
+        guint index = 0;
+        g_ptr_array_find(experiment->workloads, workload, &index);
+        Recipe *given =
+            recipe_copy(experiment->recipes->pdata[index * experiment->grid->cells->len + cell]);
         given->workload = workload;
         return given;
     }

@@ -126,6 +126,11 @@ static gboolean put_texts(const Export *export, GError **error)
                  files[i].source ? g_strdup(embedded(files[i].source)) : files[i].compose(export),
                  error))
             return FALSE;
+    for (BuildSystem system = 0; system < SYSTEM_COUNT; system++) {
+        g_autofree char *name = g_build_filename(UPSTREAM_FOLDER, upstream_names[system], NULL);
+        if (!outbox_put(export->outbox, name, export->upstream->texts[system], -1, error))
+            return FALSE;
+    }
     return TRUE;
 }
 
@@ -247,9 +252,10 @@ static gboolean write_export(Export *export, GError **error)
                                export->outbox->folder, workload->name, problem);
 }
 
-gboolean export_build(Outbox *outbox, const Build *build, const char *cell_id, const char *price,
-                      GError **error)
+gboolean export_build(Outbox *outbox, const Upstream *upstream, const char *cell_id,
+                      const char *price, GError **error)
 {
+    const Build *build = upstream->build;
     Workload workload = *build->recipe->workload;
     workload.dir = "."; // the scripts train there
     Recipe *recipe = recipe_copy(build->recipe);
@@ -264,6 +270,7 @@ gboolean export_build(Outbox *outbox, const Build *build, const char *cell_id, c
                      price,
                      build_compiled(build),
                      planned,
+                     .upstream = upstream,
                      .top = top,
                      .by_unit = build->toolchain->family->keep_profile && pgo != PGO_OFF &&
                                 pgo != PGO_SAMPLED,

@@ -1,7 +1,7 @@
 // What it takes to build a measured cell in the user's own tree, without the tool.
 #pragma once
 
-#include "runners/builds/build.h"
+#include "runners/export/upstream.h"
 #include "runners/process/outbox.h"
 
 // Opens the folder of an export. `part` is NULL, or a workload's own folder within it.
@@ -12,7 +12,7 @@ gboolean export_remove_parts(const char *folder, const char *const *keep, GError
 gboolean export_check_not_in_use(GError **error);
 // Equal for two builds that one export serves. Free with g_free.
 char *export_identity(const Build *build);
-// Writes the export of a finished build, and fails unless a build with it gives the measured code.
-// `price` is a sentence on what the cell gives up, or NULL.
-gboolean export_build(Outbox *outbox, const Build *build, const char *cell_id, const char *price,
-                      GError **error);
+// Writes the export of the build that `upstream` is for, and fails unless a build with it gives the
+// measured code. `price` is a sentence on what the cell gives up, or NULL.
+gboolean export_build(Outbox *outbox, const Upstream *upstream, const char *cell_id,
+                      const char *price, GError **error);

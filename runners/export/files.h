@@ -1,7 +1,7 @@
 // The files of one export.
 #pragma once
 
-#include "runners/builds/build.h"
+#include "runners/export/upstream.h"
 #include "runners/process/outbox.h"
 
 typedef struct {
@@ -11,10 +11,11 @@ typedef struct {
     const Build *build;   // as it was compiled and linked, before any BOLT
     const Build *planned; // the whole cell, for a script, with $B for the folder of the profile
     const Making *final;  // the flags of the program that is measured
-    const char *top;      // the folder from which `build` had its sources
-    gboolean by_unit;     // the compiler keeps counts for each unit, under a name that it derives
-    gboolean is_trained;  // its profile is not one that the user gave
-    gboolean sets_flags;  // env.sh gives CFLAGS and the like
+    const Upstream *upstream;
+    const char *top;     // the folder from which `build` had its sources
+    gboolean by_unit;    // the compiler keeps counts for each unit, under a name that it derives
+    gboolean is_trained; // its profile is not one that the user gave
+    gboolean sets_flags; // env.sh gives CFLAGS and the like
 } Export;
 
 // Callers own these texts.

@@ -79,6 +79,8 @@ char *export_readme(const Export *export)
         "`gcc` and `clang` all mean that compiler. A compiler named by its full path goes round "
         "them.\n",
         cell, workload, command, export->build->toolchain->version);
+    g_string_append(text, "\n`upstream/` has the same steps as a few lines for the project's own "
+                          "Makefile or\nCMakeLists.txt. They need nothing else in this folder.\n");
     g_autofree char *quoted =
         recipe->level_env ? words_join(WORDS(recipe->level_env)) : g_strdup("");
     g_autofree char *settings = word_on_one_line(quoted);

@@ -260,3 +260,51 @@ TEST_EACH(every_kind_of_training_can_be_done_again, kinds)
         expect(0, "cd 'my tree' && '../to ship/bolt.sh' prog && grep -q note.bolt_info prog && "
                   "./prog | cmp - right");
 }
+
+static const struct {
+    const char *compiler, *workload, *axes, *file;
+} upstreams[] = {
+    {"gcc", "build = \"make {options}\"; exe = \"prog\";",
+     "pgo = [\"partial\"]; v = ({ name = \"v\"; options = \"V=1\"; });", "pgo.mk"},
+    {"clang-19", "build = \"cmake -S {dir} -B b && cmake --build b\"; exe = \"b/prog\";",
+     "lto = [\"thin\"]; pgo = [\"on\"];", "pgo.cmake"},
+};
+
+TEST_EACH(the_files_for_upstream_build_the_measured_program_by_themselves, upstreams)
+{
+    need_program(upstreams[_i].compiler);
+    need_program("cmake");
+    write_project();
+    write_file("outside/input", "1");
+    write_file(
+        "e.cfg",
+        text_of(
+            "compiler = \"%s\"; flags = \"-O2\"; axes = { %s };\n"
+            "workloads = ({ dir = \"app\"; %s setup = \"cat {dir}/../outside/input >{data}/a\";\n"
+            "train = \"test -s {data}/a &&\\n {exe} \\\"$0\\\"\"; });\n",
+            upstreams[_i].compiler, upstreams[_i].axes, upstreams[_i].workload));
+    const char *said =
+        expect(0, "$OM run e.cfg --out out --rounds 2 && $OM export out --to ship").out;
+    assert_has(said, text_of("%s fits this project. A build with it gives the very program",
+                             upstreams[_i].file));
+    assert_has(said, "Put input into pgo-input/");
+    expect(1, "grep -i -e \"$PWD\" -e optmatrix -e /usr ship/upstream/*");
+    expect(0, "for f in ship/upstream/*; do test $(wc -l <$f) -le 50 || exit; done");
+}
+
+// The wrappers reach a Makefile that has no use for CFLAGS, and pgo.mk does not.
+TEST(export_says_when_the_files_for_upstream_lose_the_gain)
+{
+    write_project();
+    write_file("app/Makefile", "prog:\n\t$(CC) -Iinc src/*.c -o prog\n");
+    write_file("e.cfg", text_of("compiler = \"gcc\"; axes = { opt = [\"-O0\", \"-O2\"]; };\n"
+                                "workloads = ({ %s });\n",
+                                as_make));
+    expect(
+        0,
+        "sed -i 's/^static __attr.* long mix/static long mix/; s/x %% 97 == 1/0/' app/inc/mix.h");
+    assert_has(
+        expect(0, "$OM run e.cfg --out out --rounds 8 --layout off && $OM export out --to ship")
+            .out,
+        "A build with it falls short of the measured gain");
+}
