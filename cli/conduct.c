@@ -92,38 +92,78 @@ Experiment *run_options_read_file(RunOptions *options, const char *path, char **
                : NULL;
 }
 
+// What to do about a comparison that fails the gate; NULL where say_why_command() says it.
+static const char *say_remedy(const Page *page, const Comparison *found, GateCondition condition,
+                              const RunOptions *options)
+{
+    const Analysis *analysis = page->analysis;
+    g_auto(GStrv) words = NULL;
+    if (condition == GATE_INCONCLUSIVE && options->slurm)
+        return say(page->document, "To settle it, repeat the command with a larger `--budget`.");
+    if (condition == GATE_INCONCLUSIVE) {
+        const gboolean adds_rounds = analysis->results->run.finished && !options->more;
+        words_add(&words, "optmatrix", options->arguments[0], adds_rounds ? "--more" : NULL, NULL);
+        words_extend(&words, WORDS(options->arguments + 1));
+    } else if (!comparison_is_regression(found)) {
+        words_add(&words, "optmatrix", "why", options->out, "--pair",
+                  analysis_cell_id(analysis, found->pair.base),
+                  analysis_cell_id(analysis, found->pair.cell),
+                  analysis->results->workloads->len > 1 ? "--workload" : NULL,
+                  analysis_name(analysis), NULL);
+    }
+    g_autofree char *command = words ? words_join(WORDS(words)) : NULL;
+    const char *aim = condition == GATE_INCONCLUSIVE ? "settle it" : "find the cause";
+    return command ? say(page->document, "To %s: `%s`", aim, command) : NULL;
+}
+
 // A job's log must show why it failed, even where the findings are about something else.
-static gboolean add_gate_failures(Document *document, const GPtrArray *analyses, const Gate *gate)
+static gboolean add_gate_failure(Block *lines, const GPtrArray *analyses, GateCondition condition,
+                                 const RunOptions *options)
 {
     static const char *const outcomes[GATE_COUNT] = {
         [GATE_REGRESSION] = "is worse than its neighbour",
         [GATE_SLOWER] = "is worse than the baseline,",
         [GATE_INCONCLUSIVE] = "is not settled against",
     };
-    gboolean failed = FALSE;
-    for (GateCondition condition = 0; condition < GATE_COUNT; condition++)
-        for (guint i = 0; i < analyses->len && gate->fails_on[condition]; i++) {
-            const Page page = {.document = document, .analysis = analyses->pdata[i]};
-            const Comparison *found = gate_find(page.analysis->assessment, condition);
-            if (!found)
-                continue;
-            const char *name =
-                analyses->len > 1 ? say(document, "`%s`: ", analysis_name(page.analysis)) : "";
-            document_say(document, "The gate fails on `%s`: %s%s %s %s.",
-                         gate_condition_names[condition], name, say_cell(&page, found->pair.cell),
-                         outcomes[condition], say_cell(&page, found->pair.base));
-            failed = TRUE;
+    Document *document = lines->document;
+    Page page = {.document = document};
+    const Comparison *worst = NULL;
+    guint count = 0;
+    pointers_for_each (const Analysis, analysis, analyses) {
+        const Comparison *found = gate_find(analysis->assessment, condition);
+        count += found != NULL;
+        if (found && (!worst || found->judgement.ratio > worst->judgement.ratio)) {
+            worst = found;
+            page.analysis = analysis;
         }
-    return failed;
+    }
+    if (!worst)
+        return FALSE;
+    const char *name =
+        analyses->len > 1 ? say(document, "in `%s`, ", analysis_name(page.analysis)) : "";
+    const char *others = count > 1 ? say(document, " So it is in %s.",
+                                         say_number_of(document, count - 1, "more workload"))
+                                   : "";
+    block_say(lines, "The gate fails on `%s`: %s%s %s %s.%s", gate_condition_names[condition], name,
+              say_cell(&page, worst->pair.cell), outcomes[condition],
+              say_cell(&page, worst->pair.base), others);
+    block_add(lines, say_remedy(&page, worst, condition, options));
+    return TRUE;
 }
 
 static ExitCode summarise(const GPtrArray *analyses, const char *path, const RunOptions *options)
 {
-    g_autoptr(Document) document = report_document(analyses, TRUE);
-    const gboolean gate_failed = add_gate_failures(document, analyses, &options->gate);
+    g_autoptr(Document) document = summary_document(analyses);
+    Block *end = block_needed(document_paragraph(document, NULL), NEED_ALWAYS);
+    gboolean gate_failed = FALSE;
+    for (GateCondition condition = 0; condition < GATE_COUNT; condition++)
+        if (options->gate.fails_on[condition])
+            gate_failed |= add_gate_failure(end, analyses, condition, options);
+    if (!options->why || analyses->len > 1)
+        block_add(end, say_why_command(document, analyses, options->out));
     g_autofree char *shown = g_utf8_make_valid(path, -1);
-    document_say(document, "`Report: %s`", shown);
-    terminal_print_document(document);
+    block_say(end, "`Report: %s`", shown);
+    terminal_print_summary(document);
 
     if (results_have_failure(analyses_results(analyses)))
         return EXIT_CELL_FAILED;
@@ -220,6 +260,11 @@ static ExitCode measure(const Experiment *experiment, const Plan *plan, char **s
         return EXIT_ERROR;
     }
     g_autofree char *invocation = describe_invocation(options->arguments);
+    gboolean is_suite = experiment->workloads->len > 1;
+    pointers_for_each (const Workload, workload, experiment->workloads)
+        is_suite |= workload->metrics != NULL;
+    if (is_suite)
+        terminal_begin_suite();
     interrupt_catch_signals();
     if (plan)
         campaign_run(&(Campaign){.plan = plan,

@@ -5,6 +5,8 @@
 #include "cli/terminal.h"
 #include "matrix/error.h"
 #include "matrix/store/store.h"
+#include "matrix/words.h"
+#include "reports/bug/issue.h"
 #include "reports/export/export.h"
 #include "reports/pages/machines.h"
 #include "reports/pages/pages.h"
@@ -20,13 +22,17 @@ static gboolean wants(const Request *request, const char *format)
     return strcmp(request->format, format) == 0;
 }
 
-static Document *make_document(const Tracks *tracks, const GPtrArray *analyses,
-                               const Request *request)
+// It is for posting, so it names no private folder, user or host.
+static void print_comment(const GPtrArray *analyses, const char *folder)
 {
-    if (tracks->machines->len > 1)
-        return machines_document(tracks);
-    return wants(request, "html") ? report_document_with_drawings(analyses)
-                                  : report_document(analyses, FALSE);
+    const char *invocation = analyses_results(analyses)->run.invocation;
+    g_auto(GStrv) words = invocation ? words_split(invocation, NULL) : NULL;
+    const gboolean has_folder = words && g_strcmp0(words[0], "cd") == 0;
+    const Privacy privacy = {has_folder ? words[1] : NULL, g_get_home_dir(), g_get_user_name(),
+                             g_get_host_name()};
+    g_autoptr(Document) document = comment_document(analyses, folder);
+    privacy_scrub_document(&privacy, document);
+    terminal_print_as(document, "md", NULL);
 }
 
 static gboolean print_report(Tracks *tracks, const char *folder, const Request *request, guint run,
@@ -48,8 +54,11 @@ static gboolean print_report(Tracks *tracks, const char *folder, const Request *
     } else if (wants(request, "json")) {
         g_autoptr(GPtrArray) bugs = outputs_find_bugs(folder, analyses, NULL);
         json_write_report(stdout, analyses, bugs);
+    } else if (wants(request, "comment")) {
+        print_comment(analyses, folder);
     } else {
-        g_autoptr(Document) document = make_document(tracks, analyses, request);
+        g_autoptr(Document) document =
+            several ? machines_document(tracks) : report_document(analyses, wants(request, "html"));
         terminal_print_as(document, request->format, record->title ? record->title : record->name);
     }
     return TRUE;
@@ -74,11 +83,11 @@ static Store *load(const char *folder, const char *typed, guint *run, GError **e
 
 ExitCode command_report(char **arguments, GError **error)
 {
-    static const char *const formats[] = {"text", "md",  "json",   "html",
-                                          "csv",  "lnt", "folded", NULL};
+    static const char *const formats[] = {"text", "md",  "comment", "json", "html",
+                                          "csv",  "lnt", "folded",  NULL};
     Request request = {0};
     const Option entries[] = {
-        {"format", "F", "text (default), md, json, html, csv, lnt or folded",
+        {"format", "F", "text (default), md, comment, json, html, csv, lnt or folded",
          .text = &request.format, .choices = formats, .letter = 'f'},
         {"run", "N", "An earlier run, from 1 (the latest)", .text = &request.run},
         {"workload", "NAME", "With folded: only this workload's stacks", .text = &request.workload},
@@ -89,7 +98,8 @@ ExitCode command_report(char **arguments, GError **error)
     char **folders = options_parse(&usage, NULL, arguments);
     if (folders[1] && request.run)
         options_refuse("--run takes one results folder");
-    if (folders[1] && (wants(&request, "lnt") || wants(&request, "folded")))
+    if (folders[1] &&
+        (wants(&request, "comment") || wants(&request, "lnt") || wants(&request, "folded")))
         options_refuse("--format %s takes one results folder", request.format);
     if ((request.workload || request.cell) && !wants(&request, "folded"))
         options_refuse("--workload and --cell are for --format folded");

@@ -10,9 +10,9 @@
 #include <unistd.h>
 
 enum { DEFAULT_WIDTH = 100, REDRAW_US = 200000, PLAIN_LINE_US = 30000000 };
-// A suite has SCREEN_LINES in all. Its progress ends at the first of these, and its failures at the
-// second, which leaves the rest to the summary.
-enum { LAST_NOTE_LINE = 12, LAST_FAILURE_LINE = 34 };
+// What a suite may print in all. Its progress ends early and its failures later, which leaves the
+// rest to the summary.
+enum { SCREEN_LINES = 70, LAST_NOTE_LINE = 12, LAST_FAILURE_LINE = 34 };
 
 static struct {
     char *stage;
@@ -37,14 +37,28 @@ static guint width_of(int descriptor)
                                                                         : DEFAULT_WIDTH;
 }
 
-void terminal_print_document(const Document *document)
+static TextStyle text_style(void)
 {
     const char *no_colour = g_getenv("NO_COLOR");
-    const TextStyle style = {MIN(width_of(STDOUT_FILENO), DEFAULT_WIDTH),
-                             is_terminal(STDOUT_FILENO) && !(no_colour && *no_colour), FALSE};
-    g_autofree char *text = render_text(document, style);
+    return (TextStyle){MIN(width_of(STDOUT_FILENO), DEFAULT_WIDTH),
+                       is_terminal(STDOUT_FILENO) && !(no_colour && *no_colour), FALSE};
+}
+
+void terminal_print_document(const Document *document)
+{
+    g_autofree char *text = render_text(document, text_style());
     terminal_end_progress();
     (void)fputs(text, stdout);
+}
+
+void terminal_print_summary(Document *document)
+{
+    const TextStyle style = text_style();
+    // A notice may follow it.
+    if (display.is_suite)
+        document_fit(document, SCREEN_LINES - 2 - MIN(display.lines, LAST_FAILURE_LINE + 4),
+                     &style);
+    terminal_print_document(document);
 }
 
 static char *printable(const char *text)
@@ -108,7 +122,9 @@ void terminal_notice(const char *text)
 static void print_log_line(const char *domain G_GNUC_UNUSED, GLogLevelFlags level G_GNUC_UNUSED,
                            const char *message, gpointer data G_GNUC_UNUSED)
 {
+    const guint lines = display.lines;
     terminal_print_line("+ ", message);
+    display.lines = lines;
 }
 
 void terminal_show_log(void)
@@ -220,7 +236,7 @@ void terminal_begin_stage(char *text)
 {
     g_free(display.stage);
     display.stage = text;
-    if (is_terminal(STDERR_FILENO))
+    if (is_terminal(STDERR_FILENO) || !is_first(text))
         return;
     terminal_print_line("", text);
     display.shown_us = g_get_monotonic_time();

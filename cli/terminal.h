@@ -6,6 +6,8 @@
 
 // Prints to stdout as text.
 void terminal_print_document(const Document *document);
+// The same at the end of a run. That of a suite is cut to what its progress has left of a screen.
+void terminal_print_summary(Document *document);
 // The same in the `format` "md" or "html"; any other is text.
 void terminal_print_as(const Document *document, const char *format, const char *title);
 // Prints one line to stderr, with no control character of `text` getting through.

@@ -7,7 +7,7 @@ _optmatrix() {
         choices=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | grep -oE '^ +(-., )?--[a-z-]+' | grep -oE -- '--.*')
     else
         case ${COMP_WORDS[1]}:$previous in
-        report:--format) choices='text md json html csv lnt folded' ;;
+        report:--format) choices='text md comment json html csv lnt folded' ;;
         history:--format) choices='text md json html' ;;
         diff:--format) choices='text md json' ;;
         bisect:bisect) choices='flags cure pass profile versions' ;;

@@ -167,3 +167,48 @@ gboolean options_are_worth_trying(const char *const *flags)
             return FALSE;
     return TRUE;
 }
+
+// Applied in turn to an option that is to be shown.
+static const char *const abridgements[][2] = {
+    {"^(-f(cs-|auto-)?profile[\\w-]*)=.*/.*", "\\1"},
+    {"(?<=[=, \"])[^=, \"]*/", ""},
+    {"[[:cntrl:]]", " "},
+};
+
+// NULL for one that is not shown.
+static char *abridge(char *const *option, const char *const *typed)
+{
+    const OptionPhase phase = option_phase(*option);
+    const gboolean bears_on_code = phase == OPTION_CODE || phase == OPTION_MACROS ||
+                                   phase == OPTION_LANGUAGE || phase == OPTION_PROFILE ||
+                                   phase == OPTION_LINK;
+    if (!bears_on_code || globs_match("-[Ll]* -Xlinker -Wl,*rpath* -Wl,*-new-dtags", *option))
+        return NULL;
+    const char *operand = option_length(option) == 2 ? option[1] : NULL;
+    char *text = g_strjoin(phase == OPTION_MACROS ? "" : " ", *option, operand, NULL);
+    const gboolean is_typed = typed && g_strv_contains(typed, operand ? operand : *option);
+    char *value = phase == OPTION_MACROS && !is_typed ? strchr(text, '=') : NULL;
+    if (value && !pattern_matches("\\A=\\d\\z", value))
+        value[1] = '\0';
+    for (gsize i = 0; i < G_N_ELEMENTS(abridgements); i++) {
+        g_autofree char *before = text;
+        text = pattern_replace(abridgements[i][0], before, abridgements[i][1]);
+    }
+    g_autofree char *shown = text;
+    return g_strconcat(shown, g_str_has_suffix(shown, "=") ? ".." : "", NULL);
+}
+
+char **options_to_show(const char *const *words, const char *const *typed)
+{
+    g_auto(GStrv) all = g_new0(char *, 1);
+    options_for_each (option, (char *const *)words) {
+        char *text = abridge(option, typed);
+        if (text)
+            words_take(&all, text);
+    }
+    char **shown = g_new0(char *, 1);
+    for (char **word = all; *word; word++)
+        if (!g_strv_contains(WORDS(word + 1), *word))
+            words_append(&shown, *word);
+    return shown;
+}

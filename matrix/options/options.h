@@ -36,3 +36,7 @@ char **options_of_macros(const char *macros);
 // Whether the compiler's own list should offer these flags to the search for a cure: they are known
 // to change the code, to leave the ABI alone, and to be for neither instrumenting nor hardening.
 gboolean options_are_worth_trying(const char *const *flags);
+
+// Those that bear on the code, fit to publish: without folders, and without the value of a macro
+// unless it is one digit or is among the `typed` words. Of two equal ones the last stays.
+char **options_to_show(const char *const *words, const char *const *typed);

@@ -20,6 +20,8 @@ typedef enum {
     TRIAL_SOLO,
     TRIAL_LOCKSTEP,
     TRIAL_PAUSED,  // alone, and stopped for most of the time: shows whether it runs by the clock
+    TRIAL_CLOCKED, // alone, under the preloaded clock: what a paused run of a printed figure must
+                   // match
     TRIAL_PROFILE, // leaves no Trial; only a FailedRun has this kind
 } TrialKind;
 
@@ -89,7 +91,11 @@ typedef struct {
     const char *node, *cpu, *cpus, *kernel; // set when another machine measured it
     const char *system, *sampler;           // likewise; these five are as in a RunRecord
     int cpu_count, memory_node, samples_kernel;
-    const char *lost; // why that machine's results never came
+    const char *project, *commit; // the name of its repository or folder, and the work tree's HEAD
+    int is_edited;                // the work tree differs from that commit
+    const char *lost;             // why that machine's results never came
+    const char *subject;          // digests all that its readings depend on
+    int carried; // copied from the run before, where --workload measured others anew
 } WorkloadRecord;
 
 // How one cell of one workload was built, and whether it works.
@@ -104,6 +110,8 @@ typedef struct {
     char **default_flags;    // that the compiler, which may be a script, acts on unasked
     const char *unrewritten; // the symbols that BOLT had to leave alone
     const char *flags, *commands;
+    char **compile_flags;         // of the commonest real compile, and the link; see provenance.h
+    int compiles, compiles_alike; // source files: all, and those with these flags. 0 if unknown
     int trained;
     const char *architecture; // of its instructions, as objdump names it
     const char *diagnosis;    // NULL until remarks are sought; then "" or what went wrong

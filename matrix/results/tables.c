@@ -5,7 +5,8 @@
 const char *const status_names[] = {"pending",      "ok",      "build-failed",
                                     "no-profile",   "crashed", "timeout",
                                     "wrong-output", "skipped", NULL};
-const char *const trial_kind_names[] = {"check", "solo", "lockstep", "paused", "profile", NULL};
+const char *const trial_kind_names[] = {"check",   "solo",    "lockstep", "paused",
+                                        "clocked", "profile", NULL};
 const char *const check_gap_names[] = {"none", "no-output", "passes-nothing", NULL};
 static const char *const remark_topic_names[] = {"inlining",  "cloning", "vectors", "registers",
                                                  "untrained", "seldom",  "other",   NULL};
@@ -121,6 +122,11 @@ static const Field workload_fields[] = {
     PLAIN(WorkloadRecord, samples_kernel),
     OUTPUT(WorkloadRecord, lost),
     PLAIN(WorkloadRecord, least_rounds),
+    PLAIN(WorkloadRecord, project),
+    COLUMN(WorkloadRecord, commit, "head_commit"),
+    PLAIN(WorkloadRecord, is_edited),
+    PLAIN(WorkloadRecord, subject),
+    PLAIN(WorkloadRecord, carried),
     {0},
 };
 
@@ -196,6 +202,9 @@ static const Field outcome_fields[] = {
     PLAIN(Outcome, compile_seconds),
     PLAIN(Outcome, text_bytes),
     PLAIN(Outcome, input_digests),
+    PLAIN(Outcome, compile_flags),
+    PLAIN(Outcome, compiles),
+    PLAIN(Outcome, compiles_alike),
     {0},
 };
 

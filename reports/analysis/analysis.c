@@ -96,9 +96,10 @@ static Unknowns find_unknowns(const Analysis *analysis)
         else if (!has_neighbour[cell] && (int)cell != assessment->baseline)
             unknowns.isolated++;
     }
-    unknowns.may_hide_loss = unknowns.failed || unknowns.unmeasured || unknowns.isolated ||
-                             unknowns.riskiest || assessment->fixed_time != NO_INDEX ||
-                             assessment->comparisons->len == 0 || !analysis->results->run.finished;
+    unknowns.has_gaps = unknowns.failed || unknowns.unmeasured || unknowns.isolated ||
+                        assessment->fixed_time != NO_INDEX || assessment->comparisons->len == 0 ||
+                        !analysis->results->run.finished;
+    unknowns.may_hide_loss = unknowns.has_gaps || unknowns.riskiest;
     return unknowns;
 }
 
@@ -290,12 +291,6 @@ const Comparison *analysis_regression_of(const Analysis *analysis, guint cell)
         }
     }
     return largest;
-}
-
-gboolean analysis_hides_regression(const Analysis *analysis, const Comparison *comparison)
-{
-    return comparison_showing(comparison) != SHOWS_LOSS &&
-           analysis_regression_of(analysis, comparison->pair.cell);
 }
 
 gboolean analysis_ratio_fits(const Analysis *analysis, const Comparison *comparison)

@@ -12,6 +12,7 @@ typedef struct {
     guint isolated;             // working cells, other than the baseline, with no working neighbour
     guint open;                 // comparisons that are not settled
     const Comparison *riskiest; // of those, the likeliest to hide a loss; NULL when none can
+    gboolean has_gaps;          // more is missing than rounds
     gboolean may_hide_loss;     // for any of these reasons
 } Unknowns;
 
@@ -70,8 +71,6 @@ gboolean comparison_may_be_loss(const Analysis *analysis, const Comparison *comp
 gboolean comparison_may_be_luck(const Analysis *analysis, const Comparison *comparison);
 // The largest regression that ends in the cell; NULL when none does.
 const Comparison *analysis_regression_of(const Analysis *analysis, guint cell);
-// Whether a comparison with the baseline shows no loss, though a regression ends in its cell.
-gboolean analysis_hides_regression(const Analysis *analysis, const Comparison *comparison);
 // A cell's figure draws on all comparisons, and so can stray from its own ratio to the baseline.
 // The two are shown side by side only where they agree.
 gboolean analysis_ratio_fits(const Analysis *analysis, const Comparison *comparison);

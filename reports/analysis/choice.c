@@ -84,7 +84,7 @@ BuildCost choice_cost(const Recommendation *recommendation, guint cell)
     return (BuildCost){exp(log_seconds / assessments->len), exp(log_bytes / assessments->len)};
 }
 
-static gboolean has_cell(const GArray *cells, guint cell)
+gboolean cell_list_has(const GArray *cells, guint cell)
 {
     array_for_each (const guint, other, cells)
         if (*other == cell)
@@ -97,8 +97,8 @@ static gboolean beats(const Recommendation *recommendation, const Offer *other, 
 {
     const double threshold = recommendation->overall.threshold;
     const gboolean direct = other->cell == recommendation->cell && other != offer,
-                   same = direct && has_cell(recommendation->same, offer->cell);
-    const gboolean faster = direct ? !same && !has_cell(recommendation->unsettled, offer->cell)
+                   same = direct && cell_list_has(recommendation->same, offer->cell);
+    const gboolean faster = direct ? !same && !cell_list_has(recommendation->unsettled, offer->cell)
                                    : other->gain.high < offer->gain.low &&
                                          other->gain.ratio * (1 + threshold) < offer->gain.ratio,
                    as_fast = same || other->gain.high <= offer->gain.low * (1 + threshold);

@@ -41,3 +41,4 @@ typedef struct {
 // Offer, best first, for each cell whose figures are known. A cell is beaten by one that needs no
 // more training, and is either faster and no dearer, or as fast and cheaper.
 GArray *costs_offers(const Recommendation *recommendation);
+gboolean cell_list_has(const GArray *cells, guint cell);

@@ -133,7 +133,9 @@ static void widen(const Grid *grid, Finding *finding, guint axis)
             continue;
         const int level = grid_cell(grid, other->pair.cell)->levels[axis];
         // A level counts as needed only when the effect is shown to be missing without it.
-        const gboolean fits = comparison_shares_finding(finding->strongest, other) ||
+        // A much larger one is a finding of its own.
+        const gboolean fits = (comparison_shares_finding(finding->strongest, other) &&
+                               !comparison_is_much_smaller(other, finding->strongest)) ||
                               (comparison_showing(other) == SHOWS_DOUBT &&
                                !comparison_is_much_smaller(finding->strongest, other));
         opposed[level] |= !fits;

@@ -3,8 +3,78 @@
 #include "matrix/each.h"
 #include "matrix/sort.h"
 #include "matrix/stats/overall.h"
+#include "reports/analysis/choice.h"
 
 #include <math.h>
+
+// As many as a suite's quick look gives.
+enum { ROUNDS_FOR_MEAN = 3 };
+
+// A quick look leaves most comparisons open. Only those that lean towards a loss are news.
+static const Comparison *find_suspect(const Analysis *analysis)
+{
+    const Comparison *suspect = NULL;
+    array_for_each (const Comparison, comparison, analysis->assessment->comparisons)
+        if (comparison_may_be_loss(analysis, comparison) &&
+            comparison_may_have_lost(analysis->assessment, comparison) &&
+            (!suspect || comparison->judgement.ratio > suspect->judgement.ratio))
+            suspect = comparison;
+    return suspect;
+}
+
+gboolean suite_has_news(const Analysis *analysis, News news)
+{
+    if (analysis->workload->record.lost)
+        return news == NEWS_LOST;
+    const Finding *finding = choice_real_regression(analysis);
+    const Comparison *loss = analysis->baseline_loss;
+    const gboolean failed = analysis->unknowns.failed > 0;
+    const gboolean unconfirmed = finding && comparison_may_be_luck(analysis, finding->strongest);
+    const gboolean slower = !finding && loss && !comparison_spans_families(analysis, loss);
+    gboolean changed = FALSE;
+    array_for_each (const Comparison, comparison, analysis->assessment->comparisons)
+        changed |= verdict_is_change(comparison->judgement.verdict);
+    const gboolean has[] = {[NEWS_FAILED] = failed,
+                            [NEWS_REGRESSION] = finding && !unconfirmed,
+                            [NEWS_UNCONFIRMED] = unconfirmed,
+                            [NEWS_SLOWER] = slower,
+                            [NEWS_OPEN] = !failed && !finding && !slower &&
+                                          (analysis->unknowns.has_gaps || find_suspect(analysis)),
+                            [NEWS_CHANGED] = changed,
+                            [NEWS_NONE] = TRUE};
+    return has[news];
+}
+
+News suite_news(const Analysis *analysis)
+{
+    News news = 0;
+    while (!suite_has_news(analysis, news))
+        news++;
+    return news;
+}
+
+double suite_change(const Analysis *analysis)
+{
+    const News news = suite_news(analysis);
+    if (news == NEWS_FAILED || news == NEWS_LOST)
+        return INFINITY;
+    const Comparison *chief = news == NEWS_OPEN ? find_suspect(analysis) : analysis_lead(analysis);
+    if (!chief && analysis->assessment->comparisons->len)
+        chief = assessment_comparison(analysis->assessment, 0);
+    return chief && !isnan(chief->judgement.ratio) ? chief->judgement.ratio : 1;
+}
+
+POINTER_SORT_KEY(largest_first, Analysis, fabs(log(suite_change(item))), FALLING)
+POINTER_SORT_KEY(gravest_first, Analysis, suite_news(item), RISING)
+
+GPtrArray *suite_sorted(const GPtrArray *analyses)
+{
+    GPtrArray *sorted = g_ptr_array_new();
+    g_ptr_array_extend(sorted, (GPtrArray *)analyses, NULL, NULL);
+    g_ptr_array_sort(sorted, largest_first);
+    g_ptr_array_sort(sorted, gravest_first);
+    return sorted;
+}
 
 POINTER_SORT_KEY(compare_workloads, Analysis, analysis_worst_loss(item), FALLING)
 
@@ -42,7 +112,8 @@ const Comparison *suite_comparison(const Analysis *analysis, guint cell)
 gboolean suite_counts_in_mean(const Analysis *analysis, guint cell)
 {
     const Comparison *comparison = suite_comparison(analysis, cell);
-    return comparison && !judgement_is_vague(&comparison->judgement);
+    return comparison && (!judgement_is_vague(&comparison->judgement) ||
+                          comparison->judgement.estimate.count >= ROUNDS_FOR_MEAN);
 }
 
 static int compare_cells(gconstpointer a, gconstpointer b, gpointer losses)

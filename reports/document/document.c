@@ -9,6 +9,7 @@ static void block_free(gpointer data)
 {
     Block *block = data;
     g_ptr_array_unref(block->texts);
+    g_array_unref(block->weights);
     g_free(block);
 }
 
@@ -120,8 +121,12 @@ const char *say_list(Document *document, const GPtrArray *items, const char *con
 static Block *add_block(Document *document, BlockKind kind, const char *style, const char *text)
 {
     Block *block = g_new0(Block, 1);
-    *block =
-        (Block){.document = document, .kind = kind, .style = style, .texts = g_ptr_array_new()};
+    *block = (Block){.document = document,
+                     .kind = kind,
+                     .style = style,
+                     .texts = g_ptr_array_new(),
+                     .fold = document->fold,
+                     .weights = g_array_new(FALSE, FALSE, sizeof(double))};
     g_ptr_array_add(document->blocks, block);
     block_add(block, text);
     return block;
@@ -206,4 +211,15 @@ void block_add_texts(Block *block, const char *const *texts, gsize count)
 gboolean block_is_empty(const Block *block)
 {
     return block->texts->len <= (block->kind == BLOCK_TABLE ? strlen(block->style) : 0);
+}
+
+Block *block_needed(Block *block, Need need)
+{
+    block->need = need;
+    return block;
+}
+
+void block_weigh(Block *table, double weight)
+{
+    g_array_append_val(table->weights, weight);
 }

@@ -28,7 +28,12 @@ typedef struct {
     GStringChunk *strings;
     GPtrArray *blocks, *drafts;
     gboolean wants_drawings;
+    gboolean wants_one_table; // so sections leave out their own
+    const char *fold;         // that of the blocks that are added next
 } Document;
+
+// Which blocks stay when a document is cut to a length; see document_fit().
+typedef enum { NEED_LITTLE, NEED_MUCH, NEED_ALWAYS } Need;
 
 typedef struct {
     Document *document;
@@ -36,6 +41,10 @@ typedef struct {
     int level;         // of a heading; 1 is a title
     const char *style; // a table's 'l' or 'r' for each column; the language of code
     GPtrArray *texts;  // a paragraph's lines, a list's items, a table's cells from the header on
+    const char *fold;  // blocks with the same title here are shown only on a click; may be NULL
+    Need need;
+    GArray *weights; // double: empty, or one for each row. The lightest is the first to go
+    guint left_out;  // rows or items
 } Block;
 
 Document *document_new(void);
@@ -77,3 +86,9 @@ void block_add_grouped(Block *list, const Block *pairs, guint most_named);
                     G_N_ELEMENTS(((const char *[]){__VA_ARGS__})))
 void block_add_texts(Block *block, const char *const *texts, gsize count);
 gboolean block_is_empty(const Block *block);
+// Returns the block.
+Block *block_needed(Block *block, Need need);
+// Gives the latest row its weight.
+void block_weigh(Block *table, double weight);
+// Cuts a table or a list to so many rows, and one that counts the rest.
+void block_keep(Block *block, guint most);

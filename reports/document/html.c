@@ -39,6 +39,17 @@ void html_append(GString *out, const char *text)
     }
 }
 
+const char *html_change_fold(GString *out, const char *open, const char *fold)
+{
+    if (open && open != fold)
+        g_string_append(out, "\n</details>\n");
+    if (fold && open != fold) {
+        html_append(g_string_append(out, "\n<details><summary>"), fold);
+        g_string_append(out, "</summary>\n");
+    }
+    return fold;
+}
+
 void html_figure(Document *document, GString *html, const char *caption)
 {
     g_autoptr(GString) out = g_string_prepend(html, "<figure class=\"wide\">");
@@ -139,10 +150,13 @@ char *render_html(const Document *document, const char *title)
                            embedded("reports/document/style.css"));
     put_escaped(out, title, NULL);
     g_string_append(out, "</h1>\n");
+    const char *fold = NULL;
     pointers_for_each (const Block, block, document->blocks)
         if (!block_is_empty(block)) {
+            fold = html_change_fold(out, fold, block->fold);
             put_block(out, block);
             g_string_append_c(out, '\n');
         }
+    html_change_fold(out, fold, NULL);
     return g_string_free(g_string_append(out, "</body></html>\n"), FALSE);
 }

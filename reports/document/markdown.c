@@ -1,4 +1,5 @@
 #include "matrix/each.h"
+#include "matrix/pattern.h"
 #include "reports/document/render.h"
 
 #include <string.h>
@@ -17,30 +18,57 @@ static void put_code_span(GString *out, const char *text, gsize length, gboolean
 {
     g_autofree char *fence = fence_for(text, length, 1);
     const char *padding = fence[1] ? " " : "";
+    // Two spans that touched would run together.
+    if (out->len && out->str[out->len - 1] == '`')
+        g_string_append_c(out, ' ');
     g_string_append_printf(out, "%s%s", fence, padding);
     for (gsize i = 0; i < length; i++)
         g_string_append_printf(out, "%s%c", in_table && text[i] == '|' ? "\\" : "", text[i]);
     g_string_append_printf(out, "%s%s", padding, fence);
 }
 
+// GitHub makes mentions, links and emoji of the finished text, whatever was escaped, but not of
+// code. Returns the length of the word at `text` if it could become one of those, and else 0.
+static gsize live_word_length(const char *text)
+{
+    gsize length = 0;
+    while (text[length] != ' ' && !g_ascii_iscntrl(text[length]))
+        length++;
+    g_autofree char *word = g_strndup(text, length);
+    const gboolean is_live =
+        strpbrk(word, "@#:.-") &&
+        pattern_matches("(?i)@\\w|#\\d|://|www\\.|\\bGH-\\d|:[a-z+-][\\w+-]*:", word);
+    return is_live ? length : 0;
+}
+
+static gboolean needs_escape(const char *text, const char *c, gboolean in_table)
+{
+    if (*c == '_' && c > text && g_ascii_isalnum(c[-1]) && g_ascii_isalnum(c[1]))
+        return FALSE;
+    const gboolean opens_block =
+        c == text ? strchr("-+=", *c) != NULL
+                  : strchr(".)", *c) && c[1] == ' ' && c == text + strspn(text, G_CSET_DIGITS);
+    return strchr("\\`*_[]<>|~&#$@", *c) || (opens_block && !in_table);
+}
+
 static void put_inline(GString *out, const char *text, gboolean in_table)
 {
     for (const char *c = text; *c; c++) {
         const char *code_end = *c == MARK_CODE ? strchr(c, MARK_CODE_END) : NULL;
+        const gboolean starts_word = c == text || c[-1] == ' ' || g_ascii_iscntrl(c[-1]);
+        const gsize live = starts_word ? live_word_length(c) : 0;
         if (code_end) {
             put_code_span(out, c + 1, (gsize)(code_end - c - 1), in_table);
             c = code_end;
+        } else if (live) {
+            put_code_span(out, c, live, in_table);
+            c += live - 1;
         } else if (*c >= MARK_BAD && *c <= MARK_TONE_END) {
             g_string_append(out, "**");
         } else if (g_ascii_iscntrl(*c)) {
             g_string_append_c(out, ' ');
         } else {
-            const gboolean inside_word =
-                *c == '_' && c > text && g_ascii_isalnum(c[-1]) && g_ascii_isalnum(c[1]);
-            const gboolean opens_block = c == text && !in_table && strchr("-+=", *c);
-            if ((strchr("\\`*_[]<>|~&#$@", *c) && !inside_word) || opens_block)
-                g_string_append_c(out, '\\');
-            g_string_append_c(out, *c);
+            g_string_append_printf(out, "%s%c", needs_escape(text, c, in_table) ? "\\" : "", *c);
         }
     }
 }
@@ -80,9 +108,11 @@ static void put_listings(GString *out, const Block *block)
 char *render_markdown(const Document *document)
 {
     GString *out = g_string_new(NULL);
+    const char *fold = NULL;
     pointers_for_each (const Block, block, document->blocks) {
         if (block_is_empty(block) || block->kind == BLOCK_DRAWING)
             continue;
+        fold = html_change_fold(out, fold, block->fold);
         g_string_append(out, out->len ? "\n" : "");
         if (block->kind == BLOCK_TABLE)
             put_table(out, block);
@@ -99,5 +129,6 @@ char *render_markdown(const Document *document)
                 g_string_append_c(out, '\n');
             }
     }
+    html_change_fold(out, fold, NULL);
     return g_string_free(out, FALSE);
 }

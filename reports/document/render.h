@@ -13,6 +13,13 @@ char *render_text(const Document *document, TextStyle style);
 // GitHub's dialect.
 char *render_markdown(const Document *document);
 char *render_html(const Document *document, const char *title);
+// Shortens the longest tables and lists, and then drops blocks, until it has at most so many lines
+// as text of that `style`, or for NULL as Markdown.
+void document_fit(Document *document, guint most_lines, const TextStyle *style);
+// Folds whatever of its Markdown would lie beyond that line.
+void document_fold_from(Document *document, guint line);
+// Ends the `open` fold and begins `fold`, if they differ. Either may be NULL. Returns `fold`.
+const char *html_change_fold(GString *out, const char *open, const char *fold);
 // Escapes a document's text, and turns its marks into tags.
 void html_append(GString *out, const char *text);
 // Escapes text that has no marks, such as a user's.

@@ -158,12 +158,11 @@ static void put_listings(const Printer *printer, const Block *block)
     }
 }
 
-static void put_heading(const Printer *printer, const Block *heading)
+static void put_heading(const Printer *printer, const char *text, int level)
 {
-    const char *text = heading->texts->pdata[0];
     put_wrapped(printer, text, 0);
     for (guint i = MIN(width_of(text, NULL), printer->style.width); i > 0; i--)
-        g_string_append_c(printer->out, heading->level <= 2 ? '=' : '-');
+        g_string_append_c(printer->out, level <= 2 ? '=' : '-');
     end_line(printer);
 }
 
@@ -222,13 +221,20 @@ static char *fold_lines(const char *text, guint width)
 char *render_text(const Document *document, TextStyle style)
 {
     const Printer printer = {g_string_new(NULL), style};
+    const char *fold = NULL;
     pointers_for_each (const Block, block, document->blocks) {
         if (block_is_empty(block) || block->kind == BLOCK_DRAWING)
             continue;
         if (printer.out->len)
             end_line(&printer);
+        // Where there is no heading, the fold's title stands for one.
+        if (block->fold != fold && block->kind != BLOCK_HEADING) {
+            put_heading(&printer, block->fold, 2);
+            end_line(&printer);
+        }
+        fold = block->fold;
         if (block->kind == BLOCK_HEADING)
-            put_heading(&printer, block);
+            put_heading(&printer, block->texts->pdata[0], block->level);
         else if (block->kind == BLOCK_TABLE)
             put_table(&printer, block);
         else if (block->kind == BLOCK_CODE)

@@ -65,7 +65,8 @@ static void put_measured(GString *out, const Page *page, guint cell)
     g_string_append_printf(out, "><b>%s</b><br>", say_figure(page, comparison));
     html_append(out, say_metric_value(page, analysis_metric(analysis, cell)));
     if (regression) {
-        g_string_append_printf(out, "<br><b>Regression: %s</b><br>against ",
+        html_append(g_string_append(out, "<br>"), say_loss_label(analysis, regression));
+        g_string_append_printf(out, " <b>%s</b><br>against ",
                                say_ratio(page->document, regression->judgement.ratio));
         html_append(out, say_base_level(page, regression->pair));
     }
@@ -112,7 +113,7 @@ void draw_matrix(const Page *page)
         page->document, g_string_append(out, "</table>"),
         say(page->document,
             "The first line is against %s: \u25b2 %s, \u25bc %s, = within %g%%, "
-            "\u2248 alignment luck, ? not settled. A regression is against the neighbour that it "
+            "\u2248 alignment luck, ? not settled. A loss is against the neighbour that it "
             "names.%s",
             say_baseline(page), page->analysis->metric->words.worse,
             page->analysis->metric->words.better, page->analysis->results->run.threshold_percent,

@@ -74,8 +74,12 @@ Document *answer_document(const Analysis *analysis, const AnswerNotes *notes)
 {
     Document *document = document_new();
     const Page page = {document, analysis, 2, TRUE};
-    document_paragraph(document, say(document, "%s %s.", tone(document, TONE_BAD, "Regression:"),
-                                     say_loss(&page)));
+    // The searches make a layout check of their own.
+    const Quote quote = retiming_to_quote(analysis->assessment, analysis->subject);
+    const gboolean survives = quote.is_averaged && quote.loss.low > 1;
+    document_say(document, "%s %s.",
+                 survives ? BAD("Regression:") : say_loss_label(analysis, analysis->subject),
+                 say_loss(&page));
     why_add(&page, analysis->subject);
     add_other_searches(&page);
     reduction_add_outcome(&page, notes->folder, notes->reduce);

@@ -1,6 +1,7 @@
 // All that a reader must know before trusting the figures.
 #include "matrix/each.h"
 #include "matrix/stats/retiming.h"
+#include "reports/analysis/suite.h"
 #include "reports/pages/pages.h"
 
 #include <math.h>
@@ -32,6 +33,13 @@ static void add_doubt(const Page *page, Block *lines)
     // An unfinished run has its own advice, which is to resume it.
     if (open == 0 || !run->finished)
         return;
+    // One line serves a whole suite, where a workload with no sign of a loss is let go on purpose.
+    if (page->analysis->results->workloads->len > 1) {
+        if (suite_has_news(page->analysis, NEWS_OPEN))
+            block_say(lines, "Not settled; raise `%s`, or repeat the command with `--more`.",
+                      run->rounds ? "--rounds" : "--budget");
+        return;
+    }
     const char *count = say_number_of(page->document, open, "comparison");
     const char *outlook = nearest < G_MAXUINT ? say(page->document, "Roughly %u", nearest)
                                               : "There is no saying how many";
@@ -196,9 +204,10 @@ static void add_load(const Page *page, Block *lines)
                      say_cell(page, baseline),
                      say_seconds(document, analysis_cpu_seconds(analysis, baseline)),
                      say_seconds(document, analysis_seconds(analysis, baseline)));
-    // Without the share, which differs a little for each, all printed metrics have one caveat.
-    if (share > NOTABLE_SHARE && is_printed)
-        block_add(lines, "Other work shared the measuring core, which can spoil a printed figure.");
+    // Without the share, which differs a little for each, all workloads have one caveat.
+    if (share > NOTABLE_SHARE && (is_printed || analysis->results->workloads->len > 1))
+        block_say(lines, "Other work shared the measuring core, which can spoil a %s.",
+                  is_printed ? "printed figure" : "time");
     else if (share > NOTABLE_SHARE)
         block_say(lines, "Other work took %.0f%% of the measuring core during the solo runs. %s",
                   100 * share, effect);
@@ -328,14 +337,15 @@ static void add_of_machine(const Page *page, Block *lines)
     add_conditions(page->analysis->results, page->brief, lines);
 }
 
-void caveats_add(Document *document, const GPtrArray *analyses, gboolean brief)
+Block *caveats_add(Document *document, const GPtrArray *analyses, gboolean brief)
 {
     Block *list = document_list(document);
-    grouped_lines_add(list, analyses, brief, BY_WORKLOAD, add_of_workload);
     add_unfinished(&analyses_results(analyses)->run, list);
+    grouped_lines_add(list, analyses, brief, BY_WORKLOAD, add_of_workload);
     grouped_lines_add(list, analyses, brief, BY_NODE, add_of_machine);
     if (!brief && block_is_empty(list))
         block_add(list, "No caveats.");
+    return list;
 }
 
 void caveats_add_machine(const Results *results, Block *list)

@@ -1,12 +1,13 @@
-// The table of cells, and the fastest of them.
+// The table of cells.
 #include "matrix/each.h"
 #include "reports/analysis/failures.h"
 #include "reports/drawings/drawings.h"
 #include "reports/pages/pages.h"
 
 #include <math.h>
+#include <string.h>
 
-enum { MOST_CELLS_IN_BRIEF = 64 };
+enum { MOST_ROWS_IN_BRIEF = 80, LONGEST_NEIGHBOUR = 32 };
 
 static const char *say_against_baseline(const Page *page, const Comparison *comparison)
 {
@@ -22,11 +23,22 @@ static const char *say_state(const Page *page, guint cell, const Comparison *com
     const Status status = analysis_outcome(page->analysis, cell)->status;
     if (status != STATUS_OK)
         return say_status(page->document, status);
-    if (!comparison)
-        return "baseline";
-    return say(page->document, "%s%s", say_verdict(page, comparison),
-               analysis_hides_regression(page->analysis, comparison) ? ", but " BAD("regressed")
-                                                                     : "");
+    return comparison ? say_verdict(page, comparison) : "baseline";
+}
+
+// A second row for a loss that the ratio to the baseline does not show, so that each finding has
+// its figure in the table.
+static void add_neighbour_row(const Page *page, Block *table, guint cell, double weight)
+{
+    const Comparison *loss = analysis_regression_of(page->analysis, cell);
+    if (!loss || (int)loss->pair.base == page->analysis->assessment->baseline)
+        return;
+    const char *base = say_cell(page, loss->pair.base);
+    block_say(table, "... against %s",
+              strlen(base) > LONGEST_NEIGHBOUR ? say_base_level(page, loss->pair) : base);
+    block_add(table, "", say_estimate(page->document, &loss->judgement), say_verdict(page, loss),
+              "", "", "");
+    block_weigh(table, weight);
 }
 
 // One build's time can be out by half, so it gets one digit; or two where one would turn 14 and
@@ -54,46 +66,27 @@ static void add_cell_row(const Page *page, Block *table, guint cell)
               say_bytes(document, analysis_rss_bytes(analysis, cell)));
 }
 
-static void add_fastest(const Page *page, Block *notes)
+// A table that is cut keeps the rows that the headlines are about, and then the largest changes.
+static double weight_of(const Page *page, guint cell, const Recommendation *recommendation)
 {
-    const Analysis *analysis = page->analysis;
-    gboolean any_change = FALSE;
-    array_for_each (const Comparison, comparison, analysis->assessment->comparisons)
-        any_change |= verdict_is_change(comparison->judgement.verdict);
-    // The recommendation has said it, and on better evidence.
-    if (!any_change ||
-        (choice_is_offered(analysis->results) && analysis->results->workloads->len == 1))
-        return;
-    const guint fastest = (guint)analysis->assessment->fastest;
-    const Comparison *gain = analysis_against_baseline(analysis, fastest);
-    g_autoptr(GArray) ties = analysis_ties(analysis, FALSE);
-    g_autoptr(GArray) unsettled = analysis_ties(analysis, TRUE);
-    const char *name =
-        gain ? say_cell(page, fastest)
-             : say(page->document, "%s, %s", say_cell(page, fastest), say_baseline(page));
-    block_say(notes, "%s%s%s: %s.", analysis->metric->words.best, say_metric(page),
-              unsettled->len ? " so far" : "", name);
-    if (gain && comparison_may_be_luck(analysis, gain))
-        block_add(notes, "Alignment luck is not ruled out.");
-    if (ties->len)
-        block_say(notes, "Not shown to be behind it: %s.", say_cells(page, ties));
+    const Comparison *lead = analysis_lead(page->analysis);
+    if ((int)cell == page->analysis->assessment->baseline ||
+        (lead && (cell == lead->pair.base || cell == lead->pair.cell)) ||
+        (recommendation && !recommendation->problem && cell == recommendation->cell))
+        return INFINITY;
+    if (status_is_failure(analysis_outcome(page->analysis, cell)->status))
+        return G_MAXDOUBLE;
+    return fmax(fabs(log(page->analysis->assessment->relative[cell])), 0);
 }
 
-// What the first `shown` rows need explained.
-static void add_legend(const Page *page, Block *notes, guint shown)
+static void add_notes(const Page *page)
 {
     const Analysis *analysis = page->analysis;
-    gboolean regressed = FALSE, bare = FALSE;
-    for (guint cell = 0; cell < shown; cell++) {
-        const Comparison *comparison = analysis_against_baseline(analysis, cell);
-        regressed |= comparison && analysis_hides_regression(analysis, comparison);
-        bare |= comparison && !analysis_ratio_fits(analysis, comparison);
-    }
-    if (regressed)
-        block_say(
-            notes,
-            "A cell that regressed is %s than a neighbour, which differs from it in one level.",
-            analysis->metric->words.worse);
+    Block *notes = document_paragraph(page->document, NULL);
+    gboolean bare = FALSE;
+    array_for_each (const Comparison, comparison, analysis->assessment->comparisons)
+        bare |= (int)comparison->pair.base == analysis->assessment->baseline &&
+                !analysis_ratio_fits(analysis, comparison);
     if (analysis->metric->higher_is_better && analysis->assessment->races)
         block_add(
             notes,
@@ -102,30 +95,31 @@ static void add_legend(const Page *page, Block *notes, guint shown)
         block_add(notes,
                   "Where an interval stands alone, the cell's figure is better known from its "
                   "neighbours than from the baseline.");
+    owned_for_each (const Failure, failure, failures_find(analysis))
+        if (failure->status == STATUS_SKIPPED)
+            block_say(notes, "Skipped %s: %s.", say_cells(page, failure->cells), failure->detail);
 }
 
-void cells_add(const Page *page)
+Block *cells_add(const Page *page, const Recommendation *recommendation)
 {
     Document *document = page->document;
     const guint count = page->analysis->workload->cell_count;
+    const Metric *metric = page->analysis->metric;
     if (!page->brief)
         document_heading(document, page->heading_level, "Cells");
     draw_matrix(page);
     Block *table = document_table(document, "lrrlrrr");
-    const Metric *metric = page->analysis->metric;
     block_add(table, "cell", metric->runs_alone ? "iteration" : say_metric_name(page));
     block_add(table, "against baseline", "", metric->runs_compiler ? "CPU" : "compile", "code",
               "memory");
-    const guint shown = page->brief ? MIN(count, MOST_CELLS_IN_BRIEF) : count;
-    for (guint cell = 0; cell < shown; cell++)
+    for (guint cell = 0; cell < count; cell++) {
+        const double weight = weight_of(page, cell, recommendation);
         add_cell_row(page, table, cell);
-
-    Block *notes = document_paragraph(document, NULL);
-    if (page->brief && count > MOST_CELLS_IN_BRIEF)
-        block_say(notes, "The report has the other %u cells.", count - MOST_CELLS_IN_BRIEF);
-    add_fastest(page, notes);
-    add_legend(page, notes, shown);
-    owned_for_each (const Failure, failure, failures_find(page->analysis))
-        if (failure->status == STATUS_SKIPPED)
-            block_say(notes, "Skipped %s: %s.", say_cells(page, failure->cells), failure->detail);
+        block_weigh(table, weight);
+        add_neighbour_row(page, table, cell, weight);
+    }
+    if (page->brief)
+        block_keep(table, MOST_ROWS_IN_BRIEF);
+    add_notes(page);
+    return block_needed(table, NEED_MUCH);
 }

@@ -9,7 +9,8 @@ enum { MOST_LINES = 24, MOST_LINES_IN_BRIEF = 10 };
 
 static void add_gain(const Page *page, const Finding *gain, Block *lines)
 {
-    const char *line = say(page->document, "%s.", say_step_when(page, gain));
+    const char *line =
+        say(page->document, "%s.", say_capitalised(page->document, say_step_when(page, gain)));
     block_add(lines, say_with_luck(page, line, gain->strongest));
 }
 
@@ -42,11 +43,7 @@ void effects_add(const Page *page)
         }
         pointers_for_each (const Step, step, analysis->steps)
             add_no_effect(page, step, lines);
-        const guint most = page->brief ? MOST_LINES_IN_BRIEF : MOST_LINES;
-        if (lines->texts->len > most) {
-            g_ptr_array_set_size(lines->texts, (int)most);
-            block_add(lines, "For the other comparisons, see report.json.");
-        }
+        block_keep(lines, page->brief ? MOST_LINES_IN_BRIEF : MOST_LINES);
     }
     draw_intervals(page);
     const Comparison *lead = analysis_lead(analysis);

@@ -3,7 +3,7 @@
 #include "reports/pages/headline.h"
 #include "reports/pages/pages.h"
 
-enum { MOST_FINDINGS = 6, MOST_WITH_FUNCTIONS = 3 };
+enum { MOST_FINDINGS = 6, MOST_OVERLAPS = 3, MOST_WITH_FUNCTIONS = 3 };
 
 static const char *say_variation(const Page *page, const Finding *finding)
 {
@@ -21,9 +21,9 @@ static const char *say_overlaps(const Page *page, const Finding *finding)
         return NULL;
     Block *steps = document_draft(page->document);
     pointers_for_each (const Finding, other, finding->overlaps)
-        block_add(steps, other_index < MOST_FINDINGS ? say_step_when(page, other) : "");
+        block_add(steps, other_index < MOST_OVERLAPS ? say_step_when(page, other) : "");
     return say(page->document, "Counted with it, as the same loss reached another way: %s.",
-               block_join(steps, "and", MOST_FINDINGS));
+               block_join(steps, "and", MOST_OVERLAPS));
 }
 
 static void add_changes(const Page *page, const Comparison *comparison)
@@ -58,8 +58,9 @@ static void add_regressions(const Page *page, const Recommendation **recommendat
             untold -= finding->members;
         }
     if (untold)
-        document_say(page->document, "These findings leave out %s; report.json has them all.",
-                     say_number_of(page->document, untold, "more regression"));
+        document_say(page->document,
+                     "These findings leave out %s that lost; report.json has them all.",
+                     say_number_of(page->document, untold, "more comparison"));
 }
 
 static void add_baseline_loss(const Page *page)

@@ -243,22 +243,16 @@ void function_changes_add(const Page *page, const Comparison *comparison)
     Block *notes = document_paragraph(page->document, say_unsampled(page, pair));
     if (metric_is_printed(analysis->metric))
         block_add(notes, say_scale(page, comparison, diagnosis->scale));
-    if (page->brief || diagnosis->functions->len == 0)
-        return;
-    block_say(notes,
-              "That is %s against %s, from samples. Inlined code counts where it was written.",
-              say_cell(page, pair.cell), say_cell(page, pair.base));
-    add_calls(page, diagnosis);
+    // With two cells there is no doubt which they are.
+    if (!page->brief && diagnosis->functions->len && analysis->workload->cell_count > 2)
+        block_say(notes, "That is %s against %s.", say_cell(page, pair.cell),
+                  say_cell(page, pair.base));
 }
 
 static void add_profile(const Page *page, guint cell)
 {
     Document *document = page->document;
     g_autoptr(GArray) symbols = symbols_of_cell(page->analysis, cell);
-    if (symbols->len == 0) {
-        document_say(document, "%s was not profiled.", say_cell(page, cell));
-        return;
-    }
     g_autoptr(GString) text = g_string_new("Overhead   Samples  Shared Object     Symbol\n");
     array_for_each (const SymbolShare, symbol, symbols)
         if (symbol_index == 0 ||
@@ -274,9 +268,17 @@ static void add_profile(const Page *page, guint cell)
 
 void profiles_add(const Page *page)
 {
-    g_autoptr(GArray) cells = analysis_focus(page->analysis);
-    if (cells->len)
-        document_heading(page->document, page->heading_level, "Hot functions");
-    array_for_each (const guint, cell, cells)
+    const Analysis *analysis = page->analysis;
+    g_autoptr(GArray) cells = analysis_focus(analysis);
+    guint profiled = 0;
+    array_for_each (const guint, cell, cells) {
+        if (profile_of_cell(analysis, *cell)->len == 0)
+            continue;
+        if (profiled++ == 0)
+            document_heading(page->document, page->heading_level, "Hot functions");
         add_profile(page, *cell);
+    }
+    const Comparison *lead = analysis_lead(analysis);
+    if (lead && profiled == 2 && work_scale_gives_times(analysis_diagnosis(analysis, lead)->scale))
+        add_calls(page, analysis_diagnosis(analysis, lead));
 }

@@ -7,12 +7,26 @@
 
 #define ONLY_AS_BUILT "as built, %s, but only because of where the code happens to lie."
 
+const char *say_loss_of(const Page *page, const Finding *finding)
+{
+    Document *document = page->document;
+    const char *text = say(document, "%s.", say_step_when(page, finding));
+    const guint cell = finding->strongest->pair.cell;
+    const Comparison *row = analysis_against_baseline(page->analysis, cell);
+    // The table is against the baseline, where the same cell can be a gain.
+    if (!row || comparison_showing(row) != SHOWS_GAIN)
+        return text;
+    return say(document, "%s Even so, %s beats %s (%s).", text, say_cell(page, cell),
+               say_baseline(page), say_ratio(document, row->judgement.ratio));
+}
+
 const char *say_regression(const Page *page, const Finding *finding)
 {
-    return say(page->document, "%s %s.",
-               finding_spans_families(page->analysis, finding) ? STRONG("Rival compilers:")
-                                                               : BAD("Regression:"),
-               say_step_when(page, finding));
+    return say_both(page->document,
+                    finding_spans_families(page->analysis, finding)
+                        ? STRONG("Rival compilers:")
+                        : say_loss_label(page->analysis, finding->strongest),
+                    say_loss_of(page, finding));
 }
 
 const char *say_luck(const Page *page, const Finding *finding)

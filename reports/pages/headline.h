@@ -3,6 +3,8 @@
 
 #include "reports/pages/phrases.h"
 
+// Without its label.
+const char *say_loss_of(const Page *page, const Finding *finding);
 const char *say_regression(const Page *page, const Finding *finding);
 const char *say_luck(const Page *page, const Finding *finding);
 // NULL when there is no `baseline_loss`.

@@ -119,7 +119,7 @@ static void add_runs(Document *document, const Tracks *history)
 {
     document_heading(document, 2, "Runs");
     Block *table = document_table(document, "rlrrl");
-    block_add(table, "run", "started", "regressions", "failed cells", "CPU");
+    block_add(table, "run", "started", "losses", "failed cells", "CPU");
     array_for_each (const PastRun, run, history->runs) {
         block_say(table, "%u", run->run);
         block_say(table, "%s%s", run->started, run->finished ? "" : " (unfinished)");

@@ -39,16 +39,16 @@ static gboolean is_incomplete(const Tracks *sides)
     return FALSE;
 }
 
-static const char *say_label(const Tracks *sides, const Point *chief)
+static const char *say_label(const Page *page, const Tracks *sides, const Point *chief)
 {
     if (!chief->is_compared)
         return STRONG("Nothing to compare:");
     if (comparison_is_regression(&chief->comparison))
-        return BAD("Regression:");
+        return say_loss_label(page->analysis, &chief->comparison);
     if (comparison_showing(&chief->comparison) == SHOWS_LOSS)
         return BAD("A loss against the baseline:");
     if (sides->unshared_regressions)
-        return BAD("Regression in what only one folder has.") " Of what the folders share:";
+        return BAD("A loss in what only one folder has.") " Of what the folders share:";
     if (chief->may_be_loss)
         return STRONG("No verdict, as a loss is not ruled out:");
     if (is_incomplete(sides))
@@ -63,7 +63,7 @@ static void add_headline(const Page *page, const Tracks *sides)
     const Track *lead = sides->all->pdata[0];
     const Point *chief = track_chief(lead);
     Block *paragraph = document_say(
-        document, "%s in `%s`, `%s` against `%s`%s is %s in `%s`.", say_label(sides, chief),
+        document, "%s in `%s`, `%s` against `%s`%s is %s in `%s`.", say_label(page, sides, chief),
         lead->workload, lead->cell_name, lead->base_name, lead->noun ? say_metric(page) : "",
         say_point(page, chief), g_array_index(sides->machines, Machine, chief->column).folder);
     guint differences = 0;
@@ -77,8 +77,8 @@ static void add_headline(const Page *page, const Tracks *sides)
             "The %s differ between the folders, so a difference need not come from the machine.",
             unlike);
     if (sides->unshared_regressions)
-        block_say(paragraph, "This leaves out %s in comparisons that only one folder has.",
-                  say_number_of(document, sides->unshared_regressions, "regression"));
+        block_say(paragraph, "This leaves out %s that lost, which only one folder has.",
+                  say_number_of(document, sides->unshared_regressions, "comparison"));
     array_for_each (const Machine, machine, sides->machines)
         if (results_have_failure(analyses_results(machine->analyses)))
             block_say(paragraph, "Some cells failed in `%s`; its own report says why.",
@@ -93,17 +93,15 @@ static void add_table(const Page *page, const Tracks *sides)
     block_add(table, "workload", "cell", "against");
     array_for_each (const Machine, machine, sides->machines)
         block_add(table, code(document, machine->folder));
-    for (guint i = 0; i < MIN(sides->all->len, MOST_PAIRS); i++) {
-        const Track *track = sides->all->pdata[i];
+    pointers_for_each (const Track, track, sides->all) {
         block_add(table, code(document, track->workload), code(document, track->cell_name),
                   code(document, track->base_name));
         for (guint machine = 0; machine < sides->machines->len; machine++)
             block_add(table, say_point(page, track_in_column(track, machine)));
     }
-    Block *notes = document_paragraph(
+    block_keep(table, MOST_PAIRS);
+    document_paragraph(
         document, "Each figure comes from one machine's own rounds; timings are never pooled.");
-    if (sides->all->len > MOST_PAIRS)
-        block_say(notes, "For the other %u, use `--format json`.", sides->all->len - MOST_PAIRS);
 }
 
 Document *machines_document(const Tracks *sides)
@@ -111,6 +109,10 @@ Document *machines_document(const Tracks *sides)
     Document *document = document_new();
     const Machine *first = &g_array_index(sides->machines, Machine, 0);
     const Page page = {document, first->analyses->pdata[0], 0, TRUE};
+    array_for_each (const Machine, machine, sides->machines) {
+        document_say(document, "In `%s`:", machine->folder);
+        opening_add(document, machine->analyses);
+    }
     add_headline(&page, sides);
     add_table(&page, sides);
     array_for_each (const Machine, machine, sides->machines) {

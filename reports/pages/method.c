@@ -86,18 +86,12 @@ static void add_details(const Page *page, Block *list)
                             ? "In a round the cells take turns on one core, in slices of "
                               "milliseconds, so all meet the same clock speed and the same load."
                             : "In a round each cell runs alone, in shuffled order.");
-        block_say(list,
-                  "A ratio is a trimmed mean over the rounds. All intervals hold together with "
-                  "95%% confidence, and a difference under %g%% does not count.",
-                  page->analysis->results->run.threshold_percent);
         block_say(list, "The rounds took %s%s.", say_seconds(document, record->spent_seconds),
                   budget);
     }
     block_add(list, say_figure(page));
     if (record->check)
         block_say(list, "In every run the output had to %s.", record->check);
-    block_add(list, "A cell's compile time was taken once, and can be out by half. Its code is the "
-                    "size of .text, and its memory the peak resident set.");
 }
 
 void method_add(const Page *page)

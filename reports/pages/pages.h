@@ -6,9 +6,14 @@
 #include "reports/analysis/tracks.h"
 #include "reports/pages/phrases.h"
 
-// `analyses` has one Analysis for each workload. The document borrows from their results.
-Document *report_document(const GPtrArray *analyses, gboolean brief);
-Document *report_document_with_drawings(const GPtrArray *analyses);
+// `analyses` has one Analysis for each workload. These documents borrow from their results.
+Document *report_document(const GPtrArray *analyses, gboolean with_drawings);
+// For the end of a run.
+Document *summary_document(const GPtrArray *analyses);
+// At most 30 lines of Markdown. `folder` is the results folder as the user typed it.
+Document *comment_document(const GPtrArray *analyses, const char *folder);
+// The command that explains the losses; NULL when there are none.
+const char *say_why_command(Document *document, const GPtrArray *analyses, const char *folder);
 Document *history_document(const Tracks *history, gboolean with_drawings);
 // It borrows from the transcripts.
 Document *diff_document(const Diff *diff);
@@ -17,8 +22,12 @@ Document *diff_document(const Diff *diff);
 void recommendation_add(const Page *page, const Recommendation *recommendation);
 // Why there is none, as a clause.
 const char *recommendation_say_problem(ChoiceProblem problem);
-// For several workloads: a row for each cell, best first, with its mean.
-void suite_add(Document *document, const GPtrArray *analyses);
+// For several workloads, in the order of suite_sorted(): their news in a few sentences, and their
+// table, which is returned. `recommendation` may be NULL.
+const char *say_suite(Document *document, const GPtrArray *sorted);
+Block *suite_add(Document *document, const GPtrArray *sorted, const Recommendation *recommendation);
+// Each cell's mean, best first.
+void suite_add_means(Document *document, const GPtrArray *analyses);
 
 // `recommendation`, unless NULL, follows the gravest of them.
 void findings_add(const Page *page, const Recommendation *recommendation);
@@ -60,15 +69,18 @@ void search_add(const Page *page, const SearchRecord *search);
 void searches_add(const Page *page, const Pair *pair);
 void profiles_add(const Page *page);
 void effects_add(const Page *page);
-void cells_add(const Page *page);
+// Returns the table. `recommendation` may be NULL.
+Block *cells_add(const Page *page, const Recommendation *recommendation);
 void counters_add(const Page *page);
 void commands_add(const Page *page);
 void method_add(const Page *page);
 
+// The project, its commit, the compilers, the CPU and the flags.
+void opening_add(Document *document, const GPtrArray *analyses);
 // The compilers, CPU, pinning and system of each machine, and the command.
 void setup_add(Document *document, const GPtrArray *analyses);
 // A list of the caveats of all the workloads, and of the machines that measured them.
-void caveats_add(Document *document, const GPtrArray *analyses, gboolean brief);
+Block *caveats_add(Document *document, const GPtrArray *analyses, gboolean brief);
 // Only the pressing ones about the run and its machine.
 void caveats_add_machine(const Results *results, Block *list);
 

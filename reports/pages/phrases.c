@@ -200,6 +200,11 @@ const char *say_base_level(const Page *page, Pair pair)
     return say_level(page, (guint)pair.axis, levels[pair.axis]);
 }
 
+const char *say_cell_level(const Page *page, Pair pair)
+{
+    return say_base_level(page, (Pair){pair.cell, pair.base, pair.axis, FALSE});
+}
+
 const char *say_cell(const Page *page, guint cell)
 {
     return code(page->document, grid_cell_name(page->analysis->results->grid, cell));
@@ -219,37 +224,60 @@ const char *say_pair(const Page *page, Pair pair, const Judgement *judgement)
                say_change(page, judgement), say_metric(page), say_cell(page, pair.base));
 }
 
-// "lto=on and opt=-O2 or -O3"; empty when the finding needs nothing.
-static const char *say_conditions(const Page *page, const Finding *finding)
+// "with LTO", "with opt=-O2 or -O3"; NULL when it was seen at every level of the axis. A level that
+// is not settled is not claimed.
+static const char *say_condition(const Page *page, const Finding *finding, guint axis)
 {
+    static const char *const plain_words[][2] = {{"lto=on", "with LTO"},
+                                                 {"lto=off", "without LTO"},
+                                                 {"pgo=on", "with PGO"},
+                                                 {"pgo=off", "without PGO"}};
+    Document *document = page->document;
     const Grid *grid = page->analysis->results->grid;
+    const guint count = grid_axis(grid, axis)->levels->len;
+    Block *levels = document_draft(document);
+    for (int level = 0; level < (int)count; level++)
+        if (finding_is_seen_with(grid, finding, axis, level))
+            block_add(levels, block_is_empty(levels)
+                                  ? say_level(page, axis, level)
+                                  : code(document, grid_level_name(grid, axis, level)));
+    if (levels->texts->len == count)
+        return NULL;
+    const char *names = block_join(levels, "or", MOST_NAMED);
+    for (gsize i = 0; i < G_N_ELEMENTS(plain_words) && count == 2; i++)
+        if (strcmp(names, code(document, plain_words[i][0])) == 0)
+            return plain_words[i][1];
+    return say(document, "with %s", names);
+}
+
+const char *say_conditions(const Page *page, const Finding *finding)
+{
     Block *conditions = document_draft(page->document);
-    pointers_for_each (const gboolean, allowed, finding->levels) {
-        const guint axis = allowed_index;
-        Block *levels = document_draft(page->document);
-        for (int level = 0; allowed && level < (int)grid_axis(grid, axis)->levels->len; level++)
-            if (allowed[level] && finding_is_seen_with(grid, finding, axis, level))
-                block_add(levels, block_is_empty(levels)
-                                      ? say_level(page, axis, level)
-                                      : code(page->document, grid_level_name(grid, axis, level)));
-        if (!block_is_empty(levels))
-            block_add(conditions, block_join(levels, "or", G_MAXUINT));
-    }
-    return block_join(conditions, "and", G_MAXUINT);
+    for (guint axis = 0; axis < finding->levels->len; axis++)
+        if (axis != finding->step->axis)
+            block_add(conditions, say_condition(page, finding, axis));
+    return block_is_empty(conditions)
+               ? ""
+               : say(page->document, "%s, ", block_join(conditions, "and", G_MAXUINT));
 }
 
 const char *say_step_when(const Page *page, const Finding *finding)
 {
     Document *document = page->document;
     const Step *step = finding->step;
-    const char *text = say(document, "%s is %s%s%s", say_level(page, step->axis, step->to),
-                           finding_varies(finding) ? "up to " : "",
-                           say_change(page, &finding->strongest->judgement), say_metric(page));
-    if (step->from > 0 ||
-        strcmp(grid_level_name(page->analysis->results->grid, step->axis, 0), "off") != 0)
-        text = say(document, "%s than %s", text, say_level(page, step->axis, step->from));
-    const char *conditions = say_conditions(page, finding);
-    return *conditions ? say(document, "%s when %s", text, conditions) : text;
+    const char *text =
+        say(document, "%s%s is %s%s%s", say_conditions(page, finding),
+            say_level(page, step->axis, step->to), finding_varies(finding) ? "up to " : "",
+            say_change(page, &finding->strongest->judgement), say_metric(page));
+    const char *from = grid_level_name(page->analysis->results->grid, step->axis, step->from);
+    return step->from == 0 && strcmp(from, "off") == 0
+               ? text
+               : say(document, "%s than %s", text, say_level(page, step->axis, step->from));
+}
+
+const char *say_loss_label(const Analysis *analysis, const Comparison *loss)
+{
+    return comparison_may_be_luck(analysis, loss) ? BAD("Unconfirmed loss:") : BAD("Regression:");
 }
 
 const char *say_baseline(const Page *page)
@@ -302,11 +330,11 @@ const char *say_symbol(Document *document, const char *name)
 
 Sides say_sides(const Page *page, const Comparison *comparison)
 {
-    const Pair pair = comparison->pair, reverse = {pair.cell, pair.base, pair.axis, FALSE};
+    const Pair pair = comparison->pair;
     const Sides plain = {"before", "after"};
     if (pair.axis == NO_INDEX)
         return plain;
-    const Sides levels = {say_base_level(page, pair), say_base_level(page, reverse)};
+    const Sides levels = {say_base_level(page, pair), say_cell_level(page, pair)};
     return MAX(strlen(levels.base), strlen(levels.cell)) <= LONGEST_LABEL ? levels : plain;
 }
 

@@ -46,12 +46,18 @@ const char *say_metric_name(const Page *page);
 const char *say_level(const Page *page, guint axis, int level);
 // The base of two neighbours, by the level in which it differs.
 const char *say_base_level(const Page *page, Pair pair);
+// The same for the other of the two.
+const char *say_cell_level(const Page *page, Pair pair);
 const char *say_cell(const Page *page, guint cell);
 const char *say_cells(const Page *page, const GArray *cells);
 // "b is 57% slower (54 to 60) than a"
 const char *say_pair(const Page *page, Pair pair, const Judgement *judgement);
-// "pgo=on is 57% slower (54 to 60) when lto=on". That it is against "off" goes without saying.
+// "with LTO, ": the levels at which it was seen. Empty when that is all of them.
+const char *say_conditions(const Page *page, const Finding *finding);
+// "with LTO, pgo=on is 57% slower (54 to 60)". That it is against "off" goes without saying.
 const char *say_step_when(const Page *page, const Finding *finding);
+// "Regression:", unless the layout check has yet to rule out luck.
+const char *say_loss_label(const Analysis *analysis, const Comparison *loss);
 // "the baseline", or "the stand-in baseline"
 const char *say_baseline(const Page *page);
 // A failure stands out.

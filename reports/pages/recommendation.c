@@ -94,6 +94,26 @@ static const char *say_worst(const Page *page, const Recommendation *self)
                gain->verdict == VERDICT_INCONCLUSIVE ? ", not settled" : "");
 }
 
+// The best cell on average can be one that a finding calls worse. NULL when it is not.
+static const char *say_own_loss(const Page *page, const Recommendation *self)
+{
+    const Comparison *worst = NULL;
+    const char *name = NULL;
+    pointers_for_each (const Assessment, assessment, self->overall.assessments)
+        array_for_each (const Comparison, comparison, assessment->comparisons)
+            if (comparison->pair.cell == self->cell && comparison->pair.base != self->baseline &&
+                comparison_is_regression(comparison) &&
+                (!worst || comparison->judgement.ratio > worst->judgement.ratio)) {
+                worst = comparison;
+                name = assessment->workload->record.name;
+            }
+    return worst
+               ? say(page->document, "It is not the best everywhere: in `%s` it is %s against %s.",
+                     name, say_ratio(page->document, worst->judgement.ratio),
+                     say_cell(page, worst->pair.base))
+               : NULL;
+}
+
 static const char *say_confirmation(const Page *page, const Recommendation *self)
 {
     Document *document = page->document;
@@ -143,15 +163,10 @@ static const char *say_barred(const Page *page, const Recommendation *self)
                : NULL;
 }
 
+// What limits the advice comes first, since a short report keeps only the first few.
 static void add_notes(const Page *page, const Recommendation *self, Block *list)
 {
     block_add(list, cell_price(self->results, self->cell).sentence);
-    g_autofree char *command = self->cell == self->baseline ? NULL : choice_command(self);
-    if (command)
-        block_say(list,
-                  "As `compare` takes it, it is `%s`. To build it in your own tree, see `optmatrix "
-                  "export --help`.",
-                  command);
     const Recipe *recipe = &self->worst->workload->cells[self->cell].recipe;
     g_autofree char *options =
         recipe->options && *recipe->options ? words_join(WORDS(recipe->options)) : NULL;
@@ -161,7 +176,12 @@ static void add_notes(const Page *page, const Recommendation *self, Block *list)
         recipe->level_env && *recipe->level_env ? words_join(WORDS(recipe->level_env)) : NULL;
     if (settings)
         block_say(list, "It must be run with `%s`.", settings);
-    block_add(list, say_worst(page, self));
+    block_add(list, say_worst(page, self), say_own_loss(page, self));
+    block_add(list, say_barred(page, self), say_confirmation(page, self), say_luck_doubt(self));
+    if (choice_is_trained_on_measured(self))
+        block_add(
+            list,
+            "It was trained on input that it was measured on, so expect less on other input.");
     if (self->simplest.cell != self->cell)
         block_say(list, "Simpler, with nearly all of the gain: %s, %s.",
                   say_cell(page, self->simplest.cell),
@@ -173,11 +193,12 @@ static void add_notes(const Page *page, const Recommendation *self, Block *list)
     if (self->unsettled->len)
         block_say(list, "Not settled against it, so the order may change: %s.",
                   say_cells(page, self->unsettled));
-    block_add(list, say_barred(page, self), say_confirmation(page, self), say_luck_doubt(self));
-    if (choice_is_trained_on_measured(self))
-        block_add(
-            list,
-            "It was trained on input that it was measured on, so expect less on other input.");
+    g_autofree char *command = self->cell == self->baseline ? NULL : choice_command(self);
+    if (command)
+        block_say(list,
+                  "As `compare` takes it, it is `%s`. To build it in your own tree, see `optmatrix "
+                  "export --help`.",
+                  command);
     array_for_each (const Rung, offer, self->riskier)
         if (offer_index < MOST_RISKIER)
             block_say(list, STRONG("At a price:") " %s is %s. %s", say_cell(page, offer->cell),
@@ -236,8 +257,9 @@ void recommendation_add(const Page *page, const Recommendation *recommendation)
                          recommendation_say_problem(recommendation->problem));
         return;
     }
-    document_paragraph(document, say_choice(page, recommendation));
-    add_notes(page, recommendation, document_list(document));
-    add_ladder(page, recommendation);
+    block_needed(document_paragraph(document, say_choice(page, recommendation)), NEED_ALWAYS);
+    add_notes(page, recommendation, block_needed(document_list(document), NEED_MUCH));
+    if (!document->wants_one_table)
+        add_ladder(page, recommendation);
     draw_costs(page, recommendation);
 }

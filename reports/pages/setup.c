@@ -108,9 +108,13 @@ void setup_add(Document *document, const GPtrArray *analyses)
 {
     const RunRecord *run = &analyses_results(analyses)->run;
     Block *list = document_list(document);
-    if (run->title)
-        block_say(list, "Experiment: %s", run->title);
     grouped_lines_add(list, analyses, FALSE, BY_NODE, add_machine);
+    block_say(list,
+              "A ratio is a trimmed mean over the rounds. All intervals hold together with 95%% "
+              "confidence, and a difference under %g%% does not count.",
+              run->threshold_percent);
+    block_add(list, "A cell's compile time was taken once, and can be out by half. Its code is the "
+                    "size of .text, and its memory the peak resident set.");
     const char *command = run->invocation ? run->invocation : "";
     // Inline code cannot hold these.
     const gboolean apart = strpbrk(command, "\n\t") != NULL;

@@ -12,6 +12,7 @@
 #include "runners/builds/project/products.h"
 #include "runners/builds/script.h"
 #include "runners/campaign/differences.h"
+#include "runners/campaign/provenance.h"
 #include "runners/campaign/run_inputs.h"
 #include "runners/machine/host.h"
 #include "runners/process/folder.h"
@@ -116,7 +117,7 @@ static void put_outcome(Store *store, const Plan *plan, Place place)
     g_autofree char *macros =
         build->toolchain ? toolchain_ask(build->toolchain, "-dM -E -x c /dev/null") : NULL;
     g_auto(GStrv) default_flags = options_of_macros(macros);
-    const Outcome outcome = {
+    Outcome outcome = {
         .status = build->status,
         .detail = build->detail,
         .log = log,
@@ -137,6 +138,8 @@ static void put_outcome(Store *store, const Plan *plan, Place place)
         .text_bytes = built ? text_bytes_of(build) : NAN,
         .input_digests = input_digests,
     };
+    g_auto(GStrv) compile_flags =
+        built && build->toolchain && !build->origin ? provenance_of_build(build, &outcome) : NULL;
     store_put(store, TABLE_OUTCOMES, place, &outcome);
     store_put(store, TABLE_RECIPES, place, build->recipe);
 }
@@ -148,14 +151,15 @@ static void put_workload(Store *store, const Plan *plan, const Pinning *pinning,
     g_autofree char *train = workload->train ? g_strjoinv("; ", workload->train) : NULL;
     g_autofree char *check =
         plan_builds(plan, index)[0]->recipe->runs ? workload_describe_check(workload) : NULL;
-    store_put(store, TABLE_WORKLOADS, (Place){index, 0},
-              &(WorkloadRecord){.name = workload->name,
-                                .root = workload->root,
-                                .dir = workload->dir,
-                                .run = workload->run,
-                                .train = train,
-                                .client_cpus = workload->serve ? beside->cpus : NULL,
-                                .check = check});
+    WorkloadRecord record = {.name = workload->name,
+                             .root = workload->root,
+                             .dir = workload->dir,
+                             .run = workload->run,
+                             .train = train,
+                             .client_cpus = workload->serve ? beside->cpus : NULL,
+                             .check = check};
+    provenance_of_sources(workload, &record);
+    store_put(store, TABLE_WORKLOADS, (Place){index, 0}, &record);
     store_put(store, TABLE_DEFINITIONS, (Place){index, 0}, workload);
     for (guint cell = 0; cell < plan->experiment->grid->cells->len; cell++)
         put_outcome(store, plan, (Place){index, cell});

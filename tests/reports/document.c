@@ -2,7 +2,7 @@
 #include "tests/test.h"
 
 #define HOSTILE "a|b `c` *d* _e_ <img> [f](g) &amp; \\ #1"
-#define AS_HTML "a|b `c` *d* _e_ &lt;img&gt; [f](g) &amp;amp; \\ #1"
+#define AS_HTML "a|b `c` *d* _e_ &lt;img&gt; [f](g) &amp;amp; \\ "
 
 static Document *hostile_document(void)
 {
@@ -21,9 +21,9 @@ TEST(users_text_stays_text_in_markdown)
     g_autofree char *markdown = render_markdown(document);
     write_file("a.md", markdown);
     const char *html = expect(0, "cmark-gfm -e table -e strikethrough a.md").out;
-    assert_has(html, "<p>- " AS_HTML " [2J</p>");
-    assert_has(html, "<td><code>" AS_HTML "</code></td> <td align=\"right\"><strong>" AS_HTML
-                     "</strong></td>");
+    assert_has(html, "<p>- " AS_HTML "<code>#1</code> [2J</p>");
+    assert_has(html, "<td><code>" AS_HTML "#1</code></td> <td align=\"right\"><strong>" AS_HTML
+                     "<code>#1</code></strong></td>");
     assert_has(html, "<pre><code>``` [2J# not a heading </code></pre>");
 }
 

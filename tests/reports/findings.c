@@ -23,14 +23,13 @@ TEST(sixty_four_cells_give_one_finding_for_each_cause)
     // So many comparisons take more rounds before every one of them is settled.
     synthetic_rounds(results, TRIAL_SOLO, 12, two_causes);
     const char *report = report_of(results);
-    ck_assert_msg(g_str_has_prefix(report, "Regression: pgo=on is 60."), "%s", report);
-    assert_has(report, ") when lto=on. Without LTO there is no such gap, but both sides are slow "
+    ck_assert_msg(g_str_has_prefix(report, "Regression: with LTO, pgo=on is 60."), "%s", report);
+    assert_has(report, "Without LTO there is no such gap, but both sides are slow "
                        "there: +40% to 2.00x against the fast side here. With");
-    assert_has(report, "the same loss reached another way: lto=on is 14.");
+    assert_has(report, "the same loss reached another way: with PGO, lto=on is 14.");
     ck_assert_int_eq(count_of(report, "Regression:"), 2);
-    assert_has(report, "- pgo=on is 30.");
-    assert_has(report, ") when lto=off.");
-    assert_has(report, ") than aliasing=strict when opt=O3 and tune=native.");
+    assert_has(report, "- Without LTO, pgo=on is 30.");
+    assert_has(report, "with opt=O3 and with tune=native, aliasing=relaxed is 30.");
     assert_has(report, "pic=on makes no real difference in the 32 combinations measured.");
     assert_has(report, "Recommended: lto=on,pgo=off,");
     assert_has(report, "Shown to be as good, within 1%:");
@@ -60,7 +59,7 @@ TEST(a_much_smaller_loss_is_not_denied)
     g_autoptr(Results) results = measured("lto=off,on pgo=off,on", small_and_large);
     const char *report = report_of(results);
     assert_has(report, "With lto=off (+3.0%) it is much smaller.");
-    assert_has(report, "Regression: pgo=on is 3.0% slower");
+    assert_has(report, "Unconfirmed loss: without LTO, pgo=on is 3.0% slower");
 }
 
 static double at_threshold(const char *id)

@@ -2,7 +2,7 @@
 #include "matrix/stats/schedule.h"
 #include "reports/analysis/choice.h"
 #include "tests/support/cluster.h"
-#include "tests/support/synthetic.h"
+#include "tests/support/reading.h"
 #include "tests/test.h"
 
 #define AXES "lto=off,on pgo=off,on"
@@ -27,7 +27,7 @@ static void add_rounds(Results *results, int shift, int count, const PerCell tim
                             times[cell] * exp((round % 2 ? 1 : -1) * (swing[cell] + 1e-4 * cell)));
 }
 
-static Results *measured(const char *name, const char *axes, const PerCell times)
+static Results *measured_as(const char *name, const char *axes, const PerCell times)
 {
     Results *results = synthetic_results(axes, METHOD_SOLO);
     workload_of(results)->record.name = name;
@@ -37,7 +37,7 @@ static Results *measured(const char *name, const char *axes, const PerCell times
 
 static const char *text_of_out(void)
 {
-    return expect(0, "$OM report out").out;
+    return after_opening(expect(0, "$OM report out").out);
 }
 
 static json_t *json_of_out(void)
@@ -62,7 +62,7 @@ static guint fresh_cells_wanted(const Results *results)
 
 TEST(a_clear_winner_needs_no_fresh_rounds_and_has_a_simpler_rival)
 {
-    g_autoptr(Results) results = measured("w", AXES, (PerCell){1, 0.52, 0.9, 0.5});
+    g_autoptr(Results) results = measured_as("w", AXES, (PerCell){1, 0.52, 0.9, 0.5});
     workload_of(results)->cells[3].outcome.compile_seconds = 3;
     workload_of(results)->cells[1].outcome.compile_seconds = 1.1;
     ck_assert_uint_eq(fresh_cells_wanted(results), 0);
@@ -107,7 +107,7 @@ static const struct {
 
 TEST_EACH(the_figure_comes_from_the_fresh_rounds_alone, outcomes)
 {
-    g_autoptr(Results) results = measured("w", "a=w,x,y,z", (PerCell){1, 0.5, 0.501, 0.9});
+    g_autoptr(Results) results = measured_as("w", "a=w,x,y,z", (PerCell){1, 0.5, 0.501, 0.9});
     ck_assert_uint_eq(fresh_cells_wanted(results), 3);
     add_rounds(results, FRESH, 6, outcomes[_i].fresh, (PerCell){0});
     ck_assert_uint_eq(fresh_cells_wanted(results), 0);
@@ -123,8 +123,8 @@ TEST_EACH(the_figure_comes_from_the_fresh_rounds_alone, outcomes)
 
 TEST(two_cells_and_equal_cells_get_no_fresh_rounds)
 {
-    g_autoptr(Results) two = measured("w", "a=x,y", (PerCell){1, 0.5});
-    g_autoptr(Results) equal = measured("w", AXES, (PerCell){1, 0.999, 1.001, 0.998});
+    g_autoptr(Results) two = measured_as("w", "a=x,y", (PerCell){1, 0.5});
+    g_autoptr(Results) equal = measured_as("w", AXES, (PerCell){1, 0.999, 1.001, 0.998});
     ck_assert_uint_eq(fresh_cells_wanted(two) + fresh_cells_wanted(equal), 0);
     save(equal);
     assert_has(text_of_out(), "Recommended: stay with the baseline, lto=off,pgo=off.");
@@ -132,8 +132,8 @@ TEST(two_cells_and_equal_cells_get_no_fresh_rounds)
 
 TEST(a_cell_that_failed_in_one_workload_is_never_recommended)
 {
-    Results *parts[] = {measured("a", AXES, (PerCell){1, 0.4, 0.9, 0.2}),
-                        measured("b", AXES, (PerCell){1, 1.6, 0.95, 0.2}), NULL};
+    Results *parts[] = {measured_as("a", AXES, (PerCell){1, 0.4, 0.9, 0.2}),
+                        measured_as("b", AXES, (PerCell){1, 1.6, 0.95, 0.2}), NULL};
     workload_of(parts[1])->cells[3].outcome =
         (Outcome){.status = STATUS_WRONG_OUTPUT, .detail = "no"};
     cluster_save("out", parts);
@@ -148,7 +148,7 @@ TEST(a_cell_that_failed_in_one_workload_is_never_recommended)
 
 static Results *two_compilers(const PerCell times)
 {
-    Results *results = measured("w", "cc=gcc,clang pgo=off,on", times);
+    Results *results = measured_as("w", "cc=gcc,clang pgo=off,on", times);
     for (guint cell = 0; cell < CELLS; cell++)
         workload_of(results)->cells[cell].outcome.compiler_version =
             cell < 2 ? "gcc version 12" : "clang version 19";
@@ -179,22 +179,18 @@ TEST(the_table_of_a_large_suite_fits_100_columns)
     enum { WORKLOADS = 12 };
     Results *parts[WORKLOADS + 1] = {NULL};
     for (int i = 0; i < WORKLOADS; i++)
-        parts[i] = measured(text_of("workload-with-a-long-name-%d", i), AXES,
-                            (PerCell){1, 0.8 - i / 100.0, 0.9, 0.6});
+        parts[i] = measured_as(text_of("workload-with-a-long-name-%d", i), AXES,
+                               (PerCell){1, 0.8 - i / 100.0, 0.9, 0.6});
     cluster_save("out", parts);
-    const char *table = expect(0, "$OM report out | sed -n '/^  cell  *mean/,/^$/p'").out;
-    g_auto(GStrv) lines = g_strsplit(table, "\n", -1);
-    const char *const rows[] = {"cell", "lto=on,pgo=on", "pgo=on", "lto=on", "the baseline"};
-    for (gsize i = 0; i < G_N_ELEMENTS(rows); i++) {
-        ck_assert_msg(lines[i] && g_str_has_prefix(lines[i] + 2, rows[i]), "%s", table);
-        ck_assert_uint_le(strlen(lines[i]), 100);
-    }
-    assert_has(lines[2], "long-name-0");
+    const char *table = expect(0, "$OM report out | sed -n '/^  workload /,/^$/p' | tee table").out;
+    assert_has(table, "workload baseline lto=on,pgo=on lto=off,pgo=on lto=on,pgo=off");
+    assert_has(table, "long-name-0 1.00 s -40% * -20% * -10%");
+    expect(0, "test $(wc -L <table) -le 100");
 }
 
 TEST(one_reading_of_compile_time_beats_no_cell_by_a_little)
 {
-    g_autoptr(Results) results = measured("w", "a=w,x,y,z", (PerCell){1, 0.5, 0.5, 0.5});
+    g_autoptr(Results) results = measured_as("w", "a=w,x,y,z", (PerCell){1, 0.5, 0.5, 0.5});
     const PerCell compile_seconds = {1, 2, 2.2, 6};
     for (guint cell = 0; cell < CELLS; cell++)
         workload_of(results)->cells[cell].outcome.compile_seconds = compile_seconds[cell];

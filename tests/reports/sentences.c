@@ -138,8 +138,8 @@ TEST(one_loss_that_several_steps_reach_is_one_regression)
     const char *report = report_of(results);
     ck_assert_msg(count_of(report, "Regression:") == 1, "%.1500s", report);
     assert_has(report, "the same loss reached another way");
-    assert_has(report, "than opt=O1 when split=on");
-    assert_has(report, "than opt=O2 when split=off");
+    assert_has(report, "with split=on, opt=O2 is 50.");
+    assert_has(report, "with split=off, opt=O3 is 50.");
     assert_lacks(report, "leave out");
 }
 
@@ -205,7 +205,8 @@ TEST(a_condition_names_no_level_at_which_the_loss_was_not_seen)
         measured_roughly("opt=O1,O2,O3 pgo=off,on", 12, (PerCell){1.05, 1.05, 1, 1.5, 1, 1.1},
                          (PerCell){0.001, 0, 0, 0.001, 0, 0.3});
     const char *report = report_of(results);
-    assert_has(report, "when opt=O2. With opt=O1 there is no such loss. With opt=O3 it is not");
+    assert_has(report, "with opt=O2, pgo=on is 50%");
+    assert_has(report, "With opt=O1 there is no such loss. With opt=O3 it is not");
 }
 
 static double lost_gain(const char *id)
@@ -220,16 +221,16 @@ TEST(a_regression_is_marked_in_a_cell_that_beats_the_baseline)
 {
     g_autoptr(Results) results = measured("lto=off,on pgo=off,on", lost_gain);
     const char *report = report_of(results), *html = html_of(results);
-    ck_assert_int_eq(count_of(report, "faster, but regressed"), 1);
+    ck_assert_int_eq(count_of(report, "... against lto=on,pgo=off"), 1);
     ck_assert_int_eq(
         count_of(html, "<td class=\"measured regressed\" style=\"background:rgba(var(--bad"), 1);
-    assert_has(html, "<b>Regression: +40%</b><br>against <code>pgo=off</code>");
+    assert_has(html, "Regression:</strong> <b>+40%</b><br>against <code>pgo=off</code>");
     cluster_save("out", (Results *[]){
                             cluster_measure("a", "Zen", "lto=off,on pgo=off,on", flat),
                             cluster_measure("b", "Zen", "lto=off,on pgo=off,on", lost_gain), NULL});
-    const char *suite = expect(0, "$OM report out").out;
-    assert_opens(suite, "Regression in b.");
-    assert_has(suite, "! -30% same");
+    const char *suite = after_opening(expect(0, "$OM report out").out);
+    assert_opens(suite, "Regression in b: with LTO, pgo=on is 40.");
+    assert_has(suite, "b 1.00 s -50% ! -30% -30% with LTO, pgo=on is +40%");
 }
 
 // The last two cells are known well against each other, and only roughly against the first.
@@ -262,10 +263,10 @@ TEST(a_workload_with_two_rounds_does_not_swamp_the_mean)
     cluster_save("out",
                  (Results *[]){cluster_measure("a", "Zen", "a=old,new", old_is_slow),
                                cluster_measure("b", "Zen", "a=old,new", old_is_slow), vague, NULL});
-    const char *text = expect(0, "$OM report out").out;
+    const char *text = after_opening(expect(0, "$OM report out").out);
     assert_opens(text, "A loss is not ruled out in work.");
-    assert_has(text, "a=new -49% -48.");
-    assert_has(text, "2 of 3 ?? +10% -49% -49%");
+    assert_has(text, "geometric mean -49% (-48.");
+    assert_has(text, "), 2 of 3 work 1.00 s ? +10% (too few rounds)");
     assert_has(text, "Recommended for now: stay with the baseline");
     assert_lacks(text, "1000x");
     expect(0, "$OM report out --format json > report.json");
@@ -277,7 +278,7 @@ static const char *side_by_side(Results *zen, Results *lake)
     expect(0, "rm -rf zen lake");
     synthetic_save(zen, "zen");
     synthetic_save(lake, "lake");
-    return expect(0, "$OM report zen lake").out;
+    return after_opening(expect(0, "$OM report zen lake").out);
 }
 
 TEST(machines_are_all_clear_only_when_each_one_is)

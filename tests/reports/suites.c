@@ -1,6 +1,7 @@
 // Reports that span workloads or machines, from made-up readings.
 #include "reports/pages/machines.h"
 #include "tests/support/cluster.h"
+#include "tests/support/reading.h"
 #include "tests/test.h"
 
 #define AXES "lto=off,on pgo=off,on"
@@ -45,9 +46,10 @@ TEST(a_suite_opens_with_its_worst_workload_and_the_geometric_mean)
     cluster_save("out", (Results *[]){cluster_measure("calm", "Zen", AXES, flat),
                                       cluster_measure("hurt", "Zen", AXES, pgo_44), NULL});
     const char *text = expect(0, "$OM report out").out;
-    ck_assert(g_str_has_prefix(text, "Regression in hurt.\n\nRecommended: stay with the baseline"));
-    assert_has(text, "cell mean its interval hurt calm");
-    assert_has(text, "pgo=on +20% +");
+    ck_assert(g_str_has_prefix(after_opening(text), "Regression in hurt: without LTO, pgo=on"));
+    assert_has(text, "Recommended: stay with the baseline");
+    assert_has(text, "geometric mean +20% ");
+    assert_has(text, "pgo=on +20% (+");
     assert_lacks(text, ", 1 of 2");
 
     const json_t *json = json_of("out");
@@ -69,9 +71,9 @@ TEST(a_mean_leaves_out_failed_cells_and_stand_in_baselines)
     *outcome_of(parts[2], 0) = (Outcome){.status = STATUS_CRASHED, .detail = "it crashed"};
     cluster_save("out", parts);
     const char *text = expect(0, "$OM report out").out;
-    assert_has(text, "pgo=on +44% +");
-    assert_has(text, "1 of 3 +44% crashed no baseline");
-    assert_has(text, "2 of 3 same same no baseline");
+    assert_has(text, "geometric mean 0.0%, 2 of 3 +44%, 1 of 3");
+    assert_has(text, "b 1.00 s same crashed same");
+    assert_has(text, "c 1.00 s no baseline no baseline no baseline");
     ck_assert_uint_eq(json_array_size(at(json_of("out"), "suite.means.0.workloads")), 1);
 }
 
@@ -84,7 +86,7 @@ TEST(each_workload_keeps_its_own_node_and_no_mean_spans_two_cpus)
     parts[0]->run.cpus = "7";
     cluster_save("out", parts);
     const char *text = expect(0, "$OM report out").out;
-    assert_has(text, "there is no mean over all workloads");
+    assert_has(text, "geometric mean +44% 0.0% 0.0% on Zen geometric mean 0.0% 0.0% 0.0% on Lake");
     assert_has(text, "Measured solo on CPU 7 of node n0 (Zen)");
     assert_has(text, "n1 and n2: CPU: Lake");
     assert_has(text, "it is virtual");
@@ -112,7 +114,7 @@ TEST(machines_stand_side_by_side_matched_by_cell_id)
     save("zen", zen);
     save("lake", lake);
     const char *text = expect(0, "$OM report zen lake").out;
-    ck_assert(g_str_has_prefix(text, "Regression: in w"));
+    ck_assert(g_str_has_prefix(after_opening(text), "Regression: in w"));
     assert_has(text, PGO " against lto=off,pgo=off is +44% (");
     assert_has(text, "slower in lake.");
     assert_has(text, "w " PGO " lto=off,pgo=off +7.0% (");
@@ -135,7 +137,7 @@ TEST(a_failure_or_a_regression_that_is_not_shared_is_not_hidden)
     cluster_save("zen", (Results *[]){cluster_measure("w", "Zen", AXES, flat),
                                       cluster_measure("x", "Zen", AXES, pgo_44), NULL});
     const char *text = expect(0, "$OM report zen lake").out;
-    assert_has(text, "leaves out 1 regression in comparisons that only one folder has");
+    assert_has(text, "leaves out 1 comparison that lost, which only one folder has");
     assert_has(text, "Some cells failed in lake");
     assert_has(text, "same wrong-output");
     assert_lacks(text, "differ between");

@@ -39,7 +39,7 @@ TEST(times_that_cannot_be_put_right_are_set_beside_the_cpu_time)
 {
     g_autoptr(Results) results = on_a_busy_core(METHOD_AUTO, 50000000);
     g_autoptr(GPtrArray) analyses = analyses_new(results);
-    g_autoptr(Document) document = report_document(analyses, TRUE);
+    g_autoptr(Document) document = summary_document(analyses);
     g_autofree char *text = render_markdown(document);
     assert_has(text, "The times include that");
     assert_has(text, "was on the CPU for 20.0 ms of its 100 ms");
