@@ -11,8 +11,6 @@
 
 // A short loop is kept whole, lest chance decide which of its blocks drew samples enough.
 enum { LONGEST_WHOLE_LOOP = 48, LEAST_ADDRESS = 0x10000, FARTHEST_SOURCE = 64 };
-// Those that an instruction has by itself, wherever it stands.
-#define OWN_CLASSES (CLASS_SPILL - 1)
 
 // One instruction, without its registers and without all that the linker decides.
 typedef struct {
@@ -114,10 +112,13 @@ static const char *callee_of(const char *target)
     return word_intern(name_bare(name));
 }
 
-static void add_shape(GArray *shapes, const MachineCode *code, const Operation *operation,
-                      const char *text, const char *target)
+// From its text alone, since what an operation knows of its neighbours differs with the file.
+// `found` is where it stands in `code`, or NULL for one that is wanted.
+static void add_shape(GArray *shapes, const MachineCode *code, const char *text, const char *target,
+                      const Operation *found)
 {
     const Architecture *architecture = code->architecture;
+    const Operation decoded = architecture_decode(architecture, text), *operation = &decoded;
     Sum address = operation_is(operation, CLASS_SUM) ? operation->result : sum_of(NO_REGISTER, 0);
     if (operation_is(operation, CLASS_LOAD | CLASS_STORE))
         address = operation->address;
@@ -126,7 +127,7 @@ static void add_shape(GArray *shapes, const MachineCode *code, const Operation *
                          (operation->writes >> architecture->stack_pointer & 1));
     const char *number = text + strcspn(text, "$#<");
     Shape shape = {.name = operation_is(operation, CLASS_BRANCH) ? 0 : operation->name,
-                   .classes = operation->classes & OWN_CLASSES,
+                   .classes = operation->classes,
                    .bytes = operation->bytes,
                    .vector_bits = operation->vector_bits,
                    .scale = address.index == NO_REGISTER ? 0 : address.scale,
@@ -138,7 +139,7 @@ static void add_shape(GArray *shapes, const MachineCode *code, const Operation *
                    .callee = operation_is(operation, CLASS_CALL) ? callee_of(target) : NULL,
                    .takes_address = pattern_matches("^leaq? .*\\(%rip\\)", text),
                    .loads_address = pattern_matches("^movq? +0x0\\(%rip\\),%r", text),
-                   .operation = operation};
+                   .operation = found};
     Registers wanted = operation->reads | sum_registers(operation->address);
     for (guint back = 0; wanted && back < MIN(shapes->len, FARTHEST_SOURCE); back++) {
         const Registers written = g_array_index(shapes, Shape, shapes->len - 1 - back).writes;
@@ -177,10 +178,8 @@ static gboolean take_block(const MachineCode *code, const GArray *shapes, gboole
     g_autoptr(GVariantIter) rows = NULL;
     g_variant_get(block, "(&sba(ss))", &function, &in_loop, &rows);
     g_autoptr(GArray) wanted = g_array_new(FALSE, FALSE, sizeof(Shape));
-    while (g_variant_iter_next(rows, "(&s&s)", &text, &target)) {
-        const Operation operation = architecture_decode(code->architecture, text);
-        add_shape(wanted, code, &operation, text, target);
-    }
+    while (g_variant_iter_next(rows, "(&s&s)", &text, &target))
+        add_shape(wanted, code, text, target, NULL);
     for (guint start = 0; wanted->len && start + wanted->len <= shapes->len; start++) {
         const Shape *found = &g_array_index(shapes, Shape, start);
         guint same = 0;
@@ -235,7 +234,7 @@ char *blocks_find(GVariant *blocks, const MachineCode *code)
     g_autoptr(GArray) shapes = g_array_new(FALSE, FALSE, sizeof(Shape));
     array_for_each (const Operation, operation, code->operations)
         if (counts(operation))
-            add_shape(shapes, code, operation, operation->row->text, operation->row->target);
+            add_shape(shapes, code, operation->row->text, operation->row->target, operation);
     // The longest first, or a short one might be found within it.
     g_autoptr(GPtrArray) sorted = g_ptr_array_new_with_free_func((GDestroyNotify)g_variant_unref);
     for (gsize i = 0; i < g_variant_n_children(blocks); i++)
