@@ -1,6 +1,7 @@
 #include "matrix/search/found.h"
 
 #include "matrix/each.h"
+#include "matrix/pattern.h"
 #include "matrix/search/answer.h"
 #include "matrix/words.h"
 
@@ -117,4 +118,12 @@ CureTally search_tally(const WorkloadResults *workload, const SearchRecord *sear
         tally.changing += strcmp(plain, step->digest) != 0;
     }
     return tally;
+}
+
+Majors culprit_majors(const Culprit *step)
+{
+    g_auto(GStrv) numbers = pattern_first("^(\\S+) (\\d+)\\S* against \\1 (\\d+)", step->versions);
+    if (!numbers)
+        return (Majors){0, 0};
+    return (Majors){(int)strtol(numbers[3], NULL, 10), (int)strtol(numbers[2], NULL, 10)};
 }

@@ -28,6 +28,13 @@ Price cell_price_of_adding(const WorkloadResults *workload, guint cell, const ch
 gboolean search_culprits_are_needed(const SearchRecord *search);
 
 typedef struct {
+    int before, after;
+} Majors;
+
+// The major versions of the compilers on either side of a step; 0 where they are not known.
+Majors culprit_majors(const Culprit *step);
+
+typedef struct {
     gboolean has_screened;
     guint changing; // flags that changed the hot code
     guint timed;    // builds that worked

@@ -1,7 +1,7 @@
 #include "reports/bug/issue.h"
 
-#include "matrix/pattern.h"
 #include "matrix/search/found.h"
+#include "reports/analysis/bugs.h"
 #include "reports/pages/pages.h"
 
 static const char *say_path(Document *document, const char *folder, const char *name)
@@ -62,14 +62,12 @@ static const char *say_next_step(const Topic *topic, const Issue *issue, const D
 
 static const char *say_newer_release(const Topic *topic)
 {
-    Document *document = topic->page.document;
-    const char *release = say_release(document, topic->cell, FALSE);
-    if (!release || globs_match("*experimental* *git*", topic->cell->outcome.compiler_version))
-        return NULL;
-    return say(
-        document,
-        "If %s is not the newest release, try that first, and search the tracker for the same bug.",
-        release);
+    const char *gone_in = loss_of(topic->page.analysis, topic->subject).gone_in;
+    if (gone_in)
+        return say(topic->page.document,
+                   "The loss is gone in %s, so it is worth filing only for a backport.", gone_in);
+    return "Search the tracker for the same bug, and try the newest release if it was not timed "
+           "here.";
 }
 
 static const char *say_untracked(Document *document, const Issue *issue)

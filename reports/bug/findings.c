@@ -2,6 +2,7 @@
 
 #include "matrix/each.h"
 #include "matrix/search/found.h"
+#include "matrix/words.h"
 #include "reports/pages/listing.h"
 #include "reports/pages/machines.h"
 #include "reports/pages/pages.h"
@@ -12,6 +13,8 @@
 enum { MOST_FUNCTIONS = 3, MOST_COMPILERS = 8 };
 // Of the loss, on a log scale: a smaller step between two compilers is another matter.
 #define LEAST_FOR_STEP 0.25
+// Of the largest change in a function's time: a smaller one only distracts from it.
+#define LEAST_FOR_FUNCTION 0.25
 
 Sides topic_sides(const Topic *topic)
 {
@@ -24,52 +27,49 @@ static const char *say_break(const Topic *topic, const SearchRecord *search, con
     Document *document = topic->page.document;
     const char *size = say_ratio(document, step->ratio.value);
     if (step->untested)
-        return say(document, "With the same flags: %s somewhere in `%s`.", size, step->name);
+        return say(document, "%s somewhere in `%s`", size, step->name);
     if (search_kind(search)->good_end)
-        return say(document, "With the same flags: %s at commit %s (%s).", size, step->name,
+        return say(document, "%s at commit %s (%s)", size, step->name,
                    step->subject ? step->subject : "no subject");
-    return say(document, "With the same flags: %s with %s.", size,
-               step->versions ? step->versions
-                              : say(document, "`%s` against `%s`", step->name, step->before));
+    if (step->versions)
+        return say(document, "%s with %s", size, step->versions);
+    return say(document, "%s with `%s` against `%s`", size, step->name, step->before);
 }
 
-// The two that the text has named already go by their releases, and not by their paths again.
-static const char *say_compiler(const Topic *topic, const char *command)
+// The compilers that worked, without their paths; NULL for fewer than `least`.
+static const char *say_compilers(const Topic *topic, const SearchRecord *search, guint least)
 {
-    if (g_strcmp0(command, topic->cell->outcome.compiler) == 0)
-        return say_release(topic->page.document, topic->cell, FALSE);
-    if (g_strcmp0(command, topic->base->outcome.compiler) == 0)
-        return say_release(topic->page.document, topic->base, FALSE);
-    return code(topic->page.document, command);
+    Document *document = topic->page.document;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    array_for_each (const SearchStep, step, topic->page.analysis->workload->search_steps) {
+        if (step->search != search->number || step->role != ROLE_CHECK || step->status != STATUS_OK)
+            continue;
+        g_autofree char *name = g_path_get_basename(step->label);
+        g_ptr_array_add(names, (gpointer)code(document, name));
+    }
+    return names->len < least ? NULL : say_list(document, names, "and", MOST_COMPILERS);
 }
 
 // Which releases have it is the first question of triage.
-static void add_versions(const Topic *topic, const SearchRecord *search, Block *list)
+static const char *say_versions(const Topic *topic, const SearchRecord *search)
 {
     Document *document = topic->page.document;
-    const WorkloadResults *workload = topic->page.analysis->workload;
-    guint large = 0;
-    owned_for_each (const Culprit, step, search_culprits(workload, search)) {
-        if (fabs(log(step->ratio.value)) < LEAST_FOR_STEP * log(topic->subject->judgement.ratio))
-            continue;
-        block_add(list, say_break(topic, search, step), NULL);
-        large++;
-    }
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    gboolean has_own = FALSE;
-    array_for_each (const SearchStep, step, workload->search_steps) {
-        if (step->search != search->number || step->role != ROLE_CHECK || step->status != STATUS_OK)
-            continue;
-        g_ptr_array_add(names, (gpointer)say_compiler(topic, step->label));
-        has_own |= g_strcmp0(step->label, topic->cell->outcome.compiler) == 0;
-    }
-    if (large && !search_kind(search)->good_end && names->len > 2)
-        block_say(list, "No other change of this size was found among %s.",
-                  say_list(document, names, "and", MOST_COMPILERS));
-    if (!large && !search_kind(search)->good_end && names->len > 1)
-        block_say(list, "With the same flags, no change of this size was found among %s%s.",
-                  say_list(document, names, "and", MOST_COMPILERS),
-                  has_own ? ": all seem to be affected" : "");
+    g_autoptr(GPtrArray) steps = g_ptr_array_new();
+    owned_for_each (const Culprit, step, search_culprits(topic->page.analysis->workload, search))
+        if (fabs(log(step->ratio.value)) >= LEAST_FOR_STEP * log(topic->subject->judgement.ratio))
+            g_ptr_array_add(steps, (gpointer)say_break(topic, search, step));
+    const char *compilers =
+        search_kind(search)->good_end ? NULL : say_compilers(topic, search, steps->len + 2);
+    const char *head = say(document, "%s with the %s build's flags,",
+                           tone(document, TONE_PLAIN, "Versions:"), topic_sides(topic).cell);
+    if (steps->len == 0)
+        return compilers
+                   ? say(document, "%s no change of this size was found among %s.", head, compilers)
+                   : NULL;
+    return say_both(
+        document, say(document, "%s %s.", head, say_list(document, steps, "and", MOST_COMPILERS)),
+        compilers ? say(document, "No other change of this size was found among %s.", compilers)
+                  : NULL);
 }
 
 void findings_add_cause(const Topic *topic)
@@ -88,8 +88,13 @@ void findings_add_cause(const Topic *topic)
     pointers_for_each (const SearchRecord, search, searches) {
         if (search_kind(search)->finds == FINDS_BREAKS && !search_kind(search)->of_revisions &&
             (search->state == SEARCH_FOUND || search->state == SEARCH_NOTHING))
-            add_versions(topic, search, list);
+            block_add(list, say_versions(topic, search), NULL);
     }
+}
+
+static double change_of(const FunctionChange *function)
+{
+    return fabs(function->cell.time - function->base.time);
 }
 
 static const char *say_functions(const Topic *topic)
@@ -97,13 +102,16 @@ static const char *say_functions(const Topic *topic)
     const GPtrArray *functions = topic->diagnosis->functions;
     Document *document = topic->page.document;
     const char *text = NULL;
+    double most = 0;
+    pointers_for_each (const FunctionChange, function, functions)
+        most = fmax(most, change_of(function));
     for (guint i = 0, count = 0; i < functions->len && count < MOST_FUNCTIONS; i++) {
         const FunctionChange *function = functions->pdata[i];
         // Where the blamed code took no longer itself, samples only moved among inlined functions.
         if (function->name == topic->diagnosis->function &&
             function->cell.time < function->base.time)
             return NULL;
-        if (!function->beyond_noise)
+        if (!function->beyond_noise || change_of(function) < LEAST_FOR_FUNCTION * most)
             continue;
         text = say(document, "%s%s went from %s to %s", count++ ? say(document, "%s; ", text) : "",
                    say_symbol(document, function->name),
@@ -151,6 +159,11 @@ static gboolean is_news(const Topic *topic, const SearchRecord *search)
     const Finds finds = search_kind(search)->finds;
     if (!search_has_answer(search))
         return finds == FINDS_CURES && search->state == SEARCH_NOTHING && !search->detail;
+    // That the compiler is the culprit is where the report starts.
+    if (search->state == SEARCH_FOUND_WHOLE &&
+        topic->base->outcome.compiler_version != topic->cell->outcome.compiler_version &&
+        g_strv_equal(WORDS(topic->base->recipe.flags), WORDS(topic->cell->recipe.flags)))
+        return FALSE;
     return finds == FINDS_SET || (!diagnosis_is_of_loss(topic->diagnosis) &&
                                   (finds == FINDS_CURES || finds == FINDS_PASS));
 }

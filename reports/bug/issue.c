@@ -190,8 +190,6 @@ static void add_test_case(const Topic *topic, const Issue *issue, int most_lines
                              : say(document, "%s (attached, %d lines)", name, reduction->lines),
                          claim),
             reduction->note, NULL);
-        if (reduction->profile)
-            document_say(document, "It needs `%s` beside it.", "reduced/" REDUCTION_PROFILE);
     }
     if (test)
         document_say(document, "`%s` is a %s test for it. It fails now, and passes with `%s`.",
@@ -313,7 +311,8 @@ static gboolean fits(const char *text)
 // The attachments have all that is left out.
 static char *render_to_fit(const Issue *issue, char *(*render)(const Document *))
 {
-    static const Room rooms[] = {{60, 24}, {60, 16}, {60, 12}, {60, 8}, {0, 16}, {0, 8}, {0, 0}};
+    static const Room rooms[] = {{60, 48}, {60, 32}, {60, 24}, {60, 16}, {60, 12},
+                                 {60, 8},  {0, 16},  {0, 8},   {0, 0}};
     char *text = NULL;
     for (gsize i = 0; i < G_N_ELEMENTS(rooms) && (!text || !fits(text)); i++) {
         g_autoptr(Document) document = issue_document(issue, rooms[i]);

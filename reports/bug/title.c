@@ -4,6 +4,7 @@
 #include "matrix/each.h"
 #include "matrix/families.h"
 #include "matrix/pattern.h"
+#include "matrix/search/answer.h"
 #include "matrix/search/edits.h"
 #include "matrix/search/found.h"
 #include "matrix/stats/retiming.h"
@@ -91,6 +92,26 @@ static const char *say_shared(const Topic *topic)
     return *text ? say(topic->page.document, " at%s", text) : "";
 }
 
+// " with Clang 19 to 22 against Clang 16", where a step between the two has most of the loss.
+static const char *say_start(const Topic *topic)
+{
+    Document *document = topic->page.document;
+    const Release good = release_of(topic->base->outcome.compiler_version),
+                  bad = release_of(topic->cell->outcome.compiler_version);
+    const double least =
+        loss_limit(retiming_to_quote(topic->page.analysis->assessment, topic->subject).loss.ratio);
+    owned_for_each (const Culprit, step, find_culprits(topic, SEARCH_COMPILERS)) {
+        const Majors majors = culprit_majors(step);
+        if (good.family != bad.family || !(step->ratio.value > least) ||
+            majors.before < good.major || majors.after > bad.major || majors.before >= majors.after)
+            continue;
+        return say(document, " with %s %d%s against %s %d", bad.title, majors.after,
+                   majors.after < bad.major ? say(document, " to %d", bad.major) : "", bad.title,
+                   majors.before);
+    }
+    return NULL;
+}
+
 // A tag such as "[12 Regression]" has named the compiler already.
 static const char *say_difference(const Topic *topic, const GArray *differences, gboolean tagged)
 {
@@ -104,8 +125,11 @@ static const char *say_difference(const Topic *topic, const GArray *differences,
         topic->base->outcome.compiler_version != topic->cell->outcome.compiler_version) {
         const gboolean in_full = g_strcmp0(say_release(document, topic->cell, FALSE),
                                            say_release(document, topic->base, FALSE)) == 0;
-        return say(document, " with %s%s against %s%s", say_release(document, topic->cell, in_full),
-                   added, say_release(document, topic->base, in_full), removed);
+        const char *start = differences->len ? NULL : say_start(topic);
+        return start ? start
+                     : say(document, " with %s%s against %s%s",
+                           say_release(document, topic->cell, in_full), added,
+                           say_release(document, topic->base, in_full), removed);
     }
     if (many)
         return say(document, " with %u flags changed", differences->len);

@@ -91,10 +91,9 @@ static void add_searched(Releases *releases, const Topic *topic)
     const WorkloadResults *workload = topic->page.analysis->workload;
     const SearchRecord *search = searches_find(workload, &topic->subject->pair, SEARCH_COMPILERS);
     owned_for_each (const Culprit, step, search_culprits(workload, search)) {
-        g_auto(GStrv) majors = pattern_first("^gcc (\\d+)\\S* against gcc (\\d+)", step->versions);
-        if (majors && step->ratio.value > loss_limit(search->loss.value)) {
-            releases->bad |= bit_of((int)strtol(majors[1], NULL, 10));
-            releases->good |= bit_of((int)strtol(majors[2], NULL, 10));
+        if (step->ratio.value > loss_limit(search->loss.value)) {
+            releases->bad |= bit_of(culprit_majors(step).after);
+            releases->good |= bit_of(culprit_majors(step).before);
         }
     }
 }

@@ -77,28 +77,53 @@ static const struct {
     {"gcc=7,12s", "gcc 12.2.0 against gcc 9.4.0", "100%"},
 };
 
-TEST_EACH(a_regression_tag_needs_the_release_before_it, releases)
+// `step` is what a search found to have all of the loss, or NULL.
+static Results *releases_timed(const char *family, const char *axes, const char *step)
 {
-    g_autoptr(Results) results = measured(releases[_i].axes, by_ending);
+    Results *results = measured(axes, by_ending);
     const WorkloadResults *workload = results->workloads->pdata[0];
     const guint last = workload->cell_count - 1;
     for (guint cell = 0; cell <= last; cell++) {
         Outcome outcome = workload->cells[cell].outcome;
         const long major = strtol(strchr(grid_cell(results->grid, cell)->id, '=') + 1, NULL, 10);
-        outcome.compiler_version = text_of("gcc version %ld.1.0", major);
+        outcome.compiler_version = text_of("%s version %ld.1.0", family, major);
         results_add(results, TABLE_OUTCOMES, (Place){0, cell}, &outcome);
         results_add(results, TABLE_RECIPES, (Place){0, cell},
-                    &(Recipe){.compiler = (char *[]){"gcc", NULL}, .flags = (char *[]){NULL}});
+                    &(Recipe){.compiler = (char *[]){"cc", NULL}, .flags = (char *[]){NULL}});
     }
-    if (releases[_i].step) {
+    if (step) {
         const Interval loss = {2, 1.9, 2.1};
         results_add(
             results, TABLE_SEARCHES, (Place){0},
             &(SearchRecord){
                 .kind = SEARCH_COMPILERS, .cell = (int)last, .state = SEARCH_FOUND, .loss = loss});
         results_add(results, TABLE_CULPRITS, (Place){0},
-                    &(Culprit){.name = "gcc", .versions = releases[_i].step, .ratio = loss});
+                    &(Culprit){.name = "cc", .versions = step, .ratio = loss});
     }
-    const char *title = bug_of(results, last, issue_title);
+    return results;
+}
+
+TEST_EACH(a_regression_tag_needs_the_release_before_it, releases)
+{
+    g_autoptr(Results) results = releases_timed("gcc", releases[_i].axes, releases[_i].step);
+    const WorkloadResults *workload = results->workloads->pdata[0];
+    const char *title = bug_of(results, workload->cell_count - 1, issue_title);
     ck_assert_msg(g_str_has_prefix(title, releases[_i].tag), "%s", title);
+}
+
+static const struct {
+    const char *step, *words;
+} starts[] = {
+    {NULL, "with Clang 22 against Clang 14"},
+    {"clang 19.1.7 against clang 16.0.6", "with Clang 19 to 22 against Clang 16"},
+    {"clang 22.1.0 against clang 19.1.7", "with Clang 22 against Clang 19"},
+    {"clang 14.1.0 against clang 13.0.1", "with Clang 22 against Clang 14"},
+};
+
+TEST_EACH(a_title_names_the_release_in_which_the_loss_began, starts)
+{
+    g_autoptr(Results) results = releases_timed("clang", "clang=14,22s", starts[_i].step);
+    assert_has(bug_of(results, 1, issue_title), starts[_i].words);
+    if (starts[_i].step)
+        assert_has(bug_of(results, 1, issue_bugzilla), "Versions: with the slower build's flags");
 }
