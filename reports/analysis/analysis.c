@@ -126,18 +126,6 @@ Analysis *analysis_new(const Results *results, guint workload)
     return analysis;
 }
 
-void analysis_free(Analysis *analysis)
-{
-    g_ptr_array_unref(analysis->diagnoses);
-    g_ptr_array_unref(analysis->gains);
-    g_ptr_array_unref(analysis->lucky_losses);
-    g_ptr_array_unref(analysis->regressions);
-    g_ptr_array_unref(analysis->steps);
-    assessment_free(analysis->assessment);
-    g_free(analysis->subject);
-    g_free(analysis);
-}
-
 GPtrArray *analyses_new(const Results *results)
 {
     GPtrArray *analyses = g_ptr_array_new_with_free_func((GDestroyNotify)analysis_free);

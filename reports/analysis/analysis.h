@@ -2,6 +2,7 @@
 #pragma once
 
 #include "matrix/diagnosis/diagnosis.h"
+#include "matrix/owner.h"
 #include "matrix/text/perf_stat.h"
 #include "reports/analysis/findings.h"
 
@@ -36,8 +37,8 @@ typedef struct {
 
 // Borrows `results`.
 Analysis *analysis_new(const Results *results, guint workload);
-void analysis_free(Analysis *analysis);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Analysis, analysis_free)
+DEFINE_FREE(Analysis, analysis_free, diagnoses, gains, lucky_losses, regressions, steps,
+            (assessment, assessment_free), (subject, g_free))
 // Analysis, one for each workload.
 GPtrArray *analyses_new(const Results *results);
 // What all of them share, such as the grid and the run.

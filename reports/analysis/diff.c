@@ -87,17 +87,11 @@ static double amount_of(const PerfEntry *entry, ProfileUnit unit, double total)
     return unit == UNIT_SECONDS ? entry->period / 1e9 : entry->period;
 }
 
-static void bodies_free(gpointer data)
-{
-    Bodies *bodies = data;
-    g_ptr_array_unref(bodies->sides[0]);
-    g_ptr_array_unref(bodies->sides[1]);
-    g_free(bodies);
-}
+DEFINE_FREE(Bodies, bodies_free, sides[0], sides[1])
 
 static GPtrArray *gather_bodies(const ProfileChange *change)
 {
-    GPtrArray *functions = g_ptr_array_new_with_free_func(bodies_free);
+    GPtrArray *functions = g_ptr_array_new_with_free_func((GDestroyNotify)bodies_free);
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const PerfProfile *sides[] = {change->before, change->after};
     for (int side = change->before ? 0 : 1; side < 2; side++)
@@ -109,8 +103,7 @@ static GPtrArray *gather_bodies(const ProfileChange *change)
             char *key = g_strdup_printf("%d%s", cold, name);
             Bodies *bodies = g_hash_table_lookup(known, key);
             if (!bodies) {
-                bodies = g_new0(Bodies, 1);
-                *bodies = (Bodies){name, cold, {g_ptr_array_new(), g_ptr_array_new()}};
+                bodies = NEW(Bodies, name, cold, {g_ptr_array_new(), g_ptr_array_new()});
                 g_ptr_array_add(functions, bodies);
             }
             g_hash_table_insert(known, key, bodies);
@@ -241,15 +234,12 @@ static void compare_functions(ProfileChange *profile, const ProfileTotals totals
 static ProfileChange *compare(const PerfProfile *before, const PerfProfile *after)
 {
     const ProfileTotals totals[2] = {totals_of(before ? before : after), totals_of(after)};
-    ProfileChange *change = g_new0(ProfileChange, 1);
-    *change =
-        (ProfileChange){.before = before,
-                        .after = after,
-                        .base_listed = before ? totals[0].listed : NAN,
-                        .listed = totals[1].listed,
-                        .different_events = before && !same_event(before->event, after->event),
-                        .entries = g_array_new(FALSE, FALSE, sizeof(EntryChange)),
-                        .clones = g_array_new(FALSE, FALSE, sizeof(CloneChange))};
+    ProfileChange *change =
+        NEW(ProfileChange, .before = before, .after = after,
+            .base_listed = before ? totals[0].listed : NAN, .listed = totals[1].listed,
+            .different_events = before && !same_event(before->event, after->event),
+            .entries = g_array_new(FALSE, FALSE, sizeof(EntryChange)),
+            .clones = g_array_new(FALSE, FALSE, sizeof(CloneChange)));
     change->unit = choose_unit(change, &totals[0], &totals[1]);
     change->base_total = before ? total_in(change->unit, &totals[0]) : NAN;
     change->total = total_in(change->unit, &totals[1]);
@@ -262,21 +252,13 @@ static ProfileChange *compare(const PerfProfile *before, const PerfProfile *afte
     return change;
 }
 
-static void profile_change_free(gpointer data)
-{
-    ProfileChange *change = data;
-    g_array_unref(change->entries);
-    g_array_unref(change->clones);
-    g_clear_pointer(&change->functions, g_ptr_array_unref);
-    g_clear_pointer(&change->cells, results_free);
-    g_free(change);
-}
+DEFINE_FREE(ProfileChange, profile_change_free, entries, clones, functions, (cells, results_free))
 
 // Both take PerfProfiles; `before` may be NULL. One ProfileChange for each event of both, or for
 // the first of each side when they have no event in common.
 static GPtrArray *compare_profiles(const GPtrArray *before, const GPtrArray *after)
 {
-    GPtrArray *changes = g_ptr_array_new_with_free_func(profile_change_free);
+    GPtrArray *changes = g_ptr_array_new_with_free_func((GDestroyNotify)profile_change_free);
     for (guint i = 0; i < after->len; i++) {
         const PerfProfile *profile = after->pdata[i], *base = NULL;
         for (guint j = 0; before && j < before->len && !base; j++) {
@@ -376,16 +358,6 @@ Diff *diff_new(Transcript *before, const Transcript *after)
     diff->counts = sound_counts(&after->stat, core);
     diff->several_cores = *core != '\0';
     return diff;
-}
-
-void diff_free(Diff *diff)
-{
-    g_ptr_array_unref(diff->profiles);
-    g_clear_pointer(&diff->base_passes, g_array_unref);
-    g_array_unref(diff->passes);
-    g_clear_pointer(&diff->base_counts, g_array_unref);
-    g_array_unref(diff->counts);
-    g_free(diff);
 }
 
 gboolean diff_has(const Diff *diff, TextKind kind)

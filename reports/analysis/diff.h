@@ -2,6 +2,7 @@
 // are paired as far as the text allows, and then go through the comparison that two cells get.
 #pragma once
 
+#include "matrix/owner.h"
 #include "matrix/results/results.h"
 #include "matrix/text/transcript.h"
 
@@ -53,8 +54,7 @@ typedef struct {
 
 // The events of `before` take the spelling that they have in `after`.
 Diff *diff_new(Transcript *before, const Transcript *after);
-void diff_free(Diff *diff);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Diff, diff_free)
+DEFINE_FREE(Diff, diff_free, profiles, base_passes, passes, base_counts, counts)
 
 // Whether every side has it.
 gboolean diff_has(const Diff *diff, TextKind kind);

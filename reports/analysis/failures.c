@@ -4,17 +4,13 @@
 
 #include <string.h>
 
-static void failure_free(gpointer data)
-{
-    g_array_unref(((Failure *)data)->cells);
-    g_free(data);
-}
+DEFINE_FREE(Failure, failure_free, cells)
 
 GPtrArray *failures_find(const Analysis *analysis)
 {
     static const Status by_gravity[] = {STATUS_WRONG_OUTPUT, STATUS_CRASHED,    STATUS_TIMEOUT,
                                         STATUS_BUILD_FAILED, STATUS_NO_PROFILE, STATUS_SKIPPED};
-    GPtrArray *failures = g_ptr_array_new_with_free_func(failure_free);
+    GPtrArray *failures = g_ptr_array_new_with_free_func((GDestroyNotify)failure_free);
     for (gsize i = 0; i < G_N_ELEMENTS(by_gravity); i++) {
         g_autoptr(GHashTable) by_detail = g_hash_table_new(NULL, NULL);
         for (guint cell = 0; cell < analysis->workload->cell_count; cell++) {
@@ -23,9 +19,8 @@ GPtrArray *failures_find(const Analysis *analysis)
                 continue;
             Failure *failure = g_hash_table_lookup(by_detail, outcome->detail);
             if (!failure) {
-                failure = g_new0(Failure, 1);
-                *failure = (Failure){outcome->status, outcome->detail ? outcome->detail : "",
-                                     g_array_new(FALSE, FALSE, sizeof(guint))};
+                failure = NEW(Failure, outcome->status, outcome->detail ? outcome->detail : "",
+                              g_array_new(FALSE, FALSE, sizeof(guint)));
                 g_hash_table_insert(by_detail, (gpointer)outcome->detail, failure);
                 g_ptr_array_add(failures, failure);
             }

@@ -51,11 +51,7 @@ gboolean comparison_shares_finding(const Comparison *strongest, const Comparison
            !comparison_is_much_smaller(strongest, other);
 }
 
-static void step_free(gpointer data)
-{
-    g_ptr_array_unref(((Step *)data)->comparisons);
-    g_free(data);
-}
+DEFINE_FREE(Step, step_free, comparisons)
 
 static int compare_steps(gconstpointer a, gconstpointer b)
 {
@@ -68,7 +64,7 @@ static int compare_steps(gconstpointer a, gconstpointer b)
 GPtrArray *steps_find(const Assessment *assessment)
 {
     const Grid *grid = assessment->results->grid;
-    GPtrArray *steps = g_ptr_array_new_with_free_func(step_free);
+    GPtrArray *steps = g_ptr_array_new_with_free_func((GDestroyNotify)step_free);
     g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
     array_for_each (Comparison, comparison, assessment->comparisons) {
         const Pair *pair = &comparison->pair;
@@ -80,8 +76,7 @@ GPtrArray *steps_find(const Assessment *assessment)
             GSIZE_TO_POINTER(((gsize)to * grid->axes->len + (gsize)pair->axis) * 2 + (from > 0));
         Step *step = g_hash_table_lookup(known, key);
         if (!step) {
-            step = g_new0(Step, 1);
-            *step = (Step){(guint)pair->axis, from, to, g_ptr_array_new()};
+            step = NEW(Step, (guint)pair->axis, from, to, g_ptr_array_new());
             g_ptr_array_add(steps, step);
             g_hash_table_insert(known, key, step);
         }
@@ -91,13 +86,7 @@ GPtrArray *steps_find(const Assessment *assessment)
     return steps;
 }
 
-static void finding_free(gpointer data)
-{
-    Finding *finding = data;
-    g_ptr_array_unref(finding->levels);
-    g_ptr_array_unref(finding->overlaps);
-    g_free(finding);
-}
+DEFINE_FREE(Finding, finding_free, levels, overlaps)
 
 static gboolean lies_within(const Grid *grid, const Finding *finding, const Comparison *comparison,
                             int but_for_axis)
@@ -148,12 +137,10 @@ static void widen(const Grid *grid, Finding *finding, guint axis)
 
 static Finding *grow_finding(const Grid *grid, const Step *step, const Comparison *seed)
 {
-    Finding *finding = g_new0(Finding, 1);
-    *finding = (Finding){.step = step,
-                         .strongest = seed,
-                         .smallest = seed,
-                         .levels = g_ptr_array_new_with_free_func(g_free),
-                         .overlaps = g_ptr_array_new_with_free_func(finding_free)};
+    Finding *finding =
+        NEW(Finding, .step = step, .strongest = seed, .smallest = seed,
+            .levels = g_ptr_array_new_with_free_func(g_free),
+            .overlaps = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free));
     for (guint axis = 0; axis < grid->axes->len; axis++) {
         gboolean *allowed =
             axis == step->axis ? NULL : g_new0(gboolean, grid_axis(grid, axis)->levels->len);
@@ -240,7 +227,7 @@ GPtrArray *findings_find(const Assessment *assessment, const GPtrArray *steps, S
         cover_step(grid, step, showing, all);
     g_ptr_array_sort(all, strongest_first);
 
-    GPtrArray *findings = g_ptr_array_new_with_free_func(finding_free);
+    GPtrArray *findings = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
     g_autoptr(GHashTable) by_region = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     pointers_for_each (Finding, finding, all) {
         g_autofree char *region =

@@ -5,28 +5,13 @@
 
 #include <string.h>
 
-static void block_free(gpointer data)
-{
-    Block *block = data;
-    g_ptr_array_unref(block->texts);
-    g_array_unref(block->weights);
-    g_free(block);
-}
+DEFINE_FREE(Block, block_free, texts, weights)
 
 Document *document_new(void)
 {
-    const Document document = {.strings = g_string_chunk_new(1 << 14),
-                               .blocks = g_ptr_array_new_with_free_func(block_free),
-                               .drafts = g_ptr_array_new_with_free_func(block_free)};
-    return g_memdup2(&document, sizeof document);
-}
-
-void document_free(Document *document)
-{
-    g_ptr_array_unref(document->blocks);
-    g_ptr_array_unref(document->drafts);
-    g_string_chunk_free(document->strings);
-    g_free(document);
+    return NEW(Document, .strings = g_string_chunk_new(1 << 14),
+               .blocks = g_ptr_array_new_with_free_func((GDestroyNotify)block_free),
+               .drafts = g_ptr_array_new_with_free_func((GDestroyNotify)block_free));
 }
 
 static void append_code(GString *out, const char *text)

@@ -3,7 +3,7 @@
 // become markup.
 #pragma once
 
-#include <glib.h>
+#include "matrix/owner.h"
 
 typedef enum {
     BLOCK_HEADING,
@@ -48,8 +48,7 @@ typedef struct {
 } Block;
 
 Document *document_new(void);
-void document_free(Document *document);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_free)
+DEFINE_FREE(Document, document_free, blocks, drafts, strings)
 
 // The strings that these return live as long as the document. What lies between two backticks
 // of `format` is code; a backtick in an argument is only text.

@@ -34,8 +34,9 @@ static void add_neighbour_row(const Page *page, Block *table, guint cell, double
     if (!loss || (int)loss->pair.base == page->analysis->assessment->baseline)
         return;
     const char *base = say_cell(page, loss->pair.base);
-    block_say(table, "... against %s",
-              strlen(base) > LONGEST_NEIGHBOUR ? say_base_level(page, loss->pair) : base);
+    if (strlen(base) > LONGEST_NEIGHBOUR)
+        base = say(page->document, "the same with %s", say_base_level(page, loss->pair));
+    block_say(table, "... against %s", base);
     block_add(table, "", say_estimate(page->document, &loss->judgement), say_verdict(page, loss),
               "", "", "");
     block_weigh(table, weight);

@@ -220,7 +220,7 @@ void evidence_add(const Page *page, const Comparison *comparison, guint most_fun
 
 void evidence_of_findings_add(const Page *page)
 {
-    enum { MOST_FINDINGS = 3, FUNCTIONS_OF_FIRST = 5, FUNCTIONS_OF_OTHERS = 1, LISTING_LINES = 36 };
+    enum { MOST_FINDINGS = 3, FUNCTIONS_OF_FIRST = 3, FUNCTIONS_OF_OTHERS = 1, LISTING_LINES = 36 };
     const GPtrArray *regressions = page->analysis->regressions;
     const Comparison *lead = analysis_lead(page->analysis);
     if (lead)

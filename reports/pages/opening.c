@@ -27,7 +27,7 @@ static const char *say_project(Document *document, const WorkloadResults *worklo
     }
     const char *name = code(document, record->project ? record->project : record->name);
     return block_is_empty(commits)
-               ? say(document, "%s (no commit recorded)", name)
+               ? name
                : say(document, "%s at %s", name, block_join(commits, "and", MOST_NAMED));
 }
 
@@ -121,20 +121,24 @@ void opening_add(Document *document, const GPtrArray *analyses)
 {
     Block *projects = document_draft(document), *compilers = document_draft(document),
           *cpus = document_draft(document);
+    gboolean has_commit = FALSE;
     pointers_for_each (const Analysis, analysis, analyses) {
         if (analysis->workload->record.lost)
             continue;
         add_once(projects, say_project(document, analysis->workload));
         add_once(cpus, analysis->results->run.cpu);
-        for (guint cell = 0; cell < analysis->workload->cell_count; cell++)
+        for (guint cell = 0; cell < analysis->workload->cell_count; cell++) {
             add_once(compilers, analysis_outcome(analysis, cell)->compiler_version);
+            has_commit |=
+                analysis->workload->record.commit || analysis->workload->cells[cell].recipe.commit;
+        }
     }
     if (block_is_empty(projects))
         return;
     const char *title = analyses_results(analyses)->run.title;
     Block *list = block_needed(document_list(document), NEED_ALWAYS);
-    block_say(list, "Project: %s%s%s", title ? title : "", title ? "; " : "",
-              block_join(projects, "and", 2));
+    block_say(list, "Project: %s%s%s%s", title ? title : "", title ? "; " : "",
+              block_join(projects, "and", 2), has_commit ? "" : "; no commit recorded");
     block_say(list, "Compiler: %s",
               block_is_empty(compilers) ? "not known" : block_join(compilers, "and", MOST_NAMED));
     block_say(list, "CPU: %s", block_join(cpus, "and", MOST_NAMED));

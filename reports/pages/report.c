@@ -87,7 +87,9 @@ static void fill_suite(Document *document, const GPtrArray *analyses)
         document->fold = code(document, analysis_name(analysis));
         add_findings(&page, NULL);
         searches_add(&page, NULL);
-        if (!analysis->workload->record.lost)
+        if (suite_news(analysis) == NEWS_NONE)
+            method_add(&page);
+        else if (!analysis->workload->record.lost)
             add_details(&page);
     }
     document->fold = "Setup";
@@ -136,7 +138,7 @@ const char *say_why_command(Document *document, const GPtrArray *analyses, const
 {
     gboolean has_loss = FALSE;
     pointers_for_each (const Analysis, analysis, analyses)
-        has_loss |= analysis->regressions->len > 0;
+        has_loss |= analysis->regressions->len && analysis->workload->searches->len == 0;
     g_autofree char *quoted = word_quote(folder);
     return has_loss ? say(document, "To find the cause: `optmatrix why %s%s`", quoted,
                           analyses->len > 1 ? " --all" : "")

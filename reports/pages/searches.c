@@ -258,10 +258,23 @@ void search_add(const Page *page, const SearchRecord *search)
     add_asides(page, search);
 }
 
+// Whether the first finding has said all that this search has to say.
+static gboolean is_told(const Analysis *analysis, const SearchRecord *search)
+{
+    const Pair *pair = analysis->regressions->len ? &analysis_lead(analysis)->pair : NULL;
+    g_autoptr(GPtrArray) culprits = search_culprits(analysis->workload, search);
+    g_autoptr(GPtrArray) riskier = search_riskier(analysis->workload, search);
+    return pair && search->base == (int)pair->base && search->cell == (int)pair->cell &&
+           search_kind(search)->finds == FINDS_CURES && culprits->len == 1 && riskier->len <= 1 &&
+           analysis_diagnosis(analysis, analysis_lead(analysis))->found_cure;
+}
+
 void searches_add(const Page *page, const Pair *pair)
 {
     const SearchRecord *previous = NULL;
     owned_for_each (const SearchRecord, search, searches_current(page->analysis->workload, pair)) {
+        if (!pair && is_told(page->analysis, search))
+            continue;
         if (!pair &&
             (!previous || previous->base != search->base || previous->cell != search->cell))
             document_heading(page->document, page->heading_level,

@@ -2,13 +2,14 @@
 // that changed.
 #include "reports/analysis/suite.h"
 #include "matrix/each.h"
+#include "reports/analysis/failures.h"
 #include "reports/pages/headline.h"
 #include "reports/pages/pages.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { MOST_NAMED = 4, MOST_MEANS = 24, LONGEST_NAME = 32 };
+enum { MOST_NAMED = 4, MOST_MEANS = 24, LONGEST_NAME = 32, LONGEST_NOTE = 56 };
 // In columns of a terminal: for the cells of the table, and for the names of unchanged workloads.
 enum { CELLS_WIDTH = 52, GAP = 2, NAMES_WIDTH = 44 };
 
@@ -132,13 +133,24 @@ static const char *say_entry(Overview *overview, const Analysis *analysis, guint
     return entry;
 }
 
-// What the entries cannot show: the step that lost, or else the function.
+// The start of a message, so that its row stays short.
+static const char *say_start(Document *document, const char *text)
+{
+    if (g_utf8_strlen(text, -1) <= LONGEST_NOTE)
+        return text;
+    return say(document, "%.*s..", (int)(g_utf8_offset_to_pointer(text, LONGEST_NOTE) - text),
+               text);
+}
+
+// What the entries cannot show: the failure, the step that lost, or else the function.
 static const char *say_note(const Overview *overview, const Page *page)
 {
     Document *document = page->document;
     const Analysis *analysis = page->analysis;
     if (analysis->workload->record.lost)
-        return "no results";
+        return say_start(document, analysis->workload->record.lost);
+    owned_for_each (const Failure, failure, failures_find(analysis))
+        return say_start(document, failure->detail);
     if (analysis->regressions->len == 0)
         return "";
     const Comparison *loss = ((const Finding *)analysis->regressions->pdata[0])->strongest;
@@ -204,6 +216,11 @@ static void add_means(Overview *overview, const GPtrArray *groups)
 {
     Block *table = overview->table;
     pointers_for_each (const GPtrArray, group, groups) {
+        guint counted = 0;
+        array_for_each (const guint, cell, overview->cells)
+            counted += suite_mean(group, *cell).count;
+        if (counted == 0)
+            continue;
         block_add(table, "geometric mean", "");
         array_for_each (const guint, cell, overview->cells) {
             const Mean mean = suite_mean(group, *cell);
@@ -270,7 +287,8 @@ static void add_unchanged(Block *notes, const GPtrArray *analyses)
     const char *all = block_join(names, "and", named);
     if (open) {
         block_say(notes, "No sign of a loss (%s): %s.", say_range(document, least, most), all);
-        block_say(notes, "Of those, %u had too few rounds to be sure; `--workload` gives one more.",
+        block_say(notes,
+                  "Too few rounds to be sure for %u of those; `--workload` measures one alone.",
                   open);
     } else if (*all) {
         block_say(notes, "Unchanged, within %g%%: %s.",
@@ -309,8 +327,7 @@ Block *suite_add(Document *document, const GPtrArray *sorted, const Recommendati
     array_for_each (const guint, cell, cells)
         block_add(overview.table, say_column(&page, *cell));
     block_add(overview.table, "");
-    if (cells->len)
-        add_means(&overview, groups);
+    add_means(&overview, groups);
     add_rows(&overview, sorted, groups->len > 1);
     Block *notes = block_needed(document_paragraph(document, NULL), NEED_MUCH);
     add_unchanged(notes, sorted);

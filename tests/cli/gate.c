@@ -16,8 +16,9 @@ TEST(slower_than_the_baseline_fails_only_the_gate_that_asks_for_it)
     write_experiment("axes = { a = [\"-DPAGES=900\", \"-DPAGES=300\"]; };"
                      "baseline = \"a=-DPAGES=300\";");
     assert_lacks(expect(0, RUN "--fail-on-regression --fail-on inconclusive").out, "The gate");
-    assert_has(expect(1, RUN "--fail-on 'regression, slower'").out,
-               "The gate fails on slower: a=-DPAGES=900 is worse than the baseline");
+    const char *text = expect(1, RUN "--fail-on 'regression, slower'").out;
+    assert_has(text, "The gate fails on slower: a=-DPAGES=900 is worse than the baseline");
+    assert_has(text, "To find the cause: optmatrix why out --pair a=-DPAGES=300 a=-DPAGES=900");
 }
 
 TEST(a_regression_fails_by_either_name)
@@ -25,7 +26,7 @@ TEST(a_regression_fails_by_either_name)
     write_experiment("axes = { a = [\"-DPAGES=300\", \"-DPAGES=900\"]; };");
     assert_has(expect(1, RUN "--fail-on regression --fail-on inconclusive").out,
                "The gate fails on regression");
-    expect(1, RUN "--fail-on-regression");
+    assert_has(expect(1, RUN "--fail-on-regression").out, "cause: optmatrix why out Report:");
     expect(0, RUN);
 }
 
@@ -34,7 +35,9 @@ TEST(an_open_comparison_fails_only_the_gate_that_asks_for_it)
     // The budget ends after the first round, and one round settles nothing.
     write_experiment("axes = { a = [\"-DPAGES=300\", \"-DPAGES=900\"]; };");
     expect(0, RUN "--budget 0.0001 --fail-on regression,slower");
-    assert_has(expect(1, RUN "--budget 0.0001 --fail-on inconclusive").out, "is not settled");
+    const char *text = expect(1, RUN "--budget 0.0001 --fail-on inconclusive").out;
+    assert_has(text, "is not settled");
+    assert_has(text, "To settle it: optmatrix run --more gate.cfg --out out");
 }
 
 static const struct {

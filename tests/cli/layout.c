@@ -1,4 +1,5 @@
 // Page faults stand in for time here, so that small differences can be tested without a clock.
+#include "tests/support/reading.h"
 #include "tests/test.h"
 
 #define COMPARE "$OM compare --out out --metric page-faults --fail-on-regression "
@@ -23,7 +24,8 @@ TEST_EACH(alignment_luck_is_said_first_and_is_no_regression, builds)
 
     const Ran ran =
         expect(0, COMPARE "'%s%d' '%s%d'" BEHAVE, variant, (unlucky + 1) % 4, variant, unlucky);
-    ck_assert_msg(g_str_has_prefix(ran.out, "Alignment luck, not a regression"), "%s", ran.out);
+    ck_assert_msg(g_str_has_prefix(after_opening(ran.out), "Alignment luck, not a regression"),
+                  "%s", ran.out);
     const json_t *comparison = at(workload_json(), "comparisons.0");
     ck_assert_str_eq(text_at(comparison, "verdict"), "slower");
     ck_assert(json_is_true(at(comparison, "layout.explains")));

@@ -1,4 +1,5 @@
 // The ready experiments that are small, and need only the system's GCC.
+#include "tests/support/reading.h"
 #include "tests/test.h"
 
 static Ran run_config(int status, const char *name, const char *options)
@@ -59,7 +60,8 @@ TEST(mcf_loses_a_clone_and_its_inlined_comparator)
 TEST(the_aliasing_bug_is_wrong_output_in_one_cell)
 {
     const Ran ran = run_config(3, "alias-bug", "--rounds 2");
-    ck_assert_msg(g_str_has_prefix(ran.out, "Wrong output in lto=on,aliasing=strict: line 1 is \""),
+    ck_assert_msg(g_str_has_prefix(after_opening(ran.out),
+                                   "Wrong output in lto=on,aliasing=strict: line 1 is \""),
                   "%s", ran.out);
     assert_has(ran.out, "aliasing=relaxed cures it");
     for (int i = 0; i < 4; i++)
@@ -75,7 +77,8 @@ TEST(relaxed_aliasing_is_a_regression_in_blend)
     ck_assert_str_eq(text_at(workload_json(), "comparisons.0.functions.0.name"), "blend");
     const char *html = expect(0, "cmark-gfm -e table out/report.md").out;
     ck_assert_msg(
-        g_str_has_prefix(html, "<p><strong>Regression:</strong> <code>aliasing=relaxed</code> is"),
+        g_str_has_prefix(strstr(html, "<p>"),
+                         "<p><strong>Regression:</strong> <code>aliasing=relaxed</code> is"),
         "%s", html);
     assert_lacks(html, "<p>|");
     assert_lacks(html, "---|");
