@@ -57,15 +57,18 @@ static void print_plan(const Plan *plan)
 ExitCode command_plan(char **arguments, GError **error)
 {
     RunOptions options = {0};
-    char **only = NULL;
+    char **only = NULL, **names = NULL;
     const Option entries[] = {
         {"only", "SELECTOR", "Keep the cells that match; may be repeated", .list = &only},
+        {"workload", "NAME", "Only this workload; may be repeated", .list = &names},
         {0},
     };
     const Usage usage = {entries, "one experiment file", .least = 1, .most = 1};
     const char *path = *run_options_parse(&options, &usage, arguments);
     g_autoptr(Experiment) experiment = run_options_read_file(&options, path, only, error);
-    g_autoptr(Plan) plan = experiment ? plan_new(experiment, options.out, error) : NULL;
+    if (!experiment || !experiment_choose(experiment, WORDS(names), error))
+        return EXIT_ERROR;
+    g_autoptr(Plan) plan = plan_new(experiment, options.out, error);
     if (!plan)
         return EXIT_ERROR;
     print_plan(plan);

@@ -23,10 +23,11 @@ static gboolean narrow_to_task(Experiment *experiment, RunOptions *options, cons
 ExitCode command_run(char **arguments, GError **error)
 {
     RunOptions options = {0};
-    char **only = NULL;
+    char **only = NULL, **names = NULL;
     const char *task_key = NULL;
     const Option entries[] = {
         {"only", "SELECTOR", "Keep the cells that match; may be repeated", .list = &only},
+        {"workload", "NAME", "Only this workload; may be repeated", .list = &names},
         {"slurm", "OPTIONS", "A Slurm job for each workload; OPTIONS, if any, go to sbatch",
          .text = &options.slurm, .is_optional = TRUE},
         {"slurm-task", NULL, NULL, .text = &task_key},
@@ -37,7 +38,8 @@ ExitCode command_run(char **arguments, GError **error)
     if (options.slurm && options.more)
         options_refuse("--more cannot be used with --slurm, whose next job may get another node");
     g_autoptr(Experiment) experiment = run_options_read_file(&options, path, only, error);
-    if (!experiment || (task_key && !narrow_to_task(experiment, &options, task_key, error)))
+    if (!experiment || !experiment_choose(experiment, WORDS(names), error) ||
+        (task_key && !narrow_to_task(experiment, &options, task_key, error)))
         return EXIT_ERROR;
     return conduct_experiment(experiment, &options, error);
 }

@@ -1,6 +1,8 @@
 #include "matrix/experiment/experiment.h"
 
+#include "matrix/each.h"
 #include "matrix/error.h"
+#include "matrix/words.h"
 
 #include <string.h>
 
@@ -27,6 +29,25 @@ void experiment_free(Experiment *experiment)
     g_ptr_array_unref(experiment->recipes);
     measure_clear(&experiment->measure);
     g_free(experiment);
+}
+
+gboolean experiment_choose(Experiment *experiment, const char *const *names, GError **error)
+{
+    if (!names)
+        return TRUE;
+    g_auto(GStrv) known = NULL;
+    pointers_for_each (const Workload, workload, experiment->workloads)
+        words_append(&known, workload->name);
+    g_autofree char *list = g_strjoinv("', '", known);
+    for (const char *const *name = names; *name; name++)
+        if (!g_strv_contains(WORDS(known), *name))
+            return fail_input(error, "there is no workload '%s'; choose from '%s'", *name, list);
+    experiment->suite_size = MAX(experiment->suite_size, experiment->workloads->len);
+    experiment->is_part = TRUE;
+    pointers_for_each_back (const Workload, workload, experiment->workloads)
+        if (!g_strv_contains(names, workload->name))
+            g_ptr_array_remove_index(experiment->workloads, workload_index);
+    return TRUE;
 }
 
 static gboolean set_prebuilt(Level *level, const char *path, GError **error)

@@ -6,8 +6,7 @@
 
 #include <math.h>
 
-// With three rounds, no single wild one can hide a loss.
-enum { QUICK_LOOK_ROUNDS = 3, MOST_ROUNDS_FOR_GAIN = 11 };
+enum { MOST_ROUNDS_FOR_GAIN = 11 };
 
 // One workload, over all of its metrics. Ratios are on a log scale.
 typedef struct {

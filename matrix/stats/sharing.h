@@ -7,6 +7,9 @@
 
 #include "matrix/results/results.h"
 
+// With three, no single wild round can hide a loss.
+enum { QUICK_LOOK_ROUNDS = 3 };
+
 // Unless it is the first, each queue starts with the largest loss that may be.
 typedef enum {
     QUEUE_QUICK_LOOK,

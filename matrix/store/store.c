@@ -176,10 +176,11 @@ static void set_current_run(Store *store, gint64 run)
 // The record lives only during the call. FALSE says that the row makes no sense.
 typedef gboolean (*RowVisitor)(void *data, TableId table, Place place, const void *record);
 
-// Visits the current run's rows of one table, in the order in which they were added.
-static gboolean each_row(Store *store, TableId table, RowVisitor visit, void *data, GError **error)
+// Visits a run's rows of one table, in the order in which they were added.
+static gboolean each_row(Store *store, gint64 run, TableId table, RowVisitor visit, void *data,
+                         GError **error)
 {
-    g_autoptr(sqlite3_stmt) select = rows_select(store->db, &tables[table], store->run);
+    g_autoptr(sqlite3_stmt) select = rows_select(store->db, &tables[table], run);
     if (!select)
         return fail_sqlite(store, error);
     g_autofree void *record = g_malloc0(tables[table].record_size);
@@ -219,7 +220,7 @@ gboolean store_load_run(Store *store, guint run, GError **error)
     set_current_run(store, run);
     gboolean ok = run > 0 || fail_input(error, "%s holds no readings yet", store->path);
     for (int table = 0; ok && table < TABLE_COUNT; table++)
-        ok = each_row(store, (TableId)table, load_row, store->results, error);
+        ok = each_row(store, run, (TableId)table, load_row, store->results, error);
     sqlite3_exec(store->db, "COMMIT", NULL, NULL, NULL);
     store->results->grid->baseline = (guint)store->results->run.baseline;
     return ok && (store->results->workloads->len ||
@@ -297,6 +298,41 @@ gboolean store_commit(Store *store, GError **error)
 
 typedef struct {
     Store *store;
+    const GArray *dropped;
+} Copy;
+
+static gboolean copy_row(void *data, TableId table, Place place, const void *record)
+{
+    const Copy *copy = data;
+    Place to = place;
+    array_for_each (const guint, dropped, copy->dropped) {
+        if (tables[table].scope != SCOPE_RUN && *dropped == place.workload)
+            return TRUE;
+        to.workload -= *dropped < place.workload;
+    }
+    WorkloadRecord workload;
+    if (table == TABLE_WORKLOADS) {
+        workload = *(const WorkloadRecord *)record;
+        workload.carried = TRUE;
+        record = &workload;
+    }
+    store_put(copy->store, table, to, record);
+    return TRUE;
+}
+
+gboolean store_copy_run(Store *store, const GArray *dropped, GError **error)
+{
+    const gint64 from = store->run;
+    set_current_run(store, store_count_runs(store) + 1);
+    for (TableId table = 0; table < TABLE_COUNT; table++)
+        if (!each_row(store, from, table, copy_row, &(Copy){store, dropped}, error))
+            return FALSE;
+    store->results->grid->baseline = (guint)store->results->run.baseline;
+    return TRUE;
+}
+
+typedef struct {
+    Store *store;
     guint workload, end; // the task's first entry goes to one, and its further metrics to the other
     const char *node;
     const Results *task;
@@ -338,7 +374,8 @@ gboolean store_merge_workload(Store *store, guint workload, Store *from, const c
 {
     Merge merge = {store, workload, store->results->workloads->len, node, from->results};
     for (TableId table = 0; table < TABLE_COUNT; table++)
-        if (tables[table].scope != SCOPE_RUN && !each_row(from, table, merge_row, &merge, error))
+        if (tables[table].scope != SCOPE_RUN &&
+            !each_row(from, from->run, table, merge_row, &merge, error))
             return FALSE;
     return TRUE;
 }

@@ -22,6 +22,9 @@ gboolean store_load_run(Store *store, guint run, GError **error);
 gboolean store_can_resume(Store *store, const char *fingerprint);
 // Makes a new run the current one.
 void store_start_run(Store *store, const RunRecord *run, const Grid *grid);
+// Makes a copy of the current run the current one, without the workloads at `dropped`, which holds
+// guint. The others are marked as carried. The caller commits.
+gboolean store_copy_run(Store *store, const GArray *dropped, GError **error);
 // Borrowed; it changes with every put.
 const Results *store_results(const Store *store);
 

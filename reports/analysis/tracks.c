@@ -139,7 +139,7 @@ void tracks_add_run(Tracks *tracks, guint run, const Results *results)
     pointers_for_each (const Analysis, analysis, analyses) {
         past.regressions += analysis->regressions->len;
         array_for_each (const Comparison, comparison, analysis->assessment->comparisons)
-            if (isfinite(comparison->judgement.ratio))
+            if (isfinite(comparison->judgement.ratio) && !analysis->workload->record.carried)
                 find_change(add_point(tracks, run, analysis, comparison->pair),
                             results->run.threshold_percent);
     }

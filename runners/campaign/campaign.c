@@ -2,7 +2,6 @@
 
 #include "matrix/each.h"
 #include "matrix/error.h"
-#include "matrix/stats/assessment.h"
 #include "matrix/stats/sharing.h"
 #include "runners/builds/project/project.h"
 #include "runners/builds/transient.h"
@@ -10,7 +9,6 @@
 #include "runners/campaign/differences.h"
 #include "runners/campaign/opening.h"
 #include "runners/git/git.h"
-#include "runners/machine/host.h"
 #include "runners/measure/failure.h"
 #include "runners/measure/pace.h"
 #include "runners/measure/stages.h"
@@ -131,100 +129,6 @@ static gboolean build_all(const Campaign *campaign, const Runner *runners, GArra
     return TRUE;
 }
 
-// --more: each comparison gets at least as many rounds again, within another budget.
-static gboolean reopen_run(const Campaign *campaign, GError **error)
-{
-    const Measure *measure = &campaign->plan->experiment->measure;
-    const Results *results = store_results(campaign->store);
-    for (guint i = 0; i < results->workloads->len; i++) {
-        g_autoptr(Assessment) assessment = assessment_new(results, i);
-        WorkloadRecord record = assessment->workload->record;
-        const double budget = pace_budget_seconds(measure, assessment_round_seconds(assessment));
-        record.budget_seconds = budget > 0 ? ceil(record.spent_seconds + budget) : 0;
-        const guint done = schedule_fewest_rounds(assessment);
-        record.least_rounds =
-            (int)(done + (measure->rounds ? measure->rounds : MAX(done, FEWEST_ROUNDS)));
-        store_put(campaign->store, TABLE_WORKLOADS, (Place){i, 0}, &record);
-    }
-    RunRecord run = results->run;
-    run.finished = FALSE;
-    run.rounds = 0; // its one look has been taken, so from now on it is judged as any number are
-    run.adds_fixed_rounds = measure->rounds > 0;
-    store_put(campaign->store, TABLE_RUNS, (Place){0}, &run);
-    return store_commit(campaign->store, error);
-}
-
-// A ratio that one run hands on to the next of the same binaries, for matrix/stats/retiming.h.
-typedef struct {
-    const char *workload; // interned
-    guint cell;
-    EarlierRatio ratio;
-} Earlier;
-
-static void keep_earlier(GArray *kept, const Results *results)
-{
-    pointers_for_each (const WorkloadResults, workload, results->workloads) {
-        g_autoptr(Assessment) assessment = assessment_new(results, workload_index);
-        array_for_each (const Comparison, comparison, assessment->comparisons) {
-            const Judgement *judged = &comparison->judgement;
-            const Earlier row = {
-                g_intern_string(workload->record.name),
-                comparison->pair.cell,
-                {(int)comparison->pair.base, judged->ratio, judged->low, judged->high}};
-            if (comparison->method != METHOD_IDENTICAL && judged->verdict != VERDICT_INCONCLUSIVE)
-                g_array_append_val(kept, row);
-        }
-    }
-}
-
-// Once the current run has all of its entries.
-static void put_earlier(const GArray *kept, Store *store)
-{
-    pointers_for_each (const WorkloadResults, workload, store_results(store)->workloads)
-        array_for_each (const Earlier, row, kept)
-            if (g_str_equal(row->workload, workload->record.name))
-                store_put(store, TABLE_EARLIER, (Place){workload_index, row->cell}, &row->ratio);
-}
-
-// Makes a run current in the store, and returns where it measures.
-static Pinning *open_run(const Campaign *campaign, SamplerMode sampler, GArray *earlier,
-                         GError **error)
-{
-    const Plan *plan = campaign->plan;
-    g_autofree char *subject = opening_subject(plan);
-    g_autofree char *fingerprint = opening_fingerprint(plan, subject);
-    if (campaign->more || store_can_resume(campaign->store, fingerprint)) {
-        if (!store_load_latest(campaign->store, error))
-            return NULL;
-        const RunRecord *run = &store_results(campaign->store)->run;
-        if (!g_str_has_prefix(run->fingerprint, subject)) {
-            fail_input(
-                error,
-                "--more cannot add to the run of %s, since a binary, an input, a setting, "
-                "the machine or optmatrix itself has changed; leave it out to measure afresh",
-                run->started);
-            return NULL;
-        }
-        progress_note(campaign->progress,
-                      run->finished ? "adding rounds to the run of %s"
-                                    : "resuming the unfinished run of %s",
-                      run->started);
-        return !run->finished || reopen_run(campaign, error)
-                   ? pinning_new(plan->topology, run->cpus, NULL, error)
-                   : NULL;
-    }
-    g_autoptr(GArray) load = host_sample_load();
-    g_autoptr(Pinning) pinning =
-        pinning_new(plan->topology, plan->experiment->measure.cpus, load, error);
-    if (pinning && !campaign->step && store_load_latest(campaign->store, NULL) &&
-        g_str_has_prefix(store_results(campaign->store)->run.fingerprint, subject))
-        keep_earlier(earlier, store_results(campaign->store));
-    if (!pinning || !opening_store(campaign->store, plan, pinning, sampler, fingerprint,
-                                   campaign->invocation, error))
-        return NULL;
-    return g_steal_pointer(&pinning);
-}
-
 static gboolean run_stage(const Course *course, const Stage *stage, Runner *runner,
                           Allowance allowance, GError **error)
 {
@@ -323,22 +227,23 @@ static gboolean run_stages(const Campaign *campaign, Runner *runners, Pinning *p
 }
 
 // A run that the time limit cut short stays unfinished, so that the same command goes on with it.
-static gboolean close_run(const Campaign *campaign, gboolean ok, GPtrArray *left_out,
-                          GError **error)
+static gboolean close_run(const Campaign *campaign, const Opening *opening, gboolean ok,
+                          GPtrArray *left_out, GError **error)
 {
     if (!ok && !g_error_matches(*error, OPTMATRIX_ERROR, ERROR_OUT_OF_TIME))
         return FALSE;
     RunRecord run = store_results(campaign->store)->run;
-    run.finished = ok && left_out->len == 0;
+    const gboolean is_done = ok && left_out->len == 0;
+    run.finished = is_done && !opening->stays_unfinished;
     g_ptr_array_add(left_out, NULL);
     g_autofree char *text = g_strjoinv("; ", (char **)left_out->pdata);
     run.left_out = *text ? text : NULL;
     store_put(campaign->store, TABLE_RUNS, (Place){0}, &run);
     if (!store_commit(campaign->store, ok ? error : NULL))
         return FALSE;
-    if (ok && !run.finished)
+    if (ok && !is_done)
         fail_as(error, ERROR_OUT_OF_TIME, "the time limit ran out");
-    return run.finished;
+    return is_done;
 }
 
 static gboolean build_and_measure(const Campaign *campaign, Runner *runners, GError **error)
@@ -347,9 +252,10 @@ static gboolean build_and_measure(const Campaign *campaign, Runner *runners, GEr
     guint unbuilt = 0;
     if (!campaign->step && !build_all(campaign, runners, baselines, &unbuilt, error))
         return FALSE;
-    g_autoptr(GArray) earlier = g_array_new(FALSE, FALSE, sizeof(Earlier));
-    g_autoptr(Pinning) pinning = open_run(campaign, runners->sampler, earlier, error);
-    if (!pinning)
+    g_auto(Opening) opening = {campaign->plan,     campaign->store,
+                               campaign->progress, campaign->invocation,
+                               campaign->more,     .is_step = campaign->step != NULL};
+    if (!opening_begin(&opening, runners, error))
         return FALSE;
     array_for_each (const Entry, baseline, baselines)
         if (baseline->status == STATUS_WRONG_OUTPUT &&
@@ -363,12 +269,12 @@ static gboolean build_and_measure(const Campaign *campaign, Runner *runners, GEr
         run.unbuilt = (int)unbuilt;
         store_put(campaign->store, TABLE_RUNS, (Place){0}, &run);
     }
-    const gboolean ok = run_stages(campaign, runners, pinning, left_out, error);
-    put_earlier(earlier, campaign->store);
+    const gboolean ok = run_stages(campaign, runners, opening.pinning, left_out, error);
+    opening_put_earlier(&opening);
     g_autofree char *scratch = g_build_filename(runners->results_folder, SCRATCH_NAME, NULL);
     if (ok)
         folder_remove(scratch);
-    return close_run(campaign, ok, left_out, error);
+    return close_run(campaign, &opening, ok, left_out, error);
 }
 
 gboolean campaign_run(const Campaign *campaign, GError **error)
@@ -381,7 +287,6 @@ gboolean campaign_run(const Campaign *campaign, GError **error)
     g_autofree Runner *runners = g_new0(Runner, experiment->workloads->len);
     for (guint i = 0; i < experiment->workloads->len; i++)
         runners[i] = (Runner){.store = campaign->store,
-                              .index = i,
                               .workload = experiment->workloads->pdata[i],
                               .grid = experiment->grid,
                               .measure = &experiment->measure,

@@ -1,90 +1,26 @@
 #include "runners/campaign/opening.h"
 
 #include "matrix/each.h"
+#include "matrix/error.h"
 #include "matrix/options/options.h"
+#include "matrix/stats/assessment.h"
 #include "matrix/version.h"
 #include "matrix/words.h"
 #include "runners/binary/identity.h"
 #include "runners/builds/builder.h"
-#include "runners/builds/chores.h"
 #include "runners/builds/family.h"
 #include "runners/builds/pgo/bolt.h"
 #include "runners/builds/project/products.h"
 #include "runners/builds/script.h"
 #include "runners/campaign/differences.h"
+#include "runners/campaign/fingerprint.h"
 #include "runners/campaign/provenance.h"
 #include "runners/campaign/run_inputs.h"
 #include "runners/machine/host.h"
+#include "runners/measure/pace.h"
 #include "runners/process/folder.h"
 
 #include <math.h>
-
-void opening_add_experiment(GChecksum *sum, const Experiment *experiment)
-{
-    const Measure *measure = &experiment->measure;
-    g_autofree char *settings =
-        g_strdup_printf("%s %s %u %g %d %g %d", OPTMATRIX_VERSION, measure->metric.name,
-                        experiment->grid->baseline, measure->threshold_percent, measure->method,
-                        measure->timeout_seconds, measure->check_layout);
-    checksum_add_words(sum, (const char *[]){settings, measure->cpus, NULL});
-    checksum_add_words(sum, WORDS(measure->events));
-    for (guint cell = 0; cell < experiment->grid->cells->len; cell++)
-        checksum_add(sum, grid_cell(experiment->grid, cell)->id);
-    pointers_for_each (const Workload, workload, experiment->workloads) {
-        g_autofree char *check = workload_describe_check(workload);
-        g_autofree char *metrics = workload_describe_metrics(workload);
-        g_autofree char *surroundings = run_describe(workload, NULL);
-        checksum_add(sum, check);
-        checksum_add(sum, metrics);
-        checksum_add_words(sum, (const char *[]){workload->name, surroundings, workload->run,
-                                                 workload->check, NULL});
-    }
-}
-
-static void add_builds_and_inputs(GChecksum *sum, const Plan *plan, guint index)
-{
-    const Workload *workload = plan->experiment->workloads->pdata[index];
-    g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func(g_free);
-    if (workload->expect)
-        g_ptr_array_add(inputs, g_strdup(workload->expect));
-    for (guint cell = 0; cell < plan->experiment->grid->cells->len; cell++) {
-        const Build *build = plan_builds(plan, index)[cell];
-        char **level_env = build->recipe->level_env;
-        if (cell == 0 || level_env)
-            g_ptr_array_extend_and_steal(
-                inputs,
-                chores_named_files(workload, level_env, (const char *[]){workload->check, NULL}));
-        checksum_add_words(sum, WORDS(level_env));
-        checksum_add(sum, build->key);
-        checksum_add(sum, status_names[build->status]);
-        // A rebuild may have changed only a library of the project's.
-        g_autofree char *digest =
-            workload->build && build->status == STATUS_PENDING ? build_digest(build) : NULL;
-        checksum_add(sum, digest);
-        if (build->status == STATUS_PENDING && build->recipe->debug_info)
-            g_ptr_array_add(inputs, g_strdup(build->exe));
-    }
-    checksum_add_files(sum, plan->cache->digests, inputs);
-}
-
-char *opening_subject(const Plan *plan)
-{
-    g_autofree char *cpu = host_cpu_name("/");
-    g_autofree char *kernel = host_kernel();
-    g_autofree char *allowed = topology_allowed_cpus(plan->topology);
-    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    checksum_add_words(sum, (const char *[]){g_get_host_name(), cpu, kernel, allowed, NULL});
-    opening_add_experiment(sum, plan->experiment);
-    for (guint i = 0; i < plan->experiment->workloads->len; i++)
-        add_builds_and_inputs(sum, plan, i);
-    return g_strdup(g_checksum_get_string(sum));
-}
-
-char *opening_fingerprint(const Plan *plan, const char *subject)
-{
-    const Measure *measure = &plan->experiment->measure;
-    return g_strdup_printf("%s %u %g", subject, measure->rounds, measure->budget_seconds);
-}
 
 static double text_bytes_of(const Build *build)
 {
@@ -98,9 +34,9 @@ static double text_bytes_of(const Build *build)
     return bytes == 0 ? NAN : bytes;
 }
 
-static void put_outcome(Store *store, const Plan *plan, Place place)
+static void put_outcome(Store *store, const Runner *runner, Place place)
 {
-    Build *build = plan_builds(plan, place.workload)[place.cell];
+    Build *build = runner->builds[place.cell];
     const gboolean built = build->status == STATUS_PENDING;
     g_autofree char *log = !built && build->phases->len ? build_path(build, BUILD_LOG_NAME) : NULL;
     g_autofree char *tail = log ? file_read_tail(log) : NULL;
@@ -112,8 +48,7 @@ static void put_outcome(Store *store, const Plan *plan, Place place)
     g_autofree char *commands =
         build->phases->len && !build->origin ? build_script(build, SCRIPT_WHOLE) : NULL;
     g_autofree char *unrewritten = built ? bolt_skipped(build) : NULL;
-    g_auto(GStrv) input_digests =
-        run_inputs_digests(build, plan->experiment->workloads->pdata[place.workload]);
+    g_auto(GStrv) input_digests = run_inputs_digests(build, runner->workload);
     g_autofree char *macros =
         build->toolchain ? toolchain_ask(build->toolchain, "-dM -E -x c /dev/null") : NULL;
     g_auto(GStrv) default_flags = options_of_macros(macros);
@@ -144,30 +79,36 @@ static void put_outcome(Store *store, const Plan *plan, Place place)
     store_put(store, TABLE_RECIPES, place, build->recipe);
 }
 
-static void put_workload(Store *store, const Plan *plan, const Pinning *pinning, guint index)
+// As the run's last.
+static void put_workload(Runner *runner, const Pinning *pinning, const char *subject)
 {
+    Store *store = runner->store;
+    const guint index = runner->index = store_results(store)->workloads->len;
     g_autoptr(Pinning) beside = pinning_new_beside(pinning);
-    const Workload *workload = plan->experiment->workloads->pdata[index];
+    const Workload *workload = runner->workload;
     g_autofree char *train = workload->train ? g_strjoinv("; ", workload->train) : NULL;
     g_autofree char *check =
-        plan_builds(plan, index)[0]->recipe->runs ? workload_describe_check(workload) : NULL;
+        runner->builds[0]->recipe->runs ? workload_describe_check(workload) : NULL;
     WorkloadRecord record = {.name = workload->name,
                              .root = workload->root,
                              .dir = workload->dir,
                              .run = workload->run,
                              .train = train,
                              .client_cpus = workload->serve ? beside->cpus : NULL,
-                             .check = check};
+                             .check = check,
+                             .subject = subject};
     provenance_of_sources(workload, &record);
     store_put(store, TABLE_WORKLOADS, (Place){index, 0}, &record);
     store_put(store, TABLE_DEFINITIONS, (Place){index, 0}, workload);
-    for (guint cell = 0; cell < plan->experiment->grid->cells->len; cell++)
-        put_outcome(store, plan, (Place){index, cell});
+    for (guint cell = 0; cell < runner->grid->cells->len; cell++)
+        put_outcome(store, runner, (Place){index, cell});
 }
 
 static void put_build_caveats(Store *store, const Plan *plan)
 {
     g_autoptr(GHashTable) said = word_table_new(NULL);
+    array_for_each (const Condition, condition, store_results(store)->conditions)
+        g_hash_table_add(said, g_strdup(condition->problem));
     pointers_for_each (const Build, build, plan->builds) {
         if (!build->toolchain || build->status != STATUS_PENDING)
             continue;
@@ -219,14 +160,19 @@ RunRecord opening_run_record(const Experiment *experiment, const char *fingerpri
     };
 }
 
-gboolean opening_store(Store *store, const Plan *plan, const Pinning *pinning, SamplerMode sampler,
-                       const char *fingerprint, const char *invocation, GError **error)
+static gboolean start_run(Opening *opening, SamplerMode sampler, const char *fingerprint,
+                          GError **error)
 {
-    const Experiment *experiment = plan->experiment;
+    const Plan *plan = opening->plan;
+    g_autoptr(GArray) load = host_sample_load();
+    const Pinning *pinning = opening->pinning =
+        pinning_new(plan->topology, plan->experiment->measure.cpus, load, error);
+    if (!pinning)
+        return FALSE;
     g_autofree char *cpu = host_cpu_name("/");
     g_autofree char *kernel = host_kernel();
     g_autofree char *system = g_get_os_info(G_OS_INFO_KEY_PRETTY_NAME);
-    RunRecord run = opening_run_record(experiment, fingerprint, invocation);
+    RunRecord run = opening_run_record(plan->experiment, fingerprint, opening->invocation);
     run.cpu = cpu;
     run.cpus = pinning->cpus;
     run.kernel = kernel;
@@ -235,10 +181,166 @@ gboolean opening_store(Store *store, const Plan *plan, const Pinning *pinning, S
     run.memory_node = pinning_binds_memory(pinning) ? pinning->memory_node : -1;
     run.sampler = sampler_names[sampler.kind];
     run.samples_kernel = sampler.sees_kernel;
-    store_start_run(store, &run, experiment->grid);
-    put_machine(store, plan, pinning);
-    put_build_caveats(store, plan);
-    for (guint i = 0; i < experiment->workloads->len; i++)
-        put_workload(store, plan, pinning, i);
-    return store_commit(store, error);
+    store_start_run(opening->store, &run, plan->experiment->grid);
+    put_machine(opening->store, plan, pinning);
+    return TRUE;
+}
+
+// The place of the workload's first entry, or NO_INDEX.
+static int find_subject(const Results *results, const char *subject)
+{
+    pointers_for_each (const WorkloadResults, workload, results->workloads)
+        if (g_strcmp0(workload->record.subject, subject) == 0)
+            return (int)workload_index;
+    return NO_INDEX;
+}
+
+// Each of these workloads gets another budget and, with --more, at least as many rounds again.
+static void reopen_workloads(const Opening *opening, const Fingerprint *fingerprint)
+{
+    const Measure *measure = &opening->plan->experiment->measure;
+    const Results *results = store_results(opening->store);
+    pointers_for_each (const WorkloadResults, workload, results->workloads) {
+        WorkloadRecord record = workload->record;
+        if (!g_strv_contains(WORDS(fingerprint->subjects), record.subject))
+            continue;
+        g_autoptr(Assessment) assessment = assessment_new(results, workload_index);
+        const double budget = pace_budget_seconds(measure, assessment_round_seconds(assessment));
+        record.budget_seconds = budget > 0 ? ceil(record.spent_seconds + budget) : 0;
+        record.carried = FALSE;
+        const guint done = schedule_fewest_rounds(assessment);
+        if (opening->more)
+            record.least_rounds =
+                (int)(done + (measure->rounds ? measure->rounds : MAX(done, FEWEST_ROUNDS)));
+        store_put(opening->store, TABLE_WORKLOADS, (Place){workload_index, 0}, &record);
+    }
+}
+
+// guint: the entries of these workloads whose readings are of other binaries, inputs or commands.
+static GArray *list_outdated(const Opening *opening, const Fingerprint *fingerprint)
+{
+    GArray *places = g_array_new(FALSE, FALSE, sizeof(guint));
+    pointers_for_each (const WorkloadResults, held, store_results(opening->store)->workloads)
+        pointers_for_each (const Workload, workload, opening->plan->experiment->workloads)
+            if (g_str_equal(held->definition.name, workload->name) &&
+                !g_str_equal(held->record.subject, fingerprint->subjects[workload_index]))
+                g_array_append_val(places, held_index);
+    return places;
+}
+
+// Readings are never removed, so a run that has outdated ones goes on as a copy without them.
+static gboolean continue_run(Opening *opening, const Fingerprint *fingerprint, GError **error)
+{
+    const Experiment *experiment = opening->plan->experiment;
+    RunRecord run = store_results(opening->store)->run;
+    opening->pinning = pinning_new(opening->plan->topology, run.cpus, NULL, error);
+    g_autoptr(GArray) outdated = list_outdated(opening, fingerprint);
+    if (!opening->pinning || (outdated->len && !store_copy_run(opening->store, outdated, error)))
+        return FALSE;
+    opening->stays_unfinished =
+        experiment->is_part && !run.finished && !g_str_equal(run.fingerprint, fingerprint->whole);
+    const char *doing = opening->more ? "adding rounds to" : "adding to";
+    if (!run.finished && !opening->stays_unfinished)
+        doing = "resuming";
+    progress_note(opening->progress, "%s the %srun of %s", doing, run.finished ? "" : "unfinished ",
+                  run.started);
+
+    const RunRecord now = opening_run_record(experiment, fingerprint->whole, opening->invocation);
+    run.suite_size = MAX(run.suite_size, now.suite_size);
+    if (outdated->len)
+        run.started = now.started;
+    if (run.finished) {
+        reopen_workloads(opening, fingerprint);
+        run.finished = FALSE;
+        run.fingerprint = experiment->is_part ? now.fingerprint : run.fingerprint;
+        run.adds_fixed_rounds = opening->more && now.rounds > 0;
+        // Its one look has been taken, so from now on it is judged as any number are.
+        run.rounds = opening->more ? 0 : run.rounds;
+    }
+    store_put(opening->store, TABLE_RUNS, (Place){0}, &run);
+    return TRUE;
+}
+
+// A ratio that one run hands on to the next of the same binaries, for matrix/stats/retiming.h.
+typedef struct {
+    const char *workload; // interned
+    guint cell;
+    EarlierRatio ratio;
+} Earlier;
+
+static void keep_earlier(Opening *opening, const Results *results, const Fingerprint *fingerprint)
+{
+    pointers_for_each (const WorkloadResults, workload, results->workloads) {
+        if (!g_strv_contains(WORDS(fingerprint->subjects), workload->record.subject))
+            continue;
+        g_autoptr(Assessment) assessment = assessment_new(results, workload_index);
+        array_for_each (const Comparison, comparison, assessment->comparisons) {
+            const Judgement *judged = &comparison->judgement;
+            const Earlier row = {
+                workload->record.name,
+                comparison->pair.cell,
+                {(int)comparison->pair.base, judged->ratio, judged->low, judged->high}};
+            if (comparison->method != METHOD_IDENTICAL && judged->verdict != VERDICT_INCONCLUSIVE)
+                g_array_append_val(opening->earlier, row);
+        }
+    }
+}
+
+void opening_put_earlier(const Opening *opening)
+{
+    Store *store = opening->store;
+    pointers_for_each (const WorkloadResults, workload, store_results(store)->workloads)
+        array_for_each (const Earlier, row, opening->earlier)
+            if (g_str_equal(row->workload, workload->record.name))
+                store_put(store, TABLE_EARLIER, (Place){workload_index, row->cell}, &row->ratio);
+}
+
+static gboolean choose_run(Opening *opening, SamplerMode sampler, const Fingerprint *fingerprint,
+                           GError **error)
+{
+    const Experiment *experiment = opening->plan->experiment;
+    if (!opening->more && store_can_resume(opening->store, fingerprint->whole))
+        return store_load_latest(opening->store, error) &&
+               continue_run(opening, fingerprint, error);
+    if (opening->is_step || !store_load_latest(opening->store, NULL))
+        return start_run(opening, sampler, fingerprint->whole, error);
+    const Results *latest = store_results(opening->store);
+    const gboolean is_alike = g_str_has_prefix(latest->run.fingerprint, fingerprint->setting);
+    for (char **subject = fingerprint->subjects; opening->more && *subject; subject++)
+        if (!is_alike || find_subject(latest, *subject) == NO_INDEX)
+            return fail_input(
+                error,
+                "--more cannot add to the run of %s, since a workload, a binary, an input, a "
+                "setting, "
+                "the machine or optmatrix itself has changed; leave it out to measure afresh",
+                latest->run.started);
+    if (opening->more ||
+        (experiment->is_part && is_alike && latest->run.rounds == (int)experiment->measure.rounds))
+        return continue_run(opening, fingerprint, error);
+    if (experiment->is_part)
+        progress_note(
+            opening->progress,
+            "starting a new run, since that of %s had other settings, cells or compilers, "
+            "or another machine; 'optmatrix history' still shows it",
+            latest->run.started);
+    if (is_alike)
+        keep_earlier(opening, latest, fingerprint);
+    return start_run(opening, sampler, fingerprint->whole, error);
+}
+
+gboolean opening_begin(Opening *opening, Runner *runners, GError **error)
+{
+    opening->earlier = g_array_new(FALSE, FALSE, sizeof(Earlier));
+    g_auto(Fingerprint) fingerprint = fingerprint_of(opening->plan);
+    if (!choose_run(opening, runners->sampler, &fingerprint, error))
+        return FALSE;
+    put_build_caveats(opening->store, opening->plan);
+    for (guint i = 0; fingerprint.subjects[i]; i++) {
+        const int held = find_subject(store_results(opening->store), fingerprint.subjects[i]);
+        if (held == NO_INDEX)
+            put_workload(&runners[i], opening->pinning, fingerprint.subjects[i]);
+        else
+            runners[i].index = (guint)held;
+    }
+    return store_commit(opening->store, error);
 }

@@ -2,6 +2,7 @@
 
 #include "matrix/each.h"
 #include "matrix/stats/assessment.h"
+#include "matrix/stats/sharing.h"
 #include "matrix/stats/soundness.h"
 #include "runners/process/interrupt.h"
 
@@ -82,21 +83,27 @@ static char *say_time(double seconds)
 void pace_announce(const Runner *runners, guint count)
 {
     enum { OTHER_RUNS = 2 }; // a profile, and the like
+    const gboolean is_suite = count > 1 && !runners->measure->rounds;
+    const guint fewest =
+        is_suite ? QUICK_LOOK_ROUNDS : MAX(runners->measure->rounds, FEWEST_ROUNDS);
     double least = 0, most = 0;
     for (const Runner *runner = runners; runner < runners + count; runner++) {
         g_autoptr(Assessment) assessment =
             assessment_new(store_results(runner->store), runner->index);
         const double round = assessment->races ? assessment_round_seconds(assessment) : 0;
         const double budget = assessment->races ? pace_budget_seconds(runner->measure, round) : 0;
-        const double rounds = MAX(runner->measure->rounds, FEWEST_ROUNDS) * round;
-        least += fmin(rounds, budget > 0 ? budget : INFINITY) + OTHER_RUNS * round;
-        most += 1.2 * (budget > 0 ? budget : 4 * rounds) + OTHER_RUNS * round;
+        const double rounds = fewest * round;
+        const double longest = 1.2 * (budget > 0 ? budget : 4 * rounds) + OTHER_RUNS * round;
+        least += fmin(rounds, budget > 0 ? budget : INFINITY) + (is_suite ? 0 : OTHER_RUNS * round);
+        most = is_suite ? fmax(most, longest) : most + longest;
     }
     g_autofree char *soonest = say_time(least);
     g_autofree char *latest = say_time(most);
     if (most > 0)
-        progress_note(runners->progress,
-                      "estimate: %s more if the verdicts are clear, about %s if they are close%s",
-                      soonest, latest,
-                      least > interrupt_seconds_left() ? "; the time limit comes first" : "");
+        progress_note(
+            runners->progress,
+            is_suite ? "estimate: %s for a quick look, then up to %s for each workload in doubt%s"
+                     : "estimate: %s more if the verdicts are clear, about %s if they are close%s",
+            soonest, latest,
+            least > interrupt_seconds_left() ? "; the time limit comes first" : "");
 }

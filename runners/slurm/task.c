@@ -7,7 +7,7 @@
 #include "runners/builds/chores.h"
 #include "runners/builds/project/tree.h"
 #include "runners/builds/revision.h"
-#include "runners/campaign/opening.h"
+#include "runners/campaign/fingerprint.h"
 #include "runners/process/child.h"
 #include "runners/process/folder.h"
 
@@ -21,7 +21,7 @@ char *task_folder(const char *results_folder, guint workload)
 char *slurm_experiment_digest(const Experiment *experiment)
 {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    opening_add_experiment(sum, experiment);
+    fingerprint_add_experiment(sum, experiment);
     pointers_for_each (const Workload, workload, experiment->workloads) {
         checksum_add_words(sum,
                            (const char *[]){workload->dir, workload->build, workload->exe, NULL});
@@ -51,11 +51,11 @@ gboolean slurm_select_workload(const char *task_key, Experiment *experiment, gui
         !g_ascii_string_to_unsigned(parts[1], 10, 0, experiment->workloads->len - 1, &number, NULL))
         return fail_input(error, "the experiment has changed since this job was submitted");
     *index = (guint)number;
-    experiment->suite_size = experiment->workloads->len;
-    Workload *workload = g_ptr_array_steal_index(experiment->workloads, *index);
-    g_ptr_array_set_size(experiment->workloads, 0);
-    g_ptr_array_add(experiment->workloads, workload);
-    return TRUE;
+    const Workload *workload = experiment->workloads->pdata[*index];
+    const gboolean ok =
+        experiment_choose(experiment, (const char *[]){workload->name, NULL}, error);
+    experiment->is_part = FALSE; // its folder is its own
+    return ok;
 }
 
 // Only a compiler knows which headers count, and this host may have none. So all code nearby does.

@@ -42,6 +42,76 @@ TEST(every_verdict_comes_before_any_deeper_work)
     ck_assert(json_is_false(at(workload_json(), "comparisons.0.layout.explains")));
 }
 
+// `b` has the flags that are given, and `c` does not compile.
+static void write_suite(const char *flags_of_b)
+{
+    write_file("bad.c", "int main(void) { return missing; }\n");
+    write_file(
+        "suite.cfg",
+        text_of("flags = \"-O2 -DSPINS=1\"; measure = { metric = \"page-faults\"; };\n"
+                "defaults = { sources = [\"%s/behave.c\"]; };\n"
+                "workloads = ({ name = \"a\"; flags = \"-DPAGES=(1000+N*1000)\"; },\n"
+                "{ name = \"b\"; flags = \"%s\"; }, { name = \"c\"; sources = [\"bad.c\"]; });\n"
+                "axes = { n = [\"-DN=0\", \"-DN=1\"]; };\n",
+                g_getenv("PROGRAMS"), flags_of_b));
+}
+
+static const char *ask(const char *sql)
+{
+    return expect(0, "sqlite3 out/results.db '%s' | paste -sd ' '", sql).out;
+}
+
+#define RUN_SUITE "$OM run suite.cfg --out out "
+#define LATEST "run = (SELECT max(run) FROM runs)"
+
+TEST(a_suite_profiles_only_its_losses_and_tells_of_a_failure_at_once)
+{
+    write_suite("-DPAGES=(1100-N*100)");
+    const char *log = expect(3, RUN_SUITE).err;
+    const char *failure = strstr(log, "c: n=-DN=0: build-failed: compiling failed: bad.c");
+    ck_assert_msg(failure && failure < strstr(log, "checking output"), "%s", log);
+    const json_t *report = read_json("out/report.json");
+    ck_assert(json_is_true(at(report, "workloads.0.comparisons.0.regression")));
+    ck_assert_str_eq(text_at(report, "workloads.1.comparisons.0.verdict"), "faster");
+    ck_assert(json_is_null(at(report, "workloads.1.comparisons.0.layout")));
+    ck_assert_str_eq(ask("SELECT DISTINCT workload FROM samplings"), "0\n");
+
+    expect(3, RUN_SUITE "--workload b");
+    ck_assert_str_eq(ask("SELECT DISTINCT run, workload FROM samplings ORDER BY 2"), "1|0 1|1\n");
+    ck_assert(json_is_false(
+        at(read_json("out/report.json"), "workloads.1.comparisons.0.layout.explains")));
+}
+
+TEST(a_part_of_a_suite_is_added_to_what_the_folder_holds)
+{
+    write_suite("-DPAGES=(2000-N*1000)");
+    assert_has(expect(2, RUN_SUITE "--workload d").err,
+               "no workload 'd'; choose from 'a', 'b', 'c'");
+    expect(0, RUN_SUITE "--workload b");
+    ck_assert_str_eq(expect(0, "ls out/builds | wc -l").out, "2\n");
+    expect(0, RUN_SUITE "--workload a");
+    ck_assert_str_eq(ask("SELECT run, suite_size, finished FROM runs"), "1|3|1\n");
+    const json_t *before = read_json("out/report.json");
+    ck_assert_str_eq(text_at(before, "workloads.0.comparisons.0.verdict"), "faster");
+    ck_assert_str_eq(text_at(before, "workloads.1.name"), "a");
+
+    write_suite("-DPAGES=(2000+N*1000)");
+    assert_has(expect(2, RUN_SUITE "--workload b --more").err, "has changed");
+    expect(0, RUN_SUITE "--workload b");
+    const json_t *after = read_json("out/report.json");
+    ck_assert(
+        json_equal(at(after, "workloads.0.comparisons"), at(before, "workloads.1.comparisons")));
+    ck_assert_str_eq(text_at(after, "workloads.1.comparisons.0.verdict"), "slower");
+    ck_assert_str_eq(ask("SELECT run, name, carried FROM workloads ORDER BY 1, 2"),
+                     "1|a|0 1|b|0 2|a|1 2|b|0\n");
+
+    expect(0, RUN_SUITE "--workload a --more");
+    ck_assert_double_ge(number_at(read_json("out/report.json"), "workloads.0.comparisons.0.rounds"),
+                        2 * number_at(after, "workloads.0.comparisons.0.rounds"));
+    assert_has(expect(0, RUN_SUITE "--workload b --threshold 2").err, "starting a new run");
+    ck_assert_str_eq(ask("SELECT name FROM workloads WHERE " LATEST), "b\n");
+}
+
 TEST(a_gain_is_not_built_again_for_remarks)
 {
     const Ran ran = expect(0, COUNTED "'gcc -O2 -DPAGES=2000' 'gcc -O2 -DPAGES=500'" BEHAVE);
