@@ -218,3 +218,16 @@ const char *llvm_pass_name(const char *listed)
     }
     return g_hash_table_lookup(known, listed);
 }
+
+GPtrArray *llvm_list_passes(const char *printed)
+{
+    // The wrapper of the inliner stands for all that runs with it. Analyses only need upkeep.
+    static const char no_pass[] = "^(inliner-.*|.*AnalysisPass<.*)$";
+    GPtrArray *passes = g_ptr_array_new();
+    matches_for_each (step, "^BISECT: running pass \\(\\d+\\) (\\S+) on ", printed) {
+        gpointer pass = (gpointer)g_intern_string(step[1]);
+        if (!g_ptr_array_find(passes, pass, NULL) && !pattern_matches(no_pass, pass))
+            g_ptr_array_add(passes, pass);
+    }
+    return passes;
+}

@@ -39,3 +39,5 @@ gboolean passes_are_same(const char *a, const char *b);
 // The name that LLVM's options take for a pass that its listings call by class, such as
 // "SimplifyCFGPass", or by description and name. Interned.
 const char *llvm_pass_name(const char *listed);
+// Interned: each pass that LLVM has listed under -opt-bisect-limit, once.
+GPtrArray *llvm_list_passes(const char *printed);

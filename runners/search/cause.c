@@ -251,9 +251,9 @@ static gboolean try_flags(CauseSearch *own, Side side, const char *flags)
     g_autoptr(Recipe) recipe = recipe_with(own, side, flags, FALSE);
     SearchStep step;
     own->new_builds++;
-    if (!search_step(search, ROLE_TRIAL, &search->base,
-                     &(Candidate){.label = flags, .recipe = recipe},
-                     loss_limit(search->stored.ratio), &step) ||
+    if (search_is_behind(search, ROLE_TRIAL, &search->base,
+                         &(Candidate){.label = flags, .recipe = recipe}, SHARE_OF_A_LOSS,
+                         &step) == ANSWER_STOP ||
         step.status != STATUS_OK || !(step.loss.low > 1))
         return FALSE;
     observe_flags(own, side, flags, share_of_loss(step.loss.value, step.ratio), FALSE);

@@ -36,7 +36,7 @@ typedef struct {
     Parts *parts;
     Tier tier;
     gboolean has_riskier; // one that removes the loss is known, so no other is tried
-    gboolean over;
+    gboolean is_in_parser, over;
 } CureSearch;
 
 static gboolean is_better(const Culprit *cure, const Culprit *other)
@@ -163,9 +163,10 @@ static gboolean is_loss_in_parser(const Search *search)
     return growth[TRUE] > 2 * fabs(growth[FALSE]);
 }
 
-static Tier last_tier(const Search *search)
+static Tier last_tier(const CureSearch *cure)
 {
-    if (is_loss_in_parser(search) ||
+    const Search *search = cure->search;
+    if (cure->is_in_parser ||
         (search->spec.request.is_brief && !search_may_be_bug(search->diagnosis)))
         return TIER_KNOWN;
     // Once some flag removes the loss, only the related ones are worth the wait for a better.
@@ -176,10 +177,12 @@ static void search_cure(Search *search)
 {
     g_autoptr(Candidates) candidates = candidates_new(search);
     g_autoptr(Parts) parts = parts_new(search, SIDE_CELL);
-    CureSearch cure = {search, parts, TIER_OWN, FALSE, FALSE};
+    CureSearch cure = {search, parts, TIER_OWN, .is_in_parser = is_loss_in_parser(search)};
+    if (cure.is_in_parser)
+        g_debug("cure: the loss is in the parser, so the optimiser's options are left out");
     try_blind(&cure, candidates_tier(candidates, TIER_OWN));
     g_autoptr(Screen) screen = cure.over ? NULL : screen_new(parts, parts_for_any_flag(parts));
-    for (cure.tier = TIER_SHARED; cure.tier <= last_tier(search) && goes_on(&cure); cure.tier++) {
+    for (cure.tier = TIER_SHARED; cure.tier <= last_tier(&cure) && goes_on(&cure); cure.tier++) {
         const GPtrArray *tier = candidates_tier(candidates, cure.tier);
         g_debug("cure: tier %u has %u flags", cure.tier, tier->len);
         if (screen)

@@ -175,13 +175,9 @@ static Answer test(void *data, const gboolean *chosen)
         return ANSWER_UNTESTABLE;
     g_autoptr(Mix) mix = mix_new(mixer, chosen);
     Search *search = mixer->search;
-    const double known = search->record.loss.value;
     SearchStep step;
-    if (!search_step(search, ROLE_TRIAL, &search->base, &mix->candidate,
-                     pow(known, SHARE_OF_A_CURE), &step))
-        return ANSWER_STOP;
-    const double loss = step.loss.value > 1 ? step.loss.value : known;
-    return answer_has_loss(step.ratio, pow(loss, SHARE_OF_A_CURE / SHARE_OF_A_LOSS));
+    return search_is_behind(search, ROLE_TRIAL, &search->base, &mix->candidate, SHARE_OF_A_CURE,
+                            &step);
 }
 
 // Weighs the functions that move as one piece, and names the hot ones. FALSE if there is none.

@@ -52,8 +52,7 @@ static double ratio_alone(const FunctionSet *set, const gboolean *chosen)
     g_autoptr(Recipe) recipe = with_subset(search, ids);
     const Candidate candidate = {.label = "the profile of one set of culprits", .recipe = recipe};
     SearchStep step;
-    search_step(search, ROLE_TRIAL, &search->base, &candidate,
-                loss_limit(search->record.loss.value), &step);
+    search_is_behind(search, ROLE_TRIAL, &search->base, &candidate, SHARE_OF_A_LOSS, &step);
     return step.ratio.value;
 }
 

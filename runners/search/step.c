@@ -5,14 +5,21 @@
 #include "matrix/each.h"
 #include "matrix/search/ruling.h"
 #include "matrix/words.h"
+#include "runners/builds/replay.h"
 #include "runners/builds/transient.h"
+
+// Two mixes of the builds have the same flags.
+static char *identify(const Recipe *recipe)
+{
+    return recipe->replacement ? replacement_key(recipe->replacement) : recipe_describe(recipe);
+}
 
 const char *step_question(SearchRole role, const Recipe *reference, const Recipe *candidate,
                           const char *extra)
 {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA1);
-    g_autofree char *first = recipe_describe(reference);
-    g_autofree char *second = candidate ? recipe_describe(candidate) : g_strdup(extra);
+    g_autofree char *first = identify(reference);
+    g_autofree char *second = candidate ? identify(candidate) : g_strdup(extra);
     char *const *subset = candidate ? candidate->profile_subset : NULL;
     checksum_add_words(sum, (const char *[]){search_role_names[role], first, second,
                                              subset ? "subset" : NULL, NULL});

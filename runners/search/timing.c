@@ -3,7 +3,6 @@
 #include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/stats/layout.h"
-#include "runners/builds/replay.h"
 #include "runners/campaign/campaign.h"
 #include "runners/measure/failure.h"
 #include "runners/measure/stages.h"
@@ -14,6 +13,12 @@
 enum { BUDGET_ROUNDS = 30, BUDGET_SPARE_SECONDS = 3, REPORTED_BUDGETS = 4 };
 
 typedef enum { TASK_CHECK, TASK_RACE, TASK_PROFILE } Task;
+
+// What one step asks. With a `share` of the loss, the two cells run in the same heats.
+typedef struct {
+    const Candidate *reference, *candidate;
+    double limit, share;
+} Asked;
 
 // What to do with variants once their output is checked.
 typedef struct {
@@ -201,27 +206,33 @@ static void note_judgement(SearchStep *step, Judgement judgement)
     step->rounds = (int)judgement.estimate.count;
 }
 
-void timing_describe(const Assessment *assessment, guint cell, const Question *question,
-                     SearchStep *step)
+static void note_outcomes(SearchStep *step, const Assessment *assessment, guint base, guint cell)
 {
-    const Outcome *outcome = &assessment->workload->cells[cell].outcome;
-    note_status(step, outcome->status, outcome->detail);
+    const CellResults *cells = assessment->workload->cells;
+    note_status(step, cells[base].outcome.status, cells[base].outcome.detail);
+    note_status(step, cells[cell].outcome.status, cells[cell].outcome.detail);
+}
+
+void timing_describe(const Assessment *assessment, const Question *question, SearchStep *step)
+{
+    note_outcomes(step, assessment, question->base, question->cell);
     if (step->status != STATUS_OK)
         return;
     step->loss = judgement_interval(assessment_judge(assessment, END_BASE, END_CELL));
     note_judgement(step, assessment_judge(assessment, question->base, question->cell));
 }
 
-static gboolean ask_for_loss(Search *search, const Candidate *candidate, double limit,
-                             SearchStep *step)
+static gboolean ask_for_share(Search *search, const Asked *asked, SearchStep *step)
 {
-    const Question question = {END_BASE, END_COUNT, log(limit) / log(search->record.loss.value)};
+    const Question question = {END_COUNT, END_COUNT + 1, asked->share};
+    const Stakes stakes = step->role == ROLE_TRIAL ? STAKES_STEER : STAKES_PROVE;
     g_autoptr(GPtrArray) recipes = g_ptr_array_new();
-    g_ptr_array_add(recipes, (gpointer)candidate->recipe);
-    g_autoptr(Assessment) assessment = timing_ask(search, candidate->label, recipes,
-                                                  (Questions){STAKES_STEER, &question, .count = 1});
+    g_ptr_array_add(recipes, (gpointer)asked->reference->recipe);
+    g_ptr_array_add(recipes, (gpointer)asked->candidate->recipe);
+    g_autoptr(Assessment) assessment =
+        timing_ask(search, step->label, recipes, (Questions){stakes, &question, .count = 1});
     if (assessment)
-        timing_describe(assessment, END_COUNT, &question, step);
+        timing_describe(assessment, &question, step);
     return assessment != NULL;
 }
 
@@ -239,10 +250,7 @@ static gboolean ask_for_verdict(Search *search, const Rebuild *variants, double 
         run_variants(variants, (Job){search, step->label, task, NULL});
     if (!assessment)
         return FALSE;
-    for (guint side = 0; side < 2; side++) {
-        const Outcome *outcome = &assessment->workload->cells[side].outcome;
-        note_status(step, outcome->status, outcome->detail);
-    }
+    note_outcomes(step, assessment, 0, 1);
     const Comparison *comparison = assessment_find(assessment, 0, 1);
     if (comparison && task == TASK_RACE)
         note_judgement(step, comparison->judgement);
@@ -257,15 +265,15 @@ static const char *take_digest(const Build *build, SearchStep *step)
     return g_intern_string(digest);
 }
 
-static gboolean make_step(Search *search, const Candidate *reference, const Candidate *candidate,
-                          double limit, SearchStep *step)
+static gboolean make_step(Search *search, const Asked *asked, SearchStep *step)
 {
+    const Candidate *candidate = asked->candidate;
     g_autofree char *problem = NULL;
     if (step_seconds_left(search) <= 0 ||
         (candidate->prepare &&
          !candidate->prepare(candidate, step_seconds_left(search), &problem, &search->error)))
         return FALSE;
-    const Recipe *const recipes[] = {reference->recipe, candidate->recipe};
+    const Recipe *const recipes[] = {asked->reference->recipe, candidate->recipe};
     g_autoptr(Rebuild) variants = problem ? NULL : timing_build(search, recipes, 2);
     if (g_error_matches(search->error, OPTMATRIX_ERROR, ERROR_INPUT)) {
         problem = g_strdup(search->error->message);
@@ -284,25 +292,35 @@ static gboolean make_step(Search *search, const Candidate *reference, const Cand
         step->verdict = VERDICT_SAME;
         return TRUE;
     }
-    return step->role == ROLE_TRIAL && limit > 0 && reference == &search->base
-               ? ask_for_loss(search, candidate, limit, step)
-               : ask_for_verdict(search, variants, limit, step);
+    return asked->share > 0 ? ask_for_share(search, asked, step)
+                            : ask_for_verdict(search, variants, asked->limit, step);
+}
+
+static gboolean ask(Search *search, SearchRole role, Asked asked, SearchStep *step)
+{
+    *step = step_new(search, role,
+                     step_question(role, asked.reference->recipe, asked.candidate->recipe, NULL),
+                     asked.candidate->label);
+    if (step_recall(search, step) || search->stopped)
+        return !search->stopped;
+    step_announce(search, "searching", step->label);
+    search->stopped = !make_step(search, &asked, step);
+    return !search->stopped && step_put(search, step);
 }
 
 gboolean search_step(Search *search, SearchRole role, const Candidate *reference,
                      const Candidate *candidate, double limit, SearchStep *step)
 {
-    // Two mixes of the builds have the same flags.
-    const Replacement *change = candidate->recipe->replacement;
-    g_autofree char *key = change ? replacement_key(change) : NULL;
-    *step = step_new(search, role,
-                     step_question(role, reference->recipe, key ? NULL : candidate->recipe, key),
-                     candidate->label);
-    if (step_recall(search, step) || search->stopped)
-        return !search->stopped;
-    step_announce(search, "searching", candidate->label);
-    search->stopped = !make_step(search, reference, candidate, limit, step);
-    return !search->stopped && step_put(search, step);
+    return ask(search, role, (Asked){reference, candidate, .limit = limit}, step);
+}
+
+Answer search_is_behind(Search *search, SearchRole role, const Candidate *reference,
+                        const Candidate *candidate, double share, SearchStep *step)
+{
+    if (!ask(search, role, (Asked){reference, candidate, .share = share}, step))
+        return ANSWER_STOP;
+    const double loss = step->loss.value > 1 ? step->loss.value : search->record.loss.value;
+    return answer_has_loss(step->ratio, pow(loss, share / SHARE_OF_A_LOSS));
 }
 
 gboolean search_confirm_loss(Search *search)
@@ -318,11 +336,8 @@ gboolean search_confirm_loss(Search *search)
 
 Answer search_has_loss(Search *search, const Candidate *candidate)
 {
-    const double loss = search->record.loss.value;
     SearchStep step;
-    if (!search_step(search, ROLE_TRIAL, &search->base, candidate, loss_limit(loss), &step))
-        return ANSWER_STOP;
-    return answer_has_loss(step.ratio, step.loss.value > 1 ? step.loss.value : loss);
+    return search_is_behind(search, ROLE_TRIAL, &search->base, candidate, SHARE_OF_A_LOSS, &step);
 }
 
 void search_conclude(Search *search, SearchState state, const Candidate *alone,

@@ -13,9 +13,8 @@ Rebuild *timing_build(Search *search, const Recipe *const *recipes, guint count)
 // search times anything else. NULL once it has stopped; a race goes on from the rounds that it had.
 Assessment *timing_ask(Search *search, const char *label, const GPtrArray *recipes,
                        Questions questions);
-// Fills in a step from the answer to one question of that race, whose candidate is `cell`.
-void timing_describe(const Assessment *assessment, guint cell, const Question *question,
-                     SearchStep *step);
+// Fills in a step from the answer to one question of that race.
+void timing_describe(const Assessment *assessment, const Question *question, SearchStep *step);
 // Builds, runs and profiles one recipe. Borrowed, and valid as long; NULL likewise.
 const CellResults *timing_profile(Search *search, const Recipe *recipe);
 
@@ -23,6 +22,10 @@ const CellResults *timing_profile(Search *search, const Recipe *recipe);
 // threshold. FALSE once the search has stopped.
 gboolean search_step(Search *search, SearchRole role, const Candidate *reference,
                      const Candidate *candidate, double limit, SearchStep *step);
+// The same, for whether it is behind by more than this share of the loss, as the two cells show
+// that in the same heats.
+Answer search_is_behind(Search *search, SearchRole role, const Candidate *reference,
+                        const Candidate *candidate, double share, SearchStep *step);
 // Times the two cells again, unless the request has the loss. FALSE when the search ends here.
 gboolean search_confirm_loss(Search *search);
 // Whether the candidate is slow as the cell is.

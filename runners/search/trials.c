@@ -52,7 +52,7 @@ static gboolean race(Search *search, Side side, Extra *const *extras, guint coun
     gboolean has_loss = assessment != NULL;
     for (guint i = 0; assessment && i < count; i++) {
         SearchStep step = step_for(search, ROLE_TRIAL, side, extras[i]);
-        timing_describe(assessment, END_COUNT + i, &each[i], &step);
+        timing_describe(assessment, &each[i], &step);
         step_put(search, &step);
         has_loss &= take(search, extras[i], &step);
     }
@@ -114,7 +114,7 @@ static gboolean judge_times(Search *search, Side side, const Extra *extra, Searc
         timing_ask(search, label, recipes, (Questions){STAKES_PROVE, asked, .count = 2});
     if (!assessment)
         return FALSE;
-    timing_describe(assessment, CHANGED, asked, step);
+    timing_describe(assessment, asked, step);
     step->ruling = RULING_UNTESTABLE;
     if (step->status == STATUS_OK) {
         const Gaps gaps = gaps_of(assessment, &asked[0], &asked[1]);

@@ -242,7 +242,7 @@ static void put_raced(const History *history, const Assessment *raced, const GPt
     step = step_new(search, ROLE_TRIAL,
                     step_question(ROLE_TRIAL, recipes->pdata[point - 1], recipe, NULL),
                     label_of(history, (Break){point - 1, point}));
-    timing_describe(raced, cell, &(Question){cell - 1, cell, 0}, &step);
+    timing_describe(raced, &(Question){cell - 1, cell, 0}, &step);
     // A race that ends so soon has settled it, though with no interval of the judge's.
     Judgement judged = assessment_judge(raced, cell - 1, cell);
     if (step.rounds < FEWEST_ROUNDS)

@@ -70,3 +70,18 @@ TEST(the_runs_of_one_of_gccs_passes_are_the_same_pass)
     ck_assert(!passes_are_same("tree-cunroll", "tree-cunrolli"));
     ck_assert(!passes_are_same("tree-cunrolli", "tree-cunroll"));
 }
+
+// As Clang 22 prints them. To disable the wrapper would disable most of the optimiser.
+TEST(the_wrapper_of_the_inliner_is_no_pass)
+{
+    g_autoptr(GPtrArray) passes =
+        llvm_list_passes("BISECT: running pass (17) inliner-ml-advisor-release on [module]\n"
+                         "BISECT: running pass (18) InvalidateAnalysisPass<llvm::AAManager> on f\n"
+                         "BISECT: running pass (19) inline on (f)\n"
+                         "BISECT: running pass (91) instcombine on f\n"
+                         "BISECT: running pass (95) instcombine on f\n"
+                         "BISECT: running pass (122) partially-inline-libcalls on function (f)\n");
+    g_ptr_array_add(passes, NULL);
+    g_autofree char *names = g_strjoinv(" ", (char **)passes->pdata);
+    ck_assert_str_eq(names, "inline instcombine partially-inline-libcalls");
+}

@@ -115,22 +115,14 @@ static char *ask(Parts *parts, const char *options, const char *folder)
     return parts_run(parts, build, NULL) ? g_steal_pointer(&build->printed) : NULL;
 }
 
-// Listed like passes: the wrapper of the inliner and all that runs with it, and analyses' upkeep.
-#define NO_PASSES "inliner-.*|.*AnalysisPass<.*"
-
 static void list_by_name(Parts *parts, GPtrArray *extras)
 {
     g_autofree char *folder = transient_path(parts->search->cache, "passes");
     g_autofree char *listing = ask(parts, "-opt-bisect-limit=-1", folder);
-    g_autoptr(GPtrArray) steps =
-        pattern_all("^BISECT: running pass \\(\\d+\\) (\\S+) on ", listing);
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    pointers_for_each (char *, step, steps) {
-        if (!g_hash_table_add(seen, step[1]) ||
-            pattern_matches("^(" GROUNDWORK "|" NO_PASSES ")$", step[1]))
-            continue;
-        g_autofree char *option = g_strconcat("-opt-disable=", step[1], NULL);
-        passes_add(extras, step[1], extra_of(parts->build, option));
+    owned_for_each (const char, pass, llvm_list_passes(listing)) {
+        g_autofree char *option = g_strconcat("-opt-disable=", pass, NULL);
+        if (!pattern_matches("^(" GROUNDWORK ")$", pass))
+            passes_add(extras, pass, extra_of(parts->build, option));
     }
 }
 

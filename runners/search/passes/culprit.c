@@ -319,6 +319,9 @@ static void give_up(const PassSearch *own)
             "handing the IR between the two compilers puts the loss in the back end"};
     const int tried = own->search->record.candidates;
     g_autoptr(GString) detail = g_string_new(stages[own->fault.stage]);
+    if (own->fault.fact)
+        g_string_append_printf(
+            detail, ", which makes fast code of the same IR without its %s flags", own->fault.fact);
     if (tried)
         g_string_append_printf(
             detail, "%snone of %d tries to disable one pass accounts for it",

@@ -9,7 +9,9 @@ typedef struct {
     Stage stage;
     const char *pass; // of the optimiser, interned; or NULL
     Side side;        // whose pass it is: the base's does work that the slow cell lacks
+    const char *fact; // a flag of the IR without which the back end does well; or NULL
 } Fault;
 
-// `parts` are the slow cell's. The stage is unknown where the two compilers cannot be so compared.
+// `parts` are the slow cell's. The stage is unknown where the two compilers cannot be so compared,
+// and unless it has held on fresh rounds.
 Fault handover_find_fault(Parts *parts);
