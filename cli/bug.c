@@ -59,7 +59,7 @@ static Outbox *open_with_reduction(const Analysis *analysis, const char *results
                : NULL;
 }
 
-gboolean bug_reduce(Subject *subject, double seconds, GError **error)
+gboolean bug_reduce(Subject *subject, double seconds, gboolean is_brief, GError **error)
 {
     const SearchRecord *earlier =
         searches_reduction(subject->analysis->workload, &subject->analysis->subject->pair);
@@ -67,7 +67,8 @@ gboolean bug_reduce(Subject *subject, double seconds, GError **error)
         const double left = interrupt_seconds_left();
         const gint64 began_us = g_get_monotonic_time();
         interrupt_after(fmin(seconds, left));
-        subject_search(subject, &(SearchRequest){.kind = SEARCH_REDUCE}, error);
+        subject_search(subject, &(SearchRequest){.kind = SEARCH_REDUCE, .is_brief = is_brief},
+                       error);
         interrupt_after(left - (double)(g_get_monotonic_time() - began_us) / G_USEC_PER_SEC);
     }
     if (g_error_matches(*error, OPTMATRIX_ERROR, ERROR_OUT_OF_TIME))

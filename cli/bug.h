@@ -7,7 +7,7 @@
 
 // Reduces for up to `seconds`, unless that is finished, writes just the reduced case, and makes
 // DIR/reduced lead there. Running out of time is no error.
-gboolean bug_reduce(Subject *subject, double seconds, GError **error);
+gboolean bug_reduce(Subject *subject, double seconds, gboolean is_brief, GError **error);
 // Writes all of it, makes DIR/bug lead there, and returns the title. `bug` is the one that the
 // subject belongs to. What the reporter should know is added to `advice`, unless that is NULL.
 // `others` are the Results of the same experiment on other machines; `why` has none, and gives

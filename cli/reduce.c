@@ -20,8 +20,8 @@ static ExitCode reduce(Subject *subject, GError **error)
         return EXIT_DONE;
     }
     const double left = interrupt_seconds_left();
-    const gboolean ok =
-        bug_reduce(subject, left - fmin(reserved_share * left, most_reserved_seconds), error);
+    const gboolean ok = bug_reduce(
+        subject, left - fmin(reserved_share * left, most_reserved_seconds), FALSE, error);
     if (!subject_write_reports(subject, ok ? error : NULL) || !ok)
         return EXIT_ERROR;
     g_autofree char *resume = subject_command(subject, "reduce");

@@ -331,6 +331,14 @@ gboolean store_copy_run(Store *store, const GArray *dropped, GError **error)
     return TRUE;
 }
 
+gboolean store_save_copy(const Store *store, const char *path, GError **error)
+{
+    char *sql = sqlite3_mprintf("VACUUM INTO %Q", path);
+    const gboolean saved = execute(store, sql, error);
+    sqlite3_free(sql);
+    return saved;
+}
+
 typedef struct {
     Store *store;
     guint workload, end; // the task's first entry goes to one, and its further metrics to the other

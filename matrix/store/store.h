@@ -32,6 +32,9 @@ const Results *store_results(const Store *store);
 void store_put(Store *store, TableId table, Place place, const void *record);
 gboolean store_commit(Store *store, GError **error);
 
+// All that has been committed, as a database at `path`, which must not exist.
+gboolean store_save_copy(const Store *store, const char *path, GError **error);
+
 // Takes in a workload that another machine measured. The current run of `from` has only that one,
 // and the cells of the current run of `store`. It replaces `workload`, which must be there and have
 // no readings yet. The caller commits.

@@ -4,6 +4,7 @@
 #include "matrix/pattern.h"
 #include "matrix/search/answer.h"
 #include "matrix/search/found.h"
+#include "matrix/search/trace.h"
 #include "matrix/sort.h"
 #include "matrix/stats/retiming.h"
 #include "matrix/words.h"
@@ -111,18 +112,22 @@ char *loss_folder_name(const Analysis *analysis, Pair pair)
     return g_build_filename("bugs", name, NULL);
 }
 
-// All that two losses must share besides a cure; NULL while any of it is unknown.
-static const char *mechanism_of(const Loss *loss)
+static const char *compiler_of(const Loss *loss, guint cell)
 {
-    const Pair pair = loss->comparison.pair;
-    const Cause *root = diagnosis_root(diagnosis_of(loss));
-    const Culprit *pass = answer_of(loss, SEARCH_PASS);
-    if (!root || root->kind == CAUSE_OTHER || !pass)
-        return NULL;
-    return word_intern(
-        g_strdup_printf("%d %d %d %s\n%s\n%s", loss->standing, root->kind, pass->removed,
-                        pass->name, analysis_outcome(loss->analysis, pair.base)->compiler_version,
-                        analysis_outcome(loss->analysis, pair.cell)->compiler_version));
+    return analysis_outcome(loss->analysis, cell)->compiler_version;
+}
+
+// What is unknown is not shared.
+static gboolean share_mechanism(const Loss *a, const Loss *b)
+{
+    const Cause *root = diagnosis_root(diagnosis_of(a)),
+                *other_root = diagnosis_root(diagnosis_of(b));
+    const Culprit *pass = answer_of(a, SEARCH_PASS), *other_pass = answer_of(b, SEARCH_PASS);
+    return a->standing == b->standing && root && other_root && root->kind == other_root->kind &&
+           root->kind != CAUSE_OTHER && pass && other_pass &&
+           passes_are_same(pass->name, other_pass->name) && pass->removed == other_pass->removed &&
+           compiler_of(a, a->comparison.pair.base) == compiler_of(b, b->comparison.pair.base) &&
+           compiler_of(a, a->comparison.pair.cell) == compiler_of(b, b->comparison.pair.cell);
 }
 
 static GPtrArray *list_cures(const Loss *loss)
@@ -142,8 +147,7 @@ static gboolean is_cured_by(const Loss *loss, const char *flag)
 // Adds the loss if it belongs to the bug.
 static gboolean bug_take(Bug *bug, const Loss *loss)
 {
-    const char *mechanism = mechanism_of(loss);
-    if (!mechanism || mechanism != mechanism_of(&g_array_index(bug->losses, Loss, 0)))
+    if (!share_mechanism(loss, &g_array_index(bug->losses, Loss, 0)))
         return FALSE;
     owned_for_each (const Culprit, cure, list_cures(loss)) {
         gboolean cures_all = is_proven(cure);

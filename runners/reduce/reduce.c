@@ -138,7 +138,7 @@ static TestCase *prepare(Search *search, Reduction *record, GError **error)
                : NULL;
 }
 
-static char *saved_case_path(const char *results_folder, guint workload, int search)
+char *reduction_saved_path(const char *results_folder, guint workload, int search)
 {
     g_autofree char *folder = g_canonicalize_filename(results_folder, NULL);
     return g_strdup_printf("%s/searches/reduce-%u-%d", folder, workload, search);
@@ -148,7 +148,7 @@ void search_reduce(Search *search)
 {
     GError **error = &search->error;
     g_autofree char *path =
-        saved_case_path(search->spec.folder, search->spec.workload, search->record.number);
+        reduction_saved_path(search->spec.folder, search->spec.workload, search->record.number);
     const Reduction *stored =
         workload_results_reduction(search_workload(search), search->record.number);
     Reduction record = stored ? *stored : (Reduction){.search = search->record.number};
@@ -184,7 +184,7 @@ void search_reduce(Search *search)
 gboolean reduction_check(const char *results_folder, guint workload, const Reduction *reduction,
                          const char *text)
 {
-    g_autofree char *path = saved_case_path(results_folder, workload, reduction->search);
+    g_autofree char *path = reduction_saved_path(results_folder, workload, reduction->search);
     g_autoptr(TestCase) test = test_case_load(path);
     return test && test_case_try(test, text, NULL) == CHECK_PASSED;
 }

@@ -19,6 +19,8 @@ typedef struct {
 gboolean reducers_run(const ReducerSpec *spec, char **problem, GError **error);
 // The text, laid out for a reader.
 char *reducers_format(const TestCase *test);
+// The file from which that search goes on.
+char *reduction_saved_path(const char *results_folder, guint workload, int search);
 // Whether `text`, in place of a stored reduction's own, passes the test that the reducers had to.
 gboolean reduction_check(const char *results_folder, guint workload, const Reduction *reduction,
                          const char *text);

@@ -1,14 +1,14 @@
 #!/bin/sh
 # All that varies comes in as arguments, so no path or option is ever read as shell text.
-# Arguments: FOLDER CWD TOOL DIGEST 'WORKLOAD...' ARGUMENT_OF_RUN...
-workload=$(echo "$5" | cut -d ' ' -f $((${SLURM_ARRAY_TASK_ID:-0} + 1)))
-folder=$1/$workload cwd=$2 tool=$3 task_key=$4:$workload
-shift 5
+# Arguments: FOLDER CWD TOOL COMMAND KEY 'TASK...' ARGUMENT_OF_COMMAND...
+task=$(echo "$6" | cut -d ' ' -f $((${SLURM_ARRAY_TASK_ID:-0} + 1)))
+folder=$1/$task cwd=$2 tool=$3 command=$4 task_key=$5:$task
+shift 6
 exec >"$folder/task.log" 2>&1
 # Slurm stops a job by signalling all of its processes, which can pass for a cell's crash.
 # So only builds are kept from an earlier attempt.
-(cd "$folder" && rm -f ending results.db-* && : >results.db)
-cd "$cwd" && "$tool" run --slurm-task="$task_key" "$@"
+(cd "$folder" && rm -rf ending results.db-* searches && { [ ! -e start.db ] || cat start.db; } >results.db)
+cd "$cwd" && "$tool" "$command" --slurm-task="$task_key" "$@"
 status=$?
 # A job that was stopped may yet be requeued.
 [ $status -lt 128 ] || { echo "optmatrix: stopped by signal $((status - 128))"; exit 1; }

@@ -1,163 +1,53 @@
+// The tasks of `run`. The store has each one's problem, as its workload's `lost`.
 #include "runners/slurm/slurm_run.h"
 
 #include "matrix/each.h"
-#include "matrix/embedded.h"
-#include "matrix/error.h"
-#include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/campaign/opening.h"
-#include "runners/machine/host.h"
-#include "runners/process/folder.h"
-#include "runners/process/interrupt.h"
-#include "runners/process/outbox.h"
-#include "runners/slurm/client.h"
 #include "runners/slurm/task.h"
 
-#include <errno.h>
-#include <math.h>
-
-enum {
-    SHORTEST_PAUSE_MS = 250,
-    LONGEST_PAUSE_MS = 15000,
-    FILE_DELAY_SECONDS = 90, // NFS may deny for a minute that a new file exists
-    OUTAGE_SECONDS = 900,    // jobs live through a restart of the controller
-};
-
-// Interned strings.
-typedef struct {
-    guint workload;
-    const char *folder;
-    const char *job;       // "12_3"; NULL unless it is being waited for
-    gint64 ended_since_us; // when Slurm first said so; 0 until then
-} Task;
-
-// The parts of a task's file `ending`: the tool's exit code, and the node.
-enum { ENDING_STATUS = 1, ENDING_NODE };
-
-typedef struct {
-    const SlurmRun *slurm;
-    char *job_name;
-    GArray *tasks;      // Task, one for each workload
-    GHashTable *states; // from slurm_list
-    guint bad_inputs;   // tasks that refused the experiment, with exit code 2
-    gint64 began_us, listed_us;
-} Dispatch;
-
-static const WorkloadRecord *record_of(const Dispatch *dispatch, const Task *task)
+static void put_missing(const Dispatch *dispatch, const Task *task)
 {
-    const GPtrArray *workloads = store_results(dispatch->slurm->store)->workloads;
-    return &((const WorkloadResults *)workloads->pdata[task->workload])->record;
-}
-
-// Stores why the task's workload has no results, and the job that may yet bring them, or NULL.
-static void put_missing(const Dispatch *dispatch, Task *task, const char *job, const char *reason)
-{
-    const Workload *workload = dispatch->slurm->experiment->workloads->pdata[task->workload];
+    const Workload *workload = dispatch->slurm->experiment->workloads->pdata[task->index];
     g_autofree char *check = workload_describe_check(workload);
-    store_put(dispatch->slurm->store, TABLE_WORKLOADS, (Place){task->workload, 0},
+    store_put(dispatch->slurm->store, TABLE_WORKLOADS, (Place){task->index, 0},
               &(WorkloadRecord){.name = workload->name,
                                 .root = workload->root,
                                 .dir = workload->dir,
                                 .run = workload->run,
                                 .check = check,
-                                .lost = reason});
-    task->job = job;
+                                .lost = task->problem});
 }
 
-static void show(const Dispatch *dispatch, const char *activity, const char *state)
-{
-    const Progress *progress = dispatch->slurm->progress;
-    progress->update(progress->data, &(ProgressEvent){NULL, activity, state, NAN, FALSE});
-}
-
-// Waits, ever longer so as to spare the controller, and then asks it again.
-static gboolean pause_and_list(Dispatch *dispatch, GError **error)
-{
-    const gint64 elapsed_ms = (g_get_monotonic_time() - dispatch->began_us) / 1000;
-    const int pause_ms = (int)CLAMP(elapsed_ms / 20, SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS);
-    if (!interrupt_poll(NULL, 0, pause_ms, error))
-        return FALSE;
-    const gboolean patient =
-        g_get_monotonic_time() - dispatch->listed_us < (gint64)OUTAGE_SECONDS * G_USEC_PER_SEC;
-    GHashTable *states = slurm_list(dispatch->job_name, patient ? NULL : error);
-    if (!states) {
-        show(dispatch, "waiting", "Slurm does not answer");
-        return patient;
-    }
-    g_hash_table_unref(dispatch->states);
-    dispatch->states = states;
-    dispatch->listed_us = g_get_monotonic_time();
-    return TRUE;
-}
-
-static gboolean is_alive(gpointer job G_GNUC_UNUSED, gpointer state, gpointer only_state)
-{
-    return only_state ? g_str_equal(state, only_state) : !slurm_has_ended(state);
-}
-
-// Waits for the jobs in that state to leave it or, with NULL, for all to end. Two jobs must never
-// write to one task's folder.
-static gboolean outwait(Dispatch *dispatch, const char *state, GError **error)
-{
-    while (g_hash_table_find(dispatch->states, is_alive, (gpointer)state)) {
-        show(dispatch, "waiting", "earlier jobs are ending");
-        if (!pause_and_list(dispatch, error))
-            return FALSE;
-    }
-    return TRUE;
-}
-
-// NULL until it has ended, and if it was killed.
-static char **read_ending(const Task *task)
-{
-    g_autofree char *text = host_read(task->folder, "ending");
-    return pattern_first("^(\\d+) ?(.*)", text);
-}
-
-// Whether its results are whole, though cells may have failed or regressed.
-static gboolean is_whole(char *const *ending)
-{
-    return ending && globs_match("[013]", ending[ENDING_STATUS]);
-}
-
-static gboolean merge(const Dispatch *dispatch, Task *task, const char *node, GError **error)
+static gboolean merge(const Dispatch *dispatch, Task *task, int status G_GNUC_UNUSED,
+                      const char *node, GError **error)
 {
     const SlurmRun *slurm = dispatch->slurm;
     g_autoptr(GError) problem = NULL;
     g_autoptr(Store) from = store_open(task->folder, STORE_READ, &problem);
     const Results *results = from && store_load_latest(from, &problem) ? store_results(from) : NULL;
     g_autoptr(GArray) metrics = results ? results_siblings(results, 0) : NULL;
-    task->job = NULL;
     if (!results || !results->run.finished || results->workloads->len != metrics->len ||
-        results->grid->cells->len != slurm->experiment->grid->cells->len)
-        put_missing(dispatch, task, NULL,
-                    problem ? problem->message : "its folder holds another run");
-    else if (!store_merge_workload(slurm->store, task->workload, from, node, error))
+        results->grid->cells->len != slurm->experiment->grid->cells->len) {
+        task->problem =
+            g_intern_string(problem ? problem->message : "its folder holds another run");
+        put_missing(dispatch, task);
+    } else if (!store_merge_workload(slurm->store, task->index, from, node, error)) {
         return FALSE;
+    }
     return store_commit(slurm->store, error);
-}
-
-// Takes in the results of an earlier command's job, or goes back to waiting for it.
-static gboolean adopt(const Dispatch *dispatch, Task *task, GError **error)
-{
-    g_auto(GStrv) ending = read_ending(task);
-    const char *job = word_intern(host_read(task->folder, "job"));
-    if (job && !slurm_has_ended(g_hash_table_lookup(dispatch->states, job)))
-        task->job = job;
-    return !is_whole(ending) || merge(dispatch, task, ending[ENDING_NODE], error);
 }
 
 static gboolean resume_run(Dispatch *dispatch, GError **error)
 {
     const SlurmRun *slurm = dispatch->slurm;
-    if (!store_load_latest(slurm->store, error) || !outwait(dispatch, "COMPLETING", error))
+    if (!store_load_latest(slurm->store, error))
         return FALSE;
-    progress_note(slurm->progress, "resuming the unfinished run of %s",
-                  store_results(slurm->store)->run.started);
+    const Results *results = store_results(slurm->store);
+    progress_note(slurm->progress, "resuming the unfinished run of %s", results->run.started);
     array_for_each (Task, task, dispatch->tasks)
-        if (record_of(dispatch, task)->lost && !adopt(dispatch, task, error))
-            return FALSE;
-    return TRUE;
+        task->problem = ((WorkloadResults *)results->workloads->pdata[task->index])->record.lost;
+    return dispatch_adopt_earlier(dispatch, error);
 }
 
 // The run has no machine of its own. It is committed with the first job, so that a refused
@@ -165,230 +55,34 @@ static gboolean resume_run(Dispatch *dispatch, GError **error)
 static gboolean start_run(Dispatch *dispatch, const char *fingerprint, GError **error)
 {
     const SlurmRun *slurm = dispatch->slurm;
-    if (g_hash_table_find(dispatch->states, is_alive, NULL) &&
-        !(slurm_cancel(dispatch->job_name, error) && outwait(dispatch, NULL, error)))
+    if (!dispatch_cancel_earlier(dispatch, error))
         return FALSE;
     const RunRecord run = opening_run_record(slurm->experiment, fingerprint, slurm->invocation);
     store_start_run(slurm->store, &run, slurm->experiment->grid);
-    array_for_each (Task, task, dispatch->tasks)
-        put_missing(dispatch, task, NULL, "it has not been submitted");
-    return TRUE;
-}
-
-// Forgets how an earlier attempt went.
-static gboolean reset(const Task *task, GError **error)
-{
-    parts_for_each (name, "job ending task.log", " ") {
-        g_autofree char *path = g_build_filename(task->folder, name, NULL);
-        if (unlink(path) != 0 && errno != ENOENT)
-            return fail_errno(error, "cannot remove %s", path);
-    }
-    return folder_make(task->folder, error);
-}
-
-// Writes job.sh, and submits it for these tasks; see slurm_submit.
-static guint submit_script(const Dispatch *dispatch, Task *const *tasks, guint array_size,
-                           GError **error)
-{
-    const SlurmRun *slurm = dispatch->slurm;
-    g_autofree char *folder = g_path_get_dirname(tasks[0]->folder);
-    g_autofree char *tool = g_file_read_link("/proc/self/exe", error);
-    g_autoptr(Outbox) outbox = tool ? outbox_open(folder, error) : NULL;
-    if (!outbox || !outbox_put(outbox, "job.sh", embedded("runners/slurm/job.sh"), -1, error) ||
-        !outbox_make_room(outbox, "job.sh", error) || !outbox_deliver(outbox, "", error))
-        return 0;
-    g_autofree char *script = g_build_filename(folder, "job.sh", NULL);
-    g_autofree char *cwd = g_get_current_dir();
-    g_autofree char *digest = slurm_experiment_digest(slurm->experiment);
-    g_autoptr(GString) workloads = g_string_new(NULL);
-    for (guint i = 0; i < MAX(array_size, 1); i++)
-        g_string_append_printf(workloads, "%u ", tasks[i]->workload);
-    g_auto(GStrv) arguments =
-        words_concat(slurm->sbatch_options,
-                     (const char *[]){script, folder, cwd, tool, digest, workloads->str, NULL});
-    words_extend(&arguments, slurm->arguments);
-    return slurm_submit(dispatch->job_name, WORDS(arguments), array_size, error);
-}
-
-static gboolean submit_array(const Dispatch *dispatch, Task *const *tasks, guint array_size,
-                             GError **error)
-{
-    const guint count = MAX(array_size, 1), id = submit_script(dispatch, tasks, array_size, error);
-    for (guint i = 0; id && i < count; i++) {
-        const char *job = word_intern(g_strdup_printf(array_size ? "%u_%u" : "%u", id, i));
-        g_autofree char *reason = g_strdup_printf("job %s has not reported yet", job);
-        g_autofree char *path = g_build_filename(tasks[i]->folder, "job", NULL);
-        put_missing(dispatch, tasks[i], job, reason);
-        if (!g_file_set_contents(path, job, -1, error))
-            return FALSE;
-    }
-    if (!id || !store_commit(dispatch->slurm->store, error))
-        return FALSE;
-    progress_note(dispatch->slurm->progress, "submitted %u workload%s as job %u", count,
-                  count == 1 ? "" : "s", id);
-    return TRUE;
-}
-
-static gboolean submit_missing(const Dispatch *dispatch, GError **error)
-{
-    g_autoptr(GPtrArray) missing = g_ptr_array_new();
-    array_for_each (Task, task, dispatch->tasks) {
-        if (!record_of(dispatch, task)->lost || task->job)
-            continue;
-        if (!reset(task, error))
-            return FALSE;
-        g_ptr_array_add(missing, task);
-    }
-    const guint limit = missing->len ? slurm_array_limit() : 0;
-    g_autoptr(GError) refusal = NULL;
-    guint done = 0;
-    while (done < missing->len && !interrupt_signal() &&
-           submit_array(dispatch, (Task **)missing->pdata + done, MIN(limit, missing->len - done),
-                        &refusal))
-        done += MAX(limit, 1);
-    if (!refusal)
-        return interrupt_poll(NULL, 0, 0, error);
-    // Where a limit on a user's jobs refuses only the later arrays, the earlier ones go on.
-    if (!g_error_matches(refusal, OPTMATRIX_ERROR, ERROR_INPUT) ||
-        (done == 0 && missing->len == dispatch->tasks->len)) {
-        g_propagate_error(error, g_steal_pointer(&refusal));
-        return FALSE;
-    }
-    for (; done < missing->len; done++)
-        put_missing(dispatch, missing->pdata[done], NULL, refusal->message);
-    return store_commit(dispatch->slurm->store, error);
-}
-
-// Why it left no results, as a clause. `state` is Slurm's, or NULL when it is not listed.
-static char *explain_loss(const Task *task, char *const *ending, const char *state)
-{
-    g_autofree char *log = g_build_filename(task->folder, "task.log", NULL);
-    g_autofree char *tail = file_read_tail(log);
-    g_autofree char *complaint =
-        pattern_capture("^(?:optmatrix: )?(.*)\\z", tail ? tail : "its log is empty");
-    if (ending)
-        return g_strdup_printf("job %s failed on %s: %s", task->job, ending[ENDING_NODE],
-                               complaint);
-    if (!state)
-        return g_strdup_printf("job %s left the queue without results", task->job);
-    if (strcmp(state, "CANCELLED") == 0)
-        return g_strdup_printf("job %s was cancelled", task->job);
-    if (!globs_match("FAILED COMPLETED", state))
-        return g_strdup_printf("job %s ended as %s", task->job, state);
-    if (g_file_test(log, G_FILE_TEST_EXISTS))
-        return g_strdup_printf("job %s failed: %s", task->job, complaint);
-    return g_strdup_printf("job %s left no log, so its node may not see the results folder",
-                           task->job);
-}
-
-// Results are judged by the task's files; Slurm only tells when to stop hoping for them.
-static gboolean look_at(Dispatch *dispatch, Task *task, GError **error)
-{
-    g_auto(GStrv) ending = read_ending(task);
-    if (is_whole(ending))
-        return merge(dispatch, task, ending[ENDING_NODE], error);
-    const char *state = g_hash_table_lookup(dispatch->states, task->job);
-    if (!slurm_has_ended(state))
-        return TRUE;
-    const gint64 now_us = g_get_monotonic_time();
-    if (!task->ended_since_us) {
-        task->ended_since_us = now_us;
-        g_debug("job %s is %s without results", task->job, state ? state : "no longer listed");
-    }
-    // A job that Slurm has already forgotten may have ended well too.
-    const gboolean files_may_lag = !ending && (!state || strcmp(state, "COMPLETED") == 0);
-    if (files_may_lag &&
-        now_us - task->ended_since_us < (gint64)FILE_DELAY_SECONDS * G_USEC_PER_SEC)
-        return TRUE;
-    dispatch->bad_inputs += ending && g_str_equal(ending[ENDING_STATUS], "2");
-    g_autofree char *reason = explain_loss(task, ending, state);
-    progress_note(dispatch->slurm->progress, "%s: %s", record_of(dispatch, task)->name, reason);
-    put_missing(dispatch, task, NULL, reason);
-    return store_commit(dispatch->slurm->store, error);
-}
-
-// Returns how many tasks are still awaited.
-static guint show_progress(const Dispatch *dispatch)
-{
-    guint awaited = 0, running = 0, done = 0;
-    array_for_each (const Task, task, dispatch->tasks) {
-        const char *state = task->job ? g_hash_table_lookup(dispatch->states, task->job) : NULL;
-        awaited += task->job != NULL;
-        running += state && strcmp(state, "PENDING") != 0;
-        done += !record_of(dispatch, task)->lost;
-    }
-    g_autofree char *state = g_strdup_printf("%u of %u workloads done, %u running, %u queued", done,
-                                             dispatch->tasks->len, running, awaited - running);
-    if (awaited)
-        show(dispatch, "Slurm", state);
-    return awaited;
-}
-
-static gboolean follow(Dispatch *dispatch, GError **error)
-{
-    // A list from before the submission lacks the new jobs, which would pass for lost.
-    const gint64 submitted_us = g_get_monotonic_time();
-    while (show_progress(dispatch)) {
-        if (!pause_and_list(dispatch, error))
-            return FALSE;
-        array_for_each (Task, task, dispatch->tasks)
-            if (task->job && dispatch->listed_us > submitted_us && !look_at(dispatch, task, error))
-                return FALSE;
-    }
-    return dispatch->bad_inputs < dispatch->tasks->len ||
-           fail_input(error, "%s", record_of(dispatch, &(Task){.workload = 0})->lost);
-}
-
-static void abandon(const Dispatch *dispatch)
-{
-    const SlurmRun *slurm = dispatch->slurm;
-    g_autoptr(GError) problem = NULL;
-    if (!slurm_cancel(dispatch->job_name, &problem)) {
-        progress_note(slurm->progress, "the jobs may still be running: %s", problem->message);
-        return;
-    }
-    guint cancelled = 0;
-    array_for_each (Task, task, dispatch->tasks) {
-        cancelled += task->job != NULL;
-        if (task->job)
-            put_missing(dispatch, task, NULL, "the run was stopped before its job had reported");
-    }
-    if (cancelled && store_commit(slurm->store, NULL))
-        progress_note(slurm->progress, "cancelled the jobs");
-}
-
-static gboolean finish(const Dispatch *dispatch, GError **error)
-{
-    RunRecord run = store_results(dispatch->slurm->store)->run;
-    run.finished = TRUE;
     array_for_each (const Task, task, dispatch->tasks)
-        run.finished &= !record_of(dispatch, task)->lost;
-    store_put(dispatch->slurm->store, TABLE_RUNS, (Place){0}, &run);
-    return store_commit(dispatch->slurm->store, error);
+        put_missing(dispatch, task);
+    return TRUE;
 }
 
 gboolean slurm_run(const SlurmRun *slurm, GError **error)
 {
-    g_autofree char *folder = g_canonicalize_filename(slurm->folder, NULL);
-    // The name belongs to the folder, so a later command finds the jobs of one that was killed.
-    g_autofree char *real = realpath(folder, NULL);
-    g_autofree char *digest =
-        g_compute_checksum_for_string(G_CHECKSUM_SHA256, real ? real : folder, -1);
-    g_autofree char *job_name = g_strdup_printf("optmatrix-%.12s", digest);
-    g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(Task));
-    for (guint i = 0; i < slurm->experiment->workloads->len; i++)
-        g_array_append_vals(tasks, &(Task){i, word_intern(task_folder(folder, i)), NULL, 0}, 1);
-    const gint64 now_us = g_get_monotonic_time();
-    Dispatch dispatch = {slurm, job_name, tasks, slurm_list(job_name, error), 0, now_us, now_us};
-    if (!dispatch.states)
+    static const TaskKind kind = {"run", "workload", merge, .note = put_missing};
+    g_auto(Dispatch) dispatch = {slurm, &kind,
+                                 .key = word_intern(slurm_experiment_digest(slurm->experiment))};
+    if (!dispatch_open(&dispatch, error))
         return FALSE;
+    pointers_for_each (const Workload, workload, slurm->experiment->workloads)
+        dispatch_add(&dispatch, workload->name, task_folder(slurm->folder, workload_index));
     g_autofree char *fingerprint = slurm_fingerprint(slurm->experiment);
     const gboolean opened = store_can_resume(slurm->store, fingerprint)
                                 ? resume_run(&dispatch, error)
                                 : start_run(&dispatch, fingerprint, error);
-    const gboolean ok = opened && submit_missing(&dispatch, error) && follow(&dispatch, error);
-    if (!ok)
-        abandon(&dispatch);
-    g_hash_table_unref(dispatch.states);
-    return ok && finish(&dispatch, error);
+    if (!opened || !dispatch_run(&dispatch, error))
+        return FALSE;
+    RunRecord run = store_results(slurm->store)->run;
+    run.finished = TRUE;
+    array_for_each (const Task, task, dispatch.tasks)
+        run.finished &= !task->problem;
+    store_put(slurm->store, TABLE_RUNS, (Place){0}, &run);
+    return store_commit(slurm->store, error);
 }

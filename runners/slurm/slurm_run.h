@@ -1,22 +1,23 @@
-// A run spread over a Slurm cluster. Each workload is built and measured whole on one exclusive
-// node, so cells that are compared always meet on one machine.
+// `run` and `why`, spread over a Slurm cluster. A workload is built and measured whole on one node,
+// and a loss is searched whole on one, so cells that are compared always meet on one machine.
 #pragma once
 
-#include "matrix/experiment/experiment.h"
-#include "matrix/store/store.h"
-#include "runners/progress.h"
-
-typedef struct {
-    const Experiment *experiment;
-    const char *folder; // of the results; the nodes must see it
-    Store *store;
-    const Progress *progress;
-    const char *const *sbatch_options;
-    const char *const *arguments; // of `run`, which each task repeats
-    const char *invocation;       // for the report
-} SlurmRun;
+#include "runners/slurm/dispatch.h"
 
 // Submits what the store's unfinished run lacks, or else a new run, and merges what comes back.
 // A workload that does not come back is no error: it has `lost` set, and the run stays unfinished.
 // After an error the jobs are cancelled; after an input error nothing was measured.
 gboolean slurm_run(const SlurmRun *slurm, GError **error);
+
+typedef struct {
+    guint workload;
+    Pair pair;
+    GError **problem; // is set if its task gave no answer, or ran out of time
+} SlurmLoss;
+
+// The same for the searches of each SlurmLoss that no earlier task has finished. The tasks end
+// within `seconds` from now.
+gboolean slurm_search(const SlurmRun *slurm, GArray *losses, double seconds, GError **error);
+// On a node: the task's own results folder, its loss, and the time left. NULL for a bad key.
+char *slurm_read_search_task(const char *task_key, const char *results_folder, SlurmLoss *loss,
+                             double *seconds);

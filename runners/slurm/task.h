@@ -5,8 +5,6 @@
 
 #include "matrix/experiment/experiment.h"
 
-// Each has a results folder of its own, since SQLite's WAL does not work across hosts. There `job`
-// holds its id, `task.log` what it printed, and `ending` how it ended, which is written last.
 char *task_folder(const char *results_folder, guint workload);
 // A task's key is this digest, a colon and the workload's index.
 char *slurm_experiment_digest(const Experiment *experiment);

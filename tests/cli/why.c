@@ -25,6 +25,25 @@ TEST(why_keeps_the_exit_code_and_writes_a_bug_even_without_sources)
     assert_has(expect(0, "$OM why out --pair ./new ./old").out, "No regression to explain");
 }
 
+TEST(no_loss_is_searched_on_another_cpu_model_and_each_gets_its_bug)
+{
+    need_program("sqlite3");
+    write_file("a.cfg", "defaults = { sources = \"behave.c\"; };\n"
+                        "workloads = ({ name = \"a\"; }, { name = \"b|*\"; });\n"
+                        "axes = { n = [\"-DSPINS=1\", \"-DSPINS=1 -DPAGES=400\"]; };");
+    expect(0, "cp \"$PROGRAMS\"/behave.c . && $OM run a.cfg --out out --metric page-faults "
+              "--threshold 5 --layout off --rounds 4 && rm behave.c && "
+              "sqlite3 out/results.db \"UPDATE runs SET cpu = 'Z80'\"");
+    const Ran ran = expect(0, "$OM why out --all");
+    assert_has(ran.out, "Not searched: the loss was measured on Z80, and this machine has");
+    assert_has(ran.out, "Bugs: out/bugs/README.md");
+    ck_assert_uint_eq(json_array_size(at(read_json("out/report.json"), "bugs")), 2);
+    assert_has(read_file("out/bugs/README.md"), "## Probably no compiler bug");
+    assert_has(expect(0, "$OM why out").out, "because the loss was measured on Z80");
+    assert_has(expect(2, "$OM bisect cure out").err, "measured on Z80");
+    assert_has(expect(2, "$OM why out --all --pair a b").err, "not both");
+}
+
 TEST(the_time_limit_stops_a_build_and_passes_no_gate)
 {
     write_file("project/build", "#!/bin/sh\nsleep 60\n");

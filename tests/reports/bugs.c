@@ -37,7 +37,8 @@ static Results *results_of(const char *name, const Found *found)
     pair.results = results_new();
     WorkloadResults *workload = results->workloads->pdata[0];
     workload->record.name = name;
-    workload->cells[1].outcome.compiler_version = found->compiler ?: "gcc version 12.2.0";
+    workload->cells[1].outcome.compiler_version =
+        g_intern_string(found->compiler ?: "gcc version 12.2.0");
     const int cure = add_search(results, SEARCH_CURE);
     parts_for_each (flag, found->cure, " ")
         results_add(
@@ -90,6 +91,7 @@ static const struct {
 } runs[] = {
     {{{CURED}, {CURED}}, "a+b #", "lacks a proof of the cause and a short case"},
     {{{CURED, .case_bytes = 90}, {CURED}, {CURED, .case_bytes = 80}}, "c+a+b #", ""},
+    {{{CURED}, {DIVIDING, "-fno-gcse", .pass = "pre2"}}, "a+b #", ""},
     // One flag, but another mechanism, or none that is known.
     {{{CURED}, {FILLING, "-fno-gcse", .pass = "pre"}}, "a b #", ""},
     {{{CURED}, {DIVIDING, "-fno-gcse", .pass = "fre"}}, "a b #", ""},

@@ -45,7 +45,7 @@ TEST(workloads_come_back_from_exclusive_nodes_in_several_arrays)
     assert_has(ran.err, "submitted 2 workloads");
     assert_has(ran.err, "submitted 1 workload ");
     assert_has(ran.err, "of 3 workloads done");
-    assert_has(ran.out, "The mean is geometric");
+    assert_has(ran.out, "geometric mean");
     assert_has(expect(0, "scontrol show job $(cat out/slurm/2/job)").out, "NumCPUs=2 ");
 
     const json_t *json = read_json("out/report.json");
@@ -80,7 +80,7 @@ TEST(a_cancelled_task_is_named_and_alone_submitted_again)
     write_suite("quick held", NULL);
     const Ran ran = expect(4, RUN " & " WHEN_HELD "scancel $(cat out/slurm/1/job); wait $!");
     assert_has(ran.err, "no results for 'held'");
-    assert_has(ran.out, "held: Not measured: job");
+    assert_has(ran.out, "No results in held: job");
     assert_has(ran.out, "was cancelled");
     assert_lacks(read_file("out/report.md"), "(null)");
     const double seconds = number_at(workload_json(), "cells.0.seconds");
@@ -168,4 +168,43 @@ TEST(each_printed_metric_comes_back_as_an_entry)
         ck_assert_double_eq_tol(number_at(entry, "cells.1.value"), i % 2 ? 7 : 2000, 1e-3);
         ck_assert_str_ne(text_at(entry, "node"), "");
     }
+}
+
+// Both have one loss. The task of "b" fails for want of its source, and that of "a" is requeued.
+TEST(why_gives_each_regression_a_node_and_groups_the_answers)
+{
+    write_suite("a b", NULL);
+    need_program("gcc-11");
+    need_program("gcc-12");
+    need_program("sqlite3");
+    need_sampler();
+    write_file("why.cfg", "defaults = { run = \"{exe} 2\"; }; flags = \"-O2\";\n"
+                          "workloads = ({ name = \"a\"; sources = \"a.c\"; },\n"
+                          "             { name = \"b\"; sources = \"b.c\"; });\n"
+                          "axes = { compiler = [\"gcc-11\", \"gcc-12\"]; };");
+    expect(0, "cp \"$PROGRAMS\"/cases/slp-swap/main.c a.c; cp a.c b.c; "
+              "$OM run why.cfg --out out --rounds 6 --layout off --threshold 10");
+    assert_has(expect(2, "mkdir far; cp out/results.db far; sqlite3 far/results.db "
+                         "\"UPDATE runs SET cpu = 'Z80'\"; $OM why far --all --slurm")
+                   .err,
+               "measured on Z80");
+
+    const Ran ran = expect(
+        4, "mv b.c away; $OM why out --all --slurm & task=out/slurm/why-1-0-0-1; "
+           "until grep -qs searching $task/task.log; do kill -0 $! || exit 99; sleep 0.05; done; "
+           "scontrol requeue $(cat $task/job); "
+           "until scontrol update job=$(cat $task/job) StartTime=now && "
+           "scontrol show job $(cat $task/job) | grep -q 'JobState=[RP][UE][NN]'; do "
+           "kill -0 $! || exit 99; sleep 0.2; done; wait $!");
+    assert_has(expect(0, "scontrol show job $(cat out/slurm/why-1-0-0-1/job)").out, "Restarts=1");
+    assert_has(ran.err, "submitted 2 regressions");
+    assert_has(ran.out, "b: Not searched: job");
+    ck_assert_str_eq(text_at(workload_json(), "comparisons.0.diagnosis.pass"), "tree-slp1");
+
+    assert_has(expect(0, "mv away b.c; $OM why out --all --slurm").err, "submitted 1 regression ");
+    const json_t *bugs = at(read_json("out/report.json"), "bugs");
+    ck_assert_uint_eq(json_array_size(bugs), 1);
+    ck_assert_uint_eq(json_array_size(at(bugs, "0.workloads")), 2);
+    assert_has(read_file("out/bug/pass/cell-after-tree-slp1.txt"), "vector(2)");
+    ck_assert_str_eq(expect(0, "ls out/bugs | wc -l; find out/slurm -name start.db").out, "2\n");
 }
