@@ -147,6 +147,8 @@ static gboolean add_gate_failure(Block *lines, const GPtrArray *analyses, GateCo
     block_say(lines, "The gate fails on `%s`: %s%s %s %s.%s", gate_condition_names[condition], name,
               say_cell(&page, worst->pair.cell), outcomes[condition],
               say_cell(&page, worst->pair.base), others);
+    if (condition != GATE_INCONCLUSIVE && comparison_may_be_luck(page.analysis, worst))
+        block_add(lines, "The layout check has not confirmed that.");
     block_add(lines, say_remedy(&page, worst, condition, options));
     return TRUE;
 }

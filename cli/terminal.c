@@ -53,11 +53,12 @@ void terminal_print_document(const Document *document)
 
 void terminal_print_summary(Document *document)
 {
-    const TextStyle style = text_style();
+    const Screen screen = {text_style().width,
+                           isatty(STDOUT_FILENO) ? width_of(STDOUT_FILENO) + 1 : 0};
     // A notice may follow it.
     if (display.is_suite)
         document_fit(document, SCREEN_LINES - 2 - MIN(display.lines, LAST_FAILURE_LINE + 4),
-                     &style);
+                     &screen);
     terminal_print_document(document);
 }
 

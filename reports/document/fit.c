@@ -7,12 +7,18 @@
 // Fewer rows or items than this would tell too little to be worth their place.
 enum { FEWEST_ITEMS = 4 };
 
-static guint count_lines(const Document *document, const TextStyle *style)
+static guint count_lines(const Document *document, const Screen *screen)
 {
-    g_autofree char *text = style ? render_text(document, *style) : render_markdown(document);
-    guint lines = 0;
-    for (const char *c = text; *c; c++)
-        lines += *c == '\n';
+    g_autofree char *text = screen ? render_text(document, (TextStyle){.width = screen->text_width})
+                                   : render_markdown(document);
+    guint lines = 0, column = 0;
+    for (const char *c = text; *c; c = g_utf8_next_char(c)) {
+        const gboolean wraps = screen && *c != '\n' && screen->width && column == screen->width;
+        lines += *c == '\n' || wraps;
+        column = *c == '\n' ? 0 : column + 1;
+        if (wraps)
+            column = 1;
+    }
     return lines;
 }
 
@@ -79,9 +85,9 @@ static void drop_least_needed(Document *document)
     g_ptr_array_remove(document->blocks, least);
 }
 
-void document_fit(Document *document, guint most_lines, const TextStyle *style)
+void document_fit(Document *document, guint most_lines, const Screen *screen)
 {
-    while (count_lines(document, style) > most_lines) {
+    while (count_lines(document, screen) > most_lines) {
         Block *longest = longest_block(document);
         if (longest)
             block_keep(longest, MIN(count_items(longest) - 1, most_lines));

@@ -13,9 +13,15 @@ char *render_text(const Document *document, TextStyle style);
 // GitHub's dialect.
 char *render_markdown(const Document *document);
 char *render_html(const Document *document, const char *title);
+
+typedef struct {
+    guint text_width; // as in a TextStyle
+    guint width;      // a longer line, such as a wide row, takes several; 0 where none does
+} Screen;
+
 // Shortens the longest tables and lists, and then drops blocks, until it has at most so many lines
-// as text of that `style`, or for NULL as Markdown.
-void document_fit(Document *document, guint most_lines, const TextStyle *style);
+// as text on that `screen`, or for NULL as Markdown.
+void document_fit(Document *document, guint most_lines, const Screen *screen);
 // Folds whatever of its Markdown would lie beyond that line.
 void document_fold_from(Document *document, guint line);
 // Ends the `open` fold and begins `fold`, if they differ. Either may be NULL. Returns `fold`.

@@ -52,7 +52,7 @@ static const char *summary_of(const Results *results, guint lines, guint width)
 {
     g_autoptr(GPtrArray) analyses = analyses_new(results);
     Document *document = summary_document(analyses);
-    document_fit(document, lines, &(TextStyle){.width = width});
+    document_fit(document, lines, &(Screen){width, width});
     return rendered(document, &(TextStyle){.width = width});
 }
 
@@ -121,7 +121,8 @@ TEST_EACH(no_size_of_experiment_passes_the_bounds, sizes)
         return;
     // What is left when many workloads have failed, on a narrow terminal.
     const char *summary = summary_of(results, 30, 60);
-    ck_assert_int_le(count_of(summary, "\n"), 30);
+    write_file("summary", summary);
+    expect(0, "test $(fold -w 60 summary | wc -l) -le 30");
     assert_has(summary, "Regression in");
     assert_has(summary_of(results, 56, 100), "geometric mean");
 }
