@@ -140,7 +140,7 @@ TEST(cxx_and_fortran_find_their_drivers)
     write_file("a.cfg", "compiler = \"gcc\"; axes = { pgo = [\"off\", \"on\"]; }; workloads = ("
                         "{ name = \"cxx\"; sources = [\"*/util.cc\"]; }, { name = \"fortran\"; "
                         "sources = [\"shape.f90\", \"main.f90\"]; });");
-    const Ran ran = expect(0, "$OM run a.cfg " QUICK);
+    const Ran ran = expect(0, "$OM run a.cfg " QUICK " >/dev/null && $OM report out");
     assert_has(ran.out, "fortran: pgo=on: PGO was trained on the measured run itself");
     ck_assert_str_eq(text_at(read_json("out/report.json"), "workloads.1.cells.1.status"), "ok");
     ck_assert(!g_file_test("shape.mod", G_FILE_TEST_EXISTS));
