@@ -8,6 +8,8 @@ exec >"$folder/task.log" 2>&1
 # Slurm stops a job by signalling all of its processes, which can pass for a cell's crash.
 # So only builds are kept from an earlier attempt.
 (cd "$folder" && rm -rf ending results.db-* searches && { [ ! -e start.db ] || cat start.db; } >results.db)
+# The trap waits for the tool, which would otherwise still be at work when the job starts again.
+trap 'exit 1' TERM
 cd "$cwd" && "$tool" "$command" --slurm-task="$task_key" "$@"
 status=$?
 # A job that was stopped may yet be requeued.
