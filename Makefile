@@ -31,13 +31,14 @@ PATHS = -DLAUNCHER_PATH='"$(BUILD)/launcher"'
 sources_in = $(sort $(shell find $(1) -name '*.c'))
 objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 LAUNCHER_SOURCES := $(call sources_in,runners/process/launcher)
-CORE_SOURCES := $(filter-out $(LAUNCHER_SOURCES),$(call sources_in,matrix runners reports))
+CLOCK_SOURCE := runners/process/preload/clock.c
+CORE_SOURCES := $(filter-out $(LAUNCHER_SOURCES) $(CLOCK_SOURCE),$(call sources_in,matrix runners reports))
 CLI_SOURCES := $(call sources_in,cli)
 SUPPORT_SOURCES := $(call sources_in,tests/support)
 BENCH_SOURCES := $(call sources_in,tests/bench)
 APART_SOURCES := tests/fuzz/main.c tests/pmu/init.c tests/sanitizers/interning.c
 TEST_SOURCES := $(filter-out tests/programs/% $(APART_SOURCES) $(BENCH_SOURCES) $(SUPPORT_SOURCES),$(call sources_in,tests))
-SOURCES := $(LAUNCHER_SOURCES) $(CORE_SOURCES) $(CLI_SOURCES) $(SUPPORT_SOURCES) $(TEST_SOURCES) \
+SOURCES := $(LAUNCHER_SOURCES) $(CLOCK_SOURCE) $(CORE_SOURCES) $(CLI_SOURCES) $(SUPPORT_SOURCES) $(TEST_SOURCES) \
 	$(BENCH_SOURCES) $(APART_SOURCES)
 EMBEDDED := $(sort $(shell find cli matrix runners reports -name '*.sh' -o -name '*.awk' -o -name '*.css' -o -name '*.txt'))
 CORE := $(call objects_of,$(CORE_SOURCES) $(BUILD)/embedded.c $(if $(SANITIZE),tests/sanitizers/interning.c))
@@ -53,7 +54,7 @@ TEST_PACKAGES = check g++ libbenchmark-dev gcc-aarch64-linux-gnu libc6-dev-arm64
 	gcc-11 g++-11 gcc-12 g++-12 clang-19 lld-19 llvm-19 libclang-rt-19-dev
 SLURM_PACKAGES = slurmctld slurmd slurm-client munge
 LINT_PACKAGES = clang-format clang-tidy shellcheck
-BENCH_PACKAGES = hyperfine time
+BENCH_PACKAGES = hyperfine time lz4
 REAL_PACKAGES = dpkg-dev libevent-dev clang-16 duktape-dev googletest
 PMU_PACKAGES = qemu-system-arm gcc-aarch64-linux-gnu libc6-dev-arm64-cross cpio \
 	debian-installer-12-netboot-arm64
@@ -133,7 +134,13 @@ $(BUILD)/launcher: $(LAUNCHER_SOURCES) $(wildcard runners/process/launcher/*.h) 
 	@mkdir -p $(@D)
 	$(call say,LD,$@) $(CC) $(LANGUAGE) $(CPPFLAGS) $(filter-out -fsanitize%,$(CFLAGS) $(LDFLAGS)) $(LAUNCHER_SOURCES) -o $@
 
-$(BUILD)/objects/runners/process/launcher.o: $(BUILD)/launcher
+# Always optimised: it runs inside the programs that are measured.
+$(BUILD)/launcher-clock.so: $(CLOCK_SOURCE) runners/process/launcher/protocol.h Makefile | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	$(call say,LD,$@) $(CC) $(LANGUAGE) $(CPPFLAGS) $(filter-out -fsanitize%,$(CFLAGS) $(LDFLAGS)) -O2 -shared -fPIC \
+		-ftls-model=initial-exec $< -ldl -o $@
+
+$(BUILD)/objects/runners/process/launcher.o: $(BUILD)/launcher $(BUILD)/launcher-clock.so
 
 # See matrix/embedded.h.
 $(BUILD)/embedded.c: $(EMBEDDED) Makefile

@@ -91,7 +91,7 @@ static Metric metric_of_pattern(const PrintedMetric *printed)
 Metric metric_printed(const PrintedMetric *printed)
 {
     Metric metric = printed->source == SOURCE_PATTERN ? metric_of_pattern(printed) : any_benchmark;
-    metric.holds_in_lockstep = printed->by_cpu_clock;
+    metric.holds_in_lockstep = TRUE; // by its own clock, or by the one that is preloaded
     metric.printed = *printed;
     metric.name = metric.words.noun = metric.printed.name = g_intern_string(printed->name);
     metric.printed.pattern = g_intern_string(printed->pattern);

@@ -54,6 +54,12 @@ Metric metric_printed(const PrintedMetric *printed);
 // The names that are no event. Free with g_strfreev.
 char **metric_names(void);
 
+// Whether the figure may come from the wall clock, so that lockstep must preload another.
+static inline gboolean metric_needs_clock(const PrintedMetric *printed)
+{
+    return printed->name && !printed->by_cpu_clock;
+}
+
 static inline gboolean metric_is_printed(const Metric *metric)
 {
     return metric->printed.name != NULL;

@@ -32,6 +32,9 @@ static Standing standing_of(const CellResults *cell)
 
 int fixed_time_find(const Assessment *assessment)
 {
+    // A printed figure allows for the work that was done.
+    if (metric_is_printed(&assessment->metric))
+        return NO_INDEX;
     for (guint cell = 0; cell < assessment->workload->cell_count; cell++)
         if (standing_of(&assessment->workload->cells[cell]) == SHOWN)
             return (int)cell;
@@ -61,7 +64,6 @@ static gboolean another_may_take_as_long(const Assessment *assessment)
 int fixed_time_suspect(const Assessment *assessment, gboolean race_is_over)
 {
     // Where taking turns has broken the program, a pause may do so too.
-    // A printed figure allows for the work that was done.
     if (assessment->metric.runs_compiler || metric_is_printed(&assessment->metric) ||
         assessment->fixed_time != NO_INDEX || assessment->workload->record.solo_reason)
         return NO_INDEX;

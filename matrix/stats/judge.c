@@ -168,20 +168,25 @@ Judgement judge_decide(const Judge *judge, Estimate estimate)
     return decide(judge, estimate, NULL);
 }
 
+double judge_margin_after(const Judge *judge, const Judgement *judgement, guint rounds)
+{
+    const Estimate *now = &judgement->estimate;
+    const Look look = judge_look(judge, rounds);
+    const double critical = look.alpha > 0
+                                ? student_critical(look.alpha, MIN(rounds - 1, 60))
+                                : MEDIAN_INEFFICIENCY * (rounds - 2.0 * look.cut) / sqrt(rounds);
+    const double margin = critical * now->error + unusual_margin(judge, &judgement->unusual);
+    return margin * sqrt((double)now->count / rounds);
+}
+
 guint judge_rounds_to_settle(const Judge *judge, const Judgement *judgement)
 {
     const Estimate *now = &judgement->estimate;
     const double size = fabs(now->mean);
     const double room = size > judge->threshold ? size : judge->threshold - size;
     for (guint rounds = now->count + 1; now->count >= 2 && rounds < MOST_ROUNDS_TO_SUGGEST;
-         rounds += rounds / 4 + 1) {
-        const Look look = judge_look(judge, rounds);
-        const double critical =
-            look.alpha > 0 ? student_critical(look.alpha, MIN(rounds - 1, 60))
-                           : MEDIAN_INEFFICIENCY * (rounds - 2.0 * look.cut) / sqrt(rounds);
-        const double margin = critical * now->error + unusual_margin(judge, &judgement->unusual);
-        if (margin * sqrt((double)now->count / rounds) < room)
+         rounds += rounds / 4 + 1)
+        if (judge_margin_after(judge, judgement, rounds) < room)
             return rounds - now->count;
-    }
     return 0;
 }

@@ -58,6 +58,8 @@ double unusual_effect(const Unusual *unusual);
 Judgement judge_decide(const Judge *judge, Estimate estimate);
 // What its ratio and interval come to. `threshold` is a fraction.
 Verdict judgement_verdict(const Judgement *judgement, double threshold);
+// Half of the interval's width on a log scale, if so many rounds in all have the noise of these.
+double judge_margin_after(const Judge *judge, const Judgement *judgement, guint rounds);
 // Roughly how many more rounds would settle it, if the estimate holds; 0 for too many to say.
 guint judge_rounds_to_settle(const Judge *judge, const Judgement *judgement);
 

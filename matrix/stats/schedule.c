@@ -25,7 +25,6 @@ enum {
     MOST_ROUNDS_FOR_SIZE = 10,
     MOST_ROUNDS_FOR_HEADLINE = 60,
     PATIENCE_ON_THRESHOLD = 4, // times the fewest rounds
-    MOST_ROUNDS = 1000,
     LEAST_SOLO_ROUNDS = 3,
     MOST_SUSPECT_SOLO_ROUNDS = 12,
     LOCKSTEP_ROUNDS_PER_SOLO = 8,
@@ -65,7 +64,7 @@ static gboolean is_too_vague(const Rule *rule, const Judgement *judgement)
 // A rare run could overturn any answer. Most is at stake in one that lets a build be shipped.
 static gboolean may_hide_rare_runs(const Rule *rule, const Comparison *comparison)
 {
-    guint wanted = comparison->may_sleep ? MOST_ROUNDS : ROUNDS_TO_SEE_RARE_RUN;
+    guint wanted = comparison->may_sleep ? ROUND_LIMIT : ROUNDS_TO_SEE_RARE_RUN;
     if (comparison_is_loss(comparison))
         wanted = MIN(CHEAP_ROUNDS_FOR_LOSS, rule->cheap_rounds / PART_FOR_LOSS);
     return !rule->terms->is_step &&
@@ -105,7 +104,7 @@ static gboolean wants_layout(const Rule *rule, const Comparison *comparison)
     const guint fixed = fixed_rounds(rule->assessment);
     const guint as_built = comparison->judgement.estimate.count,
                 shifted = comparison->layout.average.estimate.count;
-    if (shifted >= (fixed ? MAX(fixed, LEAST_FIXED_LAYOUT_ROUNDS) : MOST_ROUNDS) ||
+    if (shifted >= (fixed ? MAX(fixed, LEAST_FIXED_LAYOUT_ROUNDS) : ROUND_LIMIT) ||
         (rule->terms->look && comparison->judgement.verdict == VERDICT_FASTER))
         return FALSE;
     if (!comparison->layout.could_settle)
@@ -128,10 +127,10 @@ static gboolean wants_round(const Rule *rule, const Comparison *comparison)
     if (comparison->judgement.verdict != VERDICT_INCONCLUSIVE)
         return is_too_vague(rule, &comparison->judgement);
     if (must_settle(rule, comparison))
-        return done < MOST_ROUNDS && !wants_layout(rule, comparison);
+        return done < ROUND_LIMIT && !wants_layout(rule, comparison);
     if (comparison_is_on_threshold(assessment, comparison))
         return done < PATIENCE_ON_THRESHOLD * least_rounds(assessment);
-    return done < MOST_ROUNDS;
+    return done < ROUND_LIMIT;
 }
 
 static gboolean wants_size(const Rule *rule, const Comparison *comparison)
@@ -372,7 +371,7 @@ Round *schedule_round(const Assessment *assessment, Phase phase, const Terms *te
                                                      [PHASE_SIZE] = size_round,
                                                      [PHASE_FRESH] = fresh_round};
     const double cheap_rounds = CHEAP_ROUNDS_SECONDS / assessment_round_seconds(assessment);
-    const Rule rule = {assessment, terms, (guint)fmin(cheap_rounds, MOST_ROUNDS)};
+    const Rule rule = {assessment, terms, (guint)fmin(cheap_rounds, ROUND_LIMIT)};
     return assessment->baseline == NO_INDEX ? NULL : rounds[phase](&rule);
 }
 

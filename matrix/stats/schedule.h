@@ -7,6 +7,8 @@
 
 // Fewer give intervals too wide to quote.
 enum { FEWEST_ROUNDS = 5 };
+// No budget gives a comparison more.
+enum { ROUND_LIMIT = 1000 };
 
 typedef enum {
     PHASE_VERDICTS, // or the answers to a search's questions

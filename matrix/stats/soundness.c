@@ -22,6 +22,13 @@ enum { PAIRS_TO_SHOW_INFLATION = 8 };
 // A single run alone may be this far out by chance.
 #define SUSPECT_GAP_OF_ONE 0.25
 
+// Two figures are about the same within this factor. A clock that did not take gives about 4.
+#define SAME_FIGURE 1.5
+enum { MOST_CLOCK_TRIES = 3, FEWEST_ROUNDS_FOR_MEAN = 3 };
+// A program that times itself may wait outside its timed part. One that waits more than this is
+// too little slowed by pauses for them to show anything.
+#define MOST_UNTIMED_WAITING_SHARE 0.5
+
 // Cells in lockstep evict each other's cache, and each must refill it after every turn. How much
 // memory a cell touches bounds that cost.
 #define PAGE_BYTES 4096.0
@@ -73,6 +80,9 @@ static SoloReason soundness_of_waiting(const Assessment *assessment, guint cell,
             long_sleeps += share / shares->len;
     }
     waiting = fmax(waiting, long_sleeps);
+    if (metric_needs_clock(&assessment->metric.printed) && !crowded &&
+        waiting > MOST_UNTIMED_WAITING_SHARE)
+        return (SoloReason){SOLO_WAITS, cell, cell, waiting};
     if (assessment->metric.includes_waiting && !(crowded && run->method == METHOD_LOCKSTEP) &&
         waiting > fmax(LEAST_WAITING_SHARE, run->threshold_percent / 200) &&
         waiting * series_typical(readings, QUANTITY_WALL) > LEAST_WAITING_SECONDS)
@@ -121,6 +131,36 @@ static SoloReason soundness_of_footprints(const Assessment *assessment)
     return (SoloReason){SOLO_NOT, 0, 0, 0};
 }
 
+// The figure is how much worse the cell did when paused; NAN before it has been tried.
+static SoloReason soundness_of_clock(const Assessment *assessment, guint cell)
+{
+    const CellResults *readings = &assessment->workload->cells[cell];
+    const Series lockstep = assessment_series(assessment, METHOD_LOCKSTEP, AS_BUILT);
+    const Quantity cost = lockstep.quantity;
+    const double clocked = series_median(readings, (Series){TRIAL_CLOCKED, AS_BUILT, cost});
+    const double ratio = series_median(readings, (Series){TRIAL_PAUSED, AS_BUILT, cost}) / clocked;
+    if (!(fabs(log(ratio)) < log(SAME_FIGURE)))
+        return (SoloReason){SOLO_PRINTED, cell, cell, ratio};
+    // A timed part that is shorter than a turn may have missed the pauses. The rounds are paused
+    // runs too, and their mean shows the few stops that fall in it.
+    g_autoptr(GArray) costs = series_values(readings, lockstep);
+    const double alone = fmax(clocked, series_typical(readings, cost));
+    double mean = 0;
+    array_for_each (const double, own, costs)
+        mean += *own / alone / costs->len;
+    const gboolean is_spoilt = costs->len >= FEWEST_ROUNDS_FOR_MEAN && mean > SAME_FIGURE;
+    return (SoloReason){is_spoilt ? SOLO_PRINTED : SOLO_NOT, cell, cell, mean};
+}
+
+int soundness_clock_to_try(const Assessment *assessment)
+{
+    if (assessment->solo.cause != SOLO_PRINTED || assessment->races == 0)
+        return NO_INDEX;
+    g_autoptr(GArray) tries = series_values(&assessment->workload->cells[assessment->solo.cell],
+                                            (Series){TRIAL_CLOCKED, AS_BUILT, QUANTITY_WALL});
+    return tries->len < MOST_CLOCK_TRIES ? (int)assessment->solo.cell : NO_INDEX;
+}
+
 SoloReason soundness_of_workload(const Assessment *assessment)
 {
     const RunRecord *run = &assessment->results->run;
@@ -129,8 +169,6 @@ SoloReason soundness_of_workload(const Assessment *assessment)
         reason.cause = SOLO_SERVER;
     else if (run->method == METHOD_SOLO)
         reason.cause = SOLO_ASKED;
-    else if (metric_is_printed(&assessment->metric) && !assessment->metric.holds_in_lockstep)
-        reason.cause = SOLO_PRINTED;
     else if (run->cpu_count > 1)
         reason.cause = SOLO_SEVERAL_CPUS;
     else if (assessment->fixed_time != NO_INDEX)
@@ -145,6 +183,12 @@ SoloReason soundness_of_workload(const Assessment *assessment)
             reason = soundness_of_cell(assessment, cell, TRIAL_SOLO);
     if (reason.cause == SOLO_NOT && run->method == METHOD_AUTO && assessment->races)
         reason = soundness_of_footprints(assessment);
+    // Last, since it takes runs of its own.
+    for (guint cell = 0; cell < assessment->workload->cell_count && reason.cause == SOLO_NOT;
+         cell++)
+        if (metric_needs_clock(&assessment->metric.printed) && assessment->races &&
+            assessment_works(assessment, cell) && assessment->twins[cell] == cell)
+            reason = soundness_of_clock(assessment, cell);
     return reason;
 }
 
@@ -152,7 +196,7 @@ gboolean soundness_needs_solo_run(const Assessment *assessment, guint cell)
 {
     const Series solo = {TRIAL_SOLO, AS_BUILT, QUANTITY_WALL};
     return isnan(series_median(&assessment->workload->cells[cell], solo)) &&
-           (assessment->metric.runs_compiler ||
+           (assessment->metric.runs_compiler || metric_is_printed(&assessment->metric) ||
             soundness_of_cell(assessment, cell, TRIAL_CHECK).cause != SOLO_NOT);
 }
 
@@ -176,15 +220,13 @@ static Estimate estimate_inflation(const CellResults *cell, Quantity quantity)
     return values_estimate(ratios, 0);
 }
 
-static Agreement judge_inflation(const CellResults *cell, Estimate inflation)
+static Agreement judge_inflation(const CellResults *cell, Quantity cost, Estimate inflation)
 {
     const double excess = inflation.mean - log(TOLERATED_INFLATION);
     if (inflation.count < 2) {
-        const double in_lockstep =
-            series_median(cell, (Series){TRIAL_LOCKSTEP, AS_BUILT, QUANTITY_CPU});
-        return log(in_lockstep / series_typical(cell, QUANTITY_CPU)) > SUSPECT_GAP_OF_ONE
-                   ? CROSS_SUSPECT
-                   : CROSS_AGREES;
+        const double in_lockstep = series_median(cell, (Series){TRIAL_LOCKSTEP, AS_BUILT, cost});
+        return log(in_lockstep / series_typical(cell, cost)) > SUSPECT_GAP_OF_ONE ? CROSS_SUSPECT
+                                                                                  : CROSS_AGREES;
     }
     if (excess + 2 * inflation.error < 0)
         return CROSS_AGREES;
@@ -193,9 +235,24 @@ static Agreement judge_inflation(const CellResults *cell, Estimate inflation)
                                                                                   : CROSS_SUSPECT;
 }
 
-static Agreement judge_agreement(const Assessment *assessment, Estimate lockstep, Estimate solo)
+// Alone, a figure from the wall clock holds what other programs took of the core. This is the most
+// that they took of a run, on a log scale.
+static double crowding_in_figure(const Assessment *assessment, guint cell)
 {
-    const double gap = fabs(lockstep.mean - solo.mean), error = hypot(lockstep.error, solo.error);
+    double most = 1;
+    array_for_each (const Trial, trial, assessment_readings(assessment, cell)->trials)
+        if (trial->kind == TRIAL_SOLO && metric_needs_clock(&assessment->metric.printed))
+            most = fmax(most, trial_value(trial, QUANTITY_WALL) / trial_value(trial, QUANTITY_OWN));
+    return log(most);
+}
+
+static Agreement judge_agreement(const Assessment *assessment, Pair pair, Estimate lockstep,
+                                 Estimate solo)
+{
+    const double gap =
+        fabs(lockstep.mean - solo.mean) -
+        fmax(crowding_in_figure(assessment, pair.base), crowding_in_figure(assessment, pair.cell));
+    const double error = hypot(lockstep.error, solo.error);
     if (lockstep.count < 2 || gap < assessment->results->run.threshold_percent / 100)
         return CROSS_AGREES;
     if (solo.count < 2)
@@ -239,7 +296,9 @@ static gboolean eviction_matters(const Assessment *assessment, const Comparison 
 // not spent on the CPU, where other programs would have taken as much from the partner.
 static SoloReason find_rare_sleep(const Assessment *assessment, Comparison *comparison)
 {
-    if (!assessment->metric.includes_waiting || assessment->results->run.method != METHOD_AUTO)
+    const Metric *metric = &assessment->metric;
+    if (!(metric->includes_waiting || metric_needs_clock(&metric->printed)) ||
+        assessment->results->run.method != METHOD_AUTO)
         return (SoloReason){SOLO_NOT, 0, 0, 0};
     const Series series = {TRIAL_LOCKSTEP, AS_BUILT, QUANTITY_WALL_PER_CPU};
     const Pair *pair = &comparison->pair;
@@ -259,15 +318,17 @@ SoloReason soundness_cross_check(Assessment *assessment)
 {
     SoloReason reason = {SOLO_NOT, 0, 0, 0};
     const guint cells = assessment->workload->cell_count;
+    const Quantity cost = metric_is_printed(&assessment->metric)
+                              ? assessment_series(assessment, METHOD_LOCKSTEP, AS_BUILT).quantity
+                              : QUANTITY_CPU;
     g_autofree Agreement *inflated = g_new0(Agreement, cells);
     g_autofree double *inflation = g_new0(double, cells);
     for (guint cell = 0; cell < cells; cell++) {
         const CellResults *readings = &assessment->workload->cells[cell];
         if (readings->outcome.status != STATUS_OK || !(footprint_bytes(readings) > HEAVY_BYTES))
             continue;
-        const Estimate estimate = estimate_inflation(
-            readings, metric_is_printed(&assessment->metric) ? QUANTITY_FIGURE : QUANTITY_CPU);
-        inflated[cell] = judge_inflation(readings, estimate);
+        const Estimate estimate = estimate_inflation(readings, cost);
+        inflated[cell] = judge_inflation(readings, cost, estimate);
         inflation[cell] = exp(estimate.mean);
     }
     array_for_each (Comparison, comparison, assessment->comparisons) {
@@ -278,7 +339,7 @@ SoloReason soundness_cross_check(Assessment *assessment)
         // The solo rounds are too few to have their share of unusual runs.
         Estimate usual = comparison->judgement.estimate;
         usual.mean -= unusual_effect(&comparison->judgement.unusual);
-        comparison->agreement = judge_agreement(assessment, usual, alone);
+        comparison->agreement = judge_agreement(assessment, *pair, usual, alone);
         const SoloReason sleep = find_rare_sleep(assessment, comparison);
         if (sleep.cause != SOLO_NOT)
             reason = sleep;
@@ -297,6 +358,21 @@ SoloReason soundness_cross_check(Assessment *assessment)
     return reason;
 }
 
+static char *describe_clock(const char *cell, double ratio)
+{
+    if (isnan(ratio))
+        return g_strdup("a printed figure may come from the wall clock, which runs on during other "
+                        "cells' turns");
+    if (ratio < 1)
+        return g_strdup_printf("%s sleeps or waits in the part that it times, which lockstep's "
+                               "clock would miss",
+                               cell);
+    return g_strdup_printf("the figure of %s was %.1fx worse when it was paused, so lockstep's "
+                           "clock does not reach it (a static program, rdtsc, a raw system call or "
+                           "a timer)",
+                           cell, ratio);
+}
+
 char *soundness_describe(const Assessment *assessment, const char *cell, const char *base)
 {
     const SoloReason *reason = &assessment->solo;
@@ -310,12 +386,7 @@ char *soundness_describe(const Assessment *assessment, const char *cell, const c
     case SOLO_EVENT:
         return g_strdup("stopping and starting a program would disturb this count");
     case SOLO_PRINTED:
-        return g_strdup(
-            assessment->metric.source == SOURCE_BENCHMARK
-                ? "this benchmark has threads, or is timed by the wall clock, which runs on "
-                  "during other cells' turns"
-                : "a printed figure may come from the wall clock, which runs on during other "
-                  "cells' turns");
+        return describe_clock(cell, reason->figure);
     case SOLO_SEVERAL_CPUS:
         return g_strdup(
             "the runs have several CPUs, and CPU time would hide a loss of parallelism");

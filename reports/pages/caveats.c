@@ -1,5 +1,6 @@
 // All that a reader must know before trusting the figures.
 #include "matrix/each.h"
+#include "matrix/stats/outlook.h"
 #include "matrix/stats/retiming.h"
 #include "reports/analysis/suite.h"
 #include "reports/pages/pages.h"
@@ -43,7 +44,10 @@ static void add_doubt(const Page *page, Block *lines)
     const char *count = say_number_of(page->document, open, "comparison");
     const char *outlook = nearest < G_MAXUINT ? say(page->document, "Roughly %u", nearest)
                                               : "There is no saying how many";
-    if (on_threshold == open)
+    g_autofree char *of_noise = outlook_describe(assessment);
+    if (of_noise)
+        block_say(lines, "Inconclusive: %s. %s", count, of_noise);
+    else if (on_threshold == open)
         block_say(lines,
                   "Inconclusive only by lying near the threshold: %s. There the difference is "
                   "about %g%% at most, and surely under %g%%.",
@@ -205,7 +209,10 @@ static void add_load(const Page *page, Block *lines)
                      say_seconds(document, analysis_cpu_seconds(analysis, baseline)),
                      say_seconds(document, analysis_seconds(analysis, baseline)));
     // Without the share, which differs a little for each, all workloads have one caveat.
-    if (share > NOTABLE_SHARE && (is_printed || analysis->results->workloads->len > 1))
+    if (share > NOTABLE_SHARE && is_printed && analysis->assessment->method == METHOD_LOCKSTEP)
+        block_add(lines, "Other work shared the measuring core. The ratios leave that out, but the "
+                         "figures are from runs alone, and may hold it.");
+    else if (share > NOTABLE_SHARE && (is_printed || analysis->results->workloads->len > 1))
         block_say(lines, "Other work shared the measuring core, which can spoil a %s.",
                   is_printed ? "printed figure" : "time");
     else if (share > NOTABLE_SHARE)

@@ -231,7 +231,7 @@ static gboolean run_slots(Runner *runner, Entry *entries, GArray *slots, RunMode
 {
     const guint count = slots->len;
     const char *const nothing[] = {"/bin/sh", "-c", ":", NULL}; // for one that cannot run
-    g_autofree Launch *launches = g_new0(Launch, count + 1);
+    g_autofree Launch *launches = g_new0(Launch, count);
     for (guint i = 0; i < count; i++) {
         Slot *slot = &g_array_index(slots, Slot, i);
         if (count > 1)
@@ -248,20 +248,16 @@ static gboolean run_slots(Runner *runner, Entry *entries, GArray *slots, RunMode
             launches[i] =
                 (Launch){"/", "/dev/null", "/dev/null", nothing, entries[i].slice_ns, NULL, NULL};
     }
-    // A pause is the turn of a companion that only sleeps.
-    g_autofree char *sleeper =
-        g_strdup_printf("exec sleep %" G_GINT64_FORMAT "e-9", entries->pause_ns);
-    const char *const companion[] = {"/bin/sh", "-c", sleeper, NULL};
-    launches[count] = (Launch){
-        "/", "/dev/null", "/dev/null", companion, PAUSE_PER_TURN * entries->slice_ns, NULL, NULL};
-    g_autofree Reading *readings = g_new0(Reading, count + 1);
-    const Heat heat = {launches,
-                       count + (mode.kind == TRIAL_PAUSED),
-                       runner->measure->timeout_seconds,
-                       mode.kind == TRIAL_CHECK,
-                       runner->progress->tick,
-                       runner->progress->data,
-                       mode.sampler ? mode.sampler->trace_ns : 0};
+    g_autofree Reading *readings = g_new0(Reading, count);
+    const Heat heat = {
+        launches,
+        count,
+        runner->measure->timeout_seconds,
+        mode.kind == TRIAL_CHECK,
+        runner->progress->tick,
+        runner->progress->data,
+        mode.sampler ? mode.sampler->trace_ns : 0,
+        {entries->pause_per_turn ? entries->pause_per_turn : PAUSE_PER_TURN, entries->pause_ns}};
     const Slot *first = &g_array_index(slots, Slot, 0);
     const gboolean served = first->port && !entries->detail;
     if (!set_counting(runner, mode, error) ||
@@ -307,7 +303,7 @@ static GArray *slots_new(guint count)
 static gboolean settle_dispute(Runner *runner, const Slot *slot, Entry *entry, guint free_slot,
                                GError **error)
 {
-    enum { PAUSE_PER_LENGTH = 3, TURN_NS = 1000000 };
+    enum { PAUSE_PER_LENGTH = 3 };
     Model *model = &runner->model;
     Entry again = {
         .cell = model->cell, .build = model->source, .slot = free_slot, .is_for_model = TRUE};
@@ -323,7 +319,7 @@ static gboolean settle_dispute(Runner *runner, const Slot *slot, Entry *entry, g
         if (model->was_slowed || runner->workload->serve || runner->measure->metric.runs_compiler)
             break;
         again.pause_ns = PAUSE_PER_LENGTH * again.reading.wall_ns;
-        again.slice_ns = TURN_NS;
+        again.slice_ns = SHORTEST_TURN_NS;
     }
     return TRUE;
 }

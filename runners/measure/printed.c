@@ -294,6 +294,16 @@ gboolean printed_open_entries(Runner *runner, GError **error)
     return store_commit(runner->store, error);
 }
 
+GArray *printed_places_by_clock(const Runner *runner)
+{
+    GArray *places = runner_places(runner);
+    for (guint i = places->len; i-- > 0;)
+        if (!metric_needs_clock(
+                &runner_results_at(runner, g_array_index(places, guint, i))->printed))
+            g_array_remove_index(places, i);
+    return places;
+}
+
 void printed_put_trial(Runner *runner, guint cell, Trial trial)
 {
     if (!runner_results(runner)->printed.name || trial.kind == TRIAL_CHECK) {

@@ -20,5 +20,7 @@ void printed_compare_lines(Runner *runner, Entry *entry, GBytes *output);
 gboolean printed_read(Runner *runner, Entry *entry, GError **error);
 // Once the cells are checked, makes the entries, and rules each cell out of what it gave no figure.
 gboolean printed_open_entries(Runner *runner, GError **error);
+// The places, as guint, of the entries whose figures may come from the wall clock.
+GArray *printed_places_by_clock(const Runner *runner);
 // Stores the trial of the cell's last run in each entry that the run served, with its figure.
 void printed_put_trial(Runner *runner, guint cell, Trial trial);

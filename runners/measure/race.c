@@ -3,6 +3,7 @@
 #include "matrix/each.h"
 #include "matrix/stats/fixed_time.h"
 #include "matrix/stats/interest.h"
+#include "matrix/stats/outlook.h"
 #include "runners/machine/host.h"
 #include "runners/measure/failure.h"
 #include "runners/measure/launch.h"
@@ -325,6 +326,23 @@ static void announce(const Race *race)
     }
 }
 
+// Once for each workload, as soon as it is known. A suite lets a workload go that shows no loss.
+static void tell_of_noise(const Race *race, const Wish *wish)
+{
+    Runner *runner = race->runner;
+    const Assessment *assessment = wish->assessment;
+    gboolean matters = !race->terms.look;
+    array_for_each (const Comparison, comparison, assessment->comparisons)
+        matters |= comparison_may_have_lost(assessment, comparison);
+    if (runner->has_told_of_noise || !matters || race->goal != GOAL_VERDICTS)
+        return;
+    g_autofree char *outlook = outlook_describe(assessment);
+    runner->has_told_of_noise = outlook != NULL;
+    if (outlook)
+        progress_note(runner->progress, "%s: too noisy to settle. %s",
+                      assessment->workload->record.name, outlook);
+}
+
 static gboolean race_for(Runner *runner, Goal goal, const Questions *questions, GError **error)
 {
     g_auto(Race) race = {.runner = runner,
@@ -343,6 +361,7 @@ static gboolean race_for(Runner *runner, Goal goal, const Questions *questions, 
             goal == GOAL_STEP ? NO_INDEX : fixed_time_suspect(wish.assessment, !round);
         if (!round && suspect == NO_INDEX)
             break;
+        tell_of_noise(&race, &wish);
         if (suspect == NO_INDEX ? !run_round(&race, &wish, error)
                                 : !run_paused(&race, wish.assessment, (guint)suspect, error))
             return FALSE;

@@ -45,9 +45,10 @@ typedef struct {
     char **written;         // the copied files that some cell writes; may be NULL
     GHashTable *logged;     // the commands that -v has shown
     gboolean has_announced; // its verdicts
-    GHashTable *figures;    // from a cell to the PrintedFigures of its last run
-    GArray *served;         // guint: the entries that runs are for; NULL for all
-    gboolean counting;      // whether the launcher's counters are open
+    gboolean has_told_of_noise;
+    GHashTable *figures; // from a cell to the PrintedFigures of its last run
+    GArray *served;      // guint: the entries that runs are for; NULL for all
+    gboolean counting;   // whether the launcher's counters are open
 } Runner;
 
 // One run to make, and afterwards how it went.
@@ -56,7 +57,8 @@ typedef struct {
     const Build *build; // the cell's own, or a shifted relink of it
     int shift, round;   // where in a race it is; 0 outside one
     gint64 slice_ns;
-    gint64 pause_ns; // a paused run is held back for this long, and then let go
+    gint64 pause_ns;    // a paused run is held back for this long, and then let go
+    int pause_per_turn; // as in Pauses; 0 for the usual
     TrialKind kind;
     Reading reading;
     gint64 aside_ns; // see Trial

@@ -38,15 +38,22 @@ static char **compile_argv(const Build *build)
                                 build->folder, NULL});
 }
 
+// The LD_PRELOAD that the program's settings end up with; borrowed, and NULL for none.
+static const char *find_preload(char **settings)
+{
+    const char *wanted = NULL;
+    for (char **setting = settings; *setting; setting++)
+        if (g_str_has_prefix(*setting, "LD_PRELOAD="))
+            wanted = strchr(*setting, '=') + 1;
+    return wanted;
+}
+
 // Why the LD_PRELOAD of `env` would not reach the program; else NULL. The loader goes on without a
 // library that it cannot preload, and two allocators would then quietly measure the same.
 static char *find_preload_problem(const RunContext *context, const char *folder)
 {
     g_auto(GStrv) settings = run_settings(context, RUN_PROGRAM);
-    const char *wanted = NULL;
-    for (char **setting = settings; *setting; setting++)
-        if (g_str_has_prefix(*setting, "LD_PRELOAD="))
-            wanted = strchr(*setting, '=') + 1;
+    const char *wanted = find_preload(settings);
     if (!wanted || !*wanted)
         return NULL;
     const gboolean is_binary = file_starts_with(context->paths.exe, ELFMAG);
@@ -69,6 +76,38 @@ static char *find_preload_problem(const RunContext *context, const char *folder)
                            strchr(wanted, ' ') ? "; the loader splits its value at spaces" : "");
 }
 
+// Only lockstep, and the runs that test it, get the preloaded clock, and only if a figure needs it.
+// A paused run for the model is there to show what the real clock changes.
+static gboolean takes_clock(const Runner *runner, const Entry *entry)
+{
+    const TrialKind kind = entry->kind;
+    if (entry->is_for_model ||
+        (kind != TRIAL_LOCKSTEP && kind != TRIAL_PAUSED && kind != TRIAL_CLOCKED))
+        return FALSE;
+    g_autoptr(GArray) places = printed_places_by_clock(runner);
+    return places->len > 0;
+}
+
+// The clock comes after the user's own libraries, whose calls then reach it too.
+static gboolean set_command(const Runner *runner, Slot *slot, const Entry *entry, GError **error)
+{
+    RunContext context = slot->context;
+    g_auto(GStrv) level_env = words_concat(WORDS(context.level_env), NULL);
+    if (takes_clock(runner, entry)) {
+        const char *clock = launcher_clock_path(error);
+        if (!clock)
+            return FALSE;
+        g_auto(GStrv) settings = run_settings(&context, RUN_PROGRAM);
+        const char *own = find_preload(settings) ? find_preload(settings) : g_getenv("LD_PRELOAD");
+        words_take(&level_env, g_strdup_printf("LD_PRELOAD=%s:%s", own ? own : "", clock));
+        if (entry->kind == TRIAL_CLOCKED)
+            words_append(&level_env, CLOCK_SHOWS_WAITS "=1");
+        context.level_env = level_env;
+    }
+    slot->argv = printed_argv(runner, entry, &context, &slot->settings);
+    return TRUE;
+}
+
 static gboolean prepare_program(const Runner *runner, Slot *slot, Entry *entry, RunMode mode,
                                 GError **error)
 {
@@ -76,9 +115,9 @@ static gboolean prepare_program(const Runner *runner, Slot *slot, Entry *entry, 
     const double timeout = runner->measure->timeout_seconds;
     slot->context.paths.port = slot->port = workload->serve ? server_choose_port(error) : NULL;
     if ((workload->serve && !slot->port) ||
-        !chores_set_up(entry->build->cache, workload, timeout, error))
+        !chores_set_up(entry->build->cache, workload, timeout, error) ||
+        !set_command(runner, slot, entry, error))
         return FALSE;
-    slot->argv = printed_argv(runner, entry, &slot->context, &slot->settings);
     const gint64 began_us = g_get_monotonic_time();
     if (!chores_prepare(&slot->context, slot->folder, slot->stderr_path, timeout, &entry->detail,
                         error))

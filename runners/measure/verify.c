@@ -1,9 +1,16 @@
 #include "runners/measure/stages.h"
 
 #include "matrix/each.h"
+#include "matrix/stats/assessment.h"
+#include "matrix/stats/soundness.h"
 #include "runners/measure/failure.h"
 #include "runners/measure/launch.h"
 #include "runners/measure/printed.h"
+
+#include <math.h>
+
+// How many times as long a run takes when it is paused to test the clock.
+enum { PAUSED_STRETCH = 4 };
 
 static const RunMode checking = {TRIAL_CHECK, NULL};
 
@@ -73,6 +80,68 @@ static guint count_results(const Runner *runner)
     return runner->written ? g_strv_length(runner->written) : 0;
 }
 
+// A failure here may be the clock's doing, so it is not held against the cell. The solo rounds that
+// follow will meet a real one.
+static gboolean run_with_clock(Runner *runner, Entry *entry, TrialKind kind, GError **error)
+{
+    if (!runner_run(runner, entry, 1, (RunMode){kind, NULL}, error))
+        return FALSE;
+    int heat = 0;
+    array_for_each (const guint, place, runner->served)
+        array_for_each (const Trial, trial,
+                        runner_results_at(runner, *place)->cells[entry->cell].trials)
+            heat = MAX(heat, trial->heat);
+    if (entry->status == STATUS_OK) {
+        runner_put_trial(runner, entry, (Trial){kind, AS_BUILT, .heat = heat + 1});
+        return store_commit(runner->store, error);
+    }
+    g_autofree char *reason = g_strdup_printf(
+        "%s fails %s the clock that lockstep preloads (%s)", runner_cell_id(runner, entry->cell),
+        kind == TRIAL_PAUSED ? "when it is paused under" : "under", entry->detail);
+    WorkloadRecord record = runner_results(runner)->record;
+    record.solo_reason = reason;
+    runner_put_record(runner, &record);
+    return store_commit(runner->store, error);
+}
+
+// The two runs that show whether the preloaded clock takes; see soundness_clock_to_try().
+static gboolean try_clock(Runner *runner, guint cell, GError **error)
+{
+    Entry entry = {.cell = cell, .build = runner->builds[cell]};
+    gboolean ok = run_with_clock(runner, &entry, TRIAL_CLOCKED, error);
+    // Where the clock does not take, other programs have lengthened that run. The pauses must
+    // lengthen this one far more.
+    const Reading *first = &entry.reading;
+    const gint64 own_ns = first->user_ns + first->system_ns + first->waiting_ns;
+    const double crowding = MAX((double)first->wall_ns / (double)MAX(own_ns, 1), 1);
+    entry.pause_per_turn = (int)lround(PAUSED_STRETCH * crowding) - 1;
+    entry.pause_ns = G_MAXINT64;
+    entry.slice_ns = SHORTEST_TURN_NS;
+    ok = ok && (entry.detail || run_with_clock(runner, &entry, TRIAL_PAUSED, error));
+    g_free(entry.detail);
+    return ok;
+}
+
+static gboolean prove_clock(Runner *runner, GError **error)
+{
+    const gint64 began_us = g_get_monotonic_time();
+    g_autoptr(GArray) places = printed_places_by_clock(runner);
+    gboolean ok = TRUE;
+    runner->served = places;
+    array_for_each (const guint, place, places)
+        while (ok) {
+            g_autoptr(Assessment) assessment = assessment_new(store_results(runner->store), *place);
+            const int cell = soundness_clock_to_try(assessment);
+            if (cell == NO_INDEX)
+                break;
+            progress_count(runner->progress, runner->workload->name, "checking the clock",
+                           (guint)cell, assessment->workload->cell_count, began_us);
+            ok = try_clock(runner, (guint)cell, error);
+        }
+    runner->served = NULL;
+    return ok;
+}
+
 gboolean verify_cells(Runner *runner, GError **error)
 {
     g_autoptr(GArray) entries = list_entries(runner);
@@ -118,5 +187,5 @@ gboolean verify_cells(Runner *runner, GError **error)
             return FALSE;
     }
     return run_model_again(runner, error) && put_check_gap(runner, entries, error) &&
-           printed_open_entries(runner, error);
+           printed_open_entries(runner, error) && prove_clock(runner, error);
 }

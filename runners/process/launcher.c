@@ -19,13 +19,12 @@
 enum { TICK_MS = 200 };
 
 // Embedded, so that the tool stays one file to copy or install.
-__asm__(".pushsection .rodata\n"
-        "launcher_image: .incbin \"" LAUNCHER_PATH "\"\n"
-        "launcher_image_end:\n"
-        ".popsection\n"
-        ".globl launcher_image, launcher_image_end\n"
-        ".hidden launcher_image, launcher_image_end");
-extern const char launcher_image[], launcher_image_end[];
+#define EMBED(name, path)                                                                          \
+    __asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n" #name "_end:\n"              \
+            ".popsection\n.globl " #name ", " #name "_end\n.hidden " #name ", " #name "_end")
+EMBED(launcher_image, LAUNCHER_PATH);
+EMBED(clock_image, LAUNCHER_PATH "-clock.so");
+extern const char launcher_image[], launcher_image_end[], clock_image[], clock_image_end[];
 
 struct Launcher {
     GPid pid;
@@ -43,6 +42,29 @@ static void stay_unbound(gpointer unused G_GNUC_UNUSED)
 {
 }
 
+// As a file in memory; -1 with errno set.
+static int unpack(const char *name, const char *image, const char *end)
+{
+    g_auto(Descriptor) file = memfd_create(name, MFD_CLOEXEC);
+    const gssize size = (gssize)((guintptr)end - (guintptr)image);
+    return file >= 0 && write(file, image, (gsize)size) == size ? g_steal_fd(&file) : -1;
+}
+
+// The file stays open for as long as the tool runs. No disk has it, so no script can come to name
+// it.
+const char *launcher_clock_path(GError **error)
+{
+    static char *path;
+    if (path)
+        return path;
+    const int file = unpack("om-clock", clock_image, clock_image_end);
+    if (file < 0)
+        fail_errno(error, "cannot unpack the clock");
+    else
+        path = g_strdup_printf("/proc/%d/fd/%d", getpid(), file);
+    return path;
+}
+
 static gboolean spawn_image(Launcher *launcher, GSpawnChildSetupFunc setup, gpointer setup_data,
                             GError **error)
 {
@@ -50,12 +72,12 @@ static gboolean spawn_image(Launcher *launcher, GSpawnChildSetupFunc setup, gpoi
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return fail_errno(error, "cannot connect to the launcher");
     launcher->socket = ends[0];
-    g_auto(Descriptor) its_end = ends[1], image = memfd_create("om-launcher", MFD_CLOEXEC),
+    g_auto(Descriptor) its_end = ends[1],
+                       image = unpack("om-launcher", launcher_image, launcher_image_end),
                        shared = memfd_create("om-jobs", MFD_CLOEXEC);
-    const gssize size = (gssize)((guintptr)launcher_image_end - (guintptr)launcher_image);
     if (ftruncate(shared, sizeof(JobPids)) == 0)
         launcher->job_pids = mmap(NULL, sizeof(JobPids), PROT_READ, MAP_SHARED, shared, 0);
-    if (launcher->job_pids == MAP_FAILED || write(image, launcher_image, (gsize)size) != size)
+    if (launcher->job_pids == MAP_FAILED || image < 0)
         return fail_errno(error, "cannot unpack the launcher");
     // Given a `setup`, GLib closes the child's descriptors only at its exec, after the kernel has
     // opened this one.
@@ -183,8 +205,8 @@ static void append_launch(Launcher *launcher, GString *request, const Launch *la
 
 gboolean launcher_run(Launcher *launcher, const Heat *heat, Reading *readings, GError **error)
 {
-    const Request header = {REQUEST_HEAT, heat->count, (int64_t)(heat->timeout_seconds * 1e9),
-                            heat->watch, heat->trace_ns};
+    const Request header = {REQUEST_HEAT, heat->count,    (int64_t)(heat->timeout_seconds * 1e9),
+                            heat->watch,  heat->trace_ns, heat->pauses};
     g_autoptr(GString) request = g_string_new_len((const char *)&header, sizeof header);
     g_assert(heat->count <= MOST_JOBS);
     g_array_set_size(launcher->jobs, 0);

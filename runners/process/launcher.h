@@ -25,12 +25,16 @@ typedef struct {
     void (*tick)(void *data); // called a few times a second meanwhile; may be NULL
     void *tick_data;
     gint64 trace_ns; // see Request
+    Pauses pauses;
 } Heat;
 
 // `setup` runs in the new process before its exec; every run inherits the binding that it makes.
 Launcher *launcher_new(GSpawnChildSetupFunc setup, gpointer setup_data, GError **error);
 void launcher_free(Launcher *launcher);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Launcher, launcher_free)
+
+// What LD_PRELOAD names to give a run the clock of preload/clock.c. NULL after an error.
+const char *launcher_clock_path(GError **error);
 
 GPid launcher_pid(const Launcher *launcher);
 // The events that later runs count, in this order.

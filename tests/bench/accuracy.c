@@ -22,9 +22,8 @@ int bench_work_for(double run_seconds)
 }
 
 // Busy for 0.2 to 1.5 s, then idle for as long, at random.
-static pid_t start_neighbour(void)
+static pid_t start_neighbour(int cpu)
 {
-    const int cpu = bench_cpu();
     const pid_t pid = fork();
     if (pid != 0)
         return pid;
@@ -33,6 +32,7 @@ static pid_t start_neighbour(void)
     CPU_ZERO(&only);
     CPU_SET(cpu, &only);
     sched_setaffinity(0, sizeof only, &only);
+    g_random_set_seed((guint32)getpid());
     for (;;) {
         const gint64 until_us = g_get_monotonic_time() + g_random_int_range(200000, 1500000);
         while (g_get_monotonic_time() < until_us)
@@ -41,9 +41,17 @@ static pid_t start_neighbour(void)
     }
 }
 
+static void stop_neighbour(pid_t neighbour)
+{
+    if (neighbour > 0) {
+        kill(neighbour, SIGKILL);
+        waitpid(neighbour, NULL, 0);
+    }
+}
+
 static void measure_error(int work, gboolean with_neighbour)
 {
-    const pid_t neighbour = with_neighbour ? start_neighbour() : 0;
+    const pid_t neighbour = with_neighbour ? start_neighbour(bench_cpu()) : 0;
     double ours = 0, theirs = 0, runs = 0, seconds = 0;
     for (int trial = 0; trial < ERROR_TRIALS; trial++) {
         // New files each time: where a file's pages lie is part of the error.
@@ -66,10 +74,7 @@ static void measure_error(int work, gboolean with_neighbour)
         runs += each / ERROR_TRIALS;
         seconds += run_seconds / ERROR_TRIALS;
     }
-    if (neighbour > 0) {
-        kill(neighbour, SIGKILL);
-        waitpid(neighbour, NULL, 0);
-    }
+    stop_neighbour(neighbour);
     const double most = with_neighbour ? 0.3 : 0.15;
     ours = 100 * sqrt(ours / ERROR_TRIALS);
     theirs = 100 * sqrt(theirs / ERROR_TRIALS);
@@ -116,6 +121,91 @@ void bench_verdicts(void)
                  text_of("%d found, in a median of %g rounds; %d survived the layout check", found,
                          median, survived),
                  "at least 39, in at most 15", found >= 39 && median <= 15);
+}
+
+// The first two that this process may use.
+static gboolean find_two_cpus(int *cpus)
+{
+    cpu_set_t allowed;
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    int count = 0;
+    for (int cpu = 0; cpu < CPU_SETSIZE && count < 2; cpu++)
+        if (CPU_ISSET(cpu, &allowed))
+            cpus[count++] = cpu;
+    return count == 2;
+}
+
+typedef struct {
+    double squares, seconds;
+    int found, in_lockstep;
+} Tally;
+
+// One trial on each CPU, at once. Returns how long the longer took.
+static double try_lz4(const int *cpus, const char *options, Tally *tally)
+{
+    const Ran ran = must(sh(
+        "for cpu in %d %d; do rm -f $cpu/results.db $cpu/report.*; taskset -c $cpu $OM run e.cfg "
+        "--out $cpu --layout off %s & done; wait",
+        cpus[0], cpus[1], options));
+    for (int i = 0; i < 2; i++) {
+        const json_t *comparison =
+            at(read_json(text_of("%d/report.json", cpus[i])), "workloads.0.comparisons.0");
+        tally->squares += pow(number_at(comparison, "ratio") / 1.03 - 1, 2);
+        tally->found += strcmp(text_at(comparison, "verdict"), "slower") == 0;
+        tally->in_lockstep += strcmp(text_at(comparison, "method"), "lockstep") == 0;
+        tally->seconds += ran.seconds;
+    }
+    return ran.seconds;
+}
+
+static void write_lz4_experiment(void)
+{
+    // Where it may, lz4 raises its own priority, which would keep the neighbour out.
+    write_file("start.c",
+               "#include <linux/capability.h>\n#include <sys/prctl.h>\n#include <unistd.h>\n"
+               "int main(int argc, char **argv)\n"
+               "{ prctl(PR_CAPBSET_DROP, CAP_SYS_NICE); return execvp(argv[1], argv + 1); }\n");
+    write_file(
+        "e.cfg",
+        "workloads = ( { name = \"lz4\"; sources = \"start.c\"; run = \"{exe} lz4 -b9 -i0 "
+        "{dir}/input\";\n"
+        "  metrics = ( { name = \"compress\"; pattern = \"([0-9.]+) *MB/s.*MB/s\"; unit = "
+        "\"MB/s\"; better = \"higher\"; } ); } );\n"
+        "axes = { slower = (\n"
+        "  { name = \"no\"; env = [\"LD_PRELOAD={dir}/slower.so\", \"SLOWER_PERCENT=0\"]; },\n"
+        "  { name = \"yes\"; env = [\"LD_PRELOAD={dir}/slower.so\", \"SLOWER_PERCENT=3\"]; } ); "
+        "};\n");
+    must(sh("gcc -O2 -shared -fPIC \"$PROGRAMS\"/metrics/slower.c -ldl -o slower.so && "
+            "cat \"$ROOT\"/*/*/*.c | head -c 1200000 >input"));
+}
+
+void bench_printed(void)
+{
+    enum { TRIALS = 20 };
+    int cpus[2];
+    if (!have_program("lz4") || !find_two_cpus(cpus)) {
+        print_unscored("lz4 -b", "it needs lz4 and two CPUs");
+        return;
+    }
+    write_lz4_experiment();
+    const pid_t neighbours[] = {start_neighbour(cpus[0]), start_neighbour(cpus[1])};
+    Tally ours = {0}, solo = {0};
+    for (int trial = 0; trial < TRIALS; trial += 2) {
+        // Solo's rounds alone get the time of the whole command, with its checks and profiles.
+        const double seconds = try_lz4(cpus, "--budget 10", &ours);
+        try_lz4(cpus, text_of("--method solo --rounds 1000 --budget %.1f", seconds), &solo);
+    }
+    stop_neighbour(neighbours[0]);
+    stop_neighbour(neighbours[1]);
+    const double gain = sqrt(solo.squares / ours.squares);
+    print_result("Error of the ratio, lz4 -b, bursty neighbour",
+                 text_of("%.2f%% RMS in %.1f s, %d of %d in lockstep; solo %.1f%%, which is %.1fx",
+                         100 * sqrt(ours.squares / TRIALS), ours.seconds / TRIALS, ours.in_lockstep,
+                         TRIALS, 100 * sqrt(solo.squares / TRIALS), gain),
+                 "at least 5x", gain >= 5);
+    print_result("A true +3% there, 20 trials",
+                 text_of("%d found; solo %d", ours.found, solo.found), "at least 18",
+                 ours.found >= 18);
 }
 
 static const char *say_interval(const json_t *comparison)

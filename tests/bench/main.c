@@ -74,6 +74,7 @@ int main(int argc, char **argv)
     } parts[] = {
         {"error", bench_error, FALSE},
         {"verdicts", bench_verdicts, FALSE},
+        {"printed", bench_printed, FALSE},
         {"runs", bench_runs, FALSE},
         {"margin", bench_margin, FALSE},
         {"many", bench_many, FALSE},

@@ -37,8 +37,6 @@ TEST(each_figure_is_an_entry_and_one_run_serves_them_all)
     assert_has(ran.out, "20% lower MB/s");
     assert_has(ran.out, "1,000 MB/s");
     assert_has(ran.out, "w/pack and w/took: A cell may be fast because it is wrong.");
-    assert_has(ran.out,
-               "Lockstep was not used, because a printed figure may come from the wall clock");
     const json_t *pack = entry_named("w/pack"), *took = entry_named("w/took");
     ck_assert_str_eq(text_at(pack, "unit"), "MB/s");
     ck_assert_str_eq(text_at(pack, "better"), "higher");
@@ -53,7 +51,7 @@ TEST(each_figure_is_an_entry_and_one_run_serves_them_all)
     expect(0, "$OM run e.cfg --out out --rounds 2 --layout off --method lockstep --more");
     ck_assert_double_eq(number_at(entry_named("w/took"), "comparisons.0.rounds"), 6);
     write_experiment("(" PACK ")", "800.0");
-    expect(0, "rm log; $OM run e.cfg --out one --rounds 4 --layout off");
+    expect(0, "rm log; $OM run e.cfg --out one --rounds 4 --layout off --method lockstep");
     ck_assert_int_eq(strtol(expect(0, "wc -l <log").out, NULL, 10), both);
 
     expect(0, "$OM bug out --workload w/pack");
@@ -107,6 +105,62 @@ TEST_EACH(a_cell_must_print_the_baselines_results_and_units, programs)
     expect(programs[_i].detail ? 3 : 0, "$OM run e.cfg --out out --rounds 2 --layout off");
     if (programs[_i].detail)
         assert_has(text_at(entry_named("w/t"), "cells.1.detail"), programs[_i].detail);
+}
+
+static const struct {
+    const char *base, *cell; // flags of tests/programs/metrics/timed.c
+    const char *reason;      // NULL for lockstep
+} clocks[] = {
+    {"'-DNOW=gettimeofday(&rough, NULL)' -DBEST=3", "-DBEST=3 '-DBEFORE=usleep(100)'", NULL},
+    {"", "-static", "the figure of n=b was"},
+    {"'-DNOW=syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &exact)'", "", "the figure of n=a was"},
+    {"", "'-DDURING=usleep(500)'", "n=b sleeps or waits in the part that it times"},
+    {"", "'-DBEFORE=if (getenv(\\\"LD_PRELOAD\\\")) abort()'", "n=b fails under the clock"},
+};
+
+// The cell has twice the work.
+TEST_EACH(a_timed_program_runs_in_lockstep_only_if_the_clock_takes_in_every_cell, clocks)
+{
+    expect(0, "cp \"$PROGRAMS\"/metrics/timed.c .");
+    write_file("e.cfg",
+               text_of("workloads = ( { name = \"w\"; sources = \"timed.c\";\n"
+                       "  metrics = ( { name = \"t\"; pattern = \"took ([0-9.]+)\"; } ); } );\n"
+                       "axes = { n = ({ name = \"a\"; flags = \"-DN=1 %s\"; },\n"
+                       "  { name = \"b\"; flags = \"-DN=2 %s\"; }); };\n",
+                       clocks[_i].base, clocks[_i].cell));
+    const Ran ran = expect(
+        0, "unset LD_PRELOAD; $OM run e.cfg --out out --rounds 3 --layout off --method lockstep");
+    const json_t *comparison = at(entry_named("w/t"), "comparisons.0");
+    ck_assert_str_eq(text_at(comparison, "method"), clocks[_i].reason ? "solo" : "lockstep");
+    if (clocks[_i].reason)
+        assert_has(expect(0, "tr -d '`' <out/report.md").out, clocks[_i].reason);
+    else
+        ck_assert_double_gt(number_at(comparison, "ratio"), 1.5);
+    assert_lacks(ran.out, "/proc/");
+}
+
+// Each run, `prepare` and `check` log what they have preloaded.
+TEST(the_clock_joins_the_users_libraries_and_reaches_only_the_program)
+{
+    expect(0,
+           "cp \"$PROGRAMS\"/metrics/timed.c .; gcc -shared -fPIC \"$PROGRAMS\"/metrics/slower.c "
+           "-ldl -o slower.so");
+    write_file("e.cfg",
+               "workloads = ( { name = \"w\"; sources = \"timed.c\"; flags = \"-DN=1\";\n"
+               "  prepare = \"echo helper $LD_PRELOAD >>{dir}/log\";\n"
+               "  check = \"echo helper $LD_PRELOAD >>{dir}/log\";\n"
+               "  run = \"echo program $LD_PRELOAD >>{dir}/log; {exe}\";\n"
+               "  metrics = ( { name = \"t\"; pattern = \"took ([0-9.]+)\"; } ); } );\n"
+               "axes = { n = ({ name = \"a\"; flags = \"\"; }, { name = \"b\";\n"
+               "  env = [\"LD_PRELOAD={dir}/slower.so\", \"SLOWER_PERCENT=200\"]; }); };\n");
+    expect(0, "LD_PRELOAD=libm.so.6 ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 $OM run "
+              "e.cfg --out out --rounds 3 --layout off --method lockstep");
+    const json_t *comparison = at(entry_named("w/t"), "comparisons.0");
+    ck_assert_str_eq(text_at(comparison, "method"), "lockstep");
+    ck_assert_double_gt(number_at(comparison, "ratio"), 2);
+    ck_assert_str_eq(expect(0, "sed 's|/proc/.*|CLOCK|; s| /.*/| |' log | LC_ALL=C sort -u").out,
+                     "helper libm.so.6\nprogram libm.so.6\nprogram libm.so.6:CLOCK\n"
+                     "program slower.so\nprogram slower.so:CLOCK\n");
 }
 
 static const char *const mistakes[][2] = {
@@ -165,7 +219,8 @@ TEST(each_benchmark_has_a_result_and_a_profile_of_its_own)
     ck_assert_str_eq(text_at(scale, "comparisons.0.verdict"), "slower");
     assert_has(text_at(scale, "comparisons.0.diagnosis.function"), "scale");
     ck_assert_ptr_null(find_by(at(scale, "cells.1.symbols"), "name", "mix(unsigned int)"));
-    ck_assert_str_eq(text_at(entry_named("micro/wall/real_time"), "comparisons.0.method"), "solo");
+    ck_assert_str_eq(text_at(entry_named("micro/wall/real_time"), "comparisons.0.method"),
+                     "lockstep");
     ck_assert_str_eq(text_at(entry_named("micro/gone"), "cells.1.status"), "skipped");
     ck_assert_str_eq(text_at(entry_named("micro/broken/0"), "cells.1.status"), "wrong-output");
     assert_has(text_at(entry_named("micro/broken/0"), "cells.1.detail"), "wrong sum");

@@ -280,7 +280,7 @@ static bool take_turn(Job *job, const Request *request, bool has_company)
 
     reading->timed_out = end == TURN_OVER && reading->wall_ns >= request->timeout_ns;
     if (end == TURN_JOB_ENDED || reading->timed_out || reading->flooded)
-        finish(job, request->count == 1);
+        finish(job, request->count == 1 && !request->pauses.total_ns);
     counters_collect(reading->counters);
     return end != TURN_HUNG_UP;
 }
@@ -291,8 +291,14 @@ bool heat_run(Job *jobs, const Request *request)
         for (uint32_t i = 0; i < request->count; i++) {
             if (jobs[i].done)
                 continue;
-            if (!take_turn(&jobs[i], request, running > 1))
+            const Pauses pauses = request->pauses;
+            const int64_t had_ns = jobs[i].reading->wall_ns;
+            const bool will_pause = had_ns * (1 + pauses.per_turn) < pauses.total_ns;
+            if (!take_turn(&jobs[i], request, running > 1 || will_pause))
                 return false;
+            if (will_pause && !jobs[i].done)
+                wait_until(&jobs[i],
+                           now_ns() + pauses.per_turn * (jobs[i].reading->wall_ns - had_ns));
             running -= jobs[i].done;
         }
     return true;

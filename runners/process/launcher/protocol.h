@@ -10,6 +10,8 @@ enum { LAUNCHER_MAX_COUNTERS = 32 };
 // A watched job that prints more is stopped, before it fills the disk.
 enum { MOST_OUTPUT_BYTES = 1 << 30 };
 #define TRACE_ENDING ".samples"
+// With this in its environment, the preloaded clock leaps ahead wherever the program waits.
+#define CLOCK_SHOWS_WAITS "OPTMATRIX_CLOCK_SHOWS_WAITS"
 
 // The launcher's standard output is memory that both map. It holds the process of each job that is
 // running, or 0, so that the tool can watch them at no cost to the launcher.
@@ -35,6 +37,13 @@ typedef enum {
     REQUEST_SERVER_STOP,
 } RequestKind;
 
+// A job that runs alone is stopped after each turn, for `per_turn` times as long as that took,
+// until its turns and pauses add up to `total_ns`.
+typedef struct {
+    int per_turn;
+    int64_t total_ns;
+} Pauses;
+
 typedef struct {
     RequestKind kind;
     uint32_t count;
@@ -42,6 +51,7 @@ typedef struct {
     bool watch;         // look at the process tree now and then, which costs a little time
     int64_t trace_ns;   // sample through ptrace this often, into the stdout file's name with
                         // TRACE_ENDING; or 0
+    Pauses pauses;
 } Request;
 
 // Its text is NUL-ended strings: the folder, the files for stdout and stderr, then argv,
