@@ -6,6 +6,7 @@
 #include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/experiment/selector.h"
+#include "matrix/stats/tried.h"
 #include "matrix/words.h"
 #include "reports/pages/pages.h"
 #include "runners/campaign/needed_variables.h"
@@ -19,6 +20,7 @@ typedef struct {
     const Results *results;
     const char *results_folder, *to;
     guint cell;
+    double gain;         // over the baseline, as a fraction; 0 unless one was shown
     GPtrArray *rebuilds; // Rebuild: one for each export that it takes
 } Job;
 
@@ -27,18 +29,26 @@ static const Build *build_of(const Rebuild *rebuild)
     return plan_builds(rebuild->plan, 0)[0];
 }
 
-static int choose_cell(const Results *results, const char *typed, GError **error)
+// A cell that `why` added belongs to a race of its own, whose results then become the job's.
+static gboolean choose_cell(Job *job, const char *typed, GError **error)
 {
+    g_autoptr(Recommendation) own = recommendation_new(job->results, NULL);
+    g_autoptr(Tried) tried = tried_new(own);
+    const Recommendation *choice = tried_outcome(tried, own);
     if (typed)
-        return selector_find_cell(results->grid, typed, "--cell", error);
-    g_autoptr(Recommendation) recommendation = recommendation_new(results, NULL);
-    if (recommendation->problem == PROBLEM_NO_CHOICE)
-        return 0;
-    if (!recommendation->problem)
-        return (int)recommendation->cell;
-    fail_input(error, "no cell is recommended, since %s; name one with --cell",
-               recommendation_say_problem(recommendation->problem));
-    return NO_INDEX;
+        choice = tried && strstr(typed, "," TRIED_AXIS "=") ? tried->choice : own;
+    else if (choice->problem && choice->problem != PROBLEM_NO_CHOICE)
+        return fail_input(error, "no cell is recommended, since %s; name one with --cell",
+                          recommendation_say_problem(choice->problem));
+    job->results = choice->results;
+    const int cell =
+        typed ? selector_find_cell(job->results->grid, typed, "--cell", error) : (int)choice->cell;
+    job->cell = (guint)cell;
+    if (cell != NO_INDEX && !choice->problem) {
+        const Judgement gain = recommendation_judge(choice, choice->baseline, job->cell);
+        job->gain = gain.verdict == VERDICT_FASTER ? 1 - gain.ratio : 0;
+    }
+    return cell != NO_INDEX;
 }
 
 static gboolean add_workload(Job *job, guint index, GError **error)
@@ -115,16 +125,6 @@ static void tell_use(Document *document, const Build *build, const char *folder)
         block_say(notes, "Run it with `%s`.", settings);
 }
 
-// The measured gain of the cell over the baseline, as a fraction; 0 if it has none.
-static double find_gain(const Job *job)
-{
-    g_autoptr(Recommendation) choice = recommendation_new(job->results, NULL);
-    if (choice->problem)
-        return 0;
-    const Judgement gain = recommendation_judge(choice, choice->baseline, job->cell);
-    return gain.verdict == VERDICT_FASTER ? 1 - gain.ratio : 0;
-}
-
 static const char *say_check(Document *document, const UpstreamCheck *check, double gain,
                              double threshold_percent)
 {
@@ -163,14 +163,13 @@ static gboolean tell_upstream(const Job *job, const Upstream *upstream, const ch
     }
     const char *name = upstream_names[upstream->system];
     tell_activity(upstream->build, "building with the file for upstream");
-    const double gain = find_gain(job);
-    const double threshold_percent = fmax(job->results->run.threshold_percent, 100 * gain / 4);
+    const double threshold_percent = fmax(job->results->run.threshold_percent, 100 * job->gain / 4);
     UpstreamCheck check = {0};
     if (!upstream_check(upstream, folder, job->results, threshold_percent, terminal_progress(),
                         &check, error))
         return FALSE;
     block_say(text, "`%s` fits this project. A build with it %s", name,
-              say_check(document, &check, gain, threshold_percent));
+              say_check(document, &check, job->gain, threshold_percent));
     return TRUE;
 }
 
@@ -257,15 +256,13 @@ ExitCode command_export(char **arguments, GError **error)
         options_refuse("give %s; see 'optmatrix export --help'", usage.wanted);
     if (!subject_load(&subject, STORE_READ, error))
         return EXIT_ERROR;
-    const Results *results = store_results(subject.store);
-    const int cell = choose_cell(results, subject.cell, error);
-    if (cell == NO_INDEX)
+    g_autoptr(GPtrArray) rebuilds = g_ptr_array_new_with_free_func((GDestroyNotify)rebuild_free);
+    Job job = {store_results(subject.store), subject.folder, to, .rebuilds = rebuilds};
+    if (!choose_cell(&job, subject.cell, error))
         return EXIT_ERROR;
 
     interrupt_catch_signals();
-    g_autoptr(GPtrArray) rebuilds = g_ptr_array_new_with_free_func((GDestroyNotify)rebuild_free);
     g_autoptr(Document) document = document_new();
-    Job job = {results, subject.folder, to, (guint)cell, rebuilds};
     const gboolean written = write_all(&job, subject.workload, document, error);
     terminal_print_document(document);
     return written ? EXIT_DONE : EXIT_ERROR;

@@ -4,6 +4,7 @@
 #include "cli/losses.h"
 #include "cli/outputs.h"
 #include "cli/terminal.h"
+#include "cli/tried.h"
 #include "matrix/each.h"
 #include "matrix/sort.h"
 #include "matrix/words.h"
@@ -129,7 +130,9 @@ static gboolean explain_losses(Why *why, GError **error)
         terminal_print_document(answer);
     else
         print_table(why, analyses, bugs);
-    return check_no_failure(why, error);
+    // The host that submits to Slurm is no place to measure.
+    return check_no_failure(why, error) &&
+           (why->slurm.sbatch_options || tried_race(subject, error));
 }
 
 SORT_KEY(largest_first, LossWork, item->ratio, FALLING)

@@ -233,8 +233,7 @@ static const struct {
                      "the compiler and its flags are the same, and BOLT rewrote one of the two."},
     [DUE_TO_UNTRAINED] = {.label = NO_BUG,
                           "PGO optimises for size what training never reaches. Train on input that "
-                          "reaches {function}, or try {other}.",
-                          "pgo = \"partial\""},
+                          "reaches {function}."},
     [DUE_TO_SELDOM_TRAINED] = {.label = NO_BUG,
                                "PGO optimises for size what training seldom reaches. Train on "
                                "input that uses {function} as much as the measured run does."},

@@ -59,7 +59,8 @@ char *grid_format(const Grid *grid, const int *levels)
 {
     GString *id = g_string_sized_new(64);
     for (guint axis = 0; axis < grid->axes->len; axis++) {
-        if (levels[axis] == NO_INDEX)
+        if (levels[axis] == NO_INDEX ||
+            (levels[axis] == 0 && g_str_equal(grid_axis(grid, axis)->name, TRIED_AXIS)))
             continue;
         if (id->len)
             g_string_append_c(id, ',');

@@ -6,6 +6,9 @@
 
 enum { NO_INDEX = -1 };
 
+// Its levels are the flags that `why` adds to a cell. No experiment file can name it.
+#define TRIED_AXIS "+"
+
 typedef struct {
     char *id;    // "lto=on,pgo=off"
     int *levels; // one for each axis
@@ -35,7 +38,7 @@ const char *grid_level_name(const Grid *grid, guint axis, int level);
 gboolean grid_has_only_variants(const Grid *grid);
 // What a cell is called in a sentence.
 const char *grid_cell_name(const Grid *grid, guint cell);
-// "lto=on,pgo=off". An axis whose level is NO_INDEX is left out.
+// "lto=on,pgo=off". An axis whose level is NO_INDEX is left out, as is TRIED_AXIS at its first.
 char *grid_format(const Grid *grid, const int *levels);
 
 // Copies `levels`.

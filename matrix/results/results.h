@@ -39,7 +39,7 @@ typedef struct {
     GArray *reductions;                         // Reduction
 } WorkloadResults;
 
-typedef struct {
+typedef struct Results {
     GPtrArray *lists;  // owns the records' lists of words
     GPtrArray *arrays; // owns the arrays of records
     RunRecord run;
@@ -47,6 +47,8 @@ typedef struct {
     GArray *conditions;   // Condition
     GArray *events;       // EventRecord
     GPtrArray *workloads; // WorkloadResults
+    // The folder's last race of cures, or NULL; see matrix/stats/tried.h. Borrowed.
+    const struct Results *tried;
 } Results;
 
 // In the order in which they must be loaded.

@@ -113,6 +113,16 @@ static char **flags_in_force(const CellResults *cell)
     return words_concat(WORDS(cell->outcome.default_flags), WORDS(cell->recipe.flags));
 }
 
+// A project's option means what it makes of the real flags. Those that the table does not know are
+// the project's own business.
+static Price price_of_options(const CellResults *base, const CellResults *cell)
+{
+    return recipes_find_other_option(&base->recipe, &cell->recipe)
+               ? price_of_flags(WORDS(base->outcome.compile_flags),
+                                WORDS(cell->outcome.compile_flags), FALSE)
+               : (Price){0};
+}
+
 Price cell_price(const Results *results, guint cell)
 {
     pointers_for_each (const WorkloadResults, workload, results->workloads) {
@@ -124,6 +134,10 @@ Price cell_price(const Results *results, guint cell)
             price_of_flags(WORDS(base), WORDS(own), workload->definition.build != NULL);
         if (price.costs)
             return price;
+        const Price of_options =
+            price_of_options(&workload->cells[results->run.baseline], &workload->cells[cell]);
+        if (of_options.costs & ~(guint)COST_UNKNOWN)
+            return of_options;
     }
     return (Price){0};
 }

@@ -18,6 +18,7 @@ struct Store {
     gboolean writing;
     gint64 run;
     Results *results;
+    Store *tried;  // or NULL
     char *failure; // the first since the last commit
 };
 
@@ -152,8 +153,10 @@ Store *store_open(const char *folder, StoreMode mode, GError **error)
     return g_steal_pointer(&store);
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the folders.
 void store_close(Store *store)
 {
+    g_clear_pointer(&store->tried, store_close);
     for (int table = 0; table < TABLE_COUNT; table++)
         sqlite3_finalize(store->inserts[table]);
     // At rest it is one plain file, which can be mailed, or read from a read-only folder.
@@ -166,11 +169,25 @@ void store_close(Store *store)
     g_free(store);
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): likewise.
+void store_load_tried(Store *store)
+{
+    g_autofree char *folder = g_path_get_dirname(store->path);
+    g_autofree char *inner = g_build_filename(folder, STORE_TRIED_FOLDER, NULL);
+    g_clear_pointer(&store->tried, store_close);
+    store->tried = store_open(inner, STORE_READ, NULL);
+    store->results->tried =
+        store->tried && store_load_latest(store->tried, NULL) ? store->tried->results : NULL;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): likewise.
 static void set_current_run(Store *store, gint64 run)
 {
     g_clear_pointer(&store->results, results_free);
     store->results = results_new();
     store->run = run;
+    if (run >= store_count_runs(store))
+        store_load_tried(store);
 }
 
 // The record lives only during the call. FALSE says that the row makes no sense.
@@ -208,11 +225,13 @@ guint store_count_runs(const Store *store)
     return (guint)MAX(latest, 0);
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): see store_close.
 gboolean store_load_latest(Store *store, GError **error)
 {
     return store_load_run(store, store_count_runs(store), error);
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): likewise.
 gboolean store_load_run(Store *store, guint run, GError **error)
 {
     // One transaction, so that a run still being measured is seen at one moment.

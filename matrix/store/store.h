@@ -25,6 +25,9 @@ void store_start_run(Store *store, const RunRecord *run, const Grid *grid);
 // Makes a copy of the current run the current one, without the workloads at `dropped`, which holds
 // guint. The others are marked as carried. The caller commits.
 gboolean store_copy_run(Store *store, const GArray *dropped, GError **error);
+// Reads the `tried` of its results again, from that folder within its own.
+#define STORE_TRIED_FOLDER "searches/tried"
+void store_load_tried(Store *store);
 // Borrowed; it changes with every put.
 const Results *store_results(const Store *store);
 

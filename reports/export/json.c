@@ -1,5 +1,6 @@
 // report.json. It is written a piece at a time, so that a large matrix needs little memory.
 #include "matrix/each.h"
+#include "matrix/stats/tried.h"
 #include "reports/analysis/bugs.h"
 #include "reports/analysis/choice.h"
 #include "reports/analysis/counts.h"
@@ -323,12 +324,38 @@ static json_t *export_offers(const Recommendation *self)
     return offers;
 }
 
-static json_t *export_recommendation(const GPtrArray *analyses)
+static json_t *export_tried(const Tried *tried)
+{
+    json_t *cells = json_array();
+    const Grid *grid = tried ? tried->choice->results->grid : NULL;
+    for (guint cell = 0; tried && cell < grid->cells->len; cell++) {
+        if (!tried_flags(grid, cell))
+            continue;
+        const WorkloadResults *failed = tried_find_failure(tried, cell);
+        Rung rung = {cell, {.ratio = NAN, .low = NAN, .high = NAN}};
+        if (!failed)
+            rung.change = recommendation_judge(tried->choice, tried->incumbent, cell);
+        json_array_append_new(cells, WITH(export_rung(grid, rung), "flags", tried_flags(grid, cell),
+                                          "against", grid_cell(grid, tried->incumbent)->id,
+                                          "fails_in", failed ? failed->record.name : NULL));
+    }
+    return cells;
+}
+
+// So that the recommendation names no cell that a workload lacks.
+static void put_added_cells(FILE *out, const Results *raced, guint workload)
+{
+    g_autoptr(Analysis) analysis = analysis_new(raced, workload);
+    for (guint cell = 0; cell < raced->grid->cells->len; cell++)
+        if (tried_flags(raced->grid, cell) && analysis_outcome(analysis, cell)->status == STATUS_OK)
+            put(out, ",\n", export_cell(analysis, cell), 0);
+}
+
+static json_t *export_recommendation(const Recommendation *self, const Tried *tried)
 {
     static const char *const confirmations[] = {[CONFIRMATION_NOT_NEEDED] = "not-needed",
                                                 [CONFIRMATION_MISSING] = "missing",
                                                 [CONFIRMATION_FRESH] = "fresh"};
-    g_autoptr(Recommendation) self = choice_recommend(analyses);
     if (self->problem)
         return json_null();
     const Grid *grid = self->results->grid;
@@ -343,7 +370,7 @@ static json_t *export_recommendation(const GPtrArray *analyses)
                 self->gain.estimate.count, "trained_on_measured",
                 json_boolean(choice_is_trained_on_measured(self)), "simplest",
                 export_rung(grid, self->simplest), "steps", export_steps(self), "riskier",
-                export_offers(self));
+                export_offers(self), "tried", export_tried(tried));
 }
 
 // Those of the latest run that have been written.
@@ -370,7 +397,10 @@ void json_write_report(FILE *out, const GPtrArray *analyses, const GPtrArray *bu
                "metric", run->metric, "threshold", run->threshold_percent, "host",
                export_shared_host(analyses)),
         JSON_EMBED);
-    put(out, ",\n \"recommendation\": ", export_recommendation(analyses), JSON_ENCODE_ANY);
+    g_autoptr(Recommendation) own = choice_recommend(analyses);
+    g_autoptr(Tried) tried = tried_new(own);
+    put(out, ",\n \"recommendation\": ", export_recommendation(tried_outcome(tried, own), tried),
+        JSON_ENCODE_ANY);
     put(out, ",\n \"suite\": ", export_suite(analyses), JSON_ENCODE_ANY);
     put(out, ",\n \"bugs\": ", bugs ? export_bugs(bugs) : json_null(), JSON_ENCODE_ANY);
     (void)fputs(",\n \"workloads\": [", out);
@@ -384,6 +414,8 @@ void json_write_report(FILE *out, const GPtrArray *analyses, const GPtrArray *bu
         put(out, analysis_index ? ",\n  {" : "\n  {", summary, JSON_EMBED);
         (void)fputs(",\n   \"cells\": [", out);
         put_each(out, analysis, analysis->workload->cell_count, export_cell);
+        if (tried && tried->is_adopted)
+            put_added_cells(out, results->tried, analysis->index);
         (void)fputs("],\n   \"comparisons\": [", out);
         put_each(out, analysis, analysis->assessment->comparisons->len, export_comparison);
         (void)fputs("]}", out);

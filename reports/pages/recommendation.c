@@ -1,6 +1,7 @@
 // "What should we ship?", on the report's first screen.
 #include "matrix/each.h"
 #include "matrix/stats/layout.h"
+#include "matrix/stats/tried.h"
 #include "matrix/words.h"
 #include "reports/drawings/drawings.h"
 #include "reports/pages/pages.h"
@@ -247,6 +248,34 @@ static void add_ladder(const Page *page, const Recommendation *self)
     }
 }
 
+// `page` is about the race of those cells.
+static void add_tried(const Page *page, const Tried *tried, Block *list)
+{
+    const Recommendation *choice = tried->choice;
+    for (guint cell = 0; cell < choice->results->grid->cells->len; cell++) {
+        if (!tried_flags(choice->results->grid, cell))
+            continue;
+        const char *opening = say(page->document, "`why` added %s, which is not in the tables.",
+                                  say_cell(page, cell));
+        const WorkloadResults *failed = tried_find_failure(tried, cell);
+        if (failed) {
+            block_say(list, "%s In `%s` it is %s: %s.", opening, failed->record.name,
+                      status_names[failed->cells[cell].outcome.status],
+                      failed->cells[cell].outcome.detail);
+            continue;
+        }
+        if (tried->is_adopted && cell == choice->cell && tried->incumbent == choice->baseline) {
+            block_say(list, "%s These figures are from rounds of its own.", opening);
+            continue;
+        }
+        const Judgement change = recommendation_judge(choice, tried->incumbent, cell);
+        block_say(list, "%s On rounds of its own it is at %s against %s%s%s.", opening,
+                  say_estimate(page->document, &change), say_cell(page, tried->incumbent),
+                  say_scope(page, choice),
+                  change.verdict == VERDICT_FASTER ? "" : ", and so not shown to be better");
+    }
+}
+
 void recommendation_add(const Page *page, const Recommendation *recommendation)
 {
     Document *document = page->document;
@@ -257,8 +286,17 @@ void recommendation_add(const Page *page, const Recommendation *recommendation)
                          recommendation_say_problem(recommendation->problem));
         return;
     }
+    g_autoptr(Tried) tried = tried_new(recommendation);
+    Analysis of_tried = *page->analysis;
+    of_tried.results = recommendation->results->tried;
+    const Page tried_page = {document, &of_tried, page->heading_level, page->brief};
+    recommendation = tried_outcome(tried, recommendation);
+    page = tried && tried->is_adopted ? &tried_page : page;
     block_needed(document_paragraph(document, say_choice(page, recommendation)), NEED_ALWAYS);
-    add_notes(page, recommendation, block_needed(document_list(document), NEED_MUCH));
+    Block *notes = block_needed(document_list(document), NEED_MUCH);
+    if (tried)
+        add_tried(&tried_page, tried, notes);
+    add_notes(page, recommendation, notes);
     if (!document->wants_one_table)
         add_ladder(page, recommendation);
     draw_costs(page, recommendation);

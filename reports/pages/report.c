@@ -12,7 +12,8 @@ enum { MOST_UNFOLDED_LINES = 300, MOST_ROWS = 100, MOST_BRIEF_CAVEATS = 4 };
 
 static Recommendation *recommend(const GPtrArray *analyses)
 {
-    return choice_is_offered(analyses_results(analyses)) ? choice_recommend(analyses) : NULL;
+    const Results *results = analyses_results(analyses);
+    return choice_is_offered(results) || results->tried ? choice_recommend(analyses) : NULL;
 }
 
 // The gravest news and the recommendation, and then one table. `sorted` has the gravest first.

@@ -1,9 +1,11 @@
 #include "runners/campaign/side_race.h"
 
+#include "matrix/search/extra.h"
 #include "runners/campaign/campaign.h"
 #include "runners/process/folder.h"
 
-GArray *side_race_places(const Results *results)
+// guint: the place of each workload, which is that of its first metric.
+static GArray *list_places(const Results *results)
 {
     GArray *places = g_array_new(FALSE, FALSE, sizeof(guint));
     g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
@@ -35,7 +37,7 @@ static void restore_metrics(Workload *workload, const Results *results, guint pl
 Experiment *side_race_experiment(const Results *results, const char *name, GError **error)
 {
     g_autoptr(Experiment) whole = NULL;
-    g_autoptr(GArray) places = side_race_places(results);
+    g_autoptr(GArray) places = list_places(results);
     array_for_each (const guint, place, places) {
         const WorkloadResults *stored = results->workloads->pdata[*place];
         if (name && g_strcmp0(name, stored->definition.name) != 0)
@@ -45,14 +47,72 @@ Experiment *side_race_experiment(const Results *results, const char *name, GErro
             return NULL;
         restore_metrics(one->workloads->pdata[0], results, *place);
         one->measure.rounds = (guint)results->run.rounds;
-        // A suite shares its time in its own way.
-        one->measure.budget_seconds = name || places->len == 1 ? stored->record.budget_seconds : 0;
-        if (whole)
-            g_ptr_array_add(whole->workloads, g_ptr_array_steal_index(one->workloads, 0));
-        else
+        one->measure.budget_seconds = stored->record.budget_seconds;
+        if (!whole) {
             whole = g_steal_pointer(&one);
+            continue;
+        }
+        g_ptr_array_add(whole->workloads, g_ptr_array_steal_index(one->workloads, 0));
+        whole->measure.budget_seconds =
+            MAX(whole->measure.budget_seconds, one->measure.budget_seconds);
     }
     return g_steal_pointer(&whole);
+}
+
+static Grid *copy_axes(const Grid *grid)
+{
+    Grid *copy = grid_new();
+    pointers_for_each (const Axis, axis, grid->axes) {
+        g_ptr_array_add(copy->axes, axis_new(axis->name));
+        pointers_for_each (const Level, level, axis->levels)
+            axis_add_level(copy->axes->pdata[axis_index], level->name);
+    }
+    return copy;
+}
+
+// Adds the cell to `grid`, whose last axis is TRIED_AXIS, and to `cells`, unless it is there.
+static void add_cell(Grid *grid, GArray *cells, const Grid *stored, Proposal cell)
+{
+    Axis *added = grid->axes->pdata[stored->axes->len];
+    g_autofree int *levels = g_new0(int, grid->axes->len);
+    memcpy(levels, grid_cell(stored, cell.origin)->levels, stored->axes->len * sizeof *levels);
+    if (cell.flags) {
+        levels[stored->axes->len] = (int)added->levels->len;
+        axis_add_level(added, cell.flags);
+    }
+    if (grid_find(grid, levels) != NO_INDEX)
+        return;
+    grid_add_cell(grid, levels);
+    g_array_append_val(cells, cell);
+}
+
+Experiment *side_race_of_cures(const Recommendation *own, const GArray *proposals, GError **error)
+{
+    const Results *results = own->results;
+    Experiment *experiment = side_race_experiment(results, NULL, error);
+    if (!experiment)
+        return NULL;
+    grid_free(experiment->grid);
+    Grid *grid = experiment->grid = copy_axes(results->grid);
+    g_ptr_array_add(grid->axes, axis_new(TRIED_AXIS));
+    axis_add_level(grid->axes->pdata[results->grid->axes->len], "");
+    g_autoptr(GArray) cells = g_array_new(FALSE, FALSE, sizeof(Proposal));
+    add_cell(grid, cells, results->grid, (Proposal){.origin = own->baseline});
+    add_cell(grid, cells, results->grid, (Proposal){.origin = own->cell});
+    array_for_each (const Proposal, proposal, proposals) {
+        add_cell(grid, cells, results->grid, (Proposal){.origin = proposal->origin});
+        add_cell(grid, cells, results->grid, *proposal);
+    }
+    g_ptr_array_set_free_func(experiment->recipes, (GDestroyNotify)recipe_free);
+    g_autoptr(GArray) places = list_places(results);
+    array_for_each (const guint, place, places)
+        array_for_each (const Proposal, cell, cells) {
+            const WorkloadResults *workload = results->workloads->pdata[*place];
+            g_autoptr(Extra) extra = extra_from_text(cell->flags ? cell->flags : "");
+            g_ptr_array_add(experiment->recipes,
+                            extra_apply(extra, &workload->cells[cell->origin].recipe));
+        }
+    return experiment;
 }
 
 Store *side_race_run(const Experiment *experiment, const char *results_folder, const char *folder,

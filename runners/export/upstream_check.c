@@ -5,6 +5,7 @@
 #include "matrix/stats/recommendation.h"
 #include "matrix/words.h"
 #include "runners/binary/identity.h"
+#include "runners/builds/inputs/environment.h"
 #include "runners/builds/project/products.h"
 #include "runners/builds/project/project.h"
 #include "runners/builds/project/tree.h"
@@ -57,7 +58,7 @@ static gboolean build_copy(const Upstream *upstream, const char *file, const cha
         words_take(&environment,
                    g_strconcat(project_compiler_variable(language), "=", compiler, NULL));
     }
-    g_autofree char *log = g_build_filename(build->cache->root, UPSTREAM_FOLDER ".log", NULL);
+    g_autofree char *log = g_strconcat(tree, ".log", NULL);
     Child child = {0};
     if (!child_run(
             &child,
@@ -68,9 +69,14 @@ static gboolean build_copy(const Upstream *upstream, const char *file, const cha
             error))
         return FALSE;
     g_autofree char *exe = g_build_filename(tree, build->recipe->workload->exe, NULL);
-    if (child.wait_status || !g_file_test(exe, G_FILE_TEST_IS_EXECUTABLE))
-        check->problem = word_intern(g_strdup_printf("the build fails; see %s", log));
-    else if (loads_other_libraries(build, exe, tree))
+    if (child.wait_status || !g_file_test(exe, G_FILE_TEST_IS_EXECUTABLE)) {
+        g_autofree char *kept = g_build_filename(build->cache->root, UPSTREAM_FOLDER ".log", NULL);
+        g_autofree char *said = file_read_text(log);
+        g_autofree char *masked = environment_mask(build->recipe, said);
+        check->problem = word_intern(g_strdup_printf("the build fails; see %s", kept));
+        return g_file_set_contents(kept, masked, -1, error);
+    }
+    if (loads_other_libraries(build, exe, tree))
         check->problem = "its program does not find the project's own shared libraries, which "
                          "the wrappers had led it to";
     return TRUE;

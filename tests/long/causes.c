@@ -20,7 +20,7 @@ static const struct {
      NULL},
     {"gcc", "cold-func",
      "--train '{exe} 9 0' --run '{exe} 2000 1' 'gcc -O3' 'gcc -O3 -fprofile-use'", "untrained",
-     "training never reached scale_block", "pgo = \"partial\"", NULL},
+     "training never reached scale_block", "Train on input that reaches", NULL},
     {"clang", "spill",
      "--no-check --run '{exe} 15000' 'clang -O2 -fno-slp-vectorize -DK=8' 'clang -O2 "
      "-fno-slp-vectorize -DK=24'",

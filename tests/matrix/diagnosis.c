@@ -109,7 +109,7 @@ static const struct {
     {"-O2", "-Os", REMARK_INLINING, "-Os does not ask for the fastest code"},
     {"-O2 -ffast-math", "-O2", REMARK_INLINING, "needs -ffast-math"},
     {"-O2 -DA", "-O2", REMARK_INLINING, "-DA may give the two builds different source"},
-    {"-O2", "-O2", REMARK_UNTRAINED, "or try pgo = \"partial\""},
+    {"-O2", "-O2", REMARK_UNTRAINED, "Train on input that reaches"},
     {"-O2", "-O2", REMARK_SELDOM, "as much as the measured run does."},
     {"-O3", "-O2", REMARK_INLINING, "-O2 does not ask for the fastest code"},
     {"-O2", "-O3", REMARK_INLINING, NULL},
@@ -129,9 +129,6 @@ TEST_EACH(a_loss_that_was_asked_for_is_called_no_bug, attributions)
     ck_assert_int_eq(advice != NULL, attributions[_i].advice != NULL);
     if (advice)
         assert_has(advice, attributions[_i].advice);
-    // Partial training changes nothing in code that training did reach.
-    if (topic == REMARK_SELDOM)
-        assert_lacks(advice, "partial");
 }
 
 TEST(a_short_listing_keeps_the_hot_instructions_of_a_long_loop)

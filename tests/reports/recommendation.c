@@ -204,3 +204,37 @@ TEST(one_reading_of_compile_time_beats_no_cell_by_a_little)
     assert_has(expect(0, "$OM report out --format html").out,
                "<g class=\"note\" stroke=\"currentColor\"><title>a=z</title>");
 }
+
+static const struct {
+    double cured; // its time, where pgo=off takes 1
+    Status status;
+    gboolean is_stale;
+    const char *cell, *said;
+} additions[] = {
+    {0.7, STATUS_OK, FALSE, "pgo=on,+=-fx", "Recommended: pgo=on,+=-fx, which is 30.0"},
+    {1.0, STATUS_OK, FALSE, "pgo=off", "and so not shown to be better"},
+    {0.7, STATUS_CRASHED, FALSE, "pgo=off", "it is crashed: boom"},
+    {0.7, STATUS_OK, TRUE, "pgo=off", "Regression"},
+};
+
+TEST_EACH(a_cell_that_why_added_is_recommended_only_if_it_won_against_these_programs, additions)
+{
+    g_autoptr(Results) run = measured_as("w", "pgo=off,on", (PerCell){1, 1.5});
+    g_autoptr(Results) race =
+        measured_as("w", "pgo=off,on +=,-fx", (PerCell){1, 1.2, 1.5, additions[_i].cured});
+    workload_of(race)->cells[3].outcome.status = additions[_i].status;
+    workload_of(race)->cells[3].outcome.detail = "boom";
+    if (additions[_i].is_stale)
+        workload_of(run)->cells[1].outcome.digest = "rebuilt";
+    save(run);
+    const char *verdicts = "$OM report out --format csv";
+    const char *before = expect(0, "%s", verdicts).out;
+    synthetic_save(race, "out/searches/tried");
+    ck_assert_str_eq(expect(0, "%s", verdicts).out, before);
+    assert_has(text_of_out(), additions[_i].said);
+    const json_t *choice = json_of_out();
+    ck_assert_str_eq(text_at(choice, "cell"), additions[_i].cell);
+    ck_assert_uint_eq(json_array_size(at(choice, "tried")), additions[_i].is_stale ? 0 : 2);
+    ck_assert_ptr_nonnull(
+        find_by(at(read_json("report.json"), "workloads.0.cells"), "id", additions[_i].cell));
+}
