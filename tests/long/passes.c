@@ -8,13 +8,15 @@ static Ran search_with_wrapper(const char *script)
     need_program("clang-14");
     need_program("clang-19");
     need_sampler();
-    write_file("a.c", "#include <stdio.h>\nvolatile int n = 60000000, sink;\n"
+    write_file("a.c", "#include <stdio.h>\nvolatile int n = 30000000, sink;\n"
                       "__attribute__((noinline)) long sum(int n)\n"
-                      "{ long s = 0; for (int i = 0; i < n; i++) s += n; return s; }\n"
+                      "{ long s = 0;\n#pragma clang loop vectorize(disable) interleave(disable)\n"
+                      "for (int i = 0; i < n; i++) s += n; return s; }\n"
                       "int main(void) { for (int i = 0; i < 300000; i++) sink += i;\n"
                       "printf(\"%ld\\n\", sum(n)); }\n");
     write_file("cc",
-               text_of("#!/bin/sh\nSLOW='-mllvm -replexitval=never' F= ir= last=\n"
+               text_of("#!/bin/sh\nSLOW='-mllvm -replexitval=never -mllvm -unroll-runtime=0'\n"
+                       "F= ir= last=\n"
                        "for word; do [ \"$last\" != ir ] || "
                        "ir=$(clang-19 -S -emit-llvm -w -x ir \"$word\" -o -); last=$word; done\n"
                        "%s\nexec clang-19 -Qunused-arguments $F \"$@\"\n",
