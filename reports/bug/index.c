@@ -90,6 +90,15 @@ Document *bug_index_document(const GPtrArray *bugs)
     return document;
 }
 
+static const char *say_kind(Document *document, const Loss *loss)
+{
+    const Diagnosis *diagnosis = analysis_diagnosis(loss->analysis, &loss->comparison);
+    const Cause *root = diagnosis_root(diagnosis);
+    if (!root || root->kind == CAUSE_OTHER)
+        return "";
+    return say(document, "%s%s", diagnosis->proven ? "" : "likely ", cause_types[root->kind]->name);
+}
+
 void bug_table_add(Document *document, const GPtrArray *bugs)
 {
     Block *table = document_table(document, "lrlll");
@@ -98,12 +107,11 @@ void bug_table_add(Document *document, const GPtrArray *bugs)
         array_for_each (const Loss, loss, bug->losses) {
             const Analysis *analysis = loss->analysis;
             const Pair *pair = &loss->comparison.pair;
-            const Cause *root = diagnosis_root(analysis_diagnosis(analysis, &loss->comparison));
             const Culprit *cure = searches_answer(analysis->workload, pair, SEARCH_CURE);
             const char *name = say_loss_name(document, analysis, *pair),
                        *size = say_ratio(document, loss->ratio);
             if (loss_index == 0)
-                block_add(table, name, size, root ? cause_types[root->kind]->name : "",
+                block_add(table, name, size, say_kind(document, loss),
                           cure ? code(document, cure->name) : "", say_state(document, bug, TRUE));
             else if (loss_index < MOST_IN_TABLE || bug->losses->len == MOST_IN_TABLE + 1)
                 block_add(table, say(document, "+ %s", name), size, "", "", "");
