@@ -20,12 +20,14 @@ typedef struct {
     gboolean has_new_builds; // of a cure or a pass, which can test the cause
     GError *problem;         // why its searches cannot go on; ERROR_SYSTEM for a lost Slurm task
 } LossWork;
+DEFINE_CLEAR(LossWork, loss_work_clear, (rebuild, rebuild_free), regression.compilers,
+             (problem, g_error_free))
 
 typedef struct {
     Subject subject; // about the loss whose turn it is
     gboolean is_for_all;
     GArray *losses;  // LossWork, the largest first
-    gboolean is_cut; // time ran out before a case or a bug
+    gboolean is_cut; // time ran out before a case, or in the queue
     SlurmRun slurm;  // without `sbatch_options`, the searches are made here
 } Why;
 

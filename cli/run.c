@@ -1,7 +1,7 @@
 #include "cli/conduct.h"
 #include "matrix/words.h"
 #include "runners/process/interrupt.h"
-#include "runners/slurm/task.h"
+#include "runners/slurm/slurm_run.h"
 
 #include <math.h>
 

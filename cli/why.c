@@ -17,14 +17,6 @@
 #include <math.h>
 #include <stdio.h>
 
-static void loss_work_clear(gpointer data)
-{
-    LossWork *work = data;
-    g_clear_pointer(&work->rebuild, rebuild_free);
-    g_strfreev(work->regression.compilers);
-    g_clear_error(&work->problem);
-}
-
 static void why_clear(Why *why)
 {
     g_clear_pointer(&why->losses, g_array_unref);
@@ -54,10 +46,8 @@ static gboolean write_bugs(Why *why, Document *advice, GError **error)
         if (!work)
             continue;
         // Without time there would be no reproducer, so a folder that is there stays as it is.
-        if (!advice && interrupt_seconds_left() <= 0 && (best || bug->entries->len)) {
-            why->is_cut = TRUE;
+        if (!advice && interrupt_seconds_left() <= 0 && (best || bug->entries->len))
             continue;
-        }
         g_autofree char *title = bug_write(subject, bug, NULL, advice, error);
         if (!title || (why->is_for_all && !subject->workload &&
                        !bug_remove_other_folders(subject, bug, error)))
@@ -88,7 +78,7 @@ static void print_table(const Why *why, const GPtrArray *analyses, const GPtrArr
     g_autoptr(Document) document = document_new();
     bug_table_add(document, bugs);
     Block *problems = document_draft(document);
-    gboolean is_late = why->is_cut;
+    gboolean is_late = why->is_cut || interrupt_seconds_left() <= 0;
     array_for_each (const LossWork, work, why->losses) {
         const gboolean was_late = has_error(work->problem, ERROR_OUT_OF_TIME);
         is_late |= was_late || work->left_out;
@@ -130,9 +120,7 @@ static gboolean explain_losses(Why *why, GError **error)
         terminal_print_document(answer);
     else
         print_table(why, analyses, bugs);
-    // The host that submits to Slurm is no place to measure.
-    return check_no_failure(why, error) &&
-           (why->slurm.sbatch_options || tried_race(subject, error));
+    return check_no_failure(why, error);
 }
 
 SORT_KEY(largest_first, LossWork, item->ratio, FALLING)
@@ -167,7 +155,7 @@ static gboolean choose_losses(Why *why, GPtrArray *analyses, GError **error)
 static gboolean why_open(Why *why, GError **error)
 {
     why->losses = g_array_new(FALSE, FALSE, sizeof(LossWork));
-    g_array_set_clear_func(why->losses, loss_work_clear);
+    g_array_set_clear_func(why->losses, (GDestroyNotify)loss_work_clear);
     return subject_load(&why->subject, STORE_WRITE, error);
 }
 
@@ -204,8 +192,10 @@ static gboolean explain(Why *why, gboolean after_summary, GError **error)
     g_autoptr(GPtrArray) analyses = analyses_new(store_results(subject->store));
     if (!choose_losses(why, analyses, error))
         return FALSE;
+    // The host that submits to Slurm is no place to measure.
     if (why->losses->len)
-        return explain_losses(why, error);
+        return explain_losses(why, error) &&
+               (why->slurm.sbatch_options || tried_race(subject, error));
     if (after_summary)
         g_ptr_array_set_size(analyses, 0);
     g_autoptr(Document) document = subject->analysis ? answer_for_no_loss(subject->analysis)

@@ -1,6 +1,7 @@
 #include "reports/analysis/bugs.h"
 
 #include "matrix/each.h"
+#include "matrix/owner.h"
 #include "matrix/pattern.h"
 #include "matrix/search/answer.h"
 #include "matrix/search/found.h"
@@ -162,21 +163,15 @@ static gboolean bug_take(Bug *bug, const Loss *loss)
     return FALSE;
 }
 
-static void bug_free(gpointer data)
-{
-    Bug *bug = data;
-    g_array_unref(bug->losses);
-    g_array_unref(bug->entries);
-    g_free(bug);
-}
+DEFINE_FREE(Bug, bug_free, losses, entries)
 
 static Bug *add_bug(GPtrArray *bugs, BugStanding standing, double ratio)
 {
-    const Bug bug = {g_array_new(FALSE, FALSE, sizeof(Loss)),
-                     g_array_new(FALSE, FALSE, sizeof(BugEntry)), .standing = standing,
-                     .ratio = ratio};
-    g_ptr_array_add(bugs, g_memdup2(&bug, sizeof bug));
-    return bugs->pdata[bugs->len - 1];
+    Bug *bug =
+        NEW(Bug, g_array_new(FALSE, FALSE, sizeof(Loss)),
+            g_array_new(FALSE, FALSE, sizeof(BugEntry)), .standing = standing, .ratio = ratio);
+    g_ptr_array_add(bugs, bug);
+    return bug;
 }
 
 // Adds it, unless it is there. FALSE if the results have no such comparison.
@@ -241,7 +236,7 @@ static int best_first(gconstpointer a, gconstpointer b)
 
 GPtrArray *bugs_find(const GPtrArray *analyses, const GArray *entries, const Analysis *also)
 {
-    GPtrArray *bugs = g_ptr_array_new_with_free_func(bug_free);
+    GPtrArray *bugs = g_ptr_array_new_with_free_func((GDestroyNotify)bug_free);
     g_autoptr(GArray) losses = g_array_new(FALSE, FALSE, sizeof(Loss));
     pointers_for_each (const Analysis, analysis, analyses) {
         add_findings(losses, analysis, analysis->regressions);

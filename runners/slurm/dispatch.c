@@ -37,13 +37,6 @@ gboolean dispatch_open(Dispatch *dispatch, GError **error)
     return dispatch->states != NULL;
 }
 
-void dispatch_clear(Dispatch *dispatch)
-{
-    g_free(dispatch->job_name);
-    g_array_unref(dispatch->tasks);
-    g_clear_pointer(&dispatch->states, g_hash_table_unref);
-}
-
 Task *dispatch_add(const Dispatch *dispatch, const char *name, char *folder)
 {
     const Task task = {dispatch->tasks->len, name,

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "matrix/experiment/experiment.h"
+#include "matrix/owner.h"
 #include "matrix/store/store.h"
 #include "runners/progress.h"
 
@@ -61,8 +62,7 @@ struct Dispatch {
 
 // Sets the second group of members. It has no tasks yet.
 gboolean dispatch_open(Dispatch *dispatch, GError **error);
-void dispatch_clear(Dispatch *dispatch);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Dispatch, dispatch_clear)
+DEFINE_CLEAR(Dispatch, dispatch_clear, job_name, tasks, states)
 // Takes `folder`. The task is borrowed until the next is added.
 Task *dispatch_add(const Dispatch *dispatch, const char *name, char *folder);
 

@@ -8,6 +8,10 @@
 // A workload that does not come back is no error: it has `lost` set, and the run stays unfinished.
 // After an error the jobs are cancelled; after an input error nothing was measured.
 gboolean slurm_run(const SlurmRun *slurm, GError **error);
+char *task_folder(const char *results_folder, guint workload);
+// On a node: leaves the key's workload alone in the experiment, and gives the index that it had.
+gboolean slurm_select_workload(const char *task_key, Experiment *experiment, guint *index,
+                               GError **error);
 
 typedef struct {
     guint workload;
