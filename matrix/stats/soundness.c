@@ -22,8 +22,10 @@ enum { PAIRS_TO_SHOW_INFLATION = 8 };
 // A single run alone may be this far out by chance.
 #define SUSPECT_GAP_OF_ONE 0.25
 
-// Two figures are about the same within this factor. A clock that did not take gives about 4.
-#define SAME_FIGURE 1.5
+// Where the preloaded clock takes, pauses still cost a run its warm cache. Where it does not, they
+// make a figure 5 times worse, and lockstep twice.
+#define SAME_WHEN_PAUSED 2.0
+#define SAME_IN_LOCKSTEP 1.5
 enum { MOST_CLOCK_TRIES = 3, FEWEST_ROUNDS_FOR_MEAN = 3 };
 // A program that times itself may wait outside its timed part. One that waits more than this is
 // too little slowed by pauses for them to show anything.
@@ -139,7 +141,7 @@ static SoloReason soundness_of_clock(const Assessment *assessment, guint cell)
     const Quantity cost = lockstep.quantity;
     const double clocked = series_median(readings, (Series){TRIAL_CLOCKED, AS_BUILT, cost});
     const double ratio = series_median(readings, (Series){TRIAL_PAUSED, AS_BUILT, cost}) / clocked;
-    if (!(fabs(log(ratio)) < log(SAME_FIGURE)))
+    if (!(fabs(log(ratio)) < log(SAME_WHEN_PAUSED)))
         return (SoloReason){SOLO_PRINTED, cell, cell, ratio};
     // A timed part that is shorter than a turn may have missed the pauses. The rounds are paused
     // runs too, and their mean shows the few stops that fall in it.
@@ -148,7 +150,7 @@ static SoloReason soundness_of_clock(const Assessment *assessment, guint cell)
     double mean = 0;
     array_for_each (const double, own, costs)
         mean += *own / alone / costs->len;
-    const gboolean is_spoilt = costs->len >= FEWEST_ROUNDS_FOR_MEAN && mean > SAME_FIGURE;
+    const gboolean is_spoilt = costs->len >= FEWEST_ROUNDS_FOR_MEAN && mean > SAME_IN_LOCKSTEP;
     return (SoloReason){is_spoilt ? SOLO_PRINTED : SOLO_NOT, cell, cell, mean};
 }
 

@@ -157,9 +157,9 @@ static void add_limits(const Page *page, Block *lines)
         block_say(lines, "A cell may be fast because it is wrong. %s", say_check_gap(page));
     if (analysis->metric->source == SOURCE_CLOCK && analysis->baseline_value < SHORT_RUN_SECONDS)
         block_say(lines,
-                  "A run takes only %s, and much of that may go on starting the process; give the "
-                  "program more work.",
-                  say_seconds(page->document, analysis->baseline_value));
+                  "A run takes under %g ms, and much of that may go on starting the process; give "
+                  "the program more work.",
+                  1000 * SHORT_RUN_SECONDS);
 }
 
 static void add_server(const Analysis *analysis, Block *lines)

@@ -4,6 +4,7 @@
 #include "matrix/words.h"
 #include "runners/builds/family.h"
 #include "runners/builds/transient.h"
+#include "runners/measure/pace.h"
 #include "runners/measure/printed.h"
 #include "runners/measure/serving.h"
 #include "runners/measure/slot.h"
@@ -15,9 +16,6 @@
 #include <math.h>
 #include <string.h>
 #include <sys/ioctl.h>
-
-// So long that even on a busy core a paused run gets far less of it than usual.
-enum { PAUSE_PER_TURN = 9 };
 
 static gboolean run_check_command(const Runner *runner, const Slot *slot, Entry *entry,
                                   GError **error)
@@ -249,15 +247,14 @@ static gboolean run_slots(Runner *runner, Entry *entries, GArray *slots, RunMode
                 (Launch){"/", "/dev/null", "/dev/null", nothing, entries[i].slice_ns, NULL, NULL};
     }
     g_autofree Reading *readings = g_new0(Reading, count);
-    const Heat heat = {
-        launches,
-        count,
-        runner->measure->timeout_seconds,
-        mode.kind == TRIAL_CHECK,
-        runner->progress->tick,
-        runner->progress->data,
-        mode.sampler ? mode.sampler->trace_ns : 0,
-        {entries->pause_per_turn ? entries->pause_per_turn : PAUSE_PER_TURN, entries->pause_ns}};
+    const Heat heat = {launches,
+                       count,
+                       runner->measure->timeout_seconds,
+                       mode.kind == TRIAL_CHECK,
+                       runner->progress->tick,
+                       runner->progress->data,
+                       mode.sampler ? mode.sampler->trace_ns : 0,
+                       entries->pauses};
     const Slot *first = &g_array_index(slots, Slot, 0);
     const gboolean served = first->port && !entries->detail;
     if (!set_counting(runner, mode, error) ||
@@ -303,7 +300,6 @@ static GArray *slots_new(guint count)
 static gboolean settle_dispute(Runner *runner, const Slot *slot, Entry *entry, guint free_slot,
                                GError **error)
 {
-    enum { PAUSE_PER_LENGTH = 3 };
     Model *model = &runner->model;
     Entry again = {
         .cell = model->cell, .build = model->source, .slot = free_slot, .is_for_model = TRUE};
@@ -318,8 +314,7 @@ static gboolean settle_dispute(Runner *runner, const Slot *slot, Entry *entry, g
         model->was_slowed |= kind == TRIAL_PAUSED;
         if (model->was_slowed || runner->workload->serve || runner->measure->metric.runs_compiler)
             break;
-        again.pause_ns = PAUSE_PER_LENGTH * again.reading.wall_ns;
-        again.slice_ns = SHORTEST_TURN_NS;
+        pace_pause_start(&again, (double)again.reading.wall_ns / 1e9);
     }
     return TRUE;
 }

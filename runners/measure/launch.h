@@ -4,9 +4,6 @@
 
 #include "runners/measure/runner.h"
 
-// That of a paused run. Lockstep has none shorter.
-enum { SHORTEST_TURN_NS = 1000000 };
-
 // A metric's event that was not counted for the whole of a run is an error.
 gboolean runner_run(Runner *runner, Entry *entries, guint count, RunMode mode, GError **error);
 // `trial` gives the kind, shift, round and heat.

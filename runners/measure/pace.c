@@ -21,6 +21,11 @@ enum { LARGEST_HEAT = 32 };
 #define BUDGET_ROUNDS 30.0
 #define LAUNCH_SECONDS 0.001
 
+static double slice_for_length(double seconds)
+{
+    return CLAMP(seconds / TURNS, SHORTEST_SLICE_SECONDS, LONGEST_SLICE_SECONDS);
+}
+
 void pace_slices(const Assessment *assessment, Entry *entries, guint count)
 {
     g_autofree double *seconds = g_new0(double, count);
@@ -32,20 +37,29 @@ void pace_slices(const Assessment *assessment, Entry *entries, guint count)
         for_cache =
             fmax(for_cache, soundness_slice_seconds(&assessment->workload->cells[entries[i].cell]));
     }
-    const double slice =
-        fmax(fmin(for_cache, shortest / FEWEST_TURNS),
-             CLAMP(shortest / TURNS, SHORTEST_SLICE_SECONDS, LONGEST_SLICE_SECONDS));
+    const double slice = fmax(fmin(for_cache, shortest / FEWEST_TURNS), slice_for_length(shortest));
     for (guint i = 0; i < count; i++)
         entries[i].slice_ns = (gint64)(1e9 * slice * seconds[i] / shortest);
 }
 
-void pace_pause(const Assessment *assessment, Entry *entry)
+void pace_pause_start(Entry *entry, double seconds)
 {
     // Three times its length, so that the pauses outlast whatever comes before its timed part.
-    const double seconds =
-        assessment_expected_seconds(assessment, entry->cell, TRIAL_SOLO, QUANTITY_WALL);
-    entry->pause_ns = (gint64)(3e9 * seconds);
+    // They are so long that even on a busy core it gets far less of it than usual.
+    entry->pauses = (Pauses){.per_turn = 9, .total_ns = (gint64)(3e9 * seconds)};
     entry->slice_ns = (gint64)(1e9 * SHORTEST_SLICE_SECONDS);
+}
+
+void pace_pause_throughout(Entry *entry)
+{
+    enum { STRETCH = 5 };
+    // Other programs may have lengthened the last run. The pauses must lengthen this one far more.
+    const Reading *last = &entry->reading;
+    const double own_ns = (double)MAX(last->user_ns + last->system_ns + last->waiting_ns, 1);
+    const double stretch = STRETCH * fmax((double)last->wall_ns / own_ns, 1);
+    entry->pauses = (Pauses){.per_turn = (int)lround(stretch) - 1, .total_ns = G_MAXINT64};
+    // Lockstep has no shorter turns, so what fits in these will fit in those.
+    entry->slice_ns = (gint64)(1e9 * slice_for_length(own_ns / 1e9));
 }
 
 guint pace_heat_size(const Assessment *assessment, double free_bytes)

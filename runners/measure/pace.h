@@ -13,5 +13,6 @@ double pace_round_seconds(const Assessment *assessment, const Round *round);
 double pace_budget_seconds(const Measure *measure, double all_cells_seconds);
 // Tells how long the measuring of `count` checked workloads will take, as a range.
 void pace_announce(const Runner *runners, guint count);
-// Sets the slice and the pause of a paused run.
-void pace_pause(const Assessment *assessment, Entry *entry);
+// These set the slice and the pauses of a paused run: from its length alone, or its last reading.
+void pace_pause_start(Entry *entry, double seconds);
+void pace_pause_throughout(Entry *entry);

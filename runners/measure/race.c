@@ -112,7 +112,8 @@ static gboolean run_paused(Race *race, const Assessment *assessment, guint cell,
     g_debug("%s: pausing a run of %s, to see whether it runs for a fixed time",
             assessment->workload->record.name, runner_cell_id(race->runner, cell));
     Entry entry = {.cell = cell, .build = race->runner->builds[cell]};
-    pace_pause(assessment, &entry);
+    pace_pause_start(&entry,
+                     assessment_expected_seconds(assessment, cell, TRIAL_SOLO, QUANTITY_WALL));
     const Trial trial = {TRIAL_PAUSED, AS_BUILT, race->round, .heat = ++race->heat};
     const gboolean ok = run_entries(race, &entry, 1, trial, error);
     g_free(entry.detail);

@@ -57,8 +57,7 @@ typedef struct {
     const Build *build; // the cell's own, or a shifted relink of it
     int shift, round;   // where in a race it is; 0 outside one
     gint64 slice_ns;
-    gint64 pause_ns;    // a paused run is held back for this long, and then let go
-    int pause_per_turn; // as in Pauses; 0 for the usual
+    Pauses pauses; // none unless the run is paused
     TrialKind kind;
     Reading reading;
     gint64 aside_ns; // see Trial

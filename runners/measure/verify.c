@@ -5,12 +5,8 @@
 #include "matrix/stats/soundness.h"
 #include "runners/measure/failure.h"
 #include "runners/measure/launch.h"
+#include "runners/measure/pace.h"
 #include "runners/measure/printed.h"
-
-#include <math.h>
-
-// How many times as long a run takes when it is paused to test the clock.
-enum { PAUSED_STRETCH = 4 };
 
 static const RunMode checking = {TRIAL_CHECK, NULL};
 
@@ -109,14 +105,7 @@ static gboolean try_clock(Runner *runner, guint cell, GError **error)
 {
     Entry entry = {.cell = cell, .build = runner->builds[cell]};
     gboolean ok = run_with_clock(runner, &entry, TRIAL_CLOCKED, error);
-    // Where the clock does not take, other programs have lengthened that run. The pauses must
-    // lengthen this one far more.
-    const Reading *first = &entry.reading;
-    const gint64 own_ns = first->user_ns + first->system_ns + first->waiting_ns;
-    const double crowding = MAX((double)first->wall_ns / (double)MAX(own_ns, 1), 1);
-    entry.pause_per_turn = (int)lround(PAUSED_STRETCH * crowding) - 1;
-    entry.pause_ns = G_MAXINT64;
-    entry.slice_ns = SHORTEST_TURN_NS;
+    pace_pause_throughout(&entry);
     ok = ok && (entry.detail || run_with_clock(runner, &entry, TRIAL_PAUSED, error));
     g_free(entry.detail);
     return ok;

@@ -167,9 +167,9 @@ static void write_lz4_experiment(void)
                "{ prctl(PR_CAPBSET_DROP, CAP_SYS_NICE); return execvp(argv[1], argv + 1); }\n");
     write_file(
         "e.cfg",
-        "workloads = ( { name = \"lz4\"; sources = \"start.c\"; run = \"{exe} lz4 -b9 -i0 "
+        "workloads = ( { name = \"lz4\"; sources = \"start.c\"; run = \"{exe} lz4 -b1 -i0 "
         "{dir}/input\";\n"
-        "  metrics = ( { name = \"compress\"; pattern = \"([0-9.]+) *MB/s.*MB/s\"; unit = "
+        "  metrics = ( { name = \"decompress\"; pattern = \"MB/s.*?([0-9.]+) *MB/s\"; unit = "
         "\"MB/s\"; better = \"higher\"; } ); } );\n"
         "axes = { slower = (\n"
         "  { name = \"no\"; env = [\"LD_PRELOAD={dir}/slower.so\", \"SLOWER_PERCENT=0\"]; },\n"
@@ -192,7 +192,7 @@ void bench_printed(void)
     Tally ours = {0}, solo = {0};
     for (int trial = 0; trial < TRIALS; trial += 2) {
         // Solo's rounds alone get the time of the whole command, with its checks and profiles.
-        const double seconds = try_lz4(cpus, "--budget 10", &ours);
+        const double seconds = try_lz4(cpus, "--budget 8", &ours);
         try_lz4(cpus, text_of("--method solo --rounds 1000 --budget %.1f", seconds), &solo);
     }
     stop_neighbour(neighbours[0]);
@@ -206,6 +206,42 @@ void bench_printed(void)
     print_result("A true +3% there, 20 trials",
                  text_of("%d found; solo %d", ours.found, solo.found), "at least 18",
                  ours.found >= 18);
+}
+
+static const json_t *compare_on_two(const int *cpus, const char *cell)
+{
+    return compare("--cpus %d,%d --prebuilt --rounds 10 ./base ./%s", cpus[0], cpus[1], cell);
+}
+
+void bench_threads(void)
+{
+    enum { TRIALS = 12, LOCK_TRIALS = 4 };
+    int cpus[2];
+    if (!find_two_cpus(cpus)) {
+        print_unscored("Two threads", "it needs two CPUs");
+        return;
+    }
+    must(sh("cc='gcc -O2 -pthread'; cp \"$PROGRAMS\"/threads.c .; $cc threads.c -o base && "
+            "$cc -DITEMS=1030 threads.c -o more && $cc -DHELD=70 threads.c -o locked"));
+    for (int with_neighbour = 0; with_neighbour < 2; with_neighbour++) {
+        const pid_t neighbour = with_neighbour ? start_neighbour(cpus[1]) : 0;
+        double squares = 0;
+        int covered = 0, found = 0;
+        for (int trial = 0; trial < TRIALS; trial++) {
+            const json_t *more = compare_on_two(cpus, "more");
+            squares += pow(number_at(more, "ratio") / 1.03 - 1, 2);
+            covered += number_at(more, "low") <= 1.03 && number_at(more, "high") >= 1.03;
+        }
+        for (int trial = 0; trial < LOCK_TRIALS; trial++)
+            found += strcmp(text_at(compare_on_two(cpus, "locked"), "verdict"), "slower") == 0;
+        stop_neighbour(neighbour);
+        print_unscored(
+            text_of("Two threads, 10 rounds, %s",
+                    with_neighbour ? "bursty neighbour" : "as the machine is"),
+            text_of(
+                "%.1f%% RMS; %d of %d intervals hold the truth; lock contention found in %d of %d",
+                100 * sqrt(squares / TRIALS), covered, TRIALS, found, LOCK_TRIALS));
+    }
 }
 
 static const char *say_interval(const json_t *comparison)

@@ -27,6 +27,7 @@ void print_unscored(const char *what, const char *reason);
 void bench_error(void);
 void bench_verdicts(void);
 void bench_printed(void);
+void bench_threads(void);
 void bench_agreement(void);
 void bench_runs(void);
 void bench_margin(void);

@@ -75,6 +75,7 @@ int main(int argc, char **argv)
         {"error", bench_error, FALSE},
         {"verdicts", bench_verdicts, FALSE},
         {"printed", bench_printed, FALSE},
+        {"threads", bench_threads, FALSE},
         {"runs", bench_runs, FALSE},
         {"margin", bench_margin, FALSE},
         {"many", bench_many, FALSE},

@@ -17,7 +17,7 @@ enum { NS_PER_S = 1000000000 };
 // real clock serves: no stop is so short.
 enum { CPU_READING_NS = 30000 };
 // Under CLOCK_SHOWS_WAITS, time off the CPU counts this many times where the program has waited.
-enum { WAIT_FACTOR = 100 };
+enum { WAIT_FACTOR = 200 };
 enum {
     WALL_CLOCKS = 1 << CLOCK_REALTIME | 1 << CLOCK_REALTIME_COARSE | 1 << CLOCK_MONOTONIC |
                   1 << CLOCK_MONOTONIC_COARSE | 1 << CLOCK_MONOTONIC_RAW | 1 << CLOCK_BOOTTIME |
