@@ -25,6 +25,8 @@ enum {
     MOST_ROUNDS_FOR_SIZE = 10,
     MOST_ROUNDS_FOR_HEADLINE = 60,
     PATIENCE_ON_THRESHOLD = 4, // times the fewest rounds
+    SLIGHT_LOSS = 3,           // times the threshold
+    LOOKS_FOR_SLIGHT_LOSS = 6,
     LEAST_SOLO_ROUNDS = 3,
     MOST_SUSPECT_SOLO_ROUNDS = 12,
     LOCKSTEP_ROUNDS_PER_SOLO = 8,
@@ -92,10 +94,22 @@ static gboolean has_had_look(const Rule *rule, const Comparison *comparison)
            (rule->terms->is_quick_look || done >= asked);
 }
 
+// A real suite has many losses near the threshold, and each could use up a whole budget. `rounds`
+// are those that `judged` has cost.
+static gboolean is_slight_and_costly(const Rule *rule, const Judgement *judged, guint rounds)
+{
+    const double threshold = rule->assessment->results->run.threshold_percent / 100;
+    const double error = hypot(judged->estimate.error, judged->unusual.error);
+    return rule->terms->look && rounds >= LOOKS_FOR_SLIGHT_LOSS * rule->terms->look &&
+           judged->estimate.mean + 2 * error < SLIGHT_LOSS * threshold;
+}
+
 static gboolean must_wait(const Rule *rule, const Comparison *comparison)
 {
+    const Judgement *judged = &comparison->judgement;
     return has_had_look(rule, comparison) &&
-           (rule->terms->is_quick_look || !comparison_may_have_lost(rule->assessment, comparison));
+           (rule->terms->is_quick_look || !comparison_may_have_lost(rule->assessment, comparison) ||
+            is_slight_and_costly(rule, judged, judged->estimate.count));
 }
 
 // An open loss shares its runs equally between the shifts and the cells as built.
@@ -105,7 +119,8 @@ static gboolean wants_layout(const Rule *rule, const Comparison *comparison)
     const guint as_built = comparison->judgement.estimate.count,
                 shifted = comparison->layout.average.estimate.count;
     if (shifted >= (fixed ? MAX(fixed, LEAST_FIXED_LAYOUT_ROUNDS) : ROUND_LIMIT) ||
-        (rule->terms->look && comparison->judgement.verdict == VERDICT_FASTER))
+        (rule->terms->look && comparison->judgement.verdict == VERDICT_FASTER) ||
+        is_slight_and_costly(rule, &comparison->layout.average, SHIFT_COUNT * shifted))
         return FALSE;
     if (!comparison->layout.could_settle)
         return !layout_is_settled(comparison);

@@ -12,7 +12,7 @@ enum { MOST_ROUNDS_FOR_GAIN = 11 };
 typedef struct {
     guint index;
     double reach; // the largest of its comparisons'
-    guint rounds; // likewise
+    guint rounds; // likewise, as built or over all the shifts
     gboolean has_loss, has_change;
     gboolean blurs_gain; // an interval is too wide to show its own gain, or that of the suite
     double round_seconds;
@@ -55,6 +55,8 @@ static void add_metric(Standing *standing, const Assessment *metric, const GPtrA
             gain = fmax(gain, mean_gain(assessments, comparison->pair.cell));
         standing->reach = fmax(standing->reach, reach);
         standing->rounds = MAX(standing->rounds, judged->estimate.count);
+        standing->rounds =
+            MAX(standing->rounds, SHIFT_COUNT * comparison->layout.average.estimate.count);
         standing->has_loss |= comparison_is_loss(comparison);
         standing->has_change |= fabs(reach) > threshold;
         standing->blurs_gain |= gain > 2 * threshold && log(judged->high / judged->low) > gain;
@@ -94,20 +96,23 @@ static double spare_seconds(const GArray *standings)
 }
 
 // A workload that stopped short of the last look wants no more rounds, or has no time for them.
+// Once one is turned away, only gains go on.
 static void go_deeper(Queue *queue)
 {
     g_autoptr(GArray) standings = list_standings(queue);
     double spare = queue->has_own_budgets ? INFINITY : spare_seconds(standings);
     const guint last = queue->look;
     queue->look += 1 + last / 5;
+    queue->is_spent |= spare <= 0;
     array_for_each (const Standing, standing, standings) {
-        const double seconds = ((double)queue->look - standing->rounds) * standing->round_seconds;
-        const gboolean is_free =
-            seconds <= 0 || (standing->blurs_gain && queue->look <= MOST_ROUNDS_FOR_GAIN);
-        if (standing->rounds < last || !(is_free || seconds <= spare))
+        if (standing->rounds < last)
             continue;
-        spare -= is_free ? 0 : seconds;
-        g_array_append_val(queue->waiting, standing->index);
+        const gboolean is_for_gain = standing->blurs_gain && queue->look <= MOST_ROUNDS_FOR_GAIN;
+        if (!is_for_gain)
+            spare -= fmax(0, (double)queue->look - standing->rounds) * standing->round_seconds;
+        queue->is_spent |= spare < 0;
+        if (is_for_gain || !queue->is_spent)
+            g_array_append_val(queue->waiting, standing->index);
     }
 }
 

@@ -1,8 +1,9 @@
 // How a suite shares its time: which workload is raced next, and for how many rounds.
 //
-// Every workload gets a quick look. A comparison that may have lost then goes on as it would alone;
-// the others go deeper together, on one budget between them. This decides only when a race pauses.
-// The judge's intervals hold however a race is stopped, so it adds nothing to the risk of error.
+// Every workload gets a quick look. A comparison that may have lost then goes on as it would alone
+// or, if the loss is slight, for a while. Then all go deeper together, on one budget between them.
+// This decides only when a race pauses. The judge's intervals hold however a race is stopped, so it
+// adds nothing to the risk of error.
 #pragma once
 
 #include "matrix/results/results.h"
@@ -24,8 +25,9 @@ typedef struct {
     QueueKind kind;
     gboolean has_own_budgets; // so that no workload waits for time to spare
 
-    guint look;      // the rounds for a comparison that shows no loss; 0 for no limit
-    GArray *waiting; // guint: indexes into `places`
+    guint look;        // the rounds for a comparison that shows no loss; 0 for no limit
+    GArray *waiting;   // guint: indexes into `places`
+    gboolean is_spent; // the time to spare
 } Queue;
 
 // One workload has nobody to share with, and one cell nothing to lose against. Such a run has no

@@ -89,7 +89,9 @@ Fingerprint fingerprint_of(const Plan *plan)
     add_cells(setting, plan);
     Fingerprint fingerprint = {0};
     g_autoptr(GChecksum) all = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autoptr(GChecksum) names = g_checksum_new(G_CHECKSUM_SHA256);
     pointers_for_each (const Workload, workload, plan->experiment->workloads) {
+        checksum_add(names, workload->name);
         g_autoptr(GChecksum) sum = g_checksum_copy(setting);
         add_commands(sum, workload);
         add_builds_and_inputs(sum, plan, workload_index);
@@ -98,8 +100,9 @@ Fingerprint fingerprint_of(const Plan *plan)
     checksum_add_words(all, WORDS(fingerprint.subjects));
     const Measure *measure = &plan->experiment->measure;
     fingerprint.setting = g_strdup(g_checksum_get_string(setting));
+    fingerprint.scope = g_strjoin(" ", fingerprint.setting, g_checksum_get_string(names), NULL);
     fingerprint.whole =
-        g_strdup_printf("%s %s %u %g", fingerprint.setting, g_checksum_get_string(all),
+        g_strdup_printf("%s %s %u %g", fingerprint.scope, g_checksum_get_string(all),
                         measure->rounds, measure->budget_seconds);
     return fingerprint;
 }

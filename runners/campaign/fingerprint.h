@@ -6,10 +6,11 @@
 typedef struct {
     char *setting;   // the machine, the way of measuring, and what the cells' names stand for
     char **subjects; // for each workload: that, and its commands, binaries and inputs
-    char *whole;     // starts with `setting`; has all of the above, and how long to measure
+    char *scope;     // starts with `setting`, and has the workloads' names
+    char *whole;     // starts with `scope`; has all of the above, and how long to measure
 } Fingerprint;
 
-DEFINE_CLEAR(Fingerprint, fingerprint_clear, setting, subjects, whole)
+DEFINE_CLEAR(Fingerprint, fingerprint_clear, setting, subjects, scope, whole)
 
 Fingerprint fingerprint_of(const Plan *plan);
 // The settings, cells and commands, apart from what is built and how long to measure.

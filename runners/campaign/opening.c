@@ -237,8 +237,8 @@ static gboolean continue_run(Opening *opening, const Fingerprint *fingerprint, G
     g_autoptr(GArray) outdated = list_outdated(opening, fingerprint);
     if (!opening->pinning || (outdated->len && !store_copy_run(opening->store, outdated, error)))
         return FALSE;
-    opening->stays_unfinished =
-        experiment->is_part && !run.finished && !g_str_equal(run.fingerprint, fingerprint->whole);
+    opening->stays_unfinished = experiment->is_part && !run.finished &&
+                                !g_str_has_prefix(run.fingerprint, fingerprint->scope);
     const char *doing = opening->more ? "adding rounds to" : "adding to";
     if (!run.finished && !opening->stays_unfinished)
         doing = "resuming";
@@ -249,10 +249,13 @@ static gboolean continue_run(Opening *opening, const Fingerprint *fingerprint, G
     run.suite_size = MAX(run.suite_size, now.suite_size);
     if (outdated->len)
         run.started = now.started;
+    if (experiment->is_part && !opening->stays_unfinished) {
+        run.fingerprint = now.fingerprint;
+        run.unbuilt = 0;
+    }
     if (run.finished) {
         reopen_workloads(opening, fingerprint);
         run.finished = FALSE;
-        run.fingerprint = experiment->is_part ? now.fingerprint : run.fingerprint;
         run.adds_fixed_rounds = opening->more && now.rounds > 0;
         // Its one look has been taken, so from now on it is judged as any number are.
         run.rounds = opening->more ? 0 : run.rounds;

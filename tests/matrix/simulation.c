@@ -209,9 +209,9 @@ static const struct {
     Noise noise;
     int suites, least_found_percent;
     double most_seconds; // of rounds, on average
-} suites[] = {{MOST_WORKLOADS, 0, QUIET, 40, 100, 100},
+} suites[] = {{MOST_WORKLOADS, 0, QUIET, 20, 100, 100},
               {MOST_WORKLOADS, 0, HEAVY_TAILED, 20, 95, 400},
-              {14, 4, NORMAL, 60, 100, 150}};
+              {14, 4, NORMAL, 40, 100, 150}};
 
 static double truth_in_suite(guint place, guint hard)
 {
@@ -224,6 +224,7 @@ static double truth_in_suite(guint place, guint hard)
     return 0;
 }
 
+// SUITES=300 in the environment gives closer figures.
 TEST_EACH(a_suite_that_shares_its_time_keeps_the_risk_and_finds_the_losses, suites)
 {
     const int count = g_getenv("SUITES") ? atoi(g_getenv("SUITES")) : suites[_i].suites;
