@@ -52,7 +52,7 @@ static const char *find_objection(Why *why, LossWork *work, SearchKind kind)
         return "the loss cannot be searched";
     const WorkloadResults *workload = why->subject.analysis->workload;
     const SearchRecord *search = searches_find(workload, &work->pair, kind);
-    const gboolean has_more_to_test = kind == SEARCH_CAUSE && work->has_new_builds;
+    const gboolean has_more_to_test = kind == SEARCH_CAUSE && work->has_new_evidence;
     if (search && !has_more_to_test &&
         (workload_results_reduction(workload, search->number) ||
          (search->state != SEARCH_UNFINISHED && search->state != SEARCH_NOT_REPRODUCED &&
@@ -128,14 +128,15 @@ static gboolean take_turn(Why *why, LossWork *work, gboolean others_wait, double
         return absorb_error(work, error);
     } else if (ended->state == SEARCH_NOT_REPRODUCED) {
         g_clear_pointer(&work->rebuild, rebuild_free);
-    } else if (ended->state == SEARCH_UNFINISHED && request.budget_seconds > 0) {
+    } else if (ended->state == SEARCH_UNFINISHED && !ended->detail && request.budget_seconds > 0) {
         work->next = request.kind;
         work->delays++;
     } else {
         work->seen = ended->loss.low > 1 ? ended->loss : work->seen;
-        work->has_new_builds &= ended->kind != SEARCH_CAUSE;
-        work->has_new_builds |=
-            search_has_answer(ended) && (ended->kind == SEARCH_CURE || ended->kind == SEARCH_PASS);
+        work->has_new_evidence &= ended->kind != SEARCH_CAUSE;
+        work->has_new_evidence |=
+            search_has_answer(ended) && (ended->kind == SEARCH_COUNTS ||
+                                         ended->kind == SEARCH_CURE || ended->kind == SEARCH_PASS);
     }
     return TRUE;
 }

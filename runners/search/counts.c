@@ -23,6 +23,8 @@
 enum { USUAL_SLOWDOWN = 15, MOST_SECONDS = 240, MOST_AT_ONCE = 2 };
 #define SHARE_OF_TIME 0.3
 
+static const char too_long[] = "a run under Valgrind takes too long";
+
 // One run.
 typedef struct {
     char *folder;
@@ -101,7 +103,7 @@ static const char *find_failure(const CountedRun *run)
     g_autofree char *mark = g_build_filename(run->folder, "failed", NULL);
     g_autofree char *log = g_build_filename(run->folder, "log", NULL);
     if (run->child.overrun.limit)
-        return "a run under Valgrind took too long";
+        return too_long;
     if (file_contains(log, "Unrecognised instruction") ||
         file_contains(log, "unhandled instruction"))
         return "Valgrind does not know some of the instructions, such as those of AVX-512";
@@ -148,9 +150,7 @@ static const char *why_not_countable(const Search *search, double seconds)
     array_for_each (const Trial, trial, search->diagnosis->contrast->cell->trials)
         if (trial->threads > 1)
             return "threads wait for each other differently under Valgrind";
-    return USUAL_SLOWDOWN * search->spec.round_seconds / 2 > seconds / 2
-               ? "a run under Valgrind would take too long"
-               : NULL;
+    return USUAL_SLOWDOWN * search->spec.round_seconds / 2 > seconds / 2 ? too_long : NULL;
 }
 
 const char *counts_take(Search *search, const Counting *each, guint count)
@@ -199,11 +199,15 @@ static void search_counts(Search *search)
         each[count++] = (Counting){plan_builds(search->rebuild->plan, 0)[side], sides[side],
                                    side == SIDE_BASE ? first : second};
     }
+    const gboolean is_hurried = SHARE_OF_TIME * interrupt_seconds_left() < MOST_SECONDS;
     const char *problem = count ? counts_take(search, each, count) : NULL;
     for (guint i = 0; !problem && i < count; i++)
         array_for_each (const Instruction, row, each[i].listing)
             store_put(search->spec.store, TABLE_COUNTED, places[i], row);
-    search_end(search, problem ? SEARCH_NOTHING : SEARCH_FOUND, problem);
+    // A later command may have more time.
+    const SearchState failed =
+        is_hurried && problem == too_long ? SEARCH_UNFINISHED : SEARCH_NOTHING;
+    search_end(search, problem ? failed : SEARCH_FOUND, problem);
 }
 
 static const char *objection(const Regression *regression)
