@@ -192,9 +192,10 @@ const char *say_untrained(const Page *page)
                 g_ptr_array_add(names, (gpointer)say_symbol(page->document, row->host));
         }
     }
+    const char *advice =
+        analysis->results->tried ? "" : "; `pgo = \"partial\"` optimises such code as usual";
     return names->len ? say(page->document,
-                            "Training never reached %s, which the measured run spends time in; "
-                            "`pgo = \"partial\"` optimises such code as usual.",
-                            say_list(page->document, names, "or", 4))
+                            "Training never reached %s, which the measured run spends time in%s.",
+                            say_list(page->document, names, "or", 4), advice)
                       : NULL;
 }
