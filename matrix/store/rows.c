@@ -47,9 +47,9 @@ static void append_new_table(GString *sql, const Table *table)
     g_string_append_c(sql, ')');
 }
 
-gboolean rows_complete_schema(sqlite3 *db)
+char *rows_missing_schema(sqlite3 *db)
 {
-    g_autoptr(GString) sql = g_string_new(NULL);
+    GString *sql = g_string_new(NULL);
     for (const Table *table = tables; table < tables + TABLE_COUNT; table++) {
         const gboolean is_new = !has_column(db, table->name, "run");
         if (is_new)
@@ -60,7 +60,7 @@ gboolean rows_complete_schema(sqlite3 *db)
                 append_definition(sql, field);
             }
     }
-    return sqlite3_exec(db, sql->str, NULL, NULL, NULL) == SQLITE_OK;
+    return g_string_free(sql, FALSE);
 }
 
 static sqlite3_stmt *prepare(sqlite3 *db, const GString *sql)

@@ -7,9 +7,9 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
 
-// Adds the tables and columns that the database lacks. Old rows read a new column as NULL, NAN, 0
-// or the first of its names.
-gboolean rows_complete_schema(sqlite3 *db);
+// SQL that adds the tables and columns that the database lacks; empty if there are none. Old rows
+// read a new column as NULL, NAN, 0 or the first of its names.
+char *rows_missing_schema(sqlite3 *db);
 sqlite3_stmt *rows_prepare_insert(sqlite3 *db, const Table *table);
 gboolean rows_insert(sqlite3_stmt *insert, const Table *table, gint64 run, Place place,
                      const void *record);

@@ -51,7 +51,9 @@ static gboolean bring_up_to_date(const Store *store, int format, GError **error)
 {
     static gboolean (*const steps[STORE_FORMAT])(sqlite3 * db) = {
         [1] = migrate_to_format_2, [2] = migrate_to_format_3};
-    gboolean ok = execute(store, "BEGIN IMMEDIATE", NULL) && rows_complete_schema(store->db);
+    gboolean ok = execute(store, "BEGIN IMMEDIATE", NULL);
+    g_autofree char *missing = rows_missing_schema(store->db);
+    ok = ok && execute(store, missing, NULL);
     for (; ok && format > 0 && format < STORE_FORMAT; format++)
         ok = steps[format](store->db);
     g_autofree char *seal =
@@ -120,7 +122,9 @@ static gboolean check_format(Store *store, StoreMode mode, GError **error)
     if (format > STORE_FORMAT)
         return fail_input(error, "%s has format %d, but this optmatrix reads up to %d; upgrade it",
                           store->path, format, STORE_FORMAT);
-    if (format == STORE_FORMAT)
+    // SQLite would read a column that is not there as its quoted name.
+    g_autofree char *missing = rows_missing_schema(store->db);
+    if (format == STORE_FORMAT && !*missing)
         return TRUE;
     g_autofree char *folder = g_path_get_dirname(store->path);
     if (mode == STORE_WRITE)

@@ -71,3 +71,11 @@ TEST(what_an_old_culprit_says_is_told_by_its_kind_of_search)
     assert_has(text, "With -fdisable-tree-slp1,");
     assert_has(text, "-ftree-slp-vectorize (which comes with gcc-12)");
 }
+
+TEST(a_column_that_the_present_format_has_gained_reads_as_empty)
+{
+    restore("format-2", "out");
+    expect(0, WRITE "; $OM report out --run 1 --format json > whole.json");
+    expect(0, "sqlite3 out/results.db 'ALTER TABLE recipes DROP COLUMN options'");
+    expect(0, "$OM report out --run 1 --format json | cmp - whole.json && " WRITE);
+}
