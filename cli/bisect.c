@@ -20,12 +20,7 @@ typedef struct {
     Repository *repository;
 } Bisection;
 
-static void bisection_clear(Bisection *bisection)
-{
-    g_clear_pointer(&bisection->repository, repository_free);
-    g_strfreev(bisection->compilers);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Bisection, bisection_clear)
+DEFINE_CLEAR(Bisection, bisection_clear, (repository, repository_free), compilers)
 
 // Compilers run in the workload's folder, which need not be this one.
 static gboolean read_compilers(Bisection *bisection, char **typed, GError **error)

@@ -1,6 +1,7 @@
 #include "cli/terminal.h"
 
 #include "matrix/variables.h"
+#include "matrix/words.h"
 #include "runners/process/interrupt.h"
 
 #include <math.h>
@@ -110,7 +111,7 @@ static gboolean is_first(const char *text)
 {
     static GHashTable *said;
     if (!said)
-        said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        said = word_table_new(NULL);
     return g_hash_table_add(said, g_strdup(text));
 }
 

@@ -14,32 +14,12 @@ Level *level_new(const char *name)
     return level;
 }
 
-void level_free(Level *level)
-{
-    g_free(level->name);
-    g_strfreev(level->flags);
-    g_strfreev(level->compiler);
-    g_strfreev(level->env);
-    g_strfreev(level->options);
-    g_free(level->prebuilt);
-    g_free(level->revision);
-    g_free(level->origin);
-    g_free(level);
-}
-
 Axis *axis_new(const char *name)
 {
     Axis *axis = g_new0(Axis, 1);
     axis->name = g_strdup(name);
     axis->levels = g_ptr_array_new_with_free_func((GDestroyNotify)level_free);
     return axis;
-}
-
-void axis_free(Axis *axis)
-{
-    g_free(axis->name);
-    g_ptr_array_unref(axis->levels);
-    g_free(axis);
 }
 
 Level *axis_add_level(Axis *axis, const char *name)

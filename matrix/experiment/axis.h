@@ -2,7 +2,7 @@
 // A cell picks exactly one level from every axis.
 #pragma once
 
-#include <glib.h>
+#include "matrix/owner.h"
 
 // The revision that is the user's files as they are, committed or not.
 #define WORK_TREE "worktree"
@@ -25,11 +25,10 @@ typedef struct {
 } Axis;
 
 Level *level_new(const char *name);
-void level_free(Level *level);
+DEFINE_FREE(Level, level_free, name, flags, compiler, env, options, prebuilt, revision, origin)
 
 Axis *axis_new(const char *name);
-void axis_free(Axis *axis);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Axis, axis_free)
+DEFINE_FREE(Axis, axis_free, name, levels)
 
 // The level belongs to the axis, and has no flags yet.
 Level *axis_add_level(Axis *axis, const char *name);

@@ -4,29 +4,15 @@
 
 enum { MAX_COMBINATIONS = 1000000 };
 
-static void cell_free(gpointer data)
-{
-    Cell *cell = data;
-    g_free(cell->id);
-    g_free(cell->levels);
-    g_free(cell);
-}
+DEFINE_FREE(Cell, cell_free, id, (levels, g_free))
 
 Grid *grid_new(void)
 {
     Grid *grid = g_new0(Grid, 1);
     grid->axes = g_ptr_array_new_with_free_func((GDestroyNotify)axis_free);
-    grid->cells = g_ptr_array_new_with_free_func(cell_free);
+    grid->cells = g_ptr_array_new_with_free_func((GDestroyNotify)cell_free);
     grid->index_by_id = g_hash_table_new(g_str_hash, g_str_equal);
     return grid;
-}
-
-void grid_free(Grid *grid)
-{
-    g_hash_table_unref(grid->index_by_id);
-    g_ptr_array_unref(grid->cells);
-    g_ptr_array_unref(grid->axes);
-    g_free(grid);
 }
 
 const Axis *grid_axis(const Grid *grid, guint index)

@@ -28,8 +28,7 @@ typedef struct {
 } Pair;
 
 Grid *grid_new(void);
-void grid_free(Grid *grid);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Grid, grid_free)
+DEFINE_FREE(Grid, grid_free, index_by_id, cells, axes)
 
 const Axis *grid_axis(const Grid *grid, guint index);
 const Cell *grid_cell(const Grid *grid, guint index);

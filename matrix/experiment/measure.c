@@ -24,13 +24,6 @@ void measure_init(Measure *measure)
     };
 }
 
-void measure_clear(Measure *measure)
-{
-    g_free(measure->cpus);
-    g_strfreev(measure->events);
-    g_hash_table_unref(measure->origins);
-}
-
 // NAN unless the text is one number, with `unit` after it or nothing.
 static double parse_number(const char *text, const char *unit)
 {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "matrix/experiment/metric.h"
+#include "matrix/owner.h"
 
 typedef enum { METHOD_AUTO, METHOD_LOCKSTEP, METHOD_SOLO, METHOD_IDENTICAL } Method;
 
@@ -24,7 +25,7 @@ extern const char *const measure_keys[];
 extern const char *const method_names[];
 
 void measure_init(Measure *measure);
-void measure_clear(Measure *measure);
+DEFINE_CLEAR(Measure, measure_clear, cpus, events, origins)
 // `key` is one of measure_keys. An error starts with `origin`.
 gboolean measure_set(Measure *measure, const char *key, const char *text, const char *origin,
                      GError **error);

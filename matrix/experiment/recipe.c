@@ -171,24 +171,6 @@ Recipe *recipe_copy(const Recipe *recipe)
     return copy;
 }
 
-void recipe_free(Recipe *recipe)
-{
-    g_free(recipe->prebuilt);
-    g_strfreev(recipe->compiler);
-    g_free(recipe->origin);
-    g_free(recipe->revision);
-    g_free(recipe->commit);
-    g_strfreev(recipe->flags);
-    g_strfreev(recipe->link_flags);
-    g_strfreev(recipe->environment);
-    g_strfreev(recipe->variable_digests);
-    g_strfreev(recipe->level_env);
-    g_strfreev(recipe->options);
-    g_free(recipe->profile);
-    g_strfreev(recipe->profile_subset);
-    g_free(recipe);
-}
-
 void experiment_add_recipe(Experiment *experiment, const char *name, const Recipe *recipe)
 {
     axis_add_level(experiment->grid->axes->pdata[0], name);

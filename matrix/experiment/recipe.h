@@ -47,8 +47,8 @@ struct Recipe {
 // Borrows `workload`.
 Recipe *recipe_new(const Experiment *experiment, const Workload *workload, guint cell);
 Recipe *recipe_copy(const Recipe *recipe);
-void recipe_free(Recipe *recipe);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recipe, recipe_free)
+DEFINE_FREE(Recipe, recipe_free, prebuilt, compiler, origin, revision, commit, flags, link_flags,
+            environment, variable_digests, level_env, options, profile, profile_subset)
 // Adds a cell, called `name`, to an experiment that has one axis and no other kind of cell. It is
 // built from a copy of `recipe`.
 void experiment_add_recipe(Experiment *experiment, const char *name, const Recipe *recipe);

@@ -239,10 +239,3 @@ const char *source_text_origin(const SourceText *source, guint line)
 {
     return source->origins->pdata[CLAMP(line, 1, source->origins->len) - 1];
 }
-
-void source_text_free(SourceText *source)
-{
-    g_string_free(source->text, TRUE);
-    g_ptr_array_unref(source->origins);
-    g_free(source);
-}

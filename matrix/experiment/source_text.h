@@ -4,7 +4,7 @@
 // grammar is left to libconfig.
 #pragma once
 
-#include <glib.h>
+#include "matrix/owner.h"
 
 typedef struct {
     GString *text;      // includes are spliced in and comments are gone
@@ -15,5 +15,4 @@ typedef struct {
 SourceText *source_text_read(const char *path, GError **error);
 // Borrowed. Lines count from 1.
 const char *source_text_origin(const SourceText *source, guint line);
-void source_text_free(SourceText *source);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(SourceText, source_text_free)
+DEFINE_FREE(SourceText, source_text_free, text, origins)

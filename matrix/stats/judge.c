@@ -1,5 +1,7 @@
 #include "matrix/stats/judge.h"
 
+#include "matrix/owner.h"
+
 #include <math.h>
 
 #define FAMILY_ALPHA 0.05
@@ -28,10 +30,8 @@ struct Judge {
 
 Judge *judge_new(double threshold_percent, guint comparisons, Looks looks)
 {
-    Judge *judge = g_new0(Judge, 1);
-    *judge = (Judge){threshold_percent / 100, FAMILY_ALPHA / MAX(comparisons, 1), looks,
-                     g_new0(Critical, CACHED_LOOKS)};
-    return judge;
+    return NEW(Judge, threshold_percent / 100, FAMILY_ALPHA / MAX(comparisons, 1), looks,
+               g_new0(Critical, CACHED_LOOKS));
 }
 
 void judge_free(Judge *judge)

@@ -1,6 +1,7 @@
 #include "matrix/stats/recommendation.h"
 
 #include "matrix/each.h"
+#include "matrix/sort.h"
 #include "matrix/words.h"
 
 #include <math.h>
@@ -99,10 +100,9 @@ static int compare_ranks(gconstpointer a, gconstpointer b, gpointer data)
 {
     const Recommendation *self = data;
     const guint first = *(const guint *)a, second = *(const guint *)b;
-    const gboolean tied = self->scores[first] == self->scores[second];
-    const double x = tied ? effort_of(self, first) : self->scores[first],
-                 y = tied ? effort_of(self, second) : self->scores[second];
-    return (x > y) - (x < y);
+    if (self->scores[first] != self->scores[second])
+        return ORDER(self->scores[first], self->scores[second]);
+    return ORDER(effort_of(self, first), effort_of(self, second));
 }
 
 // NULL for a program that was built elsewhere.
@@ -339,17 +339,14 @@ static GPtrArray *assess_all(const Results *results)
 
 Recommendation *recommendation_new(const Results *results, GPtrArray *assessments)
 {
-    Recommendation *self = g_new0(Recommendation, 1);
-    *self = (Recommendation){.results = results,
-                             .overall = {.assessments = g_ptr_array_new(),
-                                         .threshold = results->run.threshold_percent / 100},
-                             .ranking = cell_list_new(),
-                             .priced = cell_list_new(),
-                             .riskier = g_array_new(FALSE, FALSE, sizeof(Rung)),
-                             .same = cell_list_new(),
-                             .unsettled = cell_list_new(),
-                             .finalists = cell_list_new(),
-                             .ladder = g_array_new(FALSE, FALSE, sizeof(Rung))};
+    Recommendation *self =
+        NEW(Recommendation, .results = results,
+            .overall = {.assessments = g_ptr_array_new(),
+                        .threshold = results->run.threshold_percent / 100},
+            .ranking = cell_list_new(), .priced = cell_list_new(),
+            .riskier = g_array_new(FALSE, FALSE, sizeof(Rung)), .same = cell_list_new(),
+            .unsettled = cell_list_new(), .finalists = cell_list_new(),
+            .ladder = g_array_new(FALSE, FALSE, sizeof(Rung)));
     self->assessments = assessments ? g_ptr_array_ref(assessments) : assess_all(results);
     self->problem = find_candidates(self, self->assessments);
     if (self->problem)
@@ -365,21 +362,6 @@ Recommendation *recommendation_new(const Results *results, GPtrArray *assessment
     climb(self, self->baseline, self->simplest.cell);
     climb(self, self->simplest.cell, self->cell);
     return self;
-}
-
-void recommendation_free(Recommendation *recommendation)
-{
-    GArray *arrays[] = {recommendation->ranking,   recommendation->same,
-                        recommendation->unsettled, recommendation->finalists,
-                        recommendation->ladder,    recommendation->priced,
-                        recommendation->riskier};
-    for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
-        g_array_unref(arrays[i]);
-    g_ptr_array_unref(recommendation->overall.assessments);
-    g_ptr_array_unref(recommendation->assessments);
-    g_clear_pointer(&recommendation->fresh.fresh, judge_free);
-    g_free(recommendation->scores);
-    g_free(recommendation);
 }
 
 static gboolean wants_fresh_round(const Recommendation *self, const Assessment *assessment,

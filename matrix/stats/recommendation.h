@@ -58,8 +58,9 @@ typedef struct {
 
 // Borrows `results`, and their Assessments, one for each workload; for NULL it makes its own.
 Recommendation *recommendation_new(const Results *results, GPtrArray *assessments);
-void recommendation_free(Recommendation *recommendation);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recommendation, recommendation_free)
+DEFINE_FREE(Recommendation, recommendation_free, ranking, same, unsettled, finalists, ladder,
+            priced, riskier, overall.assessments, assessments, (fresh.fresh, judge_free),
+            (scores, g_free))
 
 // Any two cells of the ranking: on the fresh rounds if both ran enough, else on the ordinary ones.
 Judgement recommendation_judge(const Recommendation *recommendation, guint base, guint cell);

@@ -404,12 +404,6 @@ gboolean round_join(Round *round, const Round *other, guint heat_size)
     return TRUE;
 }
 
-void round_free(Round *round)
-{
-    g_ptr_array_unref(round->heats);
-    g_free(round);
-}
-
 guint schedule_fewest_rounds(const Assessment *assessment)
 {
     guint fewest = G_MAXUINT;

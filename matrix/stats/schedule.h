@@ -42,8 +42,7 @@ Round *schedule_round(const Assessment *assessment, Phase phase, const Terms *te
 // Adds the other's cells, if they fit. Returns whether the round is of use to the other's metric,
 // as one of several heats is to any that wants the same kind of run.
 gboolean round_join(Round *round, const Round *other, guint heat_size);
-void round_free(Round *round);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Round, round_free)
+DEFINE_FREE(Round, round_free, heats)
 
 // Of any comparison that is raced; 0 when there is none.
 guint schedule_fewest_rounds(const Assessment *assessment);

@@ -96,7 +96,8 @@ GArray *series_pairs(const CellResults *base, const CellResults *cell, Series se
         const Trial *other = bsearch(trial, many->data, many->len, sizeof(Trial), compare_heats);
         if (!other || !belongs(other, series))
             continue;
-        PairedRuns pair = {.base = swapped ? trial : other, .cell = swapped ? other : trial};
+        PairedRuns pair = swapped ? (PairedRuns){.base = trial, .cell = other}
+                                  : (PairedRuns){.base = other, .cell = trial};
         pair.base_value = log_value(pair.base, series.quantity);
         pair.cell_value = log_value(pair.cell, series.quantity);
         g_array_append_val(pairs, pair);

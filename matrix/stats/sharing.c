@@ -145,8 +145,3 @@ gboolean queue_next(Queue *queue, guint *index)
     g_array_remove_index(queue->waiting, 0);
     return TRUE;
 }
-
-void queue_clear(Queue *queue)
-{
-    g_clear_pointer(&queue->waiting, g_array_unref);
-}

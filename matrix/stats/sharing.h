@@ -35,5 +35,4 @@ typedef struct {
 gboolean queue_is_needed(const Queue *queue);
 // Sets `index`, into `places`, and the queue's `look`. FALSE at the end.
 gboolean queue_next(Queue *queue, guint *index);
-void queue_clear(Queue *queue);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Queue, queue_clear)
+DEFINE_CLEAR(Queue, queue_clear, waiting)

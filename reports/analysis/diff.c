@@ -4,6 +4,7 @@
 #include "matrix/each.h"
 #include "matrix/sort.h"
 #include "matrix/suffixes.h"
+#include "matrix/words.h"
 #include "reports/analysis/counts.h"
 
 #include <math.h>
@@ -92,7 +93,7 @@ DEFINE_FREE(Bodies, bodies_free, sides[0], sides[1])
 static GPtrArray *gather_bodies(const ProfileChange *change)
 {
     GPtrArray *functions = g_ptr_array_new_with_free_func((GDestroyNotify)bodies_free);
-    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) known = word_table_new(NULL);
     const PerfProfile *sides[] = {change->before, change->after};
     for (int side = change->before ? 0 : 1; side < 2; side++)
         array_for_each (PerfEntry, entry, sides[side]->entries) {
@@ -321,7 +322,7 @@ static char *meaning_of(const char *event)
 // Versions of perf differ in how they spell one event.
 static void adopt_spelling(PerfStat *before, const PerfStat *after)
 {
-    g_autoptr(GHashTable) spellings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) spellings = word_table_new(NULL);
     array_for_each (const Figure, count, after->counts)
         g_hash_table_insert(spellings, meaning_of(count->name), (gpointer)count->name);
     array_for_each (const Figure, count, before->counts) {

@@ -2,6 +2,7 @@
 
 #include "matrix/diagnosis/diagnosis.h"
 #include "matrix/each.h"
+#include "matrix/words.h"
 
 #include <math.h>
 #include <string.h>
@@ -228,7 +229,7 @@ GPtrArray *findings_find(const Assessment *assessment, const GPtrArray *steps, S
     g_ptr_array_sort(all, strongest_first);
 
     GPtrArray *findings = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
-    g_autoptr(GHashTable) by_region = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) by_region = word_table_new(NULL);
     pointers_for_each (Finding, finding, all) {
         g_autofree char *region =
             describe_cells(grid, finding, level_of_onset(assessment, finding));

@@ -8,18 +8,13 @@
 #include <math.h>
 #include <string.h>
 
-static void track_free(gpointer track)
-{
-    g_array_unref(((Track *)track)->points);
-    g_free(track);
-}
+DEFINE_FREE(Track, track_free, points)
 
 Tracks *tracks_new(void)
 {
-    const Tracks tracks = {g_ptr_array_new_with_free_func(track_free), word_table_new(NULL),
-                           g_array_new(FALSE, FALSE, sizeof(PastRun)),
-                           g_array_new(FALSE, FALSE, sizeof(Machine)), 0};
-    return g_memdup2(&tracks, sizeof tracks);
+    return NEW(Tracks, g_ptr_array_new_with_free_func((GDestroyNotify)track_free),
+               word_table_new(NULL), g_array_new(FALSE, FALSE, sizeof(PastRun)),
+               g_array_new(FALSE, FALSE, sizeof(Machine)), 0);
 }
 
 void tracks_free(Tracks *tracks)

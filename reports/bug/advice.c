@@ -20,9 +20,9 @@ static void add_files(const Topic *topic, const Issue *issue, const Delivery *de
     document_say(document, "%s %s", tone(document, TONE_PLAIN, "Bug report:"),
                  say_path(document, delivery->folder, tracker->text_file));
     Block *list = document_list(document);
+    const char *where = tracker->address ? say(document, " at %s", tracker->address) : "";
     if (delivery->archive_bytes)
-        block_say(list, "Paste it%s%s, and attach %s (%s).", tracker->address ? " at " : "",
-                  tracker->address ? tracker->address : "", archive,
+        block_say(list, "Paste it%s, and attach %s (%s).", where, archive,
                   say_bytes(document, (double)delivery->archive_bytes));
     else
         block_say(list, "%s could not be made; it takes tar, xz, gzip and prlimit.", archive);

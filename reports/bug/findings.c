@@ -184,6 +184,6 @@ void findings_add_others(const Topic *topic, const GPtrArray *other_results)
     if (text || searches->len)
         document_heading(page->document, page->heading_level, "What else was tried");
     document_paragraph(page->document, text);
-    for (guint i = 0; i < searches->len; i++)
-        search_add(page, searches->pdata[i]);
+    pointers_for_each (const SearchRecord, search, searches)
+        search_add(page, search);
 }

@@ -80,11 +80,10 @@ Document *bug_index_document(const GPtrArray *bugs)
         Block *folders = document_draft(document);
         array_for_each (const BugEntry, entry, bug->entries)
             block_add(folders, code(document, entry->folder + strlen("bugs/")));
-        block_add(table, say(document, "%s", title),
-                  bug->losses->len
-                      ? say_losses(document, bug, NULL, G_MAXUINT)
-                      : code(document, g_array_index(bug->entries, BugEntry, 0).workload),
-                  say_state(document, bug, FALSE),
+        const char *affected =
+            bug->losses->len ? say_losses(document, bug, NULL, G_MAXUINT)
+                             : code(document, g_array_index(bug->entries, BugEntry, 0).workload);
+        block_add(table, say(document, "%s", title), affected, say_state(document, bug, FALSE),
                   bug->entries->len ? block_join(folders, "and", G_MAXUINT) : "none");
     }
     return document;

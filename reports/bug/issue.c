@@ -112,14 +112,13 @@ static const char *say_finding(const Topic *topic)
             name, say_verdict(page, subject), say_ratio(document, subject->judgement.ratio),
             say_bounds(document, &subject->judgement));
     const double ratio = subject->judgement.ratio;
+    const double after = page->analysis->metric->higher_is_better ? before / ratio : before * ratio;
+    const gboolean is_quoted =
+        retiming_to_quote(page->analysis->assessment, subject).loss.ratio == ratio;
     return say(
         document, "%s is %s%s %s against %s.", name,
         say_quoted_loss(page, subject, "with the first of these builds than with the second"),
-        retiming_to_quote(page->analysis->assessment, subject).loss.ratio == ratio
-            ? ":"
-            : ". The two binaries gave",
-        say_metric_value(page, page->analysis->metric->higher_is_better ? before / ratio
-                                                                        : before * ratio),
+        is_quoted ? ":" : ". The two binaries gave", say_metric_value(page, after),
         say_metric_value(page, before));
 }
 
@@ -128,13 +127,13 @@ static const char *say_build(const Topic *topic, gboolean is_base)
 {
     Document *document = topic->page.document;
     const Sides sides = topic_sides(topic);
-    const Outcome *own = is_base ? &topic->base->outcome : &topic->cell->outcome,
-                  *other = is_base ? &topic->cell->outcome : &topic->base->outcome;
+    const Outcome *own = is_base ? &topic->base->outcome : &topic->cell->outcome;
+    const Outcome *other = is_base ? &topic->cell->outcome : &topic->base->outcome;
     const char *cell =
         say_cell(&topic->page, is_base ? topic->subject->pair.base : topic->subject->pair.cell);
-    const char *text =
-        say(document, "%s%s: %s", say_capitalised(document, is_base ? sides.base : sides.cell),
-            is_base ? " (the base)" : "", own->flags ? code(document, own->flags) : cell);
+    const char *side = is_base ? say(document, "%s (the base)", sides.base) : sides.cell;
+    const char *text = say(document, "%s: %s", say_capitalised(document, side),
+                           own->flags ? code(document, own->flags) : cell);
     if (own->flags && (own->flags == other->flags ||
                        recipes_differ_in_revision(&topic->base->recipe, &topic->cell->recipe)))
         text = say(document, "%s with %s", text, cell);

@@ -85,10 +85,11 @@ static const char *say_shared(const Topic *topic)
     const Recipe *base = &topic->base->recipe, *cell = &topic->cell->recipe;
     if (!is_built(topic))
         return "";
-    const char *text = say(topic->page.document, "%s%s%s%s%s", say_shared_value(topic, "-O"),
-                           say_shared_value(topic, "-march="), say_shared_value(topic, "-mcpu="),
-                           base->lto == cell->lto ? lto_flags[cell->lto] : "",
-                           base->pgo == cell->pgo && cell->pgo != PGO_OFF ? " -fprofile-use" : "");
+    const char *lto = base->lto == cell->lto ? lto_flags[cell->lto] : "";
+    const char *text =
+        say(topic->page.document, "%s%s%s%s%s", say_shared_value(topic, "-O"),
+            say_shared_value(topic, "-march="), say_shared_value(topic, "-mcpu="), lto,
+            base->pgo == cell->pgo && cell->pgo != PGO_OFF ? " -fprofile-use" : "");
     return *text ? say(topic->page.document, " at%s", text) : "";
 }
 
@@ -117,8 +118,8 @@ static const char *say_difference(const Topic *topic, const GArray *differences,
 {
     Document *document = topic->page.document;
     const gboolean many = differences->len > MOST_FLAGS;
-    const char *added = many ? " and other flags" : say_flags(document, differences, TRUE),
-               *removed = many ? "" : say_flags(document, differences, FALSE);
+    const char *added = many ? " and other flags" : say_flags(document, differences, TRUE);
+    const char *removed = many ? "" : say_flags(document, differences, FALSE);
     if (tagged)
         return "";
     if (is_built(topic) &&
@@ -136,7 +137,7 @@ static const char *say_difference(const Topic *topic, const GArray *differences,
     if (*added && *removed)
         return say(document, " with%s instead of%s", added, removed);
     if (*added || *removed)
-        return say(document, " %s%s", *added ? "with" : "without", *added ? added : removed);
+        return *added ? say(document, " with%s", added) : say(document, " without%s", removed);
     const char *label = say_sides(&topic->page, topic->subject).cell;
     return *label == MARK_CODE ? say(document, " with %s", label) : "";
 }
@@ -245,10 +246,11 @@ const char *say_title(const Topic *topic)
     // The program's name tells a maintainer least.
     g_autofree char *plain = NULL;
     for (guint cuts = 0; cuts < 3 && (!plain || strlen(plain) > SHORT_TITLE); cuts++) {
+        const char *extra = cuts < 2 ? blame.extra : "";
         g_free(plain);
         plain = pattern_replace("[\\x01-\\x1f\\x7f]",
                                 say(document, "%s%s%s%s%s", head, cuts < 1 ? workload : "", setting,
-                                    blame.chief, cuts < 2 ? blame.extra : ""),
+                                    blame.chief, extra),
                                 "");
     }
     if (strlen(plain) > LONGEST_TITLE)

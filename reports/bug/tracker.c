@@ -122,10 +122,10 @@ static const char *say_gcc_tag(const Topic *topic, gboolean regresses)
 static const char *say_gcc_filing(const Topic *topic, gboolean regresses G_GNUC_UNUSED)
 {
     const Part *part = find_part(topic->diagnosis);
-    return say(topic->page.document, "Suggested component: %s; keywords: %s%s",
-               part ? part->component : "middle-end",
-               topic->page.analysis->metric->runs_compiler ? "compile-time-hog"
-                                                           : "missed-optimization",
+    const char *component = part ? part->component : "middle-end";
+    const char *keyword =
+        topic->page.analysis->metric->runs_compiler ? "compile-time-hog" : "missed-optimization";
+    return say(topic->page.document, "Suggested component: %s; keywords: %s%s", component, keyword,
                topic->cell->recipe.lto == LTO_OFF ? "" : ", lto");
 }
 

@@ -105,13 +105,9 @@ const char *say_list(Document *document, const GPtrArray *items, const char *con
 
 static Block *add_block(Document *document, BlockKind kind, const char *style, const char *text)
 {
-    Block *block = g_new0(Block, 1);
-    *block = (Block){.document = document,
-                     .kind = kind,
-                     .style = style,
-                     .texts = g_ptr_array_new(),
-                     .fold = document->fold,
-                     .weights = g_array_new(FALSE, FALSE, sizeof(double))};
+    Block *block =
+        NEW(Block, .document = document, .kind = kind, .style = style, .texts = g_ptr_array_new(),
+            .fold = document->fold, .weights = g_array_new(FALSE, FALSE, sizeof(double)));
     g_ptr_array_add(document->blocks, block);
     block_add(block, text);
     return block;

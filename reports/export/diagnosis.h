@@ -1,4 +1,5 @@
-// The JSON of why a cell is slower, and of how its functions changed.
+// The JSON of why a cell is slower: its diagnosis, how its functions changed, and what searches
+// found.
 #pragma once
 
 #include "reports/analysis/analysis.h"
@@ -7,3 +8,5 @@
 
 json_t *export_diagnosis(const Analysis *analysis, const Diagnosis *diagnosis);
 json_t *export_functions(const Analysis *analysis, const Diagnosis *diagnosis);
+// An array of the answers of `bisect`. With a `pair`, only those about it.
+json_t *export_searches(const Analysis *analysis, const Pair *pair);

@@ -92,14 +92,15 @@ static json_t *export_passes(const Diff *diff)
 {
     json_t *array = json_array();
     g_autoptr(GArray) changes = passes_compare(diff->base_passes, diff->passes);
-    array_for_each (const PassChange, pass, changes)
+    array_for_each (const PassChange, pass, changes) {
+        json_t *stands_out =
+            diff->before ? json_boolean(pass_change_beyond_noise(pass)) : json_null();
         json_array_append_new(
-            array,
-            OBJECT("name", pass->name,
-                   TWINS("seconds", diff->before ? pass->base_seconds : NAN, pass->seconds),
-                   "share", whole_or_real(find(diff->after->times.shares, pass->name)),
-                   "beyond_noise",
-                   diff->before ? json_boolean(pass_change_beyond_noise(pass)) : json_null()));
+            array, OBJECT("name", pass->name,
+                          TWINS("seconds", diff->before ? pass->base_seconds : NAN, pass->seconds),
+                          "share", whole_or_real(find(diff->after->times.shares, pass->name)),
+                          "beyond_noise", stands_out));
+    }
     return array;
 }
 

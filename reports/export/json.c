@@ -10,7 +10,6 @@
 #include "reports/analysis/symbols.h"
 #include "reports/export/diagnosis.h"
 #include "reports/export/export.h"
-#include "reports/export/searches.h"
 #include "reports/export/values.h"
 
 enum { DIGITS = 9 };
@@ -45,8 +44,8 @@ static void put_each(FILE *out, const Analysis *analysis, guint count,
 {
     GThread *writer = NULL;
     for (guint first = 0; first < count; first += BATCH_SIZE) {
-        Batch *batch = g_new(Batch, 1);
-        *batch = (Batch){.out = out, .first = first, .count = MIN(BATCH_SIZE, count - first)};
+        Batch *batch =
+            NEW(Batch, .out = out, .first = first, .count = MIN(BATCH_SIZE, count - first));
         for (guint i = 0; i < batch->count; i++)
             batch->values[i] = make(analysis, first + i);
         g_clear_pointer(&writer, g_thread_join);

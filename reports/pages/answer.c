@@ -27,10 +27,9 @@ const char *say_quoted_loss(const Page *page, const Comparison *comparison, cons
         return loss;
     if (comparison->layout.state == LAYOUT_EXPLAINS)
         return say(document, "%s, by alignment luck alone", loss);
-    return say(document, "%s. %s it %s%s", loss,
-               quote.is_averaged ? "As built, the first measurement found"
-                                 : "The first measurement had found",
-               say_change(page, &comparison->judgement),
+    const char *lead = quote.is_averaged ? "As built, the first measurement found"
+                                         : "The first measurement had found";
+    return say(document, "%s. %s it %s%s", loss, lead, say_change(page, &comparison->judgement),
                comparison_is_mostly_layout(comparison) ? ", and most of that is alignment" : "");
 }
 

@@ -136,11 +136,11 @@ static void add_function(const Page *page, const Comparison *comparison,
     if (hot_code_has_classes(before) && hot_code_has_classes(after))
         add_code_table(document, &labels, before, after);
     add_remarks(page, comparison, &labels, function);
-    if (listing_lines)
-        document_listings(document, labels.base,
-                          before ? say_listing(document, before, listing_lines) : "(no hot code)",
-                          labels.cell,
-                          after ? say_listing(document, after, listing_lines) : "(no hot code)");
+    if (!listing_lines)
+        return;
+    const char *left = before ? say_listing(document, before, listing_lines) : "(no hot code)";
+    const char *right = after ? say_listing(document, after, listing_lines) : "(no hot code)";
+    document_listings(document, labels.base, left, labels.cell, right);
 }
 
 static void add_notes(const Page *page, const Comparison *comparison)
@@ -190,11 +190,9 @@ void evidence_add(const Page *page, const Comparison *comparison, guint most_fun
     const GPtrArray *functions = diagnosis->functions;
     const Site *site = most_functions ? diagnosis_site_to_show(diagnosis) : NULL;
     g_autoptr(GPtrArray) listed = g_ptr_array_new();
-    for (guint i = 0; i < functions->len; i++) {
-        const FunctionChange *function = functions->pdata[i];
+    pointers_for_each (FunctionChange, function, functions)
         if (function->base.code || function->cell.code)
-            g_ptr_array_add(listed, functions->pdata[i]);
-    }
+            g_ptr_array_add(listed, function);
     g_autoptr(GArray) before =
         figures_of_cell(page->analysis, comparison->pair.base, FIGURE_STATISTIC);
     g_autoptr(GArray) after =

@@ -27,10 +27,10 @@ static void put_row(GString *out, const HotCode *hot, const Operation *operation
         g_string_append(out, "        ...\n");
     if (row->line > 0 && row->line_file &&
         (!before || before->line != row->line || before->line_file != row->line_file)) {
-        const char *slash = strrchr(row->line_file, '/');
-        g_autofree char *line = g_strdup_printf(
-            "# %s:%d  %s", slash ? slash + 1 : row->line_file, row->line,
-            row->source && g_hash_table_add(quoted, (gpointer)row->source) ? row->source : "");
+        g_autofree char *file = g_path_get_basename(row->line_file);
+        const gboolean is_new = row->source && g_hash_table_add(quoted, (gpointer)row->source);
+        g_autofree char *line =
+            g_strdup_printf("# %s:%d  %s", file, row->line, is_new ? row->source : "");
         put_line(out, g_strchomp(line));
     }
     const gint64 samples = hot_code_samples(hot, operation);
@@ -68,8 +68,8 @@ static void choose(Choice *choice, const GPtrArray *operations)
 {
     const Operation *first = code_operation(choice->hot->code, 0);
     guint added = 0;
-    for (guint i = 0; i < operations->len; i++)
-        added += !choice->shown[(const Operation *)operations->pdata[i] - first];
+    pointers_for_each (const Operation, operation, operations)
+        added += !choice->shown[operation - first];
     for (guint i = 0; added <= choice->room && i < operations->len; i++)
         choice->shown[(const Operation *)operations->pdata[i] - first] = TRUE;
     choice->room -= added <= choice->room ? added : 0;
@@ -128,10 +128,9 @@ static void choose_rows(Choice *choice, int region)
 
 static gint64 region_samples(const HotCode *hot, guint region)
 {
-    g_autoptr(GPtrArray) operations = region_operations(hot->code, region);
     gint64 samples = 0;
-    for (guint i = 0; i < operations->len; i++)
-        samples += hot_code_samples(hot, operations->pdata[i]);
+    owned_for_each (const Operation, operation, region_operations(hot->code, region))
+        samples += hot_code_samples(hot, operation);
     return samples;
 }
 

@@ -113,8 +113,8 @@ static void add_flags(Block *list, const GPtrArray *analyses)
     const char *text = *flags ? say_flags(document, flags, NULL) : "none";
     if (!block_is_empty(steps))
         text = say(document, "%s; %s", text, block_join(steps, "and", MOST_NAMED));
-    block_say(list, "Flags %s: %s%s", state.are_real ? "as compiled" : "as asked for", text,
-              state.vary ? ". Some files have others." : "");
+    const char *source = state.are_real ? "as compiled" : "as asked for";
+    block_say(list, "Flags %s: %s%s", source, text, state.vary ? ". Some files have others." : "");
 }
 
 void opening_add(Document *document, const GPtrArray *analyses)
@@ -137,8 +137,9 @@ void opening_add(Document *document, const GPtrArray *analyses)
         return;
     const char *title = analyses_results(analyses)->run.title;
     Block *list = block_needed(document_list(document), NEED_ALWAYS);
-    block_say(list, "Project: %s%s%s%s", title ? title : "", title ? "; " : "",
-              block_join(projects, "and", 2), has_commit ? "" : "; no commit recorded");
+    const char *lead = title ? say(document, "%s; ", title) : "";
+    block_say(list, "Project: %s%s%s", lead, block_join(projects, "and", 2),
+              has_commit ? "" : "; no commit recorded");
     block_say(list, "Compiler: %s",
               block_is_empty(compilers) ? "not known" : block_join(compilers, "and", MOST_NAMED));
     block_say(list, "CPU: %s", block_join(cpus, "and", MOST_NAMED));

@@ -62,17 +62,16 @@ static const char *say_effect(const Page *page, const Culprit *cure, Sides sides
         &g_array_index(page->analysis->workload->searches, SearchRecord, cure->search);
     const char *flags = cure->equivalent ? say(document, "`%s` (`pgo=partial`)", cure->equivalent)
                                          : code(document, cure->name);
+    const char *lead = cure->ratio.value < 1 ? "it is then" : "what is left is";
     const char *left = cure->ratio.low == 1 && cure->ratio.high == 1
                            ? say(document, "the program is then identical to %s", sides.base)
-                           : say(document, "%s %s against %s",
-                                 cure->ratio.value < 1 ? "it is then" : "what is left is",
+                           : say(document, "%s %s against %s", lead,
                                  say_timing(document, cure->ratio), sides.base);
+    const double gone =
+        cure->ruling ? cure->gone.value : share_gone(search->loss.value, cure->ratio.value);
     return say(document, "with %s, %s%s of the loss is gone; %s.", flags,
                cure->gone.value - cure->gone.low > VAGUE_SHARE ? "about " : "",
-               say_share(document, cure->ruling
-                                       ? cure->gone.value
-                                       : share_gone(search->loss.value, cure->ratio.value)),
-               left);
+               say_share(document, gone), left);
 }
 
 const char *say_cure(const Page *page, const Culprit *cure, Sides sides)
@@ -85,12 +84,13 @@ const char *say_cure(const Page *page, const Culprit *cure, Sides sides)
     const char *effect = say_both(document, say_effect(page, cure, sides), say_doubt(cure->ruling));
     if (!price.costs)
         return say(document, "%s %s", say_head(document, "Cure", cure), effect);
+    const char *checked = workload_record_is_checked(&workload->record)
+                              ? "The output was checked on this input alone."
+                              : "The output was not checked, so it may be wrong.";
     return say(document, "%s %s %s%s %s", tone(document, TONE_PLAIN, "Faster at a price:"), effect,
                price.sentence,
                price.costs & COST_UNKNOWN
                    ? ""
                    : " The compiler was not allowed this faster code under the original flags.",
-               workload_record_is_checked(&workload->record)
-                   ? "The output was checked on this input alone."
-                   : "The output was not checked, so it may be wrong.");
+               checked);
 }

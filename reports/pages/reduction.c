@@ -19,11 +19,11 @@ static void add_summary(const Page *page, const SearchRecord *search, const char
     Block *paragraph =
         document_say(document,
                      "%s `%s%s`, of %s and %d bytes (from %s). It compiles to the hot instructions "
-                     "of both timed programs, and was not itself timed.%s%s",
+                     "of both timed programs, and was not itself timed.%s",
                      tone(document, TONE_PLAIN, "Reduced test case:"), prefix, own->file,
                      say_number_of(document, (guint)own->lines, "line"), own->bytes,
-                     say_number_of(document, (guint)own->first_lines, "line"), own->note ? " " : "",
-                     own->note ? own->note : "");
+                     say_number_of(document, (guint)own->first_lines, "line"),
+                     own->note ? say(document, " %s", own->note) : "");
     if (search->state != SEARCH_FOUND)
         block_say(paragraph, "The reduction is unfinished: %s.", why);
 }

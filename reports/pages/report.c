@@ -141,9 +141,8 @@ const char *say_why_command(Document *document, const GPtrArray *analyses, const
     pointers_for_each (const Analysis, analysis, analyses)
         has_loss |= analysis->regressions->len && analysis->workload->searches->len == 0;
     g_autofree char *quoted = word_quote(folder);
-    return has_loss ? say(document, "To find the cause: `optmatrix why %s%s`", quoted,
-                          analyses->len > 1 ? " --all" : "")
-                    : NULL;
+    const char *all = analyses->len > 1 ? " --all" : "";
+    return has_loss ? say(document, "To find the cause: `optmatrix why %s%s`", quoted, all) : NULL;
 }
 
 Document *comment_document(const GPtrArray *analyses, const char *folder)

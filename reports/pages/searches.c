@@ -33,7 +33,8 @@ static const char *say_need(Document *document, const SearchRecord *search, gboo
     const gboolean is_needed = search_culprits_are_needed(search);
     if (!is_needed && !(search->rest.low > 1))
         return NULL;
-    const char *subject = several ? "They are" : "It is", *object = several ? "them" : "it";
+    const char *subject = several ? "They are" : "It is";
+    const char *object = several ? "them" : "it";
     return say(document, "%s %s: without %s, %s %s.", subject,
                is_needed ? "also needed" : "not the only cause", object, search_kind(search)->rest,
                say_timing(document, search->rest));
@@ -104,10 +105,10 @@ static void add_breaks(const Page *page, const SearchRecord *search, const GPtrA
 {
     Document *document = page->document;
     const gboolean of_commits = search_kind(search)->good_end != NULL;
-    document_say(
-        document, "%s with the slow cell's flags, the time changes here among %s.",
-        tone(document, TONE_PLAIN, of_commits ? "History:" : "Versions:"),
-        say_number_of(document, (guint)search->candidates, of_commits ? "commit" : "compiler"));
+    const char *noun = of_commits ? "commit" : "compiler";
+    document_say(document, "%s with the slow cell's flags, the time changes here among %s.",
+                 tone(document, TONE_PLAIN, of_commits ? "History:" : "Versions:"),
+                 say_number_of(document, (guint)search->candidates, noun));
     Block *list = document_list(document);
     pointers_for_each (const Culprit, step, breaks)
         block_say(list, "%s %s: %s", step->ratio.value > 1 ? "Slower" : "Faster",

@@ -50,8 +50,8 @@ static const char *say_all_clear(Document *document, const GPtrArray *analyses)
         is_sure &= !analysis->unknowns.may_hide_loss;
         spans_families |= analysis_worst_loss(analysis) > 0;
     }
-    return say(document, "%s in any of the %u workloads%s.",
-               is_sure ? GOOD("No regression") : STRONG("No sign of a loss"), analyses->len,
+    const char *verdict = is_sure ? GOOD("No regression") : STRONG("No sign of a loss");
+    return say(document, "%s in any of the %u workloads%s.", verdict, analyses->len,
                spans_families ? ", apart from one compiler losing to the other" : "");
 }
 
@@ -254,9 +254,9 @@ static void add_rows(Overview *overview, const GPtrArray *sorted, gboolean names
         array_for_each (const guint, cell, overview->cells)
             block_add(table, say_entry(overview, analysis, *cell));
         const char *note = say_note(overview, &page), *cpu = analysis->results->run.cpu;
-        block_add(table, names_cpus && cpu
-                             ? say(document, "%s%son %s", note, *note ? ", " : "", cpu)
-                             : note);
+        if (names_cpus && cpu)
+            note = say(document, "%s%son %s", note, *note ? ", " : "", cpu);
+        block_add(table, note);
         guint place = 0;
         g_ptr_array_find((GPtrArray *)sorted, analysis, &place);
         block_weigh(table, -(double)place);

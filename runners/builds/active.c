@@ -2,7 +2,6 @@
 
 #include "matrix/each.h"
 #include "matrix/words.h"
-#include "runners/builds/blame.h"
 #include "runners/builds/calls.h"
 #include "runners/builds/inputs/environment.h"
 #include "runners/builds/inputs/manifest.h"

@@ -39,3 +39,8 @@ gboolean active_start_step(ActiveBuild *active, double timeout_seconds, GPtrArra
 gboolean task_end(const Task *task, GError **error);
 // Kills a child that still runs.
 void task_free(gpointer data);
+
+// Sets the build's status, with the cause. `messages` are what the phase has printed. It is an
+// error instead when the machine may be to blame.
+gboolean blame_step(Build *build, const BuildPhase *phase, const BuildStep *step,
+                    const Child *child, const char *messages, GError **error);

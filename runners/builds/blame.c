@@ -1,4 +1,5 @@
-#include "runners/builds/blame.h"
+// Whose fault it is when a step fails or runs out of time.
+#include "runners/builds/active.h"
 
 #include "matrix/error.h"
 #include "matrix/pattern.h"

@@ -15,9 +15,8 @@ struct Pool {
 
 Pool *pool_new(const Builder *builder)
 {
-    const Pool pool = {builder, g_ptr_array_new_with_free_func((GDestroyNotify)active_free),
-                       g_ptr_array_new_with_free_func(task_free), FALSE};
-    return g_memdup2(&pool, sizeof pool);
+    return NEW(Pool, builder, g_ptr_array_new_with_free_func((GDestroyNotify)active_free),
+               g_ptr_array_new_with_free_func(task_free), FALSE);
 }
 
 void pool_free(Pool *pool)

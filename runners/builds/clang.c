@@ -258,8 +258,8 @@ static char *check_training(const Build *build)
 {
     g_autofree char *raw = build_path(build, "raw");
     g_autoptr(GPtrArray) files = folder_list_files(raw);
-    for (guint i = 0; i < files->len; i++)
-        if (file_contains(files->pdata[i], "rforpl") || file_contains(files->pdata[i], "lprofr"))
+    pointers_for_each (const char, file, files)
+        if (file_contains(file, "rforpl") || file_contains(file, "lprofr"))
             return NULL;
     return g_strdup("training wrote no .profraw file");
 }

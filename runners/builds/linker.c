@@ -47,7 +47,7 @@ char *linker_lacks(const Toolchain *toolchain, const Recipe *recipe)
     return g_strdup_printf("there is no ld.%s (apt install %s)", name, linker_of(recipe)->package);
 }
 
-static gboolean has_signed(const Linker *linker, const Image *image)
+static gboolean has_marked(const Linker *linker, const Image *image)
 {
     g_autofree char *text = image_section_text(image, linker->section);
     return text && strstr(text, linker->mark);
@@ -57,10 +57,10 @@ static char *check_signature(const char *path, const Linker *chosen)
 {
     g_autoptr(Image) image = image_open(path);
     g_autofree char *file = g_path_get_basename(path);
-    if (!image || has_signed(chosen, image)) // a script has no linker
+    if (!image || has_marked(chosen, image)) // a script has no linker
         return NULL;
     for (const Linker *other = linkers; other->name; other++)
-        if (has_signed(other, image))
+        if (has_marked(other, image))
             return g_strdup_printf("%s has the mark of %s, not of %s", file, other->name,
                                    chosen->name);
     return chosen->mark ? g_strdup_printf("%s lacks the mark that %s leaves", file, chosen->name)

@@ -6,7 +6,7 @@
 typedef struct {
     const char *name, *package;
     const char *banner;         // in what it says of its version
-    const char *section, *mark; // how it signs its output; GNU ld does not
+    const char *section, *mark; // how it marks its output; GNU ld does not
 } Linker;
 
 // It ends with a NULL name.

@@ -10,19 +10,12 @@
 
 #include <string.h>
 
-static void unit_free(gpointer data)
-{
-    Unit *unit = data;
-    g_free(unit->path);
-    g_free(unit->object);
-    g_free(unit);
-}
+DEFINE_FREE(Unit, unit_free, path, object)
 
 Replay *replay_new(const Build *build)
 {
-    Replay *replay = g_new0(Replay, 1);
-    *replay = (Replay){build_compiled(build), calls_of_build(build),
-                       g_ptr_array_new_with_free_func(unit_free)};
+    Replay *replay = NEW(Replay, build_compiled(build), calls_of_build(build),
+                         g_ptr_array_new_with_free_func((GDestroyNotify)unit_free));
     pointers_for_each (const Call, call, replay->calls) {
         const gboolean compiles = call_links(call) || g_strv_contains(WORDS(call->argv), "-c");
         for (char **word = call->argv; compiles && *word; word++) {
@@ -36,13 +29,6 @@ Replay *replay_new(const Build *build)
         }
     }
     return replay;
-}
-
-void replay_free(Replay *replay)
-{
-    g_ptr_array_unref(replay->units);
-    g_ptr_array_unref(replay->calls);
-    g_free(replay);
 }
 
 gboolean unit_is_file(const Unit *unit, const char *file)
@@ -162,12 +148,7 @@ typedef struct {
     GPtrArray *products; // the path of what each made
 } Links;
 
-static void links_clear(Links *links)
-{
-    g_ptr_array_unref(links->calls);
-    g_ptr_array_unref(links->products);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Links, links_clear)
+DEFINE_CLEAR(Links, links_clear, calls, products)
 
 static Links links_new(void)
 {

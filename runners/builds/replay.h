@@ -21,8 +21,7 @@ typedef struct {
 
 // Borrows `build`.
 Replay *replay_new(const Build *build);
-void replay_free(Replay *replay);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Replay, replay_free)
+DEFINE_FREE(Replay, replay_free, units, calls)
 // Whether its source is `file`, as debug information names it; `file` may be NULL.
 gboolean unit_is_file(const Unit *unit, const char *file);
 // The first such Unit. NULL for a header.

@@ -2,6 +2,7 @@
 
 #include "matrix/each.h"
 #include "matrix/error.h"
+#include "matrix/sort.h"
 #include "runners/process/folder.h"
 
 #include <fcntl.h>
@@ -121,11 +122,7 @@ static gint64 modified_ns(const char *path)
     return status.st_mtim.tv_sec * G_GINT64_CONSTANT(1000000000) + status.st_mtim.tv_nsec;
 }
 
-static int latest_first(gconstpointer a, gconstpointer b)
-{
-    const gint64 x = modified_ns(*(char *const *)a), y = modified_ns(*(char *const *)b);
-    return (y > x) - (y < x);
-}
+POINTER_SORT_KEY(latest_first, char, modified_ns(item), FALLING)
 
 gboolean transient_spare(const Build *build, GError **error)
 {

@@ -1,5 +1,6 @@
 #include "runners/campaign/plan.h"
 
+#include "matrix/each.h"
 #include "matrix/error.h"
 #include "matrix/words.h"
 #include "runners/export/export.h"
@@ -73,21 +74,10 @@ Plan *plan_new_in(const Experiment *experiment, BuildCache *cache, GError **erro
     if (!check_machine(plan, error))
         return NULL;
     g_autoptr(GHashTable) by_key = word_table_new(NULL);
-    for (guint i = 0; i < experiment->workloads->len; i++)
-        if (!plan_workload(plan, experiment->workloads->pdata[i], by_key, error))
+    pointers_for_each (Workload, workload, experiment->workloads)
+        if (!plan_workload(plan, workload, by_key, error))
             return NULL;
     return g_steal_pointer(&plan);
-}
-
-void plan_free(Plan *plan)
-{
-    g_ptr_array_unref(plan->by_cell);
-    g_ptr_array_unref(plan->builds);
-    g_clear_pointer(&plan->events, event_set_free);
-    g_clear_pointer(&plan->topology, topology_free);
-    build_cache_release(plan->cache);
-    g_free(plan->folder);
-    g_free(plan);
 }
 
 Build *const *plan_builds(const Plan *plan, guint workload)

@@ -21,8 +21,8 @@ typedef struct {
 Plan *plan_new(const Experiment *experiment, const char *folder, GError **error);
 // The same with the cache of another plan, which knows the compilers and the files already.
 Plan *plan_new_in(const Experiment *experiment, BuildCache *cache, GError **error);
-void plan_free(Plan *plan);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
+DEFINE_FREE(Plan, plan_free, by_cell, builds, (events, event_set_free), (topology, topology_free),
+            (cache, build_cache_release), folder)
 
 // One for each cell.
 Build *const *plan_builds(const Plan *plan, guint workload);

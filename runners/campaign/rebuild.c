@@ -91,10 +91,3 @@ Rebuild *rebuild_pair(const Results *results, guint workload, Pair pair, const c
     }
     return g_steal_pointer(&rebuild);
 }
-
-void rebuild_free(Rebuild *rebuild)
-{
-    g_clear_pointer(&rebuild->plan, plan_free);
-    g_clear_pointer(&rebuild->experiment, experiment_free);
-    g_free(rebuild);
-}

@@ -13,5 +13,4 @@ typedef struct {
 // Fails as bad input unless both are still the programs that were measured, with the same inputs.
 Rebuild *rebuild_pair(const Results *results, guint workload, Pair pair, const char *folder,
                       const Progress *progress, GError **error);
-void rebuild_free(Rebuild *rebuild);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rebuild, rebuild_free)
+DEFINE_FREE(Rebuild, rebuild_free, (plan, plan_free), (experiment, experiment_free))

@@ -8,8 +8,8 @@
 
 static void put_steps(GString *text, const Export *export, const BuildPhase *phase)
 {
-    for (guint i = 0; i < phase->steps->len; i++) {
-        g_autofree char *line = script_step(export->planned, phase->steps->pdata[i], FALSE);
+    pointers_for_each (const BuildStep, step, phase->steps) {
+        g_autofree char *line = script_step(export->planned, step, FALSE);
         g_string_append_printf(text, "%s\n", line);
     }
 }

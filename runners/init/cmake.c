@@ -1,5 +1,7 @@
 // The executables of a CMake project, and where its build puts them.
+#include "matrix/each.h"
 #include "matrix/pattern.h"
+#include "matrix/words.h"
 #include "runners/init/guess.h"
 
 #include <string.h>
@@ -58,8 +60,8 @@ static void add_executable(const Walk *walk, const char *arguments, const char *
     g_autofree char *exe = g_build_filename(start, moved, renamed ? renamed : words[0], NULL);
 
     g_autoptr(GString) options = g_string_new(NULL);
-    for (guint i = 0; i < walk->conditions->len; i++)
-        g_string_append(options, walk->conditions->pdata[i]);
+    pointers_for_each (const char, condition, walk->conditions)
+        g_string_append(options, condition);
     g_autofree char *build =
         g_strdup_printf(CMAKE_CONFIGURE "%s {options} && cmake --build om-build --target %s",
                         options->str, words[0]);
@@ -142,7 +144,7 @@ static void read_folder(Walk *walk, const char *folder, GHashTable *inherited)
 
 void programs_of_cmake(GPtrArray *programs, const char *file_name G_GNUC_UNUSED)
 {
-    g_autoptr(GHashTable) off = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) off = word_table_new(NULL);
     g_autoptr(GPtrArray) conditions = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) variables = build_variables_new(NULL);
     build_variables_set(variables, "CMAKE_BINARY_DIR", TOP "/om-build");

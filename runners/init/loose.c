@@ -1,5 +1,6 @@
 // Sources without a build system: which of them make one program, and with which flags.
 #include "matrix/each.h"
+#include "matrix/owner.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/init/guess.h"
@@ -13,12 +14,7 @@ typedef struct {
     Language language;
 } File;
 
-static void file_free(gpointer data)
-{
-    File *file = data;
-    g_free(file->text);
-    g_free(file);
-}
+DEFINE_FREE(File, file_free, text)
 
 static gboolean any_matches(const GPtrArray *files, const char *pattern)
 {
@@ -31,7 +27,7 @@ static gboolean any_matches(const GPtrArray *files, const char *pattern)
 // Sources and headers. What -S and -E leave behind would define everything twice.
 static GPtrArray *read_files(void)
 {
-    GPtrArray *files = g_ptr_array_new_with_free_func(file_free);
+    GPtrArray *files = g_ptr_array_new_with_free_func((GDestroyNotify)file_free);
     owned_for_each (const char, listed, folder_list_files(".")) {
         const char *path = listed + strlen("./");
         const Language language = source_language(path);
@@ -44,8 +40,8 @@ static GPtrArray *read_files(void)
                          ? NULL
                          : pattern_replace("(\"(?:[^\"\\\\\\n]++|\\\\.)*+\")|//.*|/\\*(?s:.*?)\\*/",
                                            text, "\\1 ");
-        File *file = g_new0(File, 1);
-        *file = (File){g_intern_string(path), bare ? bare : g_steal_pointer(&text), language};
+        File *file =
+            NEW(File, g_intern_string(path), bare ? bare : g_steal_pointer(&text), language);
         g_ptr_array_add(files, file);
     }
     return files;

@@ -1,6 +1,7 @@
 // What a Makefile links, as far as its text tells. make is not asked, since reading a Makefile
 // runs its commands.
 #include "matrix/each.h"
+#include "matrix/owner.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/init/guess.h"
@@ -31,23 +32,9 @@ typedef struct {
     guint files_read;
 } Walk;
 
-static void rule_free(gpointer data)
-{
-    Rule *rule = data;
-    g_ptr_array_unref(rule->needs);
-    g_ptr_array_unref(rule->commands);
-    g_free(rule);
-}
+DEFINE_FREE(Rule, rule_free, needs, commands)
 
-static void makefile_free(gpointer data)
-{
-    Makefile *makefile = data;
-    g_hash_table_unref(makefile->variables);
-    g_hash_table_unref(makefile->rules);
-    g_ptr_array_unref(makefile->targets);
-    g_free(makefile->folder);
-    g_free(makefile);
-}
+DEFINE_FREE(Makefile, makefile_free, variables, rules, targets, folder)
 
 static char **words_of(const char *text)
 {
@@ -138,12 +125,12 @@ static void read_file(Walk *walk, Makefile *makefile, const char *name)
 // It starts with the variables of its `parent`, which may hand them down.
 static Makefile *makefile_in(Walk *walk, const char *folder, const Makefile *parent)
 {
-    for (guint i = 0; i < walk->makefiles->len; i++)
-        if (strcmp(((Makefile *)walk->makefiles->pdata[i])->folder, folder) == 0)
-            return walk->makefiles->pdata[i];
-    Makefile *makefile = g_new0(Makefile, 1);
-    *makefile = (Makefile){g_strdup(folder), build_variables_new(parent ? parent->variables : NULL),
-                           word_table_new(rule_free), g_ptr_array_new_with_free_func(g_free)};
+    pointers_for_each (Makefile, known, walk->makefiles)
+        if (strcmp(known->folder, folder) == 0)
+            return known;
+    Makefile *makefile =
+        NEW(Makefile, g_strdup(folder), build_variables_new(parent ? parent->variables : NULL),
+            word_table_new((GDestroyNotify)rule_free), g_ptr_array_new_with_free_func(g_free));
     g_ptr_array_add(walk->makefiles, makefile);
     g_hash_table_remove(makefile->variables, ".DEFAULT_GOAL");
     build_variables_set(makefile->variables, "MAKE", "make");
@@ -280,14 +267,14 @@ static void add_other_goals(const Walk *walk, Makefile *makefile)
 
 void programs_of_make(GPtrArray *programs, const char *file_name)
 {
-    g_autoptr(GPtrArray) makefiles = g_ptr_array_new_with_free_func(makefile_free);
+    g_autoptr(GPtrArray) makefiles = g_ptr_array_new_with_free_func((GDestroyNotify)makefile_free);
     g_autoptr(GHashTable) visited = word_table_new(NULL);
     Walk walk = {programs, g_ptr_array_new_with_free_func(g_free), makefiles, visited, file_name,
                  0};
     Makefile *top = makefile_in(&walk, ".", NULL);
     follow_goal(&walk, top, default_goal(top));
-    for (guint i = 0; i < makefiles->len; i++)
-        add_other_goals(&walk, makefiles->pdata[i]);
+    pointers_for_each (Makefile, makefile, makefiles)
+        add_other_goals(&walk, makefile);
     if (programs->len == 0)
         g_ptr_array_extend_and_steal(programs, walk.unexplained);
     else

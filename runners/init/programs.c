@@ -1,4 +1,6 @@
 // Which program is worth timing, and what the readers of build files share.
+#include "matrix/owner.h"
+#include "matrix/words.h"
 #include "runners/init/guess.h"
 
 #include "matrix/each.h"
@@ -24,8 +26,8 @@ Program *programs_add(GPtrArray *programs, const char *exe, const char *build, g
     pointers_for_each (const Program, other, programs)
         if (strcmp(other->path, path) == 0)
             return NULL;
-    Program *program = g_new0(Program, 1);
-    *program = (Program){g_intern_string(path), g_intern_string(build), by_default, FALSE};
+    Program *program =
+        NEW(Program, g_intern_string(path), g_intern_string(build), by_default, FALSE);
     g_ptr_array_add(programs, program);
     return program;
 }
@@ -87,7 +89,7 @@ static void inherit(gpointer name, gpointer value, gpointer variables)
 
 GHashTable *build_variables_new(GHashTable *parent)
 {
-    GHashTable *variables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    GHashTable *variables = word_table_new(g_free);
     if (parent)
         g_hash_table_foreach(parent, inherit, variables);
     return variables;

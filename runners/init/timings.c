@@ -71,8 +71,8 @@ static GArray *rates_in(const char *text)
     add_rates(metrics, all, TRUE);
     g_autoptr(GPtrArray) lines =
         pattern_all("^.*" STRING ".*", all->len && !metrics->len ? text : "");
-    for (guint i = 0; i < lines->len; i++) {
-        g_autoptr(GPtrArray) rates = pattern_all(RATE, *(char **)lines->pdata[i]);
+    pointers_for_each (char *, match, lines) {
+        g_autoptr(GPtrArray) rates = pattern_all(RATE, match[0]);
         if (rates->len > metrics->len)
             add_rates(g_array_set_size(metrics, 0), rates, FALSE);
     }

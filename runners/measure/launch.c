@@ -35,10 +35,11 @@ static gboolean run_check_command(const Runner *runner, const Slot *slot, Entry 
         return FALSE;
     g_autofree char *ending = child_ending(&child);
     g_autofree char *said = ending ? file_read_tail(log) : NULL;
-    if (ending)
-        entry->detail =
-            g_strdup_printf("the check (%s) %s%s%.*s", workload->check, ending, said ? ": " : "",
-                            said ? (int)strcspn(said, "\n") : 0, said ? said : "");
+    if (said)
+        entry->detail = g_strdup_printf("the check (%s) %s: %.*s", workload->check, ending,
+                                        (int)strcspn(said, "\n"), said);
+    else if (ending)
+        entry->detail = g_strdup_printf("the check (%s) %s", workload->check, ending);
     return TRUE;
 }
 
@@ -290,7 +291,7 @@ static gboolean run_slots(Runner *runner, Entry *entries, GArray *slots, RunMode
 static GArray *slots_new(guint count)
 {
     GArray *slots = g_array_new(FALSE, TRUE, sizeof(Slot));
-    g_array_set_clear_func(g_array_set_size(slots, count), slot_clear);
+    g_array_set_clear_func(g_array_set_size(slots, count), (GDestroyNotify)slot_clear);
     return slots;
 }
 

@@ -108,16 +108,17 @@ void pace_announce(const Runner *runners, guint count)
         const double budget = assessment->races ? pace_budget_seconds(runner->measure, round) : 0;
         const double rounds = fewest * round;
         const double longest = 1.2 * (budget > 0 ? budget : 4 * rounds) + OTHER_RUNS * round;
-        least += fmin(rounds, budget > 0 ? budget : INFINITY) + (is_suite ? 0 : OTHER_RUNS * round);
+        const double shortest = budget > 0 ? fmin(rounds, budget) : rounds;
+        least += shortest + (is_suite ? 0 : OTHER_RUNS * round);
         most = is_suite ? fmax(most, longest) : most + longest;
     }
     g_autofree char *soonest = say_time(least);
     g_autofree char *latest = say_time(most);
+    const char *limit = least > interrupt_seconds_left() ? "; the time limit comes first" : "";
     if (most > 0)
         progress_note(
             runners->progress,
             is_suite ? "estimate: %s for a quick look, then up to %s for each workload in doubt%s"
                      : "estimate: %s more if the verdicts are clear, about %s if they are close%s",
-            soonest, latest,
-            least > interrupt_seconds_left() ? "; the time limit comes first" : "");
+            soonest, latest, limit);
 }

@@ -104,10 +104,7 @@ GPtrArray *parts_to_profile(const Runner *runner)
     return groups;
 }
 
-static void part_clear(gpointer part)
-{
-    g_ptr_array_unref(((Part *)part)->hits);
-}
+DEFINE_CLEAR(Part, part_clear, hits)
 
 static const PrintedMetric *metric_at(const Runner *runner, guint place)
 {
@@ -117,7 +114,7 @@ static const PrintedMetric *metric_at(const Runner *runner, guint place)
 GArray *parts_of_run(const Runner *runner, const GPtrArray *hits, const Program *program)
 {
     GArray *parts = g_array_new(FALSE, FALSE, sizeof(Part));
-    g_array_set_clear_func(parts, part_clear);
+    g_array_set_clear_func(parts, (GDestroyNotify)part_clear);
     const GArray *served = runner->served;
     g_autoptr(Objects) objects = NULL;
     double covered = 0, least = 1;
@@ -127,10 +124,11 @@ GArray *parts_of_run(const Runner *runner, const GPtrArray *hits, const Program 
         part.name = served->len > 1 ? metric->name : NULL;
         part.name = metric->function ? metric->function : part.name;
         objects = objects || !part.name ? objects : objects_open(hits, program);
-        part.hits =
-            part.name ? part_of_hits(objects, hits, metric->function ? globs_match : part_has_word,
-                                     part.name, &part.share)
-                      : g_ptr_array_ref((GPtrArray *)hits);
+        if (part.name)
+            part.hits = part_of_hits(objects, hits, metric->function ? globs_match : part_has_word,
+                                     part.name, &part.share);
+        else
+            part.hits = g_ptr_array_ref((GPtrArray *)hits);
         covered += part.share;
         least = fmin(least, part.share);
         g_array_append_val(parts, part);

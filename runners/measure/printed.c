@@ -275,8 +275,9 @@ static const PrintedFigure *take_figure(Runner *runner, Place place)
     if (figure && !figure->problem)
         return figure;
     const gboolean failed = figure && !figure->skipped && any_cell_has(runner, name);
+    const char *problem = figure ? figure->problem : "it reported no such benchmark";
     failure_put_for_metric(runner->store, place, failed ? STATUS_WRONG_OUTPUT : STATUS_SKIPPED,
-                           figure ? figure->problem : "it reported no such benchmark");
+                           problem);
     return NULL;
 }
 

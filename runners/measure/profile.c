@@ -144,10 +144,7 @@ typedef struct {
     Sampling sampling;
 } Sampled;
 
-static void sampled_clear(gpointer data)
-{
-    g_clear_pointer(&((Sampled *)data)->profile, profile_free);
-}
+DEFINE_CLEAR(Sampled, sampled_clear, (profile, profile_free))
 
 static void put_profile(Runner *runner, const Sampled *sampled)
 {
@@ -334,7 +331,7 @@ static gboolean profile_served(Runner *runner, GError **error)
     }
 
     g_autoptr(GArray) waiting = g_array_new(FALSE, FALSE, sizeof(Sampled));
-    g_array_set_clear_func(waiting, sampled_clear);
+    g_array_set_clear_func(waiting, (GDestroyNotify)sampled_clear);
     const gint64 began_us = g_get_monotonic_time();
     for (guint i = 0; i < entries->len; i++) {
         if (i && (double)(g_get_monotonic_time() - began_us) / 1e6 / i * (i + 1) >

@@ -75,10 +75,10 @@ static char *describe_change(const Assessment *assessment, const Comparison *cha
     g_autofree char *ratio = describe_ratio(judged->ratio);
     g_autofree char *low = describe_ratio(judged->low);
     g_autofree char *high = describe_ratio(judged->high);
+    const char *word = judged->verdict == VERDICT_SLOWER ? assessment->metric.words.worse
+                                                         : assessment->metric.words.better;
     return g_strdup_printf(
-        "%s is %s than %s: %s (%s to %s)%s", grid_cell_name(grid, change->pair.cell),
-        judged->verdict == VERDICT_SLOWER ? assessment->metric.words.worse
-                                          : assessment->metric.words.better,
+        "%s is %s than %s: %s (%s to %s)%s", grid_cell_name(grid, change->pair.cell), word,
         grid_cell_name(grid, change->pair.base), ratio, low, high,
         change->layout.state == LAYOUT_UNCHECKED ? ", before the layout check" : "");
 }
@@ -101,7 +101,9 @@ gboolean race_note_verdicts(const Assessment *assessment, gboolean is_over,
             g_string_append_printf(line, "%s%u %s", line->len ? ", " : "", counts[verdict],
                                    verdict_names[verdict]);
     g_autofree char *text = change ? describe_change(assessment, change) : NULL;
-    progress_note(progress, "%s: verdicts so far: %s%s%s", assessment->workload->record.name,
-                  line->str, text ? "; " : "", text ? text : "");
+    if (text)
+        g_string_append_printf(line, "; %s", text);
+    progress_note(progress, "%s: verdicts so far: %s", assessment->workload->record.name,
+                  line->str);
     return TRUE;
 }

@@ -3,15 +3,12 @@
 #include "matrix/each.h"
 #include "runners/process/folder.h"
 
-static void entry_clear(gpointer entry)
-{
-    g_free(((Entry *)entry)->detail);
-}
+DEFINE_CLEAR(Entry, entry_clear, detail)
 
 GArray *entries_new(void)
 {
     GArray *entries = g_array_new(FALSE, TRUE, sizeof(Entry));
-    g_array_set_clear_func(entries, entry_clear);
+    g_array_set_clear_func(entries, (GDestroyNotify)entry_clear);
     return entries;
 }
 

@@ -17,18 +17,6 @@
 #include <string.h>
 #include <unistd.h>
 
-void slot_clear(gpointer data)
-{
-    Slot *slot = data;
-    g_free(slot->folder);
-    g_free(slot->stdout_path);
-    g_free(slot->stderr_path);
-    g_free(slot->port);
-    g_clear_pointer(&slot->copied, g_ptr_array_unref);
-    g_strfreev(slot->argv);
-    g_strfreev(slot->settings);
-}
-
 static char **compile_argv(const Build *build)
 {
     g_autofree char *steps = build_script(build, SCRIPT_FINAL);

@@ -19,4 +19,4 @@ gboolean slot_prepare(const Runner *runner, Slot *slot, Entry *entry, RunMode mo
 // After a run. A file of the user's that one cell writes is a result, and the copy of an old one
 // must not pass for it: returns the problem if this run left such a file as it was.
 char *slot_find_unwritten(Runner *runner, const Slot *slot, TrialKind kind);
-void slot_clear(gpointer data);
+DEFINE_CLEAR(Slot, slot_clear, folder, stdout_path, stderr_path, port, copied, argv, settings)

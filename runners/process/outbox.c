@@ -2,6 +2,7 @@
 
 #include "matrix/each.h"
 #include "matrix/error.h"
+#include "matrix/owner.h"
 #include "matrix/words.h"
 #include "runners/process/folder.h"
 
@@ -84,14 +85,11 @@ static gboolean write_record(const Outbox *outbox, const char *first_line, GErro
 Outbox *outbox_open(const char *folder, GError **error)
 {
     g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
-    g_autoptr(Outbox) outbox = g_new0(Outbox, 1);
-    *outbox = (Outbox){.folder = g_strdup(folder),
-                       .staging = g_build_filename(absolute, ".optmatrix-staging", NULL),
-                       .notices = paths_new(),
-                       .recorded = word_table_new(NULL),
-                       .places = word_table_new(g_free),
-                       .earlier = paths_new(),
-                       .made_folder = !type_of(folder, NULL)};
+    g_autoptr(Outbox) outbox = NEW(
+        Outbox, .folder = g_strdup(folder),
+        .staging = g_build_filename(absolute, ".optmatrix-staging", NULL), .notices = paths_new(),
+        .recorded = word_table_new(NULL), .places = word_table_new(g_free), .earlier = paths_new(),
+        .made_folder = !type_of(folder, NULL));
     read_record(outbox);
     folder_remove(outbox->staging);
     if (g_mkdir_with_parents(outbox->staging, 0777) == 0)

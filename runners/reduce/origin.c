@@ -105,13 +105,6 @@ void origin_init(Origin *origin, const Search *search, Side side, gboolean keeps
     origin->blocks = blocks_describe(origin->code, blocks);
 }
 
-void origin_clear(Origin *origin)
-{
-    g_variant_unref(origin->blocks);
-    g_ptr_array_unref(origin->units);
-    replay_free(origin->replay);
-}
-
 void origin_add_used(const Origin *origin, char ***names)
 {
     g_auto(GStrv) hot = g_new0(char *, 1);
@@ -180,13 +173,14 @@ GBytes *origin_profile(const Origin *origin, guint count)
 static gboolean write_module(const Origin *origin, guint unit, const char *path, GError **error)
 {
     const gboolean front_end = origin->build->recipe->front_end;
-    g_autofree char *said = replay_compile_now(
-        origin->replay, origin->units->pdata[unit],
-        (const char *[]){
-            "-g0", "-w", "-S", "-emit-llvm", "-fno-lto", "-fno-discard-value-names",
-            front_end ? "-Xclang" : "-mllvm",
-            front_end ? "-disable-llvm-passes" : "-print-after=pgo-instr-use,sample-profile", NULL},
-        path, error);
+    const char *reader = front_end ? "-Xclang" : "-mllvm";
+    const char *option =
+        front_end ? "-disable-llvm-passes" : "-print-after=pgo-instr-use,sample-profile";
+    g_autofree char *said =
+        replay_compile_now(origin->replay, origin->units->pdata[unit],
+                           (const char *[]){"-g0", "-w", "-S", "-emit-llvm", "-fno-lto",
+                                            "-fno-discard-value-names", reader, option, NULL},
+                           path, error);
     if (!said || front_end)
         return said != NULL;
     const char *start = strstr(said, "; ModuleID"),

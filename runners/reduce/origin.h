@@ -19,7 +19,7 @@ typedef struct {
 // The search's diagnosis must have a site. Without any unit, the code's source is not known.
 // `keeps_named` adds the hot blocks of the other functions that its causes name, with their files.
 void origin_init(Origin *origin, const Search *search, Side side, gboolean keeps_named);
-void origin_clear(Origin *origin);
+DEFINE_CLEAR(Origin, origin_clear, (blocks, g_variant_unref), units, (replay, replay_free))
 // Adds the bare names of the functions that have instructions in the hot symbols, inlined or not.
 void origin_add_used(const Origin *origin, char ***names);
 // Gives `side` the hot unit's compiler, and those of its flags that may bear on the code of a

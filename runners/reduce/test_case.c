@@ -53,16 +53,8 @@ TestCase *test_case_new(void)
 
 void test_case_free(TestCase *test)
 {
-    for (CaseSide *side = test->sides; side < test->sides + 2; side++) {
-        g_strfreev(side->driver);
-        g_strfreev(side->flags);
-        g_strfreev(side->link);
-        g_strfreev(side->environment);
-        g_strfreev(side->faults);
-        g_clear_pointer(&side->blocks, g_variant_unref);
-        g_free(side->filter);
-        g_free(side->code);
-    }
+    for (CaseSide *side = test->sides; side < test->sides + 2; side++)
+        case_side_clear(side);
     g_bytes_unref(test->profile);
     g_free(test->text);
     g_free(test);

@@ -25,6 +25,8 @@ typedef struct {
     char **faults;        // the warnings and the like that it began with
     char *code;           // the hot instructions that `text` gives
 } CaseSide;
+DEFINE_CLEAR(CaseSide, case_side_clear, driver, flags, link, environment, faults,
+             (blocks, g_variant_unref), filter, code)
 
 typedef struct {
     Form form;

@@ -93,13 +93,7 @@ typedef struct {
     char **sought;  // names that were looked for, besides those of the files
 } Inputs;
 
-static void inputs_clear(Inputs *inputs)
-{
-    g_strfreev(inputs->files);
-    g_strfreev(inputs->folders);
-    g_strfreev(inputs->sought);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inputs, inputs_clear)
+DEFINE_CLEAR(Inputs, inputs_clear, files, folders, sought)
 
 // What lies in the build's folder is its own or, in a project's copy, known to its key; but a link
 // that the build made may lead out of there.

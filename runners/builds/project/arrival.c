@@ -30,12 +30,7 @@ typedef struct {
     GHashTable *compiled;             // the names of the sources of its calls
 } Project;
 
-static void project_clear(Project *project)
-{
-    g_ptr_array_unref(project->calls);
-    g_hash_table_unref(project->compiled);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Project, project_clear)
+DEFINE_CLEAR(Project, project_clear, calls, compiled)
 
 static Project project_of(const Build *build)
 {

@@ -59,13 +59,7 @@ typedef struct {
     gint64 bytes_left, entries_left; // while it is outside
 } Walk;
 
-static void entry_free(gpointer data)
-{
-    TreeEntry *entry = data;
-    g_free(entry->path);
-    g_free(entry->link);
-    g_free(entry);
-}
+DEFINE_FREE(TreeEntry, entry_free, path, link)
 
 static TreeEntry *add_entry(Walk *walk, TreeKind kind, const char *name)
 {
@@ -186,7 +180,8 @@ static void add_any(Walk *walk, const char *name, const char *path)
 GPtrArray *tree_list(const char *dir)
 {
     g_autoptr(GPtrArray) places = paths_new(), names = paths_new();
-    Walk walk = {dir, g_ptr_array_new_with_free_func(entry_free), places, .place_names = names};
+    Walk walk = {dir, g_ptr_array_new_with_free_func((GDestroyNotify)entry_free), places,
+                 .place_names = names};
     g_ptr_array_add(places, realpath(dir, NULL));
     g_ptr_array_add(names, g_strdup(""));
     if (places->pdata[0])
