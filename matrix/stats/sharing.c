@@ -6,7 +6,8 @@
 
 #include <math.h>
 
-enum { MOST_ROUNDS_FOR_GAIN = 11 };
+// A gain is sure of so many rounds, while its interval is too wide to show it.
+enum { ROUNDS_FOR_OWN_GAIN = 32, ROUNDS_FOR_MEAN_GAIN = 11 };
 
 // One workload, over all of its metrics. Ratios are on a log scale.
 typedef struct {
@@ -14,7 +15,7 @@ typedef struct {
     double reach; // the largest of its comparisons'
     guint rounds; // likewise, as built or over all the shifts
     gboolean has_loss, has_change;
-    gboolean blurs_gain; // an interval is too wide to show its own gain, or that of the suite
+    guint rounds_for_gain;
     double round_seconds;
     const WorkloadRecord *record;
 } Standing;
@@ -41,6 +42,11 @@ static double mean_gain(const GPtrArray *assessments, guint cell)
     return gain;
 }
 
+static gboolean is_blurred(const Judgement *judged, double gain, double threshold)
+{
+    return gain > 2 * threshold && log(judged->high / judged->low) > gain;
+}
+
 static void add_metric(Standing *standing, const Assessment *metric, const GPtrArray *assessments)
 {
     const double threshold = metric->results->run.threshold_percent / 100;
@@ -50,16 +56,17 @@ static void add_metric(Standing *standing, const Assessment *metric, const GPtrA
             continue;
         const Judgement *judged = &comparison->judgement;
         const double reach = comparison_reach(comparison);
-        double gain = -judged->estimate.mean;
-        if ((int)comparison->pair.base == metric->baseline)
-            gain = fmax(gain, mean_gain(assessments, comparison->pair.cell));
         standing->reach = fmax(standing->reach, reach);
         standing->rounds = MAX(standing->rounds, judged->estimate.count);
         standing->rounds =
             MAX(standing->rounds, SHIFT_COUNT * comparison->layout.average.estimate.count);
         standing->has_loss |= comparison_is_loss(comparison);
         standing->has_change |= fabs(reach) > threshold;
-        standing->blurs_gain |= gain > 2 * threshold && log(judged->high / judged->low) > gain;
+        if (is_blurred(judged, -judged->estimate.mean, threshold))
+            standing->rounds_for_gain = ROUNDS_FOR_OWN_GAIN;
+        else if ((int)comparison->pair.base == metric->baseline &&
+                 is_blurred(judged, mean_gain(assessments, comparison->pair.cell), threshold))
+            standing->rounds_for_gain = MAX(standing->rounds_for_gain, ROUNDS_FOR_MEAN_GAIN);
     }
 }
 
@@ -107,7 +114,7 @@ static void go_deeper(Queue *queue)
     array_for_each (const Standing, standing, standings) {
         if (standing->rounds < last)
             continue;
-        const gboolean is_for_gain = standing->blurs_gain && queue->look <= MOST_ROUNDS_FOR_GAIN;
+        const gboolean is_for_gain = queue->look <= standing->rounds_for_gain;
         if (!is_for_gain)
             spare -= fmax(0, (double)queue->look - standing->rounds) * standing->round_seconds;
         queue->is_spent |= spare < 0;
