@@ -37,6 +37,7 @@ static gboolean repeat_alone(Runner *runner, const Entry *entries, Suspect *susp
         Entry alone = entries[i];
         alone.detail = NULL;
         alone.slot = 0;
+        alone.pauses = (Pauses){0};
         const gboolean ok = runner_run(runner, &alone, 1, (RunMode){TRIAL_SOLO, NULL}, error) &&
                             (alone.status == STATUS_OK || runner_put_status(runner, &alone, error));
         g_free(alone.detail);
