@@ -19,6 +19,17 @@ TEST_EACH(a_program_that_runs_for_a_fixed_time_is_found_out, clocks)
     ck_assert_double_ge(number_at(workload_json(), "cells.0.seconds"), 0.06);
 }
 
+// Each stop is a voluntary switch. So is each sample by ptrace, so the profile may fail later.
+TEST(a_program_that_fails_only_when_paused_still_works)
+{
+    write_file("p.c", "#include <sys/resource.h>\n#include <time.h>\nint tag = N;\n"
+                      "int main(void) { struct rusage u; while (clock() < 30000);\n"
+                      "getrusage(RUSAGE_SELF, &u); return u.ru_nvcsw > 3; }\n");
+    const Ran ran = sh("$OM compare --out out --method solo --rounds 2 --layout off 'gcc -DN=1' "
+                       "'gcc -DN=2' -- p.c");
+    assert_has(ran.err, "works alone, but not when it is paused");
+}
+
 TEST(a_program_with_fixed_work_or_a_sleep_is_cleared_by_its_pause)
 {
     compile("a", "behave.c", "-DSPINS=20000000 -DSLEEP_US=300000");
