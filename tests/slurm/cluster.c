@@ -45,7 +45,7 @@ TEST(workloads_come_back_from_exclusive_nodes_in_several_arrays)
     assert_has(ran.err, "submitted 2 workloads");
     assert_has(ran.err, "submitted 1 workload ");
     assert_has(ran.err, "of 3 workloads done");
-    assert_has(ran.out, "geometric mean");
+    assert_has(ran.out, "workload baseline n=-DN=2000");
     assert_has(expect(0, "scontrol show job $(cat out/slurm/2/job)").out, "NumCPUs=2 ");
 
     const json_t *json = read_json("out/report.json");
