@@ -8,7 +8,7 @@
 Trace *trace_new(void)
 {
     const Trace trace = {g_array_new(FALSE, FALSE, sizeof(PassRun)), g_string_chunk_new(1 << 16),
-                         g_hash_table_new(NULL, NULL)};
+                         g_hash_table_new(NULL, NULL), g_array_new(FALSE, FALSE, sizeof(OtherRun))};
     return g_memdup2(&trace, sizeof trace);
 }
 
@@ -17,6 +17,7 @@ void trace_free(Trace *trace)
     g_array_unref(trace->runs);
     g_string_chunk_free(trace->texts);
     g_hash_table_unref(trace->latest);
+    g_array_unref(trace->others);
     g_free(trace);
 }
 
@@ -45,6 +46,12 @@ void trace_add(Trace *trace, const char *pass, const char *function, const char 
         g_hash_table_insert(trace->latest, key, GUINT_TO_POINTER(trace->runs->len));
     }
     g_array_append_val(trace->runs, run);
+}
+
+void trace_add_other(Trace *trace, const char *pass, const char *function, const char *code)
+{
+    const OtherRun run = {g_intern_string(pass), g_intern_string(function), digest_of(code)};
+    g_array_append_val(trace->others, run);
 }
 
 // `heading` is what follows "*** IR Dump ". Each function is taken through the passes in turn, so
@@ -140,6 +147,30 @@ const PassRun *trace_find_difference(const Trace *a, const Trace *b)
     if (x.change < x.end)
         return x.change;
     return y.change < y.end ? y.change : NULL;
+}
+
+static gpointer key_of(const OtherRun *run)
+{
+    return GUINT_TO_POINTER((g_str_hash(run->pass) * 8191 + g_str_hash(run->function)) * 8191 +
+                            run->digest);
+}
+
+GPtrArray *trace_list_other_differences(const Trace *a, const Trace *b)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) alike = g_hash_table_new(NULL, NULL); // from a function to TRUE, so far
+    array_for_each (const OtherRun, run, b->others)
+        g_hash_table_add(known, key_of(run));
+    GPtrArray *passes = g_ptr_array_new();
+    array_for_each (const OtherRun, run, a->others) {
+        gpointer function = (gpointer)run->function, was_alike = NULL;
+        const gboolean is_new = !g_hash_table_lookup_extended(alike, function, NULL, &was_alike),
+                       is_alike = g_hash_table_contains(known, key_of(run));
+        if (was_alike && !is_alike && !g_ptr_array_find(passes, run->pass, NULL))
+            g_ptr_array_add(passes, (gpointer)run->pass);
+        g_hash_table_insert(alike, function, GINT_TO_POINTER(is_alike && (is_new || was_alike)));
+    }
+    return passes;
 }
 
 const PassRun *trace_find_change(const Trace *trace, const char *pass, guint skipped)

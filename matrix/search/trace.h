@@ -11,10 +11,17 @@ typedef struct {
     const char *listed;         // of LLVM: the pass as the dump calls it; interned
 } PassRun;
 
+// What a pass left of a function that is not followed. The strings are interned.
+typedef struct {
+    const char *pass, *function;
+    guint digest;
+} OtherRun;
+
 typedef struct {
     GArray *runs; // PassRun
     GStringChunk *texts;
     GHashTable *latest; // from a function's name, interned, to the place of its last change
+    GArray *others;     // OtherRun
 } Trace;
 
 Trace *trace_new(void);
@@ -25,12 +32,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)
 // which points into `text`, is compared.
 void trace_add(Trace *trace, const char *pass, const char *function, const char *text,
                const char *code);
+void trace_add_other(Trace *trace, const char *pass, const char *function, const char *code);
 // Adds the runs in what LLVM prints under -print-changed.
 void trace_add_llvm(Trace *trace, const char *printed);
 
 // The first run that does something else in the two traces, from `a` if that has it. NULL when
 // there is none, or no telling which.
 const PassRun *trace_find_difference(const Trace *a, const Trace *b);
+// Interned: each pass at which one of the other functions first differs.
+GPtrArray *trace_list_other_differences(const Trace *a, const Trace *b);
 // The first run of `pass` that changed anything, after `skipped` others; or NULL.
 const PassRun *trace_find_change(const Trace *trace, const char *pass, guint skipped);
 

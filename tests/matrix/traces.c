@@ -85,3 +85,22 @@ TEST(the_wrapper_of_the_inliner_is_no_pass)
     g_autofree char *names = g_strjoinv(" ", (char **)passes->pdata);
     ck_assert_str_eq(names, "inline instcombine partially-inline-libcalls");
 }
+
+// f parts at b, and g at c. h is a clone that only one side has, and k never differs.
+TEST(each_other_function_names_the_pass_at_which_it_first_differs)
+{
+    static const char *const runs[][4] = {
+        {"a", "f", "1", "1"}, {"a", "g", "1", "1"},  {"a", "k", "1", "1"}, {"b", "f", "2", "3"},
+        {"b", "g", "2", "2"}, {"c", "f", "4", "4"},  {"c", "g", "5", "6"}, {"d", "f", "7", "8"},
+        {"d", "k", "2", "2"}, {"d", "h", "1", NULL}, {"e", "h", "2", NULL}};
+    g_autoptr(Trace) plain = trace_new(), changed = trace_new();
+    for (gsize i = 0; i < G_N_ELEMENTS(runs); i++) {
+        trace_add_other(plain, runs[i][0], runs[i][1], runs[i][2]);
+        if (runs[i][3])
+            trace_add_other(changed, runs[i][0], runs[i][1], runs[i][3]);
+    }
+    g_autoptr(GPtrArray) passes = trace_list_other_differences(plain, changed);
+    g_ptr_array_add(passes, NULL);
+    g_autofree char *names = g_strjoinv(" ", (char **)passes->pdata);
+    ck_assert_str_eq(names, "b c");
+}

@@ -138,7 +138,7 @@ static void list(Parts *parts, GPtrArray *extras)
 
 // -print-after-all would take ten times as long, since it writes word by word.
 static Extra *ask_for_dumps(const Build *build, const char *const *functions,
-                            const char *folder G_GNUC_UNUSED)
+                            const char *pass G_GNUC_UNUSED, const char *folder G_GNUC_UNUSED)
 {
     g_autofree char *options = pattern_replace("^| ", also_printed, " -print-after=");
     g_autofree char *all = g_strconcat("-print-changed -print-before-changed", options, NULL);

@@ -40,7 +40,8 @@ typedef struct {
     Pipeline sides[2];
     char **functions; // to dump
     char *scratch;
-    Extra *cure; // NULL unless it locates the pass
+    Extra *cure;        // NULL unless it locates the pass
+    GPtrArray *reached; // interned: the passes at which it acts on other functions; or NULL
     Fault fault;
     const PassRun *run;      // at which the cure acts
     gboolean is_in_back_end; // the same
@@ -52,14 +53,21 @@ static gboolean is_over(const PassSearch *own)
     return own->search->stopped || own->search->record.state != SEARCH_UNFINISHED;
 }
 
-// `extra` may be NULL.
-static Build *plan_dumps(const PassSearch *own, Side side, const Extra *extra, gboolean in_back_end)
+// What to trace.
+typedef struct {
+    Side side;
+    const Extra *extra; // may be NULL
+    const char *pass;   // the only one of interest; or NULL
+    gboolean in_back_end;
+} Tracing;
+
+static Build *plan_dumps(const PassSearch *own, const Tracing *tracing, const Extra *extra)
 {
-    Parts *parts = own->sides[side].parts;
+    Parts *parts = own->sides[tracing->side].parts;
     g_autofree char *folder = g_build_filename(own->scratch, extra ? "changed" : "plain", NULL);
     g_autoptr(Extra) asking =
-        passes_of(parts)->ask_for_dumps(parts->build, WORDS(own->functions), folder);
-    return parts_plan_dumps(parts, extra, asking, in_back_end, folder);
+        passes_of(parts)->ask_for_dumps(parts->build, WORDS(own->functions), tracing->pass, folder);
+    return parts_plan_dumps(parts, extra, asking, tracing->in_back_end, folder);
 }
 
 static Trace *read_dumps(const PassSearch *own, Side side, const Build *dumped)
@@ -70,20 +78,23 @@ static Trace *read_dumps(const PassSearch *own, Side side, const Build *dumped)
     return trace;
 }
 
-// Traces a side as it was built and, if given, with `extra`. Returns the pass at which that first
-// acts, or NULL; `run` is set if the side as built has a change there.
-static const char *trace_side(PassSearch *own, Side side, const Extra *extra, gboolean in_back_end,
-                              const PassRun **run)
+// Traces a side as it was built and, if given, with the extra flag. Returns the pass at which that
+// first acts, or NULL; `run` is set if the side as built has a change there.
+static const char *trace_side(PassSearch *own, Tracing tracing, const PassRun **run)
 {
+    const Side side = tracing.side;
     Pipeline *pipeline = &own->sides[side];
-    g_autoptr(Build) plain = plan_dumps(own, side, NULL, in_back_end);
-    g_autoptr(Build) changed = extra ? plan_dumps(own, side, extra, in_back_end) : NULL;
+    tracing.in_back_end |= tracing.pass && llvm_pass_is_known_in(tracing.pass, TRUE);
+    g_autoptr(Build) plain = plan_dumps(own, &tracing, NULL);
+    g_autoptr(Build) changed = tracing.extra ? plan_dumps(own, &tracing, tracing.extra) : NULL;
     parts_run(pipeline->parts, plain, changed);
     trace_free(pipeline->trace);
     pipeline->trace = read_dumps(own, side, plain);
     g_autoptr(Trace) other = read_dumps(own, side, changed);
     folder_remove(own->scratch);
     const PassRun *found = trace_find_difference(pipeline->trace, other);
+    if (!own->reached)
+        own->reached = trace_list_other_differences(pipeline->trace, other);
     *run = NULL;
     array_for_each (const PassRun, each, pipeline->trace->runs)
         *run = each == found ? each : *run;
@@ -95,14 +106,16 @@ static void locate_by_cure(PassSearch *own)
 {
     Parts *parts = own->sides[SIDE_CELL].parts;
     const char *pass = parts_ir_takes(parts, own->cure)
-                           ? trace_side(own, SIDE_CELL, own->cure, TRUE, &own->run)
+                           ? trace_side(own, (Tracing){SIDE_CELL, own->cure, NULL, TRUE}, &own->run)
                            : NULL;
     own->is_in_back_end = pass && !pattern_matches(passes_of(parts)->inconclusive, pass);
     if (!own->is_in_back_end)
-        pass = trace_side(own, SIDE_CELL, own->cure, FALSE, &own->run);
+        pass = trace_side(own, (Tracing){SIDE_CELL, own->cure, NULL, FALSE}, &own->run);
     g_debug("pass: %s first changes the code in %s", own->cure->label, pass ? pass : "no one pass");
     if (pass && !pattern_matches(passes_of(parts)->inconclusive, pass))
         own->fault = (Fault){.pass = pass, .side = SIDE_CELL};
+    pointers_for_each (const char, other, own->reached)
+        g_debug("pass: in another function it first acts in %s", other);
 }
 
 // GCC's passes over the whole program leave no dump of one function.
@@ -117,7 +130,7 @@ static gboolean keep_dumps(PassSearch *own, Side side, const char *pass, const P
 {
     const Pipeline *pipeline = &own->sides[side];
     if (pipeline->trace->runs->len == 0 && is_traced(pass))
-        trace_side(own, side, NULL, llvm_pass_is_known_in(pass, TRUE), &run);
+        trace_side(own, (Tracing){side, .pass = pass}, &run);
     run = run ? run : trace_find_change(pipeline->trace, pass, 0);
     guint skipped = 0;
     while (run != trace_find_change(pipeline->trace, pass, skipped))
@@ -167,6 +180,17 @@ static gboolean is_located(const PassSearch *own, const char *pass)
     return own->fault.pass && passes_are_same(own->fault.pass, pass);
 }
 
+// Where the hot function first differs by what is inlined into it, the cure's other work is a lead.
+static gboolean is_reached(const PassSearch *own, const char *pass)
+{
+    if (own->fault.pass || !own->reached)
+        return FALSE;
+    pointers_for_each (const char, other, own->reached)
+        if (passes_are_same(other, pass))
+            return !pattern_matches(passes_of(own->sides[SIDE_CELL].parts)->inconclusive, other);
+    return FALSE;
+}
+
 // A cure that is wide, or that acts in an earlier pass, gives way to the pass's own flag.
 static void replace_cure(const PassSearch *own, const char *pass, Culprit flag)
 {
@@ -191,7 +215,7 @@ static void convict(PassSearch *own, Side side, const Extra *extra, Culprit flag
         first = own->fault.pass;
         run = own->run;
     } else if (is_traced(pass)) {
-        first = trace_side(own, side, extra, llvm_pass_is_known_in(pass, TRUE), &run);
+        first = trace_side(own, (Tracing){side, extra, .pass = pass}, &run);
     }
     if (first && passes_are_same(first, pass))
         pass = first;
@@ -271,8 +295,8 @@ static void add_passes(PassSearch *own, Side side, gboolean suspects)
         if (is_located(own, pass) && chosen->len &&
             !is_located(own, ((Extra *)*chosen->pdata)->option))
             g_ptr_array_set_size(chosen, 0);
-        const gboolean is_suspect =
-            is_located(own, pass) || (root && cause_suspects_pass(root->kind, pass));
+        const gboolean is_suspect = is_located(own, pass) || is_reached(own, pass) ||
+                                    (root && cause_suspects_pass(root->kind, pass));
         if (is_suspect == suspects &&
             (stage == STAGE_UNKNOWN || !llvm_pass_is_known_in(pass, stage != STAGE_BACK_END)))
             g_ptr_array_insert(chosen, 0, extra);
@@ -288,11 +312,16 @@ static void add_passes(PassSearch *own, Side side, gboolean suspects)
                    suspects ? RANK_OF_SUSPECTS : RANK_OF_OTHERS, !suspects);
 }
 
+static void try_up_to(PassSearch *own, Side side, guint last_rank)
+{
+    while (try_next(own, side, last_rank))
+        continue;
+}
+
 static void try_suspects(PassSearch *own, Side side)
 {
     add_passes(own, side, TRUE);
-    while (try_next(own, side, RANK_OF_OTHERS - 1))
-        continue;
+    try_up_to(own, side, RANK_OF_OTHERS - 1);
 }
 
 static void conclude_located(PassSearch *own)
@@ -349,12 +378,12 @@ static void find_pass(PassSearch *own)
         // cause.
         try_suspects(own, SIDE_CELL);
         try_suspects(own, SIDE_BASE);
-        add_passes(own, SIDE_CELL, FALSE);
-        add_passes(own, SIDE_BASE, FALSE);
-        for (gboolean any = TRUE; any;) {
-            any = try_next(own, SIDE_CELL, G_MAXUINT);
-            any |= try_next(own, SIDE_BASE, RANK_OF_OTHERS + RANKS_OF_WAITING - 1);
+        // Of the others, those that bring one side's code nearer to the other's go first.
+        for (int side = SIDE_CELL; side >= SIDE_BASE; side--) {
+            add_passes(own, side, FALSE);
+            try_up_to(own, side, RANK_OF_OTHERS + RANKS_OF_WAITING - 1);
         }
+        try_up_to(own, SIDE_CELL, G_MAXUINT);
     }
     if (!is_over(own))
         give_up(own);
@@ -393,6 +422,7 @@ static void search_pass(Search *search)
         parts_free(pipeline->parts);
     }
     g_clear_pointer(&own.cure, extra_free);
+    g_clear_pointer(&own.reached, g_ptr_array_unref);
     g_strfreev(own.functions);
     g_free(own.scratch);
 }

@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-enum { LONGEST_DUMP_BYTES = 2 << 20 };
+enum { LONGEST_DUMP_BYTES = 2 << 20, RUNS_BEFORE = 12 };
 
 // Those without which there is no program, those that only hold others, and those that only warn.
 #define NO_OPTIMISATION_OF_TREES                                                                   \
@@ -115,9 +115,18 @@ static void list(Parts *parts, GPtrArray *extras)
     }
 }
 
+// Whether that run is of `pass`, or comes so shortly before one that its dump may be the input.
+static gboolean leads_to(const GArray *runs, guint place, const char *pass)
+{
+    for (guint i = place; i < MIN(runs->len, place + RUNS_BEFORE); i++)
+        if (passes_are_same(g_array_index(runs, Run, i).name, pass))
+            return TRUE;
+    return FALSE;
+}
+
 // Each dump has a path of its own, or under PGO it would go into the finished build.
 static Extra *ask_for_dumps(const Build *build, const char *const *functions G_GNUC_UNUSED,
-                            const char *folder)
+                            const char *pass, const char *folder)
 {
     g_autoptr(GArray) runs = list_runs(build);
     g_auto(GStrv) flags = NULL;
@@ -126,7 +135,7 @@ static Extra *ask_for_dumps(const Build *build, const char *const *functions G_G
         const gboolean is_rtl = g_str_has_prefix(run->name, "rtl-");
         // "rtl-rtl pre" dumps as "pre".
         g_autofree char *name = pattern_replace("-.* ", run->name, "-");
-        if (!g_str_has_prefix(name, "ipa-"))
+        if (!g_str_has_prefix(name, "ipa-") && (!pass || leads_to(runs, run_index, pass)))
             words_take(&flags, g_strdup_printf("-fdump-%s-%s=%s/%u", name,
                                                is_rtl ? "slim" : "nouid", folder, run_index));
     }
@@ -137,12 +146,18 @@ static Extra *ask_for_dumps(const Build *build, const char *const *functions G_G
 static void add_section(Trace *trace, const Run *run, const char *section,
                         const char *const *functions)
 {
-    g_autofree char *heading = g_strndup(section, strcspn(section, "\n"));
-    g_autofree char *symbol = pattern_capture(" \\(\\*?([\\w.$]+), funcdef_no", heading);
-    g_autofree char *origin = symbol ? g_strndup(symbol, strcspn(symbol, ".")) : NULL;
+    const char *end = strstr(section, ", funcdef_no");
+    const char *start = end ? memrchr(section, '(', (gsize)(end - section)) : NULL;
     const char *code = g_strrstr(section, *run->name == 'r' ? "NOTE_INSN_FUNCTION_BEG" : "\n{\n");
-    if (origin && code && g_strv_contains(functions, origin))
+    if (!start || !code)
+        return;
+    start += strspn(start, "(*");
+    g_autofree char *symbol = g_strndup(start, (gsize)(end - start));
+    g_autofree char *origin = g_strndup(symbol, strcspn(symbol, "."));
+    if (g_strv_contains(functions, origin))
         trace_add(trace, run->name, symbol, section, code);
+    else if (*run->name != 'r') // RTL shows what is known of callees, and numbers of the whole file
+        trace_add_other(trace, run->name, symbol, code);
 }
 
 static void read_dumps(const Build *dumped, const char *const *functions, Trace *trace)
@@ -158,12 +173,7 @@ static void read_dumps(const Build *dumped, const char *const *functions, Trace 
             next = strstr(at + 1, mark);
             if (next)
                 *next = '\0';
-            // Most of a large file's functions are told apart without a regular expression.
-            for (const char *const *name = functions; *name; name++)
-                if (g_strstr_len(at + 1, (gssize)strcspn(at + 1, "\n"), *name)) {
-                    add_section(trace, run, at + 1, functions);
-                    break;
-                }
+            add_section(trace, run, at + 1, functions);
         }
     }
 }

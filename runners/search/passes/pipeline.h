@@ -14,8 +14,10 @@ typedef struct PassFamily {
     // Adds an Extra that disables each pass, in the order in which they first run. Its `option` is
     // the pass's name.
     void (*list)(Parts *parts, GPtrArray *extras);
-    // The flags that have `functions` dumped after every pass, by a build in `folder`.
-    Extra *(*ask_for_dumps)(const Build *build, const char *const *functions, const char *folder);
+    // The flags that have `functions` dumped after every pass, by a build in `folder`. Unless
+    // `pass` is NULL, it is enough to dump around that one.
+    Extra *(*ask_for_dumps)(const Build *build, const char *const *functions, const char *pass,
+                            const char *folder);
     void (*read_dumps)(const Build *dumped, const char *const *functions, Trace *trace);
     // Replaces the dumps of a pass's change, which `skipped` others precede, with fuller ones.
     void (*enlarge_dumps)(Parts *parts, const char *pass, guint skipped, const char *folder,
