@@ -189,10 +189,12 @@ static const Tracker trackers[FAMILY_COUNT] = {
     [FAMILY_UNKNOWN] = {NULL, "issue.md", "attachments.tar.gz", GITHUB_BYTES, NULL, NULL},
 };
 
-// BOLT is LLVM's, whatever compiled the program, and a change of revision is the program's own.
+// BOLT is LLVM's, whatever compiled the program, and other revisions or options are the program's
+// own.
 const Tracker *tracker_of(const CellResults *base, const CellResults *cell)
 {
-    if (recipes_differ_in_revision(&base->recipe, &cell->recipe))
+    if (recipes_differ_in_revision(&base->recipe, &cell->recipe) ||
+        recipes_find_other_option(&base->recipe, &cell->recipe))
         return &trackers[FAMILY_UNKNOWN];
     const Tracker *tracker =
         &trackers[base->recipe.bolt != cell->recipe.bolt ? FAMILY_CLANG : cell_family(cell)];
