@@ -52,14 +52,10 @@ void pace_pause_start(Entry *entry, double seconds)
 
 void pace_pause_throughout(Entry *entry)
 {
-    enum { STRETCH = 5 };
-    // Other programs may have lengthened the last run. The pauses must lengthen this one far more.
-    const Reading *last = &entry->reading;
-    const double own_ns = (double)MAX(last->user_ns + last->system_ns + last->waiting_ns, 1);
-    const double stretch = STRETCH * fmax((double)last->wall_ns / own_ns, 1);
-    entry->pauses = (Pauses){.per_turn = (int)lround(stretch) - 1, .total_ns = G_MAXINT64};
+    const double cpu_ns = (double)(entry->reading.user_ns + entry->reading.system_ns);
+    entry->pauses = (Pauses){.per_turn = 4, .total_ns = G_MAXINT64};
     // Lockstep has no shorter turns, so what fits in these will fit in those.
-    entry->slice_ns = (gint64)(1e9 * slice_for_length(own_ns / 1e9));
+    entry->slice_ns = (gint64)(1e9 * slice_for_length(cpu_ns / 1e9));
 }
 
 guint pace_heat_size(const Assessment *assessment, double free_bytes)
