@@ -309,8 +309,8 @@ static gboolean choose_run(Opening *opening, SamplerMode sampler, const Fingerpr
         return start_run(opening, sampler, fingerprint->whole, error);
     const Results *latest = store_results(opening->store);
     const gboolean is_alike = g_str_has_prefix(latest->run.fingerprint, fingerprint->setting);
-    for (char **subject = fingerprint->subjects; opening->more && *subject; subject++)
-        if (!is_alike || find_subject(latest, *subject) == NO_INDEX)
+    for (guint i = 0; opening->more && i < experiment->workloads->len; i++)
+        if (!is_alike || find_subject(latest, fingerprint->subjects[i]) == NO_INDEX)
             return fail_input(
                 error,
                 "--more cannot add to the run of %s, since a workload, a binary, an input, a "
@@ -338,7 +338,7 @@ gboolean opening_begin(Opening *opening, Runner *runners, GError **error)
     if (!choose_run(opening, runners->sampler, &fingerprint, error))
         return FALSE;
     put_build_caveats(opening->store, opening->plan);
-    for (guint i = 0; fingerprint.subjects[i]; i++) {
+    for (guint i = 0; i < opening->plan->experiment->workloads->len; i++) {
         const int held = find_subject(store_results(opening->store), fingerprint.subjects[i]);
         if (held == NO_INDEX)
             put_workload(&runners[i], opening->pinning, fingerprint.subjects[i]);
