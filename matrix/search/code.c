@@ -7,15 +7,7 @@
 
 Code *code_new(void)
 {
-    const Code code = {g_checksum_new(G_CHECKSUM_SHA1), 0, g_hash_table_new(NULL, NULL)};
-    return g_memdup2(&code, sizeof code);
-}
-
-void code_free(Code *code)
-{
-    g_checksum_free(code->sum);
-    g_hash_table_unref(code->mix);
-    g_free(code);
+    return NEW(Code, g_checksum_new(G_CHECKSUM_SHA1), 0, g_hash_table_new(NULL, NULL));
 }
 
 static gboolean is_padding(const char *instruction)

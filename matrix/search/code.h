@@ -1,7 +1,7 @@
 // The machine code of some functions, apart from where it lies and how it is padded.
 #pragma once
 
-#include <glib.h>
+#include "matrix/owner.h"
 
 typedef struct {
     GChecksum *sum;
@@ -10,8 +10,7 @@ typedef struct {
 } Code;
 
 Code *code_new(void);
-void code_free(Code *code);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Code, code_free)
+DEFINE_FREE(Code, code_free, (sum, g_checksum_free), mix)
 
 // Adds what `objdump -dr --no-show-raw-insn` lists of the symbols that are one of `names`, or a
 // clone or part of one. NULL stands for all. Only the first `mixed` names count towards the mix.

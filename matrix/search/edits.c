@@ -51,10 +51,9 @@ static const char *take_counterpart(GPtrArray *units, const char *unit)
 
 Edits *edits_between(const Recipe *base, const Recipe *cell)
 {
-    Edits *edits = g_new0(Edits, 1);
-    *edits =
-        (Edits){g_array_new(FALSE, FALSE, sizeof(Edit)), g_array_new(FALSE, FALSE, sizeof(Edit)),
-                g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_strfreev), cell};
+    Edits *edits =
+        NEW(Edits, g_array_new(FALSE, FALSE, sizeof(Edit)), g_array_new(FALSE, FALSE, sizeof(Edit)),
+            g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_strfreev), cell);
     g_autoptr(GPtrArray) old = list_units(base, edits->words);
     g_autoptr(GPtrArray) new = list_units(cell, edits->words);
     for (guint i = 0; i < new->len; i++) {
@@ -73,14 +72,6 @@ Edits *edits_between(const Recipe *base, const Recipe *cell)
         if (part->from != part->to)
             g_array_append_vals(edits->edits, part, 1);
     return edits;
-}
-
-void edits_free(Edits *edits)
-{
-    g_array_unref(edits->edits);
-    g_array_unref(edits->parts);
-    g_hash_table_unref(edits->words);
-    g_free(edits);
 }
 
 Recipe *edits_apply(const Edits *edits, const gboolean *chosen)

@@ -18,8 +18,7 @@ typedef struct {
 } Edits;
 
 Edits *edits_between(const Recipe *base, const Recipe *cell);
-void edits_free(Edits *edits);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Edits, edits_free)
+DEFINE_FREE(Edits, edits_free, edits, parts, words)
 
 // The base with the chosen edits made.
 Recipe *edits_apply(const Edits *edits, const gboolean *chosen);

@@ -12,11 +12,8 @@ static char **copy_words(const char *const *words)
 
 Extra *extra_new(const char *const *flags, const char *const *link_flags)
 {
-    Extra *extra = g_new0(Extra, 1);
-    *extra = (Extra){.flags = copy_words(flags),
-                     .link_flags = copy_words(link_flags),
-                     .distance = NAN,
-                     .share = NAN};
+    Extra *extra = NEW(Extra, .flags = copy_words(flags), .link_flags = copy_words(link_flags),
+                       .distance = NAN, .share = NAN);
     g_autofree char *first = words_join(WORDS(extra->flags));
     g_autofree char *second = words_join(WORDS(extra->link_flags));
     g_autofree char *label = g_strstrip(g_strconcat(first, " ", second, NULL));
@@ -34,13 +31,6 @@ Extra *extra_from_label(const char *label)
 {
     g_autofree char *text = pattern_replace(" -Wl,-plugin-opt=\\S+", label, "");
     return extra_from_text(text);
-}
-
-void extra_free(Extra *extra)
-{
-    g_strfreev(extra->flags);
-    g_strfreev(extra->link_flags);
-    g_free(extra);
 }
 
 Recipe *extra_apply(const Extra *extra, const Recipe *recipe)

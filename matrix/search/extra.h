@@ -54,8 +54,7 @@ Extra *extra_new(const char *const *flags, const char *const *link_flags);
 Extra *extra_from_text(const char *text);
 // From the label of one that was fitted to a build, less what took it to that build's link.
 Extra *extra_from_label(const char *label);
-void extra_free(Extra *extra);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Extra, extra_free)
+DEFINE_FREE(Extra, extra_free, flags, link_flags)
 
 // A copy of `recipe` with the extra flag added.
 Recipe *extra_apply(const Extra *extra, const Recipe *recipe);

@@ -7,18 +7,8 @@
 
 Trace *trace_new(void)
 {
-    const Trace trace = {g_array_new(FALSE, FALSE, sizeof(PassRun)), g_string_chunk_new(1 << 16),
-                         g_hash_table_new(NULL, NULL), g_array_new(FALSE, FALSE, sizeof(OtherRun))};
-    return g_memdup2(&trace, sizeof trace);
-}
-
-void trace_free(Trace *trace)
-{
-    g_array_unref(trace->runs);
-    g_string_chunk_free(trace->texts);
-    g_hash_table_unref(trace->latest);
-    g_array_unref(trace->others);
-    g_free(trace);
+    return NEW(Trace, g_array_new(FALSE, FALSE, sizeof(PassRun)), g_string_chunk_new(1 << 16),
+               g_hash_table_new(NULL, NULL), g_array_new(FALSE, FALSE, sizeof(OtherRun)));
 }
 
 // LLVM numbers metadata (!12) and sets of attributes (#3) through the whole module.

@@ -1,7 +1,7 @@
 // What a compiler's passes did to some functions, in order, and where two such runs part.
 #pragma once
 
-#include <glib.h>
+#include "matrix/owner.h"
 
 // One run of a pass. The texts belong to the Trace, and are NULL when it changed nothing.
 typedef struct {
@@ -25,8 +25,7 @@ typedef struct {
 } Trace;
 
 Trace *trace_new(void);
-void trace_free(Trace *trace);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)
+DEFINE_FREE(Trace, trace_free, runs, texts, latest, others)
 
 // Adds a run that left `function` as `text`, or for NULL as it was. Only the part from `code` on,
 // which points into `text`, is compared.

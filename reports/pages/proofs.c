@@ -1,6 +1,6 @@
 // The pass and the cure in words, for `why`, `bisect`, the reports and the bug alike.
+#include "matrix/search/answer.h"
 #include "matrix/search/found.h"
-#include "matrix/search/ruling.h"
 #include "reports/pages/pages.h"
 
 // A share of the loss is only rough when its interval reaches this far below it.

@@ -4,7 +4,6 @@
 #include "matrix/each.h"
 #include "matrix/search/answer.h"
 #include "matrix/search/found.h"
-#include "matrix/search/ruling.h"
 #include "matrix/words.h"
 #include "reports/pages/pages.h"
 #include "reports/pages/reduction.h"

@@ -45,6 +45,22 @@ const Unit *units_find(const GPtrArray *units, const char *file)
     return NULL;
 }
 
+// Two builds of a project have their files at the same places in their own folders.
+static const char *place_in(const Replay *replay, const char *path)
+{
+    const char *within = path ? path_within(path, replay->build->folder) : NULL;
+    return within ? within : path;
+}
+
+const Unit *replay_find_same(const Replay *replay, const Replay *other, const Unit *unit)
+{
+    pointers_for_each (const Unit, own, replay->units)
+        if (g_strcmp0(place_in(replay, own->path), place_in(other, unit->path)) == 0 &&
+            g_strcmp0(place_in(replay, own->object), place_in(other, unit->object)) == 0)
+            return own;
+    return NULL;
+}
+
 // `original` with only `source` as its input, or all of its inputs for NULL.
 static Call *vary(const Call *original, const char *source, const char *const *extra,
                   const char *output)

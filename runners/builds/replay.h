@@ -26,6 +26,8 @@ DEFINE_FREE(Replay, replay_free, units, calls)
 gboolean unit_is_file(const Unit *unit, const char *file);
 // The first such Unit. NULL for a header.
 const Unit *units_find(const GPtrArray *units, const char *file);
+// Its counterpart of a unit of the `other` build; or NULL.
+const Unit *replay_find_same(const Replay *replay, const Replay *other, const Unit *unit);
 
 // The call that compiles `unit` to `output`: an object, unless `extra` has -S or -E. NULL when this
 // compiler would then lose the unit's profile. `extra` comes last, and may be NULL. Give a dump its

@@ -8,7 +8,6 @@
 #include "runners/reduce/origin.h"
 #include "runners/reduce/reducers.h"
 #include "runners/search/kinds.h"
-#include "runners/search/step.h"
 
 #include <string.h>
 

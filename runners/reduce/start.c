@@ -9,7 +9,6 @@
 #include "runners/builds/family.h"
 #include "runners/process/folder.h"
 #include "runners/reduce/blocks.h"
-#include "runners/search/step.h"
 
 #include <string.h>
 

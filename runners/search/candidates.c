@@ -10,7 +10,8 @@
 #define WIDE                                                                                       \
     "^-O|^-m(arch|cpu|tune|fpmath)=|^-m(no-)?(avx|s?sse)|"                                         \
     "^-f(no-)?(inline|builtin|tree-vectorize|tree-loop-optimize|guess-branch-probability|"         \
-    "wrapv.*|strict-overflow|pi[ce]|PI[CE])$|-math(-only|-optimizations)?$|regalloc=|-isel|"       \
+    "wrapv.*|strict-overflow|pi[ce]|PI[CE])$|-math(-only|-optimizations)?$| "                      \
+    "-(optimize-)?regalloc=|-isel|"                                                                \
     "^-Xclang.* [+-](avx|s?sse)"
 
 // Flags that may matter though the hot instructions stay the same.
@@ -36,11 +37,9 @@ gboolean candidate_is_wide(const char *flags)
 
 Candidates *candidates_new(const Search *search)
 {
-    Candidates *candidates = g_new0(Candidates, 1);
-    *candidates = (Candidates){.search = search,
-                               .build = search_build(search, SIDE_CELL),
-                               .dialect = dialect_of(search->toolchain),
-                               .seen = g_hash_table_new(NULL, NULL)};
+    Candidates *candidates =
+        NEW(Candidates, .search = search, .build = search_build(search, SIDE_CELL),
+            .dialect = dialect_of(search->toolchain), .seen = g_hash_table_new(NULL, NULL));
     candidates->kinds = diagnosis_suspected_kinds(search->diagnosis);
     // Whatever else it did, a profile has told the compiler which code to take no trouble over.
     if (search->cell.recipe->pgo != PGO_OFF && search->base.recipe->pgo == PGO_OFF)
@@ -139,13 +138,37 @@ const char *candidate_undoing(const Edit *edit)
                                                             : NULL;
 }
 
+// An option of LLVM's that was given to the link can then be screened. It will be given to both.
+static const char *as_for_compile(const Candidates *candidates, const char *flag)
+{
+    g_autofree char *option = dialect_link_option(candidates->build, flag);
+    return option ? word_intern(g_strconcat("-mllvm ", option, NULL)) : flag;
+}
+
+// An option of LLVM's that has a value, with the one that it has when left alone; else NULL.
+static const char *with_default(const Candidates *candidates, const char *flag)
+{
+    g_autofree char *name = pattern_capture("\\A-mllvm --?([\\w-]+)=", flag);
+    if (!name)
+        return NULL;
+    g_autofree char *all = dialect_ask(
+        candidates->build, (const char *[]){"-O2", "-mllvm", "-print-all-options", "-c", "-xc",
+                                            "/dev/null", "-o", "/dev/null", NULL});
+    g_autofree char *pattern = g_strdup_printf("^ *--?%s += ([\\w.-]+) ", name);
+    g_autofree char *value = pattern_capture(pattern, all);
+    return value ? word_intern(g_strdup_printf("-mllvm -%s=%s", name, value)) : NULL;
+}
+
 // Each flag that only the base has, and the opposite of each that only the slow cell has.
 static void add_base_flags(Candidates *candidates)
 {
     const Search *search = candidates->search;
     g_autoptr(Edits) edits = edits_between(search->base.recipe, search->cell.recipe);
     array_for_each (const Edit, edit, edits->edits) {
-        const char *flags = candidate_undoing(edit);
+        const Edit own = {as_for_compile(candidates, edit->from),
+                          as_for_compile(candidates, edit->to), FALSE};
+        const char *flags = candidate_undoing(&own);
+        flags = flags ? flags : with_default(candidates, own.to);
         if (!edit->is_compiler && flags && may_explain(flags))
             add_text(candidates, TIER_KNOWN, flags, pattern_matches(UNSEEN, flags));
     }

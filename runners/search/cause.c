@@ -7,13 +7,11 @@
 #include "matrix/diagnosis/wording.h"
 #include "matrix/search/found.h"
 #include "matrix/search/hints.h"
-#include "matrix/search/ruling.h"
 #include "matrix/words.h"
 #include "runners/search/counts.h"
 #include "runners/search/dialect.h"
 #include "runners/search/edited.h"
 #include "runners/search/part.h"
-#include "runners/search/step.h"
 #include "runners/search/timing.h"
 
 #include <math.h>

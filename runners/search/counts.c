@@ -13,7 +13,6 @@
 #include "runners/process/folder.h"
 #include "runners/process/interrupt.h"
 #include "runners/search/kinds.h"
-#include "runners/search/step.h"
 
 #include <glib/gstdio.h>
 #include <math.h>

@@ -11,7 +11,6 @@
 #include "runners/search/candidates.h"
 #include "runners/search/dialect.h"
 #include "runners/search/screen.h"
-#include "runners/search/step.h"
 #include "runners/search/trials.h"
 
 enum { RACED_AT_ONCE = 6, BLIND_GROUP_SIZE = 12 };

@@ -19,6 +19,13 @@ Extra *dialect_fit(const Build *build, const Extra *extra)
     return fitted;
 }
 
+char *dialect_link_option(const Build *build, const char *flag)
+{
+    return build->toolchain->family->has_llvm_ir && build->recipe->lto != LTO_OFF
+               ? pattern_capture("\\A-Wl,(?:-plugin-opt=|-mllvm[,=])(-[^,]+)\\z", flag)
+               : NULL;
+}
+
 GArray *dialect_differences(const Dialect *dialect, const Recipe *from, const Recipe *to)
 {
     GArray *edits = g_array_new(FALSE, FALSE, sizeof(Edit));

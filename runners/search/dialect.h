@@ -29,6 +29,8 @@ static inline const Dialect *dialect_of(const Toolchain *toolchain)
 
 // A copy of `extra` with the link flags that it needs in `build`.
 Extra *dialect_fit(const Build *build, const Extra *extra);
+// The option of LLVM's that `flag`, which may be NULL, gives to the build's LTO link; or NULL.
+char *dialect_link_option(const Build *build, const char *flag);
 // Edit: each option whose value in force differs between the two; none where the family does not
 // say.
 GArray *dialect_differences(const Dialect *dialect, const Recipe *from, const Recipe *to);

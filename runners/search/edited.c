@@ -1,7 +1,6 @@
 #include "runners/search/edited.h"
 
 #include "matrix/diagnosis/rules/rule.h"
-#include "matrix/search/ruling.h"
 #include "runners/binary/patch.h"
 #include "runners/builds/project/products.h"
 #include "runners/builds/transient.h"

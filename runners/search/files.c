@@ -3,12 +3,14 @@
 #include "runners/search/kinds.h"
 
 #include "matrix/each.h"
+#include "matrix/families.h"
+#include "matrix/pattern.h"
 #include "matrix/search/subset.h"
 #include "matrix/sort.h"
 #include "matrix/words.h"
 #include "runners/binary/names.h"
+#include "runners/builds/replay.h"
 #include "runners/builds/transient.h"
-#include "runners/search/splice.h"
 #include "runners/search/timing.h"
 
 // After so many steps a set is left as it is, and more files than these are not taken apart: a loss
@@ -42,29 +44,78 @@ typedef struct {
 
 SORT_KEY(most_grown_first, Piece, item->growth, FALLING)
 
+static gboolean run(const char *const *argv)
+{
+    g_autofree char *said = child_query(argv, NULL);
+    return said != NULL;
+}
+
+// So that its functions can be told apart, and so that none relies on how another was compiled.
+static gboolean splice_compile(const Replay *replay, const Unit *unit, const char *output)
+{
+    g_auto(GStrv) flags = NULL;
+    words_add(&flags, "-ffunction-sections", "-fdata-sections", "-w", NULL);
+    if (release_of(replay->build->toolchain->version).family == FAMILY_GCC)
+        words_add(&flags, "-fno-ipa-ra", "-fno-ipa-stack-alignment", NULL);
+    g_autofree char *said = replay_compile_now(replay, unit, WORDS(flags), output, NULL);
+    return said != NULL;
+}
+
+// `types` are nm's letters. NULL when it cannot be read.
+static char **list_symbols(const char *object, const char *types)
+{
+    g_autofree char *table = child_query((const char *[]){"nm", "-P", object, NULL}, NULL);
+    g_autofree char *pattern = g_strdup_printf("^(\\S+) [%s] ", types);
+    g_autoptr(GPtrArray) rows = table ? pattern_all(pattern, table) : NULL;
+    if (!rows)
+        return NULL;
+    char **names = g_new0(char *, 1);
+    pointers_for_each (char *, groups, rows)
+        words_append(&names, groups[1]);
+    return names;
+}
+
+// Only a global function that reaches no static variable can be moved. It keeps to the ABI, and
+// brings its own copies of the static functions that it calls, which are added to `callees`.
+static gboolean splice_can_move(const char *object, const char *function, char ***callees)
+{
+    g_autofree char *reached = g_strconcat(object, ".reached", NULL);
+    if (!run((const char *[]){"ld", "-r", "--gc-sections", "-u", function, object, "-o", reached,
+                              NULL}))
+        return FALSE;
+    g_auto(GStrv) functions = list_symbols(reached, "t");
+    words_extend(callees, WORDS(functions));
+    g_auto(GStrv) variables = list_symbols(reached, "bdgs");
+    return variables && !*variables;
+}
+
+// Writes `host` to `output`, with the `moved` functions of `donor` in place of its own.
+static gboolean splice_join(const char *host, const char *donor, const char *const *moved,
+                            const char *output)
+{
+    g_autofree char *own = g_strconcat(output, ".host", NULL);
+    g_autofree char *given = g_strconcat(output, ".donor", NULL);
+    g_auto(GStrv) weaken_host = NULL, weaken_donor = NULL;
+    words_add(&weaken_host, "objcopy", host, own, NULL);
+    for (const char *const *name = moved; *name; name++)
+        words_add(&weaken_host, "-W", *name, NULL);
+    // The host's constructors are enough.
+    words_add(&weaken_donor, "objcopy", "-R", ".init_array*", "-R", ".fini_array*", donor, given,
+              NULL);
+    g_auto(GStrv) defined = list_symbols(donor, "BDGRST");
+    for (char **name = defined; name && *name; name++)
+        if (!g_strv_contains(moved, *name))
+            words_add(&weaken_donor, "-W", *name, NULL);
+    return run(WORDS(weaken_host)) && run(WORDS(weaken_donor)) &&
+           run((const char *[]){"ld", "-r", own, given, "-o", output, NULL});
+}
+
 static const char *scratch_path(const Mixer *mixer, const Unit *unit, const char *name)
 {
     g_autofree char *file = file_name_with_digest(name, unit->object ? unit->object : unit->path);
     g_autofree char *path = transient_path(mixer->search->cache, file);
     g_autofree char *object = g_strconcat(path, ".o", NULL);
     return g_intern_string(object);
-}
-
-// Two builds of a project have their files at the same places in their own folders.
-static const char *place_in(const Replay *replay, const char *path)
-{
-    const char *within = path ? path_within(path, replay->build->folder) : NULL;
-    return within ? within : path;
-}
-
-static const Unit *find_in_base(const Mixer *mixer, const Unit *unit)
-{
-    const Replay *base = mixer->replays[SIDE_BASE], *cell = mixer->replays[SIDE_CELL];
-    pointers_for_each (const Unit, other, base->units)
-        if (g_strcmp0(place_in(base, other->path), place_in(cell, unit->path)) == 0 &&
-            g_strcmp0(place_in(base, other->object), place_in(cell, unit->object)) == 0)
-            return other;
-    return NULL;
 }
 
 // NULL when it cannot be had. A call that also linked has left none.
@@ -106,7 +157,7 @@ static void list_files(Mixer *mixer)
 {
     const Replay *cell = mixer->replays[SIDE_CELL];
     pointers_for_each (const Unit, unit, cell->units) {
-        const Unit *other = find_in_base(mixer, unit);
+        const Unit *other = replay_find_same(mixer->replays[SIDE_BASE], cell, unit);
         Piece piece = {unit, .file = g_intern_string(unit->source)};
         // A project's file without samples may be no part of this program.
         if ((weigh(mixer, &piece, NULL) == 0 && cell->build->recipe->workload->build) || !other)
@@ -136,13 +187,7 @@ static const char *join_pieces(const Mixer *mixer, const gboolean *chosen, const
     return path;
 }
 
-static void mix_free(Mix *mix)
-{
-    recipe_free(mix->recipe);
-    g_hash_table_unref(mix->change.objects);
-    g_free(mix);
-}
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Mix, mix_free)
+DEFINE_FREE(Mix, mix_free, (recipe, recipe_free), change.objects)
 
 // With the slow cell's code for the `chosen` pieces.
 static Mix *mix_new(const Mixer *mixer, const gboolean *chosen)
@@ -197,14 +242,16 @@ static gboolean name_piece(const Mixer *mixer, Piece *piece, const char *const *
 // Adds the hot functions of a file that can be moved, and makes `rest` stand for all else in it.
 static void split_file(const Mixer *mixer, Piece *rest, GArray *pieces)
 {
-    const Unit *units[] = {find_in_base(mixer, rest->unit), rest->unit};
+    const Unit *units[] = {
+        replay_find_same(mixer->replays[SIDE_BASE], mixer->replays[SIDE_CELL], rest->unit),
+        rest->unit};
     const char *objects[] = {scratch_path(mixer, rest->unit, "base-apart"),
                              scratch_path(mixer, rest->unit, "cell-apart")};
     for (Side side = SIDE_BASE; side <= SIDE_CELL; side++)
         if (!splice_compile(mixer->replays[side], units[side], objects[side]))
             return;
-    g_auto(GStrv) in_base = splice_list_functions(objects[SIDE_BASE]);
-    g_auto(GStrv) in_cell = splice_list_functions(objects[SIDE_CELL]);
+    g_auto(GStrv) in_base = list_symbols(objects[SIDE_BASE], "T");
+    g_auto(GStrv) in_cell = list_symbols(objects[SIDE_CELL], "T");
     for (char **function = in_cell; in_base && function && *function; function++) {
         g_auto(GStrv) moved = NULL;
         words_append(&moved, *function);

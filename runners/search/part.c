@@ -10,7 +10,6 @@
 #include "runners/builds/transient.h"
 #include "runners/process/folder.h"
 #include "runners/search/dialect.h"
-#include "runners/search/step.h"
 #include "runners/search/timing.h"
 #include "runners/search/watch.h"
 
@@ -38,14 +37,7 @@ typedef struct PartsState {
     GPtrArray *replacements;
 } PartsState;
 
-static void replacement_free(gpointer data)
-{
-    Replacement *change = data;
-    g_clear_pointer(&change->objects, g_hash_table_unref);
-    g_strfreev(change->generated);
-    g_strfreev(change->link_flags);
-    g_free(change);
-}
+DEFINE_FREE(Replacement, replacement_free, objects, generated, link_flags)
 
 Parts *parts_new(Search *search, Side side)
 {
@@ -54,7 +46,7 @@ Parts *parts_new(Search *search, Side side)
     PartsState *state = g_new0(PartsState, 1);
     state->goal = watch_code(search_build(search, side_other(side)), names, search->diagnosed);
     state->product = watch_product(build, names);
-    state->replacements = g_ptr_array_new_with_free_func(replacement_free);
+    state->replacements = g_ptr_array_new_with_free_func((GDestroyNotify)replacement_free);
     Replay *replay = replay_new(build);
     GPtrArray *units =
         watch_units(replay, search->assessment, search->spec.pair, search->diagnosis, names);
@@ -62,18 +54,13 @@ Parts *parts_new(Search *search, Side side)
     words_extend(&state->identity, names);
     pointers_for_each (const Unit, unit, units)
         words_append(&state->identity, unit->path);
-    return g_memdup2(&(Parts){search, side, build, replay, units, .state = state}, sizeof(Parts));
+    return NEW(Parts, search, side, build, replay, units, state);
 }
 
 void parts_free(Parts *parts)
 {
-    g_ptr_array_unref(parts->state->replacements);
-    code_free(parts->state->goal);
-    g_free(parts->state->product);
-    g_strfreev(parts->state->identity);
-    g_free(parts->state);
-    g_ptr_array_unref(parts->units);
-    replay_free(parts->replay);
+    RELEASE(parts->state, replacements, (goal, code_free), product, identity);
+    RELEASE(parts, (state, g_free), units, (replay, replay_free));
     g_free(parts);
 }
 
@@ -149,15 +136,22 @@ static BuildStep *add_script(Build *build, const char *script)
     return step;
 }
 
-// Generates the code of NAME.bc in `folder`, which is optimised already, into NAME.part.o.
+// Generates the code of NAME.bc in `folder`, which is optimised already, into NAME.part.o. It has
+// the options that only the link was given.
 static void add_back_end(Build *build, const Parts *parts, const char *const *flags,
                          const char *folder, const char *name)
 {
     g_autofree char *ir = g_strdup_printf("%s/%s.bc", folder, name);
     g_autofree char *object = g_strdup_printf("%s/%s.part.o", build->folder, name);
-    g_auto(GStrv) all =
-        words_concat(flags, (const char *[]){"-fno-lto", "-Xclang", "-disable-llvm-passes",
-                                             "-ffunction-sections", "-fdata-sections", NULL});
+    g_auto(GStrv) typed = recipe_typed_flags(parts->build->recipe), all = NULL;
+    for (char **flag = typed; *flag; flag++) {
+        g_autofree char *option = dialect_link_option(parts->build, *flag);
+        if (option && !g_strv_contains(WORDS(typed), option))
+            words_add(&all, "-mllvm", option, NULL);
+    }
+    words_extend(&all, flags);
+    words_add(&all, "-fno-lto", "-Xclang", "-disable-llvm-passes", "-ffunction-sections",
+              "-fdata-sections", NULL);
     replay_add_compile(build, parts->replay, parts->units->pdata[0], WORDS(all), ir, object);
 }
 
@@ -300,8 +294,8 @@ void parts_screen(Parts *parts, Extra *extra, const char *ir)
 
 static Replacement *replacement_new(const Parts *parts)
 {
-    Replacement *change = g_new0(Replacement, 1);
-    *change = (Replacement){.replay = parts->replay, .product = parts->state->product};
+    Replacement *change =
+        NEW(Replacement, .replay = parts->replay, .product = parts->state->product);
     g_ptr_array_add(parts->state->replacements, change);
     return change;
 }

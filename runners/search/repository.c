@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "matrix/each.h"
+#include "matrix/embedded.h"
 #include "matrix/error.h"
 #include "matrix/experiment/command.h"
 #include "matrix/pattern.h"
@@ -15,6 +17,120 @@
 #define MARK_TYPE "(tx)"
 
 enum { COMPILERS_IN_A_RACE = 2 };
+
+// The source trees of compilers that the tool knows how to build.
+//
+// To add one, write a script like trees/gcc.sh and add a row below. The script's `prerequisites`
+// prints the Debian packages that are missing. Its `build` runs in a folder that is kept from one
+// commit to the next, finds the checkout in ../source, and installs in $WORK/installed a compiler
+// that still works when that folder is moved. `needs WORD` tells it what the cell needs, $JOBS is
+// the number of CPUs, and $DEFAULTS are the options that the cell's own compiler was configured
+// with, as far as they change the code.
+typedef struct CompilerTree {
+    const char *name;
+    const char *landmark;                // a file that only this tree has
+    const char *script;                  // its path
+    const char *compiler, *cxx_compiler; // within the installation
+    const char *library_flags;           // make a program load the installation's own libraries
+    const char *defaults_pattern; // finds $DEFAULTS in what a compiler says to -v; may be NULL
+} CompilerTree;
+
+static const CompilerTree trees[] = {
+    {"GCC", "gcc/BASE-VER", "runners/search/trees/gcc.sh", "bin/gcc", "bin/g++",
+     " -Wl,-rpath,{dir}/lib64:{dir}/lib",
+     " (--enable-default-(?:pie|ssp)|--with-(?:arch|cpu|tune)(?:[-_]64)?=[\\w.+-]+)"},
+    {"LLVM", "clang/CMakeLists.txt", "runners/search/trees/llvm.sh", "bin/clang", "bin/clang++",
+     " -Wno-unused-command-line-argument -Wl,-rpath,{dir}/lib", NULL},
+};
+
+static const CompilerTree *tree_recognise(const char *repository, const char *commit)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(trees); i++) {
+        // Unlike reading the file, this works in a clone without blobs.
+        g_autofree char *listed =
+            git_ask(repository, "ls-tree", "--name-only", commit, trees[i].landmark, NULL);
+        if (g_strcmp0(listed, trees[i].landmark) == 0)
+            return &trees[i];
+    }
+    return NULL;
+}
+
+// A project may compile any file that it has.
+static gboolean has_language(const Workload *workload, Language language)
+{
+    g_autoptr(GPtrArray) files =
+        workload->build ? folder_list_files(workload->dir) : g_ptr_array_new_with_free_func(g_free);
+    for (char **source = workload->sources; *source; source++)
+        g_ptr_array_add(files, g_strdup(*source));
+    for (guint i = 0; i < files->len; i++)
+        if (source_language(files->pdata[i]) == language)
+            return TRUE;
+    return FALSE;
+}
+
+static gboolean needs_cxx(const Recipe *recipe, const Workload *workload)
+{
+    g_autofree char *compiler = words_join(WORDS(recipe->compiler));
+    return has_language(workload, LANGUAGE_CXX) || strstr(compiler, "++");
+}
+
+static gboolean needs_openmp(const Recipe *recipe, const Workload *workload)
+{
+    return recipe_has_flag(recipe, "-fopenmp") ||
+           g_strv_contains(WORDS(workload->libs), "-fopenmp");
+}
+
+static char *find_defaults(const CompilerTree *tree, const Recipe *recipe, const Workload *workload)
+{
+    GString *defaults = g_string_new("");
+    if (!tree->defaults_pattern)
+        return g_string_free(defaults, FALSE);
+    g_auto(GStrv) argv = words_concat(WORDS(recipe->compiler), (const char *[]){"-v", NULL});
+    g_autofree char *banner = child_query(WORDS(argv), workload->root);
+    g_autoptr(GPtrArray) found = pattern_all(tree->defaults_pattern, banner);
+    pointers_for_each (char *, match, found)
+        g_string_append(defaults, match[0]);
+    return g_string_free(defaults, FALSE);
+}
+
+// Shell text that takes `check`, or `build FOLDER`, and builds a compiler fit for `recipe`.
+static char *tree_script(const CompilerTree *tree, const Recipe *recipe, const Workload *workload)
+{
+    g_auto(GStrv) flags = recipe_typed_flags(recipe);
+    const char *linker = flags_linker(WORDS(flags));
+    const struct {
+        const char *word;
+        gboolean needed;
+    } needs[] = {
+        {"c++", needs_cxx(recipe, workload)},
+        {"fortran", has_language(workload, LANGUAGE_FORTRAN)},
+        {"openmp", needs_openmp(recipe, workload)},
+        // A project may ask for LTO by itself.
+        {"lto", recipe->lto != LTO_OFF || workload->build},
+        {"lld", linker && strstr(linker, "lld")},
+        {"pgo", recipe->pgo != PGO_OFF},
+        {"speed", !recipe->debug_info}, // the compiler itself is timed
+    };
+    GString *script = g_string_new("set -e\nJOBS=$(nproc)\nNEEDS='");
+    for (gsize i = 0; i < G_N_ELEMENTS(needs); i++)
+        if (needs[i].needed)
+            g_string_append_printf(script, " %s", needs[i].word);
+    g_autofree char *defaults = find_defaults(tree, recipe, workload);
+    g_string_append_printf(script, "'\nDEFAULTS='%s'\n%s%s", defaults, embedded(tree->script),
+                           embedded("runners/search/trees/common.sh"));
+    return g_string_free(script, FALSE);
+}
+
+// The command of that compiler, with {dir} for FOLDER.
+static char *tree_compiler(const CompilerTree *tree, const Recipe *recipe, const Workload *workload)
+{
+    const gboolean loads_libraries = needs_cxx(recipe, workload) ||
+                                     needs_openmp(recipe, workload) ||
+                                     has_language(workload, LANGUAGE_FORTRAN);
+    g_autofree char *own = words_join(WORDS(recipe->compiler));
+    return g_strconcat("{dir}/", strstr(own, "++") ? tree->cxx_compiler : tree->compiler,
+                       loads_libraries ? tree->library_flags : "", NULL);
+}
 
 static gboolean find_route(Repository *repository, const RepositorySpec *spec, GError **error)
 {
@@ -91,16 +207,6 @@ Repository *repository_open(const RepositorySpec *spec, const Recipe *recipe,
     repository->cache = g_strdup_printf("%s/compilers/%.8s", folder, key);
     repository->most_bytes = spec->most_bytes;
     return g_steal_pointer(&repository);
-}
-
-void repository_free(Repository *repository)
-{
-    g_clear_pointer(&repository->route, g_array_unref);
-    g_free(repository->path);
-    g_free(repository->cache);
-    g_free(repository->build);
-    g_free(repository->compiler);
-    g_free(repository);
 }
 
 static char *home_of(const Repository *repository, const char *commit)

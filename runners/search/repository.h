@@ -3,9 +3,9 @@
 // commit. Any other is kept whole, since it may work only where it was built.
 #pragma once
 
+#include "matrix/experiment/recipe.h"
 #include "runners/git/git.h"
 #include "runners/progress.h"
-#include "runners/search/trees/trees.h"
 
 typedef struct {
     const char *path, *good, *bad;
@@ -15,18 +15,17 @@ typedef struct {
 } RepositorySpec;
 
 typedef struct {
-    char *path, *cache;       // absolute; the second is how the names of its folders start
-    GArray *route;            // Commit, from good to bad
-    const CompilerTree *tree; // NULL with the user's own build
-    char *build, *compiler;   // the user's, or the tree's
+    char *path, *cache;              // absolute; the second is how the names of its folders start
+    GArray *route;                   // Commit, from good to bad
+    const struct CompilerTree *tree; // NULL with the user's own build
+    char *build, *compiler;          // the user's, or the tree's
     double most_bytes;
 } Repository;
 
 // The compilers are to build `recipe`. Fails if this machine lacks what it takes to build them.
 Repository *repository_open(const RepositorySpec *spec, const Recipe *recipe,
                             const Workload *workload, const char *results_folder, GError **error);
-void repository_free(Repository *repository);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Repository, repository_free)
+DEFINE_FREE(Repository, repository_free, route, path, cache, build, compiler)
 
 // The command of that commit's compiler, whether or not it is built yet.
 char *repository_compiler(const Repository *repository, const char *commit);

@@ -4,7 +4,6 @@
 #include "matrix/pattern.h"
 #include "matrix/sort.h"
 #include "runners/process/folder.h"
-#include "runners/search/step.h"
 
 // A code at most this far from the other side's has come nearer to it.
 #define NEARER_DISTANCE 0.9
@@ -60,9 +59,8 @@ Screen *screen_new(Parts *parts, PartSize largest)
 {
     if (largest == PART_WHOLE || parts->search->stopped)
         return NULL;
-    Screen *screen = g_new0(Screen, 1);
-    *screen = (Screen){parts, parts->search, largest, .ready = g_ptr_array_new(),
-                       .codes = g_hash_table_new(NULL, NULL)};
+    Screen *screen = NEW(Screen, parts, parts->search, largest, .ready = g_ptr_array_new(),
+                         .codes = g_hash_table_new(NULL, NULL));
     put(screen, &(Extra){.label = "no extra flag", .code = CODE_AS_BUILT, .distance = 1}, TRUE);
     return screen;
 }
@@ -199,11 +197,7 @@ static Extra *join(const GPtrArray *group)
     return all;
 }
 
-static void job_clear(Job *job)
-{
-    g_clear_pointer(&job->build, build_free);
-    g_clear_pointer(&job->group, g_ptr_array_unref);
-}
+DEFINE_CLEAR(Job, job_clear, (build, build_free), group)
 
 static void end_job(Screen *screen, Job *job)
 {

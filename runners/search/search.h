@@ -74,7 +74,6 @@ void searches_tidy(const Results *results, const char *folder);
 
 // Since it was opened.
 double search_seconds(const Search *search);
-double search_cpu_seconds(const Search *search);
 // Records the loss between two ends that were timed again. FALSE when the search ends here.
 gboolean search_note_loss(Search *search, const SearchStep *ends);
 // Records the loss as it was in the heats of `step`, unless it is known better already.
@@ -83,6 +82,25 @@ void search_note_ends(Search *search, const SearchStep *step);
 gboolean search_close(Search *search, GError **error);
 // Copies `detail`, which may be NULL. Without effect once it has stopped.
 void search_end(Search *search, SearchState state, const char *detail);
+
+// A digest of what a step asks. `candidate` and `extra` may each be NULL. Interned.
+const char *step_question(SearchRole role, const Recipe *reference, const Recipe *candidate,
+                          const char *extra);
+// One that works, and has no figures yet.
+SearchStep step_new(const Search *search, SearchRole role, const char *question, const char *label);
+// Replaces `step` with the stored answer to its question, if there is one.
+gboolean step_recall(const Search *search, SearchStep *step);
+// The same with the answer for its two binaries, whatever their flags were.
+gboolean step_recall_twin(const Search *search, SearchStep *step);
+// Stores it and tells the user; a screen's steps are left for it to commit. FALSE once the search
+// has stopped.
+gboolean step_put(Search *search, const SearchStep *step);
+
+// Time does not run out before the search has advanced, or a short budget would never end it.
+double step_seconds_left(const Search *search);
+// FALSE once a brief search has spent what a long shot is worth.
+gboolean step_has_patience(const Search *search);
+void step_announce(const Search *search, const char *activity, const char *state);
 
 static inline const WorkloadResults *search_workload(const Search *search)
 {

@@ -6,7 +6,6 @@
 #include "runners/campaign/campaign.h"
 #include "runners/measure/failure.h"
 #include "runners/measure/stages.h"
-#include "runners/search/step.h"
 
 // The budget of a verdict, since one near its limit would never settle. One that is reported gets
 // more than one that only decides the next step.

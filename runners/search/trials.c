@@ -2,10 +2,8 @@
 
 #include <math.h>
 
-#include "matrix/search/ruling.h"
 #include "runners/builds/transient.h"
 #include "runners/search/dialect.h"
-#include "runners/search/step.h"
 #include "runners/search/timing.h"
 
 enum { MOST_IN_A_RACE = 14 };

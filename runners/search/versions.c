@@ -12,7 +12,6 @@
 #include "matrix/words.h"
 #include "runners/builds/family.h"
 #include "runners/builds/revision.h"
-#include "runners/search/step.h"
 #include "runners/search/timing.h"
 
 // A list may hold a loss and its recovery, so a list this short is measured whole.

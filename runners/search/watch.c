@@ -136,7 +136,7 @@ static GPtrArray *rows_of(const Assessment *assessment, Pair pair, const Diagnos
 char **watch_names(const Assessment *assessment, Pair pair, const Diagnosis *diagnosis,
                    Build *const *builds, guint *diagnosed)
 {
-    g_autoptr(GHashTable) origins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) origins = word_table_new(NULL);
     for (Side side = SIDE_BASE; side <= SIDE_CELL; side++) {
         g_autoptr(GArray) bodies = bodies_of(builds[side]);
         array_for_each (const Body, body, bodies)

@@ -52,22 +52,28 @@ static void try_large(const LargeCase *large)
         megabytes(text_of("$(dirname %s) $(dirname %s)", text_at(before, "cells.0.exe"),
                           text_at(before, "cells.1.exe")));
     const double used = megabytes("out/builds");
-    const Ran why = sh("$OM why out -v");
+    // The reduction and the bug are in no target, so the first `why` ends when it comes to them.
+    const char *log =
+        sh("$OM why out -v 2>&1 | sed '/the answer is in the reports/q' | tee why.log; "
+           "$OM why out --time-limit 0.01 >&2")
+            .out;
     const json_t *found = at(read_json("out/report.json"), "workloads.0.comparisons.0.diagnosis");
     double seconds = 0, cpu_seconds = 0;
-    add_up_searches(why.err, &seconds, &cpu_seconds);
-    const gboolean is_no_bug = pattern_matches("no pass search: the compiler does as", why.err);
+    add_up_searches(log, &seconds, &cpu_seconds);
+    const gboolean is_no_bug = pattern_matches("no pass search: the compiler does as", log);
     print_result(
         large->name,
-        text_of("cure `%s`, pass `%s`; %.0f s, or %.1f builds of %.0f s; by CPU time %.1f "
-                "builds; %.0f s with the reduction and the bug",
-                text_at(found, "cure"), is_no_bug ? "not sought" : text_at(found, "pass"), seconds,
-                seconds / build, build, cpu_seconds / build, why.seconds),
+        text_of("%.2fx; cause `%s`, %s; cure `%s`; pass `%s`; %.0f s, or %.1f builds of %.0f s; "
+                "by CPU time %.1f builds",
+                number_at(before, "comparisons.0.ratio"), text_at(found, "kinds.0"),
+                text_at(found, "proof"), text_at(found, "cure"),
+                is_no_bug ? "not sought" : text_at(found, "pass"), seconds, seconds / build, build,
+                cpu_seconds / build),
         text_of("The cure and the pass in %.0f builds plus %.0f s", large->builds, large->seconds),
         *text_at(found, "cure") && *text_at(found, "pass") &&
             seconds <= large->builds * build + large->seconds);
     if (pattern_matches("clang.*-flto", large->arguments))
-        print_screening(large->name, why.err, build);
+        print_screening(large->name, log, build);
     const double left = megabytes("out/builds out/searches") - used;
     print_result(text_of("%s: disk that the searches leave", large->name), text_of("%.1f MB", left),
                  text_of("Under the cells' %.1f MB", cells), left < cells);
@@ -82,25 +88,25 @@ void bench_why_lua(void)
         "--libs -lm --run '{exe} work.lua' 'clang-16 -O2' 'clang-19 -O2' -- *.c", 10, 0});
 }
 
-// The planted losses take the jump table from an interpreter's dispatch, or keep Clang from joining
-// copies of registers. A flag that is documented to slow a program would be no bug, and have no
-// pass.
-#define DUKTAPE(compiler, planted)                                                                 \
-    "cp \"$CONFIGS\"/duktape/* . && G='" compiler " -O2 -flto -I/usr/share/duktape'",              \
-        "--libs -lm --run '{exe} work.js 5' \"$G\" \"$G " planted                                  \
+// The planted losses take the jump table from an interpreter's dispatch. A flag that is documented
+// to slow a program would be no bug, and have no pass.
+#define DUKTAPE(work, base, cell)                                                                  \
+    "cp \"$CONFIGS\"/duktape/* . && O='-O2 -flto -I/usr/share/duktape'",                           \
+        "--libs -lm --run '{exe} " work "' \"" base "\" \"" cell                                   \
         "\" -- shell.c /usr/share/duktape/duktape.c"
 
 void bench_why_duktape(void)
 {
-    try_large(&(LargeCase){"Duktape under GCC's LTO",
-                           DUKTAPE("gcc-12", "--param=case-values-threshold=1000"), 8, 90});
+    try_large(&(LargeCase){
+        "Duktape under GCC's LTO",
+        DUKTAPE("work.js 5", "gcc-12 $O", "gcc-12 $O --param=case-values-threshold=1000"), 8, 90});
 }
 
 void bench_why_duktape_clang(void)
 {
     try_large(&(LargeCase){"Duktape under Clang's full LTO",
-                           DUKTAPE("clang-19", "-mllvm -join-liveintervals=false "
-                                               "-Wl,-plugin-opt=-join-liveintervals=false"),
+                           DUKTAPE("dispatch.js 10", "clang-19 $O",
+                                   "clang-19 $O -Wl,-plugin-opt=-min-jump-table-entries=1000"),
                            8, 90});
 }
 

@@ -1,5 +1,4 @@
-// Which part of Clang 19 is blamed when it is handed the IR of Clang 14. A wrapper plants the
-// fault.
+// Which part of Clang 19 is blamed for a fault that is planted in it.
 #include "tests/test.h"
 
 // `script` may add to $F. It has the text of the IR that the compiler is given in $ir, if any.
@@ -41,4 +40,26 @@ TEST(no_step_of_the_base_is_thanked_for_what_a_second_round_does)
     assert_has(ran.err, "confirming the IR after 0 steps of the base, then all of the slow "
                         "compiler, against the IR after all steps of the base, then 0");
     assert_lacks(ran.out, "Given the base's IR");
+}
+
+// The switch loses its jump table. Only the link is told, which a replay must be too.
+TEST(an_option_of_the_link_is_set_back_to_its_default_and_gives_the_pass)
+{
+    need_program("clang-19");
+    need_program("ld.lld-19");
+    need_sampler();
+    const char *cases = "";
+    for (int i = 0; i < 500; i++)
+        cases = text_of("%scase %d: sums[%d] = i; break;\n", cases, i, i);
+    write_file("a.c", text_of("volatile int sums[500], op = 333;\n"
+                              "__attribute__((noinline)) void run(void)\n"
+                              "{ for (int i = 0; i < 6000000; i++) switch (op) { %s } }\n"
+                              "int main(void) { run(); return __builtin_printf(\"done\") < 0; }\n",
+                              cases));
+    expect(0, "C='clang-19 -O2 -flto'; $OM compare --out out --layout off --rounds 5 \"$C\" "
+              "\"$C -Wl,-plugin-opt=-min-jump-table-entries=1000\" -- a.c");
+    assert_has(expect(0, "$OM bisect cure out").out, "with -mllvm -min-jump-table-entries=4 ");
+    const Ran ran = expect(0, "$OM bisect pass out -v");
+    assert_has(ran.err, "the replay of the IR gives the measured code");
+    assert_has(ran.out, "x86-isel");
 }

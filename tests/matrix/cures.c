@@ -2,9 +2,9 @@
 
 #include <math.h>
 
+#include "matrix/search/answer.h"
 #include "matrix/search/code.h"
 #include "matrix/search/hints.h"
-#include "matrix/search/ruling.h"
 #include "matrix/text/option_values.h"
 
 // Takes `values`.

@@ -1,5 +1,5 @@
 // Simulations of what searches ask of a race. The loss is 10%, and a run has 1% of noise.
-#include "matrix/search/ruling.h"
+#include "matrix/search/answer.h"
 #include "tests/support/simulator.h"
 #include "tests/test.h"
 

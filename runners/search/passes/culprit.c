@@ -14,10 +14,8 @@
 #include "runners/process/folder.h"
 #include "runners/search/candidates.h"
 #include "runners/search/dialect.h"
-#include "runners/search/passes/handover.h"
 #include "runners/search/passes/pipeline.h"
 #include "runners/search/screen.h"
-#include "runners/search/step.h"
 #include "runners/search/trials.h"
 
 enum { GROUP_SIZE = 8, RACED_AT_ONCE = 8, MOST_PROOFS = 4, MOST_DUMPED = 3, NAME_DIGITS = 12 };

@@ -2,7 +2,7 @@
 // always optimised in full. At its start the slow compiler does all but the parsing. Then the
 // base's optimiser runs first, for more and more of its steps. Once it has run them all, the slow
 // compiler's optimiser runs fewer and fewer. At the end only its back end is left.
-#include "runners/search/passes/handover.h"
+#include "runners/search/passes/pipeline.h"
 
 #include "matrix/each.h"
 #include "matrix/pattern.h"
@@ -45,12 +45,6 @@ typedef struct {
     guint points;        // tried so far
 } Handover;
 
-static const Unit *find_in_base(const Handover *handover, const Unit *unit)
-{
-    const char *within = path_within(unit->path, handover->parts->build->folder);
-    return units_find(handover->base->units, within ? within : unit->path);
-}
-
 // Leaves the IR in `folder`: the slow compiler's own as text. Returns the list of steps that the
 // compilers printed; NULL when they fail.
 static char *optimise(const Handover *handover, const Route *route, const char *folder)
@@ -65,7 +59,7 @@ static char *optimise(const Handover *handover, const Route *route, const char *
         g_autofree char *handed = g_strdup_printf("%s/%u.bc", folder, unit_index);
         g_autofree char *result = g_strdup_printf("%s/%u.o", folder, unit_index);
         replay_add_compile(build, is_base ? handover->base : parts->replay,
-                           is_base ? find_in_base(handover, unit) : unit,
+                           is_base ? replay_find_same(handover->base, parts->replay, unit) : unit,
                            (const char *[]){"-g0", "-w", "-emit-llvm", "-mllvm", first, NULL}, NULL,
                            handed);
         replay_add_compile(build, parts->replay, unit,
@@ -272,7 +266,7 @@ Fault handover_find_fault(Parts *parts)
     g_hash_table_insert(answers, (gpointer)CODE_AS_BUILT, GUINT_TO_POINTER(ANSWER_YES));
     Handover handover = {parts, replay, {of_base, of_cell}, answers, 0};
     pointers_for_each (const Unit, unit, parts->units)
-        if (!find_in_base(&handover, unit))
+        if (!replay_find_same(replay, parts->replay, unit))
             return unknown;
     return find_fault(&handover);
 }

@@ -41,3 +41,17 @@ static inline void passes_add(GPtrArray *extras, const char *pass, Extra *extra)
 
 // Whether one of LLVM's passes is known to run before its back end, or known to run within it.
 gboolean llvm_pass_is_known_in(const char *pass, gboolean back_end);
+
+typedef enum { STAGE_UNKNOWN, STAGE_FRONT_END, STAGE_OPTIMISER, STAGE_BACK_END } Stage;
+
+typedef struct {
+    Stage stage;
+    const char *pass; // of the optimiser, interned; or NULL
+    Side side;        // whose pass it is: the base's does work that the slow cell lacks
+    const char *fact; // a flag of the IR without which the back end does well; or NULL
+} Fault;
+
+// Which part of a newer Clang makes a loss, by giving it the IR of the older.
+// `parts` are the slow cell's. The stage is unknown where the two compilers cannot be so compared,
+// and unless it has held on fresh rounds.
+Fault handover_find_fault(Parts *parts);
