@@ -7,6 +7,8 @@
 
 // A code at most this far from the other side's has come nearer to it.
 #define NEARER_DISTANCE 0.9
+// One this near is timed at once.
+#define ALIKE_DISTANCE 0.1
 
 enum { MOST_SPLIT_INTO_SINGLES = 3, LEAST_WORTH_PARSING_ONCE = 3 };
 
@@ -73,13 +75,19 @@ void screen_free(Screen *screen)
     g_free(screen);
 }
 
-// Takes `group`. It goes first within its rank, so that what was begun is finished.
-static void enqueue(Screen *screen, GPtrArray *group)
+// Takes `group`, which goes before all of that rank or more.
+static void enqueue_before(Screen *screen, GPtrArray *group, guint rank)
 {
     GList *place = screen->groups.head;
-    while (place && first_of(place->data)->rank < first_of(group)->rank)
+    while (place && first_of(place->data)->rank < rank)
         place = place->next;
     g_queue_insert_before(&screen->groups, place, group);
+}
+
+// It goes first within its rank, so that what was begun is finished.
+static void enqueue(Screen *screen, GPtrArray *group)
+{
+    enqueue_before(screen, group, first_of(group)->rank);
 }
 
 static gboolean can_join(const GPtrArray *group, const Extra *extra, guint group_size)
@@ -166,7 +174,7 @@ static void conclude(Screen *screen, GPtrArray *group, const Extra *all)
         }
     }
     if (moves_on)
-        enqueue(screen, g_ptr_array_ref(group));
+        enqueue_before(screen, g_ptr_array_ref(group), first_of(group)->rank + 1);
     else if (!is_same && group->len > 1)
         enqueue_halves(screen, group);
     else if (!is_same && all->code)
@@ -221,7 +229,7 @@ static gboolean has_enough(const Screen *screen, guint most, guint last_rank)
     const guint rank = first_of(next->data)->rank;
     guint due = 0;
     pointers_for_each (const Extra, extra, screen->ready) {
-        if (extra->rank < rank || (extra->rank == rank && extra->distance == 0))
+        if (extra->rank < rank || (extra->rank == rank && extra->distance <= ALIKE_DISTANCE))
             return TRUE;
         due += extra->rank == rank;
     }

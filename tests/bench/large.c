@@ -88,25 +88,24 @@ void bench_why_lua(void)
         "--libs -lm --run '{exe} work.lua' 'clang-16 -O2' 'clang-19 -O2' -- *.c", 10, 0});
 }
 
-// The planted losses take the jump table from an interpreter's dispatch. A flag that is documented
-// to slow a program would be no bug, and have no pass.
-#define DUKTAPE(work, base, cell)                                                                  \
-    "cp \"$CONFIGS\"/duktape/* . && O='-O2 -flto -I/usr/share/duktape'",                           \
-        "--libs -lm --run '{exe} " work "' \"" base "\" \"" cell                                   \
+// The planted losses take the jump table from an interpreter's dispatch, or have Clang inline far
+// less. A flag that is documented to slow a program would be no bug, and have no pass.
+#define DUKTAPE(compiler, planted)                                                                 \
+    "cp \"$CONFIGS\"/duktape/* . && G='" compiler " -O2 -flto -I/usr/share/duktape'",              \
+        "--libs -lm --run '{exe} work.js 5' \"$G\" \"$G " planted                                  \
         "\" -- shell.c /usr/share/duktape/duktape.c"
 
 void bench_why_duktape(void)
 {
-    try_large(&(LargeCase){
-        "Duktape under GCC's LTO",
-        DUKTAPE("work.js 5", "gcc-12 $O", "gcc-12 $O --param=case-values-threshold=1000"), 8, 90});
+    try_large(&(LargeCase){"Duktape under GCC's LTO",
+                           DUKTAPE("gcc-12", "--param=case-values-threshold=1000"), 8, 90});
 }
 
 void bench_why_duktape_clang(void)
 {
     try_large(&(LargeCase){"Duktape under Clang's full LTO",
-                           DUKTAPE("dispatch.js 10", "clang-19 $O",
-                                   "clang-19 $O -Wl,-plugin-opt=-min-jump-table-entries=1000"),
+                           DUKTAPE("clang-19", "-mllvm -inline-threshold=-1000 "
+                                               "-Wl,-plugin-opt=-inline-threshold=-1000"),
                            8, 90});
 }
 
