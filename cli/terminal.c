@@ -60,6 +60,7 @@ void terminal_print_summary(Document *document)
     if (display.is_suite)
         document_fit(document, SCREEN_LINES - 2 - MIN(display.lines, LAST_FAILURE_LINE + 4),
                      &screen);
+    display.is_suite = FALSE; // the searches of --why have a screen of their own
     terminal_print_document(document);
 }
 

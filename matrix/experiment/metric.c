@@ -10,21 +10,21 @@ static const Metric named[] = {
      .holds_in_lockstep = TRUE,
      .includes_waiting = TRUE,
      .profiles_program = TRUE,
-     .words = {NULL, FALSE, "slower", "faster", "Fastest", "slowdown"}},
+     .words = {NULL, FALSE, "slower", "faster", "slowdown"}},
     {.name = "compile-time",
      .source = SOURCE_CLOCK,
      .unit = IN_SECONDS,
      .holds_in_lockstep = TRUE,
      .includes_waiting = TRUE,
      .runs_compiler = TRUE,
-     .words = {"compile time", FALSE, "slower", "faster", "Fastest", "slowdown"}},
+     .words = {"compile time", FALSE, "slower", "faster", "slowdown"}},
 };
 
 static const Metric any_event = {
     .source = SOURCE_COUNTER,
     .unit = IN_EVENTS,
     .profiles_program = TRUE,
-    .words = {NULL, TRUE, "higher", "lower", "Lowest", "growth"},
+    .words = {NULL, TRUE, "higher", "lower", "growth"},
 };
 
 static const Metric any_benchmark = {
@@ -32,7 +32,7 @@ static const Metric any_benchmark = {
     .unit = IN_NANOSECONDS,
     .profiles_program = TRUE,
     .runs_alone = TRUE,
-    .words = {NULL, TRUE, "slower", "faster", "Fastest", "slowdown"},
+    .words = {NULL, TRUE, "slower", "faster", "slowdown"},
 };
 
 // By the unit; the first that fits. A ratio is one of costs, so "25% slower" is as true of a rate
@@ -45,14 +45,14 @@ static const struct {
     {"^([mnuµμ]?s|(milli|micro|nano|[mnu])?sec(ond)?s?|min|cycles|ticks)(/|$)",
      FALSE,
      TRUE,
-     {NULL, TRUE, "slower", "faster", "Fastest", "slowdown"}},
+     {NULL, TRUE, "slower", "faster", "slowdown"}},
     {"(/|per )([mnuµμ]?s|sec(ond)?|min(ute)?|cycle)$|ps$|hz$",
      TRUE,
      TRUE,
-     {NULL, TRUE, "slower", "faster", "Fastest", "slowdown"}},
-    {"^([kmgt]i?)?b(ytes)?$", FALSE, FALSE, {NULL, TRUE, "higher", "lower", "Lowest", "growth"}},
-    {"", FALSE, TRUE, {NULL, TRUE, "higher", "lower", "Lowest", "growth"}},
-    {"", TRUE, TRUE, {NULL, TRUE, "worse", "better", "Best", "loss"}},
+     {NULL, TRUE, "slower", "faster", "slowdown"}},
+    {"^([kmgt]i?)?b(ytes)?$", FALSE, FALSE, {NULL, TRUE, "higher", "lower", "growth"}},
+    {"", FALSE, TRUE, {NULL, TRUE, "higher", "lower", "growth"}},
+    {"", TRUE, TRUE, {NULL, TRUE, "worse", "better", "loss"}},
 };
 
 // These gain from lockstep as time does. Any other count, the switches would disturb.

@@ -30,7 +30,6 @@ typedef struct {
     const char *noun;           // "12% slower in NOUN"; NULL where that goes without saying
     gboolean is_code;           // the name is the user's own word, and is set as code
     const char *worse, *better; // "slower", "faster"
-    const char *best;           // "Fastest"
     const char *loss;           // "slowdown"
 } MetricWords;
 

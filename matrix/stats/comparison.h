@@ -9,7 +9,7 @@ typedef enum {
     SOLO_ASKED,
     SOLO_SERVER,
     SOLO_EVENT,   // the metric is a count that stopping the program would disturb
-    SOLO_PRINTED, // or a figure that may be from the wall clock, or of several threads
+    SOLO_PRINTED, // the preloaded clock is not shown to take; figure: cost paused over unpaused
     SOLO_SEVERAL_CPUS,
     SOLO_FIXED_TIME,
     SOLO_LOCKSTEP_BROKE, // the workload's record says how

@@ -82,12 +82,12 @@ static SoloReason soundness_of_waiting(const Assessment *assessment, guint cell,
             long_sleeps += share / shares->len;
     }
     waiting = fmax(waiting, long_sleeps);
-    if (metric_needs_clock(&assessment->metric.printed) && !crowded &&
-        waiting > MOST_UNTIMED_WAITING_SHARE)
-        return (SoloReason){SOLO_WAITS, cell, cell, waiting};
-    if (assessment->metric.includes_waiting && !(crowded && run->method == METHOD_LOCKSTEP) &&
-        waiting > fmax(LEAST_WAITING_SHARE, run->threshold_percent / 200) &&
-        waiting * series_typical(readings, QUANTITY_WALL) > LEAST_WAITING_SECONDS)
+    const gboolean matters =
+        metric_needs_clock(&assessment->metric.printed)
+            ? !crowded && waiting > MOST_UNTIMED_WAITING_SHARE
+            : assessment->metric.includes_waiting && !(crowded && run->method == METHOD_LOCKSTEP) &&
+                  waiting > fmax(LEAST_WAITING_SHARE, run->threshold_percent / 200);
+    if (matters && waiting * series_typical(readings, QUANTITY_WALL) > LEAST_WAITING_SECONDS)
         return (SoloReason){crowded ? SOLO_CROWDED : SOLO_WAITS, cell, cell, waiting};
     return (SoloReason){SOLO_NOT, 0, 0, 0};
 }

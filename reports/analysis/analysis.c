@@ -97,9 +97,9 @@ static Unknowns find_unknowns(const Analysis *analysis)
             unknowns.isolated++;
     }
     unknowns.has_gaps = unknowns.failed || unknowns.unmeasured || unknowns.isolated ||
-                        assessment->fixed_time != NO_INDEX || assessment->comparisons->len == 0 ||
-                        !analysis->results->run.finished;
-    unknowns.may_hide_loss = unknowns.has_gaps || unknowns.riskiest;
+                        assessment->fixed_time != NO_INDEX || assessment->comparisons->len == 0;
+    unknowns.may_hide_loss =
+        unknowns.has_gaps || unknowns.riskiest || !analysis->results->run.finished;
     return unknowns;
 }
 

@@ -3,12 +3,10 @@
 #include "matrix/each.h"
 #include "matrix/sort.h"
 #include "matrix/stats/overall.h"
+#include "matrix/stats/sharing.h"
 #include "reports/analysis/choice.h"
 
 #include <math.h>
-
-// As many as a suite's quick look gives.
-enum { ROUNDS_FOR_MEAN = 3 };
 
 // A quick look leaves most comparisons open. Only those that lean towards a loss are news.
 static const Comparison *find_suspect(const Analysis *analysis)
@@ -113,7 +111,7 @@ gboolean suite_counts_in_mean(const Analysis *analysis, guint cell)
 {
     const Comparison *comparison = suite_comparison(analysis, cell);
     return comparison && (!judgement_is_vague(&comparison->judgement) ||
-                          comparison->judgement.estimate.count >= ROUNDS_FOR_MEAN);
+                          comparison->judgement.estimate.count >= QUICK_LOOK_ROUNDS);
 }
 
 static int compare_cells(gconstpointer a, gconstpointer b, gpointer losses)

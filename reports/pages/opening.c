@@ -13,6 +13,11 @@ static void add_once(Block *texts, const char *text)
         block_add(texts, text);
 }
 
+static const char *project_of(const WorkloadRecord *record)
+{
+    return record->project ? record->project : record->name;
+}
+
 static const char *say_project(Document *document, const WorkloadResults *workload)
 {
     const WorkloadRecord *record = &workload->record;
@@ -25,7 +30,7 @@ static const char *say_project(Document *document, const WorkloadResults *worklo
             add_once(commits, say(document, "`%.12s`%s", record->commit,
                                   record->is_edited ? " with local changes" : ""));
     }
-    const char *name = code(document, record->project ? record->project : record->name);
+    const char *name = code(document, project_of(record));
     return block_is_empty(commits)
                ? name
                : say(document, "%s at %s", name, block_join(commits, "and", MOST_NAMED));
@@ -121,11 +126,14 @@ void opening_add(Document *document, const GPtrArray *analyses)
 {
     Block *projects = document_draft(document), *compilers = document_draft(document),
           *cpus = document_draft(document);
+    const char *title = analyses_results(analyses)->run.title;
     gboolean has_commit = FALSE;
     pointers_for_each (const Analysis, analysis, analyses) {
         if (analysis->workload->record.lost)
             continue;
         add_once(projects, say_project(document, analysis->workload));
+        if (g_strcmp0(title, project_of(&analysis->workload->record)) == 0)
+            title = NULL;
         add_once(cpus, analysis->results->run.cpu);
         for (guint cell = 0; cell < analysis->workload->cell_count; cell++) {
             add_once(compilers, analysis_outcome(analysis, cell)->compiler_version);
@@ -135,7 +143,6 @@ void opening_add(Document *document, const GPtrArray *analyses)
     }
     if (block_is_empty(projects))
         return;
-    const char *title = analyses_results(analyses)->run.title;
     Block *list = block_needed(document_list(document), NEED_ALWAYS);
     const char *lead = title ? say(document, "%s; ", title) : "";
     block_say(list, "Project: %s%s%s", lead, block_join(projects, "and", 2),

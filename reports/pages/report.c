@@ -21,9 +21,14 @@ static Block *add_overview(Document *document, const GPtrArray *sorted)
 {
     g_autoptr(Recommendation) recommendation = recommend(sorted);
     const Page page = {document, sorted->pdata[0], 0, TRUE};
+    const gboolean is_grave = suite_news(page.analysis) < NEWS_OPEN;
+    const gboolean gains = recommendation && recommendation->cell != recommendation->baseline;
     // A cell that gains comes before all but grave news.
-    const gboolean leads = recommendation && recommendation->cell != recommendation->baseline &&
-                           suite_news(page.analysis) >= NEWS_OPEN;
+    const gboolean leads = gains && !is_grave;
+    // Of two cells, such news says which to keep, and a short report has better use for the lines.
+    const Results *results = page.analysis->results;
+    const gboolean is_implied = is_grave && !gains && document->wants_one_table &&
+                                results->grid->cells->len == 2 && !results->tried;
     if (leads)
         recommendation_add(&page, recommendation);
     const char *news = sorted->len > 1 ? say_suite(document, sorted) : say_headline(&page);
@@ -31,7 +36,7 @@ static Block *add_overview(Document *document, const GPtrArray *sorted)
     const Finding *loss = choice_real_regression(page.analysis);
     if (loss && sorted->len == 1)
         why_add(&page, loss->strongest);
-    if (recommendation && !leads)
+    if (recommendation && !leads && !is_implied)
         recommendation_add(&page, recommendation);
     return sorted->len > 1 ? suite_add(document, sorted, recommendation)
                            : cells_add(&page, recommendation);
@@ -50,6 +55,8 @@ static void add_findings(const Page *page, const Recommendation *recommendation)
 
 static void add_details(const Page *page)
 {
+    if (page->analysis->workload->record.lost)
+        return;
     evidence_of_findings_add(page);
     profiles_add(page);
     counters_add(page);
@@ -90,7 +97,7 @@ static void fill_suite(Document *document, const GPtrArray *analyses)
         searches_add(&page, NULL);
         if (suite_news(analysis) == NEWS_NONE)
             method_add(&page);
-        else if (!analysis->workload->record.lost)
+        else
             add_details(&page);
     }
     document->fold = "Setup";

@@ -80,11 +80,11 @@ static void put_outcome(Store *store, const Runner *runner, Place place)
 }
 
 // As the run's last.
-static void put_workload(Runner *runner, const Pinning *pinning, const char *subject)
+static void put_workload(const Opening *opening, Runner *runner, const char *subject)
 {
     Store *store = runner->store;
     const guint index = runner->index = store_results(store)->workloads->len;
-    g_autoptr(Pinning) beside = pinning_new_beside(pinning);
+    g_autoptr(Pinning) beside = pinning_new_beside(opening->pinning);
     const Workload *workload = runner->workload;
     g_autofree char *train = workload->train ? g_strjoinv("; ", workload->train) : NULL;
     g_autofree char *check =
@@ -97,7 +97,8 @@ static void put_workload(Runner *runner, const Pinning *pinning, const char *sub
                              .client_cpus = workload->serve ? beside->cpus : NULL,
                              .check = check,
                              .subject = subject};
-    provenance_of_sources(workload, &record);
+    if (!opening->is_step) // git can take seconds, and no report opens with a step
+        provenance_of_sources(workload, &record);
     store_put(store, TABLE_WORKLOADS, (Place){index, 0}, &record);
     store_put(store, TABLE_DEFINITIONS, (Place){index, 0}, workload);
     for (guint cell = 0; cell < runner->grid->cells->len; cell++)
@@ -314,8 +315,8 @@ static gboolean choose_run(Opening *opening, SamplerMode sampler, const Fingerpr
             return fail_input(
                 error,
                 "--more cannot add to the run of %s, since a workload, a binary, an input, a "
-                "setting, "
-                "the machine or optmatrix itself has changed; leave it out to measure afresh",
+                "setting, the machine or optmatrix itself has changed; leave it out to measure "
+                "afresh",
                 latest->run.started);
     if (opening->more ||
         (experiment->is_part && is_alike && latest->run.rounds == (int)experiment->measure.rounds))
@@ -341,7 +342,7 @@ gboolean opening_begin(Opening *opening, Runner *runners, GError **error)
     for (guint i = 0; i < opening->plan->experiment->workloads->len; i++) {
         const int held = find_subject(store_results(opening->store), fingerprint.subjects[i]);
         if (held == NO_INDEX)
-            put_workload(&runners[i], opening->pinning, fingerprint.subjects[i]);
+            put_workload(opening, &runners[i], fingerprint.subjects[i]);
         else
             runners[i].index = (guint)held;
     }

@@ -61,20 +61,20 @@ void race_log_end(const Assessment *assessment, const Terms *terms, int rounds)
     }
 }
 
-// As a report has it.
-static char *describe_ratio(double ratio)
+// As a report has it: the bounds are in the unit of the estimate.
+static char *describe_ratio(double ratio, const Judgement *judged)
 {
-    return ratio >= 2 ? g_strdup_printf("%.1fx", ratio)
-                      : g_strdup_printf("%+.1f%%", 100 * (ratio - 1));
+    return judged->ratio >= 2 ? g_strdup_printf("%.1fx", ratio)
+                              : g_strdup_printf("%+.1f%%", 100 * (ratio - 1));
 }
 
 static char *describe_change(const Assessment *assessment, const Comparison *change)
 {
     const Judgement *judged = &change->judgement;
     const Grid *grid = assessment->results->grid;
-    g_autofree char *ratio = describe_ratio(judged->ratio);
-    g_autofree char *low = describe_ratio(judged->low);
-    g_autofree char *high = describe_ratio(judged->high);
+    g_autofree char *ratio = describe_ratio(judged->ratio, judged);
+    g_autofree char *low = describe_ratio(judged->low, judged);
+    g_autofree char *high = describe_ratio(judged->high, judged);
     const char *word = judged->verdict == VERDICT_SLOWER ? assessment->metric.words.worse
                                                          : assessment->metric.words.better;
     return g_strdup_printf(

@@ -61,7 +61,9 @@ TEST(duktape_climbs_the_whole_ladder)
     need_sampler();
     if (!g_file_test("/usr/share/duktape/duktape.c", G_FILE_TEST_EXISTS))
         skip("duktape-dev is not installed");
-    expect(0, "$OM run \"$CONFIGS\"/ladder/*.cfg --out out --rounds 5 --layout off");
+    // A suite profiles a workload that has not lost only when it is named.
+    const char *run = "$OM run \"$CONFIGS\"/ladder/*.cfg --out out --rounds 5 --layout off";
+    expect(0, "%s && %s --workload numbers", run, run);
     for (int i = 0; i < 9; i++) {
         const json_t *cell = at(workload_json(), text_of("cells.%d", i));
         ck_assert_str_eq(text_at(cell, "status"), "ok");

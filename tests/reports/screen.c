@@ -82,6 +82,26 @@ TEST(a_suite_has_one_table_sorted_by_the_change)
     assert_has(comment_of(results), "`optmatrix why out --all`");
 }
 
+TEST(a_run_that_was_cut_short_casts_no_doubt_on_what_it_settled)
+{
+    g_autoptr(Results) results = suite_of("cc=old,new", 8, five_changed);
+    results->run.finished = FALSE;
+    const char *text = summary_of(results, 70, 100);
+    assert_lacks(text, "not ruled out");
+    assert_has(text, "Unchanged, within 1%: w5, w6 and w7.");
+    assert_has(text, "The run is unfinished");
+}
+
+TEST(a_summary_says_nothing_twice)
+{
+    g_autoptr(Results) results = suite_of("cc=old,new", 5, five_changed);
+    results->run.title = "w0";
+    const char *text = summary_of(results, 70, 100);
+    assert_has(text, "Project: w0, w1 and 3 more;");
+    assert_lacks(text, "stay with the baseline");
+    assert_has(report_of(results), "stay with the baseline");
+}
+
 // A third lose and a third gain, by ever more, and a few crash.
 static double many_changed(guint workload, guint cell)
 {

@@ -40,12 +40,13 @@ static void expect_empty_queue(void)
 
 TEST(workloads_come_back_from_exclusive_nodes_in_several_arrays)
 {
-    write_suite("a b c", NULL);
+    // Only a workload that may have changed has a row in the table.
+    write_suite("a b c", "\"-DN=1000\", \"-DN=20000000\"");
     const Ran ran = expect(0, "SQUEUE_PARTITION=none " RUN);
     assert_has(ran.err, "submitted 2 workloads");
     assert_has(ran.err, "submitted 1 workload ");
     assert_has(ran.err, "of 3 workloads done");
-    assert_has(ran.out, "workload baseline n=-DN=2000");
+    assert_has(ran.out, "workload baseline n=-DN=20000000");
     assert_has(expect(0, "scontrol show job $(cat out/slurm/2/job)").out, "NumCPUs=2 ");
 
     const json_t *json = read_json("out/report.json");
