@@ -146,7 +146,7 @@ static const char *say_check(Document *document, const UpstreamCheck *check, dou
     return say(document, "gets %s, to within %.2g%%: %s.", aim, threshold_percent, figure);
 }
 
-// A build that loses up to a quarter of the gain still gets it.
+// A build that loses up to a quarter of the gain still gets it. The export is whole without this.
 static gboolean tell_upstream(const Job *job, const Upstream *upstream, const char *folder,
                               Document *document, GError **error)
 {
@@ -162,14 +162,23 @@ static gboolean tell_upstream(const Job *job, const Upstream *upstream, const ch
         return TRUE;
     }
     const char *name = upstream_names[upstream->system];
+    progress_note(terminal_progress(),
+                  "%s is ready to use; checking its %s takes %s and, if the code differs, a race",
+                  valid, name,
+                  upstream->build->recipe->pgo == PGO_OFF ? "one more build"
+                                                          : "two more builds with training");
     tell_activity(upstream->build, "building with the file for upstream");
     const double threshold_percent = fmax(job->results->run.threshold_percent, 100 * job->gain / 4);
     UpstreamCheck check = {0};
-    if (!upstream_check(upstream, folder, job->results, threshold_percent, terminal_progress(),
-                        &check, error))
-        return FALSE;
-    block_say(text, "`%s` fits this project. A build with it %s", name,
-              say_check(document, &check, job->gain, threshold_percent));
+    g_autoptr(GError) problem = NULL;
+    if (upstream_check(upstream, folder, job->results, threshold_percent, terminal_progress(),
+                       &check, &problem))
+        block_say(text, "`%s` fits this project. A build with it %s", name,
+                  say_check(document, &check, job->gain, threshold_percent));
+    else
+        block_say(text, "They could not be checked: %s.", problem->message);
+    if (g_error_matches(problem, OPTMATRIX_ERROR, ERROR_INTERRUPTED))
+        return fail_as(error, ERROR_INTERRUPTED, "%s", problem->message);
     return TRUE;
 }
 

@@ -4,13 +4,15 @@
 #include "cli/losses.h"
 #include "cli/outputs.h"
 #include "cli/terminal.h"
-#include "cli/tried.h"
 #include "matrix/each.h"
 #include "matrix/sort.h"
 #include "matrix/words.h"
 #include "reports/analysis/subject.h"
 #include "reports/bug/index.h"
 #include "reports/pages/answer.h"
+#include "reports/pages/pages.h"
+#include "runners/campaign/side_race.h"
+#include "runners/machine/host.h"
 #include "runners/process/interrupt.h"
 #include "runners/slurm/client.h"
 
@@ -123,6 +125,57 @@ static gboolean explain_losses(Why *why, GError **error)
     return check_no_failure(why, error);
 }
 
+static gboolean race(const Subject *subject, const Recommendation *own, const GArray *proposals,
+                     GError **error)
+{
+    if (interrupt_seconds_left() <= 0)
+        return fail_as(error, ERROR_OUT_OF_TIME, "the time limit ran out");
+    terminal_begin_stage(g_strdup("racing the cure as one more cell"));
+    g_autoptr(Experiment) experiment = side_race_of_cures(own, proposals, error);
+    g_autofree char *folder = g_build_filename(subject->folder, STORE_TRIED_FOLDER, NULL);
+    g_autoptr(Store) store =
+        experiment ? side_race_run(experiment, subject->folder, folder, terminal_progress(), error)
+                   : NULL;
+    return store != NULL;
+}
+
+// The last step: each cure that could be recommended is raced as one more cell. A race that cannot
+// be had is no error.
+static gboolean try_cures(const Subject *subject, GError **error)
+{
+    const Results *results = store_results(subject->store);
+    g_autoptr(Recommendation) own = recommendation_new(results, NULL);
+    g_autoptr(GArray) proposals = tried_proposals(own);
+    g_autofree char *cpu = host_cpu_name("/");
+    const WorkloadResults *first = results->workloads->pdata[0];
+    if (proposals->len == 0 || first->record.node || g_strcmp0(cpu, results->run.cpu) != 0)
+        return TRUE;
+    g_autoptr(GError) problem = NULL;
+    race(subject, own, proposals, &problem);
+    if (has_error(problem, ERROR_INTERRUPTED)) {
+        g_propagate_error(error, g_steal_pointer(&problem));
+        return FALSE;
+    }
+    store_load_tried(subject->store);
+    g_autoptr(Tried) tried = problem ? NULL : tried_new(own);
+    g_autoptr(GPtrArray) analyses = analyses_new(results);
+    g_autoptr(Document) document = document_new();
+    if (tried)
+        recommendation_add(&(Page){document, analyses->pdata[0], 0, TRUE}, own);
+    else if (has_error(problem, ERROR_OUT_OF_TIME))
+        document_say(document, "The time limit ran out before the cure had been raced as one more "
+                               "cell. Repeat the command to go on.");
+    else
+        document_say(document, "The cure could not be raced as one more cell: %s.",
+                     problem ? problem->message
+                             : "the run's own cells no longer build or work as they did");
+    if (!outputs_write_reports(subject->folder, analyses, error))
+        return FALSE;
+    (void)putchar('\n');
+    terminal_print_document(document);
+    return TRUE;
+}
+
 SORT_KEY(largest_first, LossWork, item->ratio, FALLING)
 
 static void add_loss(Why *why, const Analysis *analysis, const Comparison *loss)
@@ -195,7 +248,7 @@ static gboolean explain(Why *why, gboolean after_summary, GError **error)
     // The host that submits to Slurm is no place to measure.
     if (why->losses->len)
         return explain_losses(why, error) &&
-               (why->slurm.sbatch_options || tried_race(subject, error));
+               (why->slurm.sbatch_options || try_cures(subject, error));
     if (after_summary)
         g_ptr_array_set_size(analyses, 0);
     g_autoptr(Document) document = subject->analysis ? answer_for_no_loss(subject->analysis)

@@ -1,7 +1,7 @@
 #include "matrix/stats/tried.h"
 
 #include "matrix/each.h"
-#include "matrix/search/extra.h"
+#include "matrix/search/edits.h"
 #include "matrix/search/found.h"
 #include "matrix/sort.h"
 #include "matrix/words.h"
@@ -114,16 +114,16 @@ static Proposal *find_proposal(const GArray *proposals, guint origin, const char
     return NULL;
 }
 
-// Whether the run has that build already, as it has pgo=partial beside pgo=on.
+// Whether the run has that build already: pgo=partial beside pgo=on, or -fx beside -fno-x.
 static gboolean has_build(const WorkloadResults *workload, guint origin, const char *flags)
 {
-    g_autoptr(Extra) extra = extra_from_text(flags);
-    g_autoptr(Recipe) cured = extra_apply(extra, &workload->cells[origin].recipe);
-    g_autofree char *command = recipe_describe(cured);
+    const Recipe *slow = &workload->cells[origin].recipe;
     for (guint cell = 0; cell < workload->cell_count; cell++) {
-        const Recipe *recipe = &workload->cells[cell].recipe;
-        g_autofree char *other = recipe_describe(recipe);
-        if (g_str_equal(command, other) && !recipes_differ_in_revision(cured, recipe))
+        const Recipe *other = &workload->cells[cell].recipe;
+        if (!other->compiler || recipes_differ_in_revision(slow, other))
+            continue;
+        g_autoptr(Edits) edits = edits_between(slow, other);
+        if (edits->edits->len == 1 && !g_strcmp0(g_array_index(edits->edits, Edit, 0).to, flags))
             return TRUE;
     }
     return FALSE;
@@ -141,17 +141,22 @@ static double sum_like_losses(const Recommendation *own, const WorkloadResults *
         const gboolean is_alike = is_partial || other->cells[pair.base].outcome.digest ==
                                                     cured->cells[pair.base].outcome.digest;
         if (is_alike && loss.verdict == VERDICT_SLOWER && !searches_find(other, &pair, SEARCH_CURE))
-            sum += log(loss.high);
+            sum += log(loss.ratio);
     }
     return sum;
 }
 
-// A cure is expected to do what it did where it was found, and to remove the like losses. Of two
-// cells in one workload its search has told all, unless it left the base behind; any other gets the
-// benefit of the doubt.
-static void add_cures(GArray *proposals, const Recommendation *own, const WorkloadResults *workload)
+// Between two cells a cure is of use only if it leaves both behind. Among more, and for partial
+// training, it gets the benefit of the doubt.
+static gboolean must_lead(const Recommendation *own, const char *flags)
 {
-    const gboolean is_lone_pair = own->results->workloads->len == 1 && workload->cell_count == 2;
+    return own->results->grid->cells->len == 2 && !g_str_equal(flags, PARTIAL_TRAINING);
+}
+
+// A cure is expected to do what it did where it was found, and to remove the like losses.
+static void add_cures(GArray *proposals, const Recommendation *own, const Assessment *assessment)
+{
+    const WorkloadResults *workload = assessment->workload;
     g_autoptr(GHashTable) counted = g_hash_table_new(NULL, NULL);
     owned_for_each (const SearchRecord, search, searches_current(workload, NULL)) {
         const Pair pair = {.base = (guint)search->base, .cell = (guint)search->cell};
@@ -162,18 +167,16 @@ static void add_cures(GArray *proposals, const Recommendation *own, const Worklo
             !has_cell(own->ranking, pair.cell) || has_build(workload, pair.cell, cure->name) ||
             !g_hash_table_add(counted, GUINT_TO_POINTER(pair.cell + 1)))
             continue;
-        const double left = is_lone_pair && !is_partial
-                                ? log(cure->ratio.high) + 2 * own->overall.threshold
-                                : log(cure->ratio.low);
+        const double left = must_lead(own, cure->name) ? cure->ratio.high : cure->ratio.low;
         const guint count = own->overall.assessments->len;
         if (!find_proposal(proposals, pair.cell, cure->name)) {
             const double like = sum_like_losses(own, workload, pair, is_partial);
             const Proposal first = {pair.cell, cure->name, own->scores[pair.cell] - like / count};
             g_array_append_val(proposals, first);
         }
-        // What is left of the loss is against the base, in this workload.
-        find_proposal(proposals, pair.cell, cure->name)->score +=
-            (left - log(search->loss.value)) / count;
+        // That takes the place of the loss that is in the score, which the search's may not equal.
+        const Judgement loss = overall_judge_in(&own->overall, assessment, pair.base, pair.cell);
+        find_proposal(proposals, pair.cell, cure->name)->score += log(left / loss.ratio) / count;
     }
 }
 
@@ -186,14 +189,16 @@ GArray *tried_proposals(const Recommendation *own)
     if (own->problem)
         return proposals;
     pointers_for_each (const Assessment, assessment, own->overall.assessments)
-        add_cures(all, own, assessment->workload);
+        add_cures(all, own, assessment);
     g_array_sort(all, best_first);
     // It must matter to the mean, which one loss among many workloads seldom does.
     const double threshold = own->overall.threshold;
-    array_for_each (const Proposal, proposal, all)
+    array_for_each (const Proposal, proposal, all) {
+        const double margin = must_lead(own, proposal->flags) ? -threshold : threshold;
         if (proposal->score < own->scores[proposal->origin] - threshold &&
-            proposal->score < own->scores[own->cell] + threshold && proposals->len < MOST_ADDED)
+            proposal->score < own->scores[own->cell] + margin && proposals->len < MOST_ADDED)
             g_array_append_val(proposals, *proposal);
+    }
 
     g_autoptr(Tried) tried = tried_new(own);
     const Grid *grid = tried ? tried->choice->results->grid : NULL;

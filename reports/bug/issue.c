@@ -217,11 +217,15 @@ static void add_commands(const Topic *topic, const Issue *issue, Block *list)
     const Analysis *analysis = topic->page.analysis;
     const WorkloadRecord *record = &analysis->workload->record;
     const Workload *workload = &analysis->workload->definition;
-    if (workload->build && workload->exe)
+    if (workload->build && workload->exe) {
+        // Where a side has options, they stand beside its flags.
+        g_autofree char *plain = pattern_replace(" ?(?<!\\$)\\{options\\}", workload->build, "");
+        const gboolean has_options = topic->base->recipe.options || topic->cell->recipe.options;
         block_say(
             list,
             "Build: `%s`, which makes `%s`. The flags above go last in every compile and link.",
-            workload->build, workload->exe);
+            has_options ? workload->build : plain, workload->exe);
+    }
     add_settings(list, "Environment of the build", issue->environment);
     add_settings(list, "Variables that the build depends on, whose values are withheld",
                  issue->unlisted_variables);

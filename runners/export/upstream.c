@@ -82,7 +82,8 @@ static gboolean replace_path(const GMatchInfo *match, GString *result, gpointer 
     g_autofree char *path = g_strdup(whole);
     while (*path && !g_file_test(path, G_FILE_TEST_EXISTS))
         *strrchr(path, '/') = '\0';
-    if (pattern_matches("^(/|/tmp|/(dev|proc|sys)(/.*)?)?$", path) || !*path) {
+    // Every machine has these, as in --prefix=/usr/local.
+    if (pattern_matches("^(/(tmp|usr|usr/local|opt|etc|var|(dev|proc|sys)(/.*)?)?)?$", path)) {
         g_string_append(result, typed);
         return FALSE;
     }
@@ -363,8 +364,8 @@ static const char *choose_system(const Draft *draft, const char *cache)
 
 Upstream *upstream_new(const Build *build)
 {
-    Upstream *upstream = g_new0(Upstream, 1);
-    *upstream = (Upstream){build, .notes = g_new0(char *, 1), .inputs = g_new0(char *, 1)};
+    Upstream *upstream =
+        NEW(Upstream, build, .notes = g_new0(char *, 1), .inputs = g_new0(char *, 1));
     const Recipe *recipe = build->recipe;
     g_autoptr(GHashTable) values = word_table_new(g_free);
     Draft draft = {upstream, recipe, .trains = recipe->pgo != PGO_OFF,
@@ -394,14 +395,4 @@ Upstream *upstream_new(const Build *build)
     upstream->texts[SYSTEM_CMAKE] = write_cmake(&draft, has_threads, cache);
     g_strfreev(draft.training);
     return upstream;
-}
-
-void upstream_free(Upstream *upstream)
-{
-    for (BuildSystem system = 0; system < SYSTEM_COUNT; system++)
-        g_free(upstream->texts[system]);
-    g_strfreev(upstream->notes);
-    g_strfreev(upstream->inputs);
-    g_free(upstream->script);
-    g_free(upstream);
 }

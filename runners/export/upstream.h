@@ -29,8 +29,7 @@ typedef struct {
 
 // For a finished build.
 Upstream *upstream_new(const Build *build);
-void upstream_free(Upstream *upstream);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Upstream, upstream_free)
+DEFINE_FREE(Upstream, upstream_free, texts[SYSTEM_MAKE], texts[SYSTEM_CMAKE], notes, inputs, script)
 
 typedef struct {
     const char *problem; // interned: why no working program came of it; or NULL

@@ -120,3 +120,29 @@ TEST_EACH(losses_are_one_bug_only_with_one_proven_cure_and_one_mechanism, runs)
     const char *text = describe_bugs(runs[_i].found);
     ck_assert_msg(g_str_has_prefix(text, runs[_i].bugs) && strstr(text, runs[_i].said), "%s", text);
 }
+
+static double second_slower(const char *cell_id)
+{
+    return g_str_equal(cell_id, "a=1") ? 1.1 : 1;
+}
+
+TEST(a_loss_by_alignment_luck_is_set_apart)
+{
+    g_autoptr(Results) results = synthetic_results("a=0,1", METHOD_SOLO);
+    synthetic_rounds(results, TRIAL_SOLO, 6, second_slower);
+    const double ratios[SHIFT_COUNT] = {1.1, 1, 0.91, 1};
+    results->run.check_layout = TRUE;
+    for (int heat = 40; heat < 64; heat++) {
+        const Trial trial = {TRIAL_SOLO, heat % SHIFT_COUNT, .round = heat / SHIFT_COUNT,
+                             .heat = heat};
+        synthetic_trial(results, 0, trial, 1);
+        synthetic_trial(results, 1, trial, ratios[trial.shift] + 0.0025 * (trial.round % 3 - 1));
+    }
+    g_autoptr(GPtrArray) analyses = analyses_new(results);
+    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(BugEntry));
+    g_autoptr(GPtrArray) bugs = bugs_find(analyses, entries, NULL);
+    g_autoptr(Document) index = bug_index_document(bugs);
+    g_autofree char *markdown = render_markdown(index);
+    assert_has(markdown, "Bugs, best first ## Code alignment");
+    assert_has(markdown, "| alignment | none |");
+}

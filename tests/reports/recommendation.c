@@ -1,5 +1,6 @@
 // Which cell is recommended, from made-up readings.
 #include "matrix/stats/schedule.h"
+#include "matrix/stats/tried.h"
 #include "reports/analysis/choice.h"
 #include "tests/support/cluster.h"
 #include "tests/support/reading.h"
@@ -237,4 +238,44 @@ TEST_EACH(a_cell_that_why_added_is_recommended_only_if_it_won_against_these_prog
     ck_assert_uint_eq(json_array_size(at(choice, "tried")), additions[_i].is_stale ? 0 : 2);
     ck_assert_ptr_nonnull(
         find_by(at(read_json("report.json"), "workloads.0.cells"), "id", additions[_i].cell));
+}
+
+// The second cell takes 1.5 times as long as the first.
+static const struct {
+    const char *axes, *base_flag, *cure;
+    Ruling ruling;
+    double searched_loss, left;
+    guint raced;
+} cures[] = {
+    {"a=x,y", "-g", "-fno-ivopts", RULING_PROVEN, 1.5, 0.9, 1},
+    {"a=x,y", "-g", "-fno-ivopts", RULING_UNSETTLED, 1.5, 0.9, 0},
+    {"a=x,y", "-g", "-ffast-math", RULING_PROVEN, 1.5, 0.9, 0},
+    // Level is not enough, whatever loss the search saw, but for partial training or more cells.
+    {"a=x,y", "-g", "-fno-ivopts", RULING_PROVEN, 1.5, 1, 0},
+    {"a=x,y", "-g", "-fno-ivopts", RULING_PROVEN, 1.8, 1, 0},
+    {"a=x,y", "-g", "-fprofile-partial-training", RULING_UNSETTLED, 1.5, 1, 1},
+    {"a=x,y,z", "-g", "-fno-ivopts", RULING_PROVEN, 1.5, 1, 1},
+    {"a=x,y,z", "-g", "-fno-ivopts", RULING_PROVEN, 1.8, 1.1, 0},
+    // It only makes the first cell again.
+    {"a=x,y,z", "-fgcse", "-fgcse", RULING_PROVEN, 1.5, 0.9, 0},
+};
+
+TEST_EACH(a_cure_is_raced_only_if_it_could_be_recommended, cures)
+{
+    g_autoptr(Results) run = measured_as("w", cures[_i].axes, (PerCell){1, 1.5, 1.2});
+    char *flags[][2] = {{(char *)cures[_i].base_flag}, {"-fno-gcse"}, {"-O1"}};
+    char *compiler[] = {"gcc", NULL};
+    for (guint cell = 0; cell < workload_of(run)->cell_count; cell++)
+        workload_of(run)->cells[cell].recipe = (Recipe){.compiler = compiler, .flags = flags[cell]};
+    const double loss = cures[_i].searched_loss, left = cures[_i].left;
+    results_add(
+        run, TABLE_SEARCHES, (Place){0},
+        &(SearchRecord){
+            .kind = SEARCH_CURE, .cell = 1, .state = SEARCH_FOUND, .loss = {loss, loss, loss}});
+    results_add(run, TABLE_CULPRITS, (Place){0},
+                &(Culprit){0, cures[_i].cure, .ratio = {left, left - 0.02, left + 0.02},
+                           .ruling = cures[_i].ruling});
+    g_autoptr(Recommendation) own = recommendation_new(run, NULL);
+    g_autoptr(GArray) proposals = tried_proposals(own);
+    ck_assert_uint_eq(proposals->len, cures[_i].raced);
 }
