@@ -73,9 +73,10 @@ static void put_outcome(Store *store, const Runner *runner, Place place)
         .text_bytes = built ? text_bytes_of(build) : NAN,
         .input_digests = input_digests,
     };
-    g_auto(GStrv) compile_flags =
-        built && build->toolchain && !build->origin ? provenance_of_build(build, &outcome) : NULL;
+    if (built && build->toolchain && !build->origin)
+        provenance_of_build(build, &outcome);
     store_put(store, TABLE_OUTCOMES, place, &outcome);
+    g_strfreev(outcome.compile_flags);
     store_put(store, TABLE_RECIPES, place, build->recipe);
 }
 

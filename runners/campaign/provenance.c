@@ -33,7 +33,7 @@ static char *flags_of(const Call *call, const Recipe *recipe)
     return g_strjoinv("\n", flags);
 }
 
-char **provenance_of_build(const Build *build, Outcome *outcome)
+void provenance_of_build(const Build *build, Outcome *outcome)
 {
     g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
     const char *commonest = "", *link = "";
@@ -56,5 +56,5 @@ char **provenance_of_build(const Build *build, Outcome *outcome)
             words_append(&flags, flag);
     g_autofree char *text = g_strjoinv("\n", flags);
     g_autofree char *masked = environment_mask(build->recipe, text);
-    return outcome->compile_flags = g_strsplit(masked, "\n", -1);
+    outcome->compile_flags = g_strsplit(masked, "\n", -1);
 }

@@ -6,6 +6,6 @@
 
 // Sets `project`, `commit` and `is_edited`, with interned text.
 void provenance_of_sources(const Workload *workload, WorkloadRecord *record);
-// Sets `compile_flags`, `compiles` and `compiles_alike` from the calls of a finished build. Returns
-// those flags, which the caller frees.
-char **provenance_of_build(const Build *build, Outcome *outcome);
+// Sets `compile_flags`, `compiles` and `compiles_alike` from the calls of a finished build. The
+// caller frees those flags.
+void provenance_of_build(const Build *build, Outcome *outcome);
