@@ -99,7 +99,7 @@ released: | $(AFTER_DEPS)
 	fi
 
 check-sanitizers: | $(AFTER_DEPS) ## run the tests under ASan and UBSan
-	G_SLICE=always-malloc $(MAKE) BUILD=$(BUILD)/sanitized \
+	G_SLICE=always-malloc $(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g1' \
 		SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all' check-both
 
 check-both: $(BUILD)/optmatrix $(BUILD)/tests released
@@ -108,7 +108,7 @@ check-both: $(BUILD)/optmatrix $(BUILD)/tests released
 check-real: $(BUILD)/optmatrix $(BUILD)/tests ## run the large experiments and check their answers
 	@$(BUILD)/tests real
 
-check-slurm: $(BUILD)/optmatrix $(BUILD)/tests ## test run --slurm on a private two-node cluster
+check-slurm: $(BUILD)/optmatrix $(BUILD)/tests ## test --slurm on a private two-node cluster
 	@sh .ci/with-slurm $(BUILD)/tests slurm
 
 check-install: | $(AFTER_DEPS) ## test installing from a tarball, a clone and a package
@@ -178,8 +178,10 @@ lint-scripts: | $(AFTER_DEPS)
 	@shellcheck $(filter-out .ci/allowed-skips,$(wildcard .ci/*)) $(filter %.sh,$(EMBEDDED)) packaging/make-*
 	@shellcheck --shell=bash packaging/*.bash
 
+# A folder of its own, unless the usual one is known to be empty.
+STRICT_BUILD = $(BUILD)/strict-gcc
 lint-warnings: | $(AFTER_DEPS)
-	@$(MAKE) -s BUILD=$(BUILD)/strict-gcc CC=gcc CFLAGS='-O2 -Werror' programs
+	@$(MAKE) -s BUILD=$(STRICT_BUILD) CC=gcc CFLAGS='-O2 -g -Werror' programs
 	@$(MAKE) -s BUILD=$(BUILD)/strict-clang CC=clang CFLAGS='-O0 -Werror' programs
 
 $(TIDY): tidy/%: | $(AFTER_DEPS)
