@@ -13,8 +13,9 @@
 #include <string.h>
 
 #define SLOW_MACRO "SLOW_SIDE"
-// What the profile added to the IR.
-#define WITHOUT_PROFILE "s/,? !prof ![0-9]+//; /^attributes/s/ (cold|hot) / /"
+// Takes out what the profile added to the IR. An attribute in quotes means nothing, and keeps its
+// group from being empty, which is an error.
+#define WITHOUT_PROFILE "s/,? !prof ![0-9]+//; /^attributes/s/ (cold|hot) / \"\\1\" /"
 enum { MOST_MERGED_UNITS = 16 };
 
 // The second and third stand in for LTO. The last needs no stand-in, since it is linked as the
