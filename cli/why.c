@@ -19,6 +19,8 @@
 #include <math.h>
 #include <stdio.h>
 
+#define SMALL_LOSS 1.05
+
 static void why_clear(Why *why)
 {
     g_clear_pointer(&why->losses, g_array_unref);
@@ -180,7 +182,9 @@ SORT_KEY(largest_first, LossWork, item->ratio, FALLING)
 
 static void add_loss(Why *why, const Analysis *analysis, const Comparison *loss)
 {
-    const LossWork work = {analysis->index, loss->pair, .ratio = loss->judgement.low};
+    // It takes many rounds to time a small loss, so its searches wait as if put off once.
+    const LossWork work = {analysis->index, loss->pair, .ratio = loss->judgement.low,
+                           .delays = loss->judgement.ratio < SMALL_LOSS};
     if (loss->judgement.verdict == VERDICT_SLOWER && loss->layout.state != LAYOUT_EXPLAINS)
         g_array_append_val(why->losses, work);
 }

@@ -30,6 +30,7 @@ const Hint gcc_hints[] = {
     {CAUSES(STRING_INSTRUCTION), "-mstringop-strategy=libcall"},
     {CAUSES(STRING_INSTRUCTION), "-mstringop-strategy=vector_loop"},
     {CAUSES(BRANCH), "-fno-split-paths"},
+    {CAUSES(BRANCH), "-fno-tracer"},
     {CAUSES(BRANCH), "-fno-thread-jumps"},
     {CAUSES(BRANCH), "--param=max-rtl-if-conversion-unpredictable-cost=200"},
     {CAUSES(SELECT), "-fno-if-conversion"},
@@ -77,6 +78,9 @@ const Hint clang_hints[] = {
     {CAUSES(LOST_CLONE), "-mllvm -force-specialization"},
     {CAUSES(LOST_CLONE), "-mllvm -enable-function-specialization"},
     {CAUSES(LOST_INLINING), "-mllvm -inline-threshold=1000"},
+    // A call that runs once is cold, whatever loops it leads to, and gets the lower of these.
+    {CAUSES(LOST_INLINING),
+     "-mllvm -inline-threshold=1000 -mllvm -inline-cold-callsite-threshold=1000"},
     {CAUSES(LOST_INLINING), "-mllvm -hot-callsite-threshold=10000"},
     {CAUSES(LOST_INLINING), "-mllvm -import-instr-limit=1000"},
     {HARMFUL_VECTORS, "-fno-slp-vectorize"},
