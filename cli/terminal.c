@@ -50,6 +50,7 @@ void terminal_print_document(const Document *document)
     g_autofree char *text = render_text(document, text_style());
     terminal_end_progress();
     (void)fputs(text, stdout);
+    (void)fflush(stdout);
 }
 
 void terminal_print_summary(Document *document)

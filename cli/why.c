@@ -249,10 +249,11 @@ static gboolean explain(Why *why, gboolean after_summary, GError **error)
     g_autoptr(GPtrArray) analyses = analyses_new(store_results(subject->store));
     if (!choose_losses(why, analyses, error))
         return FALSE;
-    // The host that submits to Slurm is no place to measure.
+    // A hunt asks for bugs, not for a build to ship; and the host that submits to Slurm is no place
+    // to measure.
     if (why->losses->len)
         return explain_losses(why, error) &&
-               (why->slurm.sbatch_options || try_cures(subject, error));
+               (why->is_for_all || why->slurm.sbatch_options || try_cures(subject, error));
     if (after_summary)
         g_ptr_array_set_size(analyses, 0);
     g_autoptr(Document) document = subject->analysis ? answer_for_no_loss(subject->analysis)

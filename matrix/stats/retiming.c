@@ -81,6 +81,6 @@ Quote retiming_to_quote(const Assessment *assessment, const Comparison *comparis
                          .low = search->loss.low,
                          .high = search->loss.high,
                          .verdict = VERDICT_SLOWER},
-                        search->is_averaged};
+                        search->is_averaged && comparison->layout.state != LAYOUT_IMPOSSIBLE};
     return quote;
 }

@@ -74,7 +74,8 @@ static const char *say_brief(Document *document, const Cause *cause)
 static const char *say_sum(Document *document, CountSum sum)
 {
     g_autofree char *after = count_in_words(sum.cell), *before = count_in_words(sum.base);
-    return say(document, "%s instead of %s", after, before);
+    return g_str_equal(after, before) ? say(document, "%s on both sides", after)
+                                      : say(document, "%s instead of %s", after, before);
 }
 
 static const char *say_counts(const Page *page, const Diagnosis *diagnosis, Sides sides)

@@ -56,6 +56,8 @@ TEST(a_search_gives_the_average_where_the_run_took_none)
     results_add(results, TABLE_SEARCHES, (Place){0},
                 &(SearchRecord){.cell = 1, .loss = {1.15, 1.08, 1.22}, .is_averaged = TRUE});
     assert_has(bug_of(results, 1, issue_title), "15% slowdown");
+    // These programs cannot be relinked, so no average over layouts is claimed.
+    assert_lacks(bug_of(results, 1, issue_markdown), "several code alignments");
 }
 
 // A level is a release of GCC, and is slow if it ends in "s".
