@@ -79,6 +79,17 @@ TEST(a_loss_of_compile_time_is_cured_without_any_code_to_follow)
     assert_has(expect(0, "$OM bisect cure out").out, "Cure (proven): with -fno-peel-loops, ");
 }
 
+// The slow cell parses thousands of declarations more, and compiles the same code.
+TEST(for_a_loss_in_the_parser_the_optimisers_options_are_left_out)
+{
+    expect(0, "(echo '#ifdef MORE'; seq -f 'struct s%%g { int a, b; };' 20000; echo '#endif'; "
+              "echo 'int f(int a) { return a; }') > a.c && " COMPARE
+              "--metric compile-time 'gcc -O2' 'gcc -O2 -DMORE' -- a.c");
+    const Ran ran = expect(0, "$OM bisect cure out -v");
+    assert_has(ran.err, "the loss is in the parser");
+    assert_lacks(ran.err, "the compiler lists");
+}
+
 static void store_loss_to_errno(const char *options)
 {
     write_file(
