@@ -152,8 +152,8 @@ static void read_dumps(const Build *dumped, const char *const *functions G_GNUC_
 }
 
 // `opt` reads only a whole module. Each run of the pass then prints one, which may be too much.
-static void enlarge_dumps(Parts *parts, const char *pass, guint skipped, const char *folder,
-                          PassDumps *dumps)
+static void dump_modules(Parts *parts, const char *pass, guint skipped, const char *folder,
+                         PassDumps *dumps)
 {
     if (!dumps->after || llvm_pass_is_known_in(pass, TRUE) ||
         g_str_has_prefix(dumps->after, "# Machine code"))
@@ -171,6 +171,15 @@ static void enlarge_dumps(Parts *parts, const char *pass, guint skipped, const c
     g_free(dumps->before);
     g_free(dumps->after);
     *dumps = (PassDumps){g_strdup(run->before), g_strdup(run->after), NULL};
+}
+
+// A loop pass prints each loop apart, and nothing says which is the hot one. So none is kept.
+static void enlarge_dumps(Parts *parts, const char *pass, guint skipped, const char *folder,
+                          PassDumps *dumps)
+{
+    dump_modules(parts, pass, skipped, folder, dumps);
+    if (pattern_matches("\\A\\s*; (Preheader|Loop):", dumps->after))
+        RELEASE(dumps, before, after);
 }
 
 const PassFamily clang_passes = {list, ask_for_dumps, read_dumps, enlarge_dumps,
