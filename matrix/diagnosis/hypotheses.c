@@ -10,6 +10,8 @@
 #define LEAST_COUNTED 0.5
 // A build that has more of the loss than this is slow in some other way too.
 #define MOST_LOSS 1.5
+// One that is this far ahead of the base has gained in some other way, which may hide the loss.
+#define LEAST_LOSS (-1.0)
 // An edit that leaves less of the loss than this has helped.
 #define LEFT_BY_IDLE_EDIT 0.9
 // A change that is only described by its counts competes when it accounts for this much more.
@@ -143,7 +145,7 @@ static Standing weigh_absence(const Hypothesis *hypothesis, const Observation *s
                    : STANDING_REFUTED;
     if (!(has.high < SHARE_OF_A_LOSS))
         return STANDING_OPEN;
-    if (seen->is_aimed && claim >= LEAST_TO_COMPETE)
+    if (seen->is_aimed && claim >= LEAST_TO_COMPETE && (is_edit || has.value > LEAST_LOSS))
         return STANDING_SHOWN;
     return hypothesis->counted_share >= LEAST_COUNTED && hypothesis->cause.share >= LEAST_TO_COMPETE
                ? STANDING_COUNTED

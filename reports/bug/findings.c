@@ -1,5 +1,6 @@
 #include "reports/bug/findings.h"
 
+#include "matrix/diagnosis/profile.h"
 #include "matrix/each.h"
 #include "matrix/search/found.h"
 #include "matrix/words.h"
@@ -63,9 +64,9 @@ static const char *say_versions(const Topic *topic, const SearchRecord *search)
     const char *head = say(document, "%s with the %s build's flags,",
                            tone(document, TONE_PLAIN, "Versions:"), topic_sides(topic).cell);
     if (steps->len == 0)
-        return compilers
-                   ? say(document, "%s no change of this size was found among %s.", head, compilers)
-                   : NULL;
+        return compilers ? say(document, "%s none of %s was shown to be free of the loss.", head,
+                               compilers)
+                         : NULL;
     return say_both(
         document, say(document, "%s %s.", head, say_list(document, steps, "and", MOST_COMPILERS)),
         compilers ? say(document, "No other change of this size was found among %s.", compilers)
@@ -103,14 +104,15 @@ static const char *say_functions(const Topic *topic)
     Document *document = topic->page.document;
     const char *text = NULL;
     double most = 0;
-    pointers_for_each (const FunctionChange, function, functions)
+    pointers_for_each (const FunctionChange, function, functions) {
+        // Unless the blamed code took longer itself, samples only moved among inlined functions.
+        if (function->name == topic->diagnosis->function &&
+            (!function->beyond_noise || function->cell.time < function->base.time))
+            return NULL;
         most = fmax(most, change_of(function));
+    }
     for (guint i = 0, count = 0; i < functions->len && count < MOST_FUNCTIONS; i++) {
         const FunctionChange *function = functions->pdata[i];
-        // Where the blamed code took no longer itself, samples only moved among inlined functions.
-        if (function->name == topic->diagnosis->function &&
-            function->cell.time < function->base.time)
-            return NULL;
         if (!function->beyond_noise || change_of(function) < LEAST_FOR_FUNCTION * most)
             continue;
         text = say(document, "%s%s went from %s to %s", count++ ? say(document, "%s; ", text) : "",
@@ -129,6 +131,15 @@ static const char *say_loop(const Topic *topic, const HotCode *hot, guint most_l
                            topic->diagnosis->function, most_lines);
 }
 
+// A listing's percentages are of its own samples, which may be few of the program's.
+static const char *say_caption(Document *document, const char *side, const HotCode *hot)
+{
+    const gint64 all = hot ? profile_samples(hot->code->records->profile) : 0;
+    return all ? say(document, "The %s build, in the code with %.0f%% of its samples", side,
+                     100 * fmin((double)hot->samples / (double)all, 1))
+               : say(document, "The %s build", side);
+}
+
 void findings_add_loops(const Topic *topic, guint most_lines)
 {
     Document *document = topic->page.document;
@@ -144,9 +155,9 @@ void findings_add_loops(const Topic *topic, guint most_lines)
     const Sides sides = topic_sides(topic);
     document_heading(document, topic->page.heading_level, "Hot code");
     document_paragraph(document, say_functions(topic));
-    document_listings(
-        document, say(document, "The %s build", sides.base), say_loop(topic, before, most_lines),
-        say(document, "The %s build", sides.cell), say_loop(topic, after, most_lines));
+    document_listings(document, say_caption(document, sides.base, before),
+                      say_loop(topic, before, most_lines), say_caption(document, sides.cell, after),
+                      say_loop(topic, after, most_lines));
 }
 
 // A search that did not end, or named nothing, tells a maintainer little; but it does tell that no
@@ -176,10 +187,13 @@ void findings_add_others(const Topic *topic, const GPtrArray *other_results)
     for (guint i = searches->len; i-- > 0;)
         if (!is_news(topic, searches->pdata[i]))
             g_ptr_array_remove_index(searches, i);
+    // The first sentence has the average over the layouts, and a second one would only differ.
+    const gboolean is_told = topic->subject->layout.state == LAYOUT_SURVIVES &&
+                             !comparison_is_mostly_layout(topic->subject);
     const char *text = say_both(
         page->document,
         say_both(page->document, say_controls(page, topic->subject),
-                 say_layout(page, topic->subject)),
+                 is_told ? NULL : say_layout(page, topic->subject)),
         say_on_other_machines(page->document, page->analysis, topic->subject, other_results));
     if (text || searches->len)
         document_heading(page->document, page->heading_level, "What else was tried");

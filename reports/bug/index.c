@@ -76,7 +76,8 @@ Document *bug_index_document(const GPtrArray *bugs)
             table = document_table(document, "llll");
             block_add(table, "title", "affects", "state", "folder");
         }
-        const char *title = bug->entries->len ? g_array_index(bug->entries, BugEntry, 0).title : "";
+        const char *title =
+            bug->entries->len ? g_array_index(bug->entries, BugEntry, 0).title : "(no report)";
         Block *folders = document_draft(document);
         array_for_each (const BugEntry, entry, bug->entries)
             block_add(folders, code(document, entry->folder + strlen("bugs/")));

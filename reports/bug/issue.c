@@ -138,9 +138,9 @@ static const char *say_build(const Topic *topic, gboolean is_base)
                        recipes_differ_in_revision(&topic->base->recipe, &topic->cell->recipe)))
         text = say(document, "%s with %s", text, cell);
     if (own->native)
-        text = say(document, "%s, where native means `%s`", text, own->native);
+        text = say(document, "%s (native means `%s`)", text, own->native);
     return own->compiler_version && (!is_base || own->compiler_version != other->compiler_version)
-               ? say(document, "%s, %s", text, own->compiler_version)
+               ? say(document, "%s using %s", text, own->compiler_version)
                : text;
 }
 

@@ -214,13 +214,20 @@ static Blame say_blame(const Topic *topic)
                                                       : culprit};
 }
 
+// Whether the size that the bug quotes may as well be no loss.
+static gboolean is_in_doubt(const Topic *topic)
+{
+    return retiming_to_quote(topic->page.analysis->assessment, topic->subject).loss.low <= 1;
+}
+
 // To a tracker, a regression is a later release that does worse with the same flags.
 static gboolean regresses(const Topic *topic, const GArray *differences)
 {
     const Release good = release_of(topic->base->outcome.compiler_version),
                   bad = release_of(topic->cell->outcome.compiler_version);
-    return topic_is_loss(topic) && topic->subject->layout.state != LAYOUT_EXPLAINS &&
-           differences->len == 0 && good.family == bad.family && good.major < bad.major;
+    return topic_is_loss(topic) && !is_in_doubt(topic) &&
+           topic->subject->layout.state != LAYOUT_EXPLAINS && differences->len == 0 &&
+           good.family == bad.family && good.major < bad.major;
 }
 
 const char *say_title(const Topic *topic)
@@ -232,9 +239,10 @@ const char *say_title(const Topic *topic)
     const double ratio = retiming_to_quote(page->analysis->assessment, topic->subject).loss.ratio;
     const char *tag =
                    tracker->say_tag ? tracker->say_tag(topic, regresses(topic, differences)) : "",
-               *size = say_ratio(document, ratio);
+               *size = say_ratio(document, ratio),
+               *doubt = is_in_doubt(topic) ? "Unconfirmed " : "";
     const char *head = topic_is_loss(topic) && ratio > 1
-                           ? say(document, "%s%s %s%s", tag, size + (*size == '+'),
+                           ? say(document, "%s%s%s %s%s", tag, doubt, size + (*size == '+'),
                                  page->analysis->metric->words.loss, say_metric(page))
                            : say(document, "%s%s change%s", tag, size, say_metric(page));
     const char *workload = say(document, " of %s", page->analysis->workload->record.name),

@@ -62,7 +62,7 @@ static const char *say_effect(const Page *page, const Culprit *cure, Sides sides
         &g_array_index(page->analysis->workload->searches, SearchRecord, cure->search);
     const char *flags = cure->equivalent ? say(document, "`%s` (`pgo=partial`)", cure->equivalent)
                                          : code(document, cure->name);
-    const char *lead = cure->ratio.value < 1 ? "it is then" : "what is left is";
+    const char *lead = cure->ratio.value < 1 ? "the result is then" : "what is left is";
     const char *left = cure->ratio.low == 1 && cure->ratio.high == 1
                            ? say(document, "the program is then identical to %s", sides.base)
                            : say(document, "%s %s against %s", lead,

@@ -35,6 +35,9 @@ static const struct {
     {PLAIN, DIVIDING, {{ON_CELL("division", "-fdiv", TRUE, GONE), HAS(0)}}, PROOF_PROVEN, 0, "division"},
     {PLAIN, DIVIDING, {{ON_CELL("division", "-fdiv", TRUE, GONE), .loss_share = {0.1, -0.5, 0.7}}}, PROOF_LIKELY, 0, "division"},
     {PLAIN, DIVIDING, {{ON_CELL("division", "-fdiv", TRUE, UNKNOWN), HAS(0)}}, PROOF_LIKELY, 0, "division"},
+    // One that gains far more than the loss has done something else too.
+    {PLAIN, DIVIDING, {{ON_CELL("division", "-fdiv", TRUE, GONE), HAS(-0.5)}}, PROOF_PROVEN, 0, "division"},
+    {PLAIN, DIVIDING, {{ON_CELL("division", "-fdiv", TRUE, GONE), HAS(-3)}}, PROOF_LIKELY, 0, "division"},
     // A fast build with it, and a slow one without it.
     {PLAIN, DIVIDING, {{ON_CELL("division", "-fx", FALSE, THERE), HAS(0)}}, PROOF_NONE, CAUSES(DIVISION), "No cause"},
     {PLAIN, DIVIDING, {{ON_CELL("division", "-fx", FALSE, GONE), HAS(1)}}, PROOF_NONE, CAUSES(DIVISION), "No cause"},

@@ -50,13 +50,25 @@ TEST_EACH(a_title_gives_the_average_over_the_layouts, layouts)
     assert_has(bug_of(results, 1, issue_markdown), layouts[_i].sentence);
 }
 
+TEST(a_title_says_when_the_average_may_be_no_loss)
+{
+    g_autoptr(Results) results = measured("lto=off,on", a_fifth);
+    results->run.check_layout = TRUE;
+    for (int heat = 1000; heat < 1000 + 4 * SHIFT_COUNT; heat++) {
+        const Trial trial = {TRIAL_SOLO, heat % SHIFT_COUNT, heat / SHIFT_COUNT, .heat = heat};
+        synthetic_trial(results, 0, trial, 1);
+        synthetic_trial(results, 1, trial, trial.round % 2 ? 1.6 : 0.75);
+    }
+    assert_has(bug_of(results, 1, issue_title), "Unconfirmed");
+}
+
 TEST(a_search_gives_the_average_where_the_run_took_none)
 {
     g_autoptr(Results) results = measured("lto=off,on", a_fifth);
     results_add(results, TABLE_SEARCHES, (Place){0},
                 &(SearchRecord){.cell = 1, .loss = {1.15, 1.08, 1.22}, .is_averaged = TRUE});
     assert_has(bug_of(results, 1, issue_title), "15% slowdown");
-    // These programs cannot be relinked, so no average over layouts is claimed.
+    // This run's code could not be shifted, so no average over layouts is claimed.
     assert_lacks(bug_of(results, 1, issue_markdown), "several code alignments");
 }
 
