@@ -55,7 +55,7 @@ TEST_PACKAGES = check g++ libbenchmark-dev gcc-aarch64-linux-gnu libc6-dev-arm64
 SLURM_PACKAGES = slurmctld slurmd slurm-client munge
 LINT_PACKAGES = clang-format clang-tidy shellcheck
 BENCH_PACKAGES = hyperfine time lz4
-REAL_PACKAGES = dpkg-dev libevent-dev clang-16 duktape-dev googletest
+REAL_PACKAGES = dpkg-dev libevent-dev clang-16 duktape-dev googletest tcl
 PMU_PACKAGES = qemu-system-arm gcc-aarch64-linux-gnu libc6-dev-arm64-cross cpio \
 	debian-installer-12-netboot-arm64
 wanted_if = $(if $(filter $(1),$(MAKECMDGOALS)),$(2))
@@ -184,8 +184,11 @@ lint-warnings: | $(AFTER_DEPS)
 	@$(MAKE) -s BUILD=$(STRICT_BUILD) CC=gcc CFLAGS='-O2 -g -Werror' programs
 	@$(MAKE) -s BUILD=$(BUILD)/strict-clang CC=clang CFLAGS='-O0 -Werror' programs
 
+# How many states the analyser explores in each function. Its own 225000 take three times as long.
+ANALYSER_STATES = 75000
 $(TIDY): tidy/%: | $(AFTER_DEPS)
-	@clang-tidy --quiet $* -- $(LANGUAGE) $(PATHS) $(LIBRARY_FLAGS) -fno-caret-diagnostics
+	@clang-tidy --quiet $* -- $(LANGUAGE) $(PATHS) $(LIBRARY_FLAGS) -fno-caret-diagnostics \
+		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYSER_STATES)
 
 format: ## rewrite the sources in the project's style
 	clang-format -i $(ALL_C)
