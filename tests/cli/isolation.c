@@ -137,7 +137,8 @@ TEST_EACH(an_old_result_does_not_pass_for_a_new_one, leftovers)
 static const struct {
     const char *levels, *problem;
 } differences[] = {
-    {"[\"-DSHARED=OFF\", \"-DSHARED=ON\"]", "no source names the macro SHARED. To vary"},
+    {"[\"-DSHARED=OFF\", \"-DSHARED=ON\"]",
+     "no source names the macro SHARED. For the project's build"},
     {"[\"-DFAST=OFF\", \"-DFAST=ON\"]", "as a macro, and not to Makefile"},
     {"[\"\", \"-DSIZE=2\"]", "n.h sets the macro itself"},
     {"[\"-Iother\", \"\"]", "-Iother changed nothing"},

@@ -227,7 +227,8 @@ static double truth_in_suite(guint place, guint hard)
 // SUITES=300 in the environment gives closer figures.
 TEST_EACH(a_suite_that_shares_its_time_keeps_the_risk_and_finds_the_losses, suites)
 {
-    const int count = g_getenv("SUITES") ? atoi(g_getenv("SUITES")) : suites[_i].suites;
+    const char *asked = g_getenv("SUITES");
+    const int count = asked ? (int)strtol(asked, NULL, 10) : suites[_i].suites;
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i + 21);
     int with_false = 0, with_miss = 0, losses = 0, gains = 0;
     double seconds = 0;

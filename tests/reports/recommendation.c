@@ -243,21 +243,21 @@ TEST_EACH(a_cell_that_why_added_is_recommended_only_if_it_won_against_these_prog
 // The second cell takes 1.5 times as long as the first.
 static const struct {
     const char *axes, *base_flag, *cure;
-    Ruling ruling;
     double searched_loss, left;
+    Ruling ruling;
     guint raced;
 } cures[] = {
-    {"a=x,y", "-g", "-fno-ivopts", RULING_PROVEN, 1.5, 0.9, 1},
-    {"a=x,y", "-g", "-fno-ivopts", RULING_UNSETTLED, 1.5, 0.9, 0},
-    {"a=x,y", "-g", "-ffast-math", RULING_PROVEN, 1.5, 0.9, 0},
+    {"a=x,y", "-g", "-fno-ivopts", 1.5, 0.9, RULING_PROVEN, 1},
+    {"a=x,y", "-g", "-fno-ivopts", 1.5, 0.9, RULING_UNSETTLED, 0},
+    {"a=x,y", "-g", "-ffast-math", 1.5, 0.9, RULING_PROVEN, 0},
     // Level is not enough, whatever loss the search saw, but for partial training or more cells.
-    {"a=x,y", "-g", "-fno-ivopts", RULING_PROVEN, 1.5, 1, 0},
-    {"a=x,y", "-g", "-fno-ivopts", RULING_PROVEN, 1.8, 1, 0},
-    {"a=x,y", "-g", "-fprofile-partial-training", RULING_UNSETTLED, 1.5, 1, 1},
-    {"a=x,y,z", "-g", "-fno-ivopts", RULING_PROVEN, 1.5, 1, 1},
-    {"a=x,y,z", "-g", "-fno-ivopts", RULING_PROVEN, 1.8, 1.1, 0},
+    {"a=x,y", "-g", "-fno-ivopts", 1.5, 1, RULING_PROVEN, 0},
+    {"a=x,y", "-g", "-fno-ivopts", 1.8, 1, RULING_PROVEN, 0},
+    {"a=x,y", "-g", "-fprofile-partial-training", 1.5, 1, RULING_UNSETTLED, 1},
+    {"a=x,y,z", "-g", "-fno-ivopts", 1.5, 1, RULING_PROVEN, 1},
+    {"a=x,y,z", "-g", "-fno-ivopts", 1.8, 1.1, RULING_PROVEN, 0},
     // It only makes the first cell again.
-    {"a=x,y,z", "-fgcse", "-fgcse", RULING_PROVEN, 1.5, 0.9, 0},
+    {"a=x,y,z", "-fgcse", "-fgcse", 1.5, 0.9, RULING_PROVEN, 0},
 };
 
 TEST_EACH(a_cure_is_raced_only_if_it_could_be_recommended, cures)
