@@ -145,10 +145,11 @@ TEST(a_killed_tool_takes_its_builds_along)
 TEST_ALONE(a_loss_of_parallelism_is_slower)
 {
     // In a run of 20 ms the scheduler may never move the second thread to the other CPU.
-    compile("a", "behave.c", "-DTHREADS=2 -DSPINS=300000000");
-    compile("b", "behave.c", "-DTHREADS=1 -DSPINS=300000000");
+    compile("a", "behave.c", "-DCHAINED -DTHREADS=2 -DSPINS=150000000");
+    compile("b", "behave.c", "-DCHAINED -DTHREADS=1 -DSPINS=150000000");
     const Ran ran = expect(0, "$OM compare --out out --prebuilt --rounds 20 --cpus %d,%d a b",
                            allowed_cpu(0), allowed_cpu(1));
-    ck_assert_str_eq(text_at(workload_json(), "comparisons.0.verdict"), "slower");
+    ck_assert_msg(g_str_equal(text_at(workload_json(), "comparisons.0.verdict"), "slower"), "%s",
+                  ran.out);
     assert_has(ran.out, "the runs have several CPUs");
 }

@@ -24,9 +24,17 @@ volatile unsigned long unlucky_at __attribute__((section(".data"))) = UNLUCKY_AT
 
 __attribute__((noinline)) static void *spin(void *unused)
 {
+#ifdef CHAINED
+    /* Waiting for multiplies takes as long whatever the core's other thread does. */
+    unsigned long product = 3;
+    for (long left = spins; left > 0; left--)
+        product *= product + 2;
+    return (char *)unused + product;
+#else
     for (volatile long left = spins; left > 0; left--)
         continue;
     return unused;
+#endif
 }
 
 /* Page faults are a cost that can be counted exactly. */
