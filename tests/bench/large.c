@@ -108,6 +108,7 @@ void bench_why_duktape_clang(void)
                            8, 90});
 }
 
+// The planted loss has GCC take most of the hot code for cold.
 void bench_why_sqlite(void)
 {
     try_large(&(LargeCase){
@@ -115,6 +116,6 @@ void bench_why_sqlite(void)
         "apt-get source sqlite3 && (cd sqlite3-*/ && ./configure && make sqlite3.c shell.c && "
         "cp sqlite3.[ch] shell.c ..) && G='gcc-12 -O2 -flto -fprofile-use'",
         "--libs -lm --run '{exe} < work.sql' \"$G\" "
-        "\"$G --param=case-values-threshold=1000\" -- shell.c sqlite3.c",
+        "\"$G --param=hot-bb-count-ws-permille=100\" -- shell.c sqlite3.c",
         0, 900});
 }
