@@ -7,6 +7,7 @@
 #include "matrix/search/found.h"
 #include "matrix/words.h"
 #include "runners/process/interrupt.h"
+#include "runners/reduce/reducers.h"
 
 #include <math.h>
 
@@ -15,6 +16,7 @@
 static const double reserved_share = 0.15, most_reserved_seconds = 30;
 // The reductions get this share of the time that the searches took, and each no less than this.
 static const double reducing_share = 0.25, least_reducing_seconds = 8;
+static const double most_finishing_seconds = 180;
 // While other losses wait, a search is put off once it has taken this many times as long as
 // expected. The factor applies again for each time that its loss was put off.
 enum { PATIENCE = 3, MOST_DELAYS = 3 };
@@ -58,6 +60,9 @@ static const char *find_objection(Why *why, LossWork *work, SearchKind kind)
          (search->state != SEARCH_UNFINISHED && search->state != SEARCH_NOT_REPRODUCED &&
           search->state != SEARCH_DID_NOT_HOLD)))
         return "it has been made";
+    const Diagnosis *diagnosis = work->regression.diagnosis;
+    if (why->is_for_all && kind == SEARCH_PROFILE && diagnosis->proven && diagnosis->found_pass)
+        return "the bug has its cause and its pass";
     return regression_objection(&work->regression, kind);
 }
 
@@ -126,7 +131,7 @@ static gboolean take_turn(Why *why, LossWork *work, gboolean others_wait, double
         work->left_out |= 1U << request.kind;
     } else if (!ended) {
         return absorb_error(work, error);
-    } else if (ended->state == SEARCH_NOT_REPRODUCED) {
+    } else if (ended->state == SEARCH_NOT_REPRODUCED && !(work->seen.low > 1)) {
         g_clear_pointer(&work->rebuild, rebuild_free);
     } else if (ended->state == SEARCH_UNFINISHED && !ended->detail && request.budget_seconds > 0) {
         work->next = request.kind;
@@ -201,6 +206,31 @@ static gboolean reduce_bugs(Why *why, gint64 began_us, GError **error)
     return TRUE;
 }
 
+// A hunt goes on with the case of each bug that has all else, as long as there is time.
+static gboolean finish_cases(Why *why, GError **error)
+{
+    g_autoptr(GPtrArray) analyses = NULL, bugs = subject_find_bugs(&why->subject, &analyses);
+    g_autoptr(GPtrArray) due = g_ptr_array_new();
+    pointers_for_each (const Bug, bug, bugs) {
+        const Loss *best = bug->losses->len ? &g_array_index(bug->losses, Loss, 0) : NULL;
+        LossWork *work = best ? losses_find(why, best) : NULL;
+        if (work && work->rebuild && !work->problem && bug->standing == BUG_OPEN &&
+            !(best->lacks & ~LACKS_CASE) && best->reduction &&
+            best->reduction->lines > SCREEN_LINES)
+            g_ptr_array_add(due, work);
+    }
+    pointers_for_each (LossWork, work, due) {
+        const double seconds =
+            fmin(most_finishing_seconds, interrupt_seconds_left() / (due->len - work_index));
+        if (seconds < least_reducing_seconds || !losses_turn_to(why, work))
+            continue;
+        terminal_begin_stage(g_strdup("finishing a test case"));
+        if (!bug_reduce(&why->subject, seconds, TRUE, error) && !absorb_error(work, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 static double reserve_seconds(const Why *why)
 {
     return fmin(reserved_share * interrupt_seconds_left(),
@@ -227,8 +257,10 @@ static gboolean search_here(Why *why, double reserve, GError **error)
         !reduce_bugs(why, began_us, error))
         return FALSE;
     // What the last stages have left of their reserves goes back to the searches.
-    return interrupt_seconds_left() < reserve || !take_up_left_out(why) ||
-           (make_searches(why, reserve_seconds(why), error) && reduce_bugs(why, began_us, error));
+    if (interrupt_seconds_left() >= reserve && take_up_left_out(why) &&
+        !(make_searches(why, reserve_seconds(why), error) && reduce_bugs(why, began_us, error)))
+        return FALSE;
+    return !why->is_for_all || finish_cases(why, error);
 }
 
 // The tasks end early enough to be heard of before the time is up.

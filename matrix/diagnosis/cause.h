@@ -112,7 +112,9 @@ typedef struct {
     guint functions;  // for a root: how many have this kind of change
 } Cause;
 
-// Whether the pass is known for that kind of cause. GCC's may have the number of a run at its end.
-gboolean cause_suspects_pass(CauseKind kind, const char *pass);
-// Whether the flags act on that very kind of change.
-gboolean cause_is_aimed_at(CauseKind kind, const char *flags);
+// A regular expression for the passes that are known for such a cause, or NULL.
+const char *cause_passes(const Cause *cause);
+// Whether the pass is one of those. GCC's may have the number of a run at its end.
+gboolean cause_suspects_pass(const Cause *cause, const char *pass);
+// Whether the flags act on that very change.
+gboolean cause_is_aimed_at(const Cause *cause, const char *flags);

@@ -169,7 +169,7 @@ static void put_other(GString *out, const Quoting *quoting, const Diagnosis *dia
                                  : "the loss goes away with {other}");
     if (diagnosis->function)
         put_template(out, quoting, &fields, ", which changes the code of {function}");
-    g_string_append(out, ". The change is of no kind that optmatrix knows.");
+    g_string_append(out, ". Which instructions cost the time was not found.");
 }
 
 char *diagnosis_word(const Diagnosis *diagnosis, const Quoting *quoting)

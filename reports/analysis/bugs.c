@@ -48,11 +48,13 @@ static const char *find_mending_release(const Loss *loss)
 static BugStanding find_standing(const Loss *loss)
 {
     const Comparison *comparison = &loss->comparison;
-    gboolean is_seen = comparison->judgement.verdict == VERDICT_SLOWER;
+    gboolean was_missed = FALSE, was_seen_again = answer_of(loss, SEARCH_CURE) != NULL;
     owned_for_each (const SearchRecord, search,
-                    searches_current(loss->analysis->workload, &comparison->pair))
-        is_seen &= search->state != SEARCH_NOT_REPRODUCED || answer_of(loss, SEARCH_CURE);
-    if (!is_seen)
+                    searches_current(loss->analysis->workload, &comparison->pair)) {
+        was_missed |= search->state == SEARCH_NOT_REPRODUCED;
+        was_seen_again |= search->state != SEARCH_NOT_REPRODUCED && search->loss.low > 1;
+    }
+    if (comparison->judgement.verdict != VERDICT_SLOWER || (was_missed && !was_seen_again))
         return BUG_NO_LOSS;
     const Cause *root = diagnosis_root(diagnosis_of(loss));
     if (comparison_is_mostly_layout(comparison) || (root && root->kind == CAUSE_ALIGNMENT))

@@ -175,6 +175,11 @@ static gboolean is_news(const Topic *topic, const SearchRecord *search)
         topic->base->outcome.compiler_version != topic->cell->outcome.compiler_version &&
         g_strv_equal(WORDS(topic->base->recipe.flags), WORDS(topic->cell->recipe.flags)))
         return FALSE;
+    // Nor is it news that the slow function's own profile matters.
+    g_autoptr(GPtrArray) culprits = search_culprits(topic->page.analysis->workload, search);
+    if (search_kind(search)->names_functions && culprits->len == 1 &&
+        g_strcmp0(((const Culprit *)culprits->pdata[0])->name, topic->diagnosis->function) == 0)
+        return FALSE;
     return finds == FINDS_SET || (!diagnosis_is_of_loss(topic->diagnosis) &&
                                   (finds == FINDS_CURES || finds == FINDS_PASS));
 }

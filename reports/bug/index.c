@@ -62,6 +62,13 @@ static const char *say_state(Document *document, const Bug *bug, gboolean briefl
     return bug->entries->len ? "ready" : "not yet written";
 }
 
+static const char *say_found_cure(Document *document, const Loss *loss)
+{
+    const Culprit *cure =
+        searches_answer(loss->analysis->workload, &loss->comparison.pair, SEARCH_CURE);
+    return cure ? code(document, cure->name) : "";
+}
+
 Document *bug_index_document(const GPtrArray *bugs)
 {
     Document *document = document_new();
@@ -73,8 +80,8 @@ Document *bug_index_document(const GPtrArray *bugs)
             standing = bug->standing;
             if (standing != BUG_OPEN)
                 document_heading(document, 2, standings[standing].heading);
-            table = document_table(document, "llll");
-            block_add(table, "title", "affects", "state", "folder");
+            table = document_table(document, "lllll");
+            block_add(table, "title", "affects", "cure", "state", "folder");
         }
         const char *title =
             bug->entries->len ? g_array_index(bug->entries, BugEntry, 0).title : "(no report)";
@@ -84,7 +91,10 @@ Document *bug_index_document(const GPtrArray *bugs)
         const char *affected =
             bug->losses->len ? say_losses(document, bug, NULL, G_MAXUINT)
                              : code(document, g_array_index(bug->entries, BugEntry, 0).workload);
-        block_add(table, say(document, "%s", title), affected, say_state(document, bug, FALSE),
+        block_add(table, say(document, "%s", title), affected,
+                  bug->losses->len ? say_found_cure(document, &g_array_index(bug->losses, Loss, 0))
+                                   : "",
+                  say_state(document, bug, FALSE),
                   bug->entries->len ? block_join(folders, "and", G_MAXUINT) : "none");
     }
     return document;
@@ -105,14 +115,11 @@ void bug_table_add(Document *document, const GPtrArray *bugs)
     block_add(table, "workload", "loss", "cause", "cure", "state");
     pointers_for_each (const Bug, bug, bugs)
         array_for_each (const Loss, loss, bug->losses) {
-            const Analysis *analysis = loss->analysis;
-            const Pair *pair = &loss->comparison.pair;
-            const Culprit *cure = searches_answer(analysis->workload, pair, SEARCH_CURE);
-            const char *name = say_loss_name(document, analysis, *pair),
+            const char *name = say_loss_name(document, loss->analysis, loss->comparison.pair),
                        *size = say_ratio(document, loss->ratio);
             if (loss_index == 0)
                 block_add(table, name, size, say_kind(document, loss),
-                          cure ? code(document, cure->name) : "", say_state(document, bug, TRUE));
+                          say_found_cure(document, loss), say_state(document, bug, TRUE));
             else if (loss_index < MOST_IN_TABLE || bug->losses->len == MOST_IN_TABLE + 1)
                 block_add(table, say(document, "+ %s", name), size, "", "", "");
             else if (loss_index == MOST_IN_TABLE)

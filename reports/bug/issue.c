@@ -132,8 +132,11 @@ static const char *say_build(const Topic *topic, gboolean is_base)
     const char *cell =
         say_cell(&topic->page, is_base ? topic->subject->pair.base : topic->subject->pair.cell);
     const char *side = is_base ? say(document, "%s (the base)", sides.base) : sides.cell;
+    // The attachments have the whole commands.
+    g_autofree char *flags =
+        own->flags ? pattern_replace(" -(w|W[\\w+=-]+)(?= |$)", own->flags, "") : NULL;
     const char *text = say(document, "%s: %s", say_capitalised(document, side),
-                           own->flags ? code(document, own->flags) : cell);
+                           flags ? code(document, flags) : cell);
     if (own->flags && (own->flags == other->flags ||
                        recipes_differ_in_revision(&topic->base->recipe, &topic->cell->recipe)))
         text = say(document, "%s with %s", text, cell);

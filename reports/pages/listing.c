@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { LONGEST_LINE = 76 };
+enum { LONGEST_LINE = 76, FARTHEST_ARM = 4 }; // columns, and lines of source
 // A sample names the instruction after the one that took the time, so more is shown before it.
 enum { LINES_BEFORE = 3, LINES_AFTER = 1 };
 // A second loop is shown beside the chief one only with this much of the samples.
@@ -163,17 +163,24 @@ static int home_of(const HotCode *hot, const char *function)
     return home;
 }
 
-// The instruction here that does the job of one of the other build, or NULL.
+// The instruction here that does the job of one of the other build, or NULL. A select may do that
+// of a branch, and often has the line of one of its arms.
 static const Operation *find_counterpart(const HotCode *hot, const Operation *other)
 {
-    for (guint i = 0; i < hot->blocks->len; i++) {
-        const BasicBlock *block = code_block(hot->code, index_at(hot->blocks, i));
-        for (const Operation *own = code_operation(hot->code, block->first);
-             own <= code_operation(hot->code, block->last); own++)
+    const Operation *nearest = NULL;
+    int distance = FARTHEST_ARM + 1;
+    for (guint i = 0; i < hot->blocks->len; i++)
+        operations_for_each (own, hot->code, code_block(hot->code, index_at(hot->blocks, i))) {
             if (own->source_line == other->source_line && own->classes == other->classes)
                 return own;
-    }
-    return NULL;
+            if (operation_is(other, CLASS_BRANCH) && operation_is(own, CLASS_CONDITIONAL_MOVE) &&
+                own->row->line_file == other->row->line_file &&
+                ABS(own->row->line - other->row->line) < distance) {
+                nearest = own;
+                distance = ABS(own->row->line - other->row->line);
+            }
+        }
+    return nearest;
 }
 
 // They are shown whether or not there is room.
@@ -184,7 +191,7 @@ static void choose_named(Choice *choice, const Cause *cause)
     for (guint i = 0; i <= MOST_BLAMED; i++) {
         const Operation *named = i < MOST_BLAMED ? evidence->named[i] : evidence->partner;
         if (named && i < MOST_BLAMED && !code_has_operation(code, named) &&
-            rule_blames_selection(cause->rule))
+            (rule_blames_selection(cause->rule) || cause->kind == CAUSE_BRANCH))
             named = find_counterpart(choice->hot, named);
         if (!named || !code_has_operation(code, named))
             continue;

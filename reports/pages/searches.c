@@ -1,5 +1,6 @@
 // What `bisect` found, or why it names no culprit.
 #include <math.h>
+#include <string.h>
 
 #include "matrix/each.h"
 #include "matrix/search/answer.h"
@@ -56,11 +57,14 @@ static void add_set(const Page *page, const SearchRecord *search, const GPtrArra
         g_ptr_array_add(names, (gpointer)say_culprit(document, search, culprit));
     const gboolean several = culprits->len > 1;
     const char *prefix = search_kind(search)->prefix, *verb = several && !*prefix ? "are" : "is";
+    // The profile itself stays when the options that come with it are set back.
+    const Culprit *last = culprits->pdata[culprits->len - 1];
+    const gboolean has_profile = last->implied_by && strstr(last->implied_by, "-fprofile-");
     Block *paragraph =
-        document_say(document, "%s %s%s %s%s enough, at %s against the base.",
+        document_say(document, "%s %s%s %s%s enough%s, at %s against the base.",
                      tone(document, TONE_PLAIN, "Culprit:"), prefix,
                      say_list(document, names, "and", MOST_NAMED), several ? "together " : "", verb,
-                     say_timing(document, search->ratio));
+                     has_profile ? " beside the profile" : "", say_timing(document, search->ratio));
     block_add(paragraph, say_need(document, search, several), NULL);
     if (search->state == SEARCH_FOUND_WHOLE)
         block_add(paragraph, say_whole(document, culprits->pdata[0]), NULL);

@@ -7,6 +7,8 @@
 #include "reports/pages/figures.h"
 #include "reports/pages/pages.h"
 
+#include <string.h>
+
 // Of the loss: a refuted change that never seemed to hold this much is no news.
 #define LEAST_TO_TELL 0.2
 
@@ -101,9 +103,13 @@ static const char *say_counts(const Page *page, const Diagnosis *diagnosis, Side
 }
 
 // "the base with `-fx` has this change, and shows 20% of the loss"
-static const char *say_observation(Document *document, const Observation *seen, Sides sides)
+static const char *say_observation(Document *document, const Diagnosis *diagnosis,
+                                   const Observation *seen, Sides sides)
 {
-    const char *build = code(document, seen->label);
+    enum { LONGEST_REPEATED = 40 };
+    const gboolean is_long_cure =
+        g_strcmp0(seen->label, diagnosis->cure) == 0 && strlen(seen->label) > LONGEST_REPEATED;
+    const char *build = is_long_cure ? "the cure below" : code(document, seen->label);
     if (seen->variation == VARIED_ASSEMBLY)
         build = say(document, "%s with %s instructions edited", sides.cell,
                     seen->is_aimed ? "only those" : "other");
@@ -126,15 +132,17 @@ static void add_tests(const Page *page, const Diagnosis *diagnosis, Sides sides,
         searches_find(page->analysis->workload, &diagnosis->pair, SEARCH_CAUSE);
     const Hypothesis *proven = diagnosis->proven;
     if (proven)
-        block_say(list, "Proof: %s.%s", say_observation(document, &proven->ground, sides),
+        block_say(list, "Proof: %s.%s",
+                  say_observation(document, diagnosis, &proven->ground, sides),
                   proven->standing == STANDING_COUNTED
                       ? " The extra instructions are enough to account for it."
                       : "");
     array_for_each (const Hypothesis, other, diagnosis->hypotheses)
         if (other->standing == STANDING_REFUTED && hypothesis_most_share(other) >= LEAST_TO_TELL)
             block_say(list, "Not the cause: %s, since %s.", say_brief(document, &other->cause),
-                      other->ground.label ? say_observation(document, &other->ground, sides)
-                                          : "no more such instructions are executed");
+                      other->ground.label
+                          ? say_observation(document, diagnosis, &other->ground, sides)
+                          : "no more such instructions are executed");
     if (!proven && search && search->detail)
         block_say(list, "What the cure undoes, by a comparison of the two builds: %s",
                   search->detail);

@@ -78,6 +78,9 @@ extern const struct SuiteForm dejagnu_form, filecheck_form;
 
 // Adds the records of the file at `path` to those of others, so that one source can use them all.
 void gcc_join_profile(GByteArray *joined, const char *path, int major);
+// A static function is numbered after its file. Returns the profile with the numbers that the
+// functions have in another file, whose .gcno is at `notes_path`.
+GBytes *gcc_fit_profile(GBytes *profile, const char *notes_path, int major);
 gboolean gcc_sift_profile(const Build *build, GArray *functions, GError **error);
 gboolean clang_sift_profile(const Build *build, GArray *functions, GError **error);
 // The part of that which reads the text. Returns what is kept.

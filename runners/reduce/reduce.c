@@ -11,8 +11,6 @@
 
 #include <string.h>
 
-enum { SHORT_LINES = 25 };
-
 static gboolean is_longer_than_source(const Reduction *record, const char *text)
 {
     return text_count_lines(text) > record->first_lines || (int)strlen(text) > record->first_bytes;
@@ -158,7 +156,7 @@ void search_reduce(Search *search)
     if (!saved && (!fresh || !test_case_save(fresh, path, error)))
         return;
     // In its first seconds a reducer gains little on a case that fits on a screen.
-    if (fresh && search->spec.request.is_brief && text_count_lines(fresh->text) <= SHORT_LINES) {
+    if (fresh && search->spec.request.is_brief && text_count_lines(fresh->text) <= SCREEN_LINES) {
         search_end(search, SEARCH_UNFINISHED, "it is short already, so no reducer was run");
         return;
     }

@@ -147,7 +147,7 @@ gboolean reducers_run(const ReducerSpec *spec, char **problem, GError **error)
 char *reducers_format(const TestCase *test)
 {
     if (test->form == FORM_IR)
-        return pattern_replace("^(;.*|source_filename.*)\n+| +; preds = .*", test->text, "");
+        return pattern_replace("^(;.*|source_filename.*|)\n+| +; preds = .*", test->text, "");
     const char *file = form_names[test->form].file;
     g_autofree char *program = find_any_version("clang-format");
     // Blank lines, and labels that no member follows.
@@ -157,7 +157,7 @@ char *reducers_format(const TestCase *test)
     char *text =
         folder && scratch_write(folder, file, dense, -1, NULL)
             ? child_query((const char *[]){program,
-                                           "--style={BasedOnStyle: LLVM, ColumnLimit: 90, "
+                                           "--style={BasedOnStyle: LLVM, ColumnLimit: 76, "
                                            "SortIncludes: false, FixNamespaceComments: false}",
                                            file, NULL},
                           folder)

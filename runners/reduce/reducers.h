@@ -8,6 +8,9 @@
 // The option of `optmatrix reduce` by which they ask about a candidate.
 #define JUDGE_OPTION "judge"
 
+// A case this short fits on a screen, and only `reduce` goes on with it.
+enum { SCREEN_LINES = 25 };
+
 typedef struct {
     const char *case_path;      // where the case is saved, and replaced by each smaller one
     const Toolchain *toolchain; // whose IR it is

@@ -119,6 +119,11 @@ static void add_profile(const Start *start, TestCase *test)
 
 static gboolean try_text(Start *start, TestCase *test, const char *text)
 {
+    if (g_bytes_get_size(test->profile) && !start->search->error) {
+        const Side chief = (Side)profiled_side(start);
+        test_case_fit_profile(test, chief, start->origins[chief].build->toolchain->major, text,
+                              &start->search->error);
+    }
     const CheckResult result =
         start->search->error ? CHECK_STOPPED : test_case_try(test, text, &start->search->error);
     start->compiled |= result != CHECK_DOES_NOT_COMPILE;

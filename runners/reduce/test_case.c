@@ -8,6 +8,7 @@
 #include "matrix/words.h"
 #include "runners/binary/disassembly.h"
 #include "runners/binary/names.h"
+#include "runners/builds/family.h"
 #include "runners/process/child.h"
 #include "runners/process/folder.h"
 #include "runners/reduce/blocks.h"
@@ -152,12 +153,12 @@ gboolean scratch_write(const Scratch *folder, const char *name, const char *byte
 }
 
 // Makes `folder`/test, an object or a program, and sets `messages`.
-static CheckResult compile(const TestCase *test, Side side, const char *text, const char *folder,
-                           char **messages, GError **error)
+static CheckResult compile(const TestCase *test, Side side, const char *const *asking,
+                           const char *text, const char *folder, char **messages, GError **error)
 {
     const CaseSide *own = &test->sides[side];
     g_auto(GStrv) flags =
-        words_concat(check_flags, own->is_linked ? WORDS(own->link) : (const char *[]){"-c", NULL});
+        words_concat(asking, own->is_linked ? WORDS(own->link) : (const char *[]){"-c", NULL});
     gsize size = 0;
     const char *profile = g_bytes_get_data(test->profile, &size);
     g_autofree char *command = command_with(test, side, "test", WORDS(flags));
@@ -180,6 +181,18 @@ static CheckResult compile(const TestCase *test, Side side, const char *text, co
     if (child.wait_status != 0)
         g_debug("reduce: it does not compile: %.600s", *messages);
     return child.wait_status == 0 ? CHECK_PASSED : CHECK_DOES_NOT_COMPILE;
+}
+
+void test_case_fit_profile(TestCase *test, Side side, int major, const char *text, GError **error)
+{
+    g_autoptr(Scratch) folder = scratch_new(error);
+    g_autofree char *messages = NULL;
+    if (!folder || compile(test, side, (const char *[]){"-ftest-coverage", "-w", NULL}, text,
+                           folder, &messages, error) != CHECK_PASSED)
+        return;
+    g_autofree char *notes = g_build_filename(folder, "test.gcno", NULL);
+    g_autoptr(GBytes) before = test->profile;
+    test->profile = gcc_fit_profile(before, notes, major);
 }
 
 // Every body of the functions, clones included.
@@ -243,7 +256,7 @@ static CheckResult check_side(const TestCase *test, Side side, const char *text,
         return CHECK_NEW_FAULT;
     g_autofree char *messages = NULL;
     const CaseSide *own = &test->sides[side];
-    const CheckResult compiled = compile(test, side, text, folder, &messages, error);
+    const CheckResult compiled = compile(test, side, check_flags, text, folder, &messages, error);
     if (compiled != CHECK_PASSED)
         return compiled;
     add_matches(faults, "\\bwarning: (.*)", messages);

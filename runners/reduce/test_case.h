@@ -56,6 +56,8 @@ typedef enum {
 // Compiles `text` both ways. If it passes, it becomes the case's own. A later text may have no
 // fault that this one lacks.
 CheckResult test_case_try(TestCase *test, const char *text, GError **error);
+// Makes its GCC profile fit the static functions of `text`, as that side's compiler numbers them.
+void test_case_fit_profile(TestCase *test, Side side, int major, const char *text, GError **error);
 // The bare names of the functions that hold the hot blocks.
 char **test_case_functions(const TestCase *test);
 // The shell command that prints that side's assembly.

@@ -100,7 +100,7 @@ static void observe(const CauseSearch *own, const CellResults *build, Observatio
     contrast_pair_sites(third);
     array_for_each (const Hypothesis, hypothesis, own->hypotheses) {
         seen.is_aimed = seen.variation != VARIED_OTHER_CELL &&
-                        cause_is_aimed_at(hypothesis->cause.kind, seen.label);
+                        cause_is_aimed_at(&hypothesis->cause, seen.label);
         seen.presence = hypothesis_find_presence(own->hypotheses, hypothesis, third, &seen);
         put(own, hypothesis, seen);
     }
@@ -261,14 +261,14 @@ static gboolean try_flags(CauseSearch *own, Side side, const char *flags)
 // On the slow cell the flags are to take the change out, and on the base to put it in.
 static void try_hints(CauseSearch *own, const Hypothesis *hypothesis, Side side)
 {
-    const CauseKind kind = hypothesis->cause.kind;
+    const Cause *cause = &hypothesis->cause;
     const Toolchain *toolchain = search_build(own->search, side)->toolchain;
     const Hint *hint = side == SIDE_CELL
                            ? dialect_of(toolchain)->hints
                            : hints_that_make(cell_family(own->search->diagnosis->contrast->base));
     for (guint tried = 0;
          hint->flags && tried < MOST_FLAGS_FOR_A_KIND && is_worth_testing(own, hypothesis); hint++)
-        if (hint->kinds >> kind & 1 && cause_is_aimed_at(kind, hint->flags))
+        if (hint->kinds >> cause->kind & 1 && cause_is_aimed_at(cause, hint->flags))
             tried += try_flags(own, side, hint->flags) ? 1 : 0;
 }
 

@@ -29,6 +29,8 @@
                      "5 " #n " imul %edx,%ebx;" NEXT
 #define SUMMING(n) "f:; 3 10 movsd (%rdi),%xmm1; 3 10 mulsd %xmm2,%xmm1; 3 10 addsd %xmm1,%xmm0;" \
                    "2 " #n " add $0x8,%rdi; 2 10 jne @0; 9 0 ret;"
+#define COPYING(move, n) "f:; 3 10 movsd (%rdi),%xmm1; 3 10 mulsd %xmm2,%xmm1; 3 10 " move " %xmm0,%xmm3;" \
+                         "3 10 movaps %xmm1,%xmm0; 3 10 addsd %xmm3,%xmm0; 2 " #n " add $0x8,%rdi; 2 10 jne @0; 9 0 ret;"
 #define CONVERTING(first, n) "f:; 3 10 " first "; 3 10 cvtsi2sd (%rdi),%xmm0; 3 10 divsd %xmm2,%xmm0;" \
                              "3 " #n " movsd %xmm0,(%rdx,%rdi,2);" NEXT
 #define PAIR_STORES "f:; 3 10 movsd %xmm2,(%rdi); 4 10 movsd %xmm3,0x8(%rdi);"
@@ -108,7 +110,8 @@ static const struct {
      {"f:; 3 300 mov 0x8(%rsp,%rdi,4),%ecx; 3 300 mov %eax,0x8(%rsp,%rdi,4);" SCALED(300)}},
     {CAUSE_DEPENDENCY, 0, {CONVERTING("pxor %xmm0,%xmm0", 300)}, {CONVERTING("inc %ebx", 1500)},
      {CONVERTING("xorps %xmm0,%xmm0", 1500)}},
-    {CAUSE_DEPENDENCY, 1, {SUMMING(600)},
+    {CAUSE_DEPENDENCY, 1, {SUMMING(600)}, {COPYING("movq", 850)}, {COPYING("movaps", 850)}},
+    {CAUSE_DEPENDENCY, 2, {SUMMING(600)},
      {"f:; 3 10 movsd (%rdi),%xmm1; 3 10 vfmadd231sd %xmm2,%xmm1,%xmm0; 2 850 add $0x8,%rdi; 2 10 jne @0; 9 0 ret;"},
      {"f:; 3 10 movsd (%rdi),%xmm1; 3 10 mulsd %xmm2,%xmm1; 3 10 addsd %xmm1,%xmm0; 3 500 movsd 0x8(%rdi),%xmm1;"
       "3 10 mulsd %xmm2,%xmm1; 3 10 addsd %xmm1,%xmm0; 2 500 add $0x10,%rdi; 2 10 jne @0; 9 0 ret;"}},

@@ -108,6 +108,7 @@ typedef enum {
     EDIT_CLEAR_FIRST, // clears the register that it merges with
     EDIT_SPLIT_LOAD,  // loads in pieces of the size that its partner stored
     EDIT_AS_PARTNER,  // loads as its partner in the other build does
+    EDIT_COPY_WHOLE,  // copies the whole register, where it extends a part
 } CodeEdit;
 
 // The text that replaces the operation, or NULL; sets `bytes` to a size that it will not exceed.

@@ -391,7 +391,7 @@ const CauseType lost_inlining_cause = {
            .slow_says = "did not inline|not inlined|not be inlined", .gains = CLASS_CALL}),
     .caused_by = "-fno-*inlin*", .prevented_by = "-flto* -fwhole-program", .options = "inlin",
     .aimed = "inlin|hot-callsite|import-instr",
-    .passes = "ipa-inline|tree-(einline|fnsplit)|inline", .typical_pass = "ipa-inline"};
+    .passes = "ipa-(inline|cp)|tree-(einline|fnsplit)|inline", .typical_pass = "ipa-inline"};
 
 const CauseType allocation_cause = {
     "allocation", DIFFERS_IN_CODE,

@@ -249,10 +249,10 @@ const CauseType branch_cause = {
            .loses = CLASS_SELECT},
           {find_first_branch, "there is a branch{at} where the code had none",
            .title = "{function} now branches"},
-          {find_mispredictions, "a simulated predictor misses the branch{at} {after} times, where it "
-                                "missed {before} on that line",
+          {find_mispredictions, "the branch{at} is mispredicted {after} times in a simulation, against "
+                                "{before} for that line before",
            .title = "unpredictable branch in {function}", .needs_counts = TRUE}),
-    .caused_by = "-fno-if-conversion*", .aimed = SELECTING_FLAGS,
+    .caused_by = "-fno-if-conversion*", .aimed = SELECTING_FLAGS "|tracer",
     .options = "cmov|select|if-?conv|phi|branch-cost|split-paths|thread|sink",
     .passes = SELECTING_PASSES "|tree-(split-paths|tracer|thread|threadfull|sink)|jump-threading|"
               "chr|select-optimize"};

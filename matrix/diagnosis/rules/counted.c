@@ -165,7 +165,8 @@ const CauseType more_instructions_cause = {
     "more-instructions", DIFFERS_IN_CODE,
     RULES({find_less_unrolling,
            "the loop{at} is unrolled less, and makes {after} iterations where it made {before}",
-           .title = "loop in {function} unrolled less", COUNTED},
+           .title = "loop in {function} unrolled less", .aimed = "unroll|interleave",
+           .passes = "loop-unroll|tree-cunroll|rtl-loop2_unroll", COUNTED},
           {find_busier_line, "the code{at} executes {after} {word}{unit}, where it had {before}",
            .title = "more instructions{at} in {function}", COUNTED},
           {find_busier_site, "the hot code executes {after} instructions{unit}, where it had "

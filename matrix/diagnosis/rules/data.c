@@ -229,6 +229,33 @@ static gboolean find_false_dependency(const Site *site, Evidence *evidence)
     return evidence->at && site->base.regions->len;
 }
 
+// A copy between registers takes time only if it clears or fills the rest of its destination.
+static gboolean is_extension(const Operation *operation)
+{
+    return operation_is(operation, CLASS_MOVE) && operation->latency > 0 && operation->reads &&
+           !operation_is(operation, CLASS_LOAD | CLASS_STORE);
+}
+
+static gboolean is_extension_on_chain(const Iteration *iteration, const Operation *operation)
+{
+    return is_extension(operation) && g_hash_table_contains(iteration->chain, operation);
+}
+
+// Fires when the chain has grown, and has extensions on it where the base's has none.
+static gboolean find_extension_on_chain(const Site *site, Evidence *evidence)
+{
+    evidence->time = chain_time(site, evidence);
+    if (evidence->time <= 0)
+        return FALSE;
+    pointers_for_each (const Operation, operation, site->base.iteration->path)
+        if (is_extension_on_chain(site->base.iteration, operation))
+            return FALSE;
+    pointers_for_each (const Operation, operation, site->cell.iteration->path)
+        if (is_extension_on_chain(site->cell.iteration, operation))
+            evidence_name(evidence, operation);
+    return evidence->at != NULL;
+}
+
 static gboolean find_longer_chain(const Site *site, Evidence *evidence)
 {
     evidence->time = chain_time(site, evidence);
@@ -307,6 +334,10 @@ const CauseType dependency_cause = {
     RULES({find_false_dependency,
            "{instruction}{at} waits for the old value of its destination, which it does not need",
            .title = "false dependency in {function}", .edit = EDIT_CLEAR_FIRST},
+          {find_extension_on_chain,
+           "each iteration now waits for a {instruction}{at}, which only fills the upper part of a "
+           "register (a chain of roughly {after} cycles against {before}, by typical latencies)",
+           .title = "{instruction} on the loop-carried chain of {function}", .edit = EDIT_COPY_WHOLE},
           {find_longer_chain,
            "each iteration waits for a longer chain of results, through the "
            "{instruction}{at} (roughly {after} cycles against {before}, by typical latencies)",

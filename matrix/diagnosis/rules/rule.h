@@ -22,8 +22,9 @@ struct Rule {
     guint counted;    // InstructionClass: it is refuted unless more of these are executed
     gboolean is_work; // it costs by the instructions that it adds, so counts bound its time
     gboolean needs_counts;
-    CodeEdit edit;          // that takes it out of the program
-    CauseKind tried_before; // where it must not be tried with the other rules of its own kind
+    const char *aimed, *passes; // as in a CauseType, where they hold for this rule alone
+    CodeEdit edit;              // that takes it out of the program
+    CauseKind tried_before;     // where it must not be tried with the other rules of its own kind
     RemarkTopic topic;
     const char *slow_says, *fast_says; // regular expressions for a remark that explains it
     guint gains, loses;                // InstructionClass: what a test can look for in the assembly

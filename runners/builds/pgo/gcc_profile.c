@@ -10,6 +10,8 @@
 #include <string.h>
 
 enum { TAG_FUNCTION = 0x01000000, TAG_ARC_COUNTS = 0x01a10000, WORD = 4 };
+// A function's record starts with its number, and checksums of its place and of its flow graph.
+enum { WORD_OF_NUMBER, WORD_OF_PLACE, WORD_OF_GRAPH };
 enum {
     // Before it, a function without a record is taken never to have run.
     FIRST_WITH_MISSING_RECORDS = 9,
@@ -67,19 +69,36 @@ static char *take_identity(Reader *function)
     return g_strdup_printf("%x %x", ident, take_word(function));
 }
 
+// Reader: the payload of each function's record.
+static GArray *list_functions(Reader reader)
+{
+    GArray *functions = g_array_new(FALSE, FALSE, sizeof(Reader));
+    while (reader.at < reader.end) {
+        const guint32 tag = take_word(&reader);
+        const Reader payload = take_payload(&reader);
+        if (tag == TAG_FUNCTION && (payload.end - payload.at) / WORD > WORD_OF_GRAPH)
+            g_array_append_val(functions, payload);
+    }
+    return functions;
+}
+
+// The same for a .gcno. `folder` is where the compiler ran.
+static GArray *list_noted_functions(const GString *file, int major, char **folder)
+{
+    Reader reader = after_header(file, major);
+    *folder = major >= FIRST_WITH_MISSING_RECORDS ? take_string(&reader) : g_strdup("");
+    take_word(&reader);
+    return list_functions(reader);
+}
+
 // `names` takes an identity to its symbol and its source file.
 static void read_names(const char *path, int major, GHashTable *names)
 {
     g_autoptr(GString) file = file_read_bytes(path);
-    Reader reader = after_header(file, major);
-    g_autofree char *folder =
-        major >= FIRST_WITH_MISSING_RECORDS ? take_string(&reader) : g_strdup("");
-    take_word(&reader);
-    while (reader.at < reader.end) {
-        const guint32 tag = take_word(&reader);
-        Reader payload = take_payload(&reader);
-        if (tag != TAG_FUNCTION)
-            continue;
+    g_autofree char *folder = NULL;
+    g_autoptr(GArray) functions = list_noted_functions(file, major, &folder);
+    array_for_each (const Reader, function, functions) {
+        Reader payload = *function;
         char *identity = take_identity(&payload);
         char **name = g_new0(char *, 3);
         take_word(&payload); // the checksum of its flow graph
@@ -164,4 +183,37 @@ void gcc_join_profile(GByteArray *joined, const char *path, int major)
     g_byte_array_set_size(joined, joined->len ? joined->len - WORD : 0);
     g_byte_array_append(joined, (const guint8 *)start, (guint)(end - start));
     g_byte_array_append(joined, (const guint8[WORD]){0}, WORD);
+}
+
+// Gives each of `wanted` the first of `records` that has the same word at that place of its
+// payload, and takes both off their lists.
+static void pair_functions(GArray *wanted, GArray *records, gsize word)
+{
+    for (guint i = 0; i < wanted->len;) {
+        const char *function = g_array_index(wanted, Reader, i).at;
+        const guint count = wanted->len;
+        for (guint j = 0; j < records->len && wanted->len == count; j++) {
+            char *record = (char *)g_array_index(records, Reader, j).at;
+            if (memcmp(record + word * WORD, function + word * WORD, WORD) != 0)
+                continue;
+            memcpy(record, function, (gsize)WORD_OF_GRAPH * WORD);
+            g_array_remove_index(records, j);
+            g_array_remove_index(wanted, i);
+        }
+        i += wanted->len == count;
+    }
+}
+
+// Both files list the functions in one order, so those with equal flow graphs are paired in turn.
+GBytes *gcc_fit_profile(GBytes *profile, const char *notes_path, int major)
+{
+    GString *counts =
+        g_string_new_len(g_bytes_get_data(profile, NULL), (gssize)g_bytes_get_size(profile));
+    g_autoptr(GString) notes = file_read_bytes(notes_path);
+    g_autofree char *folder = NULL;
+    g_autoptr(GArray) wanted = list_noted_functions(notes, major, &folder);
+    g_autoptr(GArray) records = list_functions(after_header(counts, major));
+    pair_functions(wanted, records, WORD_OF_NUMBER);
+    pair_functions(wanted, records, WORD_OF_GRAPH);
+    return g_string_free_to_bytes(counts);
 }

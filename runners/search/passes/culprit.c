@@ -289,12 +289,12 @@ static void add_passes(PassSearch *own, Side side, gboolean suspects)
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
     pointers_for_each (Extra, extra, pipeline->passes) {
         const char *pass = extra->option;
+        const gboolean is_at_fault = side == own->fault.side && is_located(own, pass);
         // No pass before the one that is located can be the latest.
-        if (is_located(own, pass) && chosen->len &&
-            !is_located(own, ((Extra *)*chosen->pdata)->option))
+        if (is_at_fault && chosen->len && !is_located(own, ((Extra *)*chosen->pdata)->option))
             g_ptr_array_set_size(chosen, 0);
-        const gboolean is_suspect = is_located(own, pass) || is_reached(own, pass) ||
-                                    (root && cause_suspects_pass(root->kind, pass));
+        const gboolean is_suspect =
+            is_at_fault || is_reached(own, pass) || (root && cause_suspects_pass(root, pass));
         if (is_suspect == suspects &&
             (stage == STAGE_UNKNOWN || !llvm_pass_is_known_in(pass, stage != STAGE_BACK_END)))
             g_ptr_array_insert(chosen, 0, extra);
@@ -358,6 +358,15 @@ static void give_up(const PassSearch *own)
     search_end(own->search, SEARCH_NOTHING, detail->len ? detail->str : "no pass could be tried");
 }
 
+// A cure that is meant for the cause may first act in a pass that has nothing to do with that, or
+// only make up for the work that another pass has lost.
+static gboolean is_located_by_chance(const PassSearch *own)
+{
+    const Cause *root = diagnosis_root(own->search->diagnosis);
+    return own->cure && root && root->rule && cause_is_aimed_at(root, own->cure->label) &&
+           cause_passes(root) && !cause_suspects_pass(root, own->fault.pass);
+}
+
 static void find_pass(PassSearch *own)
 {
     if (own->cure)
@@ -369,7 +378,9 @@ static void find_pass(PassSearch *own)
     }
     if (own->fault.pass) {
         try_suspects(own, own->fault.side);
-        if (!is_over(own))
+        if (is_located_by_chance(own))
+            try_suspects(own, SIDE_BASE);
+        else if (!is_over(own))
             conclude_located(own);
     } else if (own->fault.stage != STAGE_FRONT_END) {
         // A gain in the slow cell is better evidence than a loss in the base, which is easy to

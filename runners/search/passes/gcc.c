@@ -66,7 +66,8 @@ static GArray *list_runs(const Build *build)
         g_autofree char *stem = pattern_replace("\\d+$", line[2], "");
         const Run run = {g_intern_string(line[2]), g_intern_string(stem),
                          in_link && build->recipe->lto != LTO_OFF, dormant};
-        if (*run.name != '*')
+        // One without a name has a star before it or, in GCC 16, is listed as "(null)".
+        if (globs_match("tree-* ipa-* rtl-*", run.name))
             g_array_append_val(runs, run);
     }
     return runs;
