@@ -143,7 +143,8 @@ static const char *say_check(Document *document, const UpstreamCheck *check, dou
         return say(document, BAD("falls short of") " %s: %s.", aim, figure);
     if (change->verdict == VERDICT_INCONCLUSIVE)
         return say(document, "works, but whether it gets %s is not settled: %s.", aim, figure);
-    return say(document, "gets %s, to within %.2g%%: %s.", aim, threshold_percent, figure);
+    return say(document, "gets %s: %s, and up to %+.2g%% would do.", aim, figure,
+               threshold_percent);
 }
 
 // A build that loses up to a quarter of the gain still gets it. The export is whole without this.
@@ -151,10 +152,11 @@ static gboolean tell_upstream(const Job *job, const Upstream *upstream, const ch
                               Document *document, GError **error)
 {
     g_autofree char *valid = g_utf8_make_valid(folder, -1);
-    Block *text = document_say(document,
-                               "To merge into the project, `%s/" UPSTREAM_FOLDER
-                               "` has `pgo.mk` and `pgo.cmake`, which need nothing else.",
-                               valid);
+    Block *text =
+        document_say(document,
+                     "To merge into the project, `%s/" UPSTREAM_FOLDER
+                     "` has `pgo.mk` and `pgo.cmake`, which need only what the training runs.",
+                     valid);
     for (char **note = upstream->notes; *note; note++)
         block_say(text, "%s", *note);
     if (upstream->unchecked) {

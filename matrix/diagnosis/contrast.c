@@ -189,9 +189,15 @@ Contrast *contrast_new(const CellResults *base, const CellResults *cell, double 
     const gboolean is_counted = base->counted->len && cell->counted->len;
     MachineCode *(*read)(const CellResults *, double) =
         is_counted ? machine_code_new_counted : machine_code_new;
-    return NEW(Contrast, base, cell, layout, is_counted, .base_code = read(base, 1),
-               .cell_code = read(cell, ratio),
-               .sites = g_ptr_array_new_with_free_func((GDestroyNotify)site_free));
+    Contrast *contrast = NEW(Contrast, base, cell, layout, is_counted, .base_code = read(base, 1),
+                             .cell_code = read(cell, ratio),
+                             .sites = g_ptr_array_new_with_free_func((GDestroyNotify)site_free));
+    // An edit renumbers all the lines below it.
+    if (recipes_differ_in_revision(&base->recipe, &cell->recipe)) {
+        machine_code_know_lines_by_text(contrast->base_code);
+        machine_code_know_lines_by_text(contrast->cell_code);
+    }
+    return contrast;
 }
 
 void contrast_pair_sites(Contrast *contrast)

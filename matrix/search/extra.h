@@ -66,6 +66,13 @@ GPtrArray *extras_new(void);
 // All of them at once.
 Extra *extras_join(Extra *const *extras, guint count);
 
+// Its code is so like the other side's that it goes to its proof without a trial.
+static inline gboolean extra_gives_other_code(const Extra *extra)
+{
+    const double nearest_unlike = 0.1;
+    return extra->code && extra->distance <= nearest_unlike;
+}
+
 static inline Side side_other(Side side)
 {
     return side == SIDE_BASE ? SIDE_CELL : SIDE_BASE;

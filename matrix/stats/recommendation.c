@@ -373,9 +373,13 @@ static gboolean wants_fresh_round(const Recommendation *self, const Assessment *
     if (fixed || done < LEAST_FRESH_ROUNDS)
         return done < (fixed ? fixed : LEAST_FRESH_ROUNDS);
     const double whole_gain = fabs(self->scores[self->leader]);
-    return done < MOST_FRESH_ROUNDS &&
-           (other == self->baseline ? log(judged.high / judged.ratio) > QUOTABLE_MARGIN * whole_gain
-                                    : judged.verdict == VERDICT_INCONCLUSIVE);
+    if (other != self->baseline)
+        return done < MOST_FRESH_ROUNDS && judged.verdict == VERDICT_INCONCLUSIVE;
+    // A gain that took many rounds to show may take as many to show again.
+    const guint ordinary =
+        overall_judge_in(&self->overall, assessment, self->leader, other).estimate.count;
+    return done < MAX(MOST_FRESH_ROUNDS, ordinary) &&
+           log(judged.high / judged.ratio) > QUOTABLE_MARGIN * whole_gain;
 }
 
 GArray *recommendation_open_pairs(const Recommendation *recommendation, guint workload)

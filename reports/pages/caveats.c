@@ -1,4 +1,5 @@
 // All that a reader must know before trusting the figures.
+#include "matrix/diagnosis/profile.h"
 #include "matrix/each.h"
 #include "matrix/stats/outlook.h"
 #include "matrix/stats/retiming.h"
@@ -10,6 +11,7 @@
 
 #define SHORT_RUN_SECONDS 0.01
 #define NOTABLE_SHARE 0.05
+#define MOST_ELSEWHERE 0.8 // of the samples, in one library
 // With less, a difference in a server shows at under half its size.
 #define LEAST_BUSY_SHARE 0.5
 // With less, many stacks end before they have left the C library.
@@ -162,6 +164,26 @@ static void add_limits(const Page *page, Block *lines)
                   1000 * SHORT_RUN_SECONDS);
 }
 
+// The flags then have little to work on, and no budget will show much.
+static void add_time_elsewhere(const Analysis *analysis, Block *lines)
+{
+    const GArray *profile =
+        assessment_readings(analysis->assessment, (guint)analysis->assessment->baseline)->profile;
+    g_autoptr(GPtrArray) rows = profile_hottest_first(profile);
+    const char *library = NULL;
+    double samples = 0;
+    pointers_for_each (const ProfileRow, row, rows) {
+        library = library || row->in_program ? library : row->object;
+        samples += library && row->object == library ? (double)row->samples : 0;
+    }
+    const double share = samples / fmax((double)profile_samples(profile), 1);
+    if (share > MOST_ELSEWHERE && analysis->metric->profiles_program)
+        block_say(lines,
+                  "%.0f%% of the baseline's samples are in `%s`, which no cell builds. To judge "
+                  "that code too, make it part of the build.",
+                  100 * share, library);
+}
+
 static void add_server(const Analysis *analysis, Block *lines)
 {
     const char *client_cpus = analysis->workload->record.client_cpus;
@@ -293,6 +315,7 @@ static void add_of_workload(const Page *page, Block *lines)
     if (analysis->assessment->baseline == NO_INDEX)
         return;
     add_limits(page, lines);
+    add_time_elsewhere(analysis, lines);
     add_unusual_runs(page, lines);
     add_doubt(page, lines);
     add_disagreements(page, lines);

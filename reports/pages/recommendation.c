@@ -70,10 +70,12 @@ static const char *say_choice(const Page *page, const Recommendation *self)
                    say_scope(page, self));
     }
     if (self->gain.verdict != VERDICT_FASTER)
-        return say(document,
-                   STRONG("Recommended, but not confirmed:") " %s, which is at %s against %s%s.",
-                   cell, say_estimate(document, &self->gain), say_reference(page, self),
-                   say_scope(page, self));
+        return say(
+            document,
+            STRONG("Recommended, but not confirmed:") " %s. It leads in the table, but fresh "
+                                                      "rounds put it at %s against %s%s.",
+            cell, say_estimate(document, &self->gain), say_reference(page, self),
+            say_scope(page, self));
     return say(document, "%s %s, which is %s.",
                self->results->run.finished ? GOOD("Recommended:")
                                            : STRONG("Recommended so far, in an unfinished run:"),
@@ -197,8 +199,8 @@ static void add_notes(const Page *page, const Recommendation *self, Block *list)
     g_autofree char *command = self->cell == self->baseline ? NULL : choice_command(self);
     if (command)
         block_say(list,
-                  "As `compare` takes it, it is `%s`. To build it in your own tree, see `optmatrix "
-                  "export --help`.",
+                  "Its compiler and added flags are `%s`; `optmatrix export` writes its build for "
+                  "your own tree.",
                   command);
     array_for_each (const Rung, offer, self->riskier)
         if (offer_index < MOST_RISKIER)

@@ -192,7 +192,8 @@ static void add_shared(Candidates *candidates, const WorkloadResults *workload)
     }
 }
 
-static void add_base_options(Candidates *candidates)
+// The options that the base has otherwise. A few are known cures, and many are only hints.
+static void add_base_options(Candidates *candidates, Tier tier)
 {
     const Search *search = candidates->search;
     const Dialect *dialect = candidates->dialect;
@@ -201,8 +202,8 @@ static void add_base_options(Candidates *candidates)
     g_autoptr(GArray) edits =
         dialect_differences(dialect, search->base.recipe, search->cell.recipe);
     array_for_each (const Edit, edit, edits)
-        add_text(candidates, edits->len <= FEW_OPTIONS ? TIER_KNOWN : TIER_HINTS, edit->from,
-                 FALSE);
+        if ((edits->len <= FEW_OPTIONS) == (tier == TIER_KNOWN))
+            add_text(candidates, tier, edit->from, FALSE);
 }
 
 static void add_lists(Candidates *candidates)
@@ -235,9 +236,10 @@ const GPtrArray *candidates_tier(Candidates *candidates, Tier tier)
                 add_shared(candidates, workload);
         } else if (candidates->filled == TIER_KNOWN) {
             add_base_flags(candidates);
+            add_base_options(candidates, TIER_KNOWN);
             add_hints(candidates, TIER_KNOWN, TRUE);
-            add_base_options(candidates);
         } else if (candidates->filled == TIER_RELATED) {
+            add_base_options(candidates, TIER_HINTS);
             add_lists(candidates);
         }
     return candidates->tiers[tier];

@@ -262,6 +262,9 @@ static gboolean try_flags(CauseSearch *own, Side side, const char *flags)
 static void try_hints(CauseSearch *own, const Hypothesis *hypothesis, Side side)
 {
     const Cause *cause = &hypothesis->cause;
+    // Of the new builds only the first that cures is counted, and the others could show nothing.
+    if (cause->rule->needs_counts && (side == SIDE_BASE || own->of_cure))
+        return;
     const Toolchain *toolchain = search_build(own->search, side)->toolchain;
     const Hint *hint = side == SIDE_CELL
                            ? dialect_of(toolchain)->hints

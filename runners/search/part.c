@@ -5,6 +5,7 @@
 #include "matrix/each.h"
 #include "matrix/embedded.h"
 #include "matrix/options/options.h"
+#include "matrix/pattern.h"
 #include "matrix/words.h"
 #include "runners/builds/program.h"
 #include "runners/builds/transient.h"
@@ -18,6 +19,8 @@
 // The objects that an LTO link has generated: for the shell, and as a regular expression.
 #define GENERATED_GLOBS "*.part.o *.ltrans.o *.lto.o kept*"
 #define GENERATED_PATTERN "\\.(part|ltrans|lto|temp)\\.o$|^/kept"
+// Options that are surely the optimiser's, and so come too late for IR that the link has optimised.
+#define OF_OPTIMISER "inline-|-callsite-|vectoriz|force-vector|slp-|unroll-|specializ"
 
 typedef enum { UNCHECKED, FIT_FOR_NOTHING, FIT_TO_SCREEN, FIT_TO_RUN } Fitness;
 
@@ -86,7 +89,8 @@ static gboolean exists(const Parts *parts, PartSize size)
 gboolean parts_ir_takes(const Parts *parts, const Extra *extra)
 {
     options_for_each (flag, extra->flags)
-        if (strcmp(*flag, "-mllvm") != 0)
+        if (strcmp(*flag, "-mllvm") != 0 ||
+            (has_lto(parts) && pattern_matches(OF_OPTIMISER, flag[1])))
             return FALSE;
     return exists(parts, PART_IR);
 }
@@ -273,8 +277,10 @@ void parts_read(const Parts *parts, const Build *build, Extra *extra)
     const Part *part = &parts->state->parts[extra->part];
     g_autoptr(Code) code = read_code(parts, build);
     extra->code = code ? code_digest(code) : NULL;
+    // Where the two sides have one mix of operations, a third with that mix has come no nearer.
+    const double least = 1e-3;
     extra->distance =
-        code ? code_distance(code, parts->state->goal) / fmax(part->distance, 1e-3) : NAN;
+        code ? (code_distance(code, parts->state->goal) + least) / (part->distance + least) : NAN;
     if (extra->code == part->code) {
         extra->code = CODE_AS_BUILT;
     } else if (build->printed &&

@@ -7,8 +7,6 @@
 
 // A code at most this far from the other side's has come nearer to it.
 #define NEARER_DISTANCE 0.9
-// One this near is timed at once.
-#define ALIKE_DISTANCE 0.1
 
 enum { MOST_SPLIT_INTO_SINGLES = 3, LEAST_WORTH_PARSING_ONCE = 3 };
 
@@ -229,7 +227,7 @@ static gboolean has_enough(const Screen *screen, guint most, guint last_rank)
     const guint rank = first_of(next->data)->rank;
     guint due = 0;
     pointers_for_each (const Extra, extra, screen->ready) {
-        if (extra->rank < rank || (extra->rank == rank && extra->distance <= ALIKE_DISTANCE))
+        if (extra->rank < rank || (extra->rank == rank && extra_gives_other_code(extra)))
             return TRUE;
         due += extra->rank == rank;
     }
@@ -303,8 +301,11 @@ GPtrArray *screen_next(Screen *screen, guint most, guint last_rank)
         job_clear(&jobs[i]);
     g_ptr_array_sort(screen->ready, most_promising_first);
     g_autoptr(GPtrArray) batch = g_ptr_array_new();
-    while (screen->ready->len && batch->len < most && first_of(screen->ready)->rank <= last_rank)
+    while (screen->ready->len && batch->len < most && first_of(screen->ready)->rank <= last_rank) {
         g_ptr_array_add(batch, g_ptr_array_remove_index(screen->ready, 0));
+        if (batch->len == 1 && extra_gives_other_code(first_of(batch)))
+            return search->stopped ? NULL : g_steal_pointer(&batch);
+    }
     g_ptr_array_sort(batch, by_order);
     pointers_for_each (Extra, extra, batch)
         parts_link(screen->parts, extra);

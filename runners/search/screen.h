@@ -20,5 +20,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Screen, screen_free)
 void screen_add(Screen *screen, const GPtrArray *extras, guint group_size, guint rank,
                 gboolean may_wait);
 // Extra: up to `most` flags, each with a code of its own and ready for its trial, in the order in
-// which they were added. NULL when there are no more up to `last_rank`, or no more time for them.
+// which they were added; or one alone that gives the other side's code. NULL when there are no more
+// up to `last_rank`, or no more time for them.
 GPtrArray *screen_next(Screen *screen, guint most, guint last_rank);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "matrix/each.h"
 #include "runners/builds/transient.h"
 #include "runners/search/dialect.h"
 #include "runners/search/timing.h"
@@ -60,11 +61,13 @@ static gboolean race(Search *search, Side side, Extra *const *extras, guint coun
 gboolean trials_run(Search *search, Side side, const GPtrArray *extras)
 {
     g_autoptr(GPtrArray) fresh = g_ptr_array_new();
-    for (guint i = 0; i < extras->len; i++) {
-        SearchStep step = step_for(search, ROLE_TRIAL, side, extras->pdata[i]);
-        if (!step_recall(search, &step))
-            g_ptr_array_add(fresh, extras->pdata[i]);
-        else if (!take(search, extras->pdata[i], &step))
+    pointers_for_each (Extra, extra, extras) {
+        SearchStep step = step_for(search, ROLE_TRIAL, side, extra);
+        if (extra_gives_other_code(extra))
+            extra->share = 1;
+        else if (!step_recall(search, &step))
+            g_ptr_array_add(fresh, extra);
+        else if (!take(search, extra, &step))
             return FALSE;
     }
     for (guint first = 0; first < fresh->len; first += MOST_IN_A_RACE)

@@ -53,9 +53,10 @@ static void try_large(const LargeCase *large)
                           text_at(before, "cells.1.exe")));
     const double used = megabytes("out/builds");
     // The reduction and the bug are in no target, so the first `why` ends when it comes to them.
-    const char *log = sh("$OM why out -v 2>&1 | sed '/the answer is in the reports/q'; "
-                         "$OM why out --time-limit 0.01 >&2")
-                          .out;
+    const char *log =
+        sh("$OM why out -v 2>&1 | tee why.log | sed '/the answer is in the reports/q'; "
+           "$OM why out --time-limit 0.01 >&2")
+            .out;
     const json_t *found = at(read_json("out/report.json"), "workloads.0.comparisons.0.diagnosis");
     double seconds = 0, cpu_seconds = 0;
     add_up_searches(log, &seconds, &cpu_seconds);

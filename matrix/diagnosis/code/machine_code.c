@@ -152,6 +152,18 @@ MachineCode *machine_code_new_counted(const CellResults *records, double time)
     return code;
 }
 
+void machine_code_know_lines_by_text(MachineCode *code)
+{
+    guint line = 0;
+    array_for_each (Operation, operation, code->operations) {
+        const Instruction *row = operation->row;
+        if (row->line > 0 || operation_index == 0 || !share_symbol(row - 1, row))
+            line = g_str_hash(row->function ? row->function : "") * 8191 +
+                   g_str_hash(row->source ? row->source : "");
+        operation->source_line = line;
+    }
+}
+
 GPtrArray *region_operations(const MachineCode *code, guint region)
 {
     GPtrArray *operations = g_ptr_array_new();

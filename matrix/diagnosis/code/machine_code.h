@@ -47,6 +47,8 @@ typedef struct {
 MachineCode *machine_code_new(const CellResults *records, double time);
 // The same from their counted listing.
 MachineCode *machine_code_new_counted(const CellResults *records, double time);
+// Makes each `source_line` stand for its function and its text, in place of its file and number.
+void machine_code_know_lines_by_text(MachineCode *code);
 DEFINE_FREE(MachineCode, machine_code_free, operations, blocks, ranked, regions)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): a declared name cannot have them.

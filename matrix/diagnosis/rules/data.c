@@ -236,24 +236,25 @@ static gboolean is_extension(const Operation *operation)
            !operation_is(operation, CLASS_LOAD | CLASS_STORE);
 }
 
-static gboolean is_extension_on_chain(const Iteration *iteration, const Operation *operation)
+// Fires when the chain has grown, and has an extension of a sort that the base's loop lacks. It
+// names all of that sort.
+static gboolean find_extensions(const Site *site, Evidence *evidence)
 {
-    return is_extension(operation) && g_hash_table_contains(iteration->chain, operation);
-}
-
-// Fires when the chain has grown, and has extensions on it where the base's has none.
-static gboolean find_extension_on_chain(const Site *site, Evidence *evidence)
-{
+    const Iteration *cell = site->cell.iteration;
+    const Operation *link = NULL;
     evidence->time = chain_time(site, evidence);
     if (evidence->time <= 0)
         return FALSE;
+    pointers_for_each (const Operation, operation, cell->path)
+        if (is_extension(operation) && g_hash_table_contains(cell->chain, operation))
+            link = operation;
     pointers_for_each (const Operation, operation, site->base.iteration->path)
-        if (is_extension_on_chain(site->base.iteration, operation))
+        if (link && is_extension(operation) && operation->name == link->name)
             return FALSE;
-    pointers_for_each (const Operation, operation, site->cell.iteration->path)
-        if (is_extension_on_chain(site->cell.iteration, operation))
+    pointers_for_each (const Operation, operation, cell->path)
+        if (link && is_extension(operation) && operation->name == link->name)
             evidence_name(evidence, operation);
-    return evidence->at != NULL;
+    return link != NULL;
 }
 
 static gboolean find_longer_chain(const Site *site, Evidence *evidence)
@@ -334,10 +335,10 @@ const CauseType dependency_cause = {
     RULES({find_false_dependency,
            "{instruction}{at} waits for the old value of its destination, which it does not need",
            .title = "false dependency in {function}", .edit = EDIT_CLEAR_FIRST},
-          {find_extension_on_chain,
-           "each iteration now waits for a {instruction}{at}, which only fills the upper part of a "
-           "register (a chain of roughly {after} cycles against {before}, by typical latencies)",
-           .title = "{instruction} on the loop-carried chain of {function}", .edit = EDIT_COPY_WHOLE},
+          {find_extensions,
+           "the loop now has copies that only clear or fill the upper part of a register, such as "
+           "the {instruction}{at}, and one lies on the chain from each iteration to the next",
+           .title = "extra {instruction} copies in {function}", .edit = EDIT_COPY_WHOLE},
           {find_longer_chain,
            "each iteration waits for a longer chain of results, through the "
            "{instruction}{at} (roughly {after} cycles against {before}, by typical latencies)",

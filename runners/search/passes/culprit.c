@@ -26,8 +26,12 @@ enum { RANK_OF_SUSPECTS, RANK_OF_OTHERS = 2 };
 // the slow cell did.
 static const double least_share = 0.6, most_share_in_base = 1.5, most_share_of_suspect = 2.5;
 
+// The passes in the order in which they are tried.
+typedef enum { PASSES_REACHED, PASSES_SUSPECTED, PASSES_OTHER } PassGroup;
+
 typedef struct {
     Parts *parts;
+    gboolean is_added[PASSES_OTHER + 1]; // to the screen
     Screen *screen;    // NULL until it is needed; the next two are empty until then
     GPtrArray *passes; // Extra
     Trace *trace;      // as it was built
@@ -272,14 +276,16 @@ static gboolean try_next(PassSearch *own, Side side, guint last_rank)
     return TRUE;
 }
 
-// Adds the suspects to a side's screen, or else the others; the latest first.
-static void add_passes(PassSearch *own, Side side, gboolean suspects)
+// Adds a group to a side's screen, the latest pass first.
+static void add_passes(PassSearch *own, Side side, PassGroup group)
 {
     Pipeline *pipeline = &own->sides[side];
+    const gboolean suspects = group != PASSES_OTHER;
     // What another compiler's pass did says nothing of where this one went wrong.
-    if (is_over(own) || !step_has_patience(own->search) ||
+    if (is_over(own) || pipeline->is_added[group] || !step_has_patience(own->search) ||
         passes_of(pipeline->parts) != passes_of(own->sides[SIDE_CELL].parts))
         return;
+    pipeline->is_added[group] = TRUE;
     if (pipeline->passes->len == 0)
         passes_of(pipeline->parts)->list(pipeline->parts, pipeline->passes);
     const Stage stage = own->fault.stage;
@@ -293,9 +299,10 @@ static void add_passes(PassSearch *own, Side side, gboolean suspects)
         // No pass before the one that is located can be the latest.
         if (is_at_fault && chosen->len && !is_located(own, ((Extra *)*chosen->pdata)->option))
             g_ptr_array_set_size(chosen, 0);
-        const gboolean is_suspect =
-            is_at_fault || is_reached(own, pass) || (root && cause_suspects_pass(root, pass));
-        if (is_suspect == suspects &&
+        PassGroup its = is_reached(own, pass) ? PASSES_REACHED : PASSES_OTHER;
+        if (its == PASSES_OTHER && (is_at_fault || (root && cause_suspects_pass(root, pass))))
+            its = PASSES_SUSPECTED;
+        if (its == group &&
             (stage == STAGE_UNKNOWN || !llvm_pass_is_known_in(pass, stage != STAGE_BACK_END)))
             g_ptr_array_insert(chosen, 0, extra);
     }
@@ -316,9 +323,9 @@ static void try_up_to(PassSearch *own, Side side, guint last_rank)
         continue;
 }
 
-static void try_suspects(PassSearch *own, Side side)
+static void try_group(PassSearch *own, Side side, PassGroup group)
 {
-    add_passes(own, side, TRUE);
+    add_passes(own, side, group);
     try_up_to(own, side, RANK_OF_OTHERS - 1);
 }
 
@@ -369,27 +376,36 @@ static gboolean is_located_by_chance(const PassSearch *own)
 
 static void find_pass(PassSearch *own)
 {
-    if (own->cure)
+    // Dumps of one function cannot show what is done to a call of it.
+    const Cause *root = diagnosis_root(own->search->diagnosis);
+    if (own->cure && root && root->kind == CAUSE_LOST_INLINING &&
+        cause_is_aimed_at(root, own->cure->label))
+        try_group(own, SIDE_BASE, PASSES_SUSPECTED);
+    else if (own->cure)
         locate_by_cure(own);
+    if (is_over(own))
+        return;
     if (!own->fault.pass) {
         g_clear_pointer(&own->cure, extra_free);
         own->run = NULL;
         own->fault = handover_find_fault(own->sides[SIDE_CELL].parts);
     }
     if (own->fault.pass) {
-        try_suspects(own, own->fault.side);
+        try_group(own, own->fault.side, PASSES_SUSPECTED);
         if (is_located_by_chance(own))
-            try_suspects(own, SIDE_BASE);
+            try_group(own, SIDE_BASE, PASSES_SUSPECTED);
         else if (!is_over(own))
             conclude_located(own);
     } else if (own->fault.stage != STAGE_FRONT_END) {
         // A gain in the slow cell is better evidence than a loss in the base, which is easy to
         // cause.
-        try_suspects(own, SIDE_CELL);
-        try_suspects(own, SIDE_BASE);
+        for (PassGroup group = PASSES_REACHED; group < PASSES_OTHER; group++) {
+            try_group(own, SIDE_CELL, group);
+            try_group(own, SIDE_BASE, group);
+        }
         // Of the others, those that bring one side's code nearer to the other's go first.
         for (int side = SIDE_CELL; side >= SIDE_BASE; side--) {
-            add_passes(own, side, FALSE);
+            add_passes(own, side, PASSES_OTHER);
             try_up_to(own, side, RANK_OF_OTHERS + RANKS_OF_WAITING - 1);
         }
         try_up_to(own, SIDE_CELL, G_MAXUINT);
@@ -422,7 +438,8 @@ static void search_pass(Search *search)
     if (pattern_matches("\\A\\w+\\z", search->diagnosis->function))
         words_append(&own.functions, search->diagnosis->function);
     for (Side side = SIDE_BASE; side <= SIDE_CELL; side++)
-        own.sides[side] = (Pipeline){parts_new(search, side), NULL, extras_new(), trace_new()};
+        own.sides[side] =
+            (Pipeline){parts_new(search, side), .passes = extras_new(), .trace = trace_new()};
     find_pass(&own);
     for (Pipeline *pipeline = own.sides; pipeline <= &own.sides[SIDE_CELL]; pipeline++) {
         g_clear_pointer(&pipeline->screen, screen_free);
