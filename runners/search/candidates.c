@@ -98,7 +98,7 @@ static void add(Candidates *candidates, Tier tier, const Extra *extra)
         fitted->breadth = BREADTH_WIDE;
     // Where the compiler did as it was asked, to ask otherwise is the answer.
     if (fitted->breadth == BREADTH_WIDE &&
-        (tier != TIER_KNOWN || search_may_be_bug(search->diagnosis)))
+        (tier > TIER_KNOWN || search_may_be_bug(search->diagnosis)))
         tier = is_hint_for_cause(candidates, extra->label) ? TIER_HINTS : TIER_WIDE;
     g_ptr_array_add(candidates->tiers[tier], fitted);
 }
@@ -170,7 +170,7 @@ static void add_base_flags(Candidates *candidates)
         const char *flags = candidate_undoing(&own);
         flags = flags ? flags : with_default(candidates, own.to);
         if (!edit->is_compiler && flags && may_explain(flags))
-            add_text(candidates, TIER_KNOWN, flags, pattern_matches(UNSEEN, flags));
+            add_text(candidates, TIER_SHARED, flags, pattern_matches(UNSEEN, flags));
     }
 }
 
@@ -192,7 +192,7 @@ static void add_shared(Candidates *candidates, const WorkloadResults *workload)
     }
 }
 
-// The options that the base has otherwise. A few are known cures, and many are only hints.
+// The options that the base has otherwise. A few are likely cures, and many are only hints.
 static void add_base_options(Candidates *candidates, Tier tier)
 {
     const Search *search = candidates->search;
@@ -202,7 +202,7 @@ static void add_base_options(Candidates *candidates, Tier tier)
     g_autoptr(GArray) edits =
         dialect_differences(dialect, search->base.recipe, search->cell.recipe);
     array_for_each (const Edit, edit, edits)
-        if ((edits->len <= FEW_OPTIONS) == (tier == TIER_KNOWN))
+        if ((edits->len <= FEW_OPTIONS) == (tier == TIER_SHARED))
             add_text(candidates, tier, edit->from, FALSE);
 }
 
@@ -231,12 +231,12 @@ const GPtrArray *candidates_tier(Candidates *candidates, Tier tier)
                  own++)
                 add_text(candidates, TIER_OWN, *own, TRUE);
         } else if (candidates->filled == TIER_SHARED) {
+            add_base_flags(candidates);
+            add_base_options(candidates, TIER_SHARED);
             pointers_for_each (const WorkloadResults, workload,
                                candidates->search->assessment->results->workloads)
                 add_shared(candidates, workload);
         } else if (candidates->filled == TIER_KNOWN) {
-            add_base_flags(candidates);
-            add_base_options(candidates, TIER_KNOWN);
             add_hints(candidates, TIER_KNOWN, TRUE);
         } else if (candidates->filled == TIER_RELATED) {
             add_base_options(candidates, TIER_HINTS);

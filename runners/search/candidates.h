@@ -6,8 +6,8 @@
 
 typedef enum {
     TIER_OWN,      // the user's
-    TIER_SHARED,   // the cures of other losses in the same results
-    TIER_KNOWN,    // the base's own flags, and the hints for the cause
+    TIER_SHARED,   // the base's own flags, and the cures of other losses in the same results
+    TIER_KNOWN,    // the hints for the cause
     TIER_RELATED,  // options named like the cause or the pass
     TIER_HINTS,    // options as the base has them, and the hints for other causes
     TIER_SWITCHES, // every other switch and choice

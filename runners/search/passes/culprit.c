@@ -120,10 +120,10 @@ static void locate_by_cure(PassSearch *own)
         g_debug("pass: in another function it first acts in %s", other);
 }
 
-// GCC's passes over the whole program leave no dump of one function.
+// Passes over the whole program leave no dump of one function.
 static gboolean is_traced(const char *pass)
 {
-    return !g_str_has_prefix(pass, "ipa-");
+    return !globs_match("ipa-* inline", pass);
 }
 
 // `run` may be NULL. Returns whether there were any.
