@@ -173,8 +173,11 @@ static void add_time_elsewhere(const Analysis *analysis, Block *lines)
     const char *library = NULL;
     double samples = 0;
     pointers_for_each (const ProfileRow, row, rows) {
-        library = library || row->in_program ? library : row->object;
-        samples += library && row->object == library ? (double)row->samples : 0;
+        const char *object = row->callee ? row->leaf_object : row->object;
+        if ((row->in_program && !row->callee) || !object || !strstr(object, ".so"))
+            continue;
+        library = library ? library : object;
+        samples += object == library ? (double)row->samples : 0;
     }
     const double share = samples / fmax((double)profile_samples(profile), 1);
     if (share > MOST_ELSEWHERE && analysis->metric->profiles_program)

@@ -189,6 +189,8 @@ Assessment *timing_ask(Search *search, const char *label, const GPtrArray *recip
     g_autoptr(Assessment) assessment = NULL;
     for (guint races = 0;
          races == 0 || (races < MOST_RACES && is_worth_repeating(search, assessment)); races++) {
+        if (assessment)
+            g_debug("the loss did not show, so the race is run again");
         g_clear_pointer(&assessment, assessment_free);
         assessment = build_and_run((const Recipe *const *)all->pdata, all->len,
                                    (Job){search, label, TASK_RACE, &questions});

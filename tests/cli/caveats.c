@@ -63,6 +63,17 @@ TEST_EACH(a_check_that_cannot_fail_gets_a_caveat, checks)
         assert_lacks(ran.out, "because it is wrong");
 }
 
+TEST(time_in_a_library_that_no_cell_builds_gets_a_caveat)
+{
+    need_sampler();
+    write_file("a.c", "#include <string.h>\nchar text[1 << 18]; volatile long sum = N;\n"
+                      "int main(void) { memset(text, 1, sizeof text - 1);\n"
+                      "for (int i = 0; i < 8000; i++) sum += strlen(text + (sum & 1)); }\n");
+    const Ran ran = expect(0, "$OM compare --out out --rounds 2 --layout off 'gcc -O1 -DN=1' "
+                              "'gcc -O1 -DN=2' -- a.c");
+    assert_has(ran.out, "of the baseline's samples are in libc");
+}
+
 TEST(the_log_has_each_command_once_and_each_decision)
 {
     const Ran ran = expect(0, "$OM compare -v --out out --metric page-faults 'gcc -DPAGES=1000' "

@@ -83,6 +83,24 @@ TEST(clangs_profile_is_carried_in_the_ir)
     assert_lacks(assembly_of("cell"), "pcmpeqb");
 }
 
+// GCC numbers a static function after its file, so under another name it would have no counts.
+TEST(gccs_profile_of_a_static_function_is_carried_over)
+{
+    take_case("cold-func");
+    write_file("one.c",
+               "#include <stdio.h>\nint a[2048], b[2048];\n"
+               "__attribute__((noinline)) static void missed(int k)\n"
+               "{ for (int i = 0; i < 2048; i++) a[i] += b[i] ^ k; }\n"
+               "int main(int argc, char **argv)\n"
+               "{ for (int k = 0; k < 60000; k++) if (argc > 1) missed(k); else b[k & 7] += k;\n"
+               "printf(\"%d\\n\", a[5]); }\n");
+    expect(0, COMPARE "--train {exe} --run '{exe} 1' 'gcc -O3' 'gcc -O3 -fprofile-use' -- one.c && "
+                      "$OM reduce out --time-limit 4");
+    assert_has(text_at(search_json(), "reduction.note"), "It needs the profile");
+    assert_has(assembly_of("base"), "paddd");
+    assert_lacks(assembly_of("cell"), "paddd");
+}
+
 TEST(the_same_code_run_more_often_is_not_reduced)
 {
     take_case("slp-swap");

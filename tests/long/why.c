@@ -23,8 +23,13 @@ TEST(why_ends_with_a_bug_that_has_the_cause_the_pass_and_the_cure)
     need_program("gcc-12");
     take_case("slp-swap");
     write_file("app/Makefile", "app: main.o\n\t$(CC) main.o -o app\n");
-    const Ran ran = expect(1, "mv main.c app && " COMPARE "--why --fail-on-regression --dir app "
-                              "--build make --exe app --run '{exe} 5' 'gcc-11 -O2' 'gcc-12 -O2'");
+    // GCC 16 lists a pass that has no name.
+    write_file("cc",
+               "#!/bin/sh\ncase $* in *-fdump-passes*) echo '   (null)   :  OFF' >&2 ;; esac\n"
+               "exec gcc-12 \"$@\"\n");
+    const Ran ran =
+        expect(1, "mv main.c app && " COMPARE "--why --fail-on-regression --dir app "
+                  "--build make --exe app --run '{exe} 5' 'gcc-11 -O2' \"$PWD/cc -O2\"");
     assert_has(ran.out, "Cause (proven)");
     const json_t *diagnosis = at(workload_json(), "comparisons.0.diagnosis");
     ck_assert_str_eq(text_at(diagnosis, "pass"), "tree-slp1");
@@ -46,6 +51,29 @@ TEST(why_reports_when_time_runs_out_and_prints_how_to_go_on)
     assert_has(ran.out, "The time limit ran out");
     assert_has(ran.out, "optmatrix why out");
     assert_has(read_file("out/bug/issue.md"), "blend");
+}
+
+// The profile shows that the divisor is always 8, but training never reaches `missed`.
+TEST(a_cure_is_raced_as_one_more_cell_and_can_be_recommended_and_exported)
+{
+    need_sampler();
+    write_file("a.c",
+               "#include <stdio.h>\nunsigned long divisor = 8; char a[4096], b[4096];\n"
+               "__attribute__((noinline)) void missed(char k)\n"
+               "{ for (int i = 0; i < 4096; i++) a[i] += b[i] ^ k; }\n"
+               "int main(int argc, char **argv) { unsigned long x = 1;\n"
+               "for (int i = 0; i < 2000000; i++) x = x / divisor / divisor + (1UL << 62) + i;\n"
+               "for (int k = 0; argc > 1 && k < 24000; k++) missed(k);\n"
+               "printf(\"%lu %d\\n\", x, a[5]); }\n");
+    write_file("a.cfg",
+               "workloads = ({ name = \"w\"; sources = \"a.c\"; train = \"{exe}\"; "
+               "run = \"{exe} 1\"; });\n"
+               "compiler = \"gcc\"; flags = \"-O3\"; axes = { pgo = [\"off\", \"on\"]; };");
+    expect(0, "$OM run a.cfg --out out --layout off --threshold 10 && $OM why out");
+    assert_has(text_at(read_json("out/report.json"), "recommendation.command"),
+               "-fprofile-partial-training");
+    expect(0,
+           "$OM export out --to ship && grep -e -fprofile-partial-training ship/upstream/pgo.mk");
 }
 
 // Much else ruins the base: without inlining or copying loop headers it is slow too.

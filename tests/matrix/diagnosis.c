@@ -41,6 +41,15 @@ TEST(a_change_that_holds_little_of_the_loss_is_no_cause)
     assert_has(pair.text, "No cause was found. The time goes to b, whose hot code differs");
 }
 
+// The edit gives `a`, which has always divided, the line numbers that `b` had.
+TEST(between_revisions_code_is_not_paired_by_line_number)
+{
+    g_auto(MadePair) pair = made_pair_new(
+        X86, (MadeCell){.listing = DIVIDES("a", 1, 2000) FAST("b", 2)},
+        (MadeCell){.listing = DIVIDES("a", 1, 2000) DIFFERS("b", 2, 2000), .moved = 10});
+    assert_has(pair.text, "No cause was found. The time goes to b,");
+}
+
 TEST(a_cause_of_part_of_the_loss_says_how_much)
 {
     g_auto(MadePair) pair =
@@ -121,10 +130,8 @@ TEST_EACH(a_loss_that_was_asked_for_is_called_no_bug, attributions)
     const RemarkTopic topic = attributions[_i].training;
     g_auto(MadePair) pair = made_pair_new(
         X86, (MadeCell){.listing = FAST("a", 1), .flags = attributions[_i].base_flags},
-        (MadeCell){DIVIDES("a", 1, 2000),
-                   attributions[_i].flags,
-                   topic != REMARK_INLINING,
-                   {topic, "a", "a.c", "counts"}});
+        (MadeCell){DIVIDES("a", 1, 2000), attributions[_i].flags, topic != REMARK_INLINING,
+                   .remark = {topic, "a", "a.c", "counts"}});
     g_autofree char *advice = diagnosis_word_attribution(pair.diagnosis, NULL);
     ck_assert_int_eq(advice != NULL, attributions[_i].advice != NULL);
     if (advice)
@@ -159,9 +166,7 @@ TEST(the_remainder_of_a_vector_loop_does_not_make_a_scalar_loop_the_same_code)
     g_auto(MadePair) pair =
         made_pair_new(X86, (MadeCell){.listing = base},
                       (MadeCell){"a:; 11 900 add (%rdi),%eax; 12 10 add $0x4,%rdi; 12 10 jne @0;",
-                                 NULL,
-                                 TRUE,
-                                 {REMARK_SELDOM, "a", "a.c", "3 of 900"}});
+                                 NULL, TRUE, .remark = {REMARK_SELDOM, "a", "a.c", "3 of 900"}});
     assert_has(pair.text, "training seldom reached a");
 }
 
@@ -304,9 +309,10 @@ static const RemarkTopic trainings[] = {REMARK_UNTRAINED, REMARK_SELDOM};
 
 TEST_EACH(training_on_the_measured_run_is_not_blamed, trainings)
 {
-    g_auto(MadePair) pair = made_pair_new(
-        X86, (MadeCell){.listing = FAST("a", 1)},
-        (MadeCell){DIVIDES("a", 1, 2000), NULL, TRUE, {trainings[_i], "a", "a.c", "counts"}});
+    g_auto(MadePair) pair =
+        made_pair_new(X86, (MadeCell){.listing = FAST("a", 1)},
+                      (MadeCell){DIVIDES("a", 1, 2000), NULL, TRUE,
+                                 .remark = {trainings[_i], "a", "a.c", "counts"}});
     WorkloadResults *workload = pair.results->workloads->pdata[0];
     workload->cells[1].recipe.pgo = PGO_TRAINED;
     made_pair_diagnose(&pair);

@@ -61,6 +61,17 @@ static guint fresh_cells_wanted(const Results *results)
     return round ? ((const GArray *)round->heats->pdata[0])->len : 0;
 }
 
+TEST(a_gain_that_took_many_rounds_to_show_gets_as_many_fresh_ones)
+{
+    const PerCell times = {1, 1, 0.905, 0.9}, swing = {0, 0, 0.1, -0.1};
+    g_autoptr(Results) results = synthetic_results(AXES, METHOD_SOLO);
+    add_rounds(results, AS_BUILT, 200, times, swing);
+    add_rounds(results, FRESH, 16, times, swing);
+    ck_assert_uint_eq(fresh_cells_wanted(results), 2);
+    add_rounds(results, FRESH, 184, times, swing);
+    ck_assert_uint_eq(fresh_cells_wanted(results), 0);
+}
+
 TEST(a_clear_winner_needs_no_fresh_rounds_and_has_a_simpler_rival)
 {
     g_autoptr(Results) results = measured_as("w", AXES, (PerCell){1, 0.52, 0.9, 0.5});

@@ -36,6 +36,10 @@ static const struct {
     {"movslq (%%rsi),%0", "movslq (%rsi)", "mov (%rdi),%eax", "", EDIT_AS_PARTNER, FALSE},
     {"bsr (%%rsi),%k0", "bsr", "nop", "", EDIT_CLEAR_FIRST, TRUE},
     {"mov (%%rsi),%w0", "mov (%rsi),%cx", "nop", "", EDIT_CLEAR_FIRST, FALSE},
+    {"movq (%%rsi),%%xmm1; movq %%xmm1,%%xmm1; psrldq $2,%%xmm1; movq %%xmm1,%0",
+     "movq %xmm1,%xmm1", "nop", "", EDIT_COPY_WHOLE, TRUE},
+    {"movdqu (%%rsi),%%xmm1; movq %%xmm1,%%xmm1; psrldq $6,%%xmm1; movq %%xmm1,%0",
+     "movq %xmm1,%xmm1", "nop", "", EDIT_COPY_WHOLE, FALSE},
 };
 
 static Operation decode(const Instruction *row)

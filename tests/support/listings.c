@@ -28,13 +28,15 @@ static char *spell_target(const char *text, const Instruction *symbol)
 }
 
 // Returns its samples.
-static gint64 add_instruction(Results *results, Place place, Instruction row, const char *part)
+static gint64 add_instruction(Results *results, Place place, Instruction row, const char *part,
+                              int moved)
 {
     g_auto(GStrv) fields =
         pattern_first("^(\\d+)/?(\\w*) (\\d+)\\+?(\\d*)x?(\\d*)/?(\\d*)!?(\\d*) (.+)()$", part);
     g_assert(fields);
     g_autofree char *text = spell_target(fields[8], &row);
-    row.line = (int)strtol(fields[1], NULL, 10);
+    row.line = (int)strtol(fields[1], NULL, 10) + moved;
+    row.source = fields[1];
     row.function = *fields[2] ? fields[2] : row.host;
     row.samples = strtol(fields[3], NULL, 10);
     row.callee_samples = strtol(fields[4], NULL, 10);
@@ -62,7 +64,7 @@ static gint64 add_instruction(Results *results, Place place, Instruction row, co
     return row.samples + row.callee_samples;
 }
 
-static gint64 add_listing(Results *results, Place place, const char *listing)
+static gint64 add_listing(Results *results, Place place, const char *listing, int moved)
 {
     g_auto(GStrv) parts = g_strsplit(listing, ";", -1);
     Instruction row = {.file = "a.c",
@@ -78,7 +80,7 @@ static gint64 add_listing(Results *results, Place place, const char *listing)
             row.address = row.symbol_start =
                 symbol_address(row.symbol) + strtol(symbol[3], NULL, 10);
         } else if (**part) {
-            samples += add_instruction(results, place, row, *part);
+            samples += add_instruction(results, place, row, *part, moved);
             row.address += INSTRUCTION_BYTES;
         }
     }
@@ -97,10 +99,13 @@ static double add_cell(Results *results, guint index, const char *format, const 
     outcome.trained = made->trained;
     results_add(results, TABLE_OUTCOMES, place, &outcome);
     g_auto(GStrv) flags = g_strsplit(made->flags ? made->flags : "-O2", " ", -1);
-    results_add(results, TABLE_RECIPES, place, &(Recipe){.flags = flags});
+    results_add(results, TABLE_RECIPES, place,
+                &(Recipe){.flags = flags,
+                          .revision = made->moved ? "new" : NULL,
+                          .commit = made->moved ? "1" : NULL});
     if (made->remark.text)
         results_add(results, TABLE_REMARKS, place, &made->remark);
-    return (double)add_listing(results, place, made->listing) / 1000;
+    return (double)add_listing(results, place, made->listing, made->moved) / 1000;
 }
 
 MadePair made_pair_timed(Results *results, double base_seconds, double seconds)

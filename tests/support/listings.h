@@ -15,6 +15,7 @@ typedef struct {
     const char *flags;
     gboolean trained;
     Remark remark; // none without a text
+    int moved;     // for another revision: how many lines an edit has added above these
 } MadeCell;
 
 typedef struct {
