@@ -9,7 +9,7 @@
 
 // The budget of a verdict, since one near its limit would never settle. One that is reported gets
 // more than one that only decides the next step.
-enum { MOST_RACES = 5 };
+enum { MOST_RACES = 4 };
 enum { BUDGET_ROUNDS = 30, BUDGET_SPARE_SECONDS = 3, REPORTED_BUDGETS = 4 };
 
 typedef enum { TASK_CHECK, TASK_RACE, TASK_PROFILE } Task;
@@ -155,20 +155,14 @@ static Assessment *build_and_run(const Recipe *const *recipes, guint count, Job 
     return variants ? run_variants(variants, job) : NULL;
 }
 
-gboolean search_sees_loss(const Search *search, double ratio)
-{
-    const double least = 1 + search->assessment->results->run.threshold_percent / 100;
-    return ratio > fmin(least, loss_limit(search->stored.ratio));
-}
-
 // Some losses vanish while the core's other thread is busy. Once fresh rounds have shown the loss,
-// a race without it is run again.
+// a race with less than a quarter of it is run again.
 static gboolean is_worth_repeating(const Search *search, const Assessment *raced)
 {
     const double seen = fmax(search->spec.request.loss.value, search->record.loss.value);
     return raced && seen > loss_limit(search->stored.ratio) && assessment_works(raced, END_BASE) &&
            assessment_works(raced, END_CELL) &&
-           !search_sees_loss(search, assessment_judge(raced, END_BASE, END_CELL).ratio);
+           assessment_judge(raced, END_BASE, END_CELL).ratio < cure_limit(seen);
 }
 
 Assessment *timing_ask(Search *search, const char *label, const GPtrArray *recipes,

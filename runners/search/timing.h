@@ -26,8 +26,6 @@ gboolean search_step(Search *search, SearchRole role, const Candidate *reference
 // that in the same heats.
 Answer search_is_behind(Search *search, SearchRole role, const Candidate *reference,
                         const Candidate *candidate, double share, SearchStep *step);
-// Whether that ratio between the two cells, in one race, is still the loss.
-gboolean search_sees_loss(const Search *search, double ratio);
 // Times the two cells again, unless the request has the loss. FALSE when the search ends here.
 gboolean search_confirm_loss(Search *search);
 // Whether the candidate is slow as the cell is.

@@ -20,13 +20,14 @@ static SearchStep step_for(const Search *search, SearchRole role, Side side, con
 // FALSE when the loss was not there. A candidate that cannot be tested says nothing of that.
 static gboolean take(Search *search, Extra *extra, const SearchStep *step)
 {
+    const double least = 1 + search->assessment->results->run.threshold_percent / 100;
     search_note_ends(search, step);
     extra->status = step->status;
     extra->share = NAN;
     if (step->status != STATUS_OK)
         return TRUE;
     extra->share = share_closed(step->loss.value, step->ratio.value);
-    if (search_sees_loss(search, step->loss.value))
+    if (step->loss.value > fmin(least, loss_limit(search->stored.ratio)))
         return TRUE;
     search->record.loss = step->loss;
     search_end(search, SEARCH_NOT_REPRODUCED, NULL);
