@@ -201,7 +201,7 @@ install: $(BUILD)/optmatrix $(BUILD)/optmatrix.1 ## install under DESTDIR and PR
 	install -D -m 755 $(BUILD)/optmatrix "$(DESTDIR)$(PREFIX)/bin/optmatrix"
 	install -D -m 644 -t "$(SHARE)/man/man1" $(BUILD)/optmatrix.1
 	install -D -m 644 packaging/optmatrix.bash "$(SHARE)/bash-completion/completions/optmatrix"
-	install -D -m 644 -t "$(SHARE)/doc/optmatrix" README.md
+	install -D -m 644 -t "$(SHARE)/doc/optmatrix" README.md CHANGELOG.md
 	install -D -m 644 -t "$(SHARE)/doc/optmatrix/docs" docs/*
 	for file in configs/*/*.*; do \
 		install -D -m 644 $$file "$(SHARE)/doc/optmatrix/examples/$${file#configs/}" || exit; \

@@ -19,6 +19,7 @@
 #include "runners/search/trials.h"
 
 enum { GROUP_SIZE = 8, RACED_AT_ONCE = 8, MOST_PROOFS = 4, MOST_DUMPED = 3, NAME_DIGITS = 12 };
+enum { MOST_LEADS = 4 };
 enum { RANK_OF_SUSPECTS, RANK_OF_OTHERS = 2 };
 
 // Shares of the loss. Far past the whole of it, a flag has ruined the base in some other way. A
@@ -31,10 +32,11 @@ typedef enum { PASSES_REACHED, PASSES_SUSPECTED, PASSES_OTHER } PassGroup;
 
 typedef struct {
     Parts *parts;
-    gboolean is_added[PASSES_OTHER + 1]; // to the screen
+
     Screen *screen;    // NULL until it is needed; the next two are empty until then
     GPtrArray *passes; // Extra
     Trace *trace;      // as it was built
+    GHashTable *added; // the Extras that the screen has been given
 } Pipeline;
 
 typedef struct {
@@ -182,10 +184,11 @@ static gboolean is_located(const PassSearch *own, const char *pass)
     return own->fault.pass && passes_are_same(own->fault.pass, pass);
 }
 
-// Where the hot function first differs by what is inlined into it, the cure's other work is a lead.
+// Where the hot function first differs by what is inlined into it, the cure's other work is a lead,
+// unless that is all over the compiler.
 static gboolean is_reached(const PassSearch *own, const char *pass)
 {
-    if (own->fault.pass || !own->reached)
+    if (own->fault.pass || !own->reached || own->reached->len > MOST_LEADS)
         return FALSE;
     pointers_for_each (const char, other, own->reached)
         if (passes_are_same(other, pass))
@@ -282,10 +285,9 @@ static void add_passes(PassSearch *own, Side side, PassGroup group)
     Pipeline *pipeline = &own->sides[side];
     const gboolean suspects = group != PASSES_OTHER;
     // What another compiler's pass did says nothing of where this one went wrong.
-    if (is_over(own) || pipeline->is_added[group] || !step_has_patience(own->search) ||
+    if (is_over(own) || !step_has_patience(own->search) ||
         passes_of(pipeline->parts) != passes_of(own->sides[SIDE_CELL].parts))
         return;
-    pipeline->is_added[group] = TRUE;
     if (pipeline->passes->len == 0)
         passes_of(pipeline->parts)->list(pipeline->parts, pipeline->passes);
     const Stage stage = own->fault.stage;
@@ -302,10 +304,12 @@ static void add_passes(PassSearch *own, Side side, PassGroup group)
         PassGroup its = is_reached(own, pass) ? PASSES_REACHED : PASSES_OTHER;
         if (its == PASSES_OTHER && (is_at_fault || (root && cause_suspects_pass(root, pass))))
             its = PASSES_SUSPECTED;
-        if (its == group &&
+        if (its == group && !g_hash_table_contains(pipeline->added, extra) &&
             (stage == STAGE_UNKNOWN || !llvm_pass_is_known_in(pass, stage != STAGE_BACK_END)))
             g_ptr_array_insert(chosen, 0, extra);
     }
+    pointers_for_each (Extra, extra, chosen)
+        g_hash_table_add(pipeline->added, extra);
     Parts *parts = pipeline->parts;
     // Out of full LTO, the function alone is then enough.
     const gboolean is_small =
@@ -378,10 +382,11 @@ static void find_pass(PassSearch *own)
 {
     // Dumps of one function cannot show what is done to a call of it.
     const Cause *root = diagnosis_root(own->search->diagnosis);
-    if (own->cure && root && root->kind == CAUSE_LOST_INLINING &&
-        cause_is_aimed_at(root, own->cure->label))
+    const gboolean is_of_inlining = own->cure && root && root->kind == CAUSE_LOST_INLINING;
+    if (is_of_inlining)
         try_group(own, SIDE_BASE, PASSES_SUSPECTED);
-    else if (own->cure)
+    if (own->cure && !is_over(own) &&
+        !(is_of_inlining && cause_is_aimed_at(root, own->cure->label)))
         locate_by_cure(own);
     if (is_over(own))
         return;
@@ -438,13 +443,14 @@ static void search_pass(Search *search)
     if (pattern_matches("\\A\\w+\\z", search->diagnosis->function))
         words_append(&own.functions, search->diagnosis->function);
     for (Side side = SIDE_BASE; side <= SIDE_CELL; side++)
-        own.sides[side] =
-            (Pipeline){parts_new(search, side), .passes = extras_new(), .trace = trace_new()};
+        own.sides[side] = (Pipeline){parts_new(search, side), .passes = extras_new(),
+                                     .trace = trace_new(), .added = g_hash_table_new(NULL, NULL)};
     find_pass(&own);
     for (Pipeline *pipeline = own.sides; pipeline <= &own.sides[SIDE_CELL]; pipeline++) {
         g_clear_pointer(&pipeline->screen, screen_free);
         trace_free(pipeline->trace);
         g_ptr_array_unref(pipeline->passes);
+        g_hash_table_unref(pipeline->added);
         parts_free(pipeline->parts);
     }
     g_clear_pointer(&own.cure, extra_free);
