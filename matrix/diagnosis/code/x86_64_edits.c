@@ -62,17 +62,17 @@ static char *load_as(const Operation *load, const Operation *partner, char *cons
     return g_strdup_printf("%s%s,%%%s", model[1], parts[2], whole);
 }
 
-// A processor makes such a copy by renaming, in no time.
+// A processor makes such a copy by renaming, in no time. It is no longer than the original, since
+// padding would slow a loop that has many.
 static char *copy_whole(const Operation *operation, const char *text)
 {
     const int from = g_bit_nth_lsf(operation->reads, -1), to = g_bit_nth_lsf(operation->writes, -1);
     if (from < 0 || to < 0 || (from < XMM0) != (to < XMM0))
         return NULL;
-    if (from == to)
-        return g_strdup("nop");
     if (to < XMM0)
-        return g_strdup_printf("mov %%%s,%%%s", long_names[from], long_names[to]);
-    return g_strdup_printf("%smovaps %%xmm%d,%%xmm%d", *text == 'v' ? "v" : "", from - XMM0,
+        return from == to ? g_strdup("nop")
+                          : g_strdup_printf("mov %%%s,%%%s", long_names[from], long_names[to]);
+    return g_strdup_printf("%smovapd %%xmm%d,%%xmm%d", *text == 'v' ? "v" : "", from - XMM0,
                            to - XMM0);
 }
 
@@ -85,7 +85,7 @@ char *x86_64_edit(CodeEdit edit, const Operation *operation, const Operation *pa
     if (edit == EDIT_CLEAR_FIRST)
         return clear_first(operation, text);
     if (edit == EDIT_COPY_WHOLE) {
-        *bytes = (guint)operation->row->bytes + 1;
+        *bytes = (guint)operation->row->bytes;
         return copy_whole(operation, text);
     }
     if (!parts)
