@@ -1,8 +1,5 @@
 #include "matrix/diagnosis/cause.h"
 
-#include "matrix/diagnosis/rules/rule.h"
-#include "matrix/pattern.h"
-
 static const CauseType other_cause = {.name = "other"};
 
 const CauseType *const cause_types[CAUSE_KIND_COUNT] = {
@@ -33,22 +30,3 @@ const CauseType *const cause_types[CAUSE_KIND_COUNT] = {
     [CAUSE_MORE_INSTRUCTIONS] = &more_instructions_cause,
     [CAUSE_OTHER] = &other_cause,
 };
-
-const char *cause_passes(const Cause *cause)
-{
-    return cause->rule && cause->rule->passes ? cause->rule->passes
-                                              : cause_types[cause->kind]->passes;
-}
-
-gboolean cause_suspects_pass(const Cause *cause, const char *pass)
-{
-    const char *passes = cause_passes(cause);
-    g_autofree char *pattern = passes ? g_strdup_printf("^(?:%s)\\d*$", passes) : NULL;
-    return pattern && g_regex_match_simple(pattern, pass, G_REGEX_CASELESS, 0);
-}
-
-gboolean cause_is_aimed_at(const Cause *cause, const char *flags)
-{
-    const char *aimed = cause->rule->aimed ? cause->rule->aimed : cause_types[cause->kind]->aimed;
-    return aimed && pattern_matches(aimed, flags);
-}

@@ -111,10 +111,3 @@ typedef struct {
     gboolean follows; // an experiment has shown that it follows from that root
     guint functions;  // for a root: how many have this kind of change
 } Cause;
-
-// A regular expression for the passes that are known for such a cause, or NULL.
-const char *cause_passes(const Cause *cause);
-// Whether the pass is one of those. GCC's may have the number of a run at its end.
-gboolean cause_suspects_pass(const Cause *cause, const char *pass);
-// Whether the flags act on that very change.
-gboolean cause_is_aimed_at(const Cause *cause, const char *flags);

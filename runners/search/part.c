@@ -1,4 +1,4 @@
-#include "runners/search/part_state.h"
+#include "runners/search/part.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 // Links a part's objects into a program, and checks that this gives the measured code.
-#include "runners/search/part_state.h"
+#include "runners/search/part.h"
 
 #include "matrix/each.h"
 #include "matrix/options/options.h"

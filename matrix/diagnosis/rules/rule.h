@@ -68,6 +68,12 @@ GArray *rules_find(const Site *site, double loss);
 // Cause: the root of a site's growth and then what goes with it, or none. `standing` are pointers
 // to those of its changes that are not refuted, and the site has `share` of the loss.
 GArray *rules_explain(const GPtrArray *standing, double share);
+// A regular expression for the passes that are known for such a cause, or NULL.
+const char *cause_passes(const Cause *cause);
+// Whether the pass is one of those. GCC's may have the number of a run at its end.
+gboolean cause_suspects_pass(const Cause *cause, const char *pass);
+// Whether the flags act on that very change.
+gboolean cause_is_aimed_at(const Cause *cause, const char *flags);
 // Whether one change may bring the other about.
 gboolean cause_leads_to(const Cause *cause, const Cause *effect);
 // Sets its remark, if a compiler said something of it that the other did not.

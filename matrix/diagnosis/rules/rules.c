@@ -1,6 +1,8 @@
 // Tries every rule on a site, and joins those that fire into a root and its effects.
 #include "matrix/diagnosis/rules/rule.h"
 
+#include "matrix/pattern.h"
+
 #include <string.h>
 
 // Shares of a site's growth: what a cause must account for, and a link between it and its root.
@@ -117,6 +119,25 @@ GArray *rules_find(const Site *site, double loss)
         try_rules(site, loss, kind, 0, found);
     }
     return found;
+}
+
+const char *cause_passes(const Cause *cause)
+{
+    return cause->rule && cause->rule->passes ? cause->rule->passes
+                                              : cause_types[cause->kind]->passes;
+}
+
+gboolean cause_suspects_pass(const Cause *cause, const char *pass)
+{
+    const char *passes = cause_passes(cause);
+    g_autofree char *pattern = passes ? g_strdup_printf("^(?:%s)\\d*$", passes) : NULL;
+    return pattern && g_regex_match_simple(pattern, pass, G_REGEX_CASELESS, 0);
+}
+
+gboolean cause_is_aimed_at(const Cause *cause, const char *flags)
+{
+    const char *aimed = cause->rule->aimed ? cause->rule->aimed : cause_types[cause->kind]->aimed;
+    return aimed && pattern_matches(aimed, flags);
 }
 
 static gboolean is_at_call(const Cause *cause)

@@ -7,6 +7,7 @@
 // is the answer.
 #include "runners/search/kinds.h"
 
+#include "matrix/diagnosis/rules/rule.h"
 #include "matrix/each.h"
 #include "matrix/pattern.h"
 #include "matrix/words.h"
