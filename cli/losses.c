@@ -16,7 +16,9 @@
 static const double reserved_share = 0.15, most_reserved_seconds = 30;
 // The reductions get this share of the time that the searches took, and each no less than this.
 static const double reducing_share = 0.25, least_reducing_seconds = 8;
-static const double most_finishing_seconds = 180;
+// To finish a case, a hunt takes so long at most, and this share of its time while small losses
+// wait.
+static const double most_finishing_seconds = 180, share_before_small = 0.7;
 // While other losses wait, a search is put off once it has taken this many times as long as
 // expected. The factor applies again for each time that its loss was put off.
 enum { PATIENCE = 3, MOST_DELAYS = 3 };
@@ -147,13 +149,13 @@ static gboolean take_turn(Why *why, LossWork *work, gboolean others_wait, double
 }
 
 // Breadth first: the turn goes to the loss that was put off least, and then to the earliest kind.
-static gboolean make_searches(Why *why, double reserve, GError **error)
+static gboolean make_searches(Why *why, double reserve, gboolean with_small, GError **error)
 {
     for (;;) {
         LossWork *first = NULL;
         guint open = 0;
         array_for_each (LossWork, work, why->losses) {
-            if (work->next == SEARCH_REDUCE)
+            if (work->next == SEARCH_REDUCE || (work->is_small && !with_small))
                 continue;
             if (!open++ || work->delays < first->delays ||
                 (work->delays == first->delays && work->next < first->next))
@@ -192,7 +194,8 @@ static gboolean reduce_bugs(Why *why, gint64 began_us, GError **error)
     pointers_for_each (const Bug, bug, bugs)
         array_for_each (const Loss, loss, bug->losses) {
             LossWork *work = losses_find(why, loss);
-            const gboolean is_due = work && !find_objection(why, work, SEARCH_REDUCE);
+            const gboolean is_due =
+                work && work->next == SEARCH_REDUCE && !find_objection(why, work, SEARCH_REDUCE);
             why->is_cut |= is_due && why->is_for_all && interrupt_seconds_left() <= 0;
             if (is_due && interrupt_seconds_left() > 0) {
                 terminal_begin_stage(
@@ -207,23 +210,25 @@ static gboolean reduce_bugs(Why *why, gint64 began_us, GError **error)
 }
 
 // A hunt goes on with the case of each bug that has all else, as long as there is time.
-static gboolean finish_cases(Why *why, GError **error)
+static gboolean finish_cases(Why *why, double share_of_time, GError **error)
 {
     g_autoptr(GPtrArray) analyses = NULL, bugs = subject_find_bugs(&why->subject, &analyses);
     g_autoptr(GPtrArray) due = g_ptr_array_new();
     pointers_for_each (const Bug, bug, bugs) {
         const Loss *best = bug->losses->len ? &g_array_index(bug->losses, Loss, 0) : NULL;
         LossWork *work = best ? losses_find(why, best) : NULL;
-        if (work && work->rebuild && !work->problem && bug->standing == BUG_OPEN &&
-            !(best->lacks & ~LACKS_CASE) && best->reduction &&
+        if (work && work->rebuild && !work->problem && !work->had_more_reducing &&
+            bug->standing == BUG_OPEN && !(best->lacks & ~LACKS_CASE) && best->reduction &&
             best->reduction->lines > SCREEN_LINES)
             g_ptr_array_add(due, work);
     }
     pointers_for_each (LossWork, work, due) {
         const double seconds =
-            fmin(most_finishing_seconds, interrupt_seconds_left() / (due->len - work_index));
+            fmin(most_finishing_seconds,
+                 share_of_time * interrupt_seconds_left() / (due->len - work_index));
         if (seconds < least_reducing_seconds || !losses_turn_to(why, work))
             continue;
+        work->had_more_reducing = TRUE;
         terminal_begin_stage(g_strdup("finishing a test case"));
         if (!bug_reduce(&why->subject, seconds, TRUE, error) && !absorb_error(work, error))
             return FALSE;
@@ -250,17 +255,26 @@ static gboolean take_up_left_out(Why *why)
     return any;
 }
 
-static gboolean search_here(Why *why, double reserve, GError **error)
+static gboolean search_and_reduce(Why *why, double reserve, gboolean with_small, GError **error)
 {
     const gint64 began_us = g_get_monotonic_time();
-    if (!prepare_losses(why, error) || !make_searches(why, reserve, error) ||
-        !reduce_bugs(why, began_us, error))
+    return make_searches(why, reserve, with_small, error) && reduce_bugs(why, began_us, error) &&
+           (!why->is_for_all || finish_cases(why, with_small ? 1 : share_before_small, error));
+}
+
+// It takes many rounds to time a small loss, so the large ones get their bugs first.
+static gboolean search_here(Why *why, double reserve, GError **error)
+{
+    gboolean any_small = FALSE;
+    array_for_each (const LossWork, work, why->losses)
+        any_small |= work->is_small;
+    if (!prepare_losses(why, error) ||
+        (any_small && !search_and_reduce(why, reserve, FALSE, error)) ||
+        !search_and_reduce(why, reserve, TRUE, error))
         return FALSE;
     // What the last stages have left of their reserves goes back to the searches.
-    if (interrupt_seconds_left() >= reserve && take_up_left_out(why) &&
-        !(make_searches(why, reserve_seconds(why), error) && reduce_bugs(why, began_us, error)))
-        return FALSE;
-    return !why->is_for_all || finish_cases(why, error);
+    return interrupt_seconds_left() < reserve || !take_up_left_out(why) ||
+           search_and_reduce(why, reserve_seconds(why), TRUE, error);
 }
 
 // The tasks end early enough to be heard of before the time is up.

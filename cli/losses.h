@@ -13,12 +13,14 @@ typedef struct {
     double ratio;
     Rebuild *rebuild; // NULL unless it is searched here
     Regression regression;
-    Interval seen;             // the loss, as a search has just shown it; all 0 until then
-    SearchKind next;           // SEARCH_REDUCE once no search is left to try
-    guint delays;              // how often it was put off
-    guint left_out;            // a bit for each SearchKind for which time ran out
-    gboolean has_new_evidence; // counts, a cure or a pass, which can test the cause
-    GError *problem;           // why its searches cannot go on; ERROR_SYSTEM for a lost Slurm task
+    Interval seen;              // the loss, as a search has just shown it; all 0 until then
+    SearchKind next;            // SEARCH_REDUCE once no search is left to try
+    guint delays;               // how often it was put off
+    guint left_out;             // a bit for each SearchKind for which time ran out
+    gboolean has_new_evidence;  // counts, a cure or a pass, which can test the cause
+    GError *problem;            // why its searches cannot go on; ERROR_SYSTEM for a lost Slurm task
+    gboolean is_small;          // it waits until the others have their bugs
+    gboolean had_more_reducing; // than the brief reduction, in this command
 } LossWork;
 DEFINE_CLEAR(LossWork, loss_work_clear, (rebuild, rebuild_free), regression.compilers,
              (problem, g_error_free))

@@ -182,9 +182,8 @@ SORT_KEY(largest_first, LossWork, item->ratio, FALLING)
 
 static void add_loss(Why *why, const Analysis *analysis, const Comparison *loss)
 {
-    // It takes many rounds to time a small loss, so its searches wait as if put off once.
     const LossWork work = {analysis->index, loss->pair, .ratio = loss->judgement.low,
-                           .delays = loss->judgement.ratio < SMALL_LOSS};
+                           .is_small = loss->judgement.ratio < SMALL_LOSS};
     if (loss->judgement.verdict == VERDICT_SLOWER && loss->layout.state != LAYOUT_EXPLAINS)
         g_array_append_val(why->losses, work);
 }

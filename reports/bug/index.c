@@ -2,7 +2,7 @@
 
 #include "matrix/each.h"
 #include "matrix/search/found.h"
-#include "reports/pages/phrases.h"
+#include "reports/pages/pages.h"
 
 enum { MOST_IN_TABLE = 3, MOST_IN_TEXT = 20 };
 
@@ -66,7 +66,7 @@ static const char *say_found_cure(Document *document, const Loss *loss)
 {
     const Culprit *cure =
         searches_answer(loss->analysis->workload, &loss->comparison.pair, SEARCH_CURE);
-    return cure ? code(document, cure->name) : "";
+    return cure ? code(document, say_flags_briefly(document, cure->name)) : "";
 }
 
 Document *bug_index_document(const GPtrArray *bugs)

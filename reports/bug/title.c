@@ -176,7 +176,9 @@ static const char *say_culprit(const Topic *topic)
         return say(document, ", due to %s%s", pass->removed ? "lost work of " : "", pass->name);
     if (flag && flag->implied_by)
         return say(document, ", due to %s%s", flag->removed ? "the lack of " : "", flag->name);
-    return cure && cure->ruling == RULING_PROVEN ? say(document, ", cured by %s", cure->name) : "";
+    return cure && cure->ruling == RULING_PROVEN
+               ? say(document, ", cured by %s", say_flags_briefly(document, cure->name))
+               : "";
 }
 
 typedef struct {

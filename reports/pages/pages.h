@@ -56,6 +56,8 @@ const char *say_cure(const Page *page, const Culprit *cure, Sides sides);
 
 // "+4.1% (+3.8% to +4.4%)"
 const char *say_timing(Document *document, Interval ratio);
+// A cure for a title or a table: without the copies of LLVM's options that take them to the link.
+const char *say_flags_briefly(Document *document, const char *flags);
 // "in `pass`", for a loss of compile time; NULL when no pass stands out.
 const char *say_slow_pass(const Page *page, const Comparison *comparison);
 // A caveat; NULL when training reached all hot code.

@@ -1,5 +1,6 @@
 // The pass and the cure in words, for `why`, `bisect`, the reports and the bug alike.
 #include "matrix/search/answer.h"
+#include "matrix/search/extra.h"
 #include "matrix/search/found.h"
 #include "reports/pages/pages.h"
 
@@ -12,6 +13,12 @@ const char *say_timing(Document *document, Interval ratio)
         return "identical code";
     return say(document, "%s (%s)", say_ratio(document, ratio.value),
                say_range(document, ratio.low, ratio.high));
+}
+
+const char *say_flags_briefly(Document *document, const char *flags)
+{
+    g_autoptr(Extra) extra = extra_from_label(flags);
+    return say(document, "%s", extra ? extra->label : flags);
 }
 
 static const char *say_head(Document *document, const char *noun, const Culprit *culprit)

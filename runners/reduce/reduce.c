@@ -93,7 +93,9 @@ static gboolean drop_needless_flags(TestCase *test, GError **error)
         char **first = all;
         while (!same_flag(first, flag))
             first += option_length(first);
-        ok = first != flag || try_without(test, flag, error);
+        // A profile that fits now will not once the lines have moved.
+        if (first == flag && strcmp(*flag, "-Wno-coverage-mismatch") != 0)
+            ok = try_without(test, flag, error);
     }
     return ok;
 }

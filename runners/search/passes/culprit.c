@@ -19,6 +19,8 @@
 #include "runners/search/screen.h"
 #include "runners/search/trials.h"
 
+#include <string.h>
+
 enum { GROUP_SIZE = 8, RACED_AT_ONCE = 8, MOST_PROOFS = 4, MOST_DUMPED = 3, NAME_DIGITS = 12 };
 enum { MOST_LEADS = 4 };
 enum { RANK_OF_SUSPECTS, RANK_OF_OTHERS = 2 };
@@ -379,15 +381,33 @@ static gboolean is_located_by_chance(const PassSearch *own)
            cause_passes(root) && !cause_suspects_pass(root, own->fault.pass);
 }
 
+static const char *name_inliner(const PassSearch *own)
+{
+    if (own->search->toolchain->family->has_llvm_ir)
+        return "inline";
+    return strstr(own->cure->label, "early") ? "tree-einline" : "ipa-inline";
+}
+
+// Dumps of one function cannot show what is done to a call of it. And where a cure is meant for the
+// inliner, any other pass that helps does so by chance, unless it is known to bear on inlining.
+static void search_inlining(PassSearch *own, const Cause *root)
+{
+    const char *inliner = name_inliner(own);
+    try_group(own, SIDE_BASE, PASSES_SUSPECTED);
+    if (!cause_is_aimed_at(root, own->cure->label))
+        return;
+    try_group(own, SIDE_CELL, PASSES_SUSPECTED);
+    if (!is_over(own))
+        conclude(own, SIDE_BASE, (Culprit){.name = inliner, .ratio = NOT_MEASURED}, NULL,
+                 "The cure is one of its options");
+}
+
 static void find_pass(PassSearch *own)
 {
-    // Dumps of one function cannot show what is done to a call of it.
     const Cause *root = diagnosis_root(own->search->diagnosis);
-    const gboolean is_of_inlining = own->cure && root && root->kind == CAUSE_LOST_INLINING;
-    if (is_of_inlining)
-        try_group(own, SIDE_BASE, PASSES_SUSPECTED);
-    if (own->cure && !is_over(own) &&
-        !(is_of_inlining && cause_is_aimed_at(root, own->cure->label)))
+    if (own->cure && root && root->kind == CAUSE_LOST_INLINING)
+        search_inlining(own, root);
+    if (own->cure && !is_over(own))
         locate_by_cure(own);
     if (is_over(own))
         return;
