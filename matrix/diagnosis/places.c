@@ -94,17 +94,23 @@ static void add_cause(Diagnosis *diagnosis, Cause cause)
     g_array_append_val(diagnosis->causes, cause);
 }
 
-// Names the sites that have a root of this kind, and returns in how many functions they lie.
+// Names the sites that have a root of this kind, and returns in how many functions they lie: in
+// one, if the others hold too little to speak of.
 static guint name_places(Diagnosis *diagnosis, CauseKind kind)
 {
     g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
+    const char *chief = NULL;
+    double in_others = 0;
     array_for_each (const LossPlace, place, diagnosis->places) {
-        if (!root_at(place, kind))
+        const Cause *root = root_at(place, kind);
+        if (!root)
             continue;
-        g_hash_table_add(functions, (gpointer)root_at(place, kind)->function);
+        chief = chief ? chief : root->function;
+        in_others += root->function == chief ? 0 : place->share;
+        g_hash_table_add(functions, (gpointer)root->function);
         name_site(diagnosis, place->site);
     }
-    return g_hash_table_size(functions);
+    return in_others < LEAST_FOR_FUNCTION ? 1 : g_hash_table_size(functions);
 }
 
 // The causes at the chief place stand for those of all.
@@ -134,7 +140,7 @@ static void name_proven(Diagnosis *diagnosis, const GArray *observations)
         root.share = CLAMP(proven->counted_share, root.share, 1);
     name_site(diagnosis, root.site);
     root.is_root = TRUE;
-    root.functions = MAX(name_places(diagnosis, root.kind), 1);
+    root.functions = name_places(diagnosis, root.kind);
     add_cause(diagnosis, root);
     guint effects = root.rule->leads_to;
     array_for_each (const Hypothesis, effect, diagnosis->hypotheses) {

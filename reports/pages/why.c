@@ -1,5 +1,6 @@
 // What ends a finding: its cause, the pass and the cure, or that none was found.
 #include "matrix/diagnosis/counts.h"
+#include "matrix/diagnosis/rules/rule.h"
 #include "matrix/diagnosis/wording.h"
 #include "matrix/search/found.h"
 #include "reports/analysis/passes.h"
@@ -47,6 +48,24 @@ static const char *say_remark(Document *document, const Cause *cause, Sides side
         return say(document, "Profile: %s.", cause->remark);
     return say(document, "From the compiler, for %s: %s",
                cause->remark_is_of_base ? sides.base : sides.cell, cause->remark);
+}
+
+// What the pass at fault said of the slow function on that side alone, unless a cause has a remark.
+static const char *say_remark_of_pass(Document *document, const Diagnosis *diagnosis, Sides sides)
+{
+    const Culprit *pass = diagnosis->found_pass;
+    const Cause *root = diagnosis_root(diagnosis);
+    if (!pass || !root || root->remark)
+        return NULL;
+    const Contrast *contrast = diagnosis->contrast;
+    g_autofree char *mark = g_strdup_printf("\\Q[%s]\\E$", pass->name);
+    const Remark *remark = find_remark(pass->removed ? contrast->base : contrast->cell,
+                                       REMARK_OTHER, diagnosis->function, mark, NULL);
+    if (!remark || find_remark(pass->removed ? contrast->cell : contrast->base, REMARK_OTHER,
+                               diagnosis->function, mark, NULL))
+        return NULL;
+    return say(document, "From the compiler, for %s: %s", pass->removed ? sides.base : sides.cell,
+               remark->text);
 }
 
 static const char *say_cause(const Page *page, const Comparison *comparison)
@@ -104,8 +123,11 @@ static const char *say_counts(const Page *page, const Diagnosis *diagnosis, Side
 
 // "the base with `-fx` has this change, and shows 20% of the loss"
 static const char *say_observation(Document *document, const Diagnosis *diagnosis,
-                                   const Observation *seen, Sides sides)
+                                   const Hypothesis *hypothesis, Sides sides)
 {
+    const Observation *seen = &hypothesis->ground;
+    // A count is taken to be gone once it is down by half.
+    const char *lacks = hypothesis->cause.rule->needs_counts ? "lacks most or all of" : "lacks";
     enum { LONGEST_REPEATED = 40 };
     const gboolean is_long_cure =
         g_strcmp0(seen->label, diagnosis->cure) == 0 && strlen(seen->label) > LONGEST_REPEATED;
@@ -118,7 +140,7 @@ static const char *say_observation(Document *document, const Diagnosis *diagnosi
                     seen->variation == VARIED_BASE_FLAGS ? sides.base : sides.cell, build);
     const double share = seen->loss_share.value;
     return say(document, "%s %s this change, and %s %s of the loss", build,
-               seen->presence == CHANGE_IS_THERE ? "has" : "lacks",
+               seen->presence == CHANGE_IS_THERE ? "has" : lacks,
                seen->variation == VARIED_BASE_FLAGS || seen->variation == VARIED_OTHER_CELL
                    ? "shows"
                    : "is left with",
@@ -132,17 +154,15 @@ static void add_tests(const Page *page, const Diagnosis *diagnosis, Sides sides,
         searches_find(page->analysis->workload, &diagnosis->pair, SEARCH_CAUSE);
     const Hypothesis *proven = diagnosis->proven;
     if (proven)
-        block_say(list, "Proof: %s.%s",
-                  say_observation(document, diagnosis, &proven->ground, sides),
+        block_say(list, "Proof: %s.%s", say_observation(document, diagnosis, proven, sides),
                   proven->standing == STANDING_COUNTED
                       ? " The extra instructions are enough to account for it."
                       : "");
     array_for_each (const Hypothesis, other, diagnosis->hypotheses)
         if (other->standing == STANDING_REFUTED && hypothesis_most_share(other) >= LEAST_TO_TELL)
             block_say(list, "Not the cause: %s, since %s.", say_brief(document, &other->cause),
-                      other->ground.label
-                          ? say_observation(document, diagnosis, &other->ground, sides)
-                          : "no more such instructions are executed");
+                      other->ground.label ? say_observation(document, diagnosis, other, sides)
+                                          : "no more such instructions are executed");
     if (!proven && search && search->detail)
         block_say(list, "What the cure undoes, by a comparison of the two builds: %s",
                   search->detail);
@@ -160,6 +180,7 @@ Block *cause_add(const Page *page, const Comparison *comparison, Sides sides)
     block_add(list, say_cure(page, diagnosis->found_riskier, sides), NULL);
     array_for_each (const Cause, cause, diagnosis->causes)
         block_add(list, say_remark(page->document, cause, sides), NULL);
+    block_add(list, say_remark_of_pass(page->document, diagnosis, sides), NULL);
     return list;
 }
 

@@ -124,8 +124,9 @@ static void read_file(const char *path, gboolean is_final, HotRemarks *hot)
     yaml_parser_delete(&parser);
 }
 
+// The link's file is NAME.opt.ld.yaml, or from Clang 22 NAME-opt.ld.yaml.
 void clang_read_remarks(const Build *build, HotRemarks *hot)
 {
-    owned_for_each (const char, path, build_files(build, "\\.opt\\.(ld\\.)?yaml"))
-        read_file(path, build->recipe->lto == LTO_OFF || strstr(path, ".opt.ld.yaml"), hot);
+    owned_for_each (const char, path, build_files(build, "[.-]opt\\.(ld\\.)?yaml"))
+        read_file(path, build->recipe->lto == LTO_OFF || strstr(path, "opt.ld.yaml"), hot);
 }

@@ -187,6 +187,9 @@ static void observe_steps(CauseSearch *own, SearchRole role, double until_second
         if (step->role != role || step->status != STATUS_OK || !(step->loss.value > 1) ||
             !((cure && step->search == cure->number) || (pass && step->search == pass->number)))
             continue;
+        // A cure that has given way to a pass's flag changes more than that does.
+        if (search->diagnosis->found_cure && search->diagnosis->found_cure->before == step->label)
+            continue;
         if (search->stopped || (own->of_cure && !any_stands(own)) ||
             search_seconds(search) > until_seconds)
             return;

@@ -97,6 +97,7 @@ TEST(gccs_profile_of_a_static_function_is_carried_over)
     expect(0, COMPARE "--train {exe} --run '{exe} 1' 'gcc -O3' 'gcc -O3 -fprofile-use' -- one.c && "
                       "$OM reduce out --time-limit 4");
     assert_has(text_at(search_json(), "reduction.note"), "It needs the profile");
+    expect(0, "sed -i '1i /* which moves every line */' out/reduced/test.c");
     assert_has(assembly_of("base"), "paddd");
     assert_lacks(assembly_of("cell"), "paddd");
 }

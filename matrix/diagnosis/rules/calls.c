@@ -7,6 +7,8 @@
 #include <math.h>
 #include <string.h>
 
+#define FAR_MORE 3.0
+
 // How far the share of a function's time that is in its own body must rise.
 #define LEAST_MOVE 0.3
 // Above this share of the new calls' time in calls that are gone, one function has replaced
@@ -76,6 +78,18 @@ static void name_function(Evidence *evidence, const Instruction *entry)
     evidence->file = entry->function == entry->host ? entry->file : NULL;
 }
 
+// Of the code from that function's source, inlined or not.
+static double growth_of_function(const Site *site, const char *function)
+{
+    double growth = 0;
+    pointers_for_each (const Operation, operation, site->cell.operations)
+        growth += operation->row->function == function ? operation->time : 0;
+    pointers_for_each (const Operation, operation, site->base.operations)
+        growth -= operation->row->function == function ? operation->time : 0;
+    return growth;
+}
+
+// Of several such functions, it names the hottest, unless another has lost far more.
 static void add_lost_inlining(const Site *site, guint symbol, const Operation *call, double time,
                               Evidence *evidence)
 {
@@ -85,8 +99,10 @@ static void add_lost_inlining(const Site *site, guint symbol, const Operation *c
     if (!was_inlined(site, entry, call))
         return;
     evidence->time += time + (call ? block_of(code, call)->time : 0);
-    if (evidence->at)
+    if (evidence->at && growth_of_function(site, entry->host) <=
+                            FAR_MORE * fabs(growth_of_function(site, evidence->other)))
         return;
+    evidence->function = evidence->file = NULL;
     evidence->at = call ? call : region_entry(code, body);
     evidence->other = entry->host;
     if (!file_is_system_header(entry->file) || !call)

@@ -199,13 +199,15 @@ static gboolean is_reached(const PassSearch *own, const char *pass)
     return FALSE;
 }
 
-// A cure that is wide, or that acts in an earlier pass, gives way to the pass's own flag.
+// A cure gives way to the pass's own flag if it is wide, overrules a cost model everywhere, or acts
+// in an earlier pass.
 static void replace_cure(const PassSearch *own, const char *pass, Culprit flag)
 {
     const Search *search = own->search;
     const Culprit *cure = search->diagnosis->found_cure;
     if (!cure || cure->before || flag.ruling != RULING_PROVEN ||
-        !(candidate_is_wide(cure->name) || (own->cure && !is_located(own, pass))))
+        !(candidate_is_wide(cure->name) || pattern_matches("-force-|-count=", cure->name) ||
+          (own->cure && !is_located(own, pass))))
         return;
     flag.search = cure->search;
     flag.before = cure->name;
@@ -458,7 +460,9 @@ static void search_pass(Search *search)
     }
     PassSearch own = {search, .scratch = transient_path(search->cache, "dumps"),
                       .cure = read_cure(search)};
-    for (guint i = 0; i < CLAMP(search->diagnosed, 1, MOST_DUMPED); i++)
+    // In a function that holds little of the loss, a cure may act in an earlier pass.
+    const guint dumped = search->diagnosis->function ? 1 : CLAMP(search->diagnosed, 1, MOST_DUMPED);
+    for (guint i = 0; i < dumped; i++)
         words_append(&own.functions, search->watched[i]);
     // In C, one that was inlined goes by the same name.
     if (pattern_matches("\\A\\w+\\z", search->diagnosis->function))
