@@ -44,7 +44,8 @@ const char *say_other_losses(Document *document, const Bug *bug, const Analysis 
     return say(document,
                "Also affected: %s. Each has this kind of change from the same pass, and `%s` was "
                "timed on each and removes the loss.",
-               say_losses(document, bug, analysis, MOST_IN_TEXT), bug->cure);
+               say_losses(document, bug, analysis, MOST_IN_TEXT),
+               say_flags_briefly(document, bug->cure));
 }
 
 // What it lacks, or why it is set apart.

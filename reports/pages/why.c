@@ -51,21 +51,26 @@ static const char *say_remark(Document *document, const Cause *cause, Sides side
 }
 
 // What the pass at fault said of the slow function on that side alone, unless a cause has a remark.
-static const char *say_remark_of_pass(Document *document, const Diagnosis *diagnosis, Sides sides)
+static const char *say_remarks_of_pass(Document *document, const Diagnosis *diagnosis, Sides sides)
 {
+    enum { MOST_REMARKS = 3 };
     const Culprit *pass = diagnosis->found_pass;
     const Cause *root = diagnosis_root(diagnosis);
     if (!pass || !root || root->remark)
         return NULL;
     const Contrast *contrast = diagnosis->contrast;
-    g_autofree char *mark = g_strdup_printf("\\Q[%s]\\E$", pass->name);
-    const Remark *remark = find_remark(pass->removed ? contrast->base : contrast->cell,
-                                       REMARK_OTHER, diagnosis->function, mark, NULL);
-    if (!remark || find_remark(pass->removed ? contrast->cell : contrast->base, REMARK_OTHER,
-                               diagnosis->function, mark, NULL))
+    const CellResults *own = pass->removed ? contrast->base : contrast->cell;
+    const CellResults *other = pass->removed ? contrast->cell : contrast->base;
+    g_autofree char *mark = g_strdup_printf("[%s]", pass->name);
+    Block *said = document_draft(document);
+    array_for_each (const Remark, remark, own->remarks)
+        if (remark->function == diagnosis->function && g_str_has_suffix(remark->text, mark) &&
+            !cell_has_remark(other, remark))
+            block_say(said, "%s", remark->text);
+    if (block_is_empty(said))
         return NULL;
     return say(document, "From the compiler, for %s: %s", pass->removed ? sides.base : sides.cell,
-               remark->text);
+               block_join(said, "and", MOST_REMARKS));
 }
 
 static const char *say_cause(const Page *page, const Comparison *comparison)
@@ -180,7 +185,7 @@ Block *cause_add(const Page *page, const Comparison *comparison, Sides sides)
     block_add(list, say_cure(page, diagnosis->found_riskier, sides), NULL);
     array_for_each (const Cause, cause, diagnosis->causes)
         block_add(list, say_remark(page->document, cause, sides), NULL);
-    block_add(list, say_remark_of_pass(page->document, diagnosis, sides), NULL);
+    block_add(list, say_remarks_of_pass(page->document, diagnosis, sides), NULL);
     return list;
 }
 

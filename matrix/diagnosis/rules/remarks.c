@@ -32,7 +32,7 @@ static char *name_lines(const Cause *cause, gboolean whole_loop)
     return g_string_free(g_string_append(pattern, "): "), FALSE);
 }
 
-static gboolean has_remark(const CellResults *side, const Remark *wanted)
+gboolean cell_has_remark(const CellResults *side, const Remark *wanted)
 {
     array_for_each (const Remark, remark, side->remarks)
         if (remark->text == wanted->text)
@@ -56,7 +56,7 @@ static const char *find_on_topic(const CellResults *side, const CellResults *oth
     const Remark *remark = find_remark(side, topic, cause->function, pattern, place);
     if (!remark && cause->evidence.other)
         remark = find_remark(side, topic, cause->evidence.other, pattern, place);
-    return remark && !has_remark(other, remark) ? remark->text : NULL;
+    return remark && !cell_has_remark(other, remark) ? remark->text : NULL;
 }
 
 // What any pass said of the cause's own line, on this side alone.
@@ -70,7 +70,7 @@ static const char *find_on_line(const CellResults *side, const CellResults *othe
     g_autofree char *place = name_lines(cause, FALSE);
     array_for_each (const Remark, remark, side->remarks)
         if (remark->topic == REMARK_OTHER && pattern_matches(place, remark->text) &&
-            !has_remark(other, remark))
+            !cell_has_remark(other, remark))
             return remark->text;
     return NULL;
 }

@@ -78,6 +78,7 @@ gboolean cause_is_aimed_at(const Cause *cause, const char *flags);
 gboolean cause_leads_to(const Cause *cause, const Cause *effect);
 // Sets its remark, if a compiler said something of it that the other did not.
 void cause_find_remark(Cause *cause);
+gboolean cell_has_remark(const CellResults *side, const Remark *wanted);
 // Makes `operation` the one instruction that the cause names.
 void cause_narrow(Cause *cause, const Operation *operation);
 
