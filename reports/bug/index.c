@@ -43,7 +43,7 @@ const char *say_other_losses(Document *document, const Bug *bug, const Analysis 
         return NULL;
     return say(document,
                "Also affected: %s. Each has this kind of change from the same pass, and `%s` was "
-               "timed on each and removes the loss.",
+               "timed on each and removes the loss. Their sources are not attached.",
                say_losses(document, bug, analysis, MOST_IN_TEXT),
                say_flags_briefly(document, bug->cure));
 }

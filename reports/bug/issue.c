@@ -176,9 +176,10 @@ static void add_test_case(const Topic *topic, const Issue *issue, int most_lines
         const Sides sides = topic_sides(topic);
         if (reduction->lines <= most_lines)
             document_code(document, reduction->language, reduction->text);
+        // A long line is continued with a backslash, which does not work in a comment.
         document_code(document, "sh",
-                      say(document, "%s  # %s\n%s  # %s\n", reduction->cell_command, sides.cell,
-                          reduction->base_command, sides.base));
+                      say(document, "# %s\n%s\n# %s\n%s\n", sides.cell, reduction->cell_command,
+                          sides.base, reduction->base_command));
         const char *name = code(document, reduction->file);
         const char *claim =
             issue->reduction_may_differ

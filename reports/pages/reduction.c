@@ -52,7 +52,7 @@ static void add_commands(Document *document, const Reduction *reduction)
 {
     document_code(
         document, "sh",
-        say(document, "%s  # fast\n%s  # slow", reduction->base_command, reduction->cell_command));
+        say(document, "# fast\n%s\n# slow\n%s", reduction->base_command, reduction->cell_command));
 }
 
 Document *reduction_answer(const Analysis *analysis, const char *folder, const char *resume)

@@ -12,6 +12,7 @@
 
 // Of the loss: a refuted change that never seemed to hold this much is no news.
 #define LEAST_TO_TELL 0.2
+#define NEXT_TO_NONE 0.02 // of the slow cell's loads and stores
 
 static const char *quote(void *document, const char *text)
 {
@@ -117,13 +118,33 @@ static const char *say_counts(const Page *page, const Diagnosis *diagnosis, Side
     g_autoptr(GArray) counts = counts_by_line(diagnosis->contrast, site);
     const CountSum all = counts_add_up(counts, NULL, 0);
     const LineCount *most = counts_most_grown(counts);
-    const char *text =
-        say(document, "Instructions executed in %s by %s: %s",
-            site ? "that code" : "the program's own code", sides.cell, say_sum(document, all));
+    const char *text = say(document, "Instructions executed in %s by %s: %s",
+                           site ? "and around that code" : "the program's own code", sides.cell,
+                           say_sum(document, all));
     if (!most || all.cell <= all.base)
         return say(document, "%s.", text);
     return say(document, "%s; %s grew most, %s.", text, most->class->plural,
                say_sum(document, counts_add_up(counts, most->class, 0)));
+}
+
+static double count_accesses(const SiteSide *side)
+{
+    return weigh(side, CLASS_LOAD | CLASS_STORE).executed - weigh(side, CLASS_STACK).executed;
+}
+
+// A benchmark that never reads its result measures whether the compiler notices.
+static const char *say_deleted_work(Document *document, const Diagnosis *diagnosis, Sides sides)
+{
+    const Site *site = diagnosis->site;
+    if (!site || !diagnosis->contrast->is_counted ||
+        !diagnosis_has(diagnosis, CAUSE_LOST_INLINING) ||
+        !(count_accesses(&site->base) < NEXT_TO_NONE * count_accesses(&site->cell)))
+        return NULL;
+    return say(document,
+               "There %s executes next to no loads or stores. So with the call inlined, the "
+               "compiler may have deleted work whose result is never used; the loss is then "
+               "that work, and not the call.",
+               sides.base);
 }
 
 // "the base with `-fx` has this change, and shows 20% of the loss"
@@ -180,6 +201,7 @@ Block *cause_add(const Page *page, const Comparison *comparison, Sides sides)
     Block *list = document_list(page->document);
     add_tests(page, diagnosis, sides, list);
     block_add(list, say_counts(page, diagnosis, sides), NULL);
+    block_add(list, say_deleted_work(page->document, diagnosis, sides), NULL);
     block_add(list, say_pass(page, diagnosis->found_pass, sides), NULL);
     block_add(list, say_cure(page, diagnosis->found_cure, sides), NULL);
     block_add(list, say_cure(page, diagnosis->found_riskier, sides), NULL);

@@ -100,6 +100,8 @@ TEST(gccs_profile_of_a_static_function_is_carried_over)
     expect(0, "sed -i '1i /* which moves every line */' out/reduced/test.c");
     assert_has(assembly_of("base"), "paddd");
     assert_lacks(assembly_of("cell"), "paddd");
+    expect(0, "$OM bug out && cd out/reduced && sed -n '/^ *# slower/,/^$/p' ../bugzilla.txt "
+              ">commands && grep -q gcc commands && sh -e commands");
 }
 
 TEST(the_same_code_run_more_often_is_not_reduced)

@@ -36,7 +36,8 @@ TEST(calls_are_counted_in_a_projects_own_library)
                "Instructions were not counted: the program fails under Valgrind");
     ck_assert(json_is_null(at(diagnosis_json(), "counts")));
 
-    assert_has(expect(0, "$OM bisect counts out").out, "Instructions executed in that code by");
+    assert_has(expect(0, "$OM bisect counts out").out,
+               "Instructions executed in and around that code by");
     const json_t *calls = find_by(at(diagnosis_json(), "counts"), "class", "call");
     ck_assert_str_eq(text_at(calls, "file"), "grid.c");
     ck_assert_double_eq(number_at(calls, "base"), 0);
@@ -84,4 +85,24 @@ TEST(a_cure_does_not_prove_a_bystander)
     ck_assert_str_eq(text_at(diagnosis_json(), "kinds.0"), "lost-inlining");
     g_autofree char *refuted = json_dumps(at(diagnosis_json(), "refuted"), 0);
     assert_has(refuted, "new-vectors");
+}
+
+TEST(a_loss_that_is_work_which_the_base_deleted_is_said_to_be)
+{
+    need_sampler();
+    need_program("valgrind");
+    write_file(
+        "a.c",
+        "#include <stdio.h>\nvolatile int seed = 3;\n"
+        "static unsigned fill(unsigned *out, unsigned x) {\n"
+        "for (int i = 0; i < 4096; i++) {\n"
+        "x += x >> 31 | i;\n"
+        "out[i] = (x * x * x * x * x >> 3) * (x ^ 77) * (x + 9) * (x | 6) * (x - 5) / 7 / 11; }\n"
+        "return x; }\n"
+        "int main(void) { unsigned unread[4096], x = seed;\n"
+        "for (int k = 0; k < 6000; k++) x = fill(unread, x);\n"
+        "printf(\"%u\\n\", x); }\n");
+    expect(0, COMPARE "'gcc -O2 -fno-ipa-sra' "
+                      "'gcc -O2 -fno-ipa-sra -fno-inline' -- a.c");
+    assert_has(expect(0, "$OM bisect counts out").out, "next to no loads or stores");
 }
