@@ -104,22 +104,21 @@ TEST(a_regression_that_does_not_reproduce_has_no_culprit)
     assert_has(expect(2, "$OM bisect flags out").err, "no longer builds into what was measured");
 }
 
-// Once the control is built, the slow cell is fast for a few runs.
+// Once the control is built, the slow cell is fast until the search says that it races again.
 TEST(a_race_in_which_a_known_loss_does_not_show_is_run_again)
 {
-    write_file(
-        "a.c",
-        "#include <fcntl.h>\n#include <stdlib.h>\n#include <string.h>\n"
-        "#include <unistd.h>\nchar *volatile memory;\nint main(void) {\n"
-        "int fast = open(getenv(\"FAST\"), O_WRONLY); long runs = lseek(fast, 0, SEEK_END);\n"
-        "#ifdef SLOW\nif (runs > 0 && runs < 9) return write(fast, \"x\", 1) != 1;\n"
-        "memset(memory = malloc(1500000), 1, 1500000);\n#endif\n}\n");
-    write_file("cc", "#!/bin/sh\ncase $* in *-DSLOW*) ;; *-USLOW*) echo >\"$FAST\" ;; esac\n"
-                     "exec gcc \"$@\"\n");
+    write_file("a.c", "#include <stdlib.h>\n#include <string.h>\n#include <unistd.h>\n"
+                      "char *volatile memory;\nint main(void) {\n"
+                      "if (access(getenv(\"FAST\"), F_OK) == 0) return 0;\n"
+                      "#ifdef SLOW\nmemset(memory = malloc(1500000), 1, 1500000);\n#endif\n}\n");
+    write_file("cc",
+               "#!/bin/sh\ncase $* in *-DSLOW*) ;; *-USLOW*'-c a.c'*) echo >\"$FAST\" ;; esac\n"
+               "exec gcc \"$@\"\n");
     const Ran ran =
         expect(0, "export FAST=$PWD/fast; " COUNTED "'./cc -O1' './cc -O1 -DSLOW' -- a.c "
-                  "&& $OM bisect cure out -v --candidate=-USLOW");
-    assert_has(ran.err, "so the race is run again");
+                  "&& $OM bisect cure out -v --candidate=-USLOW 2>&1 | while read -r line; "
+                  "do case $line in *'run again') rm -f fast; echo \"$line\" ;; esac; done");
+    assert_has(ran.out, "so the race is run again");
     ck_assert_str_eq(culprits("cure"), "-USLOW");
 }
 
